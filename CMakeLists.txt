@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.16)
+project(iodyno CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_package(Threads REQUIRED)
+
+execute_process(COMMAND node scripts/has-liburing.cjs WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE FOUND_LIBURING)
+set(IODYNO_LIBURING ${FOUND_LIBURING} CACHE STRING "1 to use liburing, 0 for the kernel's own interface")
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS native/sources.txt)
+file(STRINGS native/sources.txt CORE_SOURCES)
+add_library(core STATIC ${CORE_SOURCES})
+target_include_directories(core PUBLIC native)
+target_compile_definitions(core PUBLIC IODYNO_LIBURING=${IODYNO_LIBURING})
+# GCC 12 raises -Wrestrict on correct std::string code.
+target_compile_options(core PUBLIC -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+target_link_libraries(core PUBLIC Threads::Threads $<$<BOOL:${IODYNO_LIBURING}>:-l:liburing.a>)
+
+file(GLOB TEST_SOURCES CONFIGURE_DEPENDS native/test/*.cc)
+add_executable(core-tests ${TEST_SOURCES})
+target_link_libraries(core-tests core)

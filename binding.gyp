@@ -1,0 +1,25 @@
+{
+  "variables": {
+    # GYP_DEFINES=liburing=0 builds on the kernel's own interface even where liburing is installed.
+    "liburing%": "<!(node scripts/has-liburing.cjs)"
+  },
+  "targets": [
+    {
+      "target_name": "iodyno",
+      "sources": ["native/addon.cc", "<!@(cat native/sources.txt)"],
+      "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
+      "defines": [
+        "NAPI_VERSION=8",
+        "NAPI_CPP_EXCEPTIONS",
+        "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS",
+        "IODYNO_LIBURING=<(liburing)"
+      ],
+      "cflags_cc!": ["-fno-exceptions", "-fno-rtti", "-std=gnu++17", "-std=gnu++20"],
+      # GCC 12 raises -Wrestrict on correct std::string code.
+      "cflags_cc": ["-std=c++20", "-fexceptions", "-fvisibility=hidden", "-Wno-restrict"],
+      # nodelete: a thread left behind on a hung device must keep its code when its worker exits.
+      "ldflags": ["-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"],
+      "conditions": [["liburing==1", { "libraries": ["-l:liburing.a"] }]]
+    }
+  ]
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "bridge/registry.h"
+#include "bridge/value.h"
+#include "job/run.h"
+#include "system/file.h"
+
+namespace iodyno {
+
+// What one Node environment (the main thread, or a worker) has open.
+struct Holdings {
+  Registry<File> files;
+  Registry<Run> runs;
+};
+
+// src/native/operations.ts gives each operation's argument and result.
+struct Operation {
+  std::string_view name;
+  Value (*perform)(Holdings& holdings, const Value& argument);
+};
+
+std::span<const Operation> target_operations();
+std::span<const Operation> run_operations();
+
+JobSpec decode_job(const Value& job, const Registry<File>& files);
+Value encode_failure(const Failure& failure);
+Value encode_summary(const Summary& summary);
+Value encode_job_report(const Run& run, const Job& job);
+
+}  // namespace iodyno

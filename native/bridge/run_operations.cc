@@ -1,0 +1,94 @@
+#include <array>
+
+#include "bridge/bridge.h"
+
+namespace iodyno {
+namespace {
+
+using Fields = Value::Fields;
+
+std::shared_ptr<Run> run_in(Holdings& holdings, const Value& argument) {
+  return holdings.runs.get(argument["run"].whole());
+}
+
+Value create_run(Holdings& holdings, const Value& argument) {
+  return holdings.runs.add(
+      std::make_shared<Run>(RunOptions{argument["intervalNs"].whole(), argument["ioTimeoutNs"].whole_or(kNever)}));
+}
+
+Value add_job(Holdings& holdings, const Value& argument) {
+  run_in(holdings, argument)->add(decode_job(argument["job"], holdings.files));
+  return {};
+}
+
+Value prepare_run(Holdings& holdings, const Value& argument) {
+  run_in(holdings, argument)->prepare();
+  return {};
+}
+
+Value go(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(holdings, argument);
+  run->go();
+  return Fields{{"usesCpuCounter", run->uses_cpu_counter()}};
+}
+
+Value stop_run(Holdings& holdings, const Value& argument) {
+  run_in(holdings, argument)->stop();
+  return {};
+}
+
+Value poll_run(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(holdings, argument);
+  if (!run->has_started()) return {};
+
+  Value::List intervals;
+  for (const auto& [key, summary] : run->take_intervals(argument["last"].flag())) {
+    const auto [index, group, op] = key;
+    intervals.emplace_back(
+        Fields{{"index", index}, {"group", group}, {"op", kOpNames[op]}, {"tally", encode_summary(summary)}});
+  }
+
+  Value::Numbers ios;
+  Value::Numbers bytes;
+  Recorder::Moved warmup;
+  uint64_t outstanding_ns = 0;
+  for (const std::shared_ptr<Job>& job : run->jobs()) {
+    const bool readable = job->set_up.happened();
+    const Recorder::Moved counted = readable ? job->recorder.counted() : Recorder::Moved{};
+    const Recorder::Moved uncounted = readable ? job->recorder.uncounted() : Recorder::Moved{};
+    ios.push_back(static_cast<double>(counted.ios));
+    bytes.push_back(static_cast<double>(counted.bytes));
+    warmup = {warmup.ios + uncounted.ios, warmup.bytes + uncounted.bytes};
+    if (const auto oldest = run->oldest_outstanding(*job)) outstanding_ns = std::max(outstanding_ns, oldest->age_ns);
+  }
+  return Fields{{"elapsedNs", run->elapsed_ns()}, {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
+                {"bytes", std::move(bytes)},      {"warmupIos", warmup.ios},           {"warmupBytes", warmup.bytes},
+                {"outstandingNs", outstanding_ns}};
+}
+
+Value report_job(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(holdings, argument);
+  return encode_job_report(*run, *run->jobs().at(argument["index"].whole()));
+}
+
+Value drop_run(Holdings& holdings, const Value& argument) {
+  holdings.runs.take(argument["run"].whole());
+  return {};
+}
+
+constexpr auto kOperations = std::to_array<Operation>({
+    {"createRun", create_run},
+    {"addJob", add_job},
+    {"prepareRun", prepare_run},
+    {"go", go},
+    {"stopRun", stop_run},
+    {"pollRun", poll_run},
+    {"reportJob", report_job},
+    {"dropRun", drop_run},
+});
+
+}  // namespace
+
+std::span<const Operation> run_operations() { return kOperations; }
+
+}  // namespace iodyno

@@ -1,0 +1,138 @@
+#include <array>
+
+#include "bridge/bridge.h"
+#include "engines/io_uring.h"
+#include "engines/libaio.h"
+#include "system/extents.h"
+#include "system/facts.h"
+
+namespace iodyno {
+namespace {
+
+using Fields = Value::Fields;
+
+std::shared_ptr<File> file_in(Holdings& holdings, const Value& argument) {
+  return holdings.files.get(argument["file"].whole());
+}
+
+Value encode_facts(const Facts& facts) {
+  return Fields{{"kind", facts.kind},
+                {"identity", facts.identity},
+                {"realPath", facts.real_path},
+                {"size", facts.size},
+                {"device", facts.device},
+                {"mountId", facts.mount_id},
+                {"capacity", facts.capacity},
+                {"free", facts.free},
+                {"filesystemBlock", facts.filesystem_block},
+                {"readErrno", facts.read_error},
+                {"writeErrno", facts.write_error},
+                {"direct", facts.direct},
+                {"directAlignment", facts.direct_alignment},
+                {"compressed", facts.compressed},
+                {"encrypted", facts.encrypted}};
+}
+
+Value hand_over(Holdings& holdings, std::shared_ptr<File> file) {
+  Value facts = encode_facts(facts_of(file->descriptor()));
+  std::string path = file->descriptor().path();
+  return Fields{{"file", holdings.files.add(std::move(file))}, {"path", std::move(path)}, {"facts", std::move(facts)}};
+}
+
+Value failure_of(void (*probe)()) {
+  try {
+    probe();
+    return {};
+  } catch (const Failure& failure) {
+    return encode_failure(failure);
+  }
+}
+
+Value probe_engines(Holdings& /*holdings*/, const Value& /*argument*/) {
+  return Fields{{"io_uring", failure_of(UringEngine::probe)},
+                {"libaio", failure_of(AioEngine::probe)},
+                {"ringBackend", Ring::kBackend}};
+}
+
+Value locate(Holdings& holdings, const Value& argument) {
+  return hand_over(holdings, File::locate(argument["path"].text()));
+}
+
+Value reopen(Holdings& holdings, const Value& argument) {
+  return hand_over(holdings,
+                   file_in(holdings, argument)->reopen(argument["writable"].flag(), argument["exclusive"].flag()));
+}
+
+Value create(Holdings& holdings, const Value& argument) {
+  return hand_over(holdings, file_in(holdings, argument)->create(argument["name"].text()));
+}
+
+Value publish(Holdings& holdings, const Value& argument) {
+  file_in(holdings, argument)->publish();
+  return {};
+}
+
+Value remove(Holdings& holdings, const Value& argument) {
+  holdings.files.get(argument["folder"].whole())->remove(argument["name"].text(), *file_in(holdings, argument));
+  return {};
+}
+
+Value close(Holdings& holdings, const Value& argument) {
+  for (const Value& file : argument["files"].list()) holdings.files.take(file.whole());
+  return {};
+}
+
+Value grow(Holdings& holdings, const Value& argument) {
+  return file_in(holdings, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
+}
+
+Value evict(Holdings& holdings, const Value& argument) {
+  file_in(holdings, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
+  return {};
+}
+
+Value read(Holdings& holdings, const Value& argument) {
+  return file_in(holdings, argument)->read(argument["offset"].whole(), argument["size"].whole());
+}
+
+Value write(Holdings& holdings, const Value& argument) {
+  file_in(holdings, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
+  return {};
+}
+
+Value examine(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<File> file = file_in(holdings, argument);
+  const Descriptor& descriptor = file->descriptor();
+  const uint64_t offset = argument["offset"].whole();
+  const uint64_t size = argument["size"].whole();
+  const Gaps gaps = gaps_in(descriptor, offset, size);
+  return Fields{{"holes", gaps.holes},
+                {"unwritten", gaps.unwritten},
+                {"cachedShare", argument["cache"].flag() ? cached_share(descriptor, offset, size) : std::nullopt}};
+}
+
+Value size_of(Holdings& holdings, const Value& argument) {
+  return checked(lseek(file_in(holdings, argument)->descriptor().get(), 0, SEEK_END), "lseek");
+}
+
+constexpr auto kOperations = std::to_array<Operation>({
+    {"probeEngines", probe_engines},
+    {"locate", locate},
+    {"reopen", reopen},
+    {"create", create},
+    {"publish", publish},
+    {"remove", remove},
+    {"close", close},
+    {"grow", grow},
+    {"evict", evict},
+    {"read", read},
+    {"write", write},
+    {"examine", examine},
+    {"sizeOf", size_of},
+});
+
+}  // namespace
+
+std::span<const Operation> target_operations() { return kOperations; }
+
+}  // namespace iodyno

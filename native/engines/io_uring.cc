@@ -1,0 +1,124 @@
+#include "engines/io_uring.h"
+
+#include <poll.h>
+
+#include "system/usage.h"
+
+namespace iodyno {
+namespace {
+
+// By value, since the headers at hand may be older than the kernel.
+constexpr unsigned kCooperativeTaskRun = 1U << 8U;  // Linux 5.19
+constexpr unsigned kSingleIssuer = 1U << 12U;       // 6.0
+constexpr unsigned kDeferTaskRun = 1U << 13U;       // 6.1
+constexpr unsigned kHasPlainReadWrite = 1U << 3U;   // 5.6
+constexpr unsigned kHasTimedWait = 1U << 8U;        // 5.11
+
+constexpr unsigned kPollerIdleMs = 100;
+
+// Helpers are named after their owner's id in the first PID namespace, which a container cannot see. So one is asked:
+// it opens its own name.
+std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
+  io_uring_sqe& entry = ring.next_entry();
+  std::memset(&entry, 0, sizeof entry);
+  entry.opcode = IORING_OP_OPENAT;
+  entry.flags = IOSQE_ASYNC;
+  entry.fd = AT_FDCWD;
+  entry.addr = reinterpret_cast<uint64_t>("/proc/thread-self/comm");
+  entry.open_flags = O_RDONLY | O_CLOEXEC;
+  while (ring.ready() == 0) {
+    if (const int status = ring.enter(true, nullptr); status < 0 && status != -EINTR) return std::nullopt;
+  }
+  const Descriptor name(ring.completion(0).res);
+  ring.consume(1);
+  return owner_in_thread_name(name.text());
+}
+
+}  // namespace
+
+UringEngine::UringEngine(unsigned depth, std::span<const Descriptor> files, std::span<const iovec> buffer_groups,
+                         const Tuning& tuning)
+    : tuning_(tuning), features_{Ring::kBackend}, until_async_(tuning.force_async) {
+  create_ring(depth);
+
+  if (tuning.fixed_buffers.value_or(true)) {
+    const int status = ring_->register_buffers(buffer_groups);
+    if (status < 0 && tuning.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
+    if (status >= 0) {
+      opcodes_ = {IORING_OP_READ_FIXED, IORING_OP_WRITE_FIXED};
+      buffer_group_mask_ = UINT16_MAX;
+      features_.push_back("fixed-buffers");
+    }
+  }
+
+  for (const Descriptor& file : files) fds_.push_back(file.get());
+  if (ring_->register_files(fds_) >= 0) {
+    for (size_t i = 0; i < fds_.size(); ++i) fds_[i] = static_cast<int>(i);
+    entry_flags_ = IOSQE_FIXED_FILE;
+    features_.push_back("registered-files");
+  }
+
+  if (ring_->register_self() == 1) features_.push_back("registered-ring");
+}
+
+// The kernel frees a closed ring later, and until then its files would stay busy and its buffers locked.
+UringEngine::~UringEngine() { ring_->unregister_all(); }
+
+void UringEngine::probe() {
+  io_uring_params params{};
+  const Ring ring(1, params);
+  if ((params.features & kHasPlainReadWrite) == 0) throw Failure("io_uring_setup", ENOSYS);
+}
+
+void UringEngine::create_ring(unsigned depth) {
+  const unsigned required = (tuning_.sq_poll ? IORING_SETUP_SQPOLL : 0) | (tuning_.io_poll ? IORING_SETUP_IOPOLL : 0);
+  io_uring_params params{};
+  // Best first. A kernel answers EINVAL to a flag that it lacks, or that does not go with polling.
+  for (const unsigned wished : {kSingleIssuer | kDeferTaskRun, kCooperativeTaskRun, 0U}) {
+    params = {};
+    params.flags = required | wished;
+    params.sq_thread_idle = kPollerIdleMs;
+    try {
+      ring_.emplace(depth, params);
+      break;
+    } catch (const Failure& failure) {
+      if (failure.error != EINVAL || wished == 0) throw;
+    }
+  }
+  has_timed_wait_ = (params.features & kHasTimedWait) != 0;
+  if ((params.flags & kDeferTaskRun) != 0) features_.insert(features_.end(), {"single-issuer", "defer-taskrun"});
+  if ((params.flags & kCooperativeTaskRun) != 0) features_.push_back("coop-taskrun");
+  if (tuning_.sq_poll) features_.push_back("sq-poll");
+  if (tuning_.io_poll) features_.push_back("io-poll");
+}
+
+int UringEngine::enter_with_timeout(uint64_t timeout_ns) {
+  // Polling for completions ignores time-outs, so look once and let the loop come back.
+  if (tuning_.io_poll) return ring_->enter(false, nullptr);
+  const timespec timeout = to_timespec(timeout_ns);
+  if (has_timed_wait_) {
+    __kernel_timespec kernel_timeout{timeout.tv_sec, timeout.tv_nsec};
+    return ring_->enter(true, &kernel_timeout);
+  }
+  const int status = ring_->enter(false, nullptr);
+  pollfd completions{.fd = ring_->fd(), .events = POLLIN, .revents = 0};
+  ppoll(&completions, 1, &timeout, nullptr);
+  return status;
+}
+
+std::vector<long> UringEngine::helper_owners() {
+  std::vector<long> owners;
+  const auto ask = [&owners](Ring& ring) {
+    if (const std::optional<long> owner = ask_a_worker_for_its_owner(ring)) owners.push_back(*owner);
+  };
+  // A polling thread has workers of its own.
+  if (!tuning_.io_poll) ask(*ring_);
+  if (tuning_.io_poll || tuning_.sq_poll) {
+    io_uring_params params{};
+    Ring plain(1, params);
+    ask(plain);
+  }
+  return owners;
+}
+
+}  // namespace iodyno

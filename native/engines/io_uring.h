@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engines/io.h"
+#include "engines/ring.h"
+#include "engines/tuning.h"
+#include "system/descriptor.h"
+
+namespace iodyno {
+
+class UringEngine {
+ public:
+  static constexpr bool kSynchronous = false;
+
+  UringEngine(unsigned depth, std::span<const Descriptor> files, std::span<const iovec> buffer_groups,
+              const Tuning& tuning);
+  UringEngine(const UringEngine&) = delete;
+  UringEngine& operator=(const UringEngine&) = delete;
+  ~UringEngine();
+
+  // Throws if this process cannot use io_uring.
+  static void probe();
+
+  void queue(Io& io) {
+    io_uring_sqe& entry = ring_->next_entry();
+    std::memset(&entry, 0, sizeof entry);
+    entry.opcode = opcodes_[io.op];
+    entry.flags = entry_flags_;
+    entry.fd = fds_[io.file];
+    entry.off = io.next_offset();
+    entry.addr = reinterpret_cast<uint64_t>(io.next_byte());
+    entry.len = io.remaining();
+    entry.buf_index = io.buffer_group & buffer_group_mask_;
+    entry.user_data = reinterpret_cast<uint64_t>(&io);
+    if (--until_async_ == 0) [[unlikely]] {
+      entry.flags |= IOSQE_ASYNC;
+      until_async_ = tuning_.force_async;
+    }
+  }
+
+  unsigned exchange(bool wait, uint64_t timeout_ns) {
+    const int status = wait && timeout_ns != kNever ? enter_with_timeout(timeout_ns) : ring_->enter(wait, nullptr);
+    // After any of these, entries that the kernel did not take are still queued, and the next call offers them again.
+    if (status < 0 && status != -EINTR && status != -EAGAIN && status != -EBUSY && status != -ETIME) [[unlikely]] {
+      throw Failure("io_uring_enter", -status);
+    }
+    return ring_->ready();
+  }
+
+  template <class Take>
+  void reap(unsigned ready, Take take) {
+    for (unsigned i = 0; i < ready; ++i) {
+      const io_uring_cqe& completion = ring_->completion(i);
+      take(*reinterpret_cast<Io*>(completion.user_data), completion.res);
+    }
+    ring_->consume(ready);
+  }
+
+  // What the kernel granted, for the result.
+  [[nodiscard]] const std::vector<const char*>& features() const { return features_; }
+
+  // The numbers in the names of the kernel threads that work for this ring. Call it with nothing in flight.
+  std::vector<long> helper_owners();
+
+ private:
+  void create_ring(unsigned depth);
+  int enter_with_timeout(uint64_t timeout_ns);
+
+  Tuning tuning_;
+  std::optional<Ring> ring_;
+  std::vector<int> fds_;
+  std::vector<const char*> features_;
+  std::array<uint8_t, 2> opcodes_{IORING_OP_READ, IORING_OP_WRITE};
+  uint8_t entry_flags_ = 0;
+  uint16_t buffer_group_mask_ = 0;
+  uint64_t until_async_;
+  bool has_timed_wait_ = false;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,83 @@
+#include "engines/libaio.h"
+
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace iodyno {
+namespace {
+
+// A context is the address of this header, which the completions follow. Reading them there saves a system call.
+struct CompletionRing {
+  static constexpr unsigned kMagic = 0xa10a10a1;
+  unsigned id;
+  unsigned capacity;
+  std::atomic<unsigned> head;
+  std::atomic<unsigned> tail;
+  unsigned magic;
+  unsigned compatible_features;
+  unsigned incompatible_features;
+  unsigned header_length;
+};
+
+}  // namespace
+
+AioEngine::AioEngine(unsigned depth, std::span<const Descriptor> files)
+    : files_(files), requests_(depth), events_(depth) {
+  for (iocb& request : requests_) request_pointers_.push_back(&request);
+  checked(syscall(SYS_io_setup, depth, &context_), "io_setup");
+  const auto* ring = reinterpret_cast<const CompletionRing*>(context_);
+  ring_is_readable_ = ring->magic == CompletionRing::kMagic && ring->incompatible_features == 0;
+}
+
+AioEngine::~AioEngine() { syscall(SYS_io_destroy, context_); }
+
+void AioEngine::probe() {
+  aio_context_t context = 0;
+  if (syscall(SYS_io_setup, 0, &context) < 0 && errno != EINVAL) throw Failure("io_setup", errno);
+}
+
+unsigned AioEngine::exchange(bool wait, uint64_t timeout_ns) {
+  unsigned ready = submit();
+  if (ring_is_readable_) {
+    ready = collect_from_ring(ready);
+    if (ready > 0 || !wait) return ready;
+  }
+  const timespec timeout = to_timespec(timeout_ns);
+  const long got = syscall(SYS_io_getevents, context_, wait && ready == 0 ? 1L : 0L, events_.size() - ready,
+                           events_.data() + ready, timeout_ns == kNever ? nullptr : &timeout);
+  if (got < 0 && errno != EINTR) throw Failure("io_getevents", errno);
+  return ready + static_cast<unsigned>(std::max(got, 0L));
+}
+
+// A request that the kernel turns away becomes a completion with that error. Returns how many there were.
+unsigned AioEngine::submit() {
+  unsigned refused = 0;
+  for (unsigned sent = 0; sent < queued_;) {
+    const long taken = syscall(SYS_io_submit, context_, long{queued_ - sent}, &request_pointers_[sent]);
+    if (taken > 0) {
+      sent += static_cast<unsigned>(taken);
+    } else {
+      events_[refused++] = {
+          .data = requests_[sent++].aio_data, .obj = 0, .res = taken < 0 ? -errno : -EAGAIN, .res2 = 0};
+    }
+  }
+  queued_ = 0;
+  return refused;
+}
+
+unsigned AioEngine::collect_from_ring(unsigned ready) {
+  auto* ring = reinterpret_cast<CompletionRing*>(context_);
+  const auto* completions = reinterpret_cast<const io_event*>(ring + 1);
+  const unsigned tail = ring->tail.load(std::memory_order_acquire);
+  unsigned head = ring->head.load(std::memory_order_relaxed);
+  while (head != tail) {
+    events_[ready++] = completions[head];
+    if (++head == ring->capacity) head = 0;
+  }
+  ring->head.store(head, std::memory_order_release);
+  return ready;
+}
+
+}  // namespace iodyno

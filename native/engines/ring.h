@@ -1,0 +1,14 @@
+#pragma once
+
+// An io_uring, with two bodies behind one set of methods, which return -errno as the kernel does:
+//
+//   Ring(entries, params)       throws Failure
+//   next_entry()                room for one submission; the caller never has more out than `entries`
+//   enter(wait, timeout)        submits, runs deferred completions, and waits for one if asked
+//   ready(), completion(i), consume(n)
+//   register_files, register_buffers, register_self, unregister_all
+#if IODYNO_LIBURING
+#include "engines/ring_liburing.h"
+#else
+#include "engines/ring_kernel.h"
+#endif

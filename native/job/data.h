@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "job/random.h"
+#include "job/spec.h"
+
+namespace iodyno {
+
+// Bytes that neither compress nor repeat: sixteen xorshift128+ generators side by side, in the CPU's widest vectors.
+// Every CPU gives the same bytes for a seed.
+class Noise {
+ public:
+  static constexpr size_t kLanes = 16;
+  static constexpr size_t kStep = kLanes * sizeof(uint64_t);
+
+  explicit Noise(Random& seeds);
+
+  // Writes up to the next multiple of kStep.
+  void fill(uint8_t* to, size_t length) { fill_(state_.data(), to, length); }
+
+ private:
+  std::array<uint64_t, 2 * kLanes> state_{};
+  void (*fill_)(uint64_t* state, uint8_t* to, size_t length);
+};
+
+// What a job writes.
+class DataSource {
+ public:
+  explicit DataSource(const JobSpec& spec);
+
+  void fill(uint8_t* to, size_t length) {
+    if (is_plain_noise_) [[likely]] {
+      noise_.fill(to, length);
+    } else {
+      fill_shaped(to, length);
+    }
+  }
+
+ private:
+  void fill_shaped(uint8_t* to, size_t length);
+
+  DataShape shape_;
+  bool is_plain_noise_;
+  bool buffers_stay_zero_;
+  Random random_;
+  Noise noise_;
+  Noise last_original_;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,182 @@
+#include "job/run.h"
+
+#include <algorithm>
+
+#include "system/thread.h"
+
+namespace iodyno {
+
+Run::~Run() {
+  control_->stop_all();
+  if (!control_->go.happened()) control_->go.signal();
+  control_->release.signal();
+  for (std::thread& thread : threads_) {
+    if (thread.joinable()) thread.detach();
+  }
+}
+
+void Run::prepare() {
+  control_->interval_ns = options_.interval_ns;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!job->spec.background) ++control_->foreground_left;
+    if (job->spec.engine == EngineKind::kUring) has_helpers_ = true;
+  }
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    std::vector<std::shared_ptr<Job>> awaited;
+    for (const unsigned index : job->spec.waits_for) awaited.push_back(jobs_[index]);
+    try {
+      if (control_->stop.happened()) break;
+      threads_.push_back(
+          start_thread("iodyno-job", [job, awaited, control = control_] { job->work(*control, awaited); }));
+    } catch (const Failure& failure) {
+      job->fail(failure, *control_);
+    }
+  }
+  for (size_t unstarted = threads_.size(); unstarted < jobs_.size(); ++unstarted) {
+    jobs_[unstarted]->spec.regions.clear();
+    for (Event Job::*event : {&Job::set_up, &Job::finished, &Job::exited}) (*jobs_[unstarted].*event).signal();
+  }
+  control_->clock = Clock::calibrated();
+  while (!await_all(&Job::set_up, grace_left_ns()) && grace_left_ns() > 0) {
+  }
+}
+
+void Run::go() {
+  start();
+  supervise();
+  dismiss();
+}
+
+void Run::start() {
+  uint64_t shortest_warmup_ns = kNever;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    shortest_warmup_ns = std::min(shortest_warmup_ns, job->spec.warmup_ns);
+    job_threads_.insert(job->outcome().thread);
+  }
+  if (has_helpers_) helpers_.scan(job_threads_);
+  helpers_after_warmup_[0] = helpers_.by_owner();
+  control_->start_ns = control_->clock.now_ns();
+  control_->origin_ns = control_->start_ns + shortest_warmup_ns;
+  control_->go.signal();
+}
+
+void Run::supervise() {
+  constexpr uint64_t kScanEveryNs = 2 * kSecond;
+  const uint64_t watch_every_ns = std::max(options_.io_timeout_ns / 4, kMillisecond);
+  std::set<uint64_t> warmups;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (job->spec.warmup_ns > 0) warmups.insert(job->spec.warmup_ns);
+  }
+
+  for (uint64_t next_scan_ns = kScanEveryNs; grace_left_ns() > 0;) {
+    const uint64_t now_ns = elapsed_ns();
+    const uint64_t scan_at_ns = warmups.empty() ? next_scan_ns : std::min(next_scan_ns, *warmups.begin());
+    if (now_ns < scan_at_ns) {
+      if (await_all(&Job::finished, std::min({scan_at_ns - now_ns, watch_every_ns, grace_left_ns()}))) break;
+      enforce_io_timeout();
+      continue;
+    }
+    if (has_helpers_) helpers_.scan(job_threads_);
+    next_scan_ns = now_ns + kScanEveryNs;
+    while (!warmups.empty() && *warmups.begin() <= now_ns) {
+      helpers_after_warmup_[warmups.extract(warmups.begin()).value()] = helpers_.by_owner();
+    }
+  }
+  ended_ns_ = elapsed_ns();
+}
+
+void Run::enforce_io_timeout() {
+  if (options_.io_timeout_ns == kNever || control_->stop.happened()) return;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    const std::optional<Outstanding> oldest = oldest_outstanding(*job);
+    if (oldest && oldest->age_ns > options_.io_timeout_ns) {
+      const int64_t offset = oldest->op == kSync ? -1 : static_cast<int64_t>(oldest->offset);
+      job->fail(Failure(kOpNames[oldest->op], ETIME, offset), *control_);
+    }
+  }
+}
+
+void Run::dismiss() {
+  if (has_helpers_) helpers_.scan(job_threads_);
+  helpers_at_end_ = helpers_.by_owner();
+  control_->ask_for_helpers = !helpers_at_end_.empty();
+  control_->release.signal();
+  // Jobs that ended in time still get a moment to tidy up when another has used all the grace.
+  constexpr uint64_t kTidyingNs = 100 * kMillisecond;
+  while (!await_all(&Job::exited, std::max(grace_left_ns(), kTidyingNs)) && grace_left_ns() > 0) {
+  }
+  for (size_t i = 0; i < threads_.size(); ++i) {
+    if (jobs_[i]->exited.happened()) threads_[i].join();
+  }
+}
+
+// A stop ends the wait early, once, so that the caller can start counting the grace.
+bool Run::await_all(Event Job::*event, uint64_t timeout_ns) {
+  const uint64_t since_ns = monotonic_ns();
+  for (auto job = jobs_.begin();;) {
+    const uint32_t seen = control_->changed.count();
+    job = std::find_if(job, jobs_.end(), [event](const auto& one) { return !(*one.*event).happened(); });
+    if (job == jobs_.end()) return true;
+    const uint64_t waited_ns = monotonic_ns() - since_ns;
+    if (waited_ns >= timeout_ns || (stop_seen_ns_ == 0 && control_->stop.happened())) return false;
+    control_->changed.await_change(seen, std::min(timeout_ns - waited_ns, kSecond));
+  }
+}
+
+uint64_t Run::grace_left_ns() {
+  if (!control_->stop.happened()) return kSecond;
+  if (stop_seen_ns_ == 0) stop_seen_ns_ = monotonic_ns();
+  return kGraceNs - std::min(kGraceNs, monotonic_ns() - stop_seen_ns_);
+}
+
+std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
+  if (!job.set_up.happened() || job.finished.happened()) return std::nullopt;
+  const uint64_t now_ns = control_->clock.now_ns();
+  std::optional<Outstanding> oldest;
+  const auto consider = [&](const Io& io) {
+    const uint64_t issued_ns = io.issued_ns;
+    if (issued_ns == 0 || issued_ns > now_ns || (oldest && oldest->age_ns >= now_ns - issued_ns)) return;
+    oldest = Outstanding{io.op, io.offset, now_ns - issued_ns};
+  };
+  std::for_each(job.places.begin(), job.places.end(), consider);
+  consider(job.flush);
+  return oldest;
+}
+
+std::map<Run::IntervalKey, Summary> Run::take_intervals(bool with_open_ones) {
+  std::map<IntervalKey, Summary> merged;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!job->set_up.happened()) continue;
+    const auto merge = [&](const std::vector<Interval>& intervals) {
+      for (const Interval& interval : intervals)
+        merged[{interval.index, job->spec.group, interval.op}].add(interval.coarse);
+    };
+    merge(job->recorder.take_intervals());
+    if (with_open_ones) merge(job->recorder.open_intervals());
+  }
+  return merged;
+}
+
+Outcome Run::final_outcome(const Job& job) const {
+  Outcome outcome = job.outcome();
+  if (!outcome.finished) outcome.cut_short = true;
+  if (outcome.start_ns == 0) {
+    outcome.end_ns = 0;
+    return outcome;
+  }
+  outcome.start_ns -= std::min(outcome.start_ns - 1, control_->start_ns);
+  outcome.end_ns = outcome.finished ? outcome.end_ns - control_->start_ns : ended_ns_;
+  if (!outcome.finished) outcome.usage = usage_of_thread(outcome.thread).since(outcome.usage_at_start);
+  outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
+
+  const auto warm = helpers_after_warmup_.find(job.spec.warmup_ns);
+  for (const long owner : outcome.helper_owners) {
+    const auto at_end = helpers_at_end_.find(owner);
+    if (at_end == helpers_at_end_.end() || warm == helpers_after_warmup_.end()) continue;
+    const auto before = warm->second.find(owner);
+    outcome.usage += at_end->second.since(before == warm->second.end() ? Usage{} : before->second);
+  }
+  return outcome;
+}
+
+}  // namespace iodyno

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "stats/relaxed.h"
+
+namespace iodyno {
+
+// Log-linear buckets: 2^bits equal steps in each power of two. src/result/histogram.ts reads the same scale.
+inline constexpr unsigned kFineBits = 7;
+inline constexpr unsigned kCoarseBits = 4;
+
+constexpr unsigned bucket_of(uint64_t ns, unsigned bits) {
+  const unsigned shift = 63U - static_cast<unsigned>(std::countl_zero(ns | (1U << bits))) - bits;
+  return (shift << bits) + static_cast<unsigned>(ns >> shift);
+}
+
+constexpr uint64_t bucket_floor(unsigned bucket, unsigned bits) {
+  const unsigned shift = std::max(bucket >> bits, 1U) - 1;
+  return uint64_t{bucket - (shift << bits)} << shift;
+}
+
+struct Bucket {
+  unsigned index;
+  uint64_t count;
+};
+
+// A histogram's contents as a value, with only the buckets that are in use, in order.
+struct Summary {
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  uint64_t min_ns = UINT64_MAX;
+  uint64_t max_ns = 0;
+  double sum_ns = 0;
+  double sum_of_squares = 0;
+  std::vector<Bucket> buckets;
+
+  void add(const Summary& other);
+  [[nodiscard]] Summary coarse() const;
+};
+
+class Histogram {
+ public:
+  // About 4.9 hours. Longer times share the last bucket; the maximum and the mean stay exact.
+  static constexpr uint64_t kLongestNs = (uint64_t{1} << 44U) - 1;
+
+  void record(uint64_t ns, uint64_t bytes, uint64_t times = 1) {
+    const auto value = static_cast<double>(static_cast<int64_t>(ns));
+    const auto weight = static_cast<double>(static_cast<int64_t>(times));
+    buckets_[fine_bucket(ns)] += times;
+    count_ += times;
+    bytes_ += bytes;
+    sum_ns_ += value * weight;
+    sum_of_squares_ += value * value * weight;
+    if (ns < min_ns_) [[unlikely]] {
+      min_ns_ = ns;
+    }
+    if (ns > max_ns_) [[unlikely]] {
+      max_ns_ = ns;
+    }
+  }
+
+  [[nodiscard]] uint64_t count() const { return count_; }
+  [[nodiscard]] uint64_t bytes() const { return bytes_; }
+  [[nodiscard]] Summary summary() const;
+  void add(const Summary& summary);
+  void clear();
+
+ private:
+  static constexpr unsigned fine_bucket(uint64_t ns) { return bucket_of(std::min(ns, kLongestNs), kFineBits); }
+
+  Relaxed<uint64_t> count_;
+  Relaxed<uint64_t> bytes_;
+  Relaxed<uint64_t> min_ns_{UINT64_MAX};
+  Relaxed<uint64_t> max_ns_;
+  Relaxed<double> sum_ns_;
+  Relaxed<double> sum_of_squares_;
+  std::array<Relaxed<uint64_t>, bucket_of(kLongestNs, kFineBits) + 1> buckets_;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engines/io.h"
+#include "stats/histogram.h"
+
+namespace iodyno {
+
+struct Interval {
+  uint64_t index;
+  Op op;
+  Summary coarse;
+};
+
+// A job's measurements. The job's thread writes them; any thread may read them at any time.
+class Recorder {
+ public:
+  struct Moved {
+    uint64_t ios = 0;
+    uint64_t bytes = 0;
+  };
+
+  Recorder() = default;
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder() { take_intervals(); }
+
+  // Before the job starts. A histogram is 39 kB, so a job has only those that it needs.
+  void enable(Op op, bool with_response_times);
+  void enable_warmup() { warmup_ = std::make_unique<Histogram>(); }
+
+  // For the job's thread.
+  [[nodiscard]] Histogram* current(Op op) const { return lanes_[op].current.get(); }
+  [[nodiscard]] Histogram* response(Op op) const { return lanes_[op].response.get(); }
+  [[nodiscard]] Histogram* warmup() const { return warmup_.get(); }
+  void move_to_interval(uint64_t index);
+  void close_interval();
+
+  // For any thread.
+  [[nodiscard]] Moved counted() const;
+  [[nodiscard]] Moved uncounted() const { return warmup_ ? Moved{warmup_->count(), warmup_->bytes()} : Moved{}; }
+  [[nodiscard]] Summary total(Op op) const;
+  std::vector<Interval> take_intervals();
+
+  // What a job that hangs has recorded since it last closed an interval.
+  [[nodiscard]] std::vector<Interval> open_intervals() const;
+
+ private:
+  struct Lane {
+    std::unique_ptr<Histogram> current;
+    std::unique_ptr<Histogram> closed;
+    std::unique_ptr<Histogram> response;
+  };
+  struct Letter {
+    Interval interval;
+    Letter* next;
+  };
+
+  std::array<Lane, kOps> lanes_;
+  std::unique_ptr<Histogram> warmup_;
+  Relaxed<uint64_t> interval_;
+  std::atomic<Letter*> outbox_{nullptr};  // a lock-free stack, so that a slow reader never stalls the job
+};
+
+}  // namespace iodyno

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <atomic>
+
+namespace iodyno {
+
+// A value that one thread writes, at the cost of a plain store, and any thread may read. This is how progress,
+// time-outs and the report of a hung job see a thread that cannot answer.
+template <class T>
+class Relaxed {
+ public:
+  Relaxed(T value = T{}) : value_(value) {}
+  operator T() const { return value_.load(std::memory_order_relaxed); }
+  Relaxed& operator=(T value) {
+    value_.store(value, std::memory_order_relaxed);
+    return *this;
+  }
+  void operator+=(T more) { *this = T{*this} + more; }
+
+ private:
+  std::atomic<T> value_;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <exception>
+
+namespace iodyno {
+
+// A system call that failed. C++ reports the call and errno; TypeScript words the remedy.
+struct Failure : std::exception {
+  Failure(const char* call, int error, int64_t offset = -1) : call(call), error(error), offset(offset) {}
+  [[nodiscard]] const char* what() const noexcept override { return call; }
+
+  const char* call;
+  int error;       // 0 for a read that met the end of the file
+  int64_t offset;  // -1 unless an I/O failed
+};
+
+// For calls that return -1 and set errno.
+template <class Result>
+Result checked(Result result, const char* call) {
+  if (result < 0) throw Failure(call, errno);
+  return result;
+}
+
+template <class Call>
+auto uninterrupted(Call call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+}  // namespace iodyno

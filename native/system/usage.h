@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace iodyno {
+
+// The kernel's account of a thread.
+struct Usage {
+  uint64_t user_ns = 0;
+  uint64_t system_ns = 0;
+  uint64_t storage_read = 0;     // bytes fetched from storage, as opposed to the cache
+  uint64_t storage_written = 0;  // bytes sent to storage, or dirtied for it
+
+  Usage& operator+=(const Usage& other);
+  [[nodiscard]] Usage since(const Usage& earlier) const;
+};
+
+Usage usage_of_this_thread();
+
+// For a thread that cannot answer for itself. All of its CPU time is given as system time.
+Usage usage_of_thread(pid_t thread);
+
+// The number in the name of an io_uring kernel thread (iou-wrk-N, iou-sqp-N): its owner's id outside all namespaces.
+std::optional<long> owner_in_thread_name(const std::string& name);
+
+// Follows io_uring's kernel threads, which do I/O and burn CPU that their owner's account misses.
+class HelperLedger {
+ public:
+  using ByOwner = std::map<long, Usage>;
+
+  // A worker leaves after 5 s of idleness and takes its account along, so scan more often than that.
+  void scan(const std::set<pid_t>& known_not_helpers);
+  [[nodiscard]] ByOwner by_owner() const;
+
+ private:
+  std::map<pid_t, std::pair<long, Usage>> living_;
+  ByOwner departed_;
+};
+
+}  // namespace iodyno

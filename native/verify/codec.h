@@ -1,0 +1,28 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <span>
+
+#include "verify/writing.h"
+
+namespace iodyno {
+
+// Which write a block is. The generation counts the job's passes over its region, from 0.
+struct BlockIdentity {
+  uint64_t offset;
+  uint32_t generation;
+};
+
+// How a block says what it is. The verifier decides where and when; a codec owns the bytes.
+template <class C>
+concept BlockCodec = requires(std::span<uint8_t> block, const Trail& trail, BlockIdentity identity, uint64_t offset,
+                              void (*found)(const Trail&)) {
+  C::stamp(block, trail, identity);
+  // An unsealed trail may have gone further than it says, so there a later generation is sound too.
+  { C::judge(block, trail, identity) } -> std::same_as<std::optional<BadBlock>>;
+  // Reports the trail of each block that starts in these bytes. False if one is of an unknown version.
+  { C::survey(block, offset, found) } -> std::same_as<bool>;
+};
+
+}  // namespace iodyno

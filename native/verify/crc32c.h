@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace iodyno {
+
+// The CRC32C of each of sums.size() pieces that are `length` bytes long, a multiple of 8, and start `stride` apart.
+// Several at a time, because one sum leaves the CPU's CRC unit idle for two cycles in three.
+void crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::span<uint32_t> sums);
+
+// The same without the CPU's help.
+void portable_crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::span<uint32_t> sums);
+
+}  // namespace iodyno

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "verify/codec.h"
+
+namespace iodyno {
+
+// iodyno's own stored format, version 1: every 512-byte sector carries its place, its writing and a CRC32C.
+// docs/verify.md gives the bytes.
+struct SectorCodec {
+  static void stamp(std::span<uint8_t> block, const Trail& trail, BlockIdentity identity);
+  static std::optional<BadBlock> judge(std::span<const uint8_t> block, const Trail& trail, BlockIdentity identity);
+  static bool survey(std::span<const uint8_t> bytes, uint64_t offset, const std::function<void(const Trail&)>& found);
+};
+
+}  // namespace iodyno

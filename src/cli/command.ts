@@ -1,0 +1,27 @@
+import { Command } from 'commander';
+
+/** A command that throws instead of exiting, and has the flags that choose the report's form. */
+export function newCommand(name: string, description: string, examples: readonly string[]): Command {
+  return new Command(name)
+    .description(description)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .optionsGroup('Report:')
+    .option('--json', 'print JSON, and nothing else, on stdout')
+    .option('--format <format>', 'text or json')
+    .option('--output <file>', 'save the report too, atomically; a name ending in .json gets JSON')
+    .helpOption('-h, --help', 'show this help')
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** Switches also take a value, as people who know fio type them: `--direct=0`. */
+export function parse(command: Command, args: readonly string[]): Command {
+  const isSwitch = (flag: string): boolean =>
+    command.options.some((option) => option.long === flag && !option.required);
+  const plain = args.map((arg) => {
+    const [, name, value] = /^--([a-z-]+)=(0|1|true|false)$/.exec(arg) ?? [];
+    const flag = value === '1' || value === 'true' ? `--${name}` : `--no-${name}`;
+    return name && isSwitch(flag) ? flag : arg;
+  });
+  return command.parse(plain, { from: 'user' });
+}

@@ -1,0 +1,39 @@
+import { CommanderError } from 'commander';
+import { AbortError, IodynoError, isRefusal } from '../contract/errors.js';
+import { printable } from '../formats/table.js';
+import { COMMANDS } from './commands.js';
+import { EXIT } from './exit-codes.js';
+import { printJsonError } from './output.js';
+
+function fromCommander({ message }: CommanderError, command: string): IodynoError {
+  const [problem = '', hint] = message.replace(/^error: /, '').split('\n');
+  const remedy = hint?.replace(/^\((.*)\)$/, '$1') ?? `See ${command} --help`;
+  return new IodynoError('INVALID_OPTION', problem.replace(/\.$/, ''), remedy);
+}
+
+/** Runs a command line, and gives its exit code. Only a bug of ours gets out as an exception. */
+export async function dispatch(given: string[]): Promise<number> {
+  // A reader that has gone, such as `head`, is no reason for a stack trace.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'EPIPE' || stream === process.stderr) return;
+      process.stderr.write(`iodyno: The report could not be printed (${error.code}). Send it somewhere else.\n`);
+      process.exit(EXIT.failed);
+    });
+  }
+  const args = given[0] === 'help' ? [...given.slice(1), '--help'] : given;
+  const [name = '', ...rest] = args;
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  try {
+    return await (command ? (await command.load()).main(rest) : (await import('./quick.js')).main(args));
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.done;
+    if (thrown instanceof AbortError) return EXIT.interrupted;
+    const error =
+      thrown instanceof CommanderError ? fromCommander(thrown, command ? `iodyno ${name}` : 'iodyno') : thrown;
+    if (!(error instanceof IodynoError)) throw error;
+    process.stderr.write(`iodyno: ${printable(error.message)}\n`);
+    if (args.includes('--json')) printJsonError(error);
+    return isRefusal(error) ? EXIT.refused : EXIT.failed;
+  }
+}

@@ -1,0 +1,13 @@
+import { infoText } from '../formats/info-text.js';
+import { info } from '../run/info.js';
+import { newCommand, parse } from './command.js';
+import { EXIT } from './exit-codes.js';
+import { Output } from './output.js';
+
+export async function main(args: string[]): Promise<number> {
+  const description = "Describes the machine, its engines, and a target's filesystem and device. It writes nothing.";
+  const command = newCommand('iodyno info', description, ['iodyno info', 'iodyno info . --json']);
+  const [target = '.'] = parse(command.argument('[target]', 'a folder, a file or a block device', '.'), args).args;
+  new Output(command.opts(), [target]).emit(await info(target), infoText);
+  return EXIT.done;
+}

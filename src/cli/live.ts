@@ -1,0 +1,67 @@
+// What a person at a terminal sees and does while something runs.
+import type { Progress } from '../contract/result.js';
+import { figure, time } from '../contract/words.js';
+import { printable } from '../formats/table.js';
+import { EXIT } from './exit-codes.js';
+
+const PHASES = {
+  layout: 'laying out',
+  prepare: 'preparing',
+  warmup: 'warming up',
+  measure: 'running',
+  verify: 'verifying',
+};
+const BAR_WIDTH = 12;
+const CLEAR_LINE = '\r\u001b[K';
+
+function clock(ns: number): string {
+  const seconds = Math.ceil(ns / 1e9);
+  return seconds < 100 ? `${seconds} s` : time(ns);
+}
+
+export function progressLine(progress: Progress & { test?: string | null }, columns: number): string {
+  const { phase, fraction, bytesPerSecond, iops, remainingNs, outstandingNs, test } = progress;
+  const filled = Math.round(fraction * BAR_WIDTH);
+  const speed =
+    outstandingNs > 2e9
+      ? `an I/O has been out for ${clock(outstandingNs)}`
+      : `${figure(bytesPerSecond / 1e6)} MB/s  ${figure(iops)} IOPS`;
+  const parts = [
+    `${PHASES[phase]} [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}] ${Math.floor(fraction * 100)}%`,
+    speed,
+    remainingNs !== null && `${clock(remainingNs)} left`,
+    test && printable(test),
+  ];
+  return parts
+    .filter(Boolean)
+    .join('  ')
+    .slice(0, columns - 1);
+}
+
+/**
+ * Runs `work` with a live line on stderr, if that is a terminal. The first Ctrl-C or SIGTERM fires `interrupted`, so
+ * that what was measured can be printed; a second one exits at once.
+ */
+export async function withLiveLine<T>(
+  work: (show: (progress: Progress) => void, interrupted: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { stderr } = process;
+  const isLive = stderr.isTTY && process.env.TERM !== 'dumb';
+  const interruption = new AbortController();
+  let firstAt = 0;
+  const interrupt = (): void => {
+    // npm and npx pass on a Ctrl-C that the terminal has already delivered.
+    if (interruption.signal.aborted && performance.now() - firstAt > 300) process.exit(EXIT.interrupted);
+    firstAt ||= performance.now();
+    interruption.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  try {
+    return await work(
+      (progress) => isLive && stderr.write(CLEAR_LINE + progressLine(progress, stderr.columns || 80)),
+      interruption.signal,
+    );
+  } finally {
+    if (isLive) stderr.write(CLEAR_LINE);
+  }
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { VERSION } from '../contract/version.js';
+
+const args = process.argv.slice(2);
+// Before anything else is loaded.
+if (args.length === 1 && ['--version', '-V', '-v'].includes(args[0]!)) {
+  process.stdout.write(`${VERSION}\n`);
+} else {
+  const { dispatch } = await import('./dispatch.js');
+  process.exitCode = await dispatch(args);
+}

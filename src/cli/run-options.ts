@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { RunOptions } from '../contract/options.js';
+import { isRecord } from '../workload/readers.js';
+import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
+import { addTargetFlags, pathsOf, type TargetFlags, targetWith } from './target-flags.js';
+
+/** The flags of a command that runs a workload. */
+export function addRunFlags(command: Command): Command {
+  addFlags(addTargetFlags(command), 'Workload:', WORKLOAD_FLAGS);
+  return addFlags(command, 'Run:', SUPERVISION_FLAGS).option('--config <file>', 'options as JSON; flags win');
+}
+
+/** The config file with the flags laid over it, unchecked, and every file that they name. */
+export async function runOptionsOf(
+  command: Command,
+  paths: readonly string[],
+): Promise<{ options: RunOptions; inputs: string[] }> {
+  const flags = command.opts<TargetFlags & { config?: string }>();
+  const config = flags.config === undefined ? {} : (await import('./config.js')).readConfig(flags.config);
+  const inputs = flags.config === undefined ? [] : [flags.config];
+  const flagged = (target: unknown): unknown => {
+    const full = targetWith(target, flags);
+    inputs.push(...pathsOf(full));
+    return full;
+  };
+  const withOwnTarget = (workload: unknown): unknown =>
+    isRecord(workload) && 'target' in workload ? { ...workload, target: flagged(workload.target) } : workload;
+  const onEachPath = (workload: unknown): unknown[] =>
+    paths.length > 1 && isRecord(workload) && !('target' in workload)
+      ? paths.map((target) => ({ ...workload, target }))
+      : [workload];
+
+  const workloads = [config.workload ?? {}]
+    .flat()
+    .map((workload) => (isRecord(workload) ? applyFlags(command, WORKLOAD_FLAGS, workload) : workload))
+    .flatMap(onEachPath)
+    .map(withOwnTarget);
+  const options = {
+    ...applyFlags(command, SUPERVISION_FLAGS, config),
+    target: flagged(paths[0] ?? config.target),
+    workload: workloads.length === 1 ? workloads[0] : workloads,
+    prepare: Array.isArray(config.prepare) ? config.prepare.map(withOwnTarget) : withOwnTarget(config.prepare),
+  };
+  return { options: options as RunOptions, inputs };
+}

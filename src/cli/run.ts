@@ -1,0 +1,44 @@
+import { IodynoError } from '../contract/errors.js';
+import { planText } from '../formats/plan-text.js';
+import { resultText } from '../formats/result-text.js';
+import { plan } from '../run/preview.js';
+import { start } from '../run/run.js';
+import { newCommand, parse } from './command.js';
+import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
+import { withLiveLine } from './live.js';
+import { Output } from './output.js';
+import { addRunFlags, runOptionsOf } from './run-options.js';
+
+const EXAMPLES = [
+  'iodyno run . --pattern randread --block-size 4k --queue-depth 32 --jobs 2 --duration 5s',
+  'iodyno run . --pattern write --block-size 8k --size 64m --fdatasync 1 --json',
+  'iodyno run . --pattern randrw --read-percent 70 --rate-iops 2000 --dry-run',
+];
+
+export async function main(args: string[]): Promise<number> {
+  const command = addRunFlags(
+    newCommand('iodyno run', 'Runs one workload, on one target or on several at once.', EXAMPLES),
+  )
+    .option('--dry-run', 'print the plan, and write nothing')
+    .argument('[targets...]', 'folders, files or block devices');
+  parse(command, args);
+  const { options, inputs } = await runOptionsOf(command, command.args);
+  const output = new Output(command.opts(), inputs);
+  if (command.opts().dryRun) {
+    output.emit(await plan(options), planText);
+    return EXIT.done;
+  }
+
+  try {
+    const result = await withLiveLine((onProgress, interrupted) => {
+      const running = start({ ...options, onProgress });
+      interrupted.addEventListener('abort', () => void running.stop());
+      return running.result;
+    });
+    output.emit(result, resultText);
+    return EXIT_FOR_STATUS[result.status];
+  } catch (error) {
+    if (error instanceof IodynoError && error.result) output.emit(error.result, resultText);
+    throw error;
+  }
+}

@@ -1,0 +1,26 @@
+import { verificationText } from '../formats/verification-text.js';
+import { verify } from '../run/verify.js';
+import { newCommand, parse } from './command.js';
+import { EXIT } from './exit-codes.js';
+import { addFlags, applyFlags, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
+import { withLiveLine } from './live.js';
+import { Output } from './output.js';
+
+const FLAGS = [...workloadFlags('size', 'offset'), ...SUPERVISION_FLAGS];
+const EXAMPLES = ['iodyno run disk.test --create --pattern randwrite --size 64m --verify', 'iodyno verify disk.test'];
+
+export async function main(args: string[]): Promise<number> {
+  const command = newCommand(
+    'iodyno verify',
+    'Checks what an earlier run wrote with --verify. It only reads.',
+    EXAMPLES,
+  );
+  addFlags(command, 'Where to look:', FLAGS).argument('<target>', 'a file or a block device');
+  const [target = ''] = parse(command, args).args;
+  const output = new Output(command.opts(), [target]);
+  const verification = await withLiveLine((onProgress, signal) =>
+    verify({ ...applyFlags(command, FLAGS), target, onProgress, signal }),
+  );
+  output.emit(verification, verificationText);
+  return verification.ok ? EXIT.done : EXIT.failed;
+}

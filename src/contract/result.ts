@@ -1,0 +1,237 @@
+import type {
+  Distribution,
+  EngineName,
+  Layout,
+  Pattern,
+  ReadPattern,
+  SyncMode,
+  TrimPattern,
+  Tuning,
+  WeightedSize,
+  WritePattern,
+} from './options.js';
+import type { SystemInfo, TargetInfo } from './system.js';
+
+export const DIRECTIONS = ['read', 'write', 'trim'] as const;
+export const OPS = [...DIRECTIONS, 'sync'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+export type Op = (typeof OPS)[number];
+
+/** Something for each kind of operation: null where there was none, never a made-up 0. */
+export type ByOp<T> = Record<Op, T | null>;
+
+export function byOp<T>(make: (op: Op) => T | null): ByOp<T> {
+  return { read: make('read'), write: make('write'), trim: make('trim'), sync: make('sync') };
+}
+
+/** A log-linear histogram of nanoseconds, with only the buckets that are in use. Histograms merge by adding. */
+export interface Histogram {
+  /** Equal steps in each power of two. */
+  steps: number;
+  buckets: number[];
+  counts: number[];
+}
+
+export interface Latency {
+  minNs: number;
+  meanNs: number;
+  stddevNs: number;
+  p50Ns: number;
+  p90Ns: number;
+  p95Ns: number;
+  p99Ns: number;
+  p999Ns: number;
+  p9999Ns: number;
+  maxNs: number;
+  histogram: Histogram;
+}
+
+/** One interval's own figures. Its latencies are null if nothing completed in it. */
+export interface Interval {
+  /** From the end of the warm-up. */
+  endNs: number;
+  ios: number;
+  bytes: number;
+  p50Ns: number | null;
+  p99Ns: number | null;
+  maxNs: number | null;
+  /** Coarse: within about 3%. */
+  histogram: Histogram;
+}
+
+export interface JobStats {
+  ios: number;
+  bytes: number;
+  iops: number;
+  bytesPerSecond: number;
+  /** 10^6 bytes a second. */
+  megabytesPerSecond: number;
+  /** From just before submission until the completion is seen. */
+  latency: Latency;
+  /** Under a rate: from when the I/O was due, so that a stall shows. */
+  responseTime: Latency | null;
+}
+
+export interface Stats extends JobStats {
+  intervals: Interval[];
+}
+
+/** Of the job threads and the kernel threads that io_uring runs for them. */
+export interface Cpu {
+  userNs: number;
+  systemNs: number;
+  nsPerIo: number | null;
+}
+
+/** A workload with every default resolved. A key that does not apply is null. */
+export interface Settings {
+  pattern: Pattern;
+  blockSize: number | WeightedSize<number>[];
+  queueDepth: number;
+  jobs: number;
+  engine: EngineName;
+  /** Why `'auto'` chose it; null if it was asked for by name. */
+  engineReason: string | null;
+  direct: boolean;
+  size: number;
+  offset: number;
+  durationNs: number | null;
+  bytes: number | null;
+  ios: number | null;
+  background: boolean;
+  warmupNs: number;
+  layout: Layout;
+  sharing: 'split' | 'overlap';
+  readPercent: number | null;
+  rate: { iops: number | null; bandwidth: number | null; arrival: 'even' | 'poisson' } | null;
+  sync: SyncMode | null;
+  distribution: Distribution | null;
+  data: 'random' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;
+  verify: boolean;
+  seed: number;
+  cpus: number[] | null;
+  /** In a result, `fixedBuffers` says what was used. */
+  tuning: Required<Tuning>;
+  /** What the kernel granted to io_uring. Empty in a plan. */
+  features: string[];
+}
+
+export interface BadBlock {
+  offset: number;
+  kind: 'corrupt' | 'misdirected' | 'stale' | 'torn';
+  /** Of a misdirected block: the offset that its data was written for. */
+  meantFor: number | null;
+}
+
+/** What reading back one workload's verified writes found. */
+export interface ReadBack {
+  writtenAt: string;
+  seed: number;
+  offset: number;
+  size: number;
+  blockSize: number;
+  jobs: number;
+  /** False if the writer was cut short: only writes known to have completed were checked. */
+  sealed: boolean;
+  /** How many were checked. */
+  blocks: number;
+  durationNs: number;
+  badBlockCount: number;
+  /** By offset; the first 10,000 or so. */
+  badBlocks: BadBlock[];
+}
+
+export interface Verification {
+  kind: 'verification';
+  schemaVersion: 1;
+  target: TargetInfo;
+  ok: boolean;
+  writings: ReadBack[];
+}
+
+export interface JobResult extends ByOp<JobStats> {
+  durationNs: number;
+  meanQueueDepth: number;
+  cpu: Cpu;
+}
+
+export interface WorkloadResult extends ByOp<Stats> {
+  name: string;
+  target: TargetInfo;
+  settings: Settings;
+  durationNs: number;
+  /** I/Os in flight, averaged over time and added over the jobs. */
+  meanQueueDepth: number;
+  cpu: Cpu;
+  jobs: JobResult[];
+  /** Null unless `verify` was set and the run got as far as reading back. */
+  verify: ReadBack | null;
+}
+
+export const DIAGNOSTIC_CODES = [
+  'READS_NOT_FROM_DEVICE',
+  'UNWRITTEN_BLOCKS',
+  'FIRST_WRITE_ALLOCATION',
+  'WRITES_NOT_DURABLE',
+  'DEPTH_NOT_REACHED',
+  'CPU_BOUND',
+  'OTHER_IO',
+  'TOO_FEW_SAMPLES',
+  'UNSTABLE',
+  'LAYERED_STORAGE',
+  'RATE_NOT_REACHED',
+  'ENGINE_FALLBACK',
+  'IO_STUCK',
+  'OPTION_UNUSED',
+] as const;
+
+export interface Diagnostic {
+  code: (typeof DIAGNOSTIC_CODES)[number];
+  severity: 'info' | 'warning';
+  /** What was seen, and what to do about it. */
+  message: string;
+  /** The name of the workload that it is about. */
+  workload: string;
+}
+
+export type Status = 'complete' | 'stopped' | 'failed';
+
+export interface Result extends ByOp<Stats> {
+  kind: 'result';
+  schemaVersion: 1;
+  status: Status;
+  startedAt: string;
+  /** Of the counted part: no layout, preparation or warm-up. */
+  durationNs: number;
+  system: SystemInfo;
+  /** The first workload's. */
+  target: TargetInfo;
+  /** What timed the I/Os; null if none was started. */
+  clock: 'cpu-counter' | 'clock_gettime' | null;
+  cpu: Cpu;
+  workloads: WorkloadResult[];
+  diagnostics: Diagnostic[];
+}
+
+/** A result whose `read`, `write` or `trim` is typed non-null where the pattern makes it so. */
+export type ResultOf<W> = Result &
+  (W extends { pattern: ReadPattern } ? { read: Stats } : unknown) &
+  (W extends { pattern: WritePattern } ? { write: Stats } : unknown) &
+  (W extends { pattern: TrimPattern } ? { trim: Stats } : unknown);
+
+export type Phase = 'layout' | 'prepare' | 'warmup' | 'measure' | 'verify';
+
+/** `read`, `write`, `trim` and `sync` hold what was counted since the last event, so they add up to the totals. */
+export interface Progress extends ByOp<Interval> {
+  phase: Phase;
+  /** Of this phase, from 0 to 1. The warm-up and the measurement count as one. */
+  fraction: number;
+  elapsedNs: number;
+  /** Of this phase; null until it can be estimated. */
+  remainingNs: number | null;
+  /** The speed since the last event. */
+  iops: number;
+  bytesPerSecond: number;
+  /** How long the oldest I/O in flight has been out. */
+  outstandingNs: number;
+}

@@ -1,0 +1,65 @@
+import {
+  type ByOp,
+  type Cpu,
+  type JobStats,
+  type Latency,
+  OPS,
+  type Result,
+  type WorkloadResult,
+} from '../contract/result.js';
+import { figure, time } from '../contract/words.js';
+import { describeRegion, describeSettings, diagnosticLines, readBackLines } from './phrases.js';
+import { paragraphs, table } from './table.js';
+
+const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
+
+const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
+  [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
+
+function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }): string[] {
+  const ops = OPS.filter((op) => figures[op]);
+  // The kernel does not split CPU time by direction, so the figure stands once, on the first row.
+  const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
+  const rows = ops.flatMap((op, i) => {
+    const { megabytesPerSecond, iops, latency, responseTime } = figures[op]!;
+    const own = [
+      op,
+      op === 'sync' ? '' : figure(megabytesPerSecond),
+      figure(iops),
+      ...latencyCells(latency),
+      i === 0 ? cpu : '',
+    ];
+    return responseTime ? [own, [' response', '', '', ...latencyCells(responseTime)]] : [own];
+  });
+  return rows.length === 0 ? ['Nothing was measured.'] : table([HEADINGS, ...rows]);
+}
+
+function workloadBlocks(workload: WorkloadResult): string[][] {
+  const { name, settings, target, durationNs, verify } = workload;
+  const warmup = settings.warmupNs > 0 ? ` after ${time(settings.warmupNs)} of warm-up` : '';
+  return [
+    [
+      describeSettings(name, settings),
+      `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
+    ],
+    figuresTable(workload),
+    verify ? readBackLines(verify, 20) : [],
+  ];
+}
+
+export const STATUS_LINES = {
+  complete: [],
+  stopped: ['Stopped early: these are the figures so far.'],
+  failed: ['Failed: these are the figures up to the failure.'],
+} as const;
+
+export function resultText(result: Result): string {
+  const { workloads } = result;
+  return paragraphs(
+    ...workloads.flatMap(workloadBlocks),
+    workloads.length > 1 ? ['All together'] : [],
+    workloads.length === 1 ? [] : figuresTable(result),
+    STATUS_LINES[result.status],
+    diagnosticLines(result.diagnostics, workloads.length),
+  );
+}

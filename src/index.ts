@@ -1,0 +1,30 @@
+export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './contract/errors.js';
+export type * from './contract/options.js';
+export type {
+  BadBlock,
+  Cpu,
+  Diagnostic,
+  Histogram,
+  Interval,
+  JobResult,
+  JobStats,
+  Latency,
+  Phase,
+  Progress,
+  ReadBack,
+  Result,
+  ResultOf,
+  Settings,
+  Stats,
+  Status,
+  Verification,
+  WorkloadResult,
+} from './contract/result.js';
+export type * from './contract/scorecard.js';
+export type * from './contract/system.js';
+export { type Format, format } from './formats/format.js';
+export { percentile } from './result/histogram.js';
+export { info } from './run/info.js';
+export { type Plan, plan, type WorkloadPlan } from './run/preview.js';
+export { run, type Running, start } from './run/run.js';
+export { verify } from './run/verify.js';

@@ -1,0 +1,16 @@
+import { setImmediate } from 'node:timers/promises';
+
+const LONGEST_HOLD_MS = 2;
+
+/** Maps in slices, between which the host's event loop runs: a run can have thousands of jobs and intervals. */
+export async function mapGently<T, U>(items: readonly T[], transform: (item: T, index: number) => U): Promise<U[]> {
+  const results: U[] = [];
+  let since = performance.now();
+  for (const [index, item] of items.entries()) {
+    results.push(transform(item, index));
+    if (performance.now() - since < LONGEST_HOLD_MS) continue;
+    await setImmediate();
+    since = performance.now();
+  }
+  return results;
+}

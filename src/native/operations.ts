@@ -1,0 +1,149 @@
+// What the addon can do: the twin of native/bridge/.
+import type { BadBlock, ByOp, Op } from '../contract/result.js';
+import type { JobSpec, Range, Trail } from '../plan/job-spec.js';
+
+/** A system call that failed. `errno` is 0 for a read that met the end of the file. */
+export interface NativeFailure {
+  call: string;
+  errno: number;
+  offset: number | null;
+}
+
+export interface Facts {
+  kind: 'dir' | 'file' | 'device' | 'other';
+  identity: string;
+  realPath: string;
+  size: number;
+  /** major:minor of the device itself, or of the one that holds the filesystem. */
+  device: string;
+  mountId: number;
+  capacity: number;
+  free: number;
+  filesystemBlock: number;
+  readErrno: number;
+  writeErrno: number;
+  /** Null if it cannot be known without making a named file. */
+  direct: boolean | null;
+  /** 0 if the kernel does not say. */
+  directAlignment: number;
+  compressed: boolean;
+  encrypted: boolean;
+}
+
+export interface Handle {
+  file: number;
+  /** Opens the very same file again, even a nameless one. */
+  path: string;
+  facts: Facts;
+}
+
+export interface Examination {
+  holes: number;
+  unwritten: number;
+  cachedShare: number | null;
+}
+
+/** A histogram with its exact sums. Buckets are in order. */
+export interface Tally {
+  count: number;
+  bytes: number;
+  minNs: number;
+  maxNs: number;
+  sumNs: number;
+  sumOfSquares: number;
+  buckets: ArrayLike<number>;
+  counts: ArrayLike<number>;
+}
+
+export interface IntervalTally {
+  index: number;
+  group: number;
+  op: Op;
+  /** Coarse. */
+  tally: Tally;
+}
+
+export interface Sample {
+  elapsedNs: number;
+  /** Those that jobs have closed since the last sample. */
+  intervals: IntervalTally[];
+  /** Counted so far, for each job. */
+  ios: ArrayLike<number>;
+  bytes: ArrayLike<number>;
+  warmupIos: number;
+  warmupBytes: number;
+  outstandingNs: number;
+}
+
+export interface JobReport {
+  failure: NativeFailure | null;
+  /** Its set-up succeeded. */
+  ready: boolean;
+  cutShort: boolean;
+  /** The oldest I/O of a job that hangs. */
+  outstanding: { op: Op; offset: number; ageNs: number } | null;
+  /** The counted part, from the run's start; null if it never began. */
+  window: { startNs: number; endNs: number } | null;
+  latency: ByOp<Tally>;
+  response: ByOp<Tally>;
+  warmupBytes: number;
+  /** How far it ended behind its rate. */
+  behindNs: number;
+  /** Completed inside the call that submitted them. */
+  inlineIos: number;
+  usage: { userNs: number; systemNs: number; storageRead: number; storageWritten: number };
+  /** The job thread's share of `usage`, without io_uring's helpers. */
+  ownCpuNs: number;
+  features: string[];
+  findings: {
+    writes: number;
+    badCount: number;
+    bad: (BadBlock & { meantFor: number })[];
+    trails: Trail[];
+    metUnknownVersion: boolean;
+  } | null;
+}
+
+interface File {
+  file: number;
+}
+interface Run {
+  run: number;
+}
+
+/** These may block, so each gets a thread of its own. */
+export interface BlockingOperations {
+  probeEngines(_: null): {
+    io_uring: NativeFailure | null;
+    libaio: NativeFailure | null;
+    ringBackend: 'liburing' | 'kernel';
+  };
+  locate(_: { path: string }): Handle;
+  reopen(_: File & { writable: boolean; exclusive: boolean }): Handle;
+  /** In the folder `file`. `name` is what `publish` will call it; empty for scratch. */
+  create(_: File & { name: string }): Handle;
+  publish(_: File): null;
+  remove(_: File & { folder: number; name: string }): null;
+  close(_: { files: number[] }): null;
+  /** False if blocks were to be reserved and the filesystem cannot. */
+  grow(_: File & { size: number; allocate: boolean }): boolean;
+  /** Flushes the file, and drops the range from the page cache. */
+  evict(_: File & Range): null;
+  read(_: File & Range): Uint8Array;
+  write(_: File & { offset: number; bytes: Uint8Array }): null;
+  examine(_: File & Range & { cache: boolean }): Examination;
+  sizeOf(_: File): number;
+  prepareRun(_: Run): null;
+  go(_: Run): { usesCpuCounter: boolean };
+  dropRun(_: Run): null;
+}
+
+export interface InstantOperations {
+  createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
+  /** Here a region's `file` is a handle's. */
+  addJob(_: Run & { job: JobSpec }): null;
+  stopRun(_: Run): null;
+  /** Null until the run has started. */
+  pollRun(_: Run & { last: boolean }): Sample | null;
+  reportJob(_: Run & { index: number }): JobReport;
+}

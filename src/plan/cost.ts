@@ -1,0 +1,44 @@
+import type { Settings } from '../contract/result.js';
+import { sharesOf } from '../workload/workload.js';
+import { blockBounds, blockSizesOf } from './region.js';
+import { depthOf } from './workload-jobs.js';
+
+// Histograms, a stack and an engine's rings.
+const BYTES_PER_JOB = 160 * 1024;
+
+export function memoryOf(settings: Settings): number {
+  const block = sharesOf(settings).trim > 0 ? 1 : blockBounds(settings).largest;
+  return settings.jobs * (depthOf(settings) * Math.ceil(block / 4096) * 4096 + BYTES_PER_JOB);
+}
+
+function meanBlock(settings: Settings): number {
+  const sizes = blockSizesOf(settings);
+  const weights = sizes.reduce((sum, { weight }) => sum + weight, 0);
+  return sizes.reduce((sum, { size, weight }) => sum + (size * weight) / weights, 0);
+}
+
+function bytesPerNs(settings: Settings): number {
+  const { rate } = settings;
+  return Math.min((rate?.iops ?? Infinity) * meanBlock(settings), rate?.bandwidth ?? Infinity) / 1e9;
+}
+
+function byteLimit(settings: Settings): number {
+  const block = meanBlock(settings);
+  return Math.min(Math.ceil((settings.bytes ?? Infinity) / block), settings.ios ?? Infinity) * block;
+}
+
+/** At most, or on average for a mix. Infinite where only the target's speed limits it. */
+export function bytesWrittenBy(settings: Settings): number {
+  const share = sharesOf(settings).write;
+  if (share === 0 || settings.engine === 'null') return 0;
+  const warming = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
+  const counted = Math.min(byteLimit(settings), (settings.durationNs ?? Infinity) * bytesPerNs(settings));
+  const seals = settings.verify ? settings.jobs * meanBlock(settings) : 0;
+  return Math.round((warming + counted) * share) + seals;
+}
+
+/** Infinite where only the target's speed decides. */
+export function timeOf(settings: Settings): number {
+  const atRate = settings.rate ? byteLimit(settings) / bytesPerNs(settings) : Infinity;
+  return settings.warmupNs + Math.round(Math.min(settings.durationNs ?? Infinity, atRate));
+}

@@ -1,0 +1,69 @@
+import { IodynoError } from '../contract/errors.js';
+import type { EngineName } from '../contract/options.js';
+import type { SystemInfo } from '../contract/system.js';
+import { count, list } from '../contract/words.js';
+import { type Request, sharesOf } from '../workload/workload.js';
+import type { Machine } from './site.js';
+
+export interface EngineChoice {
+  engine: EngineName;
+  /** Null if it was asked for by name. */
+  reason: string | null;
+  /** `auto` wanted io_uring and could not have it. */
+  fellBack: boolean;
+}
+
+type Obstacle = NonNullable<Machine['unavailable'][EngineName]>;
+
+export function aioExhausted(needed: number, { aioMax, aioInUse }: SystemInfo['limits']): Obstacle {
+  return {
+    problem: `libaio needs ${count(needed)} requests, and fs.aio-max-nr allows ${count(aioMax ?? 0)}, of which ${count(aioInUse ?? 0)} are in use`,
+    remedy: "Raise it with sysctl, lower queueDepth or jobs, or use engine 'io_uring'",
+  };
+}
+
+function obstacleTo(engine: EngineName, request: Request, machine: Machine): Obstacle | undefined {
+  const { limits } = machine.system;
+  const needed = request.queueDepth * request.jobs;
+  const exhausted = engine === 'libaio' && needed + (limits.aioInUse ?? 0) > (limits.aioMax ?? Infinity);
+  return machine.unavailable[engine] ?? (exhausted ? aioExhausted(needed, limits) : undefined);
+}
+
+function uringOnlyKeys({ tuning }: Request): string[] {
+  return (['sqPoll', 'ioPoll', 'forceAsync', 'fixedBuffers'] as const)
+    .filter((key) => tuning[key] && tuning[key] !== 'auto')
+    .map((key) => `tuning.${key}`);
+}
+
+function insistOn(engine: EngineName, request: Request, machine: Machine): void {
+  const obstacle = obstacleTo(engine, request, machine);
+  if (obstacle) throw new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
+  if (sharesOf(request).trim > 0 && (engine === 'io_uring' || engine === 'libaio')) {
+    const remedy = "Use engine 'sync' or 'auto', with more jobs for more trims at once";
+    throw new IodynoError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, remedy);
+  }
+  if (engine !== 'io_uring' && uringOnlyKeys(request).length > 0) {
+    const problem = `The ${engine} engine has no ${list(uringOnlyKeys(request), 'or')}`;
+    throw new IodynoError('INVALID_OPTION', problem, "Drop it, or use engine 'io_uring'");
+  }
+}
+
+function chooseFreely(request: Request, machine: Machine): EngineChoice {
+  if (sharesOf(request).trim > 0) return { engine: 'sync', reason: 'Trims are blocking calls', fellBack: false };
+  const noUring = obstacleTo('io_uring', request, machine);
+  if (!noUring || uringOnlyKeys(request).length > 0) {
+    return { engine: 'io_uring', reason: 'io_uring is the first choice', fellBack: false };
+  }
+  // Without O_DIRECT, libaio blocks in the submitting call, and is only a slower sync.
+  const engine = request.direct && !obstacleTo('libaio', request, machine) ? 'libaio' : 'sync';
+  return { engine, reason: noUring.problem, fellBack: true };
+}
+
+export function chooseEngine(request: Request, machine: Machine): EngineChoice {
+  const choice =
+    request.engine === 'auto'
+      ? chooseFreely(request, machine)
+      : { engine: request.engine, reason: null, fellBack: false };
+  insistOn(choice.engine, request, machine);
+  return choice;
+}

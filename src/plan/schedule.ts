@@ -1,0 +1,159 @@
+// Which workload runs on which file, and what each file needs first. Pure: targets come in as sites.
+import { IodynoError } from '../contract/errors.js';
+import type { Layout } from '../contract/options.js';
+import type { Settings } from '../contract/result.js';
+import { invalid } from '../workload/readers.js';
+import type { TargetRequest } from '../workload/target.js';
+import { changesData, type Request } from '../workload/workload.js';
+import { requireBuffers, requireSpace } from './capacity.js';
+import { bytesWrittenBy } from './cost.js';
+import { type Resolved, resolveSettings } from './settings.js';
+import type { Machine, Site } from './site.js';
+
+export interface PlannedWorkload extends Resolved {
+  name: string;
+  request: Request;
+  /** An index into the schedule's files; null for the null engine. */
+  file: number | null;
+}
+
+export interface FilePlan {
+  site: Site;
+  action: 'create' | 'replace' | 'extend' | 'use';
+  size: number;
+  writable: boolean;
+  layout: Layout;
+  data: Settings['data'];
+  /** Layout goes from here to `size`. */
+  layoutFrom: number;
+  /** How much of the filesystem's free space it may take. */
+  newBytes: number;
+}
+
+const THOROUGHNESS: readonly Layout[] = ['written', 'allocated', 'none'];
+
+function actionFor({ role, existing }: Site, size: number, layout: Layout): FilePlan['action'] {
+  if (!existing) return 'create';
+  if (role !== 'kept') return size > existing.size ? 'extend' : 'use';
+  const isFit = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
+  return existing.size >= size && isFit ? 'use' : 'replace';
+}
+
+function planFile(site: Site, users: readonly Settings[]): FilePlan {
+  const needed = Math.max(...users.map(({ offset, size }) => offset + size));
+  const layout = THOROUGHNESS.find((one) => users.some((user) => user.layout === one)) ?? 'written';
+  const action = actionFor(site, needed, layout);
+  const before = action === 'create' || action === 'replace' ? null : site.existing;
+  const layoutFrom = before?.size ?? 0;
+  const size = Math.max(needed, layoutFrom);
+  const reserved = layout === 'none' ? 0 : size - layoutFrom;
+  const holes = (before?.holes ?? 0) + (size - layoutFrom - reserved);
+  const writers = users.filter((user) => bytesWrittenBy(user) > 0);
+  const filled = writers.reduce((sum, user) => sum + Math.min(user.size, bytesWrittenBy(user)), 0);
+  const freed = action === 'replace' && site.existing ? site.existing.size - site.existing.holes : 0;
+  return {
+    site,
+    action,
+    size,
+    writable: action !== 'use' || users.some(changesData),
+    layout,
+    data: users[0]?.data ?? 'random',
+    layoutFrom,
+    newBytes: reserved + Math.min(holes, filled) - freed,
+  };
+}
+
+function requireUndisturbedVerify(workloads: readonly PlannedWorkload[]): void {
+  for (const one of workloads.filter(({ settings }) => settings.verify)) {
+    const { offset, size } = one.settings;
+    const rival = workloads.find(
+      (other) =>
+        other !== one &&
+        other.file === one.file &&
+        changesData(other.settings) &&
+        other.settings.offset < offset + size &&
+        offset < other.settings.offset + other.settings.size,
+    );
+    if (!rival) continue;
+    const problem = `'${rival.name}' would write over blocks that '${one.name}' verifies`;
+    throw new IodynoError('INVALID_OPTION', problem, 'Give each its own offset and size');
+  }
+}
+
+export class Schedule {
+  readonly files: FilePlan[];
+  readonly prepare: PlannedWorkload[];
+  readonly rounds: PlannedWorkload[][];
+  readonly #siteOf: (target: TargetRequest) => Site;
+  readonly #slots = new Map<string, { index: number; site: Site }>();
+
+  /** Each of `rounds` is a set of workloads that run together. Rounds share files, so a sweep lays out once. */
+  constructor(
+    rounds: readonly Request[][],
+    prepare: readonly Request[],
+    siteOf: (target: TargetRequest) => Site,
+    machine: Machine,
+  ) {
+    this.#siteOf = siteOf;
+    this.rounds = rounds.map((round) => this.round(round, machine));
+    this.prepare = prepare.flatMap((request, i) => this.#preparation(request, i, machine));
+    const all = [...this.prepare, ...this.rounds.flat()];
+    this.files = [...this.#slots.values()].map(({ index, site }) =>
+      planFile(
+        site,
+        all.filter(({ file }) => file === index).map(({ settings }) => settings),
+      ),
+    );
+    requireSpace(this.files, machine);
+  }
+
+  /** Plans workloads that run together. It may be called again later, for fresh seeds or other settings. */
+  round(requests: readonly Request[], machine: Machine): PlannedWorkload[] {
+    const scratchUsers = new Map<string, number>();
+    const names = new Map<string, number>();
+    const nextIn = (counts: Map<string, number>, key: string): number =>
+      counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+    const workloads = requests.map((request) => {
+      const site = request.target && request.engine !== 'null' ? this.#siteOf(request.target) : null;
+      const file = site && this.#slot(site, site.role === 'scratch' ? nextIn(scratchUsers, site.key) : 1);
+      const name = request.name ?? request.pattern;
+      const nth = nextIn(names, name);
+      return { name: nth > 1 ? `${name} ${nth}` : name, request, file, ...resolveSettings(request, site, machine) };
+    });
+    requireBuffers(workloads, machine);
+    requireUndisturbedVerify(workloads);
+    return workloads;
+  }
+
+  #slot(site: Site, nth: number): number {
+    const key = `${site.key}#${nth}`;
+    if (!this.#slots.has(key)) this.#slots.set(key, { index: this.#slots.size, site });
+    return this.#slots.get(key)!.index;
+  }
+
+  /** One run for each file that it prepares: those of its own target, or else all that are measured. */
+  #preparation(request: Request, position: number, machine: Machine): PlannedWorkload[] {
+    if (request.background)
+      throw invalid(`prepare[${position}].background`, true, 'Preparations run one by one: drop it');
+    const name = request.name ?? `prepare ${position + 1}`;
+    const own = request.target && request.engine !== 'null' ? this.#siteOf(request.target) : null;
+    if (own) this.#slot(own, 1);
+    const slots = [...this.#slots.values()].filter(({ index, site }) =>
+      own ? site.key === own.key : this.rounds.some((round) => round.some(({ file }) => file === index)),
+    );
+    return (request.engine === 'null' ? [null] : slots).map((slot) => {
+      const measured = this.rounds.flat().filter(({ file }) => file === slot?.index);
+      // With no region of its own, it covers what will be measured.
+      const end = Math.max(...measured.map(({ settings }) => settings.offset + settings.size));
+      const start = Math.min(...measured.map(({ settings }) => settings.offset));
+      const inherits = request.size === null && request.offset === 0 && measured.length > 0;
+      const placed = inherits ? { ...request, offset: start, size: end - start } : request;
+      const resolved = resolveSettings(placed, slot?.site ?? null, machine);
+      // How scratch is made is the measurement's choice.
+      resolved.settings.layout = measured[0]?.settings.layout ?? resolved.settings.layout;
+      const planned = { name, request: placed, file: slot?.index ?? null, ...resolved };
+      requireBuffers([planned], machine);
+      return planned;
+    });
+  }
+}

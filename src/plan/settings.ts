@@ -1,0 +1,67 @@
+import type { Settings } from '../contract/result.js';
+import { pastLimit } from '../workload/readers.js';
+import { changesData, isMixed, isRandom, type Request, sharesOf } from '../workload/workload.js';
+import { chooseEngine } from './engine-choice.js';
+import { freshSeed } from './job-spec.js';
+import { resolveRegion } from './region.js';
+import { RULES } from './rules.js';
+import type { Machine, Site } from './site.js';
+
+const DEFAULT_DURATION_NS = 5e9;
+
+export interface Resolved {
+  settings: Settings;
+  /** `auto` wanted io_uring and could not have it. */
+  fellBack: boolean;
+  /** Keys that were given and mean nothing for this pattern. */
+  unusedKeys: string[];
+}
+
+function byteLimit({ bytes }: Request, regionSize: number): number | null {
+  if (bytes === null || typeof bytes === 'number') return bytes;
+  const limit = Math.ceil((regionSize * bytes.percent) / 100);
+  if (limit > Number.MAX_SAFE_INTEGER) throw pastLimit('bytes', `${bytes.percent}%`, '8 PiB');
+  return limit;
+}
+
+/** Fills in every default, and refuses what cannot be run. `site` is null for the null engine. */
+export function resolveSettings(request: Request, site: Site | null, machine: Machine): Resolved {
+  const { pattern } = request;
+  const writes = sharesOf(request).write > 0;
+  const choice = chooseEngine(request, machine);
+  const region = resolveRegion(request, site, changesData(request));
+  const isOpenEnded = request.bytes === null && request.ios === null && !request.background;
+  const settings: Settings = {
+    pattern,
+    blockSize: request.blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20),
+    queueDepth: request.queueDepth,
+    jobs: request.jobs,
+    engine: choice.engine,
+    engineReason: choice.reason,
+    direct: request.direct,
+    size: region.size,
+    offset: region.offset,
+    durationNs: request.duration ?? (isOpenEnded ? DEFAULT_DURATION_NS : null),
+    bytes: byteLimit(request, region.size),
+    ios: request.ios,
+    background: request.background,
+    warmupNs: request.warmup,
+    layout: request.layout,
+    sharing: request.sharing,
+    readPercent: isMixed(pattern) ? (request.readPercent ?? 50) : null,
+    rate: request.rate,
+    sync: writes ? request.sync : null,
+    distribution: isRandom(pattern) ? (request.distribution ?? 'permutation') : null,
+    data: writes ? (request.data ?? 'random') : null,
+    verify: request.verify,
+    seed: request.seed ?? freshSeed(),
+    cpus: request.cpus,
+    tuning: request.tuning,
+    features: [],
+  };
+  for (const rule of RULES) rule(settings, site, machine);
+  const unusedKeys = (['readPercent', 'sync', 'distribution', 'data'] as const).filter(
+    (key) => request[key] !== null && settings[key] === null,
+  );
+  return { settings, fellBack: choice.fellBack, unusedKeys };
+}

@@ -1,0 +1,40 @@
+import type { EngineName } from '../contract/options.js';
+import type { SystemInfo, TargetInfo } from '../contract/system.js';
+
+/** What planning needs to know about a target. Finding it out changes nothing. */
+export interface Site {
+  /** Equal for two names of one thing. */
+  key: string;
+  role: 'scratch' | 'kept' | 'file' | 'device';
+  info: TargetInfo;
+  /** The folder for scratch, else the file or device. */
+  path: string;
+  /** The bytes that are there already; null if the file is yet to be made. */
+  existing: { size: number; holes: number; unwritten: number } | null;
+  /** Null for a device, or a filesystem that does not say. */
+  space: { key: string; freeBytes: number; capacityBytes: number } | null;
+}
+
+/** What planning needs to know about the machine. */
+export interface Machine {
+  system: SystemInfo;
+  allowedCpus: number[] | null;
+  /** Why an engine cannot be had, and the remedy. */
+  unavailable: Partial<Record<EngineName, { problem: string; remedy: string }>>;
+}
+
+const MEMORY_FILESYSTEMS = new Set(['tmpfs', 'ramfs', 'devtmpfs', 'rootfs', 'hugetlbfs']);
+
+export function isInMemory({ filesystem, device }: TargetInfo): boolean {
+  return MEMORY_FILESYSTEMS.has(filesystem?.type ?? '') || /^z?ram\d/.test(device?.disk ?? '');
+}
+
+export const NO_TARGET: TargetInfo = {
+  kind: 'none',
+  path: null,
+  sizeBytes: null,
+  directAlignment: null,
+  filesystem: null,
+  device: null,
+  layers: [],
+};

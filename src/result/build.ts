@@ -1,0 +1,115 @@
+import {
+  byOp,
+  type ByOp,
+  type JobResult,
+  OPS,
+  type Result,
+  type Settings,
+  type Stats,
+  type WorkloadResult,
+} from '../contract/result.js';
+import { mapGently } from '../native/gently.js';
+import { NO_TARGET } from '../plan/site.js';
+import { diagnose } from './diagnostics/diagnose.js';
+import type { MeasuredWorkload, Measurement } from './measurement.js';
+import { addTotals, cpuOf, durationOf, meanDepthOf, NOTHING, spanOf, statsOf, type Totals } from './totals.js';
+
+interface Group {
+  index: number;
+  totals: Totals;
+}
+
+async function sum(parts: readonly Totals[]): Promise<Totals> {
+  let totals = NOTHING;
+  await mapGently(parts, (part) => (totals = addTotals(totals, part)));
+  return totals;
+}
+
+function jobResult(report: Totals): JobResult {
+  return {
+    ...byOp((op) => statsOf(report, op)),
+    durationNs: durationOf(report),
+    meanQueueDepth: meanDepthOf(report),
+    cpu: cpuOf(report),
+  };
+}
+
+/** Each operation's rate is over the time in which the groups that did it ran. */
+async function statsByOp(groups: readonly Group[], totals: Totals, measurement: Measurement): Promise<ByOp<Stats>> {
+  const originNs = Math.min(...measurement.workloads.map(({ planned }) => planned.settings.warmupNs));
+  const all = byOp<Stats>(() => null);
+  for (const op of OPS) {
+    const doers = groups.filter((group) => group.totals.latency[op]);
+    const window = doers.reduce<Totals['window']>((span, group) => spanOf(span, group.totals.window), null);
+    const stats = statsOf({ ...totals, window }, op);
+    if (!stats || !window) continue;
+    const indexes = doers.map(({ index }) => index);
+    const intervals = await measurement.timeline.intervals(
+      indexes,
+      op,
+      window.startNs - originNs,
+      window.endNs - originNs,
+    );
+    all[op] = { ...stats, intervals };
+  }
+  return all;
+}
+
+function settingsAsRun({ planned: { settings }, reports }: MeasuredWorkload): Settings {
+  if (reports.length === 0) return settings;
+  const features = reports
+    .map((report) => report.features)
+    .reduce((a, b) => a.filter((feature) => b.includes(feature)));
+  return { ...settings, tuning: { ...settings.tuning, fixedBuffers: features.includes('fixed-buffers') }, features };
+}
+
+async function workloadResult(
+  workload: MeasuredWorkload,
+  group: Group,
+  measurement: Measurement,
+): Promise<WorkloadResult> {
+  return {
+    name: workload.planned.name,
+    target: workload.target,
+    settings: settingsAsRun(workload),
+    durationNs: durationOf(group.totals),
+    ...(await statsByOp([group], group.totals, measurement)),
+    meanQueueDepth: meanDepthOf(group.totals),
+    cpu: cpuOf(group.totals),
+    jobs: await mapGently(workload.reports, jobResult),
+    verify: workload.readBack,
+  };
+}
+
+export async function buildResult(measurement: Measurement): Promise<Result> {
+  const groups: Group[] = [];
+  const workloads: WorkloadResult[] = [];
+  for (const [index, workload] of measurement.workloads.entries()) {
+    const group = { index, totals: await sum(workload.reports) };
+    groups.push(group);
+    workloads.push(await workloadResult(workload, group, measurement));
+  }
+  const totals = await sum(groups.map((group) => group.totals));
+  const target = workloads[0]?.target ?? NO_TARGET;
+  return {
+    kind: 'result',
+    schemaVersion: 1,
+    status: measurement.status,
+    startedAt: measurement.startedAt.toISOString(),
+    durationNs: durationOf(totals),
+    system: { ...measurement.system, filesystem: target.filesystem, device: target.device },
+    target,
+    clock: measurement.clock,
+    ...(await statsByOp(groups, totals, measurement)),
+    cpu: cpuOf(totals),
+    workloads,
+    diagnostics: diagnose(
+      measurement,
+      groups.map(({ index, totals: own }) => ({
+        ...measurement.workloads[index]!,
+        totals: own,
+        result: workloads[index]!,
+      })),
+    ),
+  };
+}

@@ -1,0 +1,106 @@
+// What the settings and the target alone give away, so that a plan can say it too.
+import type { Settings } from '../../contract/result.js';
+import type { TargetInfo } from '../../contract/system.js';
+import { list } from '../../contract/words.js';
+import type { PlannedWorkload } from '../../plan/schedule.js';
+import { isInMemory } from '../../plan/site.js';
+import { isSynchronous } from '../../plan/workload-jobs.js';
+import { sharesOf } from '../../workload/workload.js';
+import { type Finding, note, warning } from './evidence.js';
+
+type Foresight = (planned: PlannedWorkload, target: TargetInfo) => Finding | null;
+
+const memoryName = ({ filesystem, device }: TargetInfo): string => device?.disk ?? filesystem?.type ?? '';
+
+const readsFromNoDevice: Foresight = ({ settings }, target) => {
+  if (sharesOf(settings).read === 0) return null;
+  if (settings.engine === 'null') {
+    return warning(
+      'READS_NOT_FROM_DEVICE',
+      'The null engine reads nothing, so this is the speed of iodyno itself. Choose another engine to measure a disk.',
+    );
+  }
+  if (!isInMemory(target)) return null;
+  return warning(
+    'READS_NOT_FROM_DEVICE',
+    `The target is memory (${memoryName(target)}), so no disk was read. Choose a target on a disk.`,
+  );
+};
+
+const writesNotDurable: Foresight = ({ settings }, target) => {
+  const code = 'WRITES_NOT_DURABLE';
+  if (sharesOf(settings).write === 0) return null;
+  if (settings.engine === 'null') {
+    return warning(
+      code,
+      'The null engine writes nothing, so this is the speed of iodyno itself. Choose another engine to measure a disk.',
+    );
+  }
+  if (isInMemory(target)) {
+    return warning(
+      code,
+      `The target is memory (${memoryName(target)}), so neither writes nor syncs reach a disk. Choose a target on a disk.`,
+    );
+  }
+  if (settings.sync !== null) return null;
+  if (!settings.direct) {
+    return warning(
+      code,
+      "Buffered writes are never flushed, so this is the speed of the page cache. Use direct I/O, or sync: { call: 'fsync', every: 'end' } (--fsync end).",
+    );
+  }
+  if (target.device?.writeCache !== 'write back') return null;
+  return note(
+    code,
+    `${target.device.disk} has a volatile write cache, so these writes could be lost with the power. To measure durable writes, set sync (--fdatasync 1).`,
+  );
+};
+
+function whyShallow(settings: Settings): string | null {
+  const { engine, direct, sync, queueDepth } = settings;
+  if (sharesOf(settings).trim > 0) return 'A trim blocks, so each job has one in flight. Use more jobs.';
+  if (isSynchronous(settings))
+    return `The ${engine} engine has one I/O in flight for each job. Use engine io_uring or libaio, or more jobs.`;
+  if (engine === 'libaio' && !direct) {
+    return 'Without O_DIRECT, libaio finishes each I/O inside the call that submits it, so the device sees one at a time. Use direct I/O, or engine io_uring.';
+  }
+  const every = sync !== null && typeof sync === 'object' && sync.every !== 'end' ? sync.every : Infinity;
+  return every < queueDepth * sharesOf(settings).write
+    ? `The queue drains for a sync after every ${every} writes. Sync less often, or use more jobs.`
+    : null;
+}
+
+const depthOutOfReach: Foresight = ({ settings }) => {
+  const why = settings.queueDepth > 1 && settings.engine !== 'null' ? whyShallow(settings) : null;
+  return why === null ? null : warning('DEPTH_NOT_REACHED', `A depth of ${settings.queueDepth} was asked for. ${why}`);
+};
+
+const layered: Foresight = (_, { layers }) =>
+  layers.length === 0
+    ? null
+    : note(
+        'LAYERED_STORAGE',
+        `Between iodyno and the disk lies ${list(layers)}. The figures are for the whole stack; to see the disk alone, test a plain filesystem on it.`,
+      );
+
+const engineFallback: Foresight = ({ settings, fellBack }) =>
+  fellBack
+    ? warning(
+        'ENGINE_FALLBACK',
+        `${settings.engineReason}, so 'auto' chose ${settings.engine}. Allow io_uring, or name the engine to accept this.`,
+      )
+    : null;
+
+const unusedOptions: Foresight = ({ settings, unusedKeys }) =>
+  unusedKeys.length === 0
+    ? null
+    : note(
+        'OPTION_UNUSED',
+        `The ${settings.pattern} pattern makes no use of ${list(unusedKeys, 'or')}. Drop it, or choose another pattern.`,
+      );
+
+const FORESIGHTS = [readsFromNoDevice, writesNotDurable, depthOutOfReach, engineFallback, layered, unusedOptions];
+
+export function foresee(planned: PlannedWorkload, target: TargetInfo): Finding[] {
+  return FORESIGHTS.flatMap((foresight) => foresight(planned, target) ?? []);
+}

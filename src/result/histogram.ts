@@ -1,0 +1,76 @@
+// The scale is native/stats/histogram.h's: values below 2 x steps are exact, then each power of two has `steps` buckets.
+import type { Histogram, Latency } from '../contract/result.js';
+import type { Tally } from '../native/operations.js';
+import { percentage } from '../workload/readers.js';
+
+export const FINE_STEPS = 128;
+export const COARSE_STEPS = 16;
+
+/** The least and the greatest whole nanosecond in a bucket. */
+export function bucketBounds(bucket: number, steps: number): [lowNs: number, highNs: number] {
+  const shift = Math.max(Math.floor(bucket / steps), 1) - 1;
+  const low = (bucket - shift * steps) * 2 ** shift;
+  return [low, low + 2 ** shift - 1];
+}
+
+export function addTallies(a: Tally | null | undefined, b: Tally | null | undefined): Tally | null {
+  if (!a || !b) return a ?? b ?? null;
+  const buckets: number[] = [];
+  const counts: number[] = [];
+  for (let i = 0, j = 0; i < a.buckets.length || j < b.buckets.length;) {
+    const inA = i < a.buckets.length ? a.buckets[i]! : Infinity;
+    const inB = j < b.buckets.length ? b.buckets[j]! : Infinity;
+    buckets.push(Math.min(inA, inB));
+    counts.push((inA <= inB ? a.counts[i++]! : 0) + (inB <= inA ? b.counts[j++]! : 0));
+  }
+  return {
+    count: a.count + b.count,
+    bytes: a.bytes + b.bytes,
+    minNs: Math.min(a.minNs, b.minNs),
+    maxNs: Math.max(a.maxNs, b.maxNs),
+    sumNs: a.sumNs + b.sumNs,
+    sumOfSquares: a.sumOfSquares + b.sumOfSquares,
+    buckets,
+    counts,
+  };
+}
+
+export function histogramOf(tally: Tally | null, steps: number): Histogram {
+  return { steps, buckets: Array.from(tally?.buckets ?? []), counts: Array.from(tally?.counts ?? []) };
+}
+
+/**
+ * The latency in nanoseconds that `percent` of the I/Os did not exceed, by nearest rank: `percentile(latency, 99.95)`.
+ * It is within 0.4% of the true value, and never outside the minimum and maximum.
+ */
+export function percentile(latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>, percent: number): number {
+  const { steps, buckets, counts } = latency.histogram;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  // 99.9% of 1,000 must be rank 999, though the product comes out a hair above it.
+  const rank = Math.ceil((percentage(percent, 'the percentile') / 100) * total * (1 - 1e-14));
+  if (rank >= total) return latency.maxNs;
+  if (rank <= 1) return latency.minNs;
+  let index = 0;
+  for (let seen = counts[0]!; seen < rank;) seen += counts[++index]!;
+  const [lowNs, highNs] = bucketBounds(buckets[index]!, steps);
+  return Math.min(Math.max(Math.round((lowNs + highNs) / 2), latency.minNs), latency.maxNs);
+}
+
+export function latencyOf(tally: Tally): Latency {
+  const { count, minNs, maxNs, sumNs, sumOfSquares } = tally;
+  const histogram = histogramOf(tally, FINE_STEPS);
+  const at = (percent: number): number => percentile({ minNs, maxNs, histogram }, percent);
+  return {
+    minNs,
+    meanNs: sumNs / count,
+    stddevNs: count > 1 ? Math.sqrt(Math.max(0, sumOfSquares - sumNs ** 2 / count) / (count - 1)) : 0,
+    p50Ns: at(50),
+    p90Ns: at(90),
+    p95Ns: at(95),
+    p99Ns: at(99),
+    p999Ns: at(99.9),
+    p9999Ns: at(99.99),
+    maxNs,
+    histogram,
+  };
+}

@@ -1,0 +1,31 @@
+import type { ReadBack, Result, Status } from '../contract/result.js';
+import type { SystemInfo, TargetInfo } from '../contract/system.js';
+import type { Examination, JobReport } from '../native/operations.js';
+import type { PlannedWorkload } from '../plan/schedule.js';
+import type { DeviceCounters } from '../target/device.js';
+import type { Timeline } from './timeline.js';
+
+export interface MeasuredWorkload {
+  planned: PlannedWorkload;
+  target: TargetInfo;
+  /** Empty if the run ended before it began. */
+  reports: JobReport[];
+  /** The region just before the run; null for a device. */
+  before: Examination | null;
+  readBack: ReadBack | null;
+}
+
+/** All that is known about a run when it has ended. */
+export interface Measurement {
+  status: Status;
+  startedAt: Date;
+  system: SystemInfo;
+  clock: Result['clock'];
+  workloads: MeasuredWorkload[];
+  timeline: Timeline;
+  /** What each disk served meanwhile, for anyone. */
+  diskTraffic: ReadonlyMap<string, DeviceCounters>;
+  throttledNs: number;
+  /** Whether the kernel counts the bytes that each thread moves to and from storage. */
+  hasIoAccounting: boolean;
+}

@@ -1,0 +1,66 @@
+import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op } from '../contract/result.js';
+import type { JobReport, Tally } from '../native/operations.js';
+import { addTallies, latencyOf } from './histogram.js';
+
+/** The part of a job's report that adds up over jobs and workloads. */
+export type Totals = Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'>;
+
+export const NOTHING: Totals = {
+  window: null,
+  latency: byOp<Tally>(() => null),
+  response: byOp<Tally>(() => null),
+  usage: { userNs: 0, systemNs: 0, storageRead: 0, storageWritten: 0 },
+};
+
+export function spanOf(a: Totals['window'], b: Totals['window']): Totals['window'] {
+  return a && b ? { startNs: Math.min(a.startNs, b.startNs), endNs: Math.max(a.endNs, b.endNs) } : (a ?? b);
+}
+
+export function addTotals(a: Totals, b: Totals): Totals {
+  const add = (x: ByOp<Tally>, y: ByOp<Tally>): ByOp<Tally> => byOp((op) => addTallies(x[op], y[op]));
+  return {
+    window: spanOf(a.window, b.window),
+    latency: add(a.latency, b.latency),
+    response: add(a.response, b.response),
+    usage: {
+      userNs: a.usage.userNs + b.usage.userNs,
+      systemNs: a.usage.systemNs + b.usage.systemNs,
+      storageRead: a.usage.storageRead + b.usage.storageRead,
+      storageWritten: a.usage.storageWritten + b.usage.storageWritten,
+    },
+  };
+}
+
+export const durationOf = ({ window }: Pick<Totals, 'window'>): number =>
+  window ? Math.max(window.endNs - window.startNs, 1) : 0;
+
+/** Over reads, writes and trims: a sync is not an I/O. */
+export function sumOf({ latency }: Pick<Totals, 'latency'>, field: 'count' | 'bytes' | 'sumNs'): number {
+  return DIRECTIONS.reduce((sum, direction) => sum + (latency[direction]?.[field] ?? 0), 0);
+}
+
+export function statsOf(totals: Totals, op: Op): JobStats | null {
+  const tally = totals.latency[op];
+  const response = totals.response[op];
+  if (!tally) return null;
+  const seconds = durationOf(totals) / 1e9;
+  return {
+    ios: tally.count,
+    bytes: tally.bytes,
+    iops: tally.count / seconds,
+    bytesPerSecond: tally.bytes / seconds,
+    megabytesPerSecond: tally.bytes / seconds / 1e6,
+    latency: latencyOf(tally),
+    responseTime: response && latencyOf(response),
+  };
+}
+
+export function cpuOf(totals: Totals): Cpu {
+  const { userNs, systemNs } = totals.usage;
+  const ios = sumOf(totals, 'count');
+  return { userNs, systemNs, nsPerIo: ios > 0 ? (userNs + systemNs) / ios : null };
+}
+
+/** The time that I/Os spent in flight, over the time that passed. */
+export const meanDepthOf = (totals: Totals): number =>
+  totals.window ? sumOf(totals, 'sumNs') / durationOf(totals) : 0;

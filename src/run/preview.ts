@@ -1,0 +1,94 @@
+import type { Layout, RunOptions } from '../contract/options.js';
+import type { Diagnostic, Settings } from '../contract/result.js';
+import type { TargetInfo } from '../contract/system.js';
+import { bytesWrittenBy, memoryOf, timeOf } from '../plan/cost.js';
+import type { JobSpec } from '../plan/job-spec.js';
+import type { PlannedWorkload } from '../plan/schedule.js';
+import { jobsOf } from '../plan/workload-jobs.js';
+import { foresee } from '../result/diagnostics/foreseen.js';
+import { readRunOptions, together } from '../workload/run-options.js';
+import { Session, withHandles } from './session.js';
+import { Supervisor } from './supervisor.js';
+
+export interface WorkloadPlan {
+  name: string;
+  target: TargetInfo;
+  settings: Settings;
+}
+
+/** What a run would do. */
+export interface Plan {
+  kind: 'plan';
+  schemaVersion: 1;
+  workloads: WorkloadPlan[];
+  prepare: WorkloadPlan[];
+  /** `path` is the folder, for nameless scratch. `layout` is null where nothing is laid out. */
+  files: {
+    path: string;
+    action: 'create' | 'replace' | 'extend' | 'use';
+    sizeBytes: number;
+    writable: boolean;
+    layout: Layout | null;
+  }[];
+  /** One for each thread of the measurement. */
+  jobs: JobSpec[];
+  /** Written before the workloads start. */
+  layoutBytes: number;
+  /** In all, layout included: at most, or on average for a mix. Null if a timed write makes it depend on speed. */
+  bytesToWrite: number | null;
+  memoryBytes: number;
+  /** Without layout. Null if it depends on speed. */
+  durationNs: number | null;
+  warnings: Diagnostic[];
+}
+
+const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+/** The plan of all the session's rounds, one after another. */
+export function describePlan(session: Session): Plan {
+  const { files, prepare, rounds } = session.schedule;
+  const workloads = rounds.flat();
+  const steps = [...prepare.map((step) => [step]), ...rounds].map((step) => step.map(({ settings }) => settings));
+  const describe = (one: PlannedWorkload): WorkloadPlan => ({
+    name: one.name,
+    target: session.targetOf(one),
+    settings: one.settings,
+  });
+  const layoutBytes = sum(files.map(({ layout, size, layoutFrom }) => (layout === 'written' ? size - layoutFrom : 0)));
+  return {
+    kind: 'plan',
+    schemaVersion: 1,
+    workloads: workloads.map(describe),
+    prepare: prepare.map(describe),
+    files: files.map(({ site, action, size, writable, layout }) => ({
+      path: site.path,
+      action,
+      sizeBytes: size,
+      writable,
+      layout: action === 'use' ? null : layout,
+    })),
+    jobs: workloads.flatMap(({ settings, file }, group) => jobsOf(settings, file, group, 0)),
+    layoutBytes,
+    bytesToWrite: finite(layoutBytes + sum(steps.flat().map(bytesWrittenBy))),
+    memoryBytes: Math.max(...steps.map((step) => sum(step.map(memoryOf)))),
+    durationNs: finite(sum(steps.map((step) => Math.max(...step.filter(({ background }) => !background).map(timeOf))))),
+    warnings: workloads.flatMap((one) =>
+      foresee(one, session.targetOf(one)).map((finding) => ({ ...finding, workload: one.name })),
+    ),
+  };
+}
+
+/** Says what `run` would do with these options, and refuses what it would refuse. It writes nothing. */
+export async function plan(options: RunOptions): Promise<Plan> {
+  const read = readRunOptions(options, '');
+  const requests = together(read.workload, read.target);
+  const supervisor = new Supervisor(read);
+  return supervisor.oversee(() =>
+    withHandles(supervisor, async (handles) => {
+      const session = await Session.plan([requests], read.prepare, handles, supervisor);
+      await session.tryDevices();
+      return describePlan(session);
+    }),
+  );
+}

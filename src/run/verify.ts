@@ -1,0 +1,118 @@
+import { IodynoError } from '../contract/errors.js';
+import type { VerifyOptions } from '../contract/options.js';
+import type { ReadBack, Verification } from '../contract/result.js';
+import { exactSize } from '../contract/words.js';
+import { surveyJobs } from '../plan/chore-jobs.js';
+import type { Range, Trail, Writing } from '../plan/job-spec.js';
+import { resolveRegion } from '../plan/region.js';
+import { openExisting } from '../target/guards.js';
+import { locate } from '../target/locate.js';
+import { surveyHost } from '../target/machine.js';
+import { LIMITS } from '../workload/limits.js';
+import { readVerifyOptions } from '../workload/run-options.js';
+import { runChore, type Workbench } from './chores.js';
+import { evict, readBack } from './read-back.js';
+import { withHandles } from './session.js';
+import { Supervisor } from './supervisor.js';
+
+const endOf = ({ offset, blocks, blockSize }: Writing): number => offset + blocks * blockSize;
+
+// The description comes from the disk, and is about to size buffers and threads.
+function isPlausible({ writing, job, settled }: Trail): boolean {
+  const { blockSize, blocks, jobs, offset, stamp, seed } = writing;
+  const isSized = blockSize > 0 && blockSize <= LIMITS.blockBytes && blockSize % 512 === 0 && offset % 512 === 0;
+  return (
+    isSized &&
+    job < jobs &&
+    jobs <= Math.min(blocks, LIMITS.jobs) &&
+    [endOf(writing), stamp, seed, settled].every(Number.isSafeInteger) &&
+    stamp < 8e15
+  );
+}
+
+/** The newest writings that no newer one overlaps, each with a trail for every job. */
+export function latestWritings(found: readonly Trail[]): Trail[][] {
+  const byStamp = new Map<number, Trail[]>();
+  for (const trail of found.filter(isPlausible)) {
+    if (!byStamp.has(trail.writing.stamp)) byStamp.set(trail.writing.stamp, []);
+    byStamp.get(trail.writing.stamp)!.push(trail);
+  }
+  const newestFirst = [...byStamp.values()].toSorted((a, b) => b[0]!.writing.stamp - a[0]!.writing.stamp);
+  const writings = newestFirst.map((trails) => trails[0]!.writing);
+  return newestFirst.flatMap((trails, i) => {
+    const writing = writings[i]!;
+    if (writings.slice(0, i).some((newer) => newer.offset < endOf(writing) && writing.offset < endOf(newer))) return [];
+    // Seals are written together: if there is one, every job wrote at least its first block.
+    const least = trails.some((trail) => trail.sealed) ? 1 : 0;
+    const furthest = new Map(
+      trails
+        .toSorted((a, b) => a.settled - b.settled || Number(a.sealed) - Number(b.sealed))
+        .map((trail) => [trail.job, trail]),
+    );
+    return [
+      Array.from({ length: writing.jobs }, (_, job) => ({
+        writing,
+        job,
+        settled: Math.max(furthest.get(job)?.settled ?? 0, least),
+        sealed: furthest.get(job)?.sealed ?? false,
+      })),
+    ];
+  });
+}
+
+async function findWritings(bench: Workbench, { offset, size }: Range): Promise<Trail[][]> {
+  const { path } = bench.site;
+  await evict(bench, offset, size);
+  const reports = await runChore(bench, 'verify', (access) => surveyJobs(access, offset, offset + size));
+  const findings = reports.flatMap((report) => report.findings ?? []);
+  if (findings.some(({ metUnknownVersion }) => metUnknownVersion)) {
+    throw new IodynoError(
+      'UNKNOWN_FORMAT',
+      `${path} holds blocks that a newer iodyno wrote`,
+      'Upgrade iodyno to check them',
+    );
+  }
+  return latestWritings(findings.flatMap(({ trails }) => trails));
+}
+
+function nothingToVerify(path: string, why: string): IodynoError {
+  const remedy =
+    'Give a file or device that was written with verify: true (--verify). Nameless scratch goes when its run ends';
+  return new IodynoError('NO_VERIFY_DATA', `${path} ${why}`, remedy);
+}
+
+/** Checks what an earlier run wrote with `verify: true`. It only reads, and bad blocks are in the answer, not thrown. */
+export async function verify(options: VerifyOptions): Promise<Verification> {
+  const read = readVerifyOptions(options, '');
+  const supervisor = new Supervisor(read);
+  return supervisor.oversee(() =>
+    withHandles(supervisor, async (handles) => {
+      const machine = await surveyHost();
+      const site = await locate(handles, read.target, machine.mounts);
+      const { path, existing } = site;
+      if (!existing?.size)
+        throw nothingToVerify(path, site.role === 'scratch' ? 'is a folder' : existing ? 'is empty' : 'does not exist');
+      const bench = { handle: await openExisting(handles, site, false, false), site, handles, machine, supervisor };
+      const found = await findWritings(bench, resolveRegion(read, { ...site, role: 'file' }, false));
+      if (found.length === 0) throw nothingToVerify(path, 'holds no block that was written with verify');
+
+      const writings: ReadBack[] = [];
+      for (const trails of found) {
+        const end = endOf(trails[0]!.writing);
+        if (end > existing.size) {
+          const problem = `${path} holds ${exactSize(existing.size)}, but was written up to ${exactSize(end)}`;
+          throw new IodynoError('TARGET_TRUNCATED', problem, 'The rest is lost: find out what cut it short');
+        }
+        writings.push(await readBack(bench, trails));
+      }
+      const ok = writings.every(({ badBlockCount }) => badBlockCount === 0);
+      return {
+        kind: 'verification',
+        schemaVersion: 1,
+        target: site.info,
+        ok,
+        writings: writings.toSorted((a, b) => a.offset - b.offset),
+      };
+    }),
+  );
+}

@@ -1,0 +1,61 @@
+import type { TargetInfo } from '../contract/system.js';
+import type { Facts } from '../native/operations.js';
+import { describeDevice, deviceLayers, findDevice } from './device.js';
+import { type Mount, mountOf } from './mounts.js';
+
+const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
+  [/^(btrfs|zfs|bcachefs)$/, 'copy-on-write'],
+  [/^(overlay|aufs)$/, 'an overlay'],
+  [/^(nfs4?|cifs|smb3|ceph|lustre|gpfs|beegfs|afs)$/, 'a network'],
+  [/^(9p|virtiofs|vboxsf)$/, "the host's filesystem and its cache"],
+  [/^fuse/, 'a filesystem in user space, which may have its own cache'],
+  [/^ecryptfs$/, 'encryption'],
+  [/^(squashfs|erofs)$/, 'compression'],
+];
+
+function filesystemLayers(facts: Facts, mount: Mount | undefined): string[] {
+  const layers = FILESYSTEM_LAYERS.filter(([type]) => type.test(mount?.type ?? '')).map(
+    ([, what]) => `${what} (${mount?.type})`,
+  );
+  if (facts.compressed || mount?.options.some((option) => /^compress(?!.*=no)/.test(option)))
+    layers.push('compression');
+  if (facts.encrypted) layers.push('encryption');
+  return layers;
+}
+
+// Kernels before 6.1, and some filesystems, do not say. btrfs quietly uses the cache for less than its own block.
+function alignmentOf(facts: Facts, mount: Mount | undefined, sector: number | null | undefined): number | null {
+  if (facts.direct === false) return null;
+  const ownBlock = mount?.type === 'btrfs' ? facts.filesystemBlock : 0;
+  return Math.max(facts.directAlignment || (sector ?? 512), ownBlock);
+}
+
+/** `facts` are the target's own, or its folder's if it is yet to be made. */
+export function describeTarget(
+  kind: TargetInfo['kind'],
+  path: string,
+  facts: Facts,
+  mounts: readonly Mount[],
+): TargetInfo {
+  const mount = facts.kind === 'device' ? undefined : mountOf(facts, mounts);
+  const folders = findDevice(facts.device, mount);
+  const device = folders && describeDevice(folders);
+  return {
+    kind,
+    path,
+    sizeBytes: facts.kind === 'dir' ? null : facts.size,
+    directAlignment: alignmentOf(facts, mount, device?.logicalSectorBytes),
+    filesystem: mount
+      ? {
+          type: mount.type,
+          mountPoint: mount.point,
+          source: mount.source,
+          options: mount.options,
+          capacityBytes: facts.capacity,
+          freeBytes: facts.free,
+        }
+      : null,
+    device,
+    layers: [...filesystemLayers(facts, mount), ...(folders ? deviceLayers(folders.disk) : [])],
+  };
+}

@@ -1,0 +1,126 @@
+import { type ErrorCode, IodynoError } from '../contract/errors.js';
+import { count } from '../contract/words.js';
+import { errnoName } from '../native/addon.js';
+import type { NativeFailure } from '../native/operations.js';
+import { readLimits } from './machine.js';
+
+type Wording = readonly [code: ErrorCode, problem: string, remedy: string];
+
+function refusal(call: string, errno: string | null, path: string): Wording | null {
+  if (call === 'pthread_create') {
+    return [
+      'RESOURCE_LIMIT',
+      `No more threads could be started (${errno})`,
+      'Lower jobs, or raise ulimit -u or the cgroup’s pids.max',
+    ];
+  }
+  if (call === 'allocate')
+    return [
+      'NOT_ENOUGH_MEMORY',
+      `The buffers could not be allocated (${errno})`,
+      'Lower blockSize, queueDepth or jobs',
+    ];
+  if (call === 'sched_setaffinity')
+    return ['INVALID_OPTION', `A job could not be pinned (${errno})`, 'Give cpus that this process may use'];
+  if (call.startsWith('readlink'))
+    return ['TARGET_UNSUPPORTED', `${call} failed (${errno})`, 'iodyno needs /proc: mount it'];
+  if (errno === 'EMFILE' || errno === 'ENFILE') {
+    const limit = readLimits().openFiles;
+    const problem = `Too many files are open (${errno}), and the limit (RLIMIT_NOFILE, ulimit -n) is ${limit === null ? 'reached' : count(limit)}`;
+    return ['RESOURCE_LIMIT', problem, 'Raise it, or lower jobs: each takes two descriptors'];
+  }
+  if (!['open', 'create', 'access', 'link'].includes(call)) return null;
+  switch (errno) {
+    case 'ENOENT':
+    case 'ENOTDIR':
+    case 'ELOOP':
+    case 'ENAMETOOLONG':
+    case 'ENXIO':
+      return [
+        'TARGET_NOT_FOUND',
+        `${path} does not exist (${errno})`,
+        'Give a folder, a file or a block device that does',
+      ];
+    case 'EACCES':
+    case 'EPERM':
+      return [
+        'PERMISSION_DENIED',
+        `This user may not use ${path} in this way (${errno})`,
+        'Choose a target that you may read and write, or run as a user who may',
+      ];
+    case 'EROFS':
+      return [
+        'PERMISSION_DENIED',
+        `${path} is read-only (EROFS)`,
+        'Choose a target that can be written, or read a file that exists',
+      ];
+    case 'ETXTBSY':
+      return ['DEVICE_IN_USE', `${path} is swap or a running program (ETXTBSY)`, 'Choose another file'];
+    case 'EEXIST':
+      return [
+        'WOULD_DESTROY_DATA',
+        `${path} is being made by something else, and was left alone (EEXIST)`,
+        'Run again, or choose another name',
+      ];
+    default:
+      return null;
+  }
+}
+
+function fault(call: string, errno: string | null, where: string): Wording {
+  switch (errno) {
+    case null:
+      return [
+        'TARGET_TRUNCATED',
+        `A read ${where} met the end of the file, which was cut short during the run`,
+        'Keep other programs away from it',
+      ];
+    case 'ENOSPC':
+    case 'EDQUOT':
+      return [
+        'DISK_FULL',
+        `${call} ${where} failed with ${errno}: the disk or the quota is full`,
+        'Free some space, or give a smaller size',
+      ];
+    case 'EFBIG':
+      return [
+        'DISK_FULL',
+        `${call} ${where} failed with EFBIG: the file may not be that large`,
+        'Give a smaller size, or raise ulimit -f',
+      ];
+    case 'ETIME':
+      return [
+        'IO_TIMEOUT',
+        `${call} ${where} took longer than ioTimeout`,
+        'The device may be hung: look at the kernel log (dmesg), or raise ioTimeout',
+      ];
+    case 'EOPNOTSUPP':
+      return [
+        'TARGET_UNSUPPORTED',
+        `${call} ${where} is not supported (EOPNOTSUPP)`,
+        call === 'trim'
+          ? 'Choose a target that can discard blocks'
+          : 'Drop tuning.ioPoll, unless the device has poll queues',
+      ];
+    case 'EINVAL':
+      return [
+        'IO_ERROR',
+        `${call} ${where} failed with EINVAL`,
+        'The target may need a larger alignment than it reports: try multiples of 4096',
+      ];
+    default:
+      return [
+        'IO_ERROR',
+        `${call} ${where} failed with ${errno}`,
+        'Look at the kernel log (dmesg) and at the health of the device',
+      ];
+  }
+}
+
+/** Words a failed system call on `path`. */
+export function explainFailure({ call, errno: number, offset }: NativeFailure, path: string): IodynoError {
+  const errno = errnoName(number);
+  const where = offset === null ? `on ${path}` : `at offset ${offset} of ${path}`;
+  const wording = refusal(call, errno, path) ?? fault(call, errno, where);
+  return new IodynoError(...wording, { operation: call, errno, offset });
+}

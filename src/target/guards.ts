@@ -1,0 +1,72 @@
+// Nothing that exists is written without destroyData, and nothing that is in use is written at all.
+import { IodynoError } from '../contract/errors.js';
+import { exactSize, list } from '../contract/words.js';
+import type { Handle } from '../native/operations.js';
+import { usersOfDevice, usersOfImage } from './device-users.js';
+import { findDevice } from './device.js';
+import { explainFailure } from './failures.js';
+import { failedWith, type Handles } from './handles.js';
+import type { Place } from './locate.js';
+import type { Mount } from './mounts.js';
+import { contentsOf, SIGNATURE_BYTES } from './signatures.js';
+
+function inUse(path: string, how: string): IodynoError {
+  const remedy = 'Even destroyData does not allow that. Release it first, or test a folder on its filesystem instead';
+  return new IodynoError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
+}
+
+function usersOf({ facts }: Handle, mounts: readonly Mount[]): string[] {
+  if (facts.kind === 'file') return usersOfImage(facts.realPath, mounts);
+  const folders = findDevice(facts.device);
+  return folders ? usersOfDevice(folders.own, mounts) : [];
+}
+
+async function describeContents(handles: Handles, { file, facts }: Handle, path: string): Promise<string> {
+  if (facts.kind === 'file') return `exists, with ${exactSize(facts.size)} in it`;
+  const readable = await handles.open('reopen', { file, writable: false, exclusive: false }, path);
+  return `holds ${contentsOf(await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path))}`;
+}
+
+/** For a place that a workload would change. */
+export async function guardWriting(
+  handles: Handles,
+  place: Place,
+  destroyData: boolean,
+  mounts: readonly Mount[],
+): Promise<void> {
+  const { found, path, role } = place;
+  if (!found || role === 'kept') return;
+  const users = usersOf(found, mounts);
+  if (users.length > 0) throw inUse(path, list(users));
+  if (destroyData) return;
+  throw new IodynoError(
+    'WOULD_DESTROY_DATA',
+    `${path} ${await describeContents(handles, found, path)}, and this workload would write over it`,
+    `To allow that, pass --destroy-data, or the target { ${role}, destroyData: true }. A folder as the target harms nothing`,
+  );
+}
+
+/** Fails as opening would, so that a plan foresees it. */
+export function requireAccess({ found, folder, path }: Place, makes: boolean, writes: boolean): void {
+  const errno =
+    (makes && folder?.facts.writeErrno) || found?.facts.readErrno || (writes && !makes && found?.facts.writeErrno);
+  if (errno) throw explainFailure({ call: 'access', errno, offset: null }, path);
+}
+
+/** With `exclusive`, the kernel refuses a device that anything has claimed, and keeps others off while we hold it. */
+export async function openExisting(
+  handles: Handles,
+  place: Place,
+  writable: boolean,
+  exclusive: boolean,
+): Promise<Handle> {
+  try {
+    return await handles.open('reopen', { file: place.found!.file, writable, exclusive }, place.path);
+  } catch (error) {
+    if (!failedWith(error, 'EBUSY')) throw error;
+    throw inUse(
+      place.path,
+      'it or a partition is mounted in another namespace, or held by the kernel or another program',
+    );
+  }
+}

@@ -1,0 +1,41 @@
+// /proc and /sys. They answer from memory, so reading them in place is quicker than a trip to another thread.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+
+export function readText(path: string): string | null {
+  try {
+    // Many of these files are absent, and an exception costs more than a look.
+    return existsSync(path) ? readFileSync(path, 'utf8').trim() || null : null;
+  } catch {
+    return null;
+  }
+}
+
+export function toNumber(text: string | null | undefined): number | null {
+  const value = text ? Number(text) : NaN;
+  return Number.isFinite(value) ? value : null;
+}
+
+export function readNumber(path: string): number | null {
+  return toNumber(readText(path));
+}
+
+export function readNames(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The first word after `label`, on the line that starts with it. */
+export function valueAfter(text: string | null, label: string): string | undefined {
+  return new RegExp(`^${label}:?\\s+(\\S+)`, 'm').exec(text ?? '')?.[1];
+}
+
+/** Such as `0-3,8`. */
+export function parseCpuList(text: string): number[] {
+  return text.split(',').flatMap((range) => {
+    const [first = 0, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  });
+}

@@ -1,0 +1,115 @@
+import { basename, dirname } from 'node:path';
+import { IodynoError } from '../contract/errors.js';
+import type { Handle } from '../native/operations.js';
+import type { Site } from '../plan/site.js';
+import type { TargetRequest } from '../workload/target.js';
+import { describeTarget } from './describe.js';
+import { failedWith, type Handles } from './handles.js';
+import { readMark } from './kept-mark.js';
+import type { Mount } from './mounts.js';
+
+/** A site with the descriptors that pin it. Every later step goes through them, never through the path again. */
+export interface Place extends Site {
+  /** Null if the file is yet to be made. */
+  found: Handle | null;
+  /** Where a file would be made. */
+  folder: Handle | null;
+}
+
+const KIND_NAMES = { dir: 'a folder', file: 'a regular file', device: 'a block device', other: 'a special file' };
+
+function requireKind({ facts }: Handle, path: string, expects: TargetRequest['expects']): void {
+  if (facts.kind === expects || (expects === 'any' && facts.kind !== 'other')) return;
+  throw new IodynoError(
+    'TARGET_UNSUPPORTED',
+    `${path} is ${KIND_NAMES[facts.kind]}${expects === 'any' ? '' : `, not ${KIND_NAMES[expects]}`}`,
+    facts.kind === 'other'
+      ? 'Give a folder, a regular file or a block device'
+      : `If it is what you meant, give it as { ${facts.kind} }`,
+  );
+}
+
+async function find(handles: Handles, path: string, expects: TargetRequest['expects']): Promise<Handle> {
+  const handle = await handles.open('locate', { path }, path);
+  requireKind(handle, path, expects);
+  return handle;
+}
+
+async function findFile(handles: Handles, path: string): Promise<Handle | null> {
+  try {
+    return await find(handles, path, 'file');
+  } catch (error) {
+    if (failedWith(error, 'ENOENT')) return null;
+    throw error;
+  }
+}
+
+async function measureKept(handles: Handles, found: Handle, path: string): Promise<Site['existing']> {
+  const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
+  const size = await readMark(handles, readable, path);
+  if (size === null) {
+    const remedy = 'Choose another name to keep the scratch under, or remove that file';
+    throw new IodynoError('WOULD_DESTROY_DATA', `${path} exists, and is not scratch that iodyno made`, remedy);
+  }
+  const { holes, unwritten } = await handles.act(
+    'examine',
+    { file: readable.file, offset: 0, size, cache: false },
+    path,
+  );
+  await handles.close([readable.file]);
+  return { size, holes, unwritten };
+}
+
+// Holes matter to planning only where writes may fill them.
+async function measureTheirs(
+  handles: Handles,
+  { file, facts }: Handle,
+  target: TargetRequest,
+): Promise<Site['existing']> {
+  const { size } = facts;
+  if (facts.kind !== 'file' || !target.destroyData || size === 0) return { size, holes: 0, unwritten: 0 };
+  const readable = await handles.open('reopen', { file, writable: false, exclusive: false }, target.path);
+  const { holes, unwritten } = await handles.act(
+    'examine',
+    { file: readable.file, offset: 0, size, cache: false },
+    target.path,
+  );
+  return { size, holes, unwritten };
+}
+
+async function pin(
+  handles: Handles,
+  target: TargetRequest,
+): Promise<Pick<Place, 'role' | 'path' | 'found' | 'folder' | 'existing'>> {
+  const { path, expects, keep } = target;
+  const found = expects === 'file' ? await findFile(handles, path) : await find(handles, path, expects);
+  if (!found) return { role: 'file', path, found, folder: await find(handles, dirname(path), 'dir'), existing: null };
+  if (found.facts.kind !== 'dir') {
+    const role = found.facts.kind === 'device' ? 'device' : 'file';
+    return { role, path, found, folder: null, existing: await measureTheirs(handles, found, target) };
+  }
+  if (keep === null) return { role: 'scratch', path, found: null, folder: found, existing: null };
+  const keptPath = `${path.replace(/\/$/, '')}/${keep}`;
+  const kept = await findFile(handles, keptPath);
+  return {
+    role: 'kept',
+    path: keptPath,
+    found: kept,
+    folder: found,
+    existing: kept && (await measureKept(handles, kept, keptPath)),
+  };
+}
+
+/** Finds out what a target is. It changes nothing. */
+export async function locate(handles: Handles, target: TargetRequest, mounts: readonly Mount[]): Promise<Place> {
+  const pinned = await pin(handles, target);
+  const { role, path, found } = pinned;
+  const { facts } = (found ?? pinned.folder)!;
+  const kind = role === 'scratch' ? 'dir' : role === 'device' ? 'device' : 'file';
+  return {
+    ...pinned,
+    key: `${role} ${facts.identity} ${found || role === 'scratch' ? '' : basename(path)}`,
+    info: describeTarget(kind, path, facts, mounts),
+    space: facts.capacity > 0 ? { key: facts.device, freeBytes: facts.free, capacityBytes: facts.capacity } : null,
+  };
+}

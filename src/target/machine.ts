@@ -1,0 +1,77 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { availableParallelism, freemem, hostname, release, totalmem } from 'node:os';
+import type { SystemInfo } from '../contract/system.js';
+import { VERSION } from '../contract/version.js';
+import { later } from '../native/addon.js';
+import type { Machine } from '../plan/site.js';
+import { ENGINES } from '../workload/workload.js';
+import { Cgroup } from './cgroup.js';
+import { engineObstacle } from './engine-obstacles.js';
+import { parseCpuList, readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
+import { type Mount, readMounts } from './mounts.js';
+
+export interface Host extends Machine {
+  mounts: Mount[];
+  cgroup: Cgroup;
+}
+
+// Only the first entry: the whole file, like os.cpus(), takes long on a large machine.
+function cpuModel(): string | null {
+  try {
+    const fd = openSync('/proc/cpuinfo', 'r');
+    const start = Buffer.alloc(512);
+    readSync(fd, start);
+    closeSync(fd);
+    return /^model name\s*: (.+)$/m.exec(start.toString())?.[1] ?? null;
+  } catch {
+    return null;
+  }
+}
+
+export function readLimits(): SystemInfo['limits'] {
+  const limits = readText('/proc/self/limits');
+  return {
+    lockedMemoryBytes: toNumber(valueAfter(limits, 'Max locked memory')),
+    openFiles: toNumber(valueAfter(limits, 'Max open files')),
+    aioMax: readNumber('/proc/sys/fs/aio-max-nr'),
+    aioInUse: readNumber('/proc/sys/fs/aio-nr'),
+  };
+}
+
+export async function surveyHost(): Promise<Host> {
+  const mounts = readMounts();
+  const cgroup = new Cgroup(mounts);
+  const { container, spareMemoryBytes } = cgroup.limits();
+  const probes = await later('probeEngines', null);
+  const limits = readLimits();
+  const unavailable: Machine['unavailable'] = {};
+  for (const engine of ['io_uring', 'libaio'] as const) {
+    const failure = probes[engine];
+    if (failure) unavailable[engine] = engineObstacle(engine, failure, limits, 1);
+  }
+  const allowed = valueAfter(readText('/proc/self/status'), 'Cpus_allowed_list');
+  const system: SystemInfo = {
+    iodyno: VERSION,
+    node: process.versions.node,
+    platform: process.platform,
+    arch: process.arch,
+    kernel: release(),
+    hostname: hostname(),
+    cpu: {
+      model: cpuModel(),
+      count: availableParallelism(),
+      governor: readText('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor'),
+    },
+    memory: { totalBytes: totalmem(), availableBytes: Math.min(freemem(), spareMemoryBytes ?? Infinity) },
+    container,
+    limits,
+    engines: ENGINES.map((name) => {
+      const obstacle = unavailable[name];
+      return { name, available: !obstacle, reason: obstacle ? `${obstacle.problem}. ${obstacle.remedy}.` : null };
+    }),
+    ringBackend: probes.ringBackend,
+    filesystem: null,
+    device: null,
+  };
+  return { system, unavailable, allowedCpus: allowed ? parseCpuList(allowed) : null, mounts, cgroup };
+}

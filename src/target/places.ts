@@ -1,0 +1,50 @@
+import type { Site } from '../plan/site.js';
+import type { TargetRequest } from '../workload/target.js';
+import { changesData, type Request } from '../workload/workload.js';
+import { guardWriting } from './guards.js';
+import type { Handles } from './handles.js';
+import { locate, type Place } from './locate.js';
+import type { Mount } from './mounts.js';
+
+const keyOf = (target: TargetRequest): string => JSON.stringify(target);
+
+/** The targets of a run, each located once and passed by the guards. */
+export class Places {
+  readonly #byRequest = new Map<string, Place>();
+
+  static async find(
+    handles: Handles,
+    workloads: readonly Request[],
+    prepare: readonly Request[],
+    mounts: readonly Mount[],
+  ): Promise<Places> {
+    // A preparation with no target of its own runs on every file that is measured.
+    const measured = workloads.filter(({ engine }) => engine !== 'null');
+    const preparations = prepare.flatMap((one) =>
+      one.target ? [one] : measured.map(({ target }) => ({ ...one, target })),
+    );
+    const places = new Places();
+    const guarded = new Set<string>();
+    for (const request of [...workloads, ...preparations]) {
+      const { target } = request;
+      if (!target) continue;
+      const key = keyOf(target);
+      if (!places.#byRequest.has(key)) places.#byRequest.set(key, await locate(handles, target, mounts));
+      if (!changesData(request) || guarded.has(key)) continue;
+      await guardWriting(handles, places.of(target), target.destroyData, mounts);
+      guarded.add(key);
+    }
+    return places;
+  }
+
+  of(target: TargetRequest): Place {
+    const place = this.#byRequest.get(keyOf(target));
+    if (!place) throw new Error(`iodyno has a bug: ${target.path} was never located`);
+    return place;
+  }
+
+  /** Gives a site back its descriptors. */
+  at(site: Site): Place {
+    return [...this.#byRequest.values()].find((place) => place === site)!;
+  }
+}

@@ -1,0 +1,68 @@
+import { IodynoError } from '../contract/errors.js';
+import type { Progress } from '../contract/result.js';
+import { count } from '../contract/words.js';
+import { LIMITS } from './limits.js';
+import { invalid, listOf, optional, pastLimit, type Reader, record } from './readers.js';
+import { readTarget, type TargetRequest } from './target.js';
+import { amount, duration } from './units.js';
+import { readWorkload, type Request } from './workload.js';
+
+const abortSignal: Reader<AbortSignal> = (value, key) => {
+  if (typeof (value as AbortSignal | null)?.addEventListener === 'function') return value as AbortSignal;
+  throw invalid(key, value, "Give an AbortSignal, such as an AbortController's signal");
+};
+
+const listener: Reader<(progress: Progress) => unknown> = (value, key) => {
+  if (typeof value === 'function') return value as (progress: Progress) => unknown;
+  throw invalid(key, value, 'Give a function');
+};
+
+/** The keys of `Supervision`. */
+export const SUPERVISION_KEYS = {
+  signal: optional(abortSignal, null),
+  interval: optional(duration(1e6, 'of 1ms or more'), 250e6),
+  ioTimeout: optional(duration(1e6, 'of 1ms or more'), null),
+  onProgress: optional(listener, null),
+};
+
+export const readWorkloads: Reader<Request[]> = (value, key) =>
+  Array.isArray(value) ? listOf(readWorkload, LIMITS.jobs)(value, key) : [readWorkload(value, key)];
+
+const readPrepare: Reader<Request[]> = (value, key) =>
+  value === undefined || (Array.isArray(value) && value.length === 0) ? [] : readWorkloads(value, key);
+
+export const RUN_KEYS = {
+  target: optional(readTarget, null),
+  workload: readWorkloads,
+  prepare: readPrepare,
+  ...SUPERVISION_KEYS,
+};
+
+export const readRunOptions = record(RUN_KEYS);
+
+export const readVerifyOptions = record({
+  target: readTarget,
+  offset: optional(amount(0), 0),
+  size: optional(amount(1), null),
+  ...SUPERVISION_KEYS,
+});
+
+/** Workloads that start together, each with the run's target unless it has its own. */
+export function together(workloads: readonly Request[], target: TargetRequest | null): Request[] {
+  if (workloads.every((workload) => workload.background)) {
+    const remedy = 'Add a workload for it to run behind, or drop background';
+    throw new IodynoError(
+      'INVALID_OPTION',
+      'Every workload is in the background, so nothing would end the run',
+      remedy,
+    );
+  }
+  const jobs = workloads.reduce((sum, workload) => sum + workload.jobs, 0);
+  if (jobs > LIMITS.jobs) throw pastLimit('the number of jobs in all', jobs, count(LIMITS.jobs));
+  return workloads.map((workload) => {
+    if (!workload.target && !target && workload.engine !== 'null') {
+      throw invalid('target', undefined, 'Give a folder, a file or a block device');
+    }
+    return { ...workload, target: workload.target ?? target };
+  });
+}

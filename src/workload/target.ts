@@ -1,0 +1,47 @@
+import { resolve } from 'node:path';
+import { flag, invalid, isRecord, optional, type Reader, record, text } from './readers.js';
+
+export interface TargetRequest {
+  /** Absolute, so that a later change of directory cannot move it. */
+  path: string;
+  /** What the user said it is. */
+  expects: 'any' | 'dir' | 'file' | 'device';
+  keep: string | null;
+  destroyData: boolean;
+}
+
+const fileName: Reader<string> = (value, key) => {
+  const name = text(value, key);
+  if (/[/\\]/.test(name) || name === '.' || name === '..')
+    throw invalid(key, value, 'Give a file name, with no folder');
+  return name;
+};
+
+// Not normalised: `link/..` means what the kernel says it means.
+const path: Reader<string> = (value, key) => {
+  const given = text(value, key);
+  if (!given.split('/').includes('..')) return resolve(given);
+  return given.startsWith('/') ? given : `${process.cwd()}/${given}`;
+};
+
+const destroyData = optional(flag, false);
+const readDir = record({ dir: path, keep: optional(fileName, null) });
+const readFile = record({ file: path, destroyData });
+const readDevice = record({ device: path, destroyData });
+
+export const readTarget: Reader<TargetRequest> = (value, key) => {
+  if (typeof value === 'string') return { path: path(value, key), expects: 'any', keep: null, destroyData: false };
+  if (isRecord(value) && 'dir' in value) {
+    const target = readDir(value, key);
+    return { path: target.dir, expects: 'dir', keep: target.keep, destroyData: false };
+  }
+  if (isRecord(value) && 'file' in value) {
+    const target = readFile(value, key);
+    return { path: target.file, expects: 'file', keep: null, destroyData: target.destroyData };
+  }
+  if (isRecord(value) && 'device' in value) {
+    const target = readDevice(value, key);
+    return { path: target.device, expects: 'device', keep: null, destroyData: target.destroyData };
+  }
+  throw invalid(key, value, 'Give a path, or one of { dir }, { file } and { device }');
+};

@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { PROJECT, scratchDir } from './files.ts';
+
+export const CLI = join(PROJECT, 'dist/cli/main.js');
+export const LIBRARY = pathToFileURL(join(PROJECT, 'dist/index.js')).href;
+
+export const rig = (name, ...flags) => [join(PROJECT, 'test/rigs', name), ...flags];
+
+/** A wrapper that runs a shell script and then the command, with mounts of their own. */
+export const withMounts = (script) => ['unshare', '--mount', 'sh', '-ec', `${script}\nexec "$@"`, 'sh'];
+
+/** Starts a program. `done` gives its exit code, signal and output. */
+export function launch([program, ...args], { env = {}, cwd = undefined } = {}) {
+  const child = spawn(program, args, { env: { ...process.env, ...env }, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  onTestFinished(() => void child.kill());
+  const done = new Promise((resolve, reject) => {
+    child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, ...output }));
+  });
+  return { child, output, done };
+}
+
+export const execute = (command, options?) => launch(command, options).done;
+
+/** Runs the built command. `wrap` is a rig, or any other program that runs its arguments. */
+export const cli = (args, { wrap = [], ...options } = {}) =>
+  execute([...wrap, process.execPath, CLI, ...args], options);
+
+/** The command that runs `body` in a Node of its own. It can use nothing from around it but what it is handed. */
+export function nodeRunning(body, input = null) {
+  const script = `
+    import * as iodyno from ${JSON.stringify(LIBRARY)};
+    import * as fs from 'node:fs';
+    import { execSync } from 'node:child_process';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    const sh = (command) => execSync(command, { encoding: 'utf8' });
+    const failure = (promise) => promise.then(
+      () => ({ code: 'did not fail' }),
+      (error) => ({ ...error, name: error.name, message: error.message, result: error.result }),
+    );
+    const tools = { iodyno, fs, sh, sleep, failure, env: process.env, input: ${JSON.stringify(input)} };
+    process.stdout.write(JSON.stringify((await (${body})(tools)) ?? null));`;
+  return [process.execPath, '--input-type=module', '--eval', script];
+}
+
+/** Runs `body` in a Node of its own, and gives what it returned. */
+export async function inChild(body, { wrap = [], input = null, ...options } = {}) {
+  const { code, signal, stdout, stderr } = await execute([...wrap, ...nodeRunning(body, input)], options);
+  if (code !== 0) throw new Error(`The child ended with ${signal ?? code}:\n${stderr}`);
+  return JSON.parse(stdout);
+}
+
+/** The same, on a filesystem with these faults (see faultfs.c). `truth` is what that filesystem saw. */
+export async function onFaultfs(faults, body, input = null) {
+  const truthFile = join(scratchDir(), 'truth.json');
+  const value = await inChild(body, { wrap: rig('with-faultfs'), env: { ...faults, TRUTH: truthFile }, input });
+  return { value, truth: JSON.parse(readFileSync(truthFile, 'utf8')) };
+}

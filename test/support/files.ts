@@ -1,0 +1,31 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Not /tmp, which is often memory. */
+export const SCRATCH_ROOT = process.env.IODYNO_TEST_DIR ?? '/var/tmp';
+
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+
+/** An empty folder that goes when the test ends. */
+export function scratchDir() {
+  const dir = mkdtempSync(join(SCRATCH_ROOT, 'iodyno-test-'));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+/** A flushed file in a folder of its own: these contents, or so many random bytes. */
+export function scratchFile(contents, name = 'data') {
+  const path = join(scratchDir(), name);
+  writeFileSync(path, typeof contents === 'number' ? randomBytes(contents) : contents, { flush: true });
+  return path;
+}
+
+export function blocksOf(bytes, size) {
+  return Array.from({ length: Math.floor(bytes.length / size) }, (_, i) => bytes.subarray(i * size, (i + 1) * size));
+}

@@ -1,0 +1,57 @@
+import { spawnSync } from 'node:child_process';
+import { beforeEach } from 'vitest';
+import { SCRATCH_ROOT } from './files.ts';
+
+const answers = new Map();
+
+function succeeds(script, input = '') {
+  const key = script + input;
+  if (!answers.has(key)) answers.set(key, spawnSync('bash', ['-c', script], { input }).status === 0);
+  return answers.get(key);
+}
+
+/** Something that can be installed or arranged. Under .ci/run, its absence fails the test. */
+export const setUp = (script, remedy, input?) => ({ isMet: () => succeeds(script, input), remedy, isOfMachine: false });
+
+/** Something that a machine either has or lacks. Its absence always skips. */
+export const ofMachine = (script, remedy) => ({ isMet: () => succeeds(script), remedy, isOfMachine: true });
+
+export const program = (name, debianPackage = name) =>
+  setUp(`command -v ${name}`, `install ${name} (Debian: ${debianPackage})`);
+
+export const header = (name, debianPackage) =>
+  setUp('c++ -E -x c++ - >/dev/null', `install ${name} (Debian: ${debianPackage})`, `#include <${name}>\n`);
+
+export const ROOT = ofMachine('[ "$(id -u)" = 0 ]', 'run as root');
+export const MOUNTS = [ROOT, ofMachine('unshare --mount --pid --fork true', 'allow mount and PID namespaces')];
+export const LOOP = [
+  ...MOUNTS,
+  ofMachine('[ -w /dev/loop-control ]', 'allow loop devices'),
+  program('mkfs.ext4', 'e2fsprogs'),
+];
+export const FAULTFS = [
+  ofMachine('[ -w /dev/fuse ]', 'allow writing to /dev/fuse'),
+  program('fusermount3', 'fuse3'),
+  setUp('pkg-config --atleast-version=3.12 fuse3', 'install libfuse 3.12 or later (Debian: libfuse3-dev pkg-config)'),
+];
+export const DISK = ofMachine(
+  `stat -f -c %T '${SCRATCH_ROOT}' | grep -qE '^(ext2/ext3|xfs)$' && [ -e /proc/self/io ]`,
+  'set IODYNO_TEST_DIR to a folder on ext4 or XFS',
+);
+export const URING = ofMachine(
+  `node -e "import('${new URL('../../dist/index.js', import.meta.url).href}').then((m) => m.info()).then((s) => process.exit(s.engines[0].available ? 0 : 1))"`,
+  'allow io_uring (seccomp, kernel.io_uring_disabled)',
+);
+
+/** Skips this test unless the requirements are met, and names what would enable it. */
+export function need(context, ...requirements) {
+  const missing = requirements.flat().find((requirement) => !requirement.isMet());
+  if (!missing) return;
+  if (process.env.IODYNO_NO_SKIPS && !missing.isOfMachine) throw new Error(`This test must run: ${missing.remedy}`);
+  context.skip(`to enable, ${missing.remedy}`);
+}
+
+/** The same, for every test of a file or a describe block. */
+export function needs(...requirements) {
+  beforeEach((context) => need(context, ...requirements));
+}

@@ -1,0 +1,18 @@
+import { expect } from 'vitest';
+
+export const REAL_ENGINES = ['io_uring', 'libaio', 'sync'];
+
+export const codesOf = (result) => result.diagnostics.map(({ code }) => code);
+export const diagnosticOf = (result, code) => result.diagnostics.find((diagnostic) => diagnostic.code === code);
+export const total = (items, key) => items.reduce((sum, item) => sum + (item?.[key] ?? 0), 0);
+
+export function expectWithin(actual, expected, share) {
+  expect(Math.abs(actual / expected - 1), `${actual} against ${expected}`).toBeLessThanOrEqual(share);
+}
+
+/** The error that a promise rejects with. */
+export const rejection = (promise) =>
+  promise.then(
+    () => expect.unreachable('it did not fail'),
+    (error) => error,
+  );
