@@ -14,7 +14,7 @@ export const rig = (name, ...flags) => [join(PROJECT, 'test/rigs', name), ...fla
 export const withMounts = (script) => ['unshare', '--mount', 'sh', '-ec', `${script}\nexec "$@"`, 'sh'];
 
 /** Starts a program. `done` gives its exit code, signal and output. */
-export function launch([program, ...args], { env = {}, cwd = undefined } = {}) {
+export function launch([program, ...args], { env = {}, cwd } = {}) {
   const child = spawn(program, args, { env: { ...process.env, ...env }, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
