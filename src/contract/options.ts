@@ -34,8 +34,11 @@ export type WritePattern = 'write' | 'randwrite';
 export type TrimPattern = 'trim' | 'randtrim';
 export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | 'randrw';
 
-/** `sync` is pread and pwrite. `null` moves nothing, and shows the cost of iodyno itself. */
-export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'null';
+/**
+ * `sync` is pread and pwrite. `node-fs` is the same through `node:fs` in worker threads, and needs no addon. `null`
+ * moves nothing, and shows the cost of iodyno itself.
+ */
+export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'node-fs' | 'null';
 
 export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end' };
 export type Distribution = 'permutation' | 'uniform' | { zipf: number } | { pareto: number };
@@ -71,7 +74,7 @@ export interface Workload {
   queueDepth?: number;
   /** Threads issuing I/O. Default: 1. */
   jobs?: number;
-  /** Default: `'auto'`, the first of io_uring, libaio and sync that can be had. A named engine is never swapped. */
+  /** Default: `'auto'`, the first of io_uring, libaio, sync and node-fs that can be had. A named engine is never swapped. */
   engine?: EngineName | 'auto';
   /** Bypass the page cache with O_DIRECT. Default: true. */
   direct?: boolean;

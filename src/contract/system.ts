@@ -66,7 +66,7 @@ export interface SystemInfo {
     aioInUse: number | null;
   };
   engines: EngineStatus[];
-  /** How this build reaches io_uring. */
+  /** How this build reaches io_uring; null without the native addon. */
   ringBackend: 'liburing' | 'kernel' | null;
   /** Of the target, if there is one. */
   filesystem: FilesystemInfo | null;

@@ -1,16 +1,8 @@
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
-import { IodynoError } from '../contract/errors.js';
-import type { BlockingOperations, InstantOperations, NativeFailure } from './operations.js';
-
-type Reply = { value: unknown } | { failure: NativeFailure } | { defect: string };
-
-interface Addon {
-  now(operation: string, argument: unknown): Reply;
-  later(operation: string, argument: unknown): Promise<Reply>;
-  keepAlive(waiting: boolean): void;
-}
+import type { EngineName } from '../contract/options.js';
+import { loadAddon } from './load.js';
+import type { Backend, BlockingOperations, InstantOperations, NativeFailure, Reply } from './operations.js';
 
 /** How long a blocking operation is still waited for, once its caller has been told to stop. */
 const PATIENCE_MS = 350;
@@ -28,24 +20,15 @@ export class SystemFailure extends Error {
 /** The caller was told to stop, and the operation did not return in time. */
 export class Abandoned extends Error {}
 
+// libuv lacks these names, or has another for the same number.
+const OWN_NAMES: Record<number, string> =
+  process.platform === 'linux'
+    ? { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' }
+    : { [constants.errno.ETIME]: 'ETIME', [constants.errno.EDQUOT]: 'EDQUOT' };
+
 export function errnoName(errno: number): string | null {
   if (errno === 0) return null;
-  // libuv lacks these names, or has another for the same number.
-  const own: Record<number, string> = { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' };
-  return own[errno] ?? getSystemErrorName(-errno).replace(/^Unknown system error -/, 'errno ');
-}
-
-let loaded: Addon | undefined;
-
-function addon(): Addon {
-  try {
-    const load = (): Addon =>
-      createRequire(import.meta.url)('node-gyp-build')(fileURLToPath(new URL('../..', import.meta.url)));
-    return (loaded ??= load());
-  } catch (error) {
-    const problem = `iodyno's native addon did not load (${(error as Error).message.trim().split('\n')[0]})`;
-    throw new IodynoError('ENGINE_UNAVAILABLE', problem, 'Build it with `npm rebuild iodyno`');
-  }
+  return OWN_NAMES[errno] ?? getSystemErrorName(-errno).replace(/^Unknown system error -/, 'errno ');
 }
 
 function unwrap(reply: Reply): unknown {
@@ -54,41 +37,62 @@ function unwrap(reply: Reply): unknown {
   return reply.value;
 }
 
-export function now<Name extends keyof InstantOperations>(
-  name: Name,
-  argument: Parameters<InstantOperations[Name]>[0],
-): ReturnType<InstantOperations[Name]> {
-  return unwrap(addon().now(name, argument)) as ReturnType<InstantOperations[Name]>;
-}
-
-let awaited = 0;
-
-/** Once `halt` has fired, an operation that hangs is left behind, and `onLate` gets what it gives in the end. */
-export async function later<Name extends keyof BlockingOperations>(
+type Later = <Name extends keyof BlockingOperations>(
   name: Name,
   argument: Parameters<BlockingOperations[Name]>[0],
   halt?: AbortSignal,
   onLate?: (value: ReturnType<BlockingOperations[Name]>) => unknown,
-): Promise<ReturnType<BlockingOperations[Name]>> {
-  const reply = addon().later(name, argument).then(unwrap) as Promise<ReturnType<BlockingOperations[Name]>>;
-  let timer: NodeJS.Timeout | undefined;
-  let giveUp!: () => void;
-  const abandoned = new Promise<never>((_, reject) => {
-    giveUp = () => {
-      timer = setTimeout(() => {
-        reply.then(onLate).catch(() => {});
-        reject(new Abandoned());
-      }, PATIENCE_MS);
-    };
-  });
-  if (halt?.aborted) giveUp();
-  else halt?.addEventListener('abort', giveUp);
-  if (awaited++ === 0) addon().keepAlive(true);
-  try {
-    return await Promise.race([reply, abandoned]);
-  } finally {
-    clearTimeout(timer);
-    halt?.removeEventListener('abort', giveUp);
-    if (--awaited === 0) addon().keepAlive(false);
-  }
+) => Promise<ReturnType<BlockingOperations[Name]>>;
+
+export interface Operations {
+  now: <Name extends keyof InstantOperations>(
+    name: Name,
+    argument: Parameters<InstantOperations[Name]>[0],
+  ) => ReturnType<InstantOperations[Name]>;
+  /** Once `halt` has fired, an operation that hangs is left behind, and `onLate` gets what it gives in the end. */
+  later: Later;
 }
+
+function operationsOf(backend: Backend): Operations {
+  let awaited = 0;
+  return {
+    now: (name, argument) => unwrap(backend.now(name, argument)) as never,
+    async later(name, argument, halt, onLate) {
+      const reply = backend.later(name, argument).then(unwrap) as Promise<never>;
+      let timer: NodeJS.Timeout | undefined;
+      let giveUp!: () => void;
+      const abandoned = new Promise<never>((_, reject) => {
+        giveUp = () => {
+          timer = setTimeout(() => {
+            reply.then(onLate).catch(() => {});
+            reject(new Abandoned());
+          }, PATIENCE_MS);
+        };
+      });
+      if (halt?.aborted) giveUp();
+      else halt?.addEventListener('abort', giveUp);
+      if (awaited++ === 0) backend.keepAlive(true);
+      try {
+        return await Promise.race([reply, abandoned]);
+      } finally {
+        clearTimeout(timer);
+        halt?.removeEventListener('abort', giveUp);
+        if (--awaited === 0) backend.keepAlive(false);
+      }
+    },
+  };
+}
+
+let native: Operations | undefined;
+let portable: Promise<Operations> | undefined;
+
+/** The addon's, unless the engine is node-fs or there is no addon. */
+export async function operationsFor(engine?: EngineName): Promise<Operations> {
+  const loaded = loadAddon();
+  if ('addon' in loaded && engine !== 'node-fs') return (native ??= operationsOf(loaded.addon));
+  return (portable ??= import('../portable/backend.js').then((module) => operationsOf(module.portable)));
+}
+
+/** For what belongs to no run: files and probes. */
+export const later: Later = async (name, argument, halt, onLate) =>
+  (await operationsFor()).later(name, argument, halt, onLate);

@@ -1,4 +1,4 @@
-// What the addon can do: the twin of native/bridge/.
+// What the addon can do: the twin of native/bridge/. src/portable/ does the same in plain Node.
 import type { BadBlock, ByOp, Op } from '../contract/result.js';
 import type { JobSpec, Range, Trail } from '../plan/job-spec.js';
 
@@ -140,10 +140,19 @@ export interface BlockingOperations {
 
 export interface InstantOperations {
   createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
-  /** Here a region's `file` is a handle's. */
-  addJob(_: Run & { job: JobSpec }): null;
+  /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
+  addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
   stopRun(_: Run): null;
   /** Null until the run has started. */
   pollRun(_: Run & { last: boolean }): Sample | null;
   reportJob(_: Run & { index: number }): JobReport;
+}
+
+export type Reply = { value: unknown } | { failure: NativeFailure } | { defect: string };
+
+export interface Backend {
+  now(operation: keyof InstantOperations, argument: unknown): Reply;
+  later(operation: keyof BlockingOperations, argument: unknown): Promise<Reply>;
+  /** Nothing else of a backend's keeps the event loop alive. */
+  keepAlive(waiting: boolean): void;
 }

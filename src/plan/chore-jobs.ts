@@ -14,12 +14,14 @@ export interface Access {
 }
 
 export function accessTo(file: number, site: Site, machine: Machine): Access {
-  return { file, alignment: site.info.directAlignment, engine: machine.unavailable.io_uring ? 'sync' : 'io_uring' };
+  const engine = (['io_uring', 'sync'] as const).find((one) => !machine.unavailable[one]) ?? 'node-fs';
+  return { file, alignment: site.info.directAlignment, engine };
 }
 
 function chore(access: Access, region: Region, direction: 'read' | 'write', blockSize: number, depth: number): JobSpec {
   const { alignment } = access;
   const direct = alignment !== null && region.offset % alignment === 0 && blockSize % alignment === 0;
+  if (access.engine === 'node-fs') return { ...onePass(region, direction, blockSize), direct, engine: 'node-fs' };
   const isQueued = direct && access.engine !== 'sync' && depth > 1 && region.size > blockSize;
   const queue = isQueued ? { engine: access.engine, queueDepth: depth } : {};
   return { ...onePass(region, direction, blockSize), direct, ...queue };

@@ -5,10 +5,13 @@ import { depthOf } from './workload-jobs.js';
 
 // Histograms, a stack and an engine's rings.
 const BYTES_PER_JOB = 160 * 1024;
+// A V8 isolate.
+const BYTES_PER_WORKER = 12 * 2 ** 20;
 
 export function memoryOf(settings: Settings): number {
   const block = sharesOf(settings).trim > 0 ? 1 : blockBounds(settings).largest;
-  return settings.jobs * (depthOf(settings) * Math.ceil(block / 4096) * 4096 + BYTES_PER_JOB);
+  const overhead = settings.engine === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
+  return settings.jobs * (depthOf(settings) * Math.ceil(block / 4096) * 4096 + overhead);
 }
 
 function meanBlock(settings: Settings): number {

@@ -3,6 +3,7 @@ import type { EngineName } from '../contract/options.js';
 import type { SystemInfo } from '../contract/system.js';
 import { count, list } from '../contract/words.js';
 import { type Request, sharesOf } from '../workload/workload.js';
+import { requireWithinNodeFs } from './node-fs-limits.js';
 import type { Machine } from './site.js';
 
 export interface EngineChoice {
@@ -38,6 +39,7 @@ function uringOnlyKeys({ tuning }: Request): string[] {
 function insistOn(engine: EngineName, request: Request, machine: Machine): void {
   const obstacle = obstacleTo(engine, request, machine);
   if (obstacle) throw new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
+  if (engine === 'node-fs') requireWithinNodeFs(request, machine);
   if (sharesOf(request).trim > 0 && (engine === 'io_uring' || engine === 'libaio')) {
     const remedy = "Use engine 'sync' or 'auto', with more jobs for more trims at once";
     throw new IodynoError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, remedy);
@@ -49,6 +51,16 @@ function insistOn(engine: EngineName, request: Request, machine: Machine): void 
 }
 
 function chooseFreely(request: Request, machine: Machine): EngineChoice {
+  const noAddon = machine.unavailable.sync;
+  if (noAddon && uringOnlyKeys(request).length === 0) {
+    // Elsewhere there is nothing to mend, and so nothing to warn of.
+    const fellBack = machine.system.platform === 'linux';
+    return {
+      engine: 'node-fs',
+      reason: fellBack ? `${noAddon.problem}. ${noAddon.remedy}` : noAddon.problem,
+      fellBack,
+    };
+  }
   if (sharesOf(request).trim > 0) return { engine: 'sync', reason: 'Trims are blocking calls', fellBack: false };
   const noUring = obstacleTo('io_uring', request, machine);
   if (!noUring || uringOnlyKeys(request).length > 0) {

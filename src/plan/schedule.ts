@@ -7,6 +7,7 @@ import type { TargetRequest } from '../workload/target.js';
 import { changesData, type Request } from '../workload/workload.js';
 import { requireBuffers, requireSpace } from './capacity.js';
 import { bytesWrittenBy } from './cost.js';
+import { requireOneKindOfThread } from './node-fs-limits.js';
 import { type Resolved, resolveSettings } from './settings.js';
 import type { Machine, Site } from './site.js';
 
@@ -122,6 +123,7 @@ export class Schedule {
     });
     requireBuffers(workloads, machine);
     requireUndisturbedVerify(workloads);
+    requireOneKindOfThread(workloads.map(({ settings }) => settings));
     return workloads;
   }
 

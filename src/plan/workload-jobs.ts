@@ -3,7 +3,8 @@ import { sharesOf } from '../workload/workload.js';
 import type { DirectionSpec, JobSpec, Writing } from './job-spec.js';
 import { blockBounds, blockSizesOf, partOf, shareOut } from './region.js';
 
-export const isSynchronous = ({ engine }: Pick<Settings, 'engine'>): boolean => engine === 'sync';
+export const isSynchronous = ({ engine }: Pick<Settings, 'engine'>): boolean =>
+  engine === 'sync' || engine === 'node-fs';
 
 /** What the engine can really hold in flight. */
 export const depthOf = (settings: Settings): number => (isSynchronous(settings) ? 1 : settings.queueDepth);

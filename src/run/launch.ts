@@ -1,5 +1,5 @@
 import type { Phase, Result } from '../contract/result.js';
-import { later, now } from '../native/addon.js';
+import { operationsFor } from '../native/addon.js';
 import { mapGently } from '../native/gently.js';
 import type { Handle, JobReport, Sample } from '../native/operations.js';
 import type { JobSpec } from '../plan/job-spec.js';
@@ -30,7 +30,7 @@ function pollEachInterval(intervalNs: number, originNs: number, poll: () => Samp
   return () => clearTimeout(timer);
 }
 
-/** Runs jobs to their end on native threads. `files` is what their regions' indexes mean. Failures are in the reports. */
+/** Runs jobs to their end on threads of their own. `files` is what their regions' indexes mean. Failures are in the reports. */
 export async function launch(
   jobs: readonly JobSpec[],
   files: readonly Handle[],
@@ -40,6 +40,7 @@ export async function launch(
   const { intervalNs, ioTimeoutNs, halt } = supervisor;
   const timeline = new Timeline(intervalNs);
   const meter = new ProgressMeter(jobs, phase);
+  const { now, later } = await operationsFor(jobs[0]?.engine);
   const run = now('createRun', { intervalNs, ioTimeoutNs });
   const stop = (): unknown => now('stopRun', { run });
   const take = (sample: Sample | null, isComplete: boolean): Sample | null => {
@@ -54,7 +55,8 @@ export async function launch(
         ...region,
         file: region.file === null ? null : files[region.file]!.file,
       }));
-      return now('addJob', { run, job: { ...job, regions } });
+      const paths = job.regions.map(({ file }) => files[file ?? -1]?.path ?? null);
+      return now('addJob', { run, job: { ...job, regions }, paths });
     });
     if (halt.aborted) stop();
     halt.addEventListener('abort', stop);

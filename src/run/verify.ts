@@ -4,6 +4,7 @@ import type { ReadBack, Verification } from '../contract/result.js';
 import { exactSize } from '../contract/words.js';
 import { surveyJobs } from '../plan/chore-jobs.js';
 import type { Range, Trail, Writing } from '../plan/job-spec.js';
+import { beyondNodeFs } from '../plan/node-fs-limits.js';
 import { resolveRegion } from '../plan/region.js';
 import { openExisting } from '../target/guards.js';
 import { locate } from '../target/locate.js';
@@ -62,6 +63,7 @@ export function latestWritings(found: readonly Trail[]): Trail[][] {
 
 async function findWritings(bench: Workbench, { offset, size }: Range): Promise<Trail[][]> {
   const { path } = bench.site;
+  if (bench.machine.unavailable.sync) throw beyondNodeFs('verify', bench.machine);
   await evict(bench, offset, size);
   const reports = await runChore(bench, 'verify', (access) => surveyJobs(access, offset, offset + size));
   const findings = reports.flatMap((report) => report.findings ?? []);

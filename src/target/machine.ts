@@ -1,8 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { availableParallelism, freemem, hostname, release, totalmem } from 'node:os';
+import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
 import type { SystemInfo } from '../contract/system.js';
 import { VERSION } from '../contract/version.js';
 import { later } from '../native/addon.js';
+import { loadAddon } from '../native/load.js';
+import { explainMissingAddon } from '../native/missing-addon.js';
 import type { Machine } from '../plan/site.js';
 import { ENGINES } from '../workload/workload.js';
 import { Cgroup } from './cgroup.js';
@@ -24,9 +26,12 @@ function cpuModel(): string | null {
     closeSync(fd);
     return /^model name\s*: (.+)$/m.exec(start.toString())?.[1] ?? null;
   } catch {
-    return null;
+    return cpus()[0]?.model ?? null;
   }
 }
+
+// macOS counts its file cache as used, so what it calls free is nearly nothing, however much could be had.
+const availableMemory = (): number => (process.platform === 'darwin' ? Math.max(freemem(), totalmem() / 4) : freemem());
 
 export function readLimits(): SystemInfo['limits'] {
   const limits = readText('/proc/self/limits');
@@ -38,17 +43,29 @@ export function readLimits(): SystemInfo['limits'] {
   };
 }
 
-export async function surveyHost(): Promise<Host> {
-  const mounts = readMounts();
-  const cgroup = new Cgroup(mounts);
-  const { container, spareMemoryBytes } = cgroup.limits();
+async function probeEngines(
+  limits: SystemInfo['limits'],
+): Promise<Pick<Machine, 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
+  const loaded = loadAddon();
+  if ('error' in loaded) {
+    const obstacle = explainMissingAddon(loaded.error);
+    return { unavailable: { io_uring: obstacle, libaio: obstacle, sync: obstacle, null: obstacle }, ringBackend: null };
+  }
   const probes = await later('probeEngines', null);
-  const limits = readLimits();
   const unavailable: Machine['unavailable'] = {};
   for (const engine of ['io_uring', 'libaio'] as const) {
     const failure = probes[engine];
     if (failure) unavailable[engine] = engineObstacle(engine, failure, limits, 1);
   }
+  return { unavailable, ringBackend: probes.ringBackend };
+}
+
+export async function surveyHost(): Promise<Host> {
+  const mounts = readMounts();
+  const cgroup = new Cgroup(mounts);
+  const { container, spareMemoryBytes } = cgroup.limits();
+  const limits = readLimits();
+  const { unavailable, ringBackend } = await probeEngines(limits);
   const allowed = valueAfter(readText('/proc/self/status'), 'Cpus_allowed_list');
   const system: SystemInfo = {
     iodyno: VERSION,
@@ -62,14 +79,14 @@ export async function surveyHost(): Promise<Host> {
       count: availableParallelism(),
       governor: readText('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor'),
     },
-    memory: { totalBytes: totalmem(), availableBytes: Math.min(freemem(), spareMemoryBytes ?? Infinity) },
+    memory: { totalBytes: totalmem(), availableBytes: Math.min(availableMemory(), spareMemoryBytes ?? Infinity) },
     container,
     limits,
     engines: ENGINES.map((name) => {
       const obstacle = unavailable[name];
       return { name, available: !obstacle, reason: obstacle ? `${obstacle.problem}. ${obstacle.remedy}.` : null };
     }),
-    ringBackend: probes.ringBackend,
+    ringBackend,
     filesystem: null,
     device: null,
   };

@@ -59,6 +59,7 @@ const writesNotDurable: Foresight = ({ settings }, target) => {
 function whyShallow(settings: Settings): string | null {
   const { engine, direct, sync, queueDepth } = settings;
   if (sharesOf(settings).trim > 0) return 'A trim blocks, so each job has one in flight. Use more jobs.';
+  if (engine === 'node-fs') return 'The node-fs engine has one I/O in flight for each job. Use more jobs.';
   if (isSynchronous(settings))
     return `The ${engine} engine has one I/O in flight for each job. Use engine io_uring or libaio, or more jobs.`;
   if (engine === 'libaio' && !direct) {
@@ -87,7 +88,9 @@ const engineFallback: Foresight = ({ settings, fellBack }) =>
   fellBack
     ? warning(
         'ENGINE_FALLBACK',
-        `${settings.engineReason}, so 'auto' chose ${settings.engine}. Allow io_uring, or name the engine to accept this.`,
+        settings.engine === 'node-fs'
+          ? `'auto' chose node-fs, which is slower and has no queue. ${settings.engineReason}.`
+          : `${settings.engineReason}, so 'auto' chose ${settings.engine}. Allow io_uring, or name the engine to accept this.`,
       )
     : null;
 

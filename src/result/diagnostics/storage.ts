@@ -25,6 +25,12 @@ export const readsFromCache: Check = (evidence, run) => {
   if (!bytes || reports.some((report) => report.outstanding)) return null;
   const isAccounted = run.hasIoAccounting && !isUnaccounted(target);
   if (!isAccounted && settings.direct) return null;
+  if (!isAccounted && run.system.ringBackend === null) {
+    return warning(
+      'READS_NOT_FROM_DEVICE',
+      'These reads went through the page cache, and without the native addon iodyno can neither empty it nor tell how many it answered. Give a size well above the memory.',
+    );
+  }
   // A queue's worth may have been submitted just before the account was opened.
   const slack = settings.warmupNs > 0 ? settings.jobs * depthOf(settings) * blockBounds(settings).largest : 0;
   const missing = isAccounted

@@ -1,0 +1,54 @@
+/** Scrambles 32 bits, one to one. */
+export function scramble(value: number): number {
+  let x = Math.imul(value ^ (value >>> 16), 0x21f0aaad);
+  x = Math.imul(x ^ (x >>> 15), 0x735a2d97);
+  return x ^ (x >>> 15);
+}
+
+/** What a job draws for. Each has a sequence of its own, so that turning one feature on moves no other. */
+export const STREAMS = { choices: 1, arrivals: 2, data: 3, offsets: 4 };
+
+/** The sfc32 generator: JavaScript has no quick 64-bit arithmetic for the addon's. */
+export class Random {
+  readonly #state: Int32Array;
+  readonly #one = new Int32Array(1);
+
+  constructor(seed: number, stream: number) {
+    this.#state = Int32Array.of(scramble(seed), scramble(seed / 2 ** 32), scramble(stream), 1);
+    for (let i = 0; i < 12; i++) this.word();
+  }
+
+  pour(words: Int32Array, from: number, to: number): void {
+    const state = this.#state;
+    let a = state[0]!;
+    let b = state[1]!;
+    let c = state[2]!;
+    let counter = state[3]!;
+    for (let i = from; i < to; i++) {
+      const word = (a + b + counter) | 0;
+      counter = (counter + 1) | 0;
+      a = b ^ (b >>> 9);
+      b = (c + (c << 3)) | 0;
+      c = (((c << 21) | (c >>> 11)) + word) | 0;
+      words[i] = word;
+    }
+    state[0] = a;
+    state[1] = b;
+    state[2] = c;
+    state[3] = counter;
+  }
+
+  word(): number {
+    this.pour(this.#one, 0, 1);
+    return this.#one[0]!;
+  }
+
+  /** From 0 up to 1, with 53 bits. */
+  fraction(): number {
+    return ((this.word() >>> 11) * 2 ** 32 + (this.word() >>> 0)) / 2 ** 53;
+  }
+
+  copyFrom(other: Random): void {
+    this.#state.set(other.#state);
+  }
+}
