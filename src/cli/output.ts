@@ -38,7 +38,7 @@ function isStream(path: string): boolean {
 const resolved = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
 
-function requireSavable(path: string, inputs: readonly string[]): void {
+export function requireSavable(path: string, inputs: readonly string[]): void {
   try {
     if (path === '' || path.endsWith('/')) throw cannotSave(`'${path}'`, 'that is not the name of a file');
     if (isStream(path)) return;
@@ -79,22 +79,29 @@ export function saveAtomically(path: string, text: string): void {
 /** Where a report goes, and in which form. It is made before the run, so that a bad flag does not cost a measurement. */
 export class Output {
   readonly #path: string | undefined;
-  readonly #savesJson: boolean;
-  readonly #printsJson: boolean;
+  readonly #saved: string;
+  readonly #printed: string;
 
-  /** `inputs` are files that the report must not replace. */
-  constructor({ json = false, format, output }: OutputFlags, inputs: readonly string[] = []) {
-    const chosen = format === undefined ? undefined : oneOf(['text', 'json'])(format, '--format');
+  /** `inputs` are files that the report must not replace. `others` are further formats, each with its file ending. */
+  constructor(
+    { json = false, format, output }: OutputFlags,
+    inputs: readonly string[] = [],
+    others: Readonly<Record<string, string>> = {},
+  ) {
+    const endings = { json: '.json', ...others };
+    const chosen = format === undefined ? undefined : oneOf(['text', ...Object.keys(endings)])(format, '--format');
+    const byEnding = Object.entries(endings).find(([, ending]) => output?.toLowerCase().endsWith(ending))?.[0];
     if (output !== undefined) requireSavable(output, inputs);
     this.#path = output;
-    this.#savesJson = chosen ? chosen === 'json' : json || /\.json$/i.test(output ?? '');
-    this.#printsJson = json || (chosen === 'json' && output === undefined);
+    this.#saved = chosen ?? byEnding ?? (json ? 'json' : 'text');
+    this.#printed = json ? 'json' : output === undefined ? this.#saved : 'text';
   }
 
-  emit<T>(report: T, toText: (report: T) => string): void {
-    const write = (asJson: boolean): string => (asJson ? toJson(report) : toText(report));
-    process.stdout.write(write(this.#printsJson));
+  /** `toText` writes every format but JSON. */
+  emit<T>(report: T, toText: (report: T, format: string) => string): void {
+    const write = (format: string): string => (format === 'json' ? toJson(report) : toText(report, format));
+    process.stdout.write(write(this.#printed));
     hasPrinted = true;
-    if (this.#path !== undefined) saveAtomically(this.#path, write(this.#savesJson));
+    if (this.#path !== undefined) saveAtomically(this.#path, write(this.#saved));
   }
 }

@@ -1,4 +1,5 @@
 import type { Result } from './result.js';
+import type { Scorecard } from './scorecard.js';
 
 /** Bad input, or something that iodyno will not or cannot do. The command line exits with 2. */
 export const REFUSAL_CODES = [
@@ -54,6 +55,8 @@ export class AbortError extends Error {
   override readonly name = 'AbortError';
   readonly code = 'ABORT_ERR';
   declare readonly result?: Result;
+  /** Of a sweep or a suite: the tests that had run. */
+  declare readonly scorecard?: Scorecard;
 
   constructor(cause: unknown) {
     super('The run was aborted', { cause });

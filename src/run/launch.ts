@@ -46,6 +46,7 @@ export async function launch(
   const take = (sample: Sample | null, isComplete: boolean): Sample | null => {
     if (!sample) return null;
     for (const interval of sample.intervals) timeline.add(interval);
+    if (phase === 'measure') supervisor.onIntervals?.(sample.intervals);
     supervisor.report(meter.next(sample, isComplete));
     return sample;
   };

@@ -1,5 +1,6 @@
 import { AbortError, withResult } from '../contract/errors.js';
 import type { Progress, Result } from '../contract/result.js';
+import type { IntervalTally } from '../native/operations.js';
 import type { Read } from '../workload/readers.js';
 import type { SUPERVISION_KEYS } from '../workload/run-options.js';
 
@@ -7,6 +8,8 @@ import type { SUPERVISION_KEYS } from '../workload/run-options.js';
 export class Supervisor {
   readonly intervalNs: number;
   readonly ioTimeoutNs: number | null;
+  /** Sees each workload's own intervals while it is measured, just before the progress event that adds them up. */
+  onIntervals: ((intervals: readonly IntervalTally[]) => void) | null = null;
   readonly #controller = new AbortController();
   readonly #signal: AbortSignal | null;
   readonly #listener: ((progress: Progress) => unknown) | null;
