@@ -1,4 +1,5 @@
 export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './contract/errors.js';
+export type * from './contract/experiment.js';
 export type * from './contract/options.js';
 export type {
   BadBlock,
@@ -22,6 +23,8 @@ export type {
 } from './contract/result.js';
 export type * from './contract/scorecard.js';
 export type * from './contract/system.js';
+export { compare } from './experiment/compare.js';
+export { check, compareEngines, findings, sweep } from './experiment/library.js';
 export { type Format, format } from './formats/format.js';
 export { percentile } from './result/histogram.js';
 export { info } from './run/info.js';

@@ -6,6 +6,10 @@ export interface CommandModule {
 /** One file a command, loaded on demand. */
 export const COMMANDS: Readonly<Record<string, { summary: string; load: () => Promise<CommandModule> }>> = {
   run: { summary: 'run one workload', load: () => import('./run.js') },
+  engines: { summary: 'compare the I/O engines, by queue depth', load: () => import('./engines.js') },
+  sweep: { summary: 'repeat a workload over several settings, and find the knee', load: () => import('./sweep.js') },
+  check: { summary: 'pass or fail a disk against limits, within a time budget', load: () => import('./check.js') },
+  compare: { summary: 'say whether one saved report is worse than another', load: () => import('./compare.js') },
   info: { summary: 'describe the machine, its engines and a target', load: () => import('./info.js') },
   verify: { summary: 'check what an earlier run wrote with --verify', load: () => import('./verify.js') },
 };

@@ -1,22 +1,16 @@
 import { existsSync } from 'node:fs';
 import { IodynoError } from '../contract/errors.js';
-import type { Progress } from '../contract/result.js';
 import { VERSION } from '../contract/version.js';
-import { planText } from '../formats/plan-text.js';
-import { scorecardText } from '../formats/scorecard-text.js';
 import { table } from '../formats/table.js';
-import { Supervisor } from '../run/supervisor.js';
-import { QUICK } from '../suites/quick.js';
-import { planSuite, runSuite } from '../suites/run-suite.js';
+import { quickSeries } from '../suites/quick.js';
 import { record, suggest } from '../workload/readers.js';
 import { SUPERVISION_KEYS } from '../workload/run-options.js';
 import { readTarget } from '../workload/target.js';
 import { newCommand, parse } from './command.js';
 import { COMMANDS } from './commands.js';
-import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
-import { withLiveLine } from './live.js';
 import { Output } from './output.js';
+import { runAndReport } from './series.js';
 import { addTargetFlags, pathsOf, targetWith } from './target-flags.js';
 
 const FLAGS = workloadFlags('engine', 'direct', 'size', 'duration').map((flag) =>
@@ -47,21 +41,10 @@ export async function main(args: string[]): Promise<number> {
     .argument('[target]', 'a folder, a file or a block device', '.');
   const target = targetWith(parse(command, args).args[0] ?? '.', command.opts());
   const output = new Output(command.opts(), pathsOf(target));
-  const run = { suite: QUICK, target: readTarget(target, 'target'), overrides: applyFlags(command, FLAGS) };
   const supervision = record(SUPERVISION_KEYS)(applyFlags(command, SUPERVISION_FLAGS), '');
-  if (command.opts().dryRun) {
-    output.emit(await planSuite(run, new Supervisor(supervision)), planText);
-    return EXIT.done;
-  }
-
-  const scorecard = await withLiveLine((show, interrupted) => {
-    const supervise = (onProgress: (progress: Progress) => void): Supervisor => {
-      const supervisor = new Supervisor({ ...supervision, onProgress });
-      interrupted.addEventListener('abort', supervisor.stop);
-      return supervisor;
-    };
-    return runSuite(run, supervise, show);
-  });
-  output.emit(scorecard, scorecardText);
-  return EXIT_FOR_STATUS[scorecard.status];
+  return runAndReport(
+    quickSeries(readTarget(target, 'target'), applyFlags(command, FLAGS), supervision),
+    command,
+    output,
+  );
 }

@@ -21,10 +21,21 @@ export interface ScorecardTest {
   /** `'skipped'` could not run here; `error` says why. */
   status: Status | 'skipped';
   error: string | null;
-  /** Under `Workload`'s key names. */
+  /** Under `Workload`'s key names, such as `queueDepth` or `rate.iops`. Sizes are in bytes. */
   parameters: Record<string, string | number | boolean>;
   metrics: Metric[];
   results: Result[];
+}
+
+/** What the figures mean, in plain words. */
+export interface Finding {
+  /** Such as `LATENCY_BOUND`, `LINK_CEILING`, `KNEE` or `ENGINE_WINNER`. */
+  code: string;
+  message: string;
+  /** True for a likely cause that the figures suggest and do not prove. The message says so too. */
+  inferred: boolean;
+  /** The ids of the tests that it rests on. The one that it names as the answer comes first. */
+  tests: string[];
 }
 
 /** Several tests on one system. */
@@ -36,11 +47,11 @@ export interface Scorecard {
   startedAt: string;
   system: SystemInfo | null;
   suite: { name: string; version: number; scale: number } | null;
-  findings: { code: string; message: string }[];
+  findings: Finding[];
   tests: ScorecardTest[];
 }
 
-/** Progress through several runs. `remainingNs` is for all of them. */
+/** Progress through several runs. `remainingNs` is for all of them, and so is `fraction` once they have begun. */
 export interface SeriesProgress extends Progress {
   /** Null during layout and preparation. */
   test: string | null;

@@ -1,38 +1,59 @@
-import type { Result, Settings } from '../contract/result.js';
-import type { Metric, ScorecardTest } from '../contract/scorecard.js';
+import type { Result, Settings, WorkloadResult } from '../contract/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
+import { count, plural, size } from '../contract/words.js';
 import { blockSizesOf } from '../plan/region.js';
-import { METRICS } from './metrics.js';
+import { explain } from './findings/explain.js';
+import { type Figures, METRICS } from './metrics.js';
+import { parametersOf, testIdOf } from './parameters.js';
+import { mean, standardError } from './statistics.js';
 
-const blockSizeText = (settings: Settings): string =>
-  typeof settings.blockSize === 'number'
-    ? String(settings.blockSize)
-    : blockSizesOf(settings)
-        .map(({ size, weight }) => `${size}/${weight}`)
-        .join(':');
-
-export function parametersOf(settings: Settings): ScorecardTest['parameters'] {
-  const { pattern, blockSize, queueDepth, jobs, engine, direct, size } = settings;
-  return {
-    pattern,
-    blockSize: typeof blockSize === 'number' ? blockSize : blockSizeText(settings),
-    queueDepth,
-    jobs,
-    engine,
-    direct,
-    size,
-  };
-}
-
-export function testIdOf(settings: Settings): string {
-  return `${settings.pattern}-${blockSizeText(settings)}-q${settings.queueDepth}-j${settings.jobs}`;
-}
-
-/** Every metric that the result has, as one sample. */
-export function metricsOf(result: Result): Metric[] {
-  return METRICS.flatMap(({ name, unit, higherIsBetter, of }) => {
-    const value = of(result);
-    return value === null
-      ? []
-      : { name, unit, higherIsBetter, value, aggregate: 'mean' as const, samples: [value], standardError: null };
+/** Every metric that the runs have, with one sample from each. */
+export function metricsOf(runs: readonly Figures[]): Metric[] {
+  return METRICS.flatMap(({ name, unit, higherIsBetter, of }): Metric[] => {
+    const samples = runs.flatMap((run) => of(run) ?? []);
+    if (samples.length === 0) return [];
+    const value = mean(samples);
+    return [{ name, unit, higherIsBetter, value, aggregate: 'mean', samples, standardError: standardError(samples) }];
   });
+}
+
+export function titleOf(settings: Settings): string {
+  const { pattern, queueDepth, jobs } = settings;
+  const blocks = blockSizesOf(settings).map((block) => size(block.size));
+  return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
+}
+
+function testsOf({ status, workloads }: Result): ScorecardTest[] {
+  const seen = new Map<string, number>();
+  return workloads.map((workload: WorkloadResult) => {
+    const { name, settings } = workload;
+    const id = testIdOf(settings);
+    const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
+    return {
+      id: nth > 1 ? `${id}-${nth}` : id,
+      title: name === settings.pattern ? titleOf(settings) : name,
+      status,
+      error: null,
+      parameters: parametersOf(settings),
+      metrics: metricsOf([workload]),
+      results: [],
+    };
+  });
+}
+
+/** A result as a scorecard: a test for each workload, with one sample. The result itself is not repeated in it. */
+export function scorecardOf(result: Result): Scorecard {
+  const { status, startedAt, system, target } = result;
+  const tests = testsOf(result);
+  return {
+    kind: 'scorecard',
+    schemaVersion: 1,
+    label: target.path ?? 'no target',
+    status,
+    startedAt,
+    system,
+    suite: null,
+    findings: explain({ system, tests }),
+    tests,
+  };
 }

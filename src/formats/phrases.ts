@@ -1,5 +1,6 @@
 // What several text reports say in the same words.
 import type { Diagnostic, ReadBack, Settings } from '../contract/result.js';
+import type { Finding } from '../contract/scorecard.js';
 import type { TargetInfo } from '../contract/system.js';
 import { count, figure, plural, size, time } from '../contract/words.js';
 import { blockSizesOf } from '../plan/region.js';
@@ -71,6 +72,8 @@ export function diagnosticLines(diagnostics: readonly Diagnostic[], workloads: n
     line.replace('\0', () => (names.length < workloads ? ` (${names.join('; ')})` : '')),
   );
 }
+
+export const findingLines = (findings: readonly Finding[]): string[] => findings.map(({ message }) => `- ${message}`);
 
 export function readBackLines(readBack: ReadBack, mostNamed: number): string[] {
   const { blocks, blockSize, badBlockCount, badBlocks, durationNs } = readBack;

@@ -8,7 +8,8 @@ import {
   type WorkloadResult,
 } from '../contract/result.js';
 import { figure, time } from '../contract/words.js';
-import { describeRegion, describeSettings, diagnosticLines, readBackLines } from './phrases.js';
+import { scorecardOf } from '../experiment/scorecard.js';
+import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from './phrases.js';
 import { paragraphs, table } from './table.js';
 
 const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
@@ -34,7 +35,7 @@ function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }): string[] {
   return rows.length === 0 ? ['Nothing was measured.'] : table([HEADINGS, ...rows]);
 }
 
-function workloadBlocks(workload: WorkloadResult): string[][] {
+export function workloadBlocks(workload: WorkloadResult): string[][] {
   const { name, settings, target, durationNs, verify } = workload;
   const warmup = settings.warmupNs > 0 ? ` after ${time(settings.warmupNs)} of warm-up` : '';
   return [
@@ -61,5 +62,6 @@ export function resultText(result: Result): string {
     workloads.length === 1 ? [] : figuresTable(result),
     STATUS_LINES[result.status],
     diagnosticLines(result.diagnostics, workloads.length),
+    findingLines(scorecardOf(result).findings),
   );
 }

@@ -45,11 +45,14 @@ export interface Plan {
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
-/** The plan of all the session's rounds, one after another. */
-export function describePlan(session: Session): Plan {
+/** The plan of all the session's rounds, one after another, each run `repeat` times. */
+export function describePlan(session: Session, repeat: number = 1): Plan {
   const { files, prepare, rounds } = session.schedule;
   const workloads = rounds.flat();
-  const steps = [...prepare.map((step) => [step]), ...rounds].map((step) => step.map(({ settings }) => settings));
+  const steps = [
+    ...prepare.map((step) => [step]),
+    ...rounds.flatMap((round) => Array.from({ length: repeat }, () => round)),
+  ].map((step) => step.map(({ settings }) => settings));
   const describe = (one: PlannedWorkload): WorkloadPlan => ({
     name: one.name,
     target: session.targetOf(one),

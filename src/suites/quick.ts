@@ -1,4 +1,7 @@
 import type { Workload } from '../contract/options.js';
+import type { Series } from '../experiment/series.js';
+import type { TargetRequest } from '../workload/target.js';
+import { readWorkload } from '../workload/workload.js';
 
 /** What bare `iodyno` runs. A change to the tests needs a new version, since scorecards are compared by it. */
 export const QUICK: { name: string; version: number; tests: { title: string; workload: Workload }[] } = {
@@ -31,3 +34,23 @@ export const QUICK: { name: string; version: number; tests: { title: string; wor
     },
   ],
 };
+
+/** The tests in order, once each, with `overrides` laid over each workload. What may not be written is still read. */
+export function quickSeries(
+  target: TargetRequest,
+  overrides: Partial<Workload>,
+  supervision: Series['supervision'],
+): Series {
+  const { name, version, tests } = QUICK;
+  return {
+    target,
+    label: null,
+    suite: { name, version, scale: 1 },
+    points: tests.map(({ title, workload }) => ({ title, request: readWorkload({ ...workload, ...overrides }, '') })),
+    prepare: [],
+    repeat: 1,
+    shuffleSeed: null,
+    forgives: 'writes',
+    supervision,
+  };
+}

@@ -1,0 +1,71 @@
+import { AbortError, IodynoError } from '../contract/errors.js';
+import type { Limit } from '../contract/experiment.js';
+import { runCheck } from '../experiment/check/check.js';
+import { PRESETS } from '../experiment/check/presets.js';
+import { resultText } from '../formats/result-text.js';
+import { table } from '../formats/table.js';
+import { isRecord } from '../workload/readers.js';
+import { newCommand, parse } from './command.js';
+import { addFlags, applyFlags, type Flag, seconds } from './flags.js';
+import { addGateFlags, gateOutput } from './gate.js';
+import { collect, splitAssignment } from './lists.js';
+import { withLiveLine } from './live.js';
+import { Output } from './output.js';
+import { addRunFlags, runOptionsOf } from './run-options.js';
+
+const PRESET_ROWS = Object.entries(PRESETS).map(([name, { summary }]) => [`  ${name}`, summary]);
+const DESCRIPTION = `Says whether a target meets some limits, and stops as soon as that is clear. It exits with 0 for a pass, 20 for a fail and 21 if it cannot tell. Without a preset or a pattern, it runs 4 KiB random reads.
+
+Presets:
+${table(PRESET_ROWS, 2).join('\n')}`;
+const EXAMPLES = [
+  'iodyno check . --preset etcd --budget 5s',
+  'iodyno check . --pattern randread --queue-depth 8 --min read.iops=5000 --max read.p99=2ms --budget 3s',
+  'iodyno check . --preset wal --budget 3s --junit disk.xml',
+];
+const FLAGS: readonly Flag[] = [
+  { usage: '--preset <name>', key: 'preset', help: 'a workload with its limits' },
+  { usage: '--budget <time>', key: 'budget', help: 'the most wall time to take, layout included (30s)', read: seconds },
+];
+
+function limitOf(side: 'min' | 'max', text: string): Limit {
+  const [name, value] = splitAssignment(`--${side}`, text, side === 'min' ? 'read.iops=5000' : 'sync.p99=10ms');
+  const colon = name.lastIndexOf(':');
+  return { ...(colon >= 0 && { workload: name.slice(0, colon) }), metric: name.slice(colon + 1), [side]: value };
+}
+
+export async function main(args: string[]): Promise<number> {
+  const command = addFlags(addGateFlags(newCommand('iodyno check', DESCRIPTION, EXAMPLES)), 'Check:', FLAGS)
+    .option('--min <metric=value>', 'a lower limit: read.iops=5000, write.bandwidth=200MB/s', collect)
+    .option('--max <metric=value>', 'an upper limit: sync.p99=10ms, or NAME:read.p99=2ms for one workload', collect);
+  addRunFlags(command).argument('[target]', 'a folder, a file or a block device');
+  for (const option of command.options) {
+    if (option.long === '--interval') option.hideHelp();
+    if (option.long === '--duration') option.description = 'stop after this long, even with budget left';
+    if (option.long === '--size')
+      option.description = 'the region (scratch to suit the budget, or all of a file or device)';
+  }
+  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const report = gateOutput(command, inputs);
+  const given = applyFlags(command, FLAGS, { ...options });
+  const { min = [], max = [] } = command.opts<{ min?: string[]; max?: string[] }>();
+  const limits = [...min.map((text) => limitOf('min', text)), ...max.map((text) => limitOf('max', text))];
+  if (limits.length > 0) given.limits = [given.limits ?? [], limits].flat();
+  if (isRecord(given.workload)) {
+    const isBlank = given.preset !== undefined && Object.keys(given.workload).length === 0;
+    given.workload = isBlank ? undefined : { pattern: 'randread', ...given.workload };
+  }
+
+  try {
+    // The budget runs from the start of the process.
+    const check = await withLiveLine((onProgress, signal) => runCheck({ ...given, onProgress, signal }, 0));
+    const code = report(check);
+    // The run that was left behind would hold the process past the budget.
+    if (!check.result) process.stdout.write('', () => process.exit(code));
+    return code;
+  } catch (error) {
+    const result = error instanceof AbortError || error instanceof IodynoError ? error.result : undefined;
+    if (result) new Output({ json: command.opts().json }).emit(result, resultText);
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import { enginesSeries } from '../experiment/engines.js';
+import { newCommand, parse } from './command.js';
+import { addFlags, applyFlags, type Flag, number } from './flags.js';
+import { splitList } from './lists.js';
+import { Output } from './output.js';
+import { addRunFlags, runOptionsOf } from './run-options.js';
+import { LABEL_FLAG, runAndReport } from './series.js';
+
+const DESCRIPTION =
+  'Runs one workload on each engine at each depth, on the same file, and names the winner. By default that is 4 KiB random reads in runs of 1 s, and takes about a minute.';
+const EXAMPLES = [
+  'iodyno engines . --size 64m --duration 100ms --repeat 3',
+  'iodyno engines . --engines sync,io_uring --queue-depths 1,16 --pattern randwrite --size 64m --duration 200ms',
+];
+const FLAGS: readonly Flag[] = [
+  {
+    usage: '--engines <list>',
+    key: 'engines',
+    help: 'which to compare (sync,libaio,io_uring,node-fs)',
+    read: splitList,
+  },
+  {
+    usage: '--queue-depths <list>',
+    key: 'queueDepths',
+    help: 'I/Os in flight; sync and node-fs get a thread for each (1,8,32)',
+    read: (text) => splitList(text).map(number),
+  },
+  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each row (5)', read: number },
+  LABEL_FLAG,
+];
+
+export async function main(args: string[]): Promise<number> {
+  const command = addRunFlags(addFlags(newCommand('iodyno engines', DESCRIPTION, EXAMPLES), 'Comparison:', FLAGS))
+    .option('--dry-run', 'print the plan, and write nothing')
+    .argument('[target]', 'a folder, a file or a block device');
+  for (const option of command.options) {
+    if (option.long === '--engine' || option.long === '--queue-depth') option.hideHelp();
+    if (option.long === '--duration') option.description = 'the length of each run (1s)';
+  }
+  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const output = new Output(command.opts(), inputs);
+  return runAndReport(enginesSeries(applyFlags(command, FLAGS, { ...options })), command, output);
+}

@@ -1,0 +1,23 @@
+// What the commands that give a verdict share.
+import type { Command } from 'commander';
+import type { Check, Comparison } from '../contract/experiment.js';
+import { type Format, format } from '../formats/format.js';
+import { EXIT_FOR_VERDICT } from './exit-codes.js';
+import { Output, requireSavable, saveAtomically } from './output.js';
+
+export function addGateFlags(command: Command): Command {
+  command.options.find(({ long }) => long === '--format')!.description = 'text, json or junit';
+  return command.option('--junit <file>', 'save JUnit XML too, for CI');
+}
+
+/** Checks the report's flags, and gives the function that reports a verdict and returns its exit code. */
+export function gateOutput(command: Command, inputs: readonly string[]): (report: Check | Comparison) => number {
+  const output = new Output(command.opts(), inputs, { junit: '.xml' });
+  const { junit } = command.opts<{ junit?: string }>();
+  if (junit !== undefined) requireSavable(junit, inputs);
+  return (report) => {
+    output.emit(report, (_, as) => format(report, as as Format));
+    if (junit !== undefined) saveAtomically(junit, format(report, 'junit'));
+    return EXIT_FOR_VERDICT[report.verdict];
+  };
+}

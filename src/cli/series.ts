@@ -1,0 +1,34 @@
+// What the commands that run several tests share.
+import type { Command } from 'commander';
+import { AbortError } from '../contract/errors.js';
+import { planSeries, runSeries, type Series } from '../experiment/series.js';
+import { planText } from '../formats/plan-text.js';
+import { scorecardText } from '../formats/scorecard-text.js';
+import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
+import type { Flag } from './flags.js';
+import { withLiveLine } from './live.js';
+import type { Output } from './output.js';
+
+export const LABEL_FLAG: Flag = {
+  usage: '--label <text>',
+  key: 'label',
+  help: "the scorecard's name (the target's path)",
+};
+
+/** Gives the exit code. An interruption prints the tests that had run. */
+export async function runAndReport(series: Series, command: Command, output: Output): Promise<number> {
+  if (command.opts().dryRun) {
+    output.emit(await planSeries(series), planText);
+    return EXIT.done;
+  }
+  try {
+    const scorecard = await withLiveLine((onProgress, signal) =>
+      runSeries({ ...series, supervision: { ...series.supervision, onProgress, signal } }),
+    );
+    output.emit(scorecard, scorecardText);
+    return EXIT_FOR_STATUS[scorecard.status];
+  } catch (error) {
+    if (error instanceof AbortError && error.scorecard) output.emit(error.scorecard, scorecardText);
+    throw error;
+  }
+}

@@ -1,0 +1,89 @@
+import { IodynoError } from '../contract/errors.js';
+import { sweepSeries } from '../experiment/sweep.js';
+import { isRecord, shown, suggest } from '../workload/readers.js';
+import { FIO_NAMES } from '../workload/workload.js';
+import { newCommand, parse } from './command.js';
+import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from './flags.js';
+import { collect, splitAssignment, splitList } from './lists.js';
+import { Output } from './output.js';
+import { addRunFlags, runOptionsOf } from './run-options.js';
+import { LABEL_FLAG, runAndReport } from './series.js';
+import { pathsOf, targetWith } from './target-flags.js';
+
+const DESCRIPTION =
+  'Runs a workload (4 KiB random reads, unless flags say otherwise) with every combination of the values given, on a file that is laid out once. Repeats are interleaved in shuffled order.';
+const EXAMPLES = [
+  'iodyno sweep . --vary queue-depth=1,4,32 --vary block-size=4k,64k --size 64m --duration 200ms',
+  'iodyno sweep . --max-p99 2ms --size 64m --duration 100ms',
+  'iodyno sweep . --queue-depth 8 --repeat 5 --size 64m --duration 300ms --output baseline.json',
+];
+const FLAGS: readonly Flag[] = [
+  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each point (3)', read: number },
+  {
+    usage: '--max-p99 <time>',
+    key: 'maxP99',
+    help: 'find the most IOPS with p99 within this; with no --vary, over depths 1 to 128',
+    read: seconds,
+  },
+  LABEL_FLAG,
+];
+
+const flagNameOf = ({ usage }: Flag): string => usage.slice(2).split(' ')[0]!;
+const SWITCH_VALUES = new Map([
+  ['1', true],
+  ['true', true],
+  ['0', false],
+  ['false', false],
+]);
+
+/** Values that are JSON have commas of their own. */
+function valuesIn(text: string): string[] {
+  try {
+    return /^[[{]/.test(text)
+      ? JSON.parse(`[${text}]`).map((value: unknown) => JSON.stringify(value))
+      : splitList(text);
+  } catch {
+    return [text];
+  }
+}
+
+/** A key goes by its flag's name, its name in the library, or fio's name for it. */
+function axisOf(text: string, flagged: (target: string) => unknown): [key: string, values: unknown[]] {
+  const [name, values] = splitAssignment('--vary', text, 'queue-depth=1,4,32');
+  if (name === 'target') return [name, splitList(values).map(flagged)];
+  const flag =
+    WORKLOAD_FLAGS.find((one) => flagNameOf(one) === name) ??
+    WORKLOAD_FLAGS.find(({ key }) => key === name || key === FIO_NAMES[name]);
+  if (!flag)
+    throw new IodynoError(
+      'INVALID_OPTION',
+      `${shown(name)} cannot be varied`,
+      suggest(name, WORKLOAD_FLAGS.map(flagNameOf)),
+    );
+  const read = flag.usage.includes('<')
+    ? (flag.read ?? String)
+    : (value: string): unknown => SWITCH_VALUES.get(value) ?? value;
+  return [flag.key, valuesIn(values).map((value) => read(value))];
+}
+
+export async function main(args: string[]): Promise<number> {
+  const command = addFlags(newCommand('iodyno sweep', DESCRIPTION, EXAMPLES), 'Sweep:', FLAGS).option(
+    '--vary <key=values>',
+    'a workload flag and the values to try, such as queue-depth=1,4,32; give several to cross them',
+    collect,
+  );
+  addRunFlags(command)
+    .option('--dry-run', 'print the plan, and write nothing')
+    .argument('[target]', 'a folder, a file or a block device');
+  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const given = applyFlags(command, FLAGS, { ...options });
+  const axes = new Map<string, unknown[]>();
+  for (const text of command.opts<{ vary?: string[] }>().vary ?? []) {
+    const [key, values] = axisOf(text, (target) => targetWith(target, command.opts()));
+    axes.set(key, [...(axes.get(key) ?? []), ...values]);
+  }
+  if (axes.size > 0) given.vary = { ...(isRecord(given.vary) ? given.vary : {}), ...Object.fromEntries(axes) };
+  const targets = isRecord(given.vary) ? [given.vary.target].flat() : [];
+  const output = new Output(command.opts(), [...inputs, ...targets.flatMap(pathsOf)]);
+  return runAndReport(sweepSeries(given), command, output);
+}

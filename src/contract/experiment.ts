@@ -1,0 +1,140 @@
+import type { Duration, EngineName, Supervision, Target, Workload } from './options.js';
+import type { Result } from './result.js';
+import type { Scorecard, SeriesProgress } from './scorecard.js';
+
+/** What `sweep` and `compareEngines` share. An abort rejects with an `AbortError` that has the `scorecard` so far. */
+export interface SeriesOptions extends Supervision<SeriesProgress> {
+  target?: Target;
+  /** What every point starts from. Default: 4 KiB random reads. */
+  workload?: Partial<Workload>;
+  /** Run once, in order and uncounted, after the layout. */
+  prepare?: Workload | readonly Workload[];
+  /** The scorecard's name in reports. Default: the target's path. */
+  label?: string;
+}
+
+/** The values to try for each workload key. A key inside another is written with a dot: `'rate.iops'`. */
+export type Variations = {
+  [Key in Exclude<keyof Workload, 'name' | 'layout' | 'background'>]?: readonly NonNullable<Workload[Key]>[];
+} & { [key: `${'rate' | 'tuning' | 'data' | 'sync'}.${string}`]: readonly (string | number | boolean)[] };
+
+export interface SweepOptions extends SeriesOptions {
+  /** Every combination is a point. With none, the workload itself is repeated. */
+  vary?: Variations;
+  /** Runs of each point. Default: 3. */
+  repeat?: number;
+  /** Also name the point with the most IOPS whose p99 is within this. With no `vary`, depths 1 to 128 are tried. */
+  maxP99?: Duration;
+}
+
+export interface CompareEnginesOptions extends SeriesOptions {
+  /** Default: sync, libaio, io_uring and node-fs. */
+  engines?: readonly EngineName[];
+  /** Default: 1, 8 and 32. sync and node-fs get a thread for each I/O in flight. */
+  queueDepths?: readonly number[];
+  /** Runs of each row, of 1 s unless the workload says otherwise. Default: 5. */
+  repeat?: number;
+}
+
+export type Verdict = 'pass' | 'fail' | 'inconclusive';
+
+export type PresetName = 'etcd' | 'wal' | 'slog';
+
+/** IOPS are numbers. A time or a bandwidth needs its unit: `'10ms'`, `'200MB/s'`. */
+export interface Limit {
+  /** The name of one of several workloads. Default: all of them together. */
+  workload?: string;
+  /** Such as `read.iops`, `write.bandwidth` or `sync.p99`. */
+  metric: string;
+  min?: number | string;
+  max?: number | string;
+}
+
+export interface CheckOptions extends Omit<Supervision, 'interval'> {
+  target?: Target;
+  /** A workload with its limits. */
+  preset?: PresetName;
+  /** In place of a preset. It runs until the answer is clear, or until the budget or a limit of its own ends it. */
+  workload?: Workload | readonly Workload[];
+  /** With a preset, these are added, and replace its own on the same metric. */
+  limits?: readonly Limit[];
+  /** Run first, in order and uncounted, within the budget. */
+  prepare?: Workload | readonly Workload[];
+  /** Wall time from call to return, layout included. Default: `'30s'`. */
+  budget?: Duration;
+}
+
+/** All of its figures are in `unit`. */
+export interface JudgedLimit {
+  workload: string | null;
+  metric: string;
+  unit: 'IOPS' | 'MB/s' | 'ns';
+  min: number | null;
+  max: number | null;
+  /** Null if nothing was measured. */
+  value: number | null;
+  /** The confidence bounds, 95% over all the limits. Null where the samples are too few to give one. */
+  low: number | null;
+  high: number | null;
+  verdict: Verdict;
+  reason: string;
+}
+
+export interface Check {
+  kind: 'check';
+  schemaVersion: 1;
+  verdict: Verdict;
+  reason: string;
+  preset: { name: PresetName; version: number; source: string } | null;
+  budgetNs: number;
+  elapsedNs: number;
+  limits: JudgedLimit[];
+  /** Null if the budget ran out first: in the layout, or on an I/O that did not return. */
+  result: Result | null;
+  /** The result's metrics and findings. */
+  scorecard: Scorecard | null;
+}
+
+export interface CompareOptions {
+  /** A change for the worse fails the comparison only if it is larger than this. Default: 5. */
+  thresholdPercent?: number;
+  /** Default: the IOPS (or else the bandwidth) and the p99 of each kind of operation. */
+  metrics?: readonly string[];
+}
+
+/** One metric of one test, on both sides. */
+export interface Change {
+  /** The test's id. */
+  test: string;
+  title: string;
+  metric: string;
+  unit: string;
+  higherIsBetter: boolean;
+  baseline: { value: number; samples: number };
+  candidate: { value: number; samples: number };
+  /** Of the candidate's mean over the baseline's. Null if either is 0. */
+  changePercent: number | null;
+  /** The confidence interval of the change, 95% over all the changes together. Null with one sample on a side. */
+  lowPercent: number | null;
+  highPercent: number | null;
+  verdict: 'better' | 'worse' | 'no detectable change' | 'inconclusive';
+  /** Worse, and by more than the threshold. */
+  regression: boolean;
+}
+
+export interface Comparison {
+  kind: 'comparison';
+  schemaVersion: 1;
+  /** `'fail'` is a regression. */
+  verdict: Verdict;
+  reason: string;
+  /** The labels of the two sides. */
+  baseline: string;
+  candidate: string;
+  thresholdPercent: number;
+  changes: Change[];
+  /** Tests that could not be compared. */
+  missing: { test: string; title: string; reason: string }[];
+  /** Where the settings or the machines differ, and what else weakens the comparison. */
+  warnings: string[];
+}

@@ -1,0 +1,177 @@
+// A check is one run, watched as it goes, that races its budget.
+import { IodynoError } from '../../contract/errors.js';
+import type { Check, JudgedLimit } from '../../contract/experiment.js';
+import type { Progress, Result } from '../../contract/result.js';
+import { time } from '../../contract/words.js';
+import { Session, withHandles } from '../../run/session.js';
+import { Supervisor } from '../../run/supervisor.js';
+import type { Handles } from '../../target/handles.js';
+import { surveyHost } from '../../target/machine.js';
+import { Places } from '../../target/places.js';
+import type { Request } from '../../workload/workload.js';
+import { scorecardOf } from '../scorecard.js';
+import { Trial, worstOf } from './judge.js';
+import { type CheckRequest, readCheckOptions } from './request.js';
+
+const FIRST_LOOK_NS = 1e9;
+/** Looks grow apart, so that their number, and the risk that they add, stays small in any budget. */
+const LOOK_GROWTH = 1.3;
+
+const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+
+/** Scratch that a hard disk lays out in a tenth of the budget. */
+const scratchBytesFor = (budgetNs: number): number =>
+  2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
+
+class Checker {
+  readonly #request: CheckRequest;
+  readonly #calledAtMs: number;
+  readonly #supervisor: Supervisor;
+  readonly #trials: Trial[];
+  #latest: Progress | null = null;
+  #nextLookNs = FIRST_LOOK_NS;
+  #result: Result | null = null;
+  #hasAnswered = false;
+
+  constructor(request: CheckRequest, calledAtMs: number) {
+    const { budget, limits, requests } = request;
+    const interval = Math.round(clamp(budget / 40, 20e6, Math.max(50e6, budget / 1000)));
+    this.#request = request;
+    this.#calledAtMs = calledAtMs;
+    this.#trials = limits.map((limit) => new Trial(limit, limits.length, requests, interval));
+    this.#supervisor = new Supervisor({ ...request, interval, onProgress: (progress) => this.#watch(progress) });
+    this.#supervisor.onIntervals = (intervals) => {
+      for (const trial of this.#trials) intervals.forEach((one) => trial.add(one));
+    };
+  }
+
+  async answer(): Promise<Check> {
+    // A hung I/O takes more than a second to be given up on, so the answer does not wait for the run to be put away.
+    const work = withHandles(this.#supervisor, (handles) => this.#measure(handles));
+    let timer: NodeJS.Timeout | undefined;
+    const deadline = new Promise<void>((resolve) => {
+      const answeringNs = clamp(this.#request.budget / 40, 25e6, 100e6);
+      timer = setTimeout(resolve, Math.min((this.#leftNs() - answeringNs) / 1e6, 2 ** 31 - 1));
+    });
+    const race = async (): Promise<Result | undefined> => {
+      await Promise.race([work, deadline]);
+      return this.#result ?? undefined;
+    };
+    try {
+      await this.#supervisor.oversee(race, (result) => result!);
+    } finally {
+      this.#hasAnswered = true;
+      clearTimeout(timer);
+      this.#supervisor.stop();
+    }
+    return this.#verdict();
+  }
+
+  #leftNs(): number {
+    return this.#request.budget - (performance.now() - this.#calledAtMs) * 1e6;
+  }
+
+  #originNs(): number {
+    return Math.min(...this.#request.requests.map(({ warmup }) => warmup));
+  }
+
+  #watch(progress: Progress): unknown {
+    if (this.#hasAnswered) return;
+    this.#latest = progress;
+    const measuredNs = progress.elapsedNs - this.#originNs();
+    if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#supervisor.halt.aborted) {
+      this.#nextLookNs = measuredNs * LOOK_GROWTH;
+      const verdict = worstOf(this.#trials.map((trial) => trial.look(progress.outstandingNs)));
+      // A run that verifies is read back only if it reaches its end.
+      const mustFinish = verdict === 'pass' && this.#request.requests.some(({ verify }) => verify);
+      if (verdict !== 'inconclusive' && !mustFinish) this.#supervisor.stop();
+    }
+    return this.#request.onProgress?.(progress);
+  }
+
+  /** The workloads, with scratch that suits the budget where they give no size. */
+  async #sized(handles: Handles): Promise<Request[]> {
+    const { requests, prepare, preset, budget } = this.#request;
+    const places = await Places.find(handles, requests, prepare, (await surveyHost()).mounts);
+    return requests.map((request) => {
+      const site = request.target && places.of(request.target);
+      if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
+        const problem = `The ${preset.name} preset appends to a new file, and would come out too fast on one that has been written`;
+        throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a folder, without keep');
+      }
+      const isNew = site && (site.role === 'scratch' || site.role === 'kept' || !site.existing);
+      return isNew && request.size === null ? { ...request, size: scratchBytesFor(budget) } : request;
+    });
+  }
+
+  async #ready(requests: Request[], handles: Handles): Promise<[Session, Request[]]> {
+    const session = await Session.plan([requests], this.#request.prepare, handles, this.#supervisor);
+    try {
+      await session.ready();
+      return [session, requests];
+    } catch (error) {
+      // Where space cannot be reserved, etcd too appends to a sparse file. The result's settings say which it was.
+      const isUnsupported = error instanceof IodynoError && error.code === 'TARGET_UNSUPPORTED';
+      if (!isUnsupported || !this.#request.preset || requests[0]!.layout !== 'allocated') throw error;
+      return this.#ready([{ ...requests[0]!, layout: 'none' }], handles);
+    }
+  }
+
+  async #measure(handles: Handles): Promise<void> {
+    const [session, requests] = await this.#ready(await this.#sized(handles), handles);
+    // Kept back for starting the jobs, for the last I/Os to return, and for adding up.
+    const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9);
+    if (requests.some(({ warmup }) => warmup >= windowNs) || this.#supervisor.halt.aborted) return;
+    const timed = (request: Request): Request => {
+      const duration = Math.ceil(Math.min(request.duration ?? Infinity, windowNs - request.warmup));
+      return request.background ? request : { ...request, duration };
+    };
+    this.#result = await session.measure(requests.map(timed));
+  }
+
+  #judge(): JudgedLimit[] {
+    const result = this.#result;
+    const latest = this.#latest;
+    const outstandingNs = latest?.outstandingNs ?? 0;
+    if (result) {
+      const isStuck = result.diagnostics.some(({ code }) => code === 'IO_STUCK');
+      return this.#trials.map((trial) => trial.conclude(result, isStuck ? outstandingNs : 0));
+    }
+    const spent = `The budget of ${time(this.#request.budget)} ran out`;
+    const hasBegun = latest !== null && latest.phase !== 'layout' && latest.phase !== 'prepare';
+    const hung = outstandingNs > 1e9 ? `, with an I/O outstanding for ${time(outstandingNs)}` : '';
+    const why = hasBegun
+      ? `${spent} before the run had ended. Give a longer budget.`
+      : `${spent} before the measurement began${hung}. Give a longer budget, or a smaller size.`;
+    // An I/O that was issued a moment ago is not stuck: this process is just late.
+    const stuckNs = hasBegun && outstandingNs > 2 * this.#supervisor.intervalNs ? outstandingNs : 0;
+    return this.#trials.map((trial) => trial.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs));
+  }
+
+  #verdict(): Check {
+    const { preset, budget } = this.#request;
+    const result = this.#result;
+    const limits = this.#judge();
+    const verdict = worstOf(limits.map((limit) => limit.verdict));
+    const reasons = limits.filter((limit) => limit.verdict === verdict).map(({ reason }) => reason);
+    // Stopping once the answer is clear is how a check is meant to end.
+    const scorecard = result && scorecardOf({ ...result, status: 'complete' });
+    return {
+      kind: 'check',
+      schemaVersion: 1,
+      verdict,
+      reason: [...new Set(reasons)].join(' '),
+      preset,
+      budgetNs: budget,
+      elapsedNs: Math.round(budget - this.#leftNs()),
+      limits,
+      result,
+      scorecard,
+    };
+  }
+}
+
+/** `calledAtMs` is when the budget began, on the clock of `performance.now()`. */
+export function runCheck(options: unknown, calledAtMs: number): Promise<Check> {
+  return new Checker(readCheckOptions(options), calledAtMs).answer();
+}

@@ -1,0 +1,120 @@
+// The options of a check, read and refused before any I/O.
+import { IodynoError } from '../../contract/errors.js';
+import type { Check, PresetName } from '../../contract/experiment.js';
+import type { Op } from '../../contract/result.js';
+import { list } from '../../contract/words.js';
+import { invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../workload/readers.js';
+import { readWorkloads, RUN_KEYS, together } from '../../workload/run-options.js';
+import { bandwidth, duration } from '../../workload/units.js';
+import { type Request, sharesOf } from '../../workload/workload.js';
+import { type MetricDefinition, readMetric } from '../metrics.js';
+import { PRESETS } from './presets.js';
+
+/** In the metric's unit. */
+export interface LimitRequest {
+  workload: string | null;
+  metric: MetricDefinition;
+  min: number | null;
+  max: number | null;
+}
+
+// A bare number is refused where it could be read in two units: a gate that misreads its limit passes anything.
+const IN_UNIT: Readonly<Record<MetricDefinition['unit'], Reader<number>>> = {
+  ns: duration(1),
+  'MB/s': (value, key) => {
+    if (typeof value === 'string' && /b/i.test(value)) return bandwidth(value, key) / 1e6;
+    throw invalid(key, value, "Give a rate with its unit, such as '200MB/s'");
+  },
+  IOPS: (value, key) => {
+    const [, digits, thousands] = (typeof value === 'string' && /^\s*(\d+\.?\d*)\s*(k?)\s*$/i.exec(value)) || [];
+    return positive(digits ? Number(digits) * (thousands ? 1000 : 1) : value, key);
+  },
+};
+
+const asGiven: Reader<unknown> = (value) => value;
+const limitKeys = record({ workload: optional(text, null), metric: readMetric, min: asGiven, max: asGiven });
+
+const readLimit: Reader<LimitRequest> = (value, key) => {
+  const { workload, metric, ...given } = limitKeys(value, key);
+  const read = optional(IN_UNIT[metric.unit], null);
+  const min = read(given.min, `The min of ${metric.name}`);
+  const max = read(given.max, `The max of ${metric.name}`);
+  if (min === null && max === null) throw invalid(key, value, 'Give min, max or both');
+  if (min !== null && max !== null && min > max) throw invalid(key, value, 'Give a min that is below the max');
+  return { workload, metric, min, max };
+};
+
+const readLimits = listOf(readLimit, 64);
+const { interval: _, ...COMMON_KEYS } = RUN_KEYS;
+const readKeys = record({
+  ...COMMON_KEYS,
+  workload: optional(readWorkloads, null),
+  preset: optional(oneOf(Object.keys(PRESETS) as PresetName[]), null),
+  limits: optional(readLimits, []),
+  budget: optional(duration(100e6, 'of 100ms or more'), 30e9),
+});
+
+export const nameOf = ({ name, pattern }: Request): string => name ?? pattern;
+
+export function performs(request: Request, op: Op | null): boolean {
+  if (op !== 'sync') return op === null || sharesOf(request)[op] > 0;
+  return sharesOf(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
+}
+
+/** The places in `requests` of the workloads that a limit is about. */
+export function groupsOf({ workload, metric }: LimitRequest, requests: readonly Request[]): number[] {
+  return requests.flatMap((request, i) =>
+    (workload === null || workload === nameOf(request)) && performs(request, metric.op) ? [i] : [],
+  );
+}
+
+function requireMeasurable(limit: LimitRequest, requests: readonly Request[]): void {
+  const { workload, metric } = limit;
+  const names = requests.map(nameOf);
+  if (workload !== null && names.filter((name) => name === workload).length !== 1)
+    throw invalid(`The workload of ${metric.name}`, workload, `Give the name of just one of ${list(names)}`);
+  const refuse = (remedy: string): never => {
+    throw new IodynoError('INVALID_OPTION', `There is a limit on ${metric.name}, which would not be measured`, remedy);
+  };
+  const groups = groupsOf(limit, requests);
+  if (groups.length === 0)
+    refuse(
+      metric.op === 'sync'
+        ? 'Give a pattern that writes, and a sync call (--fdatasync 1)'
+        : `Give a pattern that ${metric.op}s`,
+    );
+  if (metric.isResponse && groups.some((group) => !requests[group]!.rate))
+    refuse('Response times need a rate (--rate-iops)');
+}
+
+export type CheckRequest = Omit<ReturnType<typeof readKeys>, 'workload' | 'preset'> & {
+  requests: Request[];
+  preset: Check['preset'];
+};
+
+export function readCheckOptions(options: unknown): CheckRequest {
+  const { preset: name, workload, ...read } = readKeys(options, '');
+  if (name && workload) {
+    const remedy = 'Drop the workload (its flags), or drop the preset and give limits';
+    throw new IodynoError('INVALID_OPTION', `The ${name} preset has a workload of its own`, remedy);
+  }
+  if (!name && (!workload || read.limits.length === 0)) {
+    const remedy = `Give a preset (${list(Object.keys(PRESETS), 'or')}), or a workload with limits (--min read.iops=5000)`;
+    throw new IodynoError('INVALID_OPTION', 'There is nothing to check', remedy);
+  }
+  const preset = name && { name, ...PRESETS[name] };
+  const requests = together(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
+  const inherited = (preset ? readLimits(preset.limits, 'preset') : []).filter(
+    ({ metric }) => !read.limits.some((limit) => limit.metric === metric),
+  );
+  const limits = [...inherited, ...read.limits];
+  for (const limit of limits) requireMeasurable(limit, requests);
+  if (requests.some(({ warmup }) => warmup >= read.budget))
+    throw new IodynoError('INVALID_OPTION', 'The warm-up would take all of the budget', 'Give a longer budget');
+  return {
+    ...read,
+    requests,
+    limits,
+    preset: preset && { name: preset.name, version: preset.version, source: preset.source },
+  };
+}

@@ -1,0 +1,27 @@
+import type { Finding, Scorecard } from '../../contract/scorecard.js';
+import { isInMemory, NO_TARGET } from '../../plan/site.js';
+import { cpuBound, isCpuBound } from './cpu-bound.js';
+import { flatCap } from './flat-cap.js';
+import { latencyBound } from './latency-bound.js';
+import { linkCeiling } from './link-ceiling.js';
+import { type Load, loadsOf } from './load.js';
+
+/** The page cache takes buffered I/O that is never synced, and its speed says nothing about a disk. */
+function mayReachDisk({ test: { parameters } }: Load): boolean {
+  const syncs = 'sync' in parameters || 'sync.call' in parameters;
+  return parameters.engine !== 'null' && (parameters.direct !== false || syncs);
+}
+
+/** What sets the pace of these tests, worked out from their parameters and metrics. */
+export function explain({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
+  const loads = loadsOf(tests).filter(({ isPaced }) => !isPaced);
+  const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
+  const ofDisk = isMemory ? [] : loads.filter(mayReachDisk);
+  const waiting = ofDisk.filter((load) => load.depth !== 1 || !isCpuBound(load, system));
+  const link = linkCeiling(ofDisk, system);
+  return [
+    ...latencyBound(waiting, system),
+    ...(link.length > 0 ? link : flatCap(ofDisk, system)),
+    ...cpuBound(loads, system),
+  ];
+}

@@ -1,0 +1,126 @@
+// Saved reports come back as plain JSON, perhaps edited or cut. This checks what the experiments rely on, and no more.
+import { IodynoError } from '../contract/errors.js';
+import type { Result } from '../contract/result.js';
+import type { Scorecard } from '../contract/scorecard.js';
+import { isRecord, shown } from '../workload/readers.js';
+import { scorecardOf } from './scorecard.js';
+
+/** A type, a list of one shape, or an object with at least these keys. A key that ends in `?` may be null. */
+type Shape = 'text' | 'a number' | 'true or false' | readonly [Shape] | { readonly [key: string]: Shape };
+
+const SYSTEM: Shape = {
+  cpu: { count: 'a number' },
+  memory: { totalBytes: 'a number' },
+  container: { io: ['text'] },
+  'filesystem?': { type: 'text', options: ['text'] },
+  'device?': { disk: 'text' },
+};
+const DIAGNOSTICS: Shape = [{ code: 'text', severity: 'text' }];
+const METRIC: Shape = {
+  name: 'text',
+  unit: 'text',
+  higherIsBetter: 'true or false',
+  value: 'a number',
+  samples: ['a number'],
+};
+const SCORECARD: Shape = {
+  label: 'text',
+  'system?': SYSTEM,
+  tests: [
+    {
+      id: 'text',
+      title: 'text',
+      status: 'text',
+      parameters: {},
+      metrics: [METRIC],
+      results: [{ diagnostics: DIAGNOSTICS }],
+    },
+  ],
+};
+const STATS: Shape = {
+  iops: 'a number',
+  megabytesPerSecond: 'a number',
+  latency: { meanNs: 'a number', p99Ns: 'a number' },
+};
+const RESULT: Shape = {
+  system: SYSTEM,
+  target: { 'path?': 'text' },
+  diagnostics: DIAGNOSTICS,
+  workloads: [
+    {
+      name: 'text',
+      settings: { pattern: 'text', queueDepth: 'a number', jobs: 'a number', tuning: {} },
+      'read?': STATS,
+      'write?': STATS,
+      'trim?': STATS,
+      'sync?': STATS,
+      cpu: { 'nsPerIo?': 'a number' },
+    },
+  ],
+};
+
+/** What is first wrong with `value`, if anything is. */
+function flawIn(value: unknown, shape: Shape, path: string): string | undefined {
+  const unlike = (wanted: string): string =>
+    `${path} is ${value === undefined ? 'missing' : `${shown(value)}, not ${wanted}`}`;
+  if (typeof shape === 'string') {
+    const fits =
+      shape === 'a number' ? Number.isFinite(value) : typeof value === (shape === 'text' ? 'string' : 'boolean');
+    return fits ? undefined : unlike(shape);
+  }
+  if (Array.isArray(shape)) {
+    if (!Array.isArray(value)) return unlike('a list');
+    return value.map((entry, i) => flawIn(entry, shape[0], `${path}[${i}]`)).find(Boolean);
+  }
+  if (!isRecord(value)) return unlike('an object');
+  return Object.entries(shape)
+    .map(([key, inner]) => {
+      const name = key.replace('?', '');
+      return name !== key && value[name] === null
+        ? undefined
+        : flawIn(value[name], inner, path ? `${path}.${name}` : name);
+    })
+    .find(Boolean);
+}
+
+function blockSizeFlaw({ workloads }: Result): string | undefined {
+  return workloads
+    .map(({ settings: { blockSize } }, i) =>
+      flawIn(
+        blockSize,
+        Array.isArray(blockSize) ? [{ size: 'a number' }] : 'a number',
+        `workloads[${i}].settings.blockSize`,
+      ),
+    )
+    .find(Boolean);
+}
+
+/** A result, a scorecard or a check, as a scorecard whose tests hold their results. `what` names it in messages. */
+export function readReport(report: unknown, what: string): Scorecard {
+  const refuse = (
+    problem: string,
+    remedy = 'Give a result or a scorecard, as iodyno saves them with --output FILE.json',
+  ): never => {
+    throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
+  };
+  if (!isRecord(report)) return refuse(`is ${Array.isArray(report) ? 'a list' : shown(report)}, not a report`);
+  const { kind, schemaVersion } = report;
+  if ('fio version' in report) refuse("is fio's JSON, not iodyno's");
+  if (kind === 'error') refuse(`records a run that did not happen (${shown(report.code)})`, 'Run it again');
+  if (kind === 'check')
+    return report.result ? readReport(report.result, what) : refuse('is a check that measured nothing');
+  if (kind !== 'result' && kind !== 'scorecard')
+    refuse(
+      typeof kind === 'string'
+        ? `is of the kind ${shown(kind)}`
+        : "has no 'kind', so it is not one of iodyno's reports",
+    );
+  if (typeof schemaVersion === 'number' && schemaVersion > 1)
+    refuse(`has schema version ${schemaVersion}, and this iodyno reads 1`, 'Upgrade iodyno');
+  const result = kind === 'result' ? (report as unknown as Result) : null;
+  const flaw = result ? (flawIn(result, RESULT, '') ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD, '');
+  if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw}`, 'Save it again');
+  if (!result) return report as unknown as Scorecard;
+  const scorecard = scorecardOf(result);
+  return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [result] })) };
+}

@@ -1,0 +1,35 @@
+import type { Check, JudgedLimit } from '../contract/experiment.js';
+import { time } from '../contract/words.js';
+import { inUnit } from '../experiment/metrics.js';
+import { diagnosticLines, findingLines } from './phrases.js';
+import { workloadBlocks } from './result-text.js';
+import { paragraphs, table } from './table.js';
+
+export const limitName = ({ workload, metric }: JudgedLimit): string =>
+  workload === null ? metric : `${workload}: ${metric}`;
+
+export function limitBounds({ min, max, unit }: JudgedLimit): string {
+  return [min !== null && `min ${inUnit(min, unit)}`, max !== null && `max ${inUnit(max, unit)}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function limitRow(limit: JudgedLimit): string[] {
+  const [value, low, high] = [limit.value, limit.low, limit.high].map((one) =>
+    one === null ? '?' : inUnit(one, limit.unit),
+  );
+  return [limitName(limit), limitBounds(limit), value!, `${low} to ${high}`, limit.verdict];
+}
+
+export function checkText({ verdict, reason, preset, budgetNs, elapsedNs, limits, result, scorecard }: Check): string {
+  // A preset's settings are meant, so notes on how to change them would mislead.
+  const diagnostics = result?.diagnostics.filter(({ severity }) => !preset || severity === 'warning') ?? [];
+  return paragraphs(
+    preset ? [`${preset.name} preset, version ${preset.version}. Source: ${preset.source}.`] : [],
+    ...(result?.workloads.flatMap(workloadBlocks) ?? []),
+    diagnosticLines(diagnostics, result?.workloads.length ?? 0),
+    findingLines(scorecard?.findings ?? []),
+    table([['', 'limit', 'measured', '95% bounds', ''], ...limits.map(limitRow)], 5),
+    [`${verdict.toUpperCase()} after ${time(elapsedNs)} of a ${time(budgetNs)} budget: ${reason}`],
+  );
+}
