@@ -10,8 +10,8 @@ namespace {
 template <class Vector>
 [[gnu::always_inline]] inline void fill_with(uint64_t* state, uint8_t* to, size_t length) {
   constexpr size_t kVectors = Noise::kStep / sizeof(Vector);
-  Vector older[kVectors];  // NOLINT(*-avoid-c-arrays): std::array would drop the vector attribute
-  Vector newer[kVectors];  // NOLINT(*-avoid-c-arrays)
+  Vector older[kVectors];  // std::array would drop the vector attribute
+  Vector newer[kVectors];
   std::memcpy(older, state, Noise::kStep);
   std::memcpy(newer, state + Noise::kLanes, Noise::kStep);
   for (const uint8_t* end = to + length; to < end; to += Noise::kStep) {

@@ -1,0 +1,34 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { info } from 'iodyno';
+import { CASES } from './cases.js';
+import { fioVersion } from './contenders.js';
+import { benchHost } from './host.js';
+import { benchLoop } from './loop.js';
+import { benchVerify } from './verify.js';
+
+const { values } = parseArgs({
+  options: {
+    dir: { type: 'string', default: '/var/tmp' },
+    rounds: { type: 'string', default: '9' },
+    seconds: { type: 'string', default: '1' },
+    only: { type: 'string', default: '' },
+  },
+});
+const rounds = Number(values.rounds);
+const isWanted = (name: string): boolean => new RegExp(values.only).test(name);
+
+const dir = mkdtempSync(join(values.dir, 'iodyno-bench-'));
+process.on('exit', () => rmSync(dir, { recursive: true })).on('SIGINT', () => process.exit(130));
+
+const { cpu, kernel, node, filesystem, device } = await info(dir);
+console.log(
+  `${cpu.model}, ${cpu.count} cores; Linux ${kernel}; ${filesystem?.type} on ${device?.model ?? device?.name}`,
+);
+console.log(`Node ${node}; ${fioVersion() ?? 'no fio'}; ${rounds} rounds of ${values.seconds} s`);
+
+const cases = CASES.filter(({ name }) => isWanted(name));
+if (cases.length > 0) await benchLoop(cases, dir, rounds, Number(values.seconds));
+if (isWanted('verify')) await benchVerify(dir, rounds);
+if (isWanted('host')) await benchHost(dir);

@@ -1,0 +1,143 @@
+#include "job/loop.h"
+
+#include <doctest/doctest.h>
+
+#include <functional>
+#include <set>
+
+#include "job/buffers.h"
+#include "test/support.h"
+
+namespace iodyno {
+namespace {
+
+struct Transfer {
+  uint64_t offset;
+  uint32_t length;
+  bool operator==(const Transfer&) const = default;
+};
+
+// Completes one I/O an exchange, picked at random, with whatever the script says.
+class ScriptedEngine {
+ public:
+  static constexpr bool kSynchronous = false;
+
+  std::function<int64_t(size_t nth, const Io&)> script = [](size_t, const Io& io) { return io.remaining(); };
+  std::vector<Transfer> submitted;
+  std::vector<Io*> in_flight;
+  size_t deepest = 0;
+  bool had_twins = false;
+
+  void queue(Io& io) {
+    for (const Io* other : in_flight) had_twins |= other->offset == io.offset;
+    submitted.push_back({io.next_offset(), io.remaining()});
+    in_flight.push_back(&io);
+    deepest = std::max(deepest, in_flight.size());
+  }
+  static unsigned exchange(bool wait, uint64_t /*timeout_ns*/) { return wait ? 1 : 0; }
+
+  template <class Take>
+  void reap(unsigned ready, Take take) {
+    if (ready == 0) return;
+    std::swap(in_flight.at(random_.below(in_flight.size())), in_flight.back());
+    Io& io = *in_flight.back();
+    in_flight.pop_back();
+    take(io, script(completions_++, io));
+  }
+
+ private:
+  Random random_{8};
+  size_t completions_ = 0;
+};
+
+template <bool Full>
+std::unique_ptr<Job> play(const JobSpec& spec, ScriptedEngine& engine) {
+  auto job = std::make_unique<Job>(spec);
+  Control control;
+  control.start_ns = control.origin_ns = control.clock.now_ns();
+  equip(*job);
+  const Buffers buffers(job->places, spec.largest_block());
+  Loop<ScriptedEngine, Full>(engine, *job, control, {}).run();
+  return job;
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
+  ScriptedEngine engine;
+  JobSpec spec = job_of(kRead, 100);
+
+  SUBCASE("fill the queue, and touch each block once a pass, in whatever order I/Os complete") {
+    spec.depth = 16;
+    spec.distribution = Distribution::kPermutation;
+    spec.ios = 200;
+    const auto job = play<Full::value>(spec, engine);
+    std::array<std::set<uint64_t>, 2> passes;
+    for (size_t i = 0; i < engine.submitted.size(); ++i) passes.at(i / 100).insert(engine.submitted[i].offset);
+    CHECK((passes[0].size() == 100 && passes[0] == passes[1]));
+    CHECK(!std::equal(engine.submitted.begin(), engine.submitted.begin() + 100, engine.submitted.begin() + 100));
+    CHECK(engine.deepest == 16);
+    CHECK(job->recorder.total(kRead).count == 200);
+  }
+
+  SUBCASE("go on from where a short transfer, EINTR or EAGAIN left off, and count the I/O once") {
+    spec.ios = 2;
+    const std::vector<int64_t> results{1024, -EINTR, 2048, -EAGAIN, 1024, 4096};
+    engine.script = [&](size_t nth, const Io&) { return results.at(nth); };
+    const Summary total = play<Full::value>(spec, engine)->recorder.total(kRead);
+    CHECK(engine.submitted ==
+          std::vector<Transfer>{{0, 4096}, {1024, 3072}, {1024, 3072}, {3072, 1024}, {3072, 1024}, {4096, 4096}});
+    CHECK((total.count == 2 && total.bytes == 8192));
+  }
+
+  SUBCASE("stop at an error, drain the queue, and count only what succeeded") {
+    spec.depth = 8;
+    int64_t failed_at = -1;
+    engine.script = [&](size_t nth, const Io& io) -> int64_t {
+      if (nth == 20) failed_at = static_cast<int64_t>(io.offset);
+      return nth == 20 ? -EIO : int64_t{io.remaining()};
+    };
+    const auto job = play<Full::value>(spec, engine);
+    const Failure failure = job->outcome().failure.value_or(Failure("none", 0));
+    CHECK((failure.error == EIO && failure.offset == failed_at && failure.call == std::string("read")));
+    CHECK(engine.in_flight.empty());
+    CHECK(engine.submitted.size() == 28);
+    CHECK(job->recorder.total(kRead).count == 27);
+  }
+
+  SUBCASE("take a read of nothing for the end of the file, and do not spin on it") {
+    engine.script = [](size_t, const Io&) { return 0; };
+    CHECK(play<Full::value>(spec, engine)->outcome().failure.value_or(Failure("none", -1)).error == 0);
+    CHECK(engine.submitted.size() == 1);
+  }
+
+  SUBCASE("count exactly the limit after a warm-up") {
+    spec.depth = 8;
+    spec.ios = 5;
+    spec.warmup_ns = 50 * kMillisecond;
+    const auto job = play<Full::value>(spec, engine);
+    CHECK(job->recorder.total(kRead).count == 5);
+    CHECK(job->recorder.uncounted().ios == engine.submitted.size() - 5);
+  }
+}
+
+TEST_CASE("a sync waits for the writes that it covers") {
+  ScriptedEngine engine;
+  JobSpec spec = job_of(kWrite, 20);
+  spec.depth = 16;
+  spec.sync_every = 5;
+  CHECK(play<true>(spec, engine)->recorder.total(kSync).count == 4);
+  CHECK(engine.deepest == 5);
+}
+
+TEST_CASE("verified writes never have two generations of a block in flight") {
+  ScriptedEngine engine;
+  JobSpec spec = job_of(kWrite, 10);
+  spec.depth = 32;
+  spec.ios = 95;
+  spec.verify = VerifySpec{.trail = {.writing = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};
+  CHECK(play<true>(spec, engine)->outcome().findings.writes == 95);
+  CHECK(!engine.had_twins);
+}
+
+}  // namespace iodyno

@@ -1,0 +1,141 @@
+#include "job/pattern.h"
+
+#include <doctest/doctest.h>
+
+#include <map>
+#include <set>
+
+#include "job/batching.h"
+#include "job/data.h"
+#include "job/pacer.h"
+#include "test/support.h"
+
+namespace iodyno {
+
+TEST_CASE("a permutation of any length holds each value once") {
+  Random keys(3);
+  for (const uint64_t count : {1, 2, 3, 7, 8, 9, 1000, 4096, 65'537}) {
+    const Permutation permutation(count, keys);
+    std::set<uint64_t> seen;
+    for (uint64_t i = 0; i < count; ++i) seen.insert(permutation.at(i));
+    CHECK(seen.size() == count);
+    CHECK(*seen.rbegin() == count - 1);
+  }
+}
+
+TEST_CASE("a permutation's steps look random, so that no prefetcher can follow them") {
+  constexpr uint64_t kCount = 1 << 18;
+  Random keys(4);
+  const Permutation permutation(kCount, keys);
+  std::set<uint64_t> steps;
+  std::array<double, 16> by_part{};
+  for (uint64_t i = 0; i < 16'000; ++i) {
+    steps.insert((permutation.at(i + 1) - permutation.at(i)) % kCount);
+    ++by_part[permutation.at(i) * 16 / kCount];
+  }
+  CHECK(steps.size() > 15'000);
+  for (const double count : by_part) CHECK(count == doctest::Approx(1000).epsilon(0.12));
+}
+
+TEST_CASE("zipf ranks come with their true frequencies") {
+  for (const double theta : {0.5, 1.0, 1.2, 3.0}) {
+    const Zipf zipf(1000, theta);
+    Random random(5);
+    std::vector<double> drawn(1000);
+    for (int i = 0; i < 200'000; ++i) ++drawn.at(zipf.draw(random));
+    double all_weights = 0;
+    for (int rank = 1; rank <= 1000; ++rank) all_weights += std::pow(rank, -theta);
+    for (const int rank : {1, 2, 3, 10}) {
+      const double expected = 200'000 * std::pow(rank, -theta) / all_weights;
+      CHECK(std::abs(drawn[rank - 1] - expected) < 4 * std::sqrt(expected));
+    }
+  }
+}
+
+TEST_CASE("pareto 0.2 gives 80% of the draws to 20% of the ranks") {
+  const Pareto pareto(1000, 0.2);
+  Random random(6);
+  double hot = 0;
+  for (int i = 0; i < 100'000; ++i) hot += pareto.draw(random) < 200 ? 1 : 0;
+  CHECK(hot == doctest::Approx(80'000).epsilon(0.01));
+}
+
+TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and take the files in turn") {
+  using enum Distribution;
+  for (const Distribution distribution : {kSequential, kPermutation, kUniform, kZipf, kPareto}) {
+    JobSpec spec;
+    spec.distribution = distribution;
+    spec.skew = 0.3;
+    spec.regions = {{nullptr, 8192, 100 * kBlock + 100}, {nullptr, 0, 16 * kBlock}};
+    spec.directions[kRead] = {.weight = 3, .block_sizes = {{kBlock, 1}, {16 * kBlock, 2}}};
+    spec.directions[kWrite] = {.weight = 1, .block_sizes = {{2 * kBlock, 5}}};
+    Pattern pattern(spec);
+    std::map<uint32_t, double> by_length;
+    for (unsigned i = 0; i < 20'000; ++i) {
+      Io io;
+      pattern.shape(io);
+      pattern.place<true>(io);
+      const Region& region = spec.regions[i % 2];
+      REQUIRE((io.file == i % 2 && io.offset % kBlock == 0));
+      REQUIRE((io.offset >= region.offset && io.offset + io.length <= region.offset + region.size));
+      ++by_length[io.length];
+    }
+    CHECK(by_length[kBlock] == doctest::Approx(5000).epsilon(0.05));
+    CHECK(by_length[16 * kBlock] == doctest::Approx(10'000).epsilon(0.05));
+  }
+}
+
+TEST_CASE("a schedule does not drift, and Poisson gaps are exponential") {
+  JobSpec spec = job_of(kRead, 1);
+  spec.directions[kRead].iops = 3000;
+  Pacer even(spec);
+  even.restart(1, kBlock);
+  for (int i = 0; i < 300'000; ++i) even.issued(kBlock);
+  CHECK(std::abs(static_cast<double>(even.due_ns()) - 100e9) < 10);
+
+  spec.poisson = true;
+  Pacer poisson(spec);
+  double longer_than_mean = 0;
+  for (int i = 0; i < 100'000; ++i) {
+    const uint64_t before_ns = poisson.due_ns();
+    poisson.issued(kBlock);
+    longer_than_mean += poisson.due_ns() - before_ns > 333'333 ? 1 : 0;
+  }
+  CHECK(longer_than_mean == doctest::Approx(100'000 / std::exp(1)).epsilon(0.02));
+}
+
+TEST_CASE("batches grow while I/Os complete inline, and fall back when one does not") {
+  JobSpec spec = job_of(kRead, 1);
+  spec.depth = 32;
+  Batching batching(spec);
+  CHECK(batching.limit() == 4);
+  for (int i = 0; i < 5; ++i) batching.observe(true);
+  CHECK(batching.limit() == 32);
+  batching.observe(false);
+  CHECK(batching.limit() == 4);
+
+  spec.tuning.submit_batch = 7;
+  Batching fixed(spec);
+  fixed.observe(true);
+  CHECK(fixed.limit() == 7);
+}
+
+TEST_CASE("noise in vectors is xorshift128+ in each lane") {
+  Random seeds(7);
+  Random same_seeds(7);
+  Noise noise(seeds);
+  std::array<uint64_t, 2 * Noise::kLanes> state{};
+  for (uint64_t& word : state) word = same_seeds.next();
+  std::array<uint64_t, 4 * Noise::kLanes> words{};
+  noise.fill(reinterpret_cast<uint8_t*>(words.data()), sizeof words);
+  for (size_t i = 0; i < words.size(); ++i) {
+    uint64_t& older = state[i % Noise::kLanes];
+    uint64_t& newer = state[i % Noise::kLanes + Noise::kLanes];
+    const uint64_t mixed = older ^ (older << 23U);
+    older = newer;
+    newer = mixed ^ older ^ (mixed >> 18U) ^ (older >> 5U);
+    REQUIRE(words[i] == newer + older);
+  }
+}
+
+}  // namespace iodyno

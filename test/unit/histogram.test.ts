@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { findShift } from '../../src/result/diagnostics/figures.ts';
+import { addTallies, latencyOf, percentile } from '../../src/result/histogram.ts';
+
+/** Built from the definition in the docs, apart from the code under test. */
+function tallyOf(times) {
+  const counts = new Map();
+  for (const ns of times.toSorted((a, b) => a - b)) {
+    const shift = Math.max(ns.toString(2).length - 8, 0);
+    const bucket = shift * 128 + Math.floor(ns / 2 ** shift);
+    counts.set(bucket, (counts.get(bucket) ?? 0) + 1);
+  }
+  const sum = (of) => times.reduce((total, ns) => total + of(ns), 0);
+  return {
+    count: times.length,
+    bytes: times.length,
+    minNs: Math.min(...times),
+    maxNs: Math.max(...times),
+    sumNs: sum((ns) => ns),
+    sumOfSquares: sum((ns) => ns * ns),
+    buckets: [...counts.keys()],
+    counts: [...counts.values()],
+  };
+}
+
+const times = fc.array(
+  fc.double({ min: 0, max: 43, noNaN: true }).map((power) => Math.floor(2 ** power)),
+  { minLength: 1, maxLength: 300 },
+);
+
+it('a percentile of merged histograms is within 0.4% of that of all the times, and inside their range', () => {
+  const property = fc.property(times, times, fc.integer({ min: 0, max: 10_000 }), (some, others, basisPoints) => {
+    const all = [...some, ...others].toSorted((a, b) => a - b);
+    const exact = all[Math.max(Math.ceil((basisPoints * all.length) / 10_000), 1) - 1];
+    const found = percentile(latencyOf(addTallies(tallyOf(some), tallyOf(others))), basisPoints / 100);
+    return Math.abs(found - exact) <= exact * 0.004 && found >= all[0] && found <= all.at(-1);
+  });
+  fc.assert(property, { seed: 4, numRuns: 1000 });
+});
+
+it('the mean and the deviation are exact, and p99.9 of 1,000 is not the slowest', () => {
+  expect(latencyOf(tallyOf([1000, 2001, 3002]))).toMatchObject({ meanNs: 2001, stddevNs: 1001 });
+  expect(latencyOf(tallyOf([...Array(999).fill(100), 1e9])).p999Ns).toBe(100);
+});
+
+it.for([-1, 101, NaN])('the percentile %d is refused', (percent) => {
+  expect(() => percentile(latencyOf(tallyOf([1])), percent)).toThrow(/from 0 to 100/);
+});
+
+it('a cliff or a drift is a shift in speed, and noise or a dip is not', () => {
+  const noise = fc.array(fc.double({ min: 0.85, max: 1.15, noNaN: true }), { minLength: 40, maxLength: 40 });
+  const property = fc.property(noise, fc.integer({ min: 6, max: 34 }), (jitter, at) => {
+    const shiftIn = (speedAt) =>
+      findShift(
+        jitter.map((factor, i) => factor * speedAt(i)),
+        3,
+      );
+    expect(shiftIn((i) => (i < at ? 1000 : 400))).not.toBeNull();
+    expect(shiftIn((i) => 1000 * 0.95 ** i)).not.toBeNull();
+    expect(shiftIn(() => 1000)).toBeNull();
+    expect(shiftIn((i) => (i === at || i === at + 1 ? 10 : 1000))).toBeNull();
+  });
+  fc.assert(property, { seed: 5, numRuns: 200 });
+});

@@ -1,0 +1,100 @@
+// Hardware and cgroups that a test machine may not have, laid out as the kernel documents them.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { info } from '../../src/index.ts';
+import { Cgroup } from '../../src/target/cgroup.ts';
+import { describeDevice } from '../../src/target/device.ts';
+import { scratchDir } from '../support/files.ts';
+import { DISK, need, program } from '../support/needs.ts';
+
+function tree(files) {
+  const root = scratchDir();
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), `${text}\n`);
+  }
+  return root;
+}
+
+it('info agrees with findmnt and lsblk', async (context) => {
+  need(context, DISK, program('lsblk', 'util-linux'));
+  const dir = scratchDir();
+  const { filesystem, device } = await info(dir);
+  const ask = (command, ...args) =>
+    Object.values(JSON.parse(execFileSync(command, ['--json', ...args], { encoding: 'utf8' })))[0].at(-1);
+  const mount = ask('findmnt', '--target', dir, '--output', 'TARGET,FSTYPE,OPTIONS,MAJ:MIN');
+  expect(filesystem).toMatchObject({
+    type: mount.fstype,
+    mountPoint: mount.target,
+    options: expect.arrayContaining(mount.options.split(',')),
+  });
+  const disk = ask('lsblk', '--nodeps', '--bytes', '--output', 'MAJ:MIN,SIZE,LOG-SEC,PHY-SEC', `/dev/${device.name}`);
+  expect(disk).toEqual({
+    'maj:min': mount['maj:min'],
+    size: device.sizeBytes,
+    'log-sec': device.logicalSectorBytes,
+    'phy-sec': device.physicalSectorBytes,
+  });
+});
+
+it('a partition of an NVMe drive is described by its disk and its PCIe link', () => {
+  const disk = 'bridge/card/nvme/nvme0/nvme0n1';
+  const root = tree({
+    'bridge/current_link_speed': '32.0 GT/s PCIe',
+    'bridge/card/current_link_speed': '16.0 GT/s PCIe',
+    'bridge/card/current_link_width': 4,
+    [`${disk}/device/model`]: 'Fast Drive 2TB      ',
+    [`${disk}/queue/scheduler`]: '[none] mq-deadline',
+    [`${disk}/queue/write_cache`]: 'write back',
+    [`${disk}/queue/nr_requests`]: 1023,
+    [`${disk}/nvme0n1p2/size`]: 2048,
+  });
+  expect(describeDevice({ own: join(root, disk, 'nvme0n1p2'), disk: join(root, disk) })).toMatchObject({
+    name: 'nvme0n1p2',
+    disk: 'nvme0n1',
+    model: 'Fast Drive 2TB',
+    sizeBytes: 2 ** 20,
+    scheduler: 'none',
+    writeCache: 'write back',
+    queueSize: 1023,
+    rotational: null,
+    link: { kind: 'pcie', speed: '16.0 GT/s PCIe', lanes: 4 },
+  });
+});
+
+it.for([
+  [
+    'card/ata3/host2/block/sda',
+    { 'card/ata3/link3/ata_link/link3/sata_spd': '3.0 Gbps' },
+    { kind: 'sata', speed: '3.0 Gbps' },
+  ],
+  [
+    'card/usb2/2-1/host0/block/sda',
+    { 'card/usb2/2-1/idVendor': '0', 'card/usb2/2-1/speed': 5000 },
+    { kind: 'usb', speed: '5000 Mbps' },
+  ],
+])("the link of %s is its own, not its controller's", ([path, files, link]) => {
+  const disk = join(tree({ 'card/current_link_speed': '8.0 GT/s PCIe', ...files }), path);
+  expect(describeDevice({ own: disk, disk }).link).toMatchObject(link);
+});
+
+it('the tightest limit of a version 2 cgroup and those above it counts, with its cache as free', () => {
+  const point = tree({
+    'pod/memory.max': 1000,
+    'pod/memory.current': 900,
+    'pod/memory.stat': 'anon 600\ninactive_file 200\nactive_file 100',
+    'pod/cpu.max': '150000 100000',
+    'pod/cpu.stat': 'nr_throttled 2\nthrottled_usec 7',
+    'pod/app/memory.max': 'max',
+    'pod/app/cpu.max': 'max 100000',
+    'pod/app/io.max': '8:0 rbps=max wbps=max riops=500 wiops=max',
+  });
+  const cgroup = new Cgroup([{ type: 'cgroup2', root: '/', point, options: [] }], '0::/pod/app');
+  expect(cgroup.limits()).toEqual({
+    container: { memoryBytes: 1000, cpus: 1.5, io: ['8:0 riops=500'] },
+    spareMemoryBytes: 400,
+  });
+  expect(cgroup.throttledNs()).toBe(7000);
+});
