@@ -19,6 +19,22 @@ target_compile_definitions(core PUBLIC IODYNO_LIBURING=${IODYNO_LIBURING})
 target_compile_options(core PUBLIC -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(core PUBLIC Threads::Threads $<$<BOOL:${IODYNO_LIBURING}>:-l:liburing.a>)
 
+# Under cmake-js: the addon that binding.gyp makes.
+if(CMAKE_JS_VERSION)
+  execute_process(COMMAND node -p "path.dirname(require.resolve('node-addon-api'))"
+                  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE NODE_ADDON_API OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_library(iodyno MODULE native/addon.cc)
+  target_include_directories(iodyno SYSTEM PRIVATE ${CMAKE_JS_INC} ${NODE_ADDON_API})
+  target_compile_definitions(iodyno PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+  target_link_libraries(iodyno PRIVATE core)
+  # nodelete: a thread left behind on a hung device must keep its code when its worker exits.
+  target_link_options(iodyno PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  set_target_properties(iodyno PROPERTIES PREFIX "" SUFFIX ".node")
+  set_target_properties(core iodyno PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  # Building the addon must not need doctest.
+  set(TESTS_ON_REQUEST EXCLUDE_FROM_ALL)
+endif()
+
 file(GLOB TEST_SOURCES CONFIGURE_DEPENDS native/test/*.cc)
-add_executable(core-tests ${TEST_SOURCES})
+add_executable(core-tests ${TESTS_ON_REQUEST} ${TEST_SOURCES})
 target_link_libraries(core-tests core)

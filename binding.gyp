@@ -1,7 +1,9 @@
 {
   "variables": {
     # GYP_DEFINES=liburing=0 builds on the kernel's own interface even where liburing is installed.
-    "liburing%": "<!(node scripts/has-liburing.cjs)"
+    "liburing%": "<!(node scripts/has-liburing.cjs)",
+    # Set for prebuilds, which must load on older systems than the one that built them.
+    "old_systems%": 0
   },
   "targets": [
     {
@@ -19,7 +21,10 @@
       "cflags_cc": ["-std=c++20", "-fexceptions", "-fvisibility=hidden", "-Wno-restrict"],
       # nodelete: a thread left behind on a hung device must keep its code when its worker exits.
       "ldflags": ["-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"],
-      "conditions": [["liburing==1", { "libraries": ["-l:liburing.a"] }]]
+      "conditions": [
+        ["liburing==1", { "libraries": ["-l:liburing.a"] }],
+        ["old_systems==1", { "sources": ["native/old_systems.cc"], "ldflags": ["-Wl,--wrap=exp,--wrap=log,--wrap=pow"] }]
+      ]
     }
   ]
 }

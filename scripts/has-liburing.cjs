@@ -8,5 +8,9 @@ int probe(io_uring* ring) { return io_uring_submit_and_get_events(ring) + io_uri
 const words = (text) => (text ?? '').split(/\s+/).filter(Boolean);
 const [compiler, ...prefix] = words(process.env.CXX || 'c++');
 const flags = ['-x', 'c++', '-', '-shared', '-fPIC', '-Wl,-z,defs', '-o', '/dev/null', '-l:liburing.a'];
-const { status } = spawnSync(compiler, [...prefix, ...flags, ...words(process.env.LDFLAGS)], { input: source });
+const { status } = spawnSync(
+  compiler,
+  [...prefix, ...flags, ...words(process.env.CXXFLAGS), ...words(process.env.LDFLAGS)],
+  { input: source },
+);
 process.stdout.write(status === 0 ? '1' : '0');
