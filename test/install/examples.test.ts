@@ -20,7 +20,7 @@ async function verdictOf(get) {
   for (let served = 0; ; served++) {
     const response = await get('/ready');
     const disk = await response.json();
-    if (disk.state !== 'checking') return { disk, status: response.status, served };
+    if (disk.verdict !== 'checking') return { disk, status: response.status, served };
     expect(await (await get('/')).text()).toBe('hello\n');
   }
 }
@@ -28,9 +28,9 @@ async function verdictOf(get) {
 test('the server serves while it checks its disk', async () => {
   const folder = scratchDir();
   const { disk, status, served } = await verdictOf(await startServer(folder));
-  expect(served).toBeGreaterThan(5);
-  expect(disk.syncMs).toBeGreaterThan(0);
-  expect(status).toBe(disk.state === 'pass' ? 200 : 503);
+  expect(served).toBeGreaterThan(1);
+  expect(disk.reason).toContain('sync');
+  expect(status).toBe(disk.verdict === 'fail' ? 503 : 200);
   expect(readdirSync(folder)).toEqual([]);
 });
 

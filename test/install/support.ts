@@ -113,12 +113,12 @@ export const runByCommand = (command, cwd, env = {}) =>
   JSON.parse(succeed([...command, 'run', '.', ...FLAGS, '--json'], cwd, env).stdout);
 
 /** The main job's results through the command, `import` and `require`, in an app that has installed the package. */
-export function runEveryWay(app, env = {}, node = ['node']) {
+export function runEveryWay(app, env = {}) {
   const job = `run({ target: '.', workload: ${JSON.stringify(MAIN_JOB)} }).then((r) => console.log(JSON.stringify(r)));`;
   writeFileSync(join(app, 'app.mjs'), `import { run } from 'iodyno';\n${job}`);
   writeFileSync(join(app, 'app.cjs'), `const { run } = require('iodyno');\n${job}`);
   const byScript = (script) => {
-    const { stdout, stderr } = succeed([...node, script], app, env);
+    const { stdout, stderr } = succeed(['node', script], app, env);
     expect(stderr).toBe('');
     return JSON.parse(stdout);
   };

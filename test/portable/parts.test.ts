@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { onePass } from '../../src/plan/job-spec.ts';
 import { allocate, dataSource } from '../../src/portable/data.ts';

@@ -27,13 +27,13 @@ function posingAs(platform) {
 }
 
 describe.for([
-  ['linux', { env }, [], {}],
-  ['darwin', posingAs('darwin'), MOUNTS, { direct: false }],
-  ['win32', posingAs('win32'), MOUNTS, { direct: false }],
-])('on %s', ([, place, requirements, access]) => {
+  { platform: 'linux', place: { env }, requirements: [], direct: true },
+  { platform: 'darwin', place: posingAs('darwin'), requirements: MOUNTS, direct: false },
+  { platform: 'win32', place: posingAs('win32'), requirements: MOUNTS, direct: false },
+])('on $platform', ({ place, requirements, direct }) => {
   needs(requirements);
   const call = callIn(place);
-  const runOn = (target, workload = {}) => call('run', { target, workload: { ...SMALL, ...access, ...workload } });
+  const runOn = (target, workload = {}) => call('run', { target, workload: { ...SMALL, direct, ...workload } });
 
   test('a workload runs on scratch, which goes afterwards', async () => {
     const folder = scratchDir();
@@ -96,7 +96,7 @@ describe.for([
       process.on('SIGUSR2', () => process.exit());
       return iodyno.run({ ...input, onProgress: ({ phase }) => console.log(phase) });
     };
-    const input = { target: folder, workload: { ...SMALL, ...access, ios: 1e12 } };
+    const input = { target: folder, workload: { ...SMALL, direct, ios: 1e12 } };
     const { child, output, done } = launch([...(place.wrap ?? []), ...nodeRunning(body, input)], place);
     await vi.waitUntil(() => output.stdout.includes('measure'), 30_000);
     child.kill(signal);

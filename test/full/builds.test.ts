@@ -1,0 +1,115 @@
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import {
+  COMPILER,
+  copyOfCheckout,
+  copyWithTools,
+  expectNativeRun,
+  expectWithinFloor,
+  newApp,
+  once,
+  pack,
+  runByCommand,
+  runEveryWay,
+  succeed,
+  workspace,
+} from '../install/support.ts';
+import { PROJECT } from '../support/files.ts';
+import { header, need, needs, ofMachine, program, setUp } from '../support/needs.ts';
+import { CONDA, firstOnPath, fromConda } from './conda.ts';
+
+const folder = workspace();
+const X64 = ofMachine('[ "$(uname -m)" = x86_64 ]', 'run on x86-64');
+const CROSS = [X64, program('aarch64-linux-gnu-g++', 'g++-aarch64-linux-gnu')];
+const ARM_LIBURING = join(PROJECT, '.cache/liburing-arm64/usr');
+const HAS_ARM_LIBURING = setUp(`[ -d '${ARM_LIBURING}' ]`, 'run scripts/fetch-arm64-liburing.sh');
+
+const app = once(() => {
+  const { tarball } = pack(copyWithTools(folder('checkout')));
+  const installed = newApp(folder('app'));
+  succeed(['npm', 'install', '--ignore-scripts', tarball], installed);
+  return installed;
+});
+
+needs(COMPILER);
+
+test('a fresh checkout runs after npm ci', () => {
+  const checkout = copyOfCheckout(folder('checkout'));
+  succeed(['npm', 'ci'], checkout);
+  expectNativeRun(runByCommand(['node', 'dist/cli/main.js'], checkout));
+  expect(succeed(['git', 'status', '--porcelain'], checkout).stdout).toBe('');
+});
+
+test('cmake-js builds an addon that does what the main build does', (context) => {
+  need(context, program('cmake'));
+  const checkout = copyWithTools(folder('checkout'));
+  succeed(['npm', 'run', 'build:cmake'], checkout);
+  succeed(['npm', 'run', 'build:js'], checkout);
+  expect(readFileSync(join(checkout, 'build/CMakeCache.txt'), 'utf8')).toContain('CMAKE_JS_VERSION');
+  expectNativeRun(runByCommand(['node', 'dist/cli/main.js'], checkout));
+  const { stdout } = succeed(['npx', 'vitest', 'run', '--project', 'main', 'test/library'], checkout, {
+    NO_COLOR: '1',
+  });
+  expect(stdout).toMatch(/Tests +[1-9]\d+ passed/);
+});
+
+describe('arm64', () => {
+  needs(CROSS, HAS_ARM_LIBURING);
+
+  test('npm pack adds its binary, with liburing, within the floor', () => {
+    const binary = join(app(), 'node_modules/iodyno/prebuilds/linux-arm64/iodyno.glibc.node');
+    expect(succeed(['readelf', '--file-header', binary], app()).stdout).toContain('AArch64');
+    expect(readFileSync(binary).includes('liburing')).toBe(true);
+    expectWithinFloor(binary);
+  });
+
+  test("the core's tests pass under qemu-user, but for io_uring's and libaio's, which it lacks", (context) => {
+    need(context, program('qemu-aarch64', 'qemu-user'), program('cmake'), header('doctest/doctest.h', 'doctest-dev'));
+    const build = folder('arm64');
+    const cross = ['-DCMAKE_SYSTEM_NAME=Linux', '-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++', '-DIODYNO_LIBURING=1'];
+    const env = { CXXFLAGS: `-O2 -I${ARM_LIBURING}/include`, LDFLAGS: `-L${ARM_LIBURING}/lib/aarch64-linux-gnu` };
+    succeed(['cmake', '-B', build, ...cross], PROJECT, env);
+    succeed(
+      ['cmake', '--build', build, '--target', 'core-tests', '--parallel', String(availableParallelism())],
+      PROJECT,
+    );
+    const tests = ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu', join(build, 'core-tests')];
+    const { stdout } = succeed([...tests, '--test-case-exclude=*io_uring*,*polling thread*,*libaio*'], PROJECT);
+    console.log(/test cases.*/.exec(stdout)[0]);
+    expect(stdout).toMatch(/test cases: +[1-9]\d+ .* 0 failed/);
+  });
+});
+
+describe('the prebuilt binary', () => {
+  needs(CONDA);
+  const oldestNode = () => join(fromConda('oldest-node', 'nodejs=20.12'), 'bin');
+
+  test('runs on the oldest Node that is promised, which cannot require an ES module', () => {
+    const env = firstOnPath(oldestNode());
+    for (const result of runEveryWay(app(), env)) {
+      expectNativeRun(result);
+      expect(result.system.node).toMatch(/^20\.12\./);
+    }
+    expect(runEveryWay(app(), { ...env, IODYNO_NO_ADDON: '1' }).map(({ status }) => status)).toEqual(
+      Array(3).fill('complete'),
+    );
+  });
+
+  test('runs on glibc 2.28', (context) => {
+    need(context, X64);
+    const prefix = fromConda('glibc-2.28', 'sysroot_linux-64=2.28', 'libstdcxx-ng=9.5');
+    const libraries = join(prefix, 'x86_64-conda-linux-gnu/sysroot/lib64');
+    const node = [
+      join(libraries, 'ld-2.28.so'),
+      '--library-path',
+      `${libraries}:${prefix}/lib`,
+      join(oldestNode(), 'node'),
+    ];
+    expect(succeed([...node, '-p', 'process.report.getReport().header.glibcVersionRuntime'], app()).stdout).toBe(
+      '2.28\n',
+    );
+    expectNativeRun(runByCommand([...node, 'node_modules/.bin/iodyno'], app()));
+  });
+});

@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { USER_ENV, succeed } from '../install/support.ts';
+import { PROJECT } from '../support/files.ts';
+import { ofMachine } from '../support/needs.ts';
+
+export const CONDA = ofMachine('command -v micromamba', 'install micromamba');
+
+/** Installs packages from conda-forge under .cache/, once. Remove the folder to get newer ones. */
+export function fromConda(name, ...packages) {
+  const prefix = join(PROJECT, '.cache/conda', name);
+  if (!existsSync(join(prefix, 'conda-meta/history'))) {
+    succeed(
+      ['micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '-c', 'conda-forge', ...packages],
+      PROJECT,
+    );
+  }
+  return prefix;
+}
+
+export const firstOnPath = (...folders) => ({ PATH: [...folders, USER_ENV.PATH].join(':') });
