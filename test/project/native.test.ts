@@ -36,7 +36,8 @@ describe('the C++ core', { timeout: 900_000 }, () => {
   ])('passes its own tests: $name', async ({ name, liburing, sanitizers }, context) => {
     need(context, program('cmake'), DOCTEST, liburing ? LIBURING : [], sanitizer(sanitizers), DISK, URING);
     const build = join('.cache', name);
-    const flags = `-O1 -g1 -Werror -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
+    // GCC's guesses about uninitialised values go wrong under sanitizers.
+    const flags = `-O1 -g1 -Werror -Wno-maybe-uninitialized -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
     await succeed(['cmake', '-B', build, `-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`]);
     await succeed(['cmake', '--build', build, '--target', 'core-tests', '--parallel', String(availableParallelism())]);
     // Older sanitizers cannot start under the address randomisation of newer kernels.

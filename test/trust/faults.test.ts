@@ -50,6 +50,11 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
         { SHORT_AT: 5 },
         { workload: { pattern, engine, blockSize: '8k', ios: 10 } },
       );
+      // FUSE hands an asynchronous write that came up short to its caller as EIO.
+      if (pattern === 'write' && engine !== 'sync') {
+        expect(value).toMatchObject({ code: 'IO_ERROR', result: { write: { ios: 4 } } });
+        return;
+      }
       expect(value[pattern]).toMatchObject({ ios: 10, bytes: 81_920 });
       expect([truth.ops, truth[`${pattern}_bytes`]]).toEqual([11, 81_920]);
     });

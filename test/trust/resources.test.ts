@@ -172,10 +172,14 @@ describe('nothing is left', () => {
               rssKiB: field('VmRSS'),
             };
           };
-          for (let i = 0; i < 300; i++) await once(i);
-          const before = await census();
-          for (let i = 0; i < 1000; i++) await once(i);
-          return { early: before, late: await census(), endings: [...seen] };
+          // The allocators swing by some megabytes, so it is the low points that are compared.
+          const censuses = [];
+          for (let i = 0; i < 1600; i++) {
+            await once(i);
+            if (i >= 200 && i % 100 === 99) censuses.push(await census());
+          }
+          const lowest = (some) => some.toSorted((a, b) => a.rssKiB - b.rssKiB)[0];
+          return { early: lowest(censuses.slice(0, 4)), late: lowest(censuses.slice(-4)), endings: [...seen] };
         },
         { env: { NODE_OPTIONS: '--expose-gc --max-semi-space-size=1' }, input: { dir, file: scratchFile(MiB) } },
       );
@@ -185,7 +189,7 @@ describe('nothing is left', () => {
         'WOULD_DESTROY_DATA',
       ]);
       expect(late).toMatchObject({ fds: early.fds, threads: early.threads, pinnedKiB: 0 });
-      expect(late.rssKiB - early.rssKiB).toBeLessThan(10 * 1024);
+      expect(late.rssKiB - early.rssKiB).toBeLessThan(8 * 1024);
       expect(readdirSync(dir)).toEqual([]);
     },
   );
