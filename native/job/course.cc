@@ -27,6 +27,8 @@ void Course::start_counting(uint64_t at_ns) {
     // Jobs that started together end together, even if one had to wait for a core.
     deadline_ns_ = (spec.waits_for.empty() ? control_.start_ns + spec.warmup_ns : at_ns) + spec.duration_ns;
     last_interval_ = (deadline_ns_ - 1 - control_.origin_ns) / control_.interval_ns;
+    // One that gets its core only after the end still makes one submission, so that it has a figure.
+    deadline_ns_ = std::max(deadline_ns_, at_ns + 1);
   }
   job_.update([&](Outcome& outcome) {
     outcome.start_ns = at_ns;

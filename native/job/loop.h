@@ -41,30 +41,13 @@ class Loop {
     course_.begin(now_ns);
     while (true) {
       const unsigned issued = issue(now_ns);
-      if (issued == 0 && free_count_ == depth_) [[unlikely]] {
-        if (!idle(now_ns)) break;
-        now_ns = clock.now_ns();
-        if (course_.has_event(now_ns)) course_.advance(now_ns);
+      if (issued > 0 || free_count_ < depth_) [[likely]] {
+        now_ns = exchange(issued, now_ns, clock);
         continue;
       }
-
-      const bool wait = must_wait(issued, now_ns);
-      const uint64_t timeout_ns = wait ? time_until_due(now_ns) : kNever;
-      if (issued > 0) {
-        const uint64_t issued_ns = clock.now_ns();
-        for (Io* io : std::span(&free_[free_count_], issued)) io->issued_ns = issued_ns;
-      }
-      const unsigned ready = engine_.exchange(wait, timeout_ns);
+      if (!idle(now_ns)) break;
       now_ns = clock.now_ns();
-
-      if (course_.has_event(now_ns)) [[unlikely]] {
-        course_.advance(now_ns);
-      }
-      engine_.reap(ready, [this, now_ns](Io& io, int64_t result) { complete(io, result, now_ns); });
-      if (!E::kSynchronous && !wait && issued > 0) {
-        batching_.observe(free_count_ == depth_);
-        if (free_count_ == depth_) course_.inline_ios += issued;
-      }
+      if (course_.has_event(now_ns)) course_.advance(now_ns);
     }
     if (job_.spec.sync_at_end && !control_.stop.happened()) sync();
     if (verifier_) job_.update([this](Outcome& outcome) { outcome.findings = verifier_->take_findings(); });
@@ -105,6 +88,28 @@ class Loop {
       engine_.queue(io);
     }
     return issued;
+  }
+
+  // The timed span. Returns the time at its end.
+  [[gnu::always_inline]] uint64_t exchange(unsigned issued, uint64_t before_ns, const Clock& clock) {
+    const bool wait = must_wait(issued, before_ns);
+    const uint64_t timeout_ns = wait ? time_until_due(before_ns) : kNever;
+    if (issued > 0) {
+      const uint64_t issued_ns = clock.now_ns();
+      for (Io* io : std::span(&free_[free_count_], issued)) io->issued_ns = issued_ns;
+    }
+    const unsigned ready = engine_.exchange(wait, timeout_ns);
+    const uint64_t now_ns = clock.now_ns();
+
+    if (course_.has_event(now_ns)) [[unlikely]] {
+      course_.advance(now_ns);
+    }
+    engine_.reap(ready, [this, now_ns](Io& io, int64_t result) { complete(io, result, now_ns); });
+    if (!E::kSynchronous && !wait && issued > 0) {
+      batching_.observe(free_count_ == depth_);
+      if (free_count_ == depth_) course_.inline_ios += issued;
+    }
+    return now_ns;
   }
 
   void draw_with_every_feature(Io& io) {

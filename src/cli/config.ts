@@ -18,8 +18,9 @@ const SPELLINGS = new Map(
     .map((key) => [plain(key), key]),
 );
 
-/** A title above the JSON becomes blank lines, so that line numbers still hold. */
-function withoutTitle(text: string): string {
+/** A title above the JSON, or a Markdown fence round it, becomes blank lines, so that line numbers still hold. */
+function withoutTitle(pasted: string): string {
+  const text = pasted.replace(/^```\w*$/gm, '');
   const start = text.search(/^[^\S\n]*(\{|\[\s*\{|\/[/*])/m);
   const title = text.slice(0, Math.max(start, 0));
   return /[{["]/.test(title) ? text : title.replace(/[^\n]/g, '') + text.slice(title.length);

@@ -3,7 +3,7 @@ import { pastLimit } from '../workload/readers.js';
 import { changesData, isMixed, isRandom, type Request, sharesOf } from '../workload/workload.js';
 import { chooseEngine } from './engine-choice.js';
 import { freshSeed } from './job-spec.js';
-import { resolveRegion } from './region.js';
+import { blockBounds, resolveRegion } from './region.js';
 import { RULES } from './rules.js';
 import type { Machine, Site } from './site.js';
 
@@ -17,9 +17,10 @@ export interface Resolved {
   unusedKeys: string[];
 }
 
-function byteLimit({ bytes }: Request, regionSize: number): number | null {
+// A percentage is of the region's whole blocks, so that 100% is exactly one pass.
+function byteLimit({ bytes }: Request, regionSize: number, unit: number): number | null {
   if (bytes === null || typeof bytes === 'number') return bytes;
-  const limit = Math.ceil((regionSize * bytes.percent) / 100);
+  const limit = Math.ceil(((regionSize - (regionSize % unit)) * bytes.percent) / 100);
   if (limit > Number.MAX_SAFE_INTEGER) throw pastLimit('bytes', `${bytes.percent}%`, '8 PiB');
   return limit;
 }
@@ -31,9 +32,10 @@ export function resolveSettings(request: Request, site: Site | null, machine: Ma
   const choice = chooseEngine(request, machine);
   const region = resolveRegion(request, site, changesData(request));
   const isOpenEnded = request.bytes === null && request.ios === null && !request.background;
+  const blockSize = request.blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20);
   const settings: Settings = {
     pattern,
-    blockSize: request.blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20),
+    blockSize,
     queueDepth: request.queueDepth,
     jobs: request.jobs,
     engine: choice.engine,
@@ -42,7 +44,7 @@ export function resolveSettings(request: Request, site: Site | null, machine: Ma
     size: region.size,
     offset: region.offset,
     durationNs: request.duration ?? (isOpenEnded ? DEFAULT_DURATION_NS : null),
-    bytes: byteLimit(request, region.size),
+    bytes: byteLimit(request, region.size, blockBounds({ blockSize }).smallest),
     ios: request.ios,
     background: request.background,
     warmupNs: request.warmup,

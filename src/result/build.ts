@@ -103,7 +103,7 @@ export async function buildResult(measurement: Measurement): Promise<Result> {
     ...(await statsByOp(groups, totals, measurement)),
     cpu: cpuOf(totals),
     workloads,
-    diagnostics: diagnose(
+    diagnostics: await diagnose(
       measurement,
       groups.map(({ index, totals: own }) => ({
         ...measurement.workloads[index]!,

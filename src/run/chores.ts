@@ -30,6 +30,7 @@ export async function runChore(
   const best = accessTo(0, site, machine);
   const attempt = async (access: Access): Promise<JobReport[]> => {
     const jobs = jobsFor(access);
+    if (jobs.length === 0) return [];
     const { reports } = await launch(jobs, [handle], phase, supervisor);
     const failure = firstFailure(jobs, reports, () => site.info);
     if (failure?.unavailable && access.engine !== 'sync') return attempt({ ...access, engine: 'sync' });

@@ -14,7 +14,7 @@ import type { Host } from '../target/machine.js';
 import { Halted, type Workbench } from './chores.js';
 import { firstFailure } from './job-failures.js';
 import { launch } from './launch.js';
-import { freshStamp, readBack, seal, verifyFailed } from './read-back.js';
+import { checkAndSeal, freshStamp, verifyFailed } from './read-back.js';
 import type { Supervisor } from './supervisor.js';
 import { watchSurroundings } from './surroundings.js';
 
@@ -65,7 +65,7 @@ async function inspectAfterwards(
     const bench = benches[file ?? -1];
     if (bench) await requireWhole(bench, workload);
     if (!bench || !settings.verify) continue;
-    workload.readBack = await readBack(bench, await seal(bench, writingOf(settings, stamps[group]!), workload.reports));
+    workload.readBack = await checkAndSeal(bench, writingOf(settings, stamps[group]!), workload.reports);
     if (workload.readBack.badBlockCount > 0) failure ??= verifyFailed(workload.readBack, bench.site.path);
   }
   if (failure) throw failure;

@@ -2,8 +2,8 @@ import { IodynoError } from '../contract/errors.js';
 import type { BadBlock, ReadBack } from '../contract/result.js';
 import { count, plural } from '../contract/words.js';
 import type { JobReport } from '../native/operations.js';
-import { checkJob, sealJob } from '../plan/chore-jobs.js';
-import type { Trail, Writing } from '../plan/job-spec.js';
+import { type Access, checkJob, sealJob } from '../plan/chore-jobs.js';
+import type { JobSpec, Trail, Writing } from '../plan/job-spec.js';
 import { durationOf, spanOf, sumOf } from '../result/totals.js';
 import { runChore, type Workbench } from './chores.js';
 
@@ -22,19 +22,6 @@ export async function evict({ handles, handle, site }: Workbench, offset: number
 
 const evictWriting = (bench: Workbench, { offset, blocks, blockSize }: Writing): Promise<void> =>
   evict(bench, offset, blocks * blockSize);
-
-/** Records in each job's first block how far the job got, once all its writes are on storage. */
-export async function seal(bench: Workbench, writing: Writing, reports: readonly JobReport[]): Promise<Trail[]> {
-  const trails = reports.map((report, job) => ({
-    writing,
-    job,
-    settled: Math.max(report.findings?.writes ?? 0, 1),
-    sealed: true,
-  }));
-  await evictWriting(bench, writing);
-  await runChore(bench, 'verify', (access) => trails.map((trail) => sealJob(access, trail)));
-  return trails;
-}
 
 /** `trails` has one entry for each job of one writing. */
 export async function readBack(bench: Workbench, trails: readonly Trail[]): Promise<ReadBack> {
@@ -62,6 +49,25 @@ export async function readBack(bench: Workbench, trails: readonly Trail[]): Prom
       }))
       .toSorted((a, b) => a.offset - b.offset),
   };
+}
+
+/** Reads back what the jobs have just written, then records in each one's first block how far it got. */
+export async function checkAndSeal(
+  bench: Workbench,
+  writing: Writing,
+  reports: readonly JobReport[],
+): Promise<ReadBack> {
+  const trails = reports.map((report, job) => ({ writing, job, settled: report.findings?.writes ?? 0, sealed: true }));
+  const found = await readBack(bench, trails);
+  // A seal on a bad block would wipe out the evidence.
+  const bad = new Set(found.badBlocks.map(({ offset }) => offset));
+  const sealsFor = (access: Access): JobSpec[] =>
+    trails
+      .map((trail) => sealJob(access, { ...trail, settled: Math.max(trail.settled, 1) }))
+      .filter(({ regions }) => !bad.has(regions[0]!.offset));
+  await runChore(bench, 'verify', sealsFor);
+  await evictWriting(bench, writing);
+  return found;
 }
 
 export function verifyFailed({ badBlocks, badBlockCount, blocks }: ReadBack, path: string): IodynoError {

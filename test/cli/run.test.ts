@@ -155,6 +155,7 @@ describe('a config file', () => {
       Buffer.from(utf16).swap16(),
       Buffer.from(TEXT, 'latin1'),
       TEXT.toUpperCase(),
+      ['```json', TEXT, '```'].join('\n'),
       `Nightly disk test\n\n${TEXT}\n\n`,
       `// nightly\n${TEXT.replace('5 }', '5, }')}`,
       JSON.stringify(JSON.parse(TEXT).workload),

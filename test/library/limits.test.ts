@@ -16,6 +16,14 @@ describe('a run stops', () => {
     expect(read.megabytesPerSecond).toBeCloseTo((read.iops * 4096) / 1e6);
   });
 
+  it('not before its first I/O, however short its time', async () => {
+    expect((await onNull({ duration: '1ns', jobs: 8 })).read.ios).toBe(8);
+  });
+
+  it('after one pass for 100%, though the region is not a whole number of blocks', async () => {
+    expect((await onNull({ size: '42k', bytes: '100%' })).read.ios).toBe(10);
+  });
+
   it('at the first limit that it reaches', async () => {
     expect((await onNull({ ios: 10, bytes: '1g', duration: '1h' })).read.ios).toBe(10);
     expect((await onNull({ ios: 1e12, bytes: '1m', duration: '1h' })).read.bytes).toBe(MiB);

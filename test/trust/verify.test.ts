@@ -52,7 +52,9 @@ describe('a sound disk passes', () => {
       const now = (await write(file, workload)).workloads[0].verify;
       const later = await verify({ target: file });
       expect(now.badBlockCount).toBe(0);
-      expect(later).toMatchObject({ ok: true, writings: [{ sealed: true, blocks: now.blocks, jobs: workload.jobs }] });
+      expect(later).toMatchObject({ ok: true, writings: [{ sealed: true, jobs: workload.jobs }] });
+      // The seal of a job that wrote nothing is one block more.
+      expect(later.writings[0].blocks - now.blocks).toSatisfy((more) => more >= 0 && more <= workload.jobs);
     });
     await fc.assert(property, { seed: 2, numRuns: 50 });
   });
@@ -132,6 +134,15 @@ describe('each bad block is named, with its kind', () => {
     });
     patch(file, 255 * 4096, blockAt(firstPass, 255));
     expect(await badIn(file)).toEqual([{ offset: 255 * 4096, kind: 'stale', meantFor: null }]);
+  });
+
+  it('at once and later, when it is the block that would take the seal', async () => {
+    const file = scratchFile(MiB);
+    const onProgress = ({ phase }) => phase === 'measure' && patch(file, 100, Buffer.from('damage'));
+    const workload = { pattern: 'write', blockSize: '4k', bytes: '100%', verify: true };
+    const error = await rejection(run({ target: { file, destroyData: true }, workload, onProgress }));
+    expect(error.result.workloads[0].verify.badBlocks).toEqual([{ offset: 0, kind: 'corrupt', meantFor: null }]);
+    expect(await badIn(file)).toEqual(error.result.workloads[0].verify.badBlocks);
   });
 
   it.for(REAL_ENGINES)('at once, on %s, when the disk flips a byte', async (engine, context) => {

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../contract/result.js';
+import { mapGently } from '../../native/gently.js';
 import type { Measurement } from '../measurement.js';
 import type { Check, Evidence } from './evidence.js';
 import { tooFewSamples, unstable } from './figures.js';
@@ -21,12 +22,11 @@ const CHECKS: readonly Check[] = [
 ];
 
 /** At most one of each code for a workload, warnings first. */
-export function diagnose(run: Measurement, all: readonly Evidence[]): Diagnostic[] {
-  return all
-    .flatMap((evidence) =>
-      [...foresee(evidence.planned, evidence.target), ...CHECKS.flatMap((check) => check(evidence, run, all) ?? [])]
-        .filter((finding, i, found) => found.findIndex(({ code }) => code === finding.code) === i)
-        .map((finding) => ({ ...finding, workload: evidence.planned.name })),
-    )
-    .toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
+export async function diagnose(run: Measurement, all: readonly Evidence[]): Promise<Diagnostic[]> {
+  const byWorkload = await mapGently(all, (evidence) =>
+    [...foresee(evidence.planned, evidence.target), ...CHECKS.flatMap((check) => check(evidence, run, all) ?? [])]
+      .filter((finding, i, found) => found.findIndex(({ code }) => code === finding.code) === i)
+      .map((finding) => ({ ...finding, workload: evidence.planned.name })),
+  );
+  return byWorkload.flat().toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
 }
