@@ -84,6 +84,7 @@ Value encode_job_report(const Run& run, const Job& job) {
                        {"storageRead", usage.storage_read},
                        {"storageWritten", usage.storage_written}}},
       {"ownCpuNs", outcome.own_cpu_ns},
+      {"coreWaitNs", outcome.core_wait_ns},
       {"features", Value::List(outcome.features.begin(), outcome.features.end())},
       {"findings", job.spec.verify ? encode_findings(outcome.findings) : Value()}};
 }

@@ -69,6 +69,7 @@ class Worker {
 
   template <class AnyLoop>
   void drive(AnyLoop&& loop) {
+    const uint64_t waited_before_ns = time_waited_for_a_core_ns();
     job_.update([](Outcome& outcome) { outcome.ready = true; });
     job_.set_up.signal();
     control_.changed.signal();
@@ -81,6 +82,8 @@ class Worker {
       throw;
     }
     if (!job_.spec.background && control_.foreground_left.fetch_sub(1) == 1) control_.stop_background.signal();
+    const uint64_t waited_ns = std::max(time_waited_for_a_core_ns(), waited_before_ns) - waited_before_ns;
+    job_.update([waited_ns](Outcome& outcome) { outcome.core_wait_ns = waited_ns; });
     job_.finished.signal();
     control_.changed.signal();
     control_.release.await();

@@ -48,7 +48,8 @@ struct Outcome {
   uint64_t inline_ios = 0;  // completed inside the call that submitted them
   Usage usage_at_start;
   Usage usage;
-  uint64_t own_cpu_ns = 0;  // without the helpers' share
+  uint64_t own_cpu_ns = 0;    // without the helpers' share
+  uint64_t core_wait_ns = 0;  // from the start of the run, warm-up included
   pid_t thread = 0;
   std::vector<const char*> features;
   std::vector<long> helper_owners;

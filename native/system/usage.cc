@@ -57,6 +57,10 @@ Usage usage_of_this_thread() {
   return {user_ns, total_ns - user_ns, usage.ru_inblock * kBlock, usage.ru_oublock * kBlock};
 }
 
+uint64_t time_waited_for_a_core_ns() {
+  return static_cast<uint64_t>(number_after(read_text("/proc/thread-self/schedstat"), " ").value_or(0));
+}
+
 Usage usage_of_thread(pid_t thread) {
   const std::string io = read_text(folder_of(thread) + "/io");
   return {.system_ns = read_clock_ns(cpu_clock_of(thread)),

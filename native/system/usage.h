@@ -23,6 +23,9 @@ struct Usage {
 
 Usage usage_of_this_thread();
 
+// How long in all this thread has been ready to run, with no core to run on. 0 if the kernel does not say.
+uint64_t time_waited_for_a_core_ns();
+
 // For a thread that cannot answer for itself. All of its CPU time is given as system time.
 Usage usage_of_thread(pid_t thread);
 

@@ -94,6 +94,8 @@ export interface JobReport {
   usage: { userNs: number; systemNs: number; storageRead: number; storageWritten: number };
   /** The job thread's share of `usage`, without io_uring's helpers. */
   ownCpuNs: number;
+  /** Since the run's start: how long it was ready to run, with no core to run on. */
+  coreWaitNs?: number;
   features: string[];
   findings: {
     writes: number;

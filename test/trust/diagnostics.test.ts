@@ -224,12 +224,20 @@ describe('DEPTH_NOT_REACHED', () => {
 });
 
 describe('CPU_BOUND', () => {
-  it('for a thread that is saturated', { retry: 3 }, async () => {
+  it('for a thread that is saturated', async () => {
     const result = await run({
       target: scratchFile(4 * MiB),
       workload: { pattern: 'randread', direct: false, duration: '300ms' },
     });
-    expectDiagnostic(result, 'CPU_BOUND', 'warning', /thread was busy .*more jobs/);
+    expectDiagnostic(result, 'CPU_BOUND', 'warning', /thread was busy .*CPU set the pace/);
+  });
+
+  it('for a thread that has to share its core', async () => {
+    const cpus = [Number(/Cpus_allowed_list:\s+(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1])];
+    const workload = { pattern: 'randread', direct: false, duration: '400ms', cpus };
+    const target = scratchFile(4 * MiB);
+    const [result] = await Promise.all([run({ target, workload }), run({ target, workload })]);
+    expectDiagnostic(result, 'CPU_BOUND', 'warning', /waited for a core/);
   });
 
   it('for a cgroup that is throttled', async (context) => {

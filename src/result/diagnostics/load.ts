@@ -1,11 +1,20 @@
 // Whether the load was the one that was asked for.
 import { figure, percent, time } from '../../contract/words.js';
+import type { JobReport } from '../../native/operations.js';
 import { durationOf, sumOf, type Totals } from '../totals.js';
 import { type Check, warning } from './evidence.js';
 
 const SHORTEST_TO_JUDGE_NS = 100e6;
 
 const cpuNs = ({ usage }: Totals): number => usage.userNs + usage.systemNs;
+
+function cpuSharesOf(report: JobReport): { running: number; waiting: number } {
+  const shareOf = (ns: number, wholeNs: number): number => ns / Math.max(wholeNs, SHORTEST_TO_JUDGE_NS);
+  return {
+    running: shareOf(report.ownCpuNs, durationOf(report)),
+    waiting: shareOf(report.coreWaitNs ?? 0, report.window?.endNs ?? 0),
+  };
+}
 
 export const depthNotReached: Check = ({ planned: { settings }, reports, totals }) => {
   const ios = sumOf(totals, 'count');
@@ -42,13 +51,14 @@ export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run,
   }
   // Polling burns a core by design, and the null engine has nothing else to be bound by.
   if (settings.tuning.sqPoll || settings.tuning.ioPoll || settings.engine === 'null') return null;
-  const busiest = Math.max(
-    ...reports.map((report) => report.ownCpuNs / Math.max(durationOf(report), SHORTEST_TO_JUDGE_NS)),
-  );
-  if (busiest > 0.9) {
+  const [busiest] = reports.map(cpuSharesOf).toSorted((a, b) => b.running + b.waiting - (a.running + a.waiting));
+  if (busiest && busiest.running + busiest.waiting > 0.9) {
+    const running = `A job's thread was busy ${percent(Math.min(busiest.running, 1))} of the time`;
     return warning(
       'CPU_BOUND',
-      `A job's thread was busy ${percent(Math.min(busiest, 1))} of the time, so the CPU set the pace, not the target. Use more jobs or larger blocks.`,
+      busiest.waiting < 0.2
+        ? `${running}, so the CPU set the pace, not the target. Use more jobs or larger blocks.`
+        : `${running}, and waited for a core for most of the rest, so the CPU set the pace, not the target. Use fewer jobs, or run when the machine is quiet.`,
     );
   }
   const cores = settings.cpus ? new Set(settings.cpus).size : run.system.cpu.count;
