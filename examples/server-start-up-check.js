@@ -16,7 +16,18 @@ const server = createServer((request, response) => {
 server.listen(Number(port), '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
 
 try {
-  const { verdict, reason } = await check({ target: folder, preset: 'wal', budget: '5s' });
+  const { verdict, reason } = await check({
+    target: folder,
+    workload: {
+      pattern: 'write',
+      blockSize: '8KiB',
+      size: '16MiB',
+      direct: false,
+      sync: { call: 'fdatasync', every: 1 },
+    },
+    limits: [{ metric: 'sync.p99', max: '20ms' }],
+    budget: '5s',
+  });
   disk = { verdict, reason };
 } catch (error) {
   disk = { verdict: 'fail', reason: error.message };

@@ -8,7 +8,7 @@ const ROOT = path.dirname(__dirname);
 const FAILURE_LOG = path.join(ROOT, 'build/failure.log');
 
 const INSTALLERS = {
-  'apt-get': 'apt-get install -y g++ make python3',
+  'apt-get': 'apt-get update && apt-get install -y g++ make python3',
   dnf: 'dnf install -y gcc-c++ make python3',
   zypper: 'zypper install -y gcc-c++ make python3',
   apk: 'apk add g++ make python3 linux-headers',
@@ -35,16 +35,17 @@ function remedy() {
   if (missing.length === 0) return `Build it with \`${build}\``;
   const installer = Object.entries(INSTALLERS).find(([program]) => isOnPath(program))?.[1];
   if (!installer) return `Install ${missing.join(', ')}, then build it with \`${build}\``;
-  return `Build it with \`${process.getuid() === 0 ? '' : 'sudo '}${installer} && ${build}\``;
+  const asRoot = process.getuid() === 0 ? installer : installer.replace(/^|(?<=&& )/g, 'sudo ');
+  return `Build it with \`${asRoot} && ${build}\``;
 }
 
 function whyNotBuilt() {
   const missing = missingTools();
   if (missing.length > 0) return `this machine has no ${missing.join(' and no ')}`;
-  if (!existsSync(FAILURE_LOG)) return 'npm skipped its install script';
+  if (!existsSync(FAILURE_LOG)) return 'npm skipped its install script, or there was no compiler at the time';
   const lines = readFileSync(FAILURE_LOG, 'utf8').split('\n');
   const firstError = lines.find((line) => /error[: ]|ERR! stack/i.test(line))?.replace('gyp ERR! stack ', '');
-  return `the build, which needs g++ 11 or later, failed (${firstError?.trim().slice(0, 160) ?? 'no error was given'}; see ${FAILURE_LOG})`;
+  return `the build, which needs a C++20 compiler, failed (${firstError?.trim().slice(0, 160) ?? 'no error was given'}; see ${FAILURE_LOG})`;
 }
 
 /** With the headers that came with this Node, node-gyp downloads nothing. */

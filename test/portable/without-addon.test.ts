@@ -22,7 +22,9 @@ function posingAs(platform) {
   const preload = `data:text/javascript,Object.defineProperty(process,'platform',{value:'${platform}'})`;
   return {
     env: { ...env, NODE_OPTIONS: `--import=${preload}` },
-    wrap: withMounts('mount -t tmpfs none /proc; mount -t tmpfs none /sys'),
+    // A Node with shared libraries of its own finds them through /proc.
+    wrap: withMounts(`mount -t tmpfs none /proc; mount -t tmpfs none /sys
+      export LD_LIBRARY_PATH='${join(process.execPath, '../../lib')}'`),
   };
 }
 
