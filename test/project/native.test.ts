@@ -31,8 +31,9 @@ async function succeed(command) {
 
 describe('the C++ core', { timeout: 900_000 }, () => {
   it.for([
-    { name: 'kernel-asan-ubsan', liburing: 0, sanitizers: 'address,undefined' },
-    { name: 'liburing-tsan', liburing: 1, sanitizers: 'thread' },
+    { name: 'liburing-asan-ubsan', liburing: 1, sanitizers: 'address,undefined' },
+    // liburing maps its rings with bare system calls, which TSan cannot see: a reused address would look like a race.
+    { name: 'kernel-tsan', liburing: 0, sanitizers: 'thread' },
   ])('passes its own tests: $name', async ({ name, liburing, sanitizers }, context) => {
     need(context, program('cmake'), DOCTEST, liburing ? LIBURING : [], sanitizer(sanitizers), DISK, URING);
     const build = join('.cache', name);
