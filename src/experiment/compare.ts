@@ -1,10 +1,10 @@
 import type { Change, Check, CompareOptions, Comparison } from '../contract/experiment.js';
 import type { Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { figure, plural } from '../contract/words.js';
+import { figure, percent, plural } from '../contract/words.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../workload/readers.js';
 import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings } from './differences.js';
-import { groupsOf } from './findings/load.js';
+import { groupsOf, highest } from './findings/load.js';
 import { findMetric } from './metrics.js';
 import { readReport } from './read-report.js';
 import { mean, ratioInterval } from './statistics.js';
@@ -153,17 +153,24 @@ function conclude(
     return inconclusive(
       'One sample on a side cannot tell a change from noise. Measure each side with iodyno sweep --repeat 5.',
     );
-  const sight = Math.max(BLIND_FACTOR, 1 + thresholdPercent / 100);
-  const blind = groupsOf(changes, ({ test }) => test).find((ofTest) =>
-    ofTest.every((change) => worstFactor(change) > sight),
-  );
-  if (blind)
+  // A slowdown shows in all of a test's metrics, so the sharpest of them limits what could have been missed.
+  const unseenIn = (ofTest: readonly Change[]): number => Math.min(...ofTest.map(worstFactor));
+  const noisiest = highest(
+    groupsOf(changes, ({ test }) => test),
+    unseenIn,
+  )!;
+  const unseen = unseenIn(noisiest);
+  if (unseen > Math.max(BLIND_FACTOR, 1 + thresholdPercent / 100))
     return inconclusive(
-      `The runs of ${blind[0]!.title} disagree too much to show even a halving of speed. Use more repeats, or longer runs.`,
+      `The runs of ${noisiest[0]!.title} disagree too much to show even a halving of speed. Use more repeats, or longer runs.`,
     );
+  const caveat =
+    1 - 1 / unseen > thresholdPercent / 100
+      ? ` The noise could hide a slowdown of up to ${percent(1 - 1 / unseen)}.`
+      : '';
   return {
     verdict: 'pass',
-    reason: `No regression past ${thresholdPercent}% was detected in ${plural(changes.length, 'comparison')}.`,
+    reason: `No regression past ${thresholdPercent}% was detected in ${plural(changes.length, 'comparison')}.${caveat}`,
   };
 }
 

@@ -87,11 +87,9 @@ export interface Batch {
   over: number;
 }
 
-const MOST_CORRELATION = 0.8;
-
 /**
  * The standard error of sum(amount) / sum(over), by batch means. Batches absorb correlation that is shorter than they
- * are; what is left between neighbours widens the error and costs degrees of freedom, as in an AR(1) process.
+ * are; what is left between neighbours makes them count as fewer, as in an AR(1) process.
  */
 export function batchError(batches: readonly Batch[]): { error: number; degrees: number } | null {
   const { length } = batches;
@@ -101,12 +99,13 @@ export function batchError(batches: readonly Batch[]): { error: number; degrees:
   const residuals = batches.map((batch) => batch.amount - ratio * batch.over);
   const squares = sum(residuals.map((residual) => residual ** 2));
   const seen = squares > 0 ? sum(residuals.slice(1).map((residual, i) => residual * residuals[i]!)) / squares : 0;
-  // A short series shows less correlation than it has, by about (1 + 4r) / n.
-  const correlation = Math.min(Math.max(seen + (1 + 4 * seen) / length, 0), MOST_CORRELATION);
-  const inflation = (1 + correlation) / (1 - correlation);
+  // A short series shows less correlation than it has, by about (1 + 4r) / n, and is unsure of it by 1 / √n.
+  const correlation = Math.min(Math.max(seen + (1 + 4 * seen) / length + 1 / Math.sqrt(length), 0), 1);
+  const independent = (length * (1 - correlation)) / (1 + correlation);
+  const degrees = Math.max(independent - 1, 2);
   return {
-    error: Math.sqrt((squares * inflation * length) / (length - 1)) / over,
-    degrees: Math.max(((length - 1) * (1 - correlation ** 2)) / (1 + correlation ** 2), 2),
+    error: Math.sqrt((squares * length) / degrees) / over,
+    degrees,
   };
 }
 
@@ -121,9 +120,8 @@ export function designEffect(batches: readonly Batch[]): number {
   if (!spread) return Math.min(events, samples - events);
   const share = events / samples;
   const independent = (share * (1 - share)) / samples;
-  // The spread is itself an estimate, which widens a bound as Student's t widens the normal one.
-  const doubt = 1 + 3 / spread.degrees;
-  return Math.max((spread.error ** 2 / independent) * doubt, 1);
+
+  return Math.max(spread.error ** 2 / independent, 1);
 }
 
 /** The chance of `events` or fewer in `trials` that each have this chance. Neither need be whole. */

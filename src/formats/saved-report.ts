@@ -11,10 +11,13 @@ function parsed(text: string, path: string): unknown {
   };
   const saveAsJson = 'Save a report as JSON, with --output FILE.json';
   if (text.trim() === '') refuse('is empty', saveAsJson);
-  // npm prints its banner above whatever a script's output is redirected to.
+  // npm prints its banner above a script's output, and a pasted report comes in a Markdown fence.
   const start = text.search(/^[ \t]*(\{|\[\s*\{)/m);
   if (start < 0) refuse('is not JSON', saveAsJson);
-  const json = text.slice(start).trim();
+  const json = text
+    .slice(start)
+    .trim()
+    .replace(/\n```$/, '');
   try {
     return JSON.parse(json);
   } catch (error) {

@@ -25,14 +25,14 @@ export interface Evidence {
 const UNKNOWN: Estimate = { value: null, low: null, high: null };
 const PERCENTS: Readonly<Record<string, number>> = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 };
 
-/** `value` give or take the relative error that the batches show. */
+/** `value`, with the relative error that the batches show. The bounds are on a log scale, so they stay above 0. */
 function around(value: number | null, batches: readonly Batch[], risk: number, leastError: number = 0): Estimate {
   const ratio = sum(batches.map(({ amount }) => amount)) / sum(batches.map(({ over }) => over));
   const centre = value ?? (Number.isFinite(ratio) ? ratio : null);
   const spread = batchError(batches);
   if (centre === null || !spread || ratio === 0) return { ...UNKNOWN, value: centre };
-  const margin = tCritical(risk, spread.degrees) * Math.max(spread.error / ratio, leastError);
-  return { value: centre, low: Math.max(centre * (1 - margin), 0), high: centre * (1 + margin) };
+  const factor = Math.exp(tCritical(risk, spread.degrees) * Math.max(spread.error / ratio, leastError));
+  return { value: centre, low: centre / factor, high: centre * factor };
 }
 
 function speedBatches({ statistic }: MetricDefinition, { batches }: Evidence): Batch[] {

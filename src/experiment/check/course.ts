@@ -3,7 +3,7 @@ import type { IntervalTally, Tally } from '../../native/operations.js';
 import { addTallies } from '../../result/histogram.js';
 
 /** Few enough that each is long, and enough that their spread can be judged. */
-const MOST_BATCHES = 16;
+const MOST_BATCHES = 20;
 const MOST_SLOTS = 256;
 
 export const merged = (tallies: readonly (Tally | null | undefined)[]): Tally | null =>
