@@ -7,7 +7,7 @@ import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings } from 
 import { groupsOf, highest } from './findings/load.js';
 import { findMetric } from './metrics.js';
 import { readReport } from './read-report.js';
-import { mean, ratioInterval } from './statistics.js';
+import { mean, ratioInterval, riskAmong } from './statistics.js';
 
 /** A comparison that could have missed a slowdown by this factor has shown nothing. */
 const BLIND_FACTOR = 2;
@@ -88,6 +88,15 @@ function match(
   return { pairs, matched, missing };
 }
 
+/**
+ * A machine drifts between two measurements by more than the repeats within one show. The threshold is the room for
+ * that, so a change must clear it with 95% confidence, and not by luck.
+ */
+function isSurelyPast(before: Metric, after: Metric, thresholdPercent: number): boolean {
+  const { low, high } = ratioInterval(before.samples, after.samples, 0.05)!;
+  return 100 * (before.higherIsBetter ? 1 - high : low - 1) > thresholdPercent;
+}
+
 function changeOf({ test, before, after }: Matched, comparisons: number, thresholdPercent: number): Change {
   const { name, unit, higherIsBetter } = before;
   const [baseline, candidate] = [before, after].map(({ samples, value }) => ({
@@ -97,7 +106,7 @@ function changeOf({ test, before, after }: Matched, comparisons: number, thresho
   const inPercent = (ratio: number | undefined): number | null =>
     ratio && Number.isFinite(ratio) ? (ratio - 1) * 100 : null;
   const changePercent = inPercent(candidate.value / baseline.value);
-  const interval = ratioInterval(before.samples, after.samples, comparisons);
+  const interval = ratioInterval(before.samples, after.samples, riskAmong(comparisons));
   const isDetected = interval && (interval.low > 1 || interval.high < 1);
   const isBetter = candidate.value > baseline.value === higherIsBetter;
   const verdict = !interval ? 'inconclusive' : !isDetected ? 'no detectable change' : isBetter ? 'better' : 'worse';
@@ -113,7 +122,7 @@ function changeOf({ test, before, after }: Matched, comparisons: number, thresho
     lowPercent: inPercent(interval?.low),
     highPercent: inPercent(interval?.high),
     verdict,
-    regression: verdict === 'worse' && Math.abs(changePercent!) > thresholdPercent,
+    regression: verdict === 'worse' && isSurelyPast(before, after, thresholdPercent),
   };
 }
 

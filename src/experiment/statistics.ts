@@ -61,14 +61,17 @@ export function marginOfError(values: readonly number[]): number | null {
 /** Percentiles come from a histogram, so samples that agree exactly are still known no better than this. */
 const FINEST_SPREAD = 0.002;
 
+/** The chance that each bound may have of being wrong, if so many intervals are to hold together 95% of the time. */
+export const riskAmong = (intervals: number): number => 0.025 / intervals;
+
 /**
- * The confidence interval of mean(b) / mean(a): Welch's, on the logarithm of the ratio. It holds with 95% confidence
- * for `comparisons` of them together (Bonferroni). Null unless each side has two samples and a mean above 0.
+ * The confidence interval of mean(b) / mean(a): Welch's, on the logarithm of the ratio. Each bound is wrong with chance
+ * `risk`. Null unless each side has two samples and a mean above 0.
  */
 export function ratioInterval(
   a: readonly number[],
   b: readonly number[],
-  comparisons: number,
+  risk: number,
 ): { low: number; high: number } | null {
   if ([a, b].some((side) => side.length < 2 || !(mean(side) > 0))) return null;
   const part = (side: readonly number[]): number =>
@@ -76,7 +79,7 @@ export function ratioInterval(
   const [ofA, ofB] = [part(a), part(b)];
   const degrees = (ofA + ofB) ** 2 / (ofA ** 2 / (a.length - 1) + ofB ** 2 / (b.length - 1));
   // With two samples a side the interval can be wider than a number holds.
-  const factor = Math.min(Math.exp(tCritical(0.025 / comparisons, degrees) * Math.sqrt(ofA + ofB)), 1e100);
+  const factor = Math.min(Math.exp(tCritical(risk, degrees) * Math.sqrt(ofA + ofB)), 1e100);
   const ratio = mean(b) / mean(a);
   return { low: ratio / factor, high: ratio * factor };
 }

@@ -75,6 +75,10 @@ test('what is worse by less than the threshold passes', () => {
   });
 });
 
+test('a change that clears the threshold by less than its own uncertainty is not a regression', () => {
+  expect(compare(card(disk(1000)), card(disk(940))).changes[0]).toMatchObject({ verdict: 'worse', regression: false });
+});
+
 test('metrics can be chosen', () => {
   const [before, after] = [card(disk(1000, 1e6)), card(disk(1000, 2e6))];
   expect(compare(before, after).verdict).toBe('fail');

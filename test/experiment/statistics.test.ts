@@ -1,5 +1,5 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   batchError,
@@ -7,6 +7,7 @@ import {
   designEffect,
   marginOfError,
   ratioInterval,
+  riskAmong,
   seededRandom,
   shuffled,
   standardError,
@@ -66,11 +67,11 @@ test("the interval of a ratio is Welch's, widened for the number of comparisons"
   const degrees = (ofA + ofB) ** 2 / (ofA ** 2 / 2 + ofB ** 2 / 3);
   for (const comparisons of [1, 10]) {
     const factor = Math.exp(tQuantile(1 - 0.025 / comparisons, degrees) * Math.sqrt(ofA + ofB));
-    const { low, high } = ratioInterval(a, b, comparisons);
+    const { low, high } = ratioInterval(a, b, riskAmong(comparisons));
     expect(low).toBeCloseTo(0.8 / factor, 7);
     expect(high).toBeCloseTo(0.8 * factor, 7);
   }
-  expect([ratioInterval([1], b, 1), ratioInterval([0, 0], b, 1)]).toEqual([null, null]);
+  expect([ratioInterval([1], b, 0.025), ratioInterval([0, 0], b, 0.025)]).toEqual([null, null]);
 });
 
 test('batch means keep their coverage on correlated samples, where the plain formula loses it', () => {

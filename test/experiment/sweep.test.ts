@@ -71,7 +71,7 @@ async function orderOfRuns(seed) {
 test('each round runs every point once, in an order of its own that the seed repeats', async () => {
   const runs = await orderOfRuns(1);
   const rounds = Array.from({ length: 5 }, (_, i) => runs.slice(4 * i, 4 * i + 4));
-  for (const round of rounds) expect(round.toSorted()).toEqual(['depth 1', 'depth 2', 'depth 3', 'depth 4']);
+  for (const round of rounds) expect(new Set(round)).toEqual(new Set(['depth 1', 'depth 2', 'depth 3', 'depth 4']));
   expect(new Set(rounds.map(String)).size).toBeGreaterThan(2);
   expect(await orderOfRuns(1)).toEqual(runs);
   expect(await orderOfRuns(2)).not.toEqual(runs);

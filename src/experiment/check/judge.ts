@@ -5,7 +5,7 @@ import type { IntervalTally } from '../../native/operations.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
 import type { Request } from '../../workload/workload.js';
 import { inUnit } from '../metrics.js';
-import { sum } from '../statistics.js';
+import { riskAmong, sum } from '../statistics.js';
 import { type Estimate, estimate } from './bounds.js';
 import { Course, merged } from './course.js';
 import { groupsOf, type LimitRequest } from './request.js';
@@ -20,8 +20,6 @@ const VOIDING: readonly Diagnostic['code'][] = [
   'TOO_FEW_SAMPLES',
 ];
 
-/** Of each bound at the end, shared among the limits. */
-const FINAL_RISK = 0.025;
 /** Each look at a run that is going on is another chance to be wrong, so it must be far surer. */
 const EARLY_RISK = 0.001;
 /** A short run may not have met a burst yet. */
@@ -127,7 +125,7 @@ export class Trial {
   }
 
   #estimate(figures: Parameters<typeof estimate>[1]['figures']): Estimate {
-    const risk = FINAL_RISK / this.#limitCount;
+    const risk = riskAmong(this.#limitCount);
     return estimate(this.#limit.metric, { batches: this.#course.batches(), figures, risk, leastBurst: this.#inFlight });
   }
 

@@ -1,7 +1,7 @@
 import { DIRECTIONS } from '../../contract/result.js';
 import type { Finding, ScorecardTest } from '../../contract/scorecard.js';
 import { count, figure, list, percent, time } from '../../contract/words.js';
-import { ratioInterval, sum } from '../statistics.js';
+import { ratioInterval, riskAmong, sum } from '../statistics.js';
 import { groupsOf, highest, idsOf, type Load, loadsOf, valueOf } from './load.js';
 
 const engineOf = ({ test }: Load): string => String(test.parameters.engine);
@@ -15,7 +15,7 @@ function speedsOf(load: Load): number[] {
 }
 
 const isSurelyAbove = (high: readonly number[], low: readonly number[], comparisons: number): boolean =>
-  (ratioInterval(low, high, comparisons)?.low ?? 0) > 1;
+  (ratioInterval(low, high, riskAmong(comparisons))?.low ?? 0) > 1;
 
 /** Among engines that are equally fast, the one to choose is the one that surely costs least. */
 function thriftiest(tied: readonly Load[], comparisons: number): string {
