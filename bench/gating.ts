@@ -6,7 +6,7 @@ import { type Change, compare, type Comparison, type Scorecard } from 'iodyno';
 
 const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const RIG = fileURLToPath(new URL('../../test/rigs/with-faultfs', import.meta.url));
-const SWEEP = ['sweep', '--repeat', '5', '--duration', '200ms', '--json'];
+const SWEEP = ['sweep', '--repeat', '5', '--duration', '250ms', '--json'];
 const DELAY_US = 2000;
 /** A quarter longer is a fifth fewer IOPS. */
 const SLOWED_US = 2500;

@@ -118,7 +118,7 @@ export interface Change {
   lowPercent: number | null;
   highPercent: number | null;
   verdict: 'better' | 'worse' | 'no detectable change' | 'inconclusive';
-  /** Worse, and with 95% confidence by more than the threshold. */
+  /** Worse, with all of the interval past the threshold. */
   regression: boolean;
 }
 

@@ -88,15 +88,6 @@ function match(
   return { pairs, matched, missing };
 }
 
-/**
- * A machine drifts between two measurements by more than the repeats within one show. The threshold is the room for
- * that, so a change must clear it with 95% confidence, and not by luck.
- */
-function isSurelyPast(before: Metric, after: Metric, thresholdPercent: number): boolean {
-  const { low, high } = ratioInterval(before.samples, after.samples, 0.05)!;
-  return 100 * (before.higherIsBetter ? 1 - high : low - 1) > thresholdPercent;
-}
-
 function changeOf({ test, before, after }: Matched, comparisons: number, thresholdPercent: number): Change {
   const { name, unit, higherIsBetter } = before;
   const [baseline, candidate] = [before, after].map(({ samples, value }) => ({
@@ -122,7 +113,9 @@ function changeOf({ test, before, after }: Matched, comparisons: number, thresho
     lowPercent: inPercent(interval?.low),
     highPercent: inPercent(interval?.high),
     verdict,
-    regression: verdict === 'worse' && isSurelyPast(before, after, thresholdPercent),
+    // A machine drifts between two sweeps by more than the repeats within one show. The threshold is the room for
+    // that, so all of the interval must lie past it.
+    regression: interval !== null && 100 * (higherIsBetter ? 1 - interval.high : interval.low - 1) > thresholdPercent,
   };
 }
 
@@ -184,7 +177,7 @@ function conclude(
 }
 
 /**
- * Compares two scorecards or results, test by test. The verdict is `'fail'` where a metric is detectably worse, and by
+ * Compares two scorecards or results, test by test. The verdict is `'fail'` where a metric is surely worse by
  * more than the threshold. With one sample on a side, or a test missing, it is `'inconclusive'`, never `'pass'`.
  */
 export function compare(
