@@ -46,7 +46,8 @@ VerifySpec decode_verify(const Value& value) {
        writing["blockSize"].small(), writing["jobs"].small(), writing["permuted"].flag()},
       trail["job"].small(),
       trail["settled"].whole(),
-      trail["sealed"].flag()};
+      trail["sealed"].flag(),
+      trail["leastSettled"].whole()};
   return verify;
 }
 

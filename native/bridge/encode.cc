@@ -16,7 +16,8 @@ Value encode_trail(const Trail& trail) {
                                    {"permuted", writing.permuted}}},
                 {"job", trail.job},
                 {"settled", trail.settled},
-                {"sealed", trail.sealed}};
+                {"sealed", trail.sealed},
+                {"leastSettled", trail.least_settled}};
 }
 
 Value encode_findings(const Findings& findings) {

@@ -108,6 +108,7 @@ Value examine(Holdings& holdings, const Value& argument) {
   const Gaps gaps = gaps_in(descriptor, offset, size);
   return Fields{{"holes", gaps.holes},
                 {"unwritten", gaps.unwritten},
+                {"shared", gaps.shared},
                 {"cachedShare", argument["cache"].flag() ? cached_share(descriptor, offset, size) : std::nullopt}};
 }
 

@@ -54,22 +54,34 @@ void Course::advance(uint64_t now_ns) {
   if (halted_ns_ == 0) next_event_ns_ = std::min(deadline_ns_, control_.origin_ns + (index + 1) * control_.interval_ns);
 }
 
-void Course::sleep_until_due(uint64_t now_ns) const {
-  const uint64_t wake_ns = std::min(pacer.due_ns(), next_event_ns_);
+void Course::sleep_until(uint64_t then_ns, uint64_t now_ns) const {
+  const uint64_t wake_ns = std::min(then_ns, next_event_ns_);
   if (wake_ns > now_ns) stop_.await_change(0, wake_ns - now_ns);
 }
 
-void Course::finish(uint64_t now_ns) {
-  const uint64_t last_chance_ns = halted_ns_ == 0 ? now_ns : halted_ns_;
-  const bool behind = counting_ && pacer.active() && pacer.due_ns() < last_chance_ns;
-  if (behind) record_unissued(last_chance_ns, now_ns);
+// Once the last I/O has completed. A job that used up its count is behind only by how late it issued the last one.
+void Course::close_schedule(uint64_t now_ns) {
+  const uint64_t last_chance_ns = withheld_ios_ > 0 ? halted_ns_ : last_issue_ns;
+  if (!counting_ || !pacer.active() || pacer.due_ns() >= last_chance_ns) return;
+  behind_ns_ = last_chance_ns - pacer.due_ns();
+  record_unissued(last_chance_ns, now_ns);
+}
+
+void Course::finish() {
+  // N I/Os at a rate take N gaps. Ending on the last one would report more than the cap.
+  uint64_t now_ns = control_.clock.now_ns();
+  while (halted_ns_ == 0 && now_ns < pacer.paid_up_ns()) {
+    sleep_until(pacer.paid_up_ns(), now_ns);
+    now_ns = control_.clock.now_ns();
+    advance(now_ns);
+  }
   job_.recorder.close_interval();
   job_.update([&](Outcome& outcome) {
     outcome.finished = true;
     outcome.cut_short = cut_short_;
     outcome.end_ns = now_ns;
     outcome.inline_ios = inline_ios;
-    outcome.behind_ns = behind ? last_chance_ns - pacer.due_ns() : 0;
+    outcome.behind_ns = behind_ns_;
     if (counting_) outcome.usage = usage_of_this_thread().since(outcome.usage_at_start);
   });
 }

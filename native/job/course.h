@@ -18,14 +18,16 @@ class Course {
   void begin(uint64_t now_ns);
   [[nodiscard]] bool has_event(uint64_t now_ns) const { return now_ns >= next_event_ns_ || stop_.happened(); }
   void advance(uint64_t now_ns);
-  void sleep_until_due(uint64_t now_ns) const;
-  void finish(uint64_t now_ns);
+  void sleep_until(uint64_t then_ns, uint64_t now_ns) const;  // or until the next event
+  void close_schedule(uint64_t now_ns);
+  void finish();
 
   [[nodiscard]] bool counting() const { return counting_; }
 
   uint64_t ios_left = kNever;  // 0 once the job is to issue no more, for whatever reason
   uint64_t bytes_left = kNever;
   uint64_t inline_ios = 0;
+  uint64_t last_issue_ns = 0;            // under a rate
   std::array<Histogram*, kOps> sinks{};  // an I/O counts where it was issued: in the warm-up or after it
   Pacer pacer;
 
@@ -43,6 +45,7 @@ class Course {
   uint64_t last_interval_ = kNever;
   uint64_t withheld_ios_ = 0;  // of the limit, when time or a stop came first
   uint64_t halted_ns_ = 0;
+  uint64_t behind_ns_ = 0;
   bool counting_ = false;
   bool cut_short_ = false;
 };

@@ -49,9 +49,10 @@ class Loop {
       now_ns = clock.now_ns();
       if (course_.has_event(now_ns)) course_.advance(now_ns);
     }
+    course_.close_schedule(now_ns);
     if (job_.spec.sync_at_end && !control_.stop.happened()) sync();
     if (verifier_) job_.update([this](Outcome& outcome) { outcome.findings = verifier_->take_findings(); });
-    course_.finish(clock.now_ns());
+    course_.finish();
   }
 
  private:
@@ -79,7 +80,7 @@ class Loop {
       Io& io = *free_[--free_count_];
       --course_.ios_left;
       if constexpr (Full) {
-        draw_with_every_feature(io);
+        draw_with_every_feature(io, now_ns);
       } else {
         pattern_.place<false>(io);
         if (io.op == kWrite) data_.fill(io.buffer, io.length);
@@ -112,7 +113,7 @@ class Loop {
     return now_ns;
   }
 
-  void draw_with_every_feature(Io& io) {
+  void draw_with_every_feature(Io& io, uint64_t now_ns) {
     pattern_.shape(io);
     if (verifier_ && verifier_->places(io.op)) {
       verifier_->place(io);
@@ -127,6 +128,7 @@ class Loop {
     if (course_.pacer.active()) {
       io.due_ns = course_.counting() ? course_.pacer.due_ns() : 0;
       course_.pacer.issued(io.length);
+      course_.last_issue_ns = now_ns;
     }
     if (course_.bytes_left <= io.length) course_.ios_left = 0;
     course_.bytes_left -= io.length;
@@ -177,7 +179,7 @@ class Loop {
     } else if (Full && verifier_ && verifier_->at_end_of_pass()) {
       verifier_->begin_next_pass();
     } else {
-      course_.sleep_until_due(now_ns);
+      course_.sleep_until(course_.pacer.due_ns(), now_ns);
     }
     return true;
   }

@@ -33,7 +33,11 @@ class Pacer {
     due_ns_ = start_ns;
     carry_ns_ = 0;
     move_on(phase_ * mean_gap_ns(typical_length));
+    stagger_ns_ = due_ns_ - start_ns;
   }
+
+  // When the I/Os issued so far have had their share of the time.
+  [[nodiscard]] uint64_t paid_up_ns() const { return due_ns_ - stagger_ns_; }
 
   void issued(uint32_t length) { move_on(mean_gap_ns(length) * (poisson_ ? -std::log(1 - random_.fraction()) : 1)); }
 
@@ -54,6 +58,7 @@ class Pacer {
   double ns_per_io_ = 0;
   double ns_per_byte_ = 0;
   uint64_t due_ns_ = 0;
+  uint64_t stagger_ns_ = 0;
   double carry_ns_ = 0;
 };
 

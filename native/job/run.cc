@@ -62,7 +62,7 @@ void Run::start() {
 
 void Run::supervise() {
   constexpr uint64_t kScanEveryNs = 2 * kSecond;
-  const uint64_t watch_every_ns = std::max(options_.io_timeout_ns / 4, kMillisecond);
+
   std::set<uint64_t> warmups;
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (job->spec.warmup_ns > 0) warmups.insert(job->spec.warmup_ns);
@@ -72,8 +72,7 @@ void Run::supervise() {
     const uint64_t now_ns = elapsed_ns();
     const uint64_t scan_at_ns = warmups.empty() ? next_scan_ns : std::min(next_scan_ns, *warmups.begin());
     if (now_ns < scan_at_ns) {
-      if (await_all(&Job::finished, std::min({scan_at_ns - now_ns, watch_every_ns, grace_left_ns()}))) break;
-      enforce_io_timeout();
+      if (await_all(&Job::finished, std::min({scan_at_ns - now_ns, enforce_io_timeout(), grace_left_ns()}))) break;
       continue;
     }
     if (has_helpers_) helpers_.scan(job_threads_);
@@ -85,15 +84,18 @@ void Run::supervise() {
   ended_ns_ = elapsed_ns();
 }
 
-void Run::enforce_io_timeout() {
-  if (options_.io_timeout_ns == kNever || control_->stop.happened()) return;
+uint64_t Run::enforce_io_timeout() {
+  if (options_.io_timeout_ns == kNever || control_->stop.happened()) return kNever;
+  uint64_t oldest_ns = 0;
   for (const std::shared_ptr<Job>& job : jobs_) {
     const std::optional<Outstanding> oldest = oldest_outstanding(*job);
-    if (oldest && oldest->age_ns > options_.io_timeout_ns) {
-      const int64_t offset = oldest->op == kSync ? -1 : static_cast<int64_t>(oldest->offset);
-      job->fail(Failure(kOpNames[oldest->op], ETIME, offset), *control_);
-    }
+    if (!oldest) continue;
+    oldest_ns = std::max(oldest_ns, oldest->age_ns);
+    if (oldest->age_ns < options_.io_timeout_ns) continue;
+    const int64_t offset = oldest->op == kSync ? -1 : static_cast<int64_t>(oldest->offset);
+    job->fail(Failure(kOpNames[oldest->op], ETIME, offset), *control_);
   }
+  return options_.io_timeout_ns - std::min(oldest_ns, options_.io_timeout_ns);
 }
 
 void Run::dismiss() {

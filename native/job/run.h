@@ -61,7 +61,8 @@ class Run {
  private:
   void start();
   void supervise();
-  void enforce_io_timeout();
+  // Returns how long it is until an I/O could next be overdue.
+  uint64_t enforce_io_timeout();
   void dismiss();
 
   // Waits until `event` has happened for every job, for at most `timeout_ns`. False if it has not.

@@ -30,6 +30,7 @@ std::optional<Gaps> gaps_by_extent_map(int fd, uint64_t offset, uint64_t end, ui
       at = std::clamp<uint64_t>(extent.fe_logical + extent.fe_length, from, end);
       gaps.holes -= at - from;
       if ((extent.fe_flags & FIEMAP_EXTENT_UNWRITTEN) != 0) gaps.unwritten += at - from;
+      if ((extent.fe_flags & FIEMAP_EXTENT_SHARED) != 0) gaps.shared += at - from;
     }
     if (at == before) break;
   }

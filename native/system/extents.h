@@ -7,10 +7,11 @@
 
 namespace iodyno {
 
-// Bytes of a range that the filesystem answers with zeros of its own.
+// Bytes of a range that a write would have to allocate. The first two sorts read as zeros, without the disk.
 struct Gaps {
   uint64_t holes = 0;
   uint64_t unwritten = 0;  // allocated, and never written
+  uint64_t shared = 0;     // with a copy or a snapshot
 };
 
 Gaps gaps_in(const Descriptor& file, uint64_t offset, uint64_t size);

@@ -89,6 +89,7 @@ TEST_CASE("a writer that was cut short may have gone further than it recorded") 
   Trail unsealed = kTrail;
   unsealed.sealed = false;
   CHECK(kind_of(block_of({8192, 3}), unsealed) == "sound");
+  CHECK(kind_of(with_tail_of(block_of({8192, 3}), block_of(kIdentity)), unsealed) == "sound");
   CHECK(kind_of(block_of({8192, 1}), unsealed) == "stale");
 }
 

@@ -35,7 +35,8 @@ struct [[gnu::may_alias]] Sector {
   uint32_t block_size;
   uint16_t jobs;
   uint16_t job;
-  std::array<uint8_t, 440> payload;
+  uint64_t least_settled;
+  std::array<uint8_t, 432> payload;
   uint64_t stamp;  // at the far end, so that a sector whose head is damaged is still known for ours
 };
 static_assert(sizeof(Sector) == kSector);
@@ -64,9 +65,11 @@ struct Census {
 
 Census take_census(std::span<const uint8_t> block, const Trail& trail, BlockIdentity identity) {
   const auto* sectors = reinterpret_cast<const Sector*>(block.data());
-  const bool went_further = !trail.sealed && static_cast<int32_t>(sectors[0].generation - identity.generation) > 0 &&
-                            sectors[0].stamp == trail.writing.stamp;
-  const uint32_t generation = went_further ? sectors[0].generation : identity.generation;
+  // A writer that was cut short may have begun the next write to this block, and got any part of the way.
+  const auto is_current = [&](const Sector& sector) {
+    const auto ahead = static_cast<int32_t>(sector.generation - identity.generation);
+    return sector.stamp == trail.writing.stamp && (trail.sealed ? ahead == 0 : ahead >= 0);
+  };
   Census census;
   bool last_was_foreign = false;
   with_sums(block, [&](size_t index, uint32_t sum) {
@@ -80,7 +83,7 @@ Census take_census(std::span<const uint8_t> block, const Trail& trail, BlockIden
       ++census.damaged;
     } else if (sector.offset != identity.offset + index * kSector) {
       census.meant_for = census.meant_for.value_or(sector.offset);
-    } else if (sector.stamp != trail.writing.stamp || sector.generation != generation) {
+    } else if (!is_current(sector)) {
       ++census.outdated;
     } else {
       ++census.current;
@@ -109,6 +112,7 @@ void SectorCodec::stamp(std::span<uint8_t> block, const Trail& trail, BlockIdent
   first.region_offset = writing.offset;
   first.region_blocks = writing.blocks;
   first.settled = trail.settled;
+  first.least_settled = trail.least_settled;
   first.block_size = writing.block_size;
   first.jobs = static_cast<uint16_t>(writing.jobs);
   first.job = static_cast<uint16_t>(trail.job);
@@ -138,7 +142,7 @@ bool SectorCodec::survey(std::span<const uint8_t> bytes, uint64_t offset,
       if (sector.version != kVersion || sector.offset != offset + at) return;
       const Writing writing{sector.stamp,      sector.seed, sector.region_offset,           sector.region_blocks,
                             sector.block_size, sector.jobs, (sector.flags & kPermuted) != 0};
-      found({writing, sector.job, sector.settled, (sector.flags & kSealed) != 0});
+      found({writing, sector.job, sector.settled, (sector.flags & kSealed) != 0, sector.least_settled});
     });
   }
   return all_known;

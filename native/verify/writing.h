@@ -19,8 +19,9 @@ struct Writing {
 struct Trail {
   Writing writing;
   uint32_t job = 0;
-  uint64_t settled = 0;  // its first this many writes had completed
-  bool sealed = false;   // and it made no more
+  uint64_t settled = 0;        // its first this many writes had completed
+  bool sealed = false;         // and it made no more
+  uint64_t least_settled = 0;  // in a seal: every job of the writing had settled at least this many
 };
 
 struct VerifySpec {

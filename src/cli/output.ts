@@ -1,4 +1,14 @@
-import { accessSync, constants, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  fstatSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { IodynoError } from '../contract/errors.js';
 import { oneOf } from '../workload/readers.js';
@@ -29,10 +39,16 @@ function cannotSave(path: string, why: string): IodynoError {
   );
 }
 
-// A pipe or /dev/null is written as it is: renaming over one would replace it.
+function isOpenAs(fd: number, path: string): boolean {
+  const [named, open] = [statSync(path, { throwIfNoEntry: false }), fstatSync(fd)];
+  return named?.ino === open.ino && named.dev === open.dev;
+}
+
+// These are appended to: renaming over a pipe, /dev/null or a log that the shell has open would replace it.
 function isStream(path: string): boolean {
   const status = statSync(path, { throwIfNoEntry: false });
-  return Boolean(status?.isFIFO() || status?.isCharacterDevice());
+  const isDescriptor = /^\/(dev|proc\/self)\/fd\//.test(path) || isOpenAs(1, path) || isOpenAs(2, path);
+  return Boolean(status && (isDescriptor || status.isFIFO() || status.isCharacterDevice()));
 }
 
 const resolved = (path: string): string =>
@@ -56,7 +72,7 @@ export function requireSavable(path: string, inputs: readonly string[]): void {
 export function saveAtomically(path: string, text: string): void {
   let draft: string | undefined;
   try {
-    if (isStream(path)) return writeFileSync(path, text);
+    if (isStream(path)) return writeFileSync(path, text, { flag: 'a' });
     const real = resolved(path);
     draft = join(dirname(real), `.iodyno-${process.pid}.draft`);
     writeFileSync(draft, text, {
@@ -92,9 +108,9 @@ export class Output {
     const chosen = format === undefined ? undefined : oneOf(['text', ...Object.keys(endings)])(format, '--format');
     const byEnding = Object.entries(endings).find(([, ending]) => output?.toLowerCase().endsWith(ending))?.[0];
     if (output !== undefined) requireSavable(output, inputs);
-    this.#path = output;
+    this.#path = output === undefined || isOpenAs(1, output) ? undefined : output;
     this.#saved = chosen ?? byEnding ?? (json ? 'json' : 'text');
-    this.#printed = json ? 'json' : output === undefined ? this.#saved : 'text';
+    this.#printed = json ? 'json' : this.#path === undefined ? this.#saved : 'text';
   }
 
   /** `toText` writes every format but JSON. */

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { IodynoError } from '../contract/errors.js';
 import type { RunOptions } from '../contract/options.js';
 import { isRecord } from '../workload/readers.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
@@ -19,7 +20,9 @@ export async function runOptionsOf(
   const config = flags.config === undefined ? {} : (await import('./config.js')).readConfig(flags.config);
   const inputs = flags.config === undefined ? [] : [flags.config];
   const flagged = (target: unknown): unknown => {
-    const full = targetWith(target, flags);
+    // Beside a path on the command line, --destroy-data is about that path, not about those in the config file.
+    const isMeant = paths.length === 0 || paths.includes(target as string);
+    const full = targetWith(target, isMeant ? flags : {});
     inputs.push(...pathsOf(full));
     return full;
   };
@@ -30,8 +33,12 @@ export async function runOptionsOf(
       ? paths.map((target) => ({ ...workload, target }))
       : [workload];
 
-  const workloads = [config.workload ?? {}]
-    .flat()
+  const configured = [config.workload ?? {}].flat();
+  if (paths.length > 0 && configured.every((workload) => isRecord(workload) && 'target' in workload)) {
+    const problem = `Every workload in ${flags.config} has a target of its own, so ${paths[0]} would not be used`;
+    throw new IodynoError('INVALID_OPTION', problem, 'Drop one or the other');
+  }
+  const workloads = configured
     .map((workload) => (isRecord(workload) ? applyFlags(command, WORKLOAD_FLAGS, workload) : workload))
     .flatMap(onEachPath)
     .map(withOwnTarget);

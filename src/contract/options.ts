@@ -123,7 +123,8 @@ export interface Supervision<P = Progress> {
   interval?: Duration;
   /** Fails the run when one I/O takes longer than this. */
   ioTimeout?: Duration;
-  onProgress?: (progress: P) => void;
+  /** If it throws or rejects, the run ends with its error. */
+  onProgress?: (progress: P) => unknown;
 }
 
 export interface RunOptions<

@@ -133,6 +133,8 @@ export interface ReadBack {
   jobs: number;
   /** False if the writer was cut short: only writes known to have completed were checked. */
   sealed: boolean;
+  /** False if a stop or an I/O error ended the reading early. */
+  complete: boolean;
   /** How many were checked. */
   blocks: number;
   durationNs: number;
@@ -146,6 +148,8 @@ export interface Verification {
   schemaVersion: 1;
   target: TargetInfo;
   ok: boolean;
+  /** Older writings that were not checked, because a newer one overlaps their region. */
+  superseded: number;
   writings: ReadBack[];
 }
 

@@ -77,9 +77,12 @@ export const findingLines = (findings: readonly Finding[]): string[] => findings
 
 export function readBackLines(readBack: ReadBack, mostNamed: number): string[] {
   const { blocks, blockSize, badBlockCount, badBlocks, durationNs } = readBack;
+  const inRegion = readBack.size / blockSize;
+  const checked =
+    blocks < inRegion ? `${count(blocks)} of the region's ${plural(inRegion, 'block')}` : plural(blocks, 'block');
   const named = badBlocks.slice(0, mostNamed);
   return [
-    `verify: ${plural(blocks, 'block')} of ${size(blockSize)} read back in ${time(durationNs)}, ${badBlockCount === 0 ? 'all sound' : `${count(badBlockCount)} bad`}`,
+    `verify: ${checked} of ${size(blockSize)} read back in ${time(durationNs)}, ${badBlockCount === 0 ? 'all sound' : `${count(badBlockCount)} bad`}${readBack.complete ? '' : ', before the reading was cut short'}`,
     ...named.map(
       ({ kind, offset, meantFor }) =>
         `  offset ${offset}: ${kind}${meantFor === null ? '' : `, meant for offset ${meantFor}`}`,

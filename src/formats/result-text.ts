@@ -44,7 +44,11 @@ export function workloadBlocks(workload: WorkloadResult): string[][] {
       `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
     ],
     figuresTable(workload),
-    verify ? readBackLines(verify, 20) : [],
+    verify
+      ? readBackLines(verify, 20)
+      : settings.verify
+        ? ['verify: nothing was read back, since the run ended early']
+        : [],
   ];
 }
 

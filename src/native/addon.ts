@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
+import { IodynoError } from '../contract/errors.js';
 import type { EngineName } from '../contract/options.js';
 import { loadAddon } from './load.js';
 import type { Backend, BlockingOperations, InstantOperations, NativeFailure, Reply } from './operations.js';
@@ -31,7 +32,16 @@ export function errnoName(errno: number): string | null {
   return OWN_NAMES[errno] ?? getSystemErrorName(-errno).replace(/^Unknown system error -/, 'errno ');
 }
 
+export function tooManyThreads(errno: string | null): IodynoError {
+  const remedy = "Lower jobs, or raise ulimit -u or the cgroup's pids.max";
+  return new IodynoError('RESOURCE_LIMIT', `No more threads could be started (${errno})`, remedy);
+}
+
+const isShortOfThreads = (reply: Reply): reply is { failure: NativeFailure & { call: 'pthread_create' } } =>
+  'failure' in reply && reply.failure.call === 'pthread_create';
+
 function unwrap(reply: Reply): unknown {
+  if (isShortOfThreads(reply)) throw tooManyThreads(errnoName(reply.failure.errno));
   if ('failure' in reply) throw new SystemFailure(reply.failure);
   if ('defect' in reply) throw new Error(`iodyno has a bug: ${reply.defect}`);
   return reply.value;
@@ -58,7 +68,12 @@ function operationsOf(backend: Backend): Operations {
   return {
     now: (name, argument) => unwrap(backend.now(name, argument)) as never,
     async later(name, argument, halt, onLate) {
-      const reply = backend.later(name, argument).then(unwrap) as Promise<never>;
+      // Tidying up has to happen, even if it must be on this thread.
+      const tidyHere = (answer: Reply): Reply =>
+        isShortOfThreads(answer) && (name === 'close' || name === 'dropRun')
+          ? backend.now(name as never, argument)
+          : answer;
+      const reply = backend.later(name, argument).then((answer) => unwrap(tidyHere(answer))) as Promise<never>;
       let timer: NodeJS.Timeout | undefined;
       let giveUp!: () => void;
       const abandoned = new Promise<never>((_, reject) => {

@@ -40,6 +40,8 @@ export interface Handle {
 export interface Examination {
   holes: number;
   unwritten: number;
+  /** With a copy or a snapshot. */
+  shared: number;
   cachedShare: number | null;
 }
 

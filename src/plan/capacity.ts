@@ -7,7 +7,7 @@ import { isInMemory, type Machine } from './site.js';
 /** What is left free for the rest of the machine. */
 const reserveOf = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
 
-function requireMemory(needed: number, what: string, remedy: string, { system }: Machine): void {
+export function requireMemory(needed: number, what: string, remedy: string, { system }: Machine): void {
   const { availableBytes } = system.memory;
   if (needed <= availableBytes / 2) return;
   const limit =

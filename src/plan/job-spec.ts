@@ -39,6 +39,8 @@ export interface Trail {
   settled: number;
   /** And it made no more. */
   sealed: boolean;
+  /** In a seal: every job of the writing had settled at least this many. It speaks for a job whose own seal is lost. */
+  leastSettled: number;
 }
 
 /** One thread's orders. Every face compiles to a list of these. */

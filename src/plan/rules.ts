@@ -81,6 +81,9 @@ const verifiable: Rule = (settings) => {
   if (settings.distribution !== null && settings.distribution !== 'permutation') {
     refuse('a distribution that repeats blocks', "Use distribution: 'permutation'");
   }
+  if (typeof settings.data === 'object' && settings.data?.dedupePercent) {
+    refuse('duplicate blocks, since each says where it belongs', 'Drop dedupePercent');
+  }
   requireMultiples(settings, 512, 'verify');
 };
 

@@ -4,7 +4,7 @@ import type { Layout } from '../contract/options.js';
 import type { Settings } from '../contract/result.js';
 import { invalid } from '../workload/readers.js';
 import type { TargetRequest } from '../workload/target.js';
-import { changesData, type Request } from '../workload/workload.js';
+import { changesData, isRandom, type Request } from '../workload/workload.js';
 import { requireBuffers, requireSpace } from './capacity.js';
 import { bytesWrittenBy } from './cost.js';
 import { requireOneKindOfThread } from './node-fs-limits.js';
@@ -25,6 +25,8 @@ export interface FilePlan {
   writable: boolean;
   layout: Layout;
   data: Settings['data'];
+  /** Some workload writes data other than the default, random kind. */
+  isShaped: boolean;
   /** Layout goes from here to `size`. */
   layoutFrom: number;
   /** How much of the filesystem's free space it may take. */
@@ -33,22 +35,24 @@ export interface FilePlan {
 
 const THOROUGHNESS: readonly Layout[] = ['written', 'allocated', 'none'];
 
-function actionFor({ role, existing }: Site, size: number, layout: Layout): FilePlan['action'] {
+function actionFor({ role, existing }: Site, size: number, layout: Layout, isShaped: boolean): FilePlan['action'] {
   if (!existing) return 'create';
   if (role !== 'kept') return size > existing.size ? 'extend' : 'use';
   const isFit = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
-  return existing.size >= size && isFit ? 'use' : 'replace';
+  // Zeros that an earlier run left would flatter storage that compresses.
+  return existing.size >= size && isFit && (isShaped || !existing.isShaped) ? 'use' : 'replace';
 }
 
 function planFile(site: Site, users: readonly Settings[]): FilePlan {
   const needed = Math.max(...users.map(({ offset, size }) => offset + size));
   const layout = THOROUGHNESS.find((one) => users.some((user) => user.layout === one)) ?? 'written';
-  const action = actionFor(site, needed, layout);
+  const isShaped = users.some(({ data }) => data !== null && data !== 'random');
+  const action = actionFor(site, needed, layout, isShaped);
   const before = action === 'create' || action === 'replace' ? null : site.existing;
   const layoutFrom = before?.size ?? 0;
   const size = Math.max(needed, layoutFrom);
   const reserved = layout === 'none' ? 0 : size - layoutFrom;
-  const holes = (before?.holes ?? 0) + (size - layoutFrom - reserved);
+  const holes = (before ? before.holes + before.shared : 0) + (size - layoutFrom - reserved);
   const writers = users.filter((user) => bytesWrittenBy(user) > 0);
   const filled = writers.reduce((sum, user) => sum + Math.min(user.size, bytesWrittenBy(user)), 0);
   const freed = action === 'replace' && site.existing ? site.existing.size - site.existing.holes : 0;
@@ -59,9 +63,17 @@ function planFile(site: Site, users: readonly Settings[]): FilePlan {
     writable: action !== 'use' || users.some(changesData),
     layout,
     data: users[0]?.data ?? 'random',
+    isShaped,
     layoutFrom,
     newBytes: reserved + Math.min(holes, filled) - freed,
   };
+}
+
+/** With no block size of its own, a sequential pass gets the largest that leaves no tail of the region out. */
+function covering(request: Request, offset: number, size: number): Request {
+  const fitting = [20, 19, 18, 17, 16, 15, 14, 13, 12].map((power) => 2 ** power).find((block) => size % block === 0);
+  const blockSize = request.blockSize ?? (isRandom(request.pattern) ? null : (fitting ?? 4096));
+  return { ...request, offset, size, blockSize };
 }
 
 function requireUndisturbedVerify(workloads: readonly PlannedWorkload[]): void {
@@ -149,7 +161,7 @@ export class Schedule {
       const end = Math.max(...measured.map(({ settings }) => settings.offset + settings.size));
       const start = Math.min(...measured.map(({ settings }) => settings.offset));
       const inherits = request.size === null && request.offset === 0 && measured.length > 0;
-      const placed = inherits ? { ...request, offset: start, size: end - start } : request;
+      const placed = inherits ? covering(request, start, end - start) : request;
       const resolved = resolveSettings(placed, slot?.site ?? null, machine);
       // How scratch is made is the measurement's choice.
       resolved.settings.layout = measured[0]?.settings.layout ?? resolved.settings.layout;

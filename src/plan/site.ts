@@ -9,8 +9,8 @@ export interface Site {
   info: TargetInfo;
   /** The folder for scratch, else the file or device. */
   path: string;
-  /** The bytes that are there already; null if the file is yet to be made. */
-  existing: { size: number; holes: number; unwritten: number } | null;
+  /** The bytes that are there already; null if the file is yet to be made. `isShaped` is from kept scratch's mark. */
+  existing: { size: number; holes: number; unwritten: number; shared: number; isShaped?: boolean } | null;
   /** Null for a device, or a filesystem that does not say. */
   space: { key: string; freeBytes: number; capacityBytes: number } | null;
 }

@@ -77,8 +77,9 @@ export function writingOf(settings: Settings, stamp: number): Writing {
   };
 }
 
-// A large odd step, so that runs with neighbouring seeds share no job's sequence.
-const seedOfJob = (seed: number, job: number): number => (seed % 2 ** 52) + job * 1_000_000_000_039;
+// Large steps, so that no two jobs share a sequence, in one run or in runs with neighbouring seeds.
+const seedOfJob = (seed: number, group: number, job: number): number =>
+  (seed % 2 ** 52) + job * 1_000_000_000_039 + group * 100_000_007;
 
 /** `stamp` marks verified writes as this run's. */
 export function jobsOf(settings: Settings, file: number | null, group: number, stamp: number): JobSpec[] {
@@ -112,9 +113,9 @@ export function jobsOf(settings: Settings, file: number | null, group: number, s
     regions: [
       { file, ...(settings.sharing === 'split' ? partOf(settings, unit, jobs, job) : partOf(settings, unit, 1, 0)) },
     ],
-    seed: seedOfJob(settings.seed, job),
+    seed: seedOfJob(settings.seed, group, job),
     arrival: { poisson: settings.rate?.arrival === 'poisson', phase: job / jobs },
     limits: limitsOf(settings, job),
-    verify: writing && { mode: 'stamp', trail: { writing, job, settled: 0, sealed: false } },
+    verify: writing && { mode: 'stamp', trail: { writing, job, settled: 0, sealed: false, leastSettled: 0 } },
   }));
 }

@@ -10,6 +10,7 @@ export class Course {
   /** 0 once the job is to issue no more, for whatever reason. */
   iosLeft = Infinity;
   bytesLeft = Infinity;
+  lastIssueNs = 0;
   readonly #orders: Orders;
   readonly #control: Control;
   readonly #state: JobState;
@@ -18,6 +19,7 @@ export class Course {
   #closeAccount = (): typeof NO_ACCOUNT => NO_ACCOUNT;
   #nextEventNs = 0;
   #warmAtNs = 0;
+  #behindNs = 0;
   #deadlineNs = Infinity;
   #halt: { atNs: number; withheldIos: number; cutShort: boolean } | null = null;
 
@@ -50,11 +52,23 @@ export class Course {
     this.#stop.wait(Math.min(this.pacer.dueNs, this.#nextEventNs) - nowNs);
   }
 
-  finish(nowNs: number): void {
+  /** Once the last I/O has ended. A job that used up its count is behind only by how late it issued the last one. */
+  closeSchedule(nowNs: number): void {
+    if (!this.isCounting || !this.pacer.isActive) return;
+    this.#behindNs = Math.max(0, (this.#halt?.withheldIos ? this.#halt.atNs : this.lastIssueNs) - this.pacer.dueNs);
+    this.#recordUnissued(this.#behindNs, nowNs);
+  }
+
+  finish(clock: () => number): void {
+    // N I/Os at a rate take N gaps. Ending on the last one would report more than the cap.
+    const paidUpNs = this.pacer.dueNs - this.pacer.staggerNs;
+    let nowNs = clock();
+    while (!this.#halt && nowNs < paidUpNs) {
+      this.#stop.wait(Math.min(paidUpNs, this.#nextEventNs) - nowNs);
+      this.keepUp((nowNs = clock()));
+    }
     const account = this.#closeAccount();
-    const isPaced = this.isCounting && this.pacer.isActive;
-    const behindNs = isPaced ? Math.max(0, (this.#halt?.atNs ?? nowNs) - this.pacer.dueNs) : 0;
-    this.#recordUnissued(behindNs, nowNs);
+    const behindNs = this.#behindNs;
     this.#closeInterval();
     this.post({ outcome: { endNs: nowNs, cutShort: this.#halt?.cutShort ?? false, behindNs, ...account } });
   }

@@ -100,5 +100,5 @@ export function examine(fd: number, { offset, size }: Range): Examination {
     const length = fs.readSync(fd, sample, 0, sample.length, offset + Math.floor(((i + 0.5) * size) / SAMPLES));
     if (sample.subarray(0, length).every((byte) => byte === 0)) empty++;
   }
-  return { holes: Math.round((size * empty) / SAMPLES), unwritten: 0, cachedShare: null };
+  return { holes: Math.round((size * empty) / SAMPLES), unwritten: 0, shared: 0, cachedShare: null };
 }

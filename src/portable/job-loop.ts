@@ -51,8 +51,9 @@ export class JobLoop {
         nowNs = this.#clock();
       }
     }
+    course.closeSchedule(this.#clock());
     if (this.#sync.atEnd && !stop.isRaised) this.#flush();
-    course.finish(this.#clock());
+    course.finish(this.#clock);
   }
 
   /** Makes the next I/O, and gives the time at which it ended. It counts where it began: in the warm-up or after. */
@@ -73,6 +74,7 @@ export class JobLoop {
     course.iosLeft = course.bytesLeft > 0 ? course.iosLeft - 1 : 0;
 
     const issuedNs = this.#announce(op, offset);
+    course.lastIssueNs = issuedNs;
     const failure = this.#move(this.#fds[region]!, op, offset, length);
     const nowNs = this.#settle(failure);
     if (failure) return nowNs;

@@ -6,6 +6,8 @@ export class Pacer {
   readonly isActive: boolean;
   /** Without a rate, always 0. */
   dueNs = 0;
+  /** How far this job's schedule is set back, so that the jobs arrive evenly together. */
+  staggerNs = 0;
   readonly #nsPerIo: number;
   readonly #nsPerByte: number;
   readonly #arrival: JobSpec['arrival'];
@@ -28,7 +30,8 @@ export class Pacer {
   }
 
   restart(atNs: number, meanLength: number): void {
-    if (this.isActive) this.dueNs = atNs + this.#arrival.phase * this.meanGapNs(meanLength);
+    this.staggerNs = this.#arrival.phase * this.meanGapNs(meanLength);
+    if (this.isActive) this.dueNs = atNs + this.staggerNs;
   }
 
   issued(length: number): void {

@@ -88,7 +88,7 @@ export class Run {
   }
 
   async #awaitAll(isThere: (job: Job) => boolean): Promise<void> {
-    const watchMs = Math.min(Math.max(this.#ioTimeoutNs / 4e6, 1), LONGEST_WATCH_MS);
+    const watchMs = Math.min(Math.max(this.#ioTimeoutNs / 50e6, 1), LONGEST_WATCH_MS);
     const watch = setInterval(() => this.#onChange(), watchMs);
     while (!this.#jobs.every(isThere) && this.#clock() < this.#giveUpAtNs) {
       await new Promise<void>((resolve) => (this.#onChange = resolve));

@@ -26,6 +26,6 @@ export interface Measurement {
   /** What each disk served meanwhile, for anyone. */
   diskTraffic: ReadonlyMap<string, DeviceCounters>;
   throttledNs: number;
-  /** Whether the kernel counts the bytes that each thread moves to and from storage. */
+  /** Whether the kernel counts the bytes that each thread moves to and from storage, and lets us read that. */
   hasIoAccounting: boolean;
 }

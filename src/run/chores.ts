@@ -20,23 +20,30 @@ export interface Workbench {
   supervisor: Supervisor;
 }
 
-/** Runs jobs that are not the measurement. Nobody chose their engine, so one that is refused gives way to sync. */
-export async function runChore(
-  bench: Workbench,
-  phase: Phase,
-  jobsFor: (access: Access) => JobSpec[],
-): Promise<JobReport[]> {
+type Chore = [bench: Workbench, phase: Phase, jobsFor: (access: Access) => JobSpec[]];
+
+/**
+ * Runs jobs that are not the measurement. `ending` is what cut them short, if anything did. Nobody chose their engine,
+ * so one that is refused gives way to sync.
+ */
+export function attemptChore(
+  ...[bench, phase, jobsFor]: Chore
+): Promise<{ reports: JobReport[]; ending: Error | null }> {
   const { handle, site, machine, supervisor } = bench;
   const best = accessTo(0, site, machine);
-  const attempt = async (access: Access): Promise<JobReport[]> => {
+  const attempt = async (access: Access): ReturnType<typeof attemptChore> => {
     const jobs = jobsFor(access);
-    if (jobs.length === 0) return [];
+    if (jobs.length === 0) return { reports: [], ending: null };
     const { reports } = await launch(jobs, [handle], phase, supervisor);
     const failure = firstFailure(jobs, reports, () => site.info);
     if (failure?.unavailable && access.engine !== 'sync') return attempt({ ...access, engine: 'sync' });
-    if (failure) throw failure.error;
-    if (supervisor.halt.aborted) throw new Halted();
-    return reports;
+    return { reports, ending: failure?.error ?? (supervisor.halt.aborted ? new Halted() : null) };
   };
   return attempt(handle.facts.direct === false ? { ...best, alignment: null } : best);
+}
+
+export async function runChore(...chore: Chore): Promise<JobReport[]> {
+  const { reports, ending } = await attemptChore(...chore);
+  if (ending) throw ending;
+  return reports;
 }

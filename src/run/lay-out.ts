@@ -20,11 +20,12 @@ export async function openFile(handles: Handles, place: Place, { action, writabl
 
 /** Gives the file its size and contents, and then, if it is new and to be kept, its name. */
 export async function layOut(bench: Workbench, place: Place, plan: FilePlan): Promise<void> {
-  const { action, size, layout, layoutFrom } = plan;
+  const { action, size, layout, layoutFrom, isShaped } = plan;
   const { handles, handle } = bench;
   const { file } = handle;
   const { path, role } = place;
-  if (action === 'use') return;
+  const needsMark = role === 'kept' && (action !== 'use' || (isShaped && !place.existing?.isShaped));
+  if (action === 'use') return needsMark ? writeMark(handles, handle, { size, isShaped }, path) : undefined;
   if (action === 'replace') {
     await handles.act('remove', { folder: place.folder!.file, file: place.found!.file, name: basename(path) }, path);
     await handles.close([place.found!.file]);
@@ -40,11 +41,10 @@ export async function layOut(bench: Workbench, place: Place, plan: FilePlan): Pr
   }
   if (layout === 'written')
     await runChore(bench, 'layout', (access) => layoutJobs(access, layoutFrom, size, dataOf(plan.data)));
-  if (role === 'kept') await writeMark(handles, handle, size, path);
+  if (needsMark) await writeMark(handles, handle, { size, isShaped }, path);
   // Whatever went through the page cache must not be found there by the first reads.
   const wasBuffered = layout === 'written' && (handle.facts.direct !== true || size % 2 ** 20 !== 0 || layoutFrom > 0);
-  if (wasBuffered || role === 'kept')
-    await handles.act('evict', { file, offset: layoutFrom, size: size - layoutFrom }, path);
+  if (wasBuffered) await handles.act('evict', { file, offset: layoutFrom, size: size - layoutFrom }, path);
   if (role === 'scratch' || action === 'extend') return;
 
   await handles.act('publish', { file }, path).catch((error: unknown) => {

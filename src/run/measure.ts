@@ -11,10 +11,11 @@ import { buildResult } from '../result/build.js';
 import type { MeasuredWorkload } from '../result/measurement.js';
 import { Timeline } from '../result/timeline.js';
 import type { Host } from '../target/machine.js';
+import { changesData, sharesOf } from '../workload/workload.js';
 import { Halted, type Workbench } from './chores.js';
 import { firstFailure } from './job-failures.js';
 import { launch } from './launch.js';
-import { checkAndSeal, freshStamp, verifyFailed } from './read-back.js';
+import { freshStamp, readBack, seal, trailsOf, verifyFailed } from './read-back.js';
 import type { Supervisor } from './supervisor.js';
 import { watchSurroundings } from './surroundings.js';
 
@@ -43,15 +44,28 @@ async function examine(bench: Workbench | undefined, { settings }: PlannedWorklo
   return bench.handles.act('examine', { file: bench.handle.file, offset, size, cache: !direct }, bench.site.path);
 }
 
-// Reads meet the new end by themselves, but writes would quietly grow the file again.
-async function requireWhole(bench: Workbench, { planned: { settings } }: MeasuredWorkload): Promise<void> {
-  if (bench.site.role !== 'file' && bench.site.role !== 'kept') return;
-  const { path } = bench.site;
+// Reads meet the new end by themselves, but writes quietly grow the file again, and leave holes behind them.
+async function requireWhole(
+  bench: Workbench,
+  { planned, before }: MeasuredWorkload,
+  isTrimmed: boolean,
+): Promise<void> {
+  const { role, path } = bench.site;
+  if ((role !== 'file' && role !== 'kept') || !changesData(planned.settings)) return;
+  const refuse = (sign: string): never => {
+    throw new IodynoError(
+      'TARGET_TRUNCATED',
+      `${path} was cut short during the run: ${sign}`,
+      'Keep other programs away from it',
+    );
+  };
   const size = await bench.handles.act('sizeOf', { file: bench.handle.file }, path);
-  const end = settings.offset + settings.size;
-  if (size >= end) return;
-  const problem = `${path} was cut short during the run: it holds ${exactSize(size)}, and the region ends at ${exactSize(end)}`;
-  throw new IodynoError('TARGET_TRUNCATED', problem, 'Keep other programs away from it');
+  const end = planned.settings.offset + planned.settings.size;
+  if (size < end) refuse(`it holds ${exactSize(size)}, and the region ends at ${exactSize(end)}`);
+  // Some filesystems turn zeros into holes, and looking at buffered writes would flush them.
+  if (isTrimmed || planned.settings.data !== 'random' || !planned.settings.direct || !before) return;
+  const holes = (await examine(bench, planned))?.holes ?? 0;
+  if (holes > before.holes) refuse(`it has ${exactSize(holes - before.holes)} of new holes`);
 }
 
 async function inspectAfterwards(
@@ -59,16 +73,19 @@ async function inspectAfterwards(
   stamps: readonly number[],
   { benches }: Stage,
 ): Promise<void> {
-  let failure: IodynoError | null = null;
   for (const [group, workload] of workloads.entries()) {
     const { settings, file } = workload.planned;
     const bench = benches[file ?? -1];
-    if (bench) await requireWhole(bench, workload);
-    if (!bench || !settings.verify) continue;
-    workload.readBack = await checkAndSeal(bench, writingOf(settings, stamps[group]!), workload.reports);
-    if (workload.readBack.badBlockCount > 0) failure ??= verifyFailed(workload.readBack, bench.site.path);
+    if (!bench) continue;
+    const isTrimmed = workloads.some(({ planned }) => planned.file === file && sharesOf(planned.settings).trim > 0);
+    await requireWhole(bench, workload, isTrimmed);
+    if (!settings.verify) continue;
+    const trails = trailsOf(writingOf(settings, stamps[group]!), workload.reports);
+    const { found, ending } = await readBack(bench, trails);
+    workload.readBack = found;
+    if (ending) throw ending;
+    await seal(bench, trails, found);
   }
-  if (failure) throw failure;
 }
 
 /** The result of a run that was stopped before it measured anything. */
@@ -143,6 +160,9 @@ export async function measure(
     else if (isHalt(thrown)) status = 'stopped';
     else throw thrown;
   }
+  // Bad data outranks whatever else went wrong while it was being found.
+  const spoilt = workloads.find((workload) => workload.readBack?.badBlockCount);
+  if (spoilt) error = verifyFailed(spoilt.readBack!, spoilt.target.path!);
   const result = await buildResult({
     status: error ? 'failed' : status,
     startedAt,

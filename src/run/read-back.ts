@@ -5,7 +5,7 @@ import type { JobReport } from '../native/operations.js';
 import { type Access, checkJob, sealJob } from '../plan/chore-jobs.js';
 import type { JobSpec, Trail, Writing } from '../plan/job-spec.js';
 import { durationOf, spanOf, sumOf } from '../result/totals.js';
-import { runChore, type Workbench } from './chores.js';
+import { attemptChore, runChore, type Workbench } from './chores.js';
 
 let lastStamp = 0;
 
@@ -23,13 +23,18 @@ export async function evict({ handles, handle, site }: Workbench, offset: number
 const evictWriting = (bench: Workbench, { offset, blocks, blockSize }: Writing): Promise<void> =>
   evict(bench, offset, blocks * blockSize);
 
-/** `trails` has one entry for each job of one writing. */
-export async function readBack(bench: Workbench, trails: readonly Trail[]): Promise<ReadBack> {
+/** `trails` has one entry for each job of one writing. What was found is kept, even if `ending` cut the reading short. */
+export async function readBack(
+  bench: Workbench,
+  trails: readonly Trail[],
+): Promise<{ found: ReadBack; ending: Error | null }> {
   const { writing } = trails[0]!;
   await evictWriting(bench, writing);
-  const reports = await runChore(bench, 'verify', (access) => trails.map((trail) => checkJob(access, trail)));
+  const { reports, ending } = await attemptChore(bench, 'verify', (access) =>
+    trails.map((trail) => checkJob(access, trail)),
+  );
   const findings = reports.flatMap((report) => report.findings ?? []);
-  return {
+  const found = {
     writtenAt: new Date(writing.stamp / 1000).toISOString(),
     seed: writing.seed,
     offset: writing.offset,
@@ -37,6 +42,7 @@ export async function readBack(bench: Workbench, trails: readonly Trail[]): Prom
     blockSize: writing.blockSize,
     jobs: writing.jobs,
     sealed: trails.every((trail) => trail.sealed),
+    complete: ending === null,
     blocks: reports.reduce((sum, report) => sum + sumOf(report, 'count'), 0),
     durationNs: durationOf({ window: reports.map((report) => report.window).reduce(spanOf) }),
     badBlockCount: findings.reduce((sum, { badCount }) => sum + badCount, 0),
@@ -49,25 +55,26 @@ export async function readBack(bench: Workbench, trails: readonly Trail[]): Prom
       }))
       .toSorted((a, b) => a.offset - b.offset),
   };
+  return { found, ending };
 }
 
-/** Reads back what the jobs have just written, then records in each one's first block how far it got. */
-export async function checkAndSeal(
-  bench: Workbench,
-  writing: Writing,
-  reports: readonly JobReport[],
-): Promise<ReadBack> {
-  const trails = reports.map((report, job) => ({ writing, job, settled: report.findings?.writes ?? 0, sealed: true }));
-  const found = await readBack(bench, trails);
-  // A seal on a bad block would wipe out the evidence.
-  const bad = new Set(found.badBlocks.map(({ offset }) => offset));
+/** How far each job of a run that has just ended got. */
+export function trailsOf(writing: Writing, reports: readonly JobReport[]): Trail[] {
+  const writes = reports.map((report) => report.findings?.writes ?? 0);
+  // The seal is a job's first write, if it made none.
+  const leastSettled = Math.max(Math.min(...writes), 1);
+  return writes.map((settled, job) => ({ writing, job, settled, sealed: true, leastSettled }));
+}
+
+/** Records each trail in its job's first block, unless that is bad: the seal would wipe out the evidence. */
+export async function seal(bench: Workbench, trails: readonly Trail[], { badBlocks }: ReadBack): Promise<void> {
+  const bad = new Set(badBlocks.map(({ offset }) => offset));
   const sealsFor = (access: Access): JobSpec[] =>
     trails
       .map((trail) => sealJob(access, { ...trail, settled: Math.max(trail.settled, 1) }))
       .filter(({ regions }) => !bad.has(regions[0]!.offset));
   await runChore(bench, 'verify', sealsFor);
-  await evictWriting(bench, writing);
-  return found;
+  await evictWriting(bench, trails[0]!.writing);
 }
 
 export function verifyFailed({ badBlocks, badBlockCount, blocks }: ReadBack, path: string): IodynoError {

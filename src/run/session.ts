@@ -17,7 +17,7 @@ import type { Supervisor } from './supervisor.js';
 
 /** Gives `work` a way to open files, and closes them all afterwards. */
 export async function withHandles<T>(supervisor: Supervisor, work: (handles: Handles) => Promise<T>): Promise<T> {
-  const handles = new Handles(supervisor.halt);
+  const handles = new Handles(supervisor.halt, supervisor.ioTimeoutNs);
   try {
     return await work(handles);
   } catch (error) {

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import type { TargetInfo } from '../contract/system.js';
 import type { Measurement } from '../result/measurement.js';
 import { type DeviceCounters, readDeviceCounters } from '../target/device.js';
+import { readText } from '../target/kernel-files.js';
 import type { Host } from '../target/machine.js';
 
 export type Surroundings = Pick<Measurement, 'diskTraffic' | 'throttledNs' | 'hasIoAccounting'>;
@@ -22,6 +22,10 @@ export function watchSurroundings({ cgroup, system }: Host, targets: readonly Ta
         writtenBytes: last.writtenBytes - first.writtenBytes,
       });
     }
-    return { diskTraffic, throttledNs: throttledNs() - throttledBefore, hasIoAccounting: existsSync('/proc/self/io') };
+    return {
+      diskTraffic,
+      throttledNs: throttledNs() - throttledBefore,
+      hasIoAccounting: readText('/proc/self/io') !== null,
+    };
   };
 }

@@ -2,6 +2,7 @@ import { IodynoError } from '../contract/errors.js';
 import type { VerifyOptions } from '../contract/options.js';
 import type { ReadBack, Verification } from '../contract/result.js';
 import { exactSize } from '../contract/words.js';
+import { requireMemory } from '../plan/capacity.js';
 import { surveyJobs } from '../plan/chore-jobs.js';
 import type { Range, Trail, Writing } from '../plan/job-spec.js';
 import { beyondNodeFs } from '../plan/node-fs-limits.js';
@@ -19,20 +20,20 @@ import { Supervisor } from './supervisor.js';
 const endOf = ({ offset, blocks, blockSize }: Writing): number => offset + blocks * blockSize;
 
 // The description comes from the disk, and is about to size buffers and threads.
-function isPlausible({ writing, job, settled }: Trail): boolean {
+function isPlausible({ writing, job, settled, leastSettled }: Trail): boolean {
   const { blockSize, blocks, jobs, offset, stamp, seed } = writing;
   const isSized = blockSize > 0 && blockSize <= LIMITS.blockBytes && blockSize % 512 === 0 && offset % 512 === 0;
   return (
     isSized &&
     job < jobs &&
     jobs <= Math.min(blocks, LIMITS.jobs) &&
-    [endOf(writing), stamp, seed, settled].every(Number.isSafeInteger) &&
+    [endOf(writing), stamp, seed, settled, leastSettled].every(Number.isSafeInteger) &&
     stamp < 8e15
   );
 }
 
 /** The newest writings that no newer one overlaps, each with a trail for every job. */
-export function latestWritings(found: readonly Trail[]): Trail[][] {
+function latestWritings(found: readonly Trail[]): { latest: Trail[][]; superseded: number } {
   const byStamp = new Map<number, Trail[]>();
   for (const trail of found.filter(isPlausible)) {
     if (!byStamp.has(trail.writing.stamp)) byStamp.set(trail.writing.stamp, []);
@@ -40,11 +41,10 @@ export function latestWritings(found: readonly Trail[]): Trail[][] {
   }
   const newestFirst = [...byStamp.values()].toSorted((a, b) => b[0]!.writing.stamp - a[0]!.writing.stamp);
   const writings = newestFirst.map((trails) => trails[0]!.writing);
-  return newestFirst.flatMap((trails, i) => {
+  const latest = newestFirst.flatMap((trails, i) => {
     const writing = writings[i]!;
     if (writings.slice(0, i).some((newer) => newer.offset < endOf(writing) && writing.offset < endOf(newer))) return [];
-    // Seals are written together: if there is one, every job wrote at least its first block.
-    const least = trails.some((trail) => trail.sealed) ? 1 : 0;
+    const leastSettled = Math.max(...trails.map((trail) => trail.leastSettled));
     const furthest = new Map(
       trails
         .toSorted((a, b) => a.settled - b.settled || Number(a.sealed) - Number(b.sealed))
@@ -54,14 +54,16 @@ export function latestWritings(found: readonly Trail[]): Trail[][] {
       Array.from({ length: writing.jobs }, (_, job) => ({
         writing,
         job,
-        settled: Math.max(furthest.get(job)?.settled ?? 0, least),
+        settled: Math.max(furthest.get(job)?.settled ?? 0, leastSettled),
+        leastSettled,
         sealed: furthest.get(job)?.sealed ?? false,
       })),
     ];
   });
+  return { latest, superseded: writings.length - latest.length };
 }
 
-async function findWritings(bench: Workbench, { offset, size }: Range): Promise<Trail[][]> {
+async function findWritings(bench: Workbench, { offset, size }: Range): Promise<ReturnType<typeof latestWritings>> {
   const { path } = bench.site;
   if (bench.machine.unavailable.sync) throw beyondNodeFs('verify', bench.machine);
   await evict(bench, offset, size);
@@ -95,17 +97,27 @@ export async function verify(options: VerifyOptions): Promise<Verification> {
       if (!existing?.size)
         throw nothingToVerify(path, site.role === 'scratch' ? 'is a folder' : existing ? 'is empty' : 'does not exist');
       const bench = { handle: await openExisting(handles, site, false, false), site, handles, machine, supervisor };
-      const found = await findWritings(bench, resolveRegion(read, { ...site, role: 'file' }, false));
-      if (found.length === 0) throw nothingToVerify(path, 'holds no block that was written with verify');
+      const { latest, superseded } = await findWritings(bench, resolveRegion(read, { ...site, role: 'file' }, false));
+      if (latest.length === 0) throw nothingToVerify(path, 'holds no block that was written with verify');
 
       const writings: ReadBack[] = [];
-      for (const trails of found) {
-        const end = endOf(trails[0]!.writing);
+      for (const trails of latest) {
+        const { writing } = trails[0]!;
+        const end = endOf(writing);
+        requireMemory(
+          writing.blockSize * writing.jobs,
+          'A block for each job',
+          'Check it on a larger machine',
+          machine,
+        );
         if (end > existing.size) {
           const problem = `${path} holds ${exactSize(existing.size)}, but was written up to ${exactSize(end)}`;
           throw new IodynoError('TARGET_TRUNCATED', problem, 'The rest is lost: find out what cut it short');
         }
-        writings.push(await readBack(bench, trails));
+        const { found, ending } = await readBack(bench, trails);
+        if (ending && found.badBlockCount === 0) throw ending;
+        writings.push(found);
+        if (ending) break;
       }
       const ok = writings.every(({ badBlockCount }) => badBlockCount === 0);
       return {
@@ -113,6 +125,7 @@ export async function verify(options: VerifyOptions): Promise<Verification> {
         schemaVersion: 1,
         target: site.info,
         ok,
+        superseded,
         writings: writings.toSorted((a, b) => a.offset - b.offset),
       };
     }),

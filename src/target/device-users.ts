@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { findDevice } from './device.js';
+import { type DeviceFolders, findDevice } from './device.js';
 import { readNames, readText } from './kernel-files.js';
 import { type Mount, unescapePath } from './mounts.js';
 
@@ -19,18 +19,26 @@ function usesOf(folder: string, mounts: readonly Mount[]): string[] {
   ];
 }
 
+const withPartitions = (folder: string): string[] => [
+  folder,
+  ...readNames(folder)
+    .map((name) => `${folder}/${name}`)
+    .filter((inner) => existsSync(`${inner}/partition`)),
+];
+
 /** Who is seen to use a device or one of its partitions. Only an exclusive open also sees other namespaces. */
 export function usersOfDevice(folder: string, mounts: readonly Mount[]): string[] {
-  const partitions = readNames(folder)
-    .map((name) => `${folder}/${name}`)
-    .filter((inner) => existsSync(`${inner}/partition`));
-  return [folder, ...partitions].flatMap((one) => usesOf(one, mounts));
+  return withPartitions(folder).flatMap((one) => usesOf(one, mounts));
 }
 
-/** Who uses a file as a disk image, through a loop device. The kernel would let it be written from under them. */
-export function usersOfImage(realPath: string, mounts: readonly Mount[]): string[] {
-  return readNames('/sys/block')
-    .filter((name) => name.startsWith('loop') && readText(`/sys/block/${name}/loop/backing_file`) === realPath)
-    .flatMap((name) => findDevice(readText(`/sys/block/${name}/dev`) ?? '') ?? [])
-    .flatMap(({ own }) => usersOfDevice(own, mounts));
+/** The major:minor of all that shares blocks with a device: itself, its partitions, or the disk that it is part of. */
+export function overlappingDevices({ own, disk }: DeviceFolders): string[] {
+  return [disk, ...withPartitions(own)].flatMap((folder) => readText(`${folder}/dev`) ?? []);
+}
+
+export function attachedLoops(): { name: string; backingPath: string }[] {
+  return readNames('/sys/block').flatMap((name) => {
+    const backingPath = name.startsWith('loop') && readText(`/sys/block/${name}/loop/backing_file`);
+    return backingPath ? { name, backingPath } : [];
+  });
 }

@@ -1,19 +1,12 @@
 import { type ErrorCode, IodynoError } from '../contract/errors.js';
 import { count } from '../contract/words.js';
-import { errnoName } from '../native/addon.js';
+import { errnoName, tooManyThreads } from '../native/addon.js';
 import type { NativeFailure } from '../native/operations.js';
 import { readLimits } from './machine.js';
 
 type Wording = readonly [code: ErrorCode, problem: string, remedy: string];
 
 function refusal(call: string, errno: string | null, path: string): Wording | null {
-  if (call === 'pthread_create') {
-    return [
-      'RESOURCE_LIMIT',
-      `No more threads could be started (${errno})`,
-      'Lower jobs, or raise ulimit -u or the cgroup’s pids.max',
-    ];
-  }
   if (call === 'allocate')
     return [
       'NOT_ENOUGH_MEMORY',
@@ -27,7 +20,7 @@ function refusal(call: string, errno: string | null, path: string): Wording | nu
   if (errno === 'EMFILE' || errno === 'ENFILE') {
     const limit = readLimits().openFiles;
     const problem = `Too many files are open (${errno}), and the limit (RLIMIT_NOFILE, ulimit -n) is ${limit === null ? 'reached' : count(limit)}`;
-    return ['RESOURCE_LIMIT', problem, 'Raise it, or lower jobs: each takes two descriptors'];
+    return ['RESOURCE_LIMIT', problem, 'Raise it, or lower jobs: each takes a few descriptors'];
   }
   if (!['open', 'create', 'access', 'link'].includes(call)) return null;
   switch (errno) {
@@ -59,8 +52,8 @@ function refusal(call: string, errno: string | null, path: string): Wording | nu
     case 'EEXIST':
       return [
         'WOULD_DESTROY_DATA',
-        `${path} is being made by something else, and was left alone (EEXIST)`,
-        'Run again, or choose another name',
+        `${path} is a dangling link or has just been made by something else, and was left alone (EEXIST)`,
+        'Choose another name',
       ];
     default:
       return null;
@@ -120,6 +113,8 @@ function fault(call: string, errno: string | null, where: string): Wording {
 /** Words a failed system call on `path`. */
 export function explainFailure({ call, errno: number, offset }: NativeFailure, path: string): IodynoError {
   const errno = errnoName(number);
+  // ECANCELED is io_uring's answer when it cannot start a worker.
+  if (call === 'pthread_create' || errno === 'ECANCELED') return tooManyThreads(errno);
   const where = offset === null ? `on ${path}` : `at offset ${offset} of ${path}`;
   const wording = refusal(call, errno, path) ?? fault(call, errno, where);
   return new IodynoError(...wording, { operation: call, errno, offset });

@@ -2,7 +2,7 @@
 import { IodynoError } from '../contract/errors.js';
 import { exactSize, list } from '../contract/words.js';
 import type { Handle } from '../native/operations.js';
-import { usersOfDevice, usersOfImage } from './device-users.js';
+import { attachedLoops, overlappingDevices, usersOfDevice } from './device-users.js';
 import { findDevice } from './device.js';
 import { explainFailure } from './failures.js';
 import { failedWith, type Handles } from './handles.js';
@@ -15,10 +15,25 @@ function inUse(path: string, how: string): IodynoError {
   return new IodynoError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
 }
 
-function usersOf({ facts }: Handle, mounts: readonly Mount[]): string[] {
-  if (facts.kind === 'file') return usersOfImage(facts.realPath, mounts);
-  const folders = findDevice(facts.device);
-  return folders ? usersOfDevice(folders.own, mounts) : [];
+// A loop device makes no claim on what is behind it, so the kernel would let that be written from under its users.
+async function loopsOver(handles: Handles, identities: readonly string[]): Promise<string[]> {
+  const users: string[] = [];
+  for (const { name, backingPath } of attachedLoops()) {
+    const backing = await handles.open('locate', { path: backingPath }, backingPath).catch((error: unknown) => {
+      // It may be in another namespace, or not ours to see.
+      if (error instanceof IodynoError) return null;
+      throw error;
+    });
+    if (backing) await handles.close([backing.file]);
+    if (backing && identities.includes(backing.facts.identity)) users.push(`the loop device ${name} is attached to it`);
+  }
+  return users;
+}
+
+async function usersOf(handles: Handles, { facts }: Handle, mounts: readonly Mount[]): Promise<string[]> {
+  const folders = facts.kind === 'device' ? findDevice(facts.device) : null;
+  if (!folders) return loopsOver(handles, [facts.identity]);
+  return [...usersOfDevice(folders.own, mounts), ...(await loopsOver(handles, overlappingDevices(folders)))];
 }
 
 async function describeContents(handles: Handles, { file, facts }: Handle, path: string): Promise<string> {
@@ -35,10 +50,10 @@ export async function guardWriting(
   mounts: readonly Mount[],
 ): Promise<void> {
   const { found, path, role } = place;
-  if (!found || role === 'kept') return;
-  const users = usersOf(found, mounts);
+  if (!found) return;
+  const users = await usersOf(handles, found, mounts);
   if (users.length > 0) throw inUse(path, list(users));
-  if (destroyData) return;
+  if (destroyData || role === 'kept') return;
   throw new IodynoError(
     'WOULD_DESTROY_DATA',
     `${path} ${await describeContents(handles, found, path)}, and this workload would write over it`,

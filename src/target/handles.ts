@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { IodynoError } from '../contract/errors.js';
 import { Abandoned, later, SystemFailure } from '../native/addon.js';
 import type { BlockingOperations, Handle } from '../native/operations.js';
@@ -9,15 +10,17 @@ type Argument<Name extends keyof BlockingOperations> = Parameters<BlockingOperat
 /** Everything that one run has open, and the way to act on it. `path` is for messages. */
 export class Handles {
   readonly #halt: AbortSignal;
+  readonly #timeoutNs: number | null;
   readonly #open = new Set<number>();
 
-  constructor(halt: AbortSignal) {
+  constructor(halt: AbortSignal, timeoutNs: number | null = null) {
     this.#halt = halt;
+    this.#timeoutNs = timeoutNs;
   }
 
   async open<Name extends Opening>(name: Name, argument: Argument<Name>, path: string): Promise<Handle> {
     const closeLate = (late: Handle): Promise<null> => later('close', { files: [late.file] }, this.#halt);
-    const handle: Handle = await explained(later(name, argument, this.#halt, closeLate), path);
+    const handle: Handle = await this.#perform((giveUp) => later(name, argument, giveUp, closeLate), path);
     this.#open.add(handle.file);
     return handle;
   }
@@ -27,7 +30,26 @@ export class Handles {
     argument: Argument<Name>,
     path: string,
   ): Promise<ReturnType<BlockingOperations[Name]>> {
-    return explained(later(name, argument, this.#halt), path);
+    return this.#perform((giveUp) => later(name, argument, giveUp), path);
+  }
+
+  async #perform<T>(operation: (giveUp: AbortSignal) => Promise<T>, path: string): Promise<T> {
+    const impatience = new AbortController();
+    const giveUp = (): void => impatience.abort();
+    const timer =
+      this.#timeoutNs === null ? undefined : setTimeout(giveUp, Math.min(this.#timeoutNs / 1e6, 2 ** 31 - 1));
+    if (this.#halt.aborted) giveUp();
+    this.#halt.addEventListener('abort', giveUp);
+    try {
+      return await operation(impatience.signal);
+    } catch (error) {
+      if (error instanceof SystemFailure) throw explainFailure(error.failure, path);
+      if (!(error instanceof Abandoned) || this.#halt.aborted) throw error;
+      throw explainFailure({ call: 'A call', errno: constants.errno.ETIME, offset: null }, path);
+    } finally {
+      clearTimeout(timer);
+      this.#halt.removeEventListener('abort', giveUp);
+    }
   }
 
   /** A close that hangs goes on without us. */
@@ -37,14 +59,6 @@ export class Handles {
     await later('close', { files }, this.#halt).catch((error: unknown) => {
       if (!(error instanceof Abandoned)) throw error;
     });
-  }
-}
-
-async function explained<T>(operation: Promise<T>, path: string): Promise<T> {
-  try {
-    return await operation;
-  } catch (error) {
-    throw error instanceof SystemFailure ? explainFailure(error.failure, path) : error;
   }
 }
 

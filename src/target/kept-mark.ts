@@ -5,20 +5,30 @@ import type { Handles } from './handles.js';
 
 const MARK_BYTES = 4096;
 
-const markFor = (size: number): string => `iodyno scratch, format 1, ${size} bytes. It is safe to delete.\n`;
-const markOffset = (size: number): number => Math.ceil(size / MARK_BYTES) * MARK_BYTES;
-
-export async function writeMark(handles: Handles, { file }: Handle, size: number, path: string): Promise<void> {
-  const bytes = Buffer.alloc(MARK_BYTES);
-  bytes.write(markFor(size));
-  await handles.act('write', { file, offset: markOffset(size), bytes }, path);
+export interface Mark {
+  /** Of the scratch that comes before the mark. */
+  size: number;
+  /** Some of it may be zeros, compressible or duplicated. */
+  isShaped: boolean;
 }
 
-/** The size of the scratch that comes before the mark; null if the file is not ours. */
-export async function readMark(handles: Handles, { file, facts }: Handle, path: string): Promise<number | null> {
+const textOf = ({ size, isShaped }: Mark): string =>
+  `iodyno scratch, format 1, ${size} bytes of ${isShaped ? 'shaped' : 'random'} data. It is safe to delete.\n`;
+const markOffset = (size: number): number => Math.ceil(size / MARK_BYTES) * MARK_BYTES;
+
+export async function writeMark(handles: Handles, { file }: Handle, mark: Mark, path: string): Promise<void> {
+  const bytes = Buffer.alloc(MARK_BYTES);
+  bytes.write(textOf(mark));
+  const offset = markOffset(mark.size);
+  await handles.act('write', { file, offset, bytes }, path);
+  await handles.act('evict', { file, offset, size: MARK_BYTES }, path);
+}
+
+/** Null if the file is not ours. */
+export async function readMark(handles: Handles, { file, facts }: Handle, path: string): Promise<Mark | null> {
   const offset = facts.size - MARK_BYTES;
   if (offset <= 0) return null;
   const text = Buffer.from(await handles.act('read', { file, offset, size: 128 }, path)).toString();
-  const size = Number(/, (\d+) bytes/.exec(text)?.[1]);
-  return text.startsWith(markFor(size)) && markOffset(size) === offset ? size : null;
+  const mark = { size: Number(/, (\d+) bytes/.exec(text)?.[1]), isShaped: text.includes('shaped') };
+  return text.startsWith(textOf(mark)) && markOffset(mark.size) === offset ? mark : null;
 }

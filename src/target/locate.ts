@@ -44,37 +44,36 @@ async function findFile(handles: Handles, path: string): Promise<Handle | null> 
   }
 }
 
+async function gapsIn(
+  handles: Handles,
+  { file }: Handle,
+  size: number,
+  path: string,
+): Promise<NonNullable<Site['existing']>> {
+  const { holes, unwritten, shared } = await handles.act('examine', { file, offset: 0, size, cache: false }, path);
+  await handles.close([file]);
+  return { size, holes, unwritten, shared };
+}
+
 async function measureKept(handles: Handles, found: Handle, path: string): Promise<Site['existing']> {
   const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
-  const size = await readMark(handles, readable, path);
-  if (size === null) {
+  const mark = await readMark(handles, readable, path);
+  if (!mark) {
     const remedy = 'Choose another name to keep the scratch under, or remove that file';
     throw new IodynoError('WOULD_DESTROY_DATA', `${path} exists, and is not scratch that iodyno made`, remedy);
   }
-  const { holes, unwritten } = await handles.act(
-    'examine',
-    { file: readable.file, offset: 0, size, cache: false },
-    path,
-  );
-  await handles.close([readable.file]);
-  return { size, holes, unwritten };
+  return { ...(await gapsIn(handles, readable, mark.size, path)), ...mark };
 }
 
-// Holes matter to planning only where writes may fill them.
+// Gaps matter to planning only where writes may fill them.
 async function measureTheirs(
   handles: Handles,
   { file, facts }: Handle,
-  target: TargetRequest,
+  { path, destroyData }: TargetRequest,
 ): Promise<Site['existing']> {
   const { size } = facts;
-  if (facts.kind !== 'file' || !target.destroyData || size === 0) return { size, holes: 0, unwritten: 0 };
-  const readable = await handles.open('reopen', { file, writable: false, exclusive: false }, target.path);
-  const { holes, unwritten } = await handles.act(
-    'examine',
-    { file: readable.file, offset: 0, size, cache: false },
-    target.path,
-  );
-  return { size, holes, unwritten };
+  if (facts.kind !== 'file' || !destroyData || size === 0) return { size, holes: 0, unwritten: 0, shared: 0 };
+  return gapsIn(handles, await handles.open('reopen', { file, writable: false, exclusive: false }, path), size, path);
 }
 
 async function pin(

@@ -30,7 +30,9 @@ export class Places {
       if (!target) continue;
       const key = keyOf(target);
       if (!places.#byRequest.has(key)) places.#byRequest.set(key, await locate(handles, target, mounts));
-      if (!changesData(request) || guarded.has(key)) continue;
+      // Kept scratch may be replaced even for a read.
+      const mayChange = changesData(request) || target.keep !== null;
+      if (!mayChange || guarded.has(key)) continue;
       await guardWriting(handles, places.of(target), target.destroyData, mounts);
       guarded.add(key);
     }

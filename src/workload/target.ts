@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
+import { IodynoError } from '../contract/errors.js';
 import { flag, invalid, isRecord, optional, type Reader, record, text } from './readers.js';
 
 export interface TargetRequest {
@@ -17,11 +18,19 @@ const fileName: Reader<string> = (value, key) => {
   return name;
 };
 
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new IodynoError('TARGET_NOT_FOUND', 'The current folder no longer exists', 'Give an absolute path');
+  }
+}
+
 // Not normalised: `link/..` means what the kernel says it means.
 const path: Reader<string> = (value, key) => {
   const given = text(value, key);
-  if (!given.split('/').includes('..')) return resolve(given);
-  return given.startsWith('/') ? given : `${process.cwd()}/${given}`;
+  const absolute = isAbsolute(given) ? given : `${currentFolder()}/${given}`;
+  return given.split('/').includes('..') ? absolute : resolve(absolute);
 };
 
 const destroyData = optional(flag, false);

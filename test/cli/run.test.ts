@@ -67,6 +67,13 @@ describe('a report', () => {
     });
   });
 
+  it('saved to stdout does not replace the log that stdout is', async () => {
+    const log = scratchFile('precious\n');
+    const command = [process.execPath, CLI, 'run', scratchDir(), ...SMALL, '--output', '/dev/stdout'];
+    await execute(['sh', '-c', `"$@" >> '${log}'`, 'sh', ...command]);
+    expect(readFileSync(log, 'utf8').match(/^(precious|read )/gm)).toEqual(['precious', 'read ']);
+  });
+
   it('may go to a reader that has gone', async () => {
     const { code, stderr } = await execute([
       'sh',
@@ -143,6 +150,18 @@ describe('a config file', () => {
     expect(await fromConfig(TEXT, '--bs', '64k', '--rate-arrival', 'poisson')).toMatchObject({
       blockSize: 65_536,
       rate: { iops: 5, arrival: 'poisson' },
+    });
+  });
+
+  it('never gets the --destroy-data that was meant for a path on the command line', async () => {
+    const [mine, theirs] = [scratchFile(MiB), scratchFile(MiB)];
+    const own = { pattern: 'write', ios: 1, target: theirs };
+    const attempt = (workload) =>
+      cli(['run', mine, '--destroy-data', '--config', scratchFile(JSON.stringify({ workload }))]);
+    expect(await attempt(own)).toMatchObject({ code: 2, stderr: expect.stringContaining('would not be used') });
+    expect(await attempt([own, { pattern: 'write' }])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`${theirs} exists`),
     });
   });
 
@@ -226,6 +245,14 @@ it.for([
   expect({ code, stdout, files: readdirSync(cwd) }).toEqual({ code: 2, stdout: '', files: [] });
   expect(stderr).toMatch(/^iodyno: [^\n]+\n$/);
   expect(stderr).toMatch(wording);
+});
+
+it('a current folder that has gone is named', async () => {
+  const wrap = ['sh', '-c', 'mkdir gone; cd gone; rmdir ../gone; exec "$@"', 'sh'];
+  expect(await cli(['run', '.', ...SMALL], { wrap, cwd: scratchDir() })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no longer exists'),
+  });
 });
 
 describe('the quick suite', () => {

@@ -98,9 +98,9 @@ describe('ending early', () => {
 describe.for(REAL_ENGINES)('with %s', (engine) => {
   it('a worker can run, or be ended at any moment, and leaves nothing', async () => {
     const seen = await inChild(
-      async ({ fs, sleep, input }) => {
+      async ({ fs, sleep, once, input }) => {
         const { Worker } = process.getBuiltinModule('node:worker_threads');
-        const { once } = process.getBuiltinModule('node:events');
+
         const source = `const { parentPort, workerData } = process.getBuiltinModule('node:worker_threads');
           const { run } = await import(workerData.library);
           parentPort.postMessage('loaded');

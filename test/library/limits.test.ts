@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { run, start } from '../../src/index.ts';
 import { MiB, scratchFile } from '../support/files.ts';
@@ -85,6 +85,13 @@ describe('a rate', () => {
     expectWithin(result.read.ios / result.write.ios, 3, 0.25);
     expect(result.read.responseTime.meanNs).toBeGreaterThan(result.read.latency.meanNs);
     expect(codesOf(result)).not.toContain('RATE_NOT_REACHED');
+  });
+
+  it.for(['null', 'node-fs'])('is never exceeded on %s, however few the I/Os', async (engine) => {
+    const workload = { pattern: 'randread', engine, direct: false, jobs: 2, ios: 4, rate: { iops: 10 } };
+    const { read } = await run({ target: scratchFile(MiB), workload });
+    expect(read.iops).toBeLessThanOrEqual(10.001);
+    expect(read.iops).toBeGreaterThan(8);
   });
 
   it('that is slow does not hold up the end', async () => {

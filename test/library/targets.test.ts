@@ -49,6 +49,9 @@ describe('scratch', () => {
     expect(await phasesOf({ target, workload: { ...READ, size: '8m' } })).toEqual(['layout', 'measure']);
     expect(await phasesOf({ target, workload: { ...READ, pattern: 'randtrim' } })).toEqual(['measure']);
     expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    const zeros = { target, workload: { ...WRITE, data: 'zeros' } };
+    expect([await phasesOf(zeros), await phasesOf(zeros)]).toEqual([['measure'], ['measure']]);
+    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
     expect(readdirSync(dir)).toEqual(['kept']);
   });
 
@@ -132,6 +135,21 @@ describe('several workloads', () => {
     expect(workloads[1].settings.durationNs).toBeNull();
     expect(workloads[1].durationNs).toBeGreaterThan(200e6);
     expect(workloads[1].durationNs).toBeLessThan(3e9);
+  });
+
+  it('write different data, though they share a seed', async () => {
+    const files = [scratchFile(MiB), scratchFile(MiB)];
+    await run({
+      workload: files.map((file) => ({ pattern: 'write', ios: 1, seed: 1, target: { file, destroyData: true } })),
+    });
+    expect(readFileSync(files[0]).equals(readFileSync(files[1]))).toBe(false);
+  });
+
+  it('are prepared to the end of a region that is not a whole number of megabytes', async () => {
+    const workload = { ...READ, size: '1900k', layout: 'none' };
+    expect(
+      codesOf(await run({ target: scratchDir(), prepare: { pattern: 'write', bytes: '100%' }, workload })),
+    ).not.toContain('UNWRITTEN_BLOCKS');
   });
 
   it('are prepared first, in order and uncounted, on the same file', async () => {

@@ -20,7 +20,9 @@ const LAYERS = [
 const layerOf = (path) => LAYERS.findIndex((names) => names.includes(path.split('/')[0]));
 
 it('imports point one way', () => {
-  const sources = readdirSync(join(PROJECT, 'src'), { recursive: true }).filter((path) => path.endsWith('.ts'));
+  const sources = readdirSync(join(PROJECT, 'src'), { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('.ts'),
+  );
   const upward = sources.flatMap((path) =>
     [...readFileSync(join(PROJECT, 'src', path), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g)]
       .filter(([, imported]) => layerOf(join(dirname(path), imported)) > layerOf(path))

@@ -38,13 +38,14 @@ export function nodeRunning(body, input = null) {
     import * as iodyno from ${JSON.stringify(LIBRARY)};
     import * as fs from 'node:fs';
     import { execSync } from 'node:child_process';
+    import { once } from 'node:events';
     import { setTimeout as sleep } from 'node:timers/promises';
     const sh = (command) => execSync(command, { encoding: 'utf8' });
     const failure = (promise) => promise.then(
       () => ({ code: 'did not fail' }),
       (error) => ({ ...error, name: error.name, message: error.message, result: error.result }),
     );
-    const tools = { iodyno, fs, sh, sleep, failure, env: process.env, input: ${JSON.stringify(input)} };
+    const tools = { iodyno, fs, sh, sleep, once, failure, env: process.env, input: ${JSON.stringify(input)} };
     process.stdout.write(JSON.stringify((await (${body})(tools)) ?? null));`;
   return [process.execPath, '--input-type=module', '--eval', script];
 }

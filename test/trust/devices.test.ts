@@ -94,6 +94,46 @@ describe('a block device', () => {
     expect(seen).toEqual([10, 'DEVICE_IN_USE']);
   });
 
+  it('or a file that is behind a loop device is refused, by any name and from any namespace', async () => {
+    const codes = await inChild(
+      async ({ iodyno, sh, failure, env }) => {
+        const kept = { dir: env.DIR, keep: 'kept' };
+        const workload = { pattern: 'write', size: '32m', ios: 1 };
+        await iodyno.run({ target: kept, workload });
+        sh(`cd $DIR; mkdir m; truncate -s 32M image; ln image hard; mkfs.ext4 -q image; mkfs.ext4 -qF -E nodiscard kept 31M
+          for one in image kept $RIG_DEV; do unshare -m sh -c "mount -o loop,ro $one m; sleep 60 >/dev/null 2>&1 &"; done`);
+        const targets = [
+          kept,
+          { file: `${env.DIR}/hard`, destroyData: true },
+          { device: env.RIG_DEV, destroyData: true },
+        ];
+        return Promise.all(targets.map(async (target) => (await failure(iodyno.run({ target, workload }))).message));
+      },
+      { wrap: rig('with-loop', '--mkfs', 'ext4'), env: { DIR: scratchDir() } },
+    );
+    expect(codes).toEqual(Array(3).fill(expect.stringMatching(/is in use.*loop device/)));
+  });
+
+  it('with XFS on it counts the blocks that a copy shares as space that a write needs', async (context) => {
+    need(context, program('mkfs.xfs', 'xfsprogs'));
+    const { code, diagnostics } = await inChild(
+      async ({ iodyno, sh, failure, env }) => {
+        sh('cd $RIG_DIR; head -c 160M /dev/zero > original; cp --reflink original copy');
+        const write = (bytes) =>
+          iodyno.run({
+            target: { file: `${env.RIG_DIR}/copy`, destroyData: true },
+            workload: { pattern: 'write', bytes },
+          });
+        return { code: (await failure(write('100%'))).code, diagnostics: (await write('1m')).diagnostics };
+      },
+      { wrap: rig('with-loop', '--mkfs', 'xfs', '--mount') },
+    );
+    expect(code).toBe('NOT_ENOUGH_SPACE');
+    expect(diagnostics).toContainEqual(
+      expect.objectContaining({ code: 'FIRST_WRITE_ALLOCATION', message: expect.stringContaining('shared') }),
+    );
+  });
+
   describe.for(REAL_ENGINES)('with %s', (engine) => {
     needs(URING);
 

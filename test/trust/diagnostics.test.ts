@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, truncateSync } from 'node:fs';
+import { chmodSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { run, start } from '../../src/index.ts';
 import { cgroupFor, inCgroup } from '../support/cgroups.ts';
 import { inChild, onFaultfs, rig, withMounts } from '../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../support/files.ts';
-import { DISK, FAULTFS, LOOP, MOUNTS, need, needs, program, URING } from '../support/needs.ts';
+import { DISK, FAULTFS, LOOP, MOUNTS, need, needs, program, ROOT, URING } from '../support/needs.ts';
 import { codesOf, diagnosticOf, REAL_ENGINES } from '../support/results.ts';
 
 needs(DISK, URING);
@@ -73,6 +73,41 @@ describe('an honest O_DIRECT run raises no warning', () => {
       expect(codesOf(result)).not.toContain('READS_NOT_FROM_DEVICE');
     },
   );
+
+  it('at a rate, with a slow sync at its end', async (context) => {
+    need(context, FAULTFS);
+    const { value } = await onFaultfs({ FSYNC_US: 300_000 }, ({ iodyno, env }) =>
+      iodyno.run({
+        target: env.RIG_DIR,
+        workload: {
+          pattern: 'randwrite',
+          size: '4m',
+          rate: { iops: 100 },
+          ios: 100,
+          sync: { call: 'fsync', every: 'end' },
+        },
+      }),
+    );
+    expect(warningsOf(value)).toEqual([]);
+  });
+
+  it("in a host that has dropped root, and can no longer read its threads' accounts", async (context) => {
+    need(context, ROOT);
+    const dir = scratchDir();
+    chmodSync(dir, 0o777);
+    const result = await inChild(
+      async ({ iodyno, input }) => {
+        await iodyno.info();
+        process.setuid(65_534);
+        return iodyno.run({
+          target: input,
+          workload: { pattern: 'randread', size: '4m', ios: 500, tuning: { forceAsync: 1 } },
+        });
+      },
+      { input: dir },
+    );
+    expect(codesOf(result)).not.toContain('READS_NOT_FROM_DEVICE');
+  });
 
   it('on a filesystem that keeps no account of its reads', async (context) => {
     need(context, FAULTFS);
@@ -160,6 +195,12 @@ describe('UNWRITTEN_BLOCKS and FIRST_WRITE_ALLOCATION', () => {
     expectDiagnostic(result, 'FIRST_WRITE_ALLOCATION', 'info', /^100% /);
   });
 
+  it('for trims, once they meet blocks that are already gone', async () => {
+    const trims = { pattern: 'randtrim', size: '1m', ios: undefined };
+    expect(codesOf(await onScratch({ ...trims, bytes: '100%' }))).not.toContain('UNWRITTEN_BLOCKS');
+    expectDiagnostic(await onScratch({ ...trims, bytes: '400%' }), 'UNWRITTEN_BLOCKS', 'warning', /^75% of the trims/);
+  });
+
   it('not for data that is still on its way to the disk', async () => {
     const file = join(scratchDir(), 'fresh');
     execFileSync('sh', [
@@ -184,6 +225,27 @@ describe('WRITES_NOT_DURABLE', () => {
     );
     expect(codesOf(await onScratch({ ...buffered, sync: { call: 'fsync', every: 'end' } }))).not.toContain(
       'WRITES_NOT_DURABLE',
+    );
+  });
+
+  it.for([
+    ['mount -t tmpfs none .', true],
+    [':', false],
+  ])('for an overlay only if it is on memory (%s)', async ([under, isMemory], context) => {
+    need(context, MOUNTS);
+    const dir = scratchDir();
+    const wrap = withMounts(
+      `cd ${dir}; ${under}; cd ${dir}; mkdir l u w m; mount -t overlay -o lowerdir=l,upperdir=u,workdir=w none m`,
+    );
+    const workload = {
+      pattern: 'randwrite',
+      size: '1m',
+      ios: 20,
+      direct: false,
+      sync: { call: 'fdatasync', every: 1 },
+    };
+    expect(codesOf(await runInChild({ wrap }, { target: `${dir}/m`, workload })).includes('WRITES_NOT_DURABLE')).toBe(
+      isMemory,
     );
   });
 

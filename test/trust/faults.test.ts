@@ -102,8 +102,7 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
     it('has the command print what it has when hung, and exit once the kernel lets it', async () => {
       const { value } = await onFaultfs(
         { HANG_AT: 50 },
-        async ({ fs, env, sleep, input }) => {
-          const { once } = process.getBuiltinModule('node:events');
+        async ({ fs, env, sleep, once, input }) => {
           fs.writeFileSync(`${env.RIG_BACKING}/file`, Buffer.alloc(4 << 20, 1));
           const args = [input.cli, 'run', `${env.RIG_DIR}/file`, '--pattern', 'randread', '--engine', input.engine];
           const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, args);
@@ -181,6 +180,33 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
     });
     expect(codesOf(result)).toContain('READS_NOT_FROM_DEVICE');
   });
+});
+
+describe('ioTimeout', () => {
+  needs(FAULTFS);
+
+  it('catches an I/O that is only a little over it, and lets one that is under it be', async () => {
+    const options = { workload: { pattern: 'randread', ios: 600 }, ioTimeout: '1s' };
+    expect((await attemptOnFaultfs({ STALL_AT: 300, STALL_US: 1_100_000 }, options)).value.code).toBe('IO_TIMEOUT');
+    expect((await attemptOnFaultfs({ STALL_AT: 300, STALL_US: 600_000 }, options)).value.status).toBe('complete');
+  });
+
+  it('covers the calls outside the measurement too', async () => {
+    const options = { workload: { pattern: 'write', ios: 2, verify: true }, ioTimeout: '200ms' };
+    expect((await attemptOnFaultfs({ FSYNC_US: 2e6 }, options)).value).toMatchObject({
+      code: 'IO_TIMEOUT',
+      result: { write: { ios: 2 } },
+    });
+  });
+});
+
+it('a file that was cut short and then written back to its length is noticed', async () => {
+  const file = scratchFile(8 * MiB);
+  const workload = { pattern: 'write', bytes: '100%', rate: { iops: 16 } };
+  let isCut = false;
+  const onProgress = () => isCut || ((isCut = true), truncateSync(file, 0));
+  const error = await rejection(run({ target: { file, destroyData: true }, workload, interval: '100ms', onProgress }));
+  expect(error).toMatchObject({ code: 'TARGET_TRUNCATED', message: expect.stringContaining('new holes') });
 });
 
 describe('a layout that fails', () => {

@@ -1,6 +1,6 @@
 // When the kernel will not give what a run needs, and what is left when a run ends.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { run } from '../../src/index.ts';
 import { cgroupFor, inCgroup } from '../support/cgroups.ts';
@@ -128,6 +128,26 @@ describe('past a limit of the system', () => {
     expect(small.system.container.memoryBytes).toBe(256 * MiB);
   });
 
+  it('no thread to be had at any step is named, and is never blamed on the disk', async (context) => {
+    need(context, cgroupFor('pids'));
+    const wrap = inCgroup('pids', {});
+    const codes = await inChild(
+      async ({ iodyno, fs, failure, sleep, input }) => {
+        const folder = `/sys/fs/cgroup/pids${/:pids:(.*)/.exec(fs.readFileSync('/proc/self/cgroup', 'utf8'))[1]}`;
+        const workload = { pattern: 'randwrite', size: '4m', jobs: 3, ios: 60, tuning: { forceAsync: 1 } };
+        const seen = [(await failure(iodyno.run({ target: input, workload }))).code];
+        for (let spare = 0; spare < 8; spare++) {
+          await sleep(100);
+          fs.writeFileSync(`${folder}/pids.max`, String(Number(fs.readFileSync(`${folder}/pids.current`)) + spare));
+          seen.push((await failure(iodyno.run({ target: input, workload }))).code);
+        }
+        return seen;
+      },
+      { wrap, input: scratchDir() },
+    );
+    expect(new Set(codes)).toEqual(new Set(['did not fail', 'RESOURCE_LIMIT']));
+  });
+
   it('too many threads are named', async (context) => {
     need(context, cgroupFor('pids'));
     const [tooMany, few] = await attempts([{ jobs: 100, engine: 'sync' }, { engine: 'sync' }], {
@@ -201,19 +221,11 @@ describe('nothing is left', () => {
     ['SIGKILL', ['--keep', 'kept']],
   ])('by %s during a layout %j', async ([signal, flags]) => {
     const dir = scratchDir();
-    const { child, done } = launch([
-      process.execPath,
-      CLI,
-      'run',
-      dir,
-      '--pattern',
-      'randread',
-      '--size',
-      '4g',
-      ...flags,
-    ]);
+    const { child, done } = launch(
+      [process.execPath, CLI, 'run', dir, '--pattern=randread', '--size=4g'].concat(flags),
+    );
     const writtenBytes = () => Number(/^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${child.pid}/io`, 'utf8'))[1]);
-    while (writtenBytes() < MiB) await sleep(5);
+    while (writtenBytes() < MiB) await pause(5);
     expect(
       readdirSync(`/proc/${child.pid}/fd`)
         .map((fd) => readlinkSync(`/proc/${child.pid}/fd/${fd}`))

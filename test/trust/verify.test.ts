@@ -2,7 +2,7 @@ import { closeSync, openSync, readFileSync, truncateSync, writeSync } from 'node
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { run, start, verify } from '../../src/index.ts';
 import { CLI, cli, launch, onFaultfs } from '../support/children.ts';
@@ -117,7 +117,7 @@ describe('each bad block is named, with its kind', () => {
     const old = readFileSync(file);
     await write(file, { ...workload, bytes: '100%' });
     patch(file, MiB / 2, old.subarray(MiB / 2));
-    expect(await badIn(file)).toContainEqual({ offset: MiB / 2, kind: 'stale', meantFor: null });
+    expect((await badIn(file)).map(({ kind }) => kind)).toEqual(Array(128).fill('stale'));
 
     await write(file, { ...workload, jobs: 1, bytes: '100%' });
     patch(file, 0, Buffer.alloc(4096));
@@ -135,6 +135,26 @@ describe('each bad block is named, with its kind', () => {
     patch(file, 255 * 4096, blockAt(firstPass, 255));
     expect(await badIn(file)).toEqual([{ offset: 255 * 4096, kind: 'stale', meantFor: null }]);
   });
+
+  it.for([9, 8])(
+    'even when operation %i, the seal or a later read, then fails',
+    { retry: 3 },
+    async (failing, context) => {
+      need(context, FAULTFS);
+      const { value } = await onFaultfs(
+        { FLIP_AT: 4096, EIO_AT: failing, DELAY_US: 1000 },
+        ({ iodyno, env, failure }) => {
+          const workload = { pattern: 'write', blockSize: '4k', size: '16k', layout: 'none', ios: 4, verify: true };
+          return failure(iodyno.run({ target: env.RIG_DIR, workload }));
+        },
+      );
+      expect(value.code).toBe('VERIFY_FAILED');
+      expect(value.result.workloads[0].verify).toMatchObject({
+        complete: failing === 9,
+        badBlocks: [{ offset: 4096 }],
+      });
+    },
+  );
 
   it('at once and later, when it is the block that would take the seal', async () => {
     const file = scratchFile(MiB);
@@ -174,6 +194,12 @@ it('buffered writes are read back from the disk, not from the cache', async () =
   expect(readBytes() - before).toBeGreaterThanOrEqual(4 * MiB);
 });
 
+it('the report says how little a small run covers, and that it hides an older one', async () => {
+  const file = scratchFile(MiB);
+  for (const ios of [256, 1]) await write(file, { ios });
+  expect((await cli(['verify', file])).stdout).toMatch(/1 of the region's 256 blocks.*Not checked: .* 1 older run/s);
+});
+
 it('separate regions of one target are all checked', async () => {
   const file = scratchFile(2 * MiB);
   for (const offset of ['1m', 0]) await write(file, { offset, size: '1m', bytes: '100%' });
@@ -194,6 +220,7 @@ it('what cannot be verified in flat memory is refused', async () => {
     { jobs: 2, sharing: 'overlap' },
     { pattern: 'read' },
     { engine: 'null' },
+    { data: { dedupePercent: 50 } },
   ]) {
     expect(await rejection(write(file, workload))).toMatchObject({
       code: 'INVALID_OPTION',
@@ -238,7 +265,7 @@ describe('the stored format', () => {
       sector.readUInt16LE(8),
       sector.readUInt16LE(10),
     ]).toEqual(['IODV', crc32c(sector.subarray(8)), 1, 7]);
-    expect([16, 24, 32, 40, 48].map((at) => Number(sector.readBigUInt64LE(at)))).toEqual([0, 42, 0, 62, 50]);
+    expect([16, 24, 32, 40, 48, 64].map((at) => Number(sector.readBigUInt64LE(at)))).toEqual([0, 42, 0, 62, 50, 50]);
     expect([
       sector.readUInt32LE(12),
       sector.readUInt32LE(56),

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { findShift } from '../../src/result/diagnostics/figures.ts';
 import { addTallies, latencyOf, percentile } from '../../src/result/histogram.ts';

@@ -13,7 +13,7 @@ function tree(files) {
   const root = scratchDir();
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), `${text}\n`);
+    writeFileSync(join(root, path), `${String(text)}\n`);
   }
   return root;
 }

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { IodynoError } from '../../src/contract/errors.ts';
 import { readRunOptions } from '../../src/workload/run-options.ts';
@@ -53,7 +53,7 @@ it.for([
   [{ target: { file: 'f\0g' } }, /NUL/],
   [{ direct: null }, /true or false/],
 ])('%j is refused with a remedy', ([keys, wording]) => {
-  expect(() => readWorkload({ pattern: 'read', ...keys }, '')).toThrow(wording);
+  expect(() => readWorkload(Object.assign({ pattern: 'read' }, keys), '')).toThrow(wording);
 });
 
 it.for([{ queueDepth: 32_769 }, { jobs: 4097 }, { blockSize: '1025m' }, { size: '9p' }, { duration: '101d' }])(

@@ -5,14 +5,25 @@ import type { Check, Evidence } from './evidence.js';
 import { tooFewSamples, unstable } from './figures.js';
 import { foresee } from './foreseen.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
-import { firstWriteAllocation, neverSynced, otherIo, readsFromCache, stuckIo, unwrittenBlocks } from './storage.js';
+import {
+  firstWriteAllocation,
+  neverSynced,
+  otherIo,
+  readsFromCache,
+  stuckIo,
+  unwrittenBlocks,
+  overlayOnMemory,
+  trimsOfNothing,
+} from './storage.js';
 
 const CHECKS: readonly Check[] = [
   stuckIo,
   readsFromCache,
   unwrittenBlocks,
+  trimsOfNothing,
   firstWriteAllocation,
   neverSynced,
+  overlayOnMemory,
   depthNotReached,
   cpuBound,
   rateNotReached,

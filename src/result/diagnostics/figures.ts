@@ -60,6 +60,7 @@ function speedsOf(intervals: readonly Interval[]): { speeds: number[]; stepNs: n
 }
 
 export const unstable: Check = ({ result }, _run, all) => {
+  if (all.some(({ reports }) => reports.some((report) => report.outstanding))) return null;
   // Once any job has ended the load is another one, and a change of speed means nothing.
   const originNs = Math.min(...all.map(({ planned }) => planned.settings.warmupNs));
   const untilNs =

@@ -48,13 +48,13 @@ export const readsFromCache: Check = (evidence, run) => {
   );
 };
 
-function unwrittenShare({ before, planned }: Evidence): number | null {
-  const share = before ? (before.holes + before.unwritten) / planned.settings.size : 0;
-  return share >= 0.01 ? share : null;
+function shareOfRegion({ before, planned }: Evidence, ...sorts: ('holes' | 'unwritten' | 'shared')[]): number | null {
+  const share = sorts.reduce((sum, sort) => sum + (before?.[sort] ?? 0), 0) / planned.settings.size;
+  return share >= 0.01 ? Math.min(share, 1) : null;
 }
 
 export const unwrittenBlocks: Check = (evidence) => {
-  const share = evidence.totals.latency.read && unwrittenShare(evidence);
+  const share = evidence.totals.latency.read && shareOfRegion(evidence, 'holes', 'unwritten');
   if (!share) return null;
   return warning(
     'UNWRITTEN_BLOCKS',
@@ -62,12 +62,40 @@ export const unwrittenBlocks: Check = (evidence) => {
   );
 };
 
+export const trimsOfNothing: Check = ({ totals, reports, before, planned: { settings } }) => {
+  const bytes = totals.latency.trim?.bytes;
+  if (!bytes || settings.engine === 'null') return null;
+  const warmed = reports.reduce((sum, report) => sum + report.warmupBytes, 0);
+  const holding = Math.max(0, settings.size - (before?.holes ?? 0) - warmed);
+  const share = 1 - holding / Math.max(bytes, settings.size - warmed);
+  if (share < 0.1) return null;
+  return warning(
+    'UNWRITTEN_BLOCKS',
+    `${percent(share)} of the trims were of blocks that held nothing, which costs next to nothing. Trim a written region once, with bytes: '100%'.`,
+  );
+};
+
 export const firstWriteAllocation: Check = (evidence) => {
-  const share = evidence.totals.latency.write && unwrittenShare(evidence);
+  const share = evidence.totals.latency.write && shareOfRegion(evidence, 'holes', 'unwritten', 'shared');
   if (!share) return null;
+  const state = shareOfRegion(evidence, 'shared')
+    ? 'was shared with a copy or a snapshot, or unwritten'
+    : 'had never been written';
   return (evidence.planned.settings.layout === 'written' ? warning : note)(
     'FIRST_WRITE_ALLOCATION',
-    `${percent(share)} of the region had never been written, so these writes include the filesystem's allocation work. To measure overwrites, write the file in full first, or use scratch with layout 'written'.`,
+    `${percent(share)} of the region ${state}, so these writes include the filesystem's allocation work. To measure overwrites, write the file in full first, or use scratch with layout 'written'.`,
+  );
+};
+
+// An overlay does not say what is under it, but a disk would have charged us for a write that was synced or direct.
+export const overlayOnMemory: Check = ({ target, totals, planned: { settings } }, run) => {
+  const { write, sync } = totals.latency;
+  const reachesStorage = settings.direct || typeof settings.sync === 'string' || (sync?.count ?? 0) > 1;
+  if (target.filesystem?.type !== 'overlay' || !run.hasIoAccounting || !write || !reachesStorage) return null;
+  if (totals.usage.storageWritten > 0 || write.count <= settings.jobs * depthOf(settings)) return null;
+  return warning(
+    'WRITES_NOT_DURABLE',
+    'None of the writes went to storage, so this overlay is on memory. Choose a target on a disk.',
   );
 };
 
@@ -91,7 +119,7 @@ function ourTraffic({ totals, reports, planned: { settings }, target, before }: 
   const warmup = reports.reduce((sum, report) => sum + report.warmupBytes, 0);
   const withWarmup = 1 + warmup / Math.max((read?.bytes ?? 0) + (write?.bytes ?? 0) + (trim?.bytes ?? 0), 1);
   const eachWriteCommits =
-    typeof settings.sync === 'string' || (before !== null && before.holes + before.unwritten > 0);
+    typeof settings.sync === 'string' || (before !== null && before.holes + before.unwritten + before.shared > 0);
   const commits = (sync?.count ?? 0) + (trim?.count ?? 0) + (eachWriteCommits ? (write?.count ?? 0) : 0);
   const journal = target.filesystem ? commits * JOURNAL_BYTES_PER_COMMIT : 0;
   // Copy-on-write and the like multiply writes by a factor that cannot be known.
