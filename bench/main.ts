@@ -11,8 +11,8 @@ import { benchVerify } from './verify.js';
 const { values } = parseArgs({
   options: {
     dir: { type: 'string', default: '/var/tmp' },
-    rounds: { type: 'string', default: '9' },
-    seconds: { type: 'string', default: '1' },
+    rounds: { type: 'string', default: '15' },
+    seconds: { type: 'string', default: '0.5' },
     only: { type: 'string', default: '' },
   },
 });

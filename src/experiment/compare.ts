@@ -3,7 +3,7 @@ import type { Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { figure, percent, plural } from '../contract/words.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../workload/readers.js';
-import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings } from './differences.js';
+import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './differences.js';
 import { groupsOf, highest } from './findings/load.js';
 import { findMetric } from './metrics.js';
 import { readReport } from './read-report.js';
@@ -11,6 +11,8 @@ import { mean, ratioInterval, riskAmong } from './statistics.js';
 
 /** A comparison that could have missed a slowdown by this factor has shown nothing. */
 const BLIND_FACTOR = 2;
+/** A speed that looks this much lower is no pass, even where the noise could explain it. */
+const SUSPECT_PERCENT = 15;
 
 const readOptions = record({
   thresholdPercent: optional(
@@ -75,6 +77,11 @@ function match(
       continue;
     }
     pairs.push([a, b]);
+    const unlike = whyUnlike(a, b);
+    if (unlike) {
+      miss(unlike);
+      continue;
+    }
     const shared = new Set(namesIn(a).filter((name) => namesIn(b).includes(name)));
     const names = chosen ?? [...shared].filter((name) => isGated(name, shared));
     if (names.length === 0) miss('the two sides have no metric in common');
@@ -155,8 +162,15 @@ function conclude(
     return inconclusive(
       'One sample on a side cannot tell a change from noise. Measure each side with iodyno sweep --repeat 5.',
     );
-  // A slowdown shows in all of a test's metrics, so the sharpest of them limits what could have been missed.
-  const unseenIn = (ofTest: readonly Change[]): number => Math.min(...ofTest.map(worstFactor));
+  const suspect = changes.find(
+    ({ higherIsBetter, changePercent }) =>
+      higherIsBetter && -changePercent! > Math.max(2 * thresholdPercent, SUSPECT_PERCENT),
+  );
+  // Rare stalls cut the speed and leave p99 alone, so a latency vouches for a test only if it has no speed.
+  const unseenIn = (ofTest: readonly Change[]): number => {
+    const speeds = ofTest.filter(({ higherIsBetter }) => higherIsBetter);
+    return speeds.length > 0 ? Math.max(...speeds.map(worstFactor)) : Math.min(...ofTest.map(worstFactor));
+  };
   const noisiest = highest(
     groupsOf(changes, ({ test }) => test),
     unseenIn,
@@ -165,6 +179,10 @@ function conclude(
   if (unseen > Math.max(BLIND_FACTOR, 1 + thresholdPercent / 100))
     return inconclusive(
       `The runs of ${noisiest[0]!.title} disagree too much to show even a halving of speed. Use more repeats, or longer runs.`,
+    );
+  if (suspect)
+    return inconclusive(
+      `${suspect.metric} (${suspect.title}) is ${figure(-suspect.changePercent!)}% lower, but the runs disagree too much to be sure. Use more repeats, or longer runs.`,
     );
   const caveat =
     1 - 1 / unseen > thresholdPercent / 100

@@ -54,3 +54,15 @@ export function diagnosticWarnings(side: string, { tests }: Scorecard): string[]
   const codes = new Set(diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code));
   return codes.size > 0 ? [`Runs of the ${side} warned of ${list([...codes])}.`] : [];
 }
+
+const NOT_THE_DISK = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
+
+const hasWarning = ({ results }: ScorecardTest, code: string): boolean =>
+  results.some(({ diagnostics }) => diagnostics.some((one) => one.code === code && one.severity === 'warning'));
+
+/** Says so if one side measured a disk and the other something else. */
+export function whyUnlike(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
+  if (baseline.results.length === 0 || candidate.results.length === 0) return null;
+  const code = NOT_THE_DISK.find((one) => hasWarning(baseline, one) !== hasWarning(candidate, one));
+  return code ? `only the ${hasWarning(baseline, code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
+}

@@ -127,6 +127,14 @@ function testOf(entry: Entry): ScorecardTest {
   };
 }
 
+/** The runs share one file, so only the first to write a block finds it unwritten. */
+function usedUpLayout(runs: readonly Entry[], tests: readonly ScorecardTest[]): Finding[] {
+  const writers = runs.filter(({ settings }) => settings.layout !== 'written' && changesData(settings));
+  if (writers.length < 2) return [];
+  const message = `The runs share one file, so with layout '${writers[0]!.settings.layout}' the first ones allocated its blocks and later ones wrote over them: the figures mix the two. Use layout 'written', or measure appends with separate runs.`;
+  return [{ code: 'LAYOUT_USED_UP', message, inferred: false, tests: tests.map(({ id }) => id) }];
+}
+
 class SeriesRun {
   readonly supervisor: Supervisor;
   readonly #series: Series;
@@ -172,7 +180,12 @@ class SeriesRun {
       startedAt,
       system,
       suite,
-      findings: [...leftOut, ...explain({ system, tests }), ...(conclude?.(tests) ?? [])],
+      findings: [
+        ...leftOut,
+        ...usedUpLayout(this.#runs, tests),
+        ...explain({ system, tests }),
+        ...(conclude?.(tests) ?? []),
+      ],
       tests,
     };
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { IodynoError } from '../contract/errors.js';
 import type { Result } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
@@ -56,6 +57,7 @@ export class Session {
   ): Promise<Session> {
     const host = await surveyHost();
     const places = await Places.find(handles, rounds.flat(), prepare, host.mounts);
+    await setImmediate();
     const schedule = new Schedule(rounds, prepare, (target) => places.of(target), host);
     for (const { site, action, writable } of schedule.files) {
       requireAccess(places.at(site), action === 'create' || action === 'replace', writable);

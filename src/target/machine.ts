@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import type { SystemInfo } from '../contract/system.js';
 import { VERSION } from '../contract/version.js';
 import { later } from '../native/addon.js';
@@ -46,6 +47,8 @@ export function readLimits(): SystemInfo['limits'] {
 async function probeEngines(
   limits: SystemInfo['limits'],
 ): Promise<Pick<Machine, 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
+  // Loading takes a few milliseconds, so it gets a turn of the host's event loop to itself.
+  await setImmediate();
   const loaded = loadAddon();
   if ('error' in loaded) {
     const obstacle = explainMissingAddon(loaded.error);

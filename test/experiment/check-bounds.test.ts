@@ -122,7 +122,7 @@ test('there is no early pass while an I/O has been out for longer than any that 
 test("a voiding diagnostic takes away a pass, but not a fail, and not another workload's pass", () => {
   const verdictWith = (min, workload, severity = 'warning') =>
     simulate({ metric: 'read.iops', min }, 5, wandering(1), [
-      { code: 'TOO_FEW_SAMPLES', severity, message: '', workload },
+      { code: 'READS_NOT_FROM_DEVICE', severity, message: '', workload },
     ]).verdict;
   expect(verdictWith(200, 'randread')).toBe('inconclusive');
   expect(verdictWith(9000, 'randread')).toBe('fail');

@@ -55,6 +55,41 @@ describe('on a filesystem with known delays', () => {
     expect(value.result.sync.ios).toBeLessThan(10_029);
   });
 
+  test("a min does not remove the preset's max", async () => {
+    const input = { preset: 'etcd', limits: [{ metric: 'sync.p99', min: '1us' }], budget: '20s' };
+    expect((await onFaultfs({ FSYNC_US: 15_000 }, timedCheck, input)).value.verdict).toBe('fail');
+  });
+
+  test('the latency of a buffered write, which leaves its cost to the sync, never passes', async () => {
+    const workload = { pattern: 'randwrite', size: '8m', direct: false, sync: { call: 'fdatasync', every: 1 } };
+    const input = { workload, limits: [{ metric: 'write.p50', max: '1s' }], budget: '4s' };
+    const { value } = await onFaultfs({ FSYNC_US: 1000 }, timedCheck, input);
+    expect(value).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('sync.p99') });
+  });
+
+  test.for([200, 'end'])('few syncs (every %s) do not void a limit on the writes', async (every) => {
+    const workload = {
+      pattern: 'randwrite',
+      size: '8m',
+      direct: false,
+      duration: '2s',
+      sync: { call: 'fsync', every },
+    };
+    const input = { workload, limits: [{ metric: 'write.iops', min: 5 }], budget: '10s' };
+    expect((await onFaultfs({ FSYNC_US: 20_000 }, timedCheck, input)).value.verdict).toBe('pass');
+  });
+
+  test('a preset runs without the addon, and says so', async () => {
+    const env = { FSYNC_US: '15000', IODYNO_NO_ADDON: '1' };
+    const answer = await inChild(timedCheck, {
+      wrap: rig('with-faultfs'),
+      env,
+      input: { preset: 'etcd', budget: '20s' },
+    });
+    expect(answer.verdict).toBe('fail');
+    expect(codesOf(answer.result)).toContain('ENGINE_FALLBACK');
+  });
+
   test('too few samples are inconclusive, though every one is within the limit', async () => {
     const input = { workload: READS, limits: [{ metric: 'read.p50', max: '5s' }], budget: '3s' };
     const { value } = await onFaultfs({ DELAY_US: 40_000 }, timedCheck, input);

@@ -204,3 +204,27 @@ describe('the command', () => {
     expect(readFileSync(file, 'utf8')).toBe(BASELINE);
   });
 });
+
+test.for([
+  [around(1e4), [1000, 1200, 900, 1100, 9000]],
+  [
+    [10_000, 10_100],
+    [5000, 5600],
+  ],
+  [around(1e4), [6000, 9900, 7000, 9500, 6500]],
+])('a speed that looks far lower is never a pass, however steady p99 is (%#)', (samples) => {
+  const [before, after] = samples.map((iops) =>
+    card(testWith('reads', {}, { 'read.iops': iops, 'read.p99': around(1e6) })),
+  );
+  expect(compare(before, after).verdict).toBe('inconclusive');
+});
+
+test('a cache on one side and a disk on the other is never a pass', () => {
+  const warning = { code: 'READS_NOT_FROM_DEVICE', severity: 'warning', message: 'cached', workload: 'reads' };
+  const measured = (iops, diagnostics) =>
+    card({ ...disk(iops), results: [{ kind: 'result', schemaVersion: 1, diagnostics }] });
+  expect(compare(measured(1e4, []), measured(3e5, [warning]))).toMatchObject({
+    verdict: 'inconclusive',
+    reason: expect.stringContaining('only the candidate warned of READS_NOT_FROM_DEVICE'),
+  });
+});

@@ -183,3 +183,9 @@ test.each([
   const { code, stderr } = await cli(['sweep', '.', '--keep', 'kept', ...args], { cwd });
   expect([code, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining(words), []]);
 });
+
+test('repeats that write to a layout which only the first finds unwritten say so', async () => {
+  const workload = { pattern: 'write', size: '2m', bytes: '100%', layout: 'none' };
+  const { findings } = await sweep({ target: scratchDir(), workload, repeat: 2 });
+  expect(findings.map(({ code }) => code)).toContain('LAYOUT_USED_UP');
+});

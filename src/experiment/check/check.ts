@@ -23,6 +23,10 @@ const clamp = (value: number, least: number, most: number): number => Math.min(M
 const scratchBytesFor = (budgetNs: number): number =>
   2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
 
+/** A read-back, or a sync at the end, happens only if the run gets there. */
+const hasClosingStep = ({ verify, sync }: Request): boolean =>
+  verify || (typeof sync === 'object' && sync?.every === 'end');
+
 class Checker {
   readonly #request: CheckRequest;
   readonly #calledAtMs: number;
@@ -82,8 +86,7 @@ class Checker {
     if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#supervisor.halt.aborted) {
       this.#nextLookNs = measuredNs * LOOK_GROWTH;
       const verdict = worstOf(this.#trials.map((trial) => trial.look(progress.outstandingNs)));
-      // A run that verifies is read back only if it reaches its end.
-      const mustFinish = verdict === 'pass' && this.#request.requests.some(({ verify }) => verify);
+      const mustFinish = verdict === 'pass' && this.#request.requests.some(hasClosingStep);
       if (verdict !== 'inconclusive' && !mustFinish) this.#supervisor.stop();
     }
     return this.#request.onProgress?.(progress);
@@ -92,13 +95,17 @@ class Checker {
   /** The workloads, with scratch that suits the budget where they give no size. */
   async #sized(handles: Handles): Promise<Request[]> {
     const { requests, prepare, preset, budget } = this.#request;
-    const places = await Places.find(handles, requests, prepare, (await surveyHost()).mounts);
-    return requests.map((request) => {
+    const { mounts, unavailable } = await surveyHost();
+    const places = await Places.find(handles, requests, prepare, mounts);
+    return requests.map((request): Request => {
       const site = request.target && places.of(request.target);
       if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
         const problem = `The ${preset.name} preset appends to a new file, and would come out too fast on one that has been written`;
         throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a folder, without keep');
       }
+      // A preset asks only for blocking calls, which node-fs makes too, though it cannot reserve space.
+      if (preset && unavailable.sync)
+        return { ...request, engine: 'auto', layout: request.layout === 'allocated' ? 'none' : request.layout };
       const isNew = site && (site.role === 'scratch' || site.role === 'kept' || !site.existing);
       return isNew && request.size === null ? { ...request, size: scratchBytesFor(budget) } : request;
     });

@@ -27,6 +27,9 @@ const EARLY_BURST = 4;
 /** Fewer would void the pass that the run was stopped for. */
 const FEWEST_TO_PASS = 100;
 
+const CACHED_WRITE =
+  'A buffered write only reaches the page cache, so its latency says nothing of the disk. Put the limit on sync.p99.';
+
 type Ruling = Pick<JudgedLimit, 'verdict' | 'reason'>;
 
 export function worstOf(verdicts: readonly Verdict[]): Verdict {
@@ -66,12 +69,18 @@ export class Trial {
   readonly #limitCount: number;
   /** One stall slows every I/O that is in flight. */
   readonly #inFlight: number;
+  readonly #timesTheCache: boolean;
 
   constructor(limit: LimitRequest, limitCount: number, requests: readonly Request[], intervalNs: number) {
     this.#limit = limit;
     this.#limitCount = limitCount;
     this.#groups = groupsOf(limit, requests);
     this.#course = new Course(this.#groups, limit.metric.op, intervalNs);
+    // With no sync at all, WRITES_NOT_DURABLE says the same.
+    const syncsApart = ({ direct, sync }: Request): boolean => !direct && sync !== null && typeof sync === 'object';
+    const { op, unit, isResponse } = limit.metric;
+    this.#timesTheCache =
+      op === 'write' && unit === 'ns' && !isResponse && this.#groups.some((group) => syncsApart(requests[group]!));
     const depthOf = ({ engine, queueDepth, rate }: Request): number =>
       (engine !== 'auto' && isSynchronous({ engine })) || rate || limit.metric.op === 'sync' ? 1 : queueDepth;
     this.#inFlight = sum(this.#groups.map((group) => depthOf(requests[group]!) * requests[group]!.jobs));
@@ -98,7 +107,12 @@ export class Trial {
     const found = this.#estimate(this.#limit.workload === null ? result : workloads[0]!);
     if (stuckNs > 0) return this.#judged(found, this.#whenStuck(found, stuckNs));
     const ruling = byBounds(this.#limit, found);
-    const [voiding] = VOIDING.flatMap((code) =>
+    const { op } = this.#limit.metric;
+    if (ruling.verdict === 'pass' && this.#timesTheCache)
+      return this.#judged(found, { verdict: 'inconclusive', reason: CACHED_WRITE });
+    // Too few of another operation say nothing about this one.
+    const hasEnough = op !== null && workloads.every((workload) => (workload[op]?.ios ?? 0) >= FEWEST_TO_PASS);
+    const [voiding] = VOIDING.filter((code) => code !== 'TOO_FEW_SAMPLES' || !hasEnough).flatMap((code) =>
       result.diagnostics.filter(
         (one) => one.code === code && one.severity === 'warning' && workloads.some(({ name }) => name === one.workload),
       ),
@@ -116,7 +130,7 @@ export class Trial {
     if (stuckNs > 0 && higherIsBetter) {
       // The time spent waiting is part of the speed.
       const amount = statistic === 'iops' ? (seen?.count ?? 0) : (seen?.bytes ?? 0) / 1e6;
-      const slowed = { value: amount / (Math.max(measuredNs, stuckNs) / 1e9), low: null, high: null };
+      const slowed = { value: seen && amount / (Math.max(measuredNs, stuckNs) / 1e9), low: null, high: null };
       return this.#judged(slowed, this.#whenStuck(slowed, stuckNs));
     }
     if (stuckNs > 0) return this.#judged(found, this.#whenStuck(found, stuckNs));
@@ -137,8 +151,12 @@ export class Trial {
     if (metric.op && metric.unit === 'ns' && max !== null && stuckNs > max)
       return { verdict: 'fail', reason: `${stuck}, longer than the limit of ${time(max)} on ${subject}.` };
     if (metric.higherIsBetter && min !== null && (found.value ?? 0) < min) {
-      const figures = `${inUnit(found.value ?? 0, metric.unit)}, below the limit of ${inUnit(min, metric.unit)}`;
-      return { verdict: 'fail', reason: `${stuck}, which leaves ${subject} at ${figures}.` };
+      const limit = inUnit(min, metric.unit);
+      const outcome =
+        found.value === null
+          ? `and ${subject} has to keep up at least ${limit}`
+          : `which leaves ${subject} at ${inUnit(found.value, metric.unit)}, below the limit of ${limit}`;
+      return { verdict: 'fail', reason: `${stuck}, ${outcome}.` };
     }
     const ruling = byBounds(this.#limit, found);
     return ruling.verdict === 'fail' ? ruling : { verdict: 'inconclusive', reason: `${stuck}.` };

@@ -105,7 +105,9 @@ export function readCheckOptions(options: unknown): CheckRequest {
   const preset = name && { name, ...PRESETS[name] };
   const requests = together(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
   const inherited = (preset ? readLimits(preset.limits, 'preset') : []).filter(
-    ({ metric }) => !read.limits.some((limit) => limit.metric === metric),
+    // Each of a preset's limits has one side. A min does not take the place of a max.
+    ({ metric, min }) =>
+      !read.limits.some((own) => own.metric === metric && (min === null ? own.max : own.min) !== null),
   );
   const limits = [...inherited, ...read.limits];
   for (const limit of limits) requireMeasurable(limit, requests);

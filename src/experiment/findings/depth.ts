@@ -26,7 +26,9 @@ export function knees(tests: readonly ScorecardTest[]): Finding[] {
       knee.depth === rising.at(-1)!.depth
         ? 'Nothing deeper was measured, so the true knee may lie further on.'
         : 'Going deeper adds latency and little else.';
-    const message = `The knee is at ${knee.test.title}: ${figure(knee.iops)} IOPS, ${share}. ${beyond}`;
+    const isUnrepeated = knee.test.results.length === 1;
+    const doubt = isUnrepeated ? ' That rests on one run a point, so noise may have moved it.' : '';
+    const message = `The knee is at ${knee.test.title}: ${figure(knee.iops)} IOPS, ${share}. ${beyond}${doubt}`;
     return [
       { code: 'KNEE', message, inferred: false, tests: idsOf([knee, ...rising.filter((load) => load !== knee)]) },
     ];

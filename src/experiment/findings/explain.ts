@@ -8,7 +8,7 @@ import { type Load, loadsOf } from './load.js';
 
 /** The page cache takes buffered I/O that is never synced, and its speed says nothing about a disk. */
 function mayReachDisk({ test: { parameters } }: Load): boolean {
-  const syncs = 'sync' in parameters || 'sync.call' in parameters;
+  const syncs = 'sync' in parameters || ('sync.call' in parameters && parameters['sync.every'] !== 'end');
   return parameters.engine !== 'null' && (parameters.direct !== false || syncs);
 }
 

@@ -57,7 +57,11 @@ function capIn(loads: readonly Load[], { unit, of, least, scales, common, round 
     flat.length > 1
       ? `${count(flat.length)} tests stop within 2% of ${figure(of(top))} ${unit}`
       : `The speed stops at ${figure(of(top))} ${unit}`;
-  const message = `${seen}, which looks like a flat cap, as on ${causes}. That is an inference from the figures: see what is provisioned, since more depth will only add latency.`;
+  // Round trips can bound reads and writes alike, and only another depth tells that from a cap.
+  const advice = differ(({ depth }) => depth)
+    ? 'see what is provisioned, since more depth will only add latency'
+    : 'see what is provisioned, and try a greater depth, which would gain nothing under a cap';
+  const message = `${seen}, which looks like a flat cap, as on ${causes}. That is an inference from the figures: ${advice}.`;
   return [{ code: 'FLAT_CAP', message, inferred: true, tests: idsOf(flat) }];
 }
 
