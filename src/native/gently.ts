@@ -2,6 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 
 const LONGEST_HOLD_MS = 2;
 
+/** Lets the host's timers and I/O run. One immediate is not enough: it can come before either. */
+export async function nextTurn(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
+}
+
 /** Maps in slices, between which the host's event loop runs: a run can have thousands of jobs and intervals. */
 export async function mapGently<T, U>(items: readonly T[], transform: (item: T, index: number) => U): Promise<U[]> {
   const results: U[] = [];
@@ -9,7 +15,7 @@ export async function mapGently<T, U>(items: readonly T[], transform: (item: T, 
   for (const [index, item] of items.entries()) {
     results.push(transform(item, index));
     if (performance.now() - since < LONGEST_HOLD_MS) continue;
-    await setImmediate();
+    await nextTurn();
     since = performance.now();
   }
   return results;

@@ -8,7 +8,7 @@ import {
   type Stats,
   type WorkloadResult,
 } from '../contract/result.js';
-import { mapGently } from '../native/gently.js';
+import { mapGently, nextTurn } from '../native/gently.js';
 import { NO_TARGET } from '../plan/site.js';
 import { diagnose } from './diagnostics/diagnose.js';
 import type { MeasuredWorkload, Measurement } from './measurement.js';
@@ -89,6 +89,7 @@ export async function buildResult(measurement: Measurement): Promise<Result> {
     groups.push(group);
     workloads.push(await workloadResult(workload, group, measurement));
   }
+  await nextTurn();
   const totals = await sum(groups.map((group) => group.totals));
   const target = workloads[0]?.target ?? NO_TARGET;
   return {

@@ -1,7 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
 import { IodynoError } from '../contract/errors.js';
 import type { Result } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
+import { nextTurn } from '../native/gently.js';
 import { noDirectIo } from '../plan/rules.js';
 import { type PlannedWorkload, Schedule } from '../plan/schedule.js';
 import { resolveSettings } from '../plan/settings.js';
@@ -57,7 +57,7 @@ export class Session {
   ): Promise<Session> {
     const host = await surveyHost();
     const places = await Places.find(handles, rounds.flat(), prepare, host.mounts);
-    await setImmediate();
+    await nextTurn();
     const schedule = new Schedule(rounds, prepare, (target) => places.of(target), host);
     for (const { site, action, writable } of schedule.files) {
       requireAccess(places.at(site), action === 'create' || action === 'replace', writable);

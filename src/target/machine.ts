@@ -1,9 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
-import { setImmediate } from 'node:timers/promises';
+
 import type { SystemInfo } from '../contract/system.js';
 import { VERSION } from '../contract/version.js';
 import { later } from '../native/addon.js';
+import { nextTurn } from '../native/gently.js';
 import { loadAddon } from '../native/load.js';
 import { explainMissingAddon } from '../native/missing-addon.js';
 import type { Machine } from '../plan/site.js';
@@ -48,7 +49,7 @@ async function probeEngines(
   limits: SystemInfo['limits'],
 ): Promise<Pick<Machine, 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
   // Loading takes a few milliseconds, so it gets a turn of the host's event loop to itself.
-  await setImmediate();
+  await nextTurn();
   const loaded = loadAddon();
   if ('error' in loaded) {
     const obstacle = explainMissingAddon(loaded.error);
@@ -64,6 +65,7 @@ async function probeEngines(
 }
 
 export async function surveyHost(): Promise<Host> {
+  await nextTurn();
   const mounts = readMounts();
   const cgroup = new Cgroup(mounts);
   const { container, spareMemoryBytes } = cgroup.limits();
