@@ -31,3 +31,8 @@ export { info } from './run/info.js';
 export { type Plan, plan, type WorkloadPlan } from './run/preview.js';
 export { run, type Running, start } from './run/run.js';
 export { verify } from './run/verify.js';
+export * from './suites/public.js';
+export * from './formats/public.js';
+export * from './formats/import/public.js';
+export * from './cluster/public.js';
+export * from './fio/dialect/public.js';

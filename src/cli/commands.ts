@@ -10,6 +10,9 @@ export const COMMANDS: Readonly<Record<string, { summary: string; load: () => Pr
   sweep: { summary: 'repeat a workload over several settings, and find the knee', load: () => import('./sweep.js') },
   check: { summary: 'pass or fail a disk against limits, within a time budget', load: () => import('./check.js') },
   compare: { summary: 'say whether one saved report is worse than another', load: () => import('./compare.js') },
+  suite: { summary: 'run a standard benchmark, or one of your own', load: () => import('./suite.js') },
+  report: { summary: 'set saved and published results side by side', load: () => import('./report.js') },
   info: { summary: 'describe the machine, its engines and a target', load: () => import('./info.js') },
   verify: { summary: 'check what an earlier run wrote with --verify', load: () => import('./verify.js') },
+  worker: { summary: 'serve one host of a cluster run (--via starts it)', load: () => import('./worker.js') },
 };

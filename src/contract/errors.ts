@@ -19,10 +19,19 @@ export const REFUSAL_CODES = [
   'ENGINE_UNAVAILABLE',
   'NO_VERIFY_DATA',
   'UNKNOWN_FORMAT',
+  'PROGRAM_MISSING',
 ] as const;
 
 /** The run began and failed. The command line exits with 1. */
-export const FAILURE_CODES = ['IO_ERROR', 'IO_TIMEOUT', 'DISK_FULL', 'TARGET_TRUNCATED', 'VERIFY_FAILED'] as const;
+export const FAILURE_CODES = [
+  'IO_ERROR',
+  'IO_TIMEOUT',
+  'DISK_FULL',
+  'TARGET_TRUNCATED',
+  'VERIFY_FAILED',
+  'PROGRAM_FAILED',
+  'HOST_FAILED',
+] as const;
 
 export type ErrorCode = (typeof REFUSAL_CODES)[number] | (typeof FAILURE_CODES)[number];
 

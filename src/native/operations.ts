@@ -1,6 +1,7 @@
 // What the addon can do: the twin of native/bridge/. src/portable/ does the same in plain Node.
 import type { BadBlock, ByOp, Op } from '../contract/result.js';
 import type { JobSpec, Range, Trail } from '../plan/job-spec.js';
+import type { BlockingPlayerOperations, InstantPlayerOperations } from './player-operations.js';
 
 /** A system call that failed. `errno` is 0 for a read that met the end of the file. */
 export interface NativeFailure {
@@ -116,7 +117,7 @@ interface Run {
 }
 
 /** These may block, so each gets a thread of its own. */
-export interface BlockingOperations {
+export interface BlockingOperations extends BlockingPlayerOperations {
   probeEngines(_: null): {
     io_uring: NativeFailure | null;
     libaio: NativeFailure | null;
@@ -142,7 +143,7 @@ export interface BlockingOperations {
   dropRun(_: Run): null;
 }
 
-export interface InstantOperations {
+export interface InstantOperations extends InstantPlayerOperations {
   createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
   /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
   addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;

@@ -12,9 +12,11 @@ const LAYERS = [
   ['target'],
   ['result'],
   ['run'],
+  ['cluster'],
   ['experiment'],
   ['suites'],
   ['formats'],
+  ['fio'],
   ['cli', 'index.ts'],
 ];
 const layerOf = (path) => LAYERS.findIndex((names) => names.includes(path.split('/')[0]));

@@ -1,0 +1,1 @@
+export const main = (_: string[]): Promise<number> => Promise.resolve(2);

@@ -1,0 +1,3 @@
+export interface BlockingPlayerOperations {}
+
+export interface InstantPlayerOperations {}
