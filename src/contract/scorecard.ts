@@ -1,4 +1,4 @@
-import type { Progress, Result, Status } from './result.js';
+import type { Latency, Progress, Result, Status } from './result.js';
 import type { SystemInfo } from './system.js';
 
 export interface Metric {
@@ -25,6 +25,12 @@ export interface ScorecardTest {
   parameters: Record<string, string | number | boolean>;
   metrics: Metric[];
   results: Result[];
+  /** What a reader should know of this test, such as that it is a re-implementation. */
+  notes?: string[];
+  /** Of an application's test: each kind of operation, over all the scored runs. */
+  operations?: Record<string, Latency>;
+  /** What was so when it ran and is no parameter, such as a program's version and its durability settings. */
+  facts?: Record<string, string | number | boolean>;
 }
 
 /** What the figures mean, in plain words. */
@@ -38,6 +44,16 @@ export interface Finding {
   tests: string[];
 }
 
+/** Where an imported scorecard came from. */
+export interface ScorecardSource {
+  /** The program that measured it, such as `fio` or `CrystalDiskMark`. */
+  tool: string;
+  version?: string;
+  /** Of a published result: its title, and where it is. */
+  title?: string;
+  url?: string;
+}
+
 /** Several tests on one system. */
 export interface Scorecard {
   kind: 'scorecard';
@@ -46,7 +62,18 @@ export interface Scorecard {
   status: Status;
   startedAt: string;
   system: SystemInfo | null;
-  suite: { name: string; version: number; scale: number } | null;
+  /** Of an imported one: its system as the source describes it, such as `{ Processor: '...', Disk: '...' }`. */
+  systemTable?: Record<string, string>;
+  /** Absent where iodyno measured it. */
+  source?: ScorecardSource;
+  /** With a `scale` other than 1, sizes and times were multiplied by it, and the tests are not the published ones. */
+  suite: {
+    name: string;
+    version: number;
+    scale: number;
+    /** The target's path. */
+    target?: string;
+  } | null;
   findings: Finding[];
   tests: ScorecardTest[];
 }

@@ -1,1 +1,1 @@
-export {};
+export type * from '../contract/suite.js';

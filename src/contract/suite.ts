@@ -1,0 +1,70 @@
+import type { Duration, Workload } from './options.js';
+
+/** How a test is repeated and scored. A suite's own keys are the defaults of its tests. */
+export interface SuiteMethod {
+  /**
+   * How many runs are scored. `'phoronix'` is the Phoronix Test Suite's rule: three, and more while they disagree.
+   * `'phoronix-2017'` is that rule as it was then. Default: 1.
+   */
+  runs?: number | 'phoronix' | 'phoronix-2017';
+  /** Runs that come first and are not scored. Default: 0. */
+  unscoredRuns?: number;
+  /** Whether a figure is the mean of the runs, or the best of them. Default: `'mean'`. */
+  aggregate?: 'mean' | 'best';
+  /** A rest between the test before and this one. */
+  idleBeforeTest?: Duration;
+  /** A rest before each run. */
+  idleBeforeRun?: Duration;
+}
+
+/** A test of block I/O. Neighbouring ones share one file, which is laid out once. */
+export interface BlockTest extends SuiteMethod {
+  /** Default: made from its settings. */
+  title?: string;
+  /** Several start together, and the figures are their total. A workload here has no `target` of its own. */
+  workload: Workload | readonly Workload[];
+  /** In a suite with `steadyState`: this test has to be steady before the rounds end. */
+  tracked?: boolean;
+}
+
+/** A test that runs an application's workload in the target folder. */
+export interface AppTest extends SuiteMethod {
+  title?: string;
+  /** Such as `'fs-mark'` or `'pgbench'`. */
+  app: string;
+  /** Each application has its own. */
+  parameters?: Readonly<Record<string, string | number | boolean>>;
+}
+
+/** The tests of a built-in suite, with that suite's method. */
+export interface IncludedSuite {
+  include: string;
+  /** Only the tests that these select, as `--only` does. */
+  only?: readonly string[];
+}
+
+export type SuiteTest = BlockTest | AppTest | IncludedSuite;
+
+/** SNIA's rule: all tests run in rounds, until each tracked one is steady over the last few. */
+export interface SteadyState {
+  /** How many rounds have to agree. Their mean is the figure. Default: 5. */
+  window?: number;
+  /** Default: 25. */
+  mostRounds?: number;
+}
+
+/** A benchmark as data. A suite file is this, as JSON. */
+export interface SuiteDefinition extends SuiteMethod {
+  /** For editors; iodyno ignores it. */
+  $schema?: string;
+  name: string;
+  /** Raise it when the tests change, since scorecards are compared and resumed by it. Default: 1. */
+  version?: number;
+  /** One line on what it measures. */
+  summary?: string;
+  /** Run first, in order and uncounted, on the block tests' file. */
+  prepare?: Workload | readonly Workload[];
+  /** Takes the place of `runs`. It is for block tests only. */
+  steadyState?: SteadyState;
+  tests: readonly SuiteTest[];
+}
