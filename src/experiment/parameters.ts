@@ -1,17 +1,14 @@
 // A test's parameters and its id, from the settings that it ran with.
 import type { Settings } from '../contract/result.js';
 import type { ScorecardTest } from '../contract/scorecard.js';
-import { blockSizesOf } from '../plan/region.js';
 import { isRecord } from '../workload/readers.js';
 
 export type Parameters = ScorecardTest['parameters'];
 
-const blockSizeOf = (settings: Settings): number | string =>
+const blockSizeOf = (settings: Pick<Settings, 'blockSize'>): number | string =>
   typeof settings.blockSize === 'number'
     ? settings.blockSize
-    : blockSizesOf(settings)
-        .map(({ size, weight }) => `${size}/${weight}`)
-        .join(':');
+    : settings.blockSize.map(({ size, weight }) => `${size}/${weight}`).join(':');
 
 /** Keys inside others get dots, lists become text, and what is null is left out. */
 export function flattened(values: Readonly<Record<string, unknown>>, prefix: string = ''): Parameters {
@@ -66,8 +63,10 @@ export function parametersOf(settings: Settings): Parameters {
 /** The keys that every id holds. */
 export const ID_KEYS: readonly string[] = ['pattern', 'blockSize', 'queueDepth', 'jobs'];
 
+export type Shape = Pick<Settings, 'pattern' | 'blockSize' | 'queueDepth' | 'jobs'>;
+
 /** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard that share those: `-engine=libaio`. */
-export function testIdOf(settings: Settings, variant: Parameters = {}): string {
+export function testIdOf(settings: Shape, variant: Parameters = {}): string {
   const more = Object.keys(variant)
     .toSorted()
     .map((key) => `-${key}=${variant[key]}`);

@@ -3,7 +3,7 @@ import { IodynoError } from '../contract/errors.js';
 import type { Result } from '../contract/result.js';
 import type { Scorecard } from '../contract/scorecard.js';
 import { isRecord, shown } from '../workload/readers.js';
-import { scorecardOf } from './scorecard.js';
+import { asScorecard } from './line-up.js';
 
 /** A type, a list of one shape, or an object with at least these keys. A key that ends in `?` may be null. */
 type Shape = 'text' | 'a number' | 'true or false' | readonly [Shape] | { readonly [key: string]: Shape };
@@ -120,7 +120,5 @@ export function readReport(report: unknown, what: string): Scorecard {
   const result = kind === 'result' ? (report as unknown as Result) : null;
   const flaw = result ? (flawIn(result, RESULT, '') ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD, '');
   if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw}`, 'Save it again');
-  if (!result) return report as unknown as Scorecard;
-  const scorecard = scorecardOf(result);
-  return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [result] })) };
+  return asScorecard(report as unknown as Result | Scorecard);
 }

@@ -1,0 +1,129 @@
+// Which tests and metrics of several scorecards share a chart.
+import type { Result } from '../contract/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
+import { type Footnote, metricFootnotes, testFootnotes } from './footnotes.js';
+import { scorecardOf } from './scorecard.js';
+import { conflicts, type Stated, statedOf, valueText } from './stated.js';
+
+export type { Footnote } from './footnotes.js';
+
+/** One metric of one test. `system` is an index into `LineUp.systems`, here and below. */
+export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> {
+  /** Only the systems that have the figure, in order. */
+  bars: { system: number; metric: Metric }[];
+  /** Those that hold for this metric alone. The test's hold too. */
+  footnotes: Footnote[];
+}
+
+export interface LinedTest {
+  /** Not unique: tests of one id whose settings differ are lined up apart. */
+  id: string;
+  /** The first system's, with the settings that set it apart from another test of its id. */
+  title: string;
+  /** The systems that have the test, in order, also those on which it failed. */
+  entries: { system: number; test: ScorecardTest }[];
+  charts: Chart[];
+  footnotes: Footnote[];
+}
+
+export interface LineUp {
+  /** The scorecards, in order, with labels made unique. */
+  systems: Scorecard[];
+  /** In order of first appearance. Every test of every system is in exactly one. */
+  tests: LinedTest[];
+}
+
+interface Group {
+  binding: Map<string, string | number | boolean>;
+  members: { system: number; test: ScorecardTest; stated: Stated }[];
+}
+
+/** Keeps the work linear where every system has other settings. Identical settings are found at any number. */
+const MOST_GROUPS_TRIED = 64;
+
+/** A result becomes a scorecard with a test for each workload, each of which holds the result. */
+export function asScorecard(report: Result | Scorecard): Scorecard {
+  if (report.kind === 'scorecard') return report;
+  const scorecard = scorecardOf(report);
+  return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [report] })) };
+}
+
+function withUniqueLabels(scorecards: readonly Scorecard[]): Scorecard[] {
+  const taken = new Set(scorecards.map(({ label }) => label));
+  const lastNumbers = new Map<string, number>();
+  return scorecards.map((scorecard) => {
+    let nth = (lastNumbers.get(scorecard.label) ?? 0) + 1;
+    while (nth > 1 && taken.has(`${scorecard.label} (${nth})`)) nth++;
+    lastNumbers.set(scorecard.label, nth);
+    return nth === 1 ? scorecard : { ...scorecard, label: `${scorecard.label} (${nth})` };
+  });
+}
+
+function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
+  const byId = new Map<string, Group[]>();
+  const bySettings = new Map<string, Group>();
+  for (const [system, scorecard] of systems.entries()) {
+    for (const test of scorecard.tests) {
+      const stated = statedOf(scorecard, test);
+      const settings = JSON.stringify([test.id, ...stated.binding]);
+      const groups = byId.get(test.id) ?? byId.set(test.id, []).get(test.id)!;
+      const fits = (group: Group | undefined): boolean =>
+        group !== undefined &&
+        group.members.at(-1)!.system !== system &&
+        conflicts(stated.binding, group.binding).length === 0;
+      let group = [bySettings.get(settings), ...groups.slice(0, MOST_GROUPS_TRIED)].find(fits);
+      if (!group) groups.push((group = { binding: new Map(), members: [] }));
+      bySettings.set(settings, group);
+      group.members.push({ system, test, stated });
+      for (const [key, value] of stated.binding) group.binding.set(key, value);
+    }
+  }
+  return byId;
+}
+
+function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
+  const charts = new Map<string, Chart>();
+  for (const { system, test } of members) {
+    for (const metric of test.metrics) {
+      const { name, unit, higherIsBetter } = metric;
+      const key = `${name}\0${unit}\0${higherIsBetter}`;
+      if (!charts.has(key)) charts.set(key, { name, unit, higherIsBetter, bars: [], footnotes: [] });
+      charts.get(key)!.bars.push({ system, metric });
+    }
+  }
+  for (const chart of charts.values()) chart.footnotes = metricFootnotes(chart.bars, systems);
+  return [...charts.values()];
+}
+
+function keysThatSplit(groups: readonly Group[]): string[] {
+  const seen: Group['binding'] = new Map();
+  const keys = new Set<string>();
+  for (const { binding } of groups) {
+    for (const key of conflicts(binding, seen)) keys.add(key);
+    for (const [key, value] of binding) seen.set(key, value);
+  }
+  return [...keys];
+}
+
+/**
+ * Tests match by id. A parameter that a source does not state matches anything, and tests whose stated settings differ
+ * stay apart. The length of a run, an engine that iodyno chose and what `scale` shrank are footnotes instead.
+ */
+export function lineUp(reports: readonly (Result | Scorecard)[]): LineUp {
+  const systems = withUniqueLabels(reports.map(asScorecard));
+  const tests = [...groupsById(systems)].flatMap(([id, groups]) => {
+    const splitBy = keysThatSplit(groups);
+    return groups.map((group): LinedTest => {
+      const { binding, members } = group;
+      const apart = splitBy.flatMap((key) => (binding.has(key) ? `${key} ${valueText(key, binding.get(key)!)}` : []));
+      return {
+        id,
+        title: members[0]!.test.title + (apart.length > 0 ? ` (${apart.join(', ')})` : ''),
+        entries: members.map(({ system, test }) => ({ system, test })),
+        charts: chartsOf(group, systems),
+        footnotes: testFootnotes(members, systems, splitBy),
+      };
+    });
+  });
+  return { systems, tests };
+}
