@@ -1,0 +1,104 @@
+// Whether a workload of many files fits this machine, and if not, at which scale it would.
+import { statfs } from 'node:fs/promises';
+import { type ErrorCode, IodynoError } from '../contract/errors.js';
+import { count, size } from '../contract/words.js';
+import { readNames } from './kernel-files.js';
+import { surveyHost } from './machine.js';
+
+/** The most that a workload holds at one time. */
+export interface Needs {
+  diskBytes: number;
+  /** Files and folders. */
+  inodes?: number;
+  memoryBytes?: number;
+  /** In one process. */
+  openFiles?: number;
+}
+
+interface Resource {
+  code: ErrorCode;
+  needed: (needs: Needs) => number;
+  available: number;
+  problem: (needed: number) => string;
+  remedy: string;
+}
+
+/** What is left free for the rest of the machine. */
+const reserveOf = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
+
+const MEMORY_FILESYSTEMS = [0x01021994, 0x858458f6];
+
+/** From 0.99 down to 0.000001, with two significant digits. */
+const smallerScales = (): number[] =>
+  [2, 3, 4, 5, 6, 7].flatMap((places) => Array.from({ length: 90 }, (_, i) => Number(`${99 - i}e-${places}`)));
+
+async function resourcesOf(dir: string): Promise<Resource[]> {
+  const [{ system }, disk] = await Promise.all([surveyHost(), statfs(dir)]);
+  const free = disk.bavail * disk.bsize;
+  const reserve = reserveOf(disk.blocks * disk.bsize);
+  const isInMemory = MEMORY_FILESYSTEMS.includes(disk.type);
+  const { availableBytes } = system.memory;
+  const openFiles = system.limits.openFiles ?? Infinity;
+  // A filesystem that keeps no count reports a total of 0.
+  return [
+    {
+      code: 'NOT_ENOUGH_SPACE',
+      needed: ({ diskBytes }) => diskBytes,
+      available: disk.blocks > 0 ? free - reserve : Infinity,
+      problem: (needed) =>
+        `${size(needed)} of space in ${dir}, which has ${size(free)} free, of which ${size(reserve)} is left as a reserve`,
+      remedy: 'Free some space',
+    },
+    {
+      code: 'NOT_ENOUGH_SPACE',
+      needed: ({ inodes = 0 }) => inodes,
+      available: disk.files > 0 ? disk.ffree : Infinity,
+      problem: (needed) => `${count(needed)} files in ${dir}, which has ${count(disk.ffree)} inodes free`,
+      remedy: 'Remove some files',
+    },
+    {
+      code: 'NOT_ENOUGH_MEMORY',
+      needed: ({ memoryBytes = 0, diskBytes }) => memoryBytes + (isInMemory ? diskBytes : 0),
+      available: availableBytes * (isInMemory ? 0.5 : 1),
+      problem: (needed) =>
+        isInMemory
+          ? `${size(needed)} of memory, since ${dir} is in memory: more than half of the ${size(availableBytes)} available`
+          : `${size(needed)} of memory, and ${size(availableBytes)} is available`,
+      remedy: isInMemory ? 'Choose a target on a disk' : 'Free some memory',
+    },
+    {
+      code: 'RESOURCE_LIMIT',
+      needed: (needs) => needs.openFiles ?? 0,
+      available: openFiles - readNames('/proc/self/fd').length,
+      problem: (needed) =>
+        `${count(needed)} more open files, and the limit (RLIMIT_NOFILE, ulimit -n) is ${count(openFiles)}`,
+      remedy: 'Raise the limit',
+    },
+  ];
+}
+
+/**
+ * Refuses `what` unless it fits in the folder `dir` and on this machine, and names the largest scale at which
+ * everything would. Call clearAbandoned first, so that a killed run's space counts as free.
+ */
+export async function requireRoom(
+  what: string,
+  dir: string,
+  scale: number,
+  needsAt: (scale: number) => Needs,
+): Promise<void> {
+  const resources = await resourcesOf(dir);
+  const lacking = (needs: Needs, margin: number): Resource | undefined =>
+    resources.find(({ needed, available }) => needed(needs) * margin > Math.max(0, available));
+  const short = lacking(needsAt(scale), 1);
+  if (!short) return;
+  // With a margin, so that the advice still holds when it is followed.
+  const fitting = smallerScales().find((smaller) => smaller < scale && !lacking(needsAt(smaller), 1.02));
+  throw new IodynoError(
+    short.code,
+    `${what} needs ${short.problem(Math.ceil(short.needed(needsAt(scale))))}`,
+    fitting === undefined
+      ? `${short.remedy}: no --scale is small enough`
+      : `${short.remedy}, or give --scale ${fitting}`,
+  );
+}
