@@ -65,8 +65,10 @@ function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
   for (const [system, scorecard] of systems.entries()) {
     for (const test of scorecard.tests) {
       const stated = statedOf(scorecard, test);
-      const settings = JSON.stringify([test.id, ...stated.binding]);
-      const groups = byId.get(test.id) ?? byId.set(test.id, []).get(test.id)!;
+      // A scaled run's ids say so, which keeps it out of a gate against a full one. In a chart, a footnote does that.
+      const id = test.id.replace(/-scale=[\d.e+-]+$/, '');
+      const settings = JSON.stringify([id, ...stated.binding]);
+      const groups = byId.get(id) ?? byId.set(id, []).get(id)!;
       const fits = (group: Group | undefined): boolean =>
         group !== undefined &&
         group.members.at(-1)!.system !== system &&

@@ -52,6 +52,7 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
   if (scorecard.system !== null && values.has('pattern'))
     for (const [key, usual] of USUAL) if (!values.has(key)) values.set(key, usual);
   if (parameters.jobs === 1) values.delete('sharing');
+  values.delete('scale');
 
   const defining = definingKeysOf(test.id);
   const binds = (key: string): boolean =>
