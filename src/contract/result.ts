@@ -1,3 +1,4 @@
+import type { ErrorCode } from './errors.js';
 import type {
   Distribution,
   EngineName,
@@ -215,6 +216,43 @@ export interface Result extends ByOp<Stats> {
   cpu: Cpu;
   workloads: WorkloadResult[];
   diagnostics: Diagnostic[];
+  /** Only with `via`: the own result of each host that gave one. The figures above are then their totals. */
+  hosts?: HostResult[];
+  /** Only with `via`. */
+  cluster?: Cluster;
+}
+
+export interface HostResult extends Result {
+  /** As the launcher knows it. */
+  name: string;
+  /** How long after the first host it started. Null if it never did. */
+  startOffsetNs: number | null;
+}
+
+/** A host that was lost, or whose run failed. If it measured anything first, it is in `hosts` too. */
+export interface HostFailure {
+  host: string;
+  code: ErrorCode;
+  message: string;
+}
+
+export interface Straggler {
+  host: string;
+  /** How it compares with the other hosts. */
+  message: string;
+}
+
+/** How the hosts of a run did together. */
+export interface Cluster {
+  /** From the first host's start to the last one's. Null if none started. */
+  startSkewNs: number | null;
+  /** The most by which the skew can be wrong, since clocks are compared over the launcher's streams. */
+  skewErrorNs: number | null;
+  /** The time in which all the hosts ran, which the total rates are taken over. 0 if there was none. */
+  windowNs: number;
+  /** The slowest first. */
+  stragglers: Straggler[];
+  failures: HostFailure[];
 }
 
 /** A result whose `read`, `write` or `trim` is typed non-null where the pattern makes it so. */
