@@ -10,6 +10,8 @@ export interface Metric {
   aggregate: 'mean' | 'best';
   /** One for each repeat. */
   samples: number[];
+  /** How many runs it rests on, where a source gives that and not the samples. */
+  runs?: number;
   /** Null with fewer than two samples. */
   standardError: number | null;
 }
@@ -52,6 +54,7 @@ export interface ScorecardSource {
   /** Of a published result: its title, and where it is. */
   title?: string;
   url?: string;
+  author?: string;
 }
 
 /** Several tests on one system. */
@@ -60,6 +63,7 @@ export interface Scorecard {
   schemaVersion: 1;
   label: string;
   status: Status;
+  /** ISO 8601; of an imported one, without a zone or empty, as its source has it. */
   startedAt: string;
   system: SystemInfo | null;
   /** Of an imported one: its system as the source describes it, such as `{ Processor: '...', Disk: '...' }`. */
@@ -73,6 +77,8 @@ export interface Scorecard {
     scale: number;
     /** The target's path. */
     target?: string;
+    /** Stands for the suite's tests as they were defined, so that a run is not resumed with others. */
+    digest?: string;
   } | null;
   findings: Finding[];
   tests: ScorecardTest[];
@@ -82,6 +88,9 @@ export interface Scorecard {
 export interface SeriesProgress extends Progress {
   /** Null during layout and preparation. */
   test: string | null;
+  /** Nothing is running: the method calls for a rest. */
+  resting: boolean;
   runsDone: number;
+  /** It grows when a suite's rule calls for more runs. */
   runsInAll: number;
 }

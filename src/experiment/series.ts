@@ -227,6 +227,7 @@ class SeriesRun {
       fraction: entry ? (this.#position + fraction) / this.#runs.length : fraction,
       remainingNs: remainingNs === null || this.#laterNs === null ? null : remainingNs + this.#laterNs,
       test: entry ? titleFor(entry) : null,
+      resting: false,
       runsDone: Math.max(this.#position, 0),
       runsInAll: this.#runs.length,
     };
