@@ -1,12 +1,17 @@
+import { IodynoError } from '../contract/errors.js';
+import type { Scorecard } from '../contract/scorecard.js';
+import { list } from '../contract/words.js';
 import { compare } from '../experiment/compare.js';
-import { readSavedReport } from '../formats/saved-report.js';
+import { withUniqueLabels } from '../experiment/line-up.js';
+import { readSavedReports } from '../formats/saved-report.js';
+import { shown } from '../workload/readers.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { addGateFlags, gateOutput } from './gate.js';
 import { splitList } from './lists.js';
 
 const DESCRIPTION =
-  'Compares two saved reports, test by test. It exits with 20 for a regression, and with 21 if it cannot tell: with a test missing, or one sample on a side.';
+  'Compares two saved reports, ours or those that iodyno report imports, test by test. It exits with 20 for a regression, and with 21 if it cannot tell: with a test missing, or one sample on a side.';
 const EXAMPLES = [
   'iodyno sweep . --repeat 5 --size 64m --duration 300ms --output before.json',
   'iodyno sweep . --repeat 5 --size 64m --duration 300ms --output after.json',
@@ -27,12 +32,28 @@ const FLAGS: readonly Flag[] = [
   },
 ];
 
+/** The system that a side stands for, and what to call it. */
+function sideOf(path: string, flag: string, label: string | undefined): [Scorecard, name: string] {
+  const systems = withUniqueLabels(readSavedReports(path));
+  if (label === undefined && systems.length === 1) return [systems[0]!, path];
+  const chosen = systems.find((system) => system.label === label);
+  if (chosen) return [chosen, `${path} (${label})`];
+  const problem = label === undefined ? 'holds more than one report' : `has no system labelled ${shown(label)}`;
+  const labels = systems.slice(0, 20).map((system) => shown(system.label));
+  throw new IodynoError('INVALID_OPTION', `${path} ${problem}`, `Choose with ${flag}: ${list(labels, 'or')}`);
+}
+
 export async function main(args: string[]): Promise<number> {
   const command = addFlags(addGateFlags(newCommand('iodyno compare', DESCRIPTION, EXAMPLES)), 'Comparison:', FLAGS)
-    .argument('<baseline>', 'a result or a scorecard, as JSON')
+    .option('--baseline-label <label>', 'which system, where the file has several')
+    .option('--candidate-label <label>', 'the same, for the candidate')
+    .argument('<baseline>', "a result, a scorecard or another program's report")
     .argument('<candidate>', 'another');
   const [baseline = '', candidate = ''] = parse(command, args).args;
   const report = gateOutput(command, [baseline, candidate]);
-  const comparison = compare(readSavedReport(baseline), readSavedReport(candidate), applyFlags(command, FLAGS));
-  return report({ ...comparison, baseline, candidate });
+  const labels = command.opts<{ baselineLabel?: string; candidateLabel?: string }>();
+  const [before, baselineName] = sideOf(baseline, '--baseline-label', labels.baselineLabel);
+  const [after, candidateName] = sideOf(candidate, '--candidate-label', labels.candidateLabel);
+  const comparison = compare(before, after, applyFlags(command, FLAGS));
+  return report({ ...comparison, baseline: baselineName, candidate: candidateName });
 }

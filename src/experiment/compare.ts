@@ -97,8 +97,10 @@ function match(
 
 function changeOf({ test, before, after }: Matched, comparisons: number, thresholdPercent: number): Change {
   const { name, unit, higherIsBetter } = before;
+  // An interval is of the means. Without one, a published best pass is set against our best, not our mean.
+  const hasInterval = before.samples.length > 1 && after.samples.length > 1;
   const [baseline, candidate] = [before, after].map(({ samples, value }) => ({
-    value: samples.length > 1 ? mean(samples) : value,
+    value: hasInterval ? mean(samples) : value,
     samples: Math.max(samples.length, 1),
   })) as [Change['baseline'], Change['baseline']];
   const inPercent = (ratio: number | undefined): number | null =>

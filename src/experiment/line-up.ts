@@ -3,6 +3,7 @@ import type { Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { type Footnote, metricFootnotes, testFootnotes } from './footnotes.js';
 import { scorecardOf } from './scorecard.js';
+import { standardError } from './statistics.js';
 import { conflicts, type Stated, statedOf, valueText } from './stated.js';
 
 export type { Footnote } from './footnotes.js';
@@ -48,7 +49,7 @@ export function asScorecard(report: Result | Scorecard): Scorecard {
   return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [report] })) };
 }
 
-function withUniqueLabels(scorecards: readonly Scorecard[]): Scorecard[] {
+export function withUniqueLabels(scorecards: readonly Scorecard[]): Scorecard[] {
   const taken = new Set(scorecards.map(({ label }) => label));
   const lastNumbers = new Map<string, number>();
   return scorecards.map((scorecard) => {
@@ -65,8 +66,7 @@ function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
   for (const [system, scorecard] of systems.entries()) {
     for (const test of scorecard.tests) {
       const stated = statedOf(scorecard, test);
-      // A scaled run's ids say so, which keeps it out of a gate against a full one. In a chart, a footnote does that.
-      const id = test.id.replace(/-scale=[\d.e+-]+$/, '');
+      const { id } = stated;
       const settings = JSON.stringify([id, ...stated.binding]);
       const groups = byId.get(id) ?? byId.set(id, []).get(id)!;
       const fits = (group: Group | undefined): boolean =>
@@ -83,10 +83,28 @@ function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
   return byId;
 }
 
+/** CrystalDiskMark gives one speed for a mix of reads and writes, and we give one for each. */
+function mixedTotals({ metrics }: ScorecardTest): Metric[] {
+  return ['iops', 'bandwidth'].flatMap((statistic) => {
+    const [read, write, mixed] = ['read', 'write', 'mixed'].map((op) =>
+      metrics.find(({ name }) => name === `${op}.${statistic}`),
+    );
+    if (!read || !write || mixed) return [];
+    const isPaired = read.samples.length === write.samples.length;
+    const samples = isPaired ? read.samples.map((sample, i) => sample + write.samples[i]!) : [];
+    const value =
+      read.aggregate === 'best' && isPaired && samples.length > 0
+        ? samples.reduce((a, b) => Math.max(a, b))
+        : read.value + write.value;
+    return { ...read, name: `mixed.${statistic}`, value, samples, standardError: standardError(samples) };
+  });
+}
+
 function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   const charts = new Map<string, Chart>();
+  const hasTotals = members.some(({ test }) => test.metrics.some(({ name }) => name.startsWith('mixed.')));
   for (const { system, test } of members) {
-    for (const metric of test.metrics) {
+    for (const metric of hasTotals ? [...mixedTotals(test), ...test.metrics] : test.metrics) {
       const { name, unit, higherIsBetter } = metric;
       const key = `${name}\0${unit}\0${higherIsBetter}`;
       if (!charts.has(key)) charts.set(key, { name, unit, higherIsBetter, bars: [], footnotes: [] });
@@ -96,6 +114,8 @@ function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   for (const chart of charts.values()) chart.footnotes = metricFootnotes(chart.bars, systems);
   return [...charts.values()];
 }
+
+const titleIn = ({ members }: Group): string => members[0]!.test.title;
 
 function keysThatSplit(groups: readonly Group[]): string[] {
   const seen: Group['binding'] = new Map();
@@ -115,15 +135,21 @@ export function lineUp(reports: readonly (Result | Scorecard)[]): LineUp {
   const systems = withUniqueLabels(reports.map(asScorecard));
   const tests = [...groupsById(systems)].flatMap(([id, groups]) => {
     const splitBy = keysThatSplit(groups);
+    const systemsWithIt = new Set(groups.flatMap(({ members }) => members.map(({ system }) => system))).size;
+    const areTitlesDistinct = new Set(groups.map(titleIn)).size === groups.length;
     return groups.map((group): LinedTest => {
       const { binding, members } = group;
-      const apart = splitBy.flatMap((key) => (binding.has(key) ? `${key} ${valueText(key, binding.get(key)!)}` : []));
+      // A sweep's titles tell its tests apart already.
+      const isTold = members.length === systemsWithIt && areTitlesDistinct;
+      const apart = (isTold ? [] : splitBy).flatMap((key) =>
+        binding.has(key) ? `${key} ${valueText(key, binding.get(key)!)}` : [],
+      );
       return {
         id,
-        title: members[0]!.test.title + (apart.length > 0 ? ` (${apart.join(', ')})` : ''),
+        title: titleIn(group) + (apart.length > 0 ? ` (${apart.join(', ')})` : ''),
         entries: members.map(({ system, test }) => ({ system, test })),
         charts: chartsOf(group, systems),
-        footnotes: testFootnotes(members, systems, splitBy),
+        footnotes: testFootnotes(members, systems, members.length < systemsWithIt ? splitBy : []),
       };
     });
   });

@@ -65,10 +65,13 @@ export const ID_KEYS: readonly string[] = ['pattern', 'blockSize', 'queueDepth',
 
 export type Shape = Pick<Settings, 'pattern' | 'blockSize' | 'queueDepth' | 'jobs'>;
 
+export const variantText = (variant: Parameters): string =>
+  Object.keys(variant)
+    .toSorted()
+    .map((key) => `-${key}=${variant[key]}`)
+    .join('');
+
 /** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard that share those: `-engine=libaio`. */
 export function testIdOf(settings: Shape, variant: Parameters = {}): string {
-  const more = Object.keys(variant)
-    .toSorted()
-    .map((key) => `-${key}=${variant[key]}`);
-  return `${settings.pattern}-${blockSizeOf(settings)}-q${settings.queueDepth}-j${settings.jobs}${more.join('')}`;
+  return `${settings.pattern}-${blockSizeOf(settings)}-q${settings.queueDepth}-j${settings.jobs}${variantText(variant)}`;
 }

@@ -5,8 +5,9 @@ import type { Scorecard } from '../contract/scorecard.js';
 import { isRecord, shown } from '../workload/readers.js';
 import { asScorecard } from './line-up.js';
 
-/** A type, a list of one shape, or an object with at least these keys. A key that ends in `?` may be null. */
-type Shape = 'text' | 'a number' | 'true or false' | readonly [Shape] | { readonly [key: string]: Shape };
+/** A type, a list of one shape, or an object with at least these keys. A key with `?` may be null, with `~` absent. */
+type Shape =
+  'text' | 'plain values' | 'a number' | 'true or false' | readonly [Shape] | { readonly [key: string]: Shape };
 
 const SYSTEM: Shape = {
   cpu: { count: 'a number' },
@@ -22,16 +23,27 @@ const METRIC: Shape = {
   higherIsBetter: 'true or false',
   value: 'a number',
   samples: ['a number'],
+  'standardError?': 'a number',
+  'runs~': 'a number',
 };
 const SCORECARD: Shape = {
   label: 'text',
+  status: 'text',
+  startedAt: 'text',
   'system?': SYSTEM,
+  'systemTable~': 'plain values',
+  'source~': { tool: 'text', 'version~': 'text', 'title~': 'text', 'url~': 'text', 'author~': 'text' },
+  'suite?': { name: 'text', scale: 'a number' },
+  findings: [{ code: 'text', message: 'text' }],
   tests: [
     {
       id: 'text',
       title: 'text',
       status: 'text',
-      parameters: {},
+      'error?': 'text',
+      parameters: 'plain values',
+      'facts~': 'plain values',
+      'notes~': ['text'],
       metrics: [METRIC],
       results: [{ diagnostics: DIAGNOSTICS }],
     },
@@ -63,6 +75,11 @@ const RESULT: Shape = {
 function flawIn(value: unknown, shape: Shape, path: string): string | undefined {
   const unlike = (wanted: string): string =>
     `${path} is ${value === undefined ? 'missing' : `${shown(value)}, not ${wanted}`}`;
+  if (shape === 'plain values') {
+    if (!isRecord(value)) return unlike('an object');
+    const key = Object.keys(value).find((one) => typeof value[one] === 'object');
+    return key === undefined ? undefined : flawIn(value[key], 'text', `${path}[${shown(key)}]`);
+  }
   if (typeof shape === 'string') {
     const fits =
       shape === 'a number' ? Number.isFinite(value) : typeof value === (shape === 'text' ? 'string' : 'boolean');
@@ -75,8 +92,8 @@ function flawIn(value: unknown, shape: Shape, path: string): string | undefined 
   if (!isRecord(value)) return unlike('an object');
   return Object.entries(shape)
     .map(([key, inner]) => {
-      const name = key.replace('?', '');
-      return name !== key && value[name] === null
+      const name = key.replace(/[?~]/, '');
+      return name !== key && value[name] === (key.endsWith('?') ? null : undefined)
         ? undefined
         : flawIn(value[name], inner, path ? `${path}.${name}` : name);
     })
@@ -105,7 +122,7 @@ export function readReport(report: unknown, what: string): Scorecard {
   };
   if (!isRecord(report)) return refuse(`is ${Array.isArray(report) ? 'a list' : shown(report)}, not a report`);
   const { kind, schemaVersion } = report;
-  if ('fio version' in report) refuse("is fio's JSON, not iodyno's");
+  if ('fio version' in report) refuse("is fio's JSON, not iodyno's", 'Read its text with parseReport first');
   if (kind === 'error') refuse(`records a run that did not happen (${shown(report.code)})`, 'Run it again');
   if (kind === 'check')
     return report.result ? readReport(report.result, what) : refuse('is a check that measured nothing');

@@ -7,6 +7,8 @@ import type { Parameters } from './parameters.js';
 type Value = Parameters[string];
 
 export interface Stated {
+  /** The test's, without the settings that a sweep or `scale` added to it. */
+  id: string;
   /** All that is known, with `sync.call` and `sync.every` as one `sync`, and so on. */
   values: ReadonlyMap<string, Value>;
   /** Those that must agree with another test's, where it states them. */
@@ -31,6 +33,8 @@ export const USUAL: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['tuning.forceAsync', 0],
 ]);
 
+/** fio echoes every option that it was given. */
+const IMPLIED_BY_FIO = ['rate', 'sync'];
 const NEVER_BINDING = new Set(['duration', 'warmup', 'bytes', 'ios', 'passes', 'version']);
 const SHRUNK_BY_SCALE = new Set(['size', 'offset', 'files', 'fileSize', 'inserts', 'scaleFactor', 'clients']);
 const SIZES = new Set(['size', 'offset', 'bytes', 'blockSize', 'fileSize', 'recordSize']);
@@ -49,17 +53,21 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
     if (!family) values.set(key, parameters[key]!);
     else values.set(family, `${values.has(family) ? `${values.get(family)} ` : ''}${part}=${parameters[key]}`);
   }
-  if (scorecard.system !== null && values.has('pattern'))
-    for (const [key, usual] of USUAL) if (!values.has(key)) values.set(key, usual);
+  const implied =
+    scorecard.system !== null ? [...USUAL.keys()] : scorecard.source?.tool === 'fio' ? IMPLIED_BY_FIO : [];
+  if (values.has('pattern')) for (const key of implied) if (!values.has(key)) values.set(key, USUAL.get(key)!);
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 
-  const defining = definingKeysOf(test.id);
+  const varied = test.id.includes('=') ? Object.keys(parameters).filter((key) => test.id.includes(`-${key}=`)) : [];
+  const id =
+    varied.length === 0 ? test.id : test.id.slice(0, Math.min(...varied.map((key) => test.id.indexOf(`-${key}=`))));
+  const defining = definingKeysOf(id);
   const binds = (key: string): boolean =>
     (defining ? defining.includes(key) : !NEVER_BINDING.has(key)) &&
     !(SHRUNK_BY_SCALE.has(key) && scaleOf(scorecard) !== 1) &&
     !(key === 'engine' && isEngineIncidental(scorecard, test));
-  return { values, binding: new Map([...values].filter(([key]) => binds(key))) };
+  return { id, values, binding: new Map([...values].filter(([key]) => varied.includes(key) || binds(key))) };
 }
 
 /** The keys on which two tests contradict each other. */

@@ -184,7 +184,7 @@ describe('the command', () => {
     ['is not JSON', 'read 100 MB/s'],
     ['is cut short', BASELINE.slice(0, 300)],
     ['more than one report', BASELINE + BASELINE],
-    ["is fio's JSON", '{ "fio version": "fio-3.33", "jobs": [] }'],
+    ["is fio's JSON with no jobs", '{ "fio version": "fio-3.33", "jobs": [] }'],
     ["has no 'kind'", '{ "name": "app" }'],
     ['did not happen', '{ "kind": "error", "code": "IO_ERROR" }'],
     ['Upgrade iodyno', BASELINE.replace('"schemaVersion": 1', '"schemaVersion": 2')],

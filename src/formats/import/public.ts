@@ -1,1 +1,1 @@
-export {};
+export { parseReport, type ParseReportOptions } from './parse-report.js';

@@ -1,0 +1,163 @@
+// The text reports of CrystalDiskMark 3 to 9, and of KDiskMark, which copies their layout.
+import type { Pattern } from '../../contract/options.js';
+import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { flattened } from '../../experiment/parameters.js';
+import {
+  blockMetric,
+  blockTest,
+  bytesOf,
+  decimal,
+  figureOf,
+  importedScorecard,
+  localTime,
+  type Origin,
+  refuse,
+  testOf,
+  times,
+} from './imported.js';
+
+const LONGEST_LINE = 300;
+const BANNER =
+  /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.-]*))/i;
+const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
+// Up to version 6 a row says Read or Write itself, and leaves out what its test always has.
+const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
+const ROW_FIGURES =
+  /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
+const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target) ?: ?(.*)/i;
+/** KDiskMark prints KiB/s over 1,000. */
+const KDISKMARK_FACTOR = 1.024;
+
+interface Row {
+  pattern: Pattern;
+  op: 'read' | 'write' | 'mixed';
+  blockSize: number;
+  queueDepth: number;
+  jobs: number;
+  readPercent: number | null;
+  figures: { bandwidth: number; iops: number; microseconds: number };
+}
+
+interface Report {
+  tool: string;
+  version: string;
+  line: number;
+  rows: Row[];
+  footer: Map<string, string>;
+}
+
+type Section = Pick<Row, 'op' | 'readPercent'>;
+
+const PATTERNS = {
+  read: ['read', 'randread'],
+  write: ['write', 'randwrite'],
+  mixed: ['readwrite', 'randrw'],
+} as const;
+
+function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
+  const [head, kind = '', direction, amount, prefix = '', queues = ''] = start;
+  const figures = ROW_FIGURES.exec(start.input.slice(head.length));
+  const { op, readPercent } = direction
+    ? ({ op: direction.toLowerCase(), readPercent: null } as Section)
+    : (section ?? {});
+  if (!figures || !op) return null;
+  const [bandwidth, iops, microseconds] = figures.slice(1, 4).map((text = '0') => decimal(text)) as [
+    number,
+    number,
+    number,
+  ];
+  const depth = /QD? ?= ?(\d{1,9})/i.exec(queues)?.[1];
+  const isRandom = /^r/i.test(kind);
+  if (Number.isNaN(bandwidth + iops + microseconds) || (isRandom && !amount)) return null;
+  return {
+    pattern: PATTERNS[op][isRandom ? 1 : 0],
+    op,
+    // Versions 4 to 6 run their queued sequential test with 128 KiB.
+    blockSize: amount ? bytesOf(amount, prefix) : (depth ? 128 : 1024) * 1024,
+    queueDepth: Number(depth ?? 1),
+    jobs: Number(/T ?= ?(\d{1,9})/i.exec(queues)?.[1] ?? 1),
+    readPercent: readPercent ?? null,
+    figures: { bandwidth, iops, microseconds },
+  };
+}
+
+function reportsIn(lines: readonly string[], origin: Origin): Report[] {
+  const reports: Report[] = [];
+  let report: Report | null = null;
+  let section: Section | null = null;
+  for (const [i, spaced] of lines.entries()) {
+    if (spaced === '' || spaced.length > LONGEST_LINE) continue;
+    const line = spaced.replace(/ +/g, ' ');
+    const footer = report?.rows.length ? FOOTER.exec(line) : null;
+    if (footer) {
+      const key = footer[1]!.toLowerCase();
+      if (!report!.footer.has(key)) report!.footer.set(key, footer[2]!);
+      continue;
+    }
+    if (report?.footer.has('test')) report = null;
+    const [banner, heading, start] = [BANNER, SECTION, ROW_START].map((pattern) => pattern.exec(line));
+    if (banner) {
+      const [name, version] = banner.slice(1).filter(Boolean) as [string, string];
+      const tool = ['CrystalDiskMark', 'KDiskMark', 'iodyno'].find((one) => one.toLowerCase() === name.toLowerCase())!;
+      reports.push((report = { tool, version, line: i + 1, rows: [], footer: new Map() }));
+      section = null;
+    } else if (heading) {
+      const op = heading[1]!.toLowerCase().replace('mix', 'mixed') as Row['op'];
+      section = { op, readPercent: heading[2] ? Number(heading[2]) : null };
+    } else if (start && report) {
+      const row = rowOf(start, section);
+      if (!row) refuse(origin, `is cut short or damaged: the ${report.tool} row at line ${i + 1} cannot be read`);
+      report.rows.push(row);
+    } else if (start && reports.length === 0 && /\d MB\/s/.test(line) && /\(Q/i.test(line))
+      refuse(origin, `has CrystalDiskMark rows at line ${i + 1}, but not the heading that names the program`);
+  }
+  // Other reports of ours begin with our name too.
+  return reports.filter(({ tool, rows }) => tool !== 'iodyno' || rows.length > 0);
+}
+
+function scorecardOf({ tool, version, line, rows, footer }: Report, origin: Origin): Scorecard {
+  const test = footer.get('test') ?? '';
+  const [, amount, prefix] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
+  const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]);
+  if (!amount || !runs)
+    refuse(origin, `is cut short: the ${tool} report at line ${line} ends before the end of its 'Test:' line`);
+  const isKDiskMark = tool === 'KDiskMark';
+  const settings = `${test} ${footer.get('mode')} ${footer.get('time')}`;
+  const seconds = /Measure:? (\d+) sec/i.exec(settings)?.[1];
+  const aggregate = isKDiskMark && /^default/i.test(footer.get('profile') ?? 'default') ? 'mean' : 'best';
+  const tests = rows.map(({ op, readPercent, figures, ...shape }): ScorecardTest => {
+    const parameters = flattened({
+      size: bytesOf(amount, prefix!) || null,
+      duration: seconds && `${seconds}s`,
+      readPercent,
+      data: op !== 'read' && /0Fill|0x00|Zeros/i.test(settings) ? 'zeros' : null,
+    });
+    const name = blockTest(shape, parameters);
+    // A test that was not run is printed as 0.
+    if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
+    const metrics = Object.entries({
+      iops: figures.iops,
+      bandwidth: times(figures.bandwidth, isKDiskMark ? KDISKMARK_FACTOR : 1),
+      mean: times(figures.microseconds, 1000),
+    })
+      .filter(([, value]) => value > 0)
+      .map(([statistic, value]) => figureOf(blockMetric(op, statistic), value, { aggregate, samples: [], runs }));
+    return testOf(name, { metrics });
+  });
+  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Comment'].map((key) => [
+    key,
+    footer.get(key.toLowerCase()),
+  ]);
+  return importedScorecard({
+    label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
+    startedAt: localTime(footer.get('date') ?? ''),
+    source: { tool, version },
+    systemTable: Object.fromEntries(rest.filter(([, value]) => value)),
+    tests,
+  });
+}
+
+/** One scorecard for each report, wherever in the text it is. */
+export function readCdmText(lines: readonly string[], origin: Origin): Scorecard[] {
+  return reportsIn(lines, origin).map((report) => scorecardOf(report, origin));
+}

@@ -1,0 +1,126 @@
+// What the readers of other programs' reports share.
+import { IodynoError } from '../../contract/errors.js';
+import type { Settings } from '../../contract/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import type { MetricName, TestName } from '../../experiment/app-tests.js';
+import { groupsOf } from '../../experiment/findings/load.js';
+import { type Parameters, type Shape, testIdOf, variantText } from '../../experiment/parameters.js';
+import { titleOf } from '../../experiment/scorecard.js';
+
+export interface Origin {
+  /** Begins each message: a path, or 'The report'. */
+  what: string;
+  /** For a system that the report does not name. */
+  label: string | null;
+}
+
+export const COPY_AGAIN = 'Save or copy all of it again';
+
+export function refuse({ what }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
+  throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
+}
+
+/** Without the quoting of a mail or a forum, and with every kind of space as a plain one. */
+export function linesOf(text: string): string[] {
+  return text.split(/\r\n|[\r\n]/).map((line) =>
+    line
+      .replace(/[^\S ]/g, ' ')
+      .replace(/^[> ]+/, '')
+      .trimEnd(),
+  );
+}
+
+/** Of a point and a comma, the last is the decimal mark. NaN for what is no number. */
+export function decimal(text: string): number {
+  const plain = /,\d*$/.test(text) ? text.replaceAll('.', '').replace(',', '.') : text.replaceAll(',', '');
+  return /^-?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
+}
+
+/** Without the last digits that binary fractions add: 38.3 µs is 38,300 ns. */
+export const times = (value: number, factor: number): number =>
+  factor === 1 ? value : Number((value * factor).toPrecision(15));
+
+/** Reports write KB and MB for sizes that are powers of two. */
+export const bytesOf = (amount: string, prefix: string): number =>
+  Math.round(decimal(amount) * 1024 ** (prefix ? 'kmgtp'.indexOf(prefix.toLowerCase()) + 1 : 0));
+
+export const slug = (text: string): string => (text.toLowerCase().match(/[\p{L}\p{N}.]+/gu) ?? []).join('-');
+
+/** Such as `read.iops`, `mixed.bandwidth` or `write.p99`. */
+export function blockMetric(op: string, statistic: string): MetricName {
+  const unit = statistic === 'iops' ? 'IOPS' : statistic === 'bandwidth' ? 'MB/s' : 'ns';
+  return { name: `${op}.${statistic}`, unit, higherIsBetter: unit !== 'ns' };
+}
+
+export const figureOf = (name: MetricName, value: number, more: Partial<Metric> = {}): Metric => ({
+  ...name,
+  value,
+  aggregate: 'mean',
+  samples: [value],
+  standardError: null,
+  ...more,
+});
+
+export function blockTest(shape: Shape, more: Parameters): TestName {
+  const { blockSize, ...rest } = shape;
+  return {
+    id: testIdOf(shape),
+    title: titleOf(shape as Settings),
+    parameters: { ...rest, blockSize: blockSize as number, ...more },
+  };
+}
+
+export const testOf = (name: TestName, more: Partial<ScorecardTest>): ScorecardTest => ({
+  ...name,
+  status: 'complete',
+  error: null,
+  metrics: [],
+  results: [],
+  ...more,
+});
+
+/** Tests that share an id gain the settings that tell them apart, as a sweep's do, or else a number. */
+function withUniqueIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
+  const variants = new Map<ScorecardTest, string>();
+  for (const twins of groupsOf(tests, ({ id }) => id)) {
+    const keys = [...new Set(twins.flatMap(({ parameters }) => Object.keys(parameters)))];
+    const varying = new Set(keys.filter((key) => new Set(twins.map(({ parameters }) => parameters[key])).size > 1));
+    for (const test of twins) {
+      const variant = Object.entries(test.parameters).filter(([key]) => varying.has(key));
+      variants.set(test, variantText(Object.fromEntries(variant)));
+    }
+  }
+  const seen = new Map<string, number>();
+  return tests.map((test) => {
+    const id = test.id + variants.get(test)!;
+    const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
+    return { ...test, id: nth > 1 ? `${id}-${nth}` : id };
+  });
+}
+
+export function importedScorecard(
+  known: Pick<Scorecard, 'label' | 'startedAt' | 'source' | 'systemTable' | 'tests'> & Partial<Scorecard>,
+): Scorecard {
+  const { label, startedAt, tests, ...rest } = known;
+  return {
+    kind: 'scorecard',
+    schemaVersion: 1,
+    label,
+    status: tests.every(({ status }) => status === 'failed') ? 'failed' : 'complete',
+    startedAt,
+    system: null,
+    suite: null,
+    findings: [],
+    ...rest,
+    tests: withUniqueIds(tests),
+  };
+}
+
+/** `2021/06/23 0:05:51` as ISO 8601, with no zone since none is known. Empty for any other order of the fields. */
+export function localTime(text: string): string {
+  const fields = /^(\d{4})[/.-](\d\d?)[/.-](\d\d?)[ T]+(\d\d?):(\d\d):(\d\d)/.exec(text.trim());
+  if (!fields) return '';
+  const [year, month, day, ...clock] = fields.slice(1).map((field) => field.padStart(2, '0'));
+  const time = `${year}-${month}-${day}T${clock.join(':')}`;
+  return Number.isNaN(Date.parse(time)) ? '' : time;
+}

@@ -1,0 +1,48 @@
+// JSON as it really arrives: under warnings or npm's banner, in a Markdown fence, several documents in a row.
+import { type Origin, refuse } from './imported.js';
+
+/** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
+const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
+
+export const hasJson = (text: string): boolean => text.search(OPENING) >= 0;
+
+/** Just past the bracket that closes the one at `start`, or -1. */
+function endOf(text: string, start: number): number {
+  for (let i = start, depth = 0, isInString = false; i < text.length; i++) {
+    const character = text[i];
+    if (isInString) {
+      if (character === '\\') i++;
+      else if (character === '"' || character === '\n') isInString = false;
+    } else if (character === '"') isInString = true;
+    else if (character === '{' || character === '[') depth++;
+    else if ((character === '}' || character === ']') && --depth === 0) return i + 1;
+  }
+  return -1;
+}
+
+function parsed(text: string, start: number, end: number, origin: Origin): unknown {
+  try {
+    return JSON.parse(text.slice(start, end));
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const position = Number(/position (\d+)/.exec(message)?.[1] ?? NaN);
+    const line = Number.isNaN(position) ? '' : ` at line ${text.slice(0, start + position).split('\n').length}`;
+    const cause = message.replace(/ in JSON at .*|, (\.\.\.)?".*/s, '').replace(/\p{Cc}/gu, '?');
+    return refuse(origin, `is not valid JSON${line} (${cause})`, 'Save it again');
+  }
+}
+
+/** Every document in order, with a list counted as its entries. Text around them is passed over. */
+export function jsonDocuments(text: string, origin: Origin): unknown[] {
+  const documents: unknown[] = [];
+  const opening = new RegExp(OPENING);
+  let start = opening.exec(text)?.index;
+  while (start !== undefined) {
+    const end = endOf(text, start);
+    if (end < 0) refuse(origin, 'is cut short: its JSON does not end');
+    documents.push(parsed(text, start, end, origin));
+    opening.lastIndex = end;
+    start = text[end] === '{' ? end : opening.exec(text)?.index;
+  }
+  return documents.flat();
+}

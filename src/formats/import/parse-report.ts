@@ -1,0 +1,88 @@
+import { IodynoError } from '../../contract/errors.js';
+import type { Scorecard } from '../../contract/scorecard.js';
+import { size } from '../../contract/words.js';
+import { readReport } from '../../experiment/read-report.js';
+import { invalid, optional, record, text as readText } from '../../workload/readers.js';
+import { decodeText } from '../user-file.js';
+import { readCdmText } from './cdm-text.js';
+import { isFioDocument, readFioJson } from './fio-json.js';
+import { linesOf, type Origin, refuse } from './imported.js';
+import { hasJson, jsonDocuments } from './json-documents.js';
+import { readPtsText } from './pts-text.js';
+import { isPtsXml, readPtsXml } from './pts-xml.js';
+
+export const MOST_REPORT_BYTES: number = 256 * 2 ** 20;
+
+export interface ParseReportOptions {
+  /** For a system that the report does not name, as fio's never does. Default: the program's name. */
+  label?: string;
+}
+
+const FORMATS =
+  "Give iodyno's or fio's JSON, a CrystalDiskMark or KDiskMark report, or Phoronix Test Suite XML or text charts";
+const AS_JSON = 'Run fio with --output-format=json';
+
+/** What people hand over by mistake, by how it begins or by a line in it. */
+const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[] = [
+  [
+    /^.?PNG\r?\n|^.{6}JFIF|^.{6}Exif|^GIF8/s,
+    'a picture',
+    'Save the report as text: in CrystalDiskMark, File, Save (text)',
+  ],
+  [/^PK\p{Cc}{2}|^\p{Cc}[‹\x8b]\p{Cc}|^.7zXZ/su, 'compressed', 'Unpack it first'],
+  [/^%PDF/, 'a PDF', FORMATS],
+  [/\0/, 'binary data, not text', FORMATS],
+  [/^[2-5];(fio-|[^;\n]*;\d+;\d+;)/m, "fio's terse output", AS_JSON],
+  [/: \(g=\d+\): rw=|^Run status group \d/m, "fio's text output", AS_JSON],
+  [/^\[global\]|^(rw|ioengine)=/m, 'a fio job file, not its result', AS_JSON],
+  [/<!doctype html|<html/i, 'a web page', 'Give the JSON or the text that it was made from'],
+  [/^\s*<(\?xml|\w+[\s>])/, 'XML with no <PhoronixTestSuite> in it: another kind, or one that is cut short', FORMATS],
+];
+
+function readJson(text: string, origin: Origin): Scorecard[] {
+  const documents = jsonDocuments(text, origin);
+  const ours = documents.filter((document) => !isFioDocument(document));
+  return [
+    ...ours.map((document) => readReport(document, origin.what)),
+    ...readFioJson(documents.filter(isFioDocument), origin),
+  ];
+}
+
+function readTextReports(text: string, origin: Origin): Scorecard[] {
+  if (!/DiskMark|MB\/s|Is Better|Processor: /i.test(text)) return [];
+  const lines = linesOf(text);
+  return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
+}
+
+export function scorecardsIn(decoded: string, origin: Origin): Scorecard[] {
+  // Files that were joined have a byte order mark each.
+  const text = decoded.replaceAll('\ufeff', '');
+  if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
+  const isJson = hasJson(text);
+  const isMarkup = /^\s*<(\?xml|!|html|Phoronix)/i.test(text);
+  if (isJson && /"(fio version|schemaVersion)"\s*:/.test(text) && !isMarkup) return readJson(text, origin);
+  if (isPtsXml(text)) return readPtsXml(text, origin);
+  const found = readTextReports(text, origin);
+  if (found.length > 0) return found;
+  const beginning = text.slice(0, 65_536);
+  const foreign = FOREIGN.find(([sign]) => sign.test(beginning));
+  if (foreign) refuse(origin, `is ${foreign[1]}`, foreign[2]);
+  return isJson
+    ? readJson(text, origin)
+    : refuse(origin, 'is not JSON, nor any other report that iodyno reads', FORMATS);
+}
+
+/**
+ * Reads a report by its content, and gives a scorecard for each system in it: iodyno's or fio's JSON, the text of
+ * CrystalDiskMark or KDiskMark, or the Phoronix Test Suite's composite.xml or text charts. Bytes may be UTF-8 or UTF-16.
+ */
+export function parseReport(report: Uint8Array | string, options: ParseReportOptions = {}): Scorecard[] {
+  const { label } = record({ label: optional(readText, null) })(options, '');
+  const isText = typeof report === 'string';
+  if (!isText && !ArrayBuffer.isView(report)) throw invalid('the report', report, "Give a file's bytes or its text");
+  if (Buffer.byteLength(report) > MOST_REPORT_BYTES) {
+    const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
+    throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
+  }
+  return scorecardsIn(isText ? report : decodeText(report), { what: 'The report', label });
+}

@@ -1,0 +1,119 @@
+// The Phoronix Test Suite's composite.xml.
+import { createRequire } from 'node:module';
+import type * as FastXmlParser from 'fast-xml-parser';
+import type { Scorecard } from '../../contract/scorecard.js';
+import { isRecord, shown } from '../../workload/readers.js';
+import { decimal, localTime, type Origin, refuse } from './imported.js';
+import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
+import { meaningOf } from './pts-tests.js';
+
+type Element = Readonly<Record<string, unknown>>;
+
+const ROOT = /<PhoronixTestSuite[\s>/]/;
+const END = '</PhoronixTestSuite>';
+const PREDEFINED: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const NOTES = {
+  'disk-scheduler': 'Disk Scheduler',
+  'disk-mount-options': 'Mount Options',
+  'cpu-scaling-governor': 'Governor',
+};
+
+export const isPtsXml = (text: string): boolean => ROOT.test(text);
+
+/** Only what XML itself defines. An entity that the file declares stays as it is written. */
+const unescaped = (text: string): string =>
+  text.replace(/&(?:(amp|lt|gt|quot|apos)|#(\d{1,7}|x[\da-fA-F]{1,6}));/g, (written, name?: string, code?: string) =>
+    name ? PREDEFINED[name]! : Number(`0${code}`) <= 0x10ffff ? String.fromCodePoint(Number(`0${code}`)) : written,
+  );
+
+const childrenOf = (parent: Element | undefined, name: string): Element[] => [parent?.[name]].flat().filter(isRecord);
+
+function textOf(parent: Element | undefined, name: string): string {
+  const [value] = [parent?.[name]].flat();
+  return typeof value === 'string' ? unescaped(value) : '';
+}
+
+function jsonOf(parent: Element): Element {
+  try {
+    const value: unknown = JSON.parse(textOf(parent, 'JSON') || '{}');
+    return isRecord(value) ? value : {};
+  } catch {
+    // It holds only asides, and the figures stand without them.
+    return {};
+  }
+}
+
+function rootOf(text: string, origin: Origin): Element | undefined {
+  // What comes before the root, where entities are declared, never reaches the parser.
+  const [start, end] = [text.search(ROOT), text.lastIndexOf(END)];
+  if (end < start) refuse(origin, `is cut short: its XML ends before ${END}`);
+  const xml = text.slice(start, end + END.length);
+  const { XMLParser, XMLValidator } = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
+  const validity = XMLValidator.validate(xml);
+  if (validity !== true) {
+    const line = text.slice(0, start).split('\n').length + validity.err.line - 1;
+    refuse(origin, `is not valid XML at line ${line} (${shown(validity.err.msg)})`);
+  }
+  try {
+    return childrenOf(
+      new XMLParser({ processEntities: false, parseTagValue: false }).parse(xml),
+      'PhoronixTestSuite',
+    )[0];
+  } catch (error) {
+    return refuse(origin, `is not XML that can be read (${shown((error as Error).message)})`);
+  }
+}
+
+function systemOf(system: Element): [label: string, system: PtsSystem] {
+  const json = jsonOf(system);
+  const rows = [
+    ...systemRows(textOf(system, 'Hardware')),
+    ...systemRows(textOf(system, 'Software')),
+    ['Disk Scheduler', /Disk Scheduler: ([\w-]+)/.exec(textOf(system, 'Notes'))?.[1]],
+    ...Object.entries(NOTES).map(([key, name]) => [name, json[key]]),
+  ].filter(([, value]) => typeof value === 'string');
+  const startedAt = localTime(textOf(system, 'TimeStamp'));
+  return [textOf(system, 'Identifier'), { startedAt, systemTable: Object.fromEntries(rows) }];
+}
+
+function resultOf(result: Element, origin: Origin): PtsResult {
+  const [title, version] = [textOf(result, 'Title'), textOf(result, 'AppVersion')];
+  const numberOf = (text: string): number => {
+    if (!Number.isNaN(decimal(text))) return decimal(text);
+    const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'not a number';
+    return refuse(origin, `gives ${shown(text)} as a value of ${shown(title)}: ${cause}`, 'Write the figure there');
+  };
+  const entries = childrenOf(childrenOf(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
+    const [value, raw, { error }] = [textOf(entry, 'Value'), textOf(entry, 'RawString'), jsonOf(entry)];
+    return {
+      system: textOf(entry, 'Identifier') || (origin.label ?? PTS),
+      value: value === '' ? null : numberOf(value),
+      samples: raw.split(':').filter(Boolean).map(numberOf),
+      error: typeof error === 'string' ? error : '',
+    };
+  });
+  const meaning = meaningOf({
+    title,
+    version,
+    profile: textOf(result, 'Identifier'),
+    description: textOf(result, 'Description'),
+    unit: textOf(result, 'Scale'),
+    higherIsBetter: textOf(result, 'Proportion').toUpperCase() !== 'LIB',
+  });
+  return { meaning, version, entries };
+}
+
+export function readPtsXml(text: string, origin: Origin): Scorecard[] {
+  const root = rootOf(text, origin);
+  const [generated] = childrenOf(root, 'Generated');
+  // The other kinds are sensors' readings over time, and passes or failures.
+  const bars = childrenOf(root, 'Result').filter((one) => /^(BAR_GRAPH)?$/i.test(textOf(one, 'DisplayFormat')));
+  const scorecards = ptsScorecards(
+    bars.map((result) => resultOf(result, origin)),
+    new Map(childrenOf(root, 'System').map(systemOf)),
+    { tool: PTS, version: /\d[\w.]*/.exec(textOf(generated, 'TestClient'))?.[0], title: textOf(generated, 'Title') },
+    localTime(textOf(generated, 'LastModified')),
+  );
+  if (scorecards.length > 0) return scorecards;
+  return refuse(origin, `is ${PTS} XML with no results in it`, 'Give the composite.xml of a finished run');
+}
