@@ -1,5 +1,5 @@
 // Turns tsc's output into what is shipped. Node takes most of a millisecond to load each module, so they are joined.
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
@@ -38,6 +38,23 @@ async function bundlePrograms() {
   for (const command of commands) chmodSync(command, 0o755);
 }
 
+/** The script and the styles of an HTML report, with uPlot. They are read only when such a report is made. */
+async function bundlePage() {
+  const licence = readFileSync(createRequire(import.meta.url).resolve('uplot/LICENSE'), 'utf8');
+  await build({
+    entryPoints: ['src/formats/browser/main.ts', 'src/formats/browser/page.css'].map((path) => ({
+      in: path,
+      out: 'report-page',
+    })),
+    outdir: 'dist/chunks',
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    banner: { js: `/*! This script includes uPlot.\n\n${licence}\n*/` },
+    logLevel: 'warning',
+  });
+}
+
 /** One file with the public declarations and their comments, and nothing internal. */
 function bundleTypes() {
   const overrideTsconfig = {
@@ -57,5 +74,5 @@ function bundleTypes() {
   writeFileSync('dist/index.d.ts', "export * from './index.cjs';\n");
 }
 
-await Promise.all([bundleLibrary(), bundlePrograms()]);
+await Promise.all([bundleLibrary(), bundlePrograms().then(bundlePage)]);
 bundleTypes();

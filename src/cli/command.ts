@@ -1,15 +1,24 @@
 import { Command } from 'commander';
+import { list } from '../contract/words.js';
+import { type Format, FORMATS } from '../formats/format.js';
+
+export const formatHelp = (formats: readonly Format[]): string => list([...formats, 'json'], 'or');
 
 /** A command that throws instead of exiting, and has the flags that choose the report's form. */
-export function newCommand(name: string, description: string, examples: readonly string[]): Command {
+export function newCommand(
+  name: string,
+  description: string,
+  examples: readonly string[],
+  formats: readonly Format[] = FORMATS.scorecard,
+): Command {
   return new Command(name)
     .description(description)
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .optionsGroup('Report:')
     .option('--json', 'print JSON, and nothing else, on stdout')
-    .option('--format <format>', 'text or json')
-    .option('--output <file>', 'save the report too, atomically; a name ending in .json gets JSON')
+    .option('--format <format>', formatHelp(formats))
+    .option('--output <file>', 'save the report too, atomically, in the format that its ending names')
     .helpOption('-h, --help', 'show this help')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }

@@ -1,22 +1,26 @@
 // What the commands that give a verdict share.
 import type { Command } from 'commander';
 import type { Check, Comparison } from '../contract/experiment.js';
-import { type Format, format } from '../formats/format.js';
+import { type Format, format, FORMATS } from '../formats/format.js';
+import { formatHelp } from './command.js';
 import { EXIT_FOR_VERDICT } from './exit-codes.js';
 import { Output, requireSavable, saveAtomically } from './output.js';
 
+const formatsOf = (command: Command): readonly Format[] =>
+  FORMATS[command.name().endsWith('check') ? 'check' : 'comparison'];
+
 export function addGateFlags(command: Command): Command {
-  command.options.find(({ long }) => long === '--format')!.description = 'text, json or junit';
+  command.options.find(({ long }) => long === '--format')!.description = formatHelp(formatsOf(command));
   return command.option('--junit <file>', 'save JUnit XML too, for CI');
 }
 
 /** Checks the report's flags, and gives the function that reports a verdict and returns its exit code. */
 export function gateOutput(command: Command, inputs: readonly string[]): (report: Check | Comparison) => number {
-  const output = new Output(command.opts(), inputs, { junit: '.xml' });
+  const output = new Output(command.opts(), inputs, formatsOf(command));
   const { junit } = command.opts<{ junit?: string }>();
   if (junit !== undefined) requireSavable(junit, inputs);
   return (report) => {
-    output.emit(report, (_, as) => format(report, as as Format));
+    output.emit(report, () => format(report));
     if (junit !== undefined) saveAtomically(junit, format(report, 'junit'));
     return EXIT_FOR_VERDICT[report.verdict];
   };

@@ -11,7 +11,10 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { IodynoError } from '../contract/errors.js';
-import { oneOf } from '../workload/readers.js';
+import { list } from '../contract/words.js';
+import { fitted, type Format, format, FORMATS, NARROWEST } from '../formats/format.js';
+import type { Report } from '../formats/side-by-side/sheet.js';
+import { invalid, isRecord, oneOf } from '../workload/readers.js';
 
 export interface OutputFlags {
   json?: boolean;
@@ -31,12 +34,12 @@ export function printJsonError({ code, message }: IodynoError): void {
   if (!hasPrinted) process.stdout.write(toJson({ kind: 'error', code, message }));
 }
 
-function cannotSave(path: string, why: string): IodynoError {
-  return new IodynoError(
-    'INVALID_OPTION',
-    `The report cannot be saved as ${path}: ${why}`,
-    'Give --output a file in a folder that you may write',
-  );
+function cannotSave(
+  path: string,
+  why: string,
+  remedy: string = 'Give --output a file in a folder that you may write',
+): IodynoError {
+  return new IodynoError('INVALID_OPTION', `The report cannot be saved as ${path}: ${why}`, remedy);
 }
 
 function isOpenAs(fd: number, path: string): boolean {
@@ -61,7 +64,7 @@ export function requireSavable(path: string, inputs: readonly string[]): void {
     const real = resolved(path);
     if (existsSync(real) && !statSync(real).isFile()) throw cannotSave(path, 'it is not a regular file');
     if (inputs.some((input) => existsSync(dirname(input)) && resolved(input) === real))
-      throw cannotSave(path, 'the run itself uses that file');
+      throw cannotSave(path, 'the run itself uses that file', 'Give --output another name');
     accessSync(dirname(real), constants.W_OK);
     if (existsSync(real)) accessSync(real, constants.W_OK);
   } catch (error) {
@@ -87,37 +90,72 @@ export function saveAtomically(path: string, text: string): void {
     throw new IodynoError(
       'IO_ERROR',
       `The report could not be saved as ${path} (${code})`,
-      'Keep the one printed above',
+      'Make room for it or name another place; the file that was there is unchanged',
     );
   }
 }
 
+const ENDINGS: Readonly<Record<Format | 'json', RegExp>> = {
+  json: /\.json$/i,
+  junit: /\.xml$/i,
+  'pts-xml': /\.xml$/i,
+  cdm: /\.cdm(\.txt)?$/i,
+  markdown: /\.(md|markdown)$/i,
+  csv: /\.csv$/i,
+  html: /\.html?$/i,
+  prometheus: /\.prom$/i,
+  text: /\.txt$/i,
+};
+
+/** Undefined for a pipe or a file, unless COLUMNS is set. */
+function terminalWidth(): number | undefined {
+  const columns = Math.floor(Number(process.env.COLUMNS)) || process.stdout.columns;
+  return columns > 0 ? Math.min(Math.max(columns, NARROWEST), 10_000) : undefined;
+}
+
+type ToText<T> = (report: T, width?: number) => string;
+
+/** A plan, say, has no figures to chart. */
+const hasFormats = (report: unknown): report is Report | Report[] =>
+  [report].flat().every((one) => isRecord(one) && Object.hasOwn(FORMATS, String(one.kind)));
+
+function written<T>(report: T, as: Format | 'json', toText: ToText<T>, width?: number): string {
+  if (as === 'json') return toJson(report);
+  return as !== 'text' && hasFormats(report) ? format(report, as) : fitted(toText(report, width), width);
+}
+
 /** Where a report goes, and in which form. It is made before the run, so that a bad flag does not cost a measurement. */
 export class Output {
-  readonly #path: string | undefined;
-  readonly #saved: string;
-  readonly #printed: string;
+  /** Undefined if the report is only printed. */
+  readonly path: string | undefined;
+  readonly savedAs: Format | 'json';
+  readonly #printedAs: Format | 'json';
 
-  /** `inputs` are files that the report must not replace. `others` are further formats, each with its file ending. */
-  constructor(
-    { json = false, format, output }: OutputFlags,
-    inputs: readonly string[] = [],
-    others: Readonly<Record<string, string>> = {},
-  ) {
-    const endings = { json: '.json', ...others };
-    const chosen = format === undefined ? undefined : oneOf(['text', ...Object.keys(endings)])(format, '--format');
-    const byEnding = Object.entries(endings).find(([, ending]) => output?.toLowerCase().endsWith(ending))?.[0];
+  /** `inputs` are files that the report must not replace. `formats` are those that the command has besides JSON. */
+  constructor(flags: OutputFlags, inputs: readonly string[] = [], formats: readonly Format[] = FORMATS.scorecard) {
+    const { json = false, output } = flags;
+    const known = [...formats, 'json' as const];
+    const chosen = flags.format === undefined ? undefined : oneOf(known)(flags.format, '--format');
+    const named = (Object.keys(ENDINGS) as typeof known).filter((name) => ENDINGS[name].test(output ?? ''));
+    const byEnding = named.find((name) => known.includes(name) && !(json && name === 'text'));
     if (output !== undefined) requireSavable(output, inputs);
-    this.#path = output === undefined || isOpenAs(1, output) ? undefined : output;
-    this.#saved = chosen ?? byEnding ?? (json ? 'json' : 'text');
-    this.#printed = json ? 'json' : this.#path === undefined ? this.#saved : 'text';
+    if (!chosen && named.length > 0 && !named.some((name) => known.includes(name)))
+      throw invalid('--output', output, `This command cannot write ${named.at(-1)}: use ${list(known, 'or')}`);
+    this.path = output === undefined || isOpenAs(1, output) ? undefined : output;
+    this.savedAs = chosen ?? byEnding ?? (json ? 'json' : 'text');
+    this.#printedAs = json ? 'json' : this.path === undefined ? this.savedAs : 'text';
   }
 
-  /** `toText` writes every format but JSON. */
-  emit<T>(report: T, toText: (report: T, format: string) => string): void {
-    const write = (format: string): string => (format === 'json' ? toJson(report) : toText(report, format));
-    process.stdout.write(write(this.#printed));
+  /** Prints and saves. `toText` writes the format 'text'. */
+  emit<T>(report: T, toText: ToText<T>): void {
+    process.stdout.write(written(report, this.#printedAs, toText, terminalWidth()));
     hasPrinted = true;
-    if (this.#path !== undefined) saveAtomically(this.#path, write(this.#saved));
+    this.save(report, toText);
+  }
+
+  /** A dry run's plan does not take the place of an HTML report, or the like. */
+  save<T>(report: T, toText: ToText<T>): void {
+    const isWritable = this.savedAs === 'json' || this.savedAs === 'text' || hasFormats(report);
+    if (this.path !== undefined && isWritable) saveAtomically(this.path, written(report, this.savedAs, toText));
   }
 }

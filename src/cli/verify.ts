@@ -14,10 +14,11 @@ export async function main(args: string[]): Promise<number> {
     'iodyno verify',
     'Checks what an earlier run wrote with --verify. It only reads.',
     EXAMPLES,
+    ['text'],
   );
   addFlags(command, 'Where to look:', FLAGS).argument('<target>', 'a file or a block device');
   const [target = ''] = parse(command, args).args;
-  const output = new Output(command.opts(), [target]);
+  const output = new Output(command.opts(), [target], ['text']);
   const verification = await withLiveLine((onProgress, signal) =>
     verify({ ...applyFlags(command, FLAGS), target, onProgress, signal }),
   );

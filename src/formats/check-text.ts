@@ -21,15 +21,27 @@ function limitRow(limit: JudgedLimit): string[] {
   return [limitName(limit), limitBounds(limit), value!, `${low} to ${high}`, limit.verdict];
 }
 
-export function checkText({ verdict, reason, preset, budgetNs, elapsedNs, limits, result, scorecard }: Check): string {
+export const limitRows = ({ limits }: Check): string[][] => [
+  ['', 'limit', 'measured', '95% bounds', ''],
+  ...limits.map(limitRow),
+];
+
+export const checkVerdict = ({ verdict, reason, budgetNs, elapsedNs }: Check): string =>
+  `${verdict.toUpperCase()} after ${time(elapsedNs)} of a ${time(budgetNs)} budget: ${reason}`;
+
+export const presetLines = ({ preset }: Check): string[] =>
+  preset ? [`${preset.name} preset, version ${preset.version}. Source: ${preset.source}.`] : [];
+
+export function checkText(check: Check): string {
+  const { preset, result, scorecard } = check;
   // A preset's settings are meant, so notes on how to change them would mislead.
   const diagnostics = result?.diagnostics.filter(({ severity }) => !preset || severity === 'warning') ?? [];
   return paragraphs(
-    preset ? [`${preset.name} preset, version ${preset.version}. Source: ${preset.source}.`] : [],
+    presetLines(check),
     ...(result?.workloads.flatMap(workloadBlocks) ?? []),
     diagnosticLines(diagnostics, result?.workloads.length ?? 0),
     findingLines(scorecard?.findings ?? []),
-    table([['', 'limit', 'measured', '95% bounds', ''], ...limits.map(limitRow)], 5),
-    [`${verdict.toUpperCase()} after ${time(elapsedNs)} of a ${time(budgetNs)} budget: ${reason}`],
+    table(limitRows(check), 5),
+    [checkVerdict(check)],
   );
 }

@@ -16,28 +16,38 @@ export function changeCells(change: Change): [before: string, after: string, cha
   return [inUnit(baseline.value, unit), inUnit(candidate.value, unit), signed(changePercent), interval];
 }
 
-export function comparisonText({
-  baseline,
-  candidate,
-  changes,
-  missing,
-  warnings,
-  verdict,
-  reason,
-}: Comparison): string {
+/** With the verdict in the last column. */
+export function changeRows({ changes }: Comparison): string[][] {
   const rows = changes.map((change, i) => [
     change.test === changes[i - 1]?.test ? '' : change.title,
     change.metric,
     ...changeCells(change),
     `${change.baseline.samples}, ${change.candidate.samples}`,
+    change.regression ? 'worse: a regression' : change.verdict,
   ]);
-  const verdicts = ['', ...changes.map((change) => (change.regression ? 'worse: a regression' : change.verdict))];
-  const lines = table([['', '', 'baseline', 'candidate', 'change', '95% interval', 'runs'], ...rows], 2);
+  return rows.length > 0 ? [['', '', 'baseline', 'candidate', 'change', '95% interval', 'runs', ''], ...rows] : [];
+}
+
+export const sideLines = ({ baseline, candidate }: Comparison): string[] => [
+  `baseline:  ${baseline}`,
+  `candidate: ${candidate}`,
+];
+export const missingLines = ({ missing }: Comparison): string[] =>
+  missing.map((one) => `not compared (${one.title}): ${one.reason}.`);
+export const warningLines = ({ warnings }: Comparison): string[] => warnings.map((warning) => `warning: ${warning}`);
+export const comparisonVerdict = ({ verdict, reason }: Comparison): string => `${verdict.toUpperCase()}: ${reason}`;
+
+export function comparisonText(comparison: Comparison): string {
+  const rows = changeRows(comparison);
+  const lines = table(
+    rows.map((row) => row.slice(0, -1)),
+    2,
+  );
   return paragraphs(
-    [`baseline:  ${baseline}`, `candidate: ${candidate}`],
-    rows.length > 0 ? lines.map((line, i) => `${line}  ${verdicts[i]}`.trimEnd()) : [],
-    missing.map((one) => `not compared (${one.title}): ${one.reason}.`),
-    warnings.map((warning) => `warning: ${warning}`),
-    [`${verdict.toUpperCase()}: ${reason}`],
+    sideLines(comparison),
+    lines.map((line, i) => `${line}  ${rows[i]!.at(-1)}`.trimEnd()),
+    missingLines(comparison),
+    warningLines(comparison),
+    [comparisonVerdict(comparison)],
   );
 }

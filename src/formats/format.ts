@@ -1,35 +1,102 @@
 import type { Check, Comparison } from '../contract/experiment.js';
-import type { Result } from '../contract/result.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { invalid, oneOf } from '../workload/readers.js';
+import { plural } from '../contract/words.js';
+import { readReport } from '../experiment/read-report.js';
+import { integer, invalid, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
+import { cdmText } from './cdm.js';
 import { checkText } from './check-text.js';
 import { comparisonText } from './comparison-text.js';
+import { changesCsv, csv } from './csv.js';
+import { html } from './html/html.js';
 import { junitXml } from './junit.js';
+import { markdown } from './markdown.js';
+import { prometheus } from './prometheus.js';
+import { ptsXml } from './pts-xml.js';
 import { resultText } from './result-text.js';
-import { scorecardText } from './scorecard-text.js';
+import { sideBySideText } from './side-by-side-text.js';
+import { type Report, sheetOf } from './side-by-side/sheet.js';
+import { wrapped } from './table.js';
 
-/** `'junit'` is for checks and comparisons. */
-export type Format = 'text' | 'junit';
+/** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
+export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
 
-type Report = Result | Scorecard | Check | Comparison;
-
-function textOf(report: Report): string {
-  if (report?.kind === 'result') return resultText(report);
-  if (report?.kind === 'scorecard') return scorecardText(report);
-  if (report?.kind === 'check') return checkText(report);
-  if (report?.kind === 'comparison') return comparisonText(report);
-  throw invalid('the report', report, 'Give a result, a scorecard, a check or a comparison');
+export interface FormatOptions {
+  /** Names for the reports, in order, in place of their own. There may be fewer than reports. */
+  labels?: readonly string[];
+  /** The longest line of `'text'`, from 40 up. By default, charts and several systems take 80, and else lines run on. */
+  width?: number;
 }
 
-function withVerdict(report: Report): Check | Comparison {
-  if (report?.kind === 'check' || report?.kind === 'comparison') return report;
-  throw invalid("the report's kind", report?.kind, 'JUnit XML needs a verdict: give a check or a comparison');
+export const NARROWEST = 40;
+
+const OF_FIGURES: readonly Format[] = ['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml', 'cdm'];
+
+/** What each kind of report can be written as. */
+export const FORMATS: Readonly<Record<Report['kind'], readonly Format[]>> = {
+  result: OF_FIGURES,
+  scorecard: OF_FIGURES,
+  check: [...OF_FIGURES, 'junit'],
+  comparison: ['text', 'markdown', 'csv', 'html', 'junit'],
+};
+
+const readLabels: Reader<string[]> = (value, key) => {
+  if (!Array.isArray(value)) throw invalid(key, value, 'Give a list of names');
+  return Array.from(value, (label, i) => text(label, `${key}[${i}]`));
+};
+
+const readOptions = record({ labels: optional(readLabels, []), width: optional(integer(NARROWEST), undefined) });
+
+function requireWritable(report: Report, as: Format, name: string): void {
+  if (!Object.hasOwn(FORMATS, report?.kind))
+    throw invalid('the report', report, 'Give a result, a scorecard, a check or a comparison');
+  if (!FORMATS[report.kind].includes(as)) {
+    const remedy =
+      as === 'junit'
+        ? 'JUnit XML needs a verdict: give a check or a comparison'
+        : `'${as}' needs figures: give a result or a scorecard`;
+    throw invalid("the report's kind", report.kind, remedy);
+  }
+  if (report.kind === 'result' || report.kind === 'scorecard') readReport(report, name);
 }
 
-/** Writes reports out for people to read, or for CI. */
-export function format(reports: Report | readonly Report[], as: Format = 'text'): string {
+export const isGate = (report: Report): report is Check | Comparison =>
+  report.kind === 'check' || report.kind === 'comparison';
+
+/** Breaks the lines that are too long. */
+export const fitted = (lines: string, width: number = Infinity): string =>
+  width === Infinity ? lines : lines.replace(/^.+$/gm, (line) => wrapped(line, width, '  ').join('\n'));
+
+function textOf(reports: readonly Report[], labels: readonly string[], width: number | undefined): string {
+  const [first] = reports;
+  if (reports.length === 1 && first?.kind === 'result' && labels.length === 0) return fitted(resultText(first), width);
+  if (!reports.some(isGate)) return sideBySideText(sheetOf(reports, labels), width);
+  const texts = reports.map((report, i) => {
+    if (!isGate(report)) return textOf([report], labels.slice(i, i + 1), width);
+    return fitted(report.kind === 'check' ? checkText(report) : comparisonText(report), width);
+  });
+  return texts.join('\n');
+}
+
+/** Writes reports out for people to read, or for other programs. Several results and scorecards go side by side. */
+export function format(reports: Report | readonly Report[], as: Format = 'text', options: FormatOptions = {}): string {
   const all = [reports].flat();
-  return oneOf(['text', 'junit'])(as, 'the format') === 'junit'
-    ? junitXml(all.map(withVerdict))
-    : all.map(textOf).join('\n');
+  const chosen = oneOf(FORMATS.check)(as, 'the format');
+  const { labels, width } = readOptions(options, '');
+  if (all.length === 0) throw invalid('the list of reports', all, 'Give at least one');
+  if (labels.length > all.length)
+    throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
+  all.forEach((report, i) => requireWritable(report, chosen, all.length > 1 ? `Report ${i + 1}` : 'The report'));
+  if (chosen === 'junit') return junitXml(all.filter(isGate));
+  if (chosen === 'text') return textOf(all, labels, width);
+  const comparisons = all.filter((report) => report.kind === 'comparison');
+  if (chosen === 'csv' && comparisons.length > 0) {
+    if (comparisons.length === all.length) return changesCsv(comparisons);
+    throw invalid(
+      'the format',
+      as,
+      'A comparison has other columns than figures have, so write it as a CSV of its own',
+    );
+  }
+  const sheet = sheetOf(all, labels);
+  if (chosen === 'cdm') return cdmText(sheet.systems, width);
+  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[chosen](sheet);
 }

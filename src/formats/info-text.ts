@@ -1,5 +1,6 @@
 import type { DeviceInfo, SystemInfo, TargetInfo } from '../contract/system.js';
 import { count, figure, plural, size } from '../contract/words.js';
+import { joined } from './phrases.js';
 import { paragraphs, table } from './table.js';
 
 type Row = readonly [label: string, value: string | null | undefined | false];
@@ -9,7 +10,6 @@ const rowsOf = (rows: readonly Row[]): string[] =>
     rows.flatMap(([label, value]) => (value ? [[label.padEnd(12), value]] : [])),
     2,
   );
-const joined = (...parts: readonly (string | null | false)[]): string => parts.filter(Boolean).join(', ');
 
 function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, container, limits }: SystemInfo): Row[] {
   const limit = (value: number | null, write: (value: number) => string): string =>

@@ -1,19 +1,13 @@
 import type { Check, Comparison, Verdict } from '../contract/experiment.js';
 import { limitBounds, limitName } from './check-text.js';
 import { changeCells } from './comparison-text.js';
-import { printable } from './table.js';
+import { escaped } from './markup.js';
 
 interface Case {
   name: string;
   verdict: Verdict;
   message: string;
 }
-
-/** XML has no way to write most control characters, a lone surrogate or U+FFFF. */
-const escaped = (text: string): string =>
-  printable(text)
-    .replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd')
-    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
 function casesOf(report: Check | Comparison): Case[] {
   if (report.kind === 'check')

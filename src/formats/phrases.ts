@@ -5,6 +5,8 @@ import type { TargetInfo } from '../contract/system.js';
 import { count, figure, plural, size, time } from '../contract/words.js';
 import { blockSizesOf } from '../plan/region.js';
 
+export const joined = (...parts: readonly (string | null | false)[]): string => parts.filter(Boolean).join(', ');
+
 function rateOf({ rate }: Settings): string | null {
   const caps = [
     rate?.iops && `${figure(rate.iops)} IOPS`,

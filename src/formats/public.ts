@@ -1,1 +1,1 @@
-export {};
+export type { FormatOptions } from './format.js';

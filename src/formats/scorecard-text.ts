@@ -1,11 +1,14 @@
-import { type Diagnostic, OPS } from '../contract/result.js';
+import { OPS } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { figure, plural, size, time } from '../contract/words.js';
-import { groupsOf } from '../experiment/findings/load.js';
+import { inUnit } from '../experiment/metrics.js';
 import { marginOfError } from '../experiment/statistics.js';
-import { describeRegion, diagnosticLines, findingLines } from './phrases.js';
-import { STATUS_LINES } from './result-text.js';
-import { paragraphs, printable, table } from './table.js';
+import { describeRegion, findingLines } from './phrases.js';
+import { definitionOf } from './side-by-side/figures.js';
+import { hostLines } from './side-by-side/hosts.js';
+import { cautionsOf, diagnosticsOf, notesOf, problemOf } from './side-by-side/remarks.js';
+import { detailTables, tableText } from './side-by-side/tables.js';
+import { fittedTable, paragraphs, printable, table, widest, wrapped } from './table.js';
 
 const COLUMNS = {
   'MB/s': 'bandwidth',
@@ -18,10 +21,9 @@ const COLUMNS = {
 };
 /** Fewer, to leave room for the uncertainties. */
 const REPEATED_COLUMNS = { IOPS: 'iops', 'MB/s': 'bandwidth', p50: 'p50', p99: 'p99' };
-const MOST_NAMED = 3;
 
-function uncertaintyOf({ samples, value }: Metric): string {
-  const margin = marginOfError(samples);
+function uncertaintyOf({ samples, value, aggregate }: Metric): string {
+  const margin = aggregate === 'best' ? null : marginOfError(samples);
   if (margin === null || value === 0) return '';
   const percent = (100 * margin) / value;
   return `±${percent < 0.95 ? percent.toFixed(1) : Math.round(percent)}%`;
@@ -47,21 +49,24 @@ function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean):
 }
 
 /** A test with no figures is a row too, with the reason in their place. */
-function tableOf(tests: readonly ScorecardTest[], isRepeated: boolean): string[] {
+function tableOf(tests: readonly ScorecardTest[], width: number): string[] {
+  const isRepeated = tests.some(({ metrics: [one] }) => one?.aggregate === 'mean' && one.samples.length > 1);
   const headings = [...Object.keys(isRepeated ? REPEATED_COLUMNS : COLUMNS), 'CPU/IO'];
+  const head = ['', ...headings.map((heading) => (isRepeated ? heading + ' '.repeat(6) : heading))];
   const rows = tests.flatMap((test) => [
     ...rowsOf(test, isRepeated).map((cells) => ({ cells, note: null })),
-    ...(test.error === null
-      ? []
-      : [{ cells: [test.title], note: `${test.status === 'skipped' ? 'unavailable' : test.status}: ${test.error}` }]),
+    ...(test.error === null ? [] : [{ cells: [test.title], note: problemOf(test) }]),
   ]);
-  if (rows.length === 0) return ['Nothing was measured.'];
-  const width = Math.max(...rows.map(({ cells }) => printable(cells[0]!).length));
-  const padded = headings.map((heading) => (isRepeated ? heading + ' '.repeat(6) : heading));
-  return table([['', ...padded], ...rows.map(({ cells }) => cells)]).map((line, i) => {
-    const note = rows[i - 1]?.note;
-    return note ? `${line.padEnd(width)}  ${note}` : line;
-  });
+  const figures = rows.flatMap(({ cells, note }) => (note ? [] : [cells]));
+  const labelWidth = widest(rows.map(({ cells }) => printable(cells[0]!)));
+  const lines = table([head, ...rows.map(({ cells }) => cells)])
+    .map((line, i) => (rows[i - 1]?.note ? `${line.padEnd(labelWidth)}  ${rows[i - 1]!.note}` : line))
+    .slice(figures.length > 0 ? 0 : 1);
+  if (widest(lines.map(printable)) <= width) return lines;
+  return [
+    ...(figures.length > 0 ? fittedTable([head, ...figures], width) : []),
+    ...rows.flatMap(({ cells, note }) => (note ? wrapped(`${cells[0]}  ${note}`, width, '  ') : [])),
+  ];
 }
 
 /** What all the tests have in common. */
@@ -89,32 +94,53 @@ function subjectOf({ label, tests }: Scorecard): string {
   return parts.filter(Boolean).join(', ');
 }
 
-/** Runs repeat a diagnostic with other figures in it. One of each kind stands for the rest. */
-function condensed(tests: readonly ScorecardTest[]): Diagnostic[] {
-  const all = tests.flatMap(({ results }) => results.flatMap(({ diagnostics }) => diagnostics));
-  return groupsOf(all, ({ code, message }) => [code, message.replace(/\d[\d.,]*( \S+)?/g, '')]).flatMap((alike) => {
-    const names = [...new Set(alike.map(({ workload }) => workload))];
-    const isVerbatim = alike.every(({ message }) => message === alike[0]!.message);
-    const isListed =
-      names.length === 1 || (isVerbatim && (names.length <= MOST_NAMED || names.length === tests.length));
-    return (isListed ? names : [`${names[0]}; likewise ${names.length - 1} more`]).map((workload) => ({
-      ...alike[0]!,
-      workload,
-    }));
+/** Those of an application, which have no place under the columns of block I/O. */
+function otherFigures(tests: readonly ScorecardTest[], width: number): string[] {
+  const rows = tests.flatMap(({ title, metrics }) =>
+    metrics
+      .filter(({ name }) => !definitionOf(name))
+      .map((metric, i) => [
+        `${i === 0 ? `${title}: ` : '  '}${metric.name}`,
+        inUnit(metric.value, metric.unit),
+        uncertaintyOf(metric),
+      ]),
+  );
+  return fittedTable(rows, width);
+}
+
+function methodLines({ tests }: Scorecard): string[] {
+  const metrics = tests.flatMap((test) => test.metrics[0] ?? []);
+  return (['mean', 'best'] as const).flatMap((aggregate) => {
+    const own = metrics.filter((metric) => metric.aggregate === aggregate);
+    const runs = [...new Set(own.map(({ samples }) => samples.length))].toSorted((a, b) => a - b);
+    if (!runs.some((n) => n > 1)) return [];
+    const range = `${runs.length > 1 ? `${runs[0]} to ` : ''}${plural(runs.at(-1)!, 'run')}`;
+    const which = own.length === metrics.length ? 'Each figure' : `A figure with${aggregate === 'mean' ? '' : 'out'} ±`;
+    return `${which} is the ${aggregate} of ${range}${aggregate === 'mean' ? ', ± its 95% confidence interval' : ''}.`;
   });
 }
 
-export function scorecardText(scorecard: Scorecard): string {
-  const { suite, status, tests, findings } = scorecard;
-  const runs = [...new Set(tests.flatMap(({ metrics }) => metrics[0]?.samples.length ?? []))].toSorted((a, b) => a - b);
-  const isRepeated = runs.some((n) => n > 1);
-  const range = `${runs.length > 1 ? `${runs[0]} to ` : ''}${plural(runs.at(-1) ?? 0, 'run')}`;
+export const headingOf = (scorecard: Scorecard): string =>
+  `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${subjectOf(scorecard)}`;
+
+/** The tests as a table. With a `width`, no line is longer. `charts` go between the figures and the remarks. */
+export function scorecardText(
+  scorecard: Scorecard,
+  width: number = Infinity,
+  charts: readonly string[][] = [],
+): string {
+  const { tests, findings } = scorecard;
+  const fitted = (lines: readonly string[]): string[] => lines.flatMap((line) => wrapped(line, width, '  '));
+  const tables = [tableOf(tests, width), otherFigures(tests, width)];
   return paragraphs(
-    [`${suite ? `${suite.name} suite: ` : ''}${subjectOf(scorecard)}`],
-    tableOf(tests, isRepeated),
-    isRepeated ? [`Each figure is the mean of ${range}, ± its 95% confidence interval.`] : [],
-    status === 'failed' ? [] : STATUS_LINES[status],
-    diagnosticLines(condensed(tests), tests.length),
-    findingLines(findings),
+    fitted([headingOf(scorecard), ...cautionsOf(scorecard)]),
+    ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
+    fitted(methodLines(scorecard)),
+    ...detailTables([scorecard]).map((details) => tableText(details, width)),
+    ...charts,
+    fitted(hostLines(scorecard)),
+    fitted(notesOf(scorecard)),
+    fitted(diagnosticsOf(scorecard)),
+    fitted(findingLines(findings)),
   );
 }

@@ -1,0 +1,50 @@
+// Bar charts as the Phoronix Test Suite prints them.
+import type { Bar, BarChart, ChartGroup } from './side-by-side/bar-charts.js';
+import { digits, spreadOf } from './side-by-side/figures.js';
+import { firstWordsOf } from './side-by-side/tables.js';
+import { printable, widest, widthOf, wrapped } from './table.js';
+
+const SHORTEST_BAR = 16;
+
+function rowsOf({ bars, scale }: BarChart, width: number): string[] {
+  const valueOf = ({ metric }: Bar): string => (metric ? digits(metric.value, scale) : '-');
+  const remarkOf = ({ metric, problem }: Bar): string =>
+    [metric && spreadOf(metric, scale), problem && firstWordsOf(problem)].filter(Boolean).join(', ');
+  const [values, own] = [bars.map(valueOf), bars.map(remarkOf)];
+  // What holds for every bar is said once.
+  const common = bars.length > 1 && own[0] !== '' && new Set(own).size === 1 ? wrapped(`(each: ${own[0]})`, width) : [];
+  const remarks = common.length > 0 ? own.map(() => '') : own;
+  const valueWidth = widest(values);
+  const longestName = Math.max(width - valueWidth - 5 - SHORTEST_BAR, 6);
+  const nameWidth = Math.min(widest(bars.map(({ name }) => printable(name))), longestName);
+  const room = Math.max(width - nameWidth - valueWidth - 5, 0);
+  const remarkWidth = widest(remarks) && widest(remarks) + 2;
+  const isBeside = room - remarkWidth >= SHORTEST_BAR;
+  const barWidth = isBeside ? room - remarkWidth : room;
+  const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0);
+  const rows = bars.flatMap(({ name, metric }, i) => {
+    const above = wrapped(name, nameWidth, '  ');
+    const last = above.pop()!;
+    const bar = '='.repeat(most > 0 ? Math.round((Math.max(metric?.value ?? 0, 0) / most) * barWidth) : 0);
+    const row = `${last} ${'.'.repeat(nameWidth + 1 - widthOf(last))} ${values[i]!.padEnd(valueWidth)} |`;
+    if (isBeside || remarks[i] === '') return [...above, `${row}${bar.padEnd(barWidth)}  ${remarks[i]}`.trimEnd()];
+    return [...above, row + bar, ...wrapped(`  ${remarks[i]}`, width, '  ')];
+  });
+  return [...rows, ...common];
+}
+
+const footnoteLines = (footnotes: readonly string[], width: number): string[] =>
+  footnotes.flatMap((note) => wrapped(`* ${note}`, width, '  '));
+
+/** A paragraph for each chart. The group's footnotes follow the last. */
+export function barsText({ title, charts, footnotes }: ChartGroup, width: number): string[][] {
+  const heading = title === '' ? [] : wrapped(title, width);
+  const blocks = charts.map((chart) => [
+    ...heading,
+    ...(chart.title === chart.scale.unit ? [] : wrapped(chart.title, width)),
+    ...wrapped(`${chart.scale.unit} ${chart.higherIsBetter ? '> Higher' : '< Lower'} Is Better`, width),
+    ...rowsOf(chart, width),
+    ...footnoteLines(chart.footnotes, width),
+  ]);
+  return [...blocks.slice(0, -1), [...(blocks.at(-1) ?? heading), ...footnoteLines(footnotes, width)]];
+}

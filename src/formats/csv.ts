@@ -1,0 +1,113 @@
+// A row for each figure, which is the shape that pivot tables and data frames take.
+import type { Comparison } from '../contract/experiment.js';
+import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
+import type { LineUp } from '../experiment/line-up.js';
+import { metricsOf } from '../experiment/scorecard.js';
+import { scaleOf } from '../experiment/stated.js';
+import { errorOf, runsOf } from './side-by-side/figures.js';
+import { clusterRunsOf } from './side-by-side/hosts.js';
+import { diagnosticsIn, testNotesOf } from './side-by-side/remarks.js';
+import { printableLines } from './table.js';
+
+type Cell = string | number | boolean | null | undefined;
+
+const SETTINGS = {
+  pattern: 'pattern',
+  blockSize: 'block_size',
+  queueDepth: 'queue_depth',
+  jobs: 'jobs',
+  engine: 'engine',
+};
+const HEAD = [
+  ...'system,test,title,metric,value,unit,standard_error,runs,aggregate,higher_is_better'.split(','),
+  ...Object.values(SETTINGS),
+  ...'scale,host,status,error,diagnostics,notes'.split(','),
+];
+const CHANGES_HEAD =
+  'test,title,metric,unit,baseline,candidate,change_percent,low_percent,high_percent,verdict,regression'.split(',');
+
+/** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. */
+function written(cell: Cell): string {
+  if (typeof cell !== 'string') return String(cell ?? '');
+  const text = printableLines(cell).replace(/^(?=\s*[-=+@＝＋－＠])/, "'");
+  return /[",;\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+const line = (cells: readonly Cell[]): string => cells.map(written).join(',');
+
+/** A test with no figures is a row too. Notes are long, so only its first row has them. */
+function rowsOf(scorecard: Scorecard, test: ScorecardTest, notes: readonly string[], host?: string): string[] {
+  const { id, title, parameters, status, error, metrics } = test;
+  const codes = new Set(diagnosticsIn(test).map(({ code }) => code));
+  const settings = Object.keys(SETTINGS).map((key) => parameters[key]);
+  const before = line([scorecard.label, id, title]);
+  const after = line([...settings, scaleOf(scorecard), host, status, error, [...codes].join(' ')]);
+  return (metrics.length > 0 ? metrics : [null]).map((metric, i) => {
+    const figure = metric
+      ? [
+          metric.name,
+          metric.value,
+          metric.unit,
+          errorOf(metric),
+          runsOf(metric),
+          metric.aggregate,
+          metric.higherIsBetter,
+        ]
+      : Array<null>(7).fill(null);
+    return `${before},${line(figure)},${after},${i === 0 ? written(notes.join(' ')) : ''}`;
+  });
+}
+
+function hostRows(scorecard: Scorecard): string[] {
+  return clusterRunsOf(scorecard).flatMap(({ id, result: { hosts = [], cluster } }) => {
+    const test = scorecard.tests.find((one) => one.id === id)!;
+    const names = new Set([...hosts.map(({ name }) => name), ...(cluster?.failures.map(({ host }) => host) ?? [])]);
+    return [...names].flatMap((name) => {
+      const results = hosts.filter((host) => host.name === name);
+      const error = cluster?.failures.find(({ host }) => host === name)?.message ?? null;
+      const notes = cluster?.stragglers.flatMap(({ host, message }) => (host === name ? `Straggler: ${message}` : []));
+      const status = error === null ? results[0]!.status : 'failed';
+      return rowsOf(scorecard, { ...test, status, error, metrics: metricsOf(results), results }, notes ?? [], name);
+    });
+  });
+}
+
+export function csv({ systems, tests }: LineUp): string {
+  const rows = tests.flatMap(({ entries, footnotes }) =>
+    entries.flatMap(({ system, test }) =>
+      rowsOf(systems[system]!, test, [
+        ...testNotesOf(test),
+        ...footnotes.flatMap((note) => (note.systems.includes(system) ? note.text : [])),
+        ...systems[system]!.findings.flatMap((finding) => (finding.tests[0] === test.id ? finding.message : [])),
+      ]),
+    ),
+  );
+  return `${[line(HEAD), ...rows, ...systems.flatMap(hostRows)].join('\n')}\n`;
+}
+
+export function changesCsv(comparisons: readonly Comparison[]): string {
+  const rows = comparisons.flatMap(({ changes, missing }) => [
+    ...changes.map(({ test, title, metric, unit, baseline, candidate, ...change }) => {
+      const percents = [change.changePercent, change.lowPercent, change.highPercent];
+      return [
+        test,
+        title,
+        metric,
+        unit,
+        baseline.value,
+        candidate.value,
+        ...percents,
+        change.verdict,
+        change.regression,
+      ];
+    }),
+    ...missing.map(({ test, title, reason }) => [
+      test,
+      title,
+      ...Array<null>(7).fill(null),
+      `not compared: ${reason}`,
+      null,
+    ]),
+  ]);
+  return `${[CHANGES_HEAD, ...rows].map(line).join('\n')}\n`;
+}

@@ -1,0 +1,211 @@
+// The line charts of a report, from the histograms and intervals that its tests hold.
+import {
+  DIRECTIONS,
+  type Histogram,
+  type Interval,
+  type Latency,
+  type Op,
+  OPS,
+  type Stats,
+} from '../../contract/result.js';
+import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { count } from '../../contract/words.js';
+import { groupsOf, type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
+import type { Figures } from '../../experiment/metrics.js';
+import { sum } from '../../experiment/statistics.js';
+import { percentile } from '../../result/histogram.js';
+import { definitionOf } from '../side-by-side/figures.js';
+import type { Axis, Curve, LinePlot } from './plot.js';
+
+export interface LineChart {
+  title: string;
+  caption: string;
+  plot: LinePlot;
+}
+
+/** A test, under the name that its curves go by. */
+export interface Subject {
+  name: string;
+  test: ScorecardTest;
+  /** Its own colour, where it has only one curve. */
+  colour: number;
+}
+
+const PERCENTS = [0, 10, 25, 50, 65, 75, 85, 90, 95, 97.5, 99, 99.5, 99.75, 99.9, 99.95, 99.99, 99.995, 99.999];
+const STATED_PERCENTS = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 };
+const MOST_POINTS = 120;
+const SECONDS: Axis = { label: 'seconds', unit: 's' };
+
+type Spread = Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>;
+
+const rounded = (value: number): number => Number(value.toPrecision(5));
+
+function merged(histograms: readonly Histogram[]): Histogram {
+  if (histograms.length === 1) return histograms[0]!;
+  const totals: number[] = [];
+  for (const { buckets, counts } of histograms)
+    buckets.forEach((bucket, i) => (totals[bucket] = (totals[bucket] ?? 0) + counts[i]!));
+  return { steps: histograms[0]!.steps, buckets: Object.keys(totals).map(Number), counts: Object.values(totals) };
+}
+
+/** A result of several workloads is held by the test of each, and by that of their total. */
+function runsIn({ results, metrics: [first] }: ScorecardTest): Figures[] {
+  const of = first && definitionOf(first.name)?.of;
+  return results.map((result) => result.workloads?.find((one) => of?.(one) === first?.value) ?? result);
+}
+
+/** Only as far out as there were I/Os to tell. */
+function percentilesOf(runs: readonly Spread[]): Pick<Curve, 'x' | 'y'> {
+  const histogram = merged(runs.map((run) => run.histogram));
+  const [minNs, maxNs] = [Math.min(...runs.map((run) => run.minNs)), Math.max(...runs.map((run) => run.maxNs))];
+  const ios = sum(histogram.counts);
+  const x = PERCENTS.filter((percent) => ios * (1 - percent / 100) > 0.999);
+  return { x, y: x.map((percent) => percentile({ minNs, maxNs, histogram }, percent)) };
+}
+
+type Part = Pick<Curve, 'x' | 'y'> & { part: string };
+
+function latencyParts(test: ScorecardTest): Part[] {
+  const runs = runsIn(test);
+  const ofBlocks = OPS.flatMap((op) =>
+    (['latency', 'responseTime'] as const).map((key) => {
+      const part = key === 'latency' ? op : `${op}.response`;
+      const spreads = runs
+        .flatMap((run) => run[op]?.[key] ?? [])
+        .filter(({ histogram }) => histogram?.counts.length > 0);
+      if (spreads.length > 0) return { part, ...percentilesOf(spreads) };
+      // An imported test has a few percentiles, and no histogram.
+      const stated = Object.entries(STATED_PERCENTS).filter(([name]) => valueOf(test, `${part}.${name}`) !== undefined);
+      return {
+        part,
+        x: stated.map(([, percent]) => percent),
+        y: stated.map(([name]) => valueOf(test, `${part}.${name}`)!),
+      };
+    }),
+  );
+  const ofApplications = Object.entries(test.operations ?? {}).map(([part, one]) => ({
+    part,
+    ...percentilesOf([one]),
+  }));
+  return [...ofBlocks, ...ofApplications].filter(({ x }) => x.length > 1);
+}
+
+/** The runs end to end. Neighbours are merged down to what a chart can show, by histogram, never by average. */
+function overTime(
+  runs: readonly Stats[],
+  of: (intervals: readonly Interval[], seconds: number) => number | null,
+): Pick<Curve, 'x' | 'y'> {
+  const step = Math.ceil(sum(runs.map(({ intervals }) => intervals.length)) / MOST_POINTS);
+  const curve: Pick<Curve, 'x' | 'y'> = { x: [], y: [] };
+  let beforeNs = 0;
+  for (const { intervals } of runs) {
+    // Only its end is recorded, and a workload that starts late has no empty intervals before its first.
+    const usualNs = intervals.length > 2 ? intervals[1]!.endNs - intervals[0]!.endNs : intervals[0]!.endNs;
+    let fromNs = Math.max(intervals[0]!.endNs - usualNs, 0);
+    for (let i = 0; i < intervals.length;) {
+      // The sliver in which the last I/Os drain has no speed of its own.
+      const isBeforeSliver = intervals.at(-1)!.endNs - (intervals[i + step - 1]?.endNs ?? 0) < usualNs / 2;
+      const some = intervals.slice(i, isBeforeSliver ? undefined : i + step);
+      const { endNs } = some.at(-1)!;
+      const value = endNs > fromNs ? of(some, (endNs - fromNs) / 1e9) : null;
+      curve.x.push(rounded((beforeNs + endNs) / 1e9));
+      curve.y.push(value === null ? null : rounded(value));
+      [fromNs, i] = [endNs, i + some.length];
+    }
+    beforeNs += fromNs;
+  }
+  return curve;
+}
+
+const throughputOf = (intervals: readonly Interval[], seconds: number): number =>
+  sum(intervals.map(({ bytes }) => bytes)) / 1e6 / seconds;
+
+function p99Of(intervals: readonly Interval[]): number | null {
+  const filled = intervals.filter(({ p99Ns }) => p99Ns !== null);
+  if (filled.length < 2) return filled[0]?.p99Ns ?? null;
+  const maxNs = Math.max(...filled.map((interval) => interval.maxNs!));
+  return percentile({ minNs: 0, maxNs, histogram: merged(filled.map(({ histogram }) => histogram)) }, 99);
+}
+
+function timeParts(test: ScorecardTest, ops: readonly Op[], of: Parameters<typeof overTime>[1]): Part[] {
+  const runs = runsIn(test);
+  return ops.flatMap((part) => {
+    const stats = runs.flatMap((run) => run[part] ?? []).filter(({ intervals }) => intervals?.length > 0);
+    return stats.length > 0 ? { part, ...overTime(stats, of) } : [];
+  });
+}
+
+function curvesOf(subjects: readonly Subject[], partsOf: (test: ScorecardTest) => Part[]): Curve[] {
+  const all = subjects.map((subject) => ({ ...subject, parts: partsOf(subject.test) }));
+  const isOneEach = all.every(({ parts }) => parts.length < 2);
+  return all
+    .flatMap(({ name, colour, parts }) =>
+      parts.map(({ part, x, y }) => ({ name: parts.length > 1 ? `${name}: ${part}` : name, colour, x, y })),
+    )
+    .map((curve, i) => (isOneEach ? curve : { ...curve, colour: i }));
+}
+
+const lineChart = (title: string, caption: string, x: Axis, y: Axis, curves: Curve[]): LineChart[] =>
+  curves.length > 0 ? [{ title, caption, plot: { kind: 'lines', x, y, curves } }] : [];
+
+const logTime = (label: string): Axis => ({ label, unit: 'ns', isLog: true });
+
+/** Latency by percentile, and throughput and p99 over time, as far as the tests hold what they need. */
+export function testCharts(subjects: readonly Subject[]): LineChart[] {
+  const runs = subjects.some(({ test }) => test.results.length > 1) ? '; runs end to end' : '';
+  const percents = { label: 'percentile', unit: 'percentile' };
+  const speeds = curvesOf(subjects, (test) => timeParts(test, DIRECTIONS, throughputOf));
+  const tails = curvesOf(subjects, (test) => timeParts(test, OPS, p99Of));
+  return [
+    ...lineChart(
+      'Latency by percentile',
+      'log scale, lower is better',
+      percents,
+      logTime('latency'),
+      curvesOf(subjects, latencyParts),
+    ),
+    ...lineChart(
+      'Throughput over time',
+      `MB/s, higher is better${runs}`,
+      SECONDS,
+      { label: 'throughput', unit: 'MB/s' },
+      speeds,
+    ),
+    ...lineChart('p99 latency over time', `log scale, lower is better${runs}`, SECONDS, logTime('p99 latency'), tails),
+  ];
+}
+
+/** A mix has no one p99, so it is that of the slower direction. */
+function p99In({ test, directions }: Load): number | undefined {
+  const values = directions.flatMap((op) => valueOf(test, `${op}.p99`) ?? []);
+  return values.length > 0 ? Math.max(...values) : undefined;
+}
+
+/** For each kind of load that a system ran at several depths or on several engines: a curve for each engine. */
+export function engineCharts(systems: readonly Scorecard[]): LineChart[] {
+  const all = systems.flatMap(({ label, tests }) => loadsOf(tests).map((load) => ({ ...load, label })));
+  const known = all.filter(({ test, depth }) => test.parameters.engine !== undefined && depth !== null);
+  return groupsOf(known, (load) => [nameOf(load), load.test.parameters.readPercent]).flatMap((loads) => {
+    const labels = new Set(loads.map(({ label }) => label));
+    if (loads.length === labels.size && new Set(loads.map(({ test }) => test.parameters.engine)).size === 1) return [];
+    const byEngine = groupsOf(loads, ({ label, test }) => [label, test.parameters.engine]);
+    const curves = (of: (load: Load) => number | undefined): Curve[] =>
+      byEngine.flatMap((own, colour) => {
+        const points = own
+          .filter((load) => of(load) !== undefined)
+          .toSorted((a, b) => a.depth! - b.depth! || a.iops - b.iops);
+        const name = `${labels.size > 1 ? `${own[0]!.label}: ` : ''}${own[0]!.test.parameters.engine}`;
+        const [x, y] = [points.map(({ iops }) => rounded(iops)), points.map((load) => rounded(of(load)!))];
+        return x.length > 0
+          ? { name, colour, x, y, points: points.map(({ depth }) => `${count(depth!)} in flight`) }
+          : [];
+      });
+    const iops = { label: 'IOPS', unit: 'IOPS' };
+    const caption = `${nameOf(loads[0]!)}; a point for each depth; down and right is better`;
+    const cpu = curves(({ test }) => valueOf(test, 'cpu.perIo'));
+    return [
+      ...lineChart('p99 latency against IOPS', caption, iops, logTime('p99 latency'), curves(p99In)),
+      ...lineChart('CPU per I/O', caption, iops, { label: 'CPU per I/O', unit: 'ns' }, cpu),
+    ];
+  });
+}

@@ -1,0 +1,52 @@
+// What the report hands to the script in its page, as JSON.
+
+/** A `'percentile'` axis gives each further nine the same room: 90, 99, 99.9. */
+export interface Axis {
+  label: string;
+  unit: string;
+  isLog?: boolean;
+}
+
+export interface BarPlot {
+  kind: 'bars';
+  unit: string;
+  /** `hint` is shown on hover. */
+  bars: { colour: number; value: number | null; error: number | null; hint: string }[];
+}
+
+export interface Curve {
+  name: string;
+  colour: number;
+  x: number[];
+  y: (number | null)[];
+  /** A name for each point, which then gets a marker. */
+  points?: string[];
+}
+
+export interface LinePlot {
+  kind: 'lines';
+  x: Axis;
+  y: Axis;
+  curves: Curve[];
+}
+
+export type Plot = BarPlot | LinePlot;
+
+/** Each stands out on both backgrounds. */
+const COLOURS = [
+  '#2f81f7',
+  '#e8830c',
+  '#1fa67a',
+  '#d6457f',
+  '#9068e0',
+  '#b8a012',
+  '#17a9c9',
+  '#b0653c',
+  '#7aa828',
+  '#7d8aa0',
+];
+
+export const colourOf = (index: number): string => COLOURS[index % COLOURS.length]!;
+
+/** Once the colours run out, lines are told apart by dashes. */
+export const isDashed = (index: number): boolean => Math.floor(index / COLOURS.length) % 2 === 1;

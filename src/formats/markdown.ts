@@ -1,0 +1,91 @@
+import { chartGroupsOf, type ChartGroup } from './side-by-side/bar-charts.js';
+import { betterOf, digits, spreadOf } from './side-by-side/figures.js';
+import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
+import { type Sheet, titleOf } from './side-by-side/sheet.js';
+import { systemRows } from './side-by-side/system-table.js';
+import { detailTables, figuresOf, firstWordsOf, overviewOf, type Table } from './side-by-side/tables.js';
+import { printable } from './table.js';
+
+const BAR_CELLS = 20;
+
+/** Nothing in it can start a tag, a link, a cell, emphasis or a formula. An underscore inside a word starts nothing. */
+const escaped = (text: string): string =>
+  printable(text)
+    .replace(/[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[&<>@]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character] ?? '&#64;');
+
+/** The start of a line has more that could begin a block. */
+const bullets = (lines: readonly string[]): string =>
+  lines.map((line) => `- ${escaped(line.trimStart()).replace(/^(\d*)([-+=]|[.)](?= |$))/, '$1\\$2')}`).join('\n');
+
+/** The cells are Markdown already. `alignments` has a letter for each column; the last stands for the rest. */
+function grid([head = [], ...rows]: readonly (readonly string[])[], alignments: string): string {
+  const rule = head.map((_, i) => ((alignments[i] ?? alignments.at(-1)) === 'r' ? '--:' : '---'));
+  return head.length === 0 ? '' : [head, rule, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+const tableOf = ({ rows, best }: Table): string =>
+  grid(
+    rows.map((cells, row) => cells.map((cell, i) => (best?.[row] === i ? `**${escaped(cell)}**` : escaped(cell)))),
+    'lr',
+  );
+
+function systemTable({ systems }: Sheet): string[] {
+  const rows = systemRows(systems);
+  const cells = rows.map(({ name, values, differs }) => [
+    differs ? `**${escaped(name.trim())}** ≠` : escaped(name),
+    ...values.map(escaped),
+  ]);
+  return [
+    '## Systems',
+    grid([['', ...systems.map(({ label }) => escaped(label))], ...cells], 'l'),
+    rows.some(({ differs }) => differs) ? '≠ marks where the systems differ.' : '',
+  ];
+}
+
+function groupBlocks({ title, charts, footnotes, tests }: ChartGroup, sheet: Sheet): string[] {
+  const tables = charts.flatMap((chart) => {
+    const { bars, scale } = chart;
+    const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0) || 1;
+    const rows = bars.map(({ name, metric, problem }) => [
+      escaped(name),
+      metric ? digits(metric.value, scale) : '',
+      '█'.repeat(Math.round((Math.max(metric?.value ?? 0, 0) / most) * BAR_CELLS)),
+      [metric && spreadOf(metric, scale), problem && firstWordsOf(problem)].filter(Boolean).join(', '),
+    ]);
+    return [
+      grid([[escaped(chart.title), escaped(scale.unit), betterOf(chart), ''], ...rows], 'lrl'),
+      bullets(chart.footnotes),
+    ];
+  });
+  const figures = figuresOf(tests, sheet);
+  return [
+    title && `### ${escaped(title)}`,
+    ...tables,
+    bullets(footnotes),
+    ...(charts.length > 0 ? [`${figures.title}:`, tableOf(figures)] : []),
+  ];
+}
+
+/** GitHub's dialect, for a pull request or a wiki. */
+export function markdown(sheet: Sheet): string {
+  const { systems, gates } = sheet;
+  const overview = overviewOf(sheet);
+  const blocks = [
+    `# ${escaped(titleOf(sheet))}`,
+    ...gates.flatMap((gate) => [`**${escaped(gate.title)}**`, tableOf(gate), bullets(gate.lines)]),
+    bullets(labelledCautions(systems)),
+    ...(systems.length > 0 ? systemTable(sheet) : []),
+    ...(overview ? ['## Overview', tableOf(overview)] : []),
+    sheet.tests.length > 0 ? '## Results' : '',
+    ...chartGroupsOf(sheet).flatMap((group) => groupBlocks(group, sheet)),
+    ...detailTables(systems).flatMap((table) => [`### ${escaped(table.title)}`, tableOf(table)]),
+    ...systems.flatMap((system) =>
+      remarksOf(system).flatMap(([heading, lines]) => [
+        `## ${heading}${systems.length > 1 ? `: ${escaped(system.label)}` : ''}`,
+        bullets(lines),
+      ]),
+    ),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

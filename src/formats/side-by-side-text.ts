@@ -1,0 +1,74 @@
+import type { Scorecard } from '../contract/scorecard.js';
+import { groupsOf } from '../experiment/findings/load.js';
+import { type LineUp, lineUp } from '../experiment/line-up.js';
+import { barsText } from './bars-text.js';
+import { cdmText } from './cdm.js';
+import { scorecardText } from './scorecard-text.js';
+import { chartGroupsOf, groupOfTest } from './side-by-side/bar-charts.js';
+import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
+import { systemRows } from './side-by-side/system-table.js';
+import { detailTables, overviewOf, tableText } from './side-by-side/tables.js';
+import { paragraphs, wrapped } from './table.js';
+
+const USUAL_WIDTH = 80;
+const WIDEST_CHART = 110;
+
+const chartWidth = (width: number | undefined): number => Math.min(width ?? USUAL_WIDTH, WIDEST_CHART);
+
+/** As a list, since a column for each system would leave no room for a processor's name. */
+function systemLines(systems: readonly Scorecard[], width: number): string[] {
+  const rows = systemRows(systems);
+  const lines = rows.flatMap(({ name, values, differs }) => {
+    const stated = values.flatMap((value, i) => (value ? { value, label: systems[i]!.label } : []));
+    if (stated.length === systems.length && new Set(values).size === 1) return `  ${name}: ${values[0]}`;
+    const alike = groupsOf(stated, ({ value }) => value);
+    return [
+      `${differs ? '*' : ' '} ${name}`,
+      ...alike.map((same) => `    ${same.map(({ label }) => label).join(', ')}: ${same[0]!.value}`),
+    ];
+  });
+  const heading = `Systems: ${systems.map(({ label }) => label).join(', ')}${rows.some(({ differs }) => differs) ? ' (* differs)' : ''}`;
+  return [heading, ...lines].flatMap((line) => wrapped(line, width, '      '));
+}
+
+function manyText(lined: LineUp, width: number): string {
+  const { systems } = lined;
+  const overview = overviewOf(lined);
+  const remarks = systems.flatMap((system) =>
+    remarksOf(system).map(([heading, lines]) =>
+      [`${heading}: ${system.label}`, ...lines.map((line) => `- ${line}`)].flatMap((line) =>
+        wrapped(line, width, '  '),
+      ),
+    ),
+  );
+  return paragraphs(
+    systemLines(systems, width),
+    labelledCautions(systems).flatMap((line) => wrapped(line, width, '  ')),
+    overview ? tableText(overview, width) : wrapped('These systems have no figures for a test in common.', width),
+    chartGroupsOf(lined)
+      .flatMap((group) => barsText(group, chartWidth(width)))
+      .flatMap((block, i) => (i === 0 ? block : ['', ...block])),
+    detailTables(systems).flatMap((table, i) => [...(i === 0 ? [] : ['']), ...tableText(table, width)]),
+    remarks.flatMap((block, i) => (i === 0 ? block : ['', ...block])),
+  );
+}
+
+const isPhoronix = ({ suite }: Scorecard): boolean => Boolean(suite?.name.startsWith('pts'));
+
+/** Tables, then bar charts. */
+export function sideBySideText(lined: LineUp, width?: number): string {
+  const [only, second] = lined.systems;
+  if (!only || second) return manyText(lined, width ?? USUAL_WIDTH);
+  const groups = isPhoronix(only) ? lined.tests.map((test) => groupOfTest(test, lined)) : chartGroupsOf(lined);
+  // The table above the charts has given the reasons and the scale.
+  const charts = groups.flatMap((group) =>
+    group.charts.length > 0 ? barsText({ ...group, footnotes: [] }, chartWidth(width)) : [],
+  );
+  return scorecardText(only, width, only.source ? [...charts, systemLines([only], width ?? Infinity)] : charts);
+}
+
+/** A suite's scorecard, in the form in which people know that suite. */
+export function suiteText(scorecard: Scorecard, width?: number): string {
+  if (scorecard.suite?.name.startsWith('cdm')) return cdmText([scorecard], width);
+  return isPhoronix(scorecard) ? sideBySideText(lineUp([scorecard]), width) : scorecardText(scorecard, width);
+}

@@ -1,0 +1,122 @@
+// Which figures get a bar chart, and what its bars are.
+import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
+import { groupsOf } from '../../experiment/findings/load.js';
+import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
+import { definitionOf, metricTitle, type Scale, scaleFor } from './figures.js';
+import { problemOf } from './remarks.js';
+
+export interface Bar {
+  name: string;
+  system: number;
+  /** Null if the test gave no figure. */
+  metric: Metric | null;
+  problem: string | null;
+}
+
+export interface BarChart {
+  /** What is measured, such as "read IOPS". */
+  title: string;
+  scale: Scale;
+  higherIsBetter: boolean;
+  bars: Bar[];
+  footnotes: string[];
+}
+
+/** Charts under one heading. */
+export interface ChartGroup {
+  title: string;
+  charts: BarChart[];
+  footnotes: string[];
+  tests: LinedTest[];
+}
+
+const MOST_TESTS_IN_A_CHART = 40;
+
+/** The speeds, and one latency for each kind of operation: the p99, unless more systems have the mean. */
+export function headlinesOf({ charts, entries }: LinedTest): Chart[] {
+  const barsOf = (name: string): number => charts.find((chart) => chart.name === name)?.bars.length ?? 0;
+  const measured = entries.filter(({ test }) => test.metrics.length > 0).length;
+  const isSynced = charts.some(({ name }) => name.startsWith('sync.'));
+  const chosen = charts.filter(({ name, unit, bars }) => {
+    // With one bar, it would compare nothing: a published test may have only one of the two speeds.
+    if (bars.length < Math.min(measured, 2)) return false;
+    if (unit !== 'ns') return name !== 'sync.iops';
+    const [, family, statistic] = /^(.*)\.(mean|p\d+|max|perIo)$/.exec(name) ?? [];
+    // Beside a sync, a write only reaches a cache.
+    if (!family || (isSynced && family === 'write')) return !family;
+    return statistic === (barsOf(`${family}.mean`) > barsOf(`${family}.p99`) ? 'mean' : 'p99');
+  });
+  return chosen.length > 0
+    ? chosen
+    : charts.filter((chart) => entries.some(({ test }) => test.metrics[0]?.name === chart.name));
+}
+
+function chartOf(title: string, bars: Bar[], footnotes: string[]): BarChart {
+  const metrics = bars.flatMap(({ metric }) => metric ?? []);
+  const { unit, higherIsBetter } = metrics[0]!;
+  const values = metrics.map(({ value }) => value);
+  return { title, scale: scaleFor(unit, values), higherIsBetter, bars, footnotes };
+}
+
+const textsOf = (notes: readonly { text: string }[]): string[] => notes.map(({ text }) => text);
+
+/** A bar for each system. */
+export function groupOfTest(lined: LinedTest, { systems }: LineUp): ChartGroup {
+  const charts = headlinesOf(lined).map(({ name, bars, footnotes }) => {
+    const metrics = new Map(bars.map(({ system, metric }) => [system, metric]));
+    const rows = lined.entries.map(({ system, test }) => ({
+      name: systems[system]!.label,
+      system,
+      metric: metrics.get(system) ?? null,
+      problem: problemOf(test),
+    }));
+    const shown = rows.filter(({ metric, problem }) => metric ?? problem);
+    return chartOf(metricTitle(name), shown, textsOf(footnotes));
+  });
+  const problems = lined.entries.flatMap(({ system, test }) =>
+    test.error ? `${systems[system]!.label}: ${problemOf(test)}` : [],
+  );
+  return { title: lined.title, charts, footnotes: [...problems, ...textsOf(lined.footnotes)], tests: [lined] };
+}
+
+const opsIn = ({ metrics }: ScorecardTest): number =>
+  new Set(metrics.flatMap(({ name }) => definitionOf(name)?.op ?? [])).size;
+
+/** A bar for each test, where there is no other system to set beside it. */
+function groupOfSystem(title: string, tests: LinedTest[]): ChartGroup {
+  const all = tests.flatMap((lined) =>
+    headlinesOf(lined).map(({ name, bars }) => {
+      const { system, test } = lined.entries[0]!;
+      const op = opsIn(test) > 1 && definitionOf(name)?.op;
+      const bar = { name: op ? `${lined.title}: ${op}` : lined.title, system, metric: bars[0]!.metric };
+      return { ...bar, problem: problemOf(test), what: metricTitle(name, false) };
+    }),
+  );
+  const charts = groupsOf(all, ({ what, metric }) => [what, metric.unit, metric.higherIsBetter]).flatMap((bars) =>
+    Array.from({ length: Math.ceil(bars.length / MOST_TESTS_IN_A_CHART) }, (_, i) =>
+      chartOf(bars[0]!.what, bars.slice(i * MOST_TESTS_IN_A_CHART, (i + 1) * MOST_TESTS_IN_A_CHART), []),
+    ),
+  );
+  const problems = tests.flatMap(({ title: own, entries }) =>
+    entries[0]!.test.error ? `${own}: ${problemOf(entries[0]!.test)}` : [],
+  );
+  const footnotes = new Set(tests.flatMap((lined) => textsOf(lined.footnotes)));
+  return { title, charts, footnotes: [...problems, ...footnotes], tests };
+}
+
+export const isShared = ({ entries }: LinedTest): boolean => entries.length > 1;
+
+/** First the tests that systems share, then what each has alone. */
+export function chartGroupsOf(lineUp: LineUp): ChartGroup[] {
+  const { systems, tests } = lineUp;
+  const alone = groupsOf(
+    tests.filter((test) => !isShared(test)),
+    ({ entries }) => entries[0]!.system,
+  );
+  return [
+    ...tests.filter(isShared).map((test) => groupOfTest(test, lineUp)),
+    ...alone.map((own) =>
+      groupOfSystem(systems.length > 1 ? `Only on ${systems[own[0]!.entries[0]!.system]!.label}` : '', own),
+    ),
+  ];
+}

@@ -1,0 +1,58 @@
+// Whatever was given to `format`, gathered into the one shape that every format is written from.
+import type { Check, Comparison } from '../../contract/experiment.js';
+import type { Result } from '../../contract/result.js';
+import type { Scorecard } from '../../contract/scorecard.js';
+import { asScorecard, type LineUp, lineUp } from '../../experiment/line-up.js';
+import { metricsOf } from '../../experiment/scorecard.js';
+import { checkVerdict, limitRows, presetLines } from '../check-text.js';
+import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../comparison-text.js';
+import type { Table } from './tables.js';
+
+export type Report = Result | Scorecard | Check | Comparison;
+
+/** A check or a comparison. The title is its verdict. */
+export interface Gate extends Table {
+  report: Check | Comparison;
+  lines: string[];
+}
+
+export interface Sheet extends LineUp {
+  gates: Gate[];
+}
+
+function gateOf(report: Check | Comparison): Gate {
+  if (report.kind === 'check')
+    return { report, title: checkVerdict(report), rows: limitRows(report), lines: presetLines(report) };
+  const lines = [...sideLines(report), ...missingLines(report), ...warningLines(report)];
+  return { report, title: comparisonVerdict(report), rows: changeRows(report), lines };
+}
+
+/** Workloads that ran at once are a test each, and all hold the one result. They also have a total. */
+function withTotal(scorecard: Scorecard): Scorecard {
+  const { status, tests } = scorecard;
+  const result = tests[0]?.results[0];
+  if (!result || tests.length < 2 || tests.some(({ results }) => results[0] !== result)) return scorecard;
+  const id = `total-of-${[...new Set(tests.map((test) => test.id))].join('+')}`;
+  const total = { id, title: 'all together', status, error: null, parameters: {}, results: [result] };
+  return { ...scorecard, tests: [...tests, { ...total, metrics: metricsOf([result]) }] };
+}
+
+/** `labels` replace the reports' own, in order. */
+export function sheetOf(reports: readonly Report[], labels: readonly string[]): Sheet {
+  const scorecards = reports.flatMap((report, i) => {
+    const measured = report.kind === 'check' ? report.result : report.kind === 'comparison' ? null : report;
+    if (!measured) return [];
+    const scorecard = withTotal(asScorecard(measured));
+    return { ...scorecard, label: labels[i] ?? scorecard.label };
+  });
+  const gates = reports.flatMap((report) =>
+    report.kind === 'check' || report.kind === 'comparison' ? gateOf(report) : [],
+  );
+  return { ...lineUp(scorecards), gates };
+}
+
+export function titleOf({ systems, gates }: Sheet): string {
+  if (systems.length === 0 && gates[0]) return `iodyno ${gates[0].report.kind}`;
+  if (systems.length > 3) return `Storage benchmark: ${systems.length} systems`;
+  return `Storage benchmark: ${systems.map(({ label }) => label).join(' vs ')}`;
+}
