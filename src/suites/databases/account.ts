@@ -1,0 +1,48 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { IodynoError } from '../../contract/errors.js';
+import { invalid, text } from '../../workload/readers.js';
+import type { AppRequest } from '../app.js';
+import { optionOf } from './shared.js';
+
+export interface Account {
+  name: string;
+  uid: number;
+  gid: number;
+}
+
+// Not `postgres` or `mysql`, who own the data of any server that is already here.
+const USUAL_NAME = 'nobody';
+
+// `id` knows the users of LDAP and the like, which /etc/passwd does not.
+async function lookUp(name: string): Promise<Account | null> {
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' };
+  const { stdout } = await promisify(execFile)('id', ['--', name], { env }).catch(() => ({ stdout: '' }));
+  const [, uid, gid] = /^uid=(\d+).*? gid=(\d+)/.exec(stdout) ?? [];
+  return uid && gid ? { name, uid: Number(uid), gid: Number(gid) } : null;
+}
+
+/** Whom a server runs as. Null if that is ourselves, because we are not root. */
+export async function serverAccount(given: string | null): Promise<Account | null> {
+  const self = process.geteuid?.();
+  if (given === null) {
+    if (self !== 0) return null;
+    const usual = await lookUp(USUAL_NAME);
+    if (usual) return usual;
+    const problem = `A database server does not run as root, and there is no user '${USUAL_NAME}'`;
+    throw new IodynoError('PERMISSION_DENIED', problem, 'Name another with --database-user');
+  }
+  const account = await lookUp(given);
+  if (!account) throw invalid('databaseUser', given, 'Give a user that exists');
+  if (account.uid === 0) throw invalid('databaseUser', given, 'Give an unprivileged user');
+  if (self === 0) return account;
+  if (account.uid === self) return null;
+  throw invalid('databaseUser', given, 'Leave it out: only root can run a server as another user');
+}
+
+/** A wrong name refuses the whole suite, whereas a machine with no `nobody` only skips the tests that need one. */
+export async function readDatabaseUser(request: AppRequest): Promise<string | null> {
+  const name = optionOf(request, 'databaseUser', text);
+  if (name !== null) await serverAccount(name);
+  return name;
+}

@@ -1,0 +1,143 @@
+// pgbench as the two reviews ran it, and what that takes of a machine.
+import type { PgbenchMode } from '../../experiment/app-tests.js';
+import type { Needs } from '../../target/scratch-folder.js';
+import { integer, oneOf, optional, type Reader, record, text } from '../../workload/readers.js';
+import { duration } from '../../workload/units.js';
+import type { AppRequest } from '../app.js';
+import { readDatabaseUser } from './account.js';
+import { memoryOf, MiB, optionOf, scaled } from './shared.js';
+
+interface Load {
+  scaleFactor: number;
+  clients: number;
+  seconds: number;
+}
+
+export interface Settings {
+  mode: PgbenchMode;
+  preset: '2017' | '2024';
+  /** At full scale. */
+  full: Load;
+  /** What the user set outright, which is not scaled. */
+  fixed: { [K in keyof Load]: Load[K] | null };
+  /** Whether the scaling factor and the clients follow from the machine, as in 2017. */
+  followsMachine: boolean;
+  scale: number;
+  cpus: number;
+  memoryBytes: number;
+  bin: string | null;
+  user: string | null;
+}
+
+export interface Course extends Load {
+  threads: number;
+  restSeconds: number;
+  /** The share of transactions that are logged. */
+  samplingRate: number;
+  sharedBuffersMiB: number;
+  /** Those of the published test. */
+  serverSettings: Record<string, string | number>;
+}
+
+// A unit of the scaling factor is 100,000 accounts with their index.
+export const BYTES_OF_A_UNIT: number = 16 * MiB;
+// The log is written to the target while it is measured, so a long run on a large machine logs only a sample.
+const MOST_LOG_LINES = 10_000_000;
+const LOG_LINE_BYTES = 40;
+const HIGHEST_TPS_OF_A_CPU = { 'read-only': 40_000, 'read-write': 4000 };
+
+const readScaleFactor = integer(1, 1_000_000);
+const readClients = integer(1, 10_000);
+// pgbench takes whole seconds.
+const readSeconds: Reader<number> = (value, key) =>
+  Math.round(duration(1e9, 'of 1s or more')(/^[\d.]+$/.test(String(value)) ? `${String(value)}s` : value, key) / 1e9);
+const readPreset: Reader<Settings['preset']> = (value, key) =>
+  oneOf(['2017', '2024'])(typeof value === 'number' ? String(value) : value, key);
+
+const readParameters = record({
+  mode: optional(oneOf(['read-write', 'read-only']), 'read-write' as const),
+  preset: optional(readPreset, '2024' as const),
+  scaleFactor: optional(readScaleFactor, null),
+  clients: optional(readClients, null),
+  duration: optional(readSeconds, null),
+});
+
+export async function readSettings(request: AppRequest): Promise<Settings> {
+  const { mode, preset, ...given } = readParameters(request.parameters, request.key);
+  const memoryBytes = memoryOf(request.system);
+  const cpus = request.system.cpu.count;
+  const published =
+    preset === '2017'
+      ? { scaleFactor: Math.floor((0.3 * memoryBytes) / MiB), clients: 4 * cpus, seconds: 60 }
+      : { scaleFactor: 1000, clients: 500, seconds: 120 };
+  const fixed = {
+    scaleFactor: optionOf(request, 'pgbenchScale', readScaleFactor),
+    clients: optionOf(request, 'pgbenchClients', readClients),
+    seconds: optionOf(request, 'pgbenchDuration', readSeconds),
+  };
+  const scaleFactor = fixed.scaleFactor ?? given.scaleFactor;
+  const clients = fixed.clients ?? given.clients;
+  return {
+    mode,
+    preset,
+    full: {
+      scaleFactor: scaleFactor ?? published.scaleFactor,
+      clients: clients ?? published.clients,
+      seconds: fixed.seconds ?? given.duration ?? published.seconds,
+    },
+    fixed,
+    followsMachine: preset === '2017' && scaleFactor === null && clients === null,
+    scale: request.scale,
+    cpus,
+    memoryBytes,
+    bin: optionOf(request, 'postgresBin', text),
+    user: await readDatabaseUser(request),
+  };
+}
+
+const mostTransactions = ({ mode }: Settings, threads: number, seconds: number): number =>
+  HIGHEST_TPS_OF_A_CPU[mode] * threads * seconds;
+
+export function courseOf(settings: Settings, scale: number = settings.scale): Course {
+  const { preset, full, fixed, cpus, memoryBytes } = settings;
+  const shrink = Math.min(scale, 1);
+  const clients = fixed.clients ?? scaled(full.clients, shrink, 2);
+  const seconds = fixed.seconds ?? scaled(full.seconds, scale);
+  const threads = Math.min(cpus, clients);
+  const sharedBuffersMiB =
+    preset === '2017' ? 128 : scaled(Math.floor(Math.min(memoryBytes / MiB / 4, 8192)), shrink, 16);
+  // Some connections are reserved. In 2017 the limit was left at its default of 100.
+  const connections = Math.max(clients + 10, preset === '2017' ? 100 : scaled(6000, shrink, 100));
+  return {
+    scaleFactor: fixed.scaleFactor ?? scaled(full.scaleFactor, scale),
+    clients,
+    seconds,
+    threads,
+    restSeconds: 10 * shrink,
+    samplingRate: Math.min(1, Number((MOST_LOG_LINES / mostTransactions(settings, threads, seconds)).toPrecision(1))),
+    sharedBuffersMiB,
+    serverSettings: {
+      max_connections: connections,
+      ...(preset === '2017' ? { autovacuum: 'off' } : { shared_buffers: `${sharedBuffersMiB}MB` }),
+    },
+  };
+}
+
+export function needsOf(settings: Settings, scale: number): Needs {
+  const { scaleFactor, clients, threads, seconds, samplingRate, sharedBuffersMiB, serverSettings } = courseOf(
+    settings,
+    scale,
+  );
+  const data = scaleFactor * BYTES_OF_A_UNIT;
+  const transactions = mostTransactions(settings, threads, seconds);
+  const updates = settings.mode === 'read-write' ? transactions : 0;
+  // The write-ahead log is held near max_wal_size, 1 GiB, and overshoots under load.
+  const wal = Math.min(2048 * MiB, data + updates * 4096);
+  return {
+    // The index is sorted in files that take a seventh of the data.
+    diskBytes: 64 * MiB + data * 1.15 + wal + updates * 200 + transactions * samplingRate * LOG_LINE_BYTES,
+    inodes: 2000,
+    memoryBytes: (64 + sharedBuffersMiB + 3 * clients + 0.05 * Number(serverSettings.max_connections)) * MiB,
+    openFiles: clients + threads + 64,
+  };
+}

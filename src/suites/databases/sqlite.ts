@@ -1,0 +1,171 @@
+// The Phoronix Test Suite's timed inserts: each one is a transaction of its own, so the time is that of the syncs.
+import { open, realpath, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { IodynoError } from '../../contract/errors.js';
+import { count, plural } from '../../contract/words.js';
+import { APP_METRICS, sqliteTest } from '../../experiment/app-tests.js';
+import { explainFileError, type Needs, requireRoom } from '../../target/scratch-folder.js';
+import { integer, optional, record, text } from '../../workload/readers.js';
+import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
+import type { Child, Command } from './child.js';
+import { findPrograms, type Product } from './programs.js';
+import { MiB, named, optionOf, pairsOf, reporting, scaled } from './shared.js';
+import { Workplace } from './workplace.js';
+
+interface Settings {
+  copies: number;
+  fullInserts: number;
+  /** For each copy. */
+  inserts: number;
+  scale: number;
+  bin: string | null;
+}
+
+const SQLITE: Product<'sqlite3'> = {
+  title: 'SQLite',
+  programs: ['sqlite3'],
+  folders: [],
+  packages: 'Debian and Ubuntu: sqlite3; Fedora: sqlite',
+  flag: '--sqlite-bin',
+};
+
+const PUBLISHED_INSERTS = 7500;
+const ROWS_OF_A_PASS = 2500;
+const SCRIPT = 'inserts.sql';
+// SQLite works out a database's whole path, and takes 512 bytes with the journal's name. The rest is for our names.
+const LONGEST_FOLDER = 450;
+const CHANGE_COUNTER_OFFSET = 24;
+
+const TABLE = `CREATE TABLE pts1 (I SMALLINT NOT NULL, DT TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  F1 VARCHAR(4) NOT NULL, F2 VARCHAR(16) NOT NULL)`;
+const FACTS = `SELECT 'version', sqlite_version();
+  SELECT 'journal_mode', * FROM pragma_journal_mode;
+  SELECT 'synchronous', CASE synchronous WHEN 0 THEN 'OFF' WHEN 1 THEN 'NORMAL' WHEN 2 THEN 'FULL' ELSE 'EXTRA' END
+    FROM pragma_synchronous;
+  SELECT 'page_size', * FROM pragma_page_size;
+  SELECT 'rows', count(*) FROM pts1`;
+
+const readCopies = integer(1, 256);
+const readParameters = record({
+  copies: optional(readCopies, 1),
+  inserts: optional(integer(1, 10_000_000), PUBLISHED_INSERTS),
+});
+
+function* script(inserts: number): Generator<string> {
+  const digits = (length: number): string => Array.from({ length }, () => Math.floor(Math.random() * 10)).join('');
+  const row = (_: unknown, i: number): string =>
+    `INSERT INTO pts1 (I, DT, F1, F2) VALUES (${i + 1}, CURRENT_TIMESTAMP, '${digits(4)}', '${digits(16)}');\n`;
+  for (let left = inserts; left > 0; left -= ROWS_OF_A_PASS) {
+    yield Array.from({ length: Math.min(left, ROWS_OF_A_PASS) }, row).join('');
+  }
+}
+
+function needsOf({ copies, fullInserts }: Settings, scale: number): Needs {
+  return {
+    diskBytes: scaled(fullInserts, scale) * (128 + 64 * copies) + copies * 64 * 1024,
+    inodes: 2 * copies + 4,
+    memoryBytes: copies * 4 * MiB,
+    openFiles: 3 * copies + 16,
+  };
+}
+
+/** A database's header counts its commits. Reading it takes no lock, so it holds nothing up. */
+async function commitsIn(path: string): Promise<number> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(4), 0, 4, CHANGE_COUNTER_OFFSET).finally(() => file.close());
+  return buffer.readUInt32BE();
+}
+
+async function timeInserts(place: Workplace, copies: Child[], inserts: number, context: AppContext): Promise<number> {
+  const startedAt = performance.now();
+  const seconds = (): number => (performance.now() - startedAt) / 1e3;
+  for (const copy of copies) copy.go();
+  let latest = { fraction: 0, iops: 0 };
+  const progress = (): AppProgress => {
+    void commitsIn(join(place.path, '0.db')).then(
+      (commits) => (latest = { fraction: commits / (inserts + 1), iops: (commits * copies.length) / seconds() }),
+      () => {},
+    );
+    return { phase: 'measure', ...latest };
+  };
+  await reporting(context, progress, () => Promise.all(copies.map((copy) => place.finish(copy))));
+  return seconds();
+}
+
+async function runOnce(place: Workplace, program: string, settings: Settings, context: AppContext): Promise<AppRun> {
+  const { copies, inserts } = settings;
+  // -init keeps ~/.sqliterc out, which SQLite finds without HOME.
+  const sqlite = (database: string, ...sql: string[]): Command => ({
+    title: 'sqlite3',
+    program,
+    args: ['-init', '/dev/null', '-batch', '-bail', '-separator', '\t', database, ...sql],
+  });
+  const databases = Array.from({ length: copies }, (_, i) => `${i}.db`);
+  const writers: Child[] = [];
+  for (const database of databases) {
+    await rm(join(place.path, database), { force: true });
+    await place.run(sqlite(database, TABLE));
+    writers.push(await place.prepare({ ...sqlite(database), input: SCRIPT }));
+  }
+  const seconds = await timeInserts(place, writers, inserts, context);
+  let facts: Record<string, string> = {};
+  for (const [i, database] of databases.entries()) {
+    const { rows, ...asked } = pairsOf(await place.run(sqlite(database, FACTS)));
+    if (Number(rows) !== inserts)
+      throw await place.failure(writers[i]!, `stored ${rows ?? 'none'} of ${plural(inserts, 'row')}`);
+    facts = asked;
+  }
+  const { time, commits } = APP_METRICS.sqlite;
+  return {
+    metrics: [
+      { ...time, value: seconds },
+      { ...commits, value: (copies * inserts) / seconds },
+    ],
+    facts: { program, ...facts },
+  };
+}
+
+export const driver: AppDriver<Settings> = {
+  read(request) {
+    const { copies, inserts } = readParameters(request.parameters, request.key);
+    return {
+      copies: optionOf(request, 'sqliteCopies', readCopies) ?? copies,
+      fullInserts: inserts,
+      inserts: scaled(inserts, request.scale),
+      scale: request.scale,
+      bin: optionOf(request, 'sqliteBin', text),
+    };
+  },
+
+  identify({ copies, inserts, fullInserts }) {
+    const full = sqliteTest({ copies });
+    const id = fullInserts === PUBLISHED_INSERTS ? full.id : `${full.id}-n${fullInserts}`;
+    return named({ ...full, id }, { inserts }, inserts !== PUBLISHED_INSERTS && plural(inserts, 'insert'));
+  },
+
+  estimate: (settings) => ({
+    durationNs: null,
+    // A commit writes two pages and a header to the journal, then the two pages to the database.
+    bytesToWrite: settings.copies * settings.inserts * 5 * 4096,
+    spaceBytes: needsOf(settings, settings.scale).diskBytes,
+  }),
+
+  async check(settings, folder) {
+    await findPrograms(SQLITE, settings.bin);
+    const length = Buffer.byteLength(await realpath(folder));
+    if (length > LONGEST_FOLDER) {
+      const problem = `The target's path is ${count(length)} bytes long, and SQLite cannot open a database that deep`;
+      throw new IodynoError('TARGET_UNSUPPORTED', problem, `Choose a folder whose path has at most ${LONGEST_FOLDER}`);
+    }
+    await requireRoom('SQLite', folder, settings.scale, (scale) => needsOf(settings, scale));
+  },
+
+  async open(settings, context) {
+    const { sqlite3 } = await findPrograms(SQLITE, settings.bin);
+    const place = await Workplace.open(context, null);
+    await writeFile(join(place.path, SCRIPT), script(settings.inserts), { flush: true }).catch((error: unknown) => {
+      throw explainFileError(error, place.path);
+    });
+    return () => runOnce(place, sqlite3, settings, context);
+  },
+};
