@@ -1,11 +1,16 @@
+export { mergeResults } from './cluster/library.js';
+export { plan, run, type Running, start } from './cluster/run.js';
 export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './contract/errors.js';
 export type * from './contract/experiment.js';
 export type * from './contract/options.js';
 export type {
   BadBlock,
+  Cluster,
   Cpu,
   Diagnostic,
   Histogram,
+  HostFailure,
+  HostResult,
   Interval,
   JobResult,
   JobStats,
@@ -18,6 +23,7 @@ export type {
   Settings,
   Stats,
   Status,
+  Straggler,
   Verification,
   WorkloadResult,
 } from './contract/result.js';
@@ -28,11 +34,9 @@ export { check, compareEngines, findings, sweep } from './experiment/library.js'
 export { type Format, format } from './formats/format.js';
 export { percentile } from './result/histogram.js';
 export { info } from './run/info.js';
-export { type Plan, plan, type WorkloadPlan } from './run/preview.js';
-export { run, type Running, start } from './run/run.js';
+export type { Plan, WorkloadPlan } from './run/preview.js';
 export { verify } from './run/verify.js';
 export * from './suites/public.js';
 export * from './formats/public.js';
 export * from './formats/import/public.js';
-export * from './cluster/public.js';
 export * from './fio/dialect/public.js';

@@ -12,6 +12,7 @@ import { collect, splitAssignment } from './lists.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
 import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addViaFlags, withVia } from './via-flags.js';
 
 const PRESET_ROWS = Object.entries(PRESETS).map(([name, { summary }]) => [`  ${name}`, summary]);
 const DESCRIPTION = `Says whether a target meets some limits, and stops as soon as that is clear. It exits with 0 for a pass, 20 for a fail and 21 if it cannot tell. Without a preset or a pattern, it runs 4 KiB random reads.
@@ -38,19 +39,23 @@ export async function main(args: string[]): Promise<number> {
   const command = addFlags(addGateFlags(newCommand('iodyno check', DESCRIPTION, EXAMPLES)), 'Check:', FLAGS)
     .option('--min <metric=value>', 'a lower limit: read.iops=5000, write.bandwidth=200MB/s', collect)
     .option('--max <metric=value>', 'an upper limit: sync.p99=10ms, or NAME:read.p99=2ms for one workload', collect);
-  addRunFlags(command).argument('[target]', 'a folder, a file or a block device');
+  addViaFlags(addRunFlags(command))
+    .option('--each-host', 'every host has to meet the limits on speeds, rather than their total')
+    .argument('[target]', 'a folder, a file or a block device');
   for (const option of command.options) {
     if (option.long === '--interval') option.hideHelp();
     if (option.long === '--duration') option.description = 'stop after this long, even with budget left';
     if (option.long === '--size')
       option.description = 'the region (scratch to suit the budget, or all of a file or device)';
   }
-  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const { options, inputs } = withVia(command, await runOptionsOf(parse(command, args), command.args));
   const report = gateOutput(command, inputs);
   const given = applyFlags(command, FLAGS, { ...options });
-  const { min = [], max = [] } = command.opts<{ min?: string[]; max?: string[] }>();
+  const { min = [], max = [], eachHost } = command.opts<{ min?: string[]; max?: string[]; eachHost?: true }>();
   const limits = [...min.map((text) => limitOf('min', text)), ...max.map((text) => limitOf('max', text))];
   if (limits.length > 0) given.limits = [given.limits ?? [], limits].flat();
+  if (eachHost && Array.isArray(given.limits))
+    given.limits = given.limits.map((limit: unknown) => (isRecord(limit) ? { ...limit, eachHost } : limit));
   if (isRecord(given.workload)) {
     const isBlank = given.preset !== undefined && Object.keys(given.workload).length === 0;
     given.workload = isBlank ? undefined : { pattern: 'randread', ...given.workload };

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { IodynoError } from '../contract/errors.js';
-import { readUserFile } from '../formats/user-file.js';
+import { readUserFile } from '../workload/user-file.js';
 import { LIMITS } from '../workload/limits.js';
 import { isRecord } from '../workload/readers.js';
 import { RUN_KEYS } from '../workload/run-options.js';

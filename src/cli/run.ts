@@ -1,13 +1,13 @@
+import { plan, start } from '../cluster/run.js';
 import { IodynoError } from '../contract/errors.js';
 import { planText } from '../formats/plan-text.js';
 import { resultText } from '../formats/result-text.js';
-import { plan } from '../run/preview.js';
-import { start } from '../run/run.js';
 import { newCommand, parse } from './command.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
 import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addViaFlags, withVia } from './via-flags.js';
 
 const EXAMPLES = [
   'iodyno run . --pattern randread --block-size 4k --queue-depth 32 --jobs 2 --duration 5s',
@@ -21,8 +21,8 @@ export async function main(args: string[]): Promise<number> {
   )
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[targets...]', 'folders, files or block devices');
-  parse(command, args);
-  const { options, inputs } = await runOptionsOf(command, command.args);
+  parse(addViaFlags(command), args);
+  const { options, inputs } = withVia(command, await runOptionsOf(command, command.args));
   const output = new Output(command.opts(), inputs);
   if (command.opts().dryRun) {
     output.emit(await plan(options), planText);

@@ -8,6 +8,7 @@ export interface TargetFlags {
   destroyData?: boolean;
   keep?: string;
   create?: boolean;
+  via?: string;
 }
 
 export function addTargetFlags(command: Command): Command {
@@ -28,10 +29,15 @@ function kindOf(path: string, create: boolean): 'dir' | 'file' | 'device' | null
   }
 }
 
+/** What is at that path here, if anything, need not be what the hosts have, so the flags decide. */
+function remoteKindOf(path: string, keep: string | undefined): 'dir' | 'file' | 'device' {
+  return keep === undefined ? (kindOf(path, false) ?? (/^\/dev\/(?!shm\/)/.test(path) ? 'device' : 'file')) : 'dir';
+}
+
 /** Lays the flags over a target: a path, or an object from a config file. */
-export function targetWith(target: unknown, { destroyData, keep, create = false }: TargetFlags): Target {
-  const kind =
-    typeof target === 'string' && (destroyData || create || keep !== undefined) ? kindOf(target, create) : null;
+export function targetWith(target: unknown, { destroyData, keep, create = false, via }: TargetFlags): Target {
+  const needsKind = typeof target === 'string' && (destroyData || create || keep !== undefined);
+  const kind = needsKind && (via === undefined ? kindOf(target, create) : remoteKindOf(target, keep));
   const base = kind ? { [kind]: target } : target;
   if (!isRecord(base)) return base as Target;
   if ('dir' in base) return { ...base, ...(keep !== undefined && { keep }) } as Target;

@@ -1,4 +1,4 @@
-import type { Duration, EngineName, Supervision, Target, Workload } from './options.js';
+import type { Duration, EngineName, Supervision, Target, Via, Workload } from './options.js';
 import type { Result } from './result.js';
 import type { Scorecard, SeriesProgress } from './scorecard.js';
 
@@ -48,6 +48,11 @@ export interface Limit {
   metric: string;
   min?: number | string;
   max?: number | string;
+  /**
+   * With `via`: whether every host has to meet it, rather than their total. Default: true for a time and for a preset's
+   * limits, false for a speed.
+   */
+  eachHost?: boolean;
 }
 
 export interface CheckOptions extends Omit<Supervision, 'interval'> {
@@ -62,10 +67,14 @@ export interface CheckOptions extends Omit<Supervision, 'interval'> {
   prepare?: Workload | readonly Workload[];
   /** Wall time from call to return, layout included. Default: `'30s'`. */
   budget?: Duration;
+  /** Checks many hosts together, in place of this one. Starting them is part of the budget. */
+  via?: Via | 'slurm';
 }
 
 /** All of its figures are in `unit`. */
 export interface JudgedLimit {
+  /** Of a limit that each host of a cluster has to meet: the one that did worst, whose figures these are. */
+  host?: string;
   workload: string | null;
   metric: string;
   unit: 'IOPS' | 'MB/s' | 'ns';

@@ -127,6 +127,32 @@ export interface Supervision<P = Progress> {
   onProgress?: (progress: P) => unknown;
 }
 
+/** How the hosts of a cluster are reached. */
+export interface Via {
+  launcher: 'ssh' | 'slurm';
+  /** Names, or ranges such as `'node[01-16]'`. For Slurm, the nodes to ask for. */
+  hosts?: string | readonly string[];
+  /** A file with a host on each line. */
+  hostfile?: string;
+  /** Slurm: how many nodes. Default: those in `hosts`, or else all of the current allocation. */
+  nodes?: number;
+  /** ssh: a config file in place of the user's own. */
+  sshConfig?: string;
+  /** Slurm: more arguments for srun, such as `'--partition=io'`. */
+  srunOptions?: readonly string[];
+  /**
+   * How iodyno is started on a host: text for its shell, or a program and its arguments. Default: this very Node and
+   * iodyno if the host has them at the same paths, or else `iodyno`.
+   */
+  remoteCommand?: string | readonly string[];
+  /** A host that is silent for this long is given up on, and a host that hears nothing for as long stops. Default: `'8s'`. */
+  hostTimeout?: Duration;
+  /** The most launches that are under way at once. Default: 16. */
+  parallel?: number;
+  /** Hears at once of a wait in Slurm's queue, and of a host that is lost. */
+  onNotice?: (message: string) => unknown;
+}
+
 export interface RunOptions<
   W extends Workload | readonly Workload[] = Workload | readonly Workload[],
 > extends Supervision {
@@ -136,6 +162,8 @@ export interface RunOptions<
   workload: W;
   /** Run first, in order and uncounted, on the same files. */
   prepare?: Workload | readonly Workload[];
+  /** Runs on many hosts together, in place of this one. Sizes, counts and rates are then each host's. */
+  via?: Via | 'slurm';
 }
 
 export interface VerifyOptions extends Supervision {

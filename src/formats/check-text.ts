@@ -1,12 +1,13 @@
 import type { Check, JudgedLimit } from '../contract/experiment.js';
 import { time } from '../contract/words.js';
 import { inUnit } from '../experiment/metrics.js';
+import { hostBlocks } from './hosts-text.js';
 import { diagnosticLines, findingLines } from './phrases.js';
 import { workloadBlocks } from './result-text.js';
 import { paragraphs, table } from './table.js';
 
-export const limitName = ({ workload, metric }: JudgedLimit): string =>
-  workload === null ? metric : `${workload}: ${metric}`;
+export const limitName = ({ workload, metric, host }: JudgedLimit): string =>
+  `${workload === null ? metric : `${workload}: ${metric}`}${host === undefined ? '' : ' of each host'}`;
 
 export function limitBounds({ min, max, unit }: JudgedLimit): string {
   return [min !== null && `min ${inUnit(min, unit)}`, max !== null && `max ${inUnit(max, unit)}`]
@@ -39,6 +40,7 @@ export function checkText(check: Check): string {
   return paragraphs(
     presetLines(check),
     ...(result?.workloads.flatMap(workloadBlocks) ?? []),
+    ...(result ? hostBlocks(result) : []),
     diagnosticLines(diagnostics, result?.workloads.length ?? 0),
     findingLines(scorecard?.findings ?? []),
     table(limitRows(check), 5),

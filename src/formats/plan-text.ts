@@ -27,6 +27,11 @@ function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][nu
   return [action, `${path}: ${size(sizeBytes)}, layout ${layout}`];
 }
 
+function hostRows({ name, workloads }: NonNullable<Plan['hosts']>[number]): string[][] {
+  const regions = new Set(workloads.map(({ target, settings }) => describeRegion(target, settings)));
+  return [...regions].map((region) => [`on ${name}`, region]);
+}
+
 export function planText(plan: Plan): string {
   const { bytesToWrite, layoutBytes, durationNs } = plan;
   const layout = `${size(layoutBytes)} of layout`;
@@ -48,6 +53,7 @@ export function planText(plan: Plan): string {
   return paragraphs(
     ...[...plan.prepare, ...plan.workloads].map(workloadLines),
     table(rows, 2),
+    table(plan.hosts?.flatMap(hostRows) ?? [], 2),
     diagnosticLines(plan.warnings, plan.workloads.length),
     ['This is a dry run: nothing was written.'],
   );

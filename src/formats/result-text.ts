@@ -9,6 +9,7 @@ import {
 } from '../contract/result.js';
 import { figure, time } from '../contract/words.js';
 import { scorecardOf } from '../experiment/scorecard.js';
+import { hostBlocks } from './hosts-text.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from './phrases.js';
 import { paragraphs, table } from './table.js';
 
@@ -64,7 +65,10 @@ export function resultText(result: Result): string {
     ...workloads.flatMap(workloadBlocks),
     workloads.length > 1 ? ['All together'] : [],
     workloads.length === 1 ? [] : figuresTable(result),
-    STATUS_LINES[result.status],
+    ...hostBlocks(result),
+    result.cluster?.failures.length
+      ? ['Failed: these are the figures that the hosts gave.']
+      : STATUS_LINES[result.status],
     diagnosticLines(result.diagnostics, workloads.length),
     findingLines(scorecardOf(result).findings),
   );

@@ -42,9 +42,14 @@ export async function launch(
   const meter = new ProgressMeter(jobs, phase);
   const { now, later } = await operationsFor(jobs[0]?.engine);
   const run = now('createRun', { intervalNs, ioTimeoutNs });
+  const meeting = phase === 'measure' ? supervisor.meeting : null;
+  let startedAtMs = Infinity;
   const stop = (): unknown => now('stopRun', { run });
   const take = (sample: Sample | null, isComplete: boolean): Sample | null => {
     if (!sample) return null;
+    // Only early samples: the jobs' clock and ours drift apart.
+    if (startedAtMs === Infinity || sample.elapsedNs < 1e9)
+      startedAtMs = Math.min(startedAtMs, performance.now() - sample.elapsedNs / 1e6);
     for (const interval of sample.intervals) timeline.add(interval);
     if (phase === 'measure') supervisor.onIntervals?.(sample.intervals);
     supervisor.report(meter.next(sample, isComplete));
@@ -62,18 +67,23 @@ export async function launch(
     if (halt.aborted) stop();
     halt.addEventListener('abort', stop);
     await later('prepareRun', { run });
+    const reportAll = (): Promise<JobReport[]> => mapGently(jobs, (_, index) => now('reportJob', { run, index }));
+    // A set-up that failed may be tried again on another engine, and that is the one to start with the other hosts.
+    if (meeting && (await reportAll()).every((report) => report.ready)) await meeting.arrive();
 
     const endPolling = pollEachInterval(intervalNs, meter.originNs, () =>
       take(now('pollRun', { run, last: false }), false),
     );
     const { usesCpuCounter } = await later('go', { run }).finally(endPolling);
     const last = now('pollRun', { run, last: true });
-    const reports = await mapGently(jobs, (_, index) => now('reportJob', { run, index }));
+    if (last && startedAtMs === Infinity) startedAtMs = performance.now() - last.elapsedNs / 1e6;
+    const reports = await reportAll();
     if (reports.every((report) => report.ready))
       take(
         last,
         reports.every((report) => !report.cutShort && !report.failure),
       );
+    if (startedAtMs < Infinity) meeting?.started(startedAtMs);
     return { reports, timeline, clock: usesCpuCounter ? 'cpu-counter' : 'clock_gettime' };
   } finally {
     halt.removeEventListener('abort', stop);

@@ -1,14 +1,12 @@
-import type { Layout, RunOptions } from '../contract/options.js';
+import type { Layout } from '../contract/options.js';
 import type { Diagnostic, Settings } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
 import { bytesWrittenBy, memoryOf, timeOf } from '../plan/cost.js';
 import type { JobSpec } from '../plan/job-spec.js';
-import type { PlannedWorkload } from '../plan/schedule.js';
+import type { PlannedWorkload, Schedule } from '../plan/schedule.js';
 import { jobsOf } from '../plan/workload-jobs.js';
 import { foresee } from '../result/diagnostics/foreseen.js';
-import { readRunOptions, together } from '../workload/run-options.js';
-import { Session, withHandles } from './session.js';
-import { Supervisor } from './supervisor.js';
+import type { Session } from './session.js';
 
 export interface WorkloadPlan {
   name: string;
@@ -40,13 +38,18 @@ export interface Plan {
   /** Without layout. Null if it depends on speed. */
   durationNs: number | null;
   warnings: Diagnostic[];
+  /** Only with `via`. The rest is then the first host's, but for the bytes to write, which are of all. */
+  hosts?: (Plan & { name: string })[];
 }
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
 /** The plan of all the session's rounds, one after another, each run `repeat` times. */
-export function describePlan(session: Session, repeat: number = 1): Plan {
+export function describePlan(
+  session: Pick<Session, 'targetOf'> & { schedule: Pick<Schedule, 'files' | 'prepare' | 'rounds'> },
+  repeat: number = 1,
+): Plan {
   const { files, prepare, rounds } = session.schedule;
   const workloads = rounds.flat();
   const steps = [
@@ -80,18 +83,4 @@ export function describePlan(session: Session, repeat: number = 1): Plan {
       foresee(one, session.targetOf(one)).map((finding) => ({ ...finding, workload: one.name })),
     ),
   };
-}
-
-/** Says what `run` would do with these options, and refuses what it would refuse. It writes nothing. */
-export async function plan(options: RunOptions): Promise<Plan> {
-  const read = readRunOptions(options, '');
-  const requests = together(read.workload, read.target);
-  const supervisor = new Supervisor(read);
-  return supervisor.oversee(() =>
-    withHandles(supervisor, async (handles) => {
-      const session = await Session.plan([requests], read.prepare, handles, supervisor);
-      await session.tryDevices();
-      return describePlan(session);
-    }),
-  );
 }

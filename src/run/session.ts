@@ -3,7 +3,7 @@ import type { Result } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
 import { nextTurn } from '../native/gently.js';
 import { noDirectIo } from '../plan/rules.js';
-import { type PlannedWorkload, Schedule } from '../plan/schedule.js';
+import { type FilePlan, type PlannedWorkload, Schedule } from '../plan/schedule.js';
 import { resolveSettings } from '../plan/settings.js';
 import { type Machine, NO_TARGET } from '../plan/site.js';
 import { openExisting, requireAccess } from '../target/guards.js';
@@ -37,7 +37,7 @@ export class Session {
   readonly #places: Places;
   readonly #handles: Handles;
   readonly #supervisor: Supervisor;
-  readonly #benches: Workbench[] = [];
+  #benches: Workbench[] = [];
   #ready: Promise<void> | undefined;
 
   private constructor(schedule: Schedule, host: Host, places: Places, handles: Handles, supervisor: Supervisor) {
@@ -96,11 +96,14 @@ export class Session {
     }
   }
 
-  async #getReady(): Promise<void> {
-    const { files, prepare, rounds } = this.schedule;
+  /** Opens and lays out some of the schedule's files. It is all that is needed to make a file for others to use. */
+  async layOut(files: readonly FilePlan[]): Promise<Workbench[]> {
+    const { prepare, rounds } = this.schedule;
+    const benches: Workbench[] = [];
     // Every file is opened before any is written, so that a refusal comes before the first change.
-    for (const [index, plan] of files.entries()) {
+    for (const plan of files) {
       this.#requireNoHalt();
+      const index = this.schedule.files.indexOf(plan);
       const handle = await openFile(this.#handles, this.#places.at(plan.site), plan);
       const needsDirect = [...prepare, ...rounds.flat()].some(
         ({ file, settings }) => file === index && settings.direct,
@@ -108,12 +111,18 @@ export class Session {
       if (needsDirect && handle.facts.direct === false)
         throw noDirectIo(plan.site.path, plan.site.info.filesystem?.type);
       const site = { ...plan.site, info: { ...plan.site.info, sizeBytes: plan.size } };
-      this.#benches.push({ handle, site, handles: this.#handles, machine: this.host, supervisor: this.#supervisor });
+      benches.push({ handle, site, handles: this.#handles, machine: this.host, supervisor: this.#supervisor });
     }
     for (const [index, plan] of files.entries()) {
       this.#requireNoHalt();
-      await layOut(this.#benches[index]!, this.#places.at(plan.site), plan);
+      await layOut(benches[index]!, this.#places.at(plan.site), plan);
     }
+    return benches;
+  }
+
+  async #getReady(): Promise<void> {
+    const { files, prepare } = this.schedule;
+    this.#benches = await this.layOut(files);
     for (const step of prepare) {
       const site = files[step.file ?? -1]?.site ?? null;
       await this.#run((machine) => [{ ...step, ...resolveSettings(step.request, site, machine) }], 'prepare');

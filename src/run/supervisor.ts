@@ -4,12 +4,21 @@ import type { IntervalTally } from '../native/operations.js';
 import type { Read } from '../workload/readers.js';
 import type { SUPERVISION_KEYS } from '../workload/run-options.js';
 
+/** Where a measurement waits for those on other hosts. */
+export interface Meeting {
+  /** Its threads and buffers are ready. It starts when this resolves. */
+  arrive(): Promise<void>;
+  /** When it really started, on the clock of `performance.now()`. */
+  started(atMs: number): void;
+}
+
 /** The caller's side of something long: its signal, its listener, and the ways in which it can be told to end. */
 export class Supervisor {
   readonly intervalNs: number;
   readonly ioTimeoutNs: number | null;
   /** Sees each workload's own intervals while it is measured, just before the progress event that adds them up. */
-  onIntervals: ((intervals: readonly IntervalTally[]) => void) | null = null;
+  onIntervals: ((intervals: readonly IntervalTally[], host?: string) => void) | null = null;
+  meeting: Meeting | null = null;
   readonly #controller = new AbortController();
   readonly #signal: AbortSignal | null;
   readonly #listener: ((progress: Progress) => unknown) | null;

@@ -38,7 +38,10 @@ export const RUN_KEYS = {
   ...SUPERVISION_KEYS,
 };
 
-export const readRunOptions = record(RUN_KEYS);
+/** Left as it was given: the cluster's code reads it, and a local run loads none of that. */
+export const VIA_KEY = { via: (value: unknown): unknown => value };
+
+export const readRunOptions = record({ ...RUN_KEYS, ...VIA_KEY });
 
 export const readVerifyOptions = record({
   target: readTarget,

@@ -1,16 +1,15 @@
 // A check is one run, watched as it goes, that races its budget.
+import { withVenue } from '../../cluster/venue.js';
 import { IodynoError } from '../../contract/errors.js';
 import type { Check, JudgedLimit } from '../../contract/experiment.js';
 import type { Progress, Result } from '../../contract/result.js';
 import { time } from '../../contract/words.js';
-import { Session, withHandles } from '../../run/session.js';
 import { Supervisor } from '../../run/supervisor.js';
-import type { Handles } from '../../target/handles.js';
-import { surveyHost } from '../../target/machine.js';
-import { Places } from '../../target/places.js';
+import type { Venue, VenueSession } from '../../run/venue.js';
 import type { Request } from '../../workload/workload.js';
 import { scorecardOf } from '../scorecard.js';
-import { Trial, worstOf } from './judge.js';
+import { worstOf } from './judge.js';
+import { Panel } from './panel.js';
 import { type CheckRequest, readCheckOptions } from './request.js';
 
 const FIRST_LOOK_NS = 1e9;
@@ -31,27 +30,25 @@ class Checker {
   readonly #request: CheckRequest;
   readonly #calledAtMs: number;
   readonly #supervisor: Supervisor;
-  readonly #trials: Trial[];
+  #panel: Panel;
   #latest: Progress | null = null;
   #nextLookNs = FIRST_LOOK_NS;
   #result: Result | null = null;
   #hasAnswered = false;
 
   constructor(request: CheckRequest, calledAtMs: number) {
-    const { budget, limits, requests } = request;
+    const { budget } = request;
     const interval = Math.round(clamp(budget / 40, 20e6, Math.max(50e6, budget / 1000)));
     this.#request = request;
     this.#calledAtMs = calledAtMs;
-    this.#trials = limits.map((limit) => new Trial(limit, limits.length, requests, interval));
+    this.#panel = new Panel(request, interval, null);
     this.#supervisor = new Supervisor({ ...request, interval, onProgress: (progress) => this.#watch(progress) });
-    this.#supervisor.onIntervals = (intervals) => {
-      for (const trial of this.#trials) intervals.forEach((one) => trial.add(one));
-    };
+    this.#supervisor.onIntervals = (intervals, host) => this.#panel.add(intervals, host);
   }
 
   async answer(): Promise<Check> {
     // A hung I/O takes more than a second to be given up on, so the answer does not wait for the run to be put away.
-    const work = withHandles(this.#supervisor, (handles) => this.#measure(handles));
+    const work = withVenue(this.#request.via, this.#supervisor, (venue) => this.#measure(venue));
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<void>((resolve) => {
       const answeringNs = clamp(this.#request.budget / 40, 25e6, 100e6);
@@ -85,7 +82,7 @@ class Checker {
     const measuredNs = progress.elapsedNs - this.#originNs();
     if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#supervisor.halt.aborted) {
       this.#nextLookNs = measuredNs * LOOK_GROWTH;
-      const verdict = worstOf(this.#trials.map((trial) => trial.look(progress.outstandingNs)));
+      const verdict = this.#panel.look(progress.outstandingNs);
       const mustFinish = verdict === 'pass' && this.#request.requests.some(hasClosingStep);
       if (verdict !== 'inconclusive' && !mustFinish) this.#supervisor.stop();
     }
@@ -93,12 +90,11 @@ class Checker {
   }
 
   /** The workloads, with scratch that suits the budget where they give no size. */
-  async #sized(handles: Handles): Promise<Request[]> {
+  async #sized(venue: Venue): Promise<Request[]> {
     const { requests, prepare, preset, budget } = this.#request;
-    const { mounts, unavailable } = await surveyHost();
-    const places = await Places.find(handles, requests, prepare, mounts);
-    return requests.map((request): Request => {
-      const site = request.target && places.of(request.target);
+    const { sites, unavailable } = await venue.survey(requests, prepare);
+    return requests.map((request, i): Request => {
+      const site = sites[i];
       if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
         const problem = `The ${preset.name} preset appends to a new file, and would come out too fast on one that has been written`;
         throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a folder, without keep');
@@ -111,8 +107,8 @@ class Checker {
     });
   }
 
-  async #ready(requests: Request[], handles: Handles): Promise<[Session, Request[]]> {
-    const session = await Session.plan([requests], this.#request.prepare, handles, this.#supervisor);
+  async #ready(requests: Request[], venue: Venue): Promise<[VenueSession, Request[]]> {
+    const session = await venue.plan([requests], this.#request.prepare);
     try {
       await session.ready();
       return [session, requests];
@@ -120,14 +116,16 @@ class Checker {
       // Where space cannot be reserved, etcd too appends to a sparse file. The result's settings say which it was.
       const isUnsupported = error instanceof IodynoError && error.code === 'TARGET_UNSUPPORTED';
       if (!isUnsupported || !this.#request.preset || requests[0]!.layout !== 'allocated') throw error;
-      return this.#ready([{ ...requests[0]!, layout: 'none' }], handles);
+      return this.#ready([{ ...requests[0]!, layout: 'none' }], venue);
     }
   }
 
-  async #measure(handles: Handles): Promise<void> {
-    const [session, requests] = await this.#ready(await this.#sized(handles), handles);
-    // Kept back for starting the jobs, for the last I/Os to return, and for adding up.
-    const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9);
+  async #measure(venue: Venue): Promise<void> {
+    const [session, requests] = await this.#ready(await this.#sized(venue), venue);
+    const hosts = session.hostNames();
+    if (hosts) this.#panel = new Panel(this.#request, this.#supervisor.intervalNs, hosts);
+    // Kept back for starting the jobs, for the last I/Os to return, and for adding up. Hosts also have to meet.
+    const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
     if (requests.some(({ warmup }) => warmup >= windowNs) || this.#supervisor.halt.aborted) return;
     const timed = (request: Request): Request => {
       const duration = Math.ceil(Math.min(request.duration ?? Infinity, windowNs - request.warmup));
@@ -140,10 +138,7 @@ class Checker {
     const result = this.#result;
     const latest = this.#latest;
     const outstandingNs = latest?.outstandingNs ?? 0;
-    if (result) {
-      const isStuck = result.diagnostics.some(({ code }) => code === 'IO_STUCK');
-      return this.#trials.map((trial) => trial.conclude(result, isStuck ? outstandingNs : 0));
-    }
+    if (result) return this.#panel.conclude(result, outstandingNs);
     const spent = `The budget of ${time(this.#request.budget)} ran out`;
     const hasBegun = latest !== null && latest.phase !== 'layout' && latest.phase !== 'prepare';
     const hung = outstandingNs > 1e9 ? `, with an I/O outstanding for ${time(outstandingNs)}` : '';
@@ -152,7 +147,7 @@ class Checker {
       : `${spent} before the measurement began${hung}. Give a longer budget, or a smaller size.`;
     // An I/O that was issued a moment ago is not stuck: this process is just late.
     const stuckNs = hasBegun && outstandingNs > 2 * this.#supervisor.intervalNs ? outstandingNs : 0;
-    return this.#trials.map((trial) => trial.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs));
+    return this.#panel.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs);
   }
 
   #verdict(): Check {

@@ -71,7 +71,14 @@ export class Trial {
   readonly #inFlight: number;
   readonly #timesTheCache: boolean;
 
-  constructor(limit: LimitRequest, limitCount: number, requests: readonly Request[], intervalNs: number) {
+  /** `hosts` is how many hosts' I/Os it is shown together. */
+  constructor(
+    limit: LimitRequest,
+    limitCount: number,
+    requests: readonly Request[],
+    intervalNs: number,
+    hosts: number,
+  ) {
     this.#limit = limit;
     this.#limitCount = limitCount;
     this.#groups = groupsOf(limit, requests);
@@ -83,7 +90,7 @@ export class Trial {
       op === 'write' && unit === 'ns' && !isResponse && this.#groups.some((group) => syncsApart(requests[group]!));
     const depthOf = ({ engine, queueDepth, rate }: Request): number =>
       (engine !== 'auto' && isSynchronous({ engine })) || rate || limit.metric.op === 'sync' ? 1 : queueDepth;
-    this.#inFlight = sum(this.#groups.map((group) => depthOf(requests[group]!) * requests[group]!.jobs));
+    this.#inFlight = hosts * sum(this.#groups.map((group) => depthOf(requests[group]!) * requests[group]!.jobs));
   }
 
   add(interval: IntervalTally): void {

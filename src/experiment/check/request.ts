@@ -3,8 +3,8 @@ import { IodynoError } from '../../contract/errors.js';
 import type { Check, PresetName } from '../../contract/experiment.js';
 import type { Op } from '../../contract/result.js';
 import { list } from '../../contract/words.js';
-import { invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../workload/readers.js';
-import { readWorkloads, RUN_KEYS, together } from '../../workload/run-options.js';
+import { flag, invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../workload/readers.js';
+import { readWorkloads, RUN_KEYS, together, VIA_KEY } from '../../workload/run-options.js';
 import { bandwidth, duration } from '../../workload/units.js';
 import { type Request, sharesOf } from '../../workload/workload.js';
 import { type MetricDefinition, readMetric } from '../metrics.js';
@@ -16,6 +16,8 @@ export interface LimitRequest {
   metric: MetricDefinition;
   min: number | null;
   max: number | null;
+  /** Of many hosts: each has to meet it, rather than their total. */
+  eachHost: boolean;
 }
 
 // A bare number is refused where it could be read in two units: a gate that misreads its limit passes anything.
@@ -32,22 +34,30 @@ const IN_UNIT: Readonly<Record<MetricDefinition['unit'], Reader<number>>> = {
 };
 
 const asGiven: Reader<unknown> = (value) => value;
-const limitKeys = record({ workload: optional(text, null), metric: readMetric, min: asGiven, max: asGiven });
+const limitKeys = record({
+  workload: optional(text, null),
+  metric: readMetric,
+  min: asGiven,
+  max: asGiven,
+  eachHost: optional(flag, null),
+});
 
 const readLimit: Reader<LimitRequest> = (value, key) => {
-  const { workload, metric, ...given } = limitKeys(value, key);
+  const { workload, metric, eachHost, ...given } = limitKeys(value, key);
   const read = optional(IN_UNIT[metric.unit], null);
   const min = read(given.min, `The min of ${metric.name}`);
   const max = read(given.max, `The max of ${metric.name}`);
   if (min === null && max === null) throw invalid(key, value, 'Give min, max or both');
   if (min !== null && max !== null && min > max) throw invalid(key, value, 'Give a min that is below the max');
-  return { workload, metric, min, max };
+  // One slow host among hundreds does not move their common percentiles.
+  return { workload, metric, min, max, eachHost: eachHost ?? metric.unit === 'ns' };
 };
 
 const readLimits = listOf(readLimit, 64);
 const { interval: _, ...COMMON_KEYS } = RUN_KEYS;
 const readKeys = record({
   ...COMMON_KEYS,
+  ...VIA_KEY,
   workload: optional(readWorkloads, null),
   preset: optional(oneOf(Object.keys(PRESETS) as PresetName[]), null),
   limits: optional(readLimits, []),
@@ -109,7 +119,7 @@ export function readCheckOptions(options: unknown): CheckRequest {
     ({ metric, min }) =>
       !read.limits.some((own) => own.metric === metric && (min === null ? own.max : own.min) !== null),
   );
-  const limits = [...inherited, ...read.limits];
+  const limits = [...inherited.map((limit) => ({ ...limit, eachHost: true })), ...read.limits];
   for (const limit of limits) requireMeasurable(limit, requests);
   if (requests.some(({ warmup }) => warmup >= read.budget))
     throw new IodynoError('INVALID_OPTION', 'The warm-up would take all of the budget', 'Give a longer budget');

@@ -3,7 +3,7 @@ import type { Scorecard } from '../../contract/scorecard.js';
 import { size } from '../../contract/words.js';
 import { readReport } from '../../experiment/read-report.js';
 import { invalid, optional, record, text as readText } from '../../workload/readers.js';
-import { decodeText } from '../user-file.js';
+import { decodeText } from '../../workload/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import { isFioDocument, readFioJson } from './fio-json.js';
 import { linesOf, type Origin, refuse } from './imported.js';

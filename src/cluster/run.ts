@@ -1,12 +1,14 @@
+// `run`, `start` and `plan`, on this machine or on many.
 import type { RunOptions, Workload } from '../contract/options.js';
 import type { Progress, Result, ResultOf } from '../contract/result.js';
 import { NO_TARGET } from '../plan/site.js';
+import { isHalt, unmeasured } from '../run/measure.js';
+import type { Plan } from '../run/preview.js';
+import { ProgressQueue } from '../run/progress-queue.js';
+import { Supervisor } from '../run/supervisor.js';
 import { surveyHost } from '../target/machine.js';
 import { readRunOptions, together } from '../workload/run-options.js';
-import { isHalt, unmeasured } from './measure.js';
-import { ProgressQueue } from './progress-queue.js';
-import { Session, withHandles } from './session.js';
-import { Supervisor } from './supervisor.js';
+import { withVenue } from './venue.js';
 
 /** A run that has started. Iterate over it for progress; leaving the loop does not stop it. */
 export interface Running extends AsyncIterable<Progress> {
@@ -19,12 +21,12 @@ function execute(options: ReturnType<typeof readRunOptions>, supervisor: Supervi
   const work = async (): Promise<Result> => {
     const requests = together(options.workload, options.target);
     try {
-      return await withHandles(supervisor, async (handles) => {
-        const session = await Session.plan([requests], options.prepare, handles, supervisor);
+      return await withVenue(options.via, supervisor, async (venue) => {
+        const session = await venue.plan([requests], options.prepare);
         return session.measure(requests);
       });
     } catch (error) {
-      // The target hung before it could even be described.
+      // The target hung before it could even be described, or the hosts had yet to start.
       if (isHalt(error)) return unmeasured([], () => NO_TARGET, await surveyHost());
       throw error;
     }
@@ -69,4 +71,14 @@ export function start(options: RunOptions): Running {
       await result;
     },
   };
+}
+
+/** Says what `run` would do with these options, and refuses what it would refuse. It writes nothing. */
+export async function plan(options: RunOptions): Promise<Plan> {
+  const read = readRunOptions(options, '');
+  const requests = together(read.workload, read.target);
+  const supervisor = new Supervisor(read);
+  return supervisor.oversee(() =>
+    withVenue(read.via, supervisor, async (venue) => (await venue.plan([requests], read.prepare)).preview()),
+  );
 }

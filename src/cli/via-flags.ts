@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { IodynoError } from '../contract/errors.js';
+import { printable } from '../formats/table.js';
+import { isRecord } from '../workload/readers.js';
+import { addFlags, applyFlags, type Flag, number, seconds } from './flags.js';
+import { collect } from './lists.js';
+
+const FLAGS: readonly Flag[] = [
+  { usage: '--via <launcher>', key: 'launcher', help: 'run on many hosts together, through ssh or slurm' },
+  { usage: '--hostfile <file>', key: 'hostfile', help: 'a file with a host on each line' },
+  { usage: '--nodes <n>', key: 'nodes', help: 'slurm: how many nodes (all of the allocation)', read: number },
+  { usage: '--ssh-config <file>', key: 'sshConfig', help: 'ssh: a config file in place of your own' },
+  { usage: '--remote-command <text>', key: 'remoteCommand', help: "how a host's shell starts iodyno" },
+  { usage: '--host-timeout <time>', key: 'hostTimeout', help: 'give up on a silent host (8s)', read: seconds },
+  { usage: '--parallel <n>', key: 'parallel', help: 'the most launches under way at once (16)', read: number },
+];
+
+export function addViaFlags(command: Command): Command {
+  return addFlags(command, 'Many hosts:', FLAGS)
+    .option('--hosts <list>', 'their names: a,b or node[01-16]', collect)
+    .option('--srun-option <option>', 'slurm: one more for srun, such as --partition=io', collect);
+}
+
+/** A person who waits hears at once of a queue or a lost host. A script gets the same from the report. */
+function tell(message: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[Kiodyno: ${printable(message)}\n`);
+}
+
+/** Lays the flags over the options' `via`, and adds the files that they name to the `inputs`. */
+export function withVia<Options extends object>(
+  command: Command,
+  { options, inputs }: { options: Options; inputs: string[] },
+): { options: Options; inputs: string[] } {
+  const { hosts, srunOption } = command.opts<{ hosts?: string[]; srunOption?: string[] }>();
+  const flagged = applyFlags(command, FLAGS, {
+    ...(hosts && { hosts }),
+    ...(srunOption && { srunOptions: srunOption }),
+  });
+  const configured = 'via' in options ? options.via : undefined;
+  if (configured === undefined && Object.keys(flagged).length === 0) return { options, inputs };
+  if (configured === undefined && flagged.launcher === undefined)
+    throw new IodynoError('INVALID_OPTION', 'Nothing says how to reach the hosts', 'Add --via ssh or --via slurm');
+  const base = isRecord(configured) ? configured : { launcher: configured };
+  // Hosts on the command line replace those of the config file, however either names them.
+  const replaced = hosts || flagged.hostfile ? { hosts: undefined, hostfile: undefined } : {};
+  const via: Record<string, unknown> = { ...base, ...replaced, ...flagged, onNotice: tell };
+  const files = [via.hostfile, via.sshConfig].filter((path) => typeof path === 'string');
+  return { options: { ...options, via }, inputs: [...inputs, ...files] };
+}

@@ -1,0 +1,59 @@
+// Many hosts as a venue. This is where the cluster's code is loaded from.
+import type { Supervisor } from '../run/supervisor.js';
+import type { Venue } from '../run/venue.js';
+import { changesData, type Request } from '../workload/workload.js';
+import { Fleet } from './fleet.js';
+import { Party } from './party.js';
+import type { Peer } from './peer.js';
+import type { Assignment, Seat } from './protocol.js';
+import { ClusterSession } from './session.js';
+import { requireSharedSpace, shareFiles } from './sharing.js';
+import { readVia } from './via.js';
+
+/**
+ * One host's hung I/O would keep the results of all from coming back, so there is always a limit: the kernel's own for
+ * a disk, or one that leaves time to flush a full page cache.
+ */
+const ioTimeoutFor = (requests: readonly Request[]): number =>
+  requests.some((request) => !request.direct && changesData(request)) ? 600e9 : 30e9;
+
+function venueOn(fleet: Fleet, supervisor: Supervisor): Venue {
+  const seats = new Map(fleet.peers.map((peer, index) => [peer, { name: peer.name, index }]));
+  const seatOf = (peer: Peer): Seat => seats.get(peer)!;
+  const assign = (rounds: readonly Request[][], prepare: readonly Request[]): Assignment => ({
+    rounds,
+    prepare,
+    intervalNs: supervisor.intervalNs,
+    ioTimeoutNs: supervisor.ioTimeoutNs ?? ioTimeoutFor([...rounds.flat(), ...prepare]),
+    wantsIntervals: supervisor.onIntervals !== null,
+  });
+  return {
+    async survey(requests, prepare) {
+      const surveys = await new Party(fleet, supervisor).step('survey', assign([[...requests]], prepare), seatOf);
+      return [...surveys.values()][0]!;
+    },
+    async plan(rounds, prepare) {
+      const party = new Party(fleet, supervisor);
+      const plans = await party.step('plan', assign(rounds, prepare), seatOf);
+      requireSharedSpace(plans);
+      const { parts, makers } = shareFiles(plans);
+      if (parts.size > 0) await party.step('share', null, (peer) => parts.get(peer) ?? []);
+      return new ClusterSession(party, [...plans.values()][0]!, [...makers], supervisor);
+    },
+  };
+}
+
+export async function withCluster<T>(
+  given: unknown,
+  supervisor: Supervisor,
+  work: (venue: Venue) => Promise<T>,
+): Promise<T> {
+  const { launcher, via } = readVia(given);
+  const fleet = new Fleet(launcher, via, supervisor.halt);
+  try {
+    await fleet.start();
+    return await work(venueOn(fleet, supervisor));
+  } finally {
+    await fleet.close();
+  }
+}

@@ -1,0 +1,39 @@
+import { type ErrorCode, IodynoError, REFUSAL_CODES } from '../contract/errors.js';
+import type { HostFailure } from '../contract/result.js';
+import { count, list, plural } from '../contract/words.js';
+
+const MOST_NAMED = 8;
+const MOST_CAUSES = 5;
+
+export function someOf(names: readonly string[]): string {
+  const others = names.length - MOST_NAMED;
+  return list(others > 0 ? [...names.slice(0, MOST_NAMED), `${count(others)} more`] : names);
+}
+
+/** Hosts that failed in the same words are named together. */
+function errorOf(code: ErrorCode, problem: string, failures: readonly HostFailure[]): IodynoError {
+  const hostsOf = new Map<string, string[]>();
+  for (const { host, message } of failures) hostsOf.set(message, [...(hostsOf.get(message) ?? []), host]);
+  const causes = [...hostsOf].slice(0, MOST_CAUSES).map(([message, hosts]) => `On ${someOf(hosts)}: ${message}`);
+  const others = [...hostsOf.values()].slice(MOST_CAUSES).flat();
+  if (others.length > 0) causes.push(`See also ${someOf(others)}.`);
+  return new IodynoError(code, problem, causes.join(' ').replace(/\.$/, ''));
+}
+
+/** It is HOST_FAILED, unless every host had the same trouble: then it is what a run on one of them would give. */
+export function hostsFailed(failures: readonly HostFailure[], hosts: number): IodynoError {
+  const { code } = failures[0]!;
+  const isGeneral = failures.length === hosts && failures.every((failure) => failure.code === code);
+  const verb = isGeneral && (REFUSAL_CODES as readonly string[]).includes(code) ? 'refused' : 'failed';
+  return errorOf(
+    isGeneral ? code : 'HOST_FAILED',
+    `${count(failures.length)} of ${plural(hosts, 'host')} ${verb}`,
+    failures,
+  );
+}
+
+/** The others may see the very same data, so one host's guard speaks for all. */
+export function requireNoGuardTripped(failures: readonly HostFailure[]): void {
+  const tripped = failures.filter(({ code }) => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE');
+  if (tripped.length > 0) throw errorOf(tripped[0]!.code, 'Nothing was written on any host', tripped);
+}

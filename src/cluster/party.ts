@@ -1,0 +1,96 @@
+import type { HostFailure, Result } from '../contract/result.js';
+import { Halted } from '../run/chores.js';
+import type { Supervisor } from '../run/supervisor.js';
+import type { Request } from '../workload/workload.js';
+import { hostsFailed, requireNoGuardTripped } from './failures.js';
+import type { Fleet } from './fleet.js';
+import type { Peer } from './peer.js';
+import { ProgressMerger } from './progress.js';
+import type { Answer, Calls, Trouble } from './protocol.js';
+
+export interface HostRun extends Answer<Result> {
+  peer: Peer;
+  /** On our clock; null if it never started. */
+  start: { atNs: number; errorNs: number } | null;
+}
+
+/** The hosts that take part in one session, and why the others no longer do. */
+export class Party {
+  readonly failures: HostFailure[] = [];
+  readonly #members: Set<Peer>;
+  readonly #fleet: Fleet;
+  readonly #supervisor: Supervisor;
+
+  constructor(fleet: Fleet, supervisor: Supervisor) {
+    this.#members = new Set(fleet.peers);
+    this.#fleet = fleet;
+    this.#supervisor = supervisor;
+  }
+
+  get members(): Peer[] {
+    return [...this.#members];
+  }
+
+  /** With those that have failed. */
+  get size(): number {
+    return this.#fleet.peers.length;
+  }
+
+  drop(peer: Peer, { code, message }: Trouble): void {
+    if (this.#members.delete(peer)) this.failures.push({ host: peer.name, code, message });
+  }
+
+  requireWhole(): void {
+    if (this.failures.length > 0) throw hostsFailed(this.failures, this.size);
+  }
+
+  /** A call that a host has to get through to stay. It gives the answers of those that did, and throws if none did. */
+  async step<Name extends keyof Calls>(
+    name: Name,
+    all: Calls[Name]['all'],
+    own: (peer: Peer) => Calls[Name]['own'],
+    peers: readonly Peer[] = this.members,
+  ): Promise<Map<Peer, Calls[Name]['answer']>> {
+    const answers = await this.#followed(peers, 0, () => this.#fleet.call(peers, name, all, own));
+    const values = new Map<Peer, Calls[Name]['answer']>();
+    for (const [i, { value, trouble }] of answers.entries()) {
+      if (trouble) this.drop(peers[i]!, trouble);
+      else if (value !== undefined) values.set(peers[i]!, value);
+    }
+    requireNoGuardTripped(this.failures);
+    if (this.#supervisor.halt.aborted && (values.size === 0 || name !== 'ready')) throw new Halted();
+    if (values.size === 0) this.requireWhole();
+    return values;
+  }
+
+  /** Has every member set up, and then starts them together. */
+  async measure(requests: readonly Request[]): Promise<HostRun[]> {
+    const peers = this.members;
+    const setUp = peers.map((peer) => peer.next('armed', 'answer'));
+    const starts = peers.map(async (peer) => {
+      const report = await peer.next('started', 'answer');
+      if (report?.type !== 'started') return null;
+      const atNs = report.workerNs - peer.clock.offsetNs;
+      return { atNs, errorNs: peer.clock.errorAt(atNs) };
+    });
+    const originNs = Math.min(...requests.map(({ warmup }) => warmup));
+    const answers = this.#followed(peers, originNs, () => this.#fleet.call(peers, 'measure', requests, () => null));
+    const reports = await Promise.all(setUp);
+    await this.#fleet.go(peers.filter((_, i) => reports[i]?.type === 'armed'));
+    const started = await Promise.all(starts);
+    return (await answers).map(({ value, trouble }, i) => ({ peer: peers[i]!, start: started[i]!, value, trouble }));
+  }
+
+  /** Passes on the hosts' progress for as long as `call` takes. */
+  #followed<T>(peers: readonly Peer[], originNs: number, call: () => Promise<T>): Promise<T> {
+    const names = peers.map(({ name }) => name);
+    const merger = new ProgressMerger(names, this.#supervisor, originNs);
+    for (const peer of peers) {
+      peer.onReport = (report) => {
+        if (report.type === 'progress') merger.add(peer.name, report.progress, report.intervals);
+      };
+      void peer.next('answer').then(() => merger.finish(peer.name));
+    }
+    return call();
+  }
+}

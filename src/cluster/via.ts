@@ -1,0 +1,51 @@
+// The `via` option, read and refused before anything is started.
+import { IodynoError } from '../contract/errors.js';
+import type { Via } from '../contract/options.js';
+import { integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
+import { duration } from '../workload/units.js';
+import { distinct, hostsIn, MOST_HOSTS, readHostfile } from './host-names.js';
+import type { Launcher, ViaRequest } from './launchers/launcher.js';
+import { slurm } from './launchers/slurm.js';
+import { ssh } from './launchers/ssh.js';
+import { workerCommand } from './launchers/worker-command.js';
+
+const LAUNCHERS: Readonly<Record<Via['launcher'], Launcher>> = { ssh, slurm };
+
+const words = listOf(text, 256);
+
+const hostList: Reader<string[]> = (value, key) => {
+  const entries = Array.isArray(value) ? listOf(text, MOST_HOSTS)(value, key) : [text(value, key)];
+  const names = hostsIn(entries.join(','), key);
+  if (names.length === 0) throw invalid(key, value, 'Give at least one host');
+  return names;
+};
+
+const listener: Reader<ViaRequest['onNotice']> = (value, key) => {
+  if (typeof value === 'function') return value as ViaRequest['onNotice'];
+  throw invalid(key, value, 'Give a function');
+};
+
+const readKeys = record({
+  launcher: oneOf(Object.keys(LAUNCHERS) as Via['launcher'][]),
+  hosts: optional(hostList, []),
+  hostfile: optional(text, null),
+  nodes: optional(integer(1, MOST_HOSTS), null),
+  sshConfig: optional(text, null),
+  srunOptions: optional((value, key) => (Array.isArray(value) && value.length === 0 ? null : words(value, key)), null),
+  remoteCommand: optional((value, key) => (Array.isArray(value) ? words(value, key) : text(value, key)), null),
+  hostTimeout: optional(duration(1e9, 'of 1s or more'), 8e9),
+  parallel: optional(integer(1, 256), 16),
+  onNotice: optional(listener, () => {}),
+} satisfies Record<keyof Via, Reader<unknown>>);
+
+export function readVia(value: unknown): { launcher: Launcher; via: ViaRequest } {
+  const read = readKeys(typeof value === 'string' ? { launcher: value } : value, 'via');
+  const launcher = LAUNCHERS[read.launcher];
+  for (const [name, { ownKeys }] of Object.entries(LAUNCHERS)) {
+    const foreign = ownKeys.find((key) => read[key] !== null && !launcher.ownKeys.includes(key));
+    if (foreign)
+      throw new IodynoError('INVALID_OPTION', `via.${foreign} is for ${name}, not ${read.launcher}`, 'Drop it');
+  }
+  const hosts = distinct([...read.hosts, ...(read.hostfile === null ? [] : readHostfile(read.hostfile))], 'via');
+  return { launcher, via: { ...read, hosts, command: workerCommand(read.remoteCommand) } };
+}

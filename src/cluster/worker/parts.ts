@@ -1,0 +1,37 @@
+// A run's workloads, made one host's own.
+import { blockBounds, partOf } from '../../plan/region.js';
+import type { Schedule } from '../../plan/schedule.js';
+import type { Machine } from '../../plan/site.js';
+import type { Request } from '../../workload/workload.js';
+import type { Part, Seat } from '../protocol.js';
+
+/** Its own kept scratch, and its own seed: hosts that wrote the same data would flatter storage that dedupes. */
+export function seated(request: Request, { name, index }: Seat): Request {
+  const { target, seed } = request;
+  return {
+    ...request,
+    target: target?.keep ? { ...target, keep: `${target.keep}.${encodeURIComponent(name)}` } : target,
+    seed: seed === null ? null : (seed + index) % Number.MAX_SAFE_INTEGER,
+  };
+}
+
+/** Hosts divide the region of a shared file as jobs do. `whole` was planned as if this host had it all. */
+export function narrowed(
+  requests: readonly Request[],
+  parts: readonly Part[],
+  whole: Schedule,
+  machine: Machine,
+): Request[] {
+  return whole.round(requests, machine).map(({ request, file, settings }) => {
+    const part = parts.find(({ path }) => path === whole.files[file ?? -1]?.site.path);
+    if (!part) return request;
+    const { index, count } = settings.sharing === 'split' ? part : { index: 0, count: 1 };
+    return { ...request, ...partOf(settings, blockBounds(settings).smallest, count, index) };
+  });
+}
+
+/** A file that this run has just made holds nobody's data, though it now exists. */
+export function allowedOnto(madePaths: readonly string[], request: Request): Request {
+  const { target } = request;
+  return target && madePaths.includes(target.path) ? { ...request, target: { ...target, destroyData: true } } : request;
+}

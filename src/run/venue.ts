@@ -1,0 +1,60 @@
+// Where runs take place: on this machine, or on many. Whatever is written against these types works on both.
+import type { Result } from '../contract/result.js';
+import type { Schedule } from '../plan/schedule.js';
+import type { Machine, Site } from '../plan/site.js';
+import type { Handles } from '../target/handles.js';
+import { surveyHost } from '../target/machine.js';
+import { Places } from '../target/places.js';
+import type { Request } from '../workload/workload.js';
+import { describePlan, type Plan } from './preview.js';
+import { Session } from './session.js';
+import type { Supervisor } from './supervisor.js';
+
+/** What there is to know before choosing workloads. Of many hosts, it is the first one's. */
+export interface Survey {
+  unavailable: Machine['unavailable'];
+  /** One for each request; null where it has no target. */
+  sites: (Site | null)[];
+}
+
+/** A `Session`, or one on each of many hosts. `schedule` and `host` are then the first host's. */
+export interface VenueSession {
+  readonly schedule: Pick<Schedule, 'files' | 'prepare' | 'rounds'>;
+  readonly host: Machine;
+  /** The hosts that take part; null on this machine. */
+  hostNames(): string[] | null;
+  ready(): Promise<void>;
+  measure(requests: readonly Request[]): Promise<Result>;
+  /** What it would do, with each round run `repeat` times. It writes nothing. */
+  preview(repeat?: number): Promise<Plan>;
+}
+
+export interface Venue {
+  survey(requests: readonly Request[], prepare: readonly Request[]): Promise<Survey>;
+  /** As `Session.plan`. Only the latest session may be used. */
+  plan(rounds: readonly Request[][], prepare: readonly Request[]): Promise<VenueSession>;
+}
+
+export function thisMachine(handles: Handles, supervisor: Supervisor): Venue {
+  return {
+    async survey(requests, prepare) {
+      const { mounts, unavailable } = await surveyHost();
+      const places = await Places.find(handles, requests, prepare, mounts);
+      return { unavailable, sites: requests.map(({ target }) => target && places.of(target)) };
+    },
+    async plan(rounds, prepare) {
+      const session = await Session.plan(rounds, prepare, handles, supervisor);
+      return {
+        schedule: session.schedule,
+        host: session.host,
+        hostNames: () => null,
+        ready: () => session.ready(),
+        measure: (requests) => session.measure(requests),
+        async preview(repeat) {
+          await session.tryDevices();
+          return describePlan(session, repeat);
+        },
+      };
+    },
+  };
+}
