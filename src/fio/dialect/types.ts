@@ -1,0 +1,80 @@
+// What the dialect hands on. All of it is plain JSON.
+import type { ByDirection, Range } from './kinds.js';
+import type { OptionName, SetOptions } from './options.js';
+
+export type * from './compound-kinds.js';
+export type { FioEngine } from './engines.js';
+export type { ByDirection, Range, SizeOrPercent } from './kinds.js';
+export type { OptionName } from './options.js';
+
+/** What the rules between options always fill in. */
+interface Settled {
+  /** The smallest and largest block, whichever of bs, bsrange and bssplit gave them. */
+  bsrange: ByDirection<Range>;
+  ba: ByDirection<number>;
+  iodepth_low: number;
+  iodepth_batch_complete_max: number;
+  verify_backlog_batch: number;
+}
+
+/**
+ * Every option under fio's canonical name, after defaults and the rules between options. Sizes are bytes. Times are
+ * nanoseconds, bar the two whose names end in `_msec`. Null is an option that is not set and has no default.
+ */
+export type FioOptions = Omit<SetOptions, keyof Settled> & Settled;
+
+export interface Origin {
+  /** Null for the command line. */
+  file: string | null;
+  line: number | null;
+}
+
+/** A canonical name and its value as typed, `''` for a bare switch. In order, with repeats. */
+export type TypedOptions = [name: string, value: string][];
+
+/** One section, or one `--name`. Its clones are not spelled out. */
+export interface FioJob {
+  /** From `name=`, or else the section's heading. */
+  name: string;
+  options: FioOptions;
+  /** The options that the user set, here or globally, and where. */
+  given: Partial<Record<OptionName, Origin>>;
+  /** The section's own lines, for JSON's "job options". */
+  typed: TypedOptions;
+  /** Where the job begins. */
+  origin: Origin;
+  /** The reporting group, from 0. The first job of each further job file has `stonewall` set. */
+  group: number;
+}
+
+export type OutputFormat = 'normal' | 'terse' | 'json' | 'json+';
+
+export interface FioFlags {
+  output: string | null;
+  /** Each once; never both json and json+. */
+  formats: OutputFormat[];
+  terseVersion: 3 | 4 | 5;
+  eta: 'auto' | 'always' | 'never';
+  etaIntervalNs: number;
+  etaNewlineNs: number | null;
+  statusIntervalNs: number | null;
+  readonly: boolean;
+  parseOnly: boolean;
+  warningsFatal: boolean;
+  maxJobs: number | null;
+  auxPath: string | null;
+  bandwidthLog: boolean;
+  idleProf: 'calibrate' | 'system' | 'percpu' | null;
+  sections: string[];
+}
+
+export interface FioInvocation {
+  flags: FioFlags;
+  /** For --help, --version, --cmdhelp, --enghelp and --showcmd: print this and run nothing. */
+  text: string | null;
+  jobs: FioJob[];
+  /** For JSON's "global options". */
+  globalTyped: TypedOptions;
+  /** Sentences, each with its file and line. Under --warnings-fatal the first is thrown instead. */
+  warnings: string[];
+}
