@@ -1,4 +1,5 @@
-import type { Duration, Workload } from './options.js';
+import type { Duration, EngineName, Size, Supervision, Target, Workload } from './options.js';
+import type { Scorecard, SeriesProgress } from './scorecard.js';
 
 /** How a test is repeated and scored. A suite's own keys are the defaults of its tests. */
 export interface SuiteMethod {
@@ -23,6 +24,11 @@ export interface BlockTest extends SuiteMethod {
   title?: string;
   /** Several start together, and the figures are their total. A workload here has no `target` of its own. */
   workload: Workload | readonly Workload[];
+  /**
+   * Each run covers the region a whole number of times: the fewest that fill `duration` at the speed of the run before.
+   * The first run ends by the clock, so leave it unscored.
+   */
+  wholeSweeps?: boolean;
   /** In a suite with `steadyState`: this test has to be steady before the rounds end. */
   tracked?: boolean;
 }
@@ -62,9 +68,47 @@ export interface SuiteDefinition extends SuiteMethod {
   version?: number;
   /** One line on what it measures. */
   summary?: string;
+  /** What a reader of its results should know. They become findings. */
+  notes?: readonly string[];
   /** Run first, in order and uncounted, on the block tests' file. */
   prepare?: Workload | readonly Workload[];
   /** Takes the place of `runs`. It is for block tests only. */
   steadyState?: SteadyState;
   tests: readonly SuiteTest[];
+}
+
+/** An abort rejects with an `AbortError` that has the `scorecard` so far. */
+export interface SuiteOptions extends Supervision<SeriesProgress> {
+  /** Applications' tests need a folder. */
+  target: Target;
+  /** The scorecard's name in reports. Default: the target's path. */
+  label?: string;
+  /** Multiplies sizes and times. The scorecard says so, and so does each test's id. Default: 1. */
+  scale?: number;
+  /** Runs only the tests with one of these as their id, title or application, or else in their id or title. */
+  only?: string | readonly string[];
+  /** In place of the suite's own number of scored runs. */
+  runs?: number;
+  /** These four take the place of the block tests' own, and are not scaled. */
+  engine?: EngineName | 'auto';
+  direct?: boolean;
+  size?: Size;
+  duration?: Duration;
+  /** A scorecard of this suite on this target, to continue: its complete tests are kept, and the others run. */
+  resume?: Scorecard;
+  /** Gets the scorecard so far after each test, and is waited for. If it throws, the run ends with its error. */
+  onTest?: (scorecard: Scorecard) => unknown;
+  /** Applications have options of their own, such as `loadfile`. `listSuites` names them. */
+  [applicationOption: string]: unknown;
+}
+
+/** A built-in suite. */
+export interface SuiteListing {
+  name: string;
+  version: number;
+  summary: string;
+  /** Those of its applications. */
+  options: { key: string; help: string }[];
+  /** It can be changed and run, or saved as a suite file. */
+  definition: SuiteDefinition;
 }

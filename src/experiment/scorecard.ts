@@ -1,23 +1,42 @@
-import type { Result, Settings, WorkloadResult } from '../contract/result.js';
+import { DIRECTIONS, type Result, type WorkloadResult } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { count, plural, size } from '../contract/words.js';
 import { blockSizesOf } from '../plan/region.js';
 import { explain } from './findings/explain.js';
 import { type Figures, METRICS } from './metrics.js';
-import { parametersOf, testIdOf } from './parameters.js';
-import { mean, standardError } from './statistics.js';
+import { parametersOf, type Shape, testIdOf } from './parameters.js';
+import { mean, standardError, sum } from './statistics.js';
+
+/**
+ * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
+ * whichever run had the lowest.
+ */
+export function metricOf(
+  { name, unit, higherIsBetter }: Pick<Metric, 'name' | 'unit' | 'higherIsBetter'>,
+  samples: number[],
+  aggregate: Metric['aggregate'] = 'mean',
+  bestRun?: number,
+): Metric {
+  const best = higherIsBetter ? (samples[bestRun ?? -1] ?? Math.max(...samples)) : Math.min(...samples);
+  const value = aggregate === 'mean' ? mean(samples) : best;
+  return { name, unit, higherIsBetter, value, aggregate, samples, standardError: standardError(samples) };
+}
+
+/** What runs of one test are ranked by. */
+export const iopsOf = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
 
 /** Every metric that the runs have, with one sample from each. */
-export function metricsOf(runs: readonly Figures[]): Metric[] {
-  return METRICS.flatMap(({ name, unit, higherIsBetter, of }): Metric[] => {
-    const samples = runs.flatMap((run) => of(run) ?? []);
+export function metricsOf(runs: readonly Figures[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
+  const scores = runs.map(iopsOf);
+  const bestRun = scores.indexOf(Math.max(...scores));
+  return METRICS.flatMap((definition) => {
+    const samples = runs.flatMap((run) => definition.of(run) ?? []);
     if (samples.length === 0) return [];
-    const value = mean(samples);
-    return [{ name, unit, higherIsBetter, value, aggregate: 'mean', samples, standardError: standardError(samples) }];
+    return metricOf(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
   });
 }
 
-export function titleOf(settings: Settings): string {
+export function titleOf(settings: Shape): string {
   const { pattern, queueDepth, jobs } = settings;
   const blocks = blockSizesOf(settings).map((block) => size(block.size));
   return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;

@@ -28,5 +28,5 @@ export function interleaved(
   const { target, label, prepare, repeat, signal, interval, ioTimeout, onProgress } = options;
   const shuffleSeed = points[0]!.request.seed ?? freshSeed();
   const supervision = { signal, interval, ioTimeout, onProgress };
-  return { target, label, suite: null, points, prepare, repeat, shuffleSeed, supervision };
+  return { target, label, points, prepare, repeat, shuffleSeed, supervision };
 }

@@ -13,6 +13,45 @@ export function standardError(values: readonly number[]): number | null {
   return values.length < 2 ? null : Math.sqrt(variance(values) / values.length);
 }
 
+/** The sample standard deviation, as a share of the mean. */
+function relativeDeviation(values: readonly number[]): number {
+  const deviation = Math.sqrt(variance(values));
+  return deviation === 0 ? 0 : deviation / Math.abs(mean(values));
+}
+
+export const PHORONIX_LEAST_RUNS = 3;
+
+/** The Phoronix Test Suite's rules: the most runs for runs of this length, and whether these scores call for another. */
+export const PHORONIX_RULES = {
+  phoronix: {
+    mostRuns: (runNs: number): number => (runNs > 3600e9 ? 3 : runNs < 120e9 ? 15 : runNs < 240e9 ? 12 : 9),
+    wantsMore(scores: readonly number[], mostRuns: number): boolean {
+      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_LEAST_RUNS))];
+      const hasOutlier = scores.some((score) => Math.abs(score / mean(scores) - 1) > 3 * spread && spread > 0);
+      if (scores.length >= mostRuns || (spread < 0.025 && !hasOutlier)) return false;
+      return scores.length < mostRuns - 3 || Math.abs(spread - first) < first / 2;
+    },
+  },
+  'phoronix-2017': {
+    mostRuns: (_runNs: number): number => 9,
+    wantsMore(scores: readonly number[], mostRuns: number): boolean {
+      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_LEAST_RUNS))];
+      if (scores.length >= mostRuns || spread < 0.035) return false;
+      return scores.length < mostRuns - 3 || spread < first / 2;
+    },
+  },
+} as const;
+
+/** SNIA's test of a window of rounds: their range, and the rise or fall of their best line, as shares of their mean. */
+export function steadiness(window: readonly number[]): { range: number; drift: number; isSteady: boolean } {
+  const centre = mean(window);
+  const places = window.map((_, i) => i - (window.length - 1) / 2);
+  const slope = sum(window.map((value, i) => places[i]! * (value - centre))) / sum(places.map((place) => place ** 2));
+  const range = (Math.max(...window) - Math.min(...window)) / centre;
+  const drift = (Math.abs(slope) * (window.length - 1)) / centre;
+  return { range, drift, isSteady: range <= 0.2 && drift <= 0.1 };
+}
+
 /** Stirling's series, after stepping up to where it is exact to 12 digits. */
 function logGamma(x: number): number {
   if (x < 10) return logGamma(x + 1) - Math.log(x);

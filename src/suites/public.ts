@@ -1,1 +1,30 @@
+// The suites as the library offers them. They load on their first call, to keep the import light.
+import type { Scorecard } from '../contract/scorecard.js';
+import type { SuiteDefinition, SuiteListing, SuiteOptions } from '../contract/suite.js';
+import type { SuitePlan } from './plan.js';
+
 export type * from '../contract/suite.js';
+export type { SuitePlan, TestPlan } from './plan.js';
+
+/**
+ * Runs a built-in suite, such as `'cdm'` or `'pts-fio'`, or a definition of your own. A test that fails or cannot run
+ * is a row with the reason, and the others go on.
+ */
+export async function suite(nameOrDefinition: string | SuiteDefinition, options: SuiteOptions): Promise<Scorecard> {
+  const [{ programmeOf }, { runProgramme }] = await Promise.all([
+    import('./programme.js'),
+    import('../experiment/series/programme.js'),
+  ]);
+  return runProgramme(await programmeOf(nameOrDefinition, options));
+}
+
+/** Says how long `suite` would take, how much it would write, and which tests cannot run. It writes nothing. */
+export async function planSuite(nameOrDefinition: string | SuiteDefinition, options: SuiteOptions): Promise<SuitePlan> {
+  const [{ programmeOf }, { planProgramme }] = await Promise.all([import('./programme.js'), import('./plan.js')]);
+  return planProgramme(await programmeOf(nameOrDefinition, options));
+}
+
+/** The built-in suites, each with its definition. */
+export async function listSuites(): Promise<SuiteListing[]> {
+  return (await import('./catalogue.js')).listings();
+}

@@ -1,0 +1,140 @@
+// Block tests on files that are laid out once.
+import { IodynoError, isRefusal } from '../../contract/errors.js';
+import type { Finding } from '../../contract/scorecard.js';
+import type { SystemInfo } from '../../contract/system.js';
+import type { Plan } from '../../run/preview.js';
+import type { Supervisor } from '../../run/supervisor.js';
+import { changesData, type Request } from '../../workload/workload.js';
+import type { BlockTrial } from './block-trial.js';
+import { type PlanRig, type Rig, withRigs } from './rig.js';
+import { needsAnotherRound, steadyFindings } from './steady.js';
+import type { Stage } from './trial.js';
+
+export interface BlockStageOptions {
+  prepare: readonly Request[];
+  /** Which refusals make a skipped row: those of an engine that cannot be had, or any that is one test's own. */
+  forgives: 'engines' | 'tests' | null;
+  rounds: Stage['rounds'];
+  /** Nothing else is to run, so where none of these tests can, that is an error and not a list of rows. */
+  isAlone: boolean;
+}
+
+const isProtection = ({ code }: IodynoError): boolean => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE';
+
+export class BlockStage implements Stage {
+  readonly trials: readonly BlockTrial[];
+  readonly rounds: Stage['rounds'];
+  system: SystemInfo | null = null;
+  readonly #options: BlockStageOptions;
+  #leftOut: Finding | null = null;
+
+  constructor(trials: readonly BlockTrial[], options: BlockStageOptions) {
+    this.trials = trials;
+    this.rounds = options.rounds;
+    this.#options = options;
+    for (const trial of trials) trial.window = this.rounds?.steadyState?.window ?? Infinity;
+  }
+
+  get #runnable(): BlockTrial[] {
+    return this.trials.filter(({ setback }) => !setback);
+  }
+
+  foresee(supervisor: Supervisor, repeat: number = 1): Promise<Plan | null> {
+    return withRigs(supervisor, (plan) => this.#orRows(supervisor, async () => (await this.#plan(plan)).describe(repeat)));
+  }
+
+  hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+    return withRigs(supervisor, async (plan) => {
+      const rig = await this.#orRows(supervisor, async () => {
+        const planned = await this.#plan(plan);
+        await planned.ready();
+        return planned;
+      });
+      if (!rig) return;
+      for (const trial of this.trials) {
+        trial.measure = (requests) =>
+          rig.measure(requests).catch((error: unknown) => {
+            this.#note(error, [trial], supervisor);
+            throw error;
+          });
+      }
+      await work();
+    });
+  }
+
+  afterRound(): void {
+    const rule = this.rounds?.steadyState;
+    if (!rule || this.trials.some(({ runsLeft }) => runsLeft > 0) || !needsAnotherRound(this.trials, rule)) return;
+    for (const trial of this.trials) trial.quota++;
+  }
+
+  findings(): Finding[] {
+    const rule = this.rounds?.steadyState;
+    return [this.#leftOut ?? [], this.#usedUpLayout(), rule ? steadyFindings(this.trials, rule) : []].flat();
+  }
+
+  #forgives(error: unknown): error is IodynoError {
+    const { forgives } = this.#options;
+    if (!(error instanceof IodynoError) || forgives === null) return false;
+    if (forgives === 'tests') return isRefusal(error);
+    return ['ENGINE_UNAVAILABLE', 'INVALID_OPTION', 'LIMIT_EXCEEDED'].includes(error.code);
+  }
+
+  #note(error: unknown, trials: readonly BlockTrial[], supervisor: Supervisor): void {
+    if (!(error instanceof IodynoError)) return;
+    const status = this.#forgives(error) ? 'skipped' : 'failed';
+    for (const trial of trials) trial.setback = { status, error: error.message };
+    // The device may be hung, and every later run would hang on it too.
+    if (error.code === 'IO_TIMEOUT') supervisor.stop();
+  }
+
+  async #orRows<T>(supervisor: Supervisor, work: () => Promise<T>): Promise<T | null> {
+    try {
+      return await work();
+    } catch (error) {
+      if (this.#options.isAlone || !(error instanceof IodynoError)) throw error;
+      this.#note(error, this.#runnable, supervisor);
+      return null;
+    }
+  }
+
+  async #plan(plan: PlanRig): Promise<Rig> {
+    const planFor = (trials: readonly BlockTrial[]): Promise<Rig> =>
+      plan(
+        trials.map(({ requests }) => requests),
+        this.#options.prepare,
+      );
+    const rig = await planFor(this.#runnable).catch(async (error: unknown) => {
+      if (!this.#forgives(error)) throw error;
+      // A refusal does not say whose it is, so each test is asked by itself.
+      for (const trial of this.trials) await planFor([trial]).catch((own: unknown) => this.#skip(trial, own));
+      if (this.#runnable.length === 0) throw error;
+      return planFor(this.#runnable);
+    });
+    this.system = rig.system;
+    for (const [i, trial] of this.#runnable.entries()) trial.settings = rig.settings[i]!;
+    return rig;
+  }
+
+  #skip(trial: BlockTrial, error: unknown): void {
+    if (!this.#forgives(error)) throw error;
+    trial.setback = { status: 'skipped', error: error.message };
+    if (!isProtection(error)) return;
+    // Whoever gave destroyData wants the writes, and should hear at once that the device is in use.
+    if (trial.requests.some(({ target }) => target?.destroyData)) throw error;
+    const message = `The write tests were left out. ${error.message}`;
+    (this.#leftOut ??= { code: 'WRITES_LEFT_OUT', message, inferred: false, tests: [] }).tests.push(trial.id);
+    trial.setback.error = 'It writes, and the target may not be written.';
+  }
+
+  /** The runs share one file, so only the first to write a block finds it unwritten. */
+  #usedUpLayout(): Finding[] {
+    const layouts = this.#runnable.flatMap(({ requests, quota, method }) => {
+      const writer = requests.find((request) => request.layout !== 'written' && changesData(request));
+      return writer ? Array.from({ length: quota + method.unscoredRuns }, () => writer.layout) : [];
+    });
+    if (layouts.length < 2) return [];
+    const message = `The runs share one file, so with layout '${layouts[0]}' the first ones allocated its blocks and later ones wrote over them: the figures mix the two. Use layout 'written', or measure appends with separate runs.`;
+    return [{ code: 'LAYOUT_USED_UP', message, inferred: false, tests: this.trials.map(({ id }) => id) }];
+  }
+}

@@ -1,0 +1,130 @@
+import { IodynoError } from '../../contract/errors.js';
+import { DIRECTIONS, type Result, type Settings } from '../../contract/result.js';
+import type { ScorecardTest } from '../../contract/scorecard.js';
+import { bytesWrittenBy, timeOf } from '../../plan/cost.js';
+import { together } from '../../workload/run-options.js';
+import type { TargetRequest } from '../../workload/target.js';
+import { isRandom, type Request, sharesOf } from '../../workload/workload.js';
+import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../parameters.js';
+import { iopsOf, metricsOf, titleOf } from '../scorecard.js';
+import { sum } from '../statistics.js';
+import { type Cost, type Method, Trial } from './trial.js';
+
+export interface Point {
+  /** Null for one made from its settings. */
+  title: string | null;
+  request: Request;
+  /** Workloads that start together with it. */
+  beside?: readonly Request[];
+  /** What tells it from others with the same pattern, block size, depth and jobs. It goes into its id. */
+  variant?: Parameters;
+  /** In place of the one made from its settings and its variant. */
+  id?: string;
+  /** Each run covers the region a whole number of times, as `BlockTest` says. */
+  wholeSweeps?: boolean;
+  /** It has to be steady before a steady-state stage ends. */
+  tracked?: boolean;
+}
+
+export function shapeOf({ pattern, blockSize, queueDepth, jobs }: Request): Shape {
+  return { pattern, blockSize: blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20), queueDepth, jobs };
+}
+
+/** What can be said of a workload that could not be planned. */
+function askedOf(request: Request): Parameters {
+  const { blockSize, ...shape } = shapeOf(request);
+  const { engine, direct, readPercent } = request;
+  const size = typeof blockSize === 'number' ? blockSize : null;
+  return flattened({ ...shape, blockSize: size, engine: engine === 'auto' ? null : engine, direct, readPercent });
+}
+
+/** Several workloads' keys get a number each: `1.pattern`, `2.pattern`. */
+const joined = (each: readonly Parameters[]): Parameters =>
+  each.length === 1 ? each[0]! : flattened(Object.fromEntries(each.map((one, i) => [i + 1, one])));
+
+export class BlockTrial extends Trial {
+  readonly id: string;
+  readonly title: string;
+  readonly point: Point;
+  readonly requests: Request[];
+  /** Its stage sets these two once it has planned. */
+  settings: Settings[] | null = null;
+  measure: ((requests: readonly Request[]) => Promise<Result>) | null = null;
+  /** Only so many of the last runs are scored. */
+  window = Infinity;
+  #whole: Result[] = [];
+  /** A run that was cut short or failed. It is no sample beside whole ones. */
+  #partial: Result | null = null;
+  #last: Result | null = null;
+
+  constructor(point: Point, target: TargetRequest | null, method: Method) {
+    super(method);
+    const requests = together([point.request, ...(point.beside ?? [])], target);
+    const shapes = requests.map(shapeOf);
+    this.point = point;
+    this.id = point.id ?? testIdOf(shapes[0]!, point.variant);
+    this.title = point.title ?? shapes.map(titleOf).join(' with ');
+    this.requests = requests.map((one) => ({ ...one, name: (requests.length > 1 && one.name) || this.title }));
+  }
+
+  get cost(): Cost {
+    const { settings, requests } = this;
+    if (!settings) {
+      const times = requests.flatMap((one) => (one.background ? [] : one.warmup + (one.duration ?? Infinity)));
+      return { timeNs: Math.max(...times), bytesWritten: Infinity, writingNs: 0 };
+    }
+    const timeNs = Math.max(...settings.filter(({ background }) => !background).map(timeOf));
+    const bytesWritten = sum(settings.map(bytesWrittenBy));
+    const share = Math.max(...settings.map((one) => sharesOf(one).write));
+    return { timeNs, bytesWritten, writingNs: bytesWritten === Infinity ? timeNs * share : 0 };
+  }
+
+  protected async runOnce(isScored: boolean): Promise<number | null> {
+    let result: Result;
+    try {
+      result = await this.measure!(this.point.wholeSweeps ? this.#inWholeSweeps() : this.requests);
+    } catch (error) {
+      if (!(error instanceof IodynoError)) throw error;
+      this.setback ??= { status: 'failed', error: error.message };
+      this.#partial = error.result ?? null;
+      return null;
+    }
+    if (result.status !== 'complete') {
+      if (isScored) this.#partial = result;
+      return null;
+    }
+    this.#last = result;
+    if (isScored && this.#whole.push(result) > this.window) this.#whole.shift();
+    return iopsOf(result);
+  }
+
+  /** The first run has no speed to go by, and ends by the clock. */
+  #inWholeSweeps(): Request[] {
+    return this.requests.map((request, i) => {
+      const { durationNs, size } = this.settings![i]!;
+      const last = this.#last?.workloads[i];
+      if (!last || durationNs === null) return request;
+      const bytesPerNs = sum(DIRECTIONS.map((op) => last[op]?.bytesPerSecond ?? 0)) / 1e9;
+      const sweeps = Math.max(Math.ceil((bytesPerNs * durationNs) / size), 1);
+      return { ...request, duration: null, bytes: { percent: 100 * sweeps } };
+    });
+  }
+
+  row(): ScorecardTest | null {
+    const { id, title, setback, point, method } = this;
+    const whole = this.#whole;
+    const results = this.#partial && (setback || whole.length === 0) ? [...whole, this.#partial] : [...whole];
+    if (!setback && results.length === 0) return null;
+    const ran = point.wholeSweeps ? undefined : results[0]?.workloads.map(({ settings }) => settings);
+    const parameters = (ran?.length ? ran : this.settings)?.map(parametersOf) ?? this.requests.map(askedOf);
+    return {
+      id,
+      title,
+      status: this.status,
+      error: setback?.error ?? null,
+      parameters: { ...point.variant, ...joined(parameters) },
+      metrics: metricsOf(setback ? whole : results, method.aggregate),
+      results,
+    };
+  }
+}

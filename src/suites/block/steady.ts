@@ -1,0 +1,38 @@
+// The IOPS test of SNIA's Solid State Storage Performance Test Specification, with its enterprise settings.
+import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
+import { size } from '../../contract/words.js';
+
+const READ_PERCENTS = [100, 95, 65, 50, 35, 5, 0];
+const BLOCKS_IN_KIB = [1024, 128, 64, 32, 16, 8, 4, 0.5];
+/** The block size that is tracked at each share of reads. */
+const TRACKED: Readonly<Record<number, number>> = { 100: 1024, 65: 64, 0: 4 };
+
+function testOf(readPercent: number, kibibytes: number): BlockTest {
+  const blockSize = kibibytes * 1024;
+  const pure = readPercent === 100 ? 'randread' : readPercent === 0 ? 'randwrite' : null;
+  return {
+    title: `${size(blockSize)}, ${readPercent}% reads`,
+    workload: {
+      ...(pure ? { pattern: pure } : { pattern: 'randrw', readPercent }),
+      blockSize,
+      queueDepth: 32,
+      jobs: 4,
+      sharing: 'overlap',
+      distribution: 'uniform',
+      duration: '60s',
+    },
+    ...(TRACKED[readPercent] === kibibytes && { tracked: true }),
+  };
+}
+
+export const STEADY: SuiteDefinition = {
+  name: 'steady',
+  version: 1,
+  summary: "SNIA's IOPS test: two full writes, then rounds of 56 minutes until the figures are steady",
+  notes: [
+    "SNIA's test starts from a purged drive with its write cache off, and covers all of it. iodyno neither purges a drive nor sets its cache, and in a folder it covers only its scratch file.",
+  ],
+  prepare: { name: 'precondition', pattern: 'write', blockSize: '128KiB', queueDepth: 32, bytes: '200%' },
+  steadyState: { window: 5, mostRounds: 25 },
+  tests: READ_PERCENTS.flatMap((readPercent) => BLOCKS_IN_KIB.map((kibibytes) => testOf(readPercent, kibibytes))),
+};

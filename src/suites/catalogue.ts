@@ -1,0 +1,53 @@
+// The built-in suites and applications. A change to a suite's tests needs a new version.
+import type { SuiteDefinition, SuiteListing } from '../contract/suite.js';
+import { oneOf, type Reader } from '../workload/readers.js';
+import type { App, AppOption } from './app.js';
+import { CDM_SUITES } from './block/cdm.js';
+import { PTS_FIO_SUITES } from './block/pts-fio.js';
+import { QUICK } from './block/quick.js';
+import { STEADY } from './block/steady.js';
+import { WAL } from './block/wal.js';
+import { DATABASE_APPS, DATABASE_SUITES } from './databases/catalogue.js';
+import { FILE_APPS, FILE_SUITES } from './files/catalogue.js';
+
+export const SUITES: readonly SuiteDefinition[] = [
+  QUICK,
+  ...CDM_SUITES,
+  ...PTS_FIO_SUITES,
+  WAL,
+  STEADY,
+  ...FILE_SUITES,
+  ...DATABASE_SUITES,
+];
+
+export const APPS: readonly App[] = [...FILE_APPS, ...DATABASE_APPS];
+
+export function named<T extends { name: string }>(all: readonly T[]): Reader<T> {
+  const readName = oneOf(all.map(({ name }) => name));
+  return (value, key) => {
+    const name = readName(value, key);
+    return all.find((one) => one.name === name)!;
+  };
+}
+
+/** Applications may share an option. */
+export function optionsOf(apps: readonly App[]): AppOption[] {
+  return [...new Map(apps.flatMap(({ options }) => options).map((option) => [option.key, option])).values()];
+}
+
+function appsOf({ tests }: SuiteDefinition): App[] {
+  return tests.flatMap((test) => {
+    if ('include' in test) return appsOf(named(SUITES)(test.include, 'include'));
+    return 'app' in test ? named(APPS)(test.app, 'app') : [];
+  });
+}
+
+export function listings(): SuiteListing[] {
+  return SUITES.map((definition) => ({
+    name: definition.name,
+    version: definition.version ?? 1,
+    summary: definition.summary ?? '',
+    options: optionsOf(appsOf(definition)).map(({ key, help }) => ({ key, help })),
+    definition: structuredClone(definition),
+  }));
+}

@@ -1,0 +1,62 @@
+import { resolve } from 'node:path';
+import type { Scorecard } from '../contract/scorecard.js';
+import { readReport } from '../experiment/read-report.js';
+import { MOST_RUNS } from '../experiment/series-options.js';
+import {
+  flag,
+  integer,
+  invalid,
+  numberWhere,
+  oneOf,
+  optional,
+  type Read,
+  type Reader,
+  record,
+  text,
+} from '../workload/readers.js';
+import { SUPERVISION_KEYS } from '../workload/run-options.js';
+import { readTarget } from '../workload/target.js';
+import { amount, duration } from '../workload/units.js';
+import { ENGINES } from '../workload/workload.js';
+import type { App, AppOption, AppRequest } from './app.js';
+import { optionsOf } from './catalogue.js';
+import { readWords } from './definition.js';
+
+const listener: Reader<(scorecard: Scorecard) => unknown> = (value, key) => {
+  if (typeof value === 'function') return value as (scorecard: Scorecard) => unknown;
+  throw invalid(key, value, 'Give a function');
+};
+
+const KEYS = {
+  target: readTarget,
+  label: optional(text, null),
+  scale: optional(
+    numberWhere((scale) => scale >= 1e-6 && scale <= 100, 'from 0.000001 to 100, such as 0.1'),
+    1,
+  ),
+  only: optional(readWords, null),
+  runs: optional(integer(1, MOST_RUNS), null),
+  engine: optional(oneOf(['auto', ...ENGINES]), null),
+  direct: optional(flag, null),
+  size: optional(amount(1), null),
+  duration: optional(duration(1), null),
+  resume: optional((value) => readReport(value, 'The scorecard to resume'), null),
+  onTest: optional(listener, null),
+  ...SUPERVISION_KEYS,
+};
+
+const KINDS: Readonly<Record<AppOption['kind'], Reader<string | number>>> = {
+  number: numberWhere(() => true, 'here'),
+  text,
+  path: (value, key) => resolve(text(value, key)),
+};
+
+export type Options = Read<typeof KEYS> & { ofApps: AppRequest['options'] };
+
+export function readOptions(given: unknown, apps: readonly App[]): Options {
+  const declared = optionsOf(apps);
+  const appKeys = Object.fromEntries(declared.map(({ key, kind }) => [key, optional(KINDS[kind], null)]));
+  const options = record({ ...appKeys, ...KEYS }, { repeat: 'runs' })(given, '');
+  const values = declared.map(({ key }) => [key, (options as Record<string, unknown>)[key]]);
+  return { ...options, ofApps: Object.fromEntries(values.filter(([, value]) => value !== null)) };
+}

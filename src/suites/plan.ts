@@ -1,0 +1,103 @@
+// What a suite would do: its time, and how much it would write.
+import type { ScorecardTest } from '../contract/scorecard.js';
+import type { Stage, Trial } from '../experiment/series/trial.js';
+import { sum } from '../experiment/statistics.js';
+import { bytesWrittenBy } from '../plan/cost.js';
+import type { Plan } from '../run/preview.js';
+import { Supervisor } from '../run/supervisor.js';
+import { AppTrial } from './app-trial.js';
+import type { SuiteProgramme } from './programme.js';
+
+export interface TestPlan extends Pick<ScorecardTest, 'id' | 'title' | 'error'> {
+  /** Unscored ones included; 0 if it cannot run, and then `error` says why. */
+  runs: number;
+  /** If its rule calls for all that it can. */
+  mostRuns: number;
+  /** Of one run. Null where it depends on the target's speed. */
+  durationNs: number | null;
+  bytesToWrite: number | null;
+}
+
+/** The totals are for the fewest runs that the suite's rules allow. */
+export interface SuitePlan extends Omit<Plan, 'jobs'> {
+  suite: { name: string; version: number; scale: number };
+  tests: TestPlan[];
+  /** The most that it holds on the target at once. */
+  spaceBytes: number;
+  /** Written by preparations, such as preconditioning. */
+  prepareBytes: number;
+  /** What does not depend on speed, layout and preparations included. */
+  knownBytesToWrite: number;
+  /** For how long block tests write as fast as the target lets them. */
+  writingNs: number;
+  /** The rests, and the tests that end by the clock. Layout and preparations are not in it. */
+  knownDurationNs: number;
+  /** `writingNs` and `knownDurationNs`, if the rules call for every run that they can. */
+  atMost: { writingNs: number; knownDurationNs: number };
+}
+
+const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+function mostRunsOf(trial: Trial, { rounds }: Stage): number {
+  const { unscoredRuns, idleBeforeRunNs } = trial.method;
+  const most = rounds?.steadyState?.mostRounds ?? trial.mostRuns((finite(trial.cost.timeNs) ?? 0) + idleBeforeRunNs);
+  return trial.setback ? 0 : unscoredRuns + most;
+}
+
+async function describe({ stages, suite }: SuiteProgramme, supervisor: Supervisor): Promise<SuitePlan> {
+  const plans: Plan[] = [];
+  for (const stage of stages) plans.push(...[(await stage.foresee(supervisor)) ?? []].flat());
+  const counted = stages.flatMap((stage) =>
+    stage.trials.map((trial) => ({ trial, runs: trial.runsLeft, mostRuns: mostRunsOf(trial, stage), ...trial.cost })),
+  );
+  const running = counted.filter(({ runs }) => runs > 0);
+  const restsNs = sum(running.slice(1).map(({ trial }) => trial.method.idleBeforeTestNs));
+  const timesAt = (key: 'runs' | 'mostRuns'): SuitePlan['atMost'] => ({
+    writingNs: sum(running.map((one) => one[key] * (finite(one.writingNs) ?? 0))),
+    knownDurationNs:
+      restsNs + sum(running.map((one) => one[key] * ((finite(one.timeNs) ?? 0) + one.trial.method.idleBeforeRunNs))),
+  });
+  const prepare = plans.flatMap((plan) => plan.prepare);
+  const preparing = prepare.map(({ settings }) => bytesWrittenBy(settings));
+  const layoutBytes = sum(plans.map((plan) => plan.layoutBytes));
+  const bytes = [layoutBytes, ...preparing, ...running.map(({ runs, bytesWritten }) => runs * bytesWritten)];
+  const spaces = [
+    ...plans.map(({ files }) => sum(files.map(({ action, sizeBytes }) => (action === 'use' ? 0 : sizeBytes)))),
+    ...running.map(({ trial }) => (trial instanceof AppTrial ? trial.estimate.spaceBytes : 0)),
+  ];
+  const least = timesAt('runs');
+  const isTimed = running.every(({ timeNs }) => Number.isFinite(timeNs)) && prepare.length === 0;
+  return {
+    kind: 'plan',
+    schemaVersion: 1,
+    suite: { name: suite.name, version: suite.version, scale: suite.scale },
+    tests: counted.map(({ trial: { id, title, setback }, runs, mostRuns, timeNs, bytesWritten }) => ({
+      id,
+      title,
+      error: setback?.error ?? null,
+      runs,
+      mostRuns,
+      durationNs: finite(timeNs),
+      bytesToWrite: finite(bytesWritten),
+    })),
+    workloads: plans.flatMap((plan) => plan.workloads),
+    prepare,
+    files: plans.flatMap((plan) => plan.files),
+    spaceBytes: Math.max(0, ...spaces),
+    layoutBytes,
+    prepareBytes: sum(preparing.filter(Number.isFinite)),
+    bytesToWrite: finite(sum(bytes)),
+    knownBytesToWrite: sum(bytes.filter(Number.isFinite)),
+    memoryBytes: Math.max(0, ...plans.map((plan) => plan.memoryBytes)),
+    durationNs: isTimed ? least.knownDurationNs : null,
+    ...least,
+    atMost: timesAt('mostRuns'),
+    warnings: plans.flatMap((plan) => plan.warnings),
+  };
+}
+
+/** It uses up the programme, whose tests keep what was found of them. */
+export function planProgramme(programme: SuiteProgramme): Promise<SuitePlan> {
+  const supervisor = new Supervisor(programme.supervision);
+  return supervisor.oversee(() => describe(programme, supervisor));
+}

@@ -1,0 +1,49 @@
+// What has to hold for a scorecard to be continued.
+import { createHash } from 'node:crypto';
+import { IodynoError } from '../contract/errors.js';
+import type { Scorecard } from '../contract/scorecard.js';
+import type { SystemInfo } from '../contract/system.js';
+import { shown } from '../workload/readers.js';
+import type { Definition } from './definition.js';
+import type { Options } from './options.js';
+
+/** Applications' options are left out, so that a program that was missing can be named when resuming. */
+export function digestOf({ entries }: Definition, { engine, direct, size, duration, runs }: Options): string {
+  const tests = entries.map((entry) => ('app' in entry ? { ...entry, app: entry.app.name } : entry));
+  const text = JSON.stringify([tests, engine, direct, size, duration, runs]);
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+function refuse(problem: string): never {
+  throw new IodynoError(
+    'INVALID_OPTION',
+    `The scorecard to resume ${problem}`,
+    'Resume it as it was begun, or start afresh and save to another file',
+  );
+}
+
+function requireSame(traits: Readonly<Record<string, readonly [then: unknown, now: unknown]>>): void {
+  for (const [trait, [then, now]] of Object.entries(traits))
+    if (then !== now) refuse(`is of another ${trait}: ${shown(then)}, not ${shown(now)}`);
+}
+
+export function requireSameSuite({ suite: then }: Scorecard, now: NonNullable<Scorecard['suite']>): void {
+  if (!then) refuse('is not of a suite');
+  requireSame({
+    suite: [then.name, now.name],
+    'version of the suite': [then.version, now.version],
+    scale: [then.scale, now.scale],
+    target: [then.target, now.target],
+  });
+  if (then.digest !== now.digest) refuse('was begun with other tests, or another engine, direct, size, duration or runs');
+}
+
+/** The same path can be another disk. */
+export function requireSameStorage({ system: then }: Scorecard, now: SystemInfo): void {
+  if (!then) return;
+  requireSame({
+    machine: [then.hostname, now.hostname],
+    filesystem: [then.filesystem?.type, now.filesystem?.type],
+    'disk model': [then.device?.model, now.device?.model],
+  });
+}

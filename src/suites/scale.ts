@@ -1,0 +1,44 @@
+// A suite's workloads and rests at another scale.
+import type { Method } from '../experiment/series/trial.js';
+import { shapeOf } from '../experiment/series/block-trial.js';
+import { blockBounds } from '../plan/region.js';
+import type { Amount } from '../workload/units.js';
+import type { Request } from '../workload/workload.js';
+
+const MiB = 2 ** 20;
+const LEAST_DURATION_NS = 1e6;
+const DEFAULT_DURATION_NS = 5e9;
+
+/** Regions are whole mebibytes, which suits every sector size, and leave each job room for a block. */
+function scaledSize(size: Amount, scale: number, request: Request): Amount {
+  if (typeof size !== 'number') return { percent: size.percent * scale };
+  const room = blockBounds(shapeOf(request)).largest * (request.sharing === 'split' ? request.jobs : 1);
+  const least = Math.min(Math.ceil(room / MiB) * MiB, size);
+  return Math.max(Math.floor((size * scale) / MiB) * MiB, least);
+}
+
+/** `wholeBytes` is the region of a workload that names none; null leaves it to be inherited, as a preparation's is. */
+export function scaledRequest(request: Request, scale: number, wholeBytes: number | null): Request {
+  if (scale === 1) return request;
+  const { offset, bytes, ios, jobs, background } = request;
+  const size = request.size ?? wholeBytes;
+  const duration = request.duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
+  return {
+    ...request,
+    size: size === null ? null : scaledSize(size, scale, request),
+    offset: typeof offset === 'number' ? Math.floor((offset * scale) / MiB) * MiB : { percent: offset.percent * scale },
+    duration: duration && Math.max(Math.round(duration * scale), Math.min(LEAST_DURATION_NS, duration)),
+    warmup: Math.round(request.warmup * scale),
+    // A percentage is of the region, which is scaled already.
+    bytes: typeof bytes === 'number' ? Math.ceil(bytes * scale) : bytes,
+    ios: ios && Math.max(Math.round(ios * scale), Math.min(jobs, ios)),
+  };
+}
+
+export function scaledMethod(method: Method, scale: number): Method {
+  return {
+    ...method,
+    idleBeforeTestNs: Math.round(method.idleBeforeTestNs * scale),
+    idleBeforeRunNs: Math.round(method.idleBeforeRunNs * scale),
+  };
+}
