@@ -1,82 +1,16 @@
-import { createRequire } from 'node:module';
-import type * as Jsonc from 'jsonc-parser';
-import { IodynoError } from '../contract/errors.js';
-import { readUserFile } from '../workload/user-file.js';
-import { LIMITS } from '../workload/limits.js';
-import { isRecord } from '../workload/readers.js';
 import { RUN_KEYS } from '../workload/run-options.js';
-import { SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
+import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
 
-const DEEPEST = 16;
-
-const plain = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
-
-/** A key may be written in any letter case, and with dashes or underscores. */
-const SPELLINGS = new Map(
-  [...Object.keys(RUN_KEYS), ...[...WORKLOAD_FLAGS, ...SUPERVISION_FLAGS].flatMap(({ key }) => key.split('.'))]
-    .concat(['dir', 'keep', 'file', 'device', 'destroyData', 'weight', 'call', 'every', 'zipf', 'pareto'])
-    .map((key) => [plain(key), key]),
-);
-
-/** A title above the JSON, or a Markdown fence round it, becomes blank lines, so that line numbers still hold. */
-function withoutTitle(pasted: string): string {
-  const text = pasted.replace(/^```\w*$/gm, '');
-  const start = text.search(/^[^\S\n]*(\{|\[\s*\{|\/[/*])/m);
-  const title = text.slice(0, Math.max(start, 0));
-  return /[{["]/.test(title) ? text : title.replace(/[^\n]/g, '') + text.slice(title.length);
-}
-
-/** Allows comments and trailing commas. A key given twice is refused, where JSON.parse would quietly keep the last. */
-function parseJson(text: string, refuse: (line: number, problem: string) => never): unknown {
-  const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
-  const root: unknown[] = [];
-  const open: (unknown[] | Record<string, unknown>)[] = [root];
-  let key = '';
-  const add = (value: unknown): void => {
-    const parent = open.at(-1)!;
-    if (Array.isArray(parent)) parent.push(value);
-    else Object.defineProperty(parent, key, { value, enumerable: true, writable: true });
-  };
-  const begin = (container: unknown[] | Record<string, unknown>, line: number): void => {
-    add(container);
-    if (open.push(container) > DEEPEST) refuse(line, `it nests more than ${DEEPEST} deep`);
-  };
-  const visitor: Jsonc.JSONVisitor = {
-    onObjectBegin: (_offset, _length, line) => begin({}, line),
-    onArrayBegin: (_offset, _length, line) => begin([], line),
-    onObjectEnd: () => void open.pop(),
-    onArrayEnd: () => void open.pop(),
-    onLiteralValue: add,
-    onObjectProperty(name, _offset, _length, line) {
-      key = SPELLINGS.get(plain(name)) ?? name;
-      if (Object.hasOwn(open.at(-1)!, key)) refuse(line, `'${key}' is given twice`);
-    },
-    onError(code, offset, length, line) {
-      const problem = jsonc
-        .printParseErrorCode(code)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase();
-      refuse(
-        line,
-        `${problem} at ${length > 0 ? `'${text.slice(offset, offset + Math.min(length, 30))}'` : 'the end'}`,
-      );
-    },
-  };
-  jsonc.visit(text, visitor, { allowTrailingComma: true });
-  return root[0];
-}
+const CONFIG_FILE = {
+  what: 'config file',
+  example: '{ "workload": { "pattern": "randread" } }',
+  keys: [...Object.keys(RUN_KEYS), ...WORKLOAD_KEYS, 'dir', 'keep', 'file', 'device', 'destroyData'],
+};
 
 /** The options of a run, from a JSON file that holds them, or that holds just a workload or a list of workloads. */
 export function readConfig(path: string): Record<string, unknown> {
-  const text = readUserFile(path, 'config file', LIMITS.configFileBytes).replace(/\r\n?/g, '\n');
-  const remedy = 'It should be JSON, such as { "workload": { "pattern": "randread" } }';
-  const refuse = (problem: string): never => {
-    throw new IodynoError('INVALID_OPTION', problem, remedy);
-  };
-  if (text.trim() === '') refuse(`The config file ${path} is empty`);
-  const value = parseJson(withoutTitle(text), (line, problem) => refuse(`${path}, line ${line + 1}: ${problem}`));
+  const value = readJsonFile(path, CONFIG_FILE);
   if (Array.isArray(value)) return { workload: value };
-  if (!isRecord(value)) return refuse(`The config file ${path} holds no object`);
   if ('workload' in value) return value;
   const entries = Object.entries(value);
   const isOfRun = ([key]: [string, unknown]): boolean => Object.hasOwn(RUN_KEYS, key);

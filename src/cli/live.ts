@@ -1,5 +1,6 @@
 // What a person at a terminal sees and does while something runs.
 import type { Progress } from '../contract/result.js';
+import type { SeriesProgress } from '../contract/scorecard.js';
 import { figure, time } from '../contract/words.js';
 import { printable } from '../formats/table.js';
 import { EXIT } from './exit-codes.js';
@@ -19,16 +20,21 @@ function clock(ns: number): string {
   return seconds < 100 ? `${seconds} s` : time(ns);
 }
 
-export function progressLine(progress: Progress & { test?: string | null }, columns: number): string {
-  const { phase, fraction, bytesPerSecond, iops, remainingNs, outstandingNs, test } = progress;
+/** Says something on stderr, in place of the live line if there is one. */
+export function tell(message: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}iodyno: ${printable(message)}\n`);
+}
+
+export function progressLine(progress: Progress & Partial<SeriesProgress>, columns: number): string {
+  const { phase, fraction, bytesPerSecond, iops, remainingNs, outstandingNs, test, resting } = progress;
   const filled = Math.round(fraction * BAR_WIDTH);
   const speed =
     outstandingNs > 2e9
       ? `an I/O has been out for ${clock(outstandingNs)}`
       : `${figure(bytesPerSecond / 1e6)} MB/s  ${figure(iops)} IOPS`;
   const parts = [
-    `${PHASES[phase]} [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}] ${Math.floor(fraction * 100)}%`,
-    speed,
+    `${resting ? 'resting' : PHASES[phase]} [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}] ${Math.floor(fraction * 100)}%`,
+    (iops > 0 || bytesPerSecond > 0 || outstandingNs > 2e9) && speed,
     remainingNs !== null && `${clock(remainingNs)} left`,
     test && printable(test),
   ];

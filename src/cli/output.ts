@@ -153,6 +153,11 @@ export class Output {
     this.save(report, toText);
   }
 
+  /** Whether a save replaces the one before. On a pipe or a log, it would follow it. */
+  get isReplaceable(): boolean {
+    return this.path !== undefined && !isStream(this.path);
+  }
+
   /** A dry run's plan does not take the place of an HTML report, or the like. */
   save<T>(report: T, toText: ToText<T>): void {
     const isWritable = this.savedAs === 'json' || this.savedAs === 'text' || hasFormats(report);

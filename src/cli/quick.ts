@@ -2,20 +2,11 @@ import { existsSync } from 'node:fs';
 import { IodynoError } from '../contract/errors.js';
 import { VERSION } from '../contract/version.js';
 import { table } from '../formats/table.js';
-import { quickSeries } from '../suites/quick.js';
-import { record, suggest } from '../workload/readers.js';
-import { SUPERVISION_KEYS } from '../workload/run-options.js';
-import { readTarget } from '../workload/target.js';
+import { suggest } from '../workload/readers.js';
 import { newCommand, parse } from './command.js';
 import { COMMANDS } from './commands.js';
-import { addFlags, applyFlags, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
-import { Output } from './output.js';
-import { runAndReport } from './series.js';
-import { addTargetFlags, pathsOf, targetWith } from './target-flags.js';
+import { addSuiteFlags, runSuite } from './suite-run.js';
 
-const FLAGS = workloadFlags('engine', 'direct', 'size', 'duration').map((flag) =>
-  flag.key === 'duration' ? { ...flag, help: 'the length of each test (3s)' } : flag,
-);
 const DESCRIPTION = `Measures storage. With no command, it runs the quick suite: sequential and random, read and write, in about 20 s.
 
 Commands (each has --help):
@@ -36,15 +27,6 @@ export async function main(args: string[]): Promise<number> {
   const command = newCommand('iodyno', DESCRIPTION, EXAMPLES)
     .version(VERSION)
     .usage('[target] [options]  |  iodyno <command> ...');
-  addFlags(addFlags(addTargetFlags(command), 'Workload:', FLAGS), 'Run:', SUPERVISION_FLAGS)
-    .option('--dry-run', 'print the plan, and write nothing')
-    .argument('[target]', 'a folder, a file or a block device', '.');
-  const target = targetWith(parse(command, args).args[0] ?? '.', command.opts());
-  const output = new Output(command.opts(), pathsOf(target));
-  const supervision = record(SUPERVISION_KEYS)(applyFlags(command, SUPERVISION_FLAGS), '');
-  return runAndReport(
-    quickSeries(readTarget(target, 'target'), applyFlags(command, FLAGS), supervision),
-    command,
-    output,
-  );
+  addSuiteFlags(command).argument('[target]', 'a folder, a file or a block device', '.');
+  return runSuite(parse(command, args), { suite: 'quick', path: command.args[0] ?? '.' });
 }

@@ -1,7 +1,9 @@
 // What the commands that run several tests share.
 import type { Command } from 'commander';
 import { AbortError } from '../contract/errors.js';
-import { planSeries, runSeries, type Series } from '../experiment/series.js';
+import type { Scorecard } from '../contract/scorecard.js';
+import { planSeries, programmeFor, type Series } from '../experiment/series.js';
+import { type Programme, runProgramme } from '../experiment/series/programme.js';
 import { planText } from '../formats/plan-text.js';
 import { scorecardText } from '../formats/scorecard-text.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
@@ -16,19 +18,25 @@ export const LABEL_FLAG: Flag = {
 };
 
 /** Gives the exit code. An interruption prints the tests that had run. */
-export async function runAndReport(series: Series, command: Command, output: Output): Promise<number> {
-  if (command.opts().dryRun) {
-    output.emit(await planSeries(series), planText);
-    return EXIT.done;
-  }
+export async function reportProgramme(
+  programme: Programme,
+  output: Output,
+  toText: (scorecard: Scorecard, width?: number) => string,
+): Promise<number> {
   try {
     const scorecard = await withLiveLine((onProgress, signal) =>
-      runSeries({ ...series, supervision: { ...series.supervision, onProgress, signal } }),
+      runProgramme({ ...programme, supervision: { ...programme.supervision, onProgress, signal } }),
     );
-    output.emit(scorecard, scorecardText);
+    output.emit(scorecard, toText);
     return EXIT_FOR_STATUS[scorecard.status];
   } catch (error) {
-    if (error instanceof AbortError && error.scorecard) output.emit(error.scorecard, scorecardText);
+    if (error instanceof AbortError && error.scorecard) output.emit(error.scorecard, toText);
     throw error;
   }
+}
+
+export async function runAndReport(series: Series, command: Command, output: Output): Promise<number> {
+  if (!command.opts().dryRun) return reportProgramme(programmeFor(series), output, scorecardText);
+  output.emit(await planSeries(series), planText);
+  return EXIT.done;
 }

@@ -1,1 +1,84 @@
-export const main = (_: string[]): Promise<number> => Promise.resolve(2);
+import { existsSync, statSync } from 'node:fs';
+import { IodynoError } from '../contract/errors.js';
+import type { SuiteListing } from '../contract/suite.js';
+import { paragraphs, table } from '../formats/table.js';
+import type { AppOption } from '../suites/app.js';
+import { APPS, listings, named, optionsOf, SUITES } from '../suites/catalogue.js';
+import { DEFINITION_KEYS } from '../suites/definition.js';
+import { newCommand, parse } from './command.js';
+import { EXIT } from './exit-codes.js';
+import { addFlags, applyFlags, type Flag, number } from './flags.js';
+import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
+import { Output } from './output.js';
+import { addSuiteFlags, runSuite } from './suite-run.js';
+
+const DESCRIPTION =
+  'Runs a standard benchmark, or one of your own from a JSON file. A test that fails or cannot run is a row with the reason. With --output, the scorecard is saved after each test.';
+const EXAMPLES = [
+  'iodyno suite --list',
+  'iodyno suite cdm . --scale 0.005',
+  'iodyno suite pts-fio . --dry-run',
+  'iodyno suite pts-fio-2017 . --scale 0.005 --only "random read" --label laptop --output laptop.json --resume',
+];
+const SUITE_FILE = {
+  what: 'suite file',
+  example: '{ "name": "mine", "tests": [{ "workload": { "pattern": "randread" } }] }',
+  keys: [...WORKLOAD_KEYS, ...DEFINITION_KEYS],
+};
+
+const flagNameOf = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+
+function flagOf({ key, kind, help }: AppOption): Flag {
+  const usage = `${flagNameOf(key)} <${kind === 'number' ? 'n' : kind}>`;
+  return { usage, key, help, ...(kind === 'number' && { read: number }) };
+}
+
+/** A built-in name wins, so that a file that happens to have it changes nothing: `./cdm` names the file. */
+function isFile(name: string): boolean {
+  if (SUITES.some((suite) => suite.name === name.toLowerCase())) return false;
+  if (!existsSync(name)) return /[/.]/.test(name);
+  if (statSync(name).isDirectory() || statSync(name).isBlockDevice())
+    throw new IodynoError(
+      'INVALID_OPTION',
+      `${name} is a target, and the suite comes first`,
+      `Give both, as in iodyno suite cdm ${name}`,
+    );
+  return true;
+}
+
+function listText(suites: readonly SuiteListing[]): string {
+  const rows = suites.flatMap(({ name, version, summary, options }) => [
+    [name, `v${version}`, summary],
+    ...(options.length > 0 ? [['', '', `  takes ${options.map(({ key }) => flagNameOf(key)).join(', ')}`]] : []),
+  ]);
+  return paragraphs(table(rows, 3), ['iodyno suite NAME --dry-run shows its tests, its time and how much it writes.']);
+}
+
+export async function main(args: string[]): Promise<number> {
+  const appFlags = optionsOf(APPS).map(flagOf);
+  const command = newCommand('iodyno suite', DESCRIPTION, EXAMPLES)
+    .optionsGroup('Suite:')
+    .option('--list', "name the built-in suites; with a name and --json, print that one's definition");
+  addFlags(addSuiteFlags(command), 'Applications:', appFlags)
+    .argument('[suite]', "a built-in suite's name, or a JSON file")
+    .argument('[target]', 'a folder, a file or a block device', '.');
+  const [name, path = '.'] = parse(command, args).args;
+  if (command.opts().list) {
+    const output = new Output(command.opts(), [], ['text']);
+    const one = name === undefined ? null : named(listings())(name, 'the suite');
+    if (one) output.emit(one.definition, () => listText([one]));
+    else output.emit(listings(), listText);
+    return EXIT.done;
+  }
+  if (name === undefined)
+    throw new IodynoError(
+      'INVALID_OPTION',
+      'No suite is named',
+      'Give a name from iodyno suite --list, or a JSON file',
+    );
+
+  const options = applyFlags(command, appFlags);
+  const inputs = optionsOf(APPS).flatMap(({ key, kind }) => (kind === 'path' && (options[key] as string)) || []);
+  if (!isFile(name)) return runSuite(command, { suite: name, path, options, inputs });
+  return runSuite(command, { suite: readJsonFile(name, SUITE_FILE), path, options, inputs: [name, ...inputs] });
+}

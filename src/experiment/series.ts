@@ -31,17 +31,18 @@ function stageOf({ target, points, prepare, repeat, shuffleSeed, forgives }: Ser
   return new BlockStage(trials, { prepare, forgives, rounds: { shuffleSeed, steadyState: null }, isAlone: true });
 }
 
-/** A test that fails is a row with the reason, and the others go on. An abort carries the scorecard so far. */
-export async function runSeries(series: Series): Promise<Scorecard> {
+export function programmeFor(series: Series): Programme {
   const { label, target, points, conclude, supervision } = series;
-  return runProgramme({
+  return {
     label: label ?? (target ?? points[0]!.request.target)?.path ?? 'no target',
     suite: null,
     stages: [stageOf(series)],
     conclude,
     supervision,
-  });
+  };
 }
+
+export const runSeries = (series: Series): Promise<Scorecard> => runProgramme(programmeFor(series));
 
 /** What `runSeries` would do, with each point listed once and counted for all its repeats. It writes nothing. */
 export async function planSeries(series: Series): Promise<Plan> {

@@ -22,7 +22,7 @@ const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [
   `${describeRegion(target, settings)}, ${endOf(settings)}`,
 ];
 
-function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number]): string[] {
+export function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number]): string[] {
   if (action === 'use') return [writable ? 'write over' : 'read', path];
   return [action, `${path}: ${size(sizeBytes)}, layout ${layout}`];
 }

@@ -74,3 +74,12 @@ export function latencyOf(tally: Tally): Latency {
     histogram,
   };
 }
+
+/** The tally that a latency was made from, so that it can be added to. It has no count of bytes. */
+export function tallyOf({ minNs, maxNs, meanNs, stddevNs, histogram: { buckets, counts } }: Latency): Tally {
+  const count = counts.reduce((sum, one) => sum + one, 0);
+  const sumOfSquares = stddevNs ** 2 * (count - 1) + count * meanNs ** 2;
+  return { count, bytes: 0, minNs, maxNs, sumNs: meanNs * count, sumOfSquares, buckets, counts };
+}
+
+export const addLatencies = (a: Latency, b: Latency): Latency => latencyOf(addTallies(tallyOf(a), tallyOf(b))!);

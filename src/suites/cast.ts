@@ -97,7 +97,9 @@ async function castAll(entries: readonly Entry[], options: Options, look: () => 
   const wholeBytes = (found?.kind !== 'dir' && found?.sizeBytes) || SCRATCH_BYTES;
 
   const castBlock = (entry: BlockEntry): Test => {
-    const [request, ...beside] = entry.requests.map((one) => overridden(scaledRequest(one, scale, wholeBytes), options));
+    const [request, ...beside] = entry.requests.map((one) =>
+      overridden(scaledRequest(one, scale, wholeBytes), options),
+    );
     const { title, wholeSweeps, tracked } = entry;
     const id = idOf(plainIdOf(entry), entry);
     const point = { id, title, request: request!, beside, variant: marks, wholeSweeps, tracked };

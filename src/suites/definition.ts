@@ -90,7 +90,11 @@ function methodOf(given: Read<typeof METHOD_KEYS>, otherwise: Method): Method {
 const workloads: Reader<Request[]> = (value, key) => {
   const requests = readWorkloads(value, key);
   if (requests.every(({ target }) => target === null)) return requests;
-  throw new IodynoError('INVALID_OPTION', `${key} has a target`, 'Drop it: a suite runs on the target that it is given');
+  throw new IodynoError(
+    'INVALID_OPTION',
+    `${key} has a target`,
+    'Drop it: a suite runs on the target that it is given',
+  );
 };
 
 const anyRecord: Reader<Record<string, unknown>> = (value, key) => {
@@ -98,7 +102,10 @@ const anyRecord: Reader<Record<string, unknown>> = (value, key) => {
   throw invalid(key, value, 'Give an object');
 };
 
-const steadyKeys = record({ window: optional(integer(2, MOST_RUNS), 5), mostRounds: optional(integer(2, MOST_RUNS), 25) });
+const steadyKeys = record({
+  window: optional(integer(2, MOST_RUNS), 5),
+  mostRounds: optional(integer(2, MOST_RUNS), 25),
+});
 const steadyState: Reader<SteadyRule> = (value, key) => {
   const rule = steadyKeys(value, key);
   if (rule.mostRounds >= rule.window) return rule;
@@ -132,7 +139,8 @@ function blockEntry(test: Record<string, unknown>, key: string, method: Method, 
   const given = record({ ...BLOCK_KEYS, ...METHOD_KEYS }, HINTS)(test, key);
   const { workload: requests, wholeSweeps, tracked } = given;
   if (tracked && !regime.steadyState) throw invalid(`${key}.tracked`, true, 'Give the suite a steadyState, or drop it');
-  if (regime.steadyState && given.runs !== null) throw invalid(`${key}.runs`, given.runs, 'steadyState decides: drop it');
+  if (regime.steadyState && given.runs !== null)
+    throw invalid(`${key}.runs`, given.runs, 'steadyState decides: drop it');
   return { title: given.title, method: methodOf(given, method), filters: [], requests, regime, wholeSweeps, tracked };
 }
 

@@ -35,7 +35,8 @@ export function requireSameSuite({ suite: then }: Scorecard, now: NonNullable<Sc
     scale: [then.scale, now.scale],
     target: [then.target, now.target],
   });
-  if (then.digest !== now.digest) refuse('was begun with other tests, or another engine, direct, size, duration or runs');
+  if (then.digest !== now.digest)
+    refuse('was begun with other tests, or another engine, direct, size, duration or runs');
 }
 
 /** The same path can be another disk. */

@@ -40,7 +40,9 @@ export class BlockStage implements Stage {
   }
 
   foresee(supervisor: Supervisor, repeat: number = 1): Promise<Plan | null> {
-    return withRigs(supervisor, (plan) => this.#orRows(supervisor, async () => (await this.#plan(plan)).describe(repeat)));
+    return withRigs(supervisor, (plan) =>
+      this.#orRows(supervisor, async () => (await this.#plan(plan)).describe(repeat)),
+    );
   }
 
   hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {

@@ -3,7 +3,12 @@ import type { Workload } from '../../contract/options.js';
 import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
 import { plural } from '../../contract/words.js';
 
-const NAMES = { randread: 'random read', randwrite: 'random write', read: 'sequential read', write: 'sequential write' };
+const NAMES = {
+  randread: 'random read',
+  randwrite: 'random write',
+  read: 'sequential read',
+  write: 'sequential write',
+};
 const PATTERNS = Object.keys(NAMES) as (keyof typeof NAMES)[];
 const COMMON = { queueDepth: 64, size: '1GiB', warmup: '5s' } satisfies Partial<Workload>;
 

@@ -1,0 +1,83 @@
+// JSON files that people write: config files and suite files.
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
+import { IodynoError } from '../contract/errors.js';
+import { readUserFile } from '../workload/user-file.js';
+import { LIMITS } from '../workload/limits.js';
+import { isRecord } from '../workload/readers.js';
+import { WORKLOAD_FLAGS } from './flags.js';
+
+const DEEPEST = 16;
+
+export const WORKLOAD_KEYS: readonly string[] = [
+  ...WORKLOAD_FLAGS.flatMap(({ key }) => key.split('.')),
+  ...['weight', 'call', 'every', 'zipf', 'pareto'],
+];
+
+const plain = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
+
+/** A title above the JSON, or a Markdown fence round it, becomes blank lines, so that line numbers still hold. */
+function withoutTitle(pasted: string): string {
+  const text = pasted.replace(/^```\w*$/gm, '');
+  const start = text.search(/^[^\S\n]*(\{|\[\s*\{|\/[/*])/m);
+  const title = text.slice(0, Math.max(start, 0));
+  return /[{["]/.test(title) ? text : title.replace(/[^\n]/g, '') + text.slice(title.length);
+}
+
+/** Allows comments and trailing commas. A key given twice is refused, where JSON.parse would quietly keep the last. */
+function parseJson(text: string, keys: readonly string[], refuse: (line: number, problem: string) => never): unknown {
+  const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
+  const spellings = new Map(keys.map((one) => [plain(one), one]));
+  const root: unknown[] = [];
+  const open: (unknown[] | Record<string, unknown>)[] = [root];
+  let key = '';
+  const add = (value: unknown): void => {
+    const parent = open.at(-1)!;
+    if (Array.isArray(parent)) parent.push(value);
+    else Object.defineProperty(parent, key, { value, enumerable: true, writable: true });
+  };
+  const begin = (container: unknown[] | Record<string, unknown>, line: number): void => {
+    add(container);
+    if (open.push(container) > DEEPEST) refuse(line, `it nests more than ${DEEPEST} deep`);
+  };
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectBegin: (_offset, _length, line) => begin({}, line),
+    onArrayBegin: (_offset, _length, line) => begin([], line),
+    onObjectEnd: () => void open.pop(),
+    onArrayEnd: () => void open.pop(),
+    onLiteralValue: add,
+    onObjectProperty(name, _offset, _length, line) {
+      key = spellings.get(plain(name)) ?? name;
+      if (Object.hasOwn(open.at(-1)!, key)) refuse(line, `'${key}' is given twice`);
+    },
+    onError(code, offset, length, line) {
+      const problem = jsonc
+        .printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
+      refuse(
+        line,
+        `${problem} at ${length > 0 ? `'${text.slice(offset, offset + Math.min(length, 30))}'` : 'the end'}`,
+      );
+    },
+  };
+  jsonc.visit(text, visitor, { allowTrailingComma: true });
+  return root[0];
+}
+
+/**
+ * The object or the list in a file. Each of `keys` may be written in any letter case, and with dashes or underscores.
+ * `what` and `example` are for messages.
+ */
+export function readJsonFile(
+  path: string,
+  { what, example, keys }: { what: string; example: string; keys: readonly string[] },
+): Record<string, unknown> | unknown[] {
+  const text = readUserFile(path, what, LIMITS.configFileBytes).replace(/\r\n?/g, '\n');
+  const refuse = (problem: string): never => {
+    throw new IodynoError('INVALID_OPTION', problem, `It should be JSON, such as ${example}`);
+  };
+  if (text.trim() === '') refuse(`The ${what} ${path} is empty`);
+  const value = parseJson(withoutTitle(text), keys, (line, problem) => refuse(`${path}, line ${line + 1}: ${problem}`));
+  return Array.isArray(value) || isRecord(value) ? value : refuse(`The ${what} ${path} holds no object`);
+}
