@@ -11,7 +11,11 @@ const DEEPEST = 16;
 
 export const WORKLOAD_KEYS: readonly string[] = [
   ...WORKLOAD_FLAGS.flatMap(({ key }) => key.split('.')),
-  ...['weight', 'call', 'every', 'zipf', 'pareto'],
+  'weight',
+  'call',
+  'every',
+  'zipf',
+  'pareto',
 ];
 
 const plain = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');

@@ -41,7 +41,10 @@ export function addSuiteFlags(command: Command): Command {
 async function scorecardToResume({ path, savedAs, isReplaceable }: Output): Promise<Scorecard | undefined> {
   if (!isReplaceable || savedAs !== 'json')
     throw new IodynoError('INVALID_OPTION', '--resume continues a JSON scorecard', 'Give it with --output FILE.json');
-  if (!existsSync(path!)) return void tell(`${path} does not exist yet, so the suite starts from its first test.`);
+  if (!existsSync(path!)) {
+    tell(`${path} does not exist yet, so the suite starts from its first test.`);
+    return undefined;
+  }
   const [only, second] = (await import('../formats/saved-report.js')).readSavedReports(path!);
   if (!second) return only;
   throw new IodynoError('INVALID_OPTION', `${path} holds several reports`, 'Resume the scorecard of one suite');

@@ -28,6 +28,7 @@ export interface Series {
 
 function stageOf({ target, points, prepare, repeat, shuffleSeed, forgives }: Series): BlockStage {
   const trials = points.map((point) => new BlockTrial(point, target, { ...ONCE, runs: repeat }));
+  for (const trial of trials) trial.isRepeatOnly = true;
   return new BlockStage(trials, { prepare, forgives, rounds: { shuffleSeed, steadyState: null }, isAlone: true });
 }
 

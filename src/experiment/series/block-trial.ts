@@ -52,6 +52,8 @@ export class BlockTrial extends Trial {
   measure: ((requests: readonly Request[]) => Promise<Result>) | null = null;
   /** Only so many of the last runs are scored. */
   window = Infinity;
+  /** Its runs are plain repeats, so one whole run makes it complete. A suite's method calls for all of its own. */
+  isRepeatOnly = false;
   #whole: Result[] = [];
   /** A run that was cut short or failed. It is no sample beside whole ones. */
   #partial: Result | null = null;
@@ -120,7 +122,7 @@ export class BlockTrial extends Trial {
     return {
       id,
       title,
-      status: this.status,
+      status: this.isRepeatOnly && !setback && whole.length > 0 ? 'complete' : this.status,
       error: setback?.error ?? null,
       parameters: { ...point.variant, ...joined(parameters) },
       metrics: metricsOf(setback ? whole : results, method.aggregate),
