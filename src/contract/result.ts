@@ -16,7 +16,7 @@ import type { SystemInfo, TargetInfo } from './system.js';
 export const DIRECTIONS = ['read', 'write', 'trim'] as const;
 export const OPS = [...DIRECTIONS, 'sync'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
-export type Op = (typeof OPS)[number];
+export type Op = Direction | 'sync';
 
 /** Something for each kind of operation: null where there was none, never a made-up 0. */
 export type ByOp<T> = Record<Op, T | null>;

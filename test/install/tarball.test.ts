@@ -55,8 +55,10 @@ describe('npm pack', SLOW, () => {
       /^dist\/(index\.(js|cjs|d\.ts|d\.cts)|(cli|chunks|portable)\/[\w-]+\.js)$/,
       /^native\/(?!test\/).*\.(cc|h|txt)$/,
       /^scripts\/[\w-]+\.cjs$/,
+      /^(schemas|examples)\/[\w.-]+\.json$/,
       /^prebuilds\//,
     ];
+    expect(packed().files).toEqual(expect.arrayContaining(['schemas/suite.schema.json', 'examples/pts-2024.json']));
     expect(packed().files.filter((file) => !needed.some((pattern) => pattern.test(file)))).toEqual([]);
     expect(readFileSync(join(prebuilt().root, 'THIRD-PARTY-NOTICES'), 'utf8')).toMatch(
       /liburing[^]*Axboe[^]*Permission/,
