@@ -1,8 +1,6 @@
 // What a run measured, raw: every format is a pure function of this. All of it counts from the end of ramp_time.
 import type { Tally } from '../../native/operations.js';
-
-/** The dialect's FioJob, until that is there to import. */
-type FioJob = object;
+import type { FioJob } from '../dialect/types.js';
 
 export const DIRECTIONS = ['read', 'write', 'trim'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -62,8 +60,6 @@ export interface CloneFigures {
   job: FioJob;
   /** Within the job, from 0. */
   clone: number;
-  /** fio's groupid, from 0: stonewall, new_group and each further job file open the next. */
-  group: number;
   /** The kernel's id of its thread, shown as `pid`; 0 if it never started. */
   threadId: number;
   /** When it began its I/O, on the clock that job_start_clock_id names (epoch ms by default); 0 if it has not. */

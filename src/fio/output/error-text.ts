@@ -1,0 +1,24 @@
+import { getSystemErrorMap } from 'node:util';
+
+/** Where the C library's words, which scripts search for, are not libuv's with a capital. */
+const C_WORDS: Record<number, string> = {
+  0: 'Success',
+  5: 'Input/output error',
+  12: 'Cannot allocate memory',
+  16: 'Device or resource busy',
+  17: 'File exists',
+  21: 'Is a directory',
+  25: 'Inappropriate ioctl for device',
+  36: 'File name too long',
+  61: 'No data available',
+  84: 'Invalid or incomplete multibyte or wide character',
+  95: 'Operation not supported',
+  116: 'Stale file handle',
+  122: 'Disk quota exceeded',
+};
+
+/** As strerror has it. */
+export function errorText(errno: number): string {
+  const words = C_WORDS[errno] ?? getSystemErrorMap().get(-errno)?.[1] ?? `Unknown error ${errno}`;
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
