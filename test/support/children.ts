@@ -13,13 +13,13 @@ export const rig = (name, ...flags) => [join(PROJECT, 'test/rigs', name), ...fla
 /** A wrapper that runs a shell script and then the command, with mounts of their own. */
 export const withMounts = (script) => ['unshare', '--mount', 'sh', '-ec', `${script}\nexec "$@"`, 'sh'];
 
-/** Starts a program. `done` gives its exit code, signal and output. */
-export function launch([program, ...args], { env = {}, cwd } = {}) {
+/** Starts a program. `done` gives its exit code, signal and output. A concurrent test has to pass its context. */
+export function launch([program, ...args], { env = {}, cwd, context = { onTestFinished } } = {}) {
   const child = spawn(program, args, { env: { ...process.env, ...env }, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
-  onTestFinished(() => void child.kill());
+  context.onTestFinished(() => void child.kill());
   const done = new Promise((resolve, reject) => {
     child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, ...output }));
   });

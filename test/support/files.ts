@@ -12,10 +12,10 @@ export const SCRATCH_ROOT = process.env.IODYNO_TEST_DIR ?? '/var/tmp';
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
 
-/** An empty folder that goes when the test ends. */
-export function scratchDir() {
+/** An empty folder that goes when the test ends. A concurrent test has to pass its context. */
+export function scratchDir(context = { onTestFinished }) {
   const dir = mkdtempSync(join(SCRATCH_ROOT, 'iodyno-test-'));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  context.onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
 
