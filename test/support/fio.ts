@@ -1,0 +1,83 @@
+// fio itself and iodyno-fio, each run in a scratch folder of its own.
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { expect } from 'vitest';
+import { launch } from './children.ts';
+import { PROJECT, scratchDir } from './files.ts';
+import { need, setUp } from './needs.ts';
+
+export const FIO = resolve(process.env.IODYNO_FIO ?? join(PROJECT, '.cache/conda/fio/bin/fio'));
+export const IODYNO_FIO = join(PROJECT, 'dist/cli/fio-main.js');
+
+export const FIO_3_41 = setUp(
+  `'${FIO}' --version | grep -qx fio-3.41`,
+  'run `micromamba create -p .cache/conda/fio -c conda-forge fio=3.41`, or set IODYNO_FIO to a fio 3.41',
+);
+
+/** Splits at blanks, bar those in single quotes. */
+export const words = (args) =>
+  Array.isArray(args) ? args : (args.match(/(?:[^\s']|'[^']*')+/g) ?? []).map((word) => word.replaceAll("'", ''));
+
+/** The first JSON document, wherever it is: fio puts notes before it. */
+export const jsonIn = (text) => JSON.parse(/^\{$[^]*?^\}$/m.exec(text)?.[0] ?? text);
+
+function folderFor(program, context, readJson) {
+  const dir = scratchDir(context);
+  const path = (name) => join(dir, name);
+  const start = (args, { wrap = [], env } = {}) =>
+    launch([...wrap, ...program, ...words(args)], { cwd: dir, env, context });
+  const run = (args, options?) => start(args, options).done;
+  return {
+    dir,
+    path,
+    start,
+    run,
+    /** Of a run that has to succeed. */
+    async stdout(args, options?) {
+      const { code, stdout, stderr } = await run(args, options);
+      expect(code, `${program.at(-1)} ${args}\n${stderr}`).toBe(0);
+      return stdout;
+    },
+    /** The outcome, with its JSON report if there is one. */
+    async report(args, options?) {
+      const outcome = await run(['--output-format=json', ...words(args)], options);
+      return { ...outcome, json: readJson(outcome) };
+    },
+    /** The JSON report of a run that has to succeed. */
+    async json(args, options?) {
+      const { code, stderr, json } = await this.report(args, options);
+      expect(code, `${program.at(-1)} ${args}\n${stderr}`).toBe(0);
+      return json;
+    },
+    write(name, contents) {
+      mkdirSync(dirname(path(name)), { recursive: true });
+      writeFileSync(path(name), contents, { flush: true });
+    },
+    bytes: (name) => readFileSync(path(name)),
+    text: (name) => readFileSync(path(name), 'utf8'),
+    names: () =>
+      readdirSync(dir, { recursive: true, encoding: 'utf8' })
+        .filter((name) => statSync(path(name)).isFile())
+        .sort(),
+  };
+}
+
+export function theirs(context) {
+  need(context, FIO_3_41);
+  return folderFor([FIO], context, ({ stdout }) => (/^\{$/m.test(stdout) ? jsonIn(stdout) : null));
+}
+
+/** Whenever it is asked for JSON, stdout must hold nothing else, and a run that succeeds must leave stderr empty. */
+export function ours(context) {
+  return folderFor([process.execPath, IODYNO_FIO], context, ({ code, stdout, stderr }) => {
+    if (code === 0) expect(stderr).toBe('');
+    return stdout ? JSON.parse(stdout) : null;
+  });
+}
+
+/** Does the same with each program, side by side, and expects the same of both. Gives what that was. */
+export async function expectSame(context, observe) {
+  const [expected, actual] = await Promise.all([observe(theirs(context)), observe(ours(context))]);
+  expect(actual).toEqual(expected);
+  return actual;
+}
