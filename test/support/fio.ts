@@ -58,7 +58,7 @@ function folderFor(program, context, readJson) {
     names: () =>
       readdirSync(dir, { recursive: true, encoding: 'utf8' })
         .filter((name) => statSync(path(name)).isFile())
-        .sort(),
+        .toSorted(),
   };
 }
 

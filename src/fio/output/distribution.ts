@@ -86,11 +86,12 @@ export function sharesOf(labels: readonly string[], counts: readonly number[], f
 /** The share of the I/Os in each band of latency; a band is named after the limit that it stays under. */
 export function latencyBands(tally: Tally | null): Record<'ns' | 'us' | 'ms', Shares> {
   const counts = BAND_LIMITS_NS.map(() => 0);
-  for (let i = 0, band = 0; tally && i < tally.buckets.length; i++) {
-    const [lowNs, highNs] = bucketBounds(tally.buckets[i]!, FINE_STEPS);
-    const ns = Math.min(Math.max((lowNs + highNs) / 2, tally.minNs), tally.maxNs);
+  const { buckets, counts: inBuckets, minNs, maxNs } = tally ?? { buckets: [], counts: [], minNs: 0, maxNs: 0 };
+  for (let i = 0, band = 0; i < buckets.length; i++) {
+    const [lowNs, highNs] = bucketBounds(buckets[i]!, FINE_STEPS);
+    const ns = Math.min(Math.max((lowNs + highNs) / 2, minNs), maxNs);
     while (ns >= BAND_LIMITS_NS[band]!) band++;
-    counts[band]! += tally.counts[i]!;
+    counts[band]! += inBuckets[i]!;
   }
   const labels = STEPS_OF_A_UNIT.map(String);
   const shares = sharesOf([...labels, ...labels, ...labels, '2000', '>=2000'], counts, 0.01);
