@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
+      - uses: mamba-org/setup-micromamba@v2
       # Root, for the tests that need loop devices and mounts.
       - run: sudo env "PATH=$PATH" .ci/run
 
