@@ -36,7 +36,7 @@ export { percentile } from './result/histogram.js';
 export { info } from './run/info.js';
 export type { Plan, WorkloadPlan } from './run/preview.js';
 export { verify } from './run/verify.js';
-export * from './suites/public.js';
+export * from './suites/library.js';
 export * from './formats/public.js';
 export * from './formats/import/public.js';
 export * from './fio/dialect/public.js';

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { basename, extname } from 'node:path';
 import { IodynoError } from '../contract/errors.js';
 import type { SuiteListing } from '../contract/suite.js';
 import { paragraphs, table } from '../formats/table.js';
@@ -40,8 +41,8 @@ function isFile(name: string): boolean {
   if (statSync(name).isDirectory() || statSync(name).isBlockDevice())
     throw new IodynoError(
       'INVALID_OPTION',
-      `${name} is a target, and the suite comes first`,
-      `Give both, as in iodyno suite cdm ${name}`,
+      `'${name}' is a target, and the suite comes first`,
+      `Give both, as in 'iodyno suite cdm ${name}'`,
     );
   return true;
 }
@@ -52,6 +53,12 @@ function listText(suites: readonly SuiteListing[]): string {
     ...(options.length > 0 ? [['', '', `  takes ${options.map(({ key }) => flagNameOf(key)).join(', ')}`]] : []),
   ]);
   return paragraphs(table(rows, 3), ['iodyno suite NAME --dry-run shows its tests, its time and how much it writes.']);
+}
+
+/** A suite with no name takes its file's, and a bare list is its tests. */
+function readSuiteFile(path: string): unknown {
+  const value = readJsonFile(path, SUITE_FILE);
+  return { name: basename(path, extname(path)), ...(Array.isArray(value) ? { tests: value } : value) };
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -80,5 +87,5 @@ export async function main(args: string[]): Promise<number> {
   const options = applyFlags(command, appFlags);
   const inputs = optionsOf(APPS).flatMap(({ key, kind }) => (kind === 'path' && (options[key] as string)) || []);
   if (!isFile(name)) return runSuite(command, { suite: name, path, options, inputs });
-  return runSuite(command, { suite: readJsonFile(name, SUITE_FILE), path, options, inputs: [name, ...inputs] });
+  return runSuite(command, { suite: readSuiteFile(name), path, options, inputs: [name, ...inputs] });
 }

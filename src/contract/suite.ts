@@ -72,6 +72,8 @@ export interface SuiteDefinition extends SuiteMethod {
   notes?: readonly string[];
   /** Run first, in order and uncounted, on the block tests' file. */
   prepare?: Workload | readonly Workload[];
+  /** Each run of a block test gets new scratch, laid out anew. It does not go with `prepare` or `steadyState`. */
+  freshFile?: boolean;
   /** Takes the place of `runs`. It is for block tests only. */
   steadyState?: SteadyState;
   tests: readonly SuiteTest[];

@@ -7,7 +7,7 @@ import type { Request } from '../workload/workload.js';
 import { BlockStage } from './series/block-stage.js';
 import { BlockTrial, type Point } from './series/block-trial.js';
 import { type Programme, runProgramme } from './series/programme.js';
-import { ONCE } from './series/trial.js';
+import { ONCE, requireAnyStage } from './series/trial.js';
 
 export type { Point };
 
@@ -29,7 +29,7 @@ export interface Series {
 function stageOf({ target, points, prepare, repeat, shuffleSeed, forgives }: Series): BlockStage {
   const trials = points.map((point) => new BlockTrial(point, target, { ...ONCE, runs: repeat }));
   for (const trial of trials) trial.isRepeatOnly = true;
-  return new BlockStage(trials, { prepare, forgives, rounds: { shuffleSeed, steadyState: null }, isAlone: true });
+  return new BlockStage(trials, { prepare, forgives, rounds: { shuffleSeed, steadyState: null }, freshFile: false });
 }
 
 export function programmeFor(series: Series): Programme {
@@ -49,5 +49,7 @@ export const runSeries = (series: Series): Promise<Scorecard> => runProgramme(pr
 export async function planSeries(series: Series): Promise<Plan> {
   const stage = stageOf(series);
   const supervisor = new Supervisor(series.supervision);
-  return (await supervisor.oversee(() => stage.foresee(supervisor, series.repeat)))!;
+  const plan = await supervisor.oversee(() => stage.foresee(supervisor, series.repeat));
+  requireAnyStage([stage]);
+  return plan!;
 }

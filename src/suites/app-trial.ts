@@ -1,13 +1,15 @@
 // An application's test, under the series runner. It is a stage by itself.
 import { IodynoError, isRefusal } from '../contract/errors.js';
 import type { Latency } from '../contract/result.js';
-import type { ScorecardTest } from '../contract/scorecard.js';
+import type { Finding, ScorecardTest } from '../contract/scorecard.js';
 import type { SystemInfo, TargetInfo } from '../contract/system.js';
 import { metricOf } from '../experiment/scorecard.js';
 import { type Cost, type Method, NO_PROGRESS, type Stage, Trial } from '../experiment/series/trial.js';
 import { mean } from '../experiment/statistics.js';
+import { isInMemory } from '../plan/site.js';
 import { addLatencies } from '../result/histogram.js';
 import type { Supervisor } from '../run/supervisor.js';
+import { clearAbandoned } from '../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppEstimate, AppProgress, AppRun } from './app.js';
 
 export interface AppPoint extends Pick<ScorecardTest, 'id' | 'title' | 'parameters'> {
@@ -57,6 +59,8 @@ export class AppTrial extends Trial implements Stage {
   }
 
   async hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+    // What a killed run left would otherwise count against the room that this one needs.
+    if (this.#target.kind === 'dir') await clearAbandoned(this.#target.path!);
     await this.foresee();
     if (this.setback || supervisor.halt.aborted) return;
     const tearDowns: (() => unknown)[] = [];
@@ -75,6 +79,13 @@ export class AppTrial extends Trial implements Stage {
     } finally {
       await this.#tearDown(tearDowns);
     }
+  }
+
+  /** Block tests have a diagnostic for this. */
+  findings(): Finding[] {
+    if (this.#runs.length === 0 || !isInMemory(this.#target)) return [];
+    const message = `${this.#target.path} is in memory, so the applications' figures are those of RAM and not of a disk.`;
+    return [{ code: 'TARGET_IN_MEMORY', message, inferred: false, tests: [this.id] }];
   }
 
   /** One that throws does not keep the others from running. */

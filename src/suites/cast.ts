@@ -2,7 +2,7 @@
 import { IodynoError } from '../contract/errors.js';
 import type { SystemInfo, TargetInfo } from '../contract/system.js';
 import { groupsOf } from '../experiment/findings/load.js';
-import { flattened, type Parameters, testIdOf } from '../experiment/parameters.js';
+import { flattened, type Parameters, testIdOf, variantText } from '../experiment/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';
 import { info } from '../run/info.js';
@@ -68,18 +68,12 @@ function variantsOf(alike: readonly BlockEntry[]): Parameters[] {
   return stated.map((one) => Object.fromEntries(Object.entries(one).filter(([key]) => differing.includes(key))));
 }
 
-const endingOf = (variant: Parameters): string =>
-  Object.keys(variant)
-    .toSorted()
-    .map((key) => `-${key}=${variant[key]}`)
-    .join('');
-
 /** An id does not depend on which tests are selected. A scaled one ends in its scale, so no gate takes it for the full test. */
 function namer(entries: readonly Entry[], scale: number): (id: string, entry: Entry) => string {
   const blocks = entries.filter((entry) => 'requests' in entry);
   const endings = new Map<Entry, string>();
   for (const alike of groupsOf(blocks, plainIdOf))
-    variantsOf(alike).forEach((variant, i) => endings.set(alike[i]!, endingOf(variant)));
+    variantsOf(alike).forEach((variant, i) => endings.set(alike[i]!, variantText(variant)));
   const seen = new Map<string, number>();
   return (plain, entry) => {
     const id = plain + (endings.get(entry) ?? '');
@@ -106,18 +100,23 @@ async function castAll(entries: readonly Entry[], options: Options, look: () => 
     const trial = new BlockTrial(point, target, methodFor(entry, options));
     return { id, title: trial.title, app: null, entry, trial };
   };
-  const castApp = async (entry: AppEntry): Promise<Test> => {
+  const identities = new Set<string>();
+  const castApp = async (entry: AppEntry): Promise<Test[]> => {
     const { app, parameters, key } = entry;
     const [driver, { system, target: place }] = await Promise.all([app.load(), look()]);
     const own = Object.fromEntries(Object.entries(ofApps).filter(([name]) => app.options.some((o) => o.key === name)));
     const settings = await driver.read({ parameters, key: `${key}.parameters`, options: own, scale, system });
     const name = driver.identify(settings);
+    // An option such as the number of clients makes one test of those that differed only in it.
+    const identity = JSON.stringify(name);
+    if (identities.has(identity) && Object.keys(own).length > 0) return [];
+    identities.add(identity);
     const [id, title] = [idOf(name.id, entry), entry.title ?? name.title];
     const point = { id, title, parameters: { ...name.parameters, ...marks }, driver, settings };
-    return { id, title, app: app.name, entry, trial: new AppTrial(point, methodFor(entry, options), system, place) };
+    return [{ id, title, app: app.name, entry, trial: new AppTrial(point, methodFor(entry, options), system, place) }];
   };
   const tests: Test[] = [];
-  for (const entry of entries) tests.push('app' in entry ? await castApp(entry) : castBlock(entry));
+  for (const entry of entries) tests.push(...('app' in entry ? await castApp(entry) : [castBlock(entry)]));
   return tests;
 }
 

@@ -29,6 +29,7 @@ export const MOST_TESTS = 1024;
 export interface Regime {
   prepare: Request[];
   steadyState: SteadyRule | null;
+  freshFile: boolean;
 }
 
 interface Common {
@@ -125,6 +126,7 @@ const SUITE_KEYS = {
   notes: optional(readWords, []),
   prepare: optional(workloads, []),
   steadyState: optional(steadyState, null),
+  freshFile: optional(flag, false),
   tests: listOf(anyRecord, MOST_TESTS),
 };
 
@@ -149,8 +151,14 @@ export function readDefinition(value: unknown, apps: readonly App[]): Definition
   const definition = typeof value === 'string' ? named(SUITES)(value, 'the suite') : value;
   if (!isRecord(definition)) throw invalid('the suite', value, "Give a suite's name, or an object with name and tests");
   const given = record({ ...SUITE_KEYS, ...METHOD_KEYS }, { repeat: 'runs', description: 'summary' })(definition, '');
-  const { name, version, prepare } = given;
-  const regime = { prepare, steadyState: given.steadyState };
+  const { name, version, prepare, freshFile } = given;
+  const regime = { prepare, steadyState: given.steadyState, freshFile };
+  if (freshFile && (regime.steadyState || prepare.length > 0))
+    throw invalid(
+      'freshFile',
+      true,
+      'prepare and steadyState are about one file that all runs share: drop one or the other',
+    );
   if (regime.steadyState && given.runs !== null) throw invalid('runs', given.runs, 'steadyState decides: drop it');
   const method = methodOf({ ...given, runs: regime.steadyState?.window ?? given.runs }, ONCE);
   const notes = [...given.notes];

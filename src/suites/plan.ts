@@ -1,6 +1,7 @@
 // What a suite would do: its time, and how much it would write.
 import type { ScorecardTest } from '../contract/scorecard.js';
-import type { Stage, Trial } from '../experiment/series/trial.js';
+import { requireAnyStage, type Stage, type Trial } from '../experiment/series/trial.js';
+import { BlockStage } from '../experiment/series/block-stage.js';
 import { sum } from '../experiment/statistics.js';
 import { bytesWrittenBy } from '../plan/cost.js';
 import type { Plan } from '../run/preview.js';
@@ -44,9 +45,20 @@ function mostRunsOf(trial: Trial, { rounds }: Stage): number {
   return trial.setback ? 0 : unscoredRuns + most;
 }
 
-async function describe({ stages, suite }: SuiteProgramme, supervisor: Supervisor): Promise<SuitePlan> {
-  const plans: Plan[] = [];
-  for (const stage of stages) plans.push(...[(await stage.foresee(supervisor)) ?? []].flat());
+/** A file that has a name is laid out once, whatever the suite asks. */
+function layoutsOf(stage: Stage, { files, workloads: [first] }: Plan): number {
+  const isNameless = first?.target.kind === 'dir' && files.every(({ path }) => path === first.target.path);
+  const isFresh = stage instanceof BlockStage && stage.freshFile && isNameless;
+  return isFresh ? sum(stage.trials.map(({ runsLeft }) => runsLeft)) : 1;
+}
+
+async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: Supervisor): Promise<SuitePlan> {
+  const plans: (Plan & { layouts: number })[] = [];
+  for (const stage of stages) {
+    const plan = await stage.foresee(supervisor);
+    if (plan) plans.push({ ...plan, layouts: layoutsOf(stage, plan) });
+  }
+  if (!resumes) requireAnyStage(stages);
   const counted = stages.flatMap((stage) =>
     stage.trials.map((trial) => ({ trial, runs: trial.runsLeft, mostRuns: mostRunsOf(trial, stage), ...trial.cost })),
   );
@@ -59,7 +71,7 @@ async function describe({ stages, suite }: SuiteProgramme, supervisor: Superviso
   });
   const prepare = plans.flatMap((plan) => plan.prepare);
   const preparing = prepare.map(({ settings }) => bytesWrittenBy(settings));
-  const layoutBytes = sum(plans.map((plan) => plan.layoutBytes));
+  const layoutBytes = sum(plans.map((plan) => plan.layouts * plan.layoutBytes));
   const bytes = [layoutBytes, ...preparing, ...running.map(({ runs, bytesWritten }) => runs * bytesWritten)];
   const spaces = [
     ...plans.map(({ files }) => sum(files.map(({ action, sizeBytes }) => (action === 'use' ? 0 : sizeBytes)))),

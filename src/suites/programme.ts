@@ -8,12 +8,13 @@ import type { BlockTrial } from '../experiment/series/block-trial.js';
 import type { Programme } from '../experiment/series/programme.js';
 import type { Stage } from '../experiment/series/trial.js';
 import { sum } from '../experiment/statistics.js';
+import { isRecord } from '../workload/readers.js';
 import type { App } from './app.js';
 import { AppTrial } from './app-trial.js';
 import { commitTimes } from './block/wal.js';
 import { cast, OVERRIDDEN, preparation, type Survey, survey, type Test } from './cast.js';
-import { APPS, optionsOf } from './catalogue.js';
-import { type BlockEntry, readDefinition } from './definition.js';
+import { APPS, optionsOf, SUITES } from './catalogue.js';
+import { type BlockEntry, type Definition, readDefinition } from './definition.js';
 import { type Options, readOptions } from './options.js';
 import { digestOf, requireSameStorage, requireSameSuite } from './resume.js';
 import { selected } from './selection.js';
@@ -22,17 +23,20 @@ export interface SuiteProgramme extends Programme {
   suite: NonNullable<Scorecard['suite']>;
 }
 
+const LONG_RUN_NS = 20e9;
+
 const blockOf = ({ entry }: Test): BlockEntry | null => ('requests' in entry ? entry : null);
 
 /** A file that is not written beforehand is used up by its first test, so it is not shared. */
 function shareFile(a: BlockEntry | null, b: BlockEntry | null): boolean {
   if (!a || !b) return false;
-  const isPlain = ({ regime }: BlockEntry): boolean => regime.prepare.length === 0 && !regime.steadyState;
+  const isPlain = ({ regime: { prepare, steadyState, freshFile } }: BlockEntry): boolean =>
+    prepare.length === 0 && !steadyState && !freshFile;
   if (!isPlain(a) || !isPlain(b)) return a.regime === b.regime;
   return [...a.requests, ...b.requests].every(({ layout }) => layout === 'written');
 }
 
-function stagesOf(tests: readonly Test[], options: Options, hasOthers: boolean): Stage[] {
+function stagesOf(tests: readonly Test[], options: Options): Stage[] {
   const groups: Test[][] = [];
   for (const [i, test] of tests.entries()) {
     if (i > 0 && shareFile(blockOf(tests[i - 1]!), blockOf(test))) groups.at(-1)!.push(test);
@@ -41,14 +45,14 @@ function stagesOf(tests: readonly Test[], options: Options, hasOthers: boolean):
   return groups.map((group) => {
     const first = group[0]!;
     if (first.trial instanceof AppTrial) return first.trial;
-    const { prepare, steadyState } = blockOf(first)!.regime;
+    const { prepare, steadyState, freshFile } = blockOf(first)!.regime;
     return new BlockStage(
       group.map(({ trial }) => trial as BlockTrial),
       {
         prepare: prepare.map((request) => preparation(request, options)),
         forgives: 'tests',
         rounds: steadyState && { shuffleSeed: null, steadyState },
-        isAlone: groups.length === 1 && !hasOthers,
+        freshFile,
       },
     );
   });
@@ -77,20 +81,39 @@ function requireUse(options: Options, tests: readonly Test[], name: string): voi
 }
 
 /** What keeps a reader from taking the figures for the published test's. */
-function caveatsOf(name: string, notes: readonly string[], options: Options): Omit<Finding, 'inferred' | 'tests'>[] {
-  const { scale, engine, direct, duration, runs } = options;
+function caveatsOf(definition: Definition, options: Options): Omit<Finding, 'inferred' | 'tests'>[] {
+  const { name, notes } = definition;
+  const { engine, direct, duration, runs } = options;
   const region = typeof options.size === 'number' ? size(options.size) : options.size && `${options.size.percent}%`;
   const changes = Object.entries({ engine, direct, size: region, duration: duration && time(duration), runs })
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key} ${value}`);
-  const scaled = `This run was scaled by ${scale}: its sizes and times are not those of ${name}, so its figures are not that suite's.`;
+  const isImitation =
+    SUITES.some((builtIn) => builtIn.name === name) &&
+    digestOf(readDefinition(name, APPS), options) !== digestOf(definition, options);
   return [
-    ...(scale === 1 ? [] : [{ code: 'SCALED', message: scaled }]),
+    ...(isImitation
+      ? [
+          {
+            code: 'SETTINGS_CHANGED',
+            message: `This suite is named ${name}, but its tests are not the built-in one's.`,
+          },
+        ]
+      : []),
     ...(changes.length === 0
       ? []
       : [{ code: 'SETTINGS_CHANGED', message: `This run had ${list(changes)} in place of what ${name} sets.` }]),
     ...notes.map((message) => ({ code: 'SUITE_NOTE', message })),
   ];
+}
+
+/** A scorecard holds every interval of every run, and is saved after each test. Long runs would make it 100 MB. */
+function intervalFor(tests: readonly Test[], usualNs: number): number {
+  return tests.some(
+    (test) => blockOf(test) && test.trial.cost.timeNs >= LONG_RUN_NS && test.trial.cost.timeNs < Infinity,
+  )
+    ? 1e9
+    : usualNs;
 }
 
 /** Checks everything that the user gave, and writes nothing. */
@@ -101,7 +124,7 @@ export async function programmeOf(
 ): Promise<SuiteProgramme> {
   const definition = readDefinition(nameOrDefinition, apps);
   const options = readOptions(given, apps);
-  const { name, version, notes, entries } = definition;
+  const { name, version, entries } = definition;
   const { target, scale, only, resume: earlier, onTest, signal, interval, ioTimeout, onProgress } = options;
   if (signal?.aborted) throw new AbortError(signal.reason);
   const suite = { name, version, scale, target: target.path, digest: digestOf(definition, options) };
@@ -119,11 +142,10 @@ export async function programmeOf(
   const tests = stillToRun(wanted, earlier);
   const roundsOf = (test: Test): number => blockOf(test)?.regime.steadyState?.mostRounds ?? test.trial.runsLeft;
   requireFewRuns(sum(tests.map(roundsOf)), 1);
-  const stages = stagesOf(tests, options, tests.length < wanted.length);
-  // With several stages a refusal is a row, and a target that is not there should not become a list of them.
-  if (stages.length > 1) await look();
+  const stages = stagesOf(tests, options);
 
-  const caveats = caveatsOf(name, notes, options);
+  const isIntervalGiven = isRecord(given) && given.interval !== undefined;
+  const caveats = caveatsOf(definition, options);
   const kept = (earlier?.findings ?? []).filter(
     (finding) => finding.code.endsWith('STEADY') && !tests.some(({ id }) => finding.tests.includes(id)),
   );
@@ -138,6 +160,6 @@ export async function programmeOf(
     ],
     conclude: commitTimes,
     onTest,
-    supervision: { signal, interval, ioTimeout, onProgress },
+    supervision: { signal, interval: isIntervalGiven ? interval : intervalFor(tests, interval), ioTimeout, onProgress },
   };
 }

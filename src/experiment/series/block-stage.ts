@@ -15,8 +15,8 @@ export interface BlockStageOptions {
   /** Which refusals make a skipped row: those of an engine that cannot be had, or any that is one test's own. */
   forgives: 'engines' | 'tests' | null;
   rounds: Stage['rounds'];
-  /** Nothing else is to run, so where none of these tests can, that is an error and not a list of rows. */
-  isAlone: boolean;
+  /** Each run gets a file of its own, laid out anew. */
+  freshFile: boolean;
 }
 
 const isProtection = ({ code }: IodynoError): boolean => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE';
@@ -24,13 +24,16 @@ const isProtection = ({ code }: IodynoError): boolean => code === 'WOULD_DESTROY
 export class BlockStage implements Stage {
   readonly trials: readonly BlockTrial[];
   readonly rounds: Stage['rounds'];
+  readonly freshFile: boolean;
   system: SystemInfo | null = null;
+  obstacle: IodynoError | null = null;
   readonly #options: BlockStageOptions;
   #leftOut: Finding | null = null;
 
   constructor(trials: readonly BlockTrial[], options: BlockStageOptions) {
     this.trials = trials;
     this.rounds = options.rounds;
+    this.freshFile = options.freshFile;
     this.#options = options;
     for (const trial of trials) trial.window = this.rounds?.steadyState?.window ?? Infinity;
   }
@@ -45,22 +48,30 @@ export class BlockStage implements Stage {
     );
   }
 
-  hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+  async hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+    const measuringBy = (measure: Rig['measure']): Promise<void> => {
+      for (const trial of this.trials) {
+        trial.measure = (requests) =>
+          measure(requests).catch((error: unknown) => {
+            this.#note(error, [trial], supervisor);
+            throw error;
+          });
+      }
+      return work();
+    };
+    if (this.freshFile) {
+      if (!(await this.foresee(supervisor))) return;
+      return measuringBy((requests) =>
+        withRigs(supervisor, async (plan) => (await plan([[...requests]], [])).measure(requests)),
+      );
+    }
     return withRigs(supervisor, async (plan) => {
       const rig = await this.#orRows(supervisor, async () => {
         const planned = await this.#plan(plan);
         await planned.ready();
         return planned;
       });
-      if (!rig) return;
-      for (const trial of this.trials) {
-        trial.measure = (requests) =>
-          rig.measure(requests).catch((error: unknown) => {
-            this.#note(error, [trial], supervisor);
-            throw error;
-          });
-      }
-      await work();
+      if (rig) await measuringBy((requests) => rig.measure(requests));
     });
   }
 
@@ -94,7 +105,8 @@ export class BlockStage implements Stage {
     try {
       return await work();
     } catch (error) {
-      if (this.#options.isAlone || !(error instanceof IodynoError)) throw error;
+      if (!(error instanceof IodynoError)) throw error;
+      this.obstacle = error;
       this.#note(error, this.#runnable, supervisor);
       return null;
     }
@@ -135,7 +147,7 @@ export class BlockStage implements Stage {
       const writer = requests.find((request) => request.layout !== 'written' && changesData(request));
       return writer ? Array.from({ length: quota + method.unscoredRuns }, () => writer.layout) : [];
     });
-    if (layouts.length < 2) return [];
+    if (layouts.length < 2 || this.freshFile) return [];
     const message = `The runs share one file, so with layout '${layouts[0]}' the first ones allocated its blocks and later ones wrote over them: the figures mix the two. Use layout 'written', or measure appends with separate runs.`;
     return [{ code: 'LAYOUT_USED_UP', message, inferred: false, tests: this.trials.map(({ id }) => id) }];
   }

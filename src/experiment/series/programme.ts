@@ -7,8 +7,9 @@ import { Supervisor } from '../../run/supervisor.js';
 import type { Read } from '../../workload/readers.js';
 import type { SUPERVISION_KEYS } from '../../workload/run-options.js';
 import { explain } from '../findings/explain.js';
+import { groupsOf } from '../findings/load.js';
 import { mean, seededRandom, shuffled, sum } from '../statistics.js';
-import { NO_PROGRESS, type Stage, type Trial } from './trial.js';
+import { NO_PROGRESS, requireAnyStage, type Stage, type Trial } from './trial.js';
 
 export interface Programme {
   label: string;
@@ -49,12 +50,17 @@ class ProgrammeRun {
   }
 
   async run(): Promise<void> {
-    for (const stage of this.#programme.stages) {
-      if (this.#isHalted) return;
+    const { stages, resumes } = this.#programme;
+    let hasBegun = false;
+    for (const stage of stages) {
+      if (this.#isHalted) break;
       this.#moveTo(null);
       await stage.hold(this.supervisor, () => (stage.rounds ? this.#inRounds(stage) : this.#inTurn(stage)));
-      await this.#checkpoint();
+      // A run that may yet be refused does not replace a saved scorecard.
+      hasBegun ||= !stage.obstacle;
+      if (hasBegun) await this.#checkpoint();
     }
+    if (!resumes) requireAnyStage(stages);
   }
 
   async #inTurn({ trials }: Stage): Promise<void> {
@@ -94,7 +100,7 @@ class ProgrammeRun {
     this.#isResting = true;
     for (let elapsedNs = 0; elapsedNs < lengthNs && !halt.aborted; elapsedNs = (performance.now() - startedMs) * 1e6) {
       const leftNs = lengthNs - elapsedNs;
-      report({ ...NO_PROGRESS, elapsedNs: Math.round(elapsedNs), remainingNs: leftNs + this.#outlook.runNs });
+      report({ ...NO_PROGRESS, elapsedNs: Math.round(elapsedNs), remainingNs: leftNs });
       // It rejects on a halt, which the loop sees.
       await sleep(Math.ceil(Math.min(leftNs, intervalNs) / 1e6), null, { signal: halt }).catch(() => {});
     }
@@ -124,10 +130,13 @@ class ProgrammeRun {
   }
 
   #report(progress: Progress): unknown {
-    const { runsDone, runsInAll, laterNs } = this.#outlook;
-    const remainingNs = Math.round((progress.remainingNs ?? NaN) + laterNs);
+    const { runsDone, runsInAll, runNs, laterNs } = this.#outlook;
+    // A rest, or the layout of a fresh file.
+    const isBeforeRun = this.#current !== null && (this.#isResting || progress.phase === 'layout');
+    const remainingNs = Math.round((progress.remainingNs ?? NaN) + (isBeforeRun ? runNs : 0) + laterNs);
+    const ofRun = isBeforeRun ? 0 : progress.fraction;
     // When a rule calls for more runs, the bar waits rather than going back.
-    if (this.#current) this.#fraction = Math.max(this.#fraction, (runsDone + progress.fraction) / runsInAll);
+    if (this.#current) this.#fraction = Math.max(this.#fraction, (runsDone + ofRun) / runsInAll);
     const event: SeriesProgress = {
       ...progress,
       fraction: this.#current || runsDone > 0 ? this.#fraction : progress.fraction,
@@ -160,7 +169,10 @@ class ProgrammeRun {
     const { label, suite, stages, resumes, preface, conclude } = this.#programme;
     const tests = this.#rows();
     const system = resumes?.earlier.system ?? stages.find((stage) => stage.system)?.system ?? null;
-    const ofStages = stages.flatMap((stage) => stage.findings?.() ?? []);
+    const ofStages = groupsOf(
+      stages.flatMap((stage) => stage.findings?.() ?? []),
+      ({ message }) => message,
+    ).map((alike) => ({ ...alike[0]!, tests: alike.flatMap((finding) => finding.tests) }));
     const findings = [preface?.(tests) ?? [], ofStages, explain({ system, tests }), conclude?.(tests) ?? []].flat();
     const startedAt = resumes?.earlier.startedAt ?? this.#startedAt;
     const status = this.#statusOf(tests);

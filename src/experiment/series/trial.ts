@@ -1,4 +1,5 @@
 // One test of a series as it goes along, and a stage of such tests. Block tests and applications' tests extend these.
+import type { IodynoError } from '../../contract/errors.js';
 import type { Progress } from '../../contract/result.js';
 import type { Finding, Metric, ScorecardTest } from '../../contract/scorecard.js';
 import type { SystemInfo } from '../../contract/system.js';
@@ -104,6 +105,8 @@ export interface Stage {
   readonly rounds: { shuffleSeed: number | null; steadyState: SteadyRule | null } | null;
   /** Null until it has looked at the target. */
   readonly system: SystemInfo | null;
+  /** What kept all of its block tests from starting. */
+  readonly obstacle?: IodynoError | null;
   /** Finds which tests cannot run, and writes nothing. It gives the plan of its files, if it has any. */
   foresee(supervisor: Supervisor): Promise<Plan | null>;
   /** Sets up, has `work` run the tests, and clears up. */
@@ -111,4 +114,10 @@ export interface Stage {
   /** Called after each round. It may raise the tests' quotas. */
   afterRound?(): void;
   findings?(): Finding[];
+}
+
+/** Where the target lets nothing start, that is an error and not a list of rows. */
+export function requireAnyStage(stages: readonly Stage[]): void {
+  const [first] = stages;
+  if (first?.obstacle && stages.every(({ obstacle }) => obstacle)) throw first.obstacle;
 }

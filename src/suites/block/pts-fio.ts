@@ -36,6 +36,7 @@ export const PTS_FIO_SUITES: readonly SuiteDefinition[] = [
     summary: "Phoronix's fio tests of 2024: io_uring, depth 64, 1, 8 and 32 jobs",
     runs: 'phoronix',
     idleBeforeRun: '20s',
+    freshFile: true,
     tests: PATTERNS.flatMap((pattern) => [1, 8, 32].map((jobs) => testOf2024(pattern, jobs))),
   },
   {
