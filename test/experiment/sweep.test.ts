@@ -117,7 +117,7 @@ test('Ctrl-C prints the finished points, and exits with 130', async (context) =>
   child.kill('SIGINT');
   const { code, stdout } = await done;
   expect(code).toBe(130);
-  expect(stdout).toMatch(/\nrate\.iops 1000 +[\d,]+ ±.*\nrate\.iops 100 +[\d.]+ ±.*Stopped early/s);
+  expect(stdout).toMatch(/Stopped early.*\nrate\.iops 1000 +[\d,]+ ±.*\nrate\.iops 100 +[\d.]+ ±/s);
   expect(readdirSync(cwd)).toEqual([]);
 });
 
