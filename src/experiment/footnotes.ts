@@ -1,5 +1,5 @@
 // What a reader should know before comparing the bars of one chart.
-import type { Metric, Scorecard } from '../contract/scorecard.js';
+import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { count, list } from '../contract/words.js';
 import { scaleOf, type Stated, USUAL, valueText } from './stated.js';
 
@@ -12,12 +12,13 @@ export interface Footnote {
 
 interface Member {
   system: number;
+  test: ScorecardTest;
   stated: Stated;
 }
 
 const MOST_NAMED = 4;
 
-function some(items: readonly string[]): string {
+export function some(items: readonly string[]): string {
   const others = items.length - MOST_NAMED + 1;
   return list(others > 1 ? [...items.slice(0, MOST_NAMED - 1), `${count(others)} others`] : items);
 }
@@ -48,9 +49,10 @@ function scaled(members: readonly Member[], systems: readonly Scorecard[]): Foot
 }
 
 function differing(members: readonly Member[], systems: readonly Scorecard[], key: string): Footnote[] {
-  const answers = systemsBy(members, ({ stated: { values } }) =>
-    values.has(key) ? valueText(key, values.get(key)!) : undefined,
-  );
+  const answers = systemsBy(members, ({ test: { facts = {} }, stated: { values } }) => {
+    const value = values.get(key) ?? (Object.hasOwn(facts, key) ? facts[key] : undefined);
+    return value === undefined ? undefined : valueText(key, value);
+  });
   if (answers.length < 2) return [];
   const parts = answers.slice(0, MOST_NAMED).map(([value, which]) => `${value} for ${named(which, systems)}`);
   if (answers.length > MOST_NAMED) parts.push('and more');
@@ -81,10 +83,11 @@ export function testFootnotes(
   const keys = new Set<string>();
   for (const { stated } of members)
     for (const [key, value] of stated.values) if (USUAL.get(key) !== value) keys.add(key);
+  const facts = members.flatMap(({ test }) => Object.keys(test.facts ?? {}));
   const apart = { text: `Runs that differ from these in ${list(splitBy, 'or')} are shown apart.`, systems: [] };
   return [
     ...scaled(members, systems),
-    ...[...keys].flatMap((key) => differing(members, systems, key)),
+    ...[...new Set([...keys, ...facts])].flatMap((key) => differing(members, systems, key)),
     ...unstated(members, systems, [...keys]),
     ...(splitBy.length > 0 ? [apart] : []),
   ];

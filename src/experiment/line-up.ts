@@ -153,5 +153,12 @@ export function lineUp(reports: readonly (Result | Scorecard)[]): LineUp {
       };
     });
   });
-  return { systems, tests };
+  const places = new Map(
+    systems
+      .flatMap((system) => system.tests)
+      .map((test, i) => [test, i] as const)
+      .toReversed(),
+  );
+  const placeOf = ({ entries }: LinedTest): number => places.get(entries[0]!.test)!;
+  return { systems, tests: tests.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }

@@ -7,9 +7,8 @@ import { inUnit } from '../experiment/metrics.js';
 import { scaleOf } from '../experiment/stated.js';
 import { sum } from '../experiment/statistics.js';
 import { runsOf } from './side-by-side/figures.js';
-import { cautionsOf, problemOf, remarksOf } from './side-by-side/remarks.js';
+import { cautionsOf, remarksOf } from './side-by-side/remarks.js';
 import { dateOf, toolOf, traitsOf } from './side-by-side/system-table.js';
-import { firstWordsOf } from './side-by-side/tables.js';
 import { paragraphs, wrapped } from './table.js';
 
 const KIB = 1024;
@@ -28,8 +27,8 @@ interface Row {
   blockSize: number;
   queueDepth: number;
   jobs: number;
-  /** Null for a test with no figures. */
-  speed: { megabytes: number; iops: number; meanNs: number | null } | null;
+  /** All 0 for a test with no figures, as CrystalDiskMark prints one that was not run. */
+  speed: { megabytes: number; iops: number; meanNs: number };
 }
 
 /** Null for a test that the layout has no row for. */
@@ -39,7 +38,7 @@ function rowOf(test: ScorecardTest): Row | null {
   const [blockSize, queueDepth, jobs] = ['blockSize', 'queueDepth', 'jobs'].map((key) => numberOf(test, key));
   if (!ops || !blockSize || blockSize % KIB !== 0 || !queueDepth) return null;
   // A source may give a mix only as a whole.
-  const parts = [...ops, 'mix'].flatMap((op) => {
+  const parts = [...ops, 'mixed'].flatMap((op) => {
     const [bandwidth, iops, meanNs] = ['bandwidth', 'iops', 'mean'].map((name) => valueOf(test, `${op}.${name}`));
     const megabytes = bandwidth ?? (iops === undefined ? undefined : (iops * blockSize) / 1e6);
     return megabytes === undefined ? [] : { megabytes, iops: iops ?? (megabytes * 1e6) / blockSize, meanNs };
@@ -49,17 +48,16 @@ function rowOf(test: ScorecardTest): Row | null {
   const speed = {
     megabytes: sum(parts.map((part) => part.megabytes)),
     iops,
-    meanNs: Number.isNaN(meanNs) ? null : meanNs,
+    meanNs: meanNs || 0,
   };
   const reads = numberOf(test, 'readPercent') ?? 50;
   const section =
     ops.length > 1 ? `[Mix] Read ${reads}%/Write ${100 - reads}%` : ops[0] === 'read' ? '[Read]' : '[Write]';
   const isRandom = pattern.startsWith('rand');
-  return { test, section, isRandom, blockSize, queueDepth, jobs: jobs ?? 1, speed: parts.length > 0 ? speed : null };
+  return { test, section, isRandom, blockSize, queueDepth, jobs: jobs ?? 1, speed };
 }
 
 const fixed = (value: number, width: number, decimals: number = 0): string => value.toFixed(decimals).padStart(width);
-const absenceOf = ({ test }: Row): string => ` ${firstWordsOf(problemOf(test) ?? 'not measured')}`;
 
 function version3Line(row: Row): string {
   const { section, isRandom, blockSize, queueDepth, speed } = row;
@@ -68,16 +66,16 @@ function version3Line(row: Row): string {
   const name = isRandom
     ? `Random ${op} ${blockSize / KIB}KB${isSmall ? ` (QD=${queueDepth})` : ''}`
     : `Sequential ${op}`;
-  const figures = speed && `${fixed(speed.megabytes, 9, 3)} MB/s${isSmall ? ` [${fixed(speed.iops, 8, 1)} IOPS]` : ''}`;
-  return `${name.padStart(26)} : ${figures ?? absenceOf(row)}`;
+  const figures = `${fixed(speed.megabytes, 9, 3)} MB/s${isSmall ? ` [${fixed(speed.iops, 8, 1)} IOPS]` : ''}`;
+  return `${name.padStart(26)} : ${figures}`;
 }
 
 function version8Line(row: Row): string {
   const { isRandom, blockSize, queueDepth, jobs, speed } = row;
   const block = blockSize % MIB === 0 ? `${fixed(blockSize / MIB, 4)}MiB` : `${fixed(blockSize / KIB, 4)}KiB`;
-  const latency = speed && speed.meanNs !== null ? ` <${fixed(speed.meanNs / 1e3, 9, 2)} us>` : '';
-  const figures = speed && `${fixed(speed.megabytes, 9, 3)} MB/s [${fixed(speed.iops, 9, 1)} IOPS]${latency}`;
-  return `  ${isRandom ? 'RND' : 'SEQ'} ${block} (Q=${fixed(queueDepth, 3)}, T=${fixed(jobs, 2)}): ${figures ?? absenceOf(row)}`;
+  const latency = speed.meanNs > 0 || speed.iops === 0 ? ` <${fixed(speed.meanNs / 1e3, 9, 2)} us>` : '';
+  const figures = `${fixed(speed.megabytes, 9, 3)} MB/s [${fixed(speed.iops, 9, 1)} IOPS]${latency}`;
+  return `  ${isRandom ? 'RND' : 'SEQ'} ${block} (Q=${fixed(queueDepth, 3)}, T=${fixed(jobs, 2)}): ${figures}`;
 }
 
 function version8Blocks(rows: readonly Row[]): string[][] {
@@ -104,7 +102,7 @@ function footer(scorecard: Scorecard, rows: readonly Row[], isVersion3: boolean)
   const { suite, system, label } = scorecard;
   /** Undefined unless the rows agree on it. */
   const shared = <T>(of: (test: ScorecardTest) => T): T | undefined => {
-    const values = new Set(rows.filter(({ speed }) => speed).map(({ test }) => of(test)));
+    const values = new Set(rows.filter(({ speed }) => speed.iops > 0).map(({ test }) => of(test)));
     return values.size === 1 ? [...values][0] : undefined;
   };
   const bytes = shared((test) => numberOf(test, 'size'));

@@ -4,7 +4,7 @@ import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import type { LineUp } from '../experiment/line-up.js';
 import { metricsOf } from '../experiment/scorecard.js';
 import { scaleOf } from '../experiment/stated.js';
-import { errorOf, runsOf } from './side-by-side/figures.js';
+import { errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
 import { clusterRunsOf } from './side-by-side/hosts.js';
 import { diagnosticsIn, testNotesOf } from './side-by-side/remarks.js';
 import { printableLines } from './table.js';
@@ -26,14 +26,25 @@ const HEAD = [
 const CHANGES_HEAD =
   'test,title,metric,unit,baseline,candidate,change_percent,low_percent,high_percent,verdict,regression'.split(',');
 
-/** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. */
+/**
+ * A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Where it splits at semicolons,
+ * as in much of Europe, a cell can also start after one, or after a line break.
+ */
 function written(cell: Cell): string {
   if (typeof cell !== 'string') return String(cell ?? '');
-  const text = printableLines(cell).replace(/^(?=\s*[-=+@＝＋－＠])/, "'");
+  const text = printableLines(cell).replace(/(?<=^|[;\n])(?=[\s"]*[-=+@＝＋－＠])/g, "'");
   return /[",;\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 const line = (cells: readonly Cell[]): string => cells.map(written).join(',');
+
+/** Under names such as `operations.fsync.p99`. They are of all the runs together, so they have no error. */
+function operationFigures(test: ScorecardTest): Cell[][] {
+  return operationsOf(test).flatMap(({ name, count, times }) => [
+    [`operations.${name}.count`, count, 'operations', null, null, null, null],
+    ...times.map(([statistic, ns]) => [`operations.${name}.${statistic}`, ns, 'ns', null, null, null, false]),
+  ]);
+}
 
 /** A test with no figures is a row too. Notes are long, so only its first row has them. */
 function rowsOf(scorecard: Scorecard, test: ScorecardTest, notes: readonly string[], host?: string): string[] {
@@ -42,20 +53,21 @@ function rowsOf(scorecard: Scorecard, test: ScorecardTest, notes: readonly strin
   const settings = Object.keys(SETTINGS).map((key) => parameters[key]);
   const before = line([scorecard.label, id, title]);
   const after = line([...settings, scaleOf(scorecard), host, status, error, [...codes].join(' ')]);
-  return (metrics.length > 0 ? metrics : [null]).map((metric, i) => {
-    const figure = metric
-      ? [
-          metric.name,
-          metric.value,
-          metric.unit,
-          errorOf(metric),
-          runsOf(metric),
-          metric.aggregate,
-          metric.higherIsBetter,
-        ]
-      : Array<null>(7).fill(null);
-    return `${before},${line(figure)},${after},${i === 0 ? written(notes.join(' ')) : ''}`;
-  });
+  const figures = [
+    ...metrics.map((one) => [
+      one.name,
+      one.value,
+      one.unit,
+      errorOf(one),
+      runsOf(one),
+      one.aggregate,
+      one.higherIsBetter,
+    ]),
+    ...operationFigures(test),
+  ];
+  return (figures.length > 0 ? figures : [Array<null>(7).fill(null)]).map(
+    (figure, i) => `${before},${line(figure)},${after},${i === 0 ? written(notes.join(' ')) : ''}`,
+  );
 }
 
 function hostRows(scorecard: Scorecard): string[] {

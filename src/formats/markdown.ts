@@ -14,6 +14,8 @@ const escaped = (text: string): string =>
     .replace(/[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/[&<>@]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character] ?? '&#64;');
 
+const bold = (text: string): string => (text.trim() ? `**${escaped(text.trim())}**` : '');
+
 /** The start of a line has more that could begin a block. */
 const bullets = (lines: readonly string[]): string =>
   lines.map((line) => `- ${escaped(line.trimStart()).replace(/^(\d*)([-+=]|[.)](?= |$))/, '$1\\$2')}`).join('\n');
@@ -26,14 +28,14 @@ function grid([head = [], ...rows]: readonly (readonly string[])[], alignments: 
 
 const tableOf = ({ rows, best }: Table): string =>
   grid(
-    rows.map((cells, row) => cells.map((cell, i) => (best?.[row] === i ? `**${escaped(cell)}**` : escaped(cell)))),
+    rows.map((cells, row) => cells.map((cell, i) => (best?.[row] === i || cells.length === 1 ? bold : escaped)(cell))),
     'lr',
   );
 
 function systemTable({ systems }: Sheet): string[] {
   const rows = systemRows(systems);
   const cells = rows.map(({ name, values, differs }) => [
-    differs ? `**${escaped(name.trim())}** ≠` : escaped(name),
+    differs ? `${bold(name)} ≠` : escaped(name),
     ...values.map(escaped),
   ]);
   return [
@@ -43,7 +45,8 @@ function systemTable({ systems }: Sheet): string[] {
   ];
 }
 
-function groupBlocks({ title, charts, footnotes, tests }: ChartGroup, sheet: Sheet): string[] {
+function groupBlocks(group: ChartGroup, sheet: Sheet): string[] {
+  const { title, charts, footnotes } = group;
   const tables = charts.flatMap((chart) => {
     const { bars, scale } = chart;
     const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0) || 1;
@@ -58,12 +61,12 @@ function groupBlocks({ title, charts, footnotes, tests }: ChartGroup, sheet: She
       bullets(chart.footnotes),
     ];
   });
-  const figures = figuresOf(tests, sheet);
+  const figures = figuresOf(group, sheet);
   return [
     title && `### ${escaped(title)}`,
     ...tables,
     bullets(footnotes),
-    ...(charts.length > 0 ? [`${figures.title}:`, tableOf(figures)] : []),
+    ...(figures ? [`${figures.title}:`, tableOf(figures)] : []),
   ];
 }
 
@@ -73,10 +76,10 @@ export function markdown(sheet: Sheet): string {
   const overview = overviewOf(sheet);
   const blocks = [
     `# ${escaped(titleOf(sheet))}`,
-    ...gates.flatMap((gate) => [`**${escaped(gate.title)}**`, tableOf(gate), bullets(gate.lines)]),
+    ...gates.flatMap((gate) => [bold(gate.title), tableOf(gate), bullets(gate.lines)]),
     bullets(labelledCautions(systems)),
     ...(systems.length > 0 ? systemTable(sheet) : []),
-    ...(overview ? ['## Overview', tableOf(overview)] : []),
+    ...(overview ? ['## Overview', tableOf(overview), 'The best figure of a row is in bold.'] : []),
     sheet.tests.length > 0 ? '## Results' : '',
     ...chartGroupsOf(sheet).flatMap((group) => groupBlocks(group, sheet)),
     ...detailTables(systems).flatMap((table) => [`### ${escaped(table.title)}`, tableOf(table)]),

@@ -1,8 +1,8 @@
-// Prometheus's text format, in its base units. prom-client can only write it asynchronously.
+// Prometheus's text format, in its base units. Its client library can only write that asynchronously.
 import { DIRECTIONS, type Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { scaleOf } from '../experiment/stated.js';
-import { definitionOf, errorOf, runsOf } from './side-by-side/figures.js';
+import { definitionOf, errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
 import { clusterRunsOf, isStraggler } from './side-by-side/hosts.js';
 import { diagnosticsIn } from './side-by-side/remarks.js';
 import type { Sheet } from './side-by-side/sheet.js';
@@ -17,10 +17,12 @@ const HELP = {
   response_time_seconds: 'From when an operation was due to its completion.',
   cpu_per_io_seconds: 'CPU time for each I/O.',
   score: "An application's own figure, in the unit that its label names.",
+  operation_latency_seconds: "How long one kind of an application's operations took, over all runs.",
   standard_error_ratio: 'The standard error of a figure, as a share of that figure.',
   test_runs: 'How many runs a test was scored on.',
   test_complete: '1 if a test ran to its end, else 0.',
   test_note_info: 'What a reader should know of a test.',
+  test_fact_info: "What was so when a test ran, such as a program's version or a durability setting.",
   diagnostic_info: 'A sign that a test measured something other than the device.',
   finding_info: 'What sets the pace of a system.',
   system_info: 'What was measured, and by what.',
@@ -58,7 +60,7 @@ function seriesOf({ name, unit, value }: Metric): [family: Family, labels: strin
 }
 
 function addTest(add: Add, own: string, test: ScorecardTest): void {
-  const { title, status, error, metrics, notes = [] } = test;
+  const { title, status, error, metrics, notes = [], facts = {} } = test;
   add('test_complete', labelled(own, labelsOf({ title, status, error })), Number(status === 'complete'));
   const runs = metrics[0] && runsOf(metrics[0]);
   if (runs) add('test_runs', own, runs);
@@ -68,6 +70,11 @@ function addTest(add: Add, own: string, test: ScorecardTest): void {
     const share = (errorOf(metric) ?? NaN) / metric.value;
     add('standard_error_ratio', labelled(own, labelsOf({ metric: metric.name })), share);
   }
+  for (const { name: op, times } of operationsOf(test))
+    for (const [statistic, ns] of times)
+      add('operation_latency_seconds', labelled(own, labelsOf({ op, statistic })), ns / 1e9);
+  for (const [name, value] of Object.entries(facts))
+    add('test_fact_info', labelled(own, labelsOf({ name, value: String(value) })), 1);
   for (const note of notes) add('test_note_info', labelled(own, labelsOf({ note })), 1);
   for (const { code, severity } of diagnosticsIn(test))
     add('diagnostic_info', labelled(own, labelsOf({ code, severity })), 1);

@@ -52,7 +52,7 @@ function resultOf(lined: LinedTest, chart: Chart | null, systems: readonly Score
       RawString: metric?.samples.map(written).join(':') ?? '',
       JSON: JSON.stringify({
         error: error ?? undefined,
-        iodyno: { id: lined.id, metric: chart?.name, parameters, aggregate: metric?.aggregate },
+        iodyno: { id: lined.id, metric: chart?.name, unit: chart?.unit, parameters, aggregate: metric?.aggregate },
       }),
     });
   });

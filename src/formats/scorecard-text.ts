@@ -4,7 +4,7 @@ import { figure, plural, size, time } from '../contract/words.js';
 import { inUnit } from '../experiment/metrics.js';
 import { marginOfError } from '../experiment/statistics.js';
 import { describeRegion, findingLines } from './phrases.js';
-import { definitionOf } from './side-by-side/figures.js';
+import { definitionOf, metricTitle } from './side-by-side/figures.js';
 import { hostLines } from './side-by-side/hosts.js';
 import { cautionsOf, diagnosticsOf, notesOf, problemOf } from './side-by-side/remarks.js';
 import { detailTables, tableText } from './side-by-side/tables.js';
@@ -36,7 +36,7 @@ function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean):
     return metric && isRepeated ? `${value} ${uncertaintyOf(metric).padEnd(5)}` : value;
   };
   const statistics = Object.values(isRepeated ? REPEATED_COLUMNS : COLUMNS);
-  const ops = OPS.filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
+  const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
   const name = status === 'stopped' ? `${title} (cut short)` : title;
   return ops.flatMap((op, i) => {
     const row = (label: string, prefix: string): string[] => [
@@ -100,7 +100,7 @@ function otherFigures(tests: readonly ScorecardTest[], width: number): string[] 
     metrics
       .filter(({ name }) => !definitionOf(name))
       .map((metric, i) => [
-        `${i === 0 ? `${title}: ` : '  '}${metric.name}`,
+        `${i === 0 ? `${title}: ` : '  '}${metricTitle(metric.name)}`,
         inUnit(metric.value, metric.unit),
         uncertaintyOf(metric),
       ]),

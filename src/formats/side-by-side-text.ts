@@ -45,11 +45,9 @@ function manyText(lined: LineUp, width: number): string {
     systemLines(systems, width),
     labelledCautions(systems).flatMap((line) => wrapped(line, width, '  ')),
     overview ? tableText(overview, width) : wrapped('These systems have no figures for a test in common.', width),
-    chartGroupsOf(lined)
-      .flatMap((group) => barsText(group, chartWidth(width)))
-      .flatMap((block, i) => (i === 0 ? block : ['', ...block])),
-    detailTables(systems).flatMap((table, i) => [...(i === 0 ? [] : ['']), ...tableText(table, width)]),
-    remarks.flatMap((block, i) => (i === 0 ? block : ['', ...block])),
+    ...chartGroupsOf(lined).flatMap((group) => barsText(group, chartWidth(width))),
+    ...detailTables(systems).map((table) => tableText(table, width)),
+    ...remarks,
   );
 }
 

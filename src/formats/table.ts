@@ -58,43 +58,74 @@ function widthsOf(rows: Rows): number[] {
   return widths;
 }
 
+function padded(cell: string = '', width: number = 0, isLeft: boolean = false): string {
+  const padding = ' '.repeat(Math.max(width - widthOf(cell), 0));
+  return isLeft ? cell + padding : padding + cell;
+}
+
 /** The first `labels` columns are set left, and the figures after them right. */
 export function table(rows: Rows, labels: number = 1): string[] {
   const cells = rows.map((row) => row.map(printable));
   const widths = widthsOf(cells);
   return cells.map((row) =>
     row
-      .map((cell, i) => {
-        const padding = ' '.repeat(widths[i]! - widthOf(cell));
-        return i < labels ? cell + padding : padding + cell;
-      })
+      .map((cell, i) => padded(cell, widths[i], i < labels))
       .join('  ')
       .trimEnd(),
   );
 }
 
-/** A table with one column of labels, within `width`: long cells take several lines, and columns go on underneath. */
+const WIDEST_CELL = 16;
+const NARROWEST_HEADING = 9;
+
+/** The room for each column: as they come if they fit, and else with the headings, then the labels, on several lines. */
+function roomFor(rows: Rows, width: number): [labels: number, columns: number[]] {
+  const cells = rows.map((row) => row.map(printable));
+  const [first = 0, ...natural] = widthsOf(cells);
+  const [, ...figures] = widthsOf(cells.slice(1));
+  const spareBeside = (columns: readonly number[]): number => columns.reduce((left, one) => left - one - 2, width);
+  if (first <= spareBeside(natural)) return [first, natural];
+  const headedWithin = (most: number): number[] =>
+    natural.map((own, i) => Math.min(own, Math.max(figures[i] ?? 0, most), WIDEST_CELL));
+  const columns = [WIDEST_CELL, 12, NARROWEST_HEADING].map(headedWithin).find((one) => first <= spareBeside(one));
+  if (columns) return [first, columns];
+  const narrow = headedWithin(12);
+  const labels = Math.min(
+    first,
+    Math.max(spareBeside(narrow), Math.floor(width * (first <= width * 0.55 ? 0.55 : 0.45))),
+  );
+  return [labels, narrow];
+}
+
+/**
+ * A table with one column of labels, within `width`: long cells take several lines, and columns go on underneath. A row
+ * of one cell has the whole width.
+ */
 export function fittedTable(rows: Rows, width: number): string[] {
-  const [first = 0, ...others] = widthsOf(rows.map((row) => row.map(printable)));
-  const spare = others.reduce((left, one) => left - one - 2, width);
-  if (first <= spare) return table(rows);
-  const labelWidth = Math.min(first, Math.max(spare, Math.floor(width * (first <= width * 0.6 ? 0.6 : 0.45))));
-  const cellWidth = Math.min(16, width - labelWidth - 2);
+  const [labelWidth, widths] = roomFor(
+    rows.filter(({ length }) => length > 1),
+    width,
+  );
   const parts: number[][] = [];
   let left = -1;
-  for (const [i, own] of others.entries()) {
-    const needed = Math.min(own, cellWidth) + 2;
-    if (needed > left) [parts[parts.length], left] = [[], width - labelWidth];
-    parts.at(-1)!.push(i + 1);
-    left -= needed;
+  for (const [i, own] of widths.entries()) {
+    if (own + 2 > left) [parts[parts.length], left] = [[], width - labelWidth];
+    parts.at(-1)!.push(i);
+    left -= own + 2;
   }
-  return (parts.length > 0 ? parts : [[]]).flatMap((columns, n) => {
-    const lines = rows.flatMap((row) => {
-      const cells = [wrapped(row[0]!, labelWidth, '  '), ...columns.map((i) => wrapped(row[i] ?? '', cellWidth))];
-      const height = Math.max(...cells.map(({ length }) => length));
-      return Array.from({ length: height }, (_, line) => cells.map((cell) => cell[line] ?? ''));
+  return parts.flatMap((columns, n) => {
+    const lines = rows.flatMap(([label = '', ...figures]) => {
+      if (figures.length === 0) return wrapped(label, width, '  ');
+      const names = wrapped(label, labelWidth, label.startsWith(' ') ? '    ' : '  ');
+      const cells = columns.map((i) => wrapped(figures[i] ?? '', widths[i]!));
+      const height = Math.max(names.length, ...cells.map(({ length }) => length));
+      return Array.from({ length: height }, (_, line) =>
+        [padded(names[line], labelWidth, true), ...cells.map((cell, i) => padded(cell[line], widths[columns[i]!]!))]
+          .join('  ')
+          .trimEnd(),
+      );
     });
-    return [...(n > 0 ? [''] : []), ...table(lines)];
+    return n > 0 ? ['', ...lines] : lines;
   });
 }
 

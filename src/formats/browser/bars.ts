@@ -33,7 +33,7 @@ function drawErrorBars(chart: uPlot, { bars }: BarPlot): void {
 
 /** The names and the values are the page's own text, in rows on either side. */
 export function drawBars(host: HTMLElement, plot: BarPlot, width: number, height: number): uPlot {
-  const { bars, unit } = plot;
+  const { bars } = plot;
   const most = bars.reduce((high, { value, error }) => Math.max(high, (value ?? 0) + (error ?? 0)), 0);
   const colours = { unit: AS_COLOUR, values: (): string[] => bars.map(({ colour }) => colourOf(colour)) };
   const paths = uPlot.paths.bars!({
@@ -53,7 +53,7 @@ export function drawBars(host: HTMLElement, plot: BarPlot, width: number, height
     },
     axes: [
       { show: false, side: LEFT },
-      { ...AXIS_STYLE, ...ticksOf({ label: '', unit }), side: BOTTOM, size: 22, space: unit === 'ns' ? 52 : 40 },
+      { ...AXIS_STYLE, ...ticksOf({ label: '', unit: '' }), side: BOTTOM, size: 22, space: 48 },
     ],
     series: [{}, { paths, width: 0, fill: colourOf(0), points: { show: false } }],
     hooks: { draw: [(chart) => drawErrorBars(chart, plot)] },

@@ -24,7 +24,7 @@ function update(): void {
   const sizes = [...wanted].map((host) => ({ host, width: host.clientWidth, height: host.clientHeight }));
   for (const { host, width, height } of sizes) {
     const [plot, chart] = [plotOf(host), charts.get(host)];
-    if (width === 0 || chart?.width === width) continue;
+    if (width === 0 || (chart?.width === width && chart.height === height)) continue;
     if (chart) chart.setSize({ width, height });
     else
       charts.set(

@@ -65,6 +65,11 @@ function percentilesOf(runs: readonly Spread[]): Pick<Curve, 'x' | 'y'> {
 
 type Part = Pick<Curve, 'x' | 'y'> & { part: string };
 
+const operationParts = ({ operations = {} }: ScorecardTest): Part[] =>
+  Object.entries(operations)
+    .map(([part, latency]) => ({ part, ...percentilesOf([latency]) }))
+    .filter(({ x }) => x.length > 1);
+
 function latencyParts(test: ScorecardTest): Part[] {
   const runs = runsIn(test);
   const ofBlocks = OPS.flatMap((op) =>
@@ -83,11 +88,9 @@ function latencyParts(test: ScorecardTest): Part[] {
       };
     }),
   );
-  const ofApplications = Object.entries(test.operations ?? {}).map(([part, one]) => ({
-    part,
-    ...percentilesOf([one]),
-  }));
-  return [...ofBlocks, ...ofApplications].filter(({ x }) => x.length > 1);
+  const operations = operationParts(test);
+  // Several kinds of operation have a chart of their own.
+  return [...ofBlocks, ...(operations.length === 1 ? operations : [])].filter(({ x }) => x.length > 1);
 }
 
 /** The runs end to end. Neighbours are merged down to what a chart can show, by histogram, never by average. */
@@ -164,6 +167,11 @@ export function testCharts(subjects: readonly Subject[]): LineChart[] {
       logTime('latency'),
       curvesOf(subjects, latencyParts),
     ),
+    ...subjects.flatMap(({ name, test }) => {
+      const curves = operationParts(test).map(({ part, x, y }, colour) => ({ name: part, colour, x, y }));
+      const caption = `${name}; log scale, lower is better`;
+      return lineChart('Latency by operation', caption, percents, logTime('latency'), curves.length > 1 ? curves : []);
+    }),
     ...lineChart(
       'Throughput over time',
       `MB/s, higher is better${runs}`,
@@ -201,11 +209,11 @@ export function engineCharts(systems: readonly Scorecard[]): LineChart[] {
           : [];
       });
     const iops = { label: 'IOPS', unit: 'IOPS' };
-    const caption = `${nameOf(loads[0]!)}; a point for each depth; down and right is better`;
+    const caption = `${nameOf(loads[0]!)}; a point for each depth; log scale; down and right is better`;
     const cpu = curves(({ test }) => valueOf(test, 'cpu.perIo'));
     return [
       ...lineChart('p99 latency against IOPS', caption, iops, logTime('p99 latency'), curves(p99In)),
-      ...lineChart('CPU per I/O', caption, iops, { label: 'CPU per I/O', unit: 'ns' }, cpu),
+      ...lineChart('CPU per I/O', caption, iops, logTime('CPU per I/O'), cpu),
     ];
   });
 }

@@ -1,5 +1,7 @@
 // One file that needs no network. Its text and tables are plain HTML, and its script draws the charts.
+import type * as Crypto from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { VERSION } from '../../contract/version.js';
 import { plural } from '../../contract/words.js';
@@ -20,13 +22,20 @@ const MOST_TESTS_IN_A_CHART = 12;
 const asset = (ending: string): Markup =>
   new Markup(readFileSync(join(packageRoot(), `dist/chunks/report-page.${ending}`), 'utf8'));
 
+/** The page may run this script and no other. */
+function hashOf({ text }: Markup): string {
+  const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof Crypto;
+  return createHash('sha256').update(text).digest('base64');
+}
+
 const card = (content: Content): Content => content && markup`<div class="card">${content}</div>\n`;
 const grid = (figures: readonly Markup[], kind: string = ''): Content =>
   figures.length > 0 && markup`<div class="grid ${kind}">${figures}</div>\n`;
-const folded = (table: Table): Content =>
-  card(markup`<details><summary>${table.title}</summary>${tableOf(table)}</details>`);
+const folded = (table: Table | null): Content =>
+  table && markup`<details><summary>${table.title}</summary>${card(tableOf(table))}</details>`;
 
-function groupOf({ title, charts, footnotes, tests }: ChartGroup, sheet: Sheet, plots: Plot[]): Markup {
+function groupOf(group: ChartGroup, sheet: Sheet, plots: Plot[]): Markup {
+  const { title, charts, footnotes, tests } = group;
   const shared = isShared(tests[0]!);
   const subjects = tests
     .flatMap((lined) =>
@@ -39,7 +48,13 @@ function groupOf({ title, charts, footnotes, tests }: ChartGroup, sheet: Sheet, 
     .flatMap((some) => testCharts(some.map((one, i) => ({ ...one, colour: shared ? one.system : i }))));
   const bars = charts.map((chart) => barFigure(chart, plots));
   const curves = lines.map((chart) => lineFigure(chart, plots));
-  return markup`<div class="group">${title && markup`<h3>${title}</h3>`}${shared ? [grid(bars, 'narrow'), grid(curves, 'narrow')] : grid([...bars, ...curves])}${footnotesOf(footnotes)}${charts.length > 0 && folded(figuresOf(tests, sheet))}</div>\n`;
+  const content = [
+    title && markup`<h3>${title}</h3>`,
+    shared ? [grid(bars, 'narrow'), grid(curves, 'narrow')] : grid([...bars, ...curves]),
+    footnotesOf(footnotes),
+    folded(figuresOf(group, sheet)),
+  ];
+  return markup`<div class="group${bars.length + curves.length === 1 && ' single'}">${content}</div>\n`;
 }
 
 function remarkCards({ systems }: Sheet): Content[] {
@@ -53,6 +68,7 @@ function remarkCards({ systems }: Sheet): Content[] {
 function sectionsOf(sheet: Sheet, plots: Plot[]): [heading: string, content: Content][] {
   const { systems, gates } = sheet;
   const overview = overviewOf(sheet);
+  const groups = chartGroupsOf(sheet).map((group) => groupOf(group, sheet, plots));
   const engines = engineCharts(systems).map((chart) => lineFigure(chart, plots));
   const sections: Record<string, Content> = {
     Verdict: gates.map((gate) =>
@@ -63,7 +79,7 @@ function sectionsOf(sheet: Sheet, plots: Plot[]): [heading: string, content: Con
       ]),
     ),
     [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(systemTableOf(systems)),
-    Results: chartGroupsOf(sheet).map((group) => groupOf(group, sheet, plots)),
+    Results: groups.length > 0 && markup`<div class="groups">${groups}</div>`,
     Engines: grid(engines),
     Overview: overview && card([tableOf(overview), markup`<small>The best figure of a row is in bold.</small>`]),
     Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, tableOf(table)])),
@@ -86,6 +102,7 @@ export function html(sheet: Sheet): string {
         ]
       : []),
   ];
+  const script = asset('js');
   // Inside a script, only "<" can end the text.
   const data = new Markup(
     JSON.stringify(plots).replace(
@@ -97,6 +114,7 @@ export function html(sheet: Sheet): string {
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hashOf(script)}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="iodyno ${VERSION}">
 <title>${titleOf(sheet)}</title>
@@ -116,7 +134,7 @@ ${sections.map(([heading, content]) => markup`<section id="${idOf(heading)}"><h2
 <footer>Made by iodyno ${VERSION}. The charts are drawn with uPlot.</footer>
 <div id="tip" role="tooltip" hidden></div>
 <script id="plots" type="application/json">${data}</script>
-<script>${asset('js')}</script>
+<script>${script}</script>
 </body>
 </html>
 `.text;

@@ -12,6 +12,10 @@ const LONG_VALUE = 28;
 
 const capitalised = (text: string): string => text.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase());
 
+/** Mount options have no spaces to break at. */
+const breakable = (text: string): Content =>
+  text.split(/(?<=,)(?=[a-z])/).map((part, i) => [i > 0 && markup`<wbr>`, part]);
+
 export const keyOf = (colour: number, isLine: boolean = false): Markup =>
   markup`<i class="key${isLine && isDashed(colour) && ' dashed'}" style="--colour:${colourOf(colour)}"></i>`;
 
@@ -27,10 +31,11 @@ const scrolling = (table: Markup): Markup => markup`<div class="scroll" tabindex
 
 export function tableOf({ rows: [head, ...rows], best }: Table): Content {
   const body = rows.map(([name, ...cells], row) => {
+    if (cells.length === 0) return markup`<tr class="heading"><th colspan="${head!.length}">${name}</th></tr>\n`;
     const figures = cells.map((cell, i) =>
       best?.[row + 1] === i + 1 ? markup`<td><b>${cell}</b></td>` : markup`<td>${cell}</td>`,
     );
-    return markup`<tr><th>${name}</th>${figures}</tr>\n`;
+    return markup`<tr><th${name!.startsWith(' ') && markup` class="under"`}>${name}</th>${figures}</tr>\n`;
   });
   return (
     head &&
@@ -47,14 +52,14 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
   const body = rows
     .filter((row) => !isCommon(row))
     .map(({ name, values, differs }) => {
-      const cells = values.map((value) => markup`<td>${value || '–'}</td>`);
+      const cells = values.map((value) => markup`<td>${breakable(value || '–')}</td>`);
       return markup`<tr${differs && markup` class="differs"`}><th>${name}${differs && ' ≠'}</th>${cells}</tr>\n`;
     });
   const common = rows
     .filter(isCommon)
     .map(
       ({ name, values: [value = ''] }) =>
-        markup`<div${value.length > LONG_VALUE && markup` class="long"`}><dt>${name}</dt><dd>${value}</dd></div>`,
+        markup`<div${value.length > LONG_VALUE && markup` class="long"`}><dt>${name}</dt><dd>${breakable(value)}</dd></div>`,
     );
   if (systems.length === 1) return markup`<dl>${common}</dl>`;
   const head = systems.map(({ label }, i) => markup`<th>${keyOf(i)}${label}</th>`);
@@ -85,7 +90,7 @@ export function barFigure(chart: BarChart, plots: Plot[]): Markup {
       text: markup`<span>${name}</span><div><b>${value}</b>${remark}</div>`,
     };
   });
-  const index = plots.push({ kind: 'bars', unit: '', bars: rows.map(({ bar }) => bar) }) - 1;
+  const index = plots.push({ kind: 'bars', bars: rows.map(({ bar }) => bar) }) - 1;
   return markup`<figure><figcaption><b>${capitalised(title)}</b> <small>${!title.endsWith(scale.unit) && `${scale.unit}, `}${betterOf(chart)}</small></figcaption>
 <div class="bars" style="--rows:${bars.length}"><div data-plot="${index}" aria-hidden="true"></div>${rows.map(({ text }) => text)}</div>${footnotesOf(footnotes)}</figure>\n`;
 }

@@ -9,7 +9,6 @@ export interface Axis {
 
 export interface BarPlot {
   kind: 'bars';
-  unit: string;
   /** `hint` is shown on hover. */
   bars: { colour: number; value: number | null; error: number | null; hint: string }[];
 }

@@ -1,6 +1,7 @@
 // Which figures get a bar chart, and what its bars are.
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
 import { groupsOf } from '../../experiment/findings/load.js';
+import { some } from '../../experiment/footnotes.js';
 import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
 import { definitionOf, metricTitle, type Scale, scaleFor } from './figures.js';
 import { problemOf } from './remarks.js';
@@ -38,13 +39,15 @@ export function headlinesOf({ charts, entries }: LinedTest): Chart[] {
   const measured = entries.filter(({ test }) => test.metrics.length > 0).length;
   const isSynced = charts.some(({ name }) => name.startsWith('sync.'));
   const chosen = charts.filter(({ name, unit, bars }) => {
+    // An application has few figures, and each was chosen: reviews print its mean latency.
+    if (!definitionOf(name)) return unit !== 'ns' || name === 'latency.mean' || !/\.(mean|p\d+|max)$/.test(name);
     // With one bar, it would compare nothing: a published test may have only one of the two speeds.
     if (bars.length < Math.min(measured, 2)) return false;
     if (unit !== 'ns') return name !== 'sync.iops';
-    const [, family, statistic] = /^(.*)\.(mean|p\d+|max|perIo)$/.exec(name) ?? [];
+    const family = name.slice(0, name.lastIndexOf('.'));
     // Beside a sync, a write only reaches a cache.
-    if (!family || (isSynced && family === 'write')) return !family;
-    return statistic === (barsOf(`${family}.mean`) > barsOf(`${family}.p99`) ? 'mean' : 'p99');
+    if (isSynced && family === 'write') return false;
+    return name === `${family}.${barsOf(`${family}.mean`) > barsOf(`${family}.p99`) ? 'mean' : 'p99'}`;
   });
   return chosen.length > 0
     ? chosen
@@ -60,8 +63,26 @@ function chartOf(title: string, bars: Bar[], footnotes: string[]): BarChart {
 
 const textsOf = (notes: readonly { text: string }[]): string[] => notes.map(({ text }) => text);
 
+/** Null for block I/O. */
+const applicationOf = ({ title, parameters, metrics, results }: ScorecardTest): string | null =>
+  'pattern' in parameters || results.length > 0 || metrics.some(({ name }) => name.endsWith('.iops'))
+    ? null
+    : title.split(',')[0]!;
+
+/** That our FS-Mark is a re-implementation, say, has to stand where its bar is beside the original's. */
+function applicationNotes({ entries }: LinedTest, { systems }: LineUp): string[] {
+  const all = entries.flatMap(({ system, test }) => {
+    const { label, source } = systems[system]!;
+    return source || applicationOf(test) === null ? [] : (test.notes ?? []).map((note) => ({ label, note }));
+  });
+  return groupsOf(all, ({ note }) => note).map((alike) =>
+    alike.length === entries.length ? alike[0]!.note : `${some(alike.map(({ label }) => label))}: ${alike[0]!.note}`,
+  );
+}
+
 /** A bar for each system. */
-export function groupOfTest(lined: LinedTest, { systems }: LineUp): ChartGroup {
+export function groupOfTest(lined: LinedTest, lineUp: LineUp): ChartGroup {
+  const { systems } = lineUp;
   const charts = headlinesOf(lined).map(({ name, bars, footnotes }) => {
     const metrics = new Map(bars.map(({ system, metric }) => [system, metric]));
     const rows = lined.entries.map(({ system, test }) => ({
@@ -76,14 +97,15 @@ export function groupOfTest(lined: LinedTest, { systems }: LineUp): ChartGroup {
   const problems = lined.entries.flatMap(({ system, test }) =>
     test.error ? `${systems[system]!.label}: ${problemOf(test)}` : [],
   );
-  return { title: lined.title, charts, footnotes: [...problems, ...textsOf(lined.footnotes)], tests: [lined] };
+  const footnotes = [...problems, ...applicationNotes(lined, lineUp), ...textsOf(lined.footnotes)];
+  return { title: lined.title, charts, footnotes, tests: [lined] };
 }
 
 const opsIn = ({ metrics }: ScorecardTest): number =>
   new Set(metrics.flatMap(({ name }) => definitionOf(name)?.op ?? [])).size;
 
 /** A bar for each test, where there is no other system to set beside it. */
-function groupOfSystem(title: string, tests: LinedTest[]): ChartGroup {
+function groupOfSystem(title: string, tests: LinedTest[], lineUp: LineUp): ChartGroup {
   const all = tests.flatMap((lined) =>
     headlinesOf(lined).map(({ name, bars }) => {
       const { system, test } = lined.entries[0]!;
@@ -100,23 +122,27 @@ function groupOfSystem(title: string, tests: LinedTest[]): ChartGroup {
   const problems = tests.flatMap(({ title: own, entries }) =>
     entries[0]!.test.error ? `${own}: ${problemOf(entries[0]!.test)}` : [],
   );
-  const footnotes = new Set(tests.flatMap((lined) => textsOf(lined.footnotes)));
+  const footnotes = new Set(
+    tests.flatMap((lined) => [...applicationNotes(lined, lineUp), ...textsOf(lined.footnotes)]),
+  );
   return { title, charts, footnotes: [...problems, ...footnotes], tests };
 }
 
 export const isShared = ({ entries }: LinedTest): boolean => entries.length > 1;
 
-/** First the tests that systems share, then what each has alone. */
+/** First the tests that systems share, then what each has alone: its block I/O, and each application. */
 export function chartGroupsOf(lineUp: LineUp): ChartGroup[] {
   const { systems, tests } = lineUp;
   const alone = groupsOf(
     tests.filter((test) => !isShared(test)),
-    ({ entries }) => entries[0]!.system,
+    ({ entries: [entry] }) => [entry!.system, applicationOf(entry!.test)],
   );
   return [
     ...tests.filter(isShared).map((test) => groupOfTest(test, lineUp)),
-    ...alone.map((own) =>
-      groupOfSystem(systems.length > 1 ? `Only on ${systems[own[0]!.entries[0]!.system]!.label}` : '', own),
-    ),
+    ...alone.map((own) => {
+      const { system, test } = own[0]!.entries[0]!;
+      const parts = [systems.length > 1 && `Only on ${systems[system]!.label}`, applicationOf(test)];
+      return groupOfSystem(parts.filter(Boolean).join(': '), own, lineUp);
+    }),
   ];
 }

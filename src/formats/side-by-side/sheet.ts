@@ -53,6 +53,6 @@ export function sheetOf(reports: readonly Report[], labels: readonly string[]): 
 
 export function titleOf({ systems, gates }: Sheet): string {
   if (systems.length === 0 && gates[0]) return `iodyno ${gates[0].report.kind}`;
-  if (systems.length > 3) return `Storage benchmark: ${systems.length} systems`;
-  return `Storage benchmark: ${systems.map(({ label }) => label).join(' vs ')}`;
+  const names = systems.map(({ label }) => label).join(' vs ');
+  return `Storage benchmark: ${systems.length > 1 && names.length > 50 ? `${systems.length} systems` : names}`;
 }

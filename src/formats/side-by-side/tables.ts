@@ -1,17 +1,17 @@
 // Tables as cells of plain text, for each format to lay out in its own way.
 import type { Scorecard } from '../../contract/scorecard.js';
 import { count, time } from '../../contract/words.js';
-import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
-import { sum } from '../../experiment/statistics.js';
+import type { Chart, LineUp } from '../../experiment/line-up.js';
+import { joined } from '../phrases.js';
 import { fittedTable, wrapped } from '../table.js';
-import { groupOfTest, isShared } from './bar-charts.js';
-import { betterOf, digits, errorOf, metricTitle, runsOf, scaleFor } from './figures.js';
+import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
+import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './figures.js';
 import { hostTables } from './hosts.js';
 import { problemOf } from './remarks.js';
 
 export interface Table {
   title: string;
-  /** The first holds the headings. */
+  /** The first holds the headings. A row of one cell heads those under it. */
   rows: string[][];
   /** For each row, the column to stress. */
   best?: (number | undefined)[];
@@ -24,31 +24,36 @@ export const tableText = ({ title, rows }: Table, width: number): string[] => [
 
 export const firstWordsOf = (problem: string): string => problem.split(':')[0]!;
 
-/** The headline figures of the tests that several systems share, with a column for each system. */
+/** The headline figures of the tests that several systems share, with a column for each of those. */
 export function overviewOf(lineUp: LineUp): Table | null {
-  const { systems, tests } = lineUp;
-  const rows = [['', ...systems.map(({ label }) => label)]];
+  const groups = lineUp.tests
+    .filter(isShared)
+    .map((test) => groupOfTest(test, lineUp))
+    .filter(({ charts }) => charts.length > 0);
+  const sharing = new Set(groups.flatMap(({ tests }) => tests[0]!.entries.map(({ system }) => system)));
+  const columns = new Map([...sharing].toSorted((a, b) => a - b).map((system, i) => [system, i + 1]));
+  const rows = [['', ...[...columns.keys()].map((system) => lineUp.systems[system]!.label)]];
   const best: Table['best'] = [];
-  for (const test of tests.filter(isShared)) {
-    for (const { title, scale, higherIsBetter, bars } of groupOfTest(test, lineUp).charts) {
-      const unit = title.endsWith(scale.unit) ? '' : `${scale.unit}, `;
-      const cells = [`${test.title}: ${title} (${unit}${betterOf({ higherIsBetter })})`, ...systems.map(() => '')];
+  for (const group of groups) {
+    rows.push([group.title]);
+    for (const { title, scale, higherIsBetter, bars } of group.charts) {
+      const unit = joined(!title.endsWith(scale.unit) && scale.unit, !higherIsBetter && 'lower is better');
+      const cells = [`  ${title}${unit && ` (${unit})`}`, ...Array<string>(columns.size).fill('')];
       for (const { system, metric, problem } of bars)
-        cells[system + 1] = [metric && digits(metric.value, scale), problem && firstWordsOf(problem)]
-          .filter(Boolean)
-          .join(', ');
+        cells[columns.get(system)!] = joined(metric && digits(metric.value, scale), problem && firstWordsOf(problem));
       const [first, second] = bars
         .filter(({ metric, problem }) => metric && !problem)
         .toSorted((a, b) => (b.metric!.value - a.metric!.value) * (higherIsBetter ? 1 : -1));
-      if (second && first!.metric!.value !== second.metric!.value) best[rows.length] = first!.system + 1;
+      if (second && first!.metric!.value !== second.metric!.value) best[rows.length] = columns.get(first!.system);
       rows.push(cells);
     }
   }
-  return rows.length > 1 ? { title: 'Overview', rows, best } : null;
+  return groups.length > 0 ? { title: 'Overview', rows, best } : null;
 }
 
-/** Every metric of some tests, with a row for each test of each system. */
-export function figuresOf(tests: readonly LinedTest[], { systems }: LineUp): Table {
+/** Every metric of a group, with a row for each test of each system. Null if its charts and the overview have them all. */
+export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: LineUp): Table | null {
+  if (drawn.length === 0 || (isShared(tests[0]!) && drawn.length === tests[0]!.charts.length)) return null;
   const keyOf = ({ name, unit }: Chart): string => `${name}\0${unit}`;
   const columns = [...new Map(tests.flatMap(({ charts }) => charts.map((chart) => [keyOf(chart), chart] as const)))];
   const places = new Map(columns.map(([key], i) => [key, i + 2]));
@@ -66,11 +71,12 @@ export function figuresOf(tests: readonly LinedTest[], { systems }: LineUp): Tab
     );
     for (const chart of lined.charts) {
       const scale = scaleFor(chart.unit, []);
-      const write = chart.unit === 'ns' ? time : (value: number): string => digits(value, scale);
+      const write = (value: number, of: number): string =>
+        chart.unit === 'ns' ? time(value) : digits(value, scale, of);
       for (const { system, metric } of chart.bars) {
         const error = errorOf(metric);
         own.get(system)![places.get(keyOf(chart))!] =
-          write(metric.value) + (error === null ? '' : ` ± ${write(error)}`);
+          write(metric.value, metric.value) + (error === null ? '' : ` ± ${write(error, metric.value)}`);
       }
     }
     return [...own.values()];
@@ -78,19 +84,19 @@ export function figuresOf(tests: readonly LinedTest[], { systems }: LineUp): Tab
   const headings = columns.map(([, { name, unit }]) =>
     unit === 'ns' || unit === 'IOPS' ? metricTitle(name).replace(/ latency$/, '') : `${metricTitle(name)} (${unit})`,
   );
-  return { title: 'All figures, ± their standard error', rows: [['', 'runs', ...headings], ...rows] };
+  const hasErrors = tests.some(({ charts }) => charts.some(({ bars }) => bars.some(({ metric }) => errorOf(metric))));
+  return {
+    title: `All figures${hasErrors ? ', ± their standard error' : ''}`,
+    rows: [['', 'runs', ...headings], ...rows],
+  };
 }
 
 /** Of an application's tests: the latency of each kind of operation. */
 function operationTables({ tests }: Scorecard): Table[] {
-  return tests.flatMap(({ title, operations = {} }) => {
-    const rows = Object.entries(operations).map(([name, { histogram, meanNs, p50Ns, p99Ns, p999Ns, maxNs }]) => [
-      name,
-      count(sum(histogram.counts)),
-      ...[meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time),
-    ]);
+  return tests.flatMap((test) => {
+    const rows = operationsOf(test).map((one) => [one.name, count(one.count), ...one.times.map(([, ns]) => time(ns))]);
     const head = ['', 'count', 'mean', 'p50', 'p99', 'p99.9', 'max'];
-    return rows.length > 0 ? { title: `${title}: latency by operation`, rows: [head, ...rows] } : [];
+    return rows.length > 0 ? { title: `${test.title}: latency by operation`, rows: [head, ...rows] } : [];
   });
 }
 
