@@ -20,7 +20,7 @@ export function gateOutput(command: Command, inputs: readonly string[]): (report
   const { junit } = command.opts<{ junit?: string }>();
   if (junit !== undefined) requireSavable(junit, inputs);
   return (report) => {
-    output.emit(report, () => format(report));
+    output.emit(report, (_, width) => format(report, 'text', { width }));
     if (junit !== undefined) saveAtomically(junit, format(report, 'junit'));
     return EXIT_FOR_VERDICT[report.verdict];
   };

@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { IodynoError } from '../contract/errors.js';
 import { list } from '../contract/words.js';
-import { fitted, type Format, format, FORMATS, NARROWEST } from '../formats/format.js';
+import { fittedText, type Format, format, FORMATS, NARROWEST } from '../formats/format.js';
 import type { Report } from '../formats/side-by-side/sheet.js';
 import { invalid, isRecord, oneOf } from '../workload/readers.js';
 
@@ -121,7 +121,7 @@ const hasFormats = (report: unknown): report is Report | Report[] =>
 
 function written<T>(report: T, as: Format | 'json', toText: ToText<T>, width?: number): string {
   if (as === 'json') return toJson(report);
-  return as !== 'text' && hasFormats(report) ? format(report, as) : fitted(toText(report, width), width);
+  return as !== 'text' && hasFormats(report) ? format(report, as) : fittedText(toText(report, width), width);
 }
 
 /** Where a report goes, and in which form. It is made before the run, so that a bad flag does not cost a measurement. */

@@ -7,7 +7,8 @@ import { inUnit } from '../experiment/metrics.js';
 import { scaleOf } from '../experiment/stated.js';
 import { sum } from '../experiment/statistics.js';
 import { runsOf } from './side-by-side/figures.js';
-import { cautionsOf, remarksOf } from './side-by-side/remarks.js';
+import { hostLines } from './side-by-side/hosts.js';
+import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './side-by-side/remarks.js';
 import { dateOf, toolOf, traitsOf } from './side-by-side/system-table.js';
 import { paragraphs, wrapped } from './table.js';
 
@@ -140,7 +141,12 @@ function notes(scorecard: Scorecard, rows: readonly Row[]): string[] {
     ...(isOtherMethod ? ["These tests did not follow CrystalDiskMark's method."] : []),
     ...cautionsOf(scorecard),
     ...leftOut,
-    ...remarksOf(scorecard).flatMap(([, lines]) => lines),
+    // It is for pasting, so only what bears on the figures is kept.
+    ...problemsOf(scorecard),
+    ...hostLines(scorecard),
+    ...diagnosticsOf(scorecard).filter((line) => line.startsWith('warning')),
+    ...scorecard.findings.flatMap(({ code, message }) => (code === 'SUITE_NOTE' ? message : [])),
+    ...notesOf(scorecard),
   ];
 }
 

@@ -1,9 +1,9 @@
 import type { Check, JudgedLimit } from '../contract/experiment.js';
 import { time } from '../contract/words.js';
 import { inUnit } from '../experiment/metrics.js';
-import { hostBlocks } from './hosts-text.js';
 import { diagnosticLines, findingLines } from './phrases.js';
 import { workloadBlocks } from './result-text.js';
+import { hostBlocks } from './side-by-side/hosts.js';
 import { paragraphs, table } from './table.js';
 
 export const limitName = ({ workload, metric, host }: JudgedLimit): string =>
@@ -33,14 +33,14 @@ export const checkVerdict = ({ verdict, reason, budgetNs, elapsedNs }: Check): s
 export const presetLines = ({ preset }: Check): string[] =>
   preset ? [`${preset.name} preset, version ${preset.version}. Source: ${preset.source}.`] : [];
 
-export function checkText(check: Check): string {
+export function checkText(check: Check, width: number = Infinity): string {
   const { preset, result, scorecard } = check;
   // A preset's settings are meant, so notes on how to change them would mislead.
   const diagnostics = result?.diagnostics.filter(({ severity }) => !preset || severity === 'warning') ?? [];
   return paragraphs(
     presetLines(check),
-    ...(result?.workloads.flatMap(workloadBlocks) ?? []),
-    ...(result ? hostBlocks(result) : []),
+    ...(result?.workloads.flatMap((workload) => workloadBlocks(workload, width)) ?? []),
+    ...(result ? hostBlocks(result, width) : []),
     diagnosticLines(diagnostics, result?.workloads.length ?? 0),
     findingLines(scorecard?.findings ?? []),
     table(limitRows(check), 5),

@@ -5,7 +5,7 @@ import type { LineUp } from '../experiment/line-up.js';
 import { metricsOf } from '../experiment/scorecard.js';
 import { scaleOf } from '../experiment/stated.js';
 import { errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
-import { clusterRunsOf } from './side-by-side/hosts.js';
+import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
 import { diagnosticsIn, testNotesOf } from './side-by-side/remarks.js';
 import { printableLines } from './table.js';
 
@@ -71,17 +71,14 @@ function rowsOf(scorecard: Scorecard, test: ScorecardTest, notes: readonly strin
 }
 
 function hostRows(scorecard: Scorecard): string[] {
-  return clusterRunsOf(scorecard).flatMap(({ id, result: { hosts = [], cluster } }) => {
-    const test = scorecard.tests.find((one) => one.id === id)!;
-    const names = new Set([...hosts.map(({ name }) => name), ...(cluster?.failures.map(({ host }) => host) ?? [])]);
-    return [...names].flatMap((name) => {
-      const results = hosts.filter((host) => host.name === name);
-      const error = cluster?.failures.find(({ host }) => host === name)?.message ?? null;
-      const notes = cluster?.stragglers.flatMap(({ host, message }) => (host === name ? `Straggler: ${message}` : []));
-      const status = error === null ? results[0]!.status : 'failed';
-      return rowsOf(scorecard, { ...test, status, error, metrics: metricsOf(results), results }, notes ?? [], name);
-    });
-  });
+  return clusterRunsOf(scorecard).flatMap(([run, test]) =>
+    hostsOf(run).flatMap(({ name, result, failure, lag }) => {
+      const results = result ? [result] : [];
+      const status = result && failure === null ? result.status : 'failed';
+      const own: ScorecardTest = { ...test, status, error: failure, metrics: metricsOf(results), results };
+      return rowsOf(scorecard, own, lag === null ? [] : [`Straggler: ${lag}.`], name);
+    }),
+  );
 }
 
 export function csv({ systems, tests }: LineUp): string {

@@ -14,7 +14,7 @@ import { ptsXml } from './pts-xml.js';
 import { resultText } from './result-text.js';
 import { sideBySideText } from './side-by-side-text.js';
 import { type Report, sheetOf } from './side-by-side/sheet.js';
-import { wrapped } from './table.js';
+import { fitted } from './table.js';
 
 /** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
 export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
@@ -62,16 +62,17 @@ export const isGate = (report: Report): report is Check | Comparison =>
   report.kind === 'check' || report.kind === 'comparison';
 
 /** Breaks the lines that are too long. */
-export const fitted = (lines: string, width: number = Infinity): string =>
-  width === Infinity ? lines : lines.replace(/^.+$/gm, (line) => wrapped(line, width, '  ').join('\n'));
+export const fittedText = (lines: string, width?: number): string =>
+  width === undefined ? lines : fitted(lines.split('\n'), width).join('\n');
 
 function textOf(reports: readonly Report[], labels: readonly string[], width: number | undefined): string {
   const [first] = reports;
-  if (reports.length === 1 && first?.kind === 'result' && labels.length === 0) return fitted(resultText(first), width);
+  if (reports.length === 1 && first?.kind === 'result' && labels.length === 0)
+    return fittedText(resultText(first, width), width);
   if (!reports.some(isGate)) return sideBySideText(sheetOf(reports, labels), width);
   const texts = reports.map((report, i) => {
     if (!isGate(report)) return textOf([report], labels.slice(i, i + 1), width);
-    return fitted(report.kind === 'check' ? checkText(report) : comparisonText(report), width);
+    return fittedText(report.kind === 'check' ? checkText(report, width) : comparisonText(report), width);
   });
   return texts.join('\n');
 }

@@ -3,8 +3,8 @@ import { betterOf, digits, spreadOf } from './side-by-side/figures.js';
 import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
 import { type Sheet, titleOf } from './side-by-side/sheet.js';
 import { systemRows } from './side-by-side/system-table.js';
-import { detailTables, figuresOf, firstWordsOf, overviewOf, type Table } from './side-by-side/tables.js';
-import { printable } from './table.js';
+import { detailTables, figuresOf, firstWordsOf, overviewOf } from './side-by-side/tables.js';
+import { printable, type Table } from './table.js';
 
 const BAR_CELLS = 20;
 

@@ -1,9 +1,9 @@
 // Prometheus's text format, in its base units. Its client library can only write that asynchronously.
-import { DIRECTIONS, type Result } from '../contract/result.js';
+import { OPS, type Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { scaleOf } from '../experiment/stated.js';
 import { definitionOf, errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
-import { clusterRunsOf, isStraggler } from './side-by-side/hosts.js';
+import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
 import { diagnosticsIn } from './side-by-side/remarks.js';
 import type { Sheet } from './side-by-side/sheet.js';
 import { toolOf, traitsOf } from './side-by-side/system-table.js';
@@ -30,8 +30,10 @@ const HELP = {
   start_time_seconds: 'When the measuring began, from the Unix epoch.',
   host_iops: 'Operations a second on one host of a cluster run.',
   host_bandwidth_bytes_per_second: 'Bytes moved a second on one host of a cluster run.',
+  host_latency_seconds: 'From submission to completion, on one host of a cluster run.',
   host_straggler: '1 if a host was much slower than the others, else 0.',
-  host_failed: '1 for a host that was lost, or whose run failed.',
+  host_failed: '1 if a host was lost or its run failed, else 0.',
+  start_skew_seconds: "From the first host's start to the last one's.",
   check_passed: '1 if a check passed, else 0.',
 };
 
@@ -80,16 +82,20 @@ function addTest(add: Add, own: string, test: ScorecardTest): void {
     add('diagnostic_info', labelled(own, labelsOf({ code, severity })), 1);
 }
 
-function addHosts(add: Add, own: string, result: Result): void {
-  for (const host of result.hosts ?? []) {
-    const labels = labelled(own, labelsOf({ host: host.name }));
-    add('host_straggler', labels, Number(isStraggler(result, host.name)));
-    for (const op of DIRECTIONS) {
-      add('host_iops', `${labels},op="${op}"`, host[op]?.iops ?? NaN);
-      add('host_bandwidth_bytes_per_second', `${labels},op="${op}"`, host[op]?.bytesPerSecond ?? NaN);
+function addHosts(add: Add, own: string, run: Result): void {
+  add('start_skew_seconds', own, (run.cluster?.startSkewNs ?? NaN) / 1e9);
+  for (const { name, result, failure, lag } of hostsOf(run)) {
+    const labels = labelled(own, labelsOf({ host: name }));
+    add('host_straggler', labels, Number(lag !== null));
+    add('host_failed', labels, Number(failure !== null));
+    for (const op of OPS) {
+      if (!result?.[op]) continue;
+      const { iops, bytesPerSecond, latency } = result[op];
+      add('host_iops', `${labels},op="${op}"`, iops);
+      if (op !== 'sync') add('host_bandwidth_bytes_per_second', `${labels},op="${op}"`, bytesPerSecond);
+      add('host_latency_seconds', `${labels},op="${op}",statistic="p99"`, latency.p99Ns / 1e9);
     }
   }
-  for (const { host } of result.cluster?.failures ?? []) add('host_failed', labelled(own, labelsOf({ host })), 1);
 }
 
 function addSystem(add: Add, scorecard: Scorecard): void {
@@ -104,7 +110,7 @@ function addSystem(add: Add, scorecard: Scorecard): void {
   add('scale_ratio', own, scaleOf(scorecard));
   add('start_time_seconds', own, Date.parse(startedAt) / 1e3 || NaN);
   for (const { code } of findings) add('finding_info', labelled(own, labelsOf({ code })), 1);
-  for (const { id, result } of clusterRunsOf(scorecard)) addHosts(add, labelled(own, labelsOf({ test: id })), result);
+  for (const [result, { id }] of clusterRunsOf(scorecard)) addHosts(add, labelled(own, labelsOf({ test: id })), result);
   const seen = new Map<string, number>();
   for (const test of tests) {
     const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;

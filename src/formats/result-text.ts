@@ -9,16 +9,16 @@ import {
 } from '../contract/result.js';
 import { figure, time } from '../contract/words.js';
 import { scorecardOf } from '../experiment/scorecard.js';
-import { hostBlocks } from './hosts-text.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from './phrases.js';
-import { paragraphs, table } from './table.js';
+import { hostBlocks } from './side-by-side/hosts.js';
+import { fittedTable, paragraphs } from './table.js';
 
 const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
 
 const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
   [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
 
-function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }): string[] {
+function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
   const ops = OPS.filter((op) => figures[op]);
   // The kernel does not split CPU time by direction, so the figure stands once, on the first row.
   const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
@@ -33,10 +33,10 @@ function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }): string[] {
     ];
     return responseTime ? [own, [' response', '', '', ...latencyCells(responseTime)]] : [own];
   });
-  return rows.length === 0 ? ['Nothing was measured.'] : table([HEADINGS, ...rows]);
+  return rows.length === 0 ? ['Nothing was measured.'] : fittedTable([HEADINGS, ...rows], width);
 }
 
-export function workloadBlocks(workload: WorkloadResult): string[][] {
+export function workloadBlocks(workload: WorkloadResult, width: number): string[][] {
   const { name, settings, target, durationNs, verify } = workload;
   const warmup = settings.warmupNs > 0 ? ` after ${time(settings.warmupNs)} of warm-up` : '';
   return [
@@ -44,7 +44,7 @@ export function workloadBlocks(workload: WorkloadResult): string[][] {
       describeSettings(name, settings),
       `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
     ],
-    figuresTable(workload),
+    figuresTable(workload, width),
     verify
       ? readBackLines(verify, 20)
       : settings.verify
@@ -59,13 +59,14 @@ export const STATUS_LINES = {
   failed: ['Failed: these are the figures up to the failure.'],
 } as const;
 
-export function resultText(result: Result): string {
+/** Its tables are fitted to `width`. */
+export function resultText(result: Result, width: number = Infinity): string {
   const { workloads } = result;
   return paragraphs(
-    ...workloads.flatMap(workloadBlocks),
+    ...workloads.flatMap((workload) => workloadBlocks(workload, width)),
     workloads.length > 1 ? ['All together'] : [],
-    workloads.length === 1 ? [] : figuresTable(result),
-    ...hostBlocks(result),
+    workloads.length === 1 ? [] : figuresTable(result, width),
+    ...hostBlocks(result, width),
     result.cluster?.failures.length
       ? ['Failed: these are the figures that the hosts gave.']
       : STATUS_LINES[result.status],

@@ -6,9 +6,9 @@ import { marginOfError } from '../experiment/statistics.js';
 import { describeRegion, findingLines } from './phrases.js';
 import { definitionOf, metricTitle } from './side-by-side/figures.js';
 import { hostLines } from './side-by-side/hosts.js';
-import { cautionsOf, diagnosticsOf, notesOf, problemOf } from './side-by-side/remarks.js';
-import { detailTables, tableText } from './side-by-side/tables.js';
-import { fittedTable, paragraphs, printable, table, widest, wrapped } from './table.js';
+import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from './side-by-side/remarks.js';
+import { detailTables } from './side-by-side/tables.js';
+import { fitted, fittedTable, paragraphs, printable, table, tableText, widest, wrapped } from './table.js';
 
 const COLUMNS = {
   'MB/s': 'bandwidth',
@@ -29,6 +29,9 @@ function uncertaintyOf({ samples, value, aggregate }: Metric): string {
   return `±${percent < 0.95 ? percent.toFixed(1) : Math.round(percent)}%`;
 }
 
+const nameOf = (title: string, status: ScorecardTest['status']): string =>
+  status === 'stopped' ? `${title} (cut short)` : title;
+
 function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean): string[][] {
   const cell = (name: string): string => {
     const metric = metrics.find((one) => one.name === name);
@@ -37,7 +40,7 @@ function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean):
   };
   const statistics = Object.values(isRepeated ? REPEATED_COLUMNS : COLUMNS);
   const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
-  const name = status === 'stopped' ? `${title} (cut short)` : title;
+  const name = nameOf(title, status);
   return ops.flatMap((op, i) => {
     const row = (label: string, prefix: string): string[] => [
       label,
@@ -96,15 +99,12 @@ function subjectOf({ label, tests }: Scorecard): string {
 
 /** Those of an application, which have no place under the columns of block I/O. */
 function otherFigures(tests: readonly ScorecardTest[], width: number): string[] {
-  const rows = tests.flatMap(({ title, metrics }) =>
-    metrics
+  const rows = tests.flatMap(({ title, metrics, status }) => {
+    const own = metrics
       .filter(({ name }) => !definitionOf(name))
-      .map((metric, i) => [
-        `${i === 0 ? `${title}: ` : '  '}${metricTitle(metric.name)}`,
-        inUnit(metric.value, metric.unit),
-        uncertaintyOf(metric),
-      ]),
-  );
+      .map((metric) => [`  ${metricTitle(metric.name)}`, inUnit(metric.value, metric.unit), uncertaintyOf(metric)]);
+    return own.length > 0 ? [[nameOf(title, status)], ...own] : [];
+  });
   return fittedTable(rows, width);
 }
 
@@ -120,7 +120,7 @@ function methodLines({ tests }: Scorecard): string[] {
   });
 }
 
-export const headingOf = (scorecard: Scorecard): string =>
+const headingOf = (scorecard: Scorecard): string =>
   `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${subjectOf(scorecard)}`;
 
 /** The tests as a table. With a `width`, no line is longer. `charts` go between the figures and the remarks. */
@@ -129,18 +129,20 @@ export function scorecardText(
   width: number = Infinity,
   charts: readonly string[][] = [],
 ): string {
-  const { tests, findings } = scorecard;
-  const fitted = (lines: readonly string[]): string[] => lines.flatMap((line) => wrapped(line, width, '  '));
+  const { tests } = scorecard;
   const tables = [tableOf(tests, width), otherFigures(tests, width)];
+  const remarks = [
+    hostLines(scorecard),
+    notesOf(scorecard),
+    diagnosticsOf(scorecard),
+    findingLines(findingsOf(scorecard)),
+  ];
   return paragraphs(
-    fitted([headingOf(scorecard), ...cautionsOf(scorecard)]),
+    fitted([headingOf(scorecard), ...cautionsOf(scorecard)], width),
     ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
-    fitted(methodLines(scorecard)),
+    fitted(methodLines(scorecard), width),
     ...detailTables([scorecard]).map((details) => tableText(details, width)),
     ...charts,
-    fitted(hostLines(scorecard)),
-    fitted(notesOf(scorecard)),
-    fitted(diagnosticsOf(scorecard)),
-    fitted(findingLines(findings)),
+    ...remarks.map((lines) => fitted(lines, width)),
   );
 }

@@ -4,11 +4,11 @@ import { type LineUp, lineUp } from '../experiment/line-up.js';
 import { barsText } from './bars-text.js';
 import { cdmText } from './cdm.js';
 import { scorecardText } from './scorecard-text.js';
-import { chartGroupsOf, groupOfTest } from './side-by-side/bar-charts.js';
+import { applicationOf, chartGroupsOf } from './side-by-side/bar-charts.js';
 import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
 import { systemRows } from './side-by-side/system-table.js';
-import { detailTables, overviewOf, tableText } from './side-by-side/tables.js';
-import { paragraphs, wrapped } from './table.js';
+import { detailTables, overviewOf } from './side-by-side/tables.js';
+import { fitted, paragraphs, tableText, wrapped } from './table.js';
 
 const USUAL_WIDTH = 80;
 const WIDEST_CHART = 110;
@@ -36,14 +36,12 @@ function manyText(lined: LineUp, width: number): string {
   const overview = overviewOf(lined);
   const remarks = systems.flatMap((system) =>
     remarksOf(system).map(([heading, lines]) =>
-      [`${heading}: ${system.label}`, ...lines.map((line) => `- ${line}`)].flatMap((line) =>
-        wrapped(line, width, '  '),
-      ),
+      fitted([`${heading}: ${system.label}`, ...lines.map((line) => `- ${line}`)], width),
     ),
   );
   return paragraphs(
     systemLines(systems, width),
-    labelledCautions(systems).flatMap((line) => wrapped(line, width, '  ')),
+    fitted(labelledCautions(systems), width),
     overview ? tableText(overview, width) : wrapped('These systems have no figures for a test in common.', width),
     ...chartGroupsOf(lined).flatMap((group) => barsText(group, chartWidth(width))),
     ...detailTables(systems).map((table) => tableText(table, width)),
@@ -51,15 +49,12 @@ function manyText(lined: LineUp, width: number): string {
   );
 }
 
-const isPhoronix = ({ suite }: Scorecard): boolean => Boolean(suite?.name.startsWith('pts'));
-
 /** Tables, then bar charts. */
 export function sideBySideText(lined: LineUp, width?: number): string {
   const [only, second] = lined.systems;
   if (!only || second) return manyText(lined, width ?? USUAL_WIDTH);
-  const groups = isPhoronix(only) ? lined.tests.map((test) => groupOfTest(test, lined)) : chartGroupsOf(lined);
   // The table above the charts has given the reasons and the scale.
-  const charts = groups.flatMap((group) =>
+  const charts = chartGroupsOf(lined).flatMap((group) =>
     group.charts.length > 0 ? barsText({ ...group, footnotes: [] }, chartWidth(width)) : [],
   );
   return scorecardText(only, width, only.source ? [...charts, systemLines([only], width ?? Infinity)] : charts);
@@ -68,5 +63,6 @@ export function sideBySideText(lined: LineUp, width?: number): string {
 /** A suite's scorecard, in the form in which people know that suite. */
 export function suiteText(scorecard: Scorecard, width?: number): string {
   if (scorecard.suite?.name.startsWith('cdm')) return cdmText([scorecard], width);
-  return isPhoronix(scorecard) ? sideBySideText(lineUp([scorecard]), width) : scorecardText(scorecard, width);
+  const isReviewed = scorecard.suite?.name.startsWith('pts') || scorecard.tests.some(applicationOf);
+  return isReviewed ? sideBySideText(lineUp([scorecard]), width) : scorecardText(scorecard, width);
 }

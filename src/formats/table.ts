@@ -50,6 +50,21 @@ export function wrapped(text: string, width: number, indent: string = ''): strin
   return [...lines, line.trimEnd()];
 }
 
+/** Breaks the lines that are too long. */
+export const fitted = (lines: readonly string[], width: number): string[] =>
+  lines.flatMap((line) => wrapped(line, width, '  '));
+
+/** Cells of plain text, for each format to lay out in its own way. */
+export interface Table {
+  title: string;
+  /** The first holds the headings. A row of one cell heads those under it. */
+  rows: string[][];
+  /** For each row, the column to stress. */
+  best?: (number | undefined)[];
+  /** For each row, whether it is a cause for concern. */
+  marked?: boolean[];
+}
+
 type Rows = readonly (readonly string[])[];
 
 function widthsOf(rows: Rows): number[] {
@@ -128,6 +143,11 @@ export function fittedTable(rows: Rows, width: number): string[] {
     return n > 0 ? ['', ...lines] : lines;
   });
 }
+
+export const tableText = ({ title, rows }: Table, width: number): string[] => [
+  ...wrapped(title, width),
+  ...fittedTable(rows, width),
+];
 
 /** Blocks of lines, with a blank line between them. Empty ones are left out. */
 export function paragraphs(...blocks: readonly (readonly string[])[]): string {

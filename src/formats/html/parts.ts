@@ -4,7 +4,8 @@ import { type Content, type Markup, markup } from '../markup.js';
 import type { BarChart } from '../side-by-side/bar-charts.js';
 import { betterOf, digits, errorOf, spreadOf } from '../side-by-side/figures.js';
 import { type SystemRow, systemRows } from '../side-by-side/system-table.js';
-import { firstWordsOf, type Table } from '../side-by-side/tables.js';
+import { firstWordsOf } from '../side-by-side/tables.js';
+import type { Table } from '../table.js';
 import type { LineChart } from './curves.js';
 import { colourOf, isDashed, type Plot } from './plot.js';
 
@@ -29,13 +30,13 @@ export const footnotesOf = (lines: readonly string[]): Content =>
 /** It can take the focus, so that a keyboard can scroll it. */
 const scrolling = (table: Markup): Markup => markup`<div class="scroll" tabindex="0">${table}</div>`;
 
-export function tableOf({ rows: [head, ...rows], best }: Table): Content {
+export function tableOf({ rows: [head, ...rows], best, marked }: Table): Content {
   const body = rows.map(([name, ...cells], row) => {
     if (cells.length === 0) return markup`<tr class="heading"><th colspan="${head!.length}">${name}</th></tr>\n`;
     const figures = cells.map((cell, i) =>
       best?.[row + 1] === i + 1 ? markup`<td><b>${cell}</b></td>` : markup`<td>${cell}</td>`,
     );
-    return markup`<tr><th${name!.startsWith(' ') && markup` class="under"`}>${name}</th>${figures}</tr>\n`;
+    return markup`<tr${marked?.[row + 1] && markup` class="marked"`}><th${name!.startsWith(' ') && markup` class="under"`}>${name}</th>${figures}</tr>\n`;
   });
   return (
     head &&
@@ -53,7 +54,7 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
     .filter((row) => !isCommon(row))
     .map(({ name, values, differs }) => {
       const cells = values.map((value) => markup`<td>${breakable(value || '–')}</td>`);
-      return markup`<tr${differs && markup` class="differs"`}><th>${name}${differs && ' ≠'}</th>${cells}</tr>\n`;
+      return markup`<tr${differs && markup` class="marked"`}><th>${name}${differs && ' ≠'}</th>${cells}</tr>\n`;
     });
   const common = rows
     .filter(isCommon)

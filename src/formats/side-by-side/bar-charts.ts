@@ -64,7 +64,7 @@ function chartOf(title: string, bars: Bar[], footnotes: string[]): BarChart {
 const textsOf = (notes: readonly { text: string }[]): string[] => notes.map(({ text }) => text);
 
 /** Null for block I/O. */
-const applicationOf = ({ title, parameters, metrics, results }: ScorecardTest): string | null =>
+export const applicationOf = ({ title, parameters, metrics, results }: ScorecardTest): string | null =>
   'pattern' in parameters || results.length > 0 || metrics.some(({ name }) => name.endsWith('.iops'))
     ? null
     : title.split(',')[0]!;

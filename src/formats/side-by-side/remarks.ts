@@ -1,6 +1,6 @@
 // What a report says of a scorecard in words.
 import type { Diagnostic } from '../../contract/result.js';
-import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { groupsOf } from '../../experiment/findings/load.js';
 import { scaleOf } from '../../experiment/stated.js';
 import { diagnosticLines } from '../phrases.js';
@@ -17,23 +17,24 @@ export function problemOf({ status, error }: ScorecardTest): string | null {
 
 /** What must be known before any figure is read. */
 export function cautionsOf(scorecard: Scorecard): string[] {
-  const { status, tests } = scorecard;
+  const { status, tests, findings } = scorecard;
   const scale = scaleOf(scorecard);
   const isExplained = status === 'failed' && tests.some(({ error }) => error);
   return [
     ...(scale === 1 ? [] : [`Scaled by ${scale}: with other sizes and times, these are not the published tests.`]),
+    ...findings.flatMap(({ code, message }) => (code === 'SETTINGS_CHANGED' ? message : [])),
     ...(isExplained ? [] : (STATUS_LINES[status] ?? [])),
   ];
 }
 
-export const factsOf = ({ facts = {} }: ScorecardTest): string[] =>
-  Object.keys(facts).length === 0
-    ? []
-    : [
-        `Ran with ${Object.entries(facts)
-          .map(([key, value]) => `${key} ${value}`)
-          .join(', ')}.`,
-      ];
+/** Those that the cautions have not given already. */
+export const findingsOf = ({ findings }: Scorecard): Finding[] =>
+  findings.filter(({ code }) => code !== 'SCALED' && code !== 'SETTINGS_CHANGED');
+
+function factsOf({ facts = {} }: ScorecardTest): string[] {
+  const stated = Object.entries(facts).map(([key, value]) => `${key} ${value}`);
+  return stated.length > 0 ? [`Ran with ${stated.join(', ')}.`] : [];
+}
 
 export const testNotesOf = (test: ScorecardTest): string[] => [...(test.notes ?? []), ...factsOf(test)];
 
@@ -67,13 +68,15 @@ function condensed(tests: readonly ScorecardTest[]): Diagnostic[] {
 
 export const diagnosticsOf = ({ tests }: Scorecard): string[] => diagnosticLines(condensed(tests), tests.length);
 
+export const problemsOf = ({ tests }: Scorecard): string[] =>
+  tests.flatMap((test) => (test.error ? `${test.title}: ${problemOf(test)}` : []));
+
 /** Everything that goes under a system's name, by heading. */
 export function remarksOf(scorecard: Scorecard): [heading: string, lines: string[]][] {
-  const problems = scorecard.tests.flatMap((test) => (test.error ? `${test.title}: ${problemOf(test)}` : []));
   const all: [string, string[]][] = [
-    ['Tests that did not finish', problems],
+    ['Tests that did not finish', problemsOf(scorecard)],
     ['Hosts', hostLines(scorecard)],
-    ['Findings', scorecard.findings.map(({ message }) => message)],
+    ['Findings', findingsOf(scorecard).map(({ message }) => message)],
     ['Diagnostics', diagnosticsOf(scorecard)],
     ['Notes', notesOf(scorecard)],
   ];

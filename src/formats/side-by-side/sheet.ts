@@ -6,7 +6,7 @@ import { asScorecard, type LineUp, lineUp } from '../../experiment/line-up.js';
 import { metricsOf } from '../../experiment/scorecard.js';
 import { checkVerdict, limitRows, presetLines } from '../check-text.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../comparison-text.js';
-import type { Table } from './tables.js';
+import type { Table } from '../table.js';
 
 export type Report = Result | Scorecard | Check | Comparison;
 

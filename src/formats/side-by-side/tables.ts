@@ -1,26 +1,13 @@
-// Tables as cells of plain text, for each format to lay out in its own way.
+// The tables of figures that several formats share.
 import type { Scorecard } from '../../contract/scorecard.js';
 import { count, time } from '../../contract/words.js';
 import type { Chart, LineUp } from '../../experiment/line-up.js';
 import { joined } from '../phrases.js';
-import { fittedTable, wrapped } from '../table.js';
+import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
 import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './figures.js';
 import { hostTables } from './hosts.js';
 import { problemOf } from './remarks.js';
-
-export interface Table {
-  title: string;
-  /** The first holds the headings. A row of one cell heads those under it. */
-  rows: string[][];
-  /** For each row, the column to stress. */
-  best?: (number | undefined)[];
-}
-
-export const tableText = ({ title, rows }: Table, width: number): string[] => [
-  ...wrapped(title, width),
-  ...fittedTable(rows, width),
-];
 
 export const firstWordsOf = (problem: string): string => problem.split(':')[0]!;
 
@@ -103,9 +90,8 @@ function operationTables({ tests }: Scorecard): Table[] {
 /** What lies under the metrics of each system. */
 export function detailTables(systems: readonly Scorecard[]): Table[] {
   return systems.flatMap((system) =>
-    [...hostTables(system), ...operationTables(system)].map(({ title, rows }) => ({
-      title: systems.length > 1 ? `${system.label}, ${title}` : title,
-      rows,
-    })),
+    [...hostTables(system), ...operationTables(system)].map((table) =>
+      systems.length > 1 ? { ...table, title: `${system.label}, ${table.title}` } : table,
+    ),
   );
 }
