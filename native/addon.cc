@@ -64,7 +64,7 @@ struct ToJs {
 // Gives { value }, { failure } for a system call that failed, or { defect } for a mistake of ours.
 Value perform(const std::string& name, Holdings& holdings, const Value& argument) {
   try {
-    for (const std::span<const Operation> operations : {run_operations(), target_operations()}) {
+    for (const std::span<const Operation> operations : {run_operations(), target_operations(), player_operations()}) {
       for (const Operation& operation : operations) {
         if (operation.name == name) return Value::Fields{{"value", operation.perform(holdings, argument)}};
       }
@@ -165,6 +165,7 @@ class Addon : public Napi::Addon<Addon> {
       shared_->environment_gone = true;
     }
     for (const auto& [id, run] : shared_->holdings.runs.take_all()) run->stop();
+    for (const auto& [id, play] : shared_->holdings.plays.take_all()) play->stop();
     for (auto& [id, task] : tasks_) task.thread.detach();
     tasks_.clear();
 

@@ -5,6 +5,7 @@
 
 #include "bridge/registry.h"
 #include "bridge/value.h"
+#include "files/play.h"
 #include "job/run.h"
 #include "system/file.h"
 
@@ -14,6 +15,7 @@ namespace iodyno {
 struct Holdings {
   Registry<File> files;
   Registry<Run> runs;
+  Registry<files::Play> plays;
 };
 
 // src/native/operations.ts gives each operation's argument and result.
@@ -24,6 +26,7 @@ struct Operation {
 
 std::span<const Operation> target_operations();
 std::span<const Operation> run_operations();
+std::span<const Operation> player_operations();
 
 JobSpec decode_job(const Value& job, const Registry<File>& files);
 Value encode_failure(const Failure& failure);

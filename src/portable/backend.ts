@@ -1,5 +1,6 @@
 // The addon's operations in plain Node: jobs for the node-fs engine, and files too where there is no addon.
 import type { Backend, BlockingOperations, InstantOperations, Reply } from '../native/operations.js';
+import type { BlockingPlayerOperations, InstantPlayerOperations } from '../native/player-operations.js';
 import { FILE_OPERATIONS, routeTo } from './files.js';
 import { Run } from './run.js';
 import { failureOf } from './system-calls.js';
@@ -7,7 +8,8 @@ import { failureOf } from './system-calls.js';
 const runs = new Map<number, Run>();
 let lastId = 0;
 
-const INSTANT: InstantOperations = {
+// File workloads need the addon.
+const INSTANT: Omit<InstantOperations, keyof InstantPlayerOperations> = {
   createRun({ intervalNs, ioTimeoutNs }) {
     runs.set(++lastId, new Run(intervalNs, ioTimeoutNs));
     return lastId;
@@ -36,12 +38,12 @@ const BLOCKING = {
     runs.get(run)!.drop();
     runs.delete(run);
   },
-} satisfies Record<Exclude<keyof BlockingOperations, 'probeEngines'>, unknown>;
+} satisfies Record<Exclude<keyof BlockingOperations, 'probeEngines' | keyof BlockingPlayerOperations>, unknown>;
 
 let heartbeat: NodeJS.Timeout | undefined;
 
 export const portable: Backend = {
-  now: (operation, argument) => ({ value: INSTANT[operation](argument as never) }),
+  now: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
   async later(operation, argument): Promise<Reply> {
     try {
       return { value: await BLOCKING[operation as keyof typeof BLOCKING](argument as never) };

@@ -1,0 +1,110 @@
+#include <array>
+#include <cstring>
+
+#include "bridge/bridge.h"
+
+namespace iodyno {
+namespace {
+
+using Fields = Value::Fields;
+using files::Play;
+using files::Player;
+
+std::shared_ptr<Play> play_in(Holdings& holdings, const Value& argument) {
+  return holdings.plays.get(argument["play"].whole());
+}
+
+Value create_play(Holdings& holdings, const Value& argument) {
+  const Value::Bytes& steps = argument["steps"].bytes();
+  const Value::Bytes& paths = argument["paths"].bytes();
+  files::Script script{.steps = std::vector<files::Step>(steps.size() / sizeof(files::Step)),
+                       .paths = {paths.begin(), paths.end()},
+                       .first_timed = argument["firstTimed"].whole(),
+                       .filler = static_cast<uint8_t>(argument["filler"].small()),
+                       .players = argument["players"].small(),
+                       .first_loop = argument["firstLoop"].whole(),
+                       .loops = argument["loops"].whole_or(kNever),
+                       .warmup_ns = argument["warmupNs"].whole(),
+                       .duration_ns = argument["durationNs"].whole_or(kNever),
+                       .call_timeout_ns = argument["callTimeoutNs"].whole_or(kNever)};
+  if (!script.steps.empty()) std::memcpy(script.steps.data(), steps.data(), script.steps.size() * sizeof(files::Step));
+  return holdings.plays.add(std::make_shared<Play>(std::move(script), holdings.files.get(argument["folder"].whole())));
+}
+
+Value encode_player(const Player& player) {
+  const bool finished = player.finished.happened();
+  const uint64_t start_ns = player.start_ns;
+  const Usage usage = finished ? player.usage : Usage{};
+  uint64_t bytes = 0;
+  if (player.ready.happened()) {
+    for (const auto& histogram : player.latency) bytes += histogram ? histogram->bytes() : 0;
+  }
+  return Fields{{"completed", finished && player.completed},
+                {"hung", !finished},
+                {"loops", uint64_t{player.loops}},
+                {"bytes", bytes},
+                {"countedNs", start_ns == 0 ? 0 : std::max<uint64_t>(player.end_ns, start_ns) - start_ns},
+                {"userNs", usage.user_ns},
+                {"systemNs", usage.system_ns},
+                {"storageRead", usage.storage_read}};
+}
+
+Value perform_play(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<Play> play = play_in(holdings, argument);
+  const std::optional<Play::Fault> fault = play->perform();
+
+  Value::List players;
+  for (const auto& player : play->players()) players.push_back(encode_player(*player));
+  Fields latency;
+  for (unsigned kind = 0; kind < files::kKinds; ++kind) {
+    Summary all;
+    for (const auto& player : play->players()) {
+      if (player->ready.happened() && player->latency[kind]) all.add(player->latency[kind]->summary());
+    }
+    if (all.count > 0) latency.emplace_back(files::kKindNames[kind], encode_summary(all));
+  }
+  Value encoded_fault;
+  if (fault) encoded_fault = Fields{{"failure", encode_failure(fault->failure)}, {"step", fault->step}};
+  return Fields{{"fault", std::move(encoded_fault)}, {"players", std::move(players)}, {"latency", std::move(latency)}};
+}
+
+Value poll_play(Holdings& holdings, const Value& argument) {
+  const std::shared_ptr<Play> play = play_in(holdings, argument);
+  if (!play->has_started()) return {};
+  uint64_t operations = 0;
+  uint64_t bytes = 0;
+  uint64_t outstanding_ns = 0;
+  for (const auto& player : play->players()) {
+    operations += player->operations;
+    bytes += player->bytes;
+    outstanding_ns = std::max(outstanding_ns, play->waited_ns(*player));
+  }
+  return Fields{{"elapsedNs", play->elapsed_ns()},
+                {"operations", operations},
+                {"bytes", bytes},
+                {"outstandingNs", outstanding_ns}};
+}
+
+Value stop_play(Holdings& holdings, const Value& argument) {
+  play_in(holdings, argument)->stop();
+  return {};
+}
+
+Value drop_play(Holdings& holdings, const Value& argument) {
+  holdings.plays.take(argument["play"].whole());
+  return {};
+}
+
+constexpr auto kOperations = std::to_array<Operation>({
+    {"createPlay", create_play},
+    {"performPlay", perform_play},
+    {"pollPlay", poll_play},
+    {"stopPlay", stop_play},
+    {"dropPlay", drop_play},
+});
+
+}  // namespace
+
+std::span<const Operation> player_operations() { return kOperations; }
+
+}  // namespace iodyno
