@@ -34,19 +34,14 @@ Value create_play(Holdings& holdings, const Value& argument) {
 Value encode_player(const Player& player) {
   const bool finished = player.finished.happened();
   const uint64_t start_ns = player.start_ns;
-  const Usage usage = finished ? player.usage : Usage{};
   uint64_t bytes = 0;
   if (player.ready.happened()) {
     for (const auto& histogram : player.latency) bytes += histogram ? histogram->bytes() : 0;
   }
-  return Fields{{"completed", finished && player.completed},
-                {"hung", !finished},
-                {"loops", uint64_t{player.loops}},
+  return Fields{{"hung", !finished},
                 {"bytes", bytes},
                 {"countedNs", start_ns == 0 ? 0 : std::max<uint64_t>(player.end_ns, start_ns) - start_ns},
-                {"userNs", usage.user_ns},
-                {"systemNs", usage.system_ns},
-                {"storageRead", usage.storage_read}};
+                {"cpuNs", finished ? player.cpu_ns : 0}};
 }
 
 Value perform_play(Holdings& holdings, const Value& argument) {
@@ -73,16 +68,11 @@ Value poll_play(Holdings& holdings, const Value& argument) {
   if (!play->has_started()) return {};
   uint64_t operations = 0;
   uint64_t bytes = 0;
-  uint64_t outstanding_ns = 0;
   for (const auto& player : play->players()) {
     operations += player->operations;
     bytes += player->bytes;
-    outstanding_ns = std::max(outstanding_ns, play->waited_ns(*player));
   }
-  return Fields{{"elapsedNs", play->elapsed_ns()},
-                {"operations", operations},
-                {"bytes", bytes},
-                {"outstandingNs", outstanding_ns}};
+  return Fields{{"elapsedNs", play->elapsed_ns()}, {"operations", operations}, {"bytes", bytes}};
 }
 
 Value stop_play(Holdings& holdings, const Value& argument) {

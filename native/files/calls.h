@@ -107,13 +107,12 @@ class Calls {
   }
 
   template <class CarryOn>
-  void remove_tree(const Step& step, CarryOn carry_on) {
+  void empty_tree(const Step& step, CarryOn carry_on) {
     const bool keep_folders = (step.flags & kKeepFolders) != 0;
     const Descriptor top(open_folder(root_.get(), path(step.subject)));
     if (!top && is_about_the_name(errno)) return;
     checked(top.get(), "open");
-    if (!empty_folder(top, reader_, keep_folders, carry_on) || keep_folders) return;
-    checked(unlinkat(root_.get(), path(step.subject), AT_REMOVEDIR), "rmdir");
+    empty_folder(top, reader_, keep_folders, carry_on);
   }
 
   // A network filesystem may report a failed write no sooner than this.

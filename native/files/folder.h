@@ -60,7 +60,11 @@ class FolderReader {
 
 // Removes what a folder holds, following no link. `carry_on` is asked after each entry, and may end it early.
 template <class CarryOn>
-bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_folders, CarryOn& carry_on) {
+bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_folders, CarryOn& carry_on,
+                  unsigned depth = 0) {
+  // A load that renames folders into each other could nest them until the stack ran out.
+  constexpr unsigned kDeepest = 512;
+  if (depth > kDeepest) throw Failure("removeTree", ELOOP);
   // Some filesystems skip entries when a folder changes while it is read.
   std::vector<std::string> names;
   reader.read(folder, [&](std::string_view name) {
@@ -71,7 +75,7 @@ bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_fold
     if (unlinkat(folder.get(), name.c_str(), 0) < 0 && errno != ENOENT) {
       if (errno != EISDIR) throw Failure("unlink", errno);
       const Descriptor inner(checked(open_folder(folder.get(), name.c_str()), "open"));
-      if (!empty_folder(inner, reader, keep_folders, carry_on)) return false;
+      if (!empty_folder(inner, reader, keep_folders, carry_on, depth + 1)) return false;
       if (!keep_folders) checked(unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR), "rmdir");
     }
     if (!carry_on()) return false;

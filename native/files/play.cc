@@ -52,14 +52,11 @@ class Performance {
     boundary_ns_ = stage_.start_ns + script.warmup_ns;
     if (script.warmup_ns == 0) begin_counting();
 
-    uint64_t loop = 0;
-    while (loop < script.loops && take_steps(script.first_timed, script.steps.size())) {
-      player_.loops = ++loop;
-      calls_.begin_loop(script.first_loop + loop);
+    for (uint64_t loop = 0; loop < script.loops && take_steps(script.first_timed, script.steps.size());) {
+      calls_.begin_loop(script.first_loop + ++loop);
     }
-    if (counting_) player_.usage = usage_of_this_thread().since(usage_at_start_);
+    if (counting_) player_.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_ns_;
     calls_.close_all();
-    player_.completed = loop == script.loops || out_of_time_;
   }
 
  private:
@@ -81,7 +78,7 @@ class Performance {
         left -= size;
       }
     } else if (step.kind == kRemoveTree) {
-      calls_.remove_tree(step, [this] {
+      calls_.empty_tree(step, [this] {
         player_.busy_since_ns = stage_.clock.now_ns();
         return !stage_.stop.happened();
       });
@@ -111,7 +108,7 @@ class Performance {
   // From the start of the step that outlasts the warm-up, so that the counted time holds whole steps.
   void begin_counting() {
     counting_ = true;
-    usage_at_start_ = usage_of_this_thread();
+    cpu_at_start_ns_ = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     player_.end_ns = last_ns_;
     player_.start_ns = last_ns_;
     const uint64_t duration_ns = stage_.script.duration_ns;
@@ -125,7 +122,7 @@ class Performance {
   uint64_t boundary_ns_ = kNever;  // the end of the warm-up, then of the play
   bool counting_ = false;
   bool out_of_time_ = false;
-  Usage usage_at_start_;
+  uint64_t cpu_at_start_ns_ = 0;
 };
 
 }  // namespace
@@ -175,7 +172,7 @@ std::optional<Play::Fault> Play::perform() {
       threads.push_back(start_thread("iodyno-player", [player, stage = stage_] { player->work(*stage); }));
     }
   } catch (const Failure& failure) {
-    fault_ = Fault{failure, static_cast<unsigned>(threads.size()), 0};
+    fault_ = Fault{failure, 0};
     stop();
     for (size_t unstarted = threads.size(); unstarted < players_.size(); ++unstarted) {
       players_[unstarted]->ready.signal();
@@ -195,7 +192,7 @@ std::optional<Play::Fault> Play::perform() {
       continue;
     }
     threads[index].join();
-    if (player.failure && !fault_) fault_ = Fault{*player.failure, player.number, player.step};
+    if (player.failure && !fault_) fault_ = Fault{*player.failure, player.step};
   }
   return fault_;
 }
@@ -220,7 +217,7 @@ void Play::enforce_timeout() {
   for (const std::shared_ptr<Player>& player : players_) {
     if (waited_ns(*player) < stage_->script.call_timeout_ns) continue;
     const uint64_t step = player->step;
-    fault_ = Fault{Failure(kKindNames[stage_->script.steps[step].kind], ETIME), player->number, step};
+    fault_ = Fault{Failure(kKindNames[stage_->script.steps[step].kind], ETIME), step};
     stop();
     return;
   }

@@ -12,7 +12,6 @@ class Play {
 
   struct Fault {
     Failure failure;
-    unsigned player;
     uint64_t step;
   };
 
@@ -29,10 +28,10 @@ class Play {
 
   // Once it has started.
   [[nodiscard]] uint64_t elapsed_ns() const { return stage_->clock.now_ns() - stage_->start_ns; }
-  // How long the player's present call has taken.
-  [[nodiscard]] uint64_t waited_ns(const Player& player) const;
 
  private:
+  // How long the player's present call has taken.
+  [[nodiscard]] uint64_t waited_ns(const Player& player) const;
   void await_all(Event Player::*event);
   void enforce_timeout();
 

@@ -7,7 +7,6 @@
 #include "stats/clock.h"
 #include "stats/histogram.h"
 #include "system/file.h"
-#include "system/usage.h"
 
 namespace iodyno::files {
 
@@ -34,7 +33,6 @@ struct Player {
 
   Relaxed<uint64_t> operations;  // these two include the warm-up
   Relaxed<uint64_t> bytes;
-  Relaxed<uint64_t> loops;
   Relaxed<uint64_t> step;
   Relaxed<uint64_t> busy_since_ns;  // 0 while it is in no call
   Relaxed<uint64_t> start_ns;       // of what was counted; 0 until then
@@ -44,8 +42,7 @@ struct Player {
   Event finished;
   // To be read once it has finished.
   std::optional<Failure> failure;
-  bool completed = false;
-  Usage usage;
+  uint64_t cpu_ns = 0;
 
   // The thread's whole life.
   void work(Stage& stage);

@@ -44,7 +44,7 @@ enum Flag : uint8_t {
   kLookUp = 8,
   kMayMiss = 16,      // an error about the name (absent, taken, of the other type) is expected. An open keeps no file
   kAppend = 32,       // write: `extent` bytes at the file's position, `subject` at a time, each call timed
-  kKeepFolders = 64,  // removeTree: the files only
+  kKeepFolders = 64,  // removeTree, which always leaves the top folder: those inside it stay too
 };
 
 struct Step {

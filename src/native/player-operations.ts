@@ -44,17 +44,13 @@ export interface PlayLimits {
   callTimeoutNs: number | null;
 }
 
-/** All but `loops` leave out the warm-up. */
+/** Without the warm-up. */
 export interface PlayerReport {
-  completed: boolean;
   /** It was left behind in a call. */
   hung: boolean;
-  loops: number;
   bytes: number;
   countedNs: number;
-  userNs: number;
-  systemNs: number;
-  storageRead: number;
+  cpuNs: number;
 }
 
 export interface PlayReport {
@@ -68,7 +64,6 @@ export interface PlaySample {
   elapsedNs: number;
   operations: number;
   bytes: number;
-  outstandingNs: number;
 }
 
 interface Play {

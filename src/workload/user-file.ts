@@ -1,13 +1,27 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { IodynoError } from '../contract/errors.js';
 import { size } from '../contract/words.js';
 
+const PIECE_BYTES = 16 * 1024;
+
+function utf16Of([first, second]: Uint8Array): string | null {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
+  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : null;
+}
+
+function unreadable(path: string, what: string, error: unknown): IodynoError {
+  const problem = `The ${what} ${path} cannot be read (${(error as NodeJS.ErrnoException).code})`;
+  return new IodynoError('INVALID_OPTION', problem, 'Give the path of a file that you may read');
+}
+
+const tooLarge = (path: string, what: string, excess: string): IodynoError =>
+  new IodynoError('LIMIT_EXCEEDED', `The ${what} ${path} ${excess}`, 'Check that it is the right file');
+
 /** Text as people really save it: UTF-8, UTF-16 with or without its byte order mark, or a Windows code page. */
 export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const isLittle = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const isBig = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  if (isLittle || isBig) return new TextDecoder(isLittle ? 'utf-16le' : 'utf-16be').decode(bytes);
+  const utf16 = utf16Of(bytes);
+  if (utf16) return new TextDecoder(utf16).decode(bytes);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
@@ -37,15 +51,33 @@ export function readUserFile(path: string, what: string, mostBytes: number): str
     fd = openSync(path, 'r');
     bytes = readAtMost(fd, mostBytes);
   } catch (error) {
-    const problem = `The ${what} ${path} cannot be read (${(error as NodeJS.ErrnoException).code})`;
-    throw new IodynoError('INVALID_OPTION', problem, 'Give the path of a file that you may read');
+    throw unreadable(path, what, error);
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
   if (bytes) return decodeText(bytes);
-  throw new IodynoError(
-    'LIMIT_EXCEEDED',
-    `The ${what} ${path} is larger than ${size(mostBytes)}`,
-    'Check that it is the right file',
-  );
+  throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
+}
+
+/** The lines of a long file in UTF-8 or UTF-16, a few at a time, so that the event loop runs in between. */
+export async function* linesOfUserFile(path: string, what: string, mostBytes: number): AsyncGenerator<string[]> {
+  const excess = `is larger than ${size(mostBytes)}`;
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unfinished = '';
+  let total = 0;
+  try {
+    if ((await stat(path)).size > mostBytes) throw tooLarge(path, what, excess);
+    for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>) {
+      if ((total += piece.length) > mostBytes) throw tooLarge(path, what, excess);
+      decoder ??= new TextDecoder(utf16Of(piece) ?? 'utf-8');
+      // A CR at the very end may be half of a CRLF.
+      const lines = (unfinished + decoder.decode(piece, { stream: true })).split(/\r\n|\n|\r(?!$)/);
+      unfinished = lines.pop()!;
+      yield lines;
+      if (unfinished.length > PIECE_BYTES) throw tooLarge(path, what, `has a line longer than ${size(PIECE_BYTES)}`);
+    }
+  } catch (error) {
+    throw error instanceof IodynoError ? error : unreadable(path, what, error);
+  }
+  yield [unfinished];
 }

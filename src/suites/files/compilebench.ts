@@ -1,0 +1,104 @@
+// Compile Bench's initial create: source trees are written one after another, and nothing is flushed meanwhile.
+import { plural } from '../../contract/words.js';
+import { APP_METRICS, compilebenchTest } from '../../experiment/app-tests.js';
+import { mean } from '../../experiment/statistics.js';
+import { mapGently } from '../../native/gently.js';
+import type { PlayReport } from '../../native/player-operations.js';
+import type { Needs } from '../../target/scratch-folder.js';
+import { integer, optional, record } from '../../workload/readers.js';
+import type { AppDriver, AppRun } from '../app.js';
+import { named, scaled } from '../driver-kit.js';
+import { megabytesPerSecond, notesOn, outcomeOf, sum } from './outcome.js';
+import { Playground, requirePlayground } from './playground.js';
+import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
+import { sourceTree, TREE } from './source-tree.js';
+import { spaceFor } from './space.js';
+
+const WRITE_BYTES = 256 * 1024;
+const UNFLUSHED =
+  "As in the original, Compile Bench's bandwidth times no flush, so it is mostly that of the page cache. " +
+  'bandwidth.flushed counts the time until all is on the device.';
+
+const readParameters = record({ trees: optional(integer(1, 10_000), 10) });
+
+interface Extent {
+  trees: number;
+  /** In each. */
+  files: number;
+}
+
+interface Settings extends Extent {
+  fullTrees: number;
+  scale: number;
+  notes: string[];
+}
+
+/** Fewer trees, and below one, a part of one. */
+const extentAt = (fullTrees: number, scale: number): Extent => ({
+  trees: scaled(fullTrees, scale),
+  files: scaled(TREE.files, Math.min(fullTrees * scale, 1)),
+});
+
+const bytesOf = ({ trees, files }: Extent): number => Math.round((trees * files * TREE.bytes) / TREE.files);
+
+function needsOf(extent: Extent): Needs {
+  const inodes = Math.ceil(extent.trees * extent.files * (1 + TREE.folders / TREE.files));
+  return { diskBytes: spaceFor(bytesOf(extent), inodes), inodes };
+}
+
+async function treeScript(files: number): Promise<Script> {
+  const writer = new ScriptWriter();
+  const top = `tree${LOOP}`;
+  writer.onPath('mkdir', top);
+  await mapGently(await sourceTree(files), ({ path, fileSizes }) => {
+    writer.onPath('mkdir', top + path);
+    for (const [number, bytes] of fileSizes.entries()) {
+      writer.open(0, `${top}${path}/source${number}.c`, CREATE | TRUNCATE);
+      writer.append(0, bytes, WRITE_BYTES);
+      writer.onFile('close', 0);
+    }
+  });
+  return writer.finish('a'.charCodeAt(0));
+}
+
+async function createTrees(ground: Playground, script: Script, { trees, notes }: Settings): Promise<AppRun> {
+  const reports: PlayReport[] = [];
+  for (let tree = 0; tree < trees; tree++) {
+    const report = await ground.play({
+      script,
+      firstLoop: tree,
+      progress: ({ operations }) => ({ phase: 'measure', fraction: (tree + operations / script.operations) / trees }),
+    });
+    reports.push(report);
+  }
+  const unflushed = mean(reports.map(megabytesPerSecond));
+  reports.push(await ground.flush(() => ({ phase: 'measure', fraction: 1 })));
+  const players = reports.flatMap((report) => report.players);
+  const flushed = (sum(players.map(({ bytes }) => bytes)) * 1e3) / sum(players.map(({ countedNs }) => countedNs));
+  const names = APP_METRICS.compilebench;
+  const scores = [
+    [names.bandwidth, unflushed],
+    [names.flushed, flushed],
+  ] as const;
+  return outcomeOf(reports, scores, 'open', notes);
+}
+
+export const driver: AppDriver<Settings> = {
+  read(request) {
+    const { trees } = readParameters(request.parameters, request.key);
+    const notes = [...notesOn('Compile Bench', request), UNFLUSHED];
+    return { ...extentAt(trees, request.scale), fullTrees: trees, scale: request.scale, notes };
+  },
+  identify({ trees, files, fullTrees }) {
+    if (files < TREE.files) return named(compilebenchTest(), { trees, files }, plural(files, 'file'));
+    return named(compilebenchTest(), { trees }, trees !== fullTrees && plural(trees, 'tree'));
+  },
+  estimate: (extent) => ({ durationNs: null, bytesToWrite: bytesOf(extent), spaceBytes: needsOf(extent).diskBytes }),
+  check: ({ fullTrees, scale }, folder) =>
+    requirePlayground('Compile Bench', folder, scale, (other) => needsOf(extentAt(fullTrees, other))),
+  async open(settings, context) {
+    const script = await treeScript(settings.files);
+    const ground = await Playground.open(context);
+    return () => ground.run(() => createTrees(ground, script, settings));
+  },
+};

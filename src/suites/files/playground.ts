@@ -1,0 +1,140 @@
+// A scratch folder, and the addon's players in it.
+import { IodynoError } from '../../contract/errors.js';
+import { operationsFor, SystemFailure } from '../../native/addon.js';
+import { loadAddon } from '../../native/load.js';
+import { explainMissingAddon } from '../../native/missing-addon.js';
+import type { PlayLimits, PlayReport, PlaySample } from '../../native/player-operations.js';
+import { explainFailure } from '../../target/failures.js';
+import { Handles } from '../../target/handles.js';
+import { clearAbandoned, makeScratchFolder, type Needs, requireRoom } from '../../target/scratch-folder.js';
+import type { AppContext, AppProgress } from '../app.js';
+import { reporting } from '../driver-kit.js';
+import { type Script, scriptOf } from './script.js';
+
+export interface Play extends Partial<Omit<PlayLimits, 'callTimeoutNs'>> {
+  script: Script;
+  /** How far the whole run has come. */
+  progress: (sample: PlaySample) => Pick<AppProgress, 'phase' | 'fraction' | 'remainingNs'>;
+  /** Words a failure that is the script's fault, and not the target's. */
+  blame?: (fault: NonNullable<PlayReport['fault']>) => IodynoError | null;
+}
+
+const ONCE = { players: 1, firstLoop: 0, loops: 1, warmupNs: 0, durationNs: null };
+const NOT_STARTED: PlaySample = { elapsedNs: 0, operations: 0, bytes: 0 };
+
+/** With a player left behind in a call and no ioTimeout, a removal that takes this long is taken to hang as well. */
+const REMOVAL_PATIENCE_NS = 10e9;
+
+const REMOVE_ALL = scriptOf((writer) => writer.onPath('removeTree', '.'));
+const FLUSH_ALL = scriptOf((writer) => writer.onFilesystem('syncfs'));
+
+/** Refuses `what` unless the addon is there and it fits. */
+export async function requirePlayground(
+  what: string,
+  folder: string,
+  scale: number,
+  needsAt: (scale: number) => Needs,
+): Promise<void> {
+  const loaded = loadAddon();
+  if ('error' in loaded) {
+    const { problem, remedy } = explainMissingAddon(loaded.error);
+    const advice = process.platform === 'linux' ? remedy : 'Run it on Linux';
+    throw new IodynoError('ENGINE_UNAVAILABLE', `${what} is played natively, and ${problem}`, advice);
+  }
+  await clearAbandoned(folder);
+  await requireRoom(what, folder, scale, needsAt);
+}
+
+export class Playground {
+  readonly #context: AppContext;
+  #folder = 0;
+  #leftBehind = false;
+
+  private constructor(context: AppContext) {
+    this.#context = context;
+  }
+
+  /** It goes when the test ends. */
+  static async open(context: AppContext): Promise<Playground> {
+    const scratch = await makeScratchFolder(context.folder);
+    const ground = new Playground(context);
+    const handles = new Handles(context.signal, context.ioTimeoutNs);
+    context.defer(async () => {
+      const hangs = await ground.#removalHangs();
+      await handles.close();
+      // Node's own calls cannot be left behind, so they must not meet what hangs.
+      if (!hangs) return scratch.remove();
+      const remedy = 'The device may be hung: look at the kernel log (dmesg). A later run removes the folder';
+      throw new IodynoError('IO_TIMEOUT', `The files in ${scratch.path} could not be removed in time`, remedy);
+    });
+    ground.#folder = (await handles.open('locate', { path: scratch.path }, context.folder)).file;
+    return ground;
+  }
+
+  /** Does one run: no earlier writes are waiting when it starts, and its files go when it ends. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    await this.flush(() => ({ phase: 'prepare', fraction: 0 }));
+    const value = await work();
+    await this.play({ script: REMOVE_ALL, progress: () => ({ phase: 'measure', fraction: 1 }) });
+    return value;
+  }
+
+  /** Flushes the whole filesystem. */
+  flush(progress: Play['progress']): Promise<PlayReport> {
+    return this.play({ script: FLUSH_ALL, progress });
+  }
+
+  /** Throws unless every player came to its end. */
+  async play({ script, progress, blame, ...limits }: Play): Promise<PlayReport> {
+    const { signal, ioTimeoutNs, folder } = this.#context;
+    signal.throwIfAborted();
+    let sample = (): PlaySample | null => null;
+    let before = NOT_STARTED;
+    const latest = (): AppProgress => {
+      const now = sample() ?? before;
+      const seconds = (now.elapsedNs - before.elapsedNs) / 1e9 || Infinity;
+      const iops = (now.operations - before.operations) / seconds;
+      const bytesPerSecond = (now.bytes - before.bytes) / seconds;
+      return { ...progress((before = now)), iops, bytesPerSecond };
+    };
+    const report = await reporting(this.#context, latest, () =>
+      this.#perform(script, { ...ONCE, ...limits, callTimeoutNs: ioTimeoutNs }, signal, (poll) => (sample = poll)),
+    );
+    signal.throwIfAborted();
+    if (report.fault) throw blame?.(report.fault) ?? explainFailure(report.fault.failure, `a file in ${folder}`);
+    return report;
+  }
+
+  async #perform(
+    script: Script,
+    limits: PlayLimits,
+    signal?: AbortSignal,
+    watch?: (poll: () => PlaySample | null) => unknown,
+  ): Promise<PlayReport> {
+    const { now, later } = await operationsFor();
+    const play = { play: await later('createPlay', { folder: this.#folder, ...script, ...limits }) };
+    const stop = (): null => now('stopPlay', play);
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
+    watch?.(() => now('pollPlay', play));
+    try {
+      const report = await later('performPlay', play);
+      this.#leftBehind ||= report.players.some(({ hung }) => hung);
+      return report;
+    } catch (error) {
+      throw error instanceof SystemFailure ? explainFailure(error.failure, this.#context.folder) : error;
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      watch?.(() => null);
+      now('dropPlay', play);
+    }
+  }
+
+  /** Removes the files, far sooner than Node would. After any other failure, the scratch folder's own removal tries. */
+  async #removalHangs(): Promise<boolean> {
+    if (this.#folder === 0) return false;
+    const callTimeoutNs = this.#context.ioTimeoutNs ?? (this.#leftBehind ? REMOVAL_PATIENCE_NS : null);
+    const report = await this.#perform(REMOVE_ALL, { ...ONCE, callTimeoutNs }).catch(() => null);
+    return report?.players[0]!.hung ?? false;
+  }
+}

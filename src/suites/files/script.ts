@@ -1,0 +1,118 @@
+// Steps for the addon's player of file operations: the twin of native/files/script.h, which says what each one does.
+import { type PackedScript, STEP_KINDS, type StepKind } from '../../native/player-operations.js';
+
+export const CREATE = 1;
+export const TRUNCATE = 2;
+export const FOLDER = 4;
+export const LOOK_UP = 8;
+export const MAY_MISS = 16;
+const APPEND = 32;
+export const KEEP_FOLDERS = 64;
+
+/** In a path, these become the number of the player and that of the loop. */
+export const PLAYER = '\x01'.repeat(4);
+export const LOOP = '\x02'.repeat(8);
+export const MOST_PLAYERS = 1024;
+export const MOST_LOOPS = 100_000_000;
+
+const STEP_BYTES = 16;
+const CODES = Object.fromEntries(STEP_KINDS.map((kind, code) => [kind, code])) as Record<StepKind, number>;
+
+export interface Script extends PackedScript {
+  /** How many timed operations a loop has. */
+  operations: number;
+}
+
+/** Paths are relative to the scratch folder. A slot holds one of a player's open files. */
+export class ScriptWriter {
+  #steps = new DataView(new ArrayBuffer(64 * STEP_BYTES));
+  #length = 0;
+  #firstTimed = 0;
+  #operations = 0;
+  readonly #paths = new Map<string, number>();
+  #pathBytes = 0;
+
+  get length(): number {
+    return this.#length;
+  }
+
+  /** The steps so far are done once, before the clock starts. */
+  beginLoop(): void {
+    this.#firstTimed = this.#length;
+    this.#operations = 0;
+  }
+
+  open(slot: number, path: string, flags: number): void {
+    this.#add('open', flags, slot, this.#place(path), 0);
+  }
+
+  onFile(kind: 'close' | 'fsync' | 'fstat' | 'touch', slot: number): void {
+    this.#add(kind, 0, slot, 0, 0);
+  }
+
+  onRange(kind: 'read' | 'write' | 'lock' | 'unlock', slot: number, offset: number, size: number): void {
+    this.#add(kind, 0, slot, size, offset);
+  }
+
+  /** Writes at the file's position, a piece a call. */
+  append(slot: number, bytes: number, pieceBytes: number): void {
+    this.#add('write', APPEND, slot, Math.max(Math.min(bytes, pieceBytes), 1), bytes);
+    this.#operations += Math.ceil(bytes / pieceBytes) - 1;
+  }
+
+  onPath(kind: 'stat' | 'list' | 'mkdir' | 'unlink' | 'removeTree', path: string, flags: number = 0): void {
+    this.#add(kind, flags, 0, this.#place(path), 0);
+  }
+
+  rename(from: string, to: string, flags: number): void {
+    this.#add('rename', flags, 0, this.#place(from), this.#place(to));
+  }
+
+  onFilesystem(kind: 'statfs' | 'syncfs'): void {
+    this.#add(kind, 0, 0, 0, 0);
+  }
+
+  /** `filler` is the byte that is written. */
+  finish(filler: number = 0): Script {
+    return {
+      steps: new Uint8Array(this.#steps.buffer, 0, this.#length * STEP_BYTES),
+      paths: Buffer.from([...this.#paths.keys(), ''].join('\0')),
+      firstTimed: this.#firstTimed,
+      filler,
+      operations: this.#operations,
+    };
+  }
+
+  #place(path: string): number {
+    let at = this.#paths.get(path);
+    if (at === undefined) {
+      this.#paths.set(path, (at = this.#pathBytes));
+      this.#pathBytes += Buffer.byteLength(path) + 1;
+    }
+    return at;
+  }
+
+  // Little-endian, as every platform of the addon is.
+  #add(kind: StepKind, flags: number, slot: number, subject: number, extent: number): void {
+    const at = this.#length++ * STEP_BYTES;
+    if (at === this.#steps.byteLength) {
+      const larger = new Uint8Array(2 * at);
+      larger.set(new Uint8Array(this.#steps.buffer));
+      this.#steps = new DataView(larger.buffer);
+    }
+    const steps = this.#steps;
+    steps.setUint8(at, CODES[kind]);
+    steps.setUint8(at + 1, flags);
+    steps.setUint16(at + 2, slot, true);
+    steps.setUint32(at + 4, subject, true);
+    steps.setUint32(at + 8, extent % 2 ** 32, true);
+    steps.setUint32(at + 12, Math.floor(extent / 2 ** 32), true);
+    this.#operations++;
+  }
+}
+
+export function scriptOf(write: (writer: ScriptWriter) => void): Script {
+  const writer = new ScriptWriter();
+  write(writer);
+  return writer.finish();
+}
