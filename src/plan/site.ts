@@ -25,7 +25,7 @@ export interface Machine {
 
 const MEMORY_FILESYSTEMS = new Set(['tmpfs', 'ramfs', 'devtmpfs', 'rootfs', 'hugetlbfs']);
 
-export function isInMemory({ filesystem, device }: Pick<TargetInfo, 'filesystem' | 'device'>): boolean {
+export function isInMemory({ filesystem, device }: TargetInfo): boolean {
   return MEMORY_FILESYSTEMS.has(filesystem?.type ?? '') || /^z?ram\d/.test(device?.disk ?? '');
 }
 

@@ -8,7 +8,7 @@ import type { Needs } from '../../target/scratch-folder.js';
 import { integer, optional, record } from '../../workload/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { named, scaled } from '../driver-kit.js';
-import { megabytesPerSecond, notesOn, outcomeOf, sum } from './outcome.js';
+import { megabytesPerSecond, outcomeOf, reimplemented, sum } from './outcome.js';
 import { Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
 import { sourceTree, TREE } from './source-tree.js';
@@ -30,7 +30,6 @@ interface Extent {
 interface Settings extends Extent {
   fullTrees: number;
   scale: number;
-  notes: string[];
 }
 
 /** Fewer trees, and below one, a part of one. */
@@ -61,7 +60,7 @@ async function treeScript(files: number): Promise<Script> {
   return writer.finish('a'.charCodeAt(0));
 }
 
-async function createTrees(ground: Playground, script: Script, { trees, notes }: Settings): Promise<AppRun> {
+async function createTrees(ground: Playground, script: Script, trees: number): Promise<AppRun> {
   const reports: PlayReport[] = [];
   for (let tree = 0; tree < trees; tree++) {
     const report = await ground.play({
@@ -80,14 +79,13 @@ async function createTrees(ground: Playground, script: Script, { trees, notes }:
     [names.bandwidth, unflushed],
     [names.flushed, flushed],
   ] as const;
-  return outcomeOf(reports, scores, 'open', notes);
+  return outcomeOf(reports, scores, [reimplemented('Compile Bench'), UNFLUSHED]);
 }
 
 export const driver: AppDriver<Settings> = {
   read(request) {
     const { trees } = readParameters(request.parameters, request.key);
-    const notes = [...notesOn('Compile Bench', request), UNFLUSHED];
-    return { ...extentAt(trees, request.scale), fullTrees: trees, scale: request.scale, notes };
+    return { ...extentAt(trees, request.scale), fullTrees: trees, scale: request.scale };
   },
   identify({ trees, files, fullTrees }) {
     if (files < TREE.files) return named(compilebenchTest(), { trees, files }, plural(files, 'file'));
@@ -99,6 +97,6 @@ export const driver: AppDriver<Settings> = {
   async open(settings, context) {
     const script = await treeScript(settings.files);
     const ground = await Playground.open(context);
-    return () => ground.run(() => createTrees(ground, script, settings));
+    return () => ground.run(() => createTrees(ground, script, settings.trees));
   },
 };

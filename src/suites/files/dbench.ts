@@ -12,14 +12,14 @@ import { named, scaled } from '../driver-kit.js';
 import { generateLoad } from './generated-load.js';
 import { type LoadFile, placeIn, readLoadFile } from './load-file.js';
 import type { Load } from './load.js';
-import { megabytesPerSecond, notesOn, outcomeOf } from './outcome.js';
+import { flushScores, megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
 import { type Play, Playground, requirePlayground } from './playground.js';
 import { MOST_PLAYERS } from './script.js';
 
 const LEAST_DURATION_NS = 10e6;
 const WARMUP_SHARE = 0.2;
 const CACHED =
-  "As in the original, Dbench's reads and most of its writes stay in the page cache. Its flushes reach the device.";
+  'As in the original, Dbench reads and writes through the page cache: only its flushes wait for the device.';
 const GENERATED = "Dbench's load was generated, with the mix of requests of the original's client.txt.";
 
 /** What a request gets when it does not fit the ones before it. */
@@ -37,7 +37,6 @@ interface Settings {
   scale: number;
   loadfile: string | null;
   load: Load | LoadFile;
-  notes: string[];
 }
 
 // The tests of one suite share a load: a file takes a while to read, and a pipe can be read only once.
@@ -78,15 +77,13 @@ function playOf({ clients, durationNs, warmupNs, load, loadfile }: Settings): Pl
 }
 
 export const driver: AppDriver<Settings> = {
-  async read(request) {
-    const { parameters, key, options, scale } = request;
+  async read({ parameters, key, options, scale }) {
     const { clients, duration: fullNs } = readParameters(parameters, key);
     const loadfile = options.loadfile === undefined ? null : String(options.loadfile);
     if (!loads.has(options)) loads.set(options, loadfile === null ? generateLoad() : readLoadFile(loadfile));
     const durationNs = scaled(fullNs, scale, LEAST_DURATION_NS);
     const warmupNs = Math.round(durationNs * WARMUP_SHARE);
-    const notes = [...notesOn('Dbench', request), ...(loadfile === null ? [GENERATED, CACHED] : [])];
-    return { clients, durationNs, warmupNs, scale, loadfile, load: await loads.get(options)!, notes };
+    return { clients, durationNs, warmupNs, scale, loadfile, load: await loads.get(options)! };
   },
   identify({ clients, durationNs, scale, loadfile }) {
     const ran = { duration: `${durationNs / 1e9}s`, ...(loadfile !== null && { loadfile: basename(loadfile) }) };
@@ -99,12 +96,13 @@ export const driver: AppDriver<Settings> = {
   }),
   check: (settings, folder) => requirePlayground('Dbench', folder, settings.scale, () => needsOf(settings)),
   async open(settings, context) {
+    const notes = [reimplemented('Dbench'), CACHED, ...(settings.loadfile === null ? [GENERATED] : [])];
     const ground = await Playground.open(context);
     return () =>
       ground.run(async () => {
         const report = await ground.play(playOf(settings));
         const score = [APP_METRICS.dbench.bandwidth, megabytesPerSecond(report)] as const;
-        return outcomeOf([report], [score], 'fsync', settings.notes);
+        return outcomeOf([report], [score, ...flushScores(report)], notes);
       });
   },
 };

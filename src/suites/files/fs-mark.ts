@@ -6,7 +6,7 @@ import { integer, optional, record } from '../../workload/readers.js';
 import { size } from '../../workload/units.js';
 import type { AppDriver } from '../app.js';
 import { MiB, named, scaled } from '../driver-kit.js';
-import { notesOn, outcomeOf, perSecond } from './outcome.js';
+import { flushScores, outcomeOf, perSecond, reimplemented } from './outcome.js';
 import { Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, MAY_MISS, MOST_LOOPS, MOST_PLAYERS, PLAYER, scriptOf, TRUNCATE } from './script.js';
 import { spaceFor } from './space.js';
@@ -26,7 +26,6 @@ interface Settings {
   /** For each thread. */
   files: number;
   scale: number;
-  notes: string[];
 }
 
 function needsOf({ files, fileSize, threads }: Settings['full'], scale: number): Needs {
@@ -37,7 +36,7 @@ function needsOf({ files, fileSize, threads }: Settings['full'], scale: number):
 export const driver: AppDriver<Settings> = {
   read(request) {
     const full = readParameters(request.parameters, request.key);
-    return { full, files: scaled(full.files, request.scale), scale: request.scale, notes: notesOn('FS-Mark', request) };
+    return { full, files: scaled(full.files, request.scale), scale: request.scale };
   },
   identify: ({ full, files }) => named(fsMarkTest(full), { files }, files !== full.files && plural(files, 'file')),
   estimate: ({ full, files, scale }) => ({
@@ -46,7 +45,7 @@ export const driver: AppDriver<Settings> = {
     spaceBytes: needsOf(full, scale).diskBytes,
   }),
   check: ({ full, scale }, folder) => requirePlayground('FS-Mark', folder, scale, (other) => needsOf(full, other)),
-  async open({ full: { fileSize, threads }, files, notes }, context) {
+  async open({ full: { fileSize, threads }, files }, context) {
     const ground = await Playground.open(context);
     const script = scriptOf((writer) => {
       // The original tries this before every file, which takes the lock of the folder above.
@@ -65,7 +64,8 @@ export const driver: AppDriver<Settings> = {
           loops: files,
           progress: ({ operations }) => ({ phase: 'measure', fraction: operations / inAll }),
         });
-        return outcomeOf([report], [[APP_METRICS['fs-mark'].files, perSecond(report, () => files)]], 'fsync', notes);
+        const score = [APP_METRICS['fs-mark'].files, perSecond(report, () => files)] as const;
+        return outcomeOf([report], [score, ...flushScores(report)], [reimplemented('FS-Mark')]);
       });
   },
 };

@@ -6,7 +6,7 @@ import { invalid, optional, record } from '../../workload/readers.js';
 import { size } from '../../workload/units.js';
 import type { AppDriver } from '../app.js';
 import { MiB, named, scaled } from '../driver-kit.js';
-import { megabytesPerSecond, notesOn, outcomeOf } from './outcome.js';
+import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
 import { Playground, requirePlayground } from './playground.js';
 import { CREATE, ScriptWriter, TRUNCATE } from './script.js';
 import { spaceFor } from './space.js';
@@ -23,7 +23,6 @@ interface Settings {
   full: ReturnType<typeof readParameters>;
   fileSize: number;
   scale: number;
-  notes: string[];
 }
 
 const fileSizeAt = ({ recordSize, fileSize }: Settings['full'], scale: number): number =>
@@ -34,14 +33,13 @@ function needsOf(full: Settings['full'], scale: number): Needs {
 }
 
 export const driver: AppDriver<Settings> = {
-  read(request) {
-    const { parameters, key, scale } = request;
+  read({ parameters, key, scale }) {
     const full = readParameters(parameters, key);
     if (full.fileSize % full.recordSize !== 0) {
       const remedy = `Give a multiple of recordSize, which is ${sizeInWords(full.recordSize)}`;
       throw invalid(`${key}.fileSize`, parameters.fileSize ?? full.fileSize, remedy);
     }
-    return { full, fileSize: fileSizeAt(full, scale), scale, notes: notesOn('IOzone', request) };
+    return { full, fileSize: fileSizeAt(full, scale), scale };
   },
   identify: ({ full, fileSize }) =>
     named(iozoneTest(full), { fileSize }, fileSize !== full.fileSize && sizeInWords(fileSize)),
@@ -51,7 +49,7 @@ export const driver: AppDriver<Settings> = {
     spaceBytes: needsOf(full, scale).diskBytes,
   }),
   check: ({ full, scale }, folder) => requirePlayground('IOzone', folder, scale, (other) => needsOf(full, other)),
-  async open({ full, fileSize, notes }, context) {
+  async open({ full, fileSize }, context) {
     const ground = await Playground.open(context);
     const writer = new ScriptWriter();
     writer.open(0, 'records', CREATE | TRUNCATE);
@@ -65,7 +63,8 @@ export const driver: AppDriver<Settings> = {
           script,
           progress: ({ bytes }) => ({ phase: 'measure', fraction: bytes / fileSize }),
         });
-        return outcomeOf([report], [[APP_METRICS.iozone.bandwidth, megabytesPerSecond(report)]], 'write', notes);
+        const score = [APP_METRICS.iozone.bandwidth, megabytesPerSecond(report)] as const;
+        return outcomeOf([report], [score], [reimplemented('IOzone')]);
       });
   },
 };

@@ -1,10 +1,11 @@
 // From what the players report to what a run measured.
 import { latencyMetric, type MetricName } from '../../experiment/app-tests.js';
 import type { Tally } from '../../native/operations.js';
-import { type PlayerReport, type PlayReport, STEP_KINDS, type StepKind } from '../../native/player-operations.js';
-import { isInMemory } from '../../plan/site.js';
+import { type PlayerReport, type PlayReport, STEP_KINDS } from '../../native/player-operations.js';
 import { addTallies, latencyOf } from '../../result/histogram.js';
-import type { AppRequest, AppRun } from '../app.js';
+import type { AppRun } from '../app.js';
+
+export type Score = readonly [MetricName, value: number];
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
@@ -15,31 +16,29 @@ export function perSecond({ players }: PlayReport, amountOf: (player: PlayerRepo
 
 export const megabytesPerSecond = (report: PlayReport): number => perSecond(report, ({ bytes }) => bytes / 1e6);
 
-export function notesOn(original: string, { system }: AppRequest): string[] {
+export const reimplemented = (original: string): string =>
+  `This is iodyno's re-implementation of ${original}, not the original program.`;
+
+/** The latency of a flush, for the workloads whose score it decides. */
+export function flushScores({ latency: { fsync } }: PlayReport): Score[] {
+  if (!fsync) return [];
+  const { meanNs, p99Ns } = latencyOf(fsync);
   return [
-    `This is iodyno's re-implementation of ${original}, not the original program.`,
-    ...(isInMemory(system) ? ['The target is memory, so no disk was measured.'] : []),
+    [latencyMetric('fsync.mean'), meanNs],
+    [latencyMetric('fsync.p99'), p99Ns],
   ];
 }
 
-/** `telling` is the kind of operation whose latency explains the score best. */
-export function outcomeOf(
-  reports: readonly PlayReport[],
-  scores: readonly (readonly [MetricName, number])[],
-  telling: StepKind,
-  notes: string[],
-): AppRun {
+export function outcomeOf(reports: readonly PlayReport[], scores: readonly Score[], notes: string[]): AppRun {
   const tallies = STEP_KINDS.flatMap((kind) => {
     const tally = reports.reduce<Tally | null>((all, { latency }) => addTallies(all, latency[kind]), null);
     return tally ? [{ kind, tally }] : [];
   });
   const operations = Object.fromEntries(tallies.map(({ kind, tally }) => [kind, latencyOf(tally)]));
   const cpuNs = sum(reports.flatMap(({ players }) => players.map((player) => player.cpuNs)));
-  const latency = operations[telling];
-  const metrics: (readonly [MetricName, number])[] = [...scores];
-  if (latency) {
-    metrics.push([latencyMetric(`${telling}.mean`), latency.meanNs], [latencyMetric(`${telling}.p99`), latency.p99Ns]);
-  }
-  metrics.push([latencyMetric('cpu.perOperation'), cpuNs / sum(tallies.map(({ tally }) => tally.count))]);
+  const metrics: Score[] = [
+    ...scores,
+    [latencyMetric('cpu.perOperation'), cpuNs / sum(tallies.map(({ tally }) => tally.count))],
+  ];
   return { metrics: metrics.map(([metric, value]) => ({ ...metric, value })), operations, notes };
 }

@@ -1,8 +1,10 @@
 // A scratch folder, and the addon's players in it.
+import { constants } from 'node:os';
 import { IodynoError } from '../../contract/errors.js';
-import { operationsFor, SystemFailure } from '../../native/addon.js';
+import { errnoName, operationsFor, SystemFailure } from '../../native/addon.js';
 import { loadAddon } from '../../native/load.js';
 import { explainMissingAddon } from '../../native/missing-addon.js';
+import type { NativeFailure } from '../../native/operations.js';
 import type { PlayLimits, PlayReport, PlaySample } from '../../native/player-operations.js';
 import { explainFailure } from '../../target/failures.js';
 import { Handles } from '../../target/handles.js';
@@ -25,8 +27,20 @@ const NOT_STARTED: PlaySample = { elapsedNs: 0, operations: 0, bytes: 0 };
 /** With a player left behind in a call and no ioTimeout, a removal that takes this long is taken to hang as well. */
 const REMOVAL_PATIENCE_NS = 10e9;
 
+const UNSUPPORTED = ['EINVAL', 'EOPNOTSUPP', 'ENOSYS', 'ENOLCK'] as const;
+
 const REMOVE_ALL = scriptOf((writer) => writer.onPath('removeTree', '.'));
 const FLUSH_ALL = scriptOf((writer) => writer.onFilesystem('syncfs'));
+
+/** Words itself the failures whose usual remedies are for block I/O. */
+function explainFault(failure: NativeFailure, folder: string): IodynoError {
+  const errno = errnoName(failure.errno);
+  const problem = `${failure.call} failed with ${errno} in ${folder}`;
+  const call = { operation: failure.call, errno, offset: null };
+  if (errno === 'ENOMEM') return new IodynoError('NOT_ENOUGH_MEMORY', problem, 'Free some memory', call);
+  if (!UNSUPPORTED.some((name) => constants.errno[name] === failure.errno)) return explainFailure(failure, folder);
+  return new IodynoError('TARGET_UNSUPPORTED', problem, 'Choose a filesystem that supports this call', call);
+}
 
 /** Refuses `what` unless the addon is there and it fits. */
 export async function requirePlayground(
@@ -101,7 +115,7 @@ export class Playground {
       this.#perform(script, { ...ONCE, ...limits, callTimeoutNs: ioTimeoutNs }, signal, (poll) => (sample = poll)),
     );
     signal.throwIfAborted();
-    if (report.fault) throw blame?.(report.fault) ?? explainFailure(report.fault.failure, `a file in ${folder}`);
+    if (report.fault) throw blame?.(report.fault) ?? explainFault(report.fault.failure, folder);
     return report;
   }
 
@@ -122,7 +136,7 @@ export class Playground {
       this.#leftBehind ||= report.players.some(({ hung }) => hung);
       return report;
     } catch (error) {
-      throw error instanceof SystemFailure ? explainFailure(error.failure, this.#context.folder) : error;
+      throw error instanceof SystemFailure ? explainFault(error.failure, this.#context.folder) : error;
     } finally {
       signal?.removeEventListener('abort', stop);
       watch?.(() => null);

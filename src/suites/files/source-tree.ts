@@ -10,9 +10,12 @@ const FOLDERS_BY_DEPTH = [17, 312, 653, 230, 50, 1];
 /** Points of the curve from a folder's rank to its files. The median, the p90 and the most are the published ones. */
 const FILES_BY_RANK = [
   [0, 1],
+  [0.25, 3],
   [0.5, 8],
+  [0.75, 17],
   [0.9, 40],
-  [0.99, 150],
+  [0.99, 100],
+  [0.997, 200],
   [1, 745],
 ] as const;
 
@@ -31,8 +34,9 @@ export interface SourceFolder {
   fileSizes: number[];
 }
 
-/** Moves `values` to add up to `total`, evenly over the places from `from` to before `to`. */
-function settle(values: number[], total: number, from: number, to: number): number[] {
+/** Makes sorted `values` add up to `total`. Only those between the median and the p90 move, so that both hold. */
+function settle(values: number[], total: number): number[] {
+  const [from, to] = [Math.ceil(values.length * 0.55), Math.floor(values.length * 0.88)];
   let missing = total - sum(values);
   for (let at = from; at < to; at++) {
     const share = Math.trunc(missing / (to - at));
@@ -46,10 +50,14 @@ function settle(values: number[], total: number, from: number, to: number): numb
 function fileSizes(): number[] {
   const classes = SIZE_CLASSES.map(({ least, most, files, mean }) => {
     const power = (most - least) / (mean - least) - 1;
-    return Array.from({ length: files }, (_, i) => Math.round(least + (most - least) * (i / (files - 1)) ** power));
+    const sizes = Array.from(
+      { length: files },
+      (_, i) => least + Math.round((most - least) * (i / (files - 1)) ** power),
+    );
+    return settle(sizes, files * mean);
   });
-  // What rounding leaves over goes to the middle of the class that has the most room for it.
-  return settle(classes.flat(), TREE.bytes, TREE.files - 400, TREE.files - 100);
+  // The means are rounded, which leaves a few bytes over.
+  return settle(classes.flat(), TREE.bytes);
 }
 
 function filesPerFolder(): number[] {
@@ -59,7 +67,7 @@ function filesPerFolder(): number[] {
     const [[from, low], [to, high]] = [FILES_BY_RANK[next - 1]!, FILES_BY_RANK[next]!];
     return Math.round(low * (high / low) ** ((rank - from) / (to - from)));
   });
-  return settle(counts, TREE.files, Math.ceil(TREE.folders * 0.55), Math.floor(TREE.folders * 0.88));
+  return settle(counts, TREE.files);
 }
 
 /** Depth first, so that a folder comes after the one that holds it. */
