@@ -56,8 +56,10 @@ function fileSizes(): number[] {
     );
     return settle(sizes, files * mean);
   });
-  // The means are rounded, which leaves a few bytes over.
-  return settle(classes.flat(), TREE.bytes);
+  // The means are rounded, which leaves a few bytes over for the largest files.
+  const largest = classes.pop()!;
+  const others = classes.flat();
+  return others.concat(settle(largest, TREE.bytes - sum(others)));
 }
 
 function filesPerFolder(): number[] {
