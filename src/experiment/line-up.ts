@@ -1,8 +1,9 @@
 // Which tests and metrics of several scorecards share a chart.
-import type { Result } from '../contract/result.js';
+import type { Result, Settings } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { type Footnote, metricFootnotes, testFootnotes } from './footnotes.js';
-import { scorecardOf } from './scorecard.js';
+import { testIdOf } from './parameters.js';
+import { scorecardOf, titleOf } from './scorecard.js';
 import { standardError } from './statistics.js';
 import { conflicts, type Stated, statedOf, valueText } from './stated.js';
 
@@ -19,7 +20,7 @@ export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> 
 export interface LinedTest {
   /** Not unique: tests of one id whose settings differ are lined up apart. */
   id: string;
-  /** The first system's, with the settings that set it apart from another test of its id. */
+  /** The systems' own if they agree on it, with the settings that set it apart from another test of its id. */
   title: string;
   /** The systems that have the test, in order, also those on which it failed. */
   entries: { system: number; test: ScorecardTest }[];
@@ -115,7 +116,15 @@ function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   return [...charts.values()];
 }
 
-const titleIn = ({ members }: Group): string => members[0]!.test.title;
+/** A title such as a sweep's "depth 1" means something only among its own tests. */
+function titleIn({ members }: Group): string {
+  const { test, stated } = members[0]!;
+  const shape = test.parameters as unknown as Settings;
+  const isShared = members.every((member) => member.test.title === test.title);
+  return !isShared && typeof shape.blockSize === 'number' && testIdOf(shape) === stated.id
+    ? titleOf(shape)
+    : test.title;
+}
 
 function keysThatSplit(groups: readonly Group[]): string[] {
   const seen: Group['binding'] = new Map();

@@ -39,7 +39,9 @@ const NEVER_BINDING = new Set(['duration', 'warmup', 'bytes', 'ios', 'passes', '
 const SHRUNK_BY_SCALE = new Set(['size', 'offset', 'files', 'fileSize', 'inserts', 'scaleFactor', 'clients']);
 const SIZES = new Set(['size', 'offset', 'bytes', 'blockSize', 'fileSize', 'recordSize']);
 
-export const scaleOf = ({ suite }: Scorecard): number => suite?.scale ?? 1;
+/** One that came back from another format has it only in its tests. */
+export const scaleOf = ({ suite, tests }: Scorecard): number =>
+  suite?.scale ?? (Number(tests[0]?.parameters.scale) || 1);
 
 /** CrystalDiskMark's method names no engine, and neither does a user who leaves the choice to iodyno. */
 const isEngineIncidental = ({ suite }: Scorecard, { results }: ScorecardTest): boolean =>
@@ -59,9 +61,9 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 
-  const varied = test.id.includes('=') ? Object.keys(parameters).filter((key) => test.id.includes(`-${key}=`)) : [];
-  const id =
-    varied.length === 0 ? test.id : test.id.slice(0, Math.min(...varied.map((key) => test.id.indexOf(`-${key}=`))));
+  const variants = [...test.id.matchAll(/-([a-zA-Z.]{1,40})=/g)];
+  const varied = variants.map(([, key]) => key);
+  const id = test.id.slice(0, variants[0]?.index);
   const defining = definingKeysOf(id);
   const binds = (key: string): boolean =>
     (defining ? defining.includes(key) : !NEVER_BINDING.has(key)) &&

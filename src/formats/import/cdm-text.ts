@@ -1,14 +1,16 @@
 // The text reports of CrystalDiskMark 3 to 9, and of KDiskMark, which copies their layout.
 import type { Pattern } from '../../contract/options.js';
-import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { flattened } from '../../experiment/parameters.js';
 import {
   blockMetric,
   blockTest,
   bytesOf,
+  conversionNotes,
   decimal,
   figureOf,
   importedScorecard,
+  KIB_OVER_1000,
   localTime,
   type Origin,
   refuse,
@@ -18,15 +20,13 @@ import {
 
 const LONGEST_LINE = 300;
 const BANNER =
-  /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.-]*))/i;
+  /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.+-]*), in the text layout)/i;
 const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
 // Up to version 6 a row says Read or Write itself, and leaves out what its test always has.
 const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
 const ROW_FIGURES =
   /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
-const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target) ?: ?(.*)/i;
-/** KDiskMark prints KiB/s over 1,000. */
-const KDISKMARK_FACTOR = 1.024;
+const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target|Scale|Note) ?: ?(.*)/i;
 
 interface Row {
   pattern: Pattern;
@@ -44,6 +44,14 @@ interface Report {
   line: number;
   rows: Row[];
   footer: Map<string, string>;
+}
+
+interface Method {
+  parameters: Record<string, unknown>;
+  isZeroFilled: boolean;
+  scoring: Partial<Metric>;
+  /** From the printed MB/s to ours. */
+  factor: number;
 }
 
 type Section = Pick<Row, 'op' | 'readPercent'>;
@@ -111,49 +119,61 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
     } else if (start && reports.length === 0 && /\d MB\/s/.test(line) && /\(Q/i.test(line))
       refuse(origin, `has CrystalDiskMark rows at line ${i + 1}, but not the heading that names the program`);
   }
-  // Other reports of ours begin with our name too.
-  return reports.filter(({ tool, rows }) => tool !== 'iodyno' || rows.length > 0);
+  return reports;
 }
 
-function scorecardOf({ tool, version, line, rows, footer }: Report, origin: Origin): Scorecard {
+/** What the footer says of all the rows. */
+function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
   const test = footer.get('test') ?? '';
-  const [, amount, prefix] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
-  const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]);
-  if (!amount || !runs)
-    refuse(origin, `is cut short: the ${tool} report at line ${line} ends before the end of its 'Test:' line`);
-  const isKDiskMark = tool === 'KDiskMark';
+  const [, amount, prefix = ''] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
+  const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]) || undefined;
+  // Ours leaves out what its tests do not share, and always has a comment.
+  if (tool === 'iodyno' ? !footer.has('comment') : !amount || !runs)
+    refuse(origin, `is cut short: the ${tool} report at line ${line} ends before its footer does`);
   const settings = `${test} ${footer.get('mode')} ${footer.get('time')}`;
-  const seconds = /Measure:? (\d+) sec/i.exec(settings)?.[1];
-  const aggregate = isKDiskMark && /^default/i.test(footer.get('profile') ?? 'default') ? 'mean' : 'best';
-  const tests = rows.map(({ op, readPercent, figures, ...shape }): ScorecardTest => {
-    const parameters = flattened({
-      size: bytesOf(amount, prefix!) || null,
+  const seconds = /Measure:? ([\d.]+) sec/i.exec(settings)?.[1];
+  const isMean =
+    tool === 'KDiskMark'
+      ? /^default/i.test(footer.get('profile') ?? 'default')
+      : /did not follow/.test(footer.get('note') ?? '');
+  return {
+    parameters: {
+      size: (amount && bytesOf(amount, prefix)) || null,
       duration: seconds && `${seconds}s`,
-      readPercent,
-      data: op !== 'read' && /0Fill|0x00|Zeros/i.test(settings) ? 'zeros' : null,
-    });
-    const name = blockTest(shape, parameters);
-    // A test that was not run is printed as 0.
-    if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
-    const metrics = Object.entries({
-      iops: figures.iops,
-      bandwidth: times(figures.bandwidth, isKDiskMark ? KDISKMARK_FACTOR : 1),
-      mean: times(figures.microseconds, 1000),
-    })
-      .filter(([, value]) => value > 0)
-      .map(([statistic, value]) => figureOf(blockMetric(op, statistic), value, { aggregate, samples: [], runs }));
-    return testOf(name, { metrics });
-  });
-  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Comment'].map((key) => [
-    key,
-    footer.get(key.toLowerCase()),
-  ]);
+      scale: parseFloat(footer.get('scale') ?? '') || null,
+    },
+    isZeroFilled: /0Fill|0x00|Zeros/i.test(settings),
+    scoring: { aggregate: isMean ? 'mean' : 'best', ...(runs && { runs }) },
+    factor: tool === 'KDiskMark' ? KIB_OVER_1000 : 1,
+  };
+}
+
+function testOfRow({ op, readPercent, figures, ...shape }: Row, method: Method): ScorecardTest {
+  const { parameters, isZeroFilled, scoring, factor } = method;
+  const data = op !== 'read' && isZeroFilled ? 'zeros' : null;
+  const name = blockTest(shape, flattened({ ...parameters, readPercent, data }));
+  // A test that was not run is printed as 0.
+  if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
+  const metrics = Object.entries({
+    iops: figures.iops,
+    bandwidth: times(figures.bandwidth, factor),
+    mean: times(figures.microseconds, 1000),
+  })
+    .filter(([, value]) => value > 0)
+    .map(([statistic, value]) => figureOf(blockMetric(op, statistic), value, { ...scoring, samples: [] }));
+  return testOf(name, { metrics, ...(factor !== 1 && { notes: conversionNotes(factor) }) });
+}
+
+function scorecardOf(report: Report, origin: Origin): Scorecard {
+  const { tool, version, rows, footer } = report;
+  const method = methodOf(report, origin);
+  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode'].map((key) => [key, footer.get(key.toLowerCase())]);
   return importedScorecard({
     label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
     startedAt: localTime(footer.get('date') ?? ''),
     source: { tool, version },
     systemTable: Object.fromEntries(rest.filter(([, value]) => value)),
-    tests,
+    tests: rows.map((row) => testOfRow(row, method)),
   });
 }
 

@@ -111,6 +111,15 @@ function testOfClones(clones: readonly Job[], jobs: number = jobCountOf(clones))
 const clonesIn = (jobs: readonly Job[]): Job[][] =>
   groupsOf(jobs, ({ name, host, options, fields }) => JSON.stringify([name, host, fields.groupid, options]));
 
+/** Jobs of one group ran at once, and so each had only a share of the disk. */
+function testsOf(jobs: readonly Job[]): ScorecardTest[] {
+  return groupsOf(jobs, ({ fields }) => fields.groupid).flatMap((group) => {
+    const tests = clonesIn(group).map((clones) => testOfClones(clones));
+    const shared = tests.length > 1 ? ['Other jobs ran at the same time.'] : [];
+    return tests.map((test) => ({ ...test, notes: [...(test.notes ?? []), ...shared] }));
+  });
+}
+
 /** fio's total is one test only if every server ran the same single job. */
 function totalOf(total: Job, others: readonly Job[]): ScorecardTest {
   const groups = clonesIn(others);
@@ -130,10 +139,7 @@ function scorecardsOf(run: Run, origin: Origin): Scorecard[] {
   const jobs = run.jobs.filter((job) => job !== total);
   const hosts = groupsOf(jobs, ({ host }) => host);
   const each = hosts.map((ofHost) =>
-    scorecard(
-      hosts.length > 1 ? `${label}, ${ofHost[0]!.host}` : label,
-      clonesIn(ofHost).map((clones) => testOfClones(clones)),
-    ),
+    scorecard(hosts.length > 1 ? `${label}, ${ofHost[0]!.host}` : label, testsOf(ofHost)),
   );
   return total && hosts.length !== 1 ? [...each, scorecard(`${label}, all hosts`, [totalOf(total, jobs)])] : each;
 }

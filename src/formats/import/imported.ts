@@ -1,7 +1,9 @@
 // What the readers of other programs' reports share.
+import { stripVTControlCharacters } from 'node:util';
 import { IodynoError } from '../../contract/errors.js';
 import type { Settings } from '../../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { count } from '../../contract/words.js';
 import type { MetricName, TestName } from '../../experiment/app-tests.js';
 import { groupsOf } from '../../experiment/findings/load.js';
 import { type Parameters, type Shape, testIdOf, variantText } from '../../experiment/parameters.js';
@@ -14,17 +16,23 @@ export interface Origin {
   label: string | null;
 }
 
-export const COPY_AGAIN = 'Save or copy all of it again';
+export const RIGHT_FILE = 'Check that it is the right file';
+const COPY_AGAIN = 'Save or copy all of it again';
+/** Each line costs memory, however short it is. */
+const MOST_LINES = 10_000_000;
 
 export function refuse({ what }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
   throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
 }
 
-/** Without the quoting of a mail or a forum, and with every kind of space as a plain one. */
-export function linesOf(text: string): string[] {
-  return text.split(/\r\n|[\r\n]/).map((line) =>
-    line
-      .replace(/[^\S ]/g, ' ')
+/** Without a terminal's colours or the quoting of a mail or a forum, and with every kind of space as a plain one. */
+export function linesOf(text: string, { what }: Origin): string[] {
+  const lines = text.split(/\r\n|[\r\n]/, MOST_LINES + 1);
+  if (lines.length > MOST_LINES)
+    throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST_LINES)} lines`, RIGHT_FILE);
+  return lines.map((line) =>
+    (line.includes('\x1b') ? stripVTControlCharacters(line) : line)
+      .replace(/[^\S ]|\p{Cc}/gu, ' ')
       .replace(/^[> ]+/, '')
       .trimEnd(),
   );
@@ -33,7 +41,19 @@ export function linesOf(text: string): string[] {
 /** Of a point and a comma, the last is the decimal mark. NaN for what is no number. */
 export function decimal(text: string): number {
   const plain = /,\d*$/.test(text) ? text.replaceAll('.', '').replace(',', '.') : text.replaceAll(',', '');
-  return /^-?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
+  return /^-?(\d{1,30}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
+}
+
+/** For where the number of decimals is not fixed, so that 1,234 could mean two things: that is NaN too. */
+export const plainDecimal = (text: string): number => (/^[1-9]\d{0,2},\d{3}$/.test(text) ? NaN : decimal(text));
+
+export const KIB_OVER_1000 = 1.024;
+export const MIB = 1.048576;
+
+/** Tells why a figure is not the one that its source shows. */
+export function conversionNotes(factor: number): string[] {
+  const printed = { [KIB_OVER_1000]: 'thousands of KiB/s', [MIB]: 'MiB/s' }[factor];
+  return printed ? [`What the source calls MB/s is ${printed}, and is converted to 10^6 bytes a second.`] : [];
 }
 
 /** Without the last digits that binary fractions add: 38.3 µs is 38,300 ns. */

@@ -4,6 +4,9 @@ import { type Origin, refuse } from './imported.js';
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
 
+/** fio prints these as C does, for a deviation of no samples. */
+const NOT_A_NUMBER = /(?<=") : -?(nan|inf)(?=,?\r?$)/gm;
+
 export const hasJson = (text: string): boolean => text.search(OPENING) >= 0;
 
 /** Just past the bracket that closes the one at `start`, or -1. */
@@ -22,7 +25,7 @@ function endOf(text: string, start: number): number {
 
 function parsed(text: string, start: number, end: number, origin: Origin): unknown {
   try {
-    return JSON.parse(text.slice(start, end));
+    return JSON.parse(text.slice(start, end).replace(NOT_A_NUMBER, (found) => ': null'.padEnd(found.length)));
   } catch (error) {
     const { message } = error as SyntaxError;
     const position = Number(/position (\d+)/.exec(message)?.[1] ?? NaN);

@@ -1,3 +1,4 @@
+import { isUint8Array } from 'node:util/types';
 import { IodynoError } from '../../contract/errors.js';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { size } from '../../contract/words.js';
@@ -6,7 +7,7 @@ import { invalid, optional, record, text as readText } from '../../workload/read
 import { decodeText } from '../../workload/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import { isFioDocument, readFioJson } from './fio-json.js';
-import { linesOf, type Origin, refuse } from './imported.js';
+import { linesOf, type Origin, refuse, RIGHT_FILE } from './imported.js';
 import { hasJson, jsonDocuments } from './json-documents.js';
 import { readPtsText } from './pts-text.js';
 import { isPtsXml, readPtsXml } from './pts-xml.js';
@@ -31,9 +32,11 @@ const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[
   ],
   [/^PK\p{Cc}{2}|^\p{Cc}[‹\x8b]\p{Cc}|^.7zXZ/su, 'compressed', 'Unpack it first'],
   [/^%PDF/, 'a PDF', FORMATS],
+  [/^\ufffd{2}(.\0|\0.)/s, 'UTF-16 that was read as UTF-8', "Give the file's bytes"],
   [/\0/, 'binary data, not text', FORMATS],
   [/^[2-5];(fio-|[^;\n]*;\d+;\d+;)/m, "fio's terse output", AS_JSON],
   [/: \(g=\d+\): rw=|^Run status group \d/m, "fio's text output", AS_JSON],
+  [/^fio: /m, "fio's messages, with no result", 'Mend what they name, and run fio again'],
   [/^\[global\]|^(rw|ioengine)=/m, 'a fio job file, not its result', AS_JSON],
   [/<!doctype html|<html/i, 'a web page', 'Give the JSON or the text that it was made from'],
   [/^\s*<(\?xml|\w+[\s>])/, 'XML with no <PhoronixTestSuite> in it: another kind, or one that is cut short', FORMATS],
@@ -45,12 +48,14 @@ function readJson(text: string, origin: Origin): Scorecard[] {
   return [
     ...ours.map((document) => readReport(document, origin.what)),
     ...readFioJson(documents.filter(isFioDocument), origin),
+    // A post may hold reports of both kinds.
+    ...(ours.length === 0 ? readTextReports(text, origin) : []),
   ];
 }
 
 function readTextReports(text: string, origin: Origin): Scorecard[] {
   if (!/DiskMark|MB\/s|Is Better|Processor: /i.test(text)) return [];
-  const lines = linesOf(text);
+  const lines = linesOf(text, origin);
   return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
 }
 
@@ -79,10 +84,10 @@ export function scorecardsIn(decoded: string, origin: Origin): Scorecard[] {
 export function parseReport(report: Uint8Array | string, options: ParseReportOptions = {}): Scorecard[] {
   const { label } = record({ label: optional(readText, null) })(options, '');
   const isText = typeof report === 'string';
-  if (!isText && !ArrayBuffer.isView(report)) throw invalid('the report', report, "Give a file's bytes or its text");
+  if (!isText && !isUint8Array(report)) throw invalid('the report', report, "Give a file's bytes or its text");
   if (Buffer.byteLength(report) > MOST_REPORT_BYTES) {
     const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
-    throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
+    throw new IodynoError('LIMIT_EXCEEDED', problem, RIGHT_FILE);
   }
   return scorecardsIn(isText ? report : decodeText(report), { what: 'The report', label });
 }

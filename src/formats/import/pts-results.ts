@@ -1,7 +1,7 @@
 // A Phoronix file goes result by result, and scorecards go system by system.
 import type { Scorecard, ScorecardSource, ScorecardTest } from '../../contract/scorecard.js';
 import { standardError } from '../../experiment/statistics.js';
-import { figureOf, importedScorecard, testOf, times } from './imported.js';
+import { conversionNotes, figureOf, importedScorecard, testOf, times } from './imported.js';
 import type { Meaning } from './pts-tests.js';
 
 export const PTS = 'Phoronix Test Suite';
@@ -15,6 +15,8 @@ export interface PtsEntry {
   runs?: number;
   aggregate?: 'mean' | 'best';
   error?: string;
+  /** In place of the result's: a file that iodyno wrote gives each system's own settings. */
+  meaning?: Meaning;
 }
 
 export interface PtsResult {
@@ -49,6 +51,8 @@ function addEntry(test: ScorecardTest, { metric, factorFor }: Meaning, entry: Pt
     ...(entry.runs ? { runs: entry.runs } : {}),
   });
   Object.assign(test, { status: 'complete', error: null }).metrics.push(figure);
+  const notes = conversionNotes(factor);
+  if (notes.length > 0) test.notes = notes;
 }
 
 /** Results that differ only in their unit become one test. A system with no result at all is left out. */
@@ -60,10 +64,10 @@ export function ptsScorecards(
 ): Scorecard[] {
   const testsOf = new Map([...systems.keys()].map((label) => [label, [] as ScorecardTest[]]));
   const open = new Map<string, ScorecardTest>();
-  for (const { meaning, version, entries } of results) {
-    const name = JSON.stringify(meaning.test);
+  for (const { meaning: shared, version, entries } of results) {
     for (const entry of entries) {
-      const key = `${name}${entry.system}`;
+      const { meaning = shared } = entry;
+      const key = JSON.stringify([meaning.test, entry.system]);
       let test = open.get(key);
       if (!test || test.metrics.some((metric) => metric.name === meaning.metric.name)) {
         test = testOf(meaning.test, { status: 'failed', ...(version ? { facts: { version } } : {}) });

@@ -2,7 +2,8 @@
 import type { Pattern } from '../../contract/options.js';
 import * as apps from '../../experiment/app-tests.js';
 import { flattened } from '../../experiment/parameters.js';
-import { blockMetric, blockTest, bytesOf, slug } from './imported.js';
+import { isRecord } from '../../workload/readers.js';
+import { blockMetric, blockTest, bytesOf, KIB_OVER_1000, MIB, slug } from './imported.js';
 
 export interface PtsHeading {
   title: string;
@@ -21,8 +22,6 @@ export interface Meaning {
   factorFor: (printed: number) => number;
 }
 
-const MIB = 1.048576;
-const KIB_OVER_1000 = 1.024;
 const FIO_DEPTH = 64;
 const FIO_PATTERNS: ReadonlyMap<string, Pattern> = new Map([
   ['random read', 'randread'],
@@ -169,4 +168,19 @@ export function meaningOf(heading: PtsHeading): Meaning {
   const fields = new Map(description.split(' - ').map((part) => part.split(': ', 2) as [string, string]));
   const described = { ...heading, description, unit: plain(heading.unit), field: (key: string) => fields.get(key) };
   return RECOGNIZERS.get(plain(heading.title))?.(described) ?? asPrinted(heading);
+}
+
+const NS_IN: Readonly<Record<string, number>> = { us: 1e3, ms: 1e6, Seconds: 1e9 };
+
+/** Of an entry that iodyno wrote, from what it added to it. */
+export function ownMeaningOf(heading: PtsHeading, added: Readonly<Record<string, unknown>>): Meaning | undefined {
+  const { id, metric = '', unit = heading.unit, parameters } = added;
+  if (typeof id !== 'string' || typeof metric !== 'string' || typeof unit !== 'string' || !isRecord(parameters)) return;
+  const plain = Object.entries(parameters).filter(([, value]) => typeof value !== 'object');
+  const factor = unit === 'ns' && Object.hasOwn(NS_IN, heading.unit) ? NS_IN[heading.unit]! : 1;
+  return {
+    test: { id, title: heading.title, parameters: flattened(Object.fromEntries(plain)) },
+    metric: { name: metric, unit, higherIsBetter: heading.higherIsBetter },
+    factorFor: () => factor,
+  };
 }

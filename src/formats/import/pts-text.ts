@@ -1,21 +1,26 @@
 // The Phoronix Test Suite's text charts.
 import type { Scorecard } from '../../contract/scorecard.js';
 import { shown } from '../../workload/readers.js';
-import { decimal, type Origin, refuse } from './imported.js';
+import { type Origin, plainDecimal, refuse } from './imported.js';
 import { PTS, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
 import { KNOWN_TITLES, meaningOf } from './pts-tests.js';
 
 const LONGEST_LINE = 500;
+/** Pasting may collapse the spaces that pad a figure. */
+const WIDTH_SLACK = 8;
 const UNIT_LINE = /^(?:(.*\S) +)?[<>] +(Higher|More|Lower|Fewer|Less) Is Better$/i;
-const ROW = /^(.*?\S) \.+ +(\S+) *\|(=*)/;
+const ROW = /^(.*?\S) \.+ +([^\s|]+) *\|(=*)/;
 /** The start of a row, which a cut leaves without its bar. */
 const ROW_START = / \.+( +[\d.,]*)?$/;
+/** What our own charts have, and the suite's do not. */
+const OURS = /\|=* +(SE \+\/- .*, |best of )?N = \d+(,|$)|^\(each: |^\*? ?Measured by\b/;
 const HARDWARE = /^Processor: /;
 
 interface Row {
   system: string;
   value: number;
   bar: number;
+  width: number;
 }
 
 const matched = (pattern: RegExp, line: string = ''): RegExpExecArray | null =>
@@ -24,23 +29,25 @@ const matched = (pattern: RegExp, line: string = ''): RegExpExecArray | null =>
 function rowsFrom(lines: readonly string[], first: number, origin: Origin): Row[] {
   const rows: Row[] = [];
   for (let i = first, row; (row = matched(ROW, lines[i])); i++) {
-    const [, system = '', printed = '', bar = ''] = row;
-    if (/^[1-9]\d{0,2},\d{3}$/.test(printed) || Number.isNaN(decimal(printed)))
+    const [line, system = '', printed = '', bar = ''] = row;
+    const value = plainDecimal(printed);
+    if (Number.isNaN(value))
       refuse(
         origin,
         `has ${shown(printed)} at line ${i + 1}, which is not plainly one number`,
         'Write it with a decimal point and no other mark',
       );
-    rows.push({ system, value: decimal(printed), bar: bar.length });
+    rows.push({ system, value, bar: bar.length, width: line.length });
   }
   return rows;
 }
 
-/** Bars are in proportion, which shows where the last one was cut. */
-function isLastBarCut(rows: readonly Row[]): boolean {
-  const last = rows.at(-1)!;
-  const longest = rows.reduce((a, b) => (b.bar > a.bar ? b : a));
-  return last.bar < (longest.bar * last.value) / longest.value - 2;
+const longestOf = (rows: readonly Row[]): Row => rows.reduce((a, b) => (b.bar > a.bar ? b : a));
+
+/** Bars are in proportion, and the longest of each chart reaches the margin. That shows where the last was cut. */
+function isLastBarCut(rows: readonly Row[], margin: number): boolean {
+  const [last, longest] = [rows.at(-1)!, longestOf(rows)];
+  return last.bar < (longest.bar * last.value) / longest.value - 2 || longest.width < margin - WIDTH_SLACK;
 }
 
 /** A system is its name and a colon, then its hardware and its software. */
@@ -67,12 +74,16 @@ function isChartBegun(rest: readonly string[], titles: readonly string[]): boole
 }
 
 export function readPtsText(lines: readonly string[], origin: Origin): Scorecard[] {
+  if (lines.some((line) => matched(OURS, line)))
+    refuse(origin, "is iodyno's text report, which is rounded and for people", 'Give the JSON that it was made from');
   const results: PtsResult[] = [];
   const titles = new Set(KNOWN_TITLES);
   const cutShort = (line: number): never => refuse(origin, `is cut short: the chart at line ${line} does not end`);
-  let end = 0;
+  let [end, margin] = [0, 0];
   for (let i = 0; i < lines.length; i++) {
     const [, unit = '', direction] = (/Is Better$/i.test(lines[i]!) && matched(UNIT_LINE, lines[i])) || [];
+    if (i >= end && lines[i]!.includes('|=') && matched(ROW, lines[i]))
+      refuse(origin, `is cut short or damaged: the bar at line ${i + 1} belongs to no chart`);
     if (!direction) continue;
     const above = lines.slice(Math.max(end, i - 2), i);
     const [named = '', description = ''] = above.at(-1) ? above.filter(Boolean) : [];
@@ -84,8 +95,11 @@ export function readPtsText(lines: readonly string[], origin: Origin): Scorecard
       next &&
       end === lines.length - 1 &&
       results.some(({ entries }) => entries.some(({ system }) => system.startsWith(next)));
-    if (rows.length === 0 || matched(ROW_START, next) || isRowBegun || (next === undefined && isLastBarCut(rows)))
-      cutShort(i + 1);
+    const isCut = rows.length === 0 ? end + 1 >= lines.length : next === undefined && isLastBarCut(rows, margin);
+    if (isCut || isRowBegun || matched(ROW_START, next)) cutShort(i + 1);
+    // A test that failed everywhere has no rows, and a sensor's readings have no bars.
+    if (rows.length === 0) continue;
+    margin = longestOf(rows).width;
     const version = /(?<= )v?\d\S*$/.exec(named.slice(-80))?.[0] ?? '';
     const title = named.slice(0, named.length - version.length).trim();
     titles.add(title.toLowerCase());

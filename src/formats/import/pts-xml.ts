@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { isRecord, shown } from '../../workload/readers.js';
-import { decimal, localTime, type Origin, refuse } from './imported.js';
+import { localTime, type Origin, plainDecimal, refuse } from './imported.js';
 import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
-import { meaningOf } from './pts-tests.js';
+import { meaningOf, ownMeaningOf, type PtsHeading } from './pts-tests.js';
 
 type Element = Readonly<Record<string, unknown>>;
 
@@ -79,28 +79,31 @@ function systemOf(system: Element): [label: string, system: PtsSystem] {
 function resultOf(result: Element, origin: Origin): PtsResult {
   const [title, version] = [textOf(result, 'Title'), textOf(result, 'AppVersion')];
   const numberOf = (text: string): number => {
-    if (!Number.isNaN(decimal(text))) return decimal(text);
-    const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'not a number';
+    if (!Number.isNaN(plainDecimal(text))) return plainDecimal(text);
+    const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'not plainly one number';
     return refuse(origin, `gives ${shown(text)} as a value of ${shown(title)}: ${cause}`, 'Write the figure there');
   };
-  const entries = childrenOf(childrenOf(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
-    const [value, raw, { error }] = [textOf(entry, 'Value'), textOf(entry, 'RawString'), jsonOf(entry)];
-    return {
-      system: textOf(entry, 'Identifier') || (origin.label ?? PTS),
-      value: value === '' ? null : numberOf(value),
-      samples: raw.split(':').filter(Boolean).map(numberOf),
-      error: typeof error === 'string' ? error : '',
-    };
-  });
-  const meaning = meaningOf({
+  const heading: PtsHeading = {
     title,
     version,
     profile: textOf(result, 'Identifier'),
     description: textOf(result, 'Description'),
     unit: textOf(result, 'Scale'),
     higherIsBetter: textOf(result, 'Proportion').toUpperCase() !== 'LIB',
+  };
+  const entries = childrenOf(childrenOf(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
+    const [value, raw, { error, iodyno }] = [textOf(entry, 'Value'), textOf(entry, 'RawString'), jsonOf(entry)];
+    const own = isRecord(iodyno) ? iodyno : {};
+    return {
+      system: textOf(entry, 'Identifier') || (origin.label ?? PTS),
+      value: value === '' ? null : numberOf(value),
+      samples: raw.split(':').filter(Boolean).map(numberOf),
+      error: typeof error === 'string' ? error : '',
+      aggregate: own.aggregate === 'best' ? 'best' : 'mean',
+      meaning: ownMeaningOf(heading, own),
+    };
   });
-  return { meaning, version, entries };
+  return { meaning: meaningOf(heading), version, entries };
 }
 
 export function readPtsXml(text: string, origin: Origin): Scorecard[] {
@@ -108,10 +111,12 @@ export function readPtsXml(text: string, origin: Origin): Scorecard[] {
   const [generated] = childrenOf(root, 'Generated');
   // The other kinds are sensors' readings over time, and passes or failures.
   const bars = childrenOf(root, 'Result').filter((one) => /^(BAR_GRAPH)?$/i.test(textOf(one, 'DisplayFormat')));
+  const [client, title] = [textOf(generated, 'TestClient'), textOf(generated, 'Title')];
+  const version = /\d[\w.]*/.exec(client)?.[0];
   const scorecards = ptsScorecards(
     bars.map((result) => resultOf(result, origin)),
     new Map(childrenOf(root, 'System').map(systemOf)),
-    { tool: PTS, version: /\d[\w.]*/.exec(textOf(generated, 'TestClient'))?.[0], title: textOf(generated, 'Title') },
+    { tool: client.startsWith('iodyno') ? 'iodyno' : PTS, ...(version && { version }), ...(title && { title }) },
     localTime(textOf(generated, 'LastModified')),
   );
   if (scorecards.length > 0) return scorecards;
