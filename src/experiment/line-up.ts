@@ -116,9 +116,9 @@ function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   return [...charts.values()];
 }
 
-/** A title such as a sweep's "depth 1" means something only among its own tests. */
+/** A sweep's "depth 1" means something only among its own tests, and a scaled test's title holds only for itself. */
 function titleIn({ members }: Group): string {
-  const { test, stated } = members[0]!;
+  const { test, stated } = members.find((member) => !('scale' in member.test.parameters)) ?? members[0]!;
   const shape = test.parameters as unknown as Settings;
   const isShared = members.every((member) => member.test.title === test.title);
   return !isShared && typeof shape.blockSize === 'number' && testIdOf(shape) === stated.id

@@ -55,6 +55,13 @@ test('a scaled run stands beside the full one, and says that it is scaled', () =
   ]);
 });
 
+test("a scaled application test does not lend its title to the published one's bars", () => {
+  const sqlite = (id, title, more) => ({ ...testWith(id, { copies: 8, ...more }, { time: 1 }), title });
+  const small = ours('small', sqlite('sqlite-x8-scale=0.01', 'SQLite, 75 inserts', { scale: 0.01, inserts: 75 }));
+  const { tests } = lineUp([small, theirs('review', sqlite('sqlite-x8', 'SQLite', {}))]);
+  expect(tests.map(({ title }) => title)).toEqual(['SQLite']);
+});
+
 test("our reads and writes are added up beside CrystalDiskMark's mix", () => {
   const parameters = { ...SHAPE, pattern: 'randrw', readPercent: 70 };
   const mine = ours('mine', testWith('randrw-4096-q1-j1', parameters, { 'read.iops': [6, 8], 'write.iops': [2, 4] }));
