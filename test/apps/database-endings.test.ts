@@ -19,7 +19,8 @@ const ENDLESS = {
   'mariadb-slap': ['mariadb-slap', { iterations: 1_000_000 }],
 };
 const IS_AT_WORK = {
-  sqlite: ({ files }) => files.some((file) => file?.endsWith('inserts.sql')) && files.some((file) => /\.db$/.test(file)),
+  sqlite: ({ files }) =>
+    files.some((file) => file?.endsWith('inserts.sql')) && files.some((file) => /\.db$/.test(file)),
   pgbench: ({ files }) => files.some((file) => file?.includes('pgbench_log')),
   'mariadb-slap': ({ name }) => name === 'mariadb-slap',
 };
@@ -35,7 +36,8 @@ async function commandAtWork(app) {
   await atWork(app, target);
   const family = processes().filter(({ parent }) => parent === child.pid);
   const leftovers = () => [
-    ...processes().filter(({ pid, cwd }) => cwd.startsWith(target) || family.some((one) => one.pid === pid)),
+    ...processesIn(target),
+    ...processes().filter(({ pid }) => family.some((one) => one.pid === pid)),
     ...family.flatMap(({ pid }) => segmentsOf(pid)),
   ];
   return { target, done, leftovers, signal: (name) => process.kill(-child.pid, name) };

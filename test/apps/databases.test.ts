@@ -30,7 +30,12 @@ async function bystander() {
   const server = createServer((caller) => callers.push(caller.destroy()));
   await once(server.listen({ path: join(dir, '.s.PGSQL.5432'), writableAll: true }), 'listening');
   fs.writeFileSync(join(dir, 'my.cnf'), '[mysqld]\ninnodb_flush_log_at_trx_commit=0\n');
-  const env = { PGHOST: dir, PGOPTIONS: '-c synchronous_commit=off', MYSQL_UNIX_PORT: server.address(), MYSQL_HOME: dir };
+  const env = {
+    PGHOST: dir,
+    PGOPTIONS: '-c synchronous_commit=off',
+    MYSQL_UNIX_PORT: server.address(),
+    MYSQL_HOME: dir,
+  };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void (vi.unstubAllEnvs(), server.close()));
   return callers;
@@ -86,7 +91,11 @@ it('pgbench runs on a private server, and its log agrees with its summary', asyn
 });
 
 it('mariadb-slap runs on a private server, and gives queries for each client and in all', async () => {
-  const { row, files } = await watched(['mariadb-slap', { queries: 100 }], 'mariadbd', { mariadbClients: 3 });
+  const { row, files } = await watched(['mariadb-slap', { queries: 100 }], 'mariadbd', {
+    mariadbClients: 3,
+    ioTimeout: '1s',
+  });
+  expect(row.notes).toEqual([expect.stringContaining('ioTimeout was not applied')]);
   expect(files).toContainEqual(expect.stringContaining('/ib_logfile0'));
   expect(row.facts).toMatchObject({ version: expect.stringContaining('MariaDB'), innodb_flush_log_at_trx_commit: '1' });
   expect(figuresOf(row)['queries.total']).toBeCloseTo(3 * figuresOf(row)['queries.perClient']);

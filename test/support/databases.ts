@@ -41,7 +41,9 @@ export const processes = () =>
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => unlessEnded(() => describeProcess(pid)) ?? []);
 
-export const processesIn = (dir) => processes().filter(({ cwd }) => cwd.startsWith(`${dir}/`));
+/** Those that work in a folder below `dir`, or have something open there. */
+export const processesIn = (dir) =>
+  processes().filter(({ cwd, files }) => [cwd, ...files].some((path) => path?.startsWith(`${dir}/`)));
 
 /** The kinds of socket that these processes hold. */
 export function socketKindsOf(holders) {

@@ -8,7 +8,7 @@ import { readDatabaseUser, serverAccount } from './account.js';
 import { type Child, within } from './child.js';
 import { client, MARIADB, type MariadbPrograms, startMariadb, statementsSoFar } from './mariadb.js';
 import { findPrograms } from './programs.js';
-import { memoryOf, MiB, named, optionOf, reporting, scaled } from './shared.js';
+import { memoryOf, MiB, named, optionOf, reporting, scaled, timeoutNotes } from './shared.js';
 import { requireProc, Workplace } from './workplace.js';
 
 interface Load {
@@ -183,6 +183,10 @@ export const driver: AppDriver<Settings> = {
         ]),
     );
     const facts = { program: programs.mariadbd, ...told, ...(place.account && { user: place.account.name }) };
-    return async () => ({ metrics: await runOnce(place, programs, course, context), facts });
+    return async () => ({
+      metrics: await runOnce(place, programs, course, context),
+      facts,
+      notes: timeoutNotes(context),
+    });
   },
 };

@@ -6,7 +6,7 @@ import type { Latency } from '../../contract/result.js';
 import { SharedHistogram } from '../../portable/shared-histogram.js';
 import { latencyOf } from '../../result/histogram.js';
 
-const PREFIX = 'pgbench_log.';
+export const LOG_PREFIX = 'pgbench_log';
 const [NEWLINE, SPACE, ZERO] = [10, 32, 48];
 const LATENCY_FIELD = 2;
 
@@ -29,7 +29,7 @@ export function logReader(record: (microseconds: number) => void): (piece: Uint8
 export async function takeLatencies(folder: string, signal: AbortSignal): Promise<Latency | null> {
   const histogram = new SharedHistogram(new Float64Array(SharedHistogram.CELLS));
   const buffer = Buffer.alloc(256 * 1024);
-  for (const name of (await readdir(folder)).filter((entry) => entry.startsWith(PREFIX))) {
+  for (const name of (await readdir(folder)).filter((entry) => entry.startsWith(LOG_PREFIX))) {
     const take = logReader((microseconds) => histogram.record(microseconds * 1000, 0));
     // The folder may be another user's.
     const file = await open(join(folder, name), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);

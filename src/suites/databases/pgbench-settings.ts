@@ -133,11 +133,13 @@ export function needsOf(settings: Settings, scale: number): Needs {
   const updates = settings.mode === 'read-write' ? transactions : 0;
   // The write-ahead log is held near max_wal_size, 1 GiB, and overshoots under load.
   const wal = Math.min(2048 * MiB, data + updates * 4096);
+  // Each backend maps the shared buffers with page tables of its own: 8 bytes for each 4 KiB.
+  const backend = 3 * MiB + Math.min(sharedBuffersMiB * MiB, data) / 512;
   return {
     // The index is sorted in files that take a seventh of the data.
     diskBytes: 64 * MiB + data * 1.15 + wal + updates * 200 + transactions * samplingRate * LOG_LINE_BYTES,
     inodes: 2000,
-    memoryBytes: (64 + sharedBuffersMiB + 3 * clients + 0.05 * Number(serverSettings.max_connections)) * MiB,
+    memoryBytes: (64 + sharedBuffersMiB + 0.05 * Number(serverSettings.max_connections)) * MiB + clients * backend,
     openFiles: clients + threads + 64,
   };
 }

@@ -1,16 +1,17 @@
 // Each run starts the server, rests, builds the data anew, and only then is timed.
+import { IodynoError } from '../../contract/errors.js';
 import { count, percent, plural, size } from '../../contract/words.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../experiment/app-tests.js';
 import { requireRoom } from '../../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { serverAccount } from './account.js';
 import type { Command } from './child.js';
-import { takeLatencies } from './pgbench-log.js';
+import { LOG_PREFIX, takeLatencies } from './pgbench-log.js';
 import { BYTES_OF_A_UNIT, type Course, courseOf, needsOf, readSettings, type Settings } from './pgbench-settings.js';
 import { CONNECTION, createCluster, POSTGRES, type PostgresPrograms, startPostgres } from './postgres.js';
 import { findPrograms } from './programs.js';
-import { named, reporting } from './shared.js';
-import { requireProc, type Workplace } from './workplace.js';
+import { named, reporting, timeoutNotes } from './shared.js';
+import { HERE, requireProc, type Workplace } from './workplace.js';
 
 interface Bench {
   place: Workplace;
@@ -63,6 +64,7 @@ async function measure(bench: Bench): Promise<{ tps: number; meanNs: number }> {
       `--time=${seconds}`,
       settings.mode === 'read-only' && '-S',
       '--log',
+      `--log-prefix=${HERE}/${LOG_PREFIX}`,
       samplingRate < 1 && `--sampling-rate=${samplingRate}`,
     ]),
   );
@@ -76,6 +78,10 @@ async function measure(bench: Bench): Promise<{ tps: number; meanNs: number }> {
     };
   };
   const summary = await reporting(context, progress, () => place.finish(client));
+  if (/actually processed: 0$/m.test(summary)) {
+    const problem = `pgbench ended no transaction in ${seconds} s, which includes connecting ${plural(clients, 'client')}`;
+    throw new IodynoError('PROGRAM_FAILED', problem, 'Give a longer --pgbench-duration');
+  }
   // Before version 14 there are two such lines, and this is the second.
   const tps = Number(/^tps = ([\d.]+) \((?:without|excluding)/m.exec(summary)?.[1]);
   const meanMs = Number(/^latency average ?[=:] ([\d.]+) ms/m.exec(summary)?.[1]);
@@ -83,7 +89,7 @@ async function measure(bench: Bench): Promise<{ tps: number; meanNs: number }> {
   return { tps, meanNs: meanMs * 1e6 };
 }
 
-function notesOf({ settings, course }: Bench): string[] {
+function notesOf({ settings, course, context }: Bench): string[] {
   const dataBytes = course.scaleFactor * BYTES_OF_A_UNIT;
   const consequence =
     settings.mode === 'read-only' ? 'this measures the CPUs and not the target' : 'only the writes reach the target';
@@ -91,6 +97,7 @@ function notesOf({ settings, course }: Bench): string[] {
     dataBytes < settings.memoryBytes && `The data, about ${size(dataBytes)}, fit in memory, so ${consequence}.`,
     course.samplingRate < 1 &&
       `The percentiles are of a random sample of the transactions: ${percent(course.samplingRate)}.`,
+    ...timeoutNotes(context),
   ].filter((note) => note !== false);
 }
 

@@ -42,3 +42,6 @@ export async function reporting<T>(
 export function pairsOf(printed: string): Record<string, string> {
   return Object.fromEntries([...printed.matchAll(/^([^\t\n]+)\t(.*)$/gm)].map(([, name, value]) => [name!, value!]));
 }
+
+export const timeoutNotes = ({ ioTimeoutNs }: AppContext): string[] =>
+  ioTimeoutNs === null ? [] : ["ioTimeout was not applied: iodyno does not see a database's own I/O."];

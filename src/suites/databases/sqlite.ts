@@ -9,7 +9,7 @@ import { integer, optional, record, text } from '../../workload/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import type { Child, Command } from './child.js';
 import { findPrograms, type Product } from './programs.js';
-import { MiB, named, optionOf, pairsOf, reporting, scaled } from './shared.js';
+import { MiB, named, optionOf, pairsOf, reporting, scaled, timeoutNotes } from './shared.js';
 import { Workplace } from './workplace.js';
 
 interface Settings {
@@ -122,6 +122,7 @@ async function runOnce(place: Workplace, program: string, settings: Settings, co
       { ...commits, value: (copies * inserts) / seconds },
     ],
     facts: { program, ...facts },
+    notes: timeoutNotes(context),
   };
 }
 

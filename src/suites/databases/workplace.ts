@@ -43,12 +43,13 @@ export class Workplace {
   #server: Child | null = null;
 
   private constructor(
+    path: string,
     surroundings: Surroundings,
     account: Account | null,
     watcher: Watcher,
     { signal, defer }: AppContext,
   ) {
-    this.path = surroundings.cwd;
+    this.path = path;
     this.account = account;
     this.#surroundings = surroundings;
     this.#watcher = watcher;
@@ -80,7 +81,9 @@ export class Workplace {
     const env = environment();
     const watcher = await Watcher.start(env);
     defer(() => watcher.close());
-    const place = new Workplace({ cwd: scratch.path, folderFd: handle.fd, env, user }, account, watcher, context);
+    // Another user cannot reach the folder by its name, and PostgreSQL would log a misleading error about that.
+    const cwd = account ? '/' : scratch.path;
+    const place = new Workplace(scratch.path, { cwd, folderFd: handle.fd, env, user }, account, watcher, context);
     defer(async () => {
       await Promise.all([...place.#children].map((child) => child.stop()));
       await afterwards?.(place);
