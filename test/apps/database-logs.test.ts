@@ -20,5 +20,6 @@ it("a log's tail keeps the cause that a page of advice follows", () => {
   expect(tailOf(['started', '[ERROR] got signal 6', '', ...advice].join('\r\n'))).toBe(
     ['[ERROR] got signal 6', '...', ...[32, 33, 34, 35, 36, 37, 38, 39].map((i) => `advice ${i}`)].join(' | '),
   );
+  expect(tailOf(`Cannot run ${'x'.repeat(999)} ERROR: full`)).toMatch(/^Cannot run x{139} \.{3} x{138} ERROR: full$/);
   expect(['', 'PANIC: no space.\n'].map(tailOf)).toEqual(['(nothing)', 'PANIC: no space']);
 });

@@ -90,7 +90,8 @@ export class Watcher {
 
   static async start(env: NodeJS.ProcessEnv): Promise<Watcher> {
     const options: SpawnOptions = { cwd: '/', env, stdio: ['pipe', 'ignore', 'ignore'] };
-    return new Watcher(await startShell('/bin/sh', [WATCH, 'iodyno-watcher'], options));
+    // It does not bear our name, so that it outlives a kill of everything that does.
+    return new Watcher(await startShell('/bin/sh', [WATCH, 'server-watcher'], options));
   }
 
   async watch(child: ChildProcess, signal: NodeJS.Signals): Promise<void> {

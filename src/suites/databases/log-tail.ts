@@ -1,7 +1,11 @@
 const LAST_LINES = 8;
 const GRAVE_LINES = 3;
-const LONGEST_LINE = 300;
+const KEPT_AT_EACH_END = 150;
 const GRAVE = /\b(ERROR|FATAL|PANIC)\b|terminated by signal/;
+
+// A line that quotes a statement has the error after it.
+const shortened = (line: string): string =>
+  line.length > 2 * KEPT_AT_EACH_END ? `${line.slice(0, KEPT_AT_EACH_END)} ... ${line.slice(-KEPT_AT_EACH_END)}` : line;
 
 /**
  * The end of a program's log, on one line, as messages are. The first grave lines go before it, since the cause is
@@ -10,7 +14,7 @@ const GRAVE = /\b(ERROR|FATAL|PANIC)\b|terminated by signal/;
 export function tailOf(log: string): string {
   const lines = log
     .split(/[\r\n]+/)
-    .map((line) => line.replace(/\s+/g, ' ').trim().slice(0, LONGEST_LINE))
+    .map((line) => shortened(line.replace(/\s+/g, ' ').trim()))
     .filter(Boolean);
   const grave = lines
     .slice(0, -LAST_LINES)
