@@ -20,7 +20,7 @@ const ENDLESS = {
 };
 const IS_AT_WORK = {
   sqlite: ({ files }) =>
-    files.some((file) => file?.endsWith('inserts.sql')) && files.some((file) => /\.db$/.test(file)),
+    files.some((file) => file?.endsWith('inserts.sql')) && files.some((file) => file?.endsWith('.db')),
   pgbench: ({ files }) => files.some((file) => file?.includes('pgbench_log')),
   'mariadb-slap': ({ name }) => name === 'mariadb-slap',
 };

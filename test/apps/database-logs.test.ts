@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { tailOf } from '../../src/suites/databases/log-tail.ts';
 import { logReader } from '../../src/suites/databases/pgbench-log.ts';
