@@ -9,6 +9,7 @@ import { STEADY } from './block/steady.js';
 import { WAL } from './block/wal.js';
 import { DATABASE_APPS, DATABASE_SUITES } from './databases/catalogue.js';
 import { FILE_APPS, FILE_SUITES } from './files/catalogue.js';
+import { REVIEW_SUITES } from './reviews.js';
 
 export const SUITES: readonly SuiteDefinition[] = [
   QUICK,
@@ -18,6 +19,7 @@ export const SUITES: readonly SuiteDefinition[] = [
   STEADY,
   ...FILE_SUITES,
   ...DATABASE_SUITES,
+  ...REVIEW_SUITES,
 ];
 
 export const APPS: readonly App[] = [...FILE_APPS, ...DATABASE_APPS];

@@ -4,11 +4,12 @@ import { APP_METRICS, mariadbSlapTest } from '../../experiment/app-tests.js';
 import { type Needs, requireRoom } from '../../target/scratch-folder.js';
 import { integer, optional, record, text } from '../../workload/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
+import { MiB, named, reporting, scaled } from '../driver-kit.js';
 import { readDatabaseUser, serverAccount } from './account.js';
 import { type Child, within } from './child.js';
 import { client, MARIADB, type MariadbPrograms, startMariadb, statementsSoFar } from './mariadb.js';
 import { findPrograms } from './programs.js';
-import { memoryOf, MiB, named, optionOf, reporting, scaled, timeoutNotes } from './shared.js';
+import { memoryOf, optionOf, timeoutNotes } from './shared.js';
 import { requireProc, Workplace } from './workplace.js';
 
 interface Load {

@@ -4,8 +4,9 @@ import type { Needs } from '../../target/scratch-folder.js';
 import { integer, oneOf, optional, type Reader, record, text } from '../../workload/readers.js';
 import { duration } from '../../workload/units.js';
 import type { AppRequest } from '../app.js';
+import { MiB, scaled } from '../driver-kit.js';
 import { readDatabaseUser } from './account.js';
-import { memoryOf, MiB, optionOf, scaled } from './shared.js';
+import { memoryOf, optionOf } from './shared.js';
 
 interface Load {
   scaleFactor: number;

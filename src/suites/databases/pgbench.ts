@@ -4,13 +4,14 @@ import { count, percent, plural, size } from '../../contract/words.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../experiment/app-tests.js';
 import { requireRoom } from '../../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
+import { named, reporting } from '../driver-kit.js';
 import { serverAccount } from './account.js';
 import type { Command } from './child.js';
 import { LOG_PREFIX, takeLatencies } from './pgbench-log.js';
 import { BYTES_OF_A_UNIT, type Course, courseOf, needsOf, readSettings, type Settings } from './pgbench-settings.js';
 import { CONNECTION, createCluster, POSTGRES, type PostgresPrograms, startPostgres } from './postgres.js';
 import { findPrograms } from './programs.js';
-import { named, reporting, timeoutNotes } from './shared.js';
+import { timeoutNotes } from './shared.js';
 import { HERE, requireProc, type Workplace } from './workplace.js';
 
 interface Bench {
@@ -23,12 +24,7 @@ interface Bench {
 
 // How long the data take to build is not known beforehand, so the bar gives that a fixed share.
 const BUILD_SHARE = 0.3;
-const PERCENTILES = [
-  ['p50', 'p50Ns'],
-  ['p95', 'p95Ns'],
-  ['p99', 'p99Ns'],
-  ['p99.9', 'p999Ns'],
-] as const;
+const PERCENTILES = ['p50', 'p95', 'p99', 'p999'] as const;
 
 const pgbench = ({ programs }: Bench, args: (string | number | false)[]): Command => ({
   title: 'pgbench',
@@ -112,7 +108,7 @@ async function runOnce(bench: Bench): Promise<AppRun> {
       { ...APP_METRICS.pgbench.transactions, value: tps },
       { ...APP_METRICS.pgbench.latency, value: meanNs },
       ...(latency
-        ? PERCENTILES.map(([name, key]) => ({ ...latencyMetric(`latency.${name}`), value: latency[key] }))
+        ? PERCENTILES.map((name) => ({ ...latencyMetric(`latency.${name}`), value: latency[`${name}Ns`] }))
         : []),
     ],
     ...(latency && { operations: { transaction: latency } }),

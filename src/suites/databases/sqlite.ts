@@ -7,9 +7,10 @@ import { APP_METRICS, sqliteTest } from '../../experiment/app-tests.js';
 import { explainFileError, type Needs, requireRoom } from '../../target/scratch-folder.js';
 import { integer, optional, record, text } from '../../workload/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
+import { MiB, named, reporting, scaled } from '../driver-kit.js';
 import type { Child, Command } from './child.js';
 import { findPrograms, type Product } from './programs.js';
-import { MiB, named, optionOf, pairsOf, reporting, scaled, timeoutNotes } from './shared.js';
+import { optionOf, pairsOf, timeoutNotes } from './shared.js';
 import { Workplace } from './workplace.js';
 
 interface Settings {
