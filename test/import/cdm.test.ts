@@ -52,8 +52,9 @@ test('versions 8 and 9 have a mix, and a comment that becomes the label', () => 
 });
 
 test("KDiskMark's MB/s is converted, so that it is IOPS times the block size", () => {
-  const { tests, source } = onlyScorecard(fixture('kdiskmark.txt'));
+  const { tests, source, systemTable } = onlyScorecard(fixture('kdiskmark.txt'));
   expect(source).toEqual({ tool: 'KDiskMark', version: '3.1.4' });
+  expect(systemTable).toMatchObject({ 'Run Through': 'fio-3.35', Target: '/mnt/data' });
   expect(tests).toHaveLength(3);
   for (const { parameters, metrics, notes } of tests) {
     const [iops, bandwidth] = metrics;

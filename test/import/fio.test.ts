@@ -17,7 +17,7 @@ test('fio 2 counts KiB and microseconds, and may echo no options', () => {
   ];
   const { tests, source } = onlyScorecard(report(jobs, { 'fio version': 'fio-2.1.11' }));
   expect(source).toEqual({ tool: 'fio', version: '2.1.11' });
-  expect(tests).toMatchObject([{ id: 'fio-job-big-read', facts: { 'read.bytes': 2_048_000 } }]);
+  expect(tests).toMatchObject([{ id: 'fio-job-big-read', parameters: { bytes: 2_048_000 } }]);
   expect(valuesOf(tests[0])).toEqual({
     'read.iops': 250,
     'read.bandwidth': 1.024,
@@ -119,8 +119,7 @@ describe('real fio', () => {
     expect(text).not.toMatch(/^\{/);
     expect(writer).toMatchObject({
       id: 'write-8192-q1-j1',
-      parameters: { 'sync.call': 'fdatasync', 'sync.every': 16, size: MiB },
-      facts: { 'write.bytes': MiB },
+      parameters: { 'sync.call': 'fdatasync', 'sync.every': 16, size: MiB, bytes: MiB },
     });
     expect(valuesOf(writer)).toMatchObject({
       'write.iops': write.iops,
@@ -138,7 +137,7 @@ describe('real fio', () => {
       .flatMap(({ clat_ns }) => Object.entries(clat_ns.bins).flatMap(([ns, ios]) => Array(ios).fill(Number(ns))))
       .toSorted((a, b) => a - b);
     const { tests } = onlyScorecard(text);
-    expect(tests).toMatchObject([{ id: 'randread-4096-q1-j2', facts: { 'read.bytes': 2 * MiB } }]);
+    expect(tests).toMatchObject([{ id: 'randread-4096-q1-j2', parameters: { bytes: 2 * MiB } }]);
     const values = valuesOf(tests[0]);
     expect(values).toMatchObject({ 'read.p50': times[255], 'read.p90': times[460] });
     expect(values['read.iops'] / (512_000 / Math.max(...reads.map(({ runtime }) => runtime)))).toBeCloseTo(1, 6);

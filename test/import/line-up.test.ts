@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lineUp } from '../../src/experiment/line-up.ts';
 import { scorecardWith, systemWith, testWith } from '../experiment/made-up.ts';

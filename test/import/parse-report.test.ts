@@ -1,6 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cli } from '../support/children.ts';
 import { MiB, scratchFile } from '../support/files.ts';

@@ -49,8 +49,8 @@ describe('text charts', () => {
       { transactions: 100 },
     ],
     // Other tests of these programs must not pass for ours.
-    ['FS-Mark 3.3', 'Test: 1000 Files, 1MB Size, No Sync', 'Files/s', /^pts-fs-mark-/, { 'files-s': 100 }],
-    ['Compile Bench 0.6', 'Test: Compile', 'MB/s', /^pts-compile-bench-/, { 'mb-s': 100 }],
+    ['FS-Mark 3.3', 'Test: 1000 Files, 1MB Size, No Sync', 'Files/s', /^pts-fs-mark-/, { 'Files/s': 100 }],
+    ['Compile Bench 0.6', 'Test: Compile', 'MB/s', /^pts-compile-bench-/, { 'MB/s': 100 }],
   ])('name %s, %s', ([title, description, unit, id, values]) => {
     const [only] = onlyScorecard(chart(title, description, unit)).tests;
     expect(only.id).toEqual(typeof id === 'string' ? id : expect.stringMatching(id));

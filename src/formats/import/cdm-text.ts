@@ -21,6 +21,7 @@ import {
 const LONGEST_LINE = 300;
 const BANNER =
   /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.+-]*), in the text layout)/i;
+const RAN_FIO = /^Flexible I\/O Tester \((fio-[\w.-]+)\)/i;
 const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
 // Up to version 6 a row says Read or Write itself, and leaves out what its test always has.
 const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
@@ -65,15 +66,10 @@ const PATTERNS = {
 function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
   const [head, kind = '', direction, amount, prefix = '', queues = ''] = start;
   const figures = ROW_FIGURES.exec(start.input.slice(head.length));
-  const { op, readPercent } = direction
-    ? ({ op: direction.toLowerCase(), readPercent: null } as Section)
-    : (section ?? {});
+  const op = (direction?.toLowerCase() as Row['op'] | undefined) ?? section?.op;
   if (!figures || !op) return null;
-  const [bandwidth, iops, microseconds] = figures.slice(1, 4).map((text = '0') => decimal(text)) as [
-    number,
-    number,
-    number,
-  ];
+  const figure = (nth: number): number => decimal(figures[nth] ?? '0');
+  const [bandwidth, iops, microseconds] = [figure(1), figure(2), figure(3)];
   const depth = /QD? ?= ?(\d{1,9})/i.exec(queues)?.[1];
   const isRandom = /^r/i.test(kind);
   if (Number.isNaN(bandwidth + iops + microseconds) || (isRandom && !amount)) return null;
@@ -84,7 +80,7 @@ function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
     blockSize: amount ? bytesOf(amount, prefix) : (depth ? 128 : 1024) * 1024,
     queueDepth: Number(depth ?? 1),
     jobs: Number(/T ?= ?(\d{1,9})/i.exec(queues)?.[1] ?? 1),
-    readPercent: readPercent ?? null,
+    readPercent: op === 'mixed' ? section!.readPercent : null,
     figures: { bandwidth, iops, microseconds },
   };
 }
@@ -109,6 +105,8 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
       const tool = ['CrystalDiskMark', 'KDiskMark', 'iodyno'].find((one) => one.toLowerCase() === name.toLowerCase())!;
       reports.push((report = { tool, version, line: i + 1, rows: [], footer: new Map() }));
       section = null;
+    } else if (report && RAN_FIO.test(line)) {
+      report.footer.set('run through', RAN_FIO.exec(line)![1]!);
     } else if (heading) {
       const op = heading[1]!.toLowerCase().replace('mix', 'mixed') as Row['op'];
       section = { op, readPercent: heading[2] ? Number(heading[2]) : null };
@@ -167,7 +165,10 @@ function testOfRow({ op, readPercent, figures, ...shape }: Row, method: Method):
 function scorecardOf(report: Report, origin: Origin): Scorecard {
   const { tool, version, rows, footer } = report;
   const method = methodOf(report, origin);
-  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode'].map((key) => [key, footer.get(key.toLowerCase())]);
+  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Run Through'].map((key) => [
+    key,
+    footer.get(key.toLowerCase()),
+  ]);
   return importedScorecard({
     label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
     startedAt: localTime(footer.get('date') ?? ''),

@@ -104,8 +104,10 @@ function testOfClones(clones: readonly Job[], jobs: number = jobCountOf(clones))
     has('.mean') && "fio's latency is timed from after submission, and iodyno's from before it.",
     clones.length > 1 && !has('.p99') && 'Percentiles of separate jobs need group_reporting, or the format json+.',
   ].filter((note) => note !== false);
-  const bytes = moved.map((side) => [`${opOf(side)}.bytes`, sum(sidesOf(side).map(bytesIn))]);
-  return testOf(testName, { metrics, notes, facts: { job: name, ...Object.fromEntries(bytes) } });
+  // With no time limit, it is the amount that ended the run. `mixed` repeats the others where they are given.
+  const counted = moved.length > 1 ? moved.filter((side) => side !== 'mixed') : moved;
+  const amount = !('duration' in testName.parameters) && { bytes: sum(counted.flatMap(sidesOf).map(bytesIn)) };
+  return testOf(testName, { metrics, notes, parameters: { ...testName.parameters, ...amount } });
 }
 
 const clonesIn = (jobs: readonly Job[]): Job[][] =>

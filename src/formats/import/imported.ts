@@ -1,7 +1,6 @@
 // What the readers of other programs' reports share.
 import { stripVTControlCharacters } from 'node:util';
 import { IodynoError } from '../../contract/errors.js';
-import type { Settings } from '../../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
 import type { MetricName, TestName } from '../../experiment/app-tests.js';
@@ -85,7 +84,7 @@ export function blockTest(shape: Shape, more: Parameters): TestName {
   const { blockSize, ...rest } = shape;
   return {
     id: testIdOf(shape),
-    title: titleOf(shape as Settings),
+    title: titleOf(shape),
     parameters: { ...rest, blockSize: blockSize as number, ...more },
   };
 }
@@ -104,7 +103,9 @@ function withUniqueIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
   const variants = new Map<ScorecardTest, string>();
   for (const twins of groupsOf(tests, ({ id }) => id)) {
     const keys = [...new Set(twins.flatMap(({ parameters }) => Object.keys(parameters)))];
-    const varying = new Set(keys.filter((key) => new Set(twins.map(({ parameters }) => parameters[key])).size > 1));
+    const varying = new Set(
+      keys.filter((key) => key !== 'bytes' && new Set(twins.map(({ parameters }) => parameters[key])).size > 1),
+    );
     for (const test of twins) {
       const variant = Object.entries(test.parameters).filter(([key]) => varying.has(key));
       variants.set(test, variantText(Object.fromEntries(variant)));

@@ -157,7 +157,7 @@ function asPrinted({ title, version, description, unit, higherIsBetter }: PtsHea
       title: description ? `${title}, ${description}` : title,
       parameters: version ? { version } : {},
     },
-    metric: { name: slug(unit) || 'score', unit, higherIsBetter },
+    metric: { name: unit || 'score', unit, higherIsBetter },
     factorFor: () => 1,
   };
 }
