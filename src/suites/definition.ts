@@ -64,10 +64,11 @@ export interface Definition {
 export const readWords: Reader<string[]> = (value, key) =>
   typeof value === 'string' ? [text(value, key)] : listOf(text, MOST_TESTS)(value, key);
 
-const runs: Reader<Method['runs']> = (value, key) =>
-  typeof value === 'string' && /[a-z]/i.test(value)
-    ? oneOf(['phoronix', 'phoronix-2017'])(value, key)
-    : integer(1, MOST_RUNS)(value, key);
+const runs: Reader<Method['runs']> = (value, key) => {
+  if (typeof value !== 'string') return integer(1, MOST_RUNS)(value, key);
+  if (/^\s*ph/i.test(value)) return oneOf(['phoronix', 'phoronix-2017'])(value, key);
+  throw invalid(key, value, "Give a number without quotes, or 'phoronix' or 'phoronix-2017'");
+};
 
 const METHOD_KEYS = {
   runs: optional(runs, null),
