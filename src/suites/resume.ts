@@ -42,8 +42,10 @@ export function requireSameSuite({ suite: then }: Scorecard, now: NonNullable<Sc
 /** The same path can be another disk. */
 export function requireSameStorage({ system: then }: Scorecard, now: SystemInfo): void {
   if (!then) return;
+  requireSame({ machine: [then.hostname, now.hostname] });
+  // A run on the null engine has not looked at the storage.
+  if (!then.filesystem && !then.device) return;
   requireSame({
-    machine: [then.hostname, now.hostname],
     filesystem: [then.filesystem?.type, now.filesystem?.type],
     'disk model': [then.device?.model, now.device?.model],
   });

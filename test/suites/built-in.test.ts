@@ -25,7 +25,22 @@ test('a suite that changes gets a new version, since scorecards are compared by 
       const tests = JSON.stringify({ ...definition, summary: null, notes: null });
       return `${name} v${version} ${createHash('sha256').update(tests).digest('hex').slice(0, 8)}`;
     });
-  expect(stamps).toMatchInlineSnapshot();
+  expect(stamps).toMatchInlineSnapshot(`
+    [
+      "quick v1 8f572699",
+      "cdm v1 78eb57ba",
+      "cdm-nvme v1 f0947a2a",
+      "cdm-peak v1 3979c021",
+      "cdm-peak-nvme v1 4f93fd08",
+      "cdm-real-world v1 5c98ea3a",
+      "cdm-mix v1 1f87efc2",
+      "cdm3 v1 af762167",
+      "pts-fio v1 6af1ef97",
+      "pts-fio-2017 v1 d41acf12",
+      "wal v1 cee14a63",
+      "steady v1 e204ce4a",
+    ]
+  `);
 });
 
 describe('the definitions', () => {
@@ -91,7 +106,7 @@ describe('the definitions', () => {
 
   test.for([
     ['pts-fio-2017', 'pts-2017.json', undefined, 4],
-    ['pts-fio', 'pts-2024.json', 'random write, 4 KiB, 8 jobs', 1],
+    ['pts-fio', 'pts-2024.json', 'random write, 4 KiB, 32 jobs', 1],
   ])('%s lands in the charts of the published review', async ([name, example, only, count]) => {
     const published = [JSON.parse(readFileSync(join(PROJECT, 'examples', example), 'utf8'))].flat();
     const ours = await suite(name, { target: scratchDir(), scale: 0.001, runs: 1, only });

@@ -82,7 +82,7 @@ test.for([
   [[96, 98, 100, 102, 104], true],
   [[94, 97, 100, 103, 106], false],
   [[106, 103, 100, 97, 94], false],
-])("SNIA's rule allows a range of 20%% and a slope of 10%%: %j", ([rounds, isSteady]) => {
+])("SNIA's rule allows a range of a fifth and a rise or fall of a tenth: %j", ([rounds, isSteady]) => {
   expect(steadiness(rounds).isSteady).toBe(isSteady);
 });
 
