@@ -14,7 +14,9 @@ test('--list names the suites, and prints one as a file that runs as it does', a
   const cwd = scratchDir();
   const [all, one] = await Promise.all([suiteIn(cwd, '--list'), suiteIn(cwd, '--list cdm3 --json')]);
   expect(all.stdout.match(/^\S+(?= +v\d)/gm)).toEqual(
-    expect.arrayContaining('quick cdm cdm-nvme cdm-peak cdm-real-world cdm3 pts-fio pts-fio-2017 wal steady'.split(' ')),
+    expect.arrayContaining(
+      'quick cdm cdm-nvme cdm-peak cdm-real-world cdm3 pts-fio pts-fio-2017 wal steady'.split(' '),
+    ),
   );
   // As Windows saves it.
   writeFileSync(join(cwd, 'copy.json'), `\ufeff${one.stdout.replaceAll('\n', '\r\n')}`, 'utf16le');
@@ -44,9 +46,16 @@ test('a run that is killed leaves the scorecard of its finished tests, which --r
   child.kill('SIGKILL');
   expect((await done).stderr).toContain('card.json does not exist yet');
   const saved = readFileSync(card, 'utf8');
-  expect(JSON.parse(saved)).toMatchObject({ status: 'stopped', suite: { name: 'night' }, tests: [{ status: 'complete' }] });
+  expect(JSON.parse(saved)).toMatchObject({
+    status: 'stopped',
+    suite: { name: 'night' },
+    tests: [{ status: 'complete' }],
+  });
 
-  const [plan, refused] = await Promise.all([suiteIn(cwd, `${line} --dry-run --json`), suiteIn(cwd, `${line} --runs 2`)]);
+  const [plan, refused] = await Promise.all([
+    suiteIn(cwd, `${line} --dry-run --json`),
+    suiteIn(cwd, `${line} --runs 2`),
+  ]);
   expect(JSON.parse(plan.stdout).tests.map(({ id }) => id)).toEqual(['randread-4096-q2-j1']);
   expect([refused.code, readFileSync(card, 'utf8')]).toEqual([2, saved]);
 

@@ -105,7 +105,14 @@ test('progress counts the rests in the time left, and never goes back', async ()
 });
 
 test('a scale multiplies sizes, times and counts, and marks the scorecard and the ids', async () => {
-  const workload = { pattern: 'write', blockSize: '4k', size: '400MiB', offset: '200MiB', warmup: '1s', duration: '2s' };
+  const workload = {
+    pattern: 'write',
+    blockSize: '4k',
+    size: '400MiB',
+    offset: '200MiB',
+    warmup: '1s',
+    duration: '2s',
+  };
   const definition = own([{ workload }, nothing({ ios: 1000, blockSize: '2MiB', size: '10MiB' })], {
     idleBeforeTest: '10s',
   });
