@@ -63,7 +63,9 @@ export async function isGone(owner: Owner, us: Owner, lifeSocket: string | null)
   // Either this machine has restarted, or the folder is another machine's, whose processes cannot be seen from here.
   if (owner.boot !== us.boot) return owner.isLocal && us.isLocal && owner.host === us.host;
   // Through another mount of a network filesystem, a live socket refuses too.
-  if (lifeSocket !== null && owner.device === us.device) return (await knock(lifeSocket)) === 'ECONNREFUSED';
+  const answer = lifeSocket !== null && owner.device === us.device ? await knock(lifeSocket) : 'ENOENT';
+  // Node unlinks the socket when it winds up a thread, as after a worker's terminate().
+  if (answer !== 'ENOENT') return answer === 'ECONNREFUSED';
   return us.pidNamespace !== null && owner.pidNamespace === us.pidNamespace && isFreeId(owner.pid);
 }
 

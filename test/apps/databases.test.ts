@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { planSuite, suite } from '../../dist/index.js';
 import { CLI, cli, inChild, rig } from '../support/children.ts';
@@ -104,8 +104,8 @@ it('mariadb-slap runs on a private server, and gives queries for each client and
 it('an ordinary user runs all three from the command line', async (context) => {
   const canRead = `${AS_NOBODY.join(' ')} '${process.execPath}' '${CLI}' --version`;
   need(context, ROOT, ofMachine(canRead, 'put the project and Node where any user can read them'));
-  const target = scratchDir();
-  fs.chownSync(target, NOBODY, NOBODY);
+  const target = awkwardTarget();
+  for (const folder of [target, dirname(target)]) fs.chownSync(folder, NOBODY, NOBODY);
   const file = join(target, 'suite.json');
   const tests = [['sqlite'], ['pgbench', { mode: 'read-only' }], ['mariadb-slap', { queries: 50 }]];
   fs.writeFileSync(file, JSON.stringify(suiteOf(...tests)));

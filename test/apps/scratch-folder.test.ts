@@ -80,10 +80,13 @@ describe('a scratch folder', () => {
     await expect.poll(() => clearAbandoned(dir), { timeout: 10_000 }).toEqual([folder]);
   });
 
-  it('goes by the process id where the filesystem has no sockets', async () => {
+  it.for([
+    ['the filesystem has no sockets', (folder) => editMark(folder, { hasSocket: false })],
+    ['its socket was unlinked', (folder) => fs.unlinkSync(join(folder, 'alive'))],
+  ])('goes by the process id where %s', async ([, change]) => {
     const dir = scratchDir();
     const { folder, kill } = await holder(dir);
-    editMark(folder, { hasSocket: false });
+    change(folder);
     expect(await clearAbandoned(dir)).toEqual([]);
     await kill();
     expect(await clearAbandoned(dir)).toEqual([folder]);
