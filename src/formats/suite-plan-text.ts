@@ -1,4 +1,5 @@
 import { count, size, time } from '../contract/words.js';
+import { bytesWrittenBy } from '../plan/cost.js';
 import type { SuitePlan, TestPlan } from '../suites/plan.js';
 import { diagnosticLines } from './phrases.js';
 import { fileRow } from './plan-text.js';
@@ -24,12 +25,18 @@ function writesOf(plan: SuitePlan): string {
   ].filter(Boolean);
   const known = `${size(knownBytesToWrite)}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
   if (bytesToWrite !== null) return known;
-  const times = [writingNs, atMost.writingNs];
-  const open =
-    writingNs > 0
-      ? `as much as the target takes in ${range(time(times[0]!), time(times[1]!))}: ${range(size(times[0]! / 10), size(times[1]! / 10))} for each 100 MB/s`
-      : "an amount that depends on the target's speed";
-  return knownBytesToWrite > 0 ? `${known}, and ${open}` : open;
+  const [least, most] = [writingNs, atMost.writingNs];
+  const isOpenEnded =
+    least === 0 ||
+    plan.tests.some((test) => test.runs > 0 && test.bytesToWrite === null && test.writingNs === 0) ||
+    plan.prepare.some(({ settings }) => bytesWrittenBy(settings) === Infinity);
+  const amounts = [
+    knownBytesToWrite > 0 && known,
+    least > 0 &&
+      `as much as the target takes in ${range(time(least), time(most))} (${range(size(least / 10), size(most / 10))} for each 100 MB/s)`,
+    isOpenEnded && "an amount that depends on the target's speed",
+  ];
+  return amounts.filter(Boolean).join(', and ');
 }
 
 function timeOf({ durationNs, knownDurationNs, atMost, layoutBytes }: SuitePlan): string {

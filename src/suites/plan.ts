@@ -17,6 +17,8 @@ export interface TestPlan extends Pick<ScorecardTest, 'id' | 'title' | 'error'> 
   /** Of one run. Null where it depends on the target's speed. */
   durationNs: number | null;
   bytesToWrite: number | null;
+  /** For how long a run of a block test writes as fast as the target lets it. */
+  writingNs: number;
 }
 
 /** The totals are for the fewest runs that the suite's rules allow. */
@@ -83,7 +85,7 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
     kind: 'plan',
     schemaVersion: 1,
     suite: { name: suite.name, version: suite.version, scale: suite.scale },
-    tests: counted.map(({ trial: { id, title, setback }, runs, mostRuns, timeNs, bytesWritten }) => ({
+    tests: counted.map(({ trial: { id, title, setback }, runs, mostRuns, timeNs, bytesWritten, writingNs }) => ({
       id,
       title,
       error: setback?.error ?? null,
@@ -91,6 +93,7 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
       mostRuns,
       durationNs: finite(timeNs),
       bytesToWrite: finite(bytesWritten),
+      writingNs: finite(writingNs) ?? 0,
     })),
     workloads: plans.flatMap((plan) => plan.workloads),
     prepare,

@@ -6,6 +6,7 @@ import { latencyOf } from '../../src/result/histogram.ts';
 import { planProgramme } from '../../src/suites/plan.ts';
 import { programmeOf } from '../../src/suites/programme.ts';
 import { findingOf } from '../experiment/made-up.ts';
+import { cli } from '../support/children.ts';
 import { scratchDir, scratchFile } from '../support/files.ts';
 import { need, ofMachine } from '../support/needs.ts';
 
@@ -82,6 +83,11 @@ test('a plan adds up the runs of those that can run, and starts none', async () 
   const plan = await planProgramme(await programmeFor({ runs: 2, tests, log }));
   expect(plan).toMatchObject({ durationNs: 40e9, bytesToWrite: 4000, spaceBytes: 500 });
   expect([plan.tests[0].error, log]).toEqual(['It is missing. Install it.', []]);
+});
+
+test("a plan does not pass off the block tests' writes for all, where an application writes by speed", async () => {
+  const { stdout } = await cli(['suite', 'pts-2017', scratchDir(), '--dry-run', '--scale', '0.01']);
+  expect(stdout).toMatch(/^writes .* for each 100 MB\/s\), and an amount that depends on the target's speed$/m);
 });
 
 test('an option reaches the driver, and tests that it makes the same run once', async () => {

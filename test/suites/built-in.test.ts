@@ -54,7 +54,7 @@ describe('the definitions', () => {
     ['cdm-real-world', ['read 1024k q1 t1', 'randread 4k q1 t1']],
   ])('%s: all reads, then all writes; 1 + 5 passes of 5 s on 1 GiB, 5 s apart', async ([name, reads]) => {
     const plan = await planOf(name);
-    expect(shapesOf(plan)).toEqual([...reads, ...asWrites(reads)]);
+    expect(shapesOf(plan)).toEqual([reads, asWrites(reads)].flat());
     expect(['direct', 'sync', 'size'].map((key) => valuesOf(plan, key))).toEqual([[true], [null], [1024 * MiB]]);
     const tests = 2 * reads.length;
     expect(plan).toMatchObject({ layoutBytes: 1024 * MiB, durationNs: (tests * 6 * 5 + (tests - 1) * 5) * 1e9 });

@@ -48,6 +48,16 @@ describe('on a filesystem with known faults', () => {
     expect(truth.read_bytes).toBe(3 * 4 * KiB + 2 * 7 * 8 * KiB);
   });
 
+  test('an I/O that outlasts its timeout ends the suite, since the device may be hung', async () => {
+    const { value, truth } = await onFaultfs(
+      { STALL_AT: 3, STALL_US: 2_000_000 },
+      ({ iodyno, env, input }) => iodyno.suite(input, { target: env.RIG_DIR, ioTimeout: '1s' }),
+      own([reads(10), reads(10, { blockSize: '8k' })]),
+    );
+    expect([value.status, ...statusesOf(value)]).toEqual(['failed', 'failed']);
+    expect(truth.read_bytes).toBeLessThanOrEqual(3 * 4 * KiB);
+  });
+
   test('after its preparation, a steady-state suite runs rounds until its last ones agree', async () => {
     const { value, truth } = await onFaultfs({ DELAY_US: 10_000, STALL_AT: 5, STALL_US: 400_000 }, suiteOnRig, {
       prepare: { pattern: 'write', bytes: '200%' },
