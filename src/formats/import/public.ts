@@ -1,1 +1,0 @@
-export { parseReport, type ParseReportOptions } from './parse-report.js';
