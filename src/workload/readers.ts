@@ -33,14 +33,20 @@ function editDistance(a: string, b: string): number {
   return row[b.length]!;
 }
 
-/** The remedy for a word that is not one of `known`. */
-export function suggest(word: string, known: readonly string[]): string {
+/** The one of `known` that `word` looks like a slip for. */
+export function nearest(word: string, known: readonly string[]): string | null {
   const typed = word.slice(0, 64).toLowerCase();
   const [best] = known
     .map((name) => ({ name, distance: editDistance(typed, name.toLowerCase()) }))
     .toSorted((a, b) => a.distance - b.distance);
   const isClose = best && best.distance <= Math.max(2, best.name.length / 3) && best.distance < typed.length;
-  return isClose ? `Did you mean '${best.name}'?` : `Use ${list(known, 'or')}`;
+  return isClose ? best.name : null;
+}
+
+/** The remedy for a word that is not one of `known`. */
+export function suggest(word: string, known: readonly string[]): string {
+  const best = nearest(word, known);
+  return best === null ? `Use ${list(known, 'or')}` : `Did you mean '${best}'?`;
 }
 
 export function optional<T, D>(read: Reader<T>, preset: D): Reader<T | D> {

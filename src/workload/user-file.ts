@@ -29,13 +29,25 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
+// Another process can have left a shared pipe or terminal non-blocking.
+function readWhenReady(fd: number, piece: Buffer): number {
+  for (;;) {
+    try {
+      return readSync(fd, piece);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
 // In pieces, because a pipe has no size to ask for.
 function readAtMost(fd: number, mostBytes: number): Buffer | null {
   if (fstatSync(fd).size > mostBytes) return null;
   const pieces: Buffer[] = [];
   for (let total = 0; total <= mostBytes;) {
     const piece = Buffer.allocUnsafe(64 * 1024);
-    const length = readSync(fd, piece);
+    const length = readWhenReady(fd, piece);
     if (length === 0) return Buffer.concat(pieces);
     pieces.push(piece.subarray(0, length));
     total += length;
@@ -43,13 +55,16 @@ function readAtMost(fd: number, mostBytes: number): Buffer | null {
   return null;
 }
 
+export const STANDARD_INPUT: unique symbol = Symbol('standard input');
+
 /** The text of a file that a user named. `what` is for messages, such as 'config file'. */
-export function readUserFile(path: string, what: string, mostBytes: number): string {
+export function readUserFile(source: string | typeof STANDARD_INPUT, what: string, mostBytes: number): string {
+  const path = source === STANDARD_INPUT ? 'on standard input' : source;
   let bytes: Buffer | null;
   let fd: number | undefined;
   try {
-    fd = openSync(path, 'r');
-    bytes = readAtMost(fd, mostBytes);
+    if (source !== STANDARD_INPUT) fd = openSync(source, 'r');
+    bytes = readAtMost(fd ?? 0, mostBytes);
   } catch (error) {
     throw unreadable(path, what, error);
   } finally {

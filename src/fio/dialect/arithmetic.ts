@@ -4,7 +4,11 @@ const TOKEN = /\s*(0x[0-9a-f]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[a-z]+|\S)/giy;
 const DEEPEST = 64;
 
 /** The value of `+ - * / % ^` over numbers, each with an optional unit that `factorOf` knows. */
-export function evaluate(text: string, factorOf: (unit: string) => number | undefined): number {
+export function evaluate(
+  text: string,
+  factorOf: (unit: string) => number | undefined,
+  roundQuotient: (quotient: number) => number = Number,
+): number {
   const tokens = Array.from(text.matchAll(TOKEN), (match) => match[1]!.toLowerCase());
   let at = 0;
   const fail = (): never => {
@@ -42,7 +46,7 @@ export function evaluate(text: string, factorOf: (unit: string) => number | unde
     for (let sign; (sign = take('*', '/', '%'));) {
       const right = power(depth);
       if (sign !== '*' && right === 0) throw new BadValue('Do not divide by zero');
-      value = sign === '*' ? value * right : sign === '/' ? value / right : value % right;
+      value = sign === '*' ? value * right : sign === '/' ? roundQuotient(value / right) : value % right;
     }
     return value;
   }

@@ -51,13 +51,13 @@ export const paths: Kind<string[]> = {
   },
 };
 
-/** Blank shares get equal parts of what the others leave of 100. */
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** A share that is blank or 0 gets an equal part of what the others leave of 100. */
 function shares(texts: (string | undefined)[], reading: Reading): number[] {
-  const given = texts.map((text) => (text?.trim() ? percent.read(text.replace(/%$/, ''), reading) : null));
-  const total = given.reduce<number>((sum, share) => sum + (share ?? 0), 0);
-  if (total > 100) throw new BadValue(`The percentages add up to ${total}: keep them within 100`);
-  const blanks = given.filter((share) => share === null).length;
-  return given.map((share) => share ?? (100 - total) / blanks);
+  const given = texts.map((text) => (text?.trim() ? percent.read(text.replace(/%$/, ''), reading) : 0));
+  const left = Math.max(0, 100 - sum(given)) / given.filter((share) => share === 0).length;
+  return given.map((share) => share || left);
 }
 
 function pairs(text: string, most: number): [string, string | undefined][] {
@@ -68,15 +68,26 @@ function pairs(text: string, most: number): [string, string | undefined][] {
 
 export type BlockShare = { bytes: number; percent: number };
 
+/** The percentages add up to 100. Where those typed do not, the largest gives or takes the difference, as in fio. */
 export const blockSplit: Kind<ByDirection<BlockShare[] | null>> = byDirection({
   form: 'size/percent:size/percent...',
   read(text, reading) {
     const entries = pairs(text, LIMITS.blockSizesInMix);
-    const percents = shares(
+    const typed = shares(
       entries.map(([, share]) => share),
       reading,
     );
-    return entries.map(([bytes], i) => ({ bytes: blockSize.read(bytes, reading), percent: percents[i]! }));
+    const total = Math.round(sum(typed));
+    if (total !== 100) reading.warn(`adds up to ${total}%, so the largest share takes up the difference`);
+    let left = 100;
+    return entries
+      .map(([bytes], i) => ({ bytes: blockSize.read(bytes, reading), percent: typed[i]! }))
+      .toSorted((a, b) => a.percent - b.percent)
+      .map((entry, i) => {
+        entry.percent = i === entries.length - 1 ? left : Math.min(entry.percent, left);
+        left -= entry.percent;
+        return entry;
+      });
   },
 });
 
@@ -107,11 +118,12 @@ function zones(isAbsolute: boolean): Kind<Zone[]> {
         entries.map(([access]) => access),
         reading,
       );
-      if (Math.round(accesses.reduce((sum, share) => sum + share)) !== 100) {
+      if (Math.round(sum(accesses)) !== 100) {
         throw new BadValue('Make the percentages of access add up to 100');
       }
       const texts = entries.map(([, extent]) => extent);
       const extents = isAbsolute ? texts.map((extent) => size.read(extent ?? '', reading)) : shares(texts, reading);
+      if (!isAbsolute && Math.round(sum(extents)) > 100) throw new BadValue('Keep the zones within 100% of the region');
       return accesses.map((accessPercent, i) => ({ accessPercent, extent: extents[i]! }));
     },
   };
@@ -162,7 +174,7 @@ export const syncFileRange: Kind<SyncFileRange> = {
 export type Memory = { type: 'malloc' | 'shm' | 'shmhuge' | 'mmap' | 'mmaphuge' | 'mmapshared'; path: string | null };
 
 const memoryType = word(['malloc', 'shm', 'shmhuge', 'mmap', 'mmaphuge', 'mmapshared'], {
-  refused: { cudamalloc: 'GPU memory is out of scope' },
+  refuse: (name) => name === 'cudamalloc' && 'GPU memory is out of scope',
 });
 
 export const memory: Kind<Memory> = {
@@ -210,6 +222,15 @@ export const cpuList: Kind<number[]> = {
   },
 };
 
+export const powerOfTwo: Kind<number> = {
+  form: 'size, a power of 2',
+  read(text, reading) {
+    const bytes = size.read(text, reading);
+    if (bytes === 0 || Number.isInteger(Math.log2(bytes))) return bytes;
+    throw new BadValue('Give a power of 2');
+  },
+};
+
 export const cpuMask: Kind<number[]> = {
   form: 'bit mask',
   read(text, reading) {
@@ -242,6 +263,8 @@ export type PatternPart = { hex: string } | { file: string } | { offset: true };
 
 const PATTERN_PART = /"([^"]+)"|'([^']+)'|0x([0-9a-f]+)|(-?\d+)|(%o)/giy;
 
+const wholeBytes = (hex: string): string => (hex.length % 2 === 0 ? hex : `0${hex}`);
+
 export function pattern(takesOffset: boolean): Kind<PatternPart[]> {
   const form = `"text", 0xhex, a number${takesOffset ? ', %o' : ''} or 'file', in any order`;
   return {
@@ -252,16 +275,19 @@ export function pattern(takesOffset: boolean): Kind<PatternPart[]> {
       return matches.map(([, quoted, file, hex, digits]): PatternPart => {
         if (quoted !== undefined) return { hex: Buffer.from(quoted).toString('hex') };
         if (file !== undefined) return { file };
-        // A digit left over is a byte of its own.
-        if (hex !== undefined) return { hex: hex.toLowerCase().replace(/^((?:..)*)(.)$/, '$10$2') };
+        if (hex !== undefined) return { hex: wholeBytes(hex.toLowerCase()) };
         if (digits === undefined) {
           if (takesOffset) return { offset: true };
           throw new BadValue('Only verify_pattern takes %o');
         }
         if (Math.abs(Number(digits) + 0.5) > 2 ** 31) throw new BadValue('Give numbers that fit 32 bits, or use 0xhex');
-        const bytes = Buffer.alloc(4);
-        bytes.writeInt32LE(Number(digits));
-        return { hex: bytes.toString('hex') };
+        // Little endian, in as few bytes as hold it.
+        return {
+          hex: wholeBytes((Number(digits) >>> 0).toString(16))
+            .match(/../g)!
+            .toReversed()
+            .join(''),
+        };
       });
     },
   };

@@ -24,10 +24,12 @@ export const ENGINES = {
 export type FioEngine = keyof typeof ENGINES;
 
 const OTHER_ENGINES =
-  'cpuio net netsplice splice exec nfs e4defrag mtd sg io_uring_cmd http external nbd rdma rados rbd gfapi ' +
+  'cpuio cpp_null net netsplice splice exec nfs e4defrag mtd sg io_uring_cmd http external nbd rdma rados rbd gfapi ' +
   'gfapi_async libhdfs libpmem dev-dax pmemblk ime_psync ime_psyncv ime_aio libiscsi libcufile dfs xnvme libblkio ' +
   'libzbc solarisaio windowsaio librpma_apm_client librpma_apm_server librpma_gpspm_client librpma_gpspm_server';
 
 export const engine: Kind<FioEngine> = word(Object.keys(ENGINES) as FioEngine[], {
-  refused: Object.fromEntries(OTHER_ENGINES.split(' ').map((name) => [name, `The ${name} engine is out of scope`])),
+  aliases: { aio: 'libaio', linuxaio: 'libaio' },
+  refuse: (name) =>
+    (OTHER_ENGINES.split(' ').includes(name) || /[:/]|\.so$/.test(name)) && 'That engine is out of scope',
 });

@@ -30,7 +30,7 @@ const TIME_UNITS = new Map(
 );
 
 /** fio's own rule: with kb_base=1024, `k`, `kb` and `ki` are 1,024 and `kib` is 1,000; kb_base=1000 swaps the two. */
-function sizeFactor(unit: string, kbBase: number): number | undefined {
+export function sizeFactor(unit: string, kbBase: number): number | undefined {
   if (unit === 'b') return 1;
   const [, prefix, rest] = /^([kmgtp])(ib|i|b|)$/.exec(unit) ?? [];
   if (prefix === undefined) return undefined;
@@ -49,14 +49,14 @@ function quantity(
   }
   const [, sign, digits, rest] = /^([-+]?)(0x[0-9a-f]+|\d+)(.*)$/is.exec(text) ?? [];
   if (digits === undefined || rest === undefined) throw new BadValue('Give a number');
-  const whole = Number(digits) * (sign === '-' ? -1 : 1) + 0;
-  const factor = rest === '' ? bare.factor : factorOf(rest.toLowerCase());
-  if (factor !== undefined) return whole * factor;
+  const amount = Number(digits) * (sign === '-' ? -1 : 1) + 0;
+  const factor = rest === '' ? bare.factor : factorOf(rest.toLowerCase().replace(/\/s$/, ''));
+  if (factor !== undefined) return amount * factor;
   // fio reads what it can and drops the rest in silence. Scripts rest on that, so we follow, and say so.
   const unit = /^[a-z]*/i.exec(rest)![0].toLowerCase();
   const known = [3, 2, 1].map((length) => unit.slice(0, length)).find((start) => factorOf(start) !== undefined) ?? '';
   reading.warn(`is read as ${digits}${known}: fio takes a whole number and its unit, and drops what follows`);
-  return whole * (factorOf(known) ?? bare.factor);
+  return amount * (factorOf(known) ?? bare.factor);
 }
 
 function within(value: number, min: number, max: number): number {
@@ -100,7 +100,7 @@ export function time(unit: keyof typeof NS): Kind<number> {
     read(text, reading) {
       const bare = { factor: NS[unit], inArithmetic: NS.us };
       const ns = quantity(text.trim(), reading, (name) => TIME_UNITS.get(name), bare);
-      if (ns < 0 || ns >= 2 ** 63) throw new BadValue('Give a time from 0 to 100,000 days');
+      if (ns < 0 || ns > 8.64e18) throw new BadValue('Give a time from 0 to 100000d');
       return ns + 0;
     },
   };
@@ -119,11 +119,17 @@ export function decimal(min: number, max: number): Kind<number> {
 
 export const toggle: Kind<boolean> = {
   form: '0 or 1',
-  bare: '1',
   read(text) {
     if (/^\s*\+?0*[01](?!\d)/.test(text)) return Number.parseInt(text) === 1;
     throw new BadValue('Give 0 or 1');
   },
+};
+
+/** May stand alone. */
+export const onIfBare: Kind<boolean> = {
+  form: 'nothing, 0 or 1',
+  bare: '1',
+  read: (typed, reading) => number.read(typed, reading) !== 0,
 };
 
 export const text: Kind<string> = { form: 'text', read: (typed) => typed };
@@ -133,19 +139,19 @@ export const sizeOrPercent: Kind<SizeOrPercent> = {
   read(typed, reading) {
     if (/\dz$/i.test(typed)) throw new BadValue('Give bytes or a percentage: zoned devices are out of scope');
     if (!typed.endsWith('%')) return { bytes: size.read(typed, reading) };
-    return { percent: number.read(typed.slice(0, -1), reading) };
+    return { percent: percent.read(typed.slice(0, -1), reading) };
   },
 };
 
 export interface Choices<T> {
   /** Other spellings. */
   aliases?: Readonly<Record<string, T>>;
-  /** Words that fio takes and we do not, each with the reason. */
-  refused?: Readonly<Record<string, string>>;
+  /** The reason, for a word that fio takes and we do not. */
+  refuse?: (word: string) => string | false;
 }
 
 export function word<const T extends string>(words: readonly T[], choices: Choices<NoInfer<T>> = {}): Kind<T> {
-  const { aliases = {}, refused = {} } = choices;
+  const { aliases = {}, refuse } = choices;
   const known = [...words, ...Object.keys(aliases)];
   return {
     form: known.join(', '),
@@ -153,7 +159,8 @@ export function word<const T extends string>(words: readonly T[], choices: Choic
       const name = typed.trim().toLowerCase();
       if (Object.hasOwn(aliases, name)) return aliases[name]!;
       if (known.includes(name)) return name as T;
-      if (Object.hasOwn(refused, name)) throw new BadValue(`${refused[name]}. Use ${list(words, 'or')}`);
+      const reason = refuse?.(name);
+      if (reason) throw new BadValue(`${reason}. Use ${list(words, 'or')}`);
       throw new BadValue(suggest(name, known));
     },
   };
@@ -188,11 +195,11 @@ export function range(kind: Kind<number>): Kind<Range> {
 }
 
 /** `a` is for all, `a,b` gives trims `b` too, and a blank leaves its direction as it was. */
-export function byDirection<T>(kind: Kind<T>): Kind<ByDirection<T | null>> {
+export function byDirection<T>(kind: Kind<T>, separator: string | RegExp = ','): Kind<ByDirection<T | null>> {
   return {
     form: `${kind.form}; for read,write,trim`,
     read(typed, reading, previous) {
-      const parts = typed.split(',');
+      const parts = typed.split(separator);
       if (parts.length > 3) throw new BadValue('Give at most three values: for reads, writes and trims');
       const values = parts.map((part) => (part.trim() === '' ? null : kind.read(part, reading)));
       const at = (i: number): T | null => values[Math.min(i, values.length - 1)] ?? previous?.[i] ?? null;

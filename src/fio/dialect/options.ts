@@ -3,7 +3,7 @@ import { LIMITS } from '../../workload/limits.js';
 import * as compound from './compound-kinds.js';
 import { engine, type FioEngine } from './engines.js';
 import { byDirection, converted, decimal, eachDirection, type Kind, limited, listOf, NS, number } from './kinds.js';
-import { percent, range, size, sizeOrPercent, text, time, toggle, whole, word } from './kinds.js';
+import { onIfBare, percent, range, size, sizeOrPercent, text, time, toggle, whole, word } from './kinds.js';
 
 interface Traits {
   aliases?: readonly string[];
@@ -28,6 +28,7 @@ function row(kind: Kind<{}>, preset: string | null, help: string, traits?: Trait
 
 const off = (help: string, traits?: Traits): Row<boolean> => row(toggle, '0', help, traits);
 const on = (help: string, traits?: Traits): Row<boolean> => row(toggle, '1', help, traits);
+const flag = (help: string, traits?: Traits): Row<boolean> => row(onIfBare, '0', help, traits);
 const alias = (...aliases: string[]): Traits => ({ aliases });
 const of = (...engines: FioEngine[]): Traits => ({ engines });
 const inside: Traits = { inside: true };
@@ -36,16 +37,19 @@ const seconds = time('s');
 const microseconds = time('us');
 const milliseconds = { ...converted(number, (ms) => ms * NS.ms), form: 'milliseconds' };
 const depth = (min: number): Kind<number> => limited(whole(min), LIMITS.queueDepth);
-const logPrefix = { ...text, form: 'prefix, or nothing', bare: '' };
+export const logPrefix: Kind<string> = { ...text, form: 'prefix, or nothing', bare: '' };
 const numericToggle = { ...converted(number, (value) => value !== 0), form: '0 or 1' };
 
+const blockRanges = byDirection(range(compound.blockSize), /[,/]/);
 const kbBase = converted(word(['1024', '1000']), (base) => Number(base) as 1024 | 1000);
 const unitBase = converted(word(['0', '8', '1']), (base) => Number(base) as 0 | 8 | 1);
 const forgiven = word(['none', 'read', 'write', 'io', 'verify', 'all'], { aliases: { 0: 'none', 1: 'all' } });
 const allocation = word(['none', 'native', 'posix', 'keep', 'truncate'], { aliases: { 0: 'none', 1: 'posix' } });
 const advice = word(['none', 'auto', 'random', 'sequential', 'noreuse'], { aliases: { 0: 'none', 1: 'auto' } });
-const zoneMode = word(['none', 'strided'], { refused: { zbd: 'Zoned devices are out of scope' } });
-const submitMode = word(['inline'], { refused: { offload: 'Submitting from other threads is out of scope' } });
+const zoneMode = word(['none', 'strided'], { refuse: (name) => name === 'zbd' && 'Zoned devices are out of scope' });
+const submitMode = word(['inline'], {
+  refuse: (name) => name === 'offload' && 'Submitting from other threads is out of scope',
+});
 const openSync = word(['none', 'sync', 'dsync'], { aliases: { 0: 'none', 1: 'sync' } });
 const unified = word(['none', 'mixed', 'both'], { aliases: { 0: 'none', 1: 'mixed', 2: 'both' } });
 const windowValue = word(['avg', 'max', 'both'], { aliases: { 0: 'avg', 1: 'max' } });
@@ -63,18 +67,18 @@ export const AREAS = {
     name: row(text, null, "The job's name; on the command line it also begins a job"),
     description: row(text, null, 'A line to show in the report'),
     numjobs: row(limited(whole(1), LIMITS.jobs), '1', 'How many clones of the job run'),
-    thread: off('Every job is a thread here, with or without this', inside),
-    stonewall: off('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
-    new_group: off('Begin a reporting group without waiting'),
+    thread: flag('Every job is a thread here, with or without this', inside),
+    stonewall: flag('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
+    new_group: flag('Begin a reporting group without waiting'),
     wait_for: row(text, null, 'Wait for every clone of the earlier job of this name'),
     loops: row(number, '1', 'Passes over the workload'),
     runtime: row(seconds, '0', 'Stop after this long; 0 sets no limit', alias('timeout')),
-    time_based: off('Repeat the workload until runtime is up'),
+    time_based: flag('Repeat the workload until runtime is up'),
     ramp_time: row(seconds, '0', 'Run this long before anything is counted'),
     startdelay: row(range(seconds), '0', 'Wait this long before the job begins'),
-    exitall: off('When this job ends, end the jobs that exit_what names'),
+    exitall: flag('When this job ends, end the jobs that exit_what names'),
     exit_what: row(word(['group', 'stonewall', 'all']), 'group', 'Which jobs exitall ends'),
-    exitall_on_error: off('When this job fails, end the others'),
+    exitall_on_error: flag('When this job fails, end the others'),
     exec_prerun: row(text, null, 'A shell command to run before the job'),
     exec_postrun: row(text, null, 'A shell command to run after the job'),
     steadystate: row(compound.steadyState, null, 'Stop once throughput has settled to within this', alias('ss')),
@@ -127,14 +131,14 @@ export const AREAS = {
     rwmixwrite: row(percent, '50', 'The share of writes in a mix; the later of the two wins'),
     bs: row(eachDirection(compound.blockSize), '4096', 'The block size', alias('blocksize')),
     ba: row(byDirection(compound.blockSize), null, 'What random offsets are multiples of', alias('blockalign')),
-    bsrange: row(byDirection(range(compound.blockSize)), null, 'Block sizes drawn evenly', alias('blocksize_range')),
+    bsrange: row(blockRanges, null, 'Block sizes drawn evenly', alias('blocksize_range')),
     bssplit: row(compound.blockSplit, null, 'Block sizes drawn by weight'),
-    bs_unaligned: off('Sizes from bsrange need not be multiples of the smallest', alias('blocksize_unaligned')),
+    bs_unaligned: flag('Sizes from bsrange need not be multiples of the smallest', alias('blocksize_unaligned')),
     bs_is_seq_rand: off('The two block sizes are for sequential and random I/O, not for reads and writes'),
     number_ios: row(number, '0', 'Stop after this many I/Os; 0 sets no limit'),
     randrepeat: on('Use the same random sequence on every run', alias('allrandrepeat')),
     randseed: row(compound.seed, null, 'The seed of that sequence'),
-    norandommap: off('Random I/O may repeat some blocks and miss others'),
+    norandommap: flag('Random I/O may repeat some blocks and miss others'),
     softrandommap: off('Lets fio do without its map of blocks; we keep none', inside),
     random_generator: row(word(['tausworthe', 'tausworthe64', 'lfsr']), 'tausworthe', 'lfsr never repeats a block'),
     random_distribution: row(compound.distribution, 'random', 'Which blocks random I/O favours'),
@@ -165,8 +169,8 @@ export const AREAS = {
     fsync_on_close: off('Call fsync before closing a file that was written'),
   },
   Data: {
-    zero_buffers: off('Write zeros'),
-    refill_buffers: off('Make new data for every write'),
+    zero_buffers: flag('Write zeros'),
+    refill_buffers: flag('Make new data for every write'),
     scramble_buffers: on('Make each written block differ from the others'),
     buffer_pattern: row(compound.pattern(false), null, 'Write these bytes, repeated'),
     buffer_compress_percentage: row(percent, null, 'The share of written data that compresses away'),
@@ -202,7 +206,7 @@ export const AREAS = {
   Verify: {
     verify: row(checksum, '0', 'How written blocks are marked, and checked when read'),
     do_verify: on('Read back after writing'),
-    verify_only: off('Check what an earlier run wrote, and write nothing'),
+    verify_only: flag('Check what an earlier run wrote, and write nothing'),
     verify_pattern: row(compound.pattern(true), null, 'The data of verified blocks'),
     verify_pattern_interval: row(size, '0', 'Begin the pattern anew after this many bytes'),
     verify_interval: row({ ...whole(96), form: 'size' }, null, 'Bytes for each header; a block, if not given'),
@@ -218,9 +222,11 @@ export const AREAS = {
     verify_async: row(number, '0', 'Threads that fio checks blocks on; here the job checks its own', inside),
     verify_async_cpus: row(compound.cpuList, null, 'The CPUs of those threads', inside),
     experimental_verify: off('How fio remembers what it wrote; the same blocks are checked', inside),
+    verifysort: off('fio no longer uses it', inside),
+    verifysort_nr: row(number, '0', 'fio no longer uses it', inside),
   },
   Reports: {
-    group_reporting: off('Report the group as one job'),
+    group_reporting: flag('Report the group as one job'),
     stats: on('Show the job in the report'),
     unified_rw_reporting: row(unified, 'none', 'Report the directions apart, summed, or both'),
     percentile_list: row(percentiles, '1:5:10:20:30:40:50:60:70:80:90:95:99:99.5:99.9:99.95:99.99', 'Which to show'),
@@ -264,7 +270,7 @@ export const AREAS = {
     replay_time_scale: row(whole(1), '100', 'The speed of the replay, in percent'),
     replay_redirect: row(text, null, 'Replay onto this file or device'),
     replay_scale: row(number, '1', 'Divide the recorded offsets by this'),
-    replay_align: row(size, '0', 'Round the recorded offsets down to a multiple of this'),
+    replay_align: row(compound.powerOfTwo, '0', 'Round the recorded offsets down to a multiple of this'),
     replay_skip: row(listOf(word(['read', 'write', 'trim', 'sync']), ',', 4), null, 'Kinds of I/O to leave out'),
   },
   Host: {
@@ -278,17 +284,17 @@ export const AREAS = {
     clocksource: row(word(['gettimeofday', 'clock_gettime', 'cpu']), null, "fio's clock; we choose our own", inside),
   },
   Engines: {
-    hipri: off('Poll for completions', of('io_uring', 'pvsync2')),
+    hipri: flag('Poll for completions', of('io_uring', 'pvsync2')),
     hipri_percentage: row(percent, '100', 'The share of I/Os that are polled for', of('pvsync2')),
-    fixedbufs: off('Register the buffers with the ring', of('io_uring')),
-    registerfiles: off('Register the files with the ring', of('io_uring')),
-    sqthread_poll: off('Let a kernel thread pick up submissions', of('io_uring')),
+    fixedbufs: flag('Register the buffers with the ring', of('io_uring')),
+    registerfiles: flag('Register the files with the ring', of('io_uring')),
+    sqthread_poll: flag('Let a kernel thread pick up submissions', of('io_uring')),
     sqthread_poll_cpu: row(number, null, 'The CPU of that thread', of('io_uring')),
     nonvectored: row(whole(-1, 1), '-1', '0 for vectored reads and writes', of('io_uring')),
     force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", of('io_uring')),
     uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', of('io_uring', 'pvsync2')),
     nowait: off('Fail an I/O that would block, with RWF_NOWAIT', of('io_uring', 'libaio', 'pvsync2')),
-    userspace_reap: off("Take completions from the kernel's ring with no system call", of('libaio')),
+    userspace_reap: flag("Take completions from the kernel's ring with no system call", of('libaio')),
     libaio_vectored: off('Use vectored reads and writes', of('libaio')),
     thp: row(numericToggle, '0', 'Ask for transparent huge pages', of('mmap')),
     stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', of('filestat', 'dirstat')),

@@ -15,11 +15,13 @@ interface Settled {
   iodepth_low: number;
   iodepth_batch_complete_max: number;
   verify_backlog_batch: number;
+  verify_interval: number;
 }
 
 /**
  * Every option under fio's canonical name, after defaults and the rules between options. Sizes are bytes. Times are
  * nanoseconds, bar the two whose names end in `_msec`. Null is an option that is not set and has no default.
+ * The paths in `filename` already begin with their folder, and `directory` is then null.
  */
 export type FioOptions = Omit<SetOptions, keyof Settled> & Settled;
 
@@ -34,8 +36,12 @@ export type TypedOptions = [name: string, value: string][];
 
 /** One section, or one `--name`. Its clones are not spelled out. */
 export interface FioJob {
-  /** From `name=`, or else the section's heading. */
+  /** For reports, logs and wait_for: the section's own `name=`, or else its heading. */
   name: string;
+  /** What `$jobname` stands for in the names of files. */
+  heading: string;
+  /** What `directory` named, with or without `filename`. */
+  folders: string[];
   options: FioOptions;
   /** The options that the user set, here or globally, and where. */
   given: Partial<Record<OptionName, Origin>>;
@@ -75,6 +81,6 @@ export interface FioInvocation {
   jobs: FioJob[];
   /** For JSON's "global options". */
   globalTyped: TypedOptions;
-  /** Sentences, each with its file and line. Under --warnings-fatal the first is thrown instead. */
+  /** Sentences, each with its file and line. Under --warnings-fatal, those that fio gives too are thrown instead. */
   warnings: string[];
 }
