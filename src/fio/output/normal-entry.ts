@@ -49,7 +49,7 @@ function percentileLines(
   // Rounded up as fio rounds them, but not past the maximum, which is rounded down.
   const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(tally.maxNs / ns))));
   const width = Math.max(5, shown.at(-1)!.length);
-  const decimals = Math.max(2, ...percentileList.map((percent) => /\.(\d*?)0*$/.exec(percent.toFixed(12))![1]!.length));
+  const decimals = Math.max(...percentileList.map((percent) => /\.(\d*?)0*$/.exec(percent.toFixed(12))![1]!.length));
   const cells = percentileList.map(
     (percent, i) => ` ${fixed(percent, decimals).padStart(decimals + 3)}th=[${shown[i]!.padStart(width)}]`,
   );

@@ -171,7 +171,9 @@ function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
   const bytesPerSecond = Math.floor(perSecond(bytes, range(flows.map((flow) => flow.runtimeMs))[1]));
   for (const flow of flows)
     flow.groupShare =
-      bytesPerSecond < 1024 ? 0 : Math.min((flow.bandwidthSamples.mean * 100) / Math.floor(bytesPerSecond / 1024), 100);
+      bytesPerSecond === 0
+        ? 0
+        : Math.min((Math.floor(flow.bandwidthSamples.mean) * 100) / (bytesPerSecond / 1024), 100);
   // Beside its directions, the extremes of a mixed flow are theirs.
   const ranged = entries.flatMap((entry) =>
     name === 'mixed' && entry.options.unified_rw_reporting === 'both'

@@ -1,0 +1,50 @@
+// Output with all that is measured taken out of it. What is left is keys, order, types, units and layout.
+
+const DATE = /\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}/g;
+
+/** Without what only iodyno-fio says, and without the notes that fio prints among its results. */
+export const commonPart = (text) =>
+  text
+    .replaceAll('fio-3.41-iodyno', 'fio-3.41')
+    .replace(/,\n {2}"iodyno" : \{\n[^]*?\n {2}\}/g, '')
+    .replace(/\nNotes from iodyno:\n( {2}.*\n)+/g, '')
+    .replace(/^(note|fio): .*\n/gm, '');
+
+const jsonShape = (text) =>
+  text
+    .replace(/("bins" : \{\n)(?: +"\d+" : \d+,?\n)+/g, '$1')
+    .replace(/ -?\d+(\.\d{6})?(,?)$/gm, (_, decimals, comma) => ` ${decimals ? 'float' : 'integer'}${comma}`)
+    .replace(/("criterion" : ")-?\d+\.\d{6}/, '$1float');
+
+const terseShape = (line) =>
+  line
+    .split(';')
+    .map((field, i) => (i < 5 ? field : field.replace(/\d+(?:\.(\d+))?(?=%?$)/, (_, part = '') => `N${part.length}`)))
+    .join(';');
+
+function normalShape(line) {
+  if (/^\S+: \(g=|^Starting |Laying out|^ {5}(issued|errors|latency)/.test(line)) return line;
+  return line
+    .replace(/(?<!groupid|jobs|err)(=\[?|=\d+\/|-|\(|\/) *\d+(\.\d+)?([kKMG]i?)?(?![\d.]*(th)?=)/g, '$1N')
+    .replace(/, [\d.]+([kKMG]i?)?(?=(B|bit)\/s-)/, ', N')
+    .replace(/\([num]sec\)/, '(unit)')
+    .replace(/\( +[kKM]i?B\/s\)/, '(unit)');
+}
+
+/** Of any mix of formats, line by line. Only a job that is sure to last long enough has the lines of samples. */
+export function shapeOf(output, { hasSamples = false } = {}) {
+  return commonPart(output)
+    .replace(/^ {3}(bw \(|iops {8}:).*\n/gm, hasSamples ? '$&' : '')
+    .replace(DATE, 'DATE')
+    .replace(/^\{\n[^]*?^\}$/gm, jsonShape)
+    .replace(/,\n {5}\|/g, ',') // How many percentiles fit on a line depends on their values,
+    .replace(/(^ {2}lat \([num]sec\) {3}: (\S+=[\d.]+%(, )?)+\n)+/gm, 'BANDS\n') // and so does which bands are shown.
+    .split('\n')
+    .map((line) => (/^[345];/.test(line) ? terseShape(line) : /^ *["{}[\]]/.test(line) ? line : normalShape(line)));
+}
+
+export const rowsIn = (log) =>
+  log
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split(', '));
