@@ -23,7 +23,7 @@
       "ldflags": ["-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"],
       "conditions": [
         ["liburing==1", { "libraries": ["-l:liburing.a"] }],
-        ["old_systems==1", { "sources": ["native/old_systems.cc"], "ldflags": ["-Wl,--wrap=exp,--wrap=log,--wrap=pow"] }]
+        ["old_systems==1", { "sources": ["native/old_systems.cc"], "ldflags": ["-Wl,--wrap=exp,--wrap=log,--wrap=pow,--wrap=dlopen,--wrap=dlsym"] }]
       ]
     }
   ]

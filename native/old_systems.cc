@@ -15,8 +15,15 @@
 __asm__(".symver first_exp, exp@" IODYNO_FIRST_GLIBC);
 __asm__(".symver first_log, log@" IODYNO_FIRST_GLIBC);
 __asm__(".symver first_pow, pow@" IODYNO_FIRST_GLIBC);
+// glibc 2.34 moved these from libdl, which Node loads wherever it exists.
+__asm__(".symver first_dlopen, dlopen@" IODYNO_FIRST_GLIBC);
+__asm__(".symver first_dlsym, dlsym@" IODYNO_FIRST_GLIBC);
 
 extern "C" {
+void* first_dlopen(const char* name, int flags);
+void* first_dlsym(void* library, const char* name);
+void* __wrap_dlopen(const char* name, int flags) { return first_dlopen(name, flags); }
+void* __wrap_dlsym(void* library, const char* name) { return first_dlsym(library, name); }
 double first_exp(double x);
 double first_log(double x);
 double first_pow(double x, double y);

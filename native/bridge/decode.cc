@@ -1,18 +1,8 @@
-#include <algorithm>
-#include <initializer_list>
-
 #include "bridge/bridge.h"
+#include "bridge/decode_script.h"
 
 namespace iodyno {
 namespace {
-
-// `names` are in the order of the enum's values.
-template <class Enum>
-Enum one_of(const Value& value, std::initializer_list<std::string_view> names) {
-  const auto* found = std::find(names.begin(), names.end(), value.text());
-  if (found == names.end()) throw std::invalid_argument("unknown name " + value.text());
-  return static_cast<Enum>(found - names.begin());
-}
 
 Direction decode_direction(const Value& value) {
   Direction direction;
@@ -27,12 +17,42 @@ Direction decode_direction(const Value& value) {
 }
 
 Tuning decode_tuning(const Value& value) {
-  const Value& fixed_buffers = value["fixedBuffers"];
-  return {.submit_batch = static_cast<unsigned>(value["submitBatch"].whole_or(0)),
-          .fixed_buffers = fixed_buffers.is_null() ? std::nullopt : std::optional(fixed_buffers.flag()),
-          .sq_poll = value["sqPoll"].flag(),
-          .io_poll = value["ioPoll"].flag(),
-          .force_async = value["forceAsync"].whole()};
+  Tuning tuning;
+  const FieldReader read(value);
+  read("submitBatch", tuning.submit_batch)("fixedBuffers", tuning.fixed_buffers)("fixedFiles", tuning.fixed_files);
+  read("sqPoll", tuning.sq_poll)("sqPollCpu", tuning.sq_poll_cpu)("ioPoll", tuning.io_poll);
+  read("forceAsync", tuning.force_async)("vectored", tuning.vectored);
+  read("noWait", tuning.no_wait)("atomic", tuning.atomic)("uncached", tuning.uncached);
+  read("call", tuning.call, {"seek", "vector", "vector-with-flags", "copy", "allocate", "truncate"});
+  read("polledShare", tuning.polled_share)("copiesUncached", tuning.copies_uncached);
+  if (const Value& reaping = value.maybe("reaping"); !reaping.is_null()) {
+    tuning.reaping = {reaping["atLeast"].small(), reaping["atMost"].small()};
+  }
+  return tuning;
+}
+
+DataShape decode_data(const Value& value) {
+  DataShape data;
+  const FieldReader read(value);
+  read("zeros", data.zeros)("compressible", data.compressible)("duplicate", data.duplicate);
+  read("chunk", data.chunk)("filler", data.filler);
+  read("workingSet", data.working_set)("workingSetSeed", data.working_set_seed);
+  return data;
+}
+
+Memory decode_memory(const Value& value) {
+  Memory memory;
+  const FieldReader read(value);
+  read("shared", memory.shared)("hugePage", memory.huge_page)("folder", memory.folder);
+  read("misalignment", memory.misalignment);
+  return memory;
+}
+
+Region decode_region(const Value& value, const Registry<File>& files) {
+  const Value& file = value["file"];
+  Region region{file.is_null() ? nullptr : files.get(file.whole()), value["offset"].whole(), value["size"].whole()};
+  FieldReader{value}("reach", region.reach)("name", region.name);
+  return region;
 }
 
 VerifySpec decode_verify(const Value& value) {
@@ -63,20 +83,19 @@ void decode_sync(const Value& sync, JobSpec& spec) {
 
 JobSpec decode_job(const Value& job, const Registry<File>& files) {
   JobSpec spec;
-  spec.group = job["group"].small();
-  for (const Value& index : job["waitsFor"].list()) spec.waits_for.push_back(index.small());
-  spec.background = job["background"].flag();
-  if (!job["cpu"].is_null()) spec.cpu = job["cpu"].small();
+  const FieldReader read(job);
+  read("group", spec.group)("waitsFor", spec.waits_for)("background", spec.background);
+  read("endsOthers", spec.ends_others)("failsAlone", spec.fails_alone);
+  read("cpus", spec.cpus)("nice", spec.nice)("ioPriority", spec.io_priority);
+  read("tracePath", spec.trace_path)("inDetail", spec.in_detail)("fineIntervals", spec.fine_intervals);
 
-  spec.engine = one_of<EngineKind>(job["engine"], {"io_uring", "libaio", "sync", "null"});
+  read("engine", spec.engine, {"io_uring", "libaio", "sync", "null", "posixaio", "vectored", "calls"});
   spec.depth = job["queueDepth"].small();
   spec.tuning = decode_tuning(job["tuning"]);
   spec.open_flags = job["direct"].flag() ? O_DIRECT : 0;
-  for (const Value& region : job["regions"].list()) {
-    const Value& file = region["file"];
-    spec.regions.push_back(
-        {file.is_null() ? nullptr : files.get(file.whole()), region["offset"].whole(), region["size"].whole()});
-  }
+  for (const Value& region : job["regions"].list()) spec.regions.push_back(decode_region(region, files));
+  spec.files = decode_file_rules(job.maybe("files"));
+  spec.memory = decode_memory(job.maybe("memory"));
 
   for (const Op op : {kRead, kWrite, kTrim}) spec.directions[op] = decode_direction(job["directions"][kOpNames[op]]);
   const Value& order = job["order"];
@@ -84,8 +103,7 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
   spec.skew = order["skew"].number();
   spec.hot_seed = order["hotSeed"].whole();
   spec.seed = job["seed"].whole();
-  const Value& data = job["data"];
-  spec.data = {data["zeros"].flag(), data["compressible"].number(), data["duplicate"].number()};
+  spec.data = decode_data(job["data"]);
   spec.poisson = job["arrival"]["poisson"].flag();
   spec.phase = job["arrival"]["phase"].number();
 
@@ -94,8 +112,10 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
   spec.duration_ns = limits["durationNs"].whole_or(kNever);
   spec.ios = limits["ios"].whole_or(kNever);
   spec.bytes = limits["bytes"].whole_or(kNever);
+  FieldReader{limits}("lapIos", spec.lap_ios);
   decode_sync(job["sync"], spec);
   if (!job["verify"].is_null()) spec.verify = decode_verify(job["verify"]);
+  if (const Value& script = job.maybe("script"); !script.is_null()) spec.script = decode_script(script);
   return spec;
 }
 

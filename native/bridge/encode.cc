@@ -23,7 +23,8 @@ Value encode_trail(const Trail& trail) {
 Value encode_findings(const Findings& findings) {
   Value::List bad;
   for (const BadBlock& block : findings.bad) {
-    bad.emplace_back(Fields{{"kind", block.kind}, {"offset", block.offset}, {"meantFor", block.meant_for}});
+    bad.emplace_back(
+        Fields{{"kind", block.kind}, {"offset", block.offset}, {"meantFor", block.meant_for}, {"file", block.file}});
   }
   Value::List trails;
   for (const auto& [key, trail] : findings.trails) trails.push_back(encode_trail(trail));
@@ -39,11 +40,65 @@ Value encode_outstanding(const std::optional<Outstanding>& io) {
   return Fields{{"op", kOpNames[io->op]}, {"offset", io->offset}, {"ageNs", io->age_ns}};
 }
 
+template <size_t Count>
+Value::Numbers encode_counts(const std::array<Relaxed<uint64_t>, Count>& counts) {
+  Value::Numbers numbers;
+  for (const uint64_t count : counts) numbers.push_back(static_cast<double>(count));
+  return numbers;
+}
+
+Value encode_moments(const Moments& moments) {
+  if (moments.count == 0) return {};
+  return Fields{{"count", double{moments.count}},
+                {"min", double{moments.least}},
+                {"max", double{moments.most}},
+                {"sum", double{moments.sum}},
+                {"sumOfSquares", double{moments.sum_of_squares}}};
+}
+
+Value encode_details(const Job& job, const Outcome& outcome) {
+  const Tallies& tallies = job.tallies;
+  Fields parts;
+  for (const Part part : {kSubmission, kCompletion}) {
+    Fields by_direction;
+    for (const Op op : {kRead, kWrite, kTrim}) {
+      by_direction.emplace_back(kOpNames[op], outcome.ready ? encode_summary(job.recorder.total(op, part)) : Value());
+    }
+    parts.emplace_back(kPartNames[part], std::move(by_direction));
+  }
+  Value::List bandwidth;
+  for (const Moments& moments : tallies.bandwidth) bandwidth.push_back(encode_moments(moments));
+  return Fields{{"thread", outcome.thread},
+                {"finished", outcome.finished},
+                {"parts", std::move(parts)},
+                {"depths", encode_counts(tallies.depths)},
+                {"submissions", encode_counts(tallies.submissions)},
+                {"completions", encode_counts(tallies.completions)},
+                {"shortIos", encode_counts(tallies.short_ios)},
+                {"failedIos", encode_counts(tallies.failed_ios)},
+                {"skippedIos", encode_counts(tallies.skipped_ios)},
+                {"skippedBytes", encode_counts(tallies.skipped_bytes)},
+                {"bandwidth", std::move(bandwidth)},
+                {"fsyncs", uint64_t{tallies.fsyncs}},
+                {"writes", uint64_t{tallies.writes}},
+                {"checks", uint64_t{tallies.checks}},
+                {"unchecked", uint64_t{tallies.unchecked}},
+                {"checkingNs", uint64_t{tallies.checking_ns}},
+                {"forgivenErrors", uint64_t{tallies.forgiven_errors}},
+                {"firstForgiven", outcome.first_forgiven ? encode_failure(*outcome.first_forgiven) : Value()},
+                {"soughtDepth", unsigned{tallies.sought_depth}},
+                {"contextSwitches", outcome.usage.context_switches},
+                {"majorFaults", outcome.usage.major_faults},
+                {"minorFaults", outcome.usage.minor_faults}};
+}
+
 }  // namespace
 
 Value encode_failure(const Failure& failure) {
-  return Fields{
-      {"call", failure.call}, {"errno", failure.error}, {"offset", failure.offset < 0 ? Value() : failure.offset}};
+  return Fields{{"call", failure.call},
+                {"errno", failure.error},
+                {"offset", failure.offset < 0 ? Value() : failure.offset},
+                {"file", failure.file < 0 ? Value() : failure.file}};
 }
 
 Value encode_summary(const Summary& summary) {
@@ -87,7 +142,8 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"ownCpuNs", outcome.own_cpu_ns},
       {"coreWaitNs", outcome.core_wait_ns},
       {"features", Value::List(outcome.features.begin(), outcome.features.end())},
-      {"findings", job.spec.verify ? encode_findings(outcome.findings) : Value()}};
+      {"details", job.spec.in_detail ? encode_details(job, outcome) : Value()},
+      {"findings", job.spec.verify || job.spec.script ? encode_findings(outcome.findings) : Value()}};
 }
 
 }  // namespace iodyno

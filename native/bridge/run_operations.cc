@@ -1,6 +1,7 @@
 #include <array>
 
 #include "bridge/bridge.h"
+#include "bridge/fields.h"
 
 namespace iodyno {
 namespace {
@@ -12,8 +13,11 @@ std::shared_ptr<Run> run_in(Holdings& holdings, const Value& argument) {
 }
 
 Value create_run(Holdings& holdings, const Value& argument) {
-  return holdings.runs.add(
-      std::make_shared<Run>(RunOptions{argument["intervalNs"].whole(), argument["ioTimeoutNs"].whole_or(kNever)}));
+  RunOptions options;
+  const FieldReader read(argument);
+  read("intervalNs", options.interval_ns)("ioTimeoutNs", options.io_timeout_ns);
+  read("mayUseCpuCounter", options.may_use_cpu_counter);
+  return holdings.runs.add(std::make_shared<Run>(options));
 }
 
 Value add_job(Holdings& holdings, const Value& argument) {
@@ -33,7 +37,12 @@ Value go(Holdings& holdings, const Value& argument) {
 }
 
 Value stop_run(Holdings& holdings, const Value& argument) {
-  run_in(holdings, argument)->stop();
+  const std::shared_ptr<Run> run = run_in(holdings, argument);
+  if (argument.maybe("backgroundOnly").is_null()) {
+    run->stop();
+  } else {
+    run->wind_down();
+  }
   return {};
 }
 
@@ -43,9 +52,12 @@ Value poll_run(Holdings& holdings, const Value& argument) {
 
   Value::List intervals;
   for (const auto& [key, summary] : run->take_intervals(argument["last"].flag())) {
-    const auto [index, group, op] = key;
-    intervals.emplace_back(
-        Fields{{"index", index}, {"group", group}, {"op", kOpNames[op]}, {"tally", encode_summary(summary)}});
+    const auto [index, group, op, part] = key;
+    intervals.emplace_back(Fields{{"index", index},
+                                  {"group", group},
+                                  {"op", kOpNames[op]},
+                                  {"part", kPartNames[part]},
+                                  {"tally", encode_summary(summary)}});
   }
 
   Value::Numbers ios;

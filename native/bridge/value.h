@@ -54,6 +54,16 @@ class Value {
     throw std::invalid_argument("missing field " + std::string(key));
   }
 
+  // Null if the field is absent, or this is null.
+  [[nodiscard]] const Value& maybe(std::string_view key) const {
+    static const Value* const kNull = new Value();  // a thread that was left behind may outlive statics
+    if (is_null()) return *this;
+    for (const auto& [name, value] : std::get<Fields>(variant_)) {
+      if (name == key) return value;
+    }
+    return *kNull;
+  }
+
  private:
   Variant variant_;
 };

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include <algorithm>
+
 #include "system/usage.h"
 
 namespace iodyno {
@@ -27,7 +29,7 @@ std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
   entry.addr = reinterpret_cast<uint64_t>("/proc/thread-self/comm");
   entry.open_flags = O_RDONLY | O_CLOEXEC;
   while (ring.ready() == 0) {
-    if (const int status = ring.enter(true, nullptr); status < 0 && status != -EINTR) return std::nullopt;
+    if (const int status = ring.enter(1, nullptr); status < 0 && status != -EINTR) return std::nullopt;
   }
   const Descriptor name(ring.completion(0).res);
   ring.consume(1);
@@ -38,10 +40,16 @@ std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
 
 UringEngine::UringEngine(unsigned depth, std::span<const Descriptor> files, std::span<const iovec> buffer_groups,
                          const Tuning& tuning)
-    : tuning_(tuning), features_{Ring::kBackend}, until_async_(tuning.force_async) {
+    : tuning_(tuning),
+      files_(files),
+      features_{Ring::kBackend},
+      until_async_(tuning.force_async),
+      is_special_(tuning.force_async != 0 || tuning.vectored || tuning.flags_for(kWrite) != 0) {
   create_ring(depth);
 
-  if (tuning.fixed_buffers.value_or(true)) {
+  if (tuning.vectored) {
+    opcodes_ = {IORING_OP_READV, IORING_OP_WRITEV};
+  } else if (tuning.fixed_buffers.value_or(true)) {
     const int status = ring_->register_buffers(buffer_groups);
     if (status < 0 && tuning.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
     if (status >= 0) {
@@ -51,9 +59,9 @@ UringEngine::UringEngine(unsigned depth, std::span<const Descriptor> files, std:
     }
   }
 
-  for (const Descriptor& file : files) fds_.push_back(file.get());
-  if (ring_->register_files(fds_) >= 0) {
-    for (size_t i = 0; i < fds_.size(); ++i) fds_[i] = static_cast<int>(i);
+  std::vector<int> fds;
+  for (const Descriptor& file : files) fds.push_back(file.get());
+  if (tuning.fixed_files && std::ranges::count(fds, -1) == 0 && ring_->register_files(fds) >= 0) {
     entry_flags_ = IOSQE_FIXED_FILE;
     features_.push_back("registered-files");
   }
@@ -78,6 +86,10 @@ void UringEngine::create_ring(unsigned depth) {
     params = {};
     params.flags = required | wished;
     params.sq_thread_idle = kPollerIdleMs;
+    if (tuning_.sq_poll && tuning_.sq_poll_cpu) {
+      params.flags |= IORING_SETUP_SQ_AFF;
+      params.sq_thread_cpu = *tuning_.sq_poll_cpu;
+    }
     try {
       ring_.emplace(depth, params);
       break;
@@ -92,15 +104,27 @@ void UringEngine::create_ring(unsigned depth) {
   if (tuning_.io_poll) features_.push_back("io-poll");
 }
 
-int UringEngine::enter_with_timeout(uint64_t timeout_ns) {
+void UringEngine::specialise(io_uring_sqe& entry, Io& io) {
+  entry.rw_flags = static_cast<decltype(entry.rw_flags)>(tuning_.flags_for(io.op));
+  if (tuning_.vectored) {
+    entry.addr = reinterpret_cast<uint64_t>(io.as_vector());
+    entry.len = 1;
+  }
+  if (--until_async_ == 0) {
+    entry.flags |= IOSQE_ASYNC;
+    until_async_ = tuning_.force_async;
+  }
+}
+
+int UringEngine::enter_with_timeout(const Wanted& wanted) {
   // Polling for completions ignores time-outs, so look once and let the loop come back.
-  if (tuning_.io_poll) return ring_->enter(false, nullptr);
-  const timespec timeout = to_timespec(timeout_ns);
+  if (tuning_.io_poll) return ring_->enter(0, nullptr);
+  const timespec timeout = to_timespec(wanted.timeout_ns);
   if (has_timed_wait_) {
     __kernel_timespec kernel_timeout{timeout.tv_sec, timeout.tv_nsec};
-    return ring_->enter(true, &kernel_timeout);
+    return ring_->enter(wanted.at_least, &kernel_timeout);
   }
-  const int status = ring_->enter(false, nullptr);
+  const int status = ring_->enter(0, nullptr);
   pollfd completions{.fd = ring_->fd(), .events = POLLIN, .revents = 0};
   ppoll(&completions, 1, &timeout, nullptr);
   return status;

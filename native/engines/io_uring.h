@@ -30,25 +30,25 @@ class UringEngine {
     std::memset(&entry, 0, sizeof entry);
     entry.opcode = opcodes_[io.op];
     entry.flags = entry_flags_;
-    entry.fd = fds_[io.file];
+    entry.fd = entry_flags_ == IOSQE_FIXED_FILE ? static_cast<int>(io.file) : files_[io.file].get();
     entry.off = io.next_offset();
     entry.addr = reinterpret_cast<uint64_t>(io.next_byte());
     entry.len = io.remaining();
     entry.buf_index = io.buffer_group & buffer_group_mask_;
     entry.user_data = reinterpret_cast<uint64_t>(&io);
-    if (--until_async_ == 0) [[unlikely]] {
-      entry.flags |= IOSQE_ASYNC;
-      until_async_ = tuning_.force_async;
+    if (is_special_) [[unlikely]] {
+      specialise(entry, io);
     }
   }
 
-  unsigned exchange(bool wait, uint64_t timeout_ns) {
-    const int status = wait && timeout_ns != kNever ? enter_with_timeout(timeout_ns) : ring_->enter(wait, nullptr);
+  unsigned exchange(const Wanted& wanted) {
+    const bool is_timed = wanted.at_least > 0 && wanted.timeout_ns != kNever;
+    const int status = is_timed ? enter_with_timeout(wanted) : ring_->enter(wanted.at_least, nullptr);
     // After any of these, entries that the kernel did not take are still queued, and the next call offers them again.
     if (status < 0 && status != -EINTR && status != -EAGAIN && status != -EBUSY && status != -ETIME) [[unlikely]] {
       throw Failure("io_uring_enter", -status);
     }
-    return ring_->ready();
+    return std::min(ring_->ready(), wanted.at_most);
   }
 
   template <class Take>
@@ -68,16 +68,18 @@ class UringEngine {
 
  private:
   void create_ring(unsigned depth);
-  int enter_with_timeout(uint64_t timeout_ns);
+  int enter_with_timeout(const Wanted& wanted);
+  void specialise(io_uring_sqe& entry, Io& io);
 
   Tuning tuning_;
   std::optional<Ring> ring_;
-  std::vector<int> fds_;
+  std::span<const Descriptor> files_;
   std::vector<const char*> features_;
   std::array<uint8_t, 2> opcodes_{IORING_OP_READ, IORING_OP_WRITE};
   uint8_t entry_flags_ = 0;
   uint16_t buffer_group_mask_ = 0;
   uint64_t until_async_;
+  bool is_special_;
   bool has_timed_wait_ = false;
 };
 

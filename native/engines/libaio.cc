@@ -23,8 +23,12 @@ struct CompletionRing {
 
 }  // namespace
 
-AioEngine::AioEngine(unsigned depth, std::span<const Descriptor> files)
-    : files_(files), requests_(depth), events_(depth) {
+AioEngine::AioEngine(unsigned depth, std::span<const Descriptor> files, const Tuning& tuning)
+    : files_(files),
+      tuning_(tuning),
+      is_special_(tuning.vectored || tuning.flags_for(kWrite) != 0),
+      requests_(depth),
+      events_(depth) {
   for (iocb& request : requests_) request_pointers_.push_back(&request);
   checked(syscall(SYS_io_setup, depth, &context_), "io_setup");
   const auto* ring = reinterpret_cast<const CompletionRing*>(context_);
@@ -38,15 +42,23 @@ void AioEngine::probe() {
   if (syscall(SYS_io_setup, 0, &context) < 0 && errno != EINVAL) throw Failure("io_setup", errno);
 }
 
-unsigned AioEngine::exchange(bool wait, uint64_t timeout_ns) {
+void AioEngine::specialise(iocb& request, Io& io) const {
+  request.aio_rw_flags = static_cast<decltype(request.aio_rw_flags)>(tuning_.flags_for(io.op));
+  if (!tuning_.vectored) return;
+  request.aio_lio_opcode = io.op == kRead ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV;
+  request.aio_buf = reinterpret_cast<uint64_t>(io.as_vector());
+  request.aio_nbytes = 1;
+}
+
+unsigned AioEngine::exchange(const Wanted& wanted) {
+  const auto at_most = static_cast<unsigned>(std::min<size_t>(wanted.at_most, events_.size()));
   unsigned ready = submit();
-  if (ring_is_readable_) {
-    ready = collect_from_ring(ready);
-    if (ready > 0 || !wait) return ready;
-  }
-  const timespec timeout = to_timespec(timeout_ns);
-  const long got = syscall(SYS_io_getevents, context_, wait && ready == 0 ? 1L : 0L, events_.size() - ready,
-                           events_.data() + ready, timeout_ns == kNever ? nullptr : &timeout);
+  if (ring_is_readable_) ready = collect_from_ring(ready, at_most);
+  if (ready >= at_most || (ring_is_readable_ && ready >= wanted.at_least)) return ready;
+  const timespec timeout = to_timespec(wanted.timeout_ns);
+  const long got =
+      syscall(SYS_io_getevents, context_, long{wanted.at_least - std::min(wanted.at_least, ready)},
+              long{at_most - ready}, events_.data() + ready, wanted.timeout_ns == kNever ? nullptr : &timeout);
   if (got < 0 && errno != EINTR) throw Failure("io_getevents", errno);
   return ready + static_cast<unsigned>(std::max(got, 0L));
 }
@@ -67,12 +79,12 @@ unsigned AioEngine::submit() {
   return refused;
 }
 
-unsigned AioEngine::collect_from_ring(unsigned ready) {
+unsigned AioEngine::collect_from_ring(unsigned ready, unsigned at_most) {
   auto* ring = reinterpret_cast<CompletionRing*>(context_);
   const auto* completions = reinterpret_cast<const io_event*>(ring + 1);
   const unsigned tail = ring->tail.load(std::memory_order_acquire);
   unsigned head = ring->head.load(std::memory_order_relaxed);
-  while (head != tail) {
+  while (head != tail && ready < at_most) {
     events_[ready++] = completions[head];
     if (++head == ring->capacity) head = 0;
   }

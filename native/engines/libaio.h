@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/tuning.h"
 #include "system/descriptor.h"
 
 namespace iodyno {
@@ -16,7 +16,7 @@ class AioEngine {
  public:
   static constexpr bool kSynchronous = false;
 
-  AioEngine(unsigned depth, std::span<const Descriptor> files);
+  AioEngine(unsigned depth, std::span<const Descriptor> files, const Tuning& tuning);
   AioEngine(const AioEngine&) = delete;
   AioEngine& operator=(const AioEngine&) = delete;
   ~AioEngine();
@@ -32,9 +32,12 @@ class AioEngine {
     request.aio_buf = reinterpret_cast<uint64_t>(io.next_byte());
     request.aio_nbytes = io.remaining();
     request.aio_offset = static_cast<int64_t>(io.next_offset());
+    if (is_special_) [[unlikely]] {
+      specialise(request, io);
+    }
   }
 
-  unsigned exchange(bool wait, uint64_t timeout_ns);
+  unsigned exchange(const Wanted& wanted);
 
   template <class Take>
   void reap(unsigned ready, Take take) {
@@ -43,9 +46,12 @@ class AioEngine {
 
  private:
   unsigned submit();
-  unsigned collect_from_ring(unsigned ready);
+  unsigned collect_from_ring(unsigned ready, unsigned at_most);
+  void specialise(iocb& request, Io& io) const;
 
   std::span<const Descriptor> files_;
+  Tuning tuning_;
+  bool is_special_;
   std::vector<iocb> requests_;
   std::vector<iocb*> request_pointers_;
   std::vector<io_event> events_;

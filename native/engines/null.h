@@ -16,7 +16,7 @@ class NullEngine {
   explicit NullEngine(unsigned depth) : queued_(depth) {}
 
   void queue(Io& io) { queued_[kSynchronous ? 0 : count_++] = &io; }
-  unsigned exchange(bool /*wait*/, uint64_t /*timeout_ns*/) { return kSynchronous ? 1 : std::exchange(count_, 0); }
+  unsigned exchange(const Wanted& /*wanted*/) { return kSynchronous ? 1 : std::exchange(count_, 0); }
 
   template <class Take>
   void reap(unsigned ready, Take take) {

@@ -4,7 +4,7 @@
 //
 //   Ring(entries, params)       throws Failure
 //   next_entry()                room for one submission; the caller never has more out than `entries`
-//   enter(wait, timeout)        submits, runs deferred completions, and waits for one if asked
+//   enter(at_least, timeout)    submits, runs deferred completions, and waits until that many are ready
 //   ready(), completion(i), consume(n)
 //   register_files, register_buffers, register_self, unregister_all
 #if IODYNO_LIBURING

@@ -52,22 +52,22 @@ class Ring {
     return reinterpret_cast<io_uring_sqe*>(entries_.data())[tail_++ & sq_mask_];
   }
 
-  int enter(bool wait, __kernel_timespec* timeout) {
+  int enter(unsigned at_least, __kernel_timespec* timeout) {
     unsigned flags = enter_flags_ | IORING_ENTER_GETEVENTS;
     // Sequentially consistent, or the polling thread could fall asleep between our store and our look at its flag.
     if (polled_) {
       sq_tail_.store(tail_);
       if ((sq_flags_.load() & IORING_SQ_NEED_WAKEUP) != 0) {
         flags |= IORING_ENTER_SQ_WAKEUP;
-      } else if (!wait) {
+      } else if (at_least == 0) {
         return 0;
       }
     } else {
       sq_tail_.store(tail_, std::memory_order_release);
     }
     const WaitArgument argument{.timeout = timeout};
-    const bool timed = wait && timeout != nullptr;
-    return status(syscall(SYS_io_uring_enter, enter_fd_, tail_ - sq_head_.load(std::memory_order_relaxed), wait ? 1 : 0,
+    const bool timed = at_least > 0 && timeout != nullptr;
+    return status(syscall(SYS_io_uring_enter, enter_fd_, tail_ - sq_head_.load(std::memory_order_relaxed), at_least,
                           flags | (timed ? kEnterWithArgument : 0), timed ? &argument : nullptr,
                           timed ? sizeof argument : 0));
   }

@@ -30,13 +30,13 @@ class Ring {
     return *entry;
   }
 
-  int enter(bool wait, __kernel_timespec* timeout) {
-    if (!wait)
+  int enter(unsigned at_least, __kernel_timespec* timeout) {
+    if (at_least == 0)
       return (ring_.flags & IORING_SETUP_SQPOLL) != 0 ? io_uring_submit(&ring_)
                                                       : io_uring_submit_and_get_events(&ring_);
-    if (timeout == nullptr) return io_uring_submit_and_wait(&ring_, 1);
+    if (timeout == nullptr) return io_uring_submit_and_wait(&ring_, at_least);
     io_uring_cqe* first = nullptr;
-    return io_uring_submit_and_wait_timeout(&ring_, &first, 1, timeout, nullptr);
+    return io_uring_submit_and_wait_timeout(&ring_, &first, at_least, timeout, nullptr);
   }
 
   [[nodiscard]] unsigned ready() const { return io_uring_cq_ready(&ring_); }

@@ -14,22 +14,32 @@
 
 namespace iodyno {
 
+// Discards a device's blocks, or punches a hole in a file. Gives the length, or -1 with errno set.
+inline int64_t trim(const Descriptor& file, bool is_device, const Io& io) {
+  const std::array<uint64_t, 2> range{io.offset, io.length};
+  const int status = is_device ? ioctl(file.get(), BLKDISCARD, range.data())
+                               : fallocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                           static_cast<off_t>(range[0]), io.length);
+  return status < 0 ? -1 : int64_t{io.length};
+}
+
 // pread, pwrite and trim, one at a time.
 class SyncEngine {
  public:
   static constexpr bool kSynchronous = true;
 
   explicit SyncEngine(std::span<const Descriptor> files) : files_(files) {
-    for (const Descriptor& file : files) is_device_.push_back(is_block_device(file));
+    // A file that is opened later, by name, must have no holes punched in it: the discard then fails.
+    for (const Descriptor& file : files) is_device_.push_back(!file || is_block_device(file));
   }
 
   void queue(Io& io) { io_ = &io; }
 
-  unsigned exchange(bool /*wait*/, uint64_t /*timeout_ns*/) {
+  unsigned exchange(const Wanted& /*wanted*/) {
     const Io& io = *io_;
     const int fd = files_[io.file].get();
     // Through syscall(): in a threaded process, glibc's wrappers add two atomic operations for cancellation.
-    result_ = io.op == kTrim ? trim(fd, io)
+    result_ = io.op == kTrim ? trim(files_[io.file], is_device_[io.file], io)
                              : syscall(io.op == kRead ? SYS_pread64 : SYS_pwrite64, fd, io.next_byte(),
                                        size_t{io.remaining()}, io.next_offset());
     if (result_ < 0) result_ = -errno;
@@ -42,14 +52,6 @@ class SyncEngine {
   }
 
  private:
-  [[nodiscard]] int64_t trim(int fd, const Io& io) const {
-    const std::array<uint64_t, 2> range{io.offset, io.length};
-    const int status = is_device_[io.file] ? ioctl(fd, BLKDISCARD, range.data())
-                                           : fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                                                       static_cast<off_t>(range[0]), io.length);
-    return status < 0 ? -1 : int64_t{io.length};
-  }
-
   std::span<const Descriptor> files_;
   std::vector<bool> is_device_;
   Io* io_ = nullptr;

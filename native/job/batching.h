@@ -12,7 +12,8 @@ namespace iodyno {
 // queue. Where a device serves them, it sees none of a batch until all are prepared, so batches stay small.
 class Batching {
  public:
-  explicit Batching(const JobSpec& spec) : depth_(spec.depth), fixed_(spec.tuning.submit_batch != 0) {
+  explicit Batching(const JobSpec& spec)
+      : depth_(spec.depth), fixed_(spec.tuning.submit_batch != 0), reaping_(spec.tuning.reaping) {
     constexpr unsigned kDeviceBatchBytes = 256 << 10;
     const unsigned by_bytes = kDeviceBatchBytes / std::max(spec.largest_block(), 1U);
     for_device_ = fixed_ ? spec.tuning.submit_batch : std::clamp(std::min(depth_ / 8, by_bytes), 1U, 32U);
@@ -20,6 +21,13 @@ class Batching {
   }
 
   [[nodiscard]] unsigned limit() const { return limit_; }
+
+  // Where the job says how many to reap at once, none are taken in passing: that would break up its batches.
+  [[nodiscard]] Wanted in_passing() const { return {0, reaping_ ? 0 : UINT32_MAX, kNever}; }
+  [[nodiscard]] Wanted awaited(unsigned in_flight, uint64_t timeout_ns) const {
+    if (!reaping_) return {1, UINT32_MAX, timeout_ns};
+    return {std::min(reaping_->at_least, in_flight), reaping_->at_most, timeout_ns};
+  }
 
   // While true, a submission must not wait: only its coming back complete shows that nothing has changed.
   [[nodiscard]] bool expects_inline() const { return expects_inline_; }
@@ -33,6 +41,7 @@ class Batching {
  private:
   unsigned depth_;
   bool fixed_;
+  std::optional<Tuning::Reaping> reaping_;
   unsigned for_device_;
   unsigned limit_;
   bool expects_inline_ = false;

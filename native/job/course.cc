@@ -12,6 +12,7 @@ void Course::begin(uint64_t now_ns) {
     sinks[kSync] = nullptr;
     pacer.restart(now_ns, mean_length());
   }
+  if (spec.lap_ios != 0) ios_left = spec.lap_ios;
   advance(now_ns);
 }
 
@@ -19,9 +20,10 @@ void Course::start_counting(uint64_t at_ns) {
   const JobSpec& spec = job_.spec;
   counting_ = true;
   for (const Op op : {kRead, kWrite, kTrim, kSync}) sinks[op] = job_.recorder.current(op);
-  ios_left = spec.ios;
+  if (spec.lap_ios == 0) ios_left = spec.ios;
   bytes_left = spec.bytes;
   inline_ios = 0;
+  job_.tallies.clear_queue_counts();
   pacer.restart(at_ns, mean_length());
   if (spec.duration_ns != kNever) {
     // Jobs that started together end together, even if one had to wait for a core.
@@ -30,19 +32,46 @@ void Course::start_counting(uint64_t at_ns) {
     // One that gets its core only after the end still makes one submission, so that it has a figure.
     deadline_ns_ = std::max(deadline_ns_, at_ns + 1);
   }
+  mark_start(at_ns);
+}
+
+void Course::mark_start(uint64_t at_ns) {
   job_.update([&](Outcome& outcome) {
     outcome.start_ns = at_ns;
     outcome.usage_at_start = usage_of_this_thread();
   });
 }
 
+void Course::count_afresh(uint64_t now_ns) {
+  if (!counting_) return;
+  job_.recorder.forget();
+  job_.tallies.clear_queue_counts();
+  mark_start(now_ns);
+}
+
+void Course::halt(uint64_t now_ns) {
+  is_told_to_halt_ = true;
+  advance(now_ns);
+}
+
+void Course::fail(const Failure& failure, uint64_t now_ns) {
+  has_failed_ = true;
+  job_.fail(failure, control_);
+  halt(now_ns);
+}
+
+bool Course::begin_next_lap() {
+  if (halted_ns_ == 0) ios_left = job_.spec.lap_ios;
+  return ios_left != 0;
+}
+
 void Course::advance(uint64_t now_ns) {
-  const bool stopped = stop_.happened();
+  const bool stopped = is_told_to_halt_ || stop_.happened();
   if (!counting_ && now_ns >= warm_at_ns_ && halted_ns_ == 0) start_counting(warm_at_ns_);
   if (halted_ns_ == 0 && (stopped || now_ns >= deadline_ns_)) {
     halted_ns_ = std::min(now_ns, deadline_ns_);
     withheld_ios_ = std::exchange(ios_left, 0);
-    cut_short_ = now_ns < deadline_ns_ && withheld_ios_ > 0 && control_.stop.happened();
+    cut_short_ = now_ns < deadline_ns_ && (withheld_ios_ > 0 || job_.spec.lap_ios != 0) && control_.stop.happened();
   }
   next_event_ns_ = halted_ns_ == 0 ? warm_at_ns_ : kNever;
   if (!counting_) return;
@@ -94,8 +123,7 @@ void Course::record_unissued(uint64_t until_ns, uint64_t now_ns) {
   const double gap_ns = pacer.mean_gap_ns(length);
   const auto due = static_cast<uint64_t>(std::ceil(static_cast<double>(until_ns - pacer.due_ns()) / gap_ns));
   const uint64_t unissued = std::min({due, withheld_ios_, bytes_left / length + 1});
-  double all_weights = 0;
-  for (const Direction& direction : job_.spec.directions) all_weights += direction.weight;
+  const double all_weights = job_.spec.total(&Direction::weight);
 
   for (const Op op : {kRead, kWrite, kTrim}) {
     const double share = job_.spec.directions[op].weight / all_weights;

@@ -50,7 +50,7 @@ Noise::Noise(Random& seeds) : fill_(fill_128) {
 DataSource::DataSource(const JobSpec& spec)
     : shape_(spec.data),
       is_plain_noise_(!shape_.zeros && shape_.compressible == 0 && shape_.duplicate == 0),
-      buffers_stay_zero_(!spec.does(kRead) && !spec.verify),
+      buffers_stay_zero_(!spec.does(kRead) && !spec.verify && !(spec.script && spec.script->check)),
       random_(spec.seed, kForData),
       noise_(random_),
       last_original_(noise_) {}
@@ -61,15 +61,37 @@ void DataSource::fill_shaped(uint8_t* to, size_t length) {
     return;
   }
   // A duplicate is made again from the state that made its original, so no earlier block has to be kept.
-  if (random_.fraction() >= shape_.duplicate) last_original_ = Noise(random_);
-  Noise source = last_original_;
-  // Zeros go into every page, so that a compressor of any record size finds its share.
-  constexpr size_t kChunk = 4096;
-  for (size_t at = 0; at < length; at += kChunk) {
-    const size_t chunk = std::min(kChunk, length - at);
+  if (random_.fraction() >= shape_.duplicate) {
+    last_original_ = Noise(random_);
+  } else if (shape_.working_set != 0) {
+    return fill_from(Random(shape_.working_set_seed, random_.below(shape_.working_set)).next(), to, length);
+  }
+  fill_chunks(last_original_, to, length);
+}
+
+void DataSource::fill_from(uint64_t seed, uint8_t* to, size_t length) const {
+  Random seeds(seed);
+  fill_chunks(Noise(seeds), to, length);
+}
+
+// The filler goes into every chunk, so that a compressor of any record size finds its share.
+void DataSource::fill_chunks(Noise source, uint8_t* to, size_t length) const {
+  const size_t step = shape_.chunk == 0 || shape_.compressible == 0 || shape_.compressible == 1 ? length : shape_.chunk;
+  for (size_t at = 0; at < length; at += step) {
+    const size_t chunk = std::min(step, length - at);
     const auto noisy = static_cast<size_t>(std::lround(static_cast<double>(chunk) * (1 - shape_.compressible)));
-    source.fill(to + at, noisy);
-    std::memset(to + at + noisy, 0, chunk - noisy);
+    const size_t in_whole_steps = noisy / Noise::kStep * Noise::kStep;
+    source.fill(to + at, in_whole_steps);
+    if (noisy > in_whole_steps) {
+      std::array<uint8_t, Noise::kStep> rest{};
+      source.fill(rest.data(), rest.size());
+      std::memcpy(to + at + in_whole_steps, rest.data(), noisy - in_whole_steps);
+    }
+    if (shape_.filler.empty()) {
+      std::memset(to + at + noisy, 0, chunk - noisy);
+    } else {
+      shape_.filler.fill({to + at + noisy, chunk - noisy}, 0);
+    }
   }
 }
 

@@ -39,8 +39,12 @@ class DataSource {
     }
   }
 
+  // The same bytes for the same seed.
+  void fill_from(uint64_t seed, uint8_t* to, size_t length) const;
+
  private:
   void fill_shaped(uint8_t* to, size_t length);
+  void fill_chunks(Noise source, uint8_t* to, size_t length) const;
 
   DataShape shape_;
   bool is_plain_noise_;

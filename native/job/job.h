@@ -10,6 +10,7 @@
 #include "job/spec.h"
 #include "stats/clock.h"
 #include "stats/recorder.h"
+#include "stats/tallies.h"
 #include "system/usage.h"
 #include "verify/verifier.h"
 
@@ -39,6 +40,7 @@ struct Control {
 
 struct Outcome {
   std::optional<Failure> failure;
+  std::optional<Failure> first_forgiven;
   bool ready = false;     // set-up succeeded
   bool finished = false;  // the loop has ended
   bool cut_short = false;
@@ -74,13 +76,14 @@ class Job {
     return outcome_;
   }
 
-  // Keeps the first failure, and stops the whole run.
+  // Keeps the first failure, and stops the whole run unless the job fails alone.
   void fail(const Failure& failure, Control& control) {
     update([&](Outcome& outcome) { outcome.failure = outcome.failure.value_or(failure); });
-    control.stop_all();
+    if (!spec.fails_alone) control.stop_all();
   }
 
   JobSpec spec;
+  Tallies tallies;
   // Other threads may look at these three once `set_up` has happened.
   Recorder recorder;
   std::vector<Io> places;

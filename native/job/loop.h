@@ -4,34 +4,41 @@
 
 #include "job/batching.h"
 #include "job/course.h"
-#include "job/data.h"
-#include "job/pattern.h"
-#include "verify/sector_codec.h"
+#include "job/file_set.h"
 
 namespace iodyno {
 
-// The job loop. It has two instantiations an engine: without `Full`, mixes, skew, rates, byte limits, periodic syncs
-// and verify are compiled out.
-template <Engine E, bool Full>
+// Where a job's I/Os come from. Each one that draw() gives comes back through completed(), failed() or abandoned().
+// due_ns() is when can_draw() next holds, or kNever if that takes a completion or idle(). idle() is called with nothing
+// in flight and nothing to draw, and returns whether the job goes on.
+template <class S>
+concept Source = requires(S source, Io& io, uint64_t now_ns, int error) {
+  source.begin(now_ns);
+  { source.can_draw(now_ns) } -> std::same_as<bool>;
+  { source.due_ns() } -> std::same_as<uint64_t>;
+  { source.draw(io, now_ns) } -> std::same_as<bool>;
+  source.completed(io, now_ns);
+  source.failed(io, error, now_ns);
+  source.abandoned(io);
+  { source.idle(now_ns) } -> std::same_as<bool>;
+  source.finish(now_ns);
+};
+
+// The job loop. A job gets the simplest source that can do what it asks, so that what is off costs nothing.
+template <Engine E, Source S>
 class Loop {
  public:
-  Loop(E& engine, Job& job, Control& control, std::span<const Descriptor> files)
+  Loop(E& engine, Job& job, Control& control, FileSet& files)
       : engine_(engine),
         job_(job),
         control_(control),
-        files_(files),
         course_(job, control),
-        pattern_(job.spec),
-        data_(job.spec),
+        source_(job, course_, files),
         batching_(job.spec),
         depth_(job.spec.depth),
         free_count_(depth_),
-        until_sync_(job.spec.sync_every == 0 ? kNever : job.spec.sync_every) {
-    for (Io& io : job.places) {
-      if constexpr (!Full) pattern_.shape(io);
-      free_.push_back(&io);
-    }
-    if (Full && job.spec.verify) verifier_.emplace(*job.spec.verify, job.spec.regions[0], job.places);
+        in_detail_(job.spec.in_detail) {
+    for (Io& io : job.places) free_.push_back(&io);
   }
 
   // Leaves only when drained: until then the kernel may write to our buffers.
@@ -39,37 +46,31 @@ class Loop {
     const Clock clock = control_.clock;
     uint64_t now_ns = clock.now_ns();
     course_.begin(now_ns);
+    source_.begin(now_ns);
     while (true) {
       const unsigned issued = issue(now_ns);
       if (issued > 0 || free_count_ < depth_) [[likely]] {
         now_ns = exchange(issued, now_ns, clock);
         continue;
       }
-      if (!idle(now_ns)) break;
+      if (!source_.idle(now_ns)) break;
       now_ns = clock.now_ns();
       if (course_.has_event(now_ns)) course_.advance(now_ns);
     }
-    course_.close_schedule(now_ns);
-    if (job_.spec.sync_at_end && !control_.stop.happened()) sync();
-    if (verifier_) job_.update([this](Outcome& outcome) { outcome.findings = verifier_->take_findings(); });
+    source_.finish(now_ns);
     course_.finish();
   }
 
  private:
-  [[nodiscard]] bool held_at_barrier() const {
-    return Full && (until_sync_ == 0 || (verifier_ && verifier_->at_end_of_pass()));
-  }
-  [[nodiscard]] bool has_room() const { return free_count_ > 0 && course_.ios_left > 0 && !held_at_barrier(); }
-  [[nodiscard]] bool can_issue(uint64_t now_ns) const {
-    return has_room() && (!Full || course_.pacer.due_ns() <= now_ns);
-  }
+  [[nodiscard]] bool can_issue(uint64_t now_ns) const { return free_count_ > 0 && source_.can_draw(now_ns); }
 
-  // Wait only when there is nothing more to issue, and no longer than until the next I/O is due.
-  [[nodiscard]] bool must_wait(unsigned issued, uint64_t now_ns) const {
-    return E::kSynchronous || !(can_issue(now_ns) || (issued > 0 && batching_.expects_inline()));
-  }
-  [[nodiscard]] uint64_t time_until_due(uint64_t now_ns) const {
-    return Full && !E::kSynchronous && has_room() ? course_.pacer.due_ns() - now_ns : kNever;
+  // Wait only when there is nothing more to issue, and no longer than until the next I/O is due. In detail, a
+  // submission never waits, so that its own time can be told.
+  [[nodiscard]] Wanted wanted(unsigned issued, uint64_t now_ns) const {
+    if constexpr (E::kSynchronous) return {};
+    if (can_issue(now_ns) || (issued > 0 && (in_detail_ || batching_.expects_inline()))) return batching_.in_passing();
+    const uint64_t due_ns = free_count_ > 0 ? source_.due_ns() : kNever;
+    return batching_.awaited(depth_ - free_count_, due_ns == kNever ? kNever : due_ns - now_ns);
   }
 
   // The places that were issued stay listed just past the free ones, until the next completion.
@@ -77,14 +78,9 @@ class Loop {
     const unsigned limit = E::kSynchronous ? 1 : batching_.limit();
     unsigned issued = 0;
     for (; issued < limit && can_issue(now_ns); ++issued) {
-      Io& io = *free_[--free_count_];
-      --course_.ios_left;
-      if constexpr (Full) {
-        draw_with_every_feature(io, now_ns);
-      } else {
-        pattern_.place<false>(io);
-        if (io.op == kWrite) data_.fill(io.buffer, io.length);
-      }
+      Io& io = *free_[free_count_ - 1];
+      if (!source_.draw(io, now_ns)) break;
+      --free_count_;
       io.sink = course_.sinks[io.op];
       engine_.queue(io);
     }
@@ -93,45 +89,43 @@ class Loop {
 
   // The timed span. Returns the time at its end.
   [[gnu::always_inline]] uint64_t exchange(unsigned issued, uint64_t before_ns, const Clock& clock) {
-    const bool wait = must_wait(issued, before_ns);
-    const uint64_t timeout_ns = wait ? time_until_due(before_ns) : kNever;
+    const Wanted completions = wanted(issued, before_ns);
     if (issued > 0) {
       const uint64_t issued_ns = clock.now_ns();
       for (Io* io : std::span(&free_[free_count_], issued)) io->issued_ns = issued_ns;
     }
-    const unsigned ready = engine_.exchange(wait, timeout_ns);
+    const unsigned ready = engine_.exchange(completions);
     const uint64_t now_ns = clock.now_ns();
 
     if (course_.has_event(now_ns)) [[unlikely]] {
       course_.advance(now_ns);
     }
-    engine_.reap(ready, [this, now_ns](Io& io, int64_t result) { complete(io, result, now_ns); });
-    if (!E::kSynchronous && !wait && issued > 0) {
+    if (!E::kSynchronous && in_detail_) {
+      reap_in_detail(issued, ready, now_ns);
+    } else {
+      engine_.reap(ready, [this, now_ns](Io& io, int64_t result) { complete(io, result, now_ns); });
+    }
+    if (!E::kSynchronous && completions.at_least == 0 && issued > 0) {
       batching_.observe(free_count_ == depth_);
       if (free_count_ == depth_) course_.inline_ios += issued;
     }
     return now_ns;
   }
 
-  void draw_with_every_feature(Io& io, uint64_t now_ns) {
-    pattern_.shape(io);
-    if (verifier_ && verifier_->places(io.op)) {
-      verifier_->place(io);
-    } else {
-      pattern_.place<true>(io);
+  void reap_in_detail(unsigned issued, unsigned ready, uint64_t now_ns) {
+    Tallies& tallies = job_.tallies;
+    if (issued > 0) Tallies::count_call(tallies.submissions, issued);
+    if (ready > 0) Tallies::count_call(tallies.completions, ready);
+    for (unsigned i = 0; i < issued; ++i) {
+      free_[free_count_ + i]->submitted_ns = now_ns;
+      tallies.issued_at(depth_ - free_count_ - i);
     }
-    if (io.op == kWrite) {
-      data_.fill(io.buffer, io.length);
-      if (verifier_) verifier_->stamp(io);
-      --until_sync_;
-    }
-    if (course_.pacer.active()) {
-      io.due_ns = course_.counting() ? course_.pacer.due_ns() : 0;
-      course_.pacer.issued(io.length);
-      course_.last_issue_ns = now_ns;
-    }
-    if (course_.bytes_left <= io.length) course_.ios_left = 0;
-    course_.bytes_left -= io.length;
+    engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
+      // An I/O that ended inside its submission has no separate time for that.
+      if (io.submitted_ns == now_ns) io.submitted_ns = 0;
+      if (result == io.remaining()) job_.recorder.record_parts(io, now_ns);
+      complete(io, result, now_ns);
+    });
   }
 
   void complete(Io& io, int64_t result, uint64_t now_ns) {
@@ -140,10 +134,7 @@ class Loop {
       return;
     }
     io.sink->record(now_ns - io.issued_ns, io.length);
-    if constexpr (Full) {
-      if (io.due_ns != 0) job_.recorder.response(io.op)->record(now_ns - io.due_ns, 0);
-      if (verifier_) verifier_->completed(io);
-    }
+    source_.completed(io, now_ns);
     release(io);
   }
 
@@ -155,76 +146,32 @@ class Loop {
 
   // The rest of a short transfer is the same I/O: it counts once, when all of it has moved.
   [[gnu::noinline]] void retry_or_fail(Io& io, int64_t result, uint64_t now_ns) {
-    const bool transient = result == -EINTR || result == -EAGAIN;
+    const bool transient = result == -EINTR || (result == -EAGAIN && !job_.spec.tuning.no_wait);
     if (result > 0 || (transient && !control_.stop.happened())) {
+      if (result > 0 && io.moved == 0) job_.tallies.short_ios[io.op] += 1;
       io.moved += static_cast<uint32_t>(std::max<int64_t>(result, 0));
       engine_.queue(io);
       return;
     }
-    if (!transient) {
-      const int error = result == 0 && io.op == kWrite ? ENOSPC : static_cast<int>(-result);
-      job_.fail(Failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset())), control_);
-      course_.advance(now_ns);
+    if (transient) {
+      source_.abandoned(io);
+    } else {
+      source_.failed(io, result == 0 && io.op == kWrite ? ENOSPC : static_cast<int>(-result), now_ns);
     }
     release(io);
-  }
-
-  // With nothing in flight and nothing to issue. Returns whether the job goes on.
-  bool idle(uint64_t now_ns) {
-    if (Full && until_sync_ == 0 && !control_.stop.happened()) {
-      until_sync_ = job_.spec.sync_every;
-      sync();
-    } else if (course_.ios_left == 0) {
-      return false;
-    } else if (Full && verifier_ && verifier_->at_end_of_pass()) {
-      verifier_->begin_next_pass();
-    } else {
-      course_.sleep_until(course_.pacer.due_ns(), now_ns);
-    }
-    return true;
-  }
-
-  // A sync covers only writes that have completed, so it runs on a drained queue, whatever the engine.
-  void sync() {
-    const bool data_only = job_.spec.sync_data_only;
-    const uint64_t issued_ns = control_.clock.now_ns();
-    job_.flush.issued_ns = issued_ns;
-    int error = 0;
-    for (const Descriptor& file : files_) {
-      if (uninterrupted([&] { return data_only ? fdatasync(file.get()) : fsync(file.get()); }) < 0) error = errno;
-    }
-    const uint64_t now_ns = control_.clock.now_ns();
-    job_.flush.issued_ns = 0;
-    Histogram* sink = course_.sinks[kSync];
-    if (course_.has_event(now_ns)) course_.advance(now_ns);
-    if (error != 0) {
-      job_.fail(Failure(data_only ? "fdatasync" : "fsync", error), control_);
-    } else if (sink != nullptr) {
-      sink->record(now_ns - issued_ns, 0);
-    }
   }
 
   E& engine_;
   Job& job_;
   Control& control_;
-  std::span<const Descriptor> files_;
   Course course_;
-  Pattern pattern_;
-  DataSource data_;
+  S source_;
   Batching batching_;
   std::vector<Io*> free_;
   unsigned depth_;
   unsigned free_count_;
-  uint64_t until_sync_;
-  std::optional<Verifier<SectorCodec>> verifier_;
+  bool in_detail_;
 };
-
-inline bool needs_full_loop(const JobSpec& spec) {
-  const bool plain_order =
-      spec.distribution == Distribution::kSequential || spec.distribution == Distribution::kPermutation;
-  return !plain_order || !Pattern(spec).has_one_shape() || Pacer(spec).active() || spec.bytes != kNever ||
-         spec.sync_every != 0 || spec.verify;
-}
 
 // Gives the job its queue and its histograms.
 inline void equip(Job& job) {
@@ -232,10 +179,13 @@ inline void equip(Job& job) {
   job.places = std::vector<Io>(spec.depth);
   job.flush.op = kSync;
   for (const Op op : {kRead, kWrite, kTrim}) {
-    if (spec.does(op)) job.recorder.enable(op, Pacer(spec).active());
+    if (!spec.does(op) && !(op == kRead && spec.script && spec.script->check)) continue;
+    job.recorder.enable(op, Pacer(spec).active());
+    if (spec.in_detail) job.recorder.enable_parts(op);
   }
-  if (spec.sync_every != 0 || spec.sync_at_end) job.recorder.enable(kSync, false);
+  if (spec.sync_every != 0 || spec.sync_at_end || spec.script) job.recorder.enable(kSync, false);
   if (spec.warmup_ns != 0) job.recorder.enable_warmup();
+  if (spec.fine_intervals) job.recorder.keep_intervals_fine();
 }
 
 }  // namespace iodyno

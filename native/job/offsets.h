@@ -26,7 +26,7 @@ class Offsets {
     if (Random shared(spec.hot_seed); zipf_ || pareto_) permutation_.rekey(shared);
   }
 
-  // Without `Full`, the order is sequential or a permutation, and every block is one unit long.
+  // Without `Full`, the order is not skewed, and every block is one unit long.
   template <bool Full>
   uint64_t next(Op op, uint32_t length) {
     if (distribution_ == Distribution::kSequential) {
@@ -38,7 +38,7 @@ class Offsets {
       const uint64_t at = draw_unit() * unit_;
       return start_ + (at + length <= size_ ? at : (size_ - length) / unit_ * unit_);
     }
-    return start_ + next_in_pass() * unit_;
+    return start_ + (distribution_ == Distribution::kUniform ? random_.below(units_) : next_in_pass()) * unit_;
   }
 
  private:

@@ -8,18 +8,18 @@
 namespace iodyno {
 
 // When each I/O is due. The schedule is absolute: a stall does not move it, so the wait shows in response times.
-// The directions' rates add up to one schedule, of which their weights give each its share.
 class Pacer {
  public:
-  explicit Pacer(const JobSpec& spec) : random_(spec.seed, kForArrivals), poisson_(spec.poisson), phase_(spec.phase) {
-    double iops = 0;
-    double bytes_per_second = 0;
-    for (const Direction& direction : spec.directions) {
-      iops += direction.iops;
-      bytes_per_second += direction.bytes_per_second;
-    }
+  Pacer(Random random, bool poisson, double iops, double bytes_per_second) : random_(random), poisson_(poisson) {
     if (iops > 0) ns_per_io_ = kSecond / iops;
     if (bytes_per_second > 0) ns_per_byte_ = kSecond / bytes_per_second;
+  }
+
+  // The directions' rates add up to one schedule, of which their weights give each its share.
+  explicit Pacer(const JobSpec& spec)
+      : Pacer(Random(spec.seed, kForArrivals), spec.poisson, spec.total(&Direction::iops),
+              spec.total(&Direction::bytes_per_second)) {
+    phase_ = spec.phase;
   }
 
   [[nodiscard]] bool active() const { return ns_per_io_ > 0 || ns_per_byte_ > 0; }
@@ -35,6 +35,8 @@ class Pacer {
     move_on(phase_ * mean_gap_ns(typical_length));
     stagger_ns_ = due_ns_ - start_ns;
   }
+
+  void delay(uint64_t ns) { due_ns_ += active() ? ns : 0; }
 
   // When the I/Os issued so far have had their share of the time.
   [[nodiscard]] uint64_t paid_up_ns() const { return due_ns_ - stagger_ns_; }
@@ -54,7 +56,7 @@ class Pacer {
 
   Random random_;
   bool poisson_;
-  double phase_;
+  double phase_ = 0;
   double ns_per_io_ = 0;
   double ns_per_byte_ = 0;
   uint64_t due_ns_ = 0;

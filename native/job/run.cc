@@ -36,7 +36,7 @@ void Run::prepare() {
     jobs_[unstarted]->spec.regions.clear();
     for (Event Job::*event : {&Job::set_up, &Job::finished, &Job::exited}) (*jobs_[unstarted].*event).signal();
   }
-  control_->clock = Clock::calibrated();
+  if (options_.may_use_cpu_counter) control_->clock = Clock::calibrated();
   while (!await_all(&Job::set_up, grace_left_ns()) && grace_left_ns() > 0) {
   }
 }
@@ -151,7 +151,7 @@ std::map<Run::IntervalKey, Summary> Run::take_intervals(bool with_open_ones) {
     if (!job->set_up.happened()) continue;
     const auto merge = [&](const std::vector<Interval>& intervals) {
       for (const Interval& interval : intervals)
-        merged[{interval.index, job->spec.group, interval.op}].add(interval.coarse);
+        merged[{interval.index, job->spec.group, interval.op, interval.part}].add(interval.summary);
     };
     merge(job->recorder.take_intervals());
     if (with_open_ones) merge(job->recorder.open_intervals());
@@ -167,10 +167,12 @@ Outcome Run::final_outcome(const Job& job) const {
     return outcome;
   }
   outcome.start_ns -= std::min(outcome.start_ns - 1, control_->start_ns);
-  outcome.end_ns = outcome.finished ? outcome.end_ns - control_->start_ns : ended_ns_;
+  const uint64_t so_far_ns = ended_ns_ == 0 ? elapsed_ns() : uint64_t{ended_ns_};
+  outcome.end_ns = outcome.finished ? outcome.end_ns - control_->start_ns : so_far_ns;
   if (!outcome.finished) outcome.usage = usage_of_thread(outcome.thread).since(outcome.usage_at_start);
   outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
 
+  if (outcome.helper_owners.empty()) return outcome;
   const auto warm = helpers_after_warmup_.find(job.spec.warmup_ns);
   for (const long owner : outcome.helper_owners) {
     const auto at_end = helpers_at_end_.find(owner);

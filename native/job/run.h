@@ -13,6 +13,7 @@ namespace iodyno {
 struct RunOptions {
   uint64_t interval_ns = kSecond;
   uint64_t io_timeout_ns = kNever;
+  bool may_use_cpu_counter = true;
 };
 
 struct Outstanding {
@@ -28,7 +29,7 @@ class Run {
   // How long a stopped job is waited for, before it is taken to hang and left behind.
   static constexpr uint64_t kGraceNs = kSecond;
 
-  using IntervalKey = std::tuple<uint64_t, unsigned, Op>;  // index, group, direction
+  using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, group, direction, part
 
   explicit Run(RunOptions options) : options_(options) {}
   Run(const Run&) = delete;
@@ -46,6 +47,9 @@ class Run {
 
   void stop() { control_->stop_all(); }
 
+  // Background jobs end as if their time were up, and may take as long as they need over it.
+  void wind_down() { control_->stop_background.signal(); }
+
   [[nodiscard]] const std::vector<std::shared_ptr<Job>>& jobs() const { return jobs_; }
   [[nodiscard]] bool has_started() const { return control_->go.happened(); }
 
@@ -55,7 +59,7 @@ class Run {
   [[nodiscard]] std::optional<Outstanding> oldest_outstanding(const Job& job) const;
   std::map<IntervalKey, Summary> take_intervals(bool with_open_ones);
 
-  // After go(): with times from the start, and the usage of the job's helpers added.
+  // With times from the start. After go(), the usage of the job's helpers is added.
   [[nodiscard]] Outcome final_outcome(const Job& job) const;
 
  private:
@@ -74,7 +78,7 @@ class Run {
   std::vector<std::shared_ptr<Job>> jobs_;
   std::vector<std::thread> threads_;
   uint64_t stop_seen_ns_ = 0;
-  uint64_t ended_ns_ = 0;
+  Relaxed<uint64_t> ended_ns_;
 
   bool has_helpers_ = false;
   std::set<pid_t> job_threads_;

@@ -8,6 +8,25 @@ void Recorder::enable(Op op, bool with_response_times) {
   if (with_response_times) lanes_[op].response = std::make_unique<Histogram>();
 }
 
+void Recorder::enable_parts(Op op) {
+  for (const Part part : {kSubmission, kCompletion}) {
+    lanes_[lane_of(op, part)].current = std::make_unique<Histogram>();
+    lanes_[lane_of(op, part)].closed = std::make_unique<Histogram>();
+  }
+}
+
+void Recorder::forget() {
+  close_interval();
+  for (const Lane& lane : lanes_) {
+    if (lane.closed) lane.closed->clear();
+  }
+}
+
+Interval Recorder::interval_of(unsigned lane, const Summary& summary) const {
+  return {interval_, static_cast<Op>(lane % kOps), are_intervals_fine_ ? summary : summary.coarse(),
+          static_cast<Part>(lane / kOps)};
+}
+
 void Recorder::move_to_interval(uint64_t index) {
   if (index == interval_) return;
   close_interval();
@@ -15,13 +34,13 @@ void Recorder::move_to_interval(uint64_t index) {
 }
 
 void Recorder::close_interval() {
-  for (const Op op : {kRead, kWrite, kTrim, kSync}) {
-    const Lane& lane = lanes_[op];
+  for (unsigned index = 0; index < lanes_.size(); ++index) {
+    const Lane& lane = lanes_[index];
     if (!lane.current || lane.current->count() == 0) continue;
     const Summary summary = lane.current->summary();
     lane.current->clear();
     lane.closed->add(summary);
-    auto* letter = new Letter{{interval_, op, summary.coarse()}, outbox_.load(std::memory_order_relaxed)};
+    auto* letter = new Letter{interval_of(index, summary), outbox_.load(std::memory_order_relaxed)};
     while (!outbox_.compare_exchange_weak(letter->next, letter, std::memory_order_release, std::memory_order_relaxed)) {
     }
   }
@@ -38,10 +57,11 @@ Recorder::Moved Recorder::counted() const {
   return moved;
 }
 
-Summary Recorder::total(Op op) const {
-  if (!lanes_[op].current) return {};
-  Summary summary = lanes_[op].closed->summary();
-  summary.add(lanes_[op].current->summary());
+Summary Recorder::total(Op op, Part part) const {
+  const Lane& lane = lanes_[lane_of(op, part)];
+  if (!lane.current) return {};
+  Summary summary = lane.closed->summary();
+  summary.add(lane.current->summary());
   return summary;
 }
 
@@ -57,9 +77,9 @@ std::vector<Interval> Recorder::take_intervals() {
 
 std::vector<Interval> Recorder::open_intervals() const {
   std::vector<Interval> intervals;
-  for (const Op op : {kRead, kWrite, kTrim, kSync}) {
-    const Histogram* open = current(op);
-    if (open != nullptr && open->count() > 0) intervals.push_back({interval_, op, open->summary().coarse()});
+  for (unsigned index = 0; index < lanes_.size(); ++index) {
+    const Histogram* open = lanes_[index].current.get();
+    if (open != nullptr && open->count() > 0) intervals.push_back(interval_of(index, open->summary()));
   }
   return intervals;
 }

@@ -45,7 +45,7 @@ class Descriptor {
 
   // The start of a /proc or /sys file; empty if it cannot be read.
   [[nodiscard]] std::string text() const {
-    std::array<char, 512> buffer{};
+    std::array<char, 4096> buffer{};
     const ssize_t length = fd_ < 0 ? 0 : read(fd_, buffer.data(), buffer.size());
     return {buffer.data(), length > 0 ? static_cast<size_t>(length) : 0};
   }

@@ -11,9 +11,16 @@ struct Failure : std::exception {
   Failure(const char* call, int error, int64_t offset = -1) : call(call), error(error), offset(offset) {}
   [[nodiscard]] const char* what() const noexcept override { return call; }
 
+  [[nodiscard]] Failure in_file(uint32_t index) const {
+    Failure placed = *this;
+    placed.file = index;
+    return placed;
+  }
+
   const char* call;
-  int error;       // 0 for a read that met the end of the file
-  int64_t offset;  // -1 unless an I/O failed
+  int error;          // 0 for a read that met the end of the file
+  int64_t offset;     // -1 unless an I/O failed
+  int64_t file = -1;  // among its job's
 };
 
 // For calls that return -1 and set errno.

@@ -107,10 +107,14 @@ void File::flush_and_drop_cache(uint64_t offset, uint64_t size) const {
   if (uninterrupted([&] { return fdatasync(descriptor_.get()); }) < 0 && errno != EINVAL && errno != EROFS) {
     throw Failure("fdatasync", errno);
   }
+  drop_from_cache(descriptor_, offset, size);
+}
+
+void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size) {
   // The kernel keeps a folio that the range only partly covers.
   constexpr uint64_t kLargestFolio = 2 << 20;
   const uint64_t from = offset / kLargestFolio * kLargestFolio;
-  posix_fadvise(descriptor_.get(), static_cast<off_t>(from), static_cast<off_t>(offset - from + size + kLargestFolio),
+  posix_fadvise(file.get(), static_cast<off_t>(from), static_cast<off_t>(offset - from + size + kLargestFolio),
                 POSIX_FADV_DONTNEED);
 }
 

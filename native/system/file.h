@@ -48,4 +48,7 @@ class File {
   std::string draft_name_;  // only where the filesystem has no nameless files
 };
 
+// Starts writing the dirty pages of the range, and drops the clean ones.
+void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size);
+
 }  // namespace iodyno

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <csignal>
 #include <system_error>
 #include <thread>
@@ -30,10 +31,10 @@ std::thread start_thread(const char* name, Body body) {
   }
 }
 
-inline void pin_this_thread(unsigned cpu) {
-  std::vector<cpu_set_t> mask(cpu / CPU_SETSIZE + 1);
+inline void pin_this_thread(const std::vector<unsigned>& cpus) {
+  std::vector<cpu_set_t> mask(*std::max_element(cpus.begin(), cpus.end()) / CPU_SETSIZE + 1);
   const size_t size = mask.size() * sizeof(cpu_set_t);
-  CPU_SET_S(cpu, size, mask.data());
+  for (const unsigned cpu : cpus) CPU_SET_S(cpu, size, mask.data());
   checked(sched_setaffinity(0, size, mask.data()), "sched_setaffinity");
 }
 

@@ -16,6 +16,9 @@ struct Usage {
   uint64_t system_ns = 0;
   uint64_t storage_read = 0;     // bytes fetched from storage, as opposed to the cache
   uint64_t storage_written = 0;  // bytes sent to storage, or dirtied for it
+  uint64_t context_switches = 0;
+  uint64_t major_faults = 0;
+  uint64_t minor_faults = 0;
 
   Usage& operator+=(const Usage& other);
   [[nodiscard]] Usage since(const Usage& earlier) const;
@@ -26,7 +29,7 @@ Usage usage_of_this_thread();
 // How long in all this thread has been ready to run, with no core to run on. 0 if the kernel does not say.
 uint64_t time_waited_for_a_core_ns();
 
-// For a thread that cannot answer for itself. All of its CPU time is given as system time.
+// For a thread that cannot answer for itself. Its user time is in whole ticks.
 Usage usage_of_thread(pid_t thread);
 
 // The number in the name of an io_uring kernel thread (iou-wrk-N, iou-sqp-N): its owner's id outside all namespaces.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "job/buffers.h"
+#include "job/pattern_source.h"
 #include "test/support.h"
 
 namespace iodyno {
@@ -34,7 +35,7 @@ class ScriptedEngine {
     in_flight.push_back(&io);
     deepest = std::max(deepest, in_flight.size());
   }
-  static unsigned exchange(bool wait, uint64_t /*timeout_ns*/) { return wait ? 1 : 0; }
+  static unsigned exchange(const Wanted& wanted) { return wanted.at_least > 0 ? 1 : 0; }
 
   template <class Take>
   void reap(unsigned ready, Take take) {
@@ -57,7 +58,8 @@ std::unique_ptr<Job> play(const JobSpec& spec, ScriptedEngine& engine) {
   control.start_ns = control.origin_ns = control.clock.now_ns();
   equip(*job);
   const Buffers buffers(job->places, spec.largest_block());
-  Loop<ScriptedEngine, Full>(engine, *job, control, {}).run();
+  FileSet files(job->spec, control.clock);
+  Loop<ScriptedEngine, PatternSource<Full>>(engine, *job, control, files).run();
   return job;
 }
 

@@ -51,6 +51,7 @@ TEST_SUITE("kernel") {
     write_then_check(EngineKind::kUring, {.fixed_buffers = {}, .sq_poll = true});
   }
   TEST_CASE("what libaio writes, it reads back") { write_then_check(EngineKind::kAio); }
+  TEST_CASE("what POSIX AIO writes, it reads back") { write_then_check(EngineKind::kPosixAio); }
   TEST_CASE("what sync writes, it reads back") { write_then_check(EngineKind::kSync); }
 }
 
@@ -91,7 +92,7 @@ TEST_CASE("a run can be watched and stopped from another thread, and its interva
 
 TEST_CASE("a job that cannot be set up stops the others before they do anything") {
   JobSpec unpinnable = endless();
-  unpinnable.cpu = 60'000;
+  unpinnable.cpus = {60'000};
   const std::unique_ptr<Run> run = run_to_end({endless(), unpinnable});
   CHECK(run->jobs()[1]->outcome().failure.value_or(Failure("none", 0)).error == EINVAL);
   CHECK(run->jobs()[0]->recorder.total(kRead).count == 0);

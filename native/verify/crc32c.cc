@@ -25,6 +25,11 @@ constexpr std::array<uint32_t, 256> kTable = [] {
   return table;
 }();
 
+uint32_t bytewise(uint32_t sum, std::span<const uint8_t> bytes) {
+  for (const uint8_t byte : bytes) sum = (sum >> 8U) ^ kTable[(sum ^ byte) & 0xffU];
+  return sum;
+}
+
 #ifdef IODYNO_CRC_TARGET
 #if defined(__x86_64__)
 bool cpu_has_crc() { return __builtin_cpu_supports("sse4.2"); }
@@ -64,12 +69,16 @@ void crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::s
   portable_crc32c_of_pieces(first, stride, length, sums);
 }
 
+uint32_t uninverted_crc32c(std::span<const uint8_t> bytes) {
+  const size_t in_words = bytes.size() / sizeof(uint64_t) * sizeof(uint64_t);
+  uint32_t sum = 0;
+  crc32c_of_pieces(bytes.data(), 0, in_words, {&sum, 1});
+  return bytewise(~sum, bytes.subspan(in_words));
+}
+
 void portable_crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::span<uint32_t> sums) {
   for (size_t piece = 0; piece < sums.size(); ++piece) {
-    uint32_t sum = UINT32_MAX;
-    for (const uint8_t byte : std::span(first + piece * stride, length))
-      sum = (sum >> 8U) ^ kTable[(sum ^ byte) & 0xffU];
-    sums[piece] = ~sum;
+    sums[piece] = ~bytewise(UINT32_MAX, {first + piece * stride, length});
   }
 }
 

@@ -10,7 +10,10 @@ namespace iodyno {
 // Several at a time, because one sum leaves the CPU's CRC unit idle for two cycles in three.
 void crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::span<uint32_t> sums);
 
-// The same without the CPU's help.
+// Of any length, and without the final inversion.
+uint32_t uninverted_crc32c(std::span<const uint8_t> bytes);
+
+// crc32c_of_pieces without the CPU's help.
 void portable_crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::span<uint32_t> sums);
 
 }  // namespace iodyno

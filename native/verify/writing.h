@@ -39,6 +39,7 @@ struct BadBlock {
   const char* kind;  // "corrupt", "misdirected", "stale" or "torn"
   uint64_t offset;
   uint64_t meant_for = 0;  // of a misdirected block
+  uint32_t file = 0;
 };
 
 }  // namespace iodyno

@@ -38,7 +38,7 @@ export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | '
  * `sync` is pread and pwrite. `node-fs` is the same through `node:fs` in worker threads, and needs no addon. `null`
  * moves nothing, and shows the cost of iodyno itself.
  */
-export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'node-fs' | 'null';
+export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'posixaio' | 'node-fs' | 'null';
 
 export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end' };
 export type Distribution = 'permutation' | 'uniform' | { zipf: number } | { pareto: number };

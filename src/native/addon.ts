@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
 import { IodynoError } from '../contract/errors.js';
-import type { EngineName } from '../contract/options.js';
+import type { JobEngine } from '../plan/job-spec.js';
 import { loadAddon } from './load.js';
 import type { Backend, BlockingOperations, InstantOperations, NativeFailure, Reply } from './operations.js';
 
@@ -102,7 +102,7 @@ let native: Operations | undefined;
 let portable: Promise<Operations> | undefined;
 
 /** The addon's, unless the engine is node-fs or there is no addon. */
-export async function operationsFor(engine?: EngineName): Promise<Operations> {
+export async function operationsFor(engine?: JobEngine): Promise<Operations> {
   const loaded = loadAddon();
   if ('addon' in loaded && engine !== 'node-fs') return (native ??= operationsOf(loaded.addon));
   return (portable ??= import('../portable/backend.js').then((module) => operationsOf(module.portable)));

@@ -1,5 +1,5 @@
 // What the addon can do: the twin of native/bridge/. src/portable/ does the same in plain Node.
-import type { BadBlock, ByOp, Op } from '../contract/result.js';
+import type { BadBlock, ByOp, Direction, Op } from '../contract/result.js';
 import type { JobSpec, Range, Trail } from '../plan/job-spec.js';
 import type { BlockingPlayerOperations, InstantPlayerOperations } from './player-operations.js';
 
@@ -8,6 +8,8 @@ export interface NativeFailure {
   call: string;
   errno: number;
   offset: number | null;
+  /** Among its job's regions. */
+  file?: number | null;
 }
 
 export interface Facts {
@@ -58,11 +60,53 @@ export interface Tally {
   counts: ArrayLike<number>;
 }
 
+/** Of an I/O's latency: the call that submitted it, and the rest. */
+export type Part = 'submission' | 'completion';
+
+export interface Moments {
+  count: number;
+  min: number;
+  max: number;
+  sum: number;
+  sumOfSquares: number;
+}
+
+/** Of a job that is timed in detail. The bins are native/stats/tallies.h's; the other lists go by direction. */
+export interface JobDetails {
+  thread: number;
+  finished: boolean;
+  parts: Record<Part, Record<Direction, Tally | null>>;
+  depths: ArrayLike<number>;
+  submissions: ArrayLike<number>;
+  completions: ArrayLike<number>;
+  shortIos: ArrayLike<number>;
+  failedIos: ArrayLike<number>;
+  /** Planned and not made, by a job that only checks. */
+  skippedIos: ArrayLike<number>;
+  skippedBytes: ArrayLike<number>;
+  /** KiB/s of single I/Os, where they are logged. */
+  bandwidth: (Moments | null)[];
+  fsyncs: number;
+  /** Warm-up included. */
+  writes: number;
+  checks: number;
+  unchecked: number;
+  checkingNs: number;
+  forgivenErrors: number;
+  firstForgiven: NativeFailure | null;
+  soughtDepth: number;
+  contextSwitches: number;
+  majorFaults: number;
+  minorFaults: number;
+}
+
 export interface IntervalTally {
   index: number;
   group: number;
   op: Op;
-  /** Coarse. */
+  /** Other than `whole` only for jobs that are timed in detail. */
+  part?: 'whole' | Part;
+  /** Coarse, unless the job asks for fine ones. */
   tally: Tally;
 }
 
@@ -100,10 +144,11 @@ export interface JobReport {
   /** Since the run's start: how long it was ready to run, with no core to run on. */
   coreWaitNs?: number;
   features: string[];
+  details?: JobDetails | null;
   findings: {
     writes: number;
     badCount: number;
-    bad: (BadBlock & { meantFor: number })[];
+    bad: (BadBlock & { meantFor: number; file?: number })[];
     trails: Trail[];
     metUnknownVersion: boolean;
   } | null;
@@ -144,10 +189,11 @@ export interface BlockingOperations extends BlockingPlayerOperations {
 }
 
 export interface InstantOperations extends InstantPlayerOperations {
-  createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
+  createRun(_: { intervalNs: number; ioTimeoutNs: number | null; mayUseCpuCounter?: boolean }): number;
   /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
   addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
-  stopRun(_: Run): null;
+  /** With `backgroundOnly`, which is the addon's alone, those jobs end as if their time were up. */
+  stopRun(_: Run & { backgroundOnly?: true }): null;
   /** Null until the run has started. */
   pollRun(_: Run & { last: boolean }): Sample | null;
   reportJob(_: Run & { index: number }): JobReport;

@@ -40,7 +40,7 @@ function insistOn(engine: EngineName, request: Request, machine: Machine): void 
   const obstacle = obstacleTo(engine, request, machine);
   if (obstacle) throw new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
   if (engine === 'node-fs') requireWithinNodeFs(request, machine);
-  if (sharesOf(request).trim > 0 && (engine === 'io_uring' || engine === 'libaio')) {
+  if (sharesOf(request).trim > 0 && (engine === 'io_uring' || engine === 'libaio' || engine === 'posixaio')) {
     const remedy = "Use engine 'sync' or 'auto', with more jobs for more trims at once";
     throw new IodynoError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, remedy);
   }

@@ -1,5 +1,6 @@
 import type { EngineName, WeightedSize } from '../contract/options.js';
 import type { Direction } from '../contract/result.js';
+import type { BytePattern, FileRules, Script } from './script.js';
 
 export interface Range {
   offset: number;
@@ -7,8 +8,11 @@ export interface Range {
 }
 
 export interface Region extends Range {
-  /** An index into the plan's files; null for the null engine. */
+  /** An index into the plan's files; null for the null engine, and for a file that the job opens by its name. */
   file: number | null;
+  name?: string;
+  /** From the offset to the end of the file, if that is further than `size`. */
+  reach?: number;
 }
 
 export interface DirectionSpec {
@@ -43,7 +47,35 @@ export interface Trail {
   leastSettled: number;
 }
 
-/** One thread's orders. Every face compiles to a list of these. */
+/** Null is automatic, and what is left out is off. */
+export interface EngineTuning {
+  submitBatch: number | null;
+  /** How many completions one call waits for and takes. */
+  reaping?: { atLeast: number; atMost: number } | null;
+  fixedBuffers: boolean | null;
+  /** True unless said. */
+  fixedFiles?: boolean;
+  sqPoll: boolean;
+  sqPollCpu?: number | null;
+  ioPoll: boolean;
+  forceAsync: number;
+  vectored?: boolean;
+  /** RWF_NOWAIT, RWF_ATOMIC and RWF_DONTCACHE. */
+  noWait?: boolean;
+  atomic?: boolean;
+  uncached?: boolean;
+  /** What the `calls` engine does for an I/O. */
+  call?: 'seek' | 'vector' | 'vector-with-flags' | 'copy' | 'allocate' | 'truncate';
+  /** Of the calls with flags, those that poll. */
+  polledShare?: number;
+  /** A copy to or from a mapping leaves nothing in the page cache. */
+  copiesUncached?: boolean;
+}
+
+/** `vectored` joins neighbouring I/Os into one call. */
+export type JobEngine = EngineName | 'vectored' | 'calls';
+
+/** One thread's orders. Every face compiles to a list of these. The portable engine reads no optional key. */
 export interface JobSpec {
   /** Jobs of one group are reported together. */
   group: number;
@@ -51,32 +83,60 @@ export interface JobSpec {
   waitsFor: number[];
   /** Ends when the last job that is not in the background does. */
   background: boolean;
-  cpu: number | null;
-  engine: EngineName;
+  /** Its end ends the jobs in the background. */
+  endsOthers?: boolean;
+  /** Its failure does not stop the run. */
+  failsAlone?: boolean;
+  /** Those that it may run on; empty for any. */
+  cpus: number[];
+  nice?: number | null;
+  ioPriority?: number | null;
+  engine: JobEngine;
   queueDepth: number;
   direct: boolean;
-  /** Null is automatic. */
-  tuning: {
-    submitBatch: number | null;
-    fixedBuffers: boolean | null;
-    sqPoll: boolean;
-    ioPoll: boolean;
-    forceAsync: number;
-  };
+  tuning: EngineTuning;
   /** Served in turn. Each holds at least the largest block. */
   regions: Region[];
+  files?: FileRules;
+  /** Of the buffers: the size of reserved huge pages, a folder for a file behind them, and bytes past a page's start. */
+  memory?: { shared: boolean; hugePage: number; folder: string | null; misalignment: number };
   directions: Record<Direction, DirectionSpec | null>;
   /** Jobs with the same `hotSeed` agree on the popular blocks of a skewed order. */
   order: { kind: 'sequential' | 'permutation' | 'uniform' | 'zipf' | 'pareto'; skew: number; hotSeed: number };
   seed: number;
   /** Shares from 0 to 1. */
-  data: { zeros: boolean; compressible: number; duplicate: number };
+  data: {
+    zeros: boolean;
+    compressible: number;
+    duplicate: number;
+    /** Each so many bytes have their compressible share; 0 for the whole block. */
+    chunk?: number;
+    /** That share, in place of zeros. */
+    filler?: BytePattern | null;
+    /** How many blocks the duplicates are drawn from; without it, each repeats the last original. */
+    workingSet?: number;
+    workingSetSeed?: number;
+  };
   /** `phase` delays the first I/O by this share of a gap. */
   arrival: { poisson: boolean; phase: number };
   /** All count from the end of the warm-up. */
-  limits: { warmupNs: number; durationNs: number | null; ios: number | null; bytes: number | null };
+  limits: {
+    warmupNs: number;
+    durationNs: number | null;
+    ios: number | null;
+    bytes: number | null;
+    /** In place of `ios`: after each so many, the queue drains and the region leaves the page cache. */
+    lapIos?: number;
+  };
   sync: { flag: 'none' | 'O_SYNC' | 'O_DSYNC'; call: 'fsync' | 'fdatasync'; every: number | null; atEnd: boolean };
   verify: { mode: 'stamp' | 'seal' | 'check'; trail: Trail } | { mode: 'survey' } | null;
+  /** Takes the place of `order`, the directions' rates, `limits.ios`, `limits.bytes`, `sync.every` and `verify`. */
+  script?: Script;
+  /** An I/O log of all that it does goes there. */
+  tracePath?: string | null;
+  /** Also times each submission by itself, and counts depths and batches. */
+  inDetail?: boolean;
+  fineIntervals?: boolean;
 }
 
 /** Exact in a double, as every seed must be. */
@@ -91,7 +151,7 @@ export function onePass(region: Region, direction: Direction, blockSize: number)
     group: 0,
     waitsFor: [],
     background: false,
-    cpu: null,
+    cpus: [],
     engine: 'sync',
     queueDepth: 1,
     direct: false,

@@ -109,7 +109,7 @@ export function jobsOf(settings: Settings, file: number | null, group: number, s
   const writing = settings.verify ? writingOf(settings, stamp) : null;
   return Array.from({ length: jobs }, (_, job) => ({
     ...common,
-    cpu: cpus?.[job % cpus.length] ?? null,
+    cpus: cpus ? [cpus[job % cpus.length]!] : [],
     regions: [
       { file, ...(settings.sharing === 'split' ? partOf(settings, unit, jobs, job) : partOf(settings, unit, 1, 0)) },
     ],

@@ -53,7 +53,10 @@ async function probeEngines(
   const loaded = loadAddon();
   if ('error' in loaded) {
     const obstacle = explainMissingAddon(loaded.error);
-    return { unavailable: { io_uring: obstacle, libaio: obstacle, sync: obstacle, null: obstacle }, ringBackend: null };
+    return {
+      unavailable: { io_uring: obstacle, libaio: obstacle, sync: obstacle, posixaio: obstacle, null: obstacle },
+      ringBackend: null,
+    };
   }
   const probes = await later('probeEngines', null);
   const unavailable: Machine['unavailable'] = {};

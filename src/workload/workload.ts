@@ -22,7 +22,7 @@ import { readTarget } from './target.js';
 import { amount, bandwidth, duration, size } from './units.js';
 
 export const PATTERNS = ['read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw', 'trim', 'randtrim'] as const;
-export const ENGINES = ['io_uring', 'libaio', 'sync', 'node-fs', 'null'] as const;
+export const ENGINES = ['io_uring', 'libaio', 'sync', 'posixaio', 'node-fs', 'null'] as const;
 
 /** fio's names for our keys: flags on the command line, and suggestions elsewhere. */
 export const FIO_NAMES: Readonly<Record<string, keyof Workload>> = {

@@ -62,6 +62,9 @@ function whyShallow(settings: Settings): string | null {
   if (engine === 'node-fs') return 'The node-fs engine has one I/O in flight for each job. Use more jobs.';
   if (isSynchronous(settings))
     return `The ${engine} engine has one I/O in flight for each job. Use engine io_uring or libaio, or more jobs.`;
+  if (engine === 'posixaio') {
+    return "The C library serves each job's file with one thread, so the device sees one I/O at a time. Use engine io_uring or libaio, or more jobs.";
+  }
   if (engine === 'libaio' && !direct) {
     return 'Without O_DIRECT, libaio finishes each I/O inside the call that submits it, so the device sees one at a time. Use direct I/O, or engine io_uring.';
   }

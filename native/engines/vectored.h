@@ -1,0 +1,71 @@
+#pragma once
+
+#include <sys/uio.h>
+
+#include <algorithm>
+#include <climits>
+#include <span>
+#include <vector>
+
+#include "engines/io.h"
+#include "system/descriptor.h"
+
+namespace iodyno {
+
+// readv and writev: I/Os of one batch that follow each other in a file go in one call.
+class VectoredEngine {
+ public:
+  static constexpr bool kSynchronous = false;
+
+  VectoredEngine(unsigned depth, std::span<const Descriptor> files) : files_(files) {
+    queued_.reserve(depth);
+    ready_.reserve(depth);
+    vectors_.reserve(depth);
+  }
+
+  void queue(Io& io) { queued_.push_back(&io); }
+
+  unsigned exchange(const Wanted& /*wanted*/) {
+    for (size_t first = 0; first < queued_.size(); first += vectors_.size()) {
+      const std::span rest = std::span(queued_).subspan(first);
+      vectors_.clear();
+      for (size_t i = 0; i < rest.size() && i < IOV_MAX && (i == 0 || follows(*rest[i], *rest[i - 1])); ++i) {
+        vectors_.push_back({rest[i]->next_byte(), rest[i]->remaining()});
+      }
+      transfer(rest.first(vectors_.size()));
+    }
+    queued_.clear();
+    return static_cast<unsigned>(ready_.size());
+  }
+
+  template <class Take>
+  void reap(unsigned /*ready*/, Take take) {
+    for (const auto& [io, result] : ready_) take(*io, result);
+    ready_.clear();
+  }
+
+ private:
+  static bool follows(const Io& io, const Io& before) {
+    return io.file == before.file && io.op == before.op && io.next_offset() == before.offset + before.length;
+  }
+
+  void transfer(std::span<Io*> run) {
+    const int fd = files_[run[0]->file].get();
+    int64_t left = lseek(fd, static_cast<off_t>(run[0]->next_offset()), SEEK_SET);
+    if (left >= 0) left = (run[0]->op == kRead ? readv : writev)(fd, vectors_.data(), static_cast<int>(run.size()));
+    const int error = left < 0 ? errno : 0;
+    for (Io* io : run) {
+      const int64_t moved = std::min<int64_t>(left, io->remaining());
+      // Those that a short transfer did not reach are tried again.
+      ready_.emplace_back(io, error != 0 ? -error : moved == 0 && io != run[0] ? -EINTR : moved);
+      left -= moved;
+    }
+  }
+
+  std::span<const Descriptor> files_;
+  std::vector<Io*> queued_;
+  std::vector<iovec> vectors_;
+  std::vector<std::pair<Io*, int64_t>> ready_;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "engines/io.h"
+
+namespace iodyno {
+
+struct Moments {
+  Relaxed<double> count;
+  Relaxed<double> least;
+  Relaxed<double> most;
+  Relaxed<double> sum;
+  Relaxed<double> sum_of_squares;
+
+  void add(double value) {
+    least = count == 0 ? value : std::min<double>(least, value);
+    most = std::max<double>(most, value);
+    count += 1;
+    sum += value;
+    sum_of_squares += value * value;
+  }
+};
+
+// What a job counts beside its histograms. Its thread writes them; any thread may read them.
+struct Tallies {
+  static constexpr unsigned kBins = 7;
+  using Bins = std::array<Relaxed<uint64_t>, kBins>;
+  using ByDirection = std::array<Relaxed<uint64_t>, kDirections>;
+
+  // 1, 2 to 3, 4 to 7, and so on.
+  void issued_at(unsigned depth) { depths[std::min<unsigned>(std::bit_width(depth) - 1, kBins - 1)] += 1; }
+
+  // 0, 1 to 4, 5 to 8, 9 to 16, and so on.
+  static void count_call(Bins& bins, unsigned ios) {
+    bins[ios == 0 ? 0 : std::min<unsigned>(std::bit_width((ios - 1) | 3U) - 1, kBins - 1)] += 1;
+  }
+
+  void clear_queue_counts() {
+    for (Bins* bins : {&depths, &submissions, &completions}) {
+      for (Relaxed<uint64_t>& bin : *bins) bin = 0;
+    }
+  }
+
+  Bins depths;
+  Bins submissions;
+  Bins completions;
+  ByDirection short_ios;
+  ByDirection failed_ios;
+  ByDirection skipped_ios;  // planned and not made, by a job that only checks
+  ByDirection skipped_bytes;
+  std::array<Moments, kDirections> bandwidth;  // of single I/Os, where they are logged
+  Relaxed<uint64_t> fsyncs;
+  Relaxed<uint64_t> writes;     // warm-up included
+  Relaxed<uint64_t> checks;     // blocks read back and judged
+  Relaxed<uint64_t> unchecked;  // writes that were left without
+  Relaxed<uint64_t> checking_ns;
+  Relaxed<uint64_t> forgiven_errors;
+  Relaxed<unsigned> sought_depth;
+};
+
+}  // namespace iodyno
