@@ -14,6 +14,7 @@ inline FileRules decode_file_rules(const Value& value) {
   read("advice", rules.advice, {"none", "random", "sequential", "no-reuse"});
   read("locking", rules.locking, {"none", "exclusive", "readwrite"});
   read("opensAtSetUp", rules.opens_at_set_up)("creates", rules.creates)("maps", rules.maps);
+  read("mapsHugePages", rules.maps_huge_pages);
   read("dropsCache", rules.drops_cache)("dropsCacheOnClose", rules.drops_cache_on_close);
   read("syncsOnClose", rules.syncs_on_close)("unlinksEachPass", rules.unlinks_each_pass);
   read("writeHint", rules.write_hint)("mostOpen", rules.most_open);
@@ -52,7 +53,7 @@ inline PassesSpec decode_passes(const Value& value) {
   read("zoneSize", spec.zone_size)("zoneRange", spec.zone_range)("zoneSkip", spec.zone_skip);
   read("filesInTurn", spec.files_in_turn)("fileRun", spec.file_run);
   read("fsyncEvery", spec.fsync_every)("fdatasyncEvery", spec.fdatasync_every);
-  read("syncRangeEvery", spec.sync_range_every)("barrierEvery", spec.barrier_every);
+  read("syncRangeEvery", spec.sync_range_every);
   return spec;
 }
 

@@ -16,7 +16,6 @@ Value create_run(Holdings& holdings, const Value& argument) {
   RunOptions options;
   const FieldReader read(argument);
   read("intervalNs", options.interval_ns)("ioTimeoutNs", options.io_timeout_ns);
-  read("mayUseCpuCounter", options.may_use_cpu_counter);
   return holdings.runs.add(std::make_shared<Run>(options));
 }
 

@@ -18,6 +18,7 @@ struct FileRules {
   bool opens_at_set_up = true;
   bool creates = false;
   bool maps = false;
+  bool maps_huge_pages = false;
   bool drops_cache = false;
   bool syncs_on_close = false;
   bool drops_cache_on_close = false;

@@ -111,6 +111,7 @@ void FileSet::open_descriptor(uint32_t file) {
   mappings_[file] = Mapping("mmap", end, PROT_READ | (changes ? PROT_WRITE : 0), MAP_SHARED, fd);
   constexpr std::array kMapAdvice{MADV_NORMAL, MADV_RANDOM, MADV_SEQUENTIAL, MADV_NORMAL};
   madvise(mappings_[file].data(), end, kMapAdvice[rules_.advice]);
+  if (rules_.maps_huge_pages) madvise(mappings_[file].data(), end, MADV_HUGEPAGE);
 }
 
 void FileSet::act_on_name(uint32_t file) {

@@ -36,7 +36,7 @@ void Run::prepare() {
     jobs_[unstarted]->spec.regions.clear();
     for (Event Job::*event : {&Job::set_up, &Job::finished, &Job::exited}) (*jobs_[unstarted].*event).signal();
   }
-  if (options_.may_use_cpu_counter) control_->clock = Clock::calibrated();
+  control_->clock = Clock::calibrated();
   while (!await_all(&Job::set_up, grace_left_ns()) && grace_left_ns() > 0) {
   }
 }

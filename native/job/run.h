@@ -13,7 +13,6 @@ namespace iodyno {
 struct RunOptions {
   uint64_t interval_ns = kSecond;
   uint64_t io_timeout_ns = kNever;
-  bool may_use_cpu_counter = true;
 };
 
 struct Outstanding {

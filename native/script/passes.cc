@@ -115,7 +115,6 @@ Step Passes::accounted(Step step) {
   if (step.op != kWrite) return step;
   ++writes_;
   owed_ = sync_owed();
-  step.is_barrier = spec_.barrier_every != 0 && writes_ % spec_.barrier_every == 0;
   if (!spec_.trims_first) return step;
   write_after_trim_ = step;
   step.op = kTrim;

@@ -66,11 +66,7 @@ bool ScriptSource::try_to_draw(Io& io, uint64_t now_ns) {
   Step step = *std::exchange(step_, std::nullopt);
   if (step.op != kRead) note_change(step);
   load(io, step, now_ns);
-  if (step.is_barrier) {
-    hold_until(0);
-  } else if (in_flight_ >= depth_) {
-    hold_until(std::min(spec_.low_depth, depth_ - 1));
-  }
+  if (in_flight_ >= depth_) hold_until(std::min(spec_.low_depth, depth_ - 1));
   if (step.op != kTrim || job_.spec.engine_can_trim()) return true;
   trim_here(io);
   return false;
@@ -88,10 +84,7 @@ bool ScriptSource::admit(const Step& step, uint64_t now_ns) {
     return false;
   }
   if (step.kind != Step::kIo || (checking_since_ns_ == 0 && thinking_.is_due(now_ns))) return hold_until(0);
-  if (in_flight_ > 0) {
-    if (step.is_barrier) return hold_until(0);
-    if (in_flight_ >= depth_ || (serializes_ && overlaps_one_in_flight(step))) return hold_until(in_flight_ - 1);
-  }
+  if (in_flight_ >= depth_ || (serializes_ && overlaps_one_in_flight(step))) return hold_until(in_flight_ - 1);
   files_.open(step.file);
   if (files_.try_lock(step.file, step.op)) return true;
   constexpr uint64_t kLockRetryNs = 10'000;

@@ -60,7 +60,6 @@ struct PassesSpec {
   uint64_t fsync_every = 0;
   uint64_t fdatasync_every = 0;
   uint64_t sync_range_every = 0;
-  uint64_t barrier_every = 0;
 };
 
 struct CheckSpec {

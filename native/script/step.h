@@ -11,7 +11,6 @@ struct Step {
   Kind kind = kIo;
   Op op = kRead;
   bool is_check = false;
-  bool is_barrier = false;  // goes alone: after all before it, and before all after it
   uint32_t file = 0;
   uint32_t length = 0;
   uint64_t offset = 0;  // of a pause: its length in ns

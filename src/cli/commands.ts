@@ -14,5 +14,6 @@ export const COMMANDS: Readonly<Record<string, { summary: string; load: () => Pr
   report: { summary: 'set saved and published results side by side', load: () => import('./report.js') },
   info: { summary: 'describe the machine, its engines and a target', load: () => import('./info.js') },
   verify: { summary: 'check what an earlier run wrote with --verify', load: () => import('./verify.js') },
+  fio: { summary: "take fio's arguments and job files, and print its output", load: () => import('./fio.js') },
   worker: { summary: 'serve one host of a cluster run (--via starts it)', load: () => import('./worker.js') },
 };

@@ -189,7 +189,7 @@ export interface BlockingOperations extends BlockingPlayerOperations {
 }
 
 export interface InstantOperations extends InstantPlayerOperations {
-  createRun(_: { intervalNs: number; ioTimeoutNs: number | null; mayUseCpuCounter?: boolean }): number;
+  createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
   /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
   addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
   /** With `backgroundOnly`, which is the addon's alone, those jobs end as if their time were up. */

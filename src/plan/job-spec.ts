@@ -139,6 +139,11 @@ export interface JobSpec {
   fineIntervals?: boolean;
 }
 
+/** A trim needs no buffer. */
+export function bufferBytes({ directions: { read, write }, queueDepth }: JobSpec): number {
+  return queueDepth * Math.max(0, ...[read, write].flatMap((one) => one?.blockSizes.map(({ size }) => size) ?? []));
+}
+
 /** Exact in a double, as every seed must be. */
 export function freshSeed(): number {
   return Math.floor(Math.random() * 2 ** 48);

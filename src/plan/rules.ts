@@ -17,15 +17,15 @@ export function noDirectIo(path: string, filesystem: string | undefined): Iodyno
   );
 }
 
+export function misaligned(key: string, value: number, step: number, who: string): IodynoError {
+  const problem = `${key} is ${count(value)} bytes, and ${who} needs a multiple of ${count(step)}`;
+  return new IodynoError('MISALIGNED', problem, `Use ${Math.ceil(value / step) * step}`);
+}
+
 function requireMultiples(settings: Settings, step: number, who: string): void {
   const values = blockSizesOf(settings).map(({ size }) => ['blockSize', size] as const);
   for (const [key, value] of [...values, ['offset', settings.offset] as const]) {
-    if (value % step === 0) continue;
-    throw new IodynoError(
-      'MISALIGNED',
-      `${key} is ${count(value)} bytes, and ${who} needs a multiple of ${count(step)}`,
-      `Use ${Math.ceil(value / step) * step}`,
-    );
+    if (value % step !== 0) throw misaligned(key, value, step, who);
   }
 }
 

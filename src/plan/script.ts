@@ -14,6 +14,7 @@ export interface FileRules {
   opensAtSetUp?: boolean;
   creates?: boolean;
   maps?: boolean;
+  mapsHugePages?: boolean;
   /** At each opening, and when a pass wraps around. */
   dropsCache?: boolean;
   dropsCacheOnClose?: boolean;
@@ -90,7 +91,6 @@ export interface Passes {
   fsyncEvery: number;
   fdatasyncEvery: number;
   syncRangeEvery: number;
-  barrierEvery: number;
 }
 
 /** Blocks that can be checked, in the layout that fio uses. */

@@ -5,8 +5,10 @@ import type { PlannedWorkload } from '../plan/schedule.js';
 import type { DeviceCounters } from '../target/device.js';
 import type { Timeline } from './timeline.js';
 
+export type NamedSettings = Omit<PlannedWorkload, 'request' | 'file'>;
+
 export interface MeasuredWorkload {
-  planned: PlannedWorkload;
+  planned: NamedSettings;
   target: TargetInfo;
   /** Empty if the run ended before it began. */
   reports: JobReport[];

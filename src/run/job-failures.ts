@@ -1,10 +1,9 @@
 import { IodynoError } from '../contract/errors.js';
-import { DIRECTIONS } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
 import { size } from '../contract/words.js';
 import { errnoName } from '../native/addon.js';
 import type { JobReport, NativeFailure } from '../native/operations.js';
-import type { JobSpec } from '../plan/job-spec.js';
+import { bufferBytes, type JobSpec } from '../plan/job-spec.js';
 import { noDirectIo } from '../plan/rules.js';
 import type { Machine } from '../plan/site.js';
 import { engineObstacle, lockedMemoryLimit } from '../target/engine-obstacles.js';
@@ -18,13 +17,7 @@ export interface JobFailure {
   unavailable: Machine['unavailable'] | null;
 }
 
-function bufferBytes({ directions, queueDepth }: JobSpec): number {
-  return (
-    queueDepth * Math.max(...DIRECTIONS.flatMap((one) => directions[one]?.blockSizes.map((block) => block.size) ?? []))
-  );
-}
-
-function explain(
+export function explainJobFailure(
   failure: NativeFailure,
   job: JobSpec,
   jobs: readonly JobSpec[],
@@ -67,5 +60,5 @@ export function firstFailure(
 ): JobFailure | null {
   const index = reports.findIndex((report) => report.failure);
   const job = jobs[index];
-  return job ? { job, ...explain(reports[index]!.failure!, job, jobs, targetOf(job)) } : null;
+  return job ? { job, ...explainJobFailure(reports[index]!.failure!, job, jobs, targetOf(job)) } : null;
 }

@@ -31,6 +31,8 @@ export class EngineRefused extends Error {
   }
 }
 
+type Measuring = MeasuredWorkload & { planned: PlannedWorkload };
+
 export interface Stage {
   /** One for each of the schedule's files. */
   benches: readonly Workbench[];
@@ -47,7 +49,7 @@ async function examine(bench: Workbench | undefined, { settings }: PlannedWorklo
 // Reads meet the new end by themselves, but writes quietly grow the file again, and leave holes behind them.
 async function requireWhole(
   bench: Workbench,
-  { planned, before }: MeasuredWorkload,
+  { planned, before }: Measuring,
   isTrimmed: boolean,
 ): Promise<void> {
   const { role, path } = bench.site;
@@ -69,7 +71,7 @@ async function requireWhole(
 }
 
 async function inspectAfterwards(
-  workloads: MeasuredWorkload[],
+  workloads: Measuring[],
   stamps: readonly number[],
   { benches }: Stage,
 ): Promise<void> {
@@ -118,7 +120,7 @@ export async function measure(
   stage: Stage,
 ): Promise<Result> {
   const { benches, host, supervisor } = stage;
-  const workloads: MeasuredWorkload[] = [];
+  const workloads: Measuring[] = [];
   for (const one of planned) {
     const bench = benches[one.file ?? -1];
     workloads.push({

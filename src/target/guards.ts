@@ -1,4 +1,6 @@
-// Nothing that exists is written without destroyData, and nothing that is in use is written at all.
+// Nothing that exists is written without destroyData, and nothing that is in use is written at all. The fio face has
+// a policy of its own, for devices.
+import { setTimeout } from 'node:timers/promises';
 import { IodynoError } from '../contract/errors.js';
 import { exactSize, list } from '../contract/words.js';
 import type { Handle } from '../native/operations.js';
@@ -8,10 +10,12 @@ import { explainFailure } from './failures.js';
 import { failedWith, type Handles } from './handles.js';
 import type { Place } from './locate.js';
 import type { Mount } from './mounts.js';
-import { contentsOf, SIGNATURE_BYTES } from './signatures.js';
+import { contentsOf, SIGNATURE_BYTES, signatureIn } from './signatures.js';
 
-function inUse(path: string, how: string): IodynoError {
-  const remedy = 'Even destroyData does not allow that. Release it first, or test a folder on its filesystem instead';
+const CLAIMED = 'it or a partition is mounted in another namespace, or held by the kernel or another program';
+const RELEASE_IT = 'Even destroyData does not allow that. Release it first, or test a folder on its filesystem instead';
+
+function inUse(path: string, how: string, remedy: string = RELEASE_IT): IodynoError {
   return new IodynoError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
 }
 
@@ -61,6 +65,38 @@ export async function guardWriting(
   );
 }
 
+// The claim is let go at once. Another run that is making the same test holds it for a moment too.
+async function isClaimed(handles: Handles, { file }: Handle, path: string): Promise<boolean> {
+  for (const waitMs of [0, 10, 30, 100]) {
+    if (waitMs > 0) await setTimeout(waitMs * (1 + Math.random()));
+    try {
+      await handles.close([(await handles.open('reopen', { file, writable: false, exclusive: true }, path)).file]);
+      return false;
+    } catch (error) {
+      if (!failedWith(error, 'EBUSY')) throw error;
+    }
+  }
+  return true;
+}
+
+/** For a device that is written unasked and shared with others: it has to be unused, and hold nothing known. */
+export async function guardSharedDevice(
+  handles: Handles,
+  readable: Handle,
+  path: string,
+  mounts: readonly Mount[],
+  remedy: string,
+): Promise<void> {
+  const users = await usersOf(handles, readable, mounts);
+  if (users.length > 0) throw inUse(path, list(users), remedy);
+  const start = await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path);
+  const contents = signatureIn(start);
+  if (contents) {
+    throw new IodynoError('WOULD_DESTROY_DATA', `${path} holds ${contents}, and this job would write over it`, remedy);
+  }
+  if (await isClaimed(handles, readable, path)) throw inUse(path, CLAIMED, remedy);
+}
+
 /** Fails as opening would, so that a plan foresees it. */
 export function requireAccess({ found, folder, path }: Place, makes: boolean, writes: boolean): void {
   const errno =
@@ -79,9 +115,6 @@ export async function openExisting(
     return await handles.open('reopen', { file: place.found!.file, writable, exclusive }, place.path);
   } catch (error) {
     if (!failedWith(error, 'EBUSY')) throw error;
-    throw inUse(
-      place.path,
-      'it or a partition is mounted in another namespace, or held by the kernel or another program',
-    );
+    throw inUse(place.path, CLAIMED);
   }
 }

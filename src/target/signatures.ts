@@ -24,11 +24,14 @@ const SIGNATURES: readonly (readonly [what: string, magic: string, ...offsets: n
   ['an MBR (DOS) partition table', '\x55\xaa', 510],
 ];
 
-/** What the first bytes of a device say is on it. */
-export function contentsOf(start: Uint8Array): string {
+/** What the first bytes of a device say is on it; null if it is nothing known. */
+export function signatureIn(start: Uint8Array): string | null {
   const text = Buffer.from(start).toString('latin1');
   const match = SIGNATURES.find(([, magic, ...offsets]) => offsets.some((offset) => text.startsWith(magic, offset)));
-  if (match) return match[0];
+  return match?.[0] ?? null;
+}
+
+export function contentsOf(start: Uint8Array): string {
   const isBlank = start.every((byte) => byte === 0);
-  return `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`;
+  return signatureIn(start) ?? `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`;
 }

@@ -42,14 +42,14 @@ export function deviationOf({ count, scatter }: Spread): number {
 
 const FIO_STEPS = 64;
 
+/** Below FINE_STEPS both scales are exact; from there on, each of fio's bins is two of our buckets. */
+export const binOf = (bucket: number): number => (bucket < FINE_STEPS ? bucket : FIO_STEPS + (bucket >> 1));
+
 /** The bins of fio's scale that are not empty, in order. Ours goes on past fio's last, at 17 s. */
 export function binsOf({ buckets, counts }: Tally): { midpointNs: number; count: number }[] {
   const bins: { midpointNs: number; count: number }[] = [];
   for (let i = 0; i < buckets.length; i++) {
-    // Below FINE_STEPS both scales are exact; from there on, each of fio's bins is two of our buckets.
-    const bucket = buckets[i]!;
-    const bin = bucket < FINE_STEPS ? bucket : FIO_STEPS + (bucket >> 1);
-    const [lowNs, highNs] = bucketBounds(bin, FIO_STEPS);
+    const [lowNs, highNs] = bucketBounds(binOf(buckets[i]!), FIO_STEPS);
     const midpointNs = Math.ceil((lowNs + highNs) / 2);
     const last = bins.at(-1);
     if (last?.midpointNs === midpointNs) last.count += counts[i]!;

@@ -3,7 +3,7 @@ import { IodynoError } from '../../contract/errors.js';
 import type { TargetInfo } from '../../contract/system.js';
 import { freshSeed, type JobSpec, type Region } from '../../plan/job-spec.js';
 import { NO_TARGET } from '../../plan/site.js';
-import { Random } from '../../portable/random.js';
+import { Random, STREAMS } from '../../portable/random.js';
 import type { FioFlags, FioJob, FioOptions } from '../dialect/types.js';
 import { checkOf, dataOf } from './contents.js';
 import { type Found, type Ground, NOT_THERE } from './ground.js';
@@ -21,6 +21,8 @@ import { loadState, statePathOf } from './verify-state.js';
 
 export interface Clone {
   spec: JobSpec;
+  /** The bytes of one loop. */
+  amount: number;
   growth: Growth[];
   logs: LogPaths;
   /** Where it saves how far it wrote; null if it does not. */
@@ -69,7 +71,7 @@ async function patternSource(setting: Setting): Promise<Source> {
   const { options } = job;
   const names = namesOf(job, clone);
   const found = await lookAtAll(names, setting);
-  const random = new Random(seed);
+  const random = new Random(seed, STREAMS.choices);
   const ranges = regionsOf(options, clone, found, () => random.fraction());
   const regions = ranges.map((range, i): Region => {
     const { file, size } = found[i]!;
@@ -126,14 +128,15 @@ async function planClone(setting: Setting, replay: Replay | undefined): Promise<
     if (i === 0) target = here;
   }
   const logs = logPathsOf(job, index + 1);
-  const data = dataOf(options, amountOf(options, regions), seed);
+  const amount = amountOf(options, regions);
+  const data = dataOf(options, amount, seed);
   const spec = simplify(translate(job, { ...source, clone, seed, data, logs }));
   for (const rule of REFUSALS) rule(spec, options, target, ground.host);
 
   const growth = options.create_on_open ? source.growth.map((one) => ({ ...one, to: one.from })) : source.growth;
   if (!traitsOf(options).needs) for (const one of growth) ground.expect(one.name, sizeAfter(options, one));
   const saves = options.verify !== 'none' && options.verify_state_save && directions.write && !options.verify_only;
-  return { spec, growth, logs, target, statePath: saves ? statePath(setting) : null };
+  return { spec, amount, growth, logs, target, statePath: saves ? statePath(setting) : null };
 }
 
 async function planCrew(job: FioJob, firstIndex: number, flags: FioFlags, ground: Ground): Promise<Crew> {

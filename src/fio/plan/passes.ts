@@ -89,7 +89,6 @@ export function plainPasses(): Passes {
     fsyncEvery: 0,
     fdatasyncEvery: 0,
     syncRangeEvery: 0,
-    barrierEvery: 0,
   };
 }
 

@@ -2,13 +2,13 @@
 import type { Settings } from '../../contract/result.js';
 import type { TargetInfo } from '../../contract/system.js';
 import { list } from '../../contract/words.js';
-import type { PlannedWorkload } from '../../plan/schedule.js';
 import { isInMemory } from '../../plan/site.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
 import { sharesOf } from '../../workload/workload.js';
+import type { NamedSettings } from '../measurement.js';
 import { type Finding, note, warning } from './evidence.js';
 
-type Foresight = (planned: PlannedWorkload, target: TargetInfo) => Finding | null;
+type Foresight = (planned: NamedSettings, target: TargetInfo) => Finding | null;
 
 const memoryName = ({ filesystem, device }: TargetInfo): string => device?.disk ?? filesystem?.type ?? '';
 
@@ -107,6 +107,6 @@ const unusedOptions: Foresight = ({ settings, unusedKeys }) =>
 
 const FORESIGHTS = [readsFromNoDevice, writesNotDurable, depthOutOfReach, engineFallback, layered, unusedOptions];
 
-export function foresee(planned: PlannedWorkload, target: TargetInfo): Finding[] {
+export function foresee(planned: NamedSettings, target: TargetInfo): Finding[] {
   return FORESIGHTS.flatMap((foresight) => foresight(planned, target) ?? []);
 }

@@ -1,0 +1,99 @@
+// Runs an invocation's jobs, and prints what fio would, when it would.
+import { openSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { IodynoError } from '../contract/errors.js';
+import type { FioInvocation } from '../fio/dialect/types.js';
+import { headerText } from '../fio/output/header.js';
+import { reportText } from '../fio/output/report.js';
+import { StatusLine } from '../fio/output/status-line.js';
+import { onPath } from '../fio/plan/file-calls.js';
+import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
+import { FioRun } from '../fio/run/fio-run.js';
+import { every } from '../fio/run/pause.js';
+import { inFioTerms } from '../fio/run/terms.js';
+import { printable } from '../formats/table.js';
+import { withHandles } from '../run/session.js';
+import { Supervisor } from '../run/supervisor.js';
+import { complain, print, STDOUT } from './fio-output.js';
+
+const INTERRUPTED = 128;
+/** An exit status wraps at 256, and must not come out as success or as an interruption. */
+const MOST_FAILURES_COUNTED = 127;
+
+type Write = (text: string) => void;
+
+function openOutput(path: string | null): Write {
+  if (path === null) return print;
+  const fd = onPath('create', path, () => openSync(path, 'w'));
+  return (text) => print(text, fd, path);
+}
+
+/** Resolves once `over` has fired. */
+async function reportMeanwhile(run: FioRun, invocation: FioInvocation, write: Write, over: AbortSignal): Promise<void> {
+  const { flags } = invocation;
+  const report = (): void => write(reportText(run.figures(), invocation));
+  process.on('SIGUSR1', () => over.aborted || report());
+  const tickers = flags.statusIntervalNs ? [every(flags.statusIntervalNs / 1e6, over, report)] : [];
+  if (flags.bandwidthLog) {
+    const log = startBandwidthLogs();
+    tickers.push(every(BANDWIDTH_LOG_PERIOD_MS, over, () => log(run.status())));
+  }
+  const isForPeople = flags.output !== null || flags.formats.every((format) => format === 'normal');
+  let hasLine = false;
+  if (isForPeople && (flags.eta === 'always' || (flags.eta === 'auto' && isatty(STDOUT)))) {
+    const line = new StatusLine(flags.etaNewlineNs);
+    const show = (): void => {
+      hasLine = true;
+      print(line.next(run.status()));
+    };
+    tickers.push(every(flags.etaIntervalNs / 1e6, over, show));
+  }
+  await Promise.all(tickers);
+  if (hasLine && flags.output !== null) print('\n');
+}
+
+async function measure(run: FioRun, invocation: FioInvocation, write: Write, supervisor: Supervisor): Promise<void> {
+  const over = new AbortController();
+  const going = run.go().finally(() => over.abort());
+  try {
+    await reportMeanwhile(run, invocation, write, over.signal);
+  } catch (error) {
+    supervisor.stop();
+    throw error;
+  } finally {
+    await going;
+  }
+}
+
+/** Gives the exit code. */
+export async function runJobs(invocation: FioInvocation): Promise<number> {
+  const { flags, jobs } = invocation;
+  if (flags.idleProf === 'calibrate') {
+    const problem = "--idle-prof=calibrate has nothing to show: idleness comes from the kernel's accounts";
+    throw new IodynoError('INVALID_OPTION', problem, 'Give system or percpu');
+  }
+  const write = openOutput(flags.output);
+  const narrate: Write = flags.formats.includes('normal') ? write : (): void => {};
+  const supervisor = new Supervisor({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
+  let isInterrupted = false;
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    // A second one ends the process at once.
+    process.once(signal, () => {
+      isInterrupted = true;
+      supervisor.stop();
+    });
+  }
+
+  narrate(headerText(jobs));
+  return withHandles(supervisor, async (handles) => {
+    const run = await FioRun.plan(invocation, handles, supervisor, (line) => narrate(`${printable(line)}\n`));
+    await run.layOut();
+    await measure(run, invocation, write, supervisor);
+    const figures = run.figures();
+    const errors = run.errors();
+    new Set(errors.map(({ job, error }) => `${job}: ${inFioTerms(error.message)}`)).forEach(complain);
+    write(reportText({ ...figures, diagnostics: await run.diagnostics() }, invocation));
+    const failures = errors.filter(({ isForgiven }) => !isForgiven).length;
+    return isInterrupted ? INTERRUPTED : Math.min(failures, MOST_FAILURES_COUNTED);
+  });
+}

@@ -1,0 +1,18 @@
+// iodyno-fio: fio's arguments in, fio's formats and exit codes out.
+import { IodynoError } from '../contract/errors.js';
+import { readInvocation } from '../fio/dialect/command-line.js';
+import { complain, print } from './fio-output.js';
+
+export async function main(args: string[]): Promise<number> {
+  try {
+    const invocation = readInvocation(args);
+    if (invocation.text !== null) print(invocation.text);
+    if (invocation.text !== null || invocation.flags.parseOnly) return 0;
+    const { runJobs } = await import('./fio-jobs.js');
+    return await runJobs(invocation);
+  } catch (error) {
+    if (!(error instanceof IodynoError)) throw error;
+    complain(error.message);
+    return 1;
+  }
+}

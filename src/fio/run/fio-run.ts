@@ -1,0 +1,119 @@
+// All the jobs of one invocation: planned, laid out, then run in their turns.
+import type { IodynoError } from '../../contract/errors.js';
+import type { Supervisor } from '../../run/supervisor.js';
+import type { Handles } from '../../target/handles.js';
+import { surveyHost } from '../../target/machine.js';
+import { mountOf } from '../../target/mounts.js';
+import type { FioInvocation } from '../dialect/types.js';
+import { watchDisks } from '../output/disks.js';
+import type { DiskFigures, FioDiagnostic, IdlenessFigures, RunFigures } from '../output/figures.js';
+import { layoutText } from '../output/header.js';
+import { watchIdleness } from '../output/idleness.js';
+import type { RunStatus } from '../output/status-line.js';
+import { planCrews } from '../plan/crews.js';
+import { Ground } from '../plan/ground.js';
+import { traitsOf } from '../plan/traits.js';
+import { layOut } from './chores.js';
+import { CrewRun, type Stage } from './crew-run.js';
+import { statusOf } from './status.js';
+import { takeTurns } from './turns.js';
+
+export class FioRun {
+  readonly #invocation: FioInvocation;
+  readonly #stage: Stage;
+  readonly #runs: CrewRun[];
+  #startMs = performance.now();
+  #disks: () => DiskFigures[] = () => [];
+  #idleness: () => IdlenessFigures | null = () => null;
+
+  private constructor(invocation: FioInvocation, stage: Stage, runs: CrewRun[]) {
+    this.#invocation = invocation;
+    this.#stage = stage;
+    this.#runs = runs;
+  }
+
+  /** Makes every refusal that can be foreseen, and writes nothing. */
+  static async plan(
+    invocation: FioInvocation,
+    handles: Handles,
+    supervisor: Supervisor,
+    announce: Stage['announce'],
+  ): Promise<FioRun> {
+    const ground = new Ground(await surveyHost(), handles);
+    // As in fio, exitall in any job holds for all.
+    const exitall = invocation.jobs.some(({ options }) => options.exitall);
+    const jobs = invocation.jobs.map((job) => ({ ...job, options: { ...job.options, exitall } }));
+    const stage = { ground, supervisor, announce };
+    const crews = await planCrews(jobs, invocation.flags, ground);
+    return new FioRun(
+      invocation,
+      stage,
+      crews.map((crew) => new CrewRun(crew, stage)),
+    );
+  }
+
+  async layOut(): Promise<void> {
+    const pending: Promise<void>[] = [];
+    const growing = new Set<string>();
+    for (const run of this.#runs) {
+      const { job, clones } = run.crew;
+      for (const clone of clones) {
+        const growth = clone.growth.filter(({ from, to }) => to > from && !traitsOf(job.options).needs);
+        const bytes = growth.reduce((sum, { to }) => sum + to, 0);
+        if (job.options.create_serialize || growth.some(({ name }) => growing.has(name))) await Promise.all(pending.splice(0));
+        if (this.#stage.supervisor.halt.aborted) break;
+        if (growth.length > 0) this.#stage.announce(layoutText(job.name, growth.length, bytes).trimEnd());
+        for (const { name } of growth) growing.add(name);
+        pending.push(run.attempt(() => layOut(clone, run.crew, this.#stage)));
+      }
+    }
+    await Promise.all(pending);
+  }
+
+  async go(): Promise<void> {
+    const { ground, supervisor } = this.#stage;
+    const { jobs, flags } = this.#invocation;
+    const used = jobs.some(({ options }) => options.disk_util) ? ground.facts : [];
+    const mounts = used.map((facts) => (facts.kind === 'device' ? undefined : mountOf(facts, ground.host.mounts)));
+    this.#disks = watchDisks(used.map(({ device }, i) => ({ device, ...(mounts[i] && { mount: mounts[i] }) })));
+    if (flags.idleProf === 'system' || flags.idleProf === 'percpu') this.#idleness = watchIdleness(flags.idleProf);
+    this.#startMs = performance.now();
+    await takeTurns(this.#runs, supervisor.halt);
+  }
+
+  status(): RunStatus {
+    return statusOf(this.#runs, (performance.now() - this.#startMs) * 1e6);
+  }
+
+  /** So far. */
+  figures(): RunFigures {
+    const { elapsedNs, remainingNs } = this.status();
+    return {
+      nowMs: Date.now(),
+      elapsedNs,
+      remainingNs: remainingNs ?? 0,
+      clones: this.#runs.flatMap((run) => run.figures()),
+      diagnostics: [],
+      disks: this.#disks(),
+      idleness: this.#idleness(),
+    };
+  }
+
+  async diagnostics(): Promise<FioDiagnostic[]> {
+    const found = await Promise.all(this.#runs.map((run) => run.diagnose()));
+    const unused = this.#invocation.warnings.map(
+      (message): FioDiagnostic => ({ code: 'OPTION_UNUSED', severity: 'info', message, workload: '' }),
+    );
+    return [...found.flat(), ...unused];
+  }
+
+  /** One for each clone that failed, and the first error that each went on from, where it asks to be told. */
+  errors(): { job: string; error: IodynoError; isForgiven: boolean }[] {
+    return this.#runs.flatMap((run) => {
+      const { name: job, options } = run.crew.job;
+      return [false, ...(options.error_dump ? [true] : [])].flatMap((isForgiven) =>
+        run.errors(isForgiven).map((error) => ({ job, error, isForgiven })),
+      );
+    });
+  }
+}

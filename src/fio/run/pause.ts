@@ -1,0 +1,18 @@
+import { setTimeout } from 'node:timers/promises';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Waits, however long. False if `signal` cut it short. */
+export async function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+  for (let left = ms; left > 0 && !signal.aborted; left -= LONGEST_TIMER_MS) {
+    await setTimeout(Math.min(left, LONGEST_TIMER_MS), null, { signal }).catch(() => {});
+  }
+  return !signal.aborted;
+}
+
+/** Calls `tick` on a fixed schedule until `signal` fires. Ticks that fall due during a slow one are left out. */
+export async function every(periodMs: number, signal: AbortSignal, tick: () => void): Promise<void> {
+  const startMs = performance.now();
+  const untilNextMs = (): number => periodMs - ((performance.now() - startMs + 1) % periodMs) + 1;
+  while (await pause(untilNextMs(), signal)) tick();
+}

@@ -1,0 +1,89 @@
+// The logs that have a line for each window: of rates, of latencies and of histograms.
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { DIRECTIONS } from '../../contract/result.js';
+import type { Part, Tally } from '../../native/operations.js';
+import type { FioOptions } from '../dialect/types.js';
+import { binOf } from '../output/distribution.js';
+import { onPath } from '../plan/file-calls.js';
+import { loggedPriority, type LogPaths } from '../plan/logs.js';
+import { actsOnNames, submitsApart } from '../plan/traits.js';
+import type { Window } from './windows.js';
+
+const HISTOGRAM_BINS = 1856;
+
+/** A log that jobs share grows from run to run, as fio's does. */
+export function startLogs(paths: LogPaths, { per_job_logs }: FioOptions): void {
+  for (const path of Object.values(paths)) {
+    onPath('create', path, () => writeFileSync(path, '', { flag: per_job_logs ? 'w' : 'a' }));
+  }
+}
+
+/** The tally that stands for a part of the latency. Without a submission of its own, an I/O is all completion. */
+export function partOf<T>(options: FioOptions, part: Part | 'whole', get: (part: Part | 'whole') => T): T | null {
+  if (actsOnNames(options)) return part === 'completion' ? get(part) : null;
+  if (submitsApart(options)) return get(part);
+  return part === 'submission' ? null : get('whole');
+}
+
+export class WindowLogs {
+  readonly #paths: LogPaths;
+  readonly #options: FioOptions;
+  readonly #pending = new Map<string, string>();
+  /** What is added to the times, for a log by a system clock. */
+  epochMs = 0;
+
+  constructor(paths: LogPaths, options: FioOptions) {
+    this.#paths = paths;
+    this.#options = options;
+  }
+
+  rate(kind: 'bandwidth' | 'count', { endNs }: Window, direction: number, value: number): void {
+    if (this.#options.log_avg_msec > 0) this.#sample(this.#paths[kind], endNs, direction, value, value);
+  }
+
+  latencies(window: Window): void {
+    for (const part of ['whole', 'submission', 'completion'] as const) {
+      this.#eachTally(window, part, (direction, { sumNs, count, maxNs }) =>
+        this.#sample(this.#paths[part], window.endNs, direction, Math.round(sumNs / count), maxNs),
+      );
+    }
+  }
+
+  histogram(window: Window): void {
+    const coarseness = this.#options.log_hist_coarseness;
+    this.#eachTally(window, 'completion', (direction, { buckets, counts }) => {
+      const bins = Array.from({ length: HISTOGRAM_BINS >> coarseness }, () => 0);
+      for (let i = 0; i < buckets.length; i++) {
+        bins[Math.min(binOf(buckets[i]!), HISTOGRAM_BINS - 1) >> coarseness]! += counts[i]!;
+      }
+      const { bytes = 0, count = 1 } = window.tally(DIRECTIONS[direction]!) ?? {};
+      this.#line(this.#paths.histogram, window.endNs, [direction, Math.round(bytes / count), ...bins]);
+    });
+  }
+
+  flush(): void {
+    const pending = [...this.#pending];
+    this.#pending.clear();
+    for (const [path, text] of pending) onPath('write', path, () => appendFileSync(path, text));
+  }
+
+  #eachTally(window: Window, part: Part | 'whole', take: (direction: number, tally: Tally) => void): void {
+    for (const [index, direction] of DIRECTIONS.entries()) {
+      const tally = partOf(this.#options, part, (one) => window.tally(direction, one));
+      if (tally) take(index, tally);
+    }
+  }
+
+  #sample(path: string | undefined, endNs: number, direction: number, mean: number, most: number): void {
+    const { log_window_value: shown, log_offset, log_issue_time } = this.#options;
+    const values = { avg: [mean], max: [most], both: [mean, most] }[shown];
+    const rest = [...(log_offset ? [0] : []), loggedPriority(this.#options), ...(log_issue_time ? [0] : [])];
+    this.#line(path, endNs, [...values, direction, 0, ...rest]);
+  }
+
+  #line(path: string | undefined, endNs: number, fields: (number | string)[]): void {
+    if (path === undefined) return;
+    const line = `${Math.floor(this.epochMs + endNs / 1e6)}, ${fields.join(', ')}\n`;
+    this.#pending.set(path, (this.#pending.get(path) ?? '') + line);
+  }
+}
