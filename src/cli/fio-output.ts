@@ -8,7 +8,7 @@ export const STDOUT = 1;
 /** A reader that has gone, such as `head`, is no failure. One that is slow is waited for. */
 export function print(text: string, fd: number = STDOUT, name: string = 'the standard output'): void {
   const bytes = Buffer.from(text);
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     done += onPath('write', name, () => {
       try {
         return writeSync(fd, bytes, done);

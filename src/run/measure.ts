@@ -47,11 +47,7 @@ async function examine(bench: Workbench | undefined, { settings }: PlannedWorklo
 }
 
 // Reads meet the new end by themselves, but writes quietly grow the file again, and leave holes behind them.
-async function requireWhole(
-  bench: Workbench,
-  { planned, before }: Measuring,
-  isTrimmed: boolean,
-): Promise<void> {
+async function requireWhole(bench: Workbench, { planned, before }: Measuring, isTrimmed: boolean): Promise<void> {
   const { role, path } = bench.site;
   if ((role !== 'file' && role !== 'kept') || !changesData(planned.settings)) return;
   const refuse = (sign: string): never => {
@@ -70,11 +66,7 @@ async function requireWhole(
   if (holes > before.holes) refuse(`it has ${exactSize(holes - before.holes)} of new holes`);
 }
 
-async function inspectAfterwards(
-  workloads: Measuring[],
-  stamps: readonly number[],
-  { benches }: Stage,
-): Promise<void> {
+async function inspectAfterwards(workloads: Measuring[], stamps: readonly number[], { benches }: Stage): Promise<void> {
   for (const [group, workload] of workloads.entries()) {
     const { settings, file } = workload.planned;
     const bench = benches[file ?? -1];

@@ -33,5 +33,8 @@ export function signatureIn(start: Uint8Array): string | null {
 
 export function contentsOf(start: Uint8Array): string {
   const isBlank = start.every((byte) => byte === 0);
-  return signatureIn(start) ?? `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`;
+  return (
+    signatureIn(start) ??
+    `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`
+  );
 }

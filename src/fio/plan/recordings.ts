@@ -77,7 +77,11 @@ function* fromText(path: string, lines: Iterable<string>): Generator<Recorded> {
     else throw unreadable(`${path}:${number}`, 'this is no line of an I/O log', 'Mend it, or record the log again');
   }
   if (version > 0) return;
-  throw unreadable(path, "it does not begin with 'fio version 3 iolog'", 'Give an I/O log of version 2 or 3, or a blktrace');
+  throw unreadable(
+    path,
+    "it does not begin with 'fio version 3 iolog'",
+    'Give an I/O log of version 2 or 3, or a blktrace',
+  );
 }
 
 // struct blk_io_trace, of the kernel's linux/blktrace_api.h.
@@ -87,7 +91,8 @@ function tracedIo(record: DataView, isLittle: boolean): Recorded | null {
   const length = record.getUint32(24, isLittle);
   const action = record.getUint32(28, isLittle);
   const kinds = action >>> 16;
-  if ((action & 0xffff) !== TRACE.queued || kinds & TRACE.notIo || (length === 0 && !(kinds & TRACE.flush))) return null;
+  if ((action & 0xffff) !== TRACE.queued || kinds & TRACE.notIo || (length === 0 && !(kinds & TRACE.flush)))
+    return null;
   const device = record.getUint32(36, isLittle);
   return {
     action: length === 0 ? 'sync' : kinds & TRACE.discard ? 'trim' : kinds & TRACE.write ? 'write' : 'read',
@@ -101,7 +106,7 @@ function tracedIo(record: DataView, isLittle: boolean): Recorded | null {
 function* fromBlktrace(path: string, first: Buffer, rest: Iterator<Buffer>): Generator<Recorded> {
   const isLittle = first.readUint32LE() === TRACE.magic;
   let startNs: number | undefined;
-  for (let pending = first; ; ) {
+  for (let pending = first; ;) {
     const record = new DataView(pending.buffer, pending.byteOffset, pending.length);
     const size = TRACE.bytes + (pending.length >= TRACE.bytes ? record.getUint16(46, isLittle) : 0);
     if (pending.length < size) {

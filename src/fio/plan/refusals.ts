@@ -23,7 +23,8 @@ const alignment: Rule = (spec, options, { path, directAlignment: step, filesyste
     return sizes ? [...sizes, ['ba', isRandom(options) ? options.ba[i]! : 0]] : [];
   });
   values.push(['offset', spec.regions[0]!.offset], ["rw's skip", Math.abs(options.rw.skipBytes)]);
-  for (const [name, value] of values) if (value % step !== 0) throw misaligned(name, value, step, `direct=1 on ${path}`);
+  for (const [name, value] of values)
+    if (value % step !== 0) throw misaligned(name, value, step, `direct=1 on ${path}`);
 };
 
 const engineExists: Rule = ({ engine }, _options, _target, { unavailable }) => {

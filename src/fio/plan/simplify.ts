@@ -34,7 +34,8 @@ export function simplify(spec: JobSpec): JobSpec {
   const { script: { passes, check, ...extras } = {}, ...plain } = spec;
   const [direction, ...others] = DIRECTIONS.filter((one) => spec.directions[one]);
   if (!passes || check || Object.keys(extras).length > 0 || spec.tracePath || spec.regions.length > 1) return spec;
-  if (!direction || direction === 'trim' || others.length > 0 || !isSteady(passes) || !staysOpen(spec.files)) return spec;
+  if (!direction || direction === 'trim' || others.length > 0 || !isSteady(passes) || !staysOpen(spec.files))
+    return spec;
   const [{ size: block } = { size: 0 }, ...otherSizes] = spec.directions[direction]!.blockSizes;
   if (otherSizes.length > 0 || spec.regions[0]!.size % block !== 0) return spec;
   const kind = orderOf(passes, direction, block);

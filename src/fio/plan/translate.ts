@@ -21,7 +21,8 @@ export interface Orders {
 }
 
 function tuningOf({ options, given }: FioJob, files: FileRules): EngineTuning {
-  const ifGiven = <Name extends OptionName>(name: Name): FioOptions[Name] | null => (given[name] ? options[name] : null);
+  const ifGiven = <Name extends OptionName>(name: Name): FioOptions[Name] | null =>
+    given[name] ? options[name] : null;
   const setsReaping = given.iodepth_batch_complete_min ?? given.iodepth_batch_complete_max;
   const isUring = options.ioengine === 'io_uring';
   // The ring would go on using the description that it was given first.
@@ -169,7 +170,12 @@ export function translate(job: FioJob, orders: Orders): JobSpec {
     data,
     arrival: { poisson: options.rate_process === 'poisson', phase: 0 },
     limits: { warmupNs: options.ramp_time, durationNs: options.runtime || null, ios: null, bytes: null },
-    sync: { flag: OPEN_FLAGS[options.sync], call: 'fsync', every: null, atEnd: options.end_fsync && !!directions.write },
+    sync: {
+      flag: OPEN_FLAGS[options.sync],
+      call: 'fsync',
+      every: null,
+      atEnd: options.end_fsync && !!directions.write,
+    },
     verify: null,
     script: { ...orders.script, ...extrasOf(job, orders.logs) },
     tracePath: options.write_iolog,

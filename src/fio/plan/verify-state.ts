@@ -35,7 +35,8 @@ export function saveState(path: string, name: string, index: number, depth: numb
 /** How many of the first writes are known to have completed. */
 export function loadState(path: string): number {
   const state = onPath('open', path, () => readFileSync(path));
-  const isWhole = state.length >= AT.inFlight && state.readUint32LE(AT.sum) === uninvertedCrc32c(state.subarray(AT.depth));
+  const isWhole =
+    state.length >= AT.inFlight && state.readUint32LE(AT.sum) === uninvertedCrc32c(state.subarray(AT.depth));
   if (!isWhole || state.readUint32LE() !== VERSION) {
     const remedy = 'Drop verify_state_load, or give the file that the writing job saved';
     throw new IodynoError('UNKNOWN_FORMAT', `${path} is damaged, or is no verify state of version ${VERSION}`, remedy);

@@ -15,5 +15,9 @@ const CLOCKS: Record<number, () => number> = {
 export function clockMs(id: number): number {
   const read = CLOCKS[id];
   if (read) return read();
-  throw new IodynoError('INVALID_OPTION', `Clock ${id} cannot be read`, 'Give 0 (real time), 1 (monotonic) or 7 (boot)');
+  throw new IodynoError(
+    'INVALID_OPTION',
+    `Clock ${id} cannot be read`,
+    'Give 0 (real time), 1 (monotonic) or 7 (boot)',
+  );
 }

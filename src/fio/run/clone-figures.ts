@@ -81,7 +81,13 @@ function queueFigures({ options }: FioJob, details: JobDetails, ios: number): Pa
 }
 
 /** `originMs` is when its crew was let go, on the job's clock. */
-export function figuresOf(job: FioJob, clone: Clone, report: JobReport, watch: CloneWatch, originMs: number): CloneFigures {
+export function figuresOf(
+  job: FioJob,
+  clone: Clone,
+  report: JobReport,
+  watch: CloneWatch,
+  originMs: number,
+): CloneFigures {
   const details = report.details!;
   const failure = report.failure ?? details.firstForgiven;
   const of = (direction: Direction): DirectionFigures | null => directionFigures(job, clone, direction, report, watch);

@@ -72,7 +72,10 @@ function settingsOf({ job: { options }, clones }: Crew): Settings {
   };
 }
 
-function ownFindings({ job: { options }, clones }: Crew, reports: readonly JobReport[]): Omit<FioDiagnostic, 'workload'>[] {
+function ownFindings(
+  { job: { options }, clones }: Crew,
+  reports: readonly JobReport[],
+): Omit<FioDiagnostic, 'workload'>[] {
   const findings = clones
     .flatMap(({ growth }) => growth.filter(({ from, to }) => from > 0 && to > from))
     .slice(0, 1)
@@ -81,7 +84,8 @@ function ownFindings({ job: { options }, clones }: Crew, reports: readonly JobRe
       severity: 'info' as FioDiagnostic['severity'],
       message: `${name} held ${exactSize(from)}, and the job needs ${exactSize(to)}. Those bytes were kept, and the rest was laid out after them.`,
     }));
-  const warn = (message: string): number => findings.push({ code: 'WRITES_NOT_VERIFIED', severity: 'warning', message });
+  const warn = (message: string): number =>
+    findings.push({ code: 'WRITES_NOT_VERIFIED', severity: 'warning', message });
   const unchecked = reports.reduce((sum, { details }) => sum + (details?.unchecked ?? 0), 0);
   const verifies = options.verify !== 'none' && options.do_verify && Boolean(clones[0]?.spec.directions.write?.weight);
   if (verifies && neverReadsBack(options)) {
@@ -97,7 +101,11 @@ export type Evidence = Pick<Measurement, 'timeline' | 'diskTraffic' | 'throttled
   before: Examination | null;
 };
 
-async function coreFindings(crew: Crew, ground: Ground, evidence: Evidence): Promise<Omit<FioDiagnostic, 'workload'>[]> {
+async function coreFindings(
+  crew: Crew,
+  ground: Ground,
+  evidence: Evidence,
+): Promise<Omit<FioDiagnostic, 'workload'>[]> {
   const { options, name } = crew.job;
   const { reports, before, ...surroundings } = evidence;
   if (!movesData(options) && options.ioengine !== 'null') return [];

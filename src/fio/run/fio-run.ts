@@ -60,7 +60,8 @@ export class FioRun {
       for (const clone of clones) {
         const growth = clone.growth.filter(({ from, to }) => to > from && !traitsOf(job.options).needs);
         const bytes = growth.reduce((sum, { to }) => sum + to, 0);
-        if (job.options.create_serialize || growth.some(({ name }) => growing.has(name))) await Promise.all(pending.splice(0));
+        if (job.options.create_serialize || growth.some(({ name }) => growing.has(name)))
+          await Promise.all(pending.splice(0));
         if (this.#stage.supervisor.halt.aborted) break;
         if (growth.length > 0) this.#stage.announce(layoutText(job.name, growth.length, bytes).trimEnd());
         for (const { name } of growth) growing.add(name);
@@ -101,9 +102,12 @@ export class FioRun {
 
   async diagnostics(): Promise<FioDiagnostic[]> {
     const found = await Promise.all(this.#runs.map((run) => run.diagnose()));
-    const unused = this.#invocation.warnings.map(
-      (message): FioDiagnostic => ({ code: 'OPTION_UNUSED', severity: 'info', message, workload: '' }),
-    );
+    const unused = this.#invocation.warnings.map((message): FioDiagnostic => ({
+      code: 'OPTION_UNUSED',
+      severity: 'info',
+      message,
+      workload: '',
+    }));
     return [...found.flat(), ...unused];
   }
 

@@ -5,7 +5,12 @@ import { IodynoError } from '../../contract/errors.js';
 import { onPath } from '../plan/file-calls.js';
 
 /** Runs exec_prerun or exec_postrun. Only the command is shell code: the job's name goes nowhere near the shell. */
-export async function runCommand(command: string, option: string, outputPath: string, halt: AbortSignal): Promise<void> {
+export async function runCommand(
+  command: string,
+  option: string,
+  outputPath: string,
+  halt: AbortSignal,
+): Promise<void> {
   const output = onPath('create', outputPath, () => openSync(outputPath, 'w'));
   const child = spawn('/bin/sh', ['-c', command], { stdio: ['ignore', output, output], signal: halt });
   closeSync(output);
