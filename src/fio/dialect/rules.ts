@@ -22,7 +22,7 @@ export const writes = ({ rw }: FioOptions): boolean => /write|rw/.test(rw.mode);
 export const trims = ({ rw }: FioOptions): boolean => rw.mode.includes('trim');
 
 const each = <T>(make: (direction: 0 | 1 | 2) => T): ByDirection<T> => [make(0), make(1), make(2)];
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
+export const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 const variesInSize = ({ min, max }: Range): boolean => min !== max;
 
 function namedFiles({ options }: Draft): void {

@@ -3,9 +3,9 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { IodynoError } from '../../contract/errors.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import type { BlockCheck, BytePattern } from '../../plan/script.js';
-import type { FioJob, FioOptions, PatternPart } from '../dialect/types.js';
+import type { FioOptions, PatternPart } from '../dialect/types.js';
 import { onPath } from './file-calls.js';
-import { blockRangeOf, isTimed, weightsOf } from './traits.js';
+import { blockRangeOf, weightsOf } from './traits.js';
 
 const OFFSET_BYTES = 8;
 
@@ -52,7 +52,7 @@ export function dataOf(options: FioOptions, size: number, seed: number): JobSpec
 }
 
 /** As in fio, a timed job has no end of a pass at which to read back. */
-export const neverReadsBack = (options: FioOptions): boolean => isTimed(options) && options.verify_backlog === 0;
+export const neverReadsBack = (options: FioOptions): boolean => options.time_based && options.verify_backlog === 0;
 
 function modeOf(options: FioOptions): BlockCheck['mode'] {
   if (weightsOf(options)[1] === 0) return options.do_verify ? 'every-read' : 'none';
@@ -61,7 +61,7 @@ function modeOf(options: FioOptions): BlockCheck['mode'] {
 }
 
 export function checkOf(
-  { options, given }: FioJob,
+  options: FioOptions,
   jobNumber: number,
   mayOverlap: boolean,
   dumpFolder: string,
@@ -73,8 +73,6 @@ export function checkOf(
   if (!pattern && verify.startsWith('pattern')) {
     throw new IodynoError('INVALID_OPTION', `verify=${verify} has no pattern`, 'Give verify_pattern');
   }
-  const isChecked = (name: 'verify_write_sequence' | 'verify_header_seed'): boolean =>
-    options[name] && (mode === 'own-writes' || name in given);
   return {
     mode,
     digest: verify === 'pattern' ? null : verify === 'null' ? 'meta' : verify,
@@ -83,8 +81,8 @@ export function checkOf(
     headerOffset: options.verify_offset ?? 0,
     pattern,
     patternInterval: options.verify_pattern_interval,
-    checksSequence: isChecked('verify_write_sequence'),
-    checksSeed: isChecked('verify_header_seed'),
+    checksSequence: options.verify_write_sequence,
+    checksSeed: options.verify_header_seed,
     mayOverlap,
     backlog: options.verify_backlog,
     batch: options.verify_backlog_batch,

@@ -80,7 +80,7 @@ async function patternSource(setting: Setting): Promise<Source> {
   const growth = ranges.flatMap((range, i) => growthOf(options, names[i]!, found[i]!, range, flags.readonly) ?? []);
   const passes = passesOf(options, regions, amountOf(options, regions));
   if (options.verify_state_load) passes.ios = Math.min(passes.ios ?? Infinity, loadState(statePath(setting)));
-  const check = checkOf(job, index + 1, mayOverlap(passes), flags.auxPath ?? '.');
+  const check = checkOf(options, index + 1, mayOverlap(passes), flags.auxPath ?? '.');
   return { regions, found, growth, directions: directionsOf(options), script: { passes, check } };
 }
 
@@ -89,7 +89,7 @@ async function replaySource(setting: Setting, { path, files, longest }: Replay):
     files.map(({ name }) => name),
     setting,
   );
-  const check = checkOf(setting.job, setting.index + 1, true, setting.flags.auxPath ?? '.');
+  const check = checkOf(setting.job.options, setting.index + 1, true, setting.flags.auxPath ?? '.');
   return {
     found,
     growth: [],

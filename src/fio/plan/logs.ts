@@ -33,7 +33,9 @@ export function loggedPriority(options: FioOptions): string {
 }
 
 /** Those with a line for each I/O, which the job's own thread writes. */
-export function sampleLogsOf(options: FioOptions, { histogram: _, ...paths }: LogPaths): SampleLogs | null {
+export function sampleLogsOf(options: FioOptions, logs: LogPaths): SampleLogs | null {
+  const paths = { ...logs };
+  delete paths.histogram;
   if (!submitsApart(options)) delete paths.submission;
   if (options.log_avg_msec > 0 || actsOnNames(options) || Object.keys(paths).length === 0) return null;
   return {

@@ -22,7 +22,7 @@ function isDevice(path: string): boolean {
   }
 }
 
-function generated({ name, options }: FioJob, clone: number): string[] {
+function generated({ heading: name, options }: FioJob, clone: number): string[] {
   if (options.nrfiles === 1 && isDevice(name)) return [name];
   const most = Math.floor(LIMITS.filesInJob / options.numjobs);
   if (options.nrfiles > most) {
@@ -39,15 +39,11 @@ function generated({ name, options }: FioJob, clone: number): string[] {
 
 export function namesOf(job: FioJob, clone: number): string[] {
   const { filename, directory, opendir } = job.options;
-  for (const folder of directory ?? []) {
-    if (onPath('open', folder, () => statSync(folder)).isDirectory()) continue;
-    throw new IodynoError('TARGET_UNSUPPORTED', `${folder} is not a folder`, 'Give it as filename, not as directory');
-  }
   if (filename?.includes('-')) {
     const problem = "filename '-' stands for a pipe, and only files and devices are in scope";
     throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a file or a device');
   }
-  const folder = directory?.[filename ? 0 : clone % directory.length];
+  const folder = directory?.[clone % directory.length];
   const named = filename ?? (opendir === null ? generated(job, clone) : []);
   const names = [
     ...named.map((name) => (folder === undefined ? name : `${folder}/${name}`)),

@@ -2,9 +2,10 @@
 import type { WeightedSize } from '../../contract/options.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
 import type { Lane, Passes, Popularity } from '../../plan/script.js';
+import { isRandom } from '../dialect/rules.js';
 import type { FioOptions, Skew } from '../dialect/types.js';
 import { ENDLESS } from './regions.js';
-import { byName, isMixed, isRandom, isTimed, weightsOf } from './traits.js';
+import { byName, isMixed, weightsOf } from './traits.js';
 
 type Index = 0 | 1 | 2;
 
@@ -98,7 +99,7 @@ function fileTurnsOf({ file_service_type: service }: FioOptions): Partial<Passes
 }
 
 export function passesOf(options: FioOptions, regions: readonly Range[], amount: number): Passes {
-  const timed = isTimed(options);
+  const timed = options.time_based;
   const isSingle = regions.length === 1;
   const isPastTheEnd = isMixed(options) && !isRandom(options) && amount > regions[0]!.size;
   const zoneSize = options.zonemode === 'strided' ? options.zonesize || options.zonerange : 0;

@@ -6,8 +6,8 @@ import { requireMemory } from '../../plan/capacity.js';
 import { bufferBytes, type JobSpec } from '../../plan/job-spec.js';
 import { misaligned, noDirectIo } from '../../plan/rules.js';
 import type { Machine } from '../../plan/site.js';
+import { isRandom } from '../dialect/rules.js';
 import type { FioOptions } from '../dialect/types.js';
-import { isRandom } from './traits.js';
 
 type Rule = (spec: JobSpec, options: FioOptions, target: TargetInfo, machine: Machine) => void;
 

@@ -52,8 +52,6 @@ export const depthOf = (options: FioOptions): number => (traitsOf(options).queue
 export const submitsApart = (options: FioOptions): boolean =>
   options.ioengine === 'null' ? options.iodepth > 1 : Boolean(traitsOf(options).queues) && options.ioengine !== 'vsync';
 
-export const isRandom = ({ rw }: FioOptions): boolean => rw.mode.startsWith('rand');
-export const isTimed = ({ time_based, runtime }: FioOptions): boolean => time_based && runtime > 0;
 export const isMixed = ({ rw }: FioOptions): boolean => rw.mode.endsWith('rw');
 
 export function byName<T, U>(values: ByDirection<T>, convert: (value: T, index: 0 | 1 | 2) => U): Record<Direction, U> {

@@ -3,10 +3,11 @@ import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import type { EngineTuning, JobSpec, Region } from '../../plan/job-spec.js';
 import type { FileRules, Script, Thinking } from '../../plan/script.js';
+import { isRandom } from '../dialect/rules.js';
 import type { FioJob, FioOptions, OptionName } from '../dialect/types.js';
 import { allocationOf } from './growth.js';
 import { type LogPaths, priorityOf, sampleLogsOf } from './logs.js';
-import { actsOnNames, byName, depthOf, isRandom, movesData, traitsOf } from './traits.js';
+import { actsOnNames, byName, depthOf, movesData, traitsOf } from './traits.js';
 
 export interface Orders {
   /** Within its job, from 0. */
@@ -136,8 +137,8 @@ function memoryOf(options: FioOptions): NonNullable<JobSpec['memory']> {
   };
 }
 
-function cpusOf({ cpus_allowed, cpumask, cpus_allowed_policy }: FioOptions, clone: number): number[] {
-  const cpus = cpus_allowed ?? cpumask ?? [];
+function cpusOf({ cpus_allowed, cpus_allowed_policy }: FioOptions, clone: number): number[] {
+  const cpus = cpus_allowed ?? [];
   return cpus_allowed_policy === 'split' && cpus.length > 0 ? [cpus[clone % cpus.length]!] : cpus;
 }
 

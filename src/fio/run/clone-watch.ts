@@ -3,6 +3,7 @@ import { IodynoError } from '../../contract/errors.js';
 import { type Direction, DIRECTIONS } from '../../contract/result.js';
 import { figure } from '../../contract/words.js';
 import type { IntervalTally, Moments } from '../../native/operations.js';
+import { gcd } from '../dialect/rules.js';
 import type { FioOptions } from '../dialect/types.js';
 import type { Clone } from '../plan/crews.js';
 import type { LogPaths } from '../plan/logs.js';
@@ -28,11 +29,9 @@ function windowLengths(options: FioOptions, logs: LogPaths): Record<Rate | 'late
   };
 }
 
-const commonDivisor = (a: number, b: number): number => (b === 0 ? a : commonDivisor(b, a % b));
-
 /** The longest interval that every window is made of whole. */
 export const intervalFor = (options: FioOptions, logs: LogPaths): number =>
-  Object.values(windowLengths(options, logs)).reduce(commonDivisor) || 1e9;
+  Object.values(windowLengths(options, logs)).reduce(gcd) || 1e9;
 
 function withSample(moments: Moments | undefined, value: number): Moments {
   const { count = 0, min = value, max = value, sum = 0, sumOfSquares = 0 } = moments ?? {};

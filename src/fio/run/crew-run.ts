@@ -153,9 +153,13 @@ export class CrewRun {
     try {
       await step();
     } catch (error) {
-      if (error instanceof IodynoError) this.#error ??= error;
-      else if (!isHalt(error)) throw error;
+      this.#fail(error);
     }
+  }
+
+  #fail(error: unknown): void {
+    if (error instanceof IodynoError) this.#error ??= error;
+    else if (!isHalt(error)) throw error;
   }
 
   async #measure(run: NativeRun): Promise<void> {
@@ -181,11 +185,12 @@ export class CrewRun {
 
   #take(sample: Sample): void {
     this.#gather(sample);
-    void this.#regardless(() => {
+    try {
       for (const watch of this.#watches) watch.catchUp(sample.elapsedNs - this.crew.job.options.ramp_time);
-    }).then(() => {
-      if (this.#error || this.#watches.some(({ tooSlow }) => tooSlow)) this.dismiss();
-    });
+    } catch (error) {
+      this.#fail(error);
+    }
+    if (this.#error || this.#watches.some(({ tooSlow }) => tooSlow)) this.dismiss();
   }
 
   async #tidyUp(): Promise<void> {

@@ -3,7 +3,6 @@ import { DIRECTIONS } from '../../contract/result.js';
 import type { JobReport } from '../../native/operations.js';
 import { durationOf, sumOf } from '../../result/totals.js';
 import type { Phase, RunStatus } from '../output/status-line.js';
-import { isTimed } from '../plan/traits.js';
 import type { CrewRun } from './crew-run.js';
 
 function phaseOf({ state }: CrewRun, report: JobReport | undefined): Phase {
@@ -21,7 +20,8 @@ function leftOf({ crew: { job, clones }, state }: CrewRun, [report]: JobReport[]
   const limitNs = (options.runtime || Infinity) + (report?.window ? -durationOf(report) : options.ramp_time);
   const moved = report ? sumOf(report, 'bytes') : 0;
   const amount = (clones[0]?.amount ?? 0) * Math.max(options.loops, 1);
-  const atThisPaceNs = report && moved > 0 && !isTimed(options) ? durationOf(report) * (amount / moved - 1) : Infinity;
+  const atThisPaceNs =
+    report && moved > 0 && !options.time_based ? durationOf(report) * (amount / moved - 1) : Infinity;
   const leftNs = Math.max(0, Math.min(limitNs, atThisPaceNs));
   return leftNs === Infinity ? null : leftNs;
 }
