@@ -8,7 +8,7 @@ import type { IdlenessFigures, RunFigures } from './figures.js';
 import { Float, type Json, type JsonObject, jsonText } from './json-text.js';
 import { clockText, fixed } from './numbers.js';
 import { meanOf } from './steady-state.js';
-import { type Disk, disksOf, type Entry, type Flow, type Group } from './summary.js';
+import { type Disk, disksOf, type Entry, type Flow, type Group, groupShareOf } from './summary.js';
 
 const float = (value: number): Float => new Float(value);
 const sharesJson = (shares: Shares): Json => new Map(shares.map(([label, percent]) => [label, float(percent)]));
@@ -51,7 +51,7 @@ function flowJson(flow: Flow, options: FioOptions, latency: LatencyWriter): Json
     lat_ns: latency(flow.lat, options.lat_percentiles),
     bw_min: bandwidth.min,
     bw_max: bandwidth.max,
-    bw_agg: float(flow.groupShare),
+    bw_agg: float(groupShareOf(flow)),
     bw_mean: float(bandwidth.mean),
     bw_dev: float(deviationOf(bandwidth)),
     bw_samples: bandwidth.count,

@@ -7,7 +7,7 @@ import { errorText } from './error-text.js';
 import type { Failure } from './figures.js';
 import { bothWays, clockText, fixed, type NumberStyle, rateText, scaled, sizeText, styleOf } from './numbers.js';
 import { meanOf } from './steady-state.js';
-import type { Entry, Flow } from './summary.js';
+import { type Entry, type Flow, groupShareOf } from './summary.js';
 
 const UNITS = [
   { unit: 'msec', ns: 1e6 },
@@ -60,16 +60,14 @@ function percentileLines(
   ];
 }
 
-function sampleLines(
-  { bandwidthSamples: bandwidth, iopsSamples: iops, groupShare }: Flow,
-  { binary }: NumberStyle,
-): string[] {
+function sampleLines(flow: Flow, { binary }: NumberStyle): string[] {
+  const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
   const extremes = ({ min, max }: Spread, divisor: number): string =>
     `min=${String(Math.floor(min / divisor)).padStart(5)}, max=${String(Math.floor(max / divisor)).padStart(5)}`;
   const base = binary ? 1024 : 1000;
   const divisor = bandwidth.mean > base * base ? base : 1;
   const unit = (binary ? ['KiB', 'MiB'] : ['kB', 'MB'])[divisor > 1 ? 1 : 0]!;
-  const share = `per=${fixed(groupShare, 2)}%`;
+  const share = `per=${fixed(groupShareOf(flow), 2)}%`;
   return [
     ...(bandwidth.count > 0
       ? [

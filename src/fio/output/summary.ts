@@ -38,8 +38,7 @@ export interface Flow {
   lat: Tally | null;
   bandwidthSamples: Spread;
   iopsSamples: Spread;
-  /** Its sampled bandwidth, in percent of its group's bandwidth. */
-  groupShare: number;
+  groupBytesPerSecond: number;
 }
 
 /** One block of normal output, one of JSON's jobs, one terse line. */
@@ -117,8 +116,15 @@ function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
     lat: merged(parts.map((part) => part.lat)),
     bandwidthSamples: spread((part) => part.bandwidth),
     iopsSamples: spread((part) => part.iops),
-    groupShare: 0,
+    groupBytesPerSecond: 0,
   };
+}
+
+/** Its sampled bandwidth, in percent of its group's. fio rounds the one down to whole KiB/s or, in terse, the other. */
+export function groupShareOf({ bandwidthSamples: { mean }, groupBytesPerSecond }: Flow, isTerse = false): number {
+  const total = groupBytesPerSecond / 1024;
+  const [own, all] = isTerse ? [mean, Math.floor(total)] : [Math.floor(mean), total];
+  return all > 0 ? Math.min((own * 100) / all, 100) : 0;
 }
 
 function flowNames({ unified_rw_reporting: unified }: FioOptions): FlowName[] {
@@ -169,11 +175,7 @@ function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
   if (flows.length === 0) return [];
   const bytes = sum(flows, (flow) => flow.bytes);
   const bytesPerSecond = Math.floor(perSecond(bytes, range(flows.map((flow) => flow.runtimeMs))[1]));
-  for (const flow of flows)
-    flow.groupShare =
-      bytesPerSecond === 0
-        ? 0
-        : Math.min((Math.floor(flow.bandwidthSamples.mean) * 100) / (bytesPerSecond / 1024), 100);
+  for (const flow of flows) flow.groupBytesPerSecond = bytesPerSecond;
   // Beside its directions, the extremes of a mixed flow are theirs.
   const ranged = entries.flatMap((entry) =>
     name === 'mixed' && entry.options.unified_rw_reporting === 'both'

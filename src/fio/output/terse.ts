@@ -6,7 +6,7 @@ import { FIO_VERSION } from '../version.js';
 import { deviationOf, percentilesOf, type Spread, spreadOfTally } from './distribution.js';
 import type { RunFigures } from './figures.js';
 import { fixed } from './numbers.js';
-import { type DiskLoad, disksOf, type Entry, type Flow, type Group } from './summary.js';
+import { type DiskLoad, disksOf, type Entry, type Flow, type Group, groupShareOf } from './summary.js';
 
 type Fields = (string | number)[];
 
@@ -38,7 +38,7 @@ function flowFields(flow: Flow, options: FioOptions, version: number): Fields {
     ...latencyFields(flow.clat),
     ...percentileFields(flow, options),
     ...latencyFields(flow.lat),
-    ...spreadFields(bandwidthSamples).toSpliced(2, 0, `${fixed(flow.groupShare, 6)}%`),
+    ...spreadFields(bandwidthSamples).toSpliced(2, 0, `${fixed(groupShareOf(flow, true), 6)}%`),
     ...(version === 5 ? [bandwidthSamples.count, ...spreadFields(iopsSamples), iopsSamples.count] : []),
   ];
 }
