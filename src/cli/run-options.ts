@@ -22,7 +22,7 @@ export async function runOptionsOf(
   const flagged = (target: unknown): unknown => {
     // Beside a path on the command line, --destroy-data is about that path, not about those in the config file.
     const isMeant = paths.length === 0 || paths.includes(target as string);
-    const full = targetWith(target, isMeant ? flags : {});
+    const full = targetWith(target, isMeant ? { via: config.via, ...flags } : {});
     inputs.push(...pathsOf(full));
     return full;
   };

@@ -6,7 +6,7 @@ import type { Scorecard } from '../contract/scorecard.js';
 import { suiteText } from '../formats/side-by-side-text.js';
 import { forewarning, suitePlanText } from '../formats/suite-plan-text.js';
 import { planProgramme } from '../suites/plan.js';
-import { programmeOf } from '../suites/programme.js';
+import { withSuite } from '../suites/programme.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { collect } from './lists.js';
@@ -14,6 +14,7 @@ import { tell } from './live.js';
 import { Output } from './output.js';
 import { LABEL_FLAG, reportProgramme } from './series.js';
 import { addTargetFlags, pathsOf, targetWith } from './target-flags.js';
+import { addViaFlags, withVia } from './via-flags.js';
 
 const SUITE_FLAGS: readonly Flag[] = [
   { usage: '--scale <factor>', key: 'scale', help: 'multiply sizes and times; the report says so (1)', read: number },
@@ -34,7 +35,7 @@ export function addSuiteFlags(command: Command): Command {
     .option('--resume', 'continue the JSON scorecard in --output: its complete tests are kept')
     .option('--dry-run', 'print the time and the bytes to be written, and write nothing');
   addFlags(addTargetFlags(command), "In place of the block tests' own:", OVERRIDE_FLAGS);
-  return addFlags(command, 'Run:', SUPERVISION_FLAGS);
+  return addViaFlags(addFlags(command, 'Run:', SUPERVISION_FLAGS));
 }
 
 /** With no file yet there is nothing to continue, so that one command both starts a run and retries it. */
@@ -74,21 +75,23 @@ export interface SuiteRun {
 export async function runSuite(command: Command, { suite, path, options, inputs = [] }: SuiteRun): Promise<number> {
   const flags = command.opts();
   const target = targetWith(path, flags);
-  const output = new Output(flags, [...inputs, ...pathsOf(target)]);
+  const placed = withVia(command, { options: { ...options, target }, inputs: [...inputs, ...pathsOf(target)] });
+  const output = new Output(flags, placed.inputs);
   const given = applyFlags(command, [...SUITE_FLAGS, ...OVERRIDE_FLAGS, ...SUPERVISION_FLAGS], {
-    ...options,
-    target,
+    ...placed.options,
     only: flags.only,
     resume: flags.resume ? await scorecardToResume(output) : undefined,
     onTest: output.isReplaceable ? (scorecard: Scorecard): void => saveSoFar(scorecard, output) : undefined,
   });
-  const programme = await programmeOf(suite, given);
-  if (flags.dryRun) {
-    // The plan does not take the place of a saved scorecard.
-    new Output({ ...flags, output: undefined }).emit(await planProgramme(programme), suitePlanText);
-    return EXIT.done;
-  }
-  if (programme.stages.some(({ rounds }) => rounds?.steadyState))
-    tell(forewarning(await planProgramme(await programmeOf(suite, given))));
-  return reportProgramme(programme, output, suiteText);
+  return withSuite(suite, given, async (makeProgramme) => {
+    const programme = await makeProgramme();
+    if (flags.dryRun) {
+      // The plan does not take the place of a saved scorecard.
+      new Output({ ...flags, output: undefined }).emit(await planProgramme(programme), suitePlanText);
+      return EXIT.done;
+    }
+    if (programme.stages.some(({ rounds }) => rounds?.steadyState))
+      tell(forewarning(await planProgramme(await makeProgramme())));
+    return reportProgramme(programme, output, suiteText);
+  });
 }

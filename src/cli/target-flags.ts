@@ -8,7 +8,7 @@ export interface TargetFlags {
   destroyData?: boolean;
   keep?: string;
   create?: boolean;
-  via?: string;
+  via?: unknown;
 }
 
 export function addTargetFlags(command: Command): Command {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { IodynoError } from '../contract/errors.js';
-import { printable } from '../formats/table.js';
 import { isRecord } from '../workload/readers.js';
 import { addFlags, applyFlags, type Flag, number, seconds } from './flags.js';
 import { collect } from './lists.js';
+import { tell } from './live.js';
 
 const FLAGS: readonly Flag[] = [
   { usage: '--via <launcher>', key: 'launcher', help: 'run on many hosts together, through ssh or slurm' },
@@ -12,18 +12,13 @@ const FLAGS: readonly Flag[] = [
   { usage: '--ssh-config <file>', key: 'sshConfig', help: 'ssh: a config file in place of your own' },
   { usage: '--remote-command <text>', key: 'remoteCommand', help: "how a host's shell starts iodyno" },
   { usage: '--host-timeout <time>', key: 'hostTimeout', help: 'give up on a silent host (8s)', read: seconds },
-  { usage: '--parallel <n>', key: 'parallel', help: 'the most launches under way at once (16)', read: number },
+  { usage: '--parallel <n>', key: 'parallel', help: 'the most launches under way at once (10)', read: number },
 ];
 
 export function addViaFlags(command: Command): Command {
   return addFlags(command, 'Many hosts:', FLAGS)
     .option('--hosts <list>', 'their names: a,b or node[01-16]', collect)
     .option('--srun-option <option>', 'slurm: one more for srun, such as --partition=io', collect);
-}
-
-/** A person who waits hears at once of a queue or a lost host. A script gets the same from the report. */
-function tell(message: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[Kiodyno: ${printable(message)}\n`);
 }
 
 /** Lays the flags over the options' `via`, and adds the files that they name to the `inputs`. */

@@ -1,7 +1,8 @@
 // Many hosts as a venue. This is where the cluster's code is loaded from.
 import type { Supervisor } from '../run/supervisor.js';
-import type { Venue } from '../run/venue.js';
+import type { Venue, Venues } from '../run/venue.js';
 import { changesData, type Request } from '../workload/workload.js';
+import { requireNone } from './failures.js';
 import { Fleet } from './fleet.js';
 import { Party } from './party.js';
 import type { Peer } from './peer.js';
@@ -37,22 +38,33 @@ function venueOn(fleet: Fleet, supervisor: Supervisor): Venue {
       const plans = await party.step('plan', assign(rounds, prepare), seatOf);
       requireSharedSpace(plans);
       const { parts, makers } = shareFiles(plans);
+      const known = party.failures.length;
       if (parts.size > 0) await party.step('share', null, (peer) => parts.get(peer) ?? []);
+      // A part that is too small is no fault of the host that got it.
+      requireNone(party.failures.slice(known).filter(({ code }) => code !== 'HOST_FAILED'));
       return new ClusterSession(party, [...plans.values()][0]!, [...makers], supervisor);
     },
   };
 }
 
-export async function withCluster<T>(
-  given: unknown,
-  supervisor: Supervisor,
-  work: (venue: Venue) => Promise<T>,
-): Promise<T> {
+export async function withCluster<T>(given: unknown, work: (venues: Venues) => Promise<T>): Promise<T> {
   const { launcher, via } = readVia(given);
-  const fleet = new Fleet(launcher, via, supervisor.halt);
+  const fleet = new Fleet(launcher, via);
   try {
-    await fleet.start();
-    return await work(venueOn(fleet, supervisor));
+    return await work({
+      hosts: via.hosts.length > 0 ? via.hosts.join() : `${via.nodes ?? 'all'} nodes`,
+      async use(supervisor, useVenue) {
+        const { halt } = supervisor;
+        supervisor.lastCall = fleet.lastCall;
+        halt.addEventListener('abort', fleet.stop);
+        try {
+          await fleet.start(halt);
+          return await useVenue(venueOn(fleet, supervisor));
+        } finally {
+          halt.removeEventListener('abort', fleet.stop);
+        }
+      },
+    });
   } finally {
     await fleet.close();
   }

@@ -32,8 +32,7 @@ export function hostsFailed(failures: readonly HostFailure[], hosts: number): Io
   );
 }
 
-/** The others may see the very same data, so one host's guard speaks for all. */
-export function requireNoGuardTripped(failures: readonly HostFailure[]): void {
-  const tripped = failures.filter(({ code }) => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE');
-  if (tripped.length > 0) throw errorOf(tripped[0]!.code, 'Nothing was written on any host', tripped);
+/** For refusals that hold for the whole run, whichever hosts made them. */
+export function requireNone(refusals: readonly HostFailure[]): void {
+  if (refusals.length > 0) throw errorOf(refusals[0]!.code, 'Nothing was written on any host', refusals);
 }

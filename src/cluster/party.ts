@@ -2,11 +2,11 @@ import type { HostFailure, Result } from '../contract/result.js';
 import { Halted } from '../run/chores.js';
 import type { Supervisor } from '../run/supervisor.js';
 import type { Request } from '../workload/workload.js';
-import { hostsFailed, requireNoGuardTripped } from './failures.js';
+import { hostsFailed, requireNone } from './failures.js';
 import type { Fleet } from './fleet.js';
 import type { Peer } from './peer.js';
 import { ProgressMerger } from './progress.js';
-import type { Answer, Calls, Trouble } from './protocol.js';
+import { type Answer, type Calls, nowNs, type Trouble } from './protocol.js';
 
 export interface HostRun extends Answer<Result> {
   peer: Peer;
@@ -33,7 +33,7 @@ export class Party {
 
   /** With those that have failed. */
   get size(): number {
-    return this.#fleet.peers.length;
+    return this.#members.size + this.failures.length;
   }
 
   drop(peer: Peer, { code, message }: Trouble): void {
@@ -57,7 +57,8 @@ export class Party {
       if (trouble) this.drop(peers[i]!, trouble);
       else if (value !== undefined) values.set(peers[i]!, value);
     }
-    requireNoGuardTripped(this.failures);
+    // The others may see the very same data, so one host's guard speaks for all.
+    requireNone(this.failures.filter(({ code }) => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE'));
     if (this.#supervisor.halt.aborted && (values.size === 0 || name !== 'ready')) throw new Halted();
     if (values.size === 0) this.requireWhole();
     return values;
@@ -67,18 +68,19 @@ export class Party {
   async measure(requests: readonly Request[]): Promise<HostRun[]> {
     const peers = this.members;
     const setUp = peers.map((peer) => peer.next('armed', 'answer'));
-    const starts = peers.map(async (peer) => {
-      const report = await peer.next('started', 'answer');
-      if (report?.type !== 'started') return null;
-      const atNs = report.workerNs - peer.clock.offsetNs;
-      return { atNs, errorNs: peer.clock.errorAt(atNs) };
-    });
+    const starts = peers.map((peer) => peer.next('started', 'answer'));
     const originNs = Math.min(...requests.map(({ warmup }) => warmup));
     const answers = this.#followed(peers, originNs, () => this.#fleet.call(peers, 'measure', requests, () => null));
     const reports = await Promise.all(setUp);
     await this.#fleet.go(peers.filter((_, i) => reports[i]?.type === 'armed'));
+    // A worker tells of its start when it has finished, and by then the clocks have drifted.
+    const clocks = peers.map(({ clock }) => ({ offsetNs: clock.offsetNs, errorNs: clock.errorAt(nowNs()) }));
     const started = await Promise.all(starts);
-    return (await answers).map(({ value, trouble }, i) => ({ peer: peers[i]!, start: started[i]!, value, trouble }));
+    return (await answers).map(({ value, trouble }, i) => {
+      const [report, { offsetNs, errorNs }] = [started[i], clocks[i]!];
+      const start = report?.type === 'started' ? { atNs: report.workerNs - offsetNs, errorNs } : null;
+      return { peer: peers[i]!, start, value, trouble };
+    });
   }
 
   /** Passes on the hosts' progress for as long as `call` takes. */

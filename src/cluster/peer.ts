@@ -1,7 +1,7 @@
 import { VERSION } from '../contract/version.js';
 import { time } from '../contract/words.js';
 import { ClockOffset } from './clock.js';
-import { nowNs, type Report, type Trouble } from './protocol.js';
+import { type Answer, nowNs, type Report, type Trouble } from './protocol.js';
 import { Decoder, PROTOCOL } from './wire.js';
 
 /** Logging in and starting Node take longer than answering does. */
@@ -41,6 +41,9 @@ export class Peer {
   readonly #advice: string;
   readonly #onLost: () => void;
   #silentNs = 0;
+  #owesAnswer = false;
+  /** Resolves when it has said hello, or is lost. */
+  readonly greeted: Promise<unknown> = this.next('hello');
 
   /** `advice` is for when it never answers. */
   constructor(name: string, advice: string, onLost: () => void) {
@@ -51,6 +54,22 @@ export class Peer {
 
   get isListening(): boolean {
     return this.id !== null && this.trouble === null;
+  }
+
+  get isStarting(): boolean {
+    return this.id === null && this.trouble === null;
+  }
+
+  get isAwaited(): boolean {
+    return this.isStarting || this.#owesAnswer;
+  }
+
+  /** To the call that is about to be sent. If it is lost first, that is its answer. */
+  async answer(): Promise<Answer<unknown>> {
+    this.#owesAnswer = true;
+    const answer = await this.next('answer');
+    this.#owesAnswer = false;
+    return answer ?? { trouble: this.trouble! };
   }
 
   /** Its next report of one of these types, or null if it is lost first. */
@@ -86,8 +105,14 @@ export class Peer {
     this.#lose(problem + this.#lastWords.quoted(), 'Look at the host and its network, or give a longer --host-timeout');
   }
 
-  ended(how: string): void {
-    const detail = how + this.#lastWords.quoted();
+  leaveBehind(): void {
+    const problem = `It hangs or is far slower than the others: they were waiting for it when the time ran out`;
+    this.#lose(problem + this.#lastWords.quoted(), 'Look at the host and its storage, or give a longer budget');
+  }
+
+  /** What the host itself said last explains more than its launcher's words do. */
+  ended(how: string, ofLauncher?: LastWords): void {
+    const detail = how + (this.#lastWords.quoted() || (ofLauncher?.quoted() ?? ''));
     if (this.id === null) this.#lose(`Its worker could not be reached: ${detail}`, this.#advice);
     else this.#lose(`Its worker died: ${detail}`, "Look in the host's logs");
   }

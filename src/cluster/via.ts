@@ -11,6 +11,9 @@ import { workerCommand } from './launchers/worker-command.js';
 
 const LAUNCHERS: Readonly<Record<Via['launcher'], Launcher>> = { ssh, slurm };
 
+/** An sshd, such as a jump host's, begins to drop connections when more than 10 are logging in. */
+const USUAL_PARALLEL = 10;
+
 const words = listOf(text, 256);
 
 const hostList: Reader<string[]> = (value, key) => {
@@ -34,7 +37,7 @@ const readKeys = record({
   srunOptions: optional((value, key) => (Array.isArray(value) && value.length === 0 ? null : words(value, key)), null),
   remoteCommand: optional((value, key) => (Array.isArray(value) ? words(value, key) : text(value, key)), null),
   hostTimeout: optional(duration(1e9, 'of 1s or more'), 8e9),
-  parallel: optional(integer(1, 256), 16),
+  parallel: optional(integer(1, 256), USUAL_PARALLEL),
   onNotice: optional(listener, () => {}),
 } satisfies Record<keyof Via, Reader<unknown>>);
 

@@ -147,7 +147,7 @@ export interface Via {
   remoteCommand?: string | readonly string[];
   /** A host that is silent for this long is given up on, and a host that hears nothing for as long stops. Default: `'8s'`. */
   hostTimeout?: Duration;
-  /** The most launches that are under way at once. Default: 16. */
+  /** The most launches that are under way at once. Default: 10. */
   parallel?: number;
   /** Hears at once of a wait in Slurm's queue, and of a host that is lost. */
   onNotice?: (message: string) => unknown;

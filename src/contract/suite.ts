@@ -1,4 +1,4 @@
-import type { Duration, EngineName, Size, Supervision, Target, Workload } from './options.js';
+import type { Duration, EngineName, Size, Supervision, Target, Via, Workload } from './options.js';
 import type { Scorecard, SeriesProgress } from './scorecard.js';
 
 /** How a test is repeated and scored. A suite's own keys are the defaults of its tests. */
@@ -100,6 +100,8 @@ export interface SuiteOptions extends Supervision<SeriesProgress> {
   resume?: Scorecard;
   /** Gets the scorecard so far after each test, and is waited for. If it throws, the run ends with its error. */
   onTest?: (scorecard: Scorecard) => unknown;
+  /** Runs a suite of block tests on many hosts together, in place of this one. */
+  via?: Via | 'slurm';
   /** Applications have options of their own, such as `loadfile`. `listSuites` names them. */
   [applicationOption: string]: unknown;
 }

@@ -42,7 +42,12 @@ export function titleOf(settings: Shape): string {
   return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
 }
 
-function testsOf({ status, workloads }: Result): ScorecardTest[] {
+/** It keeps the totals of many hosts from being taken for one machine's figures. */
+export const hostsParameter = (result?: Result): { hosts?: number } =>
+  result?.hosts ? { hosts: result.hosts.length } : {};
+
+function testsOf(result: Result): ScorecardTest[] {
+  const { status, workloads } = result;
   const seen = new Map<string, number>();
   return workloads.map((workload: WorkloadResult) => {
     const { name, settings } = workload;
@@ -53,7 +58,7 @@ function testsOf({ status, workloads }: Result): ScorecardTest[] {
       title: name === settings.pattern ? titleOf(settings) : name,
       status,
       error: null,
-      parameters: parametersOf(settings),
+      parameters: { ...parametersOf(settings), ...hostsParameter(result) },
       metrics: metricsOf([workload]),
       results: [],
     };

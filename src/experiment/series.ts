@@ -2,6 +2,7 @@
 import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import type { Plan } from '../run/preview.js';
 import { Supervisor } from '../run/supervisor.js';
+import { THIS_MACHINE } from '../run/venue.js';
 import type { TargetRequest } from '../workload/target.js';
 import type { Request } from '../workload/workload.js';
 import { BlockStage } from './series/block-stage.js';
@@ -29,7 +30,13 @@ export interface Series {
 function stageOf({ target, points, prepare, repeat, shuffleSeed, forgives }: Series): BlockStage {
   const trials = points.map((point) => new BlockTrial(point, target, { ...ONCE, runs: repeat }));
   for (const trial of trials) trial.isRepeatOnly = true;
-  return new BlockStage(trials, { prepare, forgives, rounds: { shuffleSeed, steadyState: null }, freshFile: false });
+  return new BlockStage(trials, {
+    prepare,
+    forgives,
+    rounds: { shuffleSeed, steadyState: null },
+    freshFile: false,
+    venues: THIS_MACHINE,
+  });
 }
 
 export function programmeFor(series: Series): Programme {

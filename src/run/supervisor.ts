@@ -1,4 +1,4 @@
-import { AbortError, withResult } from '../contract/errors.js';
+import { AbortError, type IodynoError, withResult } from '../contract/errors.js';
 import type { Progress, Result } from '../contract/result.js';
 import type { IntervalTally } from '../native/operations.js';
 import type { Read } from '../workload/readers.js';
@@ -18,7 +18,10 @@ export class Supervisor {
   readonly ioTimeoutNs: number | null;
   /** Sees each workload's own intervals while it is measured, just before the progress event that adds them up. */
   onIntervals: ((intervals: readonly IntervalTally[], host?: string) => void) | null = null;
+  /** Set on one host of many. */
   meeting: Meeting | null = null;
+  /** Set over many hosts. It gives up on those that the others are waiting for, and gives the error of all that are lost. */
+  lastCall: (() => IodynoError | null) | null = null;
   readonly #controller = new AbortController();
   readonly #signal: AbortSignal | null;
   readonly #listener: ((progress: Progress) => unknown) | null;

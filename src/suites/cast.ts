@@ -5,8 +5,8 @@ import { groupsOf } from '../experiment/findings/load.js';
 import { flattened, type Parameters, testIdOf, variantText } from '../experiment/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';
-import { info } from '../run/info.js';
-import type { TargetRequest } from '../workload/target.js';
+import { Supervisor } from '../run/supervisor.js';
+import type { Venues } from '../run/venue.js';
 import { readWorkload, type Request } from '../workload/workload.js';
 import { AppTrial } from './app-trial.js';
 import type { AppEntry, BlockEntry, Entry } from './definition.js';
@@ -23,9 +23,15 @@ export interface Survey {
 
 const SCRATCH_BYTES = 2 ** 30;
 
-export async function survey({ path, expects }: TargetRequest): Promise<Survey> {
-  const { target, ...system } = await info(expects === 'any' ? path : ({ [expects]: path } as { dir: string }));
-  return { system, target: target! };
+/** Of many hosts, it is the first one's. */
+export async function survey(options: Options, venues: Venues): Promise<Survey> {
+  const request = { ...readWorkload({ pattern: 'read' }, ''), target: options.target };
+  const supervisor = new Supervisor({ ...options, onProgress: null });
+  const { system, sites } = await supervisor.oversee(() =>
+    venues.use(supervisor, (venue) => venue.survey([request], [])),
+  );
+  const { info } = sites[0]!;
+  return { system: { ...system, filesystem: info.filesystem, device: info.device }, target: info };
 }
 
 export const OVERRIDDEN = ['engine', 'direct', 'size', 'duration'] as const;
@@ -103,6 +109,10 @@ async function castAll(entries: readonly Entry[], options: Options, look: () => 
   const identities = new Set<string>();
   const castApp = async (entry: AppEntry): Promise<Test[]> => {
     const { app, parameters, key } = entry;
+    if (options.via !== undefined) {
+      const problem = `This suite runs ${app.name}, and only block tests run on many hosts`;
+      throw new IodynoError('INVALID_OPTION', problem, 'Drop via, or choose a suite of block tests, such as pts-fio');
+    }
     const [driver, { system, target: place }] = await Promise.all([app.load(), look()]);
     const own = Object.fromEntries(Object.entries(ofApps).filter(([name]) => app.options.some((o) => o.key === name)));
     const settings = await driver.read({ parameters, key: `${key}.parameters`, options: own, scale, system });

@@ -11,17 +11,17 @@ export type { SuitePlan, TestPlan } from './plan.js';
  * is a row with the reason, and the others go on.
  */
 export async function suite(nameOrDefinition: string | SuiteDefinition, options: SuiteOptions): Promise<Scorecard> {
-  const [{ programmeOf }, { runProgramme }] = await Promise.all([
+  const [{ withSuite }, { runProgramme }] = await Promise.all([
     import('./programme.js'),
     import('../experiment/series/programme.js'),
   ]);
-  return runProgramme(await programmeOf(nameOrDefinition, options));
+  return withSuite(nameOrDefinition, options, async (make) => runProgramme(await make()));
 }
 
 /** Says how long `suite` would take, how much it would write, and which tests cannot run. It writes nothing. */
 export async function planSuite(nameOrDefinition: string | SuiteDefinition, options: SuiteOptions): Promise<SuitePlan> {
-  const [{ programmeOf }, { planProgramme }] = await Promise.all([import('./programme.js'), import('./plan.js')]);
-  return planProgramme(await programmeOf(nameOrDefinition, options));
+  const [{ withSuite }, { planProgramme }] = await Promise.all([import('./programme.js'), import('./plan.js')]);
+  return withSuite(nameOrDefinition, options, async (make) => planProgramme(await make()));
 }
 
 /** The built-in suites, each with its definition. */

@@ -14,7 +14,7 @@ import {
   record,
   text,
 } from '../workload/readers.js';
-import { SUPERVISION_KEYS } from '../workload/run-options.js';
+import { SUPERVISION_KEYS, VIA_KEY } from '../workload/run-options.js';
 import { readTarget } from '../workload/target.js';
 import { amount, duration } from '../workload/units.js';
 import { ENGINES } from '../workload/workload.js';
@@ -43,6 +43,7 @@ const KEYS = {
   resume: optional((value) => readReport(value, 'The scorecard to resume'), null),
   onTest: optional(listener, null),
   ...SUPERVISION_KEYS,
+  ...VIA_KEY,
 };
 
 const KINDS: Readonly<Record<AppOption['kind'], Reader<string | number>>> = {

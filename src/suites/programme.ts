@@ -1,4 +1,5 @@
 // A suite and its options, as the series runner takes them.
+import { withVenues } from '../cluster/venue.js';
 import { AbortError, IodynoError } from '../contract/errors.js';
 import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { list, size, time } from '../contract/words.js';
@@ -8,6 +9,7 @@ import type { BlockTrial } from '../experiment/series/block-trial.js';
 import type { Programme } from '../experiment/series/programme.js';
 import type { Stage } from '../experiment/series/trial.js';
 import { sum } from '../experiment/statistics.js';
+import { THIS_MACHINE, type Venues } from '../run/venue.js';
 import { isRecord } from '../workload/readers.js';
 import type { App } from './app.js';
 import { AppTrial } from './app-trial.js';
@@ -36,7 +38,7 @@ function shareFile(a: BlockEntry | null, b: BlockEntry | null): boolean {
   return [...a.requests, ...b.requests].every(({ layout }) => layout === 'written');
 }
 
-function stagesOf(tests: readonly Test[], options: Options): Stage[] {
+function stagesOf(tests: readonly Test[], options: Options, venues: Venues): Stage[] {
   const groups: Test[][] = [];
   for (const [i, test] of tests.entries()) {
     if (i > 0 && shareFile(blockOf(tests[i - 1]!), blockOf(test))) groups.at(-1)!.push(test);
@@ -53,6 +55,7 @@ function stagesOf(tests: readonly Test[], options: Options): Stage[] {
         forgives: 'tests',
         rounds: steadyState && { shuffleSeed: null, steadyState },
         freshFile,
+        venues,
       },
     );
   });
@@ -121,15 +124,16 @@ export async function programmeOf(
   nameOrDefinition: unknown,
   given: unknown,
   apps: readonly App[] = APPS,
+  venues: Venues = THIS_MACHINE,
 ): Promise<SuiteProgramme> {
   const definition = readDefinition(nameOrDefinition, apps);
   const options = readOptions(given, apps);
   const { name, version, entries } = definition;
   const { target, scale, only, resume: earlier, onTest, signal, interval, ioTimeout, onProgress } = options;
   if (signal?.aborted) throw new AbortError(signal.reason);
-  const suite = { name, version, scale, target: target.path, digest: digestOf(definition, options) };
+  const suite = { name, version, scale, target: target.path, digest: digestOf(definition, options, venues.hosts) };
   let surveyed: Promise<Survey> | undefined;
-  const look = (): Promise<Survey> => (surveyed ??= survey(target));
+  const look = (): Promise<Survey> => (surveyed ??= survey(options, venues));
   if (earlier) {
     requireSameSuite(earlier, suite);
     requireSameStorage(earlier, (await look()).system);
@@ -142,7 +146,7 @@ export async function programmeOf(
   const tests = stillToRun(wanted, earlier);
   const roundsOf = (test: Test): number => blockOf(test)?.regime.steadyState?.mostRounds ?? test.trial.runsLeft;
   requireFewRuns(sum(tests.map(roundsOf)), 1);
-  const stages = stagesOf(tests, options);
+  const stages = stagesOf(tests, options, venues);
 
   const isIntervalGiven = isRecord(given) && given.interval !== undefined;
   const caveats = caveatsOf(definition, options);
@@ -162,4 +166,15 @@ export async function programmeOf(
     onTest,
     supervision: { signal, interval: isIntervalGiven ? interval : intervalFor(tests, interval), ioTimeout, onProgress },
   };
+}
+
+/** `work` may make the suite's programme any number of times. With `via`, all of them have the same hosts. */
+export function withSuite<T>(
+  nameOrDefinition: unknown,
+  given: unknown,
+  work: (makeProgramme: () => Promise<SuiteProgramme>) => Promise<T>,
+): Promise<T> {
+  return withVenues(isRecord(given) ? given.via : undefined, (venues) =>
+    work(() => programmeOf(nameOrDefinition, given, APPS, venues)),
+  );
 }

@@ -8,9 +8,13 @@ import type { Definition } from './definition.js';
 import type { Options } from './options.js';
 
 /** Applications' options are left out, so that a program that was missing can be named when resuming. */
-export function digestOf({ entries }: Definition, { engine, direct, size, duration, runs }: Options): string {
+export function digestOf(
+  { entries }: Definition,
+  { engine, direct, size, duration, runs }: Options,
+  hosts: string | null = null,
+): string {
   const tests = entries.map((entry) => ('app' in entry ? { ...entry, app: entry.app.name } : entry));
-  const text = JSON.stringify([tests, engine, direct, size, duration, runs]);
+  const text = JSON.stringify([tests, engine, direct, size, duration, runs, ...(hosts === null ? [] : [hosts])]);
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
@@ -36,7 +40,7 @@ export function requireSameSuite({ suite: then }: Scorecard, now: NonNullable<Sc
     target: [then.target, now.target],
   });
   if (then.digest !== now.digest)
-    refuse('was begun with other tests, or another engine, direct, size, duration or runs');
+    refuse('was begun with other tests or hosts, or another engine, direct, size, duration or runs');
 }
 
 /** The same path can be another disk. */

@@ -2,27 +2,7 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { findShift } from '../../src/result/diagnostics/figures.ts';
 import { addTallies, latencyOf, percentile } from '../../src/result/histogram.ts';
-
-/** Built from the definition in the docs, apart from the code under test. */
-function tallyOf(times) {
-  const counts = new Map();
-  for (const ns of times.toSorted((a, b) => a - b)) {
-    const shift = Math.max(ns.toString(2).length - 8, 0);
-    const bucket = shift * 128 + Math.floor(ns / 2 ** shift);
-    counts.set(bucket, (counts.get(bucket) ?? 0) + 1);
-  }
-  const sum = (of) => times.reduce((total, ns) => total + of(ns), 0);
-  return {
-    count: times.length,
-    bytes: times.length,
-    minNs: Math.min(...times),
-    maxNs: Math.max(...times),
-    sumNs: sum((ns) => ns),
-    sumOfSquares: sum((ns) => ns * ns),
-    buckets: [...counts.keys()],
-    counts: [...counts.values()],
-  };
-}
+import { tallyOf } from '../support/tallies.ts';
 
 const times = fc.array(
   fc.double({ min: 0, max: 43, noNaN: true }).map((power) => Math.floor(2 ** power)),

@@ -16,12 +16,16 @@ export interface ViaRequest {
 
 /** What a launcher tells the coordinator. */
 export interface Roster {
-  /** These hosts' workers are being started now, so their time to answer is running. */
+  /** Called once: these hosts' workers are being started now, so their time to answer is running. */
   expect(hosts: readonly string[]): void;
   /** A line that a host printed: a message of its worker's, or anything else. Null is the launcher itself. */
   hear(host: string | null, line: string): void;
   /** A worker has ended, though the program goes on for others. */
   lose(host: string, how: string): void;
+  /** A command of plain words that undoes what the program may leave, if it fails or has to be ended by force. */
+  cancelWith(argv: readonly string[]): void;
+  /** The program cannot go on without these hosts, so another is to start the rest, if there are any. */
+  startOver(successor: Launch | null, unreachable: ReadonlyMap<string, string>): void;
 }
 
 /** One program. What is written to its standard input has to reach every worker that it starts. */

@@ -1,6 +1,7 @@
 // One kind of operation, over many hosts.
 import type { Interval, Stats } from '../../contract/result.js';
 import { mapGently } from '../../native/gently.js';
+import { LIMITS } from '../../workload/limits.js';
 import { IntervalSum, LatencySum } from './sums.js';
 
 /** One host's figures, and how long after the first host it started. */
@@ -73,7 +74,8 @@ export async function mergeStats(hosts: readonly HostStats[]): Promise<Stats> {
   const common = spans.reduce(overlap);
   // Runs so short that they missed each other have no such window.
   const window = lengthOf(common) > 0 ? common : whole;
-  const slotNs = hosts.reduce((most, host) => Math.max(most, intervalLengthOf(host)), 0) || Math.max(whole.endNs, 1);
+  let slotNs = hosts.reduce((most, host) => Math.max(most, intervalLengthOf(host)), 0) || Math.max(whole.endNs, 1);
+  while (whole.endNs / slotNs > LIMITS.intervals) slotNs *= 2;
   const lastSlot = Math.max(Math.round(whole.endNs / slotNs) - 1, 0);
   const firstSlot = Math.min(Math.max(Math.floor(whole.startNs / slotNs + 1e-6), 0), lastSlot);
   const slots = Array.from({ length: lastSlot - firstSlot + 1 }, () => new IntervalSum());

@@ -1,15 +1,14 @@
 // Histograms that are added in place, so that merging costs the same for each host however many there are.
 import type { Histogram, Interval, Latency } from '../../contract/result.js';
 import type { Tally } from '../../native/operations.js';
-import { bucketBounds, COARSE_STEPS, latencyOf } from '../../result/histogram.js';
+import { bucketBounds, COARSE_STEPS, latencyOf, tallyOf } from '../../result/histogram.js';
 import { intervalOf } from '../../result/timeline.js';
 
 class Sum {
   protected readonly totals = { count: 0, bytes: 0, minNs: Infinity, maxNs: 0, sumNs: 0, sumOfSquares: 0 };
   readonly #counts: number[] = [];
 
-  /** Gives the number of I/Os in it. */
-  protected addHistogram({ buckets, counts }: Histogram, minNs: number, maxNs: number): number {
+  protected addHistogram({ buckets, counts }: Histogram, minNs: number, maxNs: number): void {
     const all = this.#counts;
     while (all.length <= (buckets.at(-1) ?? -1)) all.push(0);
     let count = 0;
@@ -20,7 +19,6 @@ class Sum {
     this.totals.count += count;
     this.totals.minNs = Math.min(this.totals.minNs, minNs);
     this.totals.maxNs = Math.max(this.totals.maxNs, maxNs);
-    return count;
   }
 
   protected tally(): Tally | null {
@@ -31,10 +29,11 @@ class Sum {
 }
 
 export class LatencySum extends Sum {
-  add({ histogram, minNs, maxNs, meanNs, stddevNs }: Latency): void {
-    const count = this.addHistogram(histogram, minNs, maxNs);
-    this.totals.sumNs += meanNs * count;
-    this.totals.sumOfSquares += stddevNs ** 2 * (count - 1) + meanNs ** 2 * count;
+  add(latency: Latency): void {
+    const { sumNs, sumOfSquares } = tallyOf(latency);
+    this.addHistogram(latency.histogram, latency.minNs, latency.maxNs);
+    this.totals.sumNs += sumNs;
+    this.totals.sumOfSquares += sumOfSquares;
   }
 
   latency(): Latency | null {

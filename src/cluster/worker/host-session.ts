@@ -1,5 +1,6 @@
 import { open, opendir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { IodynoError } from '../../contract/errors.js';
 import type { Result } from '../../contract/result.js';
 import { plural } from '../../contract/words.js';
@@ -13,6 +14,9 @@ import { readText } from '../../target/kernel-files.js';
 import type { Request } from '../../workload/workload.js';
 import type { Assignment, HostPlan, Part, Seat } from '../protocol.js';
 import { allowedOnto, narrowed, seated } from './parts.js';
+
+/** If the server hangs, it is for planning to say so: its calls have a time limit, and can be stopped. */
+const LONGEST_REFRESH_MS = 3000;
 
 /** NFS believes what it last knew of a name and a size until the folder and the file are opened again. */
 async function refresh(path: string): Promise<void> {
@@ -91,7 +95,8 @@ export class HostSession {
     const changed = this.#changing();
     if (changed.length > 0) {
       this.#madePaths = changed.filter(({ action }) => action === 'create').map(({ site }) => site.path);
-      for (const { site } of changed) await refresh(site.path);
+      for (const { site } of changed)
+        await Promise.race([refresh(site.path), sleep(LONGEST_REFRESH_MS, null, { ref: false })]);
       await this.#planParts();
     }
     await this.#own.ready();

@@ -1,4 +1,5 @@
 // A run's workloads, made one host's own.
+import { IodynoError } from '../../contract/errors.js';
 import { blockBounds, partOf } from '../../plan/region.js';
 import type { Schedule } from '../../plan/schedule.js';
 import type { Machine } from '../../plan/site.js';
@@ -26,7 +27,9 @@ export function narrowed(
     const part = parts.find(({ path }) => path === whole.files[file ?? -1]?.site.path);
     if (!part) return request;
     const { index, count } = settings.sharing === 'split' ? part : { index: 0, count: 1 };
-    return { ...request, ...partOf(settings, blockBounds(settings).smallest, count, index) };
+    const region = partOf(settings, blockBounds(settings).smallest, count, index);
+    if (region.size > 0) return { ...request, ...region };
+    throw new IodynoError('TARGET_TOO_SMALL', 'It has fewer blocks than that', 'Give a larger size, or smaller blocks');
   });
 }
 

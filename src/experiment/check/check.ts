@@ -1,4 +1,5 @@
 // A check is one run, watched as it goes, that races its budget.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { withVenue } from '../../cluster/venue.js';
 import { IodynoError } from '../../contract/errors.js';
 import type { Check, JudgedLimit } from '../../contract/experiment.js';
@@ -34,6 +35,8 @@ class Checker {
   #latest: Progress | null = null;
   #nextLookNs = FIRST_LOOK_NS;
   #result: Result | null = null;
+  /** Known before the hosts have been sent away, which can take seconds. */
+  #failure: IodynoError | null = null;
   #hasAnswered = false;
 
   constructor(request: CheckRequest, calledAtMs: number) {
@@ -48,15 +51,26 @@ class Checker {
 
   async answer(): Promise<Check> {
     // A hung I/O takes more than a second to be given up on, so the answer does not wait for the run to be put away.
-    const work = withVenue(this.#request.via, this.#supervisor, (venue) => this.#measure(venue));
+    const work = withVenue(this.#request.via, this.#supervisor, (venue) =>
+      this.#measure(venue).catch((error: unknown) => {
+        if (error instanceof IodynoError && this.#request.via !== undefined) this.#failure = error;
+        throw error;
+      }),
+    );
+    const answeringNs = clamp(this.#request.budget / 40, 25e6, 100e6);
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<void>((resolve) => {
-      const answeringNs = clamp(this.#request.budget / 40, 25e6, 100e6);
-      timer = setTimeout(resolve, Math.min((this.#leftNs() - answeringNs) / 1e6, 2 ** 31 - 1));
+      const keptNs = answeringNs * (this.#request.via === undefined ? 1 : 2);
+      timer = setTimeout(resolve, Math.min((this.#leftNs() - keptNs) / 1e6, 2 ** 31 - 1));
     });
     const race = async (): Promise<Result | undefined> => {
       await Promise.race([work, deadline]);
-      return this.#result ?? undefined;
+      if (this.#result) return this.#result;
+      // The hosts that have finished must not lose their figures, nor one that hangs go unnamed.
+      const lost = this.#supervisor.lastCall?.();
+      if (lost && !this.#failure) await Promise.race([work, sleep(answeringNs / 1e6)]);
+      if (this.#failure ?? lost) throw this.#failure ?? lost;
+      return undefined;
     };
     try {
       await this.#supervisor.oversee(race, (result) => result!);

@@ -4,9 +4,9 @@ import type { Finding } from '../../contract/scorecard.js';
 import type { SystemInfo } from '../../contract/system.js';
 import type { Plan } from '../../run/preview.js';
 import type { Supervisor } from '../../run/supervisor.js';
+import type { Venue, Venues, VenueSession } from '../../run/venue.js';
 import { changesData, type Request } from '../../workload/workload.js';
 import type { BlockTrial } from './block-trial.js';
-import { type PlanRig, type Rig, withRigs } from './rig.js';
 import { needsAnotherRound, steadyFindings } from './steady.js';
 import type { Stage } from './trial.js';
 
@@ -17,6 +17,7 @@ export interface BlockStageOptions {
   rounds: Stage['rounds'];
   /** Each run gets a file of its own, laid out anew. */
   freshFile: boolean;
+  venues: Venues;
 }
 
 const isProtection = ({ code }: IodynoError): boolean => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE';
@@ -43,13 +44,14 @@ export class BlockStage implements Stage {
   }
 
   foresee(supervisor: Supervisor, repeat: number = 1): Promise<Plan | null> {
-    return withRigs(supervisor, (plan) =>
-      this.#orRows(supervisor, async () => (await this.#plan(plan)).describe(repeat)),
+    return this.#options.venues.use(supervisor, (venue) =>
+      this.#orRows(supervisor, async () => (await this.#plan(venue)).preview(repeat)),
     );
   }
 
   async hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
-    const measuringBy = (measure: Rig['measure']): Promise<void> => {
+    const { venues } = this.#options;
+    const measuringBy = (measure: VenueSession['measure']): Promise<void> => {
       for (const trial of this.trials) {
         trial.measure = (requests) =>
           measure(requests).catch((error: unknown) => {
@@ -62,16 +64,16 @@ export class BlockStage implements Stage {
     if (this.freshFile) {
       if (!(await this.foresee(supervisor))) return;
       return measuringBy((requests) =>
-        withRigs(supervisor, async (plan) => (await plan([[...requests]], [])).measure(requests)),
+        venues.use(supervisor, async (venue) => (await venue.plan([[...requests]], [])).measure(requests)),
       );
     }
-    return withRigs(supervisor, async (plan) => {
-      const rig = await this.#orRows(supervisor, async () => {
-        const planned = await this.#plan(plan);
+    return venues.use(supervisor, async (venue) => {
+      const session = await this.#orRows(supervisor, async () => {
+        const planned = await this.#plan(venue);
         await planned.ready();
         return planned;
       });
-      if (rig) await measuringBy((requests) => rig.measure(requests));
+      if (session) await measuringBy((requests) => session.measure(requests));
     });
   }
 
@@ -112,22 +114,24 @@ export class BlockStage implements Stage {
     }
   }
 
-  async #plan(plan: PlanRig): Promise<Rig> {
-    const planFor = (trials: readonly BlockTrial[]): Promise<Rig> =>
-      plan(
+  async #plan(venue: Venue): Promise<VenueSession> {
+    const planFor = (trials: readonly BlockTrial[]): Promise<VenueSession> =>
+      venue.plan(
         trials.map(({ requests }) => requests),
         this.#options.prepare,
       );
-    const rig = await planFor(this.#runnable).catch(async (error: unknown) => {
+    const session = await planFor(this.#runnable).catch(async (error: unknown) => {
       if (!this.#forgives(error)) throw error;
       // A refusal does not say whose it is, so each test is asked by itself.
       for (const trial of this.trials) await planFor([trial]).catch((own: unknown) => this.#skip(trial, own));
       if (this.#runnable.length === 0) throw error;
       return planFor(this.#runnable);
     });
-    this.system = rig.system;
-    for (const [i, trial] of this.#runnable.entries()) trial.settings = rig.settings[i]!;
-    return rig;
+    const { files, rounds } = session.schedule;
+    const { filesystem = null, device = null } = files[0]?.site.info ?? {};
+    this.system = { ...session.host.system, filesystem, device };
+    for (const [i, trial] of this.#runnable.entries()) trial.settings = rounds[i]!.map(({ settings }) => settings);
+    return session;
   }
 
   #skip(trial: BlockTrial, error: unknown): void {

@@ -6,7 +6,7 @@ import { together } from '../../workload/run-options.js';
 import type { TargetRequest } from '../../workload/target.js';
 import { isRandom, type Request, sharesOf } from '../../workload/workload.js';
 import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../parameters.js';
-import { iopsOf, metricsOf, titleOf } from '../scorecard.js';
+import { hostsParameter, iopsOf, metricsOf, titleOf } from '../scorecard.js';
 import { sum } from '../statistics.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
@@ -124,8 +124,9 @@ export class BlockTrial extends Trial {
       title,
       status: this.isRepeatOnly && !setback && whole.length > 0 ? 'complete' : this.status,
       error: setback?.error ?? null,
-      parameters: { ...point.variant, ...joined(parameters) },
-      metrics: metricsOf(setback ? whole : results, method.aggregate),
+      parameters: { ...point.variant, ...joined(parameters), ...hostsParameter(results[0]) },
+      // Where some hosts failed, the figures of the others still stand.
+      metrics: metricsOf(setback && (whole.length > 0 || !this.#partial?.hosts) ? whole : results, method.aggregate),
       results,
     };
   }
