@@ -3,6 +3,7 @@ import { IodynoError } from '../contract/errors.js';
 import type { Result } from '../contract/result.js';
 import type { Scorecard } from '../contract/scorecard.js';
 import { isRecord, shown } from '../workload/readers.js';
+import { blamingDamage } from './damage.js';
 import { asScorecard } from './line-up.js';
 
 /** A type, a list of one shape, or an object with at least these keys. A key with `?` may be null, with `~` absent. */
@@ -137,5 +138,6 @@ export function readReport(report: unknown, what: string): Scorecard {
   const result = kind === 'result' ? (report as unknown as Result) : null;
   const flaw = result ? (flawIn(result, RESULT, '') ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD, '');
   if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw}`, 'Save it again');
-  return asScorecard(report as unknown as Result | Scorecard);
+  const sound = report as unknown as Result | Scorecard;
+  return blamingDamage([[what, sound]], () => asScorecard(sound));
 }

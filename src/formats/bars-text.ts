@@ -4,7 +4,8 @@ import { digits, spreadOf } from './side-by-side/figures.js';
 import { firstWordsOf } from './side-by-side/tables.js';
 import { printable, widest, widthOf, wrapped } from './table.js';
 
-const SHORTEST_BAR = 16;
+const SHORTEST_BAR = 14;
+const SHORTEST_NAME = 24;
 
 function rowsOf({ bars, scale }: BarChart, width: number): string[] {
   const valueOf = ({ metric }: Bar): string => (metric ? digits(metric.value, scale) : '-');
@@ -15,10 +16,12 @@ function rowsOf({ bars, scale }: BarChart, width: number): string[] {
   const common = bars.length > 1 && own[0] !== '' && new Set(own).size === 1 ? wrapped(`(each: ${own[0]})`, width) : [];
   const remarks = common.length > 0 ? own.map(() => '') : own;
   const valueWidth = widest(values);
-  const longestName = Math.max(width - valueWidth - 5 - SHORTEST_BAR, 6);
+  const remarkWidth = widest(remarks) && widest(remarks) + 2;
+  const forNames = Math.max(width - valueWidth - 5 - SHORTEST_BAR, 6);
+  // A long name takes two lines, if that leaves room for the remarks beside the bars.
+  const longestName = forNames - remarkWidth >= SHORTEST_NAME ? forNames - remarkWidth : forNames;
   const nameWidth = Math.min(widest(bars.map(({ name }) => printable(name))), longestName);
   const room = Math.max(width - nameWidth - valueWidth - 5, 0);
-  const remarkWidth = widest(remarks) && widest(remarks) + 2;
   const isBeside = room - remarkWidth >= SHORTEST_BAR;
   const barWidth = isBeside ? room - remarkWidth : room;
   const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0);

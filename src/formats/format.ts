@@ -1,5 +1,6 @@
 import type { Check, Comparison } from '../contract/experiment.js';
 import { plural } from '../contract/words.js';
+import { blamingDamage } from '../experiment/damage.js';
 import { readReport } from '../experiment/read-report.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
 import { cdmText } from './cdm.js';
@@ -58,7 +59,7 @@ function requireWritable(report: Report, as: Format, name: string): void {
   if (report.kind === 'result' || report.kind === 'scorecard') readReport(report, name);
 }
 
-export const isGate = (report: Report): report is Check | Comparison =>
+const isGate = (report: Report): report is Check | Comparison =>
   report.kind === 'check' || report.kind === 'comparison';
 
 /** Breaks the lines that are too long. */
@@ -77,6 +78,23 @@ function textOf(reports: readonly Report[], labels: readonly string[], width: nu
   return texts.join('\n');
 }
 
+function written(reports: readonly Report[], as: Format, labels: readonly string[], width: number | undefined): string {
+  if (as === 'junit') return junitXml(reports.filter(isGate));
+  if (as === 'text') return textOf(reports, labels, width);
+  const comparisons = reports.filter((report) => report.kind === 'comparison');
+  if (as === 'csv' && comparisons.length > 0) {
+    if (comparisons.length === reports.length) return changesCsv(comparisons);
+    throw invalid(
+      'the format',
+      as,
+      'A comparison has other columns than figures have, so write it as a CSV of its own',
+    );
+  }
+  const sheet = sheetOf(reports, labels);
+  if (as === 'cdm') return cdmText(sheet.systems, width);
+  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[as](sheet);
+}
+
 /** Writes reports out for people to read, or for other programs. Several results and scorecards go side by side. */
 export function format(reports: Report | readonly Report[], as: Format = 'text', options: FormatOptions = {}): string {
   const all = [reports].flat();
@@ -85,19 +103,7 @@ export function format(reports: Report | readonly Report[], as: Format = 'text',
   if (all.length === 0) throw invalid('the list of reports', all, 'Give at least one');
   if (labels.length > all.length)
     throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
-  all.forEach((report, i) => requireWritable(report, chosen, all.length > 1 ? `Report ${i + 1}` : 'The report'));
-  if (chosen === 'junit') return junitXml(all.filter(isGate));
-  if (chosen === 'text') return textOf(all, labels, width);
-  const comparisons = all.filter((report) => report.kind === 'comparison');
-  if (chosen === 'csv' && comparisons.length > 0) {
-    if (comparisons.length === all.length) return changesCsv(comparisons);
-    throw invalid(
-      'the format',
-      as,
-      'A comparison has other columns than figures have, so write it as a CSV of its own',
-    );
-  }
-  const sheet = sheetOf(all, labels);
-  if (chosen === 'cdm') return cdmText(sheet.systems, width);
-  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[chosen](sheet);
+  const named = all.map((report, i) => [all.length > 1 ? `Report ${i + 1}` : 'The report', report] as const);
+  for (const [name, report] of named) requireWritable(report, chosen, name);
+  return blamingDamage(named, () => written(all, chosen, labels, width));
 }

@@ -79,7 +79,9 @@ export function markdown(sheet: Sheet): string {
     ...gates.flatMap((gate) => [bold(gate.title), tableOf(gate), bullets(gate.lines)]),
     bullets(labelledCautions(systems)),
     ...(systems.length > 0 ? systemTable(sheet) : []),
-    ...(overview ? ['## Overview', tableOf(overview), 'The best figure of a row is in bold.'] : []),
+    ...(overview
+      ? ['## Overview', tableOf(overview), 'The best figure of a row is in bold, unless its runs differ in scale.']
+      : []),
     sheet.tests.length > 0 ? '## Results' : '',
     ...chartGroupsOf(sheet).flatMap((group) => groupBlocks(group, sheet)),
     ...detailTables(systems).flatMap((table) => [`### ${escaped(table.title)}`, tableOf(table)]),

@@ -104,7 +104,8 @@ function roomFor(rows: Rows, width: number): [labels: number, columns: number[]]
     natural.map((own, i) => Math.min(own, Math.max(figures[i] ?? 0, most), WIDEST_CELL));
   const columns = [WIDEST_CELL, 12, NARROWEST_HEADING].map(headedWithin).find((one) => first <= spareBeside(one));
   if (columns) return [first, columns];
-  const narrow = headedWithin(12);
+  const narrow = headedWithin(NARROWEST_HEADING);
+  if (spareBeside(narrow) >= width * 0.3) return [spareBeside(narrow), narrow];
   const labels = Math.min(
     first,
     Math.max(spareBeside(narrow), Math.floor(width * (first <= width * 0.55 ? 0.55 : 0.45))),
@@ -135,7 +136,7 @@ export function fittedTable(rows: Rows, width: number): string[] {
       const cells = columns.map((i) => wrapped(figures[i] ?? '', widths[i]!));
       const height = Math.max(names.length, ...cells.map(({ length }) => length));
       return Array.from({ length: height }, (_, line) =>
-        [padded(names[line], labelWidth, true), ...cells.map((cell, i) => padded(cell[line], widths[columns[i]!]!))]
+        [padded(names[line], labelWidth, true), ...cells.map((cell, i) => padded(cell[line], widths[columns[i]!]))]
           .join('  ')
           .trimEnd(),
       );

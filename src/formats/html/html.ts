@@ -82,7 +82,12 @@ function sectionsOf(sheet: Sheet, plots: Plot[]): [heading: string, content: Con
     [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(systemTableOf(systems)),
     Results: groups.length > 0 && markup`<div class="groups">${groups}</div>`,
     Engines: grid(engines),
-    Overview: overview && card([tableOf(overview), markup`<small>The best figure of a row is in bold.</small>`]),
+    Overview:
+      overview &&
+      card([
+        tableOf(overview),
+        markup`<small>The best figure of a row is in bold, unless its runs differ in scale.</small>`,
+      ]),
     Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, tableOf(table)])),
     'Findings and diagnostics': remarkCards(sheet),
   };

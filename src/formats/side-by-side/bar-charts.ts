@@ -110,7 +110,9 @@ function groupOfSystem(title: string, tests: LinedTest[], lineUp: LineUp): Chart
     headlinesOf(lined).map(({ name, bars }) => {
       const { system, test } = lined.entries[0]!;
       const op = opsIn(test) > 1 && definitionOf(name)?.op;
-      const bar = { name: op ? `${lined.title}: ${op}` : lined.title, system, metric: bars[0]!.metric };
+      // The heading names the application.
+      const own = applicationOf(test) === null ? lined.title : lined.title.replace(/^[^,]*, /, '');
+      const bar = { name: op ? `${own}: ${op}` : own, system, metric: bars[0]!.metric };
       return { ...bar, problem: problemOf(test), what: metricTitle(name, false) };
     }),
   );

@@ -62,7 +62,7 @@ const WHOLE_FROM = new Map([
 /** With two decimals, as reviews print them. An error is as exact as the figure that it is `of`. */
 export function digits(value: number, { unit, divisor }: Scale, of: number = value): string {
   const shown = value / divisor;
-  if (Math.abs(shown) < (of === value ? 1 : 0.01)) return figure(shown);
+  if (Math.abs(shown) < 0.01 || Math.abs(of / divisor) < 1) return figure(shown);
   const isCoarse = Math.abs(of / divisor) >= (WHOLE_FROM.get(unit) ?? 1e3) && Math.abs(shown) >= 1;
   if (isCoarse || (Number.isInteger(shown) && Number.isInteger(of / divisor))) return count(shown);
   return shown.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',');

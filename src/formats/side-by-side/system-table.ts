@@ -8,6 +8,10 @@ type Traits = Record<string, string | null | undefined>;
 /** These say when and how it was measured. They differ as a matter of course, so a difference is not marked. */
 const CIRCUMSTANCES = ['Target', 'Suite', 'Measured by', 'Source', 'Date'];
 
+/** Published results list these, which have no bearing on a disk. They are shown only where they differ. */
+const BYSTANDERS =
+  /^(Graphics|Audio|Monitor|Desktop|Display Server|Display Driver|OpenGL|OpenCL|Vulkan|Screen Resolution)$/;
+
 /** Under the Phoronix Test Suite's names where it has one, so that they share rows with a published result's. */
 function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname, container }: SystemInfo): Traits {
   const link = device?.link;
@@ -71,5 +75,6 @@ export function systemRows(systems: readonly Scorecard[]): SystemRow[] {
     .map((name) => {
       const values = all.map((traits) => traits.get(name) ?? '');
       return { name, values, differs: !CIRCUMSTANCES.includes(name) && new Set(values.filter(Boolean)).size > 1 };
-    });
+    })
+    .filter(({ name, differs }) => differs || !BYSTANDERS.test(name));
 }

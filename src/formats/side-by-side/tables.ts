@@ -2,6 +2,7 @@
 import type { Scorecard } from '../../contract/scorecard.js';
 import { count, time } from '../../contract/words.js';
 import type { Chart, LineUp } from '../../experiment/line-up.js';
+import { scaleOf } from '../../experiment/stated.js';
 import { joined } from '../phrases.js';
 import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
@@ -31,7 +32,9 @@ export function overviewOf(lineUp: LineUp): Table | null {
       const [first, second] = bars
         .filter(({ metric, problem }) => metric && !problem)
         .toSorted((a, b) => (b.metric!.value - a.metric!.value) * (higherIsBetter ? 1 : -1));
-      if (second && first!.metric!.value !== second.metric!.value) best[rows.length] = columns.get(first!.system);
+      const isAlike = new Set(bars.map(({ system }) => scaleOf(lineUp.systems[system]!))).size === 1;
+      if (isAlike && second && first!.metric!.value !== second.metric!.value)
+        best[rows.length] = columns.get(first!.system);
       rows.push(cells);
     }
   }
