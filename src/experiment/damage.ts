@@ -53,8 +53,7 @@ export function blamingDamage<T>(
       if (kind !== 'result' && kind !== 'scorecard') continue;
       const schema: Schema = JSON.parse(readFileSync(join(packageRoot(), `schemas/${kind}.schema.json`), 'utf8'));
       const flaw = flawIn(report, schema, '', schema);
-      if (flaw)
-        throw new IodynoError('UNKNOWN_FORMAT', `${what} is a damaged ${kind}: ${flaw}`, 'Save it again');
+      if (flaw) throw new IodynoError('UNKNOWN_FORMAT', `${what} is a damaged ${kind}: ${flaw}`, 'Save it again');
     }
     throw error;
   }

@@ -39,7 +39,7 @@ function rowsOf({ bars, scale }: BarChart, width: number): string[] {
 const footnoteLines = (footnotes: readonly string[], width: number): string[] =>
   footnotes.flatMap((note) => wrapped(`* ${note}`, width, '  '));
 
-/** A paragraph for each chart. The group's footnotes follow the last. */
+/** A paragraph for each chart. The group's footnotes follow the first, which has the score. */
 export function barsText({ title, charts, footnotes }: ChartGroup, width: number): string[][] {
   const heading = title === '' ? [] : wrapped(title, width);
   const blocks = charts.map((chart) => [
@@ -49,5 +49,5 @@ export function barsText({ title, charts, footnotes }: ChartGroup, width: number
     ...rowsOf(chart, width),
     ...footnoteLines(chart.footnotes, width),
   ]);
-  return [...blocks.slice(0, -1), [...(blocks.at(-1) ?? heading), ...footnoteLines(footnotes, width)]];
+  return [[...(blocks[0] ?? heading), ...footnoteLines(footnotes, width)], ...blocks.slice(1)];
 }

@@ -130,7 +130,12 @@ export function fittedTable(rows: Rows, width: number): string[] {
     left -= own + 2;
   }
   return parts.flatMap((columns, n) => {
-    const lines = rows.flatMap(([label = '', ...figures]) => {
+    // Where the columns go on underneath, a row with nothing in them is left out, and so is a heading over none.
+    const filled = rows.filter(
+      (row, y) => parts.length === 1 || y === 0 || row.length === 1 || columns.some((i) => row[i + 1]),
+    );
+    const shown = filled.filter((row, y) => row.length > 1 || (filled[y + 1]?.length ?? 0) > 1);
+    const lines = shown.flatMap(([label = '', ...figures]) => {
       if (figures.length === 0) return wrapped(label, width, '  ');
       const names = wrapped(label, labelWidth, label.startsWith(' ') ? '    ' : '  ');
       const cells = columns.map((i) => wrapped(figures[i] ?? '', widths[i]!));

@@ -100,7 +100,12 @@ it("draws a run's percentiles on a log axis, and its throughput and p99 over tim
   result.diagnostics = [{ code: 'OTHER_IO', severity: 'warning', message: 'Someone else.', workload: 'randrw' }];
   const { latency } = result.read;
   const fill = { ios: 1, p99Ns: 5000, maxNs: 5000, histogram: latency.histogram };
-  result.workloads[0].read.intervals = [1, 2, 3].map((n) => ({ ...fill, endNs: n * 5e8, bytes: n * 1e6, p99Ns: n * 1000 }));
+  result.workloads[0].read.intervals = [1, 2, 3].map((n) => ({
+    ...fill,
+    endNs: n * 5e8,
+    bytes: n * 1e6,
+    p99Ns: n * 1000,
+  }));
   const page = await open([result, application('mine', 'on')]);
   const percentiles = await plotOf(page, 'Latency by percentile');
   const [{ x, y }] = percentiles.curves;
@@ -171,7 +176,16 @@ it('a long report draws only the charts in sight, and all of them for paper', as
   expect(await canvases.count()).toBeLessThan(45);
   await page.locator('figure').last().scrollIntoViewIfNeeded();
   await page.locator('figure').last().locator('canvas').waitFor();
-  const pdf = (await page.pdf()).toString('latin1');
-  // Each chart is a picture with a mask for its transparent parts.
-  expect(pdf.match(/\/SMask \d/g)).toHaveLength(90);
+  await page.evaluate(() =>
+    addEventListener('beforeprint', () => {
+      const widths = [...document.querySelectorAll('.uplot')].map((chart) => chart.getBoundingClientRect().right);
+      globalThis.printed = {
+        charts: widths.length,
+        fit: Math.max(...widths) <= document.body.getBoundingClientRect().right,
+        ink: getComputedStyle(document.body).color,
+      };
+    }),
+  );
+  await page.pdf({ pageRanges: '1' });
+  expect(await page.evaluate(() => globalThis.printed)).toEqual({ charts: 90, fit: true, ink: 'rgb(28, 36, 48)' });
 });

@@ -37,7 +37,10 @@ export function placeOf(value: number, { unit, isLog }: Axis): number {
 export function rangeOf(places: readonly number[], { unit, isLog }: Axis): [number, number] {
   const high = places.reduce((a, b) => Math.max(a, b), 0);
   if (!isLog) return [0, (high || 1) * (unit === 's' || unit === 'percentile' ? 1.01 : 1.08)];
-  return [places.reduce((a, b) => Math.min(a, b), high) - 0.2, high + 0.2];
+  const low = places.reduce((a, b) => Math.min(a, b), high);
+  // A factor of five always holds two ticks.
+  const margin = Math.max((Math.log10(5) - (high - low)) / 2, 0.15);
+  return [low - margin, high + margin];
 }
 
 function logTicks(low: number, high: number): number[] {
@@ -51,8 +54,9 @@ function logTicks(low: number, high: number): number[] {
 export function ticksOf({ unit, isLog }: Axis): uPlot.Axis {
   if (unit === 'percentile')
     return {
-      splits: (_, __, ___, high) => [Math.log10(2), 1, 2, 3, 4, 5].filter((at) => at <= high),
-      values: (_, ticks) => ticks.map((at) => `${Number((100 - 100 / 10 ** at).toFixed(4))}%`),
+      splits: ({ width }, _, __, high) =>
+        (width / high < 60 ? [Math.log10(2), 2, 4] : [Math.log10(2), 1, 2, 3, 4, 5]).filter((at) => at <= high),
+      values: (_, ticks) => ticks.map((at) => Number((100 - 100 / 10 ** at).toFixed(4))),
     };
   return {
     ...(isLog && { splits: (_, __, low, high) => logTicks(low, high) }),

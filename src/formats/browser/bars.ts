@@ -37,14 +37,14 @@ export function drawBars(host: HTMLElement, plot: BarPlot, width: number, height
   const most = bars.reduce((high, { value, error }) => Math.max(high, (value ?? 0) + (error ?? 0)), 0);
   const colours = { unit: AS_COLOUR, values: (): string[] => bars.map(({ colour }) => colourOf(colour)) };
   const paths = uPlot.paths.bars!({
-    size: [0.62, 20],
+    size: [0.62, 16],
     radius: 0.15,
     disp: { fill: colours, stroke: colours },
   });
   const options: uPlot.Options = {
     width,
     height,
-    padding: [0, 14, 0, 6],
+    padding: [0, 14, 0, 4],
     legend: { show: false },
     cursor: { show: false },
     scales: {

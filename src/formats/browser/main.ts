@@ -54,7 +54,7 @@ addEventListener('resize', update);
 /** Error bars have the colour of the text. */
 function restyle(): void {
   update();
-  for (const chart of charts.values()) chart.redraw(false);
+  for (const chart of charts.values()) chart.redraw(false, true);
 }
 print.addEventListener('change', restyle);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', restyle);

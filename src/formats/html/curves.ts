@@ -141,11 +141,13 @@ function timeParts(test: ScorecardTest, ops: readonly Op[], of: Parameters<typeo
 function curvesOf(subjects: readonly Subject[], partsOf: (test: ScorecardTest) => Part[]): Curve[] {
   const all = subjects.map((subject) => ({ ...subject, parts: partsOf(subject.test) }));
   const isOneEach = all.every(({ parts }) => parts.length < 2);
-  return all
+  const curves = all
     .flatMap(({ name, colour, parts }) =>
       parts.map(({ part, x, y }) => ({ name: parts.length > 1 ? `${name}: ${part}` : name, colour, x, y })),
     )
     .map((curve, i) => (isOneEach ? curve : { ...curve, colour: i }));
+  // Runs that were over within one interval have no course to show.
+  return curves.some(({ x }) => x.length > 1) ? curves : [];
 }
 
 const lineChart = (title: string, caption: string, x: Axis, y: Axis, curves: Curve[]): LineChart[] =>

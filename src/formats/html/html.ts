@@ -51,8 +51,9 @@ function groupOf(group: ChartGroup, sheet: Sheet, plots: Plot[]): Markup {
   const curves = lines.map((chart) => lineFigure(chart, plots));
   const content = [
     title && markup`<h3>${title}</h3>`,
-    shared ? [grid(bars, 'narrow'), grid(curves, 'narrow')] : grid([...bars, ...curves]),
+    shared ? grid(bars, 'narrow') : grid([...bars, ...curves]),
     footnotesOf(footnotes),
+    shared && grid(curves, 'narrow'),
     folded(figuresOf(group, sheet)),
   ];
   return markup`<div class="group${bars.length + curves.length === 1 && ' single'}">${content}</div>\n`;

@@ -5,13 +5,16 @@ import type { BarChart } from '../side-by-side/bar-charts.js';
 import { betterOf, digits, errorOf, spreadOf } from '../side-by-side/figures.js';
 import { type SystemRow, systemRows } from '../side-by-side/system-table.js';
 import { firstWordsOf } from '../side-by-side/tables.js';
-import type { Table } from '../table.js';
+import { type Table, widest } from '../table.js';
 import type { LineChart } from './curves.js';
 import { colourOf, isDashed, type Plot } from './plot.js';
 
 const LONG_VALUE = 28;
+/** In a narrow chart, a longer name goes above its bar. */
+const SHORT_NAME = 8;
+const LONG_NAME = 22;
 
-const capitalised = (text: string): string => text.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase());
+const capitalised = (text: string): string => text.replace(/^(?!p\d|fsync)[a-z]/, (letter) => letter.toUpperCase());
 
 /** Mount options have no spaces to break at. */
 const breakable = (text: string): Content =>
@@ -53,7 +56,12 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
   const body = rows
     .filter((row) => !isCommon(row))
     .map(({ name, values, differs }) => {
-      const cells = values.map((value) => markup`<td>${breakable(value || '–')}</td>`);
+      // Neighbours that agree share a cell.
+      const starts = values.flatMap((value, i) => (value === values[i - 1] ? [] : i));
+      const cells = starts.map(
+        (start, i) =>
+          markup`<td colspan="${(starts[i + 1] ?? values.length) - start}">${breakable(values[start] || '–')}</td>`,
+      );
       return markup`<tr${differs && markup` class="marked"`}><th>${name}${differs && ' ≠'}</th>${cells}</tr>\n`;
     });
   const common = rows
@@ -63,9 +71,13 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
         markup`<div${value.length > LONG_VALUE && markup` class="long"`}><dt>${name}</dt><dd>${breakable(value)}</dd></div>`,
     );
   if (systems.length === 1) return markup`<dl>${common}</dl>`;
-  const head = systems.map(({ label }, i) => markup`<th>${keyOf(i)}${label}</th>`);
+  const names = systems.map(({ label }, i) => [keyOf(i), label]);
   return markup`${[
-    scrolling(markup`<table class="prose"><thead><tr><td></td>${head}</tr></thead><tbody>${body}</tbody></table>`),
+    body.length > 0
+      ? scrolling(
+          markup`<table class="prose"><thead><tr><td></td>${names.map((name) => markup`<th>${name}</th>`)}</tr></thead><tbody>${body}</tbody></table>`,
+        )
+      : markup`<p class="names">${names.map((name) => markup`<b>${name}</b>`)}</p>`,
     rows.some(({ differs }) => differs) && markup`<small>≠ marks where the systems differ.</small>`,
     common.length > 0 && markup`<h4>The same for all</h4><dl>${common}</dl>`,
   ]}`;
@@ -92,8 +104,10 @@ export function barFigure(chart: BarChart, plots: Plot[]): Markup {
     };
   });
   const index = plots.push({ kind: 'bars', bars: rows.map(({ bar }) => bar) }) - 1;
+  const longest = widest(bars.map(({ name }) => name));
+  const nameLines = longest > SHORT_NAME && markup` data-name-lines="${longest > LONG_NAME ? 2 : 1}"`;
   return markup`<figure><figcaption><b>${capitalised(title)}</b> <small>${!title.endsWith(scale.unit) && `${scale.unit}, `}${betterOf(chart)}</small></figcaption>
-<div class="bars" style="--rows:${bars.length}"><div data-plot="${index}" aria-hidden="true"></div>${rows.map(({ text }) => text)}</div>${footnotesOf(footnotes)}</figure>\n`;
+<div class="bars" style="--rows:${bars.length}"${nameLines}><div data-plot="${index}" aria-hidden="true"></div>${rows.map(({ text }) => text)}</div>${footnotesOf(footnotes)}</figure>\n`;
 }
 
 export function lineFigure({ title, caption, plot }: LineChart, plots: Plot[]): Markup {

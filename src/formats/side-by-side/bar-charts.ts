@@ -1,5 +1,6 @@
 // Which figures get a bar chart, and what its bars are.
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
+import { APP_METRICS } from '../../experiment/app-tests.js';
 import { groupsOf } from '../../experiment/findings/load.js';
 import { some } from '../../experiment/footnotes.js';
 import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
@@ -39,12 +40,15 @@ export function headlinesOf({ charts, entries }: LinedTest): Chart[] {
   const measured = entries.filter(({ test }) => test.metrics.length > 0).length;
   const isSynced = charts.some(({ name }) => name.startsWith('sync.'));
   const chosen = charts.filter(({ name, unit, bars }) => {
-    // An application has few figures, and each was chosen: reviews print its mean latency.
-    if (!definitionOf(name)) return unit !== 'ns' || name === 'latency.mean' || !/\.(mean|p\d+|max)$/.test(name);
+    // The published figure times no flush, so this one always stands beside it.
+    if (name === APP_METRICS.compilebench.flushed.name) return true;
     // With one bar, it would compare nothing: a published test may have only one of the two speeds.
     if (bars.length < Math.min(measured, 2)) return false;
+    if (name === APP_METRICS.pgbench.latency.name) return true;
+    if (name.startsWith('cpu.')) return false;
     if (unit !== 'ns') return name !== 'sync.iops';
-    const family = name.slice(0, name.lastIndexOf('.'));
+    const [, family] = /^(.*)\.(mean|p\d+|max)$/.exec(name) ?? [];
+    if (!family) return true;
     // Beside a sync, a write only reaches a cache.
     if (isSynced && family === 'write') return false;
     return name === `${family}.${barsOf(`${family}.mean`) > barsOf(`${family}.p99`) ? 'mean' : 'p99'}`;

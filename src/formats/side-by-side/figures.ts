@@ -19,6 +19,7 @@ const APP_TITLES = new Map([
   [APP_METRICS.compilebench.flushed.name, 'bandwidth, with the flush'],
   [APP_METRICS['mariadb-slap'].perClient.name, 'queries, for each client'],
   [APP_METRICS['mariadb-slap'].total.name, 'queries, in all'],
+  ['cpu.perOperation', 'CPU per operation'],
 ]);
 
 /** Undefined for an application's own metric. */
@@ -33,7 +34,13 @@ const withPoint = (statistic: string): string => statistic.replace(/^p99(?=9)/, 
 export function metricTitle(name: string, withOp: boolean = true): string {
   const definition = definitionOf(name);
   if (!definition)
-    return APP_TITLES.get(name) ?? name.replace(/^latency\.(\w+)$/, (_, one: string) => `${withPoint(one)} latency`);
+    return (
+      APP_TITLES.get(name) ??
+      name.replace(
+        /^(?:latency|(\w+))\.(mean|p\d+|max)$/,
+        (_, op: string | undefined, one: string) => `${op ? `${op} ` : ''}${withPoint(one)} latency`,
+      )
+    );
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return 'CPU per I/O';
   const time = `${withPoint(statistic)} ${isResponse ? 'response time' : 'latency'}`;

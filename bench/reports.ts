@@ -1,0 +1,61 @@
+// How long `format` takes over many systems and tests, and how large its output is.
+// Usage: node bench/out/reports.js [ROUNDS] [FOLDER]
+import { type Format, format, type Scorecard, sweep } from 'iodyno';
+
+const FORMATS: readonly Format[] = ['text', 'html', 'markdown', 'csv', 'prometheus', 'pts-xml', 'cdm'];
+const SIZES = [
+  { systems: 20, tests: 100, targetSeconds: 2 },
+  { systems: 200, tests: 100, targetSeconds: 20 },
+  { systems: 20, tests: 1000, targetSeconds: 20 },
+];
+
+const [rounds, target] = [Number(process.argv[2] ?? 3), process.argv[3] ?? '/var/tmp'];
+if (!Number.isInteger(rounds) || rounds < 1) throw new Error('Usage: node bench/out/reports.js [ROUNDS] [FOLDER]');
+
+// Every test holds these three real runs, with their histograms and 20 intervals each.
+const measured = await sweep({
+  target,
+  workload: { pattern: 'randread', queueDepth: 8, size: '64MiB', duration: '1s' },
+  vary: { queueDepth: [8] },
+  interval: '50ms',
+  repeat: 3,
+});
+
+function systemOf(system: number, tests: number): Scorecard {
+  const test = measured.tests[0]!;
+  return {
+    ...measured,
+    label: `system ${system}`,
+    tests: Array.from({ length: tests }, (_, i) => ({
+      ...test,
+      id: `randread-4096-q${i + 1}-j1`,
+      title: `depth ${i + 1}`,
+      parameters: { ...test.parameters, queueDepth: i + 1 },
+      metrics: test.metrics.map((metric) => ({ ...metric, value: metric.value * (1 + system / 97 + i / 89) })),
+      results: test.results.map((result) => ({ ...result })),
+    })),
+  };
+}
+
+const cells = SIZES.map(({ systems, tests, targetSeconds }) => {
+  const scorecards = Array.from({ length: systems }, (_, system) => systemOf(system, tests));
+  return FORMATS.map((as) => {
+    let [slowest, bytes] = [0, 0];
+    for (let round = 0; round < rounds; round++) {
+      const startedMs = performance.now();
+      bytes = Buffer.byteLength(format(scorecards, as));
+      slowest = Math.max(slowest, (performance.now() - startedMs) / 1e3);
+    }
+    if (slowest > targetSeconds) process.exitCode = 1;
+    return `${slowest.toFixed(2)} s${slowest > targetSeconds ? ' (missed)' : ''}, ${(bytes / 1e6).toFixed(1)} MB`;
+  });
+});
+
+const headings = SIZES.map(({ systems, tests, targetSeconds }) => `${systems} x ${tests} (target ${targetSeconds} s)`);
+console.log(`The slowest of ${rounds} rounds, by systems x tests:`);
+const rows = [
+  ['format', ...headings],
+  ['---', ...headings.map(() => '---')],
+  ...FORMATS.map((as, i) => [as, ...cells.map((column) => column[i])]),
+];
+for (const row of rows) console.log(`| ${row.join(' | ')} |`);
