@@ -97,6 +97,12 @@ test('anything but bytes or text is refused', () => expectRefusal({ kind: 'resul
 test('a report past the limits is refused', async () => {
   expectRefusal(new Uint8Array(256 * MiB + 1), /larger than 256 MiB/, 'LIMIT_EXCEEDED');
   expectRefusal(`MB/s${'\n'.repeat(10_000_000)}`, /more than 10,000,000 lines/, 'LIMIT_EXCEEDED');
+  expectRefusal(`{"kind": ${'['.repeat(10_000_000)}`, /more than 10,000,000 JSON objects/, 'LIMIT_EXCEEDED');
+  const xml = `<PhoronixTestSuite>${'<a/>'.repeat(2_000_000)}</PhoronixTestSuite>`;
+  expectRefusal(xml, /more than 2,000,000 XML tags/, 'LIMIT_EXCEEDED');
+  expectRefusal(TEXTS['pts-composite.xml'].replace('30,31', '1'.repeat(1e7)), /one XML value/, 'LIMIT_EXCEEDED');
+  const chart = `Test\nms < Lower Is Better\n${'a . 1 |=\n'.repeat(200_001)}`;
+  expectRefusal(chart, /more than 200,000 rows/, 'LIMIT_EXCEEDED');
   const path = scratchFile('');
   truncateSync(path, 256 * MiB + 1);
   expect(await cli(['report', path])).toMatchObject({

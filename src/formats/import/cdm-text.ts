@@ -14,6 +14,7 @@ import {
   localTime,
   type Origin,
   refuse,
+  requireFew,
   testOf,
   times,
 } from './imported.js';
@@ -89,6 +90,7 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
   const reports: Report[] = [];
   let report: Report | null = null;
   let section: Section | null = null;
+  let rowsInAll = 0;
   for (const [i, spaced] of lines.entries()) {
     if (spaced === '' || spaced.length > LONGEST_LINE) continue;
     const line = spaced.replace(/ +/g, ' ');
@@ -114,6 +116,7 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
       const row = rowOf(start, section);
       if (!row) refuse(origin, `is cut short or damaged: the ${report.tool} row at line ${i + 1} cannot be read`);
       report.rows.push(row);
+      requireFew('rows', ++rowsInAll, origin);
     } else if (start && reports.length === 0 && /\d MB\/s/.test(line) && /\(Q/i.test(line))
       refuse(origin, `has CrystalDiskMark rows at line ${i + 1}, but not the heading that names the program`);
   }

@@ -15,20 +15,29 @@ export interface Origin {
   label: string | null;
 }
 
-export const RIGHT_FILE = 'Check that it is the right file';
 const COPY_AGAIN = 'Save or copy all of it again';
-/** Each line costs memory, however short it is. */
-const MOST_LINES = 10_000_000;
+/** Each of these costs memory however short it is, and running out of that would end the process. */
+const MOST = {
+  lines: 10_000_000,
+  'JSON objects and lists': 10_000_000,
+  'XML tags': 2_000_000,
+  'characters in one XML value': 10_000_000,
+  rows: 200_000,
+};
 
 export function refuse({ what }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
   throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
 }
 
+export function requireFew(parts: keyof typeof MOST, found: number, { what }: Origin): void {
+  if (found > MOST[parts])
+    throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST[parts])} ${parts}`, 'Split it');
+}
+
 /** Without a terminal's colours or the quoting of a mail or a forum, and with every kind of space as a plain one. */
-export function linesOf(text: string, { what }: Origin): string[] {
-  const lines = text.split(/\r\n|[\r\n]/, MOST_LINES + 1);
-  if (lines.length > MOST_LINES)
-    throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST_LINES)} lines`, RIGHT_FILE);
+export function linesOf(text: string, origin: Origin): string[] {
+  const lines = text.split(/\r\n|[\r\n]/, MOST.lines + 1);
+  requireFew('lines', lines.length, origin);
   return lines.map((line) =>
     (line.includes('\x1b') ? stripVTControlCharacters(line) : line)
       .replace(/[^\S ]|\p{Cc}/gu, ' ')

@@ -1,5 +1,5 @@
 // JSON as it really arrives: under warnings or npm's banner, in a Markdown fence, several documents in a row.
-import { type Origin, refuse } from './imported.js';
+import { type Origin, refuse, requireFew } from './imported.js';
 
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
@@ -10,15 +10,17 @@ const NOT_A_NUMBER = /(?<=") : -?(nan|inf)(?=,?\r?$)/gm;
 export const hasJson = (text: string): boolean => text.search(OPENING) >= 0;
 
 /** Just past the bracket that closes the one at `start`, or -1. */
-function endOf(text: string, start: number): number {
-  for (let i = start, depth = 0, isInString = false; i < text.length; i++) {
+function endOf(text: string, start: number, origin: Origin): number {
+  for (let i = start, depth = 0, opened = 0, isInString = false; i < text.length; i++) {
     const character = text[i];
     if (isInString) {
       if (character === '\\') i++;
       else if (character === '"' || character === '\n') isInString = false;
     } else if (character === '"') isInString = true;
-    else if (character === '{' || character === '[') depth++;
-    else if ((character === '}' || character === ']') && --depth === 0) return i + 1;
+    else if (character === '{' || character === '[') {
+      depth++;
+      requireFew('JSON objects and lists', ++opened, origin);
+    } else if ((character === '}' || character === ']') && --depth === 0) return i + 1;
   }
   return -1;
 }
@@ -41,7 +43,7 @@ export function jsonDocuments(text: string, origin: Origin): unknown[] {
   const opening = new RegExp(OPENING);
   let start = opening.exec(text)?.index;
   while (start !== undefined) {
-    const end = endOf(text, start);
+    const end = endOf(text, start, origin);
     if (end < 0) refuse(origin, 'is cut short: its JSON does not end');
     documents.push(parsed(text, start, end, origin));
     opening.lastIndex = end;

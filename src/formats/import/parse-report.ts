@@ -7,7 +7,7 @@ import { invalid, optional, record, text as readText } from '../../workload/read
 import { decodeText } from '../../workload/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import { isFioDocument, readFioJson } from './fio-json.js';
-import { linesOf, type Origin, refuse, RIGHT_FILE } from './imported.js';
+import { linesOf, type Origin, refuse } from './imported.js';
 import { hasJson, jsonDocuments } from './json-documents.js';
 import { readPtsText } from './pts-text.js';
 import { isPtsXml, readPtsXml } from './pts-xml.js';
@@ -87,7 +87,7 @@ export function parseReport(report: Uint8Array | string, options: ParseReportOpt
   if (!isText && !isUint8Array(report)) throw invalid('the report', report, "Give a file's bytes or its text");
   if (Buffer.byteLength(report) > MOST_REPORT_BYTES) {
     const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
-    throw new IodynoError('LIMIT_EXCEEDED', problem, RIGHT_FILE);
+    throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
   }
   return scorecardsIn(isText ? report : decodeText(report), { what: 'The report', label });
 }

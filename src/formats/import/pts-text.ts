@@ -1,7 +1,7 @@
 // The Phoronix Test Suite's text charts.
 import type { Scorecard } from '../../contract/scorecard.js';
 import { shown } from '../../workload/readers.js';
-import { type Origin, plainDecimal, refuse } from './imported.js';
+import { type Origin, plainDecimal, refuse, requireFew } from './imported.js';
 import { PTS, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
 import { KNOWN_TITLES, meaningOf } from './pts-tests.js';
 
@@ -79,7 +79,7 @@ export function readPtsText(lines: readonly string[], origin: Origin): Scorecard
   const results: PtsResult[] = [];
   const titles = new Set(KNOWN_TITLES);
   const cutShort = (line: number): never => refuse(origin, `is cut short: the chart at line ${line} does not end`);
-  let [end, margin] = [0, 0];
+  let [end, margin, rowsInAll] = [0, 0, 0];
   for (let i = 0; i < lines.length; i++) {
     const [, unit = '', direction] = (/Is Better$/i.test(lines[i]!) && matched(UNIT_LINE, lines[i])) || [];
     if (i >= end && lines[i]!.includes('|=') && matched(ROW, lines[i]))
@@ -89,6 +89,7 @@ export function readPtsText(lines: readonly string[], origin: Origin): Scorecard
     const [named = '', description = ''] = above.at(-1) ? above.filter(Boolean) : [];
     if (!named) refuse(origin, `has a chart with no title at line ${i + 1}`);
     const rows = rowsFrom(lines, i + 1, origin);
+    requireFew('rows', (rowsInAll += rows.length), origin);
     end = i + 1 + rows.length;
     const next = lines[end];
     const isRowBegun =

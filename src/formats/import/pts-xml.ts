@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { isRecord, shown } from '../../workload/readers.js';
-import { localTime, type Origin, plainDecimal, refuse } from './imported.js';
+import { localTime, type Origin, plainDecimal, refuse, requireFew } from './imported.js';
 import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
 import { meaningOf, ownMeaningOf, type PtsHeading } from './pts-tests.js';
 
@@ -48,6 +48,10 @@ function rootOf(text: string, origin: Origin): Element | undefined {
   const [start, end] = [text.search(ROOT), text.lastIndexOf(END)];
   if (end < start) refuse(origin, `is cut short: its XML ends before ${END}`);
   const xml = text.slice(start, end + END.length);
+  for (let at = 0, tags = 1, next; (next = xml.indexOf('<', at + 1)) > 0; at = next) {
+    requireFew('XML tags', ++tags, origin);
+    requireFew('characters in one XML value', next - at, origin);
+  }
   const { XMLParser, XMLValidator } = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
   const validity = XMLValidator.validate(xml);
   if (validity !== true) {
