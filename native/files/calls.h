@@ -12,7 +12,8 @@
 
 namespace iodyno::files {
 
-// The system calls behind each kind of step, with one player's open files, paths and buffers.
+// The system calls behind each kind of step, with one player's open files, paths and buffers. Reads and writes are bare
+// calls: among threads, glibc's own spend two atomic operations on cancellation.
 class Calls {
  public:
   Calls(const Script& script, const Descriptor& folder, unsigned player)
@@ -44,13 +45,12 @@ class Calls {
   // Gives the bytes moved. Not for removeTree or an appending write, which are many calls long.
   uint64_t perform(const Step& step) {
     const int fd = files_[step.slot].fd;
-    struct stat status {};
     switch (step.kind) {
       case kRead:
-        return checked(pread(fd, inbox_, step.subject, static_cast<off_t>(step.extent)), "read");
+        return checked(syscall(SYS_pread64, fd, inbox_, size_t{step.subject}, step.extent), "read");
       case kWrite:
         return write_all(step.subject, [&](size_t done) {
-          return pwrite(fd, buffers_.data(), step.subject - done, static_cast<off_t>(step.extent + done));
+          return syscall(SYS_pwrite64, fd, buffers_.data(), step.subject - done, step.extent + done);
         });
       case kOpen:
         open(step);
@@ -65,7 +65,7 @@ class Calls {
         look_up(path(step.subject));
         break;
       case kFstat:
-        checked(status_at(fd, "", status), "fstat");
+        status_of(fd);
         break;
       case kStatfs: {
         struct statfs filesystem {};
@@ -103,7 +103,8 @@ class Calls {
   }
 
   uint64_t append(const Step& step, size_t size) {
-    return write_all(size, [&](size_t done) { return write(files_[step.slot].fd, buffers_.data(), size - done); });
+    return write_all(
+        size, [&](size_t done) { return syscall(SYS_write, files_[step.slot].fd, buffers_.data(), size - done); });
   }
 
   template <class CarryOn>
@@ -197,11 +198,10 @@ class Calls {
     if (fd < 0 && (folder || errno == EISDIR)) fd = open_folder(root_.get(), name);
     expect(step, fd, "open");
     file = {fd, step.subject};
-    struct stat status {};
     if ((step.flags & kMayMiss) != 0) {
       close(file);
     } else if ((step.flags & kLookUp) != 0) {
-      checked(status_at(fd, "", status), "fstat");
+      status_of(fd);
     }
   }
 
@@ -210,8 +210,7 @@ class Calls {
   }
 
   void touch(const OpenFile& file) {
-    struct stat status {};
-    checked(status_at(file.fd, "", status), "fstat");
+    const struct stat status = status_of(file.fd);
     const std::array<timespec, 2> times{{{.tv_sec = status.st_atime - 10, .tv_nsec = 0}, status.st_mtim}};
     allow_missing(utimensat(root_.get(), path(file.path), times.data(), AT_SYMLINK_NOFOLLOW), "utimensat");
   }

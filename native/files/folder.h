@@ -21,6 +21,12 @@ inline int status_at(int at, const char* path, struct stat& status) {
 #endif
 }
 
+inline struct stat status_of(int fd) {
+  struct stat status {};
+  checked(status_at(fd, "", status), "fstat");
+  return status;
+}
+
 inline int open_folder(int at, const char* path) {
   return openat(at, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
@@ -35,8 +41,7 @@ class FolderReader {
   // Until `visit` returns false.
   template <class Visit>
   void read(const Descriptor& folder, Visit visit) {
-    struct stat status {};
-    checked(status_at(folder.get(), "", status), "fstat");
+    status_of(folder.get());
     while (true) {
       const long length = syscall(SYS_getdents64, folder.get(), buffer_.data(), buffer_.size());
       if (length == 0 || (length < 0 && errno == ENOENT)) return;  // ENOENT: another player has removed it
@@ -58,7 +63,12 @@ class FolderReader {
   std::vector<char> buffer_ = std::vector<char>(32768);
 };
 
-// Removes what a folder holds, following no link. `carry_on` is asked after each entry, and may end it early.
+inline int unless_gone(int result, const char* call) {
+  return result < 0 && errno == ENOENT ? result : checked(result, call);
+}
+
+// Removes what a folder holds, following no link. Players that do so at once share the work, since each passes over
+// what another has taken. `carry_on` is asked after each entry, and may end it early.
 template <class CarryOn>
 bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_folders, CarryOn& carry_on,
                   unsigned depth = 0) {
@@ -74,9 +84,9 @@ bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_fold
   for (const std::string& name : names) {
     if (unlinkat(folder.get(), name.c_str(), 0) < 0 && errno != ENOENT) {
       if (errno != EISDIR) throw Failure("unlink", errno);
-      const Descriptor inner(checked(open_folder(folder.get(), name.c_str()), "open"));
-      if (!empty_folder(inner, reader, keep_folders, carry_on, depth + 1)) return false;
-      if (!keep_folders) checked(unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR), "rmdir");
+      const Descriptor inner(unless_gone(open_folder(folder.get(), name.c_str()), "open"));
+      if (inner && !empty_folder(inner, reader, keep_folders, carry_on, depth + 1)) return false;
+      if (inner && !keep_folders) unless_gone(unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR), "rmdir");
     }
     if (!carry_on()) return false;
   }

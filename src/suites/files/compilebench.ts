@@ -9,7 +9,7 @@ import { integer, optional, record } from '../../workload/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { named, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, outcomeOf, reimplemented, sum } from './outcome.js';
-import { Playground, requirePlayground } from './playground.js';
+import { FLUSH_ALL, Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
 import { sourceTree, TREE } from './source-tree.js';
 import { spaceFor } from './space.js';
@@ -71,7 +71,7 @@ async function createTrees(ground: Playground, script: Script, trees: number): P
     reports.push(report);
   }
   const unflushed = mean(reports.map(megabytesPerSecond));
-  reports.push(await ground.flush(() => ({ phase: 'measure', fraction: 1 })));
+  reports.push(await ground.play({ script: FLUSH_ALL, progress: () => ({ phase: 'measure', fraction: 1 }) }));
   const players = reports.flatMap((report) => report.players);
   const flushed = (sum(players.map(({ bytes }) => bytes)) * 1e3) / sum(players.map(({ countedNs }) => countedNs));
   const names = APP_METRICS.compilebench;

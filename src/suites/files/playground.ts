@@ -13,7 +13,7 @@ import type { AppContext, AppProgress } from '../app.js';
 import { reporting } from '../driver-kit.js';
 import { type Script, scriptOf } from './script.js';
 
-export interface Play extends Partial<Omit<PlayLimits, 'callTimeoutNs'>> {
+export interface Play extends Partial<PlayLimits> {
   script: Script;
   /** How far the whole run has come. */
   progress: (sample: PlaySample) => Pick<AppProgress, 'phase' | 'fraction' | 'remainingNs'>;
@@ -27,10 +27,16 @@ const NOT_STARTED: PlaySample = { elapsedNs: 0, operations: 0, bytes: 0 };
 /** With a player left behind in a call and no ioTimeout, a removal that takes this long is taken to hang as well. */
 const REMOVAL_PATIENCE_NS = 10e9;
 
+/** One call that flushes others' writes, or removes gigabytes, may rightly take far longer than an I/O. */
+const LEAST_CHORE_TIMEOUT_NS = 60e9;
+
 const UNSUPPORTED = ['EINVAL', 'EOPNOTSUPP', 'ENOSYS', 'ENOLCK'] as const;
 
+/** Where freed blocks are discarded at once, each unlink waits for the device. */
+const REMOVERS = 8;
+
 const REMOVE_ALL = scriptOf((writer) => writer.onPath('removeTree', '.'));
-const FLUSH_ALL = scriptOf((writer) => writer.onFilesystem('syncfs'));
+export const FLUSH_ALL: Script = scriptOf((writer) => writer.onFilesystem('syncfs'));
 
 /** Words itself the failures whose usual remedies are for block I/O. */
 function explainFault(failure: NativeFailure, folder: string): IodynoError {
@@ -87,15 +93,16 @@ export class Playground {
 
   /** Does one run: no earlier writes are waiting when it starts, and its files go when it ends. */
   async run<T>(work: () => Promise<T>): Promise<T> {
-    await this.flush(() => ({ phase: 'prepare', fraction: 0 }));
+    const callTimeoutNs = this.#choreTimeoutNs;
+    await this.play({ script: FLUSH_ALL, callTimeoutNs, progress: () => ({ phase: 'prepare', fraction: 0 }) });
     const value = await work();
-    await this.play({ script: REMOVE_ALL, progress: () => ({ phase: 'measure', fraction: 1 }) });
+    await this.play({
+      script: REMOVE_ALL,
+      players: REMOVERS,
+      callTimeoutNs,
+      progress: () => ({ phase: 'measure', fraction: 1 }),
+    });
     return value;
-  }
-
-  /** Flushes the whole filesystem. */
-  flush(progress: Play['progress']): Promise<PlayReport> {
-    return this.play({ script: FLUSH_ALL, progress });
   }
 
   /** Throws unless every player came to its end. */
@@ -112,11 +119,17 @@ export class Playground {
       return { ...progress((before = now)), iops, bytesPerSecond };
     };
     const report = await reporting(this.#context, latest, () =>
-      this.#perform(script, { ...ONCE, ...limits, callTimeoutNs: ioTimeoutNs }, signal, (poll) => (sample = poll)),
+      this.#perform(script, { ...ONCE, callTimeoutNs: ioTimeoutNs, ...limits }, signal, (poll) => (sample = poll)),
     );
     signal.throwIfAborted();
     if (report.fault) throw blame?.(report.fault) ?? explainFault(report.fault.failure, folder);
     return report;
+  }
+
+  get #choreTimeoutNs(): number | null {
+    const { ioTimeoutNs } = this.#context;
+    if (this.#leftBehind) return ioTimeoutNs ?? REMOVAL_PATIENCE_NS;
+    return ioTimeoutNs && Math.max(ioTimeoutNs, LEAST_CHORE_TIMEOUT_NS);
   }
 
   async #perform(
@@ -147,8 +160,8 @@ export class Playground {
   /** Removes the files, far sooner than Node would. After any other failure, the scratch folder's own removal tries. */
   async #removalHangs(): Promise<boolean> {
     if (this.#folder === 0) return false;
-    const callTimeoutNs = this.#context.ioTimeoutNs ?? (this.#leftBehind ? REMOVAL_PATIENCE_NS : null);
-    const report = await this.#perform(REMOVE_ALL, { ...ONCE, callTimeoutNs }).catch(() => null);
-    return report?.players[0]!.hung ?? false;
+    const callTimeoutNs = this.#choreTimeoutNs;
+    const report = await this.#perform(REMOVE_ALL, { ...ONCE, players: REMOVERS, callTimeoutNs }).catch(() => null);
+    return report?.players.some(({ hung }) => hung) ?? false;
   }
 }
