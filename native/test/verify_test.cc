@@ -124,4 +124,15 @@ TEST_CASE("the verifier works with another codec, and finds exactly the write th
   CHECK(findings.bad[0].offset == lost_at);
 }
 
+TEST_CASE("a sum made in strands is the one made byte by byte, at any length") {
+  Random random(5);
+  std::vector<uint8_t> bytes(20'000);
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.next());
+  for (size_t length = 0; length < bytes.size(); length += 1 + length / 9) {
+    uint32_t expected = 0;
+    portable_crc32c_of_pieces(bytes.data(), 0, length, {&expected, 1});
+    CHECK(uninverted_crc32c({bytes.data(), length}) == ~expected);
+  }
+}
+
 }  // namespace iodyno
