@@ -5,6 +5,8 @@ export interface Case {
   blockSize: number;
   depth: number;
   direct: boolean;
+  /** They overlap on one file, as fio's do. */
+  jobs?: number;
 }
 
 const RANDOM = { pattern: 'randread', blockSize: 4096 } as const;
@@ -22,14 +24,20 @@ export const CASES: readonly Case[] = [
     direct: true,
   })),
   ...QUEUED.map((engine) => ({ name: `direct ${engine}, depth 32`, ...RANDOM, engine, depth: 32, direct: true })),
-  {
-    name: 'direct io_uring, depth 32, writes',
+  ...QUEUED.map((engine) => ({
+    name: `direct ${engine}, depth 32, writes`,
     ...RANDOM,
-    pattern: 'randwrite',
-    engine: 'io_uring',
+    pattern: 'randwrite' as const,
+    engine,
     depth: 32,
     direct: true,
-  },
-  { name: '2 MiB sequential reads, depth 8', ...SEQUENTIAL, pattern: 'read' },
-  { name: '2 MiB sequential writes, depth 8', ...SEQUENTIAL, pattern: 'write' },
+  })),
+  ...(['read', 'write'] as const).flatMap((pattern) =>
+    [1, 8, 32].map((jobs) => ({
+      name: `2 MiB ${pattern}s, ${jobs} job${jobs > 1 ? 's' : ''}`,
+      ...SEQUENTIAL,
+      pattern,
+      jobs,
+    })),
+  ),
 ];

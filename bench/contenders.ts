@@ -6,6 +6,7 @@ import type { Case } from './cases.js';
 export interface Score {
   iops: number;
   cpuNsPerIo: number;
+  meanNs: number;
 }
 
 export interface Arena {
@@ -16,7 +17,11 @@ export interface Arena {
 
 export type Contender = (one: Case, arena: Arena) => Promise<Score> | Score;
 
+export type FioFlags = Record<string, string | number>;
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const FIO = process.env.FIO ?? 'fio';
+export const IODYNO_FIO = `${PROJECT}/dist/cli/fio-main.js`;
 
 export function fioVersion(): string | null {
   return spawnSync(FIO, ['--version'], { encoding: 'utf8' }).stdout?.trim() || null;
@@ -26,6 +31,7 @@ interface FioDirection {
   iops: number;
   total_ios: number;
   runtime: number;
+  lat_ns: { mean: number };
 }
 
 export interface FioJob {
@@ -36,9 +42,9 @@ export interface FioJob {
   sys_cpu: number;
 }
 
-export function runFio(options: Record<string, string | number>): FioJob {
+export function runFio(options: FioFlags, program: string = FIO): FioJob {
   const flags = Object.entries(options).map(([key, value]) => `--${key}=${value}`);
-  const output = execFileSync(FIO, ['--output-format=json', '--name=bench', ...flags], { encoding: 'utf8' });
+  const output = execFileSync(program, ['--output-format=json', '--name=bench', ...flags], { encoding: 'utf8' });
   return JSON.parse(output.slice(output.indexOf('{'))).jobs[0];
 }
 
@@ -47,25 +53,33 @@ const writes = ({ pattern }: Case): boolean => pattern.endsWith('write');
 /** The best fixed batch for the others, found by hand: the whole queue from the cache, an eighth of it from a disk. */
 const bestBatch = ({ direct, depth }: Case): number => (direct ? Math.ceil(depth / 8) : depth);
 
-function fio(one: Case, { file, size, seconds }: Arena, extra: Record<string, string | number> = {}): Score {
-  const job = runFio({
-    ioengine: one.engine === 'sync' ? 'psync' : one.engine,
-    filename: file,
-    size,
-    rw: one.pattern,
-    bs: one.blockSize,
-    iodepth: one.depth,
-    direct: Number(one.direct),
-    // Or fio would empty the cache that the cached cases are about.
-    invalidate: 0,
-    time_based: 1,
-    runtime: `${seconds * 1000}ms`,
-    // iodyno's data does not compress, so fio's must not either.
-    ...(writes(one) && { refill_buffers: 1 }),
-    ...extra,
-  });
-  const { iops, total_ios: ios } = writes(one) ? job.write : job.read;
-  return { iops, cpuNsPerIo: (((job.usr_cpu + job.sys_cpu) / 100) * job.job_runtime * 1e6) / ios };
+function fio(one: Case, { file, size, seconds }: Arena, extra: FioFlags = {}, program: string = FIO): Score {
+  const job = runFio(
+    {
+      ioengine: one.engine === 'sync' ? 'psync' : one.engine,
+      filename: file,
+      size,
+      rw: one.pattern,
+      bs: one.blockSize,
+      iodepth: one.depth,
+      direct: Number(one.direct),
+      // Or fio would empty the cache that the cached cases are about.
+      invalidate: 0,
+      time_based: 1,
+      runtime: `${seconds * 1000}ms`,
+      // iodyno's data does not compress, so fio's must not either.
+      ...(writes(one) && { refill_buffers: 1 }),
+      ...(one.jobs && { numjobs: one.jobs, group_reporting: 1 }),
+      ...extra,
+    },
+    program,
+  );
+  const { iops, total_ios: ios, lat_ns: latency } = writes(one) ? job.write : job.read;
+  return {
+    iops,
+    meanNs: latency.mean,
+    cpuNsPerIo: (((job.usr_cpu + job.sys_cpu) / 100) * job.job_runtime * 1e6) / ios,
+  };
 }
 
 const tunedFio: Contender = (one, arena) =>
@@ -81,11 +95,21 @@ const tunedFio: Contender = (one, arena) =>
   });
 
 const iodyno: Contender = async (one, { file, size, seconds }) => {
-  const { engine, pattern, blockSize, depth: queueDepth, direct } = one;
-  const workload = { engine, pattern, blockSize, queueDepth, direct, size, duration: `${seconds}s` };
+  const { engine, pattern, blockSize, depth: queueDepth, direct, jobs = 1 } = one;
+  const workload = {
+    engine,
+    pattern,
+    blockSize,
+    queueDepth,
+    direct,
+    jobs,
+    sharing: 'overlap',
+    size,
+    duration: `${seconds}s`,
+  } as const;
   const result = await run({ target: { file, destroyData: true }, workload });
-  const { iops } = (result.read ?? result.write)!;
-  return { iops, cpuNsPerIo: result.cpu.nsPerIo! };
+  const { iops, latency } = (result.read ?? result.write)!;
+  return { iops, meanNs: latency.meanNs, cpuNsPerIo: result.cpu.nsPerIo! };
 };
 
 function bareLoop(): Contender | null {
@@ -113,7 +137,10 @@ function bareLoop(): Contender | null {
 
 /** Those that can run here. */
 export function contenders(): Map<string, Contender> {
-  const all = new Map<string, Contender>([['iodyno', iodyno]]);
+  const all = new Map<string, Contender>([
+    ['library', iodyno],
+    ['iodyno-fio', (one, arena) => fio(one, arena, {}, IODYNO_FIO)],
+  ]);
   if (fioVersion()) all.set('fio', fio).set('tuned fio', tunedFio);
   else console.log('fio is left out: install it, or set FIO to its path.');
   const bare = bareLoop();

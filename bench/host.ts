@@ -1,12 +1,10 @@
 // What iodyno costs the program that it is a guest in.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { plan, run } from 'iodyno';
 import { Bench } from 'tinybench';
-import { interleave, median, printHead, printRow, quantile } from './rounds.js';
-
-const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
+import { PROJECT } from './contenders.js';
+import { interleave, median, millisecondsOf, printHead, printRow, quantile } from './rounds.js';
 
 const node = (...args: string[]): string => execFileSync(process.execPath, args, { cwd: PROJECT, encoding: 'utf8' });
 
@@ -17,11 +15,8 @@ function printTimes(name: string, timesMs: readonly number[]): void {
 async function benchStartUp(): Promise<void> {
   const timed =
     (...args: string[]) =>
-    (): number => {
-      const since = performance.now();
-      node(...args);
-      return performance.now() - since;
-    };
+    (): Promise<number> =>
+      millisecondsOf(() => node(...args));
   const entries = new Map([
     ['bare', timed('-e', '0')],
     ["import 'iodyno', over bare Node", timed('--input-type=module', '-e', "import 'iodyno'")],

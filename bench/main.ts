@@ -4,8 +4,11 @@ import { parseArgs } from 'node:util';
 import { info } from 'iodyno';
 import { CASES } from './cases.js';
 import { fioVersion } from './contenders.js';
+import { benchCore } from './core.js';
+import { benchGrowth } from './growth.js';
 import { benchHost } from './host.js';
 import { benchLoop } from './loop.js';
+import { benchSetUp } from './set-up.js';
 import { benchVerify } from './verify.js';
 
 const { values } = parseArgs({
@@ -30,5 +33,8 @@ console.log(`Node ${node}; ${fioVersion() ?? 'no fio'}; ${rounds} rounds of ${va
 
 const cases = CASES.filter(({ name }) => isWanted(name));
 if (cases.length > 0) await benchLoop(cases, dir, rounds, Number(values.seconds));
+if (isWanted('core')) benchCore(dir);
+if (isWanted('set-up')) await benchSetUp(dir, rounds);
+if (isWanted('growth')) await benchGrowth(dir, rounds, Number(values.seconds));
 if (isWanted('verify')) await benchVerify(dir, rounds);
 if (isWanted('host')) await benchHost(dir);

@@ -14,6 +14,12 @@ export async function interleave<T>(
   return scores;
 }
 
+export async function millisecondsOf(work: () => unknown): Promise<number> {
+  const since = performance.now();
+  await work();
+  return performance.now() - since;
+}
+
 export function quantile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)]!;
 }
