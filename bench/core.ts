@@ -6,10 +6,10 @@ import { PROJECT } from './contenders.js';
 import { printHead, printRow, whole } from './rounds.js';
 
 const LOOPS = [
-  ['plain', 'one pattern: the library'],
-  ['detailed', 'one pattern: iodyno-fio'],
-  ['full', 'mixes, rates, limits: the library'],
-  ['script', 'anything else: iodyno-fio'],
+  ['plain', 'one pattern'],
+  ['detailed', 'one pattern, with slat and depths'],
+  ['full', 'mixes, rates, limits'],
+  ['script', 'a script: many files, verify, logs'],
 ] as const;
 
 function build(program: string): boolean {
