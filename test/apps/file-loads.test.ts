@@ -1,6 +1,6 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { STEP_KINDS } from '../../src/native/player-operations.ts';
 import { generateLoad } from '../../src/suites/files/generated-load.ts';

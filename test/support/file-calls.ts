@@ -82,7 +82,7 @@ export const onePassOfOurs = (load) =>
   onePass(load, 'Unlink "\\absent" 0x6 NT_STATUS_OK', (loadfile) => ourTest({ app: 'dbench' }, { loadfile }));
 
 /** Each call's share in percent, with those that failed apart. */
-export function sharesOf(calls) {
+export function sharesOf(calls): Record<string, number> {
   const shares = {};
   for (const { name, text } of calls) {
     const key = text.endsWith('ENOENT') ? `${name} ENOENT` : name;
