@@ -17,11 +17,11 @@ struct Tuning {
   };
 
   unsigned submit_batch = 0;  // 0 adapts
-  std::optional<Reaping> reaping;
+  std::optional<Reaping> reaping{};
   std::optional<bool> fixed_buffers;  // empty: if the kernel allows
   bool fixed_files = true;
   bool sq_poll = false;
-  std::optional<unsigned> sq_poll_cpu;
+  std::optional<unsigned> sq_poll_cpu{};
   bool io_poll = false;
   uint64_t force_async = 0;
   bool vectored = false;

@@ -59,8 +59,8 @@ TEST_CASE("intervals leave a thread that keeps recording, and none is lost") {
   uint64_t taken = 0;
   while (taken < 3 * kIntervals) {
     for (const Interval& interval : recorder.take_intervals()) {
-      REQUIRE(interval.coarse.max_ns == interval.index + 1);
-      taken += interval.coarse.count;
+      REQUIRE(interval.summary.max_ns == interval.index + 1);
+      taken += interval.summary.count;
     }
   }
   job.join();

@@ -1,5 +1,5 @@
 // Every example in the manual and in --help is run, in order, in an empty folder.
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands.ts';
@@ -7,7 +7,7 @@ import { WORKLOAD_FLAGS } from '../../src/cli/flags.ts';
 import { FAILURE_CODES, REFUSAL_CODES } from '../../src/contract/errors.ts';
 import { DIAGNOSTIC_CODES } from '../../src/contract/result.ts';
 import { WORKLOAD_KEYS } from '../../src/workload/workload.ts';
-import { CLI, cli, execute } from '../support/children.ts';
+import { cli, execute } from '../support/children.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
 import { DISK, needs, URING } from '../support/needs.ts';
 
@@ -15,6 +15,7 @@ const PAGES = ['README.md', ...readdirSync(join(PROJECT, 'docs')).map((name) => 
   name.endsWith('.md'),
 );
 const read = (page) => readFileSync(join(PROJECT, page), 'utf8');
+const PROGRAMS: Record<string, string> = JSON.parse(read('package.json')).bin;
 
 /** A `json NAME` block is saved under that name, for the commands after it. */
 function examplesIn(text) {
@@ -28,14 +29,13 @@ function examplesIn(text) {
   });
 }
 
-async function runAll(examples) {
-  const cwd = scratchDir();
+async function runAll(examples, context) {
+  const cwd = scratchDir(context);
   mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
   symlinkSync(PROJECT, join(cwd, 'node_modules/iodyno'));
-  const command = join(cwd, 'node_modules/.bin/iodyno');
-  writeFileSync(command, `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`);
-  chmodSync(command, 0o755);
-  const options = { cwd, env: { PATH: `${dirname(command)}:${process.env.PATH}` } };
+  const bin = join(cwd, 'node_modules/.bin');
+  for (const [name, path] of Object.entries(PROGRAMS)) symlinkSync(join(PROJECT, path), join(bin, name));
+  const options = { cwd, context, env: { PATH: `${bin}:${dirname(process.execPath)}:${process.env.PATH}` } };
   for (const { file, code, isModule } of examples) {
     if (file || isModule) writeFileSync(join(cwd, file ?? 'example.mjs'), code);
     if (file) continue;
@@ -48,15 +48,20 @@ async function runAll(examples) {
   }
 }
 
-describe('the examples run', { timeout: 300_000 }, () => {
+describe.concurrent('the examples run', { timeout: 300_000 }, () => {
   needs(DISK, URING);
 
-  it.for(PAGES.filter((page) => examplesIn(read(page)).length > 0))('in %s', (page) => runAll(examplesIn(read(page))));
+  it.for(PAGES.filter((page) => examplesIn(read(page)).length > 0))('in %s', (page, context) =>
+    runAll(examplesIn(read(page)), context),
+  );
 
-  it.for(['', ...Object.keys(COMMANDS)])('in iodyno %s --help', async (name) => {
-    const { stdout } = await cli([name, '--help'].filter(Boolean));
+  it.for(['', ...Object.keys(COMMANDS)])('in iodyno %s --help', async (name, context) => {
+    const { stdout } = await cli([name, '--help'].filter(Boolean), { context });
     const lines = stdout.split('\nExamples:\n')[1].trim().split('\n');
-    await runAll(lines.map((code) => ({ code })));
+    await runAll(
+      lines.map((code) => ({ code })),
+      context,
+    );
   });
 });
 

@@ -26,7 +26,7 @@ Runs fio's jobs and prints fio's reports. Options before the first --name are fo
 a job. A JOBFILE of - is read from standard input.
 
 ${columns(flags, '  ')}
-Example:
+Examples:
   iodyno-fio --name=test --ioengine=null --size=1m --rw=randread --output-format=json
 `;
 }
