@@ -72,44 +72,47 @@ const RESULT: Shape = {
   ],
 };
 
-/** What is first wrong with `value`, if anything is. */
-function flawIn(value: unknown, shape: Shape, path: string): string | undefined {
-  const unlike = (wanted: string): string =>
-    `${path} is ${value === undefined ? 'missing' : `${shown(value)}, not ${wanted}`}`;
+const TYPES: Readonly<Record<string, string>> = { text: 'string', 'true or false': 'boolean' };
+
+const unlike = (value: unknown, wanted: string): string =>
+  ` is ${value === undefined ? 'missing' : `${shown(value)}, not ${wanted}`}`;
+
+/** What is first wrong with `value`, if anything is, after the way to it. That is put together only for a flaw. */
+function flawIn(value: unknown, shape: Shape): string | undefined {
   if (shape === 'plain values') {
-    if (!isRecord(value)) return unlike('an object');
+    if (!isRecord(value)) return unlike(value, 'an object');
     const key = Object.keys(value).find((one) => typeof value[one] === 'object');
-    return key === undefined ? undefined : flawIn(value[key], 'text', `${path}[${shown(key)}]`);
+    return key === undefined ? undefined : `[${shown(key)}]${unlike(value[key], 'text')}`;
   }
   if (typeof shape === 'string') {
-    const fits =
-      shape === 'a number' ? Number.isFinite(value) : typeof value === (shape === 'text' ? 'string' : 'boolean');
-    return fits ? undefined : unlike(shape);
+    const fits = shape === 'a number' ? Number.isFinite(value) : typeof value === TYPES[shape];
+    return fits ? undefined : unlike(value, shape);
   }
   if (Array.isArray(shape)) {
-    if (!Array.isArray(value)) return unlike('a list');
-    return value.map((entry, i) => flawIn(entry, shape[0], `${path}[${i}]`)).find(Boolean);
+    if (!Array.isArray(value)) return unlike(value, 'a list');
+    for (let i = 0; i < value.length; i++) {
+      const flaw = flawIn(value[i], shape[0]);
+      if (flaw) return `[${i}]${flaw}`;
+    }
+    return undefined;
   }
-  if (!isRecord(value)) return unlike('an object');
-  return Object.entries(shape)
-    .map(([key, inner]) => {
-      const name = key.replace(/[?~]/, '');
-      return name !== key && value[name] === (key.endsWith('?') ? null : undefined)
-        ? undefined
-        : flawIn(value[name], inner, path ? `${path}.${name}` : name);
-    })
-    .find(Boolean);
+  if (!isRecord(value)) return unlike(value, 'an object');
+  for (const key in shape) {
+    const mark = key.at(-1);
+    const name = mark === '?' || mark === '~' ? key.slice(0, -1) : key;
+    if (name !== key && value[name] === (mark === '?' ? null : undefined)) continue;
+    const flaw = flawIn(value[name], (shape as Record<string, Shape>)[key]!);
+    if (flaw) return `.${name}${flaw}`;
+  }
+  return undefined;
 }
 
 function blockSizeFlaw({ workloads }: Result): string | undefined {
   return workloads
-    .map(({ settings: { blockSize } }, i) =>
-      flawIn(
-        blockSize,
-        Array.isArray(blockSize) ? [{ size: 'a number' }] : 'a number',
-        `workloads[${i}].settings.blockSize`,
-      ),
-    )
+    .map(({ settings: { blockSize } }, i) => {
+      const flaw = flawIn(blockSize, Array.isArray(blockSize) ? [{ size: 'a number' }] : 'a number');
+      return flaw && `.workloads[${i}].settings.blockSize${flaw}`;
+    })
     .find(Boolean);
 }
 
@@ -136,8 +139,8 @@ export function readReport(report: unknown, what: string): Scorecard {
   if (typeof schemaVersion === 'number' && schemaVersion > 1)
     refuse(`has schema version ${schemaVersion}, and this iodyno reads 1`, 'Upgrade iodyno');
   const result = kind === 'result' ? (report as unknown as Result) : null;
-  const flaw = result ? (flawIn(result, RESULT, '') ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD, '');
-  if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw}`, 'Save it again');
+  const flaw = result ? (flawIn(result, RESULT) ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD);
+  if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw.slice(1)}`, 'Save it again');
   const sound = report as unknown as Result | Scorecard;
   return blamingDamage([[what, sound]], () => asScorecard(sound));
 }

@@ -43,12 +43,13 @@ type Add = (family: Family, labels: string, value: number) => void;
 const quoted = (text: string): string =>
   /^[\w./-]*$/.test(text) ? text : printableLines(text).replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
 
-const labelsOf = (labels: Readonly<Record<string, string | null | undefined>>): string =>
-  Object.entries(labels)
-    .flatMap(([name, value]) => (value ? `${name}="${quoted(value)}"` : []))
-    .join(',');
+function labelsOf(labels: Readonly<Record<string, string | null | undefined>>): string {
+  let text = '';
+  for (const name in labels) if (labels[name]) text = labelled(text, `${name}="${quoted(labels[name])}"`);
+  return text;
+}
 
-const labelled = (...parts: readonly string[]): string => parts.filter(Boolean).join(',');
+const labelled = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
 
 function seriesOf({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
   const definition = definitionOf(name);

@@ -8,11 +8,13 @@ export function printable(text: string): string {
 
 /** The same, for formats that have their own way to hold a line break. UTF-8 has no way to write half a character. */
 export const printableLines = (text: string): string =>
-  text
-    .replace(/\p{Cs}/gu, '\ufffd')
-    .split('\n')
-    .map(printable)
-    .join('\n');
+  /^[ -~]*$/.test(text)
+    ? text
+    : text
+        .replace(/\p{Cs}/gu, '\ufffd')
+        .split('\n')
+        .map(printable)
+        .join('\n');
 
 const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/u;

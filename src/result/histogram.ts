@@ -39,21 +39,31 @@ export function histogramOf(tally: Tally | null, steps: number): Histogram {
   return { steps, buckets: Array.from(tally?.buckets ?? []), counts: Array.from(tally?.counts ?? []) };
 }
 
+/** Several percentiles in one pass. `percents` ascend. */
+export function percentiles(
+  latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>,
+  percents: readonly number[],
+): number[] {
+  const { steps, buckets, counts } = latency.histogram;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  let [index, seen] = [0, counts[0]!];
+  return percents.map((percent) => {
+    // 99.9% of 1,000 must be rank 999, though the product comes out a hair above it.
+    const rank = Math.ceil((percent / 100) * total * (1 - 1e-14));
+    if (rank >= total) return latency.maxNs;
+    if (rank <= 1) return latency.minNs;
+    while (seen < rank) seen += counts[++index]!;
+    const [lowNs, highNs] = bucketBounds(buckets[index]!, steps);
+    return Math.min(Math.max(Math.round((lowNs + highNs) / 2), latency.minNs), latency.maxNs);
+  });
+}
+
 /**
  * The latency in nanoseconds that `percent` of the I/Os did not exceed, by nearest rank: `percentile(latency, 99.95)`.
  * It is within 0.4% of the true value, and never outside the minimum and maximum.
  */
 export function percentile(latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>, percent: number): number {
-  const { steps, buckets, counts } = latency.histogram;
-  const total = counts.reduce((sum, count) => sum + count, 0);
-  // 99.9% of 1,000 must be rank 999, though the product comes out a hair above it.
-  const rank = Math.ceil((percentage(percent, 'the percentile') / 100) * total * (1 - 1e-14));
-  if (rank >= total) return latency.maxNs;
-  if (rank <= 1) return latency.minNs;
-  let index = 0;
-  for (let seen = counts[0]!; seen < rank;) seen += counts[++index]!;
-  const [lowNs, highNs] = bucketBounds(buckets[index]!, steps);
-  return Math.min(Math.max(Math.round((lowNs + highNs) / 2), latency.minNs), latency.maxNs);
+  return percentiles(latency, [percentage(percent, 'the percentile')])[0]!;
 }
 
 export function latencyOf(tally: Tally): Latency {

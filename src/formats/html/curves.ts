@@ -1,19 +1,12 @@
 // The line charts of a report, from the histograms and intervals that its tests hold.
-import {
-  DIRECTIONS,
-  type Histogram,
-  type Interval,
-  type Latency,
-  type Op,
-  OPS,
-  type Stats,
-} from '../../contract/result.js';
+import { IntervalSum, LatencySum } from '../../cluster/merge/sums.js';
+import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../contract/result.js';
 import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
 import { groupsOf, type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
 import type { Figures } from '../../experiment/metrics.js';
 import { sum } from '../../experiment/statistics.js';
-import { percentile } from '../../result/histogram.js';
+import { percentiles } from '../../result/histogram.js';
 import { definitionOf } from '../side-by-side/figures.js';
 import type { Axis, Curve, LinePlot } from './plot.js';
 
@@ -36,31 +29,27 @@ const STATED_PERCENTS = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999:
 const MOST_POINTS = 120;
 const SECONDS: Axis = { label: 'seconds', unit: 's' };
 
-type Spread = Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>;
-
-const rounded = (value: number): number => Number(value.toPrecision(5));
-
-function merged(histograms: readonly Histogram[]): Histogram {
-  if (histograms.length === 1) return histograms[0]!;
-  const totals: number[] = [];
-  for (const { buckets, counts } of histograms)
-    buckets.forEach((bucket, i) => (totals[bucket] = (totals[bucket] ?? 0) + counts[i]!));
-  return { steps: histograms[0]!.steps, buckets: Object.keys(totals).map(Number), counts: Object.values(totals) };
+/** To five digits, which keeps the page small. */
+function rounded(value: number): number {
+  let scale = 1;
+  while (value > 0 && value * scale < 1e4) scale *= 10;
+  return Math.round(value * scale) / scale;
 }
 
 /** A result of several workloads is held by the test of each, and by that of their total. */
 function runsIn({ results, metrics: [first] }: ScorecardTest): Figures[] {
   const of = first && definitionOf(first.name)?.of;
-  return results.map((result) => result.workloads?.find((one) => of?.(one) === first?.value) ?? result);
+  return results.map((result) => result.workloads.find((one) => of?.(one) === first?.value) ?? result);
 }
 
 /** Only as far out as there were I/Os to tell. */
-function percentilesOf(runs: readonly Spread[]): Pick<Curve, 'x' | 'y'> {
-  const histogram = merged(runs.map((run) => run.histogram));
-  const [minNs, maxNs] = [Math.min(...runs.map((run) => run.minNs)), Math.max(...runs.map((run) => run.maxNs))];
-  const ios = sum(histogram.counts);
+function percentilesOf(runs: readonly Latency[]): Pick<Curve, 'x' | 'y'> {
+  const all = new LatencySum();
+  for (const run of runs) all.add(run);
+  const latency = all.latency();
+  const ios = latency ? sum(latency.histogram.counts) : 0;
   const x = PERCENTS.filter((percent) => ios * (1 - percent / 100) > 0.999);
-  return { x, y: x.map((percent) => percentile({ minNs, maxNs, histogram }, percent)) };
+  return { x, y: latency ? percentiles(latency, x) : [] };
 }
 
 type Part = Pick<Curve, 'x' | 'y'> & { part: string };
@@ -75,12 +64,12 @@ function latencyParts(test: ScorecardTest): Part[] {
   const ofBlocks = OPS.flatMap((op) =>
     (['latency', 'responseTime'] as const).map((key) => {
       const part = key === 'latency' ? op : `${op}.response`;
-      const spreads = runs
-        .flatMap((run) => run[op]?.[key] ?? [])
-        .filter(({ histogram }) => histogram?.counts.length > 0);
+      const spreads = runs.flatMap((run) => run[op]?.[key] ?? []);
       if (spreads.length > 0) return { part, ...percentilesOf(spreads) };
       // An imported test has a few percentiles, and no histogram.
-      const stated = Object.entries(STATED_PERCENTS).filter(([name]) => valueOf(test, `${part}.${name}`) !== undefined);
+      const stated = (runs.length > 0 ? [] : Object.entries(STATED_PERCENTS)).filter(
+        ([name]) => valueOf(test, `${part}.${name}`) !== undefined,
+      );
       return {
         part,
         x: stated.map(([, percent]) => percent),
@@ -124,16 +113,16 @@ const throughputOf = (intervals: readonly Interval[], seconds: number): number =
   sum(intervals.map(({ bytes }) => bytes)) / 1e6 / seconds;
 
 function p99Of(intervals: readonly Interval[]): number | null {
-  const filled = intervals.filter(({ p99Ns }) => p99Ns !== null);
-  if (filled.length < 2) return filled[0]?.p99Ns ?? null;
-  const maxNs = Math.max(...filled.map((interval) => interval.maxNs!));
-  return percentile({ minNs: 0, maxNs, histogram: merged(filled.map(({ histogram }) => histogram)) }, 99);
+  if (intervals.length === 1) return intervals[0]!.p99Ns;
+  const all = new IntervalSum();
+  for (const interval of intervals) all.add(interval);
+  return all.endingAt(0).p99Ns;
 }
 
 function timeParts(test: ScorecardTest, ops: readonly Op[], of: Parameters<typeof overTime>[1]): Part[] {
   const runs = runsIn(test);
   return ops.flatMap((part) => {
-    const stats = runs.flatMap((run) => run[part] ?? []).filter(({ intervals }) => intervals?.length > 0);
+    const stats = runs.flatMap((run) => run[part] ?? []).filter(({ intervals }) => intervals.length > 0);
     return stats.length > 0 ? { part, ...overTime(stats, of) } : [];
   });
 }
