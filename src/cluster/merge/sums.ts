@@ -22,9 +22,10 @@ class Sum {
   }
 
   protected tally(): Tally | null {
-    const buckets = [...this.#counts.keys()].filter((bucket) => this.#counts[bucket]! > 0);
-    if (buckets.length === 0) return null;
-    return { ...this.totals, buckets, counts: buckets.map((bucket) => this.#counts[bucket]!) };
+    const all = this.#counts;
+    const buckets: number[] = [];
+    for (let bucket = 0; bucket < all.length; bucket++) if (all[bucket]! > 0) buckets.push(bucket);
+    return buckets.length > 0 ? { ...this.totals, buckets, counts: buckets.map((bucket) => all[bucket]!) } : null;
   }
 }
 
