@@ -1,4 +1,5 @@
 // All the jobs of one invocation: planned, laid out, then run in their turns.
+import { setMaxListeners } from 'node:events';
 import type { IodynoError } from '../../contract/errors.js';
 import type { Supervisor } from '../../run/supervisor.js';
 import type { Handles } from '../../target/handles.js';
@@ -39,6 +40,8 @@ export class FioRun {
     supervisor: Supervisor,
     announce: Stage['announce'],
   ): Promise<FioRun> {
+    // Each job listens, and past ten Node would print a warning on stderr.
+    setMaxListeners(0, supervisor.halt);
     const ground = new Ground(await surveyHost(), handles);
     // As in fio, exitall in any job holds for all.
     const exitall = invocation.jobs.some(({ options }) => options.exitall);
