@@ -195,11 +195,11 @@ export class CrewRun {
 
   async #tidyUp(): Promise<void> {
     const { job, clones, firstIndex } = this.crew;
-    for (const [i, { statePath, spec }] of clones.entries()) {
+    for (const [i, { statePath }] of clones.entries()) {
       const { window, details } = this.#reports![i]!;
       if (!window) continue;
       this.#watches[i]!.finish(window.endNs - job.options.ramp_time);
-      if (statePath) saveState(statePath, job.name, firstIndex + i, spec.queueDepth, details!.writes);
+      if (statePath) saveState(statePath, job.name, firstIndex + i, job.options.iodepth, details!.writes);
     }
     if (job.options.unlink) unlinkFiles(this.crew);
     await this.#exec('postrun');
