@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { format } from 'iodyno';
 import { expect, it } from 'vitest';
-import { digits } from '../../src/formats/side-by-side/figures.ts';
+import { digits, scaleFor } from '../../src/formats/side-by-side/figures.ts';
 import { fittedTable } from '../../src/formats/table.ts';
 import { scorecardWith } from '../experiment/made-up.ts';
 import { application, blockTest, cluster, measured, twoDrives } from './samples.ts';
@@ -120,5 +120,5 @@ it.for([
   [130, 'queries/s', '130'],
   [0, 'IOPS', '0'],
 ])('%d %s is printed as %s', ([value, unit, expected]) => {
-  expect(digits(value, { unit, divisor: 1 })).toBe(expected);
+  expect(digits(value, scaleFor(unit, [value]))).toBe(expected);
 });

@@ -51,13 +51,16 @@ export function metricTitle(name: string, withOp: boolean = true): string {
 export interface Scale {
   unit: string;
   divisor: number;
+  /** One of them has, so a whole one is written with them too. */
+  hasDecimals: boolean;
 }
 
 export function scaleFor(unit: string, values: readonly number[]): Scale {
-  if (unit !== 'ns') return { unit, divisor: 1 };
   const least = values.reduce((a, b) => Math.min(a, b), Infinity);
-  const step = [1e3, 1e6, 1e9].filter((bound) => least >= bound).length;
-  return { unit: ['ns', 'µs', 'ms', 's'][step]!, divisor: 1000 ** step };
+  const step = unit === 'ns' ? [1e3, 1e6, 1e9].filter((bound) => least >= bound).length : 0;
+  const divisor = 1000 ** step;
+  const hasDecimals = !values.every((value) => Number.isInteger(value / divisor));
+  return { unit: unit === 'ns' ? ['ns', 'µs', 'ms', 's'][step]! : unit, divisor, hasDecimals };
 }
 
 /** Where decimals stop meaning anything. Reviews print two for MB/s, however many there are. */
@@ -67,11 +70,11 @@ const WHOLE_FROM = new Map([
 ]);
 
 /** With two decimals, as reviews print them. An error is as exact as the figure that it is `of`. */
-export function digits(value: number, { unit, divisor }: Scale, of: number = value): string {
+export function digits(value: number, { unit, divisor, hasDecimals }: Scale, of: number = value): string {
   const shown = value / divisor;
   if (Math.abs(shown) < 0.01 || Math.abs(of / divisor) < 1) return figure(shown);
   const isCoarse = Math.abs(of / divisor) >= (WHOLE_FROM.get(unit) ?? 1e3) && Math.abs(shown) >= 1;
-  if (isCoarse || (Number.isInteger(shown) && Number.isInteger(of / divisor))) return count(shown);
+  if (isCoarse || (!hasDecimals && Number.isInteger(shown))) return count(shown);
   return shown.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',');
 }
 

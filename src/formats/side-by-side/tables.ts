@@ -60,7 +60,10 @@ export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: Lin
       }),
     );
     for (const chart of lined.charts) {
-      const scale = scaleFor(chart.unit, []);
+      const scale = scaleFor(
+        chart.unit,
+        chart.bars.map(({ metric }) => metric.value),
+      );
       const write = (value: number, of: number): string =>
         chart.unit === 'ns' ? time(value) : digits(value, scale, of);
       for (const { system, metric } of chart.bars) {
