@@ -112,11 +112,8 @@ function caveatsOf(definition: Definition, options: Options): Omit<Finding, 'inf
 
 /** A scorecard holds every interval of every run, and is saved after each test. Long runs would make it 100 MB. */
 function intervalFor(tests: readonly Test[], usualNs: number): number {
-  return tests.some(
-    (test) => blockOf(test) && test.trial.cost.timeNs >= LONG_RUN_NS && test.trial.cost.timeNs < Infinity,
-  )
-    ? 1e9
-    : usualNs;
+  const lengths = tests.filter(blockOf).map(({ trial }) => trial.cost.timeNs);
+  return lengths.some((ns) => Number.isFinite(ns) && ns >= LONG_RUN_NS) ? 1e9 : usualNs;
 }
 
 /** Checks everything that the user gave, and writes nothing. */

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { cli, CLI, launch, rig } from '../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../support/files.ts';
 import { DISK, LOOP, need, needs, URING } from '../support/needs.ts';
+import { expectValid } from '../support/schemas.ts';
 
 const suiteIn = (cwd, line, ...more) => cli(['suite', ...line.split(' '), ...more], { cwd });
 const NOTHING = { pattern: 'randread', engine: 'null', size: '1MiB', ios: 10 };
@@ -28,7 +29,9 @@ test('--list names the suites, and prints one as a file that runs as it does', a
 test("cdm prints CrystalDiskMark's layout, and says who made it and at what scale", async () => {
   const cwd = scratchDir();
   const { code, stdout } = await suiteIn(cwd, 'cdm-real-world --scale 0.001 --label laptop --output card.json');
-  const [best] = JSON.parse(readFileSync(join(cwd, 'card.json'), 'utf8')).tests;
+  const scorecard = JSON.parse(readFileSync(join(cwd, 'card.json'), 'utf8'));
+  expectValid('scorecard', scorecard);
+  const [best] = scorecard.tests;
   const speed = Math.max(...best.results.map(({ read }) => read.megabytesPerSecond)).toFixed(3);
   expect(stdout).toContain(`[Read]\n  SEQ    1MiB (Q=  1, T= 1): ${speed.padStart(9)} MB/s [`);
   expect(stdout).toMatch(/^iodyno .*Profile: Real\n +Test: 1 MiB \(x5\).*Scale: 0\.001.*Comment: laptop/ms);

@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { steadiness } from '../../src/experiment/statistics.ts';
 import { planSuite, suite } from '../../src/index.ts';
+import { programmeOf } from '../../src/suites/programme.ts';
 import { findingOf, metricOf } from '../experiment/made-up.ts';
 import { onFaultfs } from '../support/children.ts';
 import { KiB, MiB, scratchDir } from '../support/files.ts';
@@ -112,6 +113,13 @@ test('progress counts the rests in the time left, and never goes back', async ()
   }
   const rest = events.find(({ resting }) => resting);
   expect(rest).toMatchObject({ runsDone: 2, runsInAll: 4, fraction: 0.5, remainingNs: 600e6 });
+});
+
+test('runs of 20 s or more get intervals of 1 s, unless the user chooses', async () => {
+  const intervalOf = async (duration, options) =>
+    (await programmeOf(own([nothing({ duration })]), { target: scratchDir(), ...options })).supervision.interval;
+  const intervals = [intervalOf('19s'), intervalOf('20s'), intervalOf('20s', { interval: '250ms' })];
+  expect(await Promise.all(intervals)).toEqual([250e6, 1e9, 250e6]);
 });
 
 test('a scale multiplies sizes, times and counts, and marks the scorecard and the ids', async () => {
