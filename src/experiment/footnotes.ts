@@ -10,7 +10,7 @@ export interface Footnote {
   systems: number[];
 }
 
-interface Member {
+export interface Member {
   system: number;
   test: ScorecardTest;
   stated: Stated;

@@ -1,11 +1,11 @@
 // Which tests and metrics of several scorecards share a chart.
 import type { Result, Settings } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { type Footnote, metricFootnotes, testFootnotes } from './footnotes.js';
+import { type Footnote, type Member, metricFootnotes, testFootnotes } from './footnotes.js';
 import { testIdOf } from './parameters.js';
 import { scorecardOf, titleOf } from './scorecard.js';
 import { standardError } from './statistics.js';
-import { conflicts, type Stated, statedOf, valueText } from './stated.js';
+import { conflicts, statedOf, valueText } from './stated.js';
 
 export type { Footnote } from './footnotes.js';
 
@@ -37,7 +37,7 @@ export interface LineUp {
 
 interface Group {
   binding: Map<string, string | number | boolean>;
-  members: { system: number; test: ScorecardTest; stated: Stated }[];
+  members: Member[];
 }
 
 /** Keeps the work linear where every system has other settings. Identical settings are found at any number. */
@@ -64,22 +64,30 @@ export function withUniqueLabels(scorecards: readonly Scorecard[]): Scorecard[] 
 function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
   const byId = new Map<string, Group[]>();
   const bySettings = new Map<string, Group>();
+
+  /** False if no group takes it. With `isChoosy`, only one of the same engine does, and none is begun. */
+  function place(member: Member, isChoosy: boolean): boolean {
+    const { id, binding, values } = member.stated;
+    const settings = JSON.stringify([id, ...binding]);
+    const groups = byId.get(id) ?? byId.set(id, []).get(id)!;
+    const fits = (group: Group | undefined): boolean =>
+      group !== undefined &&
+      group.members.at(-1)!.system !== member.system &&
+      (!isChoosy || group.members[0]!.stated.values.get('engine') === values.get('engine')) &&
+      conflicts(binding, group.binding).length === 0;
+    let group = [bySettings.get(settings), ...groups.slice(0, MOST_GROUPS_TRIED)].find(fits);
+    if (!group && isChoosy) return false;
+    if (!group) groups.push((group = { binding: new Map(), members: [] }));
+    bySettings.set(settings, group);
+    group.members.push(member);
+    for (const [key, value] of binding) group.binding.set(key, value);
+    return true;
+  }
+
   for (const [system, scorecard] of systems.entries()) {
-    for (const test of scorecard.tests) {
-      const stated = statedOf(scorecard, test);
-      const { id } = stated;
-      const settings = JSON.stringify([id, ...stated.binding]);
-      const groups = byId.get(id) ?? byId.set(id, []).get(id)!;
-      const fits = (group: Group | undefined): boolean =>
-        group !== undefined &&
-        group.members.at(-1)!.system !== system &&
-        conflicts(stated.binding, group.binding).length === 0;
-      let group = [bySettings.get(settings), ...groups.slice(0, MOST_GROUPS_TRIED)].find(fits);
-      if (!group) groups.push((group = { binding: new Map(), members: [] }));
-      bySettings.set(settings, group);
-      group.members.push({ system, test, stated });
-      for (const [key, value] of stated.binding) group.binding.set(key, value);
-    }
+    const members = scorecard.tests.map((test) => ({ system, test, stated: statedOf(scorecard, test) }));
+    // An engine that iodyno chose may stand beside any other, and is best beside itself.
+    for (const member of members.filter((one) => !place(one, true))) place(member, false);
   }
   return byId;
 }

@@ -70,6 +70,10 @@ test.for([
   ['with decimal commas', (text) => text.replace(/(\d)\.(\d+ (MB|IOPS|us))/g, '$1,$2')],
   ['with thousands marked', (text) => text.replace('12582.912', '12.582,912').replace('1500000.0', '1,500,000.0')],
   ['inside a post', (text) => `My new drive, 500 MB/s they said:\n[code]${text}[/code]\nIs that good?\n`],
+  [
+    'between lines that look like its own',
+    (text) => `First KDiskMark (3.1.4), then this:\n${text}\nRND 4KiB (Q=1, T=1): 81.920 MB/s seems low.\n`,
+  ],
   ['quoted in a mail', (text) => text.replace(/^/gm, '> ')],
   ['with its spaces collapsed', (text) => text.replace(/ +/g, ' ')],
   ['with spaces that do not break', (text) => text.replaceAll(' ', '\u00a0')],
@@ -90,5 +94,7 @@ test.for([
   ['a damaged row', NINE.replace('6553.600', '65x3.600'), /row at line 9 cannot be read/],
   ['no footer', NINE.slice(0, NINE.indexOf('Profile')), /cut short.*line 2/],
   ['no heading', NINE.slice(NINE.indexOf('[Read]')), /not the heading/],
+  ['a damaged name of a row', NINE.replace('SEQ  128', 'SE 128'), /row at line 9 cannot be read/],
+  ['no heading on the second of two', NINE + NINE.slice(NINE.indexOf('[Read]')), /line 28, but not the heading/],
   ['a cut in the first of two', NINE.slice(0, NINE.indexOf('[Write]')) + NINE, /cut short.*line 2/],
 ])('a report with %s is refused', ([, text, cause]) => expectRefusal(text, cause));

@@ -100,6 +100,7 @@ test('each server is a system, and so is their total', () => {
 test.for([
   ['no jobs', report([]), /no jobs/],
   ['a figure lost', report([job({}, { read: { ...SIDE, iops: 'many' } })]), /job 1 has no number for 'iops'/],
+  ['a word for a figure', report([job({})]).replace('8192', 'NaN'), /not valid JSON at line 10/],
   ['a comma lost', report([job({})]).replace('"j",', '"j"'), /not valid JSON at line 6/],
 ])('JSON with %s is refused', ([, text, cause]) => expectRefusal(text, cause));
 

@@ -45,6 +45,16 @@ test("of a sweep's tests, the one with the same settings joins the other's, unde
   expect(lined.tests[1].title).toMatch(/^randread, 4 KiB, depth 1/);
 });
 
+test('an engine that iodyno chose stands beside itself, or else beside another with a footnote', () => {
+  const results = [{ workloads: [{ settings: { engineReason: 'the first choice' } }] }];
+  const chosen = ours('auto', { ...read({ engine: 'io_uring' }), results });
+  const sweep = ours('sweep', ...['sync', 'io_uring'].map((engine) => read({ engine }, `${ID}-engine=${engine}`)));
+  expect(systemsOf(lineUp([sweep, chosen]))).toEqual([[0], [0, 1]]);
+  expect(lineUp([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
+  const [beside] = lineUp([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
+  expect(notesOf(beside)).toEqual(['They differ in engine: io_uring for auto; libaio for review.']);
+});
+
 test('a scaled run stands beside the full one, and says that it is scaled', () => {
   const small = ours('small', read({ size: MiB, scale: 0.01 }, `${ID}-scale=0.01`));
   const lined = lineUp([small, theirs('full', read({ size: 100 * MiB }))]);

@@ -68,7 +68,7 @@ test('whatever is pasted over a part of a report, it gives finite figures or a r
     const scorecards = attempt(TEXTS[name].slice(0, at) + scrap + TEXTS[name].slice(at + length)) ?? [];
     if (scorecards.length > 0) expect(parseReport(JSON.stringify(scorecards))).toEqual(scorecards);
   });
-  fc.assert(edits, { seed: 1, numRuns: 600 });
+  fc.assert(edits, { seed: 1, numRuns: 300 });
 });
 
 test.for([

@@ -64,8 +64,8 @@ describe('text charts', () => {
     expect(parseReport(empty + sensor + whole + empty)).toEqual(parseReport(whole));
   });
 
-  test('read the same indented, as a terminal shows them', () => {
-    expect(parseReport(CHARTS.replace(/^/gm, '    '))).toEqual(parseReport(CHARTS));
+  test("read the same indented, and with a word processor's dashes", () => {
+    expect(parseReport(CHARTS.replace(/^/gm, '    ').replaceAll(' - ', ' – '))).toEqual(parseReport(CHARTS));
   });
 
   test.for([

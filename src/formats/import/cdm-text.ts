@@ -28,6 +28,7 @@ const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
 const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
 const ROW_FIGURES =
   /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
+const ANY_SPEED = /: ?[\d.,]+ MB\/s/;
 const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target|Scale|Note) ?: ?(.*)/i;
 
 interface Row {
@@ -90,7 +91,9 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
   const reports: Report[] = [];
   let report: Report | null = null;
   let section: Section | null = null;
-  let rowsInAll = 0;
+  let [rowsInAll, strayLine] = [0, 0];
+  const refuseStray = (): never =>
+    refuse(origin, `has CrystalDiskMark rows at line ${strayLine}, but not the heading that names the program`);
   for (const [i, spaced] of lines.entries()) {
     if (spaced === '' || spaced.length > LONGEST_LINE) continue;
     const line = spaced.replace(/ +/g, ' ');
@@ -100,27 +103,31 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
       if (!report!.footer.has(key)) report!.footer.set(key, footer[2]!);
       continue;
     }
-    if (report?.footer.has('test')) report = null;
+    if (report?.footer.has('test') || report?.footer.has('comment')) report = null;
     const [banner, heading, start] = [BANNER, SECTION, ROW_START].map((pattern) => pattern.exec(line));
     if (banner) {
       const [name, version] = banner.slice(1).filter(Boolean) as [string, string];
       const tool = ['CrystalDiskMark', 'KDiskMark', 'iodyno'].find((one) => one.toLowerCase() === name.toLowerCase())!;
       reports.push((report = { tool, version, line: i + 1, rows: [], footer: new Map() }));
-      section = null;
+      [section, strayLine] = [null, 0];
     } else if (report && RAN_FIO.test(line)) {
       report.footer.set('run through', RAN_FIO.exec(line)![1]!);
     } else if (heading) {
       const op = heading[1]!.toLowerCase().replace('mix', 'mixed') as Row['op'];
       section = { op, readPercent: heading[2] ? Number(heading[2]) : null };
-    } else if (start && report) {
-      const row = rowOf(start, section);
+    } else if (report && (start || (report.rows.length > 0 && ANY_SPEED.test(line)))) {
+      const row = start && rowOf(start, section);
       if (!row) refuse(origin, `is cut short or damaged: the ${report.tool} row at line ${i + 1} cannot be read`);
       report.rows.push(row);
       requireFew('rows', ++rowsInAll, origin);
-    } else if (start && reports.length === 0 && /\d MB\/s/.test(line) && /\(Q/i.test(line))
-      refuse(origin, `has CrystalDiskMark rows at line ${i + 1}, but not the heading that names the program`);
+    } else if (start && ANY_SPEED.test(line) && /\(Q/i.test(line)) {
+      // A post may quote a row. With a footer, it is a report that lost its heading.
+      strayLine ||= i + 1;
+    } else if (strayLine && /^Test ?:.*\(x\d/i.test(line)) refuseStray();
   }
-  return reports;
+  if (strayLine && reports.length === 0) refuseStray();
+  // It may name the program before the report does.
+  return reports.filter(({ rows }, i) => rows.length > 0 || i === reports.length - 1);
 }
 
 /** What the footer says of all the rows. */

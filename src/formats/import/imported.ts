@@ -34,6 +34,12 @@ export function requireFew(parts: keyof typeof MOST, found: number, { what }: Or
     throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST[parts])} ${parts}`, 'Split it');
 }
 
+export function lineAt(text: string, position: number): number {
+  let line = 1;
+  for (let i = 0; i < position; i++) if (text[i] === '\n') line++;
+  return line;
+}
+
 /** Without a terminal's colours or the quoting of a mail or a forum, and with every kind of space as a plain one. */
 export function linesOf(text: string, origin: Origin): string[] {
   const lines = text.split(/\r\n|[\r\n]/, MOST.lines + 1);

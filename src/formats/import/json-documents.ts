@@ -1,5 +1,5 @@
 // JSON as it really arrives: under warnings or npm's banner, in a Markdown fence, several documents in a row.
-import { type Origin, refuse, requireFew } from './imported.js';
+import { lineAt, type Origin, refuse, requireFew } from './imported.js';
 
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
@@ -25,13 +25,20 @@ function endOf(text: string, start: number, origin: Origin): number {
   return -1;
 }
 
+/** V8 gives a position, or else quotes the text from ten characters before it. -1 where it does neither. */
+function positionIn(json: string, message: string): number {
+  const quoted = /, \.\.\."(.*)"(\.\.\.)? is not valid JSON$/s.exec(message)?.[1];
+  return quoted ? json.indexOf(quoted) + 10 : Number(/position (\d+)/.exec(message)?.[1] ?? -1);
+}
+
 function parsed(text: string, start: number, end: number, origin: Origin): unknown {
+  const json = text.slice(start, end).replace(NOT_A_NUMBER, (found) => ': null'.padEnd(found.length));
   try {
-    return JSON.parse(text.slice(start, end).replace(NOT_A_NUMBER, (found) => ': null'.padEnd(found.length)));
+    return JSON.parse(json);
   } catch (error) {
     const { message } = error as SyntaxError;
-    const position = Number(/position (\d+)/.exec(message)?.[1] ?? NaN);
-    const line = Number.isNaN(position) ? '' : ` at line ${text.slice(0, start + position).split('\n').length}`;
+    const position = positionIn(json, message);
+    const line = position < 0 ? '' : ` at line ${lineAt(text, start + position)}`;
     const cause = message.replace(/ in JSON at .*|, (\.\.\.)?".*/s, '').replace(/\p{Cc}/gu, '?');
     return refuse(origin, `is not valid JSON${line} (${cause})`, 'Save it again');
   }

@@ -163,7 +163,11 @@ function asPrinted({ title, version, description, unit, higherIsBetter }: PtsHea
 }
 
 export function meaningOf(heading: PtsHeading): Meaning {
-  const plain = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ');
+  const plain = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/\s+/g, ' ')
+      .replace(/\p{Pd}/gu, '-');
   const description = plain(heading.description);
   const fields = new Map(description.split(' - ').map((part) => part.split(': ', 2) as [string, string]));
   const described = { ...heading, description, unit: plain(heading.unit), field: (key: string) => fields.get(key) };

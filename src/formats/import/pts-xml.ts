@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { isRecord, shown } from '../../workload/readers.js';
-import { localTime, type Origin, plainDecimal, refuse, requireFew } from './imported.js';
+import { lineAt, localTime, type Origin, plainDecimal, refuse, requireFew } from './imported.js';
 import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
 import { meaningOf, ownMeaningOf, type PtsHeading } from './pts-tests.js';
 
@@ -55,7 +55,7 @@ function rootOf(text: string, origin: Origin): Element | undefined {
   const { XMLParser, XMLValidator } = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
   const validity = XMLValidator.validate(xml);
   if (validity !== true) {
-    const line = text.slice(0, start).split('\n').length + validity.err.line - 1;
+    const line = lineAt(text, start) + validity.err.line - 1;
     refuse(origin, `is not valid XML at line ${line} (${shown(validity.err.msg)})`);
   }
   try {
