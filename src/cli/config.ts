@@ -1,15 +1,25 @@
+import { LIMITS } from '../workload/limits.js';
 import { RUN_KEYS } from '../workload/run-options.js';
+import { readUserFile } from '../workload/user-file.js';
 import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
 
 const CONFIG_FILE = {
   what: 'config file',
-  example: '{ "workload": { "pattern": "randread" } }',
+  example: '{ "workload": { "pattern": "randread" } }, or a fio job file',
   keys: [...Object.keys(RUN_KEYS), ...WORKLOAD_KEYS, 'dir', 'keep', 'file', 'device', 'destroyData'],
 };
 
-/** The options of a run, from a JSON file that holds them, or that holds just a workload or a list of workloads. */
-export function readConfig(path: string): Record<string, unknown> {
-  const value = readJsonFile(path, CONFIG_FILE);
+/** The first line that opens a bracket tells: a job file has a heading there, which no JSON can be. */
+function isJobFile(text: string): boolean {
+  const [line = ''] = /^[ \t]*[[{].*/m.exec(text) ?? [];
+  return /^\s*\[ *[^\s{["\]][^\]]*\]\s*([;#]|$)/.test(line);
+}
+
+/** The options of a run, from a fio job file, or from JSON that holds them, a workload or a list of workloads. */
+export async function readConfig(path: string): Promise<Record<string, unknown>> {
+  const text = readUserFile(path, CONFIG_FILE.what, LIMITS.configFileBytes);
+  if (isJobFile(text)) return (await import('./fio-config.js')).fioConfig(text, path);
+  const value = readJsonFile(path, CONFIG_FILE, text);
   if (Array.isArray(value)) return { workload: value };
   if ('workload' in value) return value;
   const entries = Object.entries(value);

@@ -71,13 +71,14 @@ function parseJson(text: string, keys: readonly string[], refuse: (line: number,
 
 /**
  * The object or the list in a file. Each of `keys` may be written in any letter case, and with dashes or underscores.
- * `what` and `example` are for messages.
+ * `what` and `example` are for messages. `contents` is for a file that has been read already.
  */
 export function readJsonFile(
   path: string,
   { what, example, keys }: { what: string; example: string; keys: readonly string[] },
+  contents: string = readUserFile(path, what, LIMITS.configFileBytes),
 ): Record<string, unknown> | unknown[] {
-  const text = readUserFile(path, what, LIMITS.configFileBytes).replace(/\r\n?/g, '\n');
+  const text = contents.replace(/\r\n?/g, '\n');
   const refuse = (problem: string): never => {
     throw new IodynoError('INVALID_OPTION', problem, `It should be JSON, such as ${example}`);
   };

@@ -8,7 +8,10 @@ import { addTargetFlags, pathsOf, type TargetFlags, targetWith } from './target-
 /** The flags of a command that runs a workload. */
 export function addRunFlags(command: Command): Command {
   addFlags(addTargetFlags(command), 'Workload:', WORKLOAD_FLAGS);
-  return addFlags(command, 'Run:', SUPERVISION_FLAGS).option('--config <file>', 'options as JSON; flags win');
+  return addFlags(command, 'Run:', SUPERVISION_FLAGS).option(
+    '--config <file>',
+    'options as JSON, or a fio job file; flags win',
+  );
 }
 
 /** The config file with the flags laid over it, unchecked, and every file that they name. */
@@ -17,7 +20,7 @@ export async function runOptionsOf(
   paths: readonly string[],
 ): Promise<{ options: RunOptions; inputs: string[] }> {
   const flags = command.opts<TargetFlags & { config?: string }>();
-  const config = flags.config === undefined ? {} : (await import('./config.js')).readConfig(flags.config);
+  const config = flags.config === undefined ? {} : await (await import('./config.js')).readConfig(flags.config);
   const inputs = flags.config === undefined ? [] : [flags.config];
   const flagged = (target: unknown): unknown => {
     // Beside a path on the command line, --destroy-data is about that path, not about those in the config file.

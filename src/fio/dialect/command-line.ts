@@ -2,14 +2,13 @@
 import { statSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { IodynoError } from '../../contract/errors.js';
-import { list } from '../../contract/words.js';
 import { LIMITS } from '../../workload/limits.js';
 import { readUserFile, STANDARD_INPUT } from '../../workload/user-file.js';
 import { FIO_VERSION } from '../version.js';
 import { readArguments } from './arguments.js';
 import type { Question } from './flags.js';
 import { engineHelp, helpText, optionHelp } from './help.js';
-import { isGlobal, sectionsOf } from './job-file.js';
+import { sectionsOf } from './job-file.js';
 import { JobList } from './job-list.js';
 import { clipped, COMMAND_LINE, refusal, Warnings } from './problems.js';
 import { inJob, originOf, trims, writes } from './rules.js';
@@ -61,16 +60,6 @@ function checkHere(job: FioJob): void {
   }
 }
 
-function noJobs(files: readonly string[], wanted: readonly string[], passedOver: readonly string[]): IodynoError {
-  if (passedOver.length > 0) {
-    const problem = `No job is named ${list(wanted.map(clipped), 'or')}`;
-    return refusal(COMMAND_LINE, problem, `Give --section one of ${list(passedOver.slice(0, 20).map(clipped), 'or')}`);
-  }
-  if (files.length > 0)
-    return refusal(COMMAND_LINE, `There is no job in ${list(files, 'or')}`, 'Begin one with a line such as [test]');
-  return refusal(COMMAND_LINE, 'No job is given', 'Begin one with --name=NAME, or name a job file; --help says more');
-}
-
 /** Reads the job files that are named, and touches nothing that a job would. */
 export function readInvocation(args: readonly string[], environment: Environment = process.env): FioInvocation {
   const warnings = new Warnings();
@@ -79,14 +68,9 @@ export function readInvocation(args: readonly string[], environment: Environment
   const nothingToRun = (text: string): FioInvocation => ({ flags, text, jobs: [], globalTyped: [], warnings: [] });
   if (question && question.about !== 'showcmd') return nothingToRun(answer(question));
 
-  const passedOver: string[] = [];
-  const wants = (heading: string): boolean => {
-    const isWanted = flags.sections.length === 0 || flags.sections.includes(heading);
-    if (!isWanted) passedOver.push(heading);
-    return isWanted;
-  };
-  const jobList = new JobList(warnings);
-  const own = sections.filter(({ heading }) => isGlobal(heading) || wants(heading));
+  const jobList = new JobList(warnings, flags.sections);
+  const { wants } = jobList;
+  const own = sections.filter(({ heading }) => wants(heading));
   for (const section of own) jobList.add(section);
 
   const commands = files.map((file, i) => {
@@ -107,7 +91,7 @@ export function readInvocation(args: readonly string[], environment: Environment
   if (question && files.length > 0) return nothingToRun(commands.join(''));
   if (question && jobs.length > 0) return nothingToRun(commandFor(own));
   const needsJobs = flags.idleProf !== 'calibrate' && !(flags.parseOnly && args.length > 1);
-  if (jobs.length === 0 && needsJobs) throw noJobs(files, flags.sections, passedOver);
+  if (jobs.length === 0 && needsJobs) throw jobList.whyEmpty(files);
   if (flags.readonly) jobs.forEach(checkReadOnly);
   if (!flags.parseOnly) jobs.forEach(checkHere);
   if (flags.warningsFatal && warnings.fatal !== null) {

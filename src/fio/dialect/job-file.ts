@@ -20,7 +20,7 @@ const INCLUDE_COST_BYTES = 1024;
 export interface JobFileContext {
   environment: Environment;
   warnings: Warnings;
-  /** Whether a job's section is to be read at all. */
+  /** Whether a section is to be read at all. */
   wants: (heading: string) => boolean;
 }
 
@@ -120,7 +120,7 @@ export function* sectionsOf(text: string, file: string, context: JobFileContext)
     if (line.startsWith('[')) {
       if (section) yield inOrder(section);
       const heading = headingOf(line, origin);
-      isSkipping = !isGlobal(heading) && !context.wants(heading);
+      isSkipping = !context.wants(heading);
       section = isSkipping ? null : { heading, origin, settings: [] };
     } else if (section) take(line, origin, section.settings, 0);
     else if (!isSkipping) passTitle(line, origin);

@@ -1,9 +1,10 @@
 // Sections, from the command line and from job files in turn, become jobs. Here are the rules between jobs.
 import { isDeepStrictEqual } from 'node:util';
-import { count } from '../../contract/words.js';
+import type { IodynoError } from '../../contract/errors.js';
+import { count, list } from '../../contract/words.js';
 import { LIMITS } from '../../workload/limits.js';
 import { isGlobal } from './job-file.js';
-import { clipped, refusal, type Warnings } from './problems.js';
+import { clipped, COMMAND_LINE, refusal, type Warnings } from './problems.js';
 import { inJob, originOf, settle } from './rules.js';
 import { applySettings, asTyped, copyOf, defaultScope, type Scope, type Section } from './scope.js';
 import type { FioJob, OptionName, TypedOptions } from './types.js';
@@ -38,12 +39,37 @@ export class JobList {
   readonly jobs: FioJob[] = [];
   globalTyped: TypedOptions = [];
   readonly #warnings: Warnings;
+  readonly #wanted: readonly string[];
+  readonly #passedOver: string[] = [];
   #global: Scope = defaultScope();
   #clones = 0;
   #nextWaits = false;
 
-  constructor(warnings: Warnings) {
+  /** With `wanted`, only the jobs under those headings are taken. */
+  constructor(warnings: Warnings, wanted: readonly string[]) {
     this.#warnings = warnings;
+    this.#wanted = wanted;
+  }
+
+  /** Whether the section under this heading is to be read at all. */
+  readonly wants = (heading: string): boolean => {
+    const isWanted = isGlobal(heading) || this.#wanted.length === 0 || this.#wanted.includes(heading);
+    if (!isWanted && this.#passedOver.length < 20) this.#passedOver.push(clipped(heading));
+    return isWanted;
+  };
+
+  whyEmpty(files: readonly string[]): IodynoError {
+    if (this.#passedOver.length > 0) {
+      const problem = `There is no section ${list(this.#wanted.map(clipped), 'or')}`;
+      return refusal(COMMAND_LINE, problem, `Ask for ${list(this.#passedOver, 'or')}`);
+    }
+    if (files.length === 0)
+      return refusal(
+        COMMAND_LINE,
+        'No job is given',
+        'Begin one with --name=NAME, or name a job file; --help says more',
+      );
+    return refusal(COMMAND_LINE, `There is no job in ${list(files, 'or')}`, 'Begin one with a line such as [test]');
   }
 
   /** Each job file after the first starts from the defaults, once the jobs before it have ended. */
@@ -53,13 +79,15 @@ export class JobList {
     this.#nextWaits = true;
   }
 
-  add(section: Section): void {
+  /** Gives the job, or null for a global section. */
+  add(section: Section): FioJob | null {
     if (!isGlobal(section.heading)) return this.#addJob(section);
     applySettings(this.#global, section.settings, this.#warnings);
     for (const typed of asTyped(section.settings)) this.globalTyped.push(typed);
+    return null;
   }
 
-  #addJob({ heading, origin, settings }: Section): void {
+  #addJob({ heading, origin, settings }: Section): FioJob {
     const scope = copyOf(this.#global);
     scope.options.name = heading;
     scope.options.stonewall ||= this.#nextWaits;
@@ -81,5 +109,6 @@ export class JobList {
     checkWaitFor(job, this.jobs);
     checkGroup(job, previous);
     this.jobs.push(job);
+    return job;
   }
 }
