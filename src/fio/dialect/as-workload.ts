@@ -65,7 +65,7 @@ const engine: Part = ({ ioengine, iodepth, direct, numjobs }) => {
   const common = { jobs: numjobs, direct };
   if (/^p?v?sync2?$/.test(ioengine)) return { engine: 'sync', queueDepth: 1, ...common };
   only(
-    ioengine === 'io_uring' || ioengine === 'libaio' || ioengine === 'null',
+    ioengine === 'io_uring' || ioengine === 'libaio' || ioengine === 'posixaio' || ioengine === 'null',
     'ioengine',
     `there is no ${ioengine} engine`,
   );

@@ -1,7 +1,6 @@
 // The values that have a grammar of their own.
 import { constants } from 'node:os';
 import { LIMITS } from '../../workload/limits.js';
-import { suggest } from '../../workload/readers.js';
 import { BadValue } from './bad-value.js';
 import { type ByDirection, byDirection, decimal, type Kind, limited, listOf, number } from './kinds.js';
 import { percent, type Reading, size, whole, word } from './kinds.js';
@@ -245,8 +244,10 @@ export type IgnoredErrors = { read: number[]; write: number[]; verify: number[] 
 function errno(text: string): number {
   const name = text.trim().toUpperCase();
   if (/^-?(0X[0-9A-F]{1,3}|\d{1,4})$/.test(name)) return Number(name.replace('-', ''));
-  if (Object.hasOwn(constants.errno, name)) return constants.errno[name as 'EIO'];
-  throw new BadValue(suggest(name, Object.keys(constants.errno)));
+  // Node's table lacks some that disks give.
+  const known: Record<string, number> = { EBADE: 52, EUCLEAN: 117, EREMOTEIO: 121, ENOMEDIUM: 123, ...constants.errno };
+  if (Object.hasOwn(known, name)) return known[name]!;
+  throw new BadValue('Give each error by its name, such as ENOSPC, or by its number');
 }
 
 export const ignoredErrors: Kind<IgnoredErrors> = {

@@ -95,11 +95,12 @@ export class JobList {
     applySettings(scope, settings, this.#warnings);
 
     const identity = { name: scope.options.name, given: scope.given, origin };
+    const { percentileDecimals } = scope;
     const folders = scope.options.directory ?? [];
     const options = settle(scope.options, identity, this.#warnings);
     const previous = this.jobs.at(-1);
     const group = previous ? previous.group + Number(options.stonewall || options.new_group) : 0;
-    const job: FioJob = { ...identity, heading, folders, options, typed: asTyped(settings), group };
+    const job: FioJob = { ...identity, heading, folders, options, typed: asTyped(settings), percentileDecimals, group };
 
     this.#clones += options.numjobs;
     if (this.#clones > LIMITS.jobs) {

@@ -68,6 +68,7 @@ export const AREAS = {
     description: row(text, null, 'A line to show in the report'),
     numjobs: row(limited(whole(1), LIMITS.jobs), '1', 'How many clones of the job run'),
     thread: flag('Every job is a thread here, with or without this', inside),
+    threads: row(number, null, 'Often typed for thread; fio uses it only in a profile', inside),
     stonewall: flag('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
     new_group: flag('Begin a reporting group without waiting'),
     wait_for: row(text, null, 'Wait for every clone of the earlier job of this name'),

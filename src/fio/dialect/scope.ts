@@ -22,6 +22,7 @@ export interface Section {
 export interface Scope {
   options: SetOptions;
   given: FioJob['given'];
+  percentileDecimals: number;
 }
 
 const MOST_NAMED_FILES = 16_384;
@@ -35,12 +36,12 @@ export function defaultScope(): Scope {
     return preset === null ? null : kind.read(preset, reading);
   };
   presets ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, presetOf(name)])) as SetOptions;
-  return { options: { ...presets }, given: {} };
+  return { options: { ...presets }, given: {}, percentileDecimals: 2 };
 }
 
 /** Values are never changed in place, so this is a full copy. */
-export function copyOf({ options, given }: Scope): Scope {
-  return { options: { ...options }, given: { ...given } };
+export function copyOf(scope: Scope): Scope {
+  return { ...scope, options: { ...scope.options }, given: { ...scope.given } };
 }
 
 type Effect<T> = (change: { options: SetOptions; previous: T; note: (message: string) => void }) => void;
@@ -74,7 +75,12 @@ const EFFECTS: { [Name in OptionName]?: Effect<SetOptions[Name]> } = {
   },
 };
 
-function set({ options, given }: Scope, { name, value, origin }: Setting, warnings: Warnings): void {
+function mostDecimals(text: string): number {
+  return Math.max(0, ...Array.from(text.matchAll(/\.(\d{0,20})/g), ([, digits]) => digits!.length));
+}
+
+function set(scope: Scope, { name, value, origin }: Setting, warnings: Warnings): void {
+  const { options, given } = scope;
   const { kind } = OPTIONS[name];
   const text = value || kind.bare;
   if (text === undefined) throw refusal(origin, `${name} has no value`, `Give one: ${kind.form}`);
@@ -88,6 +94,7 @@ function set({ options, given }: Scope, { name, value, origin }: Setting, warnin
     throw refusal(origin, `${name}=${clipped(text)} cannot be used`, error.message, error.code);
   }
   given[name] = origin;
+  if (name === 'percentile_list') scope.percentileDecimals = mostDecimals(text);
 }
 
 const ENGINE_OPTIONS = OPTION_NAMES.filter((name) => OPTIONS[name].engines);

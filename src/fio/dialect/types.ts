@@ -47,6 +47,8 @@ export interface FioJob {
   given: Partial<Record<OptionName, Origin>>;
   /** The section's own lines, for JSON's "job options". */
   typed: TypedOptions;
+  /** The most digits after a point in `percentile_list` as it was typed: normal output labels with as many. */
+  percentileDecimals: number;
   /** Where the job begins. */
   origin: Origin;
   /** The reporting group, from 0. The first job of each further job file has `stonewall` set. */
