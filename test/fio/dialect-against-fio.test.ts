@@ -33,16 +33,16 @@ it('every option that fio lists is in the table, or refused by name', async (con
 
 it('fio takes every name, alias and default of the table', async (context) => {
   const sections = [...SPELLINGS].map(([spelling, name]) => {
-    const { preset, engines = ['null'] } = OPTIONS[name];
-    return `[${spelling}]\nioengine=${engines[0]}\n${spelling}=${preset ?? '?'}`;
+    const { kind, preset, engines = ['null'] } = OPTIONS[name];
+    const isTaken = (value) =>
+      !/cannot be used/.test(refusalOf(['--parse-only', `--ioengine=${engines[0]}`, `--${name}=${value}`]));
+    const value =
+      preset ?? (name === 'bsrange' ? '1k-2k' : ['1', '1k', kind.form.split(',')[0], 'iops:1'].find(isTaken));
+    return `[${spelling}]\nioengine=${engines[0]}\n${spelling}=${value}`;
   });
   const fio = theirs(context);
   fio.write('all.fio', sections.join('\n'));
-  const { stdout, stderr } = await fio.run('--parse-only all.fio');
-  expect(stdout + stderr).not.toMatch(/Bad option/);
-  const failed = [...stderr.matchAll(/failed parsing (.*)/g)].map(([, setting]) => setting);
-  expect(failed.filter((setting) => !setting.endsWith('=?'))).toEqual([]);
-  expect(failed).toContain('size=?');
+  await fio.stdout('--parse-only all.fio');
 });
 
 describe.concurrent('both refuse', () => {
@@ -134,7 +134,7 @@ it("each of fio's example files parses, or is refused for a feature that is out 
   const folder = '/usr/share/doc/fio/examples';
   need(context, setUp(`test -e ${folder}/aio-read.fio`, "install fio's examples (Debian: fio-examples)"));
   const paths = readdirSync(folder).flatMap((name) => (name.endsWith('.fio') ? [join(folder, name)] : []));
-  const env = { FIO_DIR: '.', FIO_RW: 'read', FIO_IODEPTH: '1', GPU_DEV_IDS: '0' };
+  const env = { FIO_DIR: '.', FIO_RW: 'read', FIO_BS: '4k', FIO_IODEPTH: '1', GPU_DEV_IDS: '0' };
   const messages = paths.map((path) => refusalOf(['--parse-only', path], env));
   expect(messages.filter((message) => message === null).length).toBeGreaterThan(25);
   expect(messages.filter((message) => message && !/out of scope/.test(message))).toEqual([]);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { IodynoError } from '../../src/contract/errors.ts';
 import { readInvocation } from '../../src/fio/dialect/command-line.ts';

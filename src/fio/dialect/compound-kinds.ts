@@ -225,7 +225,7 @@ export const powerOfTwo: Kind<number> = {
   form: 'size, a power of 2',
   read(text, reading) {
     const bytes = size.read(text, reading);
-    if (bytes === 0 || Number.isInteger(Math.log2(bytes))) return bytes;
+    if (Number.isInteger(Math.log2(bytes))) return bytes;
     throw new BadValue('Give a power of 2');
   },
 };

@@ -271,7 +271,7 @@ export const AREAS = {
     replay_time_scale: row(whole(1), '100', 'The speed of the replay, in percent'),
     replay_redirect: row(text, null, 'Replay onto this file or device'),
     replay_scale: row(number, '1', 'Divide the recorded offsets by this'),
-    replay_align: row(compound.powerOfTwo, '0', 'Round the recorded offsets down to a multiple of this'),
+    replay_align: row(compound.powerOfTwo, '1', 'Round the recorded offsets down to a multiple of this'),
     replay_skip: row(listOf(word(['read', 'write', 'trim', 'sync']), ',', 4), null, 'Kinds of I/O to leave out'),
   },
   Host: {
@@ -295,7 +295,7 @@ export const AREAS = {
     force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", of('io_uring')),
     uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', of('io_uring', 'pvsync2')),
     nowait: off('Fail an I/O that would block, with RWF_NOWAIT', of('io_uring', 'libaio', 'pvsync2')),
-    userspace_reap: flag("Take completions from the kernel's ring with no system call", of('libaio')),
+    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...of('libaio'), ...inside }),
     libaio_vectored: off('Use vectored reads and writes', of('libaio')),
     thp: row(numericToggle, '0', 'Ask for transparent huge pages', of('mmap')),
     stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', of('filestat', 'dirstat')),
