@@ -9,6 +9,7 @@ import { benchGrowth } from './growth.js';
 import { benchHost } from './host.js';
 import { benchLoop } from './loop.js';
 import { benchSetUp } from './set-up.js';
+import { benchMerge } from './merge.js';
 import { benchVerify } from './verify.js';
 
 const { values } = parseArgs({
@@ -37,4 +38,5 @@ if (isWanted('core')) benchCore(dir);
 if (isWanted('set-up')) await benchSetUp(dir, rounds);
 if (isWanted('growth')) await benchGrowth(dir, rounds, Number(values.seconds));
 if (isWanted('verify')) await benchVerify(dir, rounds);
+if (isWanted('merge')) await benchMerge(dir);
 if (isWanted('host')) await benchHost(dir);

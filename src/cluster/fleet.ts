@@ -135,6 +135,8 @@ export class Fleet {
       await nextTurn();
     }
     await Promise.all(lanes);
+    // A worker learns from a ping how long to wait for us, and must know that before it lays anything out.
+    this.#ping();
     const failure = this.#links.find((link) => link.failure)?.failure;
     if (failure && !this.peers.some((peer) => peer.isListening))
       throw new IodynoError('HOST_FAILED', `No host was started: ${failure}`, this.#launcher.advice);

@@ -1,0 +1,95 @@
+// A real Slurm with two nodes.
+import { expect, it } from 'vitest';
+import { needs, program } from '../support/needs.ts';
+import { expectOnly, inRig, runExamples, TWO_HOSTS } from './cluster-rigs.ts';
+
+needs(TWO_HOSTS, program('slurmctld'), program('slurmd'), program('srun', 'slurm-client'), program('munged', 'munge'));
+
+const TOOLS = `
+VIA='--via slurm --nodes 2 --json'
+no_steps() { [ -z "$(squeue --noheader --steps --name=iodyno)" ]; }
+no_jobs() { [ -z "$(squeue --noheader --name=iodyno)" ]; }
+has_job() { ! no_jobs; }
+allocate() { salloc --no-shell --nodes 2 "$@"; export SLURM_JOB_ID=$(squeue -ho %i) SLURM_JOB_NUM_NODES=2; }
+`;
+const inSlurm = (script) => inRig('with-slurm', TOOLS + script);
+
+it("runs the manual's examples", () => runExamples('with-slurm', 'slurm'));
+
+it('has one worker on each node, outside an allocation and inside any', async () => {
+  const recorded = await inSlurm(`
+    RUN="iodyno run . --via slurm $GENTLY --ios 20 --json"
+    record outside $RUN --nodes 2
+    record tasks salloc --nodes 2 --ntasks 6 $RUN
+    record step salloc --nodes 2 srun --nodes 1 --ntasks 1 $RUN --nodes 2
+    record named salloc --nodes 2 $RUN --hosts node2
+    within 10 no_jobs`);
+  const nodesOf = (name) => recorded(name).report.hosts.map((host) => [host.name, host.system.hostname, host.read.ios]);
+  const both = ['node1', 'node2'].map((node) => [node, node, 20]);
+  expect(['outside', 'tasks', 'step', 'named'].map(nodesOf)).toEqual([both, both, both, both.slice(1)]);
+});
+
+it('names a node whose worker dies, or that lacks iodyno', async () => {
+  const recorded = await inSlurm(`
+    record dies iodyno run . $VIA $GENTLY --duration 2 &
+    within 20 has_scratch node2
+    kill -KILL $(worker_on node2)
+    wait
+    record lacks iodyno run . $VIA $GENTLY --ios 20 --remote-command '[ $(hostname) = node2 ] || PATH=/none; iodyno'
+    within 10 no_jobs`);
+  expectOnly('node1', recorded('dies'), 'node2', /died/);
+  expectOnly('node2', recorded('lacks'), 'node1', /iodyno: not found/);
+});
+
+it('names a node that is cut off during a run, and leaves no job', async () => {
+  const recorded = await inSlurm(`
+    record run iodyno run . $VIA $GENTLY --duration 3 --host-timeout 3 &
+    within 20 has_scratch node2
+    ip link set node2 down
+    wait
+    within 5 no_workers
+    [ -z "$(squeue --noheader --states=RUNNING)" ]`);
+  expectOnly('node1', recorded('run'), 'node2', /cut off/);
+});
+
+it('goes on without a node that srun cannot reach', async () => {
+  const recorded = await inSlurm(`
+    allocate
+    ip link set node2 down
+    record run iodyno run . --via slurm $GENTLY --ios 20 --json
+    within 5 no_workers`);
+  expectOnly('node1', recorded('run'), 'node2', /could not be reached.*connection failure/);
+});
+
+it('leaves no worker, step or job when it is interrupted or killed, even with a worker that hangs', () =>
+  inSlurm(`
+    mkdir target
+    interrupt() {
+      iodyno run target $VIA $GENTLY --duration 600 >/dev/null &
+      within 20 has_scratch node1
+      within 20 has_scratch node2
+      kill -$2 $(worker_on node2)
+      kill -$1 $!
+      within 12 no_workers
+      within 12 no_steps
+      within 12 no_jobs
+    }
+    interrupt TERM CONT
+    interrupt KILL STOP
+    allocate
+    interrupt KILL STOP
+    # The user's own allocation is still theirs.
+    [ "$(squeue -ho %T)" = RUNNING ]
+    rmdir target`));
+
+it('says that it waits in the queue, and leaves the queue when it is interrupted or killed', async () => {
+  await inSlurm(`
+    salloc --no-shell --nodes 2 --exclusive
+    for signal in TERM KILL; do
+      iodyno run . $VIA $GENTLY >/dev/null 2>$signal &
+      within 20 grep -qs 'queued and waiting' $signal
+      has_job
+      kill -$signal $!
+      within 10 no_jobs
+    done`);
+});
