@@ -15,6 +15,7 @@ const MERGE = `
   import { mergeResults } from 'iodyno';
   const [count, ...paths] = process.argv.slice(1);
   const startedMs = performance.now();
+  const cpuBefore = process.cpuUsage();
   const results = Array.from({ length: count }, (_, i) => ({
     ...JSON.parse(readFileSync(paths[i % paths.length], 'utf8')),
     name: 'host' + i,
@@ -23,8 +24,9 @@ const MERGE = `
   const readMs = performance.now();
   const { read } = await mergeResults(results);
   const doneMs = performance.now();
+  const { user, system } = process.cpuUsage(cpuBefore);
   if (read.ios !== results.reduce((sum, one) => sum + one.read.ios, 0)) throw new Error('I/Os were lost');
-  console.log(JSON.stringify([doneMs - readMs, doneMs - startedMs, process.resourceUsage().maxRSS / 1024]));`;
+  console.log(JSON.stringify([doneMs - readMs, doneMs - startedMs, (user + system) / 1e3, process.resourceUsage().maxRSS / 1024]));`;
 
 export async function benchMerge(dir: string): Promise<void> {
   const paths = Array.from({ length: RECORDINGS }, (_, i) => join(dir, `host${i}.json`));
@@ -37,7 +39,7 @@ export async function benchMerge(dir: string): Promise<void> {
   }
   printHead(
     `Merging results of 5 s of random reads at depth 32, ${whole(bytes / 1024)} KiB of JSON each: median of 5`,
-    ['hosts', 'merging, ms', 'with parsing, ms', 'peak memory, MiB'],
+    ['hosts', 'merging, ms', 'with parsing, ms', 'its CPU time, ms', 'peak memory, MiB'],
   );
   for (const count of [250, 1000, 4000]) {
     const args = ['--input-type=module', '-e', MERGE, String(count), ...paths];
@@ -45,6 +47,6 @@ export async function benchMerge(dir: string): Promise<void> {
       { length: 5 },
       () => JSON.parse(execFileSync(process.execPath, args, { cwd: PROJECT, encoding: 'utf8' })) as number[],
     );
-    printRow([whole(count), ...[0, 1, 2].map((i) => whole(median(rounds.map((round) => round[i]!))))]);
+    printRow([whole(count), ...[0, 1, 2, 3].map((i) => whole(median(rounds.map((round) => round[i]!))))]);
   }
 }

@@ -59,18 +59,27 @@ export function distinct(names: readonly string[], where: string): string[] {
 /** A host a line. It takes MPI's and PBS's files too, which add `slots=4` or name a host once for each core. */
 export function readHostfile(path: string): string[] {
   const lines = readUserFile(path, 'hostfile', MOST_FILE_BYTES).split(/\r\n?|\n/);
-  const names = new Set<string>();
-  for (const [index, line] of lines.entries()) {
-    const where = `Line ${index + 1} of ${path}`;
-    const entries = line
+  const listed = lines.map((line) =>
+    line
       .replace(/#.*/s, '')
       .replace(/\s(max[-_])?slots=\d+/gi, '')
       // What a spreadsheet adds to a column of names.
       .replace(/[";]/g, ',')
-      .trim();
-    if (/[^\s,]\s+[^\s,]/.test(entries)) {
+      .trim(),
+  );
+  // On one line, commas make a list. On several, they make columns, and the second one is not of hosts.
+  const isList = listed.filter(Boolean).length === 1;
+  const names = new Set<string>();
+  for (const [index, entries] of listed.entries()) {
+    const where = `Line ${index + 1} of ${path}`;
+    const fields = entries.replace(/\[[\d,-]*]/g, '').split(isList ? /(?<!,)\s(?!,)/ : /[\s,]/);
+    if (fields.filter(Boolean).length > 1) {
       const remedy = 'Give one host on each line, and put # before a title or a remark';
-      throw new IodynoError('INVALID_OPTION', `${where} is ${shown(line)}, which is not one host's name`, remedy);
+      throw new IodynoError(
+        'INVALID_OPTION',
+        `${where} is ${shown(lines[index])}, which is not one host's name`,
+        remedy,
+      );
     }
     for (const name of hostsIn(entries, where)) names.add(name);
     if (names.size > MOST_HOSTS) throw tooMany(path);

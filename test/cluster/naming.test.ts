@@ -39,6 +39,7 @@ describe('a hostfile', () => {
     ['in UTF-16', Buffer.from('\ufeffa\r\nb\r\n', 'utf16le')],
     ['with remarks', '# Rack 1\n  a  # the new one\nb\n'],
     ['of MPI', 'a slots=4 max_slots=8\nb slots=4\n'],
+    ['with one list', 'a, b\n'],
     ['of PBS', 'a\na\nb\nb\n'],
     ['from a spreadsheet', '"a";\n"b";\n'],
   ])('is read: %s', ([, contents]) => expect(hostsOf({ hostfile: scratchFile(contents) })).toEqual(['a', 'b']));
@@ -46,6 +47,7 @@ describe('a hostfile', () => {
   it.for([
     ['Our storage clients\na\n', /Line 1 .* put # before a title/],
     ['a\n10.0.0.2 b\n', /Line 2 .* not one host's name/],
+    ['a,rack1\nb,rack2\n', /Line 1 .* not one host's name/],
     ['# none\n', /names no host/],
   ])('is refused with the cause: %j', ([contents, message]) =>
     expect(() => hostsOf({ hostfile: scratchFile(contents) })).toThrow(message),
