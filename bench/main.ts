@@ -8,8 +8,8 @@ import { benchCore } from './core.js';
 import { benchGrowth } from './growth.js';
 import { benchHost } from './host.js';
 import { benchLoop } from './loop.js';
-import { benchSetUp } from './set-up.js';
 import { benchMerge } from './merge.js';
+import { benchSetUp } from './set-up.js';
 import { benchVerify } from './verify.js';
 
 const { values } = parseArgs({

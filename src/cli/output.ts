@@ -22,8 +22,13 @@ export interface OutputFlags {
   output?: string;
 }
 
+/** Indenting makes it five times as long on the way, and a string cannot pass 512 MiB. */
+const LONGEST_INDENTED = 16 * 2 ** 20;
+
 /** Indented, but with each list of numbers on one line: a histogram would otherwise take thousands. */
 function toJson(value: unknown): string {
+  const plain = JSON.stringify(value);
+  if (plain.length > LONGEST_INDENTED) return `${plain}\n`;
   return `${JSON.stringify(value, null, 2).replace(/\[\n[-+\d.e,\s]+]/g, (numbers) => numbers.replace(/\s/g, ''))}\n`;
 }
 

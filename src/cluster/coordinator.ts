@@ -1,6 +1,7 @@
 // Many hosts as a venue. This is where the cluster's code is loaded from.
 import type { Supervisor } from '../run/supervisor.js';
 import type { Venue, Venues } from '../run/venue.js';
+import { LIMITS } from '../workload/limits.js';
 import { changesData, type Request } from '../workload/workload.js';
 import { requireNone } from './failures.js';
 import { Fleet } from './fleet.js';
@@ -18,6 +19,10 @@ import { readVia } from './via.js';
 const ioTimeoutFor = (requests: readonly Request[]): number =>
   requests.some((request) => !request.direct && changesData(request)) ? 600e9 : 30e9;
 
+/** The coordinator holds every host's intervals, so its memory would otherwise grow with hosts times duration. */
+const mostIntervalsFor = (hosts: number): number =>
+  Math.min(Math.max(Math.floor(20_000 / hosts), 16), LIMITS.intervals);
+
 function venueOn(fleet: Fleet, supervisor: Supervisor): Venue {
   const seats = new Map(fleet.peers.map((peer, index) => [peer, { name: peer.name, index }]));
   const seatOf = (peer: Peer): Seat => seats.get(peer)!;
@@ -25,6 +30,7 @@ function venueOn(fleet: Fleet, supervisor: Supervisor): Venue {
     rounds,
     prepare,
     intervalNs: supervisor.intervalNs,
+    mostIntervals: mostIntervalsFor(seats.size),
     ioTimeoutNs: supervisor.ioTimeoutNs ?? ioTimeoutFor([...rounds.flat(), ...prepare]),
     wantsIntervals: supervisor.onIntervals !== null,
   });

@@ -15,6 +15,7 @@ export interface Assignment {
   rounds: readonly Request[][];
   prepare: readonly Request[];
   intervalNs: number;
+  mostIntervals: number;
   ioTimeoutNs: number;
   /** Whether progress comes with each workload's own intervals. */
   wantsIntervals: boolean;

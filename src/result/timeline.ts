@@ -23,9 +23,11 @@ export function intervalOf(tally: Tally | null, endNs: number): Interval {
 export class Timeline {
   readonly #series = new Map<string, (Tally | null)[]>();
   readonly #intervalNs: number;
+  readonly #most: number;
   #intervalsPerSlot = 1;
 
-  constructor(intervalNs: number) {
+  constructor(intervalNs: number, most: number = LIMITS.intervals) {
+    this.#most = most;
     this.#intervalNs = intervalNs;
   }
 
@@ -44,7 +46,7 @@ export class Timeline {
     const slotNs = this.#intervalNs * this.#intervalsPerSlot;
     const filled = Math.max(...all.map((series) => series.length));
     // A sliver at the end with nothing in it is the drain, not an interval.
-    const count = Math.min(Math.max(filled, Math.round(toNs / slotNs), 1), LIMITS.intervals);
+    const count = Math.min(Math.max(filled, Math.round(toNs / slotNs), 1), this.#most);
     const firstFilled = Math.min(...all.map((series) => series.findIndex(Boolean)).filter((slot) => slot >= 0));
     const first = Math.max(0, Math.min(Math.floor(fromNs / slotNs), firstFilled, count - 1));
     const slots = Array.from({ length: count - first }, (_, i) => first + i);
@@ -57,7 +59,7 @@ export class Timeline {
   }
 
   #makeRoomFor(index: number): void {
-    while (index >= LIMITS.intervals * this.#intervalsPerSlot) {
+    while (index >= this.#most * this.#intervalsPerSlot) {
       this.#intervalsPerSlot *= 2;
       for (const [key, series] of this.#series) {
         const halved = Array.from({ length: Math.ceil(series.length / 2) }, (_, i) =>

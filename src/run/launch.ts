@@ -21,10 +21,10 @@ export async function launch(
   supervisor: Supervisor,
 ): Promise<Launched> {
   const { intervalNs, ioTimeoutNs, halt } = supervisor;
-  const timeline = new Timeline(intervalNs);
   const meter = new ProgressMeter(jobs, phase);
   const run = await NativeRun.of(jobs, { intervalNs, ioTimeoutNs });
   const meeting = phase === 'measure' ? supervisor.meeting : null;
+  const timeline = new Timeline(intervalNs, meeting?.mostIntervals);
   let startedAtMs = Infinity;
   const noteStart = ({ elapsedNs }: Sample): void => {
     // Only early samples: the jobs' clock and ours drift apart.

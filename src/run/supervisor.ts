@@ -6,6 +6,8 @@ import type { SUPERVISION_KEYS } from '../workload/run-options.js';
 
 /** Where a measurement waits for those on other hosts. */
 export interface Meeting {
+  /** How many intervals its result may have. */
+  mostIntervals: number;
   /** Its threads and buffers are ready. It starts when this resolves. */
   arrive(): Promise<void>;
   /** When it really started, on the clock of `performance.now()`. */

@@ -72,9 +72,10 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
       restsNs + sum(running.map((one) => one[key] * ((finite(one.timeNs) ?? 0) + one.trial.method.idleBeforeRunNs))),
   });
   const prepare = plans.flatMap((plan) => plan.prepare);
-  const preparing = prepare.map(({ settings }) => bytesWrittenBy(settings));
+  const hosts = plans[0]?.hosts?.length ?? 1;
+  const preparing = prepare.map(({ settings }) => hosts * bytesWrittenBy(settings));
   const layoutBytes = sum(plans.map((plan) => plan.layouts * plan.layoutBytes));
-  const bytes = [layoutBytes, ...preparing, ...running.map(({ runs, bytesWritten }) => runs * bytesWritten)];
+  const bytes = [layoutBytes, ...preparing, ...running.map(({ runs, bytesWritten }) => hosts * runs * bytesWritten)];
   const spaces = [
     ...plans.map(({ files }) => sum(files.map(({ action, sizeBytes }) => (action === 'use' ? 0 : sizeBytes)))),
     ...running.map(({ trial }) => (trial instanceof AppTrial ? trial.estimate.spaceBytes : 0)),
@@ -92,7 +93,7 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
       runs,
       mostRuns,
       durationNs: finite(timeNs),
-      bytesToWrite: finite(bytesWritten),
+      bytesToWrite: finite(hosts * bytesWritten),
       writingNs: finite(writingNs) ?? 0,
     })),
     workloads: plans.flatMap((plan) => plan.workloads),

@@ -100,6 +100,9 @@ describe.concurrent('on several hosts', () => {
       [2, 6, 6],
     ]);
     expect(readFileSync(join(hosts.bin, 'a.logins'), 'utf8')).toBe('a\n');
+    const plan = await hosts.json(words('suite mine.json . --dry-run'));
+    // On each host: one layout, and two runs of three writes.
+    expect(plan.report.bytesToWrite).toBe(2 * (1 + 2 * 3) * MiB);
     const other = await hosts.cli([...args, '--hosts', 'c']);
     expect([other.code, other.stderr]).toEqual([2, expect.stringContaining('other tests or hosts')]);
   });

@@ -91,9 +91,11 @@ it('runs 32 workers, 16 on each host', async () => {
   const recorded = await overSsh(`
     printf '%s\\n' 'Host a*' 'HostName host1' 'Host b*' 'HostName host2' 'Host *' | cat - "$RIG_SSH_CONFIG" >config
     record run iodyno run data --create --via ssh --hosts a[1-16],b[1-16] --ssh-config config --host-timeout 20 \\
-      --pattern randwrite --size 4m --bytes 100% --verify --json`);
+      --pattern randwrite --size 4m --bytes 100% --rate-iops 32 --interval 1ms --verify --json`);
   const { code, report, err } = recorded('run');
   expect(code, err).toBe(0);
   expect([report.hosts.length, report.write.ios, report.workloads[0].verify.blocks]).toEqual([32, 1024, 1024]);
+  // Of the 1,000 or so that each had.
+  expect(report.hosts[0].write.intervals.length).toBeLessThanOrEqual(20_000 / 32);
   expect(new Set(report.hosts.map(({ workloads }) => workloads[0].settings.offset)).size).toBe(32);
 });

@@ -132,6 +132,7 @@ export class Worker {
     });
     if (assignment.wantsIntervals) supervisor.onIntervals = (closed) => closed.forEach((one) => intervals.push(one));
     supervisor.meeting = {
+      mostIntervals: assignment.mostIntervals,
       arrive: () =>
         new Promise((resolve) => {
           this.#release = resolve;
