@@ -76,14 +76,16 @@ export function readUserFile(source: string | typeof STANDARD_INPUT, what: strin
 
 /** The lines of a long file in UTF-8 or UTF-16, a few at a time, so that the event loop runs in between. */
 export async function* linesOfUserFile(path: string, what: string, mostBytes: number): AsyncGenerator<string[]> {
-  const excess = `is larger than ${size(mostBytes)}`;
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let unfinished = '';
-  let total = 0;
   try {
-    if ((await stat(path)).size > mostBytes) throw tooLarge(path, what, excess);
+    const stats = await stat(path);
+    if (!stats.isFile()) {
+      const remedy = 'Give a file, and not a folder or a pipe: it may be read more than once';
+      throw new IodynoError('INVALID_OPTION', `The ${what} ${path} is not a regular file`, remedy);
+    }
+    if (stats.size > mostBytes) throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
     for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>) {
-      if ((total += piece.length) > mostBytes) throw tooLarge(path, what, excess);
       decoder ??= new TextDecoder(utf16Of(piece) ?? 'utf-8');
       // A CR at the very end may be half of a CRLF.
       const lines = (unfinished + decoder.decode(piece, { stream: true })).split(/\r\n|\n|\r(?!$)/);

@@ -55,14 +55,16 @@ describe('dbench', { timeout: 180_000 }, () => {
     // The start of client.txt makes the files that the rest uses.
     const theirs = sharesOf(pass.slice(Math.floor(pass.length / 3)));
     const playEnough = nodeRunning(async ({ iodyno }) => {
-      for (let ms = 400, reads = 0; reads < 1200; ms = Math.ceil(ms * Math.min(1600 / reads, 8))) {
+      for (let ms = 400, reads = 0; reads < 1500; ms = Math.ceil(ms * Math.min(2000 / reads, 8))) {
         const tests = [{ app: 'dbench', parameters: { duration: `${ms}ms` } }];
         const scorecard = await iodyno.suite({ name: 'traced', tests }, { target: '.' });
         reads = scorecard.tests[0].operations.read?.histogram.counts.reduce((a, b) => a + b) ?? 0;
       }
     });
     const [calls] = await traced(playEnough, /^utimensat/);
-    const ours = sharesOf(between(calls, is(/^pread64/), is(/^pread64/)));
+    // Always the same stretch of the load, however far this machine came.
+    const reads = calls.filter(is(/^pread64/));
+    const ours = sharesOf(calls.slice(calls.indexOf(reads[0]), calls.indexOf(reads[1499])));
     expect(Object.keys(theirs)).toEqual(expect.arrayContaining(Object.keys(ours)));
     for (const [call, share] of Object.entries(theirs)) {
       expect(Math.abs((ours[call] ?? 0) - share), `${call}: ${ours[call]}, ${share}`).toBeLessThan(0.2 + share / 10);

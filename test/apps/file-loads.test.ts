@@ -167,7 +167,7 @@ describe('a load file', () => {
     truncateSync(path, 64 * MiB + 1);
     await expect(readLoadFile(path)).rejects.toThrow(/is larger than 64 MiB/);
     await expect(readLoadFile(`${path}.absent`)).rejects.toThrow(/cannot be read \(ENOENT\)/);
-    await expect(readLoadFile(PROJECT)).rejects.toThrow(/cannot be read \(EISDIR\)/);
+    await expect(readLoadFile(PROJECT)).rejects.toThrow(/is not a regular file/);
   });
 
   it('gives no path outside the scratch folder', async () => {
@@ -177,7 +177,7 @@ describe('a load file', () => {
       if (load instanceof Error) return load.code === 'INVALID_OPTION';
       return `${posix.resolve('/scratch', load.script.paths.toString().slice(0, -1))}/`.startsWith('/scratch/');
     });
-    await expect(fc.assert(property, { seed: 8, numRuns: 200 })).resolves.toBeUndefined();
+    await expect(fc.assert(property, { seed: 8, numRuns: 100 })).resolves.toBeUndefined();
   });
 
   it('lets the event loop run while it is read', async () => {

@@ -1,14 +1,14 @@
 // Compile Bench's initial create: source trees are written one after another, and nothing is flushed meanwhile.
 import { plural } from '../../contract/words.js';
 import { APP_METRICS, compilebenchTest } from '../../experiment/app-tests.js';
-import { mean } from '../../experiment/statistics.js';
+import { mean, sum } from '../../experiment/statistics.js';
 import { mapGently } from '../../native/gently.js';
 import type { PlayReport } from '../../native/player-operations.js';
 import type { Needs } from '../../target/scratch-folder.js';
 import { integer, optional, record } from '../../workload/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { named, scaled } from '../driver-kit.js';
-import { megabytesPerSecond, outcomeOf, reimplemented, sum } from './outcome.js';
+import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
 import { FLUSH_ALL, Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
 import { sourceTree, TREE } from './source-tree.js';

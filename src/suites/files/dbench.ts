@@ -39,7 +39,7 @@ interface Settings {
   load: Load | LoadFile;
 }
 
-// The tests of one suite share a load: a file takes a while to read, and a pipe can be read only once.
+// The tests of one suite share a load, since it takes a while to read.
 const loads = new WeakMap<AppRequest['options'], Promise<Load>>();
 
 function needsOf({ clients, load }: Settings): Needs {

@@ -1,13 +1,12 @@
 // From what the players report to what a run measured.
 import { latencyMetric, type MetricName } from '../../experiment/app-tests.js';
+import { sum } from '../../experiment/statistics.js';
 import type { Tally } from '../../native/operations.js';
 import { type PlayerReport, type PlayReport, STEP_KINDS } from '../../native/player-operations.js';
 import { addTallies, latencyOf } from '../../result/histogram.js';
 import type { AppRun } from '../app.js';
 
 export type Score = readonly [MetricName, value: number];
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The players' own rates, added up. */
 export function perSecond({ players }: PlayReport, amountOf: (player: PlayerReport) => number): number {

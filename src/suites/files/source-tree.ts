@@ -1,7 +1,7 @@
 // A tree with the published shape of Compile Bench's kernel: its counts, depths and sizes, under names of our own.
+import { sum } from '../../experiment/statistics.js';
 import { mapGently } from '../../native/gently.js';
 import { Dice } from './dice.js';
-import { sum } from './outcome.js';
 
 export const TREE = { files: 21_280, bytes: 233_176_153, folders: 1263 } as const;
 
