@@ -97,7 +97,7 @@ function flawIn(value: unknown, shape: Shape): string | undefined {
     return undefined;
   }
   if (!isRecord(value)) return unlike(value, 'an object');
-  for (const key in shape) {
+  for (const key of Object.keys(shape)) {
     const mark = key.at(-1);
     const name = mark === '?' || mark === '~' ? key.slice(0, -1) : key;
     if (name !== key && value[name] === (mark === '?' ? null : undefined)) continue;

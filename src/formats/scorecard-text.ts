@@ -8,7 +8,7 @@ import { definitionOf, metricTitle } from './side-by-side/figures.js';
 import { hostLines } from './side-by-side/hosts.js';
 import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from './side-by-side/remarks.js';
 import { detailTables } from './side-by-side/tables.js';
-import { fitted, fittedTable, paragraphs, printable, table, tableText, widest, wrapped } from './table.js';
+import { fitted, fittedTable, paragraphsOf, printable, table, tableText, widest, wrapped } from './table.js';
 
 const COLUMNS = {
   'MB/s': 'bandwidth',
@@ -137,12 +137,12 @@ export function scorecardText(
     diagnosticsOf(scorecard),
     findingLines(findingsOf(scorecard)),
   ];
-  return paragraphs(
+  return paragraphsOf([
     fitted([headingOf(scorecard), ...cautionsOf(scorecard)], width),
     ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
     fitted(methodLines(scorecard), width),
     ...detailTables([scorecard]).map((details) => tableText(details, width)),
     ...charts,
     ...remarks.map((lines) => fitted(lines, width)),
-  );
+  ]);
 }

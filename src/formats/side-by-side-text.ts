@@ -8,7 +8,7 @@ import { applicationOf, chartGroupsOf } from './side-by-side/bar-charts.js';
 import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
 import { systemRows } from './side-by-side/system-table.js';
 import { detailTables, overviewOf } from './side-by-side/tables.js';
-import { fitted, paragraphs, tableText, wrapped } from './table.js';
+import { fitted, paragraphsOf, tableText, wrapped } from './table.js';
 
 const USUAL_WIDTH = 80;
 const WIDEST_CHART = 110;
@@ -39,14 +39,14 @@ function manyText(lined: LineUp, width: number): string {
       fitted([`${heading}: ${system.label}`, ...lines.map((line) => `- ${line}`)], width),
     ),
   );
-  return paragraphs(
+  return paragraphsOf([
     systemLines(systems, width),
     fitted(labelledCautions(systems), width),
     overview ? tableText(overview, width) : wrapped('These systems have no figures for a test in common.', width),
     ...chartGroupsOf(lined).flatMap((group) => barsText(group, chartWidth(width))),
     ...detailTables(systems).map((table) => tableText(table, width)),
     ...remarks,
-  );
+  ]);
 }
 
 /** Tables, then bar charts. */

@@ -158,7 +158,10 @@ export const tableText = ({ title, rows }: Table, width: number): string[] => [
 ];
 
 /** Blocks of lines, with a blank line between them. Empty ones are left out. */
-export function paragraphs(...blocks: readonly (readonly string[])[]): string {
+export const paragraphs = (...blocks: Rows): string => paragraphsOf(blocks);
+
+/** The same, for more blocks than a call has room for. */
+export function paragraphsOf(blocks: Rows): string {
   return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map(printable).join('\n'))

@@ -106,7 +106,7 @@ it('a report with any one value lost is written, or refused with the place named
           format(report, as);
         } catch (error) {
           refusals++;
-          if (!(error instanceof IodynoError)) faults.add(`${path.join('.')} as ${as}: ${error}`);
+          if (!(error instanceof IodynoError)) faults.add(`${path.join('.')} as ${as}: ${String(error)}`);
         }
       }
       parent[key] = kept;

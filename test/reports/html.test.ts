@@ -43,7 +43,10 @@ const plotOf = async (page, title) =>
 /** Where each of these colours is on a figure's canvas. */
 const inkOf = (figure, colours) =>
   figure.locator('canvas').evaluate((canvas, wanted) => {
-    const { data, width } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    // From a copy: the console warns of a canvas that is read twice.
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+    copy.drawImage(canvas, 0, 0);
+    const { data, width } = copy.getImageData(0, 0, canvas.width, canvas.height);
     return wanted.map((colour) => {
       const parts = colour.match(/\w\w/g).map((hex) => Number.parseInt(hex, 16));
       const found = { pixels: 0, left: Infinity, right: -Infinity };
@@ -89,6 +92,8 @@ it('marks the differences, and has the tables, the failures and the verdicts wit
   expect(await page.locator('#overview').innerText()).toContain('read IOPS\t40,000\t10,000');
   expect(await page.locator('#verdict h3').innerText()).toMatch(/^FAIL/);
   expect(await page.locator('#details').innerText()).toContain('flush\t1,000\t132 ns\t120 ns\t240 ns');
+  expect(await page.locator('.caution').innerText()).toContain('Some hosts lagged or failed.');
+  expect(await page.locator('#systems').innerText()).toContain('4 hosts; the other rows are of a');
   expect(await page.locator('#details .marked th').allInnerTexts()).toEqual(['c', 'c', 'c', 'd']);
   expect(await page.locator('#findings').innerText()).toMatch(
     /Depth 8 is enough.*The disk is full.*re-implementation.*version 4\.0, fsync on.*Straggler: c/s,
@@ -149,6 +154,21 @@ it('draws p99 and CPU against IOPS, with a curve for each engine', async () => {
   const { width, height } = await figure.locator('.u-over').boundingBox();
   await figure.locator('.u-over').hover({ position: { x: width - 5, y: height - 5 } });
   expect(await page.locator('#tip').innerText()).toBe('io_uring, 8 in flight\n2.00 µs at 8,000 IOPS');
+  await figure.locator('.legend').getByText('io_uring').hover();
+  expect((await inkOf(figure, [colourOf(0), colourOf(1)])).map(({ pixels }) => pixels > 0)).toEqual([false, true]);
+});
+
+it('runs that differ in more than their depth are not joined into one curve', () => {
+  const tests = [true, false].flatMap((direct) =>
+    [1, 8].map((depth) =>
+      blockTest('read', 4096, depth, { 'read.iops': depth, 'read.p99': 1 }, { engine: 'libaio', direct }),
+    ),
+  );
+  const [, json] = /id="plots".*?>(.*?)<\/script>/.exec(format(scorecardWith(tests), 'html'));
+  expect(JSON.parse(json).find(({ x }) => x?.unit === 'IOPS').curves).toMatchObject([
+    { name: 'libaio, direct true', x: [1, 8] },
+    { name: 'libaio, direct false', x: [1, 8] },
+  ]);
 });
 
 it('on a phone nothing is wider than the screen, a tap shows a value, and names stay text', async () => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { format } from 'iodyno';
 import { expect, it } from 'vitest';
 import { digits, scaleFor } from '../../src/formats/side-by-side/figures.ts';

@@ -21,7 +21,7 @@ export function valueText(value: number, unit: string): string {
   return unit === 'ns' ? time(value) : `${figure(value)} ${unit}`;
 }
 
-export function tickText(value: number, unit: string): string {
+function tickText(value: number, unit: string): string {
   if (value === 0) return '0';
   if (unit === 'ns') return withoutZeros(time(value));
   const [divisor, suffix] = value >= 1e6 ? [1e6, 'M'] : value >= 1e3 ? [1e3, 'k'] : [1, ''];

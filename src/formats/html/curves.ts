@@ -5,6 +5,7 @@ import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
 import { groupsOf, type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
 import type { Figures } from '../../experiment/metrics.js';
+import { valueText } from '../../experiment/stated.js';
 import { sum } from '../../experiment/statistics.js';
 import { percentiles } from '../../result/histogram.js';
 import { definitionOf } from '../side-by-side/figures.js';
@@ -31,8 +32,9 @@ const SECONDS: Axis = { label: 'seconds', unit: 's' };
 
 /** To five digits, which keeps the page small. */
 function rounded(value: number): number {
+  if (!(value > 0)) return 0;
   let scale = 1;
-  while (value > 0 && value * scale < 1e4) scale *= 10;
+  while (value * scale < 1e4) scale *= 10;
   return Math.round(value * scale) / scale;
 }
 
@@ -180,20 +182,36 @@ function p99In({ test, directions }: Load): number | undefined {
   return values.length > 0 ? Math.max(...values) : undefined;
 }
 
+/** These set how hard the target is driven, and so move a point along its curve. */
+const OF_THE_LOAD = /^(queueDepth|jobs|sharing|rate\.)/;
+
+/** A sweep may vary more than the load, and then each of its other settings has a curve. */
+function bySettings<T extends Load>(loads: readonly T[]): { own: T[]; settings: string }[] {
+  const keys = new Set(loads.flatMap(({ test }) => Object.keys(test.parameters)));
+  const varied = [...keys].filter(
+    (key) =>
+      !OF_THE_LOAD.test(key) && loads.some(({ test }) => test.parameters[key] !== loads[0]!.test.parameters[key]),
+  );
+  const settingsOf = ({ test: { parameters } }: Load): string =>
+    varied.map((key) => (key in parameters ? `, ${key} ${valueText(key, parameters[key]!)}` : '')).join('');
+  return groupsOf(loads, settingsOf).map((own) => ({ own, settings: settingsOf(own[0]!) }));
+}
+
 /** For each kind of load that a system ran at several depths or on several engines: a curve for each engine. */
 export function engineCharts(systems: readonly Scorecard[]): LineChart[] {
   const all = systems.flatMap(({ label, tests }) => loadsOf(tests).map((load) => ({ ...load, label })));
   const known = all.filter(({ test, depth }) => test.parameters.engine !== undefined && depth !== null);
   return groupsOf(known, (load) => [nameOf(load), load.test.parameters.readPercent]).flatMap((loads) => {
     const labels = new Set(loads.map(({ label }) => label));
-    if (loads.length === labels.size && new Set(loads.map(({ test }) => test.parameters.engine)).size === 1) return [];
-    const byEngine = groupsOf(loads, ({ label, test }) => [label, test.parameters.engine]);
+    const engines = new Set(loads.map(({ test }) => test.parameters.engine));
+    const byEngine = groupsOf(loads, ({ label, test }) => [label, test.parameters.engine]).flatMap(bySettings);
+    if (engines.size === 1 && byEngine.every(({ own }) => own.length === 1)) return [];
     const curves = (of: (load: Load) => number | undefined): Curve[] =>
-      byEngine.flatMap((own, colour) => {
+      byEngine.flatMap(({ own, settings }, colour) => {
         const points = own
           .filter((load) => of(load) !== undefined)
           .toSorted((a, b) => a.depth! - b.depth! || a.iops - b.iops);
-        const name = `${labels.size > 1 ? `${own[0]!.label}: ` : ''}${own[0]!.test.parameters.engine}`;
+        const name = `${labels.size > 1 ? `${own[0]!.label}: ` : ''}${own[0]!.test.parameters.engine}${settings}`;
         const [x, y] = [points.map(({ iops }) => rounded(iops)), points.map((load) => rounded(of(load)!))];
         return x.length > 0
           ? { name, colour, x, y, points: points.map(({ depth }) => `${count(depth!)} in flight`) }

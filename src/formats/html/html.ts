@@ -9,6 +9,7 @@ import { diagnosticWarnings } from '../../experiment/differences.js';
 import { packageRoot } from '../../native/package-root.js';
 import { type Content, Markup, markup } from '../markup.js';
 import { type ChartGroup, chartGroupsOf, isShared } from '../side-by-side/bar-charts.js';
+import { hostTables } from '../side-by-side/hosts.js';
 import { labelledCautions, remarksOf } from '../side-by-side/remarks.js';
 import { type Sheet, titleOf } from '../side-by-side/sheet.js';
 import { detailTables, figuresOf, overviewOf } from '../side-by-side/tables.js';
@@ -101,8 +102,10 @@ export function html(sheet: Sheet): string {
   const sections = sectionsOf(sheet, plots);
   const idOf = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
   const warned = systems.filter((system) => diagnosticWarnings('', system).length > 0).length;
+  const hasWeakHosts = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
   const cautions = [
     ...labelledCautions(systems),
+    ...(hasWeakHosts ? [markup`Some <a href="#details">hosts</a> lagged or failed.`] : []),
     ...(warned > 0
       ? [
           markup`The figures${systems.length > 1 && ` of ${plural(warned, 'system')}`} come with <a href="#findings">warnings</a>.`,

@@ -2,6 +2,7 @@ import type { Scorecard } from '../../contract/scorecard.js';
 import type { SystemInfo } from '../../contract/system.js';
 import { figure, plural, size } from '../../contract/words.js';
 import { joined } from '../phrases.js';
+import { hostsOf } from './hosts.js';
 
 type Traits = Record<string, string | null | undefined>;
 
@@ -47,8 +48,11 @@ export const toolOf = ({ source, system }: Scorecard): string =>
 
 export function traitsOf(scorecard: Scorecard): Map<string, string> {
   const { system, systemTable, suite, source, tests } = scorecard;
+  const run = tests.find(({ results }) => results[0]?.hosts)?.results[0];
+  const hosts = run ? hostsOf(run) : [];
   const traits: Traits = {
     ...(system && machineTraits(system)),
+    ...(hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows are of ${hosts[0]!.name}` }),
     ...systemTable,
     Target: suite?.target ?? tests[0]?.results[0]?.target?.path ?? systemTable?.Target,
     Suite: suite && joined(suite.name, `version ${suite.version}`, suite.scale !== 1 && `scaled by ${suite.scale}`),
