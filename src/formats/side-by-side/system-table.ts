@@ -52,7 +52,8 @@ export function traitsOf(scorecard: Scorecard): Map<string, string> {
   const hosts = run ? hostsOf(run) : [];
   const traits: Traits = {
     ...(system && machineTraits(system)),
-    ...(hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows are of ${hosts[0]!.name}` }),
+    ...(system &&
+      hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows are of ${system.hostname}` }),
     ...systemTable,
     Target: suite?.target ?? tests[0]?.results[0]?.target?.path ?? systemTable?.Target,
     Suite: suite && joined(suite.name, `version ${suite.version}`, suite.scale !== 1 && `scaled by ${suite.scale}`),
