@@ -1,7 +1,7 @@
 // One job's block of normal output.
 import { printable } from '../../formats/table.js';
 import type { Tally } from '../../native/operations.js';
-import type { FioOptions } from '../dialect/types.js';
+import type { FioJob } from '../dialect/types.js';
 import { deviationOf, percentilesOf, type Shares, type Spread, spreadOfTally } from './distribution.js';
 import { errorText } from './error-text.js';
 import type { Failure } from './figures.js';
@@ -41,15 +41,15 @@ function inRows(cells: readonly string[], perRow: number): string[][] {
 function percentileLines(
   label: string,
   tally: Tally | null,
-  { percentile_list: percentileList }: FioOptions,
+  { options, percentileDecimals: decimals }: FioJob,
 ): string[] {
+  const percentileList = options.percentile_list;
   if (!tally || percentileList.length === 0) return [];
   const values = percentilesOf(tally, percentileList);
   const { unit, ns } = unitFor(values[0]!, values.at(-1)!);
   // Rounded up as fio rounds them, but not past the maximum, which is rounded down.
   const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(tally.maxNs / ns))));
   const width = Math.max(5, shown.at(-1)!.length);
-  const decimals = Math.max(...percentileList.map((percent) => /\.(\d*?)0*$/.exec(percent.toFixed(12))![1]!.length));
   const cells = percentileList.map(
     (percent, i) => ` ${fixed(percent, decimals).padStart(decimals + 3)}th=[${shown[i]!.padStart(width)}]`,
   );
@@ -80,7 +80,8 @@ function sampleLines(flow: Flow, { binary }: NumberStyle): string[] {
 
 const LATENCIES = ['slat', 'clat', 'lat'] as const;
 
-function flowLines(flow: Flow, options: FioOptions): string[] {
+function flowLines(flow: Flow, job: FioJob): string[] {
+  const { options } = job;
   if (flow.runtimeMs === 0 || (flow.bytes === 0 && !flow.clat)) return [];
   const style = styleOf(options);
   const rate = bothWays(style, (either) => rateText(flow.bytesPerSecond, either));
@@ -89,7 +90,7 @@ function flowLines(flow: Flow, options: FioOptions): string[] {
   return [
     `  ${flow.name}: IOPS=${scaled(flow.iops, style.digits)}, BW=${rate}${amount}${resets}`,
     ...LATENCIES.flatMap((key) => latencyLine(key, flow[key])),
-    ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, flow[key], options) : [])),
+    ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, flow[key], job) : [])),
     ...sampleLines(flow, style),
   ];
 }
@@ -107,12 +108,12 @@ function bandLines({ bands }: Entry): string[] {
   });
 }
 
-function syncLines({ sync, options }: Entry): string[] {
+function syncLines({ sync, first }: Entry): string[] {
   if (!sync) return [];
   return [
     '  fsync/fdatasync/sync_file_range:',
     ...latencyLine('sync', sync),
-    ...percentileLines('sync', sync, options),
+    ...percentileLines('sync', sync, first.job),
   ];
 }
 
@@ -165,7 +166,7 @@ export function entryLines(entry: Entry, nowMs: number): string[] {
   return [
     printable(heading(entry, nowMs)),
     ...(options.description ? [`  Description  : [${printable(options.description)}]`] : []),
-    ...entry.flows.flatMap((flow) => flowLines(flow, options)),
+    ...entry.flows.flatMap((flow) => flowLines(flow, entry.first.job)),
     ...bandLines(entry),
     ...syncLines(entry),
     ...countLines(entry),
