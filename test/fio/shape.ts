@@ -36,6 +36,7 @@ export function shapeOf(output, { hasSamples = false } = {}) {
   return commonPart(output)
     .replace(/^ {3}(bw \(|iops {8}:).*\n/gm, hasSamples ? '$&' : '')
     .replace(DATE, 'DATE')
+    .replaceAll(';-nan%;', ';0.00%;') // fio's share of no I/Os.
     .replace(/^\{\n[^]*?^\}$/gm, jsonShape)
     .replace(/,\n {5}\|/g, ',') // How many percentiles fit on a line depends on their values,
     .replace(/(^ {2}lat \([num]sec\) {3}: (\S+=[\d.]+%(, )?)+\n)+/gm, 'BANDS\n') // and so does which bands are shown.

@@ -1,0 +1,76 @@
+// Option sets that nobody chose, whose counts and files leave nothing to chance.
+import * as fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { expectSame } from '../support/fio.ts';
+import { COUNTS, workOf } from './work.ts';
+
+/** One time in `rarity`. */
+const sometimes = (rarity, ...values) =>
+  fc.oneof({ arbitrary: fc.constant(null), weight: rarity - 1 }, { arbitrary: fc.constantFrom(...values), weight: 1 });
+
+const OPTIONS = fc.record({
+  rw: fc.constantFrom('read', 'write', 'randread', 'randwrite', 'rw', 'randrw', 'read:4k', 'write:8k'),
+  bs: fc.constantFrom('4k', '8k', '12k', '16k'),
+  size: fc.constantFrom('64k', '100k', '192k', '256k'),
+  ioengine: fc.constantFrom('psync', 'sync', 'pvsync2', 'libaio', 'posixaio', 'mmap'),
+  iodepth: sometimes(2, 2, 5, 16),
+  direct: sometimes(4, 1),
+  nrfiles: sometimes(3, 2, 3, 4),
+  filesize: sometimes(6, '48k', '128k'),
+  filename: sometimes(5, 'f', 'f:g'),
+  file_service_type: sometimes(5, 'sequential', 'roundrobin:2'),
+  io_size: sometimes(4, '48k', '300k'),
+  number_ios: sometimes(6, 3, 10),
+  loops: sometimes(5, 2, 3),
+  offset: sometimes(5, '16k', '48k'),
+  numjobs: sometimes(4, 2, 3),
+  offset_increment: sometimes(6, '32k'),
+  group_reporting: sometimes(4, 1),
+  norandommap: sometimes(5, 1),
+  fallocate: sometimes(6, 'posix', 'truncate'),
+  overwrite: sometimes(6, 1),
+  unlink: sometimes(12, 1),
+  fsync: sometimes(8, 1, 4),
+  fdatasync: sometimes(8, 3),
+  end_fsync: sometimes(8, 1),
+  verify: sometimes(5, 'crc32c', 'md5'),
+  thread: sometimes(4, 1),
+});
+
+const isMixed = ({ rw }) => rw.endsWith('rw');
+
+/** Drops what would bring chance in, or make fio fail. */
+function settled(drawn) {
+  const options = { ...drawn };
+  const drop = (...names) => names.forEach((name) => (options[name] = null));
+  const sharesFiles = options.filename && options.numjobs;
+  if (!['write', 'randwrite'].includes(options.rw) || options.norandommap || sharesFiles) drop('verify');
+  if (sharesFiles) drop('unlink', 'offset_increment');
+  if (isMixed(options)) drop('fsync', 'fdatasync');
+  // A mix that ends in part of a block ends sooner or later, by which direction gets there first.
+  if (isMixed(options)) Object.assign(options, { bs: '4k', size: '192k' });
+  // fio passes a job whose region is empty, and iodyno-fio refuses it.
+  if (options.filesize === '48k') drop('offset', 'offset_increment');
+  if (options.rw.includes(':')) drop('offset', 'offset_increment');
+  // With a queue, how many syncs fit between the writes depends on when each completes.
+  if (options.iodepth) drop('fsync', 'fdatasync');
+  if (options.ioengine === 'mmap') drop('direct');
+  if (options.fsync) drop('fdatasync');
+  return options;
+}
+
+export function compareCombinations({ seed, count }) {
+  const cases = fc.sample(OPTIONS, { seed, numRuns: count, unbiased: true }).map((drawn) => {
+    const options = settled(drawn);
+    const given = Object.entries(options).filter(([, value]) => value !== null);
+    return [given.map(([name, value]) => `--${name}=${String(value)}`).join(' '), isMixed(options) ? 'mixed' : 'exact'];
+  });
+  it.concurrent.for(cases)('%s', async ([args, counts], context) => {
+    const { jobs } = await expectSame(context, async (folder) => {
+      const work = await workOf(folder, `--name=a ${args}`, COUNTS[counts]);
+      // fio lists a job's clones in the order 0, n - 1, n - 2 and so on.
+      return { ...work, jobs: work.jobs?.map((job) => JSON.stringify(job)).toSorted() };
+    });
+    expect(jobs.length).toBeGreaterThan(0);
+  });
+}
