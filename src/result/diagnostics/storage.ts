@@ -3,6 +3,7 @@ import type { TargetInfo } from '../../contract/system.js';
 import { percent, plural, size, time } from '../../contract/words.js';
 import { blockBounds } from '../../plan/region.js';
 import { depthOf } from '../../plan/workload-jobs.js';
+import type { Measurement } from '../measurement.js';
 import { type Check, type Evidence, note, warning } from './evidence.js';
 
 // These reach their storage by ways that a thread's I/O account does not always see.
@@ -10,6 +11,10 @@ const isUnaccounted = ({ filesystem, device }: TargetInfo): boolean =>
   /^(fuse|virtiofs|9p|vboxsf|ceph|lustre|gpfs|beegfs|afs|zfs|cifs|smb3)/.test(filesystem?.type ?? '') ||
   Boolean(filesystem?.options.some((option) => /^dax(=always)?$/.test(option))) ||
   Boolean(device?.disk.startsWith('pmem'));
+
+// The C library does posixaio's I/O on threads of its own, which serve every job.
+const isInOurAccount = ({ planned }: Evidence, run: Measurement): boolean =>
+  run.hasIoAccounting && planned.settings.engine !== 'posixaio';
 
 /** Without the kernel's account: what was cached beforehand, and whatever was read more than once. */
 function cachedShareByResidency({ before, planned: { settings }, reports }: Evidence, bytes: number): number {
@@ -23,7 +28,7 @@ export const readsFromCache: Check = (evidence, run) => {
   const { settings } = evidence.planned;
   const bytes = totals.latency.read?.bytes;
   if (!bytes || reports.some((report) => report.outstanding)) return null;
-  const isAccounted = run.hasIoAccounting && !isUnaccounted(target);
+  const isAccounted = isInOurAccount(evidence, run) && !isUnaccounted(target);
   if (!isAccounted && settings.direct) return null;
   if (!isAccounted && run.system.ringBackend === null) {
     return warning(
@@ -88,10 +93,12 @@ export const firstWriteAllocation: Check = (evidence) => {
 };
 
 // An overlay does not say what is under it, but a disk would have charged us for a write that was synced or direct.
-export const overlayOnMemory: Check = ({ target, totals, planned: { settings } }, run) => {
+export const overlayOnMemory: Check = (evidence, run) => {
+  const { target, totals } = evidence;
+  const { settings } = evidence.planned;
   const { write, sync } = totals.latency;
   const reachesStorage = settings.direct || typeof settings.sync === 'string' || (sync?.count ?? 0) > 1;
-  if (target.filesystem?.type !== 'overlay' || !run.hasIoAccounting || !write || !reachesStorage) return null;
+  if (target.filesystem?.type !== 'overlay' || !isInOurAccount(evidence, run) || !write || !reachesStorage) return null;
   if (totals.usage.storageWritten > 0 || write.count <= settings.jobs * depthOf(settings)) return null;
   return warning(
     'WRITES_NOT_DURABLE',
