@@ -40,6 +40,14 @@ DataShape decode_data(const Value& value) {
   return data;
 }
 
+ThinkSpec decode_think(const Value& value) {
+  ThinkSpec spec;
+  const FieldReader read(value);
+  read("ns", spec.ns)("spinNs", spec.spin_ns)("blocks", spec.blocks)("workNs", spec.work_ns)("cycles", spec.cycles);
+  read("countsIssues", spec.counts_issues)("movesSchedule", spec.moves_schedule);
+  return spec;
+}
+
 Memory decode_memory(const Value& value) {
   Memory memory;
   const FieldReader read(value);
@@ -106,6 +114,7 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
   spec.data = decode_data(job["data"]);
   spec.poisson = job["arrival"]["poisson"].flag();
   spec.phase = job["arrival"]["phase"].number();
+  spec.think = decode_think(job.maybe("think"));
 
   const Value& limits = job["limits"];
   spec.warmup_ns = limits["warmupNs"].whole();

@@ -69,14 +69,6 @@ inline CheckSpec decode_check(const Value& value) {
   return spec;
 }
 
-inline ThinkSpec decode_think(const Value& value) {
-  ThinkSpec spec;
-  const FieldReader read(value);
-  read("ns", spec.ns)("spinNs", spec.spin_ns)("blocks", spec.blocks)("workNs", spec.work_ns)("cycles", spec.cycles);
-  read("countsIssues", spec.counts_issues)("movesSchedule", spec.moves_schedule);
-  return spec;
-}
-
 inline SampleLogSpec decode_logs(const Value& value) {
   constexpr std::array kKinds{"whole", "submission", "completion", "bandwidth", "count"};
   SampleLogSpec spec;
@@ -97,7 +89,6 @@ inline ScriptSpec decode_script(const Value& value) {
     read("ns", target.ns)("windowNs", target.window_ns)("percent", target.percent);
     read("keepsSeeking", target.keeps_seeking);
   }
-  spec.think = decode_think(value.maybe("think"));
   spec.logs = decode_logs(value.maybe("logs"));
   const FieldReader read(value);
   read("replay", spec.replay)("lowDepth", spec.low_depth)("serializesOverlap", spec.serializes_overlap);

@@ -4,12 +4,13 @@
 #include "job/data.h"
 #include "job/file_set.h"
 #include "job/pattern.h"
+#include "job/thinking.h"
 #include "verify/sector_codec.h"
 
 namespace iodyno {
 
 // The source of a job that follows one pattern until a limit. Without `Full`, mixes, skew, rates, byte limits, periodic
-// syncs and verify are compiled out.
+// syncs, thinking and verify are compiled out.
 template <bool Full>
 class PatternSource {
  public:
@@ -19,6 +20,7 @@ class PatternSource {
         files_(files),
         pattern_(job.spec),
         data_(job.spec),
+        thinking_(job.spec.think),
         until_sync_(job.spec.sync_every == 0 ? kNever : job.spec.sync_every) {
     if constexpr (!Full) {
       for (Io& io : job.places) pattern_.shape(io);
@@ -28,10 +30,8 @@ class PatternSource {
 
   void begin(uint64_t /*now_ns*/) {}
 
-  [[nodiscard]] bool can_draw(uint64_t now_ns) const {
-    return is_open() && (!Full || course_.pacer.due_ns() <= now_ns);
-  }
-  [[nodiscard]] uint64_t due_ns() const { return Full && is_open() ? course_.pacer.due_ns() : kNever; }
+  [[nodiscard]] bool can_draw(uint64_t now_ns) const { return is_open() && (!Full || next_ns() <= now_ns); }
+  [[nodiscard]] uint64_t due_ns() const { return Full && is_open() ? next_ns() : kNever; }
 
   bool draw(Io& io, uint64_t now_ns) {
     --course_.ios_left;
@@ -66,8 +66,10 @@ class PatternSource {
       files_.drop_cache_for_a_new_lap(0);
     } else if (Full && verifier_ && verifier_->at_end_of_pass()) {
       verifier_->begin_next_pass();
+    } else if (Full && thinking_.is_due(0)) {
+      rested_at_ns_ = thinking_.think(course_.clock(), course_.stop());
     } else {
-      course_.sleep_until(course_.pacer.due_ns(), now_ns);
+      course_.sleep_until(next_ns(), now_ns);
     }
     return true;
   }
@@ -79,11 +81,15 @@ class PatternSource {
   }
 
  private:
+  [[nodiscard]] uint64_t next_ns() const { return std::max(course_.pacer.due_ns(), rested_at_ns_); }
+
   [[nodiscard]] bool is_open() const {
-    return course_.ios_left > 0 && !(Full && (until_sync_ == 0 || (verifier_ && verifier_->at_end_of_pass())));
+    return course_.ios_left > 0 &&
+           !(Full && (until_sync_ == 0 || thinking_.is_due(0) || (verifier_ && verifier_->at_end_of_pass())));
   }
 
   void draw_with_every_feature(Io& io, uint64_t now_ns) {
+    thinking_.issued();
     pattern_.shape(io);
     if (verifier_ && verifier_->places(io.op)) {
       verifier_->place(io);
@@ -118,6 +124,8 @@ class PatternSource {
   FileSet& files_;
   Pattern pattern_;
   DataSource data_;
+  Thinking thinking_;
+  uint64_t rested_at_ns_ = 0;
   uint64_t until_sync_;
   std::optional<Verifier<SectorCodec>> verifier_;
 };
@@ -125,7 +133,7 @@ class PatternSource {
 inline bool needs_every_feature(const JobSpec& spec) {
   const bool is_skewed = spec.distribution == Distribution::kZipf || spec.distribution == Distribution::kPareto;
   return is_skewed || !Pattern(spec).has_one_shape() || Pacer(spec).active() || spec.bytes != kNever ||
-         spec.sync_every != 0 || spec.verify;
+         spec.sync_every != 0 || spec.think.ns != 0 || spec.verify;
 }
 
 }  // namespace iodyno

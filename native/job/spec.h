@@ -50,6 +50,16 @@ struct DataShape {
   uint64_t working_set_seed = 0;
 };
 
+struct ThinkSpec {
+  uint64_t ns = 0;
+  uint64_t spin_ns = 0;
+  uint64_t blocks = kNever;
+  uint64_t work_ns = kNever;
+  uint64_t cycles = 0;
+  bool counts_issues = false;
+  bool moves_schedule = false;
+};
+
 struct Memory {
   bool shared = false;
   uint64_t huge_page = 0;  // the size of the reserved huge pages that it takes; 0 for none
@@ -83,6 +93,7 @@ struct JobSpec {
   DataShape data;
   bool poisson = false;
   double phase = 0;
+  ThinkSpec think;
 
   uint64_t warmup_ns = 0;
   uint64_t duration_ns = kNever;

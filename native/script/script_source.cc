@@ -17,7 +17,7 @@ ScriptSource::ScriptSource(Job& job, Course& course, FileSet& files)
       files_(files),
       clock_(course.clock()),
       data_(job.spec),
-      thinking_(spec_.think),
+      thinking_(job.spec.think),
       logs_(spec_.logs, job.tallies),
       check_mode_(spec_.check ? spec_.check->mode : CheckSpec::kNone),
       written_(spec_.check && spec_.check->may_overlap),
@@ -264,7 +264,7 @@ bool ScriptSource::idle(uint64_t now_ns) {
     return false;
   }
   not_before_ns_ = thinking_.think(clock_, course_.stop());
-  if (passes_ && spec_.think.moves_schedule) passes_->delay(spec_.think.ns);
+  if (passes_ && job_.spec.think.moves_schedule) passes_->delay(job_.spec.think.ns);
   return true;
 }
 

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "job/course.h"
+#include "job/thinking.h"
 #include "script/depth_seeker.h"
 #include "script/passes.h"
 #include "script/replay.h"
-#include "script/thinking.h"
 #include "script/written.h"
 #include "stats/sample_logs.h"
 #include "verify/header_codec.h"

@@ -80,16 +80,6 @@ struct CheckSpec {
   std::optional<std::string> dump_folder;
 };
 
-struct ThinkSpec {
-  uint64_t ns = 0;
-  uint64_t spin_ns = 0;
-  uint64_t blocks = kNever;
-  uint64_t work_ns = kNever;
-  uint64_t cycles = 0;
-  bool counts_issues = false;
-  bool moves_schedule = false;
-};
-
 struct LatencyTarget {
   uint64_t ns = 0;
   uint64_t window_ns = 0;
@@ -110,7 +100,6 @@ struct ScriptSpec {
   std::optional<PassesSpec> passes;
   std::string replay;  // without passes: the file of ReplayRecords
   std::optional<CheckSpec> check;
-  ThinkSpec think;
   std::optional<LatencyTarget> latency_target;
   SampleLogSpec logs;
 

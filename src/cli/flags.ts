@@ -88,6 +88,12 @@ export const WORKLOAD_FLAGS: readonly Flag[] = [
   { usage: '--rate-iops <n>', key: 'rate.iops', help: 'cap the IOPS, over all jobs', read: number },
   { usage: '--rate-bandwidth <rate>', key: 'rate.bandwidth', help: 'cap the bandwidth: 100MB/s, 100MiB/s' },
   { usage: '--rate-arrival <arrival>', key: 'rate.arrival', help: 'even or poisson (even)' },
+  {
+    usage: '--think-time <time>',
+    key: 'thinkTime',
+    help: 'pause after each I/O; or the thinkTime keys as JSON',
+    read: jsonOr(seconds),
+  },
   { usage: '--sync <flag>', key: 'sync', help: 'open with O_SYNC or O_DSYNC', read: jsonOr(String) },
   { usage: '--fsync <n>', key: 'sync', help: "fsync after every n writes, or at the 'end'", read: syncCall('fsync') },
   { usage: '--fdatasync <n>', key: 'sync', help: 'the same, with fdatasync', read: syncCall('fdatasync') },

@@ -100,6 +100,8 @@ export interface Workload {
   readPercent?: number;
   /** A cap, in total over the jobs. It also turns on `responseTime`. */
   rate?: { iops?: number; bandwidth?: Rate; arrival?: 'even' | 'poisson' };
+  /** Each job lets its queue drain and then pauses, after each I/O or each so many, as an application would. */
+  thinkTime?: Duration | { duration: Duration; every?: number };
   /** An open flag, or a call after every so many writes of a job, timed under `sync`. */
   sync?: SyncMode;
   /** How random offsets are drawn. Default: `'permutation'`, each block once a pass. */

@@ -105,6 +105,8 @@ export interface Settings {
   sharing: 'split' | 'overlap';
   readPercent: number | null;
   rate: { iops: number | null; bandwidth: number | null; arrival: 'even' | 'poisson' } | null;
+  /** Only if it was asked for. */
+  thinkTime?: { durationNs: number; every: number };
   sync: SyncMode | null;
   distribution: Distribution | null;
   data: 'random' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;

@@ -46,6 +46,10 @@ export function parametersOf(settings: Settings): Parameters {
     sharing: unless('split', settings.sharing),
     readPercent,
     rate,
+    thinkTime: settings.thinkTime && {
+      duration: inSeconds(settings.thinkTime.durationNs),
+      every: settings.thinkTime.every,
+    },
     sync,
     distribution: unless('permutation', settings.distribution),
     data: unless('random', settings.data),

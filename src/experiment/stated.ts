@@ -22,6 +22,7 @@ export const USUAL: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['layout', 'written'],
   ['sharing', 'split'],
   ['rate', 'none'],
+  ['thinkTime', 'none'],
   ['sync', 'none'],
   ['distribution', 'permutation'],
   ['data', 'random'],
@@ -51,7 +52,7 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
   const { parameters } = test;
   const values = new Map<string, Value>();
   for (const key of Object.keys(parameters).toSorted()) {
-    const [, family, part] = /^(rate|sync|distribution|data)\.(.+)/.exec(key) ?? [];
+    const [, family, part] = /^(rate|thinkTime|sync|distribution|data)\.(.+)/.exec(key) ?? [];
     if (!family) values.set(key, parameters[key]!);
     else values.set(family, `${values.has(family) ? `${values.get(family)} ` : ''}${part}=${parameters[key]}`);
   }

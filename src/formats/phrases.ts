@@ -46,6 +46,8 @@ export function describeSettings(name: string, settings: Settings): string {
     distributionOf(settings),
     dataOf(settings),
     rateOf(settings),
+    settings.thinkTime &&
+      `a pause of ${time(settings.thinkTime.durationNs)} every ${plural(settings.thinkTime.every, 'I/O')}`,
     syncOf(settings),
     settings.background && 'in the background',
   ];

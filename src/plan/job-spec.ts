@@ -72,6 +72,19 @@ export interface EngineTuning {
   copiesUncached?: boolean;
 }
 
+/** A pause of `ns`, of which `spinNs` is spent busy, after each `blocks` I/Os or `workNs` of work. Without a script, only `blocks` counts, and `countsIssues` has to be set. */
+export interface Thinking {
+  ns: number;
+  spinNs?: number;
+  blocks: number | null;
+  workNs?: number | null;
+  /** Idle instructions after each I/O. */
+  cycles?: number;
+  countsIssues: boolean;
+  /** Rates do not make up for the pause. */
+  movesSchedule?: boolean;
+}
+
 /** `vectored` joins neighbouring I/Os into one call. */
 export type JobEngine = EngineName | 'vectored' | 'calls';
 
@@ -119,6 +132,7 @@ export interface JobSpec {
   };
   /** `phase` delays the first I/O by this share of a gap. */
   arrival: { poisson: boolean; phase: number };
+  think?: Thinking | null;
   /** All count from the end of the warm-up. */
   limits: {
     warmupNs: number;

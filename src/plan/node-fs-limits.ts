@@ -17,6 +17,7 @@ export function requireWithinNodeFs(request: Request, machine: Machine): void {
   const { platform } = machine.system;
   if (sharesOf(request).trim > 0) throw beyondNodeFs('trim', machine);
   if (request.verify) throw beyondNodeFs('verify', machine);
+  if (request.thinkTime) throw beyondNodeFs('pause for thinkTime', machine);
   if (request.cpus) throw beyondNodeFs('pin jobs to cpus', machine);
   // With the addon, files are made natively whatever the engine.
   if (request.layout === 'allocated' && machine.unavailable.sync) throw beyondNodeFs('reserve blocks', machine);

@@ -118,19 +118,6 @@ export interface BlockCheck {
   dumpFolder: string | null;
 }
 
-/** A pause of `ns`, of which `spinNs` is spent busy, after each `blocks` I/Os or `workNs` of work. */
-export interface Thinking {
-  ns: number;
-  spinNs: number;
-  blocks: number | null;
-  workNs: number | null;
-  /** Idle instructions after each I/O. */
-  cycles: number;
-  countsIssues: boolean;
-  /** Rates do not make up for the pause. */
-  movesSchedule: boolean;
-}
-
 /** Files with a line for each I/O. */
 export interface SampleLogs {
   paths: Partial<Record<'whole' | 'submission' | 'completion' | 'bandwidth' | 'count', string>>;
@@ -147,7 +134,6 @@ export interface Script {
   /** In place of passes: a file of native/script/replay.h's records. */
   replay?: string;
   check?: BlockCheck | null;
-  think?: Thinking | null;
   /** Seeks the greatest depth at which `percent` of a window's I/Os take at most `ns`. */
   latencyTarget?: { ns: number; windowNs: number; percent: number; keepsSeeking: boolean } | null;
   logs?: SampleLogs | null;

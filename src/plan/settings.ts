@@ -52,6 +52,7 @@ export function resolveSettings(request: Request, site: Site | null, machine: Ma
     sharing: request.sharing,
     readPercent: isMixed(pattern) ? (request.readPercent ?? 50) : null,
     rate: request.rate,
+    ...(request.thinkTime && { thinkTime: request.thinkTime }),
     sync: writes ? request.sync : null,
     distribution: isRandom(pattern) ? (request.distribution ?? 'permutation') : null,
     data: writes ? (request.data ?? 'random') : null,

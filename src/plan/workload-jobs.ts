@@ -83,7 +83,7 @@ const seedOfJob = (seed: number, group: number, job: number): number =>
 
 /** `stamp` marks verified writes as this run's. */
 export function jobsOf(settings: Settings, file: number | null, group: number, stamp: number): JobSpec[] {
-  const { jobs, tuning, cpus } = settings;
+  const { jobs, tuning, cpus, thinkTime } = settings;
   const unit = blockBounds(settings).smallest;
   const common = {
     group,
@@ -104,6 +104,7 @@ export function jobsOf(settings: Settings, file: number | null, group: number, s
     },
     order: orderOf(settings),
     data: dataOf(settings.data),
+    think: thinkTime ? { ns: thinkTime.durationNs, blocks: thinkTime.every, countsIssues: true } : null,
     sync: syncOf(settings),
   };
   const writing = settings.verify ? writingOf(settings, stamp) : null;

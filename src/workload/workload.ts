@@ -50,6 +50,12 @@ const rate: Reader<NonNullable<Settings['rate']>> = (value, key) => {
   return read;
 };
 
+const thinkKeys = record({ duration: duration(1), every: optional(integer(1), 1) });
+const thinkTime: Reader<NonNullable<Settings['thinkTime']>> = (value, key) => {
+  const read = isRecord(value) ? thinkKeys(value, key) : { duration: duration(1)(value, key), every: 1 };
+  return { durationNs: read.duration, every: read.every };
+};
+
 const syncCall = record({ call: oneOf(['fsync', 'fdatasync']), every: wordOr('end', integer(1)) });
 const sync: Reader<SyncMode> = (value, key) =>
   isRecord(value) ? syncCall(value, key) : oneOf(['O_SYNC', 'O_DSYNC'])(value, key);
@@ -105,6 +111,7 @@ const KEYS = {
   sharing: optional(oneOf(['split', 'overlap']), 'split' as const),
   readPercent: optional(percentage, null),
   rate: optional(rate, null),
+  thinkTime: optional(thinkTime, null),
   sync: optional(sync, null),
   distribution: optional(distribution, null),
   data: optional(data, null),

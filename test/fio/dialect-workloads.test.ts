@@ -56,7 +56,7 @@ describe('parseFio', () => {
   });
 
   it.for([
-    'thinktime=5',
+    'thinkcycles=5',
     'nrfiles=2',
     'rw=read:4k',
     'ioengine=mmap',
@@ -123,7 +123,7 @@ describe('iodyno run --config with a job file', () => {
   });
 
   it.for([
-    ['[a]\nthinktime=1', /line 2: .*thinktime.*Run the file with `iodyno fio`/],
+    ['[a]\nthinkcycles=1', /line 2: .*thinkcycles.*Run the file with `iodyno fio`/],
     ['[a]\n[b]\nstonewall', /job 'b' has stonewall/],
   ])('sends the rest to iodyno fio (%#)', async ([text, message]) => {
     expect(await cli(['run', '--config', scratchFile(text)])).toMatchObject({

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { run, start } from '../../src/index.ts';
 import { MiB, scratchFile } from '../support/files.ts';
 import { DISK, need, URING } from '../support/needs.ts';
-import { codesOf, expectWithin, REAL_ENGINES, total } from '../support/results.ts';
+import { codesOf, expectWithin, NATIVE_ENGINES, total } from '../support/results.ts';
 
 const onNull = (workload, options = {}) =>
   run({ workload: { pattern: 'randread', engine: 'null', ...workload }, ...options });
@@ -45,7 +45,7 @@ describe('a run stops', () => {
     const target = { file: scratchFile(4 * MiB), destroyData: true };
     const workloads = fc.record({
       pattern: fc.constantFrom('read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw'),
-      engine: fc.constantFrom(...REAL_ENGINES, 'null'),
+      engine: fc.constantFrom(...NATIVE_ENGINES, 'null'),
       blockSize: fc.constantFrom(4096, 12_288, 65_536),
       queueDepth: fc.integer({ min: 1, max: 70 }),
       jobs: fc.integer({ min: 1, max: 5 }),
@@ -138,5 +138,23 @@ describe('intervals', () => {
     const { read } = await onNull({ rate: { iops: 2000 }, duration: '4.5s' }, { interval: '1ms' });
     expect(read.intervals).toHaveLength(2250);
     expect(total(read.intervals, 'ios')).toBe(read.ios);
+  });
+});
+
+describe('thinkTime', () => {
+  it.for([
+    { thinkTime: '20ms', queueDepth: 1, pauses: 11 },
+    { thinkTime: { duration: '50ms', every: 4 }, queueDepth: 8, pauses: 2 },
+  ])('pauses between I/Os, and is no latency: %j', async ({ pauses, ...workload }) => {
+    const { read, durationNs, workloads } = await onNull({ ...workload, ios: 12 });
+    const pauseNs = workloads[0].settings.thinkTime.durationNs;
+    expect(read.ios).toBe(12);
+    expect(durationNs).toBeGreaterThanOrEqual(pauses * pauseNs);
+    expect(read.latency.p50Ns).toBeLessThan(pauseNs / 10);
+  });
+
+  it('does not hold up the end of the run', async () => {
+    const { read, status } = await onNull({ thinkTime: '1h', duration: '50ms' });
+    expect([status, read.ios]).toEqual(['complete', 1]);
   });
 });

@@ -7,7 +7,7 @@ import { run } from '../../src/index.ts';
 import { inChild } from '../support/children.ts';
 import { blocksOf, KiB, MiB, scratchDir, scratchFile } from '../support/files.ts';
 import { DISK, needs, program, URING } from '../support/needs.ts';
-import { expectWithin, REAL_ENGINES } from '../support/results.ts';
+import { expectWithin, NATIVE_ENGINES } from '../support/results.ts';
 
 needs(DISK, URING);
 
@@ -137,7 +137,7 @@ const zstdShare = (bytes) =>
 describe('written data', () => {
   needs(program('zstd'));
 
-  it.for(REAL_ENGINES)('from %s covers every block, does not shrink, and has no two blocks equal', async (engine) => {
+  it.for(NATIVE_ENGINES)('from %s covers every block, does not shrink, and has no two blocks equal', async (engine) => {
     const bytes = await written({ engine, queueDepth: 16, jobs: 3, size: 2046 * 4096 });
     expect(zstdShare(bytes.subarray(0, 2046 * 4096))).toBeGreaterThan(0.999);
     expect(distinctBlocks(bytes)).toBe(2047);

@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
 
 export const REAL_ENGINES = ['io_uring', 'libaio', 'sync'];
+/** posixaio's I/O is done by the C library's threads, which outlive a run and have accounts of their own. */
+export const NATIVE_ENGINES = [...REAL_ENGINES, 'posixaio'];
 
 export const codesOf = (result) => result.diagnostics.map(({ code }) => code);
 export const diagnosticOf = (result, code) => result.diagnostics.find((diagnostic) => diagnostic.code === code);

@@ -6,7 +6,7 @@ import { run } from '../../src/index.ts';
 import { inChild, withMounts } from '../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../support/files.ts';
 import { DISK, MOUNTS, needs, ROOT, URING } from '../support/needs.ts';
-import { REAL_ENGINES, rejection } from '../support/results.ts';
+import { NATIVE_ENGINES, rejection } from '../support/results.ts';
 
 needs(DISK);
 
@@ -107,7 +107,7 @@ describe('a file that exists', () => {
   describe('is read', () => {
     needs(URING);
 
-    it.for(REAL_ENGINES)('by %s with no change to its bytes, size or mtime', async (engine) => {
+    it.for(NATIVE_ENGINES)('by %s with no change to its bytes, size or mtime', async (engine) => {
       const file = scratchFile(MiB + 123);
       const before = stateOf(file);
       for (const direct of [true, false])
@@ -197,7 +197,7 @@ describe('a user who is not root', () => {
           attempt(input.closed.replace(/data$/, ''), { pattern: 'read' }),
         ]);
       },
-      { input: { theirs, closed, engines: REAL_ENGINES } },
+      { input: { theirs, closed, engines: NATIVE_ENGINES } },
     );
     expect(seen).toEqual([...Array(4).fill('did not fail'), 'PERMISSION_DENIED', 'PERMISSION_DENIED']);
   });

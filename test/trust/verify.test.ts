@@ -8,7 +8,7 @@ import { run, start, verify } from '../../src/index.ts';
 import { CLI, cli, launch, onFaultfs } from '../support/children.ts';
 import { MiB, PROJECT, scratchDir, scratchFile } from '../support/files.ts';
 import { DISK, FAULTFS, need, needs, URING } from '../support/needs.ts';
-import { REAL_ENGINES, rejection } from '../support/results.ts';
+import { NATIVE_ENGINES, rejection } from '../support/results.ts';
 
 needs(DISK, URING);
 
@@ -37,7 +37,7 @@ describe('a sound disk passes', () => {
     const file = scratchFile(MiB);
     const workloads = fc.record({
       pattern: fc.constantFrom('write', 'randwrite', 'readwrite', 'randrw'),
-      engine: fc.constantFrom(...REAL_ENGINES),
+      engine: fc.constantFrom(...NATIVE_ENGINES),
       blockSize: fc.constantFrom(4096, 12_288, 65_536),
       queueDepth: fc.constantFrom(1, 7, 128),
       jobs: fc.integer({ min: 1, max: 5 }),
@@ -165,7 +165,7 @@ describe('each bad block is named, with its kind', () => {
     expect(await badIn(file)).toEqual(error.result.workloads[0].verify.badBlocks);
   });
 
-  it.for(REAL_ENGINES)('at once, on %s, when the disk flips a byte', async (engine, context) => {
+  it.for(NATIVE_ENGINES)('at once, on %s, when the disk flips a byte', async (engine, context) => {
     need(context, FAULTFS);
     const { value } = await onFaultfs(
       { FLIP_AT: 70_000 },

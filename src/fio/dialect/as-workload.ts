@@ -127,6 +127,9 @@ const mixAndRate: Part = (options) => {
   };
 };
 
+const think: Part = ({ thinktime, thinktime_blocks: every }) =>
+  thinktime > 0 && every > 0 ? { thinkTime: { duration: asDuration(thinktime), every } } : {};
+
 const sync: Part = (options) => {
   if (!writes(options)) return {};
   const asked = [
@@ -188,7 +191,21 @@ const tuning: Part = (options, given) => {
   return Object.keys(chosen).length > 0 ? { tuning: chosen } : {};
 };
 
-const PARTS = [target, blockSize, engine, extent, layout, mixAndRate, sync, distribution, data, seed, cpus, tuning];
+const PARTS = [
+  target,
+  blockSize,
+  engine,
+  extent,
+  layout,
+  mixAndRate,
+  think,
+  sync,
+  distribution,
+  data,
+  seed,
+  cpus,
+  tuning,
+];
 
 /** Those that the parts above, or the order of the jobs, account for. */
 const TRANSLATED =
@@ -197,7 +214,7 @@ const TRANSLATED =
   'randrepeat randseed norandommap random_generator random_distribution ioengine direct buffered sync iodepth ' +
   'iodepth_batch fsync fdatasync end_fsync fsync_on_close zero_buffers buffer_compress_percentage dedupe_percentage ' +
   'rate rate_iops rate_process verify do_verify cpus_allowed cpumask cpus_allowed_policy hipri fixedbufs ' +
-  'sqthread_poll force_async';
+  'sqthread_poll force_async thinktime thinktime_blocks';
 /** They shape fio's report, or ask for what a run always does. */
 const IMMATERIAL = `${Object.keys(AREAS.Reports).join(' ')} description new_group exitall_on_error refill_buffers registerfiles filename_format`;
 /** A run settles these for itself. */

@@ -38,7 +38,7 @@ const theOnly = <T>(values: readonly T[]): T | null => (new Set(values).size ===
 export function simplify(spec: JobSpec): JobSpec {
   const { script: { passes, check, ...extras } = {}, ...plain } = spec;
   if (!passes || check || Object.keys(extras).length > 0 || spec.tracePath || spec.regions.length > 1) return spec;
-  if (spec.directions.trim || !isSteady(passes) || !staysOpen(spec.files)) return spec;
+  if (spec.directions.trim || spec.think || !isSteady(passes) || !staysOpen(spec.files)) return spec;
   const directions = (['read', 'write'] as const).filter((one) => spec.directions[one]);
   const block = theOnly(directions.flatMap((one) => spec.directions[one]!.blockSizes.map(({ size }) => size)));
   if (block === null || spec.regions[0]!.size % block !== 0) return spec;

@@ -1,8 +1,8 @@
 // One clone's options as a thread's orders.
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
-import type { EngineTuning, JobSpec, Region } from '../../plan/job-spec.js';
-import type { FileRules, Script, Thinking } from '../../plan/script.js';
+import type { EngineTuning, JobSpec, Region, Thinking } from '../../plan/job-spec.js';
+import type { FileRules, Script } from '../../plan/script.js';
 import { isRandom } from '../dialect/rules.js';
 import type { FioJob, FioOptions, OptionName } from '../dialect/types.js';
 import { allocationOf } from './growth.js';
@@ -114,7 +114,6 @@ function extrasOf(job: FioJob, logs: LogPaths): Script {
   const { options } = job;
   const { latency_target: ns, latency_window: windowNs } = options;
   const extras = {
-    think: thinkingOf(job),
     latencyTarget: ns > 0 && { ns, windowNs, percent: options.latency_percentile, keepsSeeking: options.latency_run },
     logs: sampleLogsOf(options, logs),
     lowDepth: options.iodepth_low < depthOf(options) && options.iodepth_low,
@@ -170,6 +169,7 @@ export function translate(job: FioJob, orders: Orders): JobSpec {
     seed,
     data,
     arrival: { poisson: options.rate_process === 'poisson', phase: 0 },
+    think: thinkingOf(job),
     limits: { warmupNs: options.ramp_time, durationNs: options.runtime || null, ios: null, bytes: null },
     sync: {
       flag: OPEN_FLAGS[options.sync],

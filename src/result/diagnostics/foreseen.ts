@@ -1,7 +1,7 @@
 // What the settings and the target alone give away, so that a plan can say it too.
 import type { Settings } from '../../contract/result.js';
 import type { TargetInfo } from '../../contract/system.js';
-import { list } from '../../contract/words.js';
+import { list, plural } from '../../contract/words.js';
 import { isInMemory } from '../../plan/site.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
 import { sharesOf } from '../../workload/workload.js';
@@ -57,7 +57,7 @@ const writesNotDurable: Foresight = ({ settings }, target) => {
 };
 
 function whyShallow(settings: Settings): string | null {
-  const { engine, direct, sync, queueDepth } = settings;
+  const { engine, direct, sync, queueDepth, thinkTime } = settings;
   if (sharesOf(settings).trim > 0) return 'A trim blocks, so each job has one in flight. Use more jobs.';
   if (engine === 'node-fs') return 'The node-fs engine has one I/O in flight for each job. Use more jobs.';
   if (isSynchronous(settings))
@@ -67,6 +67,9 @@ function whyShallow(settings: Settings): string | null {
   }
   if (engine === 'libaio' && !direct) {
     return 'Without O_DIRECT, libaio finishes each I/O inside the call that submits it, so the device sees one at a time. Use direct I/O, or engine io_uring.';
+  }
+  if (thinkTime && thinkTime.every < queueDepth) {
+    return `The queue drains for a pause after every ${plural(thinkTime.every, 'I/O')}. Pause less often, or use more jobs.`;
   }
   const every = sync !== null && typeof sync === 'object' && sync.every !== 'end' ? sync.every : Infinity;
   return every < queueDepth * sharesOf(settings).write

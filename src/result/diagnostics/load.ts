@@ -18,9 +18,9 @@ function cpuSharesOf(report: JobReport): { running: number; waiting: number } {
 
 export const depthNotReached: Check = ({ planned: { settings }, reports, totals }) => {
   const ios = sumOf(totals, 'count');
-  const { queueDepth, jobs, engine, direct, rate, sync } = settings;
-  const pausesForSyncs = sync !== null && typeof sync === 'object';
-  if (queueDepth === 1 || engine === 'null' || rate || pausesForSyncs || ios < 20 * queueDepth * jobs) return null;
+  const { queueDepth, jobs, engine, direct, rate, sync, thinkTime } = settings;
+  const pauses = thinkTime !== undefined || (sync !== null && typeof sync === 'object');
+  if (queueDepth === 1 || engine === 'null' || rate || pauses || ios < 20 * queueDepth * jobs) return null;
   const asked = `A depth of ${queueDepth} was asked for`;
   const inline = reports.reduce((sum, report) => sum + report.inlineIos, 0) / ios;
   // For buffered I/O that is the page cache at work, which has its own diagnostic.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "script/spec.h"
+#include "job/spec.h"
 #include "stats/clock.h"
 
 namespace iodyno {
