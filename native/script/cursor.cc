@@ -48,7 +48,8 @@ uint64_t Cursor::skipped_from(uint64_t at) const {
   if (spec_.skip == 0 || at == zone_start_) return at;
   const int64_t to = static_cast<int64_t>(at) + spec_.skip;
   if (to < 0) return static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(region_.size) + spec_.skip, 0));
-  return static_cast<uint64_t>(to) < end_ ? static_cast<uint64_t>(to) : 0;
+  // As in fio, only a skip as long as the whole file wraps. With an offset, one can pass the end and not be that long.
+  return static_cast<uint64_t>(to) < region_.offset + end_ ? static_cast<uint64_t>(to) : 0;
 }
 
 bool Cursor::place_in_sequence(Step& step) {

@@ -73,6 +73,8 @@ export function checkOf(
   if (!pattern && verify.startsWith('pattern')) {
     throw new IodynoError('INVALID_OPTION', `verify=${verify} has no pattern`, 'Give verify_pattern');
   }
+  // Clones that write the same blocks find each other's there, and those are sound.
+  const isShared = options.numjobs > 1 && options.filename !== null && !Object.values(options.offset_increment)[0];
   return {
     mode,
     digest: verify === 'pattern' ? null : verify === 'null' ? 'meta' : verify,
@@ -81,8 +83,8 @@ export function checkOf(
     headerOffset: options.verify_offset ?? 0,
     pattern,
     patternInterval: options.verify_pattern_interval,
-    checksSequence: options.verify_write_sequence,
-    checksSeed: options.verify_header_seed,
+    checksSequence: options.verify_write_sequence && !isShared,
+    checksSeed: options.verify_header_seed && !isShared,
     mayOverlap,
     backlog: options.verify_backlog,
     batch: options.verify_backlog_batch,
