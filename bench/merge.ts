@@ -38,13 +38,13 @@ export async function benchMerge(dir: string): Promise<void> {
     writeFileSync(path, text);
   }
   printHead(
-    `Merging results of 5 s of random reads at depth 32, ${whole(bytes / 1024)} KiB of JSON each: median of 5`,
+    `Merging results of 5 s of random reads at depth 32, ${whole(bytes / 1024)} KiB of JSON each: median of 3`,
     ['hosts', 'merging, ms', 'with parsing, ms', 'its CPU time, ms', 'peak memory, MiB'],
   );
   for (const count of [250, 1000, 4000]) {
     const args = ['--input-type=module', '-e', MERGE, String(count), ...paths];
     const rounds = Array.from(
-      { length: 5 },
+      { length: 3 },
       () => JSON.parse(execFileSync(process.execPath, args, { cwd: PROJECT, encoding: 'utf8' })) as number[],
     );
     printRow([whole(count), ...[0, 1, 2, 3].map((i) => whole(median(rounds.map((round) => round[i]!))))]);

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { DISK, needs } from '../support/needs.ts';
+import { expectValid } from '../support/schemas.ts';
 import { localHosts, words } from './local-hosts.ts';
 
 needs(DISK);
@@ -38,6 +39,7 @@ describe.concurrent('a host is named, and the figures of the others are kept,', 
       newer: expect.stringContaining('protocol version 2'),
       older: expect.stringContaining('version 0.0.1'),
     });
+    expectValid('result', report);
     expect(stderr).toContain('4 of 5 hosts failed');
     await soon(() => expect(hosts.alive()).toEqual([]));
   });
@@ -64,7 +66,8 @@ describe.concurrent('a host is named, and the figures of the others are kept,', 
 
   it("if it hangs when a check's budget runs out", async (context) => {
     const hosts = localHosts(context, { good: '', hangs: OVERHEARD });
-    const done = hosts.json(words(`check . ${GENTLY} --duration 1 --max read.p99=1s --budget 8 --host-timeout 60`));
+    // A percentile that so few reads cannot settle, so that the run does not end early.
+    const done = hosts.json(words(`check . ${GENTLY} --duration 3 --max read.p9999=9s --budget 12 --host-timeout 60`));
     await measuring(hosts, 'hangs');
     process.kill(hosts.pidOf('hangs'), 'SIGSTOP');
     const { code, report, stderr } = await done;
@@ -101,6 +104,16 @@ describe.concurrent('the workers end, and leave nothing,', () => {
     const { status, hosts } = JSON.parse(stdout);
     expect([code, status, hosts.map(({ read }) => read.ios > 0)]).toEqual([130, 'stopped', [true, true]]);
     await gone();
+  });
+
+  it('on a stop while one lays out a file for all', async (context) => {
+    const hosts = localHosts(context);
+    const { status, read } = await hosts.inChild(({ iodyno, input: { via } }) => {
+      const options = { via, target: { file: 'data' }, workload: { pattern: 'read', size: '1GiB' }, interval: '1ms' };
+      const begun = iodyno.start({ ...options, onProgress: () => void begun.stop() });
+      return begun.result;
+    });
+    expect([status, read, hosts.alive(), hosts.files()]).toEqual(['stopped', null, [], []]);
   });
 
   it('when the coordinator is killed', async (context) => {

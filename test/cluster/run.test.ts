@@ -6,6 +6,7 @@ import { cli } from '../support/children.ts';
 import { MiB } from '../support/files.ts';
 import { DISK, needs } from '../support/needs.ts';
 import { total } from '../support/results.ts';
+import { expectValid } from '../support/schemas.ts';
 import { localHosts, words } from './local-hosts.ts';
 
 needs(DISK);
@@ -94,6 +95,7 @@ describe.concurrent('on several hosts', () => {
     const args = words('suite mine.json . --output card.json --resume');
     const { code, report } = await hosts.json(args);
     expect(code).toBe(0);
+    expectValid('scorecard', report);
     const iosOf = ({ read, write }) => (read ?? write).ios;
     expect(report.tests.map(({ parameters, results }) => [parameters.hosts, ...results.map(iosOf)])).toEqual([
       [2, 100, 100],
