@@ -2,49 +2,19 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { execute } from '../support/children.ts';
+import { ALL_PASSED, DOCTEST, LIBURING, runCoreTests, succeedInProject as succeed } from '../support/core-tests.ts';
 import { PROJECT } from '../support/files.ts';
-import { DISK, header, need, program, setUp, URING } from '../support/needs.ts';
-
-const DOCTEST = header('doctest/doctest.h', 'doctest-dev');
-const LIBURING = setUp(
-  `[ "$(node '${PROJECT}/scripts/has-liburing.cjs')" = 1 ]`,
-  'install liburing 2.3 or later (Debian: liburing-dev)',
-);
-const sanitizer = (name) =>
-  setUp(
-    `program=$(mktemp) && c++ -fsanitize=${name} -x c++ - -o $program && setarch -R $program; status=$?; rm -f $program; exit $status`,
-    `install the compiler's ${name} sanitizer`,
-    'int main() {}',
-  );
+import { need, program } from '../support/needs.ts';
 
 const sourcesIn = (folder) =>
   readdirSync(join(PROJECT, folder), { recursive: true })
     .filter((name) => /\.(c|cc|h)$/.test(name))
     .map((name) => join(folder, name));
 
-async function succeed(command) {
-  const { code, stdout, stderr } = await execute(command, { cwd: PROJECT });
-  expect(code, stdout + stderr).toBe(0);
-  return stdout;
-}
-
 describe('the C++ core', { timeout: 900_000 }, () => {
-  it.for([
-    { name: 'liburing-asan-ubsan', liburing: 1, sanitizers: 'address,undefined' },
-    // liburing maps its rings with bare system calls, which TSan cannot see: a reused address would look like a race.
-    { name: 'kernel-tsan', liburing: 0, sanitizers: 'thread' },
-  ])('passes its own tests: $name', async ({ name, liburing, sanitizers }, context) => {
-    need(context, program('cmake'), DOCTEST, liburing ? LIBURING : [], sanitizer(sanitizers), DISK, URING);
-    const build = join('.cache', name);
-    // GCC's guesses about uninitialised values go wrong under sanitizers.
-    const flags = `-O1 -g1 -Werror -Wno-maybe-uninitialized -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
-    await succeed(['cmake', '-B', build, `-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`]);
-    await succeed(['cmake', '--build', build, '--target', 'core-tests', '--parallel', String(availableParallelism())]);
-    // Older sanitizers cannot start under the address randomisation of newer kernels.
-    expect(await succeed(['setarch', '-R', join(build, 'core-tests')])).toMatch(
-      /test cases: +[1-9]\d+ .* 0 failed \| 0 skipped/,
-    );
+  // Every other test runs the addon, which has liburing where that is installed.
+  it("passes its own tests on the kernel's ring, under ASan and UBSan", async (context) => {
+    expect(await runCoreTests(context, 'kernel', 'address,undefined')).toMatch(ALL_PASSED);
   });
 
   it('is formatted', async (context) => {
@@ -60,6 +30,7 @@ describe('the C++ core', { timeout: 900_000 }, () => {
     const commands = [
       ...units.map((path) => [path, '--', ...flags, '-DIODYNO_LIBURING=1']),
       ['native/engines/io_uring.cc', '--', ...flags, '-DIODYNO_LIBURING=0'],
+      ['bench/core.cc', '--', ...flags],
       ...['bench/bare.c', 'test/rigs/no-uring.c'].map((path) => [path, '--']),
     ];
     const worker = async () => {

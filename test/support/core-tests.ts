@@ -1,0 +1,41 @@
+// The C++ core's own tests, built under sanitizers.
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { execute } from './children.ts';
+import { PROJECT } from './files.ts';
+import { DISK, header, need, program, setUp, URING } from './needs.ts';
+
+export const DOCTEST = header('doctest/doctest.h', 'doctest-dev');
+export const LIBURING = setUp(
+  `[ "$(node '${PROJECT}/scripts/has-liburing.cjs')" = 1 ]`,
+  'install liburing 2.3 or later (Debian: liburing-dev)',
+);
+const sanitizer = (name) =>
+  setUp(
+    `program=$(mktemp) && c++ -fsanitize=${name} -x c++ - -o $program && setarch -R $program; status=$?; rm -f $program; exit $status`,
+    `install the compiler's ${name} sanitizer`,
+    'int main() {}',
+  );
+
+export async function succeedInProject(command) {
+  const { code, stdout, stderr } = await execute(command, { cwd: PROJECT });
+  expect(code, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+/** Gives what the tests printed. `ring` is the body of io_uring's ring: 'liburing' or 'kernel'. */
+export async function runCoreTests(context, ring, sanitizers) {
+  const liburing = Number(ring === 'liburing');
+  need(context, program('cmake'), DOCTEST, liburing ? LIBURING : [], sanitizer(sanitizers), DISK, URING);
+  const build = join('.cache', `${ring}-${sanitizers.replace(',', '-')}`);
+  // GCC's guesses about uninitialised values go wrong under sanitizers.
+  const flags = `-O0 -g1 -Werror -Wno-maybe-uninitialized -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
+  const parallel = ['--parallel', String(availableParallelism())];
+  await succeedInProject(['cmake', '-B', build, `-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`]);
+  await succeedInProject(['cmake', '--build', build, '--target', 'core-tests', ...parallel]);
+  // Older sanitizers cannot start under the address randomisation of newer kernels.
+  return succeedInProject(['setarch', '-R', join(build, 'core-tests')]);
+}
+
+export const ALL_PASSED = /test cases: +[1-9]\d+ .* 0 failed \| 0 skipped/;
