@@ -274,7 +274,7 @@ describe('a job file', () => {
     writeFileSync(join(dir, 'loop'), 'include loop');
     for (let i = 0; i < 20; i++) writeFileSync(join(dir, `${i}`), i === 19 ? '' : `include ${i + 1}\n`.repeat(9));
     expect(() => fromFile(`[a]\ninclude ${dir}/loop`)).toThrow('nest more than 32 deep');
-    expect(() => fromFile(`[a]\ninclude ${dir}/0`)).toThrow('with its includes, is larger than 16 MiB');
+    expect(() => fromFile(`[a]\ninclude ${dir}/0`)).toThrow('with its includes, it is larger than 16 MiB');
   });
 });
 

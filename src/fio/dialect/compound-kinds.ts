@@ -208,16 +208,17 @@ const HIGHEST_CPU = 8191;
 export const cpuList: Kind<number[]> = {
   form: 'CPUs, such as 0,4-7',
   read(text) {
-    const cpus = new Set<number>();
+    const isListed = new Uint8Array(HIGHEST_CPU + 1);
     for (const part of text.split(',').filter((entry) => entry.trim() !== '')) {
       const [, first, last = first] = /^\s*(\d+)(?:-(\d+))?\s*$/.exec(part) ?? [];
       if (!(Number(first) <= Number(last) && Number(last) <= HIGHEST_CPU)) {
         throw new BadValue(`Give CPUs from 0 to ${HIGHEST_CPU}, such as 0,4-7`);
       }
-      for (let cpu = Number(first); cpu <= Number(last); cpu++) cpus.add(cpu);
+      isListed.fill(1, Number(first), Number(last) + 1);
     }
-    if (cpus.size === 0) throw new BadValue('Give at least one CPU');
-    return [...cpus].toSorted((a, b) => a - b);
+    const cpus = [...isListed.subarray(0, isListed.lastIndexOf(1) + 1).keys()].filter((cpu) => isListed[cpu]);
+    if (cpus.length === 0) throw new BadValue('Give at least one CPU');
+    return cpus;
   },
 };
 

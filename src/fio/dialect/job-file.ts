@@ -140,6 +140,6 @@ function passTitle(line: string, origin: Origin): void {
 }
 
 function tooLarge(origin: Origin): IodynoError {
-  const problem = `the job file, with its includes, is larger than ${size(LIMITS.configFileBytes)}`;
+  const problem = `with its includes, it is larger than ${size(LIMITS.configFileBytes)}`;
   return refusal(origin, problem, 'Check that it is the right file', 'LIMIT_EXCEEDED');
 }

@@ -116,8 +116,8 @@ function preReadKeepsTheCache({ options }: Draft): void {
 
 function patternAsksForVerify({ options, given, refuse }: Draft): void {
   if (options.verify_pattern && !given.verify) options.verify = 'pattern';
-  if (options.verify === 'pattern' && !options.verify_pattern) {
-    refuse('verify', 'verify=pattern has no pattern', 'Give verify_pattern');
+  if (options.verify.startsWith('pattern') && !options.verify_pattern) {
+    refuse('verify', `verify=${options.verify} has no pattern`, 'Give verify_pattern');
   }
 }
 

@@ -70,9 +70,6 @@ export function checkOf(
   if (verify === 'none') return null;
   const mode = modeOf(options);
   const pattern = patternOf(options.verify_pattern, options);
-  if (!pattern && verify.startsWith('pattern')) {
-    throw new IodynoError('INVALID_OPTION', `verify=${verify} has no pattern`, 'Give verify_pattern');
-  }
   // Clones that write the same blocks find each other's there, and those are sound.
   const isShared = options.numjobs > 1 && options.filename !== null && !Object.values(options.offset_increment)[0];
   return {
