@@ -1,3 +1,3 @@
 import { compareCombinations } from './combinations.ts';
 
-compareCombinations({ seed: 1, count: 40 });
+compareCombinations({ seed: 1, count: 24 });

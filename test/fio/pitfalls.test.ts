@@ -162,12 +162,10 @@ describe.concurrent('an error names its cause and a way out', () => {
 });
 
 describe.concurrent('verify', () => {
-  it('tells the blocks of a clone that shares the file from damage', async (context) => {
-    const folder = ours(context);
-    const { stderr } = await folder.report(
-      '--name=j --filename=f --rw=randwrite --size=2m --verify=crc32c --numjobs=2',
-    );
-    expect(stderr).toMatch(/^(.*written by another job.*\n)*$/);
+  it('passes a sound disk when clones write over each other', async (context) => {
+    const job = '--name=j --filename=f --rw=randwrite --size=2m --direct=1 --verify=crc32c --numjobs=2';
+    const clone = { error: 0, read: { total_ios: 512 } };
+    expect((await ours(context).json(job)).jobs).toMatchObject([clone, clone]);
   });
 
   it('checks what a timed run wrote, or says that it did not', async (context) => {

@@ -30,6 +30,7 @@ describe.concurrent('the same I/Os in the same order, and the same bytes of each
     '--size=32k --rw=read:4k',
     '--size=128k --rw=read:2k',
     '--size=64k --rw=write:8k',
+    '--size=64k --rw=read:12k --offset=4k',
     '--size=64k --rw=write --bs=4k,16k',
     '--size=23000 --rw=write --bs=2300',
     '--size=40000 --rw=write --bs=4KiB',

@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { ours, theirs } from '../support/fio.ts';
 
 const EILSEQ = 84;
-// Not sha256: what fio 3.41 stores under that name is the last bytes of the data, and no digest.
-const CHECKSUMS = 'crc7 crc16 crc32 crc64 xxhash sha1 sha512 sha3-224 sha3-256 sha3-384 sha3-512'.split(' ');
+// Not sha256 or sha512: fio 3.41 stores the last bytes of the data in place of the one digest, and after the other.
+const CHECKSUMS = 'crc7 crc16 crc32 crc64 xxhash sha1 sha3-224 sha3-256 sha3-384 sha3-512'.split(' ');
 
 describe.concurrent.for([
   { way: 'fio writes and iodyno-fio checks', writerOf: theirs, checkerOf: ours },
@@ -55,8 +55,7 @@ describe.concurrent.for([
     await writer.json(`${job} --number_ios=10 --do_verify=0 --verify_state_save=1`);
     await checker.json(`${job} --verify_state_save=0`);
     checker.write('local-a-0-verify.state', writer.bytes('local-a-0-verify.state'));
-    const [{ read }] = (await checker.json(`${job} --verify_only --verify_state_load=1`)).jobs;
-    // fio reads one block more, after a state of its own too.
-    expect(read.total_ios).toBe(checkerOf === theirs ? 11 : 10);
+    const [{ read }] = (await checker.json(`${job} --rw=read --verify_state_load=1`)).jobs;
+    expect(read.total_ios).toBe(10);
   });
 });
