@@ -104,6 +104,7 @@ void Course::finish() {
     now_ns = control_.clock.now_ns();
     advance(now_ns);
   }
+  const Usage usage = usage_of_this_thread();
   job_.recorder.close_interval();
   job_.update([&](Outcome& outcome) {
     outcome.finished = true;
@@ -111,7 +112,7 @@ void Course::finish() {
     outcome.end_ns = now_ns;
     outcome.inline_ios = inline_ios;
     outcome.behind_ns = behind_ns_;
-    if (counting_) outcome.usage = usage_of_this_thread().since(outcome.usage_at_start);
+    if (counting_) outcome.usage = usage.since(outcome.usage_at_start);
   });
 }
 

@@ -87,7 +87,7 @@ void FileSet::really_open(uint32_t file) {
 void FileSet::open_descriptor(uint32_t file) {
   const Region& region = spec_.regions[file];
   if (!region.file && region.name.empty()) return;
-  const bool changes = spec_.does(kWrite) || spec_.does(kTrim);
+  const bool changes = spec_.does(kWrite) || spec_.does(kTrim) || spec_.tuning.call == Call::kAllocate;
   const int flags = (changes ? O_RDWR : O_RDONLY) | spec_.open_flags | (rules_.creates && !region.file ? O_CREAT : 0);
   Descriptor opened =
       Descriptor::try_open(AT_FDCWD, region.file ? region.file->descriptor().path() : region.name, flags, kFileMode);

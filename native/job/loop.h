@@ -92,7 +92,7 @@ class Loop {
     const Wanted completions = wanted(issued, before_ns);
     if (issued > 0) {
       const uint64_t issued_ns = clock.now_ns();
-      for (Io* io : std::span(&free_[free_count_], issued)) io->issued_ns = issued_ns;
+      for (Io* io : std::span(free_).subspan(free_count_, issued)) io->issued_ns = issued_ns;
     }
     const unsigned ready = engine_.exchange(completions);
     const uint64_t now_ns = clock.now_ns();
@@ -116,10 +116,8 @@ class Loop {
     Tallies& tallies = job_.tallies;
     if (issued > 0) Tallies::count_call(tallies.submissions, issued);
     if (ready > 0) Tallies::count_call(tallies.completions, ready);
-    for (unsigned i = 0; i < issued; ++i) {
-      free_[free_count_ + i]->submitted_ns = now_ns;
-      tallies.issued_at(depth_ - free_count_ - i);
-    }
+    for (Io* io : std::span(free_).subspan(free_count_, issued)) io->submitted_ns = now_ns;
+    tallies.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
     engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
       // An I/O that ended inside its submission has no separate time for that.
       if (io.submitted_ns == now_ns) io.submitted_ns = 0;

@@ -14,7 +14,7 @@ class Thinking {
   void issued() { count_ += spec_.counts_issues ? 1 : 0; }
   void completed() {
     count_ += spec_.counts_issues ? 0 : 1;
-    for (uint64_t cycle = 0; cycle < spec_.cycles; ++cycle) asm volatile("nop");
+    for (uint64_t cycle = 0; cycle < spec_.cycles; ++cycle) relax();
   }
 
   [[nodiscard]] bool is_due(uint64_t now_ns) const {
@@ -32,6 +32,14 @@ class Thinking {
   }
 
  private:
+  static void relax() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    asm volatile("nop");
+#endif
+  }
+
   ThinkSpec spec_;
   uint64_t count_ = 0;
   uint64_t next_at_;

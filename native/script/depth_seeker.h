@@ -12,7 +12,7 @@ class DepthSeeker {
     kGoOn,
     kSettled,     // one more window at this depth is the measurement
     kConfirmed,   // that window kept the target
-    kOutOfReach,  // even at depth 1
+    kOutOfReach,  // even at depth 1, and no I/O may miss it
   };
 
   DepthSeeker(const LatencyTarget& target, unsigned most) : target_(target), most_(most), too_deep_(most + 1) {}
@@ -52,7 +52,7 @@ class DepthSeeker {
 
   Turn back_off() {
     is_settled_ = false;
-    if (depth_ == 1) return target_.keeps_seeking ? kGoOn : kOutOfReach;
+    if (depth_ == 1) return target_.percent < 100 ? kGoOn : kOutOfReach;
     too_deep_ = depth_;
     kept_ = std::min(kept_, depth_ - 1);
     depth_ = (kept_ + too_deep_) / 2;

@@ -38,6 +38,7 @@ void ScriptSource::begin(uint64_t now_ns) {
   if (passes_) passes_->restart(now_ns);
   if (replay_) replay_->restart(now_ns);
   if (seeker_) seeker_->open_window(now_ns);
+  job_.tallies.sought_depth = seeker_ ? 1 : 0;
   if (Trace* trace = files_.trace()) trace->begin(now_ns);
   thinking_.work_from(now_ns);
 }

@@ -31,8 +31,8 @@ class SampleLogs {
     const uint64_t submitted_ns = std::max(io.submitted_ns, issued_ns);
     const uint64_t kibibytes_a_second = io.length * kMillisecond / std::max<uint64_t>(now_ns - submitted_ns, 1);
     add(SampleLogSpec::kWhole, io, now_ns, now_ns - issued_ns, 0);
-    add(SampleLogSpec::kSubmission, io, submitted_ns, submitted_ns - issued_ns, since_epoch(submitted_ns));
-    add(SampleLogSpec::kCompletion, io, now_ns, now_ns - submitted_ns, since_epoch(submitted_ns));
+    add(SampleLogSpec::kSubmission, io, submitted_ns, submitted_ns - issued_ns, since_start(submitted_ns));
+    add(SampleLogSpec::kCompletion, io, now_ns, now_ns - submitted_ns, since_start(submitted_ns));
     add(SampleLogSpec::kBandwidth, io, now_ns, kibibytes_a_second, 0);
     add(SampleLogSpec::kCount, io, now_ns, 1, 0);
     if (files_[SampleLogSpec::kBandwidth]) tallies_.bandwidth[io.op].add(static_cast<double>(kibibytes_a_second));
@@ -45,12 +45,13 @@ class SampleLogs {
   }
 
  private:
-  [[nodiscard]] uint64_t since_epoch(uint64_t ns) const { return epoch_ns_ + std::max(ns, start_ns_) - start_ns_; }
+  [[nodiscard]] uint64_t since_start(uint64_t ns) const { return std::max(ns, start_ns_) - start_ns_; }
 
   void add(SampleLogSpec::Kind kind, const Io& io, uint64_t at_ns, uint64_t value, uint64_t issue_ns) {
     if (!files_[kind]) return;
     LineFile& file = *files_[kind];
-    file << since_epoch(at_ns) / kMillisecond << ", " << value << ", " << uint64_t{io.op} << ", " << io.length << ", ";
+    file << (epoch_ns_ + since_start(at_ns)) / kMillisecond << ", " << value << ", " << uint64_t{io.op} << ", "
+         << io.length << ", ";
     if (spec_.with_offset) file << io.offset << ", ";
     file << spec_.priority;
     if (spec_.with_issue_time) file << ", " << issue_ns;

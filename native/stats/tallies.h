@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "engines/io.h"
 
@@ -30,8 +31,15 @@ struct Tallies {
   using Bins = std::array<Relaxed<uint64_t>, kBins>;
   using ByDirection = std::array<Relaxed<uint64_t>, kDirections>;
 
-  // 1, 2 to 3, 4 to 7, and so on.
-  void issued_at(unsigned depth) { depths[std::min<unsigned>(std::bit_width(depth) - 1, kBins - 1)] += 1; }
+  // A queue is refilled in several calls, and all those I/Os count at the greatest depth that it reached: 1, 2 to 3,
+  // 4 to 7, and so on. A refill that cannot catch up ends after a queue's worth.
+  void refill(unsigned issued, unsigned in_flight, unsigned queue_depth, bool is_done) {
+    refilled += issued;
+    refilled_to = std::max(refilled_to, in_flight);
+    if (!is_done && refilled < queue_depth) return;
+    const unsigned bin = std::bit_width(std::exchange(refilled_to, 0) | 1U) - 1;
+    depths[std::min(bin, kBins - 1)] += std::exchange(refilled, 0);
+  }
 
   // 0, 1 to 4, 5 to 8, 9 to 16, and so on.
   static void count_call(Bins& bins, unsigned ios) {
@@ -44,6 +52,8 @@ struct Tallies {
     }
   }
 
+  unsigned refilled = 0;  // these two are the job's alone
+  unsigned refilled_to = 0;
   Bins depths;
   Bins submissions;
   Bins completions;

@@ -100,6 +100,8 @@ export class CrewRun {
     this.state = 'done';
     onEnd();
     if (run) await this.#regardless(() => this.#tidyUp());
+    const { create_only, unlink } = this.crew.job.options;
+    if (create_only && unlink) await this.attempt(() => unlinkFiles(this.crew));
   }
 
   /** What each clone has counted so far. */
