@@ -1,11 +1,10 @@
+import { sum } from '../common/lists.js';
 import { byOp, type Phase, type Progress } from '../contract/result.js';
 import type { IntervalTally } from '../native/operations.js';
 import type { Supervisor } from '../run/supervisor.js';
 import { IntervalSum } from './merge/sums.js';
 
 const PHASES: readonly Phase[] = ['layout', 'prepare', 'warmup', 'measure', 'verify'];
-
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** Makes one stream of progress from many hosts', for the length of one step. */
 export class ProgressMerger {

@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { withResult } from '../contract/errors.js';
 import type { HostFailure, HostResult, Result } from '../contract/result.js';
 import type { Machine } from '../plan/site.js';
@@ -38,8 +39,7 @@ export class ClusterSession implements VenueSession {
     const plans = await this.#party.step('preview', repeat, () => null);
     this.#party.requireWhole();
     const hosts = [...plans].map(([{ name }, plan]) => ({ name, ...plan }));
-    const total = (key: 'layoutBytes' | 'bytesToWrite'): number =>
-      hosts.reduce((sum, host) => sum + (host[key] ?? Infinity), 0);
+    const total = (key: 'layoutBytes' | 'bytesToWrite'): number => sumBy(hosts, (host) => host[key] ?? Infinity);
     const { name: _, ...first } = hosts[0]!;
     const bytesToWrite = total('bytesToWrite') === Infinity ? null : total('bytesToWrite');
     return { ...first, layoutBytes: total('layoutBytes'), bytesToWrite, hosts };

@@ -1,4 +1,5 @@
 // Which hosts see the same storage. It is worked out from what each found, with nothing written.
+import { groupsOf, sumBy } from '../common/lists.js';
 import { requireSpace } from '../plan/capacity.js';
 import type { FilePlan } from '../plan/schedule.js';
 import type { HostPlan, Part } from './protocol.js';
@@ -22,15 +23,8 @@ function usesOf<Host>(plans: ReadonlyMap<Host, HostPlan>, roles: readonly string
 }
 
 /** Only the groups of more than one. */
-function grouped<T>(items: readonly T[], keyOf: (item: T) => unknown[]): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(item);
-  }
-  return [...groups.values()].filter((group) => group.length > 1);
-}
+const grouped = <T>(items: readonly T[], keyOf: (item: T) => unknown[]): T[][] =>
+  groupsOf(items, keyOf).filter((group) => group.length > 1);
 
 /** Each host's parts of the named files that it shares, and the hosts that have such a file to lay out first. */
 export function shareFiles<Host>(plans: ReadonlyMap<Host, HostPlan>): { parts: Map<Host, Part[]>; makers: Set<Host> } {
@@ -60,7 +54,7 @@ export function requireSharedSpace(plans: ReadonlyMap<unknown, HostPlan>): void 
   });
   for (const group of groups) {
     const { plan, file } = group[0]!;
-    const newBytes = group.reduce((sum, use) => sum + use.file.newBytes, 0);
+    const newBytes = sumBy(group, (use) => use.file.newBytes);
     requireSpace([{ ...file, newBytes }], plan.machine);
   }
 }

@@ -1,10 +1,10 @@
+import { groupsOf, highest } from '../common/lists.js';
 import type { Change, Check, CompareOptions, Comparison } from '../contract/experiment.js';
 import type { Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { figure, percent, plural } from '../contract/words.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../workload/readers.js';
 import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './differences.js';
-import { groupsOf, highest } from './findings/load.js';
 import { findMetric } from './metrics.js';
 import { readReport } from './read-report.js';
 import { mean, ratioInterval, riskAmong } from './statistics.js';

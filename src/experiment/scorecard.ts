@@ -1,3 +1,4 @@
+import { sum } from '../common/lists.js';
 import { DIRECTIONS, type Result, type WorkloadResult } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { count, plural, size } from '../contract/words.js';
@@ -5,7 +6,7 @@ import { blockSizesOf } from '../plan/region.js';
 import { explain } from './findings/explain.js';
 import { type Figures, METRICS } from './metrics.js';
 import { parametersOf, type Shape, testIdOf } from './parameters.js';
-import { mean, standardError, sum } from './statistics.js';
+import { mean, standardError } from './statistics.js';
 
 /**
  * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from

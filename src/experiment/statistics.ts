@@ -1,6 +1,6 @@
 // All of iodyno's inference. Pure functions of numbers.
+import { sum } from '../common/lists.js';
 
-export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 function variance(values: readonly number[]): number {

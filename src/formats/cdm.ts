@@ -1,11 +1,11 @@
 // CrystalDiskMark's text layout, which people paste into forums and other programs read.
+import { sum } from '../common/lists.js';
 import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { VERSION } from '../contract/version.js';
 import { size } from '../contract/words.js';
 import { numberOf, valueOf } from '../experiment/findings/load.js';
 import { inUnit } from '../experiment/metrics.js';
 import { scaleOf } from '../experiment/stated.js';
-import { sum } from '../experiment/statistics.js';
 import { runsOf } from './side-by-side/figures.js';
 import { hostLines } from './side-by-side/hosts.js';
 import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './side-by-side/remarks.js';

@@ -1,5 +1,5 @@
+import { groupsOf } from '../common/lists.js';
 import type { Scorecard } from '../contract/scorecard.js';
-import { groupsOf } from '../experiment/findings/load.js';
 import { type LineUp, lineUp } from '../experiment/line-up.js';
 import { barsText } from './bars-text.js';
 import { cdmText } from './cdm.js';

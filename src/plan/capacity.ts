@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import { size } from '../contract/words.js';
 import { memoryOf } from './cost.js';
@@ -17,7 +18,7 @@ export function requireMemory(needed: number, what: string, remedy: string, { sy
 }
 
 export function requireBuffers(workloads: readonly PlannedWorkload[], machine: Machine): void {
-  const needed = workloads.reduce((sum, { settings }) => sum + memoryOf(settings), 0);
+  const needed = sumBy(workloads, ({ settings }) => memoryOf(settings));
   requireMemory(needed, 'The buffers', 'Lower blockSize, queueDepth or jobs', machine);
 }
 

@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import type { Settings } from '../contract/result.js';
 import { sharesOf } from '../workload/workload.js';
 import { blockBounds, blockSizesOf } from './region.js';
@@ -16,8 +17,8 @@ export function memoryOf(settings: Settings): number {
 
 function meanBlock(settings: Settings): number {
   const sizes = blockSizesOf(settings);
-  const weights = sizes.reduce((sum, { weight }) => sum + weight, 0);
-  return sizes.reduce((sum, { size, weight }) => sum + (size * weight) / weights, 0);
+  const weights = sumBy(sizes, ({ weight }) => weight);
+  return sumBy(sizes, ({ size, weight }) => (size * weight) / weights);
 }
 
 function bytesPerNs(settings: Settings): number {

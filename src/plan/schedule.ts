@@ -1,4 +1,5 @@
 // Which workload runs on which file, and what each file needs first. Pure: targets come in as sites.
+import { sumBy } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { Layout } from '../contract/options.js';
 import type { Settings } from '../contract/result.js';
@@ -54,7 +55,7 @@ function planFile(site: Site, users: readonly Settings[]): FilePlan {
   const reserved = layout === 'none' ? 0 : size - layoutFrom;
   const holes = (before ? before.holes + before.shared : 0) + (size - layoutFrom - reserved);
   const writers = users.filter((user) => bytesWrittenBy(user) > 0);
-  const filled = writers.reduce((sum, user) => sum + Math.min(user.size, bytesWrittenBy(user)), 0);
+  const filled = sumBy(writers, (user) => Math.min(user.size, bytesWrittenBy(user)));
   const freed = action === 'replace' && site.existing ? site.existing.size - site.existing.holes : 0;
   return {
     site,

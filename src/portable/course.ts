@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { Pacer } from './pacer.js';
 import { type Pattern, TRANSFERS } from './pattern.js';
 import { type Control, type Flag, GAUGE, type JobState, type Letter, type Orders } from './shared-state.js';
@@ -123,7 +124,7 @@ export class Course {
     const gapNs = this.pacer.meanGapNs(meanLength);
     const unissued = Math.min(Math.ceil(behindNs / gapNs), this.#halt.withheldIos, this.bytesLeft / meanLength + 1);
     for (const op of TRANSFERS) {
-      const share = shapes.reduce((sum, shape) => sum + (shape.op === op ? shape.share : 0), 0);
+      const share = sumBy(shapes, (shape) => (shape.op === op ? shape.share : 0));
       const count = Math.floor(unissued * share);
       const step = Math.floor(count / MOST_STEPS) + 1;
       for (let done = 0; done < count; done += step) {

@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { Random, STREAMS } from './random.js';
 
@@ -15,7 +16,7 @@ export class Pacer {
 
   constructor({ directions, arrival, seed }: JobSpec) {
     const nsPer = (rate: 'iops' | 'bytesPerSecond'): number => {
-      const total = Object.values(directions).reduce((sum, direction) => sum + (direction?.[rate] ?? 0), 0);
+      const total = sumBy(Object.values(directions), (direction) => direction?.[rate] ?? 0);
       return total > 0 ? 1e9 / total : 0;
     };
     this.#nsPerIo = nsPer('iops');

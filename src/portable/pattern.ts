@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { type NextOffset, offsetsIn } from './offsets.js';
 import { Random, STREAMS } from './random.js';
@@ -11,8 +12,7 @@ export interface Shape {
   share: number;
 }
 
-const weightOf = (items: readonly ({ weight: number } | null)[]): number =>
-  items.reduce((sum, item) => sum + (item?.weight ?? 0), 0);
+const weightOf = (items: readonly ({ weight: number } | null)[]): number => sumBy(items, (item) => item?.weight ?? 0);
 
 /** The source of a job's I/Os. `draw` leaves the next one in the public fields, so that nothing is allocated. */
 export class Pattern {
@@ -34,7 +34,7 @@ export class Pattern {
     });
     const lengths = this.shapes.map(({ length }) => length);
     this.shape = this.shapes[0]!;
-    this.meanLength = this.shapes.reduce((sum, { length, share }) => sum + length * share, 0);
+    this.meanLength = sumBy(this.shapes, ({ length, share }) => length * share);
     this.longest = Math.max(...lengths);
     this.#random = new Random(spec.seed, STREAMS.choices);
     this.#offsets = spec.regions.map((region, i) => offsetsIn(region, i, Math.min(...lengths), spec));

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { sumBy } from '../common/lists.js';
 import type { JobReport, Sample } from '../native/operations.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { Job } from './job.js';
@@ -64,7 +65,7 @@ export class Run {
     if (!this.#control.go.isRaised) return null;
     const nowNs = this.#clock();
     const states = this.#jobs.map(({ state }) => state);
-    const gaugeSum = (gauge: number): number => states.reduce((sum, { gauges }) => sum + gauges[gauge]!, 0);
+    const gaugeSum = (gauge: number): number => sumBy(states, ({ gauges }) => gauges[gauge]!);
     return {
       elapsedNs: nowNs - this.#control.startNs,
       intervals: this.#jobs.flatMap((job) => job.takeIntervals(isLast)),

@@ -19,7 +19,7 @@ interface Group {
   totals: Totals;
 }
 
-async function sum(parts: readonly Totals[]): Promise<Totals> {
+async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
   let totals = NOTHING;
   await mapGently(parts, (part) => (totals = addTotals(totals, part)));
   return totals;
@@ -85,12 +85,12 @@ export async function buildResult(measurement: Measurement): Promise<Result> {
   const groups: Group[] = [];
   const workloads: WorkloadResult[] = [];
   for (const [index, workload] of measurement.workloads.entries()) {
-    const group = { index, totals: await sum(workload.reports) };
+    const group = { index, totals: await addAllTotals(workload.reports) };
     groups.push(group);
     workloads.push(await workloadResult(workload, group, measurement));
   }
   await nextTurn();
-  const totals = await sum(groups.map((group) => group.totals));
+  const totals = await addAllTotals(groups.map((group) => group.totals));
   const target = workloads[0]?.target ?? NO_TARGET;
   return {
     kind: 'result',

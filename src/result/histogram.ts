@@ -1,4 +1,5 @@
 // The scale is native/stats/histogram.h's: values below 2 x steps are exact, then each power of two has `steps` buckets.
+import { sum } from '../common/lists.js';
 import type { Histogram, Latency } from '../contract/result.js';
 import type { Tally } from '../native/operations.js';
 import { percentage } from '../workload/readers.js';
@@ -45,7 +46,7 @@ export function percentiles(
   percents: readonly number[],
 ): number[] {
   const { steps, buckets, counts } = latency.histogram;
-  const total = counts.reduce((sum, count) => sum + count, 0);
+  const total = sum(counts);
   let [index, seen] = [0, counts[0]!];
   return percents.map((percent) => {
     // 99.9% of 1,000 must be rank 999, though the product comes out a hair above it.
@@ -87,7 +88,7 @@ export function latencyOf(tally: Tally): Latency {
 
 /** The tally that a latency was made from, so that it can be added to. It has no count of bytes. */
 export function tallyOf({ minNs, maxNs, meanNs, stddevNs, histogram: { buckets, counts } }: Latency): Tally {
-  const count = counts.reduce((sum, one) => sum + one, 0);
+  const count = sum(counts);
   const sumOfSquares = stddevNs ** 2 * (count - 1) + count * meanNs ** 2;
   return { count, bytes: 0, minNs, maxNs, sumNs: meanNs * count, sumOfSquares, buckets, counts };
 }

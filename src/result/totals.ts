@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op } from '../contract/result.js';
 import type { JobReport, Tally } from '../native/operations.js';
 import { addTallies, latencyOf } from './histogram.js';
@@ -36,7 +37,7 @@ export const durationOf = ({ window }: Pick<Totals, 'window'>): number =>
 
 /** Over reads, writes and trims: a sync is not an I/O. */
 export function sumOf({ latency }: Pick<Totals, 'latency'>, field: 'count' | 'bytes' | 'sumNs'): number {
-  return DIRECTIONS.reduce((sum, direction) => sum + (latency[direction]?.[field] ?? 0), 0);
+  return sumBy(DIRECTIONS, (direction) => latency[direction]?.[field] ?? 0);
 }
 
 export function statsOf(totals: Totals, op: Op): JobStats | null {

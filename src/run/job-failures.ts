@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { TargetInfo } from '../contract/system.js';
 import { size } from '../contract/words.js';
@@ -27,7 +28,10 @@ export function explainJobFailure(
   const systemCall = { operation: failure.call, errno, offset: failure.offset };
   const path = target.kind === 'dir' ? `the scratch file in ${target.path}` : (target.path ?? 'no target');
   const inAll = (amountOf: (peer: JobSpec) => number): number =>
-    jobs.filter(({ engine }) => engine === job.engine).reduce((sum, peer) => sum + amountOf(peer), 0);
+    sumBy(
+      jobs.filter(({ engine }) => engine === job.engine),
+      (peer) => amountOf(peer),
+    );
 
   if ((failure.call === 'io_uring_setup' || failure.call === 'io_setup') && errno !== 'EMFILE' && errno !== 'ENFILE') {
     const engine = failure.call === 'io_setup' ? 'libaio' : 'io_uring';

@@ -1,3 +1,4 @@
+import { sum } from '../common/lists.js';
 import type { Layout } from '../contract/options.js';
 import type { Diagnostic, Settings } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
@@ -42,7 +43,6 @@ export interface Plan {
   hosts?: (Plan & { name: string })[];
 }
 
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
 /** The plan of all the session's rounds, one after another, each run `repeat` times. */

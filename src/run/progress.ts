@@ -1,10 +1,9 @@
+import { sum } from '../common/lists.js';
 import { byOp, type Phase, type Progress } from '../contract/result.js';
 import type { Sample, Tally } from '../native/operations.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { addTallies } from '../result/histogram.js';
 import { intervalOf } from '../result/timeline.js';
-
-const total = (values: ArrayLike<number>): number => Array.from(values).reduce((sum, value) => sum + value, 0);
 
 /** Turns samples of the live counters into progress events. */
 export class ProgressMeter {
@@ -25,8 +24,8 @@ export class ProgressMeter {
     const last = this.#last;
     const now = {
       elapsedNs,
-      ios: total(sample.ios) + sample.warmupIos,
-      bytes: total(sample.bytes) + sample.warmupBytes,
+      ios: sum(Array.from(sample.ios)) + sample.warmupIos,
+      bytes: sum(Array.from(sample.bytes)) + sample.warmupBytes,
     };
     // Live counters are read without a lock, and can lag by an interval that is just being closed.
     this.#last = { elapsedNs, ios: Math.max(now.ios, last.ios), bytes: Math.max(now.bytes, last.bytes) };

@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { BadBlock, ReadBack } from '../contract/result.js';
 import { count, plural } from '../contract/words.js';
@@ -43,9 +44,9 @@ export async function readBack(
     jobs: writing.jobs,
     sealed: trails.every((trail) => trail.sealed),
     complete: ending === null,
-    blocks: reports.reduce((sum, report) => sum + sumOf(report, 'count'), 0),
+    blocks: sumBy(reports, (report) => sumOf(report, 'count')),
     durationNs: durationOf({ window: reports.map((report) => report.window).reduce(spanOf) }),
-    badBlockCount: findings.reduce((sum, { badCount }) => sum + badCount, 0),
+    badBlockCount: sumBy(findings, ({ badCount }) => badCount),
     badBlocks: findings
       .flatMap(({ bad }) => bad)
       .map(({ offset, kind, meantFor }): BadBlock => ({

@@ -1,7 +1,7 @@
 // Turns a suite's entries into the runner's trials: scaled, with the user's settings laid over them, and named.
+import { groupsOf } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { SystemInfo, TargetInfo } from '../contract/system.js';
-import { groupsOf } from '../experiment/findings/load.js';
 import { flattened, type Parameters, testIdOf, variantText } from '../experiment/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';

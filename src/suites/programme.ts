@@ -1,5 +1,6 @@
 // A suite and its options, as the series runner takes them.
 import { withVenues } from '../cluster/venue.js';
+import { sum } from '../common/lists.js';
 import { AbortError, IodynoError } from '../contract/errors.js';
 import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { list, size, time } from '../contract/words.js';
@@ -8,7 +9,6 @@ import { BlockStage } from '../experiment/series/block-stage.js';
 import type { BlockTrial } from '../experiment/series/block-trial.js';
 import type { Programme } from '../experiment/series/programme.js';
 import type { Stage } from '../experiment/series/trial.js';
-import { sum } from '../experiment/statistics.js';
 import { THIS_MACHINE, type Venues } from '../run/venue.js';
 import { isRecord } from '../workload/readers.js';
 import type { App } from './app.js';

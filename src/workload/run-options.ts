@@ -1,3 +1,4 @@
+import { sumBy } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { Progress } from '../contract/result.js';
 import { count } from '../contract/words.js';
@@ -60,7 +61,7 @@ export function together(workloads: readonly Request[], target: TargetRequest | 
       remedy,
     );
   }
-  const jobs = workloads.reduce((sum, workload) => sum + workload.jobs, 0);
+  const jobs = sumBy(workloads, (workload) => workload.jobs);
   if (jobs > LIMITS.jobs) throw pastLimit('the number of jobs in all', jobs, count(LIMITS.jobs));
   return workloads.map((workload) => {
     if (!workload.target && !target && workload.engine !== 'null') {

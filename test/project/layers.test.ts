@@ -5,6 +5,7 @@ import { PROJECT } from '../support/files.ts';
 
 // Folders on one line may use each other's types.
 const LAYERS = [
+  ['common'],
   ['contract'],
   ['workload'],
   ['plan'],

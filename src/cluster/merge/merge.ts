@@ -1,4 +1,5 @@
 // Many hosts' results as one, in time and memory that grow in step with their number.
+import { sumBy } from '../../common/lists.js';
 import {
   byOp,
   type ByOp,
@@ -22,9 +23,6 @@ const MOST_BAD_BLOCKS = 10_000;
 
 type Figures = ByOp<Stats> & { cpu: Cpu };
 
-const total = <T>(items: readonly T[], amountOf: (item: T) => number): number =>
-  items.reduce((sum, item) => sum + amountOf(item), 0);
-
 /** The durations are of the hosts together, and of their window. */
 async function mergeFigures(
   hosts: readonly HostResult[],
@@ -42,9 +40,9 @@ async function mergeFigures(
   });
   const lengthBy = (join: (a: Span, b: Span) => Span): number =>
     spans.length > 0 ? Math.round(lengthOf(spans.reduce(join))) : 0;
-  const userNs = total(parts, ({ figures }) => figures.cpu.userNs);
-  const systemNs = total(parts, ({ figures }) => figures.cpu.systemNs);
-  const ios = total(DIRECTIONS, (direction) => ops[direction]?.ios ?? 0);
+  const userNs = sumBy(parts, ({ figures }) => figures.cpu.userNs);
+  const systemNs = sumBy(parts, ({ figures }) => figures.cpu.systemNs);
+  const ios = sumBy(DIRECTIONS, (direction) => ops[direction]?.ios ?? 0);
   const cpu = { userNs, systemNs, nsPerIo: ios > 0 ? (userNs + systemNs) / ios : null };
   return { ...ops, cpu, durationNs: lengthBy(hull), windowNs: lengthBy(overlap) };
 }
@@ -63,13 +61,13 @@ function mergeReadBacks(workloads: readonly WorkloadResult[]): ReadBack | null {
   if (all.length === 0) return null;
   return {
     ...all[0]!,
-    size: total(all, ({ size }) => size),
-    jobs: total(all, ({ jobs }) => jobs),
+    size: sumBy(all, ({ size }) => size),
+    jobs: sumBy(all, ({ jobs }) => jobs),
     sealed: all.every(({ sealed }) => sealed),
     complete: all.length === workloads.length && all.every(({ complete }) => complete),
-    blocks: total(all, ({ blocks }) => blocks),
+    blocks: sumBy(all, ({ blocks }) => blocks),
     durationNs: all.reduce((most, { durationNs }) => Math.max(most, durationNs), 0),
-    badBlockCount: total(all, ({ badBlockCount }) => badBlockCount),
+    badBlockCount: sumBy(all, ({ badBlockCount }) => badBlockCount),
     badBlocks: all
       .flatMap(({ badBlocks }) => badBlocks)
       .slice(0, MOST_BAD_BLOCKS)
@@ -86,7 +84,7 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
     target,
     settings: { ...settings, ...regionOf(all.map((one) => one.settings)) },
     ...figures,
-    meanQueueDepth: total(all, ({ meanQueueDepth }) => meanQueueDepth),
+    meanQueueDepth: sumBy(all, ({ meanQueueDepth }) => meanQueueDepth),
     jobs: all.flatMap(({ jobs }) => jobs),
     verify: mergeReadBacks(all),
   };

@@ -1,9 +1,10 @@
 // A metric's value with its confidence bounds, from a run that is going on or has ended.
+import { sum } from '../../common/lists.js';
 import type { Latency } from '../../contract/result.js';
 import type { Tally } from '../../native/operations.js';
 import { bucketBounds, COARSE_STEPS, histogramOf, percentile } from '../../result/histogram.js';
 import type { Figures, MetricDefinition } from '../metrics.js';
-import { type Batch, batchError, binomialCdf, designEffect, sum, tCritical } from '../statistics.js';
+import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../statistics.js';
 import { type Course, merged } from './course.js';
 
 export interface Estimate {

@@ -1,3 +1,4 @@
+import { sum } from '../../common/lists.js';
 import type { JudgedLimit, Verdict } from '../../contract/experiment.js';
 import type { Diagnostic, Result } from '../../contract/result.js';
 import { time } from '../../contract/words.js';
@@ -5,7 +6,7 @@ import type { IntervalTally } from '../../native/operations.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
 import type { Request } from '../../workload/workload.js';
 import { inUnit } from '../metrics.js';
-import { riskAmong, sum } from '../statistics.js';
+import { riskAmong } from '../statistics.js';
 import { type Estimate, estimate } from './bounds.js';
 import { Course, merged } from './course.js';
 import { groupsOf, type LimitRequest } from './request.js';

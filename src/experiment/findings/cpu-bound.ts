@@ -1,6 +1,7 @@
+import { highest } from '../../common/lists.js';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { figure, plural, time } from '../../contract/words.js';
-import { type Explainer, highest, idsOf, type Load, numberOf, valueOf } from './load.js';
+import { type Explainer, idsOf, type Load, numberOf, valueOf } from './load.js';
 
 const coresBusy = ({ test, iops }: Load): number => ((valueOf(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
 

@@ -1,8 +1,9 @@
 // What a sweep over depth is for: how deep is deep enough, and how deep is too deep.
+import { groupsOf, highest } from '../../common/lists.js';
 import { OPS } from '../../contract/result.js';
 import type { Finding, ScorecardTest } from '../../contract/scorecard.js';
 import { figure, percent, time } from '../../contract/words.js';
-import { groupsOf, highest, idsOf, type Load, loadsOf, valueOf } from './load.js';
+import { idsOf, type Load, loadsOf, valueOf } from './load.js';
 
 const KNEE_SHARE = 0.95;
 

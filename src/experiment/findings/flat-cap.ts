@@ -1,7 +1,8 @@
 // A drive that is saturated levels off too. A quota shows by being a round number, or the same for unlike work.
+import { highest } from '../../common/lists.js';
 import type { Finding } from '../../contract/scorecard.js';
 import { count, figure } from '../../contract/words.js';
-import { type Explainer, highest, idsOf, type Load } from './load.js';
+import { type Explainer, idsOf, type Load } from './load.js';
 
 const FLATNESS = 0.02;
 

@@ -1,6 +1,7 @@
+import { groupsOf, highest } from '../../common/lists.js';
 import type { Finding } from '../../contract/scorecard.js';
 import { count, figure, time } from '../../contract/words.js';
-import { type Explainer, groupsOf, highest, idsOf, type Load, nameOf, roughly } from './load.js';
+import { type Explainer, idsOf, type Load, nameOf, roughly } from './load.js';
 
 /** Above this, moving the bytes is a good part of an I/O's time, and more bandwidth would help. */
 const LARGEST_SMALL_BLOCK = 16 * 1024;

@@ -1,6 +1,7 @@
+import { highest } from '../../common/lists.js';
 import type { DeviceInfo } from '../../contract/system.js';
 import { count, figure } from '../../contract/words.js';
-import { type Explainer, highest, idsOf, type Load } from './load.js';
+import { type Explainer, idsOf, type Load } from './load.js';
 
 interface Ceiling {
   name: string;

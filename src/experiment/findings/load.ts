@@ -1,10 +1,10 @@
 // A test as the findings see it. Only its parameters and metrics are read, since an imported test has nothing else.
+import { sum } from '../../common/lists.js';
 import type { EngineName } from '../../contract/options.js';
 import { DIRECTIONS, type Direction } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { figure, size } from '../../contract/words.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
-import { sum } from '../statistics.js';
 
 export interface Load {
   test: ScorecardTest;
@@ -53,19 +53,6 @@ export function loadsOf(tests: readonly ScorecardTest[]): Load[] {
     .filter(({ status }) => status === 'complete')
     .map(loadOf)
     .filter(({ directions }) => directions.length > 0);
-}
-
-export function highest<T>(items: readonly T[], score: (item: T) => number): T | undefined {
-  return items.reduce<T | undefined>((best, item) => (!best || score(item) > score(best) ? item : best), undefined);
-}
-
-export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
 
 export const idsOf = (loads: readonly Load[]): string[] => loads.map(({ test }) => test.id);

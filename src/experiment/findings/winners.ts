@@ -1,8 +1,9 @@
+import { groupsOf, highest, sum } from '../../common/lists.js';
 import { DIRECTIONS } from '../../contract/result.js';
 import type { Finding, ScorecardTest } from '../../contract/scorecard.js';
 import { count, figure, list, percent, time } from '../../contract/words.js';
-import { ratioInterval, riskAmong, sum } from '../statistics.js';
-import { groupsOf, highest, idsOf, type Load, loadsOf, valueOf } from './load.js';
+import { ratioInterval, riskAmong } from '../statistics.js';
+import { idsOf, type Load, loadsOf, valueOf } from './load.js';
 
 const engineOf = ({ test }: Load): string => String(test.parameters.engine);
 const samplesOf = ({ test }: Load, name: string): number[] =>

@@ -1,3 +1,4 @@
+import { sum } from '../../common/lists.js';
 import { IodynoError } from '../../contract/errors.js';
 import { DIRECTIONS, type Result, type Settings } from '../../contract/result.js';
 import type { ScorecardTest } from '../../contract/scorecard.js';
@@ -7,7 +8,6 @@ import type { TargetRequest } from '../../workload/target.js';
 import { isRandom, type Request, sharesOf } from '../../workload/workload.js';
 import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../parameters.js';
 import { hostsParameter, iopsOf, metricsOf, titleOf } from '../scorecard.js';
-import { sum } from '../statistics.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
 export interface Point {

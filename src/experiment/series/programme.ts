@@ -1,5 +1,6 @@
 // The one runner of several tests: for sweeps, engine comparisons and suites.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { groupsOf, sum } from '../../common/lists.js';
 import { AbortError } from '../../contract/errors.js';
 import type { Progress, Status } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest, SeriesProgress } from '../../contract/scorecard.js';
@@ -7,8 +8,7 @@ import { Supervisor } from '../../run/supervisor.js';
 import type { Read } from '../../workload/readers.js';
 import type { SUPERVISION_KEYS } from '../../workload/run-options.js';
 import { explain } from '../findings/explain.js';
-import { groupsOf } from '../findings/load.js';
-import { mean, seededRandom, shuffled, sum } from '../statistics.js';
+import { mean, seededRandom, shuffled } from '../statistics.js';
 import { NO_PROGRESS, requireAnyStage, type Stage, type Trial } from './trial.js';
 
 export interface Programme {

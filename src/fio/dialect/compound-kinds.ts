@@ -1,5 +1,6 @@
 // The values that have a grammar of their own.
 import { constants } from 'node:os';
+import { sum } from '../../common/lists.js';
 import { LIMITS } from '../../workload/limits.js';
 import { BadValue } from './bad-value.js';
 import { type ByDirection, byDirection, decimal, type Kind, limited, listOf, number } from './kinds.js';
@@ -49,8 +50,6 @@ export const paths: Kind<string[]> = {
     return names.map((name) => name.replaceAll('\\:', ':'));
   },
 };
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** A share that is blank or 0 gets an equal part of what the others leave of 100. */
 function shares(texts: (string | undefined)[], reading: Reading): number[] {

@@ -1,4 +1,5 @@
 // Tallies and samples, in the terms of fio's reports.
+import { sum, sumBy } from '../../common/lists.js';
 import type { Tally } from '../../native/operations.js';
 import { bucketBounds, FINE_STEPS } from '../../result/histogram.js';
 import type { Samples } from './figures.js';
@@ -62,7 +63,7 @@ export function binsOf({ buckets, counts }: Tally): { midpointNs: number; count:
 export function percentilesOf(tally: Tally | null, percents: readonly number[]): number[] {
   const bins = tally ? binsOf(tally) : [];
   if (!tally || bins.length === 0) return percents.map(() => 0);
-  const total = bins.reduce((sum, bin) => sum + bin.count, 0);
+  const total = sumBy(bins, (bin) => bin.count);
   let index = 0;
   let seen = bins[0]!.count;
   return percents.map((percent) => {
@@ -79,7 +80,7 @@ export type Shares = [label: string, percent: number][];
 
 /** A bin that is not empty shows at least `floor`. */
 export function sharesOf(labels: readonly string[], counts: readonly number[], floor: number): Shares {
-  const total = counts.reduce((sum, count) => sum + count, 0);
+  const total = sum(counts);
   return labels.map((label, i) => [label, counts[i] ? Math.max((counts[i] / total) * 100, floor) : 0]);
 }
 

@@ -1,4 +1,5 @@
 // What normal output says before the jobs run. The other formats say none of it.
+import { sumBy } from '../../common/lists.js';
 import { printable } from '../../formats/table.js';
 import type { FioJob } from '../dialect/types.js';
 import { FIO_VERSION } from '../version.js';
@@ -15,7 +16,7 @@ function jobLine({ name, group, options }: FioJob): string {
 /** Every clone is a thread here. Scripts wait for this line, so it counts as fio would, by the `thread` option. */
 function startingLine(jobs: readonly FioJob[]): string {
   const counted = (thread: boolean, one: string, many: string): string[] => {
-    const count = jobs.reduce((sum, { options }) => sum + (options.thread === thread ? options.numjobs : 0), 0);
+    const count = sumBy(jobs, ({ options }) => (options.thread === thread ? options.numjobs : 0));
     return count > 0 ? [`${count} ${count > 1 ? many : one}`] : [];
   };
   const counts = [...counted(true, 'thread', 'threads'), ...counted(false, 'process', 'processes')];

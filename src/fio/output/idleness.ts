@@ -1,4 +1,5 @@
 // --idle-prof, from the kernel's own accounts. fio spins a thread on each CPU; that would disturb what is measured.
+import { sum } from '../../common/lists.js';
 import { readText } from '../../target/kernel-files.js';
 import type { IdlenessFigures } from './figures.js';
 
@@ -12,7 +13,7 @@ function readTicks(): Map<number, Ticks> {
   for (const [, cpu, columns] of (readText('/proc/stat') ?? '').matchAll(/^cpu(\d+) +(.*)$/gm)) {
     // user, nice, system, idle, iowait, irq, softirq, steal; guests' time, which follows, is in the first two already.
     const times = columns!.split(' ').slice(0, 8).map(Number);
-    ticks.set(Number(cpu), { idle: times[3]! + times[4]!, all: times.reduce((sum, time) => sum + time, 0) });
+    ticks.set(Number(cpu), { idle: times[3]! + times[4]!, all: sum(times) });
   }
   return ticks;
 }

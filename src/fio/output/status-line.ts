@@ -1,4 +1,5 @@
 // The --eta line: `Jobs: 2 (f=2): [r(2)][40.0%][r=800KiB/s][r=200 IOPS][eta 00m:03s]`.
+import { sum, sumBy } from '../../common/lists.js';
 import type { FioJob } from '../dialect/types.js';
 import { type Direction, DIRECTIONS } from './figures.js';
 import { type NumberStyle, rateText, scaled, styleOf, twoDigits } from './numbers.js';
@@ -40,10 +41,11 @@ const isOfMode = (direction: Direction, mode: string): boolean =>
 /** The least and the greatest rates that the jobs are held to, added up. */
 function limitsText(clones: Clones, style: NumberStyle): string {
   const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
-    clones
-      .filter(({ phase }) => phase !== 'ramping')
-      .flatMap(({ job: { options } }) => options[key].filter((_, i) => isOfMode(DIRECTIONS[i]!, options.rw.mode)))
-      .reduce((sum, rate) => sum + rate, 0);
+    sum(
+      clones
+        .filter(({ phase }) => phase !== 'ramping')
+        .flatMap(({ job: { options } }) => options[key].filter((_, i) => isOfMode(DIRECTIONS[i]!, options.rw.mode))),
+    );
   const bandwidth = [total('rate_min'), total('rate')];
   const iops = [total('rate_iops_min'), total('rate_iops')];
   if (bandwidth.some(Boolean)) return `, ${bandwidth.map((rate) => rateText(rate, style)).join('-')}`;
@@ -74,7 +76,7 @@ export class StatusLine {
     const { elapsedNs, remainingNs, clones } = status;
     const busy = clones.filter(({ phase }) => ['ramping', 'running', 'verifying'].includes(phase));
     const style = styleOf((busy[0] ?? clones[0]!).job.options);
-    const openFiles = busy.reduce((sum, clone) => sum + clone.openFiles, 0);
+    const openFiles = sumBy(busy, (clone) => clone.openFiles);
     const percent = remainingNs === null ? '-.-' : ((elapsedNs * 100) / (elapsedNs + remainingNs || 1)).toFixed(1);
     const line = [
       `Jobs: ${busy.length} (f=${openFiles})${limitsText(busy, style)}: `,

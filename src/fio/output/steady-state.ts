@@ -1,9 +1,9 @@
 // The steadystate option: a job, or a group that is reported as one, ends once its rate has settled.
+import { sum } from '../../common/lists.js';
 import type { FioOptions, SteadyState as Goal } from '../dialect/types.js';
 import type { SteadyStateFigures } from './figures.js';
 
-export const meanOf = (values: readonly number[]): number =>
-  values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
+export const meanOf = (values: readonly number[]): number => (values.length > 0 ? sum(values) / values.length : 0);
 
 /** By least squares, in units a sample. */
 function slopeOf(values: readonly number[]): number {

@@ -1,4 +1,5 @@
 // The arithmetic that all formats share: clones become the entries and the groups of a report.
+import { sumBy } from '../../common/lists.js';
 import type { Tally } from '../../native/operations.js';
 import { addTallies } from '../../result/histogram.js';
 import type { FioOptions } from '../dialect/types.js';
@@ -88,8 +89,6 @@ export interface Group {
 const DEPTH_LABELS = ['1', '2', '4', '8', '16', '32', '>=64'];
 const BATCH_LABELS = ['0', '4', '8', '16', '32', '64', '>=64'];
 
-const sum = <T>(items: readonly T[], of: (item: T) => number): number =>
-  items.reduce((total, item) => total + of(item), 0);
 const range = (values: readonly number[]): [number, number] => [Math.min(...values), Math.max(...values)];
 const perSecond = (amount: number, ms: number): number => (ms > 0 ? (amount * 1000) / ms : 0);
 const merged = (tallies: readonly (Tally | null)[]): Tally | null =>
@@ -100,14 +99,14 @@ function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
   const parts = clones.flatMap((clone) => directions.flatMap((direction) => clone[direction] ?? []));
   const spread = (of: (part: DirectionFigures) => DirectionFigures['iops']): Spread =>
     parts.map((part) => spreadOfSamples(of(part))).reduce(addSpreads, NO_SPREAD);
-  const bytes = sum(parts, (part) => part.bytes);
-  const ios = sum(parts, (part) => part.ios);
+  const bytes = sumBy(parts, (part) => part.bytes);
+  const ios = sumBy(parts, (part) => part.ios);
   const runtimeMs = parts.reduce((most, part) => Math.max(most, Math.ceil(part.runtimeNs / 1e6), 1), 0);
   return {
     name,
     bytes,
     ios,
-    shortIos: sum(parts, (part) => part.shortIos),
+    shortIos: sumBy(parts, (part) => part.shortIos),
     runtimeMs,
     bytesPerSecond: Math.floor(perSecond(bytes, runtimeMs)),
     iops: perSecond(ios, runtimeMs),
@@ -134,7 +133,7 @@ function flowNames({ unified_rw_reporting: unified }: FioOptions): FlowName[] {
 function entryOf(clones: CloneFigures[]): Entry {
   const first = clones[0]!;
   const { options } = first.job;
-  const total = (of: (clone: CloneFigures) => number): number => sum(clones, of);
+  const total = (of: (clone: CloneFigures) => number): number => sumBy(clones, of);
   const runtimeNs = total((clone) => clone.runtimeNs);
   const ofRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
   const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Shares =>
@@ -173,7 +172,7 @@ function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
   const named = (entry: Entry): Flow[] => entry.flows.filter((flow) => flow.name === name && flow.runtimeMs > 0);
   const flows = entries.flatMap(named);
   if (flows.length === 0) return [];
-  const bytes = sum(flows, (flow) => flow.bytes);
+  const bytes = sumBy(flows, (flow) => flow.bytes);
   const bytesPerSecond = Math.floor(perSecond(bytes, range(flows.map((flow) => flow.runtimeMs))[1]));
   for (const flow of flows) flow.groupBytesPerSecond = bytesPerSecond;
   // Beside its directions, the extremes of a mixed flow are theirs.
@@ -222,7 +221,7 @@ export function disksOf(disks: readonly DiskFigures[]): Disk[] {
     elapsedMs > 0 ? Math.min((busyTicks * 100) / elapsedMs, 100) : 0;
   return disks.map((disk) => {
     const below = disks.filter((other) => disk.members.includes(other.name));
-    const mean = (key: keyof DiskCounters): number => Math.floor(sum(below, (other) => other[key]) / below.length);
+    const mean = (key: keyof DiskCounters): number => Math.floor(sumBy(below, (other) => other[key]) / below.length);
     const members =
       below.length > 0 ? { ...countersFrom(mean), utilization: Math.max(...below.map(utilization)) } : null;
     return { ...disk, utilization: utilization(disk), members };

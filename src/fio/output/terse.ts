@@ -1,4 +1,5 @@
 // --output-format=terse, or --minimal: one line of fields for each entry.
+import { sumBy } from '../../common/lists.js';
 import { printable } from '../../formats/table.js';
 import type { Tally } from '../../native/operations.js';
 import type { FioOptions } from '../dialect/types.js';
@@ -61,7 +62,7 @@ function diskFields(name: string, disk: DiskLoad): Fields {
 function entryLine(entry: Entry, disks: Fields, version: number): string {
   const { options, bands } = entry;
   const errno = entry.failure?.errno ?? 0;
-  const underTwoMicroseconds = [...bands.ns, bands.us[0]!].reduce((total, [, percent]) => total + percent, 0);
+  const underTwoMicroseconds = sumBy([...bands.ns, bands.us[0]!], ([, percent]) => percent);
   const latencies = [
     Math.min(underTwoMicroseconds, 100),
     ...[...bands.us.slice(1), ...bands.ms].map(([, percent]) => percent),

@@ -1,4 +1,5 @@
 // Which part of each file a clone uses, and how much I/O it does.
+import { sumBy } from '../../common/lists.js';
 import { IodynoError } from '../../contract/errors.js';
 import { exactSize } from '../../contract/words.js';
 import type { Range } from '../../plan/job-spec.js';
@@ -62,7 +63,7 @@ export function regionsOf(options: FioOptions, clone: number, found: readonly Fo
 /** The bytes of one loop. */
 export function amountOf(options: FioOptions, regions: readonly Range[]): number {
   const total = Math.min(
-    regions.reduce((sum, { size }) => sum + size, 0),
+    sumBy(regions, ({ size }) => size),
     sizeInBytes(options) || ENDLESS,
   );
   return (options.io_size && bytesOf(options.io_size, total)) || total;

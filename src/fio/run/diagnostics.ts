@@ -1,4 +1,5 @@
 // The core's diagnostics for a fio job, and those that only this face has.
+import { sumBy } from '../../common/lists.js';
 import type { Pattern, SyncMode } from '../../contract/options.js';
 import type { Settings } from '../../contract/result.js';
 import { exactSize, plural } from '../../contract/words.js';
@@ -86,7 +87,7 @@ function ownFindings(
     }));
   const warn = (message: string): number =>
     findings.push({ code: 'WRITES_NOT_VERIFIED', severity: 'warning', message });
-  const unchecked = reports.reduce((sum, { details }) => sum + (details?.unchecked ?? 0), 0);
+  const unchecked = sumBy(reports, ({ details }) => details?.unchecked ?? 0);
   const verifies = options.verify !== 'none' && options.do_verify && Boolean(clones[0]?.spec.directions.write?.weight);
   if (verifies && neverReadsBack(options)) {
     warn('With time_based, the writing takes all the time and nothing is read back. Set verify_backlog.');

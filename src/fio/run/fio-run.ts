@@ -1,5 +1,6 @@
 // All the jobs of one invocation: planned, laid out, then run in their turns.
 import { setMaxListeners } from 'node:events';
+import { sumBy } from '../../common/lists.js';
 import type { IodynoError } from '../../contract/errors.js';
 import type { Supervisor } from '../../run/supervisor.js';
 import type { Handles } from '../../target/handles.js';
@@ -62,7 +63,7 @@ export class FioRun {
       const { job, clones } = run.crew;
       for (const clone of clones) {
         const growth = clone.growth.filter(({ from, to }) => to > from && !traitsOf(job.options).needs);
-        const bytes = growth.reduce((sum, { to }) => sum + to, 0);
+        const bytes = sumBy(growth, ({ to }) => to);
         if (job.options.create_serialize || growth.some(({ name }) => growing.has(name)))
           await Promise.all(pending.splice(0));
         if (this.#stage.supervisor.halt.aborted) break;

@@ -1,4 +1,5 @@
 // How far a run has come.
+import { sum } from '../../common/lists.js';
 import { DIRECTIONS } from '../../contract/result.js';
 import type { JobReport } from '../../native/operations.js';
 import { durationOf, sumOf } from '../../result/totals.js';
@@ -45,6 +46,6 @@ export function statusOf(runs: readonly CrewRun[], elapsedNs: number): RunStatus
       }
     }
   }
-  const remainingNs = leftInEachWave.reduce((sum, ns) => sum + ns, 0);
+  const remainingNs = sum(leftInEachWave);
   return { elapsedNs, remainingNs: Number.isNaN(remainingNs) ? null : remainingNs, clones, moved };
 }

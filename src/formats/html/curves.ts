@@ -1,12 +1,12 @@
 // The line charts of a report, from the histograms and intervals that its tests hold.
 import { IntervalSum, LatencySum } from '../../cluster/merge/sums.js';
+import { groupsOf, sum } from '../../common/lists.js';
 import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../contract/result.js';
 import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
-import { groupsOf, type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
+import { type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
 import type { Figures } from '../../experiment/metrics.js';
 import { valueText } from '../../experiment/stated.js';
-import { sum } from '../../experiment/statistics.js';
 import { percentiles } from '../../result/histogram.js';
 import { definitionOf } from '../side-by-side/figures.js';
 import type { Axis, Curve, LinePlot } from './plot.js';

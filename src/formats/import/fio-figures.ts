@@ -1,6 +1,6 @@
 // The figures of fio's jobs. fio 2 gives KiB and microseconds, and fio 3 bytes and nanoseconds.
+import { sum } from '../../common/lists.js';
 import type { Metric } from '../../contract/scorecard.js';
-import { sum } from '../../experiment/statistics.js';
 import { isRecord } from '../../workload/readers.js';
 import { blockMetric, figureOf, times } from './imported.js';
 

@@ -1,8 +1,7 @@
 // fio's JSON, of versions 2 and 3.
 import { getSystemErrorMap } from 'node:util';
+import { groupsOf, sum } from '../../common/lists.js';
 import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
-import { groupsOf } from '../../experiment/findings/load.js';
-import { sum } from '../../experiment/statistics.js';
 import { isRecord } from '../../workload/readers.js';
 import { bytesIn, type Fields, fieldsOf, latencyFigures, numberOf, speedFigures } from './fio-figures.js';
 import { directionsOf, type FioOptions, fioTestName, namedOnly } from './fio-options.js';

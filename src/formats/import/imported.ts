@@ -1,10 +1,10 @@
 // What the readers of other programs' reports share.
 import { stripVTControlCharacters } from 'node:util';
+import { groupsOf } from '../../common/lists.js';
 import { IodynoError } from '../../contract/errors.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
 import type { MetricName, TestName } from '../../experiment/app-tests.js';
-import { groupsOf } from '../../experiment/findings/load.js';
 import { type Parameters, type Shape, testIdOf, variantText } from '../../experiment/parameters.js';
 import { titleOf } from '../../experiment/scorecard.js';
 

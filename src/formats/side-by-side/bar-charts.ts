@@ -1,7 +1,7 @@
 // Which figures get a bar chart, and what its bars are.
+import { groupsOf } from '../../common/lists.js';
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
 import { APP_METRICS } from '../../experiment/app-tests.js';
-import { groupsOf } from '../../experiment/findings/load.js';
 import { some } from '../../experiment/footnotes.js';
 import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
 import { definitionOf, metricTitle, type Scale, scaleFor } from './figures.js';

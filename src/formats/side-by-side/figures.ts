@@ -1,9 +1,9 @@
 // How a metric is named and written in a report.
+import { sum } from '../../common/lists.js';
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
 import { count, figure } from '../../contract/words.js';
 import { APP_METRICS } from '../../experiment/app-tests.js';
 import { type MetricDefinition, METRICS } from '../../experiment/metrics.js';
-import { sum } from '../../experiment/statistics.js';
 
 type Definition = Omit<MetricDefinition, 'op'> & { op: MetricDefinition['op'] | 'mixed' };
 

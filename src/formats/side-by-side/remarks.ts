@@ -1,7 +1,7 @@
 // What a report says of a scorecard in words.
+import { groupsOf } from '../../common/lists.js';
 import type { Diagnostic } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
-import { groupsOf } from '../../experiment/findings/load.js';
 import { scaleOf } from '../../experiment/stated.js';
 import { diagnosticLines } from '../phrases.js';
 import { STATUS_LINES } from '../result-text.js';

@@ -1,4 +1,5 @@
 // Whether the figures can bear the weight that a reader will put on them.
+import { sumBy } from '../../common/lists.js';
 import { DIRECTIONS, type Interval, OPS } from '../../contract/result.js';
 import { figure, list, plural, time } from '../../contract/words.js';
 import { type Check, note, warning } from './evidence.js';
@@ -54,7 +55,7 @@ function speedsOf(intervals: readonly Interval[]): { speeds: number[]; stepNs: n
   const pool = Math.ceil(intervals.length / 128);
   const stepNs = (intervals[1]!.endNs - intervals[0]!.endNs) * pool;
   const speeds = Array.from({ length: Math.floor(intervals.length / pool) }, (_, i) =>
-    intervals.slice(i * pool, (i + 1) * pool).reduce((sum, { bytes }) => sum + (bytes / stepNs) * 1e9, 0),
+    sumBy(intervals.slice(i * pool, (i + 1) * pool), ({ bytes }) => (bytes / stepNs) * 1e9),
   );
   return { speeds, stepNs };
 }

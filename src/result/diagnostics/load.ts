@@ -1,4 +1,5 @@
 // Whether the load was the one that was asked for.
+import { sumBy } from '../../common/lists.js';
 import { figure, percent, time } from '../../contract/words.js';
 import type { JobReport } from '../../native/operations.js';
 import { durationOf, sumOf, type Totals } from '../totals.js';
@@ -22,7 +23,7 @@ export const depthNotReached: Check = ({ planned: { settings }, reports, totals 
   const pauses = thinkTime !== undefined || (sync !== null && typeof sync === 'object');
   if (queueDepth === 1 || engine === 'null' || rate || pauses || ios < 20 * queueDepth * jobs) return null;
   const asked = `A depth of ${queueDepth} was asked for`;
-  const inline = reports.reduce((sum, report) => sum + report.inlineIos, 0) / ios;
+  const inline = sumBy(reports, (report) => report.inlineIos) / ios;
   // For buffered I/O that is the page cache at work, which has its own diagnostic.
   if (direct && inline > 0.9) {
     return warning(
@@ -30,7 +31,7 @@ export const depthNotReached: Check = ({ planned: { settings }, reports, totals 
       `${asked}, but ${percent(Math.min(inline, 1))} of the I/Os finished inside the call that submitted them, so they never queued. Use more jobs, or another target.`,
     );
   }
-  const jobNs = reports.reduce((sum, report) => sum + durationOf(report), 0);
+  const jobNs = sumBy(reports, (report) => durationOf(report));
   const reached = sumOf(totals, 'sumNs') / jobNs;
   // A fast device keeps a good part of any queue on its way back, so only a wide miss is worth a warning.
   if (reached > queueDepth / 3 || reports.some((report) => report.outstanding)) return null;
@@ -62,10 +63,7 @@ export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run,
     );
   }
   const cores = settings.cpus ? new Set(settings.cpus).size : run.system.cpu.count;
-  const load = all.reduce(
-    (sum, other) => sum + cpuNs(other.totals) / Math.max(durationOf(other.totals), durationNs),
-    0,
-  );
+  const load = sumBy(all, (other) => cpuNs(other.totals) / Math.max(durationOf(other.totals), durationNs));
   if ((settings.cpus ? cpuNs(totals) / durationNs : load) < 0.9 * cores) return null;
   return warning(
     'CPU_BOUND',
@@ -75,7 +73,7 @@ export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run,
 
 export const rateNotReached: Check = ({ planned: { settings }, reports, totals }) => {
   const durationNs = durationOf(totals);
-  const behindNs = reports.reduce((sum, report) => sum + report.behindNs, 0) / settings.jobs;
+  const behindNs = sumBy(reports, (report) => report.behindNs) / settings.jobs;
   // Under 10 ms is a late wake-up, not a lack of speed.
   if (!settings.rate || behindNs < Math.max(0.05 * durationNs, 10e6)) return null;
   const perSecond = (field: 'count' | 'bytes'): number => (sumOf(totals, field) / durationNs) * 1e9;

@@ -1,4 +1,5 @@
 // Whether it was the device that was measured.
+import { sumBy } from '../../common/lists.js';
 import type { TargetInfo } from '../../contract/system.js';
 import { percent, plural, size, time } from '../../contract/words.js';
 import { blockBounds } from '../../plan/region.js';
@@ -18,7 +19,7 @@ const isInOurAccount = ({ planned }: Evidence, run: Measurement): boolean =>
 
 /** Without the kernel's account: what was cached beforehand, and whatever was read more than once. */
 function cachedShareByResidency({ before, planned: { settings }, reports }: Evidence, bytes: number): number {
-  const warmed = reports.reduce((sum, report) => sum + report.warmupBytes, 0);
+  const warmed = sumBy(reports, (report) => report.warmupBytes);
   const cold = Math.max(0, settings.size * (1 - (before?.cachedShare ?? 0)) - warmed);
   return 1 - (cold / settings.size) * Math.min(1, settings.size / bytes);
 }
@@ -54,7 +55,7 @@ export const readsFromCache: Check = (evidence, run) => {
 };
 
 function shareOfRegion({ before, planned }: Evidence, ...sorts: ('holes' | 'unwritten' | 'shared')[]): number | null {
-  const share = sorts.reduce((sum, sort) => sum + (before?.[sort] ?? 0), 0) / planned.settings.size;
+  const share = sumBy(sorts, (sort) => before?.[sort] ?? 0) / planned.settings.size;
   return share >= 0.01 ? Math.min(share, 1) : null;
 }
 
@@ -70,7 +71,7 @@ export const unwrittenBlocks: Check = (evidence) => {
 export const trimsOfNothing: Check = ({ totals, reports, before, planned: { settings } }) => {
   const bytes = totals.latency.trim?.bytes;
   if (!bytes || settings.engine === 'null') return null;
-  const warmed = reports.reduce((sum, report) => sum + report.warmupBytes, 0);
+  const warmed = sumBy(reports, (report) => report.warmupBytes);
   const holding = Math.max(0, settings.size - (before?.holes ?? 0) - warmed);
   const share = 1 - holding / Math.max(bytes, settings.size - warmed);
   if (share < 0.1) return null;
@@ -123,7 +124,7 @@ function ourTraffic({ totals, reports, planned: { settings }, target, before }: 
   written: number;
 } {
   const { read, write, trim, sync } = totals.latency;
-  const warmup = reports.reduce((sum, report) => sum + report.warmupBytes, 0);
+  const warmup = sumBy(reports, (report) => report.warmupBytes);
   const withWarmup = 1 + warmup / Math.max((read?.bytes ?? 0) + (write?.bytes ?? 0) + (trim?.bytes ?? 0), 1);
   const eachWriteCommits =
     typeof settings.sync === 'string' || (before !== null && before.holes + before.unwritten + before.shared > 0);

@@ -1,7 +1,8 @@
 // Compile Bench's initial create: source trees are written one after another, and nothing is flushed meanwhile.
+import { sum } from '../../common/lists.js';
 import { plural } from '../../contract/words.js';
 import { APP_METRICS, compilebenchTest } from '../../experiment/app-tests.js';
-import { mean, sum } from '../../experiment/statistics.js';
+import { mean } from '../../experiment/statistics.js';
 import { mapGently } from '../../native/gently.js';
 import type { PlayReport } from '../../native/player-operations.js';
 import type { Needs } from '../../target/scratch-folder.js';

@@ -1,5 +1,5 @@
 // A tree with the published shape of Compile Bench's kernel: its counts, depths and sizes, under names of our own.
-import { sum } from '../../experiment/statistics.js';
+import { sum } from '../../common/lists.js';
 import { mapGently } from '../../native/gently.js';
 import { Dice } from './dice.js';
 
