@@ -5,6 +5,8 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { planSuite, suite } from '../../dist/index.js';
+import { POSTGRES as POSTGRES_PROGRAMS } from '../../src/suites/databases/postgres.ts';
+import { findPrograms } from '../../src/suites/databases/programs.ts';
 import { CLI, cli, inChild, rig } from '../support/children.ts';
 import { figuresOf, MARIADB, POSTGRES, processesIn, socketKindsOf, SQLITE, suiteOf } from '../support/databases.ts';
 import { scratchDir, scratchFile } from '../support/files.ts';
@@ -88,6 +90,27 @@ it('pgbench runs on a private server, and its log agrees with its summary', asyn
   expect(ofLog).toBeGreaterThan(Math.min(...meanNs) / 2);
   expect(ofLog).toBeLessThan(Math.max(...meanNs) * 1.1);
   expect(figuresOf(row)['latency.p99']).toBeGreaterThan(figuresOf(row)['latency.p50']);
+});
+
+it('pgbench runs again for longer if connecting takes its time', async () => {
+  const postgresBin = scratchDir();
+  fs.chmodSync(postgresBin, 0o755);
+  const { pgbench, ...others } = await findPrograms(POSTGRES_PROGRAMS, null);
+  for (const [name, path] of Object.entries(others)) fs.symlinkSync(path, join(postgresBin, name));
+  // Each connection then takes a second, which is the whole of the first run.
+  const slow = `#!/bin/sh\ncase "$*" in *--time=*) export PGOPTIONS='-c post_auth_delay=1';; esac\nexec '${pgbench}' "$@"\n`;
+  fs.writeFileSync(join(postgresBin, 'pgbench'), slow, { mode: 0o755 });
+  const options = { target: scratchDir(), scale: 0.001, pgbenchClients: 1, postgresBin };
+  const [row] = (await suite(suiteOf(['pgbench', { mode: 'read-only' }]), options)).tests;
+  expect(row).toMatchObject({ error: null, notes: expect.arrayContaining([expect.stringContaining('done again')]) });
+  expect(figuresOf(row).transactions).toBeGreaterThan(0);
+});
+
+it('pgbench is skipped for a user who has no name', async (context) => {
+  const wrap = ['unshare', '--user', '--map-user=54321'];
+  need(context, ofMachine(`${wrap.join(' ')} true`, 'allow user namespaces'));
+  const { stdout } = await cli(['suite', 'pgbench', scratchDir(), '--dry-run'], { wrap });
+  expect(stdout).toContain('54321');
 });
 
 it('mariadb-slap runs on a private server, and gives queries for each client and in all', async () => {

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { userInfo } from 'node:os';
 import { promisify } from 'node:util';
 import { IodynoError } from '../../contract/errors.js';
 import { invalid, text } from '../../workload/readers.js';
@@ -38,6 +39,16 @@ export async function serverAccount(given: string | null): Promise<Account | nul
   if (self === 0) return account;
   if (account.uid === self) return null;
   throw invalid('databaseUser', given, 'Leave it out: only root can run a server as another user');
+}
+
+/** A container may run as an id that no user has, which initdb refuses. */
+export function requireUserName(): void {
+  try {
+    userInfo();
+  } catch {
+    const problem = `PostgreSQL runs only as a user with a name, and the id ${process.geteuid?.()} has none`;
+    throw new IodynoError('PERMISSION_DENIED', problem, 'Add it to /etc/passwd, or run as another user');
+  }
 }
 
 /** A wrong name refuses the whole suite, whereas a machine with no `nobody` only skips the tests that need one. */

@@ -5,10 +5,11 @@ import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../.
 import { requireRoom } from '../../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { named, reporting } from '../driver-kit.js';
-import { serverAccount } from './account.js';
+import { requireUserName, serverAccount } from './account.js';
 import type { Command } from './child.js';
 import { LOG_PREFIX, takeLatencies } from './pgbench-log.js';
 import { BYTES_OF_A_UNIT, type Course, courseOf, needsOf, readSettings, type Settings } from './pgbench-settings.js';
+import { type Figures, figuresIn } from './pgbench-summary.js';
 import { CONNECTION, createCluster, POSTGRES, type PostgresPrograms, startPostgres } from './postgres.js';
 import { findPrograms } from './programs.js';
 import { timeoutNotes } from './shared.js';
@@ -24,6 +25,8 @@ interface Bench {
 
 // How long the data take to build is not known beforehand, so the bar gives that a fixed share.
 const BUILD_SHARE = 0.3;
+const LEAST_TIMED_SHARE = 0.5;
+const MOST_TRIES = 3;
 const PERCENTILES = ['p50', 'p95', 'p99', 'p999'] as const;
 
 const pgbench = ({ programs }: Bench, args: (string | number | false)[]): Command => ({
@@ -49,9 +52,10 @@ function prepare(bench: Bench): Promise<Record<string, string>> {
   });
 }
 
-async function measure(bench: Bench): Promise<{ tps: number; meanNs: number }> {
+/** Gives pgbench's summary. */
+async function drive(bench: Bench, seconds: number): Promise<string> {
   const { place, settings, course, context } = bench;
-  const { clients, threads, seconds, samplingRate } = course;
+  const { clients, threads, samplingRate } = course;
   const client = await place.start(
     pgbench(bench, [
       ...(settings.preset === '2024' ? ['--protocol=prepared', '-n', '-r'] : []),
@@ -73,19 +77,28 @@ async function measure(bench: Bench): Promise<{ tps: number; meanNs: number }> {
       remainingNs: (1 - share) * seconds * 1e9,
     };
   };
-  const summary = await reporting(context, progress, () => place.finish(client));
-  if (/actually processed: 0$/m.test(summary)) {
-    const problem = `pgbench ended no transaction in ${seconds} s, which includes connecting ${plural(clients, 'client')}`;
-    throw new IodynoError('PROGRAM_FAILED', problem, 'Give a longer --pgbench-duration');
-  }
-  // Before version 14 there are two such lines, and this is the second.
-  const tps = Number(/^tps = ([\d.]+) \((?:without|excluding)/m.exec(summary)?.[1]);
-  const meanMs = Number(/^latency average ?[=:] ([\d.]+) ms/m.exec(summary)?.[1]);
-  if (!(tps > 0 && meanMs >= 0)) throw await place.failure(client, 'gave no figures');
-  return { tps, meanNs: meanMs * 1e6 };
+  return reporting(context, progress, () => place.finish(client));
 }
 
-function notesOf({ settings, course, context }: Bench): string[] {
+/** pgbench's time includes connecting, so a short run with many clients is done again, longer by what that took. */
+async function measure(bench: Bench): Promise<Figures & { seconds: number }> {
+  const { place, course, context } = bench;
+  for (let [seconds, tries] = [course.seconds, 1]; ; tries++) {
+    const startedAt = performance.now();
+    const summary = await drive(bench, seconds);
+    const figures = figuresIn(summary);
+    const connecting = figures?.connectingSeconds ?? (performance.now() - startedAt) / 1e3;
+    if (figures && seconds - connecting >= course.seconds * LEAST_TIMED_SHARE) return { ...figures, seconds };
+    if (tries === MOST_TRIES) {
+      const problem = `pgbench spent most of its ${seconds} s connecting ${plural(course.clients, 'client')}`;
+      throw new IodynoError('PROGRAM_FAILED', problem, 'Give a longer --pgbench-duration');
+    }
+    await takeLatencies(place.path, context.signal);
+    seconds = course.seconds + Math.ceil(connecting * tries);
+  }
+}
+
+function notesOf({ settings, course, context }: Bench, seconds: number): string[] {
   const dataBytes = course.scaleFactor * BYTES_OF_A_UNIT;
   const consequence =
     settings.mode === 'read-only' ? 'this measures the CPUs and not the target' : 'only the writes reach the target';
@@ -93,6 +106,7 @@ function notesOf({ settings, course, context }: Bench): string[] {
     dataBytes < settings.memoryBytes && `The data, about ${size(dataBytes)}, fit in memory, so ${consequence}.`,
     course.samplingRate < 1 &&
       `The percentiles are of a random sample of the transactions: ${percent(course.samplingRate)}.`,
+    seconds > course.seconds && 'Connecting the clients took most of a run, so it was done again for longer.',
     ...timeoutNotes(context),
   ].filter((note) => note !== false);
 }
@@ -100,7 +114,7 @@ function notesOf({ settings, course, context }: Bench): string[] {
 async function runOnce(bench: Bench): Promise<AppRun> {
   const { place, programs, context } = bench;
   const facts = await prepare(bench);
-  const { tps, meanNs } = await measure(bench);
+  const { tps, meanNs, seconds } = await measure(bench);
   await place.stopServer('SIGINT');
   const latency = await takeLatencies(place.path, context.signal);
   return {
@@ -113,7 +127,7 @@ async function runOnce(bench: Bench): Promise<AppRun> {
     ],
     ...(latency && { operations: { transaction: latency } }),
     facts: { program: programs.postgres, ...facts, ...(place.account && { user: place.account.name }) },
-    notes: notesOf(bench),
+    notes: notesOf(bench, seconds),
   };
 }
 
@@ -143,7 +157,7 @@ export const driver: AppDriver<Settings> = {
   async check(settings, folder) {
     await findPrograms(POSTGRES, settings.bin);
     requireProc('PostgreSQL');
-    await serverAccount(settings.user);
+    if (!(await serverAccount(settings.user))) requireUserName();
     await requireRoom('pgbench', folder, settings.scale, (scale) => needsOf(settings, scale));
   },
 
