@@ -113,7 +113,7 @@ class Calls {
     const Descriptor top(open_folder(root_.get(), path(step.subject)));
     if (!top && is_about_the_name(errno)) return;
     checked(top.get(), "open");
-    empty_folder(top, reader_, keep_folders, carry_on);
+    if (share_a_mount(top, root_)) empty_folder(top, reader_, keep_folders, carry_on);
   }
 
   // A network filesystem may report a failed write no sooner than this.

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include <cstdio>
 #include <cstring>
 #include <string_view>
 #include <vector>
@@ -67,8 +68,14 @@ inline int unless_gone(int result, const char* call) {
   return result < 0 && errno == ENOENT ? result : checked(result, call);
 }
 
-// Removes what a folder holds, following no link. Players that do so at once share the work, since each passes over
-// what another has taken. `carry_on` is asked after each entry, and may end it early.
+// "." can never be renamed, and the kernel looks for a change of mount before it says so. A device number would miss a
+// bind mount, and statx tells mounts apart only from Linux 5.8.
+inline bool share_a_mount(const Descriptor& one, const Descriptor& other) {
+  return renameat(one.get(), ".", other.get(), ".") == 0 || errno != EXDEV;
+}
+
+// Removes what a folder holds, following no link and entering no mount. Players that do so at once share the work,
+// since each passes over what another has taken. `carry_on` is asked after each entry, and may end it early.
 template <class CarryOn>
 bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_folders, CarryOn& carry_on,
                   unsigned depth = 0) {
@@ -85,6 +92,7 @@ bool empty_folder(const Descriptor& folder, FolderReader& reader, bool keep_fold
     if (unlinkat(folder.get(), name.c_str(), 0) < 0 && errno != ENOENT) {
       if (errno != EISDIR) throw Failure("unlink", errno);
       const Descriptor inner(unless_gone(open_folder(folder.get(), name.c_str()), "open"));
+      if (inner && !share_a_mount(inner, folder)) continue;
       if (inner && !empty_folder(inner, reader, keep_folders, carry_on, depth + 1)) return false;
       if (inner && !keep_folders) unless_gone(unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR), "rmdir");
     }

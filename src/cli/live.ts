@@ -62,6 +62,8 @@ export async function withLiveLine<T>(
     interruption.abort();
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  // A terminal that closes may send several, and a scratch folder is still to be removed.
+  process.on('SIGHUP', () => interruption.abort());
   try {
     return await work(
       (progress) => isLive && stderr.write(CLEAR_LINE + progressLine(progress, stderr.columns || 80)),

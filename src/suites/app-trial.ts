@@ -9,7 +9,7 @@ import { mean } from '../experiment/statistics.js';
 import { isInMemory } from '../plan/site.js';
 import { addLatencies } from '../result/histogram.js';
 import type { Supervisor } from '../run/supervisor.js';
-import { clearAbandoned } from '../target/scratch-folder.js';
+import { clearAbandoned, requireWritable } from '../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppEstimate, AppProgress, AppRun } from './app.js';
 
 export interface AppPoint extends Pick<ScorecardTest, 'id' | 'title' | 'parameters'> {
@@ -50,6 +50,7 @@ export class AppTrial extends Trial implements Stage {
     try {
       if (kind !== 'dir')
         throw new IodynoError('TARGET_UNSUPPORTED', `It makes files, and ${path} is not a folder`, 'Give a folder');
+      await requireWritable(path!);
       await this.#point.driver.check(this.#point.settings, path!);
     } catch (error) {
       if (!(error instanceof IodynoError)) throw error;

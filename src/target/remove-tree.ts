@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { type FileHandle, open, readdir, rmdir, unlink } from 'node:fs/promises';
+import { type FileHandle, open, readdir, rename, rmdir, unlink } from 'node:fs/promises';
 import { readText, valueAfter } from './kernel-files.js';
 
 /** An open folder. `path` leads to it whatever is renamed meanwhile, and is short. */
@@ -10,6 +10,14 @@ export interface PinnedFolder {
 
 // Half of libuv's pool is left to the host.
 const UNLINKS_AT_ONCE = 2;
+// Each level holds a descriptor, so what lies deeper is moved to the top of the tree and removed from there.
+const DEEPEST = 32;
+
+interface Top {
+  path: string;
+  /** The folders that were moved there, and are still to be removed. */
+  raised: string[];
+}
 
 /** Refuses a symbolic link. */
 export async function pinFolder(path: string | Buffer): Promise<PinnedFolder> {
@@ -32,7 +40,7 @@ async function mountOf({ handle }: PinnedFolder): Promise<string | number> {
  * Empties a folder. It follows no link and enters no mount, even if the tree's owner swaps them in while it works,
  * which fs.rm does not promise: root removes trees here that an unprivileged server wrote.
  */
-async function emptyFolder(folder: PinnedFolder): Promise<void> {
+async function emptyFolder(folder: PinnedFolder, top: Top, depth: number): Promise<void> {
   // Names are bytes, since they need not be UTF-8.
   const entries = (await readdir(folder.path, { withFileTypes: true, encoding: 'latin1' }).catch(unlessGone)) ?? [];
   const pathOf = (name: string): Buffer => Buffer.concat([Buffer.from(`${folder.path}/`), Buffer.from(name, 'latin1')]);
@@ -43,17 +51,40 @@ async function emptyFolder(folder: PinnedFolder): Promise<void> {
   for (const lane of await Promise.allSettled(Array.from({ length: UNLINKS_AT_ONCE }, unlinkFiles))) {
     if (lane.status === 'rejected') throw lane.reason;
   }
-  for (const { name } of entries.filter((entry) => entry.isDirectory())) await removeTree(folder, pathOf(name));
+  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
+    if (depth < DEEPEST) await removeFolder(folder, pathOf(name), (inner) => emptyFolder(inner, top, depth + 1));
+    else await raise(pathOf(name), top);
+  }
 }
 
-/** Removes `path`, a folder directly in `parent`. */
-export async function removeTree(parent: PinnedFolder, path: string | Buffer): Promise<void> {
+async function raise(path: Buffer, top: Top): Promise<void> {
+  const raised = `${top.path}/${crypto.randomUUID()}`;
+  await rename(path, raised).catch(unlessGone);
+  top.raised.push(raised);
+}
+
+async function removeFolder(
+  parent: PinnedFolder,
+  path: string | Buffer,
+  empty: (folder: PinnedFolder) => Promise<void>,
+): Promise<void> {
   const folder = await pinFolder(path).catch(unlessGone);
   if (!folder) return;
   try {
-    if ((await mountOf(folder)) === (await mountOf(parent))) await emptyFolder(folder);
+    if ((await mountOf(folder)) === (await mountOf(parent))) await empty(folder);
   } finally {
     await folder.handle.close();
   }
   await rmdir(path).catch(unlessGone);
+}
+
+/** Removes `path`, a folder directly in `parent`. */
+export function removeTree(parent: PinnedFolder, path: string): Promise<void> {
+  return removeFolder(parent, path, async (folder) => {
+    const top: Top = { path: folder.path, raised: [] };
+    await emptyFolder(folder, top, 0);
+    for (let next = top.raised.pop(); next; next = top.raised.pop()) {
+      await removeFolder(folder, next, (inner) => emptyFolder(inner, top, 1));
+    }
+  });
 }

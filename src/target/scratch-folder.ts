@@ -1,6 +1,6 @@
 // Scratch with names, for workloads of many files: TARGET/iodyno-scratch-HEX holds the mark, a socket, and work/.
 import { constants } from 'node:fs';
-import { lstat, mkdir, readdir, readFile, realpath, rmdir, unlink, writeFile } from 'node:fs/promises';
+import { access, lstat, mkdir, readdir, readFile, realpath, rmdir, unlink, writeFile } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
@@ -149,13 +149,9 @@ export async function makeScratchFolder(dir: string): Promise<ScratchFolder> {
   }
 }
 
-/** The folder goes however `work` ends. Its failure outranks one of the removal. */
-export async function withScratchFolder<T>(dir: string, work: (path: string) => Promise<T>): Promise<T> {
-  const scratch = await makeScratchFolder(dir);
-  const value = await work(scratch.path).catch(async (error: unknown) => {
-    await scratch.remove().catch(() => {});
-    throw error;
+/** Fails as making a scratch folder would, so that a plan foresees it. */
+export async function requireWritable(dir: string): Promise<void> {
+  await access(dir, constants.W_OK | constants.X_OK).catch((error: unknown) => {
+    throw explainFileError(error, dir);
   });
-  await scratch.remove();
-  return value;
 }

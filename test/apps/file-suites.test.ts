@@ -151,6 +151,47 @@ describe('the scratch folder', () => {
     expect([status, filesIn(folder), readFileSync(outside, 'utf8')]).toEqual(['complete', ['data'], 'precious']);
   });
 
+  it('goes after a load that nests its folders without end', async () => {
+    const nesting = ['Mkdir "b"', 'Rename "a" "b/a"', 'Rename "b" "a"'];
+    const lines = ['Mkdir "a"', ...Array.from({ length: 600 }, () => nesting).flat(), 'Deltree "a"'];
+    const loadfile = scratchFile(lines.map((line) => `${line} NT_STATUS_OK\n`).join(''));
+    const [{ error }] = await run(one('dbench', { duration: '30s' }), { loadfile });
+    expect(error).toContain('nested too deep');
+  });
+
+  it('is emptied by the players without what is mounted in it', async (context) => {
+    need(context, MOUNTS);
+    const outside = scratchFile('precious');
+    const mountWhilePlaying = async ({ iodyno, fs, input: { target, theirs } }) => {
+      const { execFileSync } = process.getBuiltinModule('child_process');
+      const controller = new AbortController();
+      const onProgress = ({ bytesPerSecond }) => {
+        if (!bytesPerSecond || controller.signal.aborted) return;
+        execFileSync('mount', [
+          '--bind',
+          '-o',
+          'X-mount.mkdir',
+          theirs,
+          `${target}/${fs.readdirSync(target)[0]}/work/theirs`,
+        ]);
+        controller.abort();
+      };
+      const options = { target, onProgress, interval: '20ms', signal: controller.signal };
+      return iodyno.suite('dbench', options).catch(({ name }) => name);
+    };
+    const input = { target: scratchDir(), theirs: join(outside, '..') };
+    expect(await inChild(mountWhilePlaying, { wrap: withMounts(''), input })).toBe('AbortError');
+    expect(readFileSync(outside, 'utf8')).toBe('precious');
+  });
+
+  it('is foreseen to be refused on a read-only target', async (context) => {
+    need(context, MOUNTS);
+    const target = scratchDir();
+    const wrap = withMounts(`mount -t tmpfs -o ro scratch '${target}'`);
+    const { stdout } = await cli(['suite', 'iozone', target, '--scale', '0.0001', '--dry-run'], { wrap });
+    expect(stdout).toContain('read-only');
+  });
+
   it.for(['..', '../a', 'a/../..', '/a'])('is guarded by the addon too, against %s', async (path) => {
     const { later } = await operationsFor();
     const { file } = await later('locate', { path: scratchDir() });
@@ -181,18 +222,19 @@ describe('the scratch folder', () => {
     return started;
   }
 
-  it('goes after Ctrl-C', async () => {
+  it.for(['SIGINT', 'SIGHUP'])('goes after %s', async (signal) => {
     const target = scratchDir();
     const { child, done } = await playing(target);
-    child.kill('SIGINT');
+    child.kill(signal);
     expect([(await done).code, filesIn(target)]).toEqual([130, []]);
   });
 
-  it('is cleared by the next run after SIGKILL', async () => {
+  it('is cleared after SIGKILL by the next run, and not by a plan', async () => {
     const target = scratchDir();
     const { child, done } = await playing(target);
     child.kill('SIGKILL');
     await done;
+    await planSuite('iozone', { target });
     expect(filesIn(target)).not.toEqual([]);
     await suite('iozone', { target, scale: 0.00001, runs: 1 });
     expect(filesIn(target)).toEqual([]);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { readLimits } from '../../src/target/machine.ts';
-import { clearAbandoned, makeScratchFolder, requireRoom, withScratchFolder } from '../../src/target/scratch-folder.ts';
+import { clearAbandoned, makeScratchFolder, requireRoom } from '../../src/target/scratch-folder.ts';
 import { execute, launch, withMounts } from '../support/children.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
 import { MOUNTS, need } from '../support/needs.ts';
@@ -44,15 +44,21 @@ describe('a scratch folder', () => {
   it('goes with all that it holds, and nothing that its links lead to', async () => {
     const [dir, theirs] = [scratchDir(), scratchDir()];
     fs.writeFileSync(join(theirs, 'precious'), 'x');
-    const failing = withScratchFolder(dir, async (path) => {
-      expect(fs.readdirSync(path)).toEqual([]);
-      fs.mkdirSync(join(path, 'a/é/c'), { recursive: true });
-      fs.writeFileSync(Buffer.concat([Buffer.from(`${path}/a/`), Buffer.from([0xff])]), 'x');
-      fs.symlinkSync(theirs, join(path, 'a/link'));
-      throw new Error('the work failed');
-    });
-    await expect(failing).rejects.toThrow('the work failed');
+    const { path, remove } = await makeScratchFolder(dir);
+    expect(fs.readdirSync(path)).toEqual([]);
+    fs.mkdirSync(join(path, 'a/é/c'), { recursive: true });
+    fs.writeFileSync(Buffer.concat([Buffer.from(`${path}/a/`), Buffer.from([0xff])]), 'x');
+    fs.symlinkSync(theirs, join(path, 'a/link'));
+    await remove();
     expect([fs.readdirSync(dir), fs.readdirSync(theirs)]).toEqual([[], ['precious']]);
+  });
+
+  it('goes though it is deeper than the limit on open files', async () => {
+    const dir = scratchDir();
+    const { work } = await abandoned(dir);
+    fs.mkdirSync(join(work, 'a/'.repeat(300)), { recursive: true });
+    await execute(['prlimit', '--nofile=100', ...node('await scratch.clearAbandoned(dir)', dir)]);
+    expect(fs.readdirSync(dir)).toEqual([]);
   });
 
   it('names a target that is not there', async () => {

@@ -8,7 +8,7 @@ import type { NativeFailure } from '../../native/operations.js';
 import type { PlayLimits, PlayReport, PlaySample } from '../../native/player-operations.js';
 import { explainFailure } from '../../target/failures.js';
 import { Handles } from '../../target/handles.js';
-import { clearAbandoned, makeScratchFolder, type Needs, requireRoom } from '../../target/scratch-folder.js';
+import { makeScratchFolder, type Needs, requireRoom } from '../../target/scratch-folder.js';
 import type { AppContext, AppProgress } from '../app.js';
 import { reporting } from '../driver-kit.js';
 import { type Script, scriptOf } from './script.js';
@@ -44,6 +44,12 @@ function explainFault(failure: NativeFailure, folder: string): IodynoError {
   const problem = `${failure.call} failed with ${errno} in ${folder}`;
   const call = { operation: failure.call, errno, offset: null };
   if (errno === 'ENOMEM') return new IodynoError('NOT_ENOUGH_MEMORY', problem, 'Free some memory', call);
+  if (errno === 'EMFILE' || errno === 'ENFILE')
+    return new IodynoError('RESOURCE_LIMIT', problem, 'Raise the limit on open files (ulimit -n)', call);
+  if (failure.call === 'removeTree' && errno === 'ELOOP') {
+    const nested = `Folders in ${folder} came to be nested too deep`;
+    return new IodynoError('LIMIT_EXCEEDED', nested, 'Give a load that does not rename them into each other', call);
+  }
   if (!UNSUPPORTED.some((name) => constants.errno[name] === failure.errno)) return explainFailure(failure, folder);
   return new IodynoError('TARGET_UNSUPPORTED', problem, 'Choose a filesystem that supports this call', call);
 }
@@ -61,7 +67,6 @@ export async function requirePlayground(
     const advice = process.platform === 'linux' ? remedy : 'Run it on Linux';
     throw new IodynoError('ENGINE_UNAVAILABLE', `${what} is played natively, and ${problem}`, advice);
   }
-  await clearAbandoned(folder);
   await requireRoom(what, folder, scale, needsAt);
 }
 
