@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { lineUp } from '../../src/experiment/line-up.ts';
 import { cli } from './children.ts';
 import { PROJECT, scratchDir } from './files.ts';
+import { expectValid } from './schemas.ts';
 
 export const published = (name) => JSON.parse(readFileSync(join(PROJECT, `examples/${name}.json`), 'utf8'));
 
@@ -23,6 +24,7 @@ export async function expectWholeReview(name, ...flags) {
   ]);
   expect(stderr).toBe('');
   const ours = JSON.parse(stdout);
+  expectValid('scorecard', ours);
   expect(ours.tests.filter(({ status }) => status !== 'complete')).toEqual([]);
   expect([code, readdirSync(target)]).toEqual([0, []]);
 
