@@ -28,14 +28,16 @@ export type {
   WorkloadResult,
 } from './contract/result.js';
 export type * from './contract/scorecard.js';
+export type * from './contract/suite.js';
 export type * from './contract/system.js';
 export { compare } from './experiment/compare.js';
 export { check, compareEngines, findings, sweep } from './experiment/library.js';
+export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './fio/dialect/parse-fio.js';
 export { type Format, format, type FormatOptions } from './formats/format.js';
 export { parseReport, type ParseReportOptions } from './formats/import/parse-report.js';
 export { percentile } from './result/histogram.js';
 export { info } from './run/info.js';
 export type { Plan, WorkloadPlan } from './run/preview.js';
 export { verify } from './run/verify.js';
-export * from './suites/library.js';
-export * from './fio/dialect/public.js';
+export { listSuites, planSuite, suite } from './suites/library.js';
+export type { SuitePlan, TestPlan } from './suites/plan.js';

@@ -1,6 +1,7 @@
 // Runs an invocation's jobs, and prints what fio would, when it would.
 import { openSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { every } from '../common/timers.js';
 import { IodynoError } from '../contract/errors.js';
 import type { FioInvocation } from '../fio/dialect/types.js';
 import { headerText } from '../fio/output/header.js';
@@ -9,7 +10,6 @@ import { StatusLine } from '../fio/output/status-line.js';
 import { onPath } from '../fio/plan/file-calls.js';
 import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
 import { FioRun } from '../fio/run/fio-run.js';
-import { every } from '../fio/run/pause.js';
 import { inFioTerms } from '../fio/run/terms.js';
 import { printable } from '../formats/table.js';
 import { withHandles } from '../run/session.js';

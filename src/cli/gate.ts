@@ -4,7 +4,8 @@ import type { Check, Comparison } from '../contract/experiment.js';
 import { type Format, format, FORMATS } from '../formats/format.js';
 import { formatHelp } from './command.js';
 import { EXIT_FOR_VERDICT } from './exit-codes.js';
-import { Output, requireSavable, saveAtomically } from './output.js';
+import { Output } from './output.js';
+import { requireSavable, saveAtomically } from './saving.js';
 
 const formatsOf = (command: Command): readonly Format[] =>
   FORMATS[command.name().endsWith('check') ? 'check' : 'comparison'];

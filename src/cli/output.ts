@@ -1,20 +1,9 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  fstatSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { IodynoError } from '../contract/errors.js';
 import { list } from '../contract/words.js';
 import { fittedText, type Format, format, FORMATS, NARROWEST } from '../formats/format.js';
 import type { Report } from '../formats/side-by-side/sheet.js';
 import { invalid, isRecord, oneOf } from '../workload/readers.js';
+import { isOpenAs, isStream, requireSavable, saveAtomically } from './saving.js';
 
 export interface OutputFlags {
   json?: boolean;
@@ -39,66 +28,7 @@ export function printJsonError({ code, message }: IodynoError): void {
   if (!hasPrinted) process.stdout.write(toJson({ kind: 'error', code, message }));
 }
 
-function cannotSave(
-  path: string,
-  why: string,
-  remedy: string = 'Give --output a file in a folder that you may write',
-): IodynoError {
-  return new IodynoError('INVALID_OPTION', `The report cannot be saved as ${path}: ${why}`, remedy);
-}
-
-function isOpenAs(fd: number, path: string): boolean {
-  const [named, open] = [statSync(path, { throwIfNoEntry: false }), fstatSync(fd)];
-  return named?.ino === open.ino && named.dev === open.dev;
-}
-
 // These are appended to: renaming over a pipe, /dev/null or a log that the shell has open would replace it.
-function isStream(path: string): boolean {
-  const status = statSync(path, { throwIfNoEntry: false });
-  const isDescriptor = /^\/(dev|proc\/self)\/fd\//.test(path) || isOpenAs(1, path) || isOpenAs(2, path);
-  return Boolean(status && (isDescriptor || status.isFIFO() || status.isCharacterDevice()));
-}
-
-const resolved = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
-
-export function requireSavable(path: string, inputs: readonly string[]): void {
-  try {
-    if (path === '' || path.endsWith('/')) throw cannotSave(`'${path}'`, 'that is not the name of a file');
-    if (isStream(path)) return;
-    const real = resolved(path);
-    if (existsSync(real) && !statSync(real).isFile()) throw cannotSave(path, 'it is not a regular file');
-    if (inputs.some((input) => existsSync(dirname(input)) && resolved(input) === real))
-      throw cannotSave(path, 'the run itself uses that file', 'Give --output another name');
-    accessSync(dirname(real), constants.W_OK);
-    if (existsSync(real)) accessSync(real, constants.W_OK);
-  } catch (error) {
-    throw error instanceof IodynoError ? error : cannotSave(path, String((error as NodeJS.ErrnoException).code));
-  }
-}
-
-export function saveAtomically(path: string, text: string): void {
-  let draft: string | undefined;
-  try {
-    if (isStream(path)) return writeFileSync(path, text, { flag: 'a' });
-    const real = resolved(path);
-    draft = join(dirname(real), `.iodyno-${process.pid}.draft`);
-    writeFileSync(draft, text, {
-      flag: 'wx',
-      flush: true,
-      mode: statSync(real, { throwIfNoEntry: false })?.mode ?? 0o666,
-    });
-    renameSync(draft, real);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (draft && code !== 'EEXIST') rmSync(draft, { force: true });
-    throw new IodynoError(
-      'IO_ERROR',
-      `The report could not be saved as ${path} (${code})`,
-      'Make room for it or name another place; the file that was there is unchanged',
-    );
-  }
-}
 
 const ENDINGS: Readonly<Record<Format | 'json', RegExp>> = {
   json: /\.json$/i,

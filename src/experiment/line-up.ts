@@ -7,8 +7,6 @@ import { scorecardOf, titleOf } from './scorecard.js';
 import { standardError } from './statistics.js';
 import { conflicts, statedOf, valueText } from './stated.js';
 
-export type { Footnote } from './footnotes.js';
-
 /** One metric of one test. `system` is an index into `LineUp.systems`, here and below. */
 export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> {
   /** Only the systems that have the figure, in order. */

@@ -1,5 +1,5 @@
 // All of iodyno's inference. Pure functions of numbers.
-import { sum } from '../common/lists.js';
+import { sum, sumBy } from '../common/lists.js';
 
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
@@ -42,13 +42,19 @@ export const PHORONIX_RULES = {
   },
 } as const;
 
+/** Of the least-squares line, in units a sample. */
+export function slopeOf(values: readonly number[]): number {
+  if (values.length < 2) return 0;
+  const centre = mean(values);
+  const places = values.map((_, i) => i - (values.length - 1) / 2);
+  return sum(values.map((value, i) => places[i]! * (value - centre))) / sumBy(places, (place) => place ** 2);
+}
+
 /** SNIA's test of a window of rounds: their range, and the rise or fall of their best line, as shares of their mean. */
 export function steadiness(window: readonly number[]): { range: number; drift: number; isSteady: boolean } {
   const centre = mean(window);
-  const places = window.map((_, i) => i - (window.length - 1) / 2);
-  const slope = sum(window.map((value, i) => places[i]! * (value - centre))) / sum(places.map((place) => place ** 2));
   const range = (Math.max(...window) - Math.min(...window)) / centre;
-  const drift = (Math.abs(slope) * (window.length - 1)) / centre;
+  const drift = (Math.abs(slopeOf(window)) * (window.length - 1)) / centre;
   return { range, drift, isSteady: range <= 0.2 && drift <= 0.1 };
 }
 
@@ -61,7 +67,7 @@ function logGamma(x: number): number {
 }
 
 /** The beta distribution's share below `x`, by its continued fraction. */
-export function betaCdf(x: number, a: number, b: number): number {
+function betaCdf(x: number, a: number, b: number): number {
   if (x <= 0 || x >= 1) return x <= 0 ? 0 : 1;
   // The fraction converges quickly only on this side of the peak.
   if (x > (a + 1) / (a + b + 2)) return 1 - betaCdf(1 - x, b, a);

@@ -30,7 +30,7 @@ function dataOf({ data }: Settings): string | null {
   return data === 'zeros' ? data : `${data.compressPercent}% compressible, ${data.dedupePercent}% duplicate`;
 }
 
-export const accessOf = ({ engine, direct }: Settings): string =>
+const accessOf = ({ engine, direct }: Settings): string =>
   engine === 'null' ? 'null engine' : `${engine}, ${direct ? 'O_DIRECT' : 'buffered'}`;
 
 export function describeSettings(name: string, settings: Settings): string {

@@ -63,6 +63,7 @@ export interface Tally {
 /** Of an I/O's latency: the call that submitted it, and the rest. */
 export type Part = 'submission' | 'completion';
 
+/** Of a series of samples. */
 export interface Moments {
   count: number;
   min: number;

@@ -6,7 +6,7 @@ import type { FilePlan, PlannedWorkload } from './schedule.js';
 import { isInMemory, type Machine } from './site.js';
 
 /** What is left free for the rest of the machine. */
-const reserveOf = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
+export const reserveOf = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
 
 export function requireMemory(needed: number, what: string, remedy: string, { system }: Machine): void {
   const { availableBytes } = system.memory;

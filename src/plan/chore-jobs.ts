@@ -4,7 +4,7 @@ import { type JobSpec, onePass, type Region, type Trail } from './job-spec.js';
 import { partOf } from './region.js';
 import type { Machine, Site } from './site.js';
 
-const BULK_BLOCK = 2 ** 20;
+export const BULK_BLOCK = 2 ** 20;
 
 /** How a chore reaches its file: past the cache where it can, on the best engine that starts and ends quickly. */
 export interface Access {

@@ -7,7 +7,7 @@ import { codeOf, deviceOf, errnoOf, failureOf, HAS_PROC, identityOf, textOf } fr
 const { O_DIRECTORY, O_RDONLY, O_RDWR, R_OK, W_OK, X_OK } = fs.constants;
 
 /** Node has no way past the cache on macOS or Windows. */
-export const O_DIRECT: number | null = process.platform === 'linux' ? fs.constants.O_DIRECT : null;
+const O_DIRECT: number | null = process.platform === 'linux' ? fs.constants.O_DIRECT : null;
 /** Node has no name for it. */
 export const O_TMPFILE = 0o20000000 | O_DIRECTORY;
 

@@ -1,3 +1,4 @@
+import { timerMs } from '../common/timers.js';
 import { type Operations, operationsFor } from '../native/addon.js';
 import { mapGently } from '../native/gently.js';
 import type { Handle, InstantOperations, JobReport, Sample } from '../native/operations.js';
@@ -46,7 +47,7 @@ export class NativeRun {
     let timer: NodeJS.Timeout;
     const schedule = (elapsedNs: number): void => {
       const intoPeriodNs = (((elapsedNs - originNs) % periodNs) + periodNs) % periodNs;
-      timer = setTimeout(poll, Math.min((periodNs - intoPeriodNs + lagNs) / 1e6, 2 ** 31 - 1));
+      timer = setTimeout(poll, timerMs(periodNs - intoPeriodNs + lagNs));
     };
     const poll = (): void => {
       const sample = this.sample(false);

@@ -1,4 +1,5 @@
 import { sum } from '../common/lists.js';
+import { finite } from '../common/numbers.js';
 import type { Layout } from '../contract/options.js';
 import type { Diagnostic, Settings } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
@@ -42,8 +43,6 @@ export interface Plan {
   /** Only with `via`. The rest is then the first host's, but for the bytes to write, which are of all. */
   hosts?: (Plan & { name: string })[];
 }
-
-const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
 /** The plan of all the session's rounds, one after another, each run `repeat` times. */
 export function describePlan(

@@ -23,7 +23,7 @@ import type { Request } from '../workload/workload.js';
 import type { App } from './app.js';
 import { named, SUITES } from './catalogue.js';
 
-export const MOST_TESTS = 1024;
+const MOST_TESTS = 1024;
 
 /** What the block tests of one definition have in common. */
 export interface Regime {

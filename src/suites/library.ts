@@ -3,9 +3,6 @@ import type { Scorecard } from '../contract/scorecard.js';
 import type { SuiteDefinition, SuiteListing, SuiteOptions } from '../contract/suite.js';
 import type { SuitePlan } from './plan.js';
 
-export type * from '../contract/suite.js';
-export type { SuitePlan, TestPlan } from './plan.js';
-
 /**
  * Runs a built-in suite, such as `'cdm'` or `'pts-fio'`, or a definition of your own. A test that fails or cannot run
  * is a row with the reason, and the others go on.

@@ -1,5 +1,6 @@
 // What a suite would do: its time, and how much it would write.
 import { sum } from '../common/lists.js';
+import { finite } from '../common/numbers.js';
 import type { ScorecardTest } from '../contract/scorecard.js';
 import { requireAnyStage, type Stage, type Trial } from '../experiment/series/trial.js';
 import { BlockStage } from '../experiment/series/block-stage.js';
@@ -38,8 +39,6 @@ export interface SuitePlan extends Omit<Plan, 'jobs'> {
   /** `writingNs` and `knownDurationNs`, if the rules call for every run that they can. */
   atMost: { writingNs: number; knownDurationNs: number };
 }
-
-const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
 function mostRunsOf(trial: Trial, { rounds }: Stage): number {
   const { unscoredRuns, idleBeforeRunNs } = trial.method;

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { timerMs } from '../common/timers.js';
 import { IodynoError } from '../contract/errors.js';
 import { Abandoned, later, SystemFailure } from '../native/addon.js';
 import type { BlockingOperations, Handle } from '../native/operations.js';
@@ -36,8 +37,7 @@ export class Handles {
   async #perform<T>(operation: (giveUp: AbortSignal) => Promise<T>, path: string): Promise<T> {
     const impatience = new AbortController();
     const giveUp = (): void => impatience.abort();
-    const timer =
-      this.#timeoutNs === null ? undefined : setTimeout(giveUp, Math.min(this.#timeoutNs / 1e6, 2 ** 31 - 1));
+    const timer = this.#timeoutNs === null ? undefined : setTimeout(giveUp, timerMs(this.#timeoutNs));
     if (this.#halt.aborted) giveUp();
     this.#halt.addEventListener('abort', giveUp);
     try {

@@ -2,6 +2,7 @@
 import { statfs } from 'node:fs/promises';
 import { type ErrorCode, IodynoError } from '../contract/errors.js';
 import { count, size } from '../contract/words.js';
+import { reserveOf } from '../plan/capacity.js';
 import { readNames } from './kernel-files.js';
 import { surveyHost } from './machine.js';
 
@@ -22,9 +23,6 @@ interface Resource {
   problem: (needed: number) => string;
   remedy: string;
 }
-
-/** What is left free for the rest of the machine. */
-const reserveOf = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
 
 const MEMORY_FILESYSTEMS = [0x01021994, 0x858458f6];
 

@@ -5,7 +5,7 @@ import { size } from '../contract/words.js';
 
 const PIECE_BYTES = 16 * 1024;
 
-function utf16Of([first, second]: Uint8Array): string | null {
+export function utf16Of([first, second]: Uint8Array): string | null {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
   return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : null;
 }

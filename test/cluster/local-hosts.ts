@@ -13,7 +13,7 @@ exec setsid --wait sh -c 'echo $$ >"$0.pid"; [ ! -f "$0.sh" ] || . "$0.sh"; exec
 `;
 
 /** A process that has ended counts as gone before it is reaped. */
-export function isAlive(pid) {
+function isAlive(pid) {
   try {
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {

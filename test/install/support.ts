@@ -7,7 +7,7 @@ import { program } from '../support/needs.ts';
 
 export const SLOW = { timeout: 600_000 };
 export const COMPILER = [program('g++'), program('make'), program('python3'), program('git')];
-export const MAIN_JOB = { pattern: 'randread', blockSize: '4k', queueDepth: 32, jobs: 2, size: '16m', ios: 2000 };
+const MAIN_JOB = { pattern: 'randread', blockSize: '4k', queueDepth: 32, jobs: 2, size: '16m', ios: 2000 };
 
 /** A user's shell: without what `npm test` adds, which would lead back to this checkout and its tools. */
 export const USER_ENV = {

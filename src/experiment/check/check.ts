@@ -1,6 +1,8 @@
 // A check is one run, watched as it goes, that races its budget.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withVenue } from '../../cluster/venue.js';
+import { clamp } from '../../common/numbers.js';
+import { timerMs } from '../../common/timers.js';
 import { IodynoError } from '../../contract/errors.js';
 import type { Check, JudgedLimit } from '../../contract/experiment.js';
 import type { Progress, Result } from '../../contract/result.js';
@@ -16,8 +18,6 @@ import { type CheckRequest, readCheckOptions } from './request.js';
 const FIRST_LOOK_NS = 1e9;
 /** Looks grow apart, so that their number, and the risk that they add, stays small in any budget. */
 const LOOK_GROWTH = 1.3;
-
-const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 /** Scratch that a hard disk lays out in a tenth of the budget. */
 const scratchBytesFor = (budgetNs: number): number =>
@@ -61,7 +61,7 @@ class Checker {
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<void>((resolve) => {
       const keptNs = answeringNs * (this.#request.via === undefined ? 1 : 2);
-      timer = setTimeout(resolve, Math.min((this.#leftNs() - keptNs) / 1e6, 2 ** 31 - 1));
+      timer = setTimeout(resolve, timerMs(this.#leftNs() - keptNs));
     });
     const race = async (): Promise<Result | undefined> => {
       await Promise.race([work, deadline]);

@@ -64,9 +64,9 @@ const readKeys = record({
   budget: optional(duration(100e6, 'of 100ms or more'), 30e9),
 });
 
-export const nameOf = ({ name, pattern }: Request): string => name ?? pattern;
+const nameOf = ({ name, pattern }: Request): string => name ?? pattern;
 
-export function performs(request: Request, op: Op | null): boolean {
+function performs(request: Request, op: Op | null): boolean {
   if (op !== 'sync') return op === null || sharesOf(request)[op] > 0;
   return sharesOf(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }

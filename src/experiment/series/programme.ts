@@ -1,6 +1,6 @@
 // The one runner of several tests: for sweeps, engine comparisons and suites.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { groupsOf, sum } from '../../common/lists.js';
+import { pause } from '../../common/timers.js';
 import { AbortError } from '../../contract/errors.js';
 import type { Progress, Status } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest, SeriesProgress } from '../../contract/scorecard.js';
@@ -101,8 +101,7 @@ class ProgrammeRun {
     for (let elapsedNs = 0; elapsedNs < lengthNs && !halt.aborted; elapsedNs = (performance.now() - startedMs) * 1e6) {
       const leftNs = lengthNs - elapsedNs;
       report({ ...NO_PROGRESS, elapsedNs: Math.round(elapsedNs), remainingNs: leftNs });
-      // It rejects on a halt, which the loop sees.
-      await sleep(Math.ceil(Math.min(leftNs, intervalNs) / 1e6), null, { signal: halt }).catch(() => {});
+      await pause(Math.ceil(Math.min(leftNs, intervalNs) / 1e6), halt);
     }
     this.#isResting = false;
   }

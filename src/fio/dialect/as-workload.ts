@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Target, Workload } from '../../contract/options.js';
 import { LIMITS } from '../../workload/limits.js';
+import { isMixed, isRandom, writes } from './modes.js';
 import { AREAS, OPTIONS } from './options.js';
-import { isRandom, writes } from './rules.js';
 import { defaultScope } from './scope.js';
 import type { ByDirection, FioJob, FioOptions, OptionName, SizeOrPercent } from './types.js';
 
@@ -23,7 +23,6 @@ function only(holds: boolean, option: OptionName, reason: string): asserts holds
 
 type Part = (options: FioOptions, given: FioJob['given']) => Partial<Workload>;
 
-const isMixed = ({ rw }: FioOptions): boolean => rw.mode.endsWith('rw');
 const bytesOf = (amount: SizeOrPercent | null): number | null => (amount && 'bytes' in amount ? amount.bytes : null);
 const asDuration = (ns: number): string => (ns % 1e9 === 0 ? `${ns / 1e9}s` : `${ns / 1e6}ms`);
 const times = (amount: SizeOrPercent, factor: number): number | string =>

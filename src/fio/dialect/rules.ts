@@ -1,5 +1,7 @@
 // The rules between the options of one job, one function a rule, in the order in which they apply.
+import { gcd } from '../../common/numbers.js';
 import { exactSize, list, plural } from '../../contract/words.js';
+import { isRandom, writes } from './modes.js';
 import type { SetOptions } from './options.js';
 import { clipped, refusal, type Warnings } from './problems.js';
 import type { ByDirection, FioJob, FioOptions, OptionName, Origin, Range } from './types.js';
@@ -17,12 +19,7 @@ interface Draft {
 
 const VERIFY_HEADER_BYTES = 48;
 
-export const isRandom = ({ rw }: FioOptions): boolean => rw.mode.startsWith('rand');
-export const writes = ({ rw }: FioOptions): boolean => /write|rw/.test(rw.mode);
-export const trims = ({ rw }: FioOptions): boolean => rw.mode.includes('trim');
-
 const each = <T>(make: (direction: 0 | 1 | 2) => T): ByDirection<T> => [make(0), make(1), make(2)];
-export const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 const variesInSize = ({ min, max }: Range): boolean => min !== max;
 
 function namedFiles({ options }: Draft): void {

@@ -1,8 +1,7 @@
 // Tallies and samples, in the terms of fio's reports.
 import { sum, sumBy } from '../../common/lists.js';
-import type { Tally } from '../../native/operations.js';
+import type { Moments, Tally } from '../../native/operations.js';
 import { bucketBounds, FINE_STEPS } from '../../result/histogram.js';
-import type { Samples } from './figures.js';
 
 export interface Spread {
   count: number;
@@ -15,7 +14,7 @@ export interface Spread {
 
 export const NO_SPREAD: Spread = { count: 0, min: 0, max: 0, mean: 0, scatter: 0 };
 
-export function spreadOfSamples(samples: Samples | null): Spread {
+export function spreadOfSamples(samples: Moments | null): Spread {
   if (!samples?.count) return NO_SPREAD;
   const { count, min, max, sum, sumOfSquares } = samples;
   const scatter = Math.max(0, sumOfSquares - sum ** 2 / count);

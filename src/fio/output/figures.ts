@@ -1,18 +1,6 @@
 // What a run measured, raw: every format is a pure function of this. All of it counts from the end of ramp_time.
-import type { Tally } from '../../native/operations.js';
+import type { Moments, Tally } from '../../native/operations.js';
 import type { FioJob } from '../dialect/types.js';
-
-export const DIRECTIONS = ['read', 'write', 'trim'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
-
-/** The moments of a series of samples. */
-export interface Samples {
-  count: number;
-  min: number;
-  max: number;
-  sum: number;
-  sumOfSquares: number;
-}
 
 export interface DirectionFigures {
   /** Moved by the I/Os that completed. */
@@ -28,9 +16,9 @@ export interface DirectionFigures {
   clat: Tally | null;
   lat: Tally | null;
   /** KiB/s, one sample a window (bwavgtime, or log_avg_msec under a log); null if no window closed. */
-  bandwidth: Samples | null;
+  bandwidth: Moments | null;
   /** I/Os a second, likewise. */
-  iops: Samples | null;
+  iops: Moments | null;
 }
 
 export interface Failure {

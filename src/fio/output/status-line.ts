@@ -1,7 +1,7 @@
 // The --eta line: `Jobs: 2 (f=2): [r(2)][40.0%][r=800KiB/s][r=200 IOPS][eta 00m:03s]`.
 import { sum, sumBy } from '../../common/lists.js';
+import { type Direction, DIRECTIONS } from '../../contract/result.js';
 import type { FioJob } from '../dialect/types.js';
-import { type Direction, DIRECTIONS } from './figures.js';
 import { type NumberStyle, rateText, scaled, styleOf, twoDigits } from './numbers.js';
 
 const PHASE_LETTERS = { waiting: 'P', preparing: 'I', ramping: '/', verifying: 'V', done: '_', failed: 'X' } as const;

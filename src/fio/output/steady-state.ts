@@ -1,16 +1,10 @@
 // The steadystate option: a job, or a group that is reported as one, ends once its rate has settled.
 import { sum } from '../../common/lists.js';
+import { slopeOf } from '../../experiment/statistics.js';
 import type { FioOptions, SteadyState as Goal } from '../dialect/types.js';
 import type { SteadyStateFigures } from './figures.js';
 
 export const meanOf = (values: readonly number[]): number => (values.length > 0 ? sum(values) / values.length : 0);
-
-/** By least squares, in units a sample. */
-function slopeOf(values: readonly number[]): number {
-  const middle = (values.length - 1) / 2;
-  const variance = meanOf(values.map((_, i) => (i - middle) ** 2));
-  return variance > 0 ? meanOf(values.map((value, i) => value * (i - middle))) / variance : 0;
-}
 
 export class SteadyState {
   readonly #goal: Goal;

@@ -1,5 +1,6 @@
 // The arithmetic that all formats share: clones become the entries and the groups of a report.
 import { sumBy } from '../../common/lists.js';
+import { type Direction, DIRECTIONS } from '../../contract/result.js';
 import type { Tally } from '../../native/operations.js';
 import { addTallies } from '../../result/histogram.js';
 import type { FioOptions } from '../dialect/types.js';
@@ -13,15 +14,7 @@ import {
   type Spread,
   spreadOfSamples,
 } from './distribution.js';
-import {
-  type CloneFigures,
-  DIRECTIONS,
-  type Direction,
-  type DirectionFigures,
-  type DiskCounters,
-  type DiskFigures,
-  type Failure,
-} from './figures.js';
+import type { CloneFigures, DirectionFigures, DiskCounters, DiskFigures, Failure } from './figures.js';
 
 /** A direction, or all of them together (unified_rw_reporting). */
 export type FlowName = Direction | 'mixed';

@@ -3,10 +3,11 @@ import { IodynoError } from '../../contract/errors.js';
 import { exactSize } from '../../contract/words.js';
 import type { Range } from '../../plan/job-spec.js';
 import type { FileRules } from '../../plan/script.js';
+import { isMixed } from '../dialect/modes.js';
 import type { FioOptions } from '../dialect/types.js';
 import type { Found } from './ground.js';
 import { ENDLESS } from './regions.js';
-import { isMixed, traitsOf } from './traits.js';
+import { traitsOf } from './traits.js';
 
 export interface Growth {
   name: string;

@@ -2,10 +2,10 @@
 import type { WeightedSize } from '../../contract/options.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
 import type { Lane, Passes, Popularity } from '../../plan/script.js';
-import { isRandom } from '../dialect/rules.js';
+import { isMixed, isRandom } from '../dialect/modes.js';
 import type { FioOptions, Skew } from '../dialect/types.js';
 import { ENDLESS } from './regions.js';
-import { byName, isMixed, weightsOf } from './traits.js';
+import { byName, weightsOf } from './traits.js';
 
 type Index = 0 | 1 | 2;
 

@@ -1,6 +1,7 @@
 // Reads recorded I/O a little at a time: fio's I/O logs of versions 2 and 3, and blktrace's binary form.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { IodynoError } from '../../contract/errors.js';
+import { utf16Of } from '../../workload/user-file.js';
 import { onPath } from './file-calls.js';
 
 /** In the order of native/script/replay.h's. */
@@ -32,14 +33,9 @@ function* chunksOf(path: string): Generator<Buffer> {
 const unreadable = (where: string, problem: string, remedy: string): IodynoError =>
   new IodynoError('UNKNOWN_FORMAT', `${where}: ${problem}`, remedy);
 
-function encodingOf([first, second]: Buffer): string {
-  if (first === 0xff || (first !== 0 && second === 0)) return 'utf-16le';
-  return first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
-}
-
 function* linesOf(path: string, first: Buffer, rest: Iterable<Buffer>): Generator<string> {
   const LONGEST_LINE = 2 ** 17;
-  const decoder = new TextDecoder(encodingOf(first));
+  const decoder = new TextDecoder(utf16Of(first) ?? 'utf-8');
   let pending = decoder.decode(first, { stream: true });
   for (const chunk of rest) {
     const lines = pending.split(/\r\n|\n|\r(?!$)/);

@@ -6,7 +6,7 @@ import { requireMemory } from '../../plan/capacity.js';
 import { bufferBytes, type JobSpec } from '../../plan/job-spec.js';
 import { misaligned, noDirectIo } from '../../plan/rules.js';
 import type { Machine } from '../../plan/site.js';
-import { isRandom } from '../dialect/rules.js';
+import { isRandom } from '../dialect/modes.js';
 import type { FioOptions } from '../dialect/types.js';
 
 type Rule = (spec: JobSpec, options: FioOptions, target: TargetInfo, machine: Machine) => void;

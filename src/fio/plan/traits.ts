@@ -2,6 +2,7 @@
 import { type Direction, DIRECTIONS } from '../../contract/result.js';
 import type { EngineTuning, JobEngine } from '../../plan/job-spec.js';
 import type { FileRules } from '../../plan/script.js';
+import { isMixed } from '../dialect/modes.js';
 import type { ByDirection, FioEngine, FioOptions } from '../dialect/types.js';
 
 export interface EngineTraits {
@@ -15,7 +16,7 @@ export interface EngineTraits {
   needs?: 'folders' | 'nothing';
 }
 
-export const ENGINE_TRAITS: Record<FioEngine, EngineTraits> = {
+const ENGINE_TRAITS: Record<FioEngine, EngineTraits> = {
   psync: { engine: 'sync' },
   sync: { engine: 'calls', call: 'seek' },
   vsync: { engine: 'vectored', queues: true },
@@ -51,8 +52,6 @@ export const depthOf = (options: FioOptions): number => (traitsOf(options).queue
 /** A submission is a call of its own, which can be timed apart from the completion. */
 export const submitsApart = (options: FioOptions): boolean =>
   options.ioengine === 'null' ? options.iodepth > 1 : Boolean(traitsOf(options).queues) && options.ioengine !== 'vsync';
-
-export const isMixed = ({ rw }: FioOptions): boolean => rw.mode.endsWith('rw');
 
 export function byName<T, U>(values: ByDirection<T>, convert: (value: T, index: 0 | 1 | 2) => U): Record<Direction, U> {
   return { read: convert(values[0], 0), write: convert(values[1], 1), trim: convert(values[2], 2) };

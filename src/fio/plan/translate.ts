@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import type { EngineTuning, JobSpec, Region, Thinking } from '../../plan/job-spec.js';
 import type { FileRules, Script } from '../../plan/script.js';
-import { isRandom } from '../dialect/rules.js';
+import { isRandom } from '../dialect/modes.js';
 import type { FioJob, FioOptions, OptionName } from '../dialect/types.js';
 import { allocationOf } from './growth.js';
 import { type LogPaths, priorityOf, sampleLogsOf } from './logs.js';

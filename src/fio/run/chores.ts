@@ -1,7 +1,7 @@
 // Laying out, pre-reading and deleting a clone's files.
 import { lstatSync, mkdirSync, rmdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { layoutJobs } from '../../plan/chore-jobs.js';
+import { BULK_BLOCK, layoutJobs } from '../../plan/chore-jobs.js';
 import { freshSeed, type JobSpec, onePass, type Region } from '../../plan/job-spec.js';
 import type { FileRules } from '../../plan/script.js';
 import { Halted } from '../../run/chores.js';
@@ -15,7 +15,6 @@ import { plainPasses } from '../plan/passes.js';
 import { traitsOf } from '../plan/traits.js';
 import { explainJob } from './failures.js';
 
-const BULK_BLOCK = 2 ** 20;
 /** Below this, setting up a queue costs more than it saves. */
 const LEAST_TO_QUEUE = 16 * 2 ** 20;
 

@@ -1,9 +1,9 @@
 // What is made of one clone's intervals as they arrive: samples of its rates, its logs, and a rate that is too low.
+import { gcd } from '../../common/numbers.js';
 import { IodynoError } from '../../contract/errors.js';
 import { type Direction, DIRECTIONS } from '../../contract/result.js';
 import { figure } from '../../contract/words.js';
 import type { IntervalTally, Moments } from '../../native/operations.js';
-import { gcd } from '../dialect/rules.js';
 import type { FioOptions } from '../dialect/types.js';
 import type { Clone } from '../plan/crews.js';
 import type { LogPaths } from '../plan/logs.js';

@@ -6,13 +6,14 @@ import { exactSize, plural } from '../../contract/words.js';
 import type { Examination, JobReport } from '../../native/operations.js';
 import { buildResult } from '../../result/build.js';
 import type { Measurement } from '../../result/measurement.js';
+import { isMixed } from '../dialect/modes.js';
 import type { FioOptions } from '../dialect/types.js';
 import type { FioDiagnostic } from '../output/figures.js';
 import { neverReadsBack } from '../plan/contents.js';
 import type { Crew } from '../plan/crews.js';
 import type { Ground } from '../plan/ground.js';
 import { fillsFiles } from '../plan/growth.js';
-import { blockRangeOf, isMixed, movesData, submitsApart } from '../plan/traits.js';
+import { blockRangeOf, movesData, submitsApart } from '../plan/traits.js';
 import { inFioTerms } from './terms.js';
 
 /** The first file stands for all. Looking may flush it, so a buffered writer's is left alone. */

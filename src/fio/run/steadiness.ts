@@ -1,7 +1,7 @@
 // Ends jobs whose rate has settled. Clones that are reported as one are judged as one.
+import { every, pause } from '../../common/timers.js';
 import { SteadyState } from '../output/steady-state.js';
 import type { CrewRun } from './crew-run.js';
-import { every, pause } from './pause.js';
 
 type Member = [run: CrewRun, clone: number];
 

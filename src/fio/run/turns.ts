@@ -1,5 +1,5 @@
 // When each job runs: stonewall, wait_for, startdelay and exitall.
-import { pause } from './pause.js';
+import { pause } from '../../common/timers.js';
 import type { CrewRun } from './crew-run.js';
 import { watchSteadiness } from './steadiness.js';
 

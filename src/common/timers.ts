@@ -2,6 +2,9 @@ import { setTimeout } from 'node:timers/promises';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** A delay for setTimeout, which fires at once if it is given more than 25 days. */
+export const timerMs = (ns: number): number => Math.min(ns / 1e6, LONGEST_TIMER_MS);
+
 /** Waits, however long. False if `signal` cut it short. */
 export async function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   for (let left = ms; left > 0 && !signal.aborted; left -= LONGEST_TIMER_MS) {

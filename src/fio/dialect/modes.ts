@@ -1,0 +1,7 @@
+// What a job's `rw` says.
+import type { FioOptions } from './types.js';
+
+export const isMixed = ({ rw }: FioOptions): boolean => rw.mode.endsWith('rw');
+export const isRandom = ({ rw }: FioOptions): boolean => rw.mode.startsWith('rand');
+export const writes = ({ rw }: FioOptions): boolean => /write|rw/.test(rw.mode);
+export const trims = ({ rw }: FioOptions): boolean => rw.mode.includes('trim');

@@ -1,1 +1,0 @@
-export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './parse-fio.js';
