@@ -25,10 +25,20 @@ std::shared_ptr<std::atomic<int>> lock_named(const std::string& name) {
   static std::mutex mutex;
   static auto* locks = new std::map<std::string, std::weak_ptr<std::atomic<int>>>();  // a hung job may outlive statics
   const std::lock_guard guard(mutex);
-  std::erase_if(*locks, [](const auto& entry) { return entry.second.expired(); });
+  static size_t sweep_at = 0;
+  if (locks->size() >= sweep_at) {
+    std::erase_if(*locks, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at = 2 * locks->size();
+  }
   std::shared_ptr<std::atomic<int>> lock = (*locks)[name].lock();
   if (!lock) (*locks)[name] = lock = std::make_shared<std::atomic<int>>(0);
   return lock;
+}
+
+bool names_a_device(const std::string& name) {
+  struct statx status {};
+  return syscall(SYS_statx, AT_FDCWD, name.c_str(), 0, STATX_TYPE, &status) == 0 &&
+         (S_ISBLK(status.stx_mode) || S_ISCHR(status.stx_mode));
 }
 
 // Only ever grows the file.
@@ -87,7 +97,10 @@ void FileSet::really_open(uint32_t file) {
 void FileSet::open_descriptor(uint32_t file) {
   const Region& region = spec_.regions[file];
   if (!region.file && region.name.empty()) return;
-  const bool changes = spec_.does(kWrite) || spec_.does(kTrim) || spec_.tuning.call == Call::kAllocate;
+  const bool only_checks =
+      spec_.script && spec_.script->check && spec_.script->check->mode == CheckSpec::kEarlierWrites;
+  const bool changes =
+      (spec_.does(kWrite) || spec_.does(kTrim) || spec_.tuning.call == Call::kAllocate) && !only_checks;
   const int flags = (changes ? O_RDWR : O_RDONLY) | spec_.open_flags | (rules_.creates && !region.file ? O_CREAT : 0);
   Descriptor opened =
       Descriptor::try_open(AT_FDCWD, region.file ? region.file->descriptor().path() : region.name, flags, kFileMode);
@@ -98,7 +111,8 @@ void FileSet::open_descriptor(uint32_t file) {
   descriptors_[file] = std::move(opened);
 
   const uint64_t end = region.offset + std::max(region.size, region.reach);
-  allocate(fd, file, rules_.allocation, end);
+  if (rules_.allocation != FileRules::kNoAllocation && !names_a_device(region.name))
+    allocate(fd, file, rules_.allocation, end);
   if (rules_.drops_cache) drop_cache(file);
   constexpr std::array kAdvice{0, POSIX_FADV_RANDOM, POSIX_FADV_SEQUENTIAL, POSIX_FADV_NOREUSE};
   if (rules_.advice != FileRules::kNoAdvice) posix_fadvise(fd, 0, 0, kAdvice[rules_.advice]);
@@ -171,7 +185,7 @@ void FileSet::end_pass() {
   if (!rules_.unlinks_each_pass) return;
   for (uint32_t file = 0; file < states_.size(); ++file) {
     const Region& region = spec_.regions[file];
-    if (!region.file && unlink(region.name.c_str()) < 0 && errno != ENOENT)
+    if (!region.file && !names_a_device(region.name) && unlink(region.name.c_str()) < 0 && errno != ENOENT)
       throw Failure("unlink", errno).in_file(file);
   }
 }

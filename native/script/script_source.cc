@@ -111,16 +111,18 @@ Step ScriptSource::next_step(uint64_t now_ns) {
       if (const Step step = next_check(); step.kind == Step::kIo) return step;
     }
   }
-  while (true) {
+  // Skipping takes no I/O, so it pauses now and then to let the job see that it is to end.
+  constexpr unsigned kMostSkipped = 4096;
+  for (unsigned skipped = 0; skipped < kMostSkipped; ++skipped) {
     Step step = passes_ ? passes_->next(now_ns) : replay_->next();
-    step.is_check = check_mode_ == CheckSpec::kEveryRead;
+    step.is_check = check_mode_ == CheckSpec::kEveryRead && step.op == kRead;
     if (check_mode_ != CheckSpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
-    if (course_.stop().happened()) return {.kind = Step::kPause};
     if (step.kind != Step::kIo) continue;
     if (step.op != kRead) note_change(step);
     job_.tallies.skipped_ios[step.op] += 1;
     job_.tallies.skipped_bytes[step.op] += step.length;
   }
+  return {.kind = Step::kPause};
 }
 
 Step ScriptSource::next_check() {
@@ -142,7 +144,8 @@ void ScriptSource::note_change(Step& step) {
   if (step.op == kTrim) return written_.forget(step);
   step.sequence = job_.tallies.writes;
   job_.tallies.writes += 1;
-  if (check_mode_ == CheckSpec::kOwnWrites || check_mode_ == CheckSpec::kEarlierWrites) written_.add(step);
+  if (check_mode_ != CheckSpec::kOwnWrites && check_mode_ != CheckSpec::kEarlierWrites) return;
+  if (spec_.check->digest || !spec_.check->pattern.empty()) written_.add(step);
 }
 
 void ScriptSource::load(Io& io, const Step& step, uint64_t now_ns) {

@@ -54,27 +54,29 @@ export function dataOf(options: FioOptions, size: number, seed: number): JobSpec
 /** As in fio, a timed job has no end of a pass at which to read back. */
 export const neverReadsBack = (options: FioOptions): boolean => options.time_based && options.verify_backlog === 0;
 
-function modeOf(options: FioOptions): BlockCheck['mode'] {
+function modeOf(options: FioOptions, { write, trim }: JobSpec['directions']): BlockCheck['mode'] {
+  if (options.verify_only && (write?.weight || trim)) return 'earlier-writes';
   if (weightsOf(options)[1] === 0) return options.do_verify ? 'every-read' : 'none';
-  if (options.verify_only) return 'earlier-writes';
   return options.do_verify && !neverReadsBack(options) ? 'own-writes' : 'none';
 }
 
 export function checkOf(
   options: FioOptions,
+  directions: JobSpec['directions'],
   jobNumber: number,
   mayOverlap: boolean,
   dumpFolder: string,
 ): BlockCheck | null {
   const { verify } = options;
-  if (verify === 'none') return null;
-  const mode = modeOf(options);
-  const pattern = patternOf(options.verify_pattern, options);
+  const mode = modeOf(options, directions);
+  // With nothing to check, it is still this mode that keeps verify_only from writing.
+  if (verify === 'none' && mode !== 'earlier-writes') return null;
+  const pattern = verify === 'none' ? null : patternOf(options.verify_pattern, options);
   // Clones that write the same blocks find each other's there, and those are sound.
   const isShared = options.numjobs > 1 && options.filename !== null && !Object.values(options.offset_increment)[0];
   return {
     mode,
-    digest: verify === 'pattern' ? null : verify === 'null' ? 'meta' : verify,
+    digest: verify === 'pattern' || verify === 'none' ? null : verify === 'null' ? 'meta' : verify,
     pretends: verify === 'null' || options.ioengine === 'null',
     interval: options.verify_interval ?? 0,
     headerOffset: options.verify_offset ?? 0,

@@ -1,4 +1,5 @@
 // Plans each job: its clones' files, what has to be laid out, and their threads' orders. It changes nothing.
+import { existsSync } from 'node:fs';
 import { IodynoError } from '../../contract/errors.js';
 import type { TargetInfo } from '../../contract/system.js';
 import { freshSeed, type JobSpec, type Region } from '../../plan/job-spec.js';
@@ -80,35 +81,48 @@ async function patternSource(setting: Setting): Promise<Source> {
   const growth = ranges.flatMap((range, i) => growthOf(options, names[i]!, found[i]!, range, flags.readonly) ?? []);
   const passes = passesOf(options, regions, amountOf(options, regions));
   if (options.verify_state_load) passes.ios = Math.min(passes.ios ?? Infinity, loadState(statePath(setting)));
-  const check = checkOf(options, index + 1, mayOverlap(passes), flags.auxPath ?? '.');
-  return { regions, found, growth, directions: directionsOf(options), script: { passes, check } };
+  const directions = directionsOf(options);
+  const check = checkOf(options, directions, index + 1, mayOverlap(passes), flags.auxPath ?? '.');
+  return { regions, found, growth, directions, script: { passes, check } };
 }
 
-async function replaySource(setting: Setting, { path, files, longest }: Replay): Promise<Source> {
+async function replaySource(setting: Setting, { path, files, lengths }: Replay): Promise<Source> {
   const found = await lookAtAll(
     files.map(({ name }) => name),
     setting,
   );
-  const check = checkOf(setting.job.options, setting.index + 1, true, setting.flags.auxPath ?? '.');
+  const directions = byName([lengths.read, lengths.write, lengths.trim], (range) => {
+    const blockSizes = range && [range.min, range.max].map((size) => ({ size, weight: 1 }));
+    return blockSizes && { weight: 1, blockSizes, iops: null, bytesPerSecond: null };
+  });
+  const check = checkOf(setting.job.options, directions, setting.index + 1, true, setting.flags.auxPath ?? '.');
   return {
     found,
     growth: [],
     regions: files.map(({ name, end }, i) => ({ name, file: found[i]!.file, offset: 0, size: end })),
-    directions: byName([longest.read, longest.write, longest.trim], (size) =>
-      size > 0 ? { weight: 1, blockSizes: [{ size, weight: 1 }], iops: null, bytesPerSecond: null } : null,
-    ),
+    directions,
     script: { replay: path, check },
   };
 }
 
-async function guard({ job: { options }, ground }: Setting, { regions, found, directions }: Source): Promise<void> {
+async function guard(setting: Setting, { regions, found, directions, script }: Source): Promise<void> {
+  const {
+    job: { options },
+    flags,
+    ground,
+  } = setting;
   const { action } = traitsOf(options);
   const device = found.findIndex(({ kind }) => kind === 'device' || kind === 'stream');
   if (device >= 0 && action === 'unlink') {
     const problem = `${regions[device]!.name} is a device, and ${options.ioengine} would delete its name`;
     throw new IodynoError('WOULD_DESTROY_DATA', problem, 'Name regular files');
   }
-  const changes = (directions.write?.weight || directions.trim) && !action && !options.verify_only;
+  const deletes = options.unlink || options.unlink_each_loop || action === 'unlink' || action === 'rmdir';
+  if (deletes && flags.readonly && regions.some(({ name }, i) => found[i]!.file === null && existsSync(name!))) {
+    const remedy = 'Drop unlink, unlink_each_loop or the engine that deletes, or leave out --readonly';
+    throw new IodynoError('WOULD_DESTROY_DATA', 'The job would delete its files, and --readonly forbids that', remedy);
+  }
+  const changes = (directions.write?.weight || directions.trim) && !action && script.check?.mode !== 'earlier-writes';
   const insists = options.allow_mounted_write || process.env.IODYNO_DESTROY_DATA === '1';
   if (!changes || insists || options.create_only) return;
   for (const [i, one] of found.entries()) await ground.guardWriting(regions[i]!.name!, one);

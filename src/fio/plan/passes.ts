@@ -100,6 +100,8 @@ function fileTurnsOf({ file_service_type: service }: FioOptions): Partial<Passes
 
 export function passesOf(options: FioOptions, regions: readonly Range[], amount: number): Passes {
   const timed = options.time_based;
+  // verify_only reads at the end of a pass, so its passes have to end, and each has to be the one that was written.
+  const isEndless = timed && !options.verify_only;
   const isSingle = regions.length === 1;
   const isPastTheEnd = isMixed(options) && !isRandom(options) && amount > regions[0]!.size;
   const zoneSize = options.zonemode === 'strided' ? options.zonesize || options.zonerange : 0;
@@ -111,8 +113,8 @@ export function passesOf(options: FioOptions, regions: readonly Range[], amount:
     bytes: timed ? null : amount,
     ios: timed ? null : options.number_ios || null,
     repeatsToAmount: options.io_size !== null,
-    wraps: isSingle && (timed || isPastTheEnd),
-    sameEachPass: !timed && (options.randrepeat || options.randseed !== null),
+    wraps: isSingle && (isEndless || isPastTheEnd),
+    sameEachPass: !isEndless && (options.randrepeat || options.randseed !== null),
     visitsOnce: visitsOnce(options),
     trimsFirst: options.rw.mode.endsWith('trimwrite'),
     sizesByOrder: options.bs_is_seq_rand,

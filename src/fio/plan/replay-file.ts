@@ -14,8 +14,8 @@ export interface Replay {
   path: string;
   /** In the order of their indexes, each with the furthest byte that is touched. */
   files: { name: string; end: number }[];
-  /** The longest I/O of each direction; 0 where there is none. */
-  longest: Record<Direction, number>;
+  /** Of each direction's I/Os, if it has any. */
+  lengths: Record<Direction, { min: number; max: number } | null>;
 }
 
 const RECORD_BYTES = 32;
@@ -42,7 +42,7 @@ export function prepareReplay(source: string, options: FioOptions, isReadOnly: b
   const skipped = new Set<string>([...(options.replay_skip ?? []), ...(isReadOnly ? ['write', 'trim'] : [])]);
   const fd = namelessFile();
   const indexes = new Map<string, number>();
-  const replay: Replay = { path: `/proc/self/fd/${fd}`, files: [], longest: { read: 0, write: 0, trim: 0 } };
+  const replay: Replay = { path: `/proc/self/fd/${fd}`, files: [], lengths: { read: null, write: null, trim: null } };
   const batch = Buffer.alloc(RECORD_BYTES * 2048);
   let used = 0;
   const flush = (): void => onPath('write', tmpdir(), () => writeFileSync(fd, batch.subarray(0, used)));
@@ -58,7 +58,8 @@ export function prepareReplay(source: string, options: FioOptions, isReadOnly: b
         const problem = `${source} has an I/O of ${length} bytes at ${offset}, and the limit is ${exactSize(LIMITS.blockBytes)}`;
         throw new IodynoError('LIMIT_EXCEEDED', problem, 'Mend that line, or leave its kind out with replay_skip');
       }
-      replay.longest[action] = Math.max(replay.longest[action], length);
+      const { min = length, max = length } = replay.lengths[action] ?? {};
+      replay.lengths[action] = { min: Math.min(min, length), max: Math.max(max, length) };
       replay.files[file]!.end = Math.max(replay.files[file]!.end, offset + length);
     }
     batch.writeDoubleLE(timeNs, used);
@@ -72,6 +73,6 @@ export function prepareReplay(source: string, options: FioOptions, isReadOnly: b
     used = 0;
   }
   flush();
-  if (Object.values(replay.longest).some(Boolean)) return replay;
+  if (Object.values(replay.lengths).some(Boolean)) return replay;
   throw new IodynoError('INVALID_OPTION', `${source} has no I/O to replay`, 'Give a recording that has some');
 }
