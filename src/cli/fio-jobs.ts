@@ -8,6 +8,7 @@ import { headerText } from '../fio/output/header.js';
 import { reportText } from '../fio/output/report.js';
 import { StatusLine } from '../fio/output/status-line.js';
 import { onPath } from '../fio/plan/file-calls.js';
+import { guardSideFiles } from '../fio/plan/side-files.js';
 import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
 import { FioRun } from '../fio/run/fio-run.js';
 import { inFioTerms } from '../fio/run/terms.js';
@@ -72,17 +73,18 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
     const problem = "--idle-prof=calibrate has nothing to show: idleness comes from the kernel's accounts";
     throw new IodynoError('INVALID_OPTION', problem, 'Give system or percpu');
   }
+  guardSideFiles(invocation);
   const write = openOutput(flags.output);
   const narrate: Write = flags.formats.includes('normal') ? write : (): void => {};
   const supervisor = new Supervisor({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
   let isInterrupted = false;
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    // A second one ends the process at once.
-    process.once(signal, () => {
-      isInterrupted = true;
-      supervisor.stop();
-    });
-  }
+  const interrupt = (): void => {
+    // A second signal of either kind ends the process at once, even if an I/O hangs.
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    isInterrupted = true;
+    supervisor.stop();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
 
   narrate(headerText(jobs));
   return withHandles(supervisor, async (handles) => {

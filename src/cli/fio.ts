@@ -4,6 +4,8 @@ import { readInvocation } from '../fio/dialect/command-line.js';
 import { complain, print } from './fio-output.js';
 
 export async function main(args: string[]): Promise<number> {
+  // Until there is a report to print. With no listener, Node would open its debugger's port.
+  process.on('SIGUSR1', () => {});
   try {
     const invocation = readInvocation(args);
     if (invocation.text !== null) print(invocation.text);

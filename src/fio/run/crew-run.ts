@@ -211,9 +211,10 @@ export class CrewRun {
     const { job, clones } = this.crew;
     const command = job.options[`exec_${when}`];
     const { halt } = this.#stage.supervisor;
-    if (command === null || halt.aborted) return;
+    if (command === null) return;
     const path = `${job.name}.${when}.txt`;
     for (const _ of clones) {
+      if (halt.aborted) return;
       this.#stage.announce(`${job.name} : Saving output of ${when} in ${path}`);
       await runCommand(command, `exec_${when}`, path, halt);
     }
