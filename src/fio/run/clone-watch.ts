@@ -53,6 +53,8 @@ export class CloneWatch {
   readonly #options: FioOptions;
   readonly #intervalNs: number;
   readonly #windows: Windows[];
+  /** A rate that was too low counts once that I/O goes on. Else it had ended, and the job was syncing or reading back. */
+  readonly #shortfalls = new Map<string, IodynoError>();
   #heardUpToNs = 0;
 
   constructor(clone: Clone, options: FioOptions) {
@@ -77,6 +79,7 @@ export class CloneWatch {
     const startNs = interval.index * this.#intervalNs;
     this.#heardUpToNs = Math.max(this.#heardUpToNs, startNs + this.#intervalNs);
     for (const windows of this.#windows) windows.add(startNs, interval);
+    this.tooSlow ??= this.#shortfalls.get(interval.op) ?? null;
   }
 
   /** After each batch of intervals. One that ends past `nowNs` was closed early, by the job's end. */
@@ -103,8 +106,11 @@ export class CloneWatch {
 
   #judge(window: Window): void {
     if (!window.isWhole || window.endNs < SETTLING_NS) return;
+    const { directions, script } = this.#clone.spec;
+    const isReadingBack = !directions.read?.weight && !script?.check?.backlog && window.tally('read');
+    if (isReadingBack) return;
     for (const [index, direction] of DIRECTIONS.entries()) {
-      if (!this.#clone.spec.directions[direction]?.weight) continue;
+      if (!directions[direction]?.weight) continue;
       const { bytes = 0, count = 0 } = window.tally(direction) ?? {};
       const floors = [['rate_min', bytes, 'bytes'] as const, ['rate_iops_min', count, 'I/Os'] as const];
       for (const [option, amount, unit] of floors) {
@@ -112,7 +118,8 @@ export class CloneWatch {
         if (rate >= this.#options[option][index]!) continue;
         const problem = `The ${direction} rate fell to ${figure(rate)} ${unit} a second, below ${option}`;
         const call = { operation: option, errno: 'EIO', offset: null };
-        this.tooSlow ??= new IodynoError('IO_ERROR', problem, 'Lower it, or lighten the load', call);
+        const error = new IodynoError('IO_ERROR', problem, 'Lower it, or lighten the load', call);
+        this.#shortfalls.set(direction, this.#shortfalls.get(direction) ?? error);
       }
     }
   }

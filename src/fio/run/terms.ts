@@ -12,6 +12,7 @@ const GLOSSARY: readonly (readonly [RegExp, string])[] = [
   [/\bdirect I\/O/, 'direct=1'],
   [/\bblockSize\b/, 'bs'],
   [/\bqueueDepth\b/, 'iodepth'],
+  [/lower jobs: each takes a few descriptors/, 'lower openfiles or numjobs'],
   [/\b(or|lower) jobs\b/i, '$1 numjobs'],
   [/\ba warmup\b/, 'a ramp_time'],
   [/\bGive cpus\b/, 'Give cpus_allowed'],
