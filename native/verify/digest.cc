@@ -198,6 +198,8 @@ void sha2(Bytes data, uint8_t* sum) {
       v = {mixed + big(a, 6) + ((a & b) | (c & (a | b))), a, b, c, d + mixed, e, f, g};
     }
     for (unsigned i = 0; i < state.size(); ++i) state[i] += v[i];
+    // fio expects the second half of the last block after the digest.
+    if constexpr (sizeof(Word) == 8) std::memcpy(sum + sizeof state, block + sizeof state, sizeof state);
   });
   for (Word& word : state) word = swapped(word);
   std::memcpy(sum, state.data(), sizeof state);

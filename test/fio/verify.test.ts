@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { ours, theirs } from '../support/fio.ts';
 
 const EILSEQ = 84;
-// Not sha256 or sha512: fio 3.41 stores the last bytes of the data in place of the one digest, and after the other.
-const CHECKSUMS = 'crc7 crc16 crc32 crc64 xxhash sha1 sha3-224 sha3-256 sha3-384 sha3-512'.split(' ');
+// Not sha256: fio 3.41 stores the last bytes of the data in place of that digest.
+const CHECKSUMS = 'crc7 crc16 crc32 crc64 xxhash sha1 sha512 sha3-224 sha3-256 sha3-384 sha3-512'.split(' ');
 
 describe.concurrent.for([
   { way: 'fio writes and iodyno-fio checks', writerOf: theirs, checkerOf: ours },
