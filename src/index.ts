@@ -3,6 +3,7 @@ export { plan, run, type Running, start } from './cluster/run.js';
 export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './contract/errors.js';
 export type * from './contract/experiment.js';
 export type * from './contract/options.js';
+export type * from './contract/plan.js';
 export type {
   BadBlock,
   Cluster,
@@ -37,7 +38,6 @@ export { type Format, format, type FormatOptions } from './formats/format.js';
 export { parseReport, type ParseReportOptions } from './formats/import/parse-report.js';
 export { percentile } from './result/histogram.js';
 export { info } from './run/info.js';
-export type { Plan, WorkloadPlan } from './run/preview.js';
 export { verify } from './run/verify.js';
 export { listSuites, planSuite, suite } from './suites/library.js';
 export type { SuitePlan, TestPlan } from './suites/plan.js';

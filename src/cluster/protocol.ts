@@ -1,10 +1,10 @@
 // What the coordinator and its workers say to each other. Times are in nanoseconds, each on its reader's own clock
 // unless it says otherwise.
 import type { ErrorCode } from '../contract/errors.js';
+import type { Plan } from '../contract/plan.js';
 import type { Progress, Result } from '../contract/result.js';
 import type { IntervalTally } from '../native/operations.js';
 import type { Machine } from '../plan/site.js';
-import type { Plan } from '../run/preview.js';
 import type { Survey, VenueSession } from '../run/venue.js';
 import type { Request } from '../workload/workload.js';
 

@@ -1,9 +1,9 @@
 // `run`, `start` and `plan`, on this machine or on many.
 import type { RunOptions, Workload } from '../contract/options.js';
+import type { Plan } from '../contract/plan.js';
 import type { Progress, Result, ResultOf } from '../contract/result.js';
 import { NO_TARGET } from '../plan/site.js';
 import { isHalt, unmeasured } from '../run/measure.js';
-import type { Plan } from '../run/preview.js';
 import { ProgressQueue } from '../run/progress-queue.js';
 import { Supervisor } from '../run/supervisor.js';
 import { surveyHost } from '../target/machine.js';

@@ -1,9 +1,9 @@
 import { sumBy } from '../common/lists.js';
 import { withResult } from '../contract/errors.js';
+import type { Plan } from '../contract/plan.js';
 import type { HostFailure, HostResult, Result } from '../contract/result.js';
 import type { Machine } from '../plan/site.js';
 import { Halted } from '../run/chores.js';
-import type { Plan } from '../run/preview.js';
 import type { Supervisor } from '../run/supervisor.js';
 import type { VenueSession } from '../run/venue.js';
 import type { Request } from '../workload/workload.js';

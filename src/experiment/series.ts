@@ -1,6 +1,6 @@
 // Several tests on files that are laid out once, in interleaved rounds: for sweeps and engine comparisons.
+import type { Plan } from '../contract/plan.js';
 import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import type { Plan } from '../run/preview.js';
 import { Supervisor } from '../run/supervisor.js';
 import { THIS_MACHINE } from '../run/venue.js';
 import type { TargetRequest } from '../workload/target.js';

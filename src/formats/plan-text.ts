@@ -1,6 +1,6 @@
+import type { Plan, WorkloadPlan } from '../contract/plan.js';
 import type { Settings } from '../contract/result.js';
 import { list, plural, size, time } from '../contract/words.js';
-import type { Plan, WorkloadPlan } from '../run/preview.js';
 import { describeRegion, describeSettings, diagnosticLines } from './phrases.js';
 import { paragraphs, table } from './table.js';
 

@@ -1,48 +1,11 @@
 import { sum } from '../common/lists.js';
 import { finite } from '../common/numbers.js';
-import type { Layout } from '../contract/options.js';
-import type { Diagnostic, Settings } from '../contract/result.js';
-import type { TargetInfo } from '../contract/system.js';
+import type { Plan, WorkloadPlan } from '../contract/plan.js';
 import { bytesWrittenBy, memoryOf, timeOf } from '../plan/cost.js';
-import type { JobSpec } from '../plan/job-spec.js';
 import type { PlannedWorkload, Schedule } from '../plan/schedule.js';
 import { jobsOf } from '../plan/workload-jobs.js';
 import { foresee } from '../result/diagnostics/foreseen.js';
 import type { Session } from './session.js';
-
-export interface WorkloadPlan {
-  name: string;
-  target: TargetInfo;
-  settings: Settings;
-}
-
-/** What a run would do. */
-export interface Plan {
-  kind: 'plan';
-  schemaVersion: 1;
-  workloads: WorkloadPlan[];
-  prepare: WorkloadPlan[];
-  /** `path` is the folder, for nameless scratch. `layout` is null where nothing is laid out. */
-  files: {
-    path: string;
-    action: 'create' | 'replace' | 'extend' | 'use';
-    sizeBytes: number;
-    writable: boolean;
-    layout: Layout | null;
-  }[];
-  /** One for each thread of the measurement. */
-  jobs: JobSpec[];
-  /** Written before the workloads start. */
-  layoutBytes: number;
-  /** In all, layout included: at most, or on average for a mix. Null if a timed write makes it depend on speed. */
-  bytesToWrite: number | null;
-  memoryBytes: number;
-  /** Without layout. Null if it depends on speed. */
-  durationNs: number | null;
-  warnings: Diagnostic[];
-  /** Only with `via`. The rest is then the first host's, but for the bytes to write, which are of all. */
-  hosts?: (Plan & { name: string })[];
-}
 
 /** The plan of all the session's rounds, one after another, each run `repeat` times. */
 export function describePlan(

@@ -1,4 +1,5 @@
 // Where runs take place: on this machine, or on many. Whatever is written against these types works on both.
+import type { Plan } from '../contract/plan.js';
 import type { Result } from '../contract/result.js';
 import type { SystemInfo } from '../contract/system.js';
 import type { Schedule } from '../plan/schedule.js';
@@ -7,7 +8,7 @@ import type { Handles } from '../target/handles.js';
 import { surveyHost } from '../target/machine.js';
 import { Places } from '../target/places.js';
 import type { Request } from '../workload/workload.js';
-import { describePlan, type Plan } from './preview.js';
+import { describePlan } from './preview.js';
 import { Session, withHandles } from './session.js';
 import type { Supervisor } from './supervisor.js';
 

@@ -1,11 +1,11 @@
 // What a suite would do: its time, and how much it would write.
 import { sum } from '../common/lists.js';
 import { finite } from '../common/numbers.js';
+import type { Plan } from '../contract/plan.js';
 import type { ScorecardTest } from '../contract/scorecard.js';
 import { requireAnyStage, type Stage, type Trial } from '../experiment/series/trial.js';
 import { BlockStage } from '../experiment/series/block-stage.js';
 import { bytesWrittenBy } from '../plan/cost.js';
-import type { Plan } from '../run/preview.js';
 import { Supervisor } from '../run/supervisor.js';
 import { AppTrial } from './app-trial.js';
 import type { SuiteProgramme } from './programme.js';

@@ -1,8 +1,8 @@
 // Block tests on files that are laid out once.
 import { IodynoError, isRefusal } from '../../contract/errors.js';
+import type { Plan } from '../../contract/plan.js';
 import type { Finding } from '../../contract/scorecard.js';
 import type { SystemInfo } from '../../contract/system.js';
-import type { Plan } from '../../run/preview.js';
 import type { Supervisor } from '../../run/supervisor.js';
 import type { Venue, Venues, VenueSession } from '../../run/venue.js';
 import { changesData, type Request } from '../../workload/workload.js';

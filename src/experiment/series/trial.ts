@@ -1,9 +1,9 @@
 // One test of a series as it goes along, and a stage of such tests. Block tests and applications' tests extend these.
 import type { IodynoError } from '../../contract/errors.js';
+import type { Plan } from '../../contract/plan.js';
 import type { Progress } from '../../contract/result.js';
 import type { Finding, Metric, ScorecardTest } from '../../contract/scorecard.js';
 import type { SystemInfo } from '../../contract/system.js';
-import type { Plan } from '../../run/preview.js';
 import type { Supervisor } from '../../run/supervisor.js';
 import { mean, PHORONIX_LEAST_RUNS, PHORONIX_RULES } from '../statistics.js';
 

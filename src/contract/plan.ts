@@ -1,0 +1,45 @@
+import type { Layout } from './options.js';
+import type { Diagnostic, Settings } from './result.js';
+import type { TargetInfo } from './system.js';
+
+export interface WorkloadPlan {
+  name: string;
+  target: TargetInfo;
+  settings: Settings;
+}
+
+/** One thread's part. Any other key that it has is iodyno's own, and may change. */
+export interface JobPlan {
+  /** An index into the plan's `workloads`. */
+  group: number;
+  /** `file` is an index into the plan's `files`; null for the null engine. */
+  regions: { file: number | null; offset: number; size: number }[];
+}
+
+/** What a run would do. */
+export interface Plan {
+  kind: 'plan';
+  schemaVersion: 1;
+  workloads: WorkloadPlan[];
+  prepare: WorkloadPlan[];
+  /** `path` is the folder, for nameless scratch. `layout` is null where nothing is laid out. */
+  files: {
+    path: string;
+    action: 'create' | 'replace' | 'extend' | 'use';
+    sizeBytes: number;
+    writable: boolean;
+    layout: Layout | null;
+  }[];
+  /** One for each thread of the measurement. */
+  jobs: JobPlan[];
+  /** Written before the workloads start. */
+  layoutBytes: number;
+  /** In all, layout included: at most, or on average for a mix. Null if a timed write makes it depend on speed. */
+  bytesToWrite: number | null;
+  memoryBytes: number;
+  /** Without layout. Null if it depends on speed. */
+  durationNs: number | null;
+  warnings: Diagnostic[];
+  /** Only with `via`. The rest is then the first host's, but for the bytes to write, which are of all. */
+  hosts?: (Plan & { name: string })[];
+}
