@@ -3,23 +3,15 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { PROJECT } from '../support/files.ts';
 
-// Folders on one line may use each other's types.
-const LAYERS = [
-  ['common'],
-  ['contract'],
-  ['workload'],
-  ['plan'],
-  ['native', 'portable'],
-  ['target'],
-  ['result'],
-  ['run'],
-  ['cluster'],
-  ['experiment'],
-  ['suites'],
-  ['formats'],
-  ['fio'],
-  ['cli', 'index.ts'],
-];
+const ARCHITECTURE = readFileSync(join(PROJECT, 'docs/architecture.md'), 'utf8');
+
+/** The folders below `root` that each row of the page's table names. */
+const rowsOf = (root) =>
+  [...ARCHITECTURE.matchAll(new RegExp(`^\\| \`${root}/[^|]*`, 'gm'))].map(([cell]) =>
+    [...cell.matchAll(/\/(\w+)\//g)].map(([, name]) => name),
+  );
+
+const LAYERS = [...rowsOf('src'), ['index.ts']];
 const layerOf = (path) => LAYERS.findIndex((names) => names.includes(path.split('/')[0]));
 
 it('imports point one way', () => {
@@ -33,4 +25,9 @@ it('imports point one way', () => {
   );
   expect(sources.filter((path) => layerOf(path) < 0)).toEqual([]);
   expect(upward).toEqual([]);
+});
+
+it.for(['src', 'native'])('docs/architecture.md has each folder of %s once', (root) => {
+  const folders = readdirSync(join(PROJECT, root), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(rowsOf(root).flat().toSorted()).toEqual(folders.map(({ name }) => name).toSorted());
 });
