@@ -17,9 +17,13 @@ inline JobSpec job_of(Op op, uint64_t blocks, std::shared_ptr<File> file = nullp
   return spec;
 }
 
-inline std::shared_ptr<File> scratch_file(uint64_t blocks) {
+inline const char* test_folder() {
   const char* folder = std::getenv("IODYNO_TEST_DIR");
-  std::shared_ptr<File> file = File::locate(folder != nullptr ? folder : "/var/tmp")->create("");
+  return folder != nullptr ? folder : "/var/tmp";
+}
+
+inline std::shared_ptr<File> scratch_file(uint64_t blocks) {
+  std::shared_ptr<File> file = File::locate(test_folder())->create("");
   file->write(0, std::vector<uint8_t>(blocks * kBlock, 0x55));
   return file;
 }
