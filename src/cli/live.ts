@@ -44,6 +44,11 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
     .slice(0, columns - 1);
 }
 
+/** In a plain exit, Node would abort when it cannot restore the settings of a terminal that has gone. */
+function dieOfHangUp(): void {
+  process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
+}
+
 /**
  * Runs `work` with a live line on stderr, if that is a terminal. The first Ctrl-C or SIGTERM fires `interrupted`, so
  * that what was measured can be printed; a second one exits at once.
@@ -63,7 +68,10 @@ export async function withLiveLine<T>(
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   // A terminal that closes may send several, and a scratch folder is still to be removed.
-  process.on('SIGHUP', () => interruption.abort());
+  process.on('SIGHUP', () => {
+    if (!process.listeners('exit').includes(dieOfHangUp)) process.on('exit', dieOfHangUp);
+    interruption.abort();
+  });
   try {
     return await work(
       (progress) => isLive && stderr.write(CLEAR_LINE + progressLine(progress, stderr.columns || 80)),

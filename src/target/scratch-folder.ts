@@ -17,7 +17,7 @@ export interface ScratchFolder {
   /** An empty folder, absolute and free of links, that only this user can reach. */
   path: string;
   /** May be called more than once. */
-  remove(): Promise<void>;
+  remove: () => Promise<void>;
 }
 
 interface Mark {

@@ -222,11 +222,15 @@ describe('the scratch folder', () => {
     return started;
   }
 
-  it.for(['SIGINT', 'SIGHUP'])('goes after %s', async (signal) => {
+  it.for([
+    ['SIGINT', { code: 130 }],
+    ['SIGHUP', { signal: 'SIGHUP' }],
+  ])('goes after %s', async ([signal, ending]) => {
     const target = scratchDir();
     const { child, done } = await playing(target);
     child.kill(signal);
-    expect([(await done).code, filesIn(target)]).toEqual([130, []]);
+    expect(await done).toMatchObject(ending);
+    expect(filesIn(target)).toEqual([]);
   });
 
   it('is cleared after SIGKILL by the next run, and not by a plan', async () => {
