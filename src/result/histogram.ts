@@ -70,17 +70,17 @@ export function percentile(latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram
 export function latencyOf(tally: Tally): Latency {
   const { count, minNs, maxNs, sumNs, sumOfSquares } = tally;
   const histogram = histogramOf(tally, FINE_STEPS);
-  const at = (percent: number): number => percentile({ minNs, maxNs, histogram }, percent);
+  const at = percentiles({ minNs, maxNs, histogram }, [50, 90, 95, 99, 99.9, 99.99]);
   return {
     minNs,
     meanNs: sumNs / count,
     stddevNs: count > 1 ? Math.sqrt(Math.max(0, sumOfSquares - sumNs ** 2 / count) / (count - 1)) : 0,
-    p50Ns: at(50),
-    p90Ns: at(90),
-    p95Ns: at(95),
-    p99Ns: at(99),
-    p999Ns: at(99.9),
-    p9999Ns: at(99.99),
+    p50Ns: at[0]!,
+    p90Ns: at[1]!,
+    p95Ns: at[2]!,
+    p99Ns: at[3]!,
+    p999Ns: at[4]!,
+    p9999Ns: at[5]!,
     maxNs,
     histogram,
   };

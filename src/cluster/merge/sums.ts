@@ -1,16 +1,31 @@
 // Histograms that are added in place, so that merging costs the same for each host however many there are.
+import { IodynoError } from '../../contract/errors.js';
 import type { Histogram, Interval, Latency } from '../../contract/result.js';
 import type { Tally } from '../../native/operations.js';
-import { bucketBounds, COARSE_STEPS, latencyOf, tallyOf } from '../../result/histogram.js';
+import { bucketBounds, COARSE_STEPS, FINE_STEPS, latencyOf, percentiles, tallyOf } from '../../result/histogram.js';
 import { intervalOf } from '../../result/timeline.js';
+
+/** Of nanoseconds that fit in 64 bits. */
+const MOST_BUCKETS = 64 * FINE_STEPS;
 
 class Sum {
   protected readonly totals = { count: 0, bytes: 0, minNs: Infinity, maxNs: 0, sumNs: 0, sumOfSquares: 0 };
-  readonly #counts: number[] = [];
+  #counts = new Float64Array(0);
 
   protected addHistogram({ buckets, counts }: Histogram, minNs: number, maxNs: number): void {
+    const needed = (buckets.at(-1) ?? -1) + 1;
+    if (needed > this.#counts.length) {
+      if (needed > MOST_BUCKETS)
+        throw new IodynoError(
+          'UNKNOWN_FORMAT',
+          `A histogram is damaged: it has a bucket ${needed - 1}`,
+          'Save it again',
+        );
+      const longer = new Float64Array(needed);
+      longer.set(this.#counts);
+      this.#counts = longer;
+    }
     const all = this.#counts;
-    while (all.length <= (buckets.at(-1) ?? -1)) all.push(0);
     let count = 0;
     for (let i = 0; i < buckets.length; i++) {
       all[buckets[i]!]! += counts[i]!;
@@ -23,9 +38,30 @@ class Sum {
 
   protected tally(): Tally | null {
     const all = this.#counts;
-    const buckets: number[] = [];
-    for (let bucket = 0; bucket < all.length; bucket++) if (all[bucket]! > 0) buckets.push(bucket);
-    return buckets.length > 0 ? { ...this.totals, buckets, counts: buckets.map((bucket) => all[bucket]!) } : null;
+    const [buckets, counts]: [number[], number[]] = [[], []];
+    for (let bucket = 0; bucket < all.length; bucket++) {
+      if (!(all[bucket]! > 0)) continue;
+      buckets.push(bucket);
+      counts.push(all[bucket]!);
+    }
+    return buckets.length > 0 ? { ...this.totals, buckets, counts } : null;
+  }
+}
+
+/** For percentiles alone: it leaves out the mean and the deviation. */
+export class SpreadSum extends Sum {
+  add({ histogram, minNs, maxNs }: Latency): void {
+    this.addHistogram(histogram, minNs, maxNs);
+  }
+
+  /** `percentsFor` gets the number of I/Os. */
+  percentiles(percentsFor: (ios: number) => number[]): { percents: number[]; values: number[] } {
+    const tally = this.tally();
+    if (!tally) return { percents: [], values: [] };
+    const { count, minNs, maxNs, buckets, counts } = tally;
+    const percents = percentsFor(count);
+    const histogram = { steps: FINE_STEPS, buckets: buckets as number[], counts: counts as number[] };
+    return { percents, values: percentiles({ minNs, maxNs, histogram }, percents) };
   }
 }
 

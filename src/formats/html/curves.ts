@@ -1,5 +1,5 @@
 // The line charts of a report, from the histograms and intervals that its tests hold.
-import { IntervalSum, LatencySum } from '../../cluster/merge/sums.js';
+import { IntervalSum, SpreadSum } from '../../cluster/merge/sums.js';
 import { groupsOf, sum } from '../../common/lists.js';
 import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../contract/result.js';
 import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
@@ -7,7 +7,6 @@ import { count } from '../../contract/words.js';
 import { type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
 import type { Figures } from '../../experiment/metrics.js';
 import { valueText } from '../../experiment/stated.js';
-import { percentiles } from '../../result/histogram.js';
 import { definitionOf } from '../side-by-side/figures.js';
 import type { Axis, Curve, LinePlot } from './plot.js';
 
@@ -46,12 +45,10 @@ function runsIn({ results, metrics: [first] }: ScorecardTest): Figures[] {
 
 /** Only as far out as there were I/Os to tell. */
 function percentilesOf(runs: readonly Latency[]): Pick<Curve, 'x' | 'y'> {
-  const all = new LatencySum();
+  const all = new SpreadSum();
   for (const run of runs) all.add(run);
-  const latency = all.latency();
-  const ios = latency ? sum(latency.histogram.counts) : 0;
-  const x = PERCENTS.filter((percent) => ios * (1 - percent / 100) > 0.999);
-  return { x, y: latency ? percentiles(latency, x) : [] };
+  const { percents, values } = all.percentiles((ios) => PERCENTS.filter((one) => ios * (1 - one / 100) > 0.999));
+  return { x: percents, y: values };
 }
 
 type Part = Pick<Curve, 'x' | 'y'> & { part: string };
@@ -130,15 +127,17 @@ function timeParts(test: ScorecardTest, ops: readonly Op[], of: Parameters<typeo
 }
 
 function curvesOf(subjects: readonly Subject[], partsOf: (test: ScorecardTest) => Part[]): Curve[] {
+  // A run that was over within one interval has no course to show.
+  const isLine = ({ y }: Part): boolean => y.filter((value) => value !== null).length > 1;
   const all = subjects.map((subject) => ({ ...subject, parts: partsOf(subject.test) }));
   const isOneEach = all.every(({ parts }) => parts.length < 2);
-  const curves = all
+  return all
     .flatMap(({ name, colour, parts }) =>
-      parts.map(({ part, x, y }) => ({ name: parts.length > 1 ? `${name}: ${part}` : name, colour, x, y })),
+      parts
+        .filter(isLine)
+        .map(({ part, x, y }) => ({ name: parts.length > 1 ? `${name}: ${part}` : name, colour, x, y })),
     )
     .map((curve, i) => (isOneEach ? curve : { ...curve, colour: i }));
-  // Runs that were over within one interval have no course to show.
-  return curves.some(({ x }) => x.length > 1) ? curves : [];
 }
 
 const lineChart = (title: string, caption: string, x: Axis, y: Axis, curves: Curve[]): LineChart[] =>

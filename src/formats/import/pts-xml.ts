@@ -60,7 +60,7 @@ function rootOf(text: string, origin: Origin): Element | undefined {
   }
   try {
     return childrenOf(
-      new XMLParser({ processEntities: false, parseTagValue: false }).parse(xml),
+      new XMLParser({ processEntities: false, parseTagValue: false, jPath: false }).parse(xml),
       'PhoronixTestSuite',
     )[0];
   } catch (error) {
