@@ -151,6 +151,12 @@ function blockEntry(test: Record<string, unknown>, key: string, method: Method, 
 export function readDefinition(value: unknown, apps: readonly App[]): Definition {
   const definition = typeof value === 'string' ? named(SUITES)(value, 'the suite') : value;
   if (!isRecord(definition)) throw invalid('the suite', value, "Give a suite's name, or an object with name and tests");
+  if (definition.kind === 'scorecard' || definition.kind === 'result')
+    throw new IodynoError(
+      'INVALID_OPTION',
+      `That is a saved ${definition.kind}, not a suite`,
+      'Read it with iodyno report, or continue a scorecard with iodyno suite NAME --output FILE --resume',
+    );
   const given = record({ ...SUITE_KEYS, ...METHOD_KEYS }, { repeat: 'runs', description: 'summary' })(definition, '');
   const { name, version, prepare, freshFile } = given;
   const regime = { prepare, steadyState: given.steadyState, freshFile };

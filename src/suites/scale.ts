@@ -8,6 +8,8 @@ import type { Request } from '../workload/workload.js';
 const MiB = 2 ** 20;
 const LEAST_DURATION_NS = 1e6;
 const DEFAULT_DURATION_NS = 5e9;
+/** A disk that turns, or a cloud volume. */
+const SLOW_BYTES_PER_NS = 0.1;
 
 /** Regions are whole mebibytes, which suits every sector size, and leave each job room for a block. */
 function scaledSize(size: Amount, scale: number, request: Request): Amount {
@@ -17,18 +19,26 @@ function scaledSize(size: Amount, scale: number, request: Request): Amount {
   return Math.max(Math.floor((size * scale) / MiB) * MiB, least);
 }
 
+/** I/Os that a warm-up queues are not counted, so a run that could be over before they are has no warm-up. */
+function scaledWarmup(request: Request, scale: number, durationNs: number | null): number {
+  const queuedBytes = blockBounds(shapeOf(request)).largest * request.queueDepth * request.jobs;
+  const isTooShort = scale < 1 && durationNs !== null && durationNs * SLOW_BYTES_PER_NS < queuedBytes;
+  return isTooShort ? 0 : Math.round(request.warmup * scale);
+}
+
 /** `wholeBytes` is the region of a workload that names none; null leaves it to be inherited, as a preparation's is. */
 export function scaledRequest(request: Request, scale: number, wholeBytes: number | null): Request {
   if (scale === 1) return request;
   const { offset, bytes, ios, jobs, background } = request;
   const size = request.size ?? wholeBytes;
   const duration = request.duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
+  const durationNs = duration && Math.max(Math.round(duration * scale), Math.min(LEAST_DURATION_NS, duration));
   return {
     ...request,
     size: size === null ? null : scaledSize(size, scale, request),
     offset: typeof offset === 'number' ? Math.floor((offset * scale) / MiB) * MiB : { percent: offset.percent * scale },
-    duration: duration && Math.max(Math.round(duration * scale), Math.min(LEAST_DURATION_NS, duration)),
-    warmup: Math.round(request.warmup * scale),
+    duration: durationNs,
+    warmup: scaledWarmup(request, scale, durationNs),
     // A percentage is of the region, which is scaled already.
     bytes: typeof bytes === 'number' ? Math.ceil(bytes * scale) : bytes,
     ios: ios && Math.max(Math.round(ios * scale), Math.min(jobs, ios)),

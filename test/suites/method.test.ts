@@ -143,6 +143,18 @@ test('a scale multiplies sizes, times and counts, and marks the scorecard and th
   expect(plan.tests[0].id).toBe('write-4096-q1-j1-scale=0.01');
 });
 
+test('a scaled run that is too short to drain its queues has no warm-up, and so has figures', async () => {
+  const options = { target: scratchDir(), only: 'sequential read, 2 MiB, 1 job', runs: 1, engine: 'libaio' };
+  const warmupAt = async (scale) => (await planSuite('pts-fio', { ...options, scale })).workloads[0].settings.warmupNs;
+  expect([await warmupAt(0.5), await warmupAt(0.0005)]).toEqual([2.5e9, 0]);
+  const [test] = (await suite('pts-fio', { ...options, scale: 0.0005 })).tests;
+  expect(test.results[0].read.ios).toBeGreaterThan(0);
+});
+
+test('a saved scorecard is not taken for a suite', async () => {
+  await expect(planSuite({ kind: 'scorecard', tests: [] }, { target: scratchDir() })).rejects.toThrow(/iodyno report/);
+});
+
 test('only selects by id, title or a part of one, and ids do not depend on it', async () => {
   const tests = [1, 16].map((jobs) => nothing({ jobs, ios: 16 })).concat(nothing({ ios: 20 }));
   const idsOf = async (only) => (await planSuite(own(tests), { target: scratchDir(), only })).tests.map(({ id }) => id);
