@@ -61,8 +61,9 @@ it("shows an application's notes, settings and operations", () => {
   const published = { ...application('theirs', 'off'), source: { tool: 'Dbench' } };
   Object.assign(published.tests[0], { notes: [], metrics: published.tests[0].metrics.slice(0, 1) });
   const both = format([application('mine', 'on'), published]);
-  expect(both).toMatch(/\ntheirs \. 301 \|=+\n.*\n\* mine: This is a re-implementation\./);
-  expect(both).toMatch(/bandwidth, with the flush\n.*\nmine \. 101 \|/);
+  expect(both).toMatch(/\ntheirs \. 301 \|=+\n.*\n.*\n\* mine: This is a re-implementation\./);
+  expect(both).toContain('* mine: bandwidth, with the flush: 101 MB/s.');
+  expect(both).not.toContain('\nbandwidth, with the flush\n');
   expect(both).toContain('* They differ in fsync: on for mine; off for theirs.');
 });
 

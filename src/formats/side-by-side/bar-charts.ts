@@ -4,7 +4,7 @@ import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
 import { APP_METRICS } from '../../experiment/app-tests.js';
 import { some } from '../../experiment/footnotes.js';
 import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
-import { definitionOf, metricTitle, type Scale, scaleFor } from './figures.js';
+import { definitionOf, digits, metricTitle, type Scale, scaleFor } from './figures.js';
 import { problemOf } from './remarks.js';
 
 export interface Bar {
@@ -87,21 +87,30 @@ function applicationNotes({ entries }: LinedTest, { systems }: LineUp): string[]
 /** A bar for each system. */
 export function groupOfTest(lined: LinedTest, lineUp: LineUp): ChartGroup {
   const { systems } = lineUp;
-  const charts = headlinesOf(lined).map(({ name, bars, footnotes }) => {
-    const metrics = new Map(bars.map(({ system, metric }) => [system, metric]));
-    const rows = lined.entries.map(({ system, test }) => ({
-      name: systems[system]!.label,
-      system,
-      metric: metrics.get(system) ?? null,
-      problem: problemOf(test),
-    }));
-    const shown = rows.filter(({ metric, problem }) => metric ?? problem);
-    return chartOf(metricTitle(name), shown, textsOf(footnotes));
+  const headlines = headlinesOf(lined);
+  // Beside a chart that compares, a lone bar would fill its own whatever its value.
+  const lone = headlines.some(({ bars }) => bars.length > 1) ? headlines.filter(({ bars }) => bars.length === 1) : [];
+  const asides = lone.map(({ name, unit, bars: [bar] }) => {
+    const scale = scaleFor(unit, [bar!.metric.value]);
+    return `${systems[bar!.system]!.label}: ${metricTitle(name)}: ${digits(bar!.metric.value, scale)} ${scale.unit}.`;
   });
+  const charts = headlines
+    .filter((chart) => !lone.includes(chart))
+    .map(({ name, bars, footnotes }) => {
+      const metrics = new Map(bars.map(({ system, metric }) => [system, metric]));
+      const rows = lined.entries.map(({ system, test }) => ({
+        name: systems[system]!.label,
+        system,
+        metric: metrics.get(system) ?? null,
+        problem: problemOf(test),
+      }));
+      const shown = rows.filter(({ metric, problem }) => metric ?? problem);
+      return chartOf(metricTitle(name), shown, textsOf(footnotes));
+    });
   const problems = lined.entries.flatMap(({ system, test }) =>
     test.error ? `${systems[system]!.label}: ${problemOf(test)}` : [],
   );
-  const footnotes = [...problems, ...applicationNotes(lined, lineUp), ...textsOf(lined.footnotes)];
+  const footnotes = [...problems, ...asides, ...applicationNotes(lined, lineUp), ...textsOf(lined.footnotes)];
   return { title: lined.title, charts, footnotes, tests: [lined] };
 }
 
