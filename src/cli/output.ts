@@ -42,6 +42,9 @@ const ENDINGS: Readonly<Record<Format | 'json', RegExp>> = {
   text: /\.txt$/i,
 };
 
+/** Text under such a name would not open. */
+const FOREIGN_ENDING = /\.(pdf|png|jpe?g|svg|xlsx?|ods|docx?|tsv|ya?ml|gz|zip)$/i;
+
 /** Undefined for a pipe or a file, unless COLUMNS is set. */
 function terminalWidth(): number | undefined {
   const columns = Math.floor(Number(process.env.COLUMNS)) || process.stdout.columns;
@@ -74,8 +77,9 @@ export class Output {
     const named = (Object.keys(ENDINGS) as typeof known).filter((name) => ENDINGS[name].test(output ?? ''));
     const byEnding = named.find((name) => known.includes(name) && !(json && name === 'text'));
     if (output !== undefined) requireSavable(output, inputs);
-    if (!chosen && named.length > 0 && !named.some((name) => known.includes(name)))
-      throw invalid('--output', output, `This command cannot write ${named.at(-1)}: use ${list(known, 'or')}`);
+    const wanted = named.at(-1) ?? FOREIGN_ENDING.exec(output ?? '')?.[1];
+    if (!chosen && wanted && !named.some((name) => known.includes(name)))
+      throw invalid('--output', output, `This command cannot write ${wanted}: use ${list(known, 'or')}`);
     this.path = output === undefined || isOpenAs(1, output) ? undefined : output;
     this.savedAs = chosen ?? byEnding ?? (json ? 'json' : 'text');
     this.#printedAs = json ? 'json' : this.path === undefined ? this.savedAs : 'text';

@@ -1,11 +1,14 @@
 import { parse as parsePath } from 'node:path';
+import { groupsOf } from '../common/lists.js';
 import type { Scorecard } from '../contract/scorecard.js';
-import { plural } from '../contract/words.js';
-import { format } from '../formats/format.js';
-import { readSavedReports } from '../formats/saved-report.js';
+import { list, plural } from '../contract/words.js';
+import type { Gate } from '../experiment/read-report.js';
+import { format, FORMATS } from '../formats/format.js';
+import { readSavedWithVerdicts } from '../formats/saved-report.js';
+import { systemOf } from '../formats/side-by-side/sheet.js';
 import { printable } from '../formats/table.js';
 import { invalid, text } from '../workload/readers.js';
-import { newCommand, parse } from './command.js';
+import { formatHelp, newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { collect } from './lists.js';
 import { Output } from './output.js';
@@ -19,21 +22,44 @@ const EXAMPLES = [
   'iodyno report before.json after.json --label Before --label After --output report.html',
 ];
 
+type Saved = Scorecard | Gate;
+
+/** A check's label is that of its scorecard. */
+function withLabel(report: Saved, label: string): Saved {
+  if (report.kind === 'scorecard') return { ...report, label };
+  return report.kind === 'check' && report.scorecard
+    ? { ...report, scorecard: { ...report.scorecard, label } }
+    : report;
+}
+
 /** Two runs on one folder have the same label, and then their files' names tell them apart. */
-function systemsIn(paths: readonly string[]): Scorecard[] {
-  const all = paths.flatMap((path) => readSavedReports(path).map((scorecard) => ({ path, scorecard })));
-  return all.map(({ path, scorecard }) => {
-    const others = all.filter((other) => other.path !== path && other.scorecard.label === scorecard.label);
+function reportsAt(paths: readonly string[]): Saved[] {
+  const all = paths.flatMap((path) =>
+    readSavedWithVerdicts(path).map((report) => ({ path, report, label: systemOf(report)?.label })),
+  );
+  return all.map(({ path, report, label }) => {
+    const others = all.filter((other) => other.path !== path && other.label === label);
     const { name } = parsePath(path);
-    if (others.length === 0) return scorecard;
-    return { ...scorecard, label: others.some((other) => parsePath(other.path).name === name) ? path : name };
+    if (others.length === 0) return report;
+    return withLabel(report, others.some((other) => parsePath(other.path).name === name) ? path : name);
   });
 }
 
-function labelled(systems: readonly Scorecard[], labels: readonly string[]): Scorecard[] {
+function labelled(reports: readonly Saved[], labels: readonly string[]): Saved[] {
+  const systems = reports.filter(systemOf);
   if (labels.length > systems.length)
     throw invalid('--label', labels, `The files hold ${plural(systems.length, 'system')}: give at most one for each`);
-  return systems.map((system, i) => (i < labels.length ? { ...system, label: text(labels[i], '--label') } : system));
+  const given = new Map(labels.map((label, i) => [systems[i], text(label, '--label')]));
+  return reports.map((report) => (given.has(report) ? withLabel(report, given.get(report)!) : report));
+}
+
+/** Such as "2 systems and 1 comparison". */
+function contentsOf(reports: readonly Saved[]): string {
+  const kinds = groupsOf(reports, ({ kind }) => kind);
+  return list(
+    kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)),
+    'and',
+  );
 }
 
 export function main(args: string[]): Promise<number> {
@@ -42,19 +68,19 @@ export function main(args: string[]): Promise<number> {
     .argument('<files...>', 'reports, each of one system or of several');
   command.options.find(({ long }) => long === '--output')!.description =
     'save the report in place of printing it, atomically, in the format that its ending names';
+  command.options.find(({ long }) => long === '--format')!.description = formatHelp(FORMATS.check);
   const paths = parse(command, args).args;
   const { label = [], json } = command.opts<{ label?: string[]; json?: boolean }>();
-  const output = new Output(command.opts(), paths);
-  const systems = labelled(systemsIn(paths), label);
-  const report = systems.length === 1 ? systems[0]! : systems;
-  const toText = (_: unknown, width?: number): string => format(systems, 'text', { width });
+  const reports = labelled(reportsAt(paths), label);
+  const formats = FORMATS.check.filter((name) => reports.every(({ kind }) => FORMATS[kind].includes(name)));
+  const output = new Output(command.opts(), paths, formats);
+  const report = reports.length === 1 ? reports[0]! : reports;
+  const toText = (_: unknown, width?: number): string => format(reports, 'text', { width });
   if (output.path === undefined || json) {
     output.emit(report, toText);
   } else {
     output.save(report, toText);
-    process.stdout.write(
-      `Saved ${plural(systems.length, 'system')} in ${printable(output.path)}, as ${output.savedAs}.\n`,
-    );
+    process.stdout.write(`Saved ${contentsOf(reports)} in ${printable(output.path)}, as ${output.savedAs}.\n`);
   }
   return Promise.resolve(EXIT.done);
 }

@@ -41,7 +41,7 @@ function flawIn(value: unknown, schema: Schema, path: string, root: Schema): str
 
 /** Does `work`. If that fails, and a report is not as its schema says, the error names the place in that report. */
 export function blamingDamage<T>(
-  reports: readonly (readonly [what: string, report: { kind: string }])[],
+  reports: readonly (readonly [what: string, report: { kind: string; result?: unknown }])[],
   work: () => T,
 ): T {
   try {
@@ -50,9 +50,11 @@ export function blamingDamage<T>(
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
     for (const [what, report] of reports) {
       const { kind } = report;
-      if (kind !== 'result' && kind !== 'scorecard') continue;
-      const schema: Schema = JSON.parse(readFileSync(join(packageRoot(), `schemas/${kind}.schema.json`), 'utf8'));
-      const flaw = flawIn(report, schema, '', schema);
+      const isCheck = kind === 'check' && isRecord(report.result);
+      if (!isCheck && kind !== 'result' && kind !== 'scorecard') continue;
+      const path = join(packageRoot(), `schemas/${isCheck ? 'result' : kind}.schema.json`);
+      const schema: Schema = JSON.parse(readFileSync(path, 'utf8'));
+      const flaw = isCheck ? flawIn(report.result, schema, 'result', schema) : flawIn(report, schema, '', schema);
       if (flaw) throw new IodynoError('UNKNOWN_FORMAT', `${what} is a damaged ${kind}: ${flaw}`, 'Save it again');
     }
     throw error;

@@ -1,10 +1,14 @@
 // Saved reports come back as plain JSON, perhaps edited or cut. This checks what the experiments rely on, and no more.
 import { IodynoError } from '../contract/errors.js';
+import type { Check, Comparison } from '../contract/experiment.js';
 import type { Result } from '../contract/result.js';
 import type { Scorecard } from '../contract/scorecard.js';
 import { isRecord, shown } from '../workload/readers.js';
 import { blamingDamage } from './damage.js';
 import { asScorecard } from './line-up.js';
+
+/** A report that has a verdict. */
+export type Gate = Check | Comparison;
 
 /** A type, a list of one shape, or an object with at least these keys. A key with `?` may be null, with `~` absent. */
 type Shape =
@@ -18,6 +22,7 @@ const SYSTEM: Shape = {
   'device?': { disk: 'text' },
 };
 const DIAGNOSTICS: Shape = [{ code: 'text', severity: 'text' }];
+const FINDINGS: Shape = [{ code: 'text', message: 'text' }];
 const METRIC: Shape = {
   name: 'text',
   unit: 'text',
@@ -35,7 +40,7 @@ const SCORECARD: Shape = {
   'systemTable~': 'plain values',
   'source~': { tool: 'text', 'version~': 'text', 'title~': 'text', 'url~': 'text', 'author~': 'text' },
   'suite?': { name: 'text', scale: 'a number' },
-  findings: [{ code: 'text', message: 'text' }],
+  findings: FINDINGS,
   tests: [
     {
       id: 'text',
@@ -70,6 +75,49 @@ const RESULT: Shape = {
       cpu: { 'nsPerIo?': 'a number' },
     },
   ],
+};
+const VERDICT = { verdict: 'text', reason: 'text' } as const;
+const SIDE: Shape = { value: 'a number', samples: 'a number' };
+const orNull = (...keys: string[]): Record<string, Shape> =>
+  Object.fromEntries(keys.map((key) => [`${key}?`, 'a number']));
+const GATES: Readonly<Record<Gate['kind'], Shape>> = {
+  check: {
+    ...VERDICT,
+    'preset?': { name: 'text', version: 'a number', source: 'text' },
+    budgetNs: 'a number',
+    elapsedNs: 'a number',
+    limits: [
+      {
+        ...VERDICT,
+        'workload?': 'text',
+        metric: 'text',
+        unit: 'text',
+        ...orNull('min', 'max', 'value', 'low', 'high'),
+      },
+    ],
+    'result?': {},
+    'scorecard?': { label: 'text', findings: FINDINGS },
+  },
+  comparison: {
+    ...VERDICT,
+    baseline: 'text',
+    candidate: 'text',
+    changes: [
+      {
+        title: 'text',
+        metric: 'text',
+        unit: 'text',
+        baseline: SIDE,
+        candidate: SIDE,
+        ...orNull('changePercent', 'lowPercent', 'highPercent'),
+        test: 'text',
+        verdict: 'text',
+        regression: 'true or false',
+      },
+    ],
+    missing: [{ title: 'text', reason: 'text' }],
+    warnings: ['text'],
+  },
 };
 
 const TYPES: Readonly<Record<string, string>> = { text: 'string', 'true or false': 'boolean' };
@@ -116,14 +164,33 @@ function blockSizeFlaw({ workloads }: Result): string | undefined {
     .find(Boolean);
 }
 
-/** A result, a scorecard or a check, as a scorecard whose tests hold their results. `what` names it in messages. */
-export function readReport(report: unknown, what: string): Scorecard {
-  const refuse = (
-    problem: string,
-    remedy = 'Give a result or a scorecard, as iodyno saves them with --output FILE.json',
-  ): never => {
+function refusing(what: string): (problem: string, remedy?: string) => never {
+  return (problem, remedy = 'Give a result or a scorecard, as iodyno saves them with --output FILE.json') => {
     throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
   };
+}
+
+function requireKnownVersion(schemaVersion: unknown, what: string): void {
+  if (typeof schemaVersion === 'number' && schemaVersion > 1)
+    refusing(what)(`has schema version ${schemaVersion}, and this iodyno reads 1`, 'Upgrade iodyno');
+}
+
+export const isGate = (report: unknown): report is Gate =>
+  isRecord(report) && (report.kind === 'check' || report.kind === 'comparison');
+
+/** A check or a comparison, with its verdict. */
+export function readGate(gate: Gate, what: string): Gate {
+  requireKnownVersion(gate.schemaVersion, what);
+  const isVerdict = ['pass', 'fail', 'inconclusive'].includes(gate.verdict);
+  const flaw = isVerdict ? flawIn(gate, GATES[gate.kind]) : `.verdict${unlike(gate.verdict, 'a verdict')}`;
+  if (flaw) refusing(what)(`is a damaged ${gate.kind}: ${flaw.slice(1)}`, 'Save it again');
+  if (gate.kind === 'check' && gate.result) readReport(gate.result, what);
+  return gate;
+}
+
+/** A result, a scorecard or a check, as a scorecard whose tests hold their results. `what` names it in messages. */
+export function readReport(report: unknown, what: string): Scorecard {
+  const refuse = refusing(what);
   if (!isRecord(report)) return refuse(`is ${Array.isArray(report) ? 'a list' : shown(report)}, not a report`);
   const { kind, schemaVersion } = report;
   if ('fio version' in report) refuse("is fio's JSON, not iodyno's", 'Read its text with parseReport first');
@@ -136,8 +203,7 @@ export function readReport(report: unknown, what: string): Scorecard {
         ? `is of the kind ${shown(kind)}`
         : "has no 'kind', so it is not one of iodyno's reports",
     );
-  if (typeof schemaVersion === 'number' && schemaVersion > 1)
-    refuse(`has schema version ${schemaVersion}, and this iodyno reads 1`, 'Upgrade iodyno');
+  requireKnownVersion(schemaVersion, what);
   const result = kind === 'result' ? (report as unknown as Result) : null;
   const flaw = result ? (flawIn(result, RESULT) ?? blockSizeFlaw(result)) : flawIn(report, SCORECARD);
   if (flaw) refuse(`is a damaged ${String(kind)}: ${flaw.slice(1)}`, 'Save it again');

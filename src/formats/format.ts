@@ -1,7 +1,7 @@
-import type { Check, Comparison } from '../contract/experiment.js';
 import { plural } from '../contract/words.js';
 import { blamingDamage } from '../experiment/damage.js';
-import { readReport } from '../experiment/read-report.js';
+import { isGate, readGate, readReport } from '../experiment/read-report.js';
+import { scorecardOf } from '../experiment/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
 import { cdmText } from './cdm.js';
 import { checkText } from './check-text.js';
@@ -15,7 +15,7 @@ import { ptsXml } from './pts-xml.js';
 import { resultText } from './result-text.js';
 import { sideBySideText } from './side-by-side-text.js';
 import { type Report, sheetOf } from './side-by-side/sheet.js';
-import { fitted } from './table.js';
+import { fitted, paragraphsOf, printable, tableText } from './table.js';
 
 /** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
 export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
@@ -56,11 +56,9 @@ function requireWritable(report: Report, as: Format, name: string): void {
         : `'${as}' needs figures: give a result or a scorecard`;
     throw invalid("the report's kind", report.kind, remedy);
   }
-  if (report.kind === 'result' || report.kind === 'scorecard') readReport(report, name);
+  if (isGate(report)) readGate(report, name);
+  else readReport(report, name);
 }
-
-const isGate = (report: Report): report is Check | Comparison =>
-  report.kind === 'check' || report.kind === 'comparison';
 
 /** Breaks the lines that are too long. */
 export const fittedText = (lines: string, width?: number): string =>
@@ -70,12 +68,18 @@ function textOf(reports: readonly Report[], labels: readonly string[], width: nu
   const [first] = reports;
   if (reports.length === 1 && first?.kind === 'result' && labels.length === 0)
     return fittedText(resultText(first, width), width);
-  if (!reports.some(isGate)) return sideBySideText(sheetOf(reports, labels), width);
-  const texts = reports.map((report, i) => {
-    if (!isGate(report)) return textOf([report], labels.slice(i, i + 1), width);
-    return fittedText(report.kind === 'check' ? checkText(report, width) : comparisonText(report), width);
-  });
-  return texts.join('\n');
+  const sheet = sheetOf(reports, labels);
+  if (reports.length === 1 && first?.kind === 'check') {
+    const label = sheet.systems[0]?.label;
+    const isRenamed = label !== undefined && label !== scorecardOf(first.result!).label;
+    return fittedText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
+  }
+  const verdicts = sheet.gates.map(({ report, lines, ...table }) =>
+    report.kind === 'comparison'
+      ? fittedText(comparisonText(report), width)
+      : paragraphsOf([[...tableText(table, width ?? Infinity), ...fitted(lines, width ?? Infinity)]]),
+  );
+  return [...(sheet.systems.length > 0 ? [sideBySideText(sheet, width)] : []), ...verdicts].join('\n');
 }
 
 function written(reports: readonly Report[], as: Format, labels: readonly string[], width: number | undefined): string {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { format } from 'iodyno';
+import { check, compare, format } from 'iodyno';
 import { expect, it } from 'vitest';
 import { cli } from '../support/children.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
@@ -46,6 +46,53 @@ it.for([
   expect(readFileSync(join(cwd, name), 'utf8')).toBe(format([fast, slow], as));
 });
 
+async function failedCheck() {
+  const workload = { pattern: 'randread', size: '1MiB', direct: false, engine: 'sync' };
+  const made = await check({
+    target: scratchDir(),
+    workload,
+    limits: [{ metric: 'read.iops', min: 1e12 }],
+    budget: '1s',
+  });
+  return { ...made, result: await measured(), verdict: 'fail' };
+}
+
+it('a saved check or comparison keeps its verdict', async () => {
+  const reports = { 'check.json': await failedCheck(), 'comparison.json': compare(fast, slow) };
+  reports['check.json'].scorecard = null;
+  const cwd = saved(reports);
+  for (const [name, report] of Object.entries(reports)) {
+    expect(await cli(['report', name], { cwd })).toMatchObject({ code: 0, stdout: format(report) });
+    await cli(['report', name, '--output', 'r.xml'], { cwd });
+    expect(readFileSync(join(cwd, 'r.xml'), 'utf8')).toBe(format(report, 'junit'));
+  }
+});
+
+it('checks go side by side, each verdict under its label', async () => {
+  const one = { ...(await failedCheck()), scorecard: fast };
+  const cwd = saved({ 'c.json': compare(fast, slow), 'a.json': one, 'b.json': { ...one, verdict: 'pass' } });
+  const { stdout } = await cli(['report', 'c.json', 'a.json', 'b.json', '--label', 'old'], { cwd });
+  expect(stdout).toMatch(/^Systems: old, b\n.*\nbaseline: .*\nold: FAIL after .*\nb: PASS after /s);
+  expect((await cli(['report', 'a.json', '--label', 'old'], { cwd })).stdout).toMatch(/^old\n/);
+});
+
+it('a damaged check or comparison is refused, with the place', async () => {
+  const [one, comparison] = [await failedCheck(), compare(fast, slow)];
+  const withLatency = (more) => {
+    const copy = structuredClone(one);
+    Object.assign(copy.result.workloads[0].read.latency, more);
+    return copy;
+  };
+  for (const [report, message] of [
+    [{ ...one, limits: [{}] }, /damaged check: limits\[0\]\.verdict is missing/],
+    [withLatency({ histogram: null }), /damaged check: result\.workloads\[0\]\.read/],
+    [withLatency({ histogram: { steps: 128, buckets: [1e9], counts: [1] } }), /histogram is damaged/],
+    [{ ...comparison, verdict: 'fine' }, /damaged comparison: verdict is 'fine'/],
+    [{ ...comparison, schemaVersion: 2 }, /Upgrade/],
+  ])
+    expect(() => format(report, 'html')).toThrow(message);
+});
+
 it('a run prints and saves in these formats too', async () => {
   const cwd = scratchDir();
   const run = ['run', '--engine', 'null', '--pattern', 'read', '--ios', '100'];
@@ -57,6 +104,7 @@ it('a run prints and saves in these formats too', async () => {
 it.for([
   [['a.json', '--output', 'a.json'], /uses that file/],
   [['a.json', 'absent.json', '--output', 'r.html'], /absent\.json cannot be read/],
+  [['a.json', '--output', 'r.pdf'], /cannot write pdf/],
   [['a.json', '--label', 'one', '--label', 'two'], /hold 1 system/],
 ])('report %j is refused, and nothing is written', async ([args, message]) => {
   const cwd = saved({ 'a.json': fast });

@@ -42,11 +42,14 @@ const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[
   [/^\s*<(\?xml|\w+[\s>])/, 'XML with no <PhoronixTestSuite> in it: another kind, or one that is cut short', FORMATS],
 ];
 
-function readJson(text: string, origin: Origin): Scorecard[] {
+/** Reads one of iodyno's own documents. */
+export type OwnReader<T> = (document: unknown, what: string) => T;
+
+function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
   const documents = jsonDocuments(text, origin);
   const ours = documents.filter((document) => !isFioDocument(document));
   return [
-    ...ours.map((document) => readReport(document, origin.what)),
+    ...ours.map((document) => readOwn(document, origin.what)),
     ...readFioJson(documents.filter(isFioDocument), origin),
     // A post may hold reports of both kinds.
     ...(ours.length === 0 ? readTextReports(text, origin) : []),
@@ -59,13 +62,13 @@ function readTextReports(text: string, origin: Origin): Scorecard[] {
   return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
 }
 
-export function scorecardsIn(decoded: string, origin: Origin): Scorecard[] {
+export function reportsIn<T>(decoded: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
   // Files that were joined have a byte order mark each.
   const text = decoded.replaceAll('\ufeff', '');
   if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
   const isJson = hasJson(text);
   const isMarkup = /^\s*<(\?xml|!|html|Phoronix)/i.test(text);
-  if (isJson && /"(fio version|schemaVersion)"\s*:/.test(text) && !isMarkup) return readJson(text, origin);
+  if (isJson && /"(fio version|schemaVersion)"\s*:/.test(text) && !isMarkup) return readJson(text, origin, readOwn);
   if (isPtsXml(text)) return readPtsXml(text, origin);
   const found = readTextReports(text, origin);
   if (found.length > 0) return found;
@@ -73,7 +76,7 @@ export function scorecardsIn(decoded: string, origin: Origin): Scorecard[] {
   const foreign = FOREIGN.find(([sign]) => sign.test(beginning));
   if (foreign) refuse(origin, `is ${foreign[1]}`, foreign[2]);
   return isJson
-    ? readJson(text, origin)
+    ? readJson(text, origin, readOwn)
     : refuse(origin, 'is not JSON, nor any other report that iodyno reads', FORMATS);
 }
 
@@ -89,5 +92,5 @@ export function parseReport(report: Uint8Array | string, options: ParseReportOpt
     const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
     throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
   }
-  return scorecardsIn(isText ? report : decodeText(report), { what: 'The report', label });
+  return reportsIn(isText ? report : decodeText(report), { what: 'The report', label }, readReport);
 }

@@ -3,6 +3,7 @@ import type { Check, Comparison } from '../../contract/experiment.js';
 import type { Result } from '../../contract/result.js';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { asScorecard, type LineUp, lineUp } from '../../experiment/line-up.js';
+import { isGate } from '../../experiment/read-report.js';
 import { metricsOf } from '../../experiment/scorecard.js';
 import { checkVerdict, limitRows, presetLines } from '../check-text.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../comparison-text.js';
@@ -37,18 +38,27 @@ function withTotal(scorecard: Scorecard): Scorecard {
   return { ...scorecard, tests: [...tests, { ...total, metrics: metricsOf([result]) }] };
 }
 
+/** Null for a comparison, and for a check that measured nothing. */
+export function systemOf(report: Report): Scorecard | null {
+  if (!isGate(report)) return asScorecard(report);
+  if (report.kind === 'comparison' || !report.result) return null;
+  const system = asScorecard(report.result);
+  return { ...system, label: report.scorecard?.label ?? system.label };
+}
+
 /** `labels` replace the reports' own, in order. */
 export function sheetOf(reports: readonly Report[], labels: readonly string[]): Sheet {
-  const scorecards = reports.flatMap((report, i) => {
-    const measured = report.kind === 'check' ? report.result : report.kind === 'comparison' ? null : report;
-    if (!measured) return [];
-    const scorecard = withTotal(asScorecard(measured));
-    return { ...scorecard, label: labels[i] ?? scorecard.label };
+  const owners = reports.flatMap((report, i) => {
+    const system = systemOf(report);
+    return system ? { report, system: { ...withTotal(system), label: labels[i] ?? system.label } } : [];
   });
-  const gates = reports.flatMap((report) =>
-    report.kind === 'check' || report.kind === 'comparison' ? gateOf(report) : [],
-  );
-  return { ...lineUp(scorecards), gates };
+  const lined = lineUp(owners.map(({ system }) => system));
+  const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, lined.systems[i]!.label]) : []);
+  const gates = reports.filter(isGate).map((report) => {
+    const gate = gateOf(report);
+    return names.has(report) ? { ...gate, title: `${names.get(report)}: ${gate.title}` } : gate;
+  });
+  return { ...lined, gates };
 }
 
 export function titleOf({ systems, gates }: Sheet): string {
