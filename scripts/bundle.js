@@ -4,28 +4,9 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 import { build } from 'esbuild';
+import { bundleLibrary, COMMON } from './bundle-library.js';
 
-const COMMON = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
 const { bin } = createRequire(import.meta.url)('../package.json');
-
-/** There is one copy, in CommonJS: `require` works on every Node 20, and gives the very objects that `import` does. */
-async function bundleLibrary() {
-  await build({
-    ...COMMON,
-    entryPoints: ['src/index.ts'],
-    outfile: 'dist/index.cjs',
-    format: 'cjs',
-    define: { 'import.meta.url': 'importMetaUrl' },
-    banner: { js: "'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
-  });
-  const names = Object.keys(createRequire(import.meta.url)('../dist/index.cjs'));
-  // An import of the file would have Node scan all of it for exports first.
-  const wrapper = `import { createRequire } from 'node:module';
-
-export const { ${names.join(', ')} } = createRequire(import.meta.url)('./index.cjs');
-`;
-  writeFileSync('dist/index.js', wrapper);
-}
 
 /** Each command's code stays in a chunk of its own, loaded on demand. */
 async function bundlePrograms() {
@@ -33,7 +14,6 @@ async function bundlePrograms() {
   const programs = [...commands, 'dist/portable/file-thread.js', 'dist/portable/job-thread.js'];
   const entryPoints = programs.map((path) => path.replace(/^dist(.*)js$/, 'src$1ts'));
   const output = { outbase: 'src', outdir: 'dist', chunkNames: 'chunks/[name]-[hash]' };
-  rmSync('dist/chunks', { recursive: true, force: true });
   await build({ ...COMMON, ...output, entryPoints, format: 'esm', splitting: true });
   for (const command of commands) chmodSync(command, 0o755);
 }
@@ -74,5 +54,6 @@ function bundleTypes() {
   writeFileSync('dist/index.d.ts', "export * from './index.cjs';\n");
 }
 
-await Promise.all([bundleLibrary(), bundlePrograms().then(bundlePage)]);
+rmSync('dist/chunks', { recursive: true, force: true });
+await Promise.all([bundleLibrary(), bundlePrograms(), bundlePage()]);
 bundleTypes();

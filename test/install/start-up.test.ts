@@ -18,9 +18,13 @@ async function codeLoadedBy(...args) {
 
 const packagesIn = (files) => [...new Set(files.flatMap((file) => /node_modules\/([^/]+)/.exec(file)?.[1] ?? []))];
 
-test('import loads two files: no dependency, and not the addon', async () => {
+test('import loads three files: no dependency, and not the addon', async () => {
   const files = await codeLoadedBy('--input-type=module', '-e', `import '${LIBRARY}'`);
-  expect(files, 'dist/ must be bundled: npm run build:js').toEqual(['dist/index.js', 'dist/index.cjs']);
+  expect(files, 'dist/ must be bundled: npm run build:js').toEqual([
+    'dist/index.js',
+    'dist/index.cjs',
+    expect.stringMatching(/^dist\/chunks\/chunk-\w+\.cjs$/),
+  ]);
 });
 
 test('--version loads no command and no dependency', async () => {

@@ -52,7 +52,7 @@ describe('npm pack', SLOW, () => {
   test('holds only what users need', () => {
     const needed = [
       /^(package\.json|README\.md|LICENSE|THIRD-PARTY-NOTICES|binding\.gyp)$/,
-      /^dist\/(index\.(js|cjs|d\.ts|d\.cts)|(cli|chunks|portable)\/[\w-]+\.js)$/,
+      /^dist\/(index\.(js|cjs|d\.ts|d\.cts)|(cli|chunks|portable)\/[\w-]+\.c?js|chunks\/report-page\.css)$/,
       /^native\/(?!test\/).*\.(cc|h|txt)$/,
       /^scripts\/[\w-]+\.cjs$/,
       /^(schemas|examples)\/[\w.-]+\.json$/,
