@@ -1,5 +1,6 @@
 // Written at once and in full, so that nothing is lost if the process then ends.
 import { writeSync } from 'node:fs';
+import { block } from '../common/timers.js';
 import { onPath } from '../fio/plan/file-calls.js';
 import { printable } from '../formats/table.js';
 
@@ -16,7 +17,7 @@ export function print(text: string, fd: number = STDOUT, name: string = 'the sta
         const { code } = error as NodeJS.ErrnoException;
         if (code === 'EPIPE') return bytes.length;
         if (code !== 'EAGAIN') throw error;
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+        block(1);
         return 0;
       }
     });

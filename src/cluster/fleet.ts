@@ -1,6 +1,6 @@
 // The workers of a run: started, kept in touch with, and sent away.
+import { nextTurn } from '../common/gently.js';
 import { IodynoError } from '../contract/errors.js';
-import { nextTurn } from '../native/gently.js';
 import { Halted } from '../run/chores.js';
 import { hostsFailed } from './failures.js';
 import type { Launch, Launcher, ViaRequest } from './launchers/launcher.js';

@@ -5,6 +5,11 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A delay for setTimeout, which fires at once if it is given more than 25 days. */
 export const timerMs = (ns: number): number => Math.min(ns / 1e6, LONGEST_TIMER_MS);
 
+/** Holds this thread, for code that cannot await. */
+export function block(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
 /** Waits, however long. False if `signal` cut it short. */
 export async function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   for (let left = ms; left > 0 && !signal.aborted; left -= LONGEST_TIMER_MS) {

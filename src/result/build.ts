@@ -1,3 +1,4 @@
+import { mapGently, nextTurn } from '../common/gently.js';
 import {
   byOp,
   type ByOp,
@@ -8,7 +9,6 @@ import {
   type Stats,
   type WorkloadResult,
 } from '../contract/result.js';
-import { mapGently, nextTurn } from '../native/gently.js';
 import { NO_TARGET } from '../plan/site.js';
 import { diagnose } from './diagnostics/diagnose.js';
 import type { MeasuredWorkload, Measurement } from './measurement.js';

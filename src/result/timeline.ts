@@ -1,5 +1,5 @@
+import { mapGently } from '../common/gently.js';
 import type { Interval, Op } from '../contract/result.js';
-import { mapGently } from '../native/gently.js';
 import type { IntervalTally, Tally } from '../native/operations.js';
 import { LIMITS } from '../workload/limits.js';
 import { addTallies, COARSE_STEPS, histogramOf, percentile } from './histogram.js';

@@ -1,6 +1,6 @@
+import { mapGently } from '../common/gently.js';
 import { timerMs } from '../common/timers.js';
 import { type Operations, operationsFor } from '../native/addon.js';
-import { mapGently } from '../native/gently.js';
 import type { Handle, InstantOperations, JobReport, Sample } from '../native/operations.js';
 import type { JobSpec } from '../plan/job-spec.js';
 

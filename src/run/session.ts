@@ -1,7 +1,7 @@
+import { nextTurn } from '../common/gently.js';
 import { IodynoError } from '../contract/errors.js';
 import type { Result } from '../contract/result.js';
 import type { TargetInfo } from '../contract/system.js';
-import { nextTurn } from '../native/gently.js';
 import { noDirectIo } from '../plan/rules.js';
 import { type FilePlan, type PlannedWorkload, Schedule } from '../plan/schedule.js';
 import { resolveSettings } from '../plan/settings.js';

@@ -4,7 +4,7 @@ import { availableParallelism, cpus, freemem, hostname, release, totalmem } from
 import type { SystemInfo } from '../contract/system.js';
 import { VERSION } from '../contract/version.js';
 import { later } from '../native/addon.js';
-import { nextTurn } from '../native/gently.js';
+import { nextTurn } from '../common/gently.js';
 import { loadAddon } from '../native/load.js';
 import { explainMissingAddon } from '../native/missing-addon.js';
 import type { Machine } from '../plan/site.js';

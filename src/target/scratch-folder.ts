@@ -11,8 +11,6 @@ import { readMounts } from './mounts.js';
 import { pinFolder, type PinnedFolder, removeTree, unlessGone } from './remove-tree.js';
 import { isGone, isInUse, type Owner, showLife, thisProcess } from './scratch-owner.js';
 
-export { type Needs, requireRoom } from './room.js';
-
 export interface ScratchFolder {
   /** An empty folder, absolute and free of links, that only this user can reach. */
   path: string;

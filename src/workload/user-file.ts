@@ -1,5 +1,6 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { block } from '../common/timers.js';
 import { IodynoError } from '../contract/errors.js';
 import { size } from '../contract/words.js';
 
@@ -36,7 +37,7 @@ function readWhenReady(fd: number, piece: Buffer): number {
       return readSync(fd, piece);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      block(5);
     }
   }
 }

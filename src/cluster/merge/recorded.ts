@@ -1,3 +1,4 @@
+import { mapGently } from '../../common/gently.js';
 import { IodynoError } from '../../contract/errors.js';
 import {
   type Histogram,
@@ -9,7 +10,6 @@ import {
   type Stats,
   type WorkloadResult,
 } from '../../contract/result.js';
-import { mapGently } from '../../native/gently.js';
 import { COARSE_STEPS, FINE_STEPS } from '../../result/histogram.js';
 import { invalid, isRecord, listOf, type Reader } from '../../workload/readers.js';
 import { mergeHosts } from './merge.js';

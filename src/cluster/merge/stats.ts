@@ -1,6 +1,6 @@
 // One kind of operation, over many hosts.
+import { mapGently } from '../../common/gently.js';
 import type { Interval, Stats } from '../../contract/result.js';
-import { mapGently } from '../../native/gently.js';
 import { LIMITS } from '../../workload/limits.js';
 import { IntervalSum, LatencySum } from './sums.js';
 

@@ -1,5 +1,5 @@
+import { mapGently } from '../../common/gently.js';
 import type { Diagnostic } from '../../contract/result.js';
-import { mapGently } from '../../native/gently.js';
 import type { Measurement } from '../measurement.js';
 import type { Check, Evidence } from './evidence.js';
 import { tooFewSamples, unstable } from './figures.js';

@@ -2,7 +2,7 @@
 import { IodynoError } from '../../contract/errors.js';
 import { count, percent, plural, size } from '../../contract/words.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../experiment/app-tests.js';
-import { requireRoom } from '../../target/scratch-folder.js';
+import { requireRoom } from '../../target/room.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { named, reporting } from '../driver-kit.js';
 import { requireUserName, serverAccount } from './account.js';

@@ -1,11 +1,11 @@
 // Compile Bench's initial create: source trees are written one after another, and nothing is flushed meanwhile.
+import { mapGently } from '../../common/gently.js';
 import { sum } from '../../common/lists.js';
 import { plural } from '../../contract/words.js';
 import { APP_METRICS, compilebenchTest } from '../../experiment/app-tests.js';
 import { mean } from '../../experiment/statistics.js';
-import { mapGently } from '../../native/gently.js';
 import type { PlayReport } from '../../native/player-operations.js';
-import type { Needs } from '../../target/scratch-folder.js';
+import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../workload/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { named, scaled } from '../driver-kit.js';

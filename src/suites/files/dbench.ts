@@ -4,7 +4,7 @@ import { IodynoError } from '../../contract/errors.js';
 import { time } from '../../contract/words.js';
 import { APP_METRICS, dbenchTest } from '../../experiment/app-tests.js';
 import { errnoName } from '../../native/addon.js';
-import type { Needs } from '../../target/scratch-folder.js';
+import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../workload/readers.js';
 import { duration } from '../../workload/units.js';
 import type { AppDriver, AppRequest } from '../app.js';

@@ -1,5 +1,5 @@
 // An office worker's day on a file server, with the mix of requests that Dbench's own load file has.
-import { mapGently } from '../../native/gently.js';
+import { mapGently } from '../../common/gently.js';
 import { deckOf, Dice } from './dice.js';
 import { type Load, LoadWriter } from './load.js';
 import { CREATE, FOLDER, PLAYER } from './script.js';

@@ -1,6 +1,6 @@
 // A tree with the published shape of Compile Bench's kernel: its counts, depths and sizes, under names of our own.
+import { mapGently } from '../../common/gently.js';
 import { sum } from '../../common/lists.js';
-import { mapGently } from '../../native/gently.js';
 import { Dice } from './dice.js';
 
 export const TREE = { files: 21_280, bytes: 233_176_153, folders: 1263 } as const;
