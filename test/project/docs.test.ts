@@ -74,7 +74,18 @@ it.for([
   expect(names.filter((name) => !read(page).includes(name))).toEqual([]);
 });
 
+const anchorsIn = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
 it.for(PAGES)('the links in %s lead somewhere', (page) => {
-  const links = [...read(page).matchAll(/]\((?!https?:|#)([^)#]+)/g)].map(([, path]) => path);
-  expect(links.filter((path) => !existsSync(join(PROJECT, dirname(page), path)))).toEqual([]);
+  const broken = [...read(page).matchAll(/]\((?!https?:)([^)#]*)#?([^)]*)/g)].filter(([, path, anchor]) => {
+    const linked = path ? join(dirname(page), path) : page;
+    return !existsSync(join(PROJECT, linked)) || (anchor && !anchorsIn(linked).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
