@@ -1,4 +1,4 @@
-import { infoText } from '../formats/info-text.js';
+import { infoText } from '../formats/text/info.js';
 import { info } from '../run/info.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';

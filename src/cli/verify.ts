@@ -1,4 +1,4 @@
-import { verificationText } from '../formats/verification-text.js';
+import { verificationText } from '../formats/text/verification.js';
 import { verify } from '../run/verify.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';

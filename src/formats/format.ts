@@ -4,18 +4,18 @@ import { isGate, readGate, readReport } from '../experiment/read-report.js';
 import { scorecardOf } from '../experiment/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
 import { cdmText } from './cdm.js';
-import { checkText } from './check-text.js';
-import { comparisonText } from './comparison-text.js';
 import { changesCsv, csv } from './csv.js';
 import { html } from './html/html.js';
 import { junitXml } from './junit.js';
 import { markdown } from './markdown.js';
 import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
-import { resultText } from './result-text.js';
-import { sideBySideText } from './side-by-side-text.js';
 import { type Report, sheetOf } from './side-by-side/sheet.js';
 import { fitted, paragraphsOf, printable, tableText } from './table.js';
+import { checkText } from './text/check.js';
+import { comparisonText } from './text/comparison.js';
+import { resultText } from './text/result.js';
+import { sideBySideText } from './text/side-by-side.js';
 
 /** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
 export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';

@@ -1,7 +1,7 @@
 import type { Check, Comparison, Verdict } from '../contract/experiment.js';
-import { limitBounds, limitName } from './check-text.js';
-import { changeCells } from './comparison-text.js';
 import { escaped } from './markup.js';
+import { limitBounds, limitName } from './text/check.js';
+import { changeCells } from './text/comparison.js';
 
 interface Case {
   name: string;

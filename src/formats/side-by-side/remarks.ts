@@ -4,7 +4,7 @@ import type { Diagnostic } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { scaleOf } from '../../experiment/stated.js';
 import { diagnosticLines } from '../phrases.js';
-import { STATUS_LINES } from '../result-text.js';
+import { STATUS_LINES } from '../text/result.js';
 import { hostLines } from './hosts.js';
 
 const MOST_NAMED = 3;

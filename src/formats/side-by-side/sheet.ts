@@ -5,9 +5,9 @@ import type { Scorecard } from '../../contract/scorecard.js';
 import { asScorecard, type LineUp, lineUp } from '../../experiment/line-up.js';
 import { isGate } from '../../experiment/read-report.js';
 import { metricsOf } from '../../experiment/scorecard.js';
-import { checkVerdict, limitRows, presetLines } from '../check-text.js';
-import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../comparison-text.js';
 import type { Table } from '../table.js';
+import { checkVerdict, limitRows, presetLines } from '../text/check.js';
+import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
 
 export type Report = Result | Scorecard | Check | Comparison;
 

@@ -1,10 +1,10 @@
-import type { Check, JudgedLimit } from '../contract/experiment.js';
-import { time } from '../contract/words.js';
-import { inUnit } from '../experiment/metrics.js';
-import { diagnosticLines, findingLines } from './phrases.js';
-import { workloadBlocks } from './result-text.js';
-import { hostBlocks } from './side-by-side/hosts.js';
-import { paragraphs, table } from './table.js';
+import type { Check, JudgedLimit } from '../../contract/experiment.js';
+import { time } from '../../contract/words.js';
+import { inUnit } from '../../experiment/metrics.js';
+import { diagnosticLines, findingLines } from '../phrases.js';
+import { hostBlocks } from '../side-by-side/hosts.js';
+import { paragraphs, table } from '../table.js';
+import { workloadBlocks } from './result.js';
 
 export const limitName = ({ workload, metric, host }: JudgedLimit): string =>
   `${workload === null ? metric : `${workload}: ${metric}`}${host === undefined ? '' : ' of each host'}`;

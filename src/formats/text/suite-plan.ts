@@ -1,9 +1,9 @@
-import { count, size, time } from '../contract/words.js';
-import { bytesWrittenBy } from '../plan/cost.js';
-import type { SuitePlan, TestPlan } from '../suites/plan.js';
-import { diagnosticLines } from './phrases.js';
-import { fileRow } from './plan-text.js';
-import { paragraphs, table } from './table.js';
+import { count, size, time } from '../../contract/words.js';
+import { bytesWrittenBy } from '../../plan/cost.js';
+import type { SuitePlan, TestPlan } from '../../suites/plan.js';
+import { diagnosticLines } from '../phrases.js';
+import { paragraphs, table } from '../table.js';
+import { fileRow } from './plan.js';
 
 const range = (least: string, most: string): string => (least === most ? least : `${least} to ${most}`);
 

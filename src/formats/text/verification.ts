@@ -1,7 +1,7 @@
-import type { Verification } from '../contract/result.js';
-import { plural, size } from '../contract/words.js';
-import { readBackLines } from './phrases.js';
-import { paragraphs } from './table.js';
+import type { Verification } from '../../contract/result.js';
+import { plural, size } from '../../contract/words.js';
+import { readBackLines } from '../phrases.js';
+import { paragraphs } from '../table.js';
 
 const UNSEALED =
   'The run that wrote this was cut short, or its seal is lost: only writes known to have completed were checked.';

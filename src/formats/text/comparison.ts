@@ -1,7 +1,7 @@
-import type { Change, Comparison } from '../contract/experiment.js';
-import { count } from '../contract/words.js';
-import { inUnit } from '../experiment/metrics.js';
-import { paragraphs, table } from './table.js';
+import type { Change, Comparison } from '../../contract/experiment.js';
+import { count } from '../../contract/words.js';
+import { inUnit } from '../../experiment/metrics.js';
+import { paragraphs, table } from '../table.js';
 
 function signed(percent: number | null): string {
   if (percent === null) return '?';

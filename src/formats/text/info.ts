@@ -1,7 +1,7 @@
-import type { DeviceInfo, SystemInfo, TargetInfo } from '../contract/system.js';
-import { count, figure, plural, size } from '../contract/words.js';
-import { joined } from './phrases.js';
-import { paragraphs, table } from './table.js';
+import type { DeviceInfo, SystemInfo, TargetInfo } from '../../contract/system.js';
+import { count, figure, plural, size } from '../../contract/words.js';
+import { joined } from '../phrases.js';
+import { paragraphs, table } from '../table.js';
 
 type Row = readonly [label: string, value: string | null | undefined | false];
 

@@ -6,12 +6,12 @@ import {
   OPS,
   type Result,
   type WorkloadResult,
-} from '../contract/result.js';
-import { figure, time } from '../contract/words.js';
-import { scorecardOf } from '../experiment/scorecard.js';
-import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from './phrases.js';
-import { hostBlocks } from './side-by-side/hosts.js';
-import { fittedTable, paragraphs } from './table.js';
+} from '../../contract/result.js';
+import { figure, time } from '../../contract/words.js';
+import { scorecardOf } from '../../experiment/scorecard.js';
+import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
+import { hostBlocks } from '../side-by-side/hosts.js';
+import { fittedTable, paragraphs } from '../table.js';
 
 const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
 

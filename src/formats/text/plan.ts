@@ -1,8 +1,8 @@
-import type { Plan, WorkloadPlan } from '../contract/plan.js';
-import type { Settings } from '../contract/result.js';
-import { list, plural, size, time } from '../contract/words.js';
-import { describeRegion, describeSettings, diagnosticLines } from './phrases.js';
-import { paragraphs, table } from './table.js';
+import type { Plan, WorkloadPlan } from '../../contract/plan.js';
+import type { Settings } from '../../contract/result.js';
+import { list, plural, size, time } from '../../contract/words.js';
+import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
+import { paragraphs, table } from '../table.js';
 
 function endOf({ durationNs, bytes, ios, background, warmupNs }: Settings): string {
   const limits = [

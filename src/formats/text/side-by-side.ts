@@ -1,14 +1,14 @@
-import { groupsOf } from '../common/lists.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { type LineUp, lineUp } from '../experiment/line-up.js';
-import { barsText } from './bars-text.js';
-import { cdmText } from './cdm.js';
-import { scorecardText } from './scorecard-text.js';
-import { applicationOf, chartGroupsOf } from './side-by-side/bar-charts.js';
-import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
-import { systemRows } from './side-by-side/system-table.js';
-import { detailTables, overviewOf } from './side-by-side/tables.js';
-import { fitted, paragraphsOf, tableText, wrapped } from './table.js';
+import { groupsOf } from '../../common/lists.js';
+import type { Scorecard } from '../../contract/scorecard.js';
+import { type LineUp, lineUp } from '../../experiment/line-up.js';
+import { cdmText } from '../cdm.js';
+import { applicationOf, chartGroupsOf } from '../side-by-side/bar-charts.js';
+import { labelledCautions, remarksOf } from '../side-by-side/remarks.js';
+import { systemRows } from '../side-by-side/system-table.js';
+import { detailTables, overviewOf } from '../side-by-side/tables.js';
+import { fitted, paragraphsOf, tableText, wrapped } from '../table.js';
+import { barsText } from './bars.js';
+import { scorecardText } from './scorecard.js';
 
 const USUAL_WIDTH = 80;
 const WIDEST_CHART = 110;
