@@ -2,7 +2,7 @@
 import type { Progress } from '../contract/result.js';
 import type { SeriesProgress } from '../contract/scorecard.js';
 import { figure, time } from '../contract/words.js';
-import { printable } from '../formats/table.js';
+import { printable, widthOf } from '../formats/table.js';
 import { EXIT } from './exit-codes.js';
 
 const PHASES = {
@@ -13,6 +13,8 @@ const PHASES = {
   verify: 'verifying',
 };
 const BAR_WIDTH = 12;
+/** What the rest of the line usually takes. The bar gives way to a title that has no room after it. */
+const ROOM_BEFORE_TITLE = 62;
 const CLEAR_LINE = '\r\u001b[K';
 
 function clock(ns: number): string {
@@ -32,16 +34,18 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
     outstandingNs > 2e9
       ? `an I/O has been out for ${clock(outstandingNs)}`
       : `${figure(bytesPerSecond / 1e6)} MB/s  ${figure(iops)} IOPS`;
-  const parts = [
-    `${resting ? 'resting' : PHASES[phase]} [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}] ${Math.floor(fraction * 100)}%`,
-    (iops > 0 || bytesPerSecond > 0 || outstandingNs > 2e9) && speed,
-    remainingNs !== null && `${clock(remainingNs)} left`,
-    test && printable(test),
-  ];
-  return parts
-    .filter(Boolean)
-    .join('  ')
-    .slice(0, columns - 1);
+  const title = printable(test ?? '');
+  const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + widthOf(title);
+  const bar = hasBar ? ` [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}]` : '';
+  const done = `${resting ? 'resting' : PHASES[phase]}${bar} ${Math.floor(fraction * 100)}%`;
+  const left = remainingNs === null ? '' : `${clock(remainingNs)} left`;
+  const hasSpeed = (iops > 0 || bytesPerSecond > 0) && [done, speed, left].join('  ').length < columns;
+  const characters = Array.from(
+    [done, (hasSpeed || outstandingNs > 2e9) && speed, left, title].filter(Boolean).join('  '),
+  );
+  // A line that wraps cannot be written over.
+  let room = columns - 1;
+  return characters.filter((character) => (room -= widthOf(character)) >= 0).join('');
 }
 
 /** In a plain exit, Node would abort when it cannot restore the settings of a terminal that has gone. */
