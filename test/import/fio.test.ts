@@ -41,6 +41,8 @@ test.for([
   ],
   [{ size: '1g', numjobs: '4', filename: 'f' }, { size: 1024 * MiB }],
   [{ bs: '4KiB' }, { blockSize: 4000 }],
+  [{ bs: '4ki' }, { blockSize: 4096 }],
+  [{ bs: '4ki', kb_base: '1000' }, { blockSize: 4000 }],
   [{ bs: '4KiB', kb_base: '1000' }, { blockSize: 4096 }],
   [
     { rw: 'rw', rwmixwrite: '30' },

@@ -21,11 +21,11 @@ const SECONDS_IN: Readonly<Record<string, number>> = { us: 1e-6, ms: 1e-3, '': 1
 
 const isOn = (value: string | undefined): boolean => value !== undefined && value !== '0';
 
-/** Unless `kb_base` is 1000, fio takes k for 1,024 and Ki for 1,000. Null for a share, a range or a list. */
+/** Unless `kb_base` is 1000, fio takes k and Ki for 1,024, but KiB for 1,000. Null for a share, a range or a list. */
 function amountOf(text: string | undefined, options: FioOptions): number | null {
-  const [, digits, prefix, i] = /^(\d{1,18})(?:([kmgtp])(i?))?b?$/i.exec(text?.trim() ?? '') ?? [];
+  const [, digits, prefix, ib] = /^(\d{1,18})(?:([kmgtp])(?:(ib)|[ib])?|b)?$/i.exec(text?.trim() ?? '') ?? [];
   if (!digits) return null;
-  const base = (options.kb_base === '1000') === Boolean(i) ? 1024 : 1000;
+  const base = (options.kb_base === '1000') === Boolean(ib) ? 1024 : 1000;
   return Number(digits) * base ** (prefix ? 'kmgtp'.indexOf(prefix.toLowerCase()) + 1 : 0) || null;
 }
 

@@ -29,8 +29,10 @@ export function refuse({ what }: Origin, problem: string, remedy: string = COPY_
   throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
 }
 
+export const areFew = (parts: keyof typeof MOST, found: number): boolean => found <= MOST[parts];
+
 export function requireFew(parts: keyof typeof MOST, found: number, { what }: Origin): void {
-  if (found > MOST[parts])
+  if (!areFew(parts, found))
     throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST[parts])} ${parts}`, 'Split it');
 }
 

@@ -1,5 +1,5 @@
 // JSON as it really arrives: under warnings or npm's banner, in a Markdown fence, several documents in a row.
-import { lineAt, type Origin, refuse, requireFew } from './imported.js';
+import { areFew, lineAt, type Origin, refuse, requireFew } from './imported.js';
 
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
@@ -44,8 +44,26 @@ function parsed(text: string, start: number, end: number, origin: Origin): unkno
   }
 }
 
+function countOf(character: string, text: string): number {
+  let found = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) found++;
+  return found;
+}
+
+/** Most files are one sound document, and searching for its end would take longer than parsing it. */
+function wholeDocument(text: string): unknown {
+  if (!areFew('JSON objects and lists', countOf('{', text) + countOf('[', text))) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Every document in order, with a list counted as its entries. Text around them is passed over. */
 export function jsonDocuments(text: string, origin: Origin): unknown[] {
+  const whole = wholeDocument(text);
+  if (whole !== undefined) return [whole].flat();
   const documents: unknown[] = [];
   const opening = new RegExp(OPENING);
   let start = opening.exec(text)?.index;
