@@ -7,7 +7,7 @@ import { blockBounds, resolveRegion } from './region.js';
 import { RULES } from './rules.js';
 import type { Machine, Site } from './site.js';
 
-const DEFAULT_DURATION_NS = 5e9;
+export const DEFAULT_DURATION_NS: number = 5e9;
 
 export interface Resolved {
   settings: Settings;

@@ -3,7 +3,7 @@ import { withVenues } from '../cluster/venue.js';
 import { sum } from '../common/lists.js';
 import { AbortError, IodynoError } from '../contract/errors.js';
 import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { list, size, time } from '../contract/words.js';
+import { list, plural, size, time } from '../contract/words.js';
 import { requireFewRuns } from '../experiment/series-options.js';
 import { BlockStage } from '../experiment/series/block-stage.js';
 import type { BlockTrial } from '../experiment/series/block-trial.js';
@@ -90,7 +90,7 @@ function caveatsOf(definition: Definition, options: Options): Omit<Finding, 'inf
   const region = typeof options.size === 'number' ? size(options.size) : options.size && `${options.size.percent}%`;
   const changes = Object.entries({ engine, direct, size: region, duration: duration && time(duration), runs })
     .filter(([, value]) => value !== null)
-    .map(([key, value]) => `${key} ${value}`);
+    .map(([key, value]) => (key === 'runs' ? `${plural(Number(value), 'run')} of each test` : `${key} ${value}`));
   const isImitation =
     SUITES.some((builtIn) => builtIn.name === name) &&
     digestOf(readDefinition(name, APPS), options) !== digestOf(definition, options);

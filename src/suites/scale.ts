@@ -2,12 +2,12 @@
 import type { Method } from '../experiment/series/trial.js';
 import { shapeOf } from '../experiment/series/block-trial.js';
 import { blockBounds } from '../plan/region.js';
+import { DEFAULT_DURATION_NS } from '../plan/settings.js';
 import type { Amount } from '../workload/units.js';
 import type { Request } from '../workload/workload.js';
 
 const MiB = 2 ** 20;
 const LEAST_DURATION_NS = 1e6;
-const DEFAULT_DURATION_NS = 5e9;
 /** A disk that turns, or a cloud volume. */
 const SLOW_BYTES_PER_NS = 0.1;
 

@@ -188,8 +188,10 @@ test('the quick suite prints its findings, and saves them', async () => {
   const { stdout } = await cli(['--size', '16m', '--duration', '100ms', '--output', 'quick.json'], { cwd });
   const scorecard = JSON.parse(readFileSync(`${cwd}/quick.json`, 'utf8'));
   expect(scorecard.tests).toHaveLength(6);
-  expect(scorecard.findings).toEqual(findings(scorecard));
+  const explained = scorecard.findings.filter(({ code }) => code !== 'SETTINGS_CHANGED');
+  expect(explained).toEqual(findings(scorecard));
+  expect(stdout).toContain('in place of what quick sets');
   expect(stdout.split('\n').filter((line) => line.startsWith('- '))).toEqual(
-    scorecard.findings.map(({ message }) => `- ${message}`),
+    explained.map(({ message }) => `- ${message}`),
   );
 });

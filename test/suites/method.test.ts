@@ -147,8 +147,8 @@ test('a scaled run that is too short to drain its queues has no warm-up, and so 
   const options = { target: scratchDir(), only: 'sequential read, 2 MiB, 1 job', runs: 1, engine: 'libaio' };
   const warmupAt = async (scale) => (await planSuite('pts-fio', { ...options, scale })).workloads[0].settings.warmupNs;
   expect([await warmupAt(0.5), await warmupAt(0.0005)]).toEqual([2.5e9, 0]);
-  const [test] = (await suite('pts-fio', { ...options, scale: 0.0005 })).tests;
-  expect(test.results[0].read.ios).toBeGreaterThan(0);
+  const [row] = (await suite('pts-fio', { ...options, scale: 0.0005 })).tests;
+  expect(row.results[0].read.ios).toBeGreaterThan(0);
 });
 
 test('a saved scorecard is not taken for a suite', async () => {
@@ -171,7 +171,9 @@ test("a scorecard says when its tests are not the suite's own", async () => {
       .filter(({ code }) => code === 'SETTINGS_CHANGED')
       .map(({ message }) => message);
   expect(await messagesOf(own([nothing()]))).toEqual([]);
-  expect(await messagesOf(own([nothing()]), { runs: 2 })).toEqual([expect.stringContaining('had runs 2 in place')]);
+  expect(await messagesOf(own([nothing()]), { runs: 2 })).toEqual([
+    expect.stringContaining('had 2 runs of each test in place'),
+  ]);
   expect(await messagesOf(own([nothing()], { name: 'cdm' }))).toEqual([expect.stringContaining('not the built-in')]);
 });
 
