@@ -66,6 +66,26 @@ async function measure(run: FioRun, invocation: FioInvocation, write: Write, sup
   }
 }
 
+/** Gives the way to ask whether one has come. */
+function stopOnSignals(supervisor: Supervisor): () => boolean {
+  let isInterrupted = false;
+  const interrupt = (): void => {
+    // A second signal of either kind ends the process at once, even if an I/O hangs.
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    isInterrupted = true;
+    supervisor.stop();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  const hangUp = (): void => {
+    interrupt();
+    // Node aborts at a plain exit if its terminal has gone.
+    process.once('exit', () => process.off('SIGHUP', hangUp).kill(process.pid, 'SIGHUP'));
+  };
+  // Node forgets that nohup had SIGHUP ignored. What still shows is that nohup leaves no stream on the terminal.
+  process.on('SIGHUP', [0, 1, 2].some((fd) => isatty(fd)) ? hangUp : (): void => {});
+  return () => isInterrupted;
+}
+
 /** Gives the exit code. */
 export async function runJobs(invocation: FioInvocation): Promise<number> {
   const { flags, jobs } = invocation;
@@ -77,14 +97,7 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
   const write = openOutput(flags.output);
   const narrate: Write = flags.formats.includes('normal') ? write : (): void => {};
   const supervisor = new Supervisor({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
-  let isInterrupted = false;
-  const interrupt = (): void => {
-    // A second signal of either kind ends the process at once, even if an I/O hangs.
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-    isInterrupted = true;
-    supervisor.stop();
-  };
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  const isInterrupted = stopOnSignals(supervisor);
 
   narrate(headerText(jobs));
   return withHandles(supervisor, async (handles) => {
@@ -96,6 +109,6 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
     new Set(errors.map(({ job, error }) => `${job}: ${inFioTerms(error.message)}`)).forEach(complain);
     write(reportText({ ...figures, diagnostics: await run.diagnostics() }, invocation));
     const failures = errors.filter(({ isForgiven }) => !isForgiven).length;
-    return isInterrupted ? INTERRUPTED : Math.min(failures, MOST_FAILURES_COUNTED);
+    return isInterrupted() ? INTERRUPTED : Math.min(failures, MOST_FAILURES_COUNTED);
   });
 }

@@ -95,3 +95,9 @@ it("during exec_prerun, SIGUSR1 opens no debugger and SIGTERM ends the command's
   const path = `/proc/${folder.text('pid').trim()}/cmdline`;
   await vi.waitFor(() => expect(existsSync(path) ? readFileSync(path, 'utf8') : '').toBe(''), { timeout: 10_000 });
 });
+
+it('outlives a hang-up under nohup', async (context) => {
+  const folder = ours(context);
+  const job = "--name=j --ioengine=null --size=4k '--exec_prerun=kill -HUP $PPID'";
+  expect(await folder.stdout(job, { wrap: ['nohup'] })).toMatch(/read: IOPS=/);
+});
