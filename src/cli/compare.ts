@@ -2,7 +2,7 @@ import { IodynoError } from '../contract/errors.js';
 import type { Scorecard } from '../contract/scorecard.js';
 import { list } from '../contract/words.js';
 import { compare } from '../experiment/compare.js';
-import { withUniqueLabels } from '../experiment/line-up.js';
+import { withUniqueLabels } from '../experiment/scorecard/line-up.js';
 import { readSavedReports } from '../formats/saved-report.js';
 import { shown } from '../workload/readers.js';
 import { newCommand, parse } from './command.js';

@@ -12,7 +12,7 @@ import { guardSideFiles } from '../fio/plan/side-files.js';
 import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
 import { FioRun } from '../fio/run/fio-run.js';
 import { inFioTerms } from '../fio/run/terms.js';
-import { printable } from '../formats/table.js';
+import { printable } from '../formats/printable.js';
 import { withHandles } from '../run/session.js';
 import { Supervisor } from '../run/supervisor.js';
 import { complain, print, STDOUT } from './fio-output.js';

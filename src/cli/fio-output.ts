@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { block } from '../common/timers.js';
 import { onPath } from '../fio/plan/file-calls.js';
-import { printable } from '../formats/table.js';
+import { printable } from '../formats/printable.js';
 
 export const STDOUT = 1;
 

@@ -2,7 +2,8 @@
 import type { Progress } from '../contract/result.js';
 import type { SeriesProgress } from '../contract/scorecard.js';
 import { figure, time } from '../contract/words.js';
-import { printable, widthOf } from '../formats/table.js';
+import { printable } from '../formats/printable.js';
+import { widthOf } from '../formats/table.js';
 import { EXIT } from './exit-codes.js';
 
 const PHASES = {

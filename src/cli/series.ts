@@ -2,8 +2,8 @@
 import type { Command } from 'commander';
 import { AbortError } from '../contract/errors.js';
 import type { Scorecard } from '../contract/scorecard.js';
-import { planSeries, programmeFor, type Series } from '../experiment/series.js';
 import { type Programme, runProgramme } from '../experiment/series/programme.js';
+import { planSeries, programmeFor, type Series } from '../experiment/series/series.js';
 import { planText } from '../formats/text/plan.js';
 import { scorecardText } from '../formats/text/scorecard.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';

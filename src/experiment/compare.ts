@@ -4,9 +4,9 @@ import type { Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
 import { figure, percent, plural } from '../contract/words.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../workload/readers.js';
-import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './differences.js';
-import { findMetric } from './metrics.js';
-import { readReport } from './read-report.js';
+import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './scorecard/differences.js';
+import { findMetric } from './scorecard/metrics.js';
+import { readReport } from './scorecard/read-report.js';
 import { mean, ratioInterval, riskAmong } from './statistics.js';
 
 /** A comparison that could have missed a slowdown by this factor has shown nothing. */

@@ -5,8 +5,8 @@ import { LIMITS } from '../workload/limits.js';
 import { integer, listOf, oneOf, optional, type Reader, record } from '../workload/readers.js';
 import { ENGINES, readWorkload } from '../workload/workload.js';
 import { winners } from './findings/winners.js';
-import type { Point, Series } from './series.js';
-import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series-options.js';
+import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
+import type { Point, Series } from './series/series.js';
 
 const RUN_NS = 1e9;
 

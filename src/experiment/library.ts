@@ -3,14 +3,14 @@ import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '.
 import type { Result } from '../contract/result.js';
 import type { Finding, Scorecard } from '../contract/scorecard.js';
 import { explain } from './findings/explain.js';
-import { readReport } from './read-report.js';
+import { readReport } from './scorecard/read-report.js';
 
 /**
  * Runs every combination of the values in `vary` on a file that is laid out once, with the repeats interleaved in
  * shuffled order. The findings name the knee, and the best point within `maxP99`.
  */
 export async function sweep(options: SweepOptions): Promise<Scorecard> {
-  const [{ runSeries }, { sweepSeries }] = await Promise.all([import('./series.js'), import('./sweep.js')]);
+  const [{ runSeries }, { sweepSeries }] = await Promise.all([import('./series/series.js'), import('./sweep.js')]);
   return runSeries(sweepSeries(options));
 }
 
@@ -19,7 +19,7 @@ export async function sweep(options: SweepOptions): Promise<Scorecard> {
  * that the difference is within noise. An engine that cannot be had is a skipped test, with the reason.
  */
 export async function compareEngines(options: CompareEnginesOptions): Promise<Scorecard> {
-  const [{ runSeries }, { enginesSeries }] = await Promise.all([import('./series.js'), import('./engines.js')]);
+  const [{ runSeries }, { enginesSeries }] = await Promise.all([import('./series/series.js'), import('./engines.js')]);
   return runSeries(enginesSeries(options));
 }
 

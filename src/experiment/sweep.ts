@@ -15,9 +15,9 @@ import {
 import { duration } from '../workload/units.js';
 import { FIO_NAMES, readWorkload, type Request, WORKLOAD_KEYS } from '../workload/workload.js';
 import { bestWithin, knees } from './findings/depth.js';
-import { flattened, ID_KEYS, type Parameters } from './parameters.js';
-import type { Point, Series } from './series.js';
-import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series-options.js';
+import { flattened, ID_KEYS, type Parameters } from './scorecard/parameters.js';
+import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
+import type { Point, Series } from './series/series.js';
 
 type Axis = readonly [key: string, values: readonly unknown[]];
 

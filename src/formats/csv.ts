@@ -1,13 +1,13 @@
 // A row for each figure, which is the shape that pivot tables and data frames take.
 import type { Comparison } from '../contract/experiment.js';
 import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import type { LineUp } from '../experiment/line-up.js';
-import { metricsOf } from '../experiment/scorecard.js';
-import { scaleOf } from '../experiment/stated.js';
+import type { LineUp } from '../experiment/scorecard/line-up.js';
+import { metricsOf } from '../experiment/scorecard/scorecard.js';
+import { scaleOf } from '../experiment/scorecard/stated.js';
+import { printableLines } from './printable.js';
 import { errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
 import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
 import { diagnosticsIn, testNotesOf } from './side-by-side/remarks.js';
-import { printableLines } from './table.js';
 
 type Cell = string | number | boolean | null | undefined;
 

@@ -1,10 +1,11 @@
+import { printable } from './printable.js';
 import { chartGroupsOf, type ChartGroup } from './side-by-side/bar-charts.js';
 import { betterOf, digits, spreadOf } from './side-by-side/figures.js';
 import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
 import { type Sheet, titleOf } from './side-by-side/sheet.js';
 import { systemRows } from './side-by-side/system-table.js';
 import { detailTables, figuresOf, firstWordsOf, overviewOf } from './side-by-side/tables.js';
-import { printable, type Table } from './table.js';
+import type { Table } from './table.js';
 
 const BAR_CELLS = 20;
 

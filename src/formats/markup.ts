@@ -1,5 +1,5 @@
 // XML and HTML, in which users' text stays text.
-import { printableLines } from './table.js';
+import { printableLines } from './printable.js';
 
 /** XML has no way to write most control characters, a lone surrogate or U+FFFF. */
 export const escaped = (text: string): string =>

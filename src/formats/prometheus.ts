@@ -1,13 +1,13 @@
 // Prometheus's text format, in its base units. Its client library can only write that asynchronously.
 import { OPS, type Result } from '../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { scaleOf } from '../experiment/stated.js';
+import { scaleOf } from '../experiment/scorecard/stated.js';
+import { printableLines } from './printable.js';
 import { definitionOf, errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
 import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
 import { diagnosticsIn } from './side-by-side/remarks.js';
 import type { Sheet } from './side-by-side/sheet.js';
 import { toolOf, traitsOf } from './side-by-side/system-table.js';
-import { printableLines } from './table.js';
 
 /** All are gauges. */
 const HELP = {

@@ -1,7 +1,7 @@
 // The Phoronix Test Suite's composite.xml.
 import type { Scorecard } from '../contract/scorecard.js';
 import { VERSION } from '../contract/version.js';
-import type { Chart, LinedTest } from '../experiment/line-up.js';
+import type { Chart, LinedTest } from '../experiment/scorecard/line-up.js';
 import { escaped } from './markup.js';
 import { headlinesOf } from './side-by-side/bar-charts.js';
 import { metricTitle, scaleFor } from './side-by-side/figures.js';

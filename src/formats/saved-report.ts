@@ -1,8 +1,8 @@
 import { parse } from 'node:path';
 import type { Scorecard } from '../contract/scorecard.js';
-import { type Gate, isGate, readGate, readReport } from '../experiment/read-report.js';
-import { MOST_REPORT_BYTES, type OwnReader, reportsIn } from './import/parse-report.js';
+import { type Gate, isGate, readGate, readReport } from '../experiment/scorecard/read-report.js';
 import { readUserFile } from '../workload/user-file.js';
+import { MOST_REPORT_BYTES, type OwnReader, reportsIn } from './import/parse-report.js';
 
 const saved = <T>(path: string, readOwn: OwnReader<T>): (T | Scorecard)[] =>
   reportsIn(readUserFile(path, 'report', MOST_REPORT_BYTES), { what: path, label: parse(path).name }, readOwn);

@@ -3,7 +3,7 @@ import { IodynoError, isRefusal } from '../contract/errors.js';
 import type { Latency } from '../contract/result.js';
 import type { Finding, ScorecardTest } from '../contract/scorecard.js';
 import type { SystemInfo, TargetInfo } from '../contract/system.js';
-import { metricOf } from '../experiment/scorecard.js';
+import { metricOf } from '../experiment/scorecard/scorecard.js';
 import { type Cost, type Method, NO_PROGRESS, type Stage, Trial } from '../experiment/series/trial.js';
 import { mean } from '../experiment/statistics.js';
 import { isInMemory } from '../plan/site.js';

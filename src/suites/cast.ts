@@ -2,7 +2,7 @@
 import { groupsOf } from '../common/lists.js';
 import { IodynoError } from '../contract/errors.js';
 import type { SystemInfo, TargetInfo } from '../contract/system.js';
-import { flattened, type Parameters, testIdOf, variantText } from '../experiment/parameters.js';
+import { flattened, type Parameters, testIdOf, variantText } from '../experiment/scorecard/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';
 import { Supervisor } from '../run/supervisor.js';

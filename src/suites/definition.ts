@@ -1,7 +1,7 @@
 // Checks a suite's definition, and gives its tests as one list, with those of the suites that it includes.
 import { IodynoError } from '../contract/errors.js';
 import { count } from '../contract/words.js';
-import { MOST_RUNS } from '../experiment/series-options.js';
+import { MOST_RUNS } from '../experiment/series/options.js';
 import { type Method, ONCE, type SteadyRule } from '../experiment/series/trial.js';
 import {
   flag,

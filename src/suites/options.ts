@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Scorecard } from '../contract/scorecard.js';
-import { readReport } from '../experiment/read-report.js';
-import { MOST_RUNS } from '../experiment/series-options.js';
+import { readReport } from '../experiment/scorecard/read-report.js';
+import { MOST_RUNS } from '../experiment/series/options.js';
 import {
   flag,
   integer,

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lineUp } from '../../src/experiment/line-up.ts';
+import { lineUp } from '../../src/experiment/scorecard/line-up.ts';
 import { scorecardWith, systemWith, testWith } from '../experiment/made-up.ts';
 import { MiB } from '../support/files.ts';
 import { fixture, onlyScorecard } from './support.ts';

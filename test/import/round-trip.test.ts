@@ -1,7 +1,7 @@
 // What iodyno writes, it reads back as the same tests with the same figures.
 import { expect, test } from 'vitest';
 import { format, run } from '../../dist/index.js';
-import { lineUp } from '../../src/experiment/line-up.ts';
+import { lineUp } from '../../src/experiment/scorecard/line-up.ts';
 import { scratchDir } from '../support/files.ts';
 import { DISK, needs } from '../support/needs.ts';
 import { realScorecard } from './real.ts';

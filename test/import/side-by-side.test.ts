@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../dist/index.js';
-import { lineUp } from '../../src/experiment/line-up.ts';
+import { lineUp } from '../../src/experiment/scorecard/line-up.ts';
 import { cli, execute } from '../support/children.ts';
 import { PROJECT, scratchDir, scratchFile } from '../support/files.ts';
 import { DISK, need, needs, program, URING } from '../support/needs.ts';

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lineUp } from '../../src/experiment/line-up.ts';
+import { lineUp } from '../../src/experiment/scorecard/line-up.ts';
 import { listSuites, planSuite, suite } from '../../src/index.ts';
 import { findingOf, metricOf } from '../experiment/made-up.ts';
 import { inChild, onFaultfs } from '../support/children.ts';

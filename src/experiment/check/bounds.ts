@@ -3,7 +3,7 @@ import { sum } from '../../common/lists.js';
 import type { Latency } from '../../contract/result.js';
 import type { Tally } from '../../native/operations.js';
 import { bucketBounds, COARSE_STEPS, histogramOf, percentile } from '../../result/histogram.js';
-import type { Figures, MetricDefinition } from '../metrics.js';
+import type { Figures, MetricDefinition } from '../scorecard/metrics.js';
 import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../statistics.js';
 import { type Course, merged } from './course.js';
 

@@ -10,7 +10,7 @@ import { time } from '../../contract/words.js';
 import { Supervisor } from '../../run/supervisor.js';
 import type { Venue, VenueSession } from '../../run/venue.js';
 import type { Request } from '../../workload/workload.js';
-import { scorecardOf } from '../scorecard.js';
+import { scorecardOf } from '../scorecard/scorecard.js';
 import { worstOf } from './judge.js';
 import { Panel } from './panel.js';
 import { type CheckRequest, readCheckOptions } from './request.js';

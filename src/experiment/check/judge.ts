@@ -5,7 +5,7 @@ import { time } from '../../contract/words.js';
 import type { IntervalTally } from '../../native/operations.js';
 import { isSynchronous } from '../../plan/workload-jobs.js';
 import type { Request } from '../../workload/workload.js';
-import { inUnit } from '../metrics.js';
+import { inUnit } from '../scorecard/metrics.js';
 import { riskAmong } from '../statistics.js';
 import { type Estimate, estimate } from './bounds.js';
 import { Course, merged } from './course.js';

@@ -7,7 +7,7 @@ import { flag, invalid, listOf, oneOf, optional, positive, type Reader, record, 
 import { readWorkloads, RUN_KEYS, together, VIA_KEY } from '../../workload/run-options.js';
 import { bandwidth, duration } from '../../workload/units.js';
 import { type Request, sharesOf } from '../../workload/workload.js';
-import { type MetricDefinition, readMetric } from '../metrics.js';
+import { type MetricDefinition, readMetric } from '../scorecard/metrics.js';
 import { PRESETS } from './presets.js';
 
 /** In the metric's unit. */

@@ -6,8 +6,8 @@ import { bytesWrittenBy, timeOf } from '../../plan/cost.js';
 import { together } from '../../workload/run-options.js';
 import type { TargetRequest } from '../../workload/target.js';
 import { isRandom, type Request, sharesOf } from '../../workload/workload.js';
-import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../parameters.js';
-import { hostsParameter, iopsOf, metricsOf, titleOf } from '../scorecard.js';
+import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../scorecard/parameters.js';
+import { hostsParameter, iopsOf, metricsOf, titleOf } from '../scorecard/scorecard.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
 export interface Point {

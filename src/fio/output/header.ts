@@ -1,6 +1,6 @@
 // What normal output says before the jobs run. The other formats say none of it.
 import { sumBy } from '../../common/lists.js';
-import { printable } from '../../formats/table.js';
+import { printable } from '../../formats/printable.js';
 import type { FioJob } from '../dialect/types.js';
 import { FIO_VERSION } from '../version.js';
 import { sizeText, styleOf } from './numbers.js';

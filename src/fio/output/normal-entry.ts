@@ -1,5 +1,5 @@
 // One job's block of normal output.
-import { printable } from '../../formats/table.js';
+import { printable } from '../../formats/printable.js';
 import type { Tally } from '../../native/operations.js';
 import type { FioJob } from '../dialect/types.js';
 import { deviationOf, percentilesOf, type Shares, type Spread, spreadOfTally } from './distribution.js';

@@ -1,5 +1,5 @@
 // Normal output's report: the jobs' blocks, then the groups, the disks, idleness and our diagnostics.
-import { printable } from '../../formats/table.js';
+import { printable } from '../../formats/printable.js';
 import type { FioDiagnostic, IdlenessFigures, RunFigures } from './figures.js';
 import { entryLines } from './normal-entry.js';
 import { bothWays, fixed, type NumberStyle, rateText, sizeText, styleOf } from './numbers.js';

@@ -1,6 +1,6 @@
 // --output-format=terse, or --minimal: one line of fields for each entry.
 import { sumBy } from '../../common/lists.js';
-import { printable } from '../../formats/table.js';
+import { printable } from '../../formats/printable.js';
 import type { Tally } from '../../native/operations.js';
 import type { FioOptions } from '../dialect/types.js';
 import { FIO_VERSION } from '../version.js';

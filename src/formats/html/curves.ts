@@ -5,8 +5,8 @@ import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } fro
 import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
 import { type Load, loadsOf, nameOf, valueOf } from '../../experiment/findings/load.js';
-import type { Figures } from '../../experiment/metrics.js';
-import { valueText } from '../../experiment/stated.js';
+import type { Figures } from '../../experiment/scorecard/metrics.js';
+import { valueText } from '../../experiment/scorecard/stated.js';
 import { definitionOf } from '../side-by-side/figures.js';
 import type { Axis, Curve, LinePlot } from './plot.js';
 

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { VERSION } from '../../contract/version.js';
 import { plural } from '../../contract/words.js';
-import { diagnosticWarnings } from '../../experiment/differences.js';
+import { diagnosticWarnings } from '../../experiment/scorecard/differences.js';
 import { packageRoot } from '../../native/package-root.js';
 import { type Content, Markup, markup } from '../markup.js';
 import { type ChartGroup, chartGroupsOf, isShared } from '../side-by-side/bar-charts.js';

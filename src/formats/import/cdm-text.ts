@@ -1,7 +1,7 @@
 // The text reports of CrystalDiskMark 3 to 9, and of KDiskMark, which copies their layout.
 import type { Pattern } from '../../contract/options.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
-import { flattened } from '../../experiment/parameters.js';
+import { flattened } from '../../experiment/scorecard/parameters.js';
 import {
   blockMetric,
   blockTest,

@@ -1,7 +1,7 @@
 // The options that fio echoes in its JSON, as a test's id and parameters.
 import type { Pattern } from '../../contract/options.js';
-import type { TestName } from '../../experiment/app-tests.js';
-import { flattened } from '../../experiment/parameters.js';
+import type { TestName } from '../../experiment/scorecard/app-tests.js';
+import { flattened } from '../../experiment/scorecard/parameters.js';
 import { blockTest, slug } from './imported.js';
 
 export type FioOptions = Readonly<Record<string, string | undefined>>;

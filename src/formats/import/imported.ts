@@ -4,9 +4,9 @@ import { groupsOf } from '../../common/lists.js';
 import { IodynoError } from '../../contract/errors.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { count } from '../../contract/words.js';
-import type { MetricName, TestName } from '../../experiment/app-tests.js';
-import { type Parameters, type Shape, testIdOf, variantText } from '../../experiment/parameters.js';
-import { titleOf } from '../../experiment/scorecard.js';
+import type { MetricName, TestName } from '../../experiment/scorecard/app-tests.js';
+import { type Parameters, type Shape, testIdOf, variantText } from '../../experiment/scorecard/parameters.js';
+import { titleOf } from '../../experiment/scorecard/scorecard.js';
 
 export interface Origin {
   /** Begins each message: a path, or 'The report'. */

@@ -2,7 +2,7 @@ import { isUint8Array } from 'node:util/types';
 import { IodynoError } from '../../contract/errors.js';
 import type { Scorecard } from '../../contract/scorecard.js';
 import { size } from '../../contract/words.js';
-import { readReport } from '../../experiment/read-report.js';
+import { readReport } from '../../experiment/scorecard/read-report.js';
 import { invalid, optional, record, text as readText } from '../../workload/readers.js';
 import { decodeText } from '../../workload/user-file.js';
 import { readCdmText } from './cdm-text.js';

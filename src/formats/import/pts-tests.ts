@@ -1,7 +1,7 @@
 // Which of our tests a Phoronix result is, and what its unit really means.
 import type { Pattern } from '../../contract/options.js';
-import * as apps from '../../experiment/app-tests.js';
-import { flattened } from '../../experiment/parameters.js';
+import * as apps from '../../experiment/scorecard/app-tests.js';
+import { flattened } from '../../experiment/scorecard/parameters.js';
 import { isRecord } from '../../workload/readers.js';
 import { blockMetric, blockTest, bytesOf, KIB_OVER_1000, MIB, slug } from './imported.js';
 

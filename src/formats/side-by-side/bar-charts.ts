@@ -1,9 +1,9 @@
 // Which figures get a bar chart, and what its bars are.
 import { groupsOf } from '../../common/lists.js';
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
-import { APP_METRICS } from '../../experiment/app-tests.js';
-import { some } from '../../experiment/footnotes.js';
-import type { Chart, LinedTest, LineUp } from '../../experiment/line-up.js';
+import { APP_METRICS } from '../../experiment/scorecard/app-tests.js';
+import { some } from '../../experiment/scorecard/footnotes.js';
+import type { Chart, LinedTest, LineUp } from '../../experiment/scorecard/line-up.js';
 import { definitionOf, digits, metricTitle, type Scale, scaleFor } from './figures.js';
 import { problemOf } from './remarks.js';
 

@@ -2,8 +2,8 @@
 import { sum } from '../../common/lists.js';
 import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
 import { count, figure } from '../../contract/words.js';
-import { APP_METRICS } from '../../experiment/app-tests.js';
-import { type MetricDefinition, METRICS } from '../../experiment/metrics.js';
+import { APP_METRICS } from '../../experiment/scorecard/app-tests.js';
+import { type MetricDefinition, METRICS } from '../../experiment/scorecard/metrics.js';
 
 type Definition = Omit<MetricDefinition, 'op'> & { op: MetricDefinition['op'] | 'mixed' };
 

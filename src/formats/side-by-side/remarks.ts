@@ -2,7 +2,7 @@
 import { groupsOf } from '../../common/lists.js';
 import type { Diagnostic } from '../../contract/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
-import { scaleOf } from '../../experiment/stated.js';
+import { scaleOf } from '../../experiment/scorecard/stated.js';
 import { diagnosticLines } from '../phrases.js';
 import { STATUS_LINES } from '../text/result.js';
 import { hostLines } from './hosts.js';

@@ -2,9 +2,9 @@
 import type { Check, Comparison } from '../../contract/experiment.js';
 import type { Result } from '../../contract/result.js';
 import type { Scorecard } from '../../contract/scorecard.js';
-import { asScorecard, type LineUp, lineUp } from '../../experiment/line-up.js';
-import { isGate } from '../../experiment/read-report.js';
-import { metricsOf } from '../../experiment/scorecard.js';
+import { asScorecard, type LineUp, lineUp } from '../../experiment/scorecard/line-up.js';
+import { isGate } from '../../experiment/scorecard/read-report.js';
+import { metricsOf } from '../../experiment/scorecard/scorecard.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';

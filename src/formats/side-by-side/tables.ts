@@ -1,8 +1,8 @@
 // The tables of figures that several formats share.
 import type { Scorecard } from '../../contract/scorecard.js';
 import { count, time } from '../../contract/words.js';
-import type { Chart, LineUp } from '../../experiment/line-up.js';
-import { scaleOf } from '../../experiment/stated.js';
+import type { Chart, LineUp } from '../../experiment/scorecard/line-up.js';
+import { scaleOf } from '../../experiment/scorecard/stated.js';
 import { joined } from '../phrases.js';
 import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';

@@ -1,8 +1,9 @@
 // Bar charts as the Phoronix Test Suite prints them.
+import { printable } from '../printable.js';
 import type { Bar, BarChart, ChartGroup } from '../side-by-side/bar-charts.js';
 import { digits, spreadOf } from '../side-by-side/figures.js';
 import { firstWordsOf } from '../side-by-side/tables.js';
-import { printable, widest, widthOf, wrapped } from '../table.js';
+import { widest, widthOf, wrapped } from '../table.js';
 
 const SHORTEST_BAR = 14;
 const SHORTEST_NAME = 24;

@@ -1,6 +1,6 @@
 import type { Check, JudgedLimit } from '../../contract/experiment.js';
 import { time } from '../../contract/words.js';
-import { inUnit } from '../../experiment/metrics.js';
+import { inUnit } from '../../experiment/scorecard/metrics.js';
 import { diagnosticLines, findingLines } from '../phrases.js';
 import { hostBlocks } from '../side-by-side/hosts.js';
 import { paragraphs, table } from '../table.js';

@@ -1,6 +1,6 @@
 import type { Change, Comparison } from '../../contract/experiment.js';
 import { count } from '../../contract/words.js';
-import { inUnit } from '../../experiment/metrics.js';
+import { inUnit } from '../../experiment/scorecard/metrics.js';
 import { paragraphs, table } from '../table.js';
 
 function signed(percent: number | null): string {

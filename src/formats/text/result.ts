@@ -8,7 +8,7 @@ import {
   type WorkloadResult,
 } from '../../contract/result.js';
 import { figure, time } from '../../contract/words.js';
-import { scorecardOf } from '../../experiment/scorecard.js';
+import { scorecardOf } from '../../experiment/scorecard/scorecard.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
 import { hostBlocks } from '../side-by-side/hosts.js';
 import { fittedTable, paragraphs } from '../table.js';

@@ -1,14 +1,15 @@
 import { OPS } from '../../contract/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
 import { figure, plural, size, time } from '../../contract/words.js';
-import { inUnit } from '../../experiment/metrics.js';
+import { inUnit } from '../../experiment/scorecard/metrics.js';
 import { marginOfError } from '../../experiment/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
+import { printable } from '../printable.js';
 import { definitionOf, metricTitle } from '../side-by-side/figures.js';
 import { hostLines } from '../side-by-side/hosts.js';
 import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from '../side-by-side/remarks.js';
 import { detailTables } from '../side-by-side/tables.js';
-import { fitted, fittedTable, paragraphsOf, printable, table, tableText, widest, wrapped } from '../table.js';
+import { fitted, fittedTable, paragraphsOf, table, tableText, widest, wrapped } from '../table.js';
 
 const COLUMNS = {
   'MB/s': 'bandwidth',

@@ -1,6 +1,6 @@
 import { groupsOf } from '../../common/lists.js';
 import type { Scorecard } from '../../contract/scorecard.js';
-import { type LineUp, lineUp } from '../../experiment/line-up.js';
+import { type LineUp, lineUp } from '../../experiment/scorecard/line-up.js';
 import { cdmText } from '../cdm.js';
 import { applicationOf, chartGroupsOf } from '../side-by-side/bar-charts.js';
 import { labelledCautions, remarksOf } from '../side-by-side/remarks.js';

@@ -1,5 +1,5 @@
 // pgbench as the two reviews ran it, and what that takes of a machine.
-import type { PgbenchMode } from '../../experiment/app-tests.js';
+import type { PgbenchMode } from '../../experiment/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
 import { integer, oneOf, optional, type Reader, record, text } from '../../workload/readers.js';
 import { duration } from '../../workload/units.js';

@@ -3,7 +3,7 @@ import { open, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { IodynoError } from '../../contract/errors.js';
 import { count, plural } from '../../contract/words.js';
-import { APP_METRICS, sqliteTest } from '../../experiment/app-tests.js';
+import { APP_METRICS, sqliteTest } from '../../experiment/scorecard/app-tests.js';
 import { type Needs, requireRoom } from '../../target/room.js';
 import { explainFileError } from '../../target/scratch-folder.js';
 import { integer, optional, record, text } from '../../workload/readers.js';

@@ -2,7 +2,7 @@
 import { mapGently } from '../../common/gently.js';
 import { sum } from '../../common/lists.js';
 import { plural } from '../../contract/words.js';
-import { APP_METRICS, compilebenchTest } from '../../experiment/app-tests.js';
+import { APP_METRICS, compilebenchTest } from '../../experiment/scorecard/app-tests.js';
 import { mean } from '../../experiment/statistics.js';
 import type { PlayReport } from '../../native/player-operations.js';
 import type { Needs } from '../../target/room.js';

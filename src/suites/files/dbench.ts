@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { IodynoError } from '../../contract/errors.js';
 import { time } from '../../contract/words.js';
-import { APP_METRICS, dbenchTest } from '../../experiment/app-tests.js';
+import { APP_METRICS, dbenchTest } from '../../experiment/scorecard/app-tests.js';
 import { errnoName } from '../../native/addon.js';
 import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../workload/readers.js';

@@ -1,6 +1,6 @@
 // FS-Mark: each thread writes and flushes one file after another, all in one folder.
 import { plural } from '../../contract/words.js';
-import { APP_METRICS, fsMarkTest } from '../../experiment/app-tests.js';
+import { APP_METRICS, fsMarkTest } from '../../experiment/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../workload/readers.js';
 import { size } from '../../workload/units.js';

@@ -1,6 +1,6 @@
 // IOzone's write test with -e: one new file, written in records through the page cache and flushed once.
 import { size as sizeInWords } from '../../contract/words.js';
-import { APP_METRICS, iozoneTest } from '../../experiment/app-tests.js';
+import { APP_METRICS, iozoneTest } from '../../experiment/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
 import { invalid, optional, record } from '../../workload/readers.js';
 import { size } from '../../workload/units.js';

@@ -1,6 +1,6 @@
 // From what the players report to what a run measured.
 import { sum } from '../../common/lists.js';
-import { latencyMetric, type MetricName } from '../../experiment/app-tests.js';
+import { latencyMetric, type MetricName } from '../../experiment/scorecard/app-tests.js';
 import type { Tally } from '../../native/operations.js';
 import { type PlayerReport, type PlayReport, STEP_KINDS } from '../../native/player-operations.js';
 import { addTallies, latencyOf } from '../../result/histogram.js';

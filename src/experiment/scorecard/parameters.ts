@@ -1,7 +1,7 @@
 // A test's parameters and its id, from the settings that it ran with.
-import type { Settings } from '../contract/result.js';
-import type { ScorecardTest } from '../contract/scorecard.js';
-import { isRecord } from '../workload/readers.js';
+import type { Settings } from '../../contract/result.js';
+import type { ScorecardTest } from '../../contract/scorecard.js';
+import { isRecord } from '../../workload/readers.js';
 
 export type Parameters = ScorecardTest['parameters'];
 

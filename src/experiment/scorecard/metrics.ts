@@ -1,7 +1,7 @@
 // One vocabulary of metrics, for limits, scorecards and tables.
-import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../contract/result.js';
-import { figure, time } from '../contract/words.js';
-import { invalid, type Reader, suggest } from '../workload/readers.js';
+import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../../contract/result.js';
+import { figure, time } from '../../contract/words.js';
+import { invalid, type Reader, suggest } from '../../workload/readers.js';
 
 export type Figures = Pick<WorkloadResult, 'read' | 'write' | 'trim' | 'sync' | 'cpu'>;
 

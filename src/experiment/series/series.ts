@@ -1,14 +1,14 @@
 // Several tests on files that are laid out once, in interleaved rounds: for sweeps and engine comparisons.
-import type { Plan } from '../contract/plan.js';
-import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { Supervisor } from '../run/supervisor.js';
-import { THIS_MACHINE } from '../run/venue.js';
-import type { TargetRequest } from '../workload/target.js';
-import type { Request } from '../workload/workload.js';
-import { BlockStage } from './series/block-stage.js';
-import { BlockTrial, type Point } from './series/block-trial.js';
-import { type Programme, runProgramme } from './series/programme.js';
-import { ONCE, requireAnyStage } from './series/trial.js';
+import type { Plan } from '../../contract/plan.js';
+import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { Supervisor } from '../../run/supervisor.js';
+import { THIS_MACHINE } from '../../run/venue.js';
+import type { TargetRequest } from '../../workload/target.js';
+import type { Request } from '../../workload/workload.js';
+import { BlockStage } from './block-stage.js';
+import { BlockTrial, type Point } from './block-trial.js';
+import { type Programme, runProgramme } from './programme.js';
+import { ONCE, requireAnyStage } from './trial.js';
 
 export type { Point };
 

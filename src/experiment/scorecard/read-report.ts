@@ -1,9 +1,9 @@
 // Saved reports come back as plain JSON, perhaps edited or cut. This checks what the experiments rely on, and no more.
-import { IodynoError } from '../contract/errors.js';
-import type { Check, Comparison } from '../contract/experiment.js';
-import type { Result } from '../contract/result.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { isRecord, shown } from '../workload/readers.js';
+import { IodynoError } from '../../contract/errors.js';
+import type { Check, Comparison } from '../../contract/experiment.js';
+import type { Result } from '../../contract/result.js';
+import type { Scorecard } from '../../contract/scorecard.js';
+import { isRecord, shown } from '../../workload/readers.js';
 import { blamingDamage } from './damage.js';
 import { asScorecard } from './line-up.js';
 

@@ -1,9 +1,9 @@
 // Checking every histogram of every report would cost more than writing the reports. So it is done once one has tripped.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
-import { packageRoot } from '../native/package-root.js';
-import { isRecord, shown } from '../workload/readers.js';
+import { IodynoError } from '../../contract/errors.js';
+import { packageRoot } from '../../native/package-root.js';
+import { isRecord, shown } from '../../workload/readers.js';
 
 /** The keywords that iodyno's own schemas use. */
 interface Schema {

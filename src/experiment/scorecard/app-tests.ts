@@ -1,6 +1,6 @@
 // What the application tests are called, so that our runs and published ones line up.
-import type { Metric, ScorecardTest } from '../contract/scorecard.js';
-import { count, plural, size } from '../contract/words.js';
+import type { Metric, ScorecardTest } from '../../contract/scorecard.js';
+import { count, plural, size } from '../../contract/words.js';
 
 /**
  * Name a test by its settings at full scale, so that a scaled run keeps its id, and lay the values that really ran over

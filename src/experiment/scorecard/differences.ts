@@ -1,7 +1,7 @@
 // What, besides the figures, differs between two scorecards.
-import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import type { SystemInfo } from '../contract/system.js';
-import { list, plural, size } from '../contract/words.js';
+import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import type { SystemInfo } from '../../contract/system.js';
+import { list, plural, size } from '../../contract/words.js';
 
 export type Pair = readonly [baseline: ScorecardTest, candidate: ScorecardTest];
 

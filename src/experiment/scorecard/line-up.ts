@@ -1,10 +1,10 @@
 // Which tests and metrics of several scorecards share a chart.
-import type { Result, Settings } from '../contract/result.js';
-import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
+import type { Result, Settings } from '../../contract/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { standardError } from '../statistics.js';
 import { type Footnote, type Member, metricFootnotes, testFootnotes } from './footnotes.js';
 import { testIdOf } from './parameters.js';
 import { scorecardOf, titleOf } from './scorecard.js';
-import { standardError } from './statistics.js';
 import { conflicts, statedOf, valueText } from './stated.js';
 
 /** One metric of one test. `system` is an index into `LineUp.systems`, here and below. */

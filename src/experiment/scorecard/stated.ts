@@ -1,6 +1,6 @@
 // Which of a test's settings make it a different test, and which only call for a footnote.
-import type { Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { count, size } from '../contract/words.js';
+import type { Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { count, size } from '../../contract/words.js';
 import { definingKeysOf } from './app-tests.js';
 import type { Parameters } from './parameters.js';
 

@@ -1,8 +1,8 @@
 // The options that sweeps and engine comparisons share.
-import { count } from '../contract/words.js';
-import { freshSeed } from '../plan/job-spec.js';
-import { invalid, isRecord, optional, pastLimit, type Read, type Reader, text } from '../workload/readers.js';
-import { RUN_KEYS } from '../workload/run-options.js';
+import { count } from '../../contract/words.js';
+import { freshSeed } from '../../plan/job-spec.js';
+import { invalid, isRecord, optional, pastLimit, type Read, type Reader, text } from '../../workload/readers.js';
+import { RUN_KEYS } from '../../workload/run-options.js';
 import type { Point, Series } from './series.js';
 
 /** Every run's result is kept, so their number is bounded. */

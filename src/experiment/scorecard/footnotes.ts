@@ -1,6 +1,6 @@
 // What a reader should know before comparing the bars of one chart.
-import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { count, list } from '../contract/words.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { count, list } from '../../contract/words.js';
 import { scaleOf, type Stated, USUAL, valueText } from './stated.js';
 
 export interface Footnote {

@@ -1,12 +1,12 @@
-import { sum } from '../common/lists.js';
-import { DIRECTIONS, type Result, type WorkloadResult } from '../contract/result.js';
-import type { Metric, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { count, plural, size } from '../contract/words.js';
-import { blockSizesOf } from '../plan/region.js';
-import { explain } from './findings/explain.js';
+import { sum } from '../../common/lists.js';
+import { DIRECTIONS, type Result, type WorkloadResult } from '../../contract/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
+import { count, plural, size } from '../../contract/words.js';
+import { blockSizesOf } from '../../plan/region.js';
+import { explain } from '../findings/explain.js';
+import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
 import { parametersOf, type Shape, testIdOf } from './parameters.js';
-import { mean, standardError } from './statistics.js';
 
 /**
  * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
