@@ -9,7 +9,7 @@ export interface Score {
   meanNs: number;
 }
 
-export interface Arena {
+interface Arena {
   file: string;
   size: number;
   seconds: number;

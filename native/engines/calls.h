@@ -5,7 +5,7 @@
 #include <cstring>
 #include <span>
 
-#include "engines/io.h"
+#include "engines/bases.h"
 #include "engines/tuning.h"
 #include "job/random.h"
 #include "system/descriptor.h"
@@ -14,24 +14,13 @@
 namespace iodyno {
 
 // The other ways to do one I/O at a time.
-class CallEngine {
+class CallEngine : public OneAtATime {
  public:
-  static constexpr bool kSynchronous = true;
-
   CallEngine(std::span<const Descriptor> files, std::span<const Mapping> mappings, const Tuning& tuning)
       : files_(files), mappings_(mappings), tuning_(tuning) {}
 
-  void queue(Io& io) { io_ = &io; }
-
   unsigned exchange(const Wanted& /*wanted*/) {
-    result_ = perform(*io_, files_[io_->file].get(), static_cast<off_t>(io_->next_offset()));
-    if (result_ < 0) result_ = -errno;
-    return 1;
-  }
-
-  template <class Take>
-  void reap(unsigned /*ready*/, Take take) {
-    take(*io_, result_);
+    return returned(perform(*io_, files_[io_->file].get(), static_cast<off_t>(io_->next_offset())));
   }
 
  private:
@@ -83,8 +72,6 @@ class CallEngine {
   std::span<const Mapping> mappings_;
   Tuning tuning_;
   Random random_{0};
-  Io* io_ = nullptr;
-  int64_t result_ = 0;
   uint32_t last_file_ = 0;
   uint32_t last_opening_ = 0;
   off_t position_ = -1;

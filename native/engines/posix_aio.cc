@@ -30,12 +30,11 @@ const Calls& calls() {
 
 }  // namespace
 
-PosixAioEngine::PosixAioEngine(unsigned depth, std::span<const Descriptor> files) : files_(files), requests_(depth) {
+PosixAioEngine::PosixAioEngine(unsigned depth, std::span<const Descriptor> files)
+    : WithLists(depth), files_(files), requests_(depth) {
   calls();
   for (Request& request : requests_) free_.push_back(&request);
   in_flight_.reserve(depth);
-  queued_.reserve(depth);
-  ready_.reserve(depth);
 }
 
 unsigned PosixAioEngine::exchange(const Wanted& wanted) {

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/bases.h"
 #include "system/facts.h"
 
 namespace iodyno {
@@ -24,38 +24,25 @@ inline int64_t trim(const Descriptor& file, bool is_device, const Io& io) {
 }
 
 // pread, pwrite and trim, one at a time.
-class SyncEngine {
+class SyncEngine : public OneAtATime {
  public:
-  static constexpr bool kSynchronous = true;
-
   explicit SyncEngine(std::span<const Descriptor> files) : files_(files) {
     // A file that is opened later, by name, must have no holes punched in it: the discard then fails.
     for (const Descriptor& file : files) is_device_.push_back(!file || is_block_device(file));
   }
 
-  void queue(Io& io) { io_ = &io; }
-
   unsigned exchange(const Wanted& /*wanted*/) {
     const Io& io = *io_;
     const int fd = files_[io.file].get();
     // Through syscall(): in a threaded process, glibc's wrappers add two atomic operations for cancellation.
-    result_ = io.op == kTrim ? trim(files_[io.file], is_device_[io.file], io)
-                             : syscall(io.op == kRead ? SYS_pread64 : SYS_pwrite64, fd, io.next_byte(),
-                                       size_t{io.remaining()}, io.next_offset());
-    if (result_ < 0) result_ = -errno;
-    return 1;
-  }
-
-  template <class Take>
-  void reap(unsigned /*ready*/, Take take) {
-    take(*io_, result_);
+    return returned(io.op == kTrim ? trim(files_[io.file], is_device_[io.file], io)
+                                   : syscall(io.op == kRead ? SYS_pread64 : SYS_pwrite64, fd, io.next_byte(),
+                                             size_t{io.remaining()}, io.next_offset()));
   }
 
  private:
   std::span<const Descriptor> files_;
   std::vector<bool> is_device_;
-  Io* io_ = nullptr;
-  int64_t result_ = 0;
 };
 
 }  // namespace iodyno

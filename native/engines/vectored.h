@@ -7,23 +7,17 @@
 #include <span>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/bases.h"
 #include "system/descriptor.h"
 
 namespace iodyno {
 
 // readv and writev: I/Os of one batch that follow each other in a file go in one call.
-class VectoredEngine {
+class VectoredEngine : public WithLists {
  public:
-  static constexpr bool kSynchronous = false;
-
-  VectoredEngine(unsigned depth, std::span<const Descriptor> files) : files_(files) {
-    queued_.reserve(depth);
-    ready_.reserve(depth);
+  VectoredEngine(unsigned depth, std::span<const Descriptor> files) : WithLists(depth), files_(files) {
     vectors_.reserve(depth);
   }
-
-  void queue(Io& io) { queued_.push_back(&io); }
 
   unsigned exchange(const Wanted& /*wanted*/) {
     for (size_t first = 0; first < queued_.size(); first += vectors_.size()) {
@@ -36,12 +30,6 @@ class VectoredEngine {
     }
     queued_.clear();
     return static_cast<unsigned>(ready_.size());
-  }
-
-  template <class Take>
-  void reap(unsigned /*ready*/, Take take) {
-    for (const auto& [io, result] : ready_) take(*io, result);
-    ready_.clear();
   }
 
  private:
@@ -63,9 +51,7 @@ class VectoredEngine {
   }
 
   std::span<const Descriptor> files_;
-  std::vector<Io*> queued_;
   std::vector<iovec> vectors_;
-  std::vector<std::pair<Io*, int64_t>> ready_;
 };
 
 }  // namespace iodyno

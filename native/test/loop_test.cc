@@ -5,7 +5,6 @@
 #include <functional>
 #include <set>
 
-#include "job/buffers.h"
 #include "job/pattern_source.h"
 #include "test/support.h"
 
@@ -40,9 +39,7 @@ class ScriptedEngine {
   template <class Take>
   void reap(unsigned ready, Take take) {
     if (ready == 0) return;
-    std::swap(in_flight.at(random_.below(in_flight.size())), in_flight.back());
-    Io& io = *in_flight.back();
-    in_flight.pop_back();
+    Io& io = take_any(in_flight, random_);
     take(io, script(completions_++, io));
   }
 
@@ -53,14 +50,7 @@ class ScriptedEngine {
 
 template <bool Full>
 std::unique_ptr<Job> play(const JobSpec& spec, ScriptedEngine& engine) {
-  auto job = std::make_unique<Job>(spec);
-  Control control;
-  control.start_ns = control.origin_ns = control.clock.now_ns();
-  equip(*job);
-  const Buffers buffers(job->places, spec.largest_block());
-  FileSet files(job->spec, control.clock);
-  Loop<ScriptedEngine, PatternSource<Full>>(engine, *job, control, files).run();
-  return job;
+  return run_loop<PatternSource<Full>>(spec, engine);
 }
 
 }  // namespace

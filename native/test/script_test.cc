@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "job/buffers.h"
 #include "job/loop.h"
 #include "script/script_source.h"
 #include "test/support.h"
@@ -28,9 +27,7 @@ class MemoryEngine {
   template <class Take>
   void reap(unsigned ready, Take take) {
     if (ready == 0) return;
-    std::swap(in_flight_.at(random_.below(in_flight_.size())), in_flight_.back());
-    Io& io = *in_flight_.back();
-    in_flight_.pop_back();
+    Io& io = take_any(in_flight_, random_);
     for (uint32_t i = 0; i < io.length; ++i) {
       uint8_t& stored = files.at(io.file).at(io.offset + i);
       if (io.op == kWrite) ++writes_to[io.file][io.offset + i];
@@ -80,16 +77,7 @@ JobSpec any_writer(Random& random) {
   return spec;
 }
 
-std::unique_ptr<Job> play(const JobSpec& spec, MemoryEngine& engine) {
-  auto job = std::make_unique<Job>(spec);
-  Control control;
-  control.start_ns = control.origin_ns = control.clock.now_ns();
-  equip(*job);
-  const Buffers buffers(job->places, spec.largest_block());
-  FileSet files(job->spec, control.clock);
-  Loop<MemoryEngine, ScriptSource>(engine, *job, control, files).run();
-  return job;
-}
+std::unique_ptr<Job> play(const JobSpec& spec, MemoryEngine& engine) { return run_loop<ScriptSource>(spec, engine); }
 
 std::string hex_of(std::string_view name, std::string_view text) {
   const Digest digest = digest_named(name);

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "job/buffers.h"
+#include "job/loop.h"
 #include "job/run.h"
 
 namespace iodyno {
@@ -34,6 +36,27 @@ inline std::unique_ptr<Run> run_to_end(const std::vector<JobSpec>& specs, RunOpt
   run->prepare();
   run->go();
   return run;
+}
+
+// Takes one of them at random.
+inline Io& take_any(std::vector<Io*>& in_flight, Random& random) {
+  std::swap(in_flight.at(random.below(in_flight.size())), in_flight.back());
+  Io& io = *in_flight.back();
+  in_flight.pop_back();
+  return io;
+}
+
+// Runs the job's loop on this thread.
+template <Source S, Engine E>
+std::unique_ptr<Job> run_loop(const JobSpec& spec, E& engine) {
+  auto job = std::make_unique<Job>(spec);
+  Control control;
+  control.start_ns = control.origin_ns = control.clock.now_ns();
+  equip(*job);
+  const Buffers buffers(job->places, spec.largest_block());
+  FileSet files(job->spec, control.clock);
+  Loop<E, S>(engine, *job, control, files).run();
+  return job;
 }
 
 }  // namespace iodyno
