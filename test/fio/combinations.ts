@@ -34,7 +34,18 @@ const OPTIONS = fc.record({
   fdatasync: sometimes(8, 3),
   end_fsync: sometimes(8, 1),
   verify: sometimes(5, 'crc32c', 'md5'),
+  verify_backlog: sometimes(3, 1, 5),
   thread: sometimes(4, 1),
+  openfiles: sometimes(8, 1, 2),
+  create_on_open: sometimes(12, 1),
+  file_append: sometimes(12, 1),
+  zonemode: sometimes(8, 'strided'),
+  zonesize: fc.constantFrom('16k', '48k'),
+  zonerange: fc.constantFrom(null, '48k'),
+  zoneskip: fc.constantFrom(null, '16k'),
+  write_lat_log: sometimes(6, 'l'),
+  /** No option: the length of a file named f that is there beforehand. */
+  existing: sometimes(2, 5000, 70_001, 300_000),
 });
 
 const isMixed = ({ rw }) => rw.endsWith('rw');
@@ -51,25 +62,43 @@ function settled(drawn) {
   if (isMixed(options)) Object.assign(options, { bs: '4k', size: '192k' });
   // fio passes a job whose region is empty, and iodyno-fio refuses it.
   if (options.filesize === '48k') drop('offset', 'offset_increment');
-  if (options.rw.includes(':')) drop('offset', 'offset_increment');
   // With a queue, how many syncs fit between the writes depends on when each completes.
   if (options.iodepth) drop('fsync', 'fdatasync');
   if (options.ioengine === 'mmap') drop('direct');
   if (options.fsync) drop('fdatasync');
+  if (!options.verify) drop('verify_backlog');
+  // Known differences. With a backlog, fio counts its reads against number_ios and io_size, and skips syncs. With a
+  // skip, its loops stop short of io_size. It appends less in later loops. Zones differ with a skip or several files.
+  if (options.verify_backlog) drop('number_ios', 'io_size', 'fsync', 'fdatasync');
+  if (options.rw.includes(':') && options.loops) drop('io_size');
+  if (options.loops) drop('file_append');
+  if (options.rw.includes(':') || options.nrfiles || options.filename === 'f:g') drop('zonemode');
+  // fio fails or crashes when it maps a file that is still too short.
+  if (options.ioengine === 'mmap') drop('create_on_open', 'file_append');
+  if (!options.filename) drop('existing');
+  if (isMixed(options) || options.rw.includes('rand')) drop('zonemode');
+  if (!options.zonemode) drop('zonesize', 'zonerange', 'zoneskip');
+  // A file that is not made beforehand ends where the last write happened to.
+  if (options.rw !== 'write' || sharesFiles) drop('create_on_open', 'file_append');
   return options;
 }
 
 export function compareCombinations({ seed, count }) {
   const cases = fc.sample(OPTIONS, { seed, numRuns: count, unbiased: true }).map((drawn) => {
-    const options = settled(drawn);
+    const { existing, ...options } = settled(drawn);
     const given = Object.entries(options).filter(([, value]) => value !== null);
-    return [given.map(([name, value]) => `--${name}=${String(value)}`).join(' '), isMixed(options) ? 'mixed' : 'exact'];
+    const args = given.map(([name, value]) => `--${name}=${String(value)}`).join(' ');
+    return [args, existing ?? 'none', isMixed(options) ? 'mixed' : 'exact'];
   });
-  it.concurrent.for(cases)('%s', async ([args, counts], context) => {
+  it.concurrent.for(cases)('%s (file: %s)', async ([args, existing, counts], context) => {
     const { jobs } = await expectSame(context, async (folder) => {
+      if (existing !== 'none') folder.write('f', Buffer.alloc(existing, 1));
       const work = await workOf(folder, `--name=a ${args}`, COUNTS[counts]);
-      // fio lists a job's clones in the order 0, n - 1, n - 2 and so on.
-      return { ...work, jobs: work.jobs?.map((job) => JSON.stringify(job)).toSorted() };
+      // fio lists a job's clones, and numbers their logs, in the order 0, n - 1, n - 2 and so on.
+      const logs = folder.names().filter((name) => name.endsWith('.log'));
+      for (const name of logs) work.files[name] = 'a log';
+      const logLines = logs.reduce((sum, name) => sum + folder.text(name).split('\n').length, 0);
+      return { ...work, logLines, jobs: work.jobs?.map((job) => JSON.stringify(job)).toSorted() };
     });
     expect(jobs.length).toBeGreaterThan(0);
   });

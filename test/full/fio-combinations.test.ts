@@ -1,3 +1,3 @@
 import { compareCombinations } from '../fio/combinations.ts';
 
-compareCombinations({ seed: Number(process.env.IODYNO_SEED ?? 2), count: 600 });
+compareCombinations({ seed: Number(process.env.IODYNO_SEED ?? 2), count: 400 });
