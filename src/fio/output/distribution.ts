@@ -16,9 +16,9 @@ export const NO_SPREAD: Spread = { count: 0, min: 0, max: 0, mean: 0, scatter: 0
 
 export function spreadOfSamples(samples: Moments | null): Spread {
   if (!samples?.count) return NO_SPREAD;
-  const { count, min, max, sum, sumOfSquares } = samples;
-  const scatter = Math.max(0, sumOfSquares - sum ** 2 / count);
-  return { count, min: Math.floor(min), max: Math.floor(max), mean: sum / count, scatter };
+  const { count, min, max, sum: total, sumOfSquares } = samples;
+  const scatter = Math.max(0, sumOfSquares - total ** 2 / count);
+  return { count, min: Math.floor(min), max: Math.floor(max), mean: total / count, scatter };
 }
 
 export function spreadOfTally(tally: Tally | null): Spread {
