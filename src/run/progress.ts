@@ -41,7 +41,7 @@ export class ProgressMeter {
       outstandingNs,
       ...byOp((op) => {
         const tallies = isMeasuring ? sample.intervals.filter((interval) => interval.op === op) : [];
-        const tally = tallies.reduce<Tally | null>((sum, interval) => addTallies(sum, interval.tally), null);
+        const tally = tallies.reduce<Tally | null>((all, interval) => addTallies(all, interval.tally), null);
         return tally && intervalOf(tally, elapsedNs - this.originNs);
       }),
     };

@@ -29,5 +29,6 @@ it('imports point one way', () => {
 
 it.for(['src', 'native'])('docs/architecture.md has each folder of %s once', (root) => {
   const folders = readdirSync(join(PROJECT, root), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  expect(rowsOf(root).flat().toSorted()).toEqual(folders.map(({ name }) => name).toSorted());
+  const named: string[] = rowsOf(root).flat();
+  expect(named.toSorted()).toEqual(folders.map(({ name }) => name).toSorted());
 });
