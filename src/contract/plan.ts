@@ -8,7 +8,7 @@ export interface WorkloadPlan {
   settings: Settings;
 }
 
-/** One thread's part. Any other key that it has is iodyno's own, and may change. */
+/** One thread's part. */
 export interface JobPlan {
   /** An index into the plan's `workloads`. */
   group: number;

@@ -36,7 +36,12 @@ export function describePlan(
       writable,
       layout: action === 'use' ? null : layout,
     })),
-    jobs: workloads.flatMap(({ settings, file }, group) => jobsOf(settings, file, group, 0)),
+    jobs: workloads.flatMap(({ settings, file }, group) =>
+      jobsOf(settings, file, group, 0).map(({ regions }) => ({
+        group,
+        regions: regions.map(({ offset, size }) => ({ file, offset, size })),
+      })),
+    ),
     layoutBytes,
     bytesToWrite: finite(layoutBytes + sum(steps.flat().map(bytesWrittenBy))),
     memoryBytes: Math.max(...steps.map((step) => sum(step.map(memoryOf)))),

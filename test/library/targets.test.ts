@@ -189,7 +189,9 @@ describe('plan', () => {
       distribution: 'permutation',
       layout: 'written',
     });
-    expect(planned.jobs.map(({ regions }) => regions[0].offset)).toEqual([0, 512 * MiB]);
+    expect(planned.jobs).toEqual(
+      [0, 512 * MiB].map((offset) => ({ group: 0, regions: [{ file: 0, offset, size: 512 * MiB }] })),
+    );
     expect([existsSync(join(dir, 'new')), statSync(dir).mtimeMs]).toEqual([false, before]);
   });
 
