@@ -90,6 +90,8 @@ describe('the stragglers', () => {
   it.for([
     ['are none among hosts that are nearly alike', [[400], [380], [340]], []],
     ['may be one of two', [[400], [200]], ['h1']],
+    ['are none where all did too few I/Os to tell', [[8], [4], [8]], []],
+    ['include one that did few I/Os where the others did many', [[400], [4], [400]], ['h1']],
     ['come slowest first', [[400], [200], [400], [40], [400]], ['h3', 'h1']],
     ['are not all but one fast host', [[400], [400], [400], [4000]], []],
     ['include one with the same rate and a long tail', [[400], [400, 20e6], [400]], ['h1']],

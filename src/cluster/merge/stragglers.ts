@@ -2,6 +2,8 @@ import { type HostResult, type Op, OPS, type Stats, type Straggler } from '../..
 import { figure, percent, time } from '../../contract/words.js';
 
 const SLOW_SHARE = 0.8;
+/** Of the other hosts, so that one which all but stalled is still named. */
+const LEAST_USUAL_IOS = 100;
 /** A tail is far noisier than a rate, so it has to be both this many times and this much longer. */
 const LONG_TAIL = { times: 3, ns: 1e6, leastIos: 200 };
 
@@ -18,6 +20,7 @@ function usual(worstFirst: readonly number[]): number {
 
 function behind(hosts: readonly { name: string; stats: Stats }[], op: Op, about: string): Found[] {
   if (hosts.length < 2) return [];
+  if (usual(hosts.map(({ stats }) => stats.ios).toSorted((a, b) => a - b)) < LEAST_USUAL_IOS) return [];
   const iops = usual(hosts.map(({ stats }) => stats.iops).toSorted((a, b) => a - b));
   const p99Ns = usual(hosts.map(({ stats }) => stats.latency.p99Ns).toSorted((a, b) => b - a));
   return hosts.flatMap(({ name: host, stats }): Found[] => {
