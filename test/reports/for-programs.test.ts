@@ -197,4 +197,13 @@ Profile: Default
     expect(text).toContain('Note: This layout has no row for Dbench, 6 clients (301 MB/s).');
     expect(text).toContain('Note: write at 8: failed: The disk is full.');
   });
+
+  it('gives once a reason that several tests share', () => {
+    const slow = twoDrives()[1];
+    const failed = slow.tests.find(({ error }) => error);
+    const twins = ['a', 'b'].map((title) => ({ ...failed, id: title, title }));
+    expect(format({ ...slow, tests: twins }, 'cdm').match(/.*disk is full.*/g)).toEqual([
+      expect.stringContaining('a; b: failed:'),
+    ]);
+  });
 });

@@ -68,8 +68,12 @@ function condensed(tests: readonly ScorecardTest[]): Diagnostic[] {
 
 export const diagnosticsOf = ({ tests }: Scorecard): string[] => diagnosticLines(condensed(tests), tests.length);
 
+/** Tests that ended in the same words are named together. */
 export const problemsOf = ({ tests }: Scorecard): string[] =>
-  tests.flatMap((test) => (test.error ? `${test.title}: ${problemOf(test)}` : []));
+  groupsOf(
+    tests.filter(({ error }) => error),
+    problemOf,
+  ).map((alike) => `${alike.map(({ title }) => title).join('; ')}: ${problemOf(alike[0]!)}`);
 
 /** Everything that goes under a system's name, by heading. */
 export function remarksOf(scorecard: Scorecard): [heading: string, lines: string[]][] {
