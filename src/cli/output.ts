@@ -14,9 +14,22 @@ export interface OutputFlags {
 /** Indenting makes it five times as long on the way, and a string cannot pass 512 MiB. */
 const LONGEST_INDENTED = 16 * 2 ** 20;
 
+function plainJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new IodynoError(
+      'LIMIT_EXCEEDED',
+      "The report's JSON would be over 512 MiB, which is more than Node can write",
+      'Use --format csv, a longer --interval, or fewer hosts, tests or runs at a time',
+    );
+  }
+}
+
 /** Indented, but with each list of numbers on one line: a histogram would otherwise take thousands. */
 function toJson(value: unknown): string {
-  const plain = JSON.stringify(value);
+  const plain = plainJson(value);
   if (plain.length > LONGEST_INDENTED) return `${plain}\n`;
   return `${JSON.stringify(value, null, 2).replace(/\[\n[-+\d.e,\s]+]/g, (numbers) => numbers.replace(/\s/g, ''))}\n`;
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, compare, format } from 'iodyno';
 import { expect, it } from 'vitest';
+import { Output } from '../../src/cli/output.ts';
 import { cli } from '../support/children.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
 import { measured, twoDrives } from './samples.ts';
@@ -111,4 +112,11 @@ it.for([
   expect(await cli(['report', ...args], { cwd })).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   expect(readdirSync(cwd)).toEqual(['a.json']);
   expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(JSON.stringify(fast));
+});
+
+it('refuses JSON that no string can hold, and leaves the file as it was', () => {
+  const output = join(saved({ 'big.json': 'before' }), 'big.json');
+  const report = Array(33).fill('x'.repeat(2 ** 24));
+  expect(() => new Output({ output }).save(report, String)).toThrow(/over 512 MiB.*--format csv/);
+  expect(readFileSync(output, 'utf8')).toBe('"before"');
 });
