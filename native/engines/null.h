@@ -3,20 +3,24 @@
 #include <utility>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/bases.h"
 
+// These complete every I/O at once and move nothing: what is left is the cost of the loop.
 namespace iodyno {
 
-// Completes every I/O at once and moves nothing: what is left is the cost of the loop.
-template <bool Synchronous>
-class NullEngine {
+class NullEngine : public OneAtATime {
  public:
-  static constexpr bool kSynchronous = Synchronous;
+  unsigned exchange(const Wanted& /*wanted*/) { return returned(io_->remaining()); }
+};
 
-  explicit NullEngine(unsigned depth) : queued_(depth) {}
+class QueuedNullEngine {
+ public:
+  static constexpr bool kSynchronous = false;
 
-  void queue(Io& io) { queued_[kSynchronous ? 0 : count_++] = &io; }
-  unsigned exchange(const Wanted& /*wanted*/) { return kSynchronous ? 1 : std::exchange(count_, 0); }
+  explicit QueuedNullEngine(unsigned depth) : queued_(depth) {}
+
+  void queue(Io& io) { queued_[count_++] = &io; }
+  unsigned exchange(const Wanted& /*wanted*/) { return std::exchange(count_, 0); }
 
   template <class Take>
   void reap(unsigned ready, Take take) {

@@ -40,7 +40,7 @@ class Worker {
       case EngineKind::kSync:
         return run_on(SyncEngine(files));
       case EngineKind::kNull:
-        return spec.depth == 1 ? run_on(NullEngine<true>(1)) : run_on(NullEngine<false>(spec.depth));
+        return spec.depth == 1 ? run_on(NullEngine()) : run_on(QueuedNullEngine(spec.depth));
       case EngineKind::kPosixAio:
         return run_on<false>(PosixAioEngine(spec.depth, files));
       case EngineKind::kVectored:

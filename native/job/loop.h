@@ -74,13 +74,17 @@ class Loop {
   }
 
   // The places that were issued stay listed just past the free ones, until the next completion.
+  std::span<Io*> just_issued(unsigned issued) {
+    return std::span(free_).subspan(E::kSynchronous ? 0 : free_count_, issued);
+  }
+
   unsigned issue(uint64_t now_ns) {
     const unsigned limit = E::kSynchronous ? 1 : batching_.limit();
     unsigned issued = 0;
     for (; issued < limit && can_issue(now_ns); ++issued) {
-      Io& io = *free_[free_count_ - 1];
+      Io& io = *free_[E::kSynchronous ? 0 : free_count_ - 1];
       if (!source_.draw(io, now_ns)) break;
-      --free_count_;
+      free_count_ = E::kSynchronous ? 0 : free_count_ - 1;
       io.sink = course_.sinks[io.op];
       engine_.queue(io);
     }
@@ -92,7 +96,7 @@ class Loop {
     const Wanted completions = wanted(issued, before_ns);
     if (issued > 0) {
       const uint64_t issued_ns = clock.now_ns();
-      for (Io* io : std::span(free_).subspan(free_count_, issued)) io->issued_ns = issued_ns;
+      for (Io* io : just_issued(issued)) io->issued_ns = issued_ns;
     }
     const unsigned ready = engine_.exchange(completions);
     const uint64_t now_ns = clock.now_ns();
@@ -116,7 +120,7 @@ class Loop {
     Tallies& tallies = job_.tallies;
     if (issued > 0) Tallies::count_call(tallies.submissions, issued);
     if (ready > 0) Tallies::count_call(tallies.completions, ready);
-    for (Io* io : std::span(free_).subspan(free_count_, issued)) io->submitted_ns = now_ns;
+    for (Io* io : just_issued(issued)) io->submitted_ns = now_ns;
     tallies.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
     engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
       // An I/O that ended inside its submission has no separate time for that.
@@ -126,7 +130,7 @@ class Loop {
     });
   }
 
-  void complete(Io& io, int64_t result, uint64_t now_ns) {
+  [[gnu::always_inline]] void complete(Io& io, int64_t result, uint64_t now_ns) {
     if (result != io.remaining()) [[unlikely]] {
       retry_or_fail(io, result, now_ns);
       return;
@@ -139,7 +143,8 @@ class Loop {
   void release(Io& io) {
     io.moved = 0;
     io.issued_ns = 0;
-    free_[free_count_++] = &io;
+    if constexpr (!E::kSynchronous) free_[free_count_] = &io;
+    free_count_ = E::kSynchronous ? 1 : free_count_ + 1;
   }
 
   // The rest of a short transfer is the same I/O: it counts once, when all of it has moved.

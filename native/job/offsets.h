@@ -43,11 +43,22 @@ class Offsets {
 
  private:
   uint64_t next_in_pass() {
-    if (position_ == units_) [[unlikely]] {
-      position_ = 0;
-      permutation_.rekey(random_);
+    if (taken_ == drawn_.size()) [[unlikely]] {
+      draw_ahead();
     }
-    return permutation_.at(position_++);
+    return drawn_[taken_++];
+  }
+
+  // One shuffle is a long chain of dependent steps, which the CPU can overlap only with other shuffles.
+  [[gnu::noinline]] void draw_ahead() {
+    for (uint64_t& unit : drawn_) {
+      if (position_ == units_) [[unlikely]] {
+        position_ = 0;
+        permutation_.rekey(random_);
+      }
+      unit = permutation_.at(position_++);
+    }
+    taken_ = 0;
   }
 
   uint64_t draw_unit() {
@@ -64,6 +75,8 @@ class Offsets {
   uint64_t unit_;
   uint64_t units_;
   uint64_t position_ = 0;
+  std::array<uint64_t, 16> drawn_{};
+  size_t taken_ = drawn_.size();
   std::array<uint64_t, kDirections> cursors_{};
   Random random_;
   Permutation permutation_;

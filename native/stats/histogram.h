@@ -15,7 +15,7 @@ inline constexpr unsigned kFineBits = 7;
 inline constexpr unsigned kCoarseBits = 4;
 
 constexpr unsigned bucket_of(uint64_t ns, unsigned bits) {
-  const unsigned shift = 63U - static_cast<unsigned>(std::countl_zero(ns | (1U << bits))) - bits;
+  const unsigned shift = (63U ^ static_cast<unsigned>(std::countl_zero(ns | (1U << bits)))) - bits;
   return (shift << bits) + static_cast<unsigned>(ns >> shift);
 }
 
@@ -48,7 +48,7 @@ class Histogram {
   // About 4.9 hours. Longer times share the last bucket; the maximum and the mean stay exact.
   static constexpr uint64_t kLongestNs = (uint64_t{1} << 44U) - 1;
 
-  void record(uint64_t ns, uint64_t bytes, uint64_t times = 1) {
+  [[gnu::always_inline]] void record(uint64_t ns, uint64_t bytes, uint64_t times = 1) {
     const auto value = static_cast<double>(static_cast<int64_t>(ns));
     const auto weight = static_cast<double>(static_cast<int64_t>(times));
     buckets_[fine_bucket(ns)] += times;

@@ -40,7 +40,7 @@ async function commandAtWork(app) {
     ...processes().filter(({ pid }) => family.some((one) => one.pid === pid)),
     ...family.flatMap(({ pid }) => segmentsOf(pid)),
   ];
-  return { target, done, leftovers, signal: (name) => process.kill(-child.pid, name) };
+  return { target, done, leftovers, signal: (name) => process.kill(-Number(child.pid), name) };
 }
 
 it.for(APPS)('Ctrl-C leaves nothing of %s', async (app) => {

@@ -25,7 +25,7 @@ async function holder(dir, wrap = []) {
   await once(child.stdout, 'data');
   const work = output.stdout;
   fs.writeFileSync(join(work, 'data'), 'x');
-  return { work, folder: dirname(work), kill: () => child.kill('SIGKILL') && done };
+  return { work, folder: dirname(work), kill: async () => child.kill('SIGKILL') && (await done) };
 }
 
 async function abandoned(dir) {
