@@ -30,7 +30,7 @@ function tallyOf(latencies, steps) {
 /** Reads one after another for `seconds`, each taking `nextNs(now)`, with a look each second. */
 function simulate(limit, seconds, nextNs, diagnostics = []) {
   const { limits, requests } = readCheckOptions({ target: '.', workload: { pattern: 'randread' }, limits: [limit] });
-  const trial = new Trial(limits[0], 1, requests, INTERVAL_NS);
+  const trial = new Trial(limits[0], 1, requests, INTERVAL_NS, 1);
   const all = [];
   let [now, early] = [0, 'inconclusive'];
   for (let index = 0; index < (seconds * 1e9) / INTERVAL_NS && early === 'inconclusive'; index++) {

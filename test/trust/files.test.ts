@@ -199,6 +199,10 @@ describe('a user who is not root', () => {
       },
       { input: { theirs, closed, engines: NATIVE_ENGINES } },
     );
-    expect(seen).toEqual([...Array(4).fill('did not fail'), 'PERMISSION_DENIED', 'PERMISSION_DENIED']);
+    expect(seen).toEqual([
+      ...Array(NATIVE_ENGINES.length + 1).fill('did not fail'),
+      'PERMISSION_DENIED',
+      'PERMISSION_DENIED',
+    ]);
   });
 });
