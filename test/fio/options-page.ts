@@ -1,4 +1,4 @@
-// The text of docs/fio-options.md. After a change to the tables: npx vitest run test/fio/dialect.test --project main --update
+// The text of docs/fio-options.md. After a change to the tables: npx vitest run test/fio/dialect.test --project untimed --update
 import { ENGINES } from '../../src/fio/dialect/engines.ts';
 import { FLAGS, REFUSED_FLAGS } from '../../src/fio/dialect/flags.ts';
 import { flagUsage } from '../../src/fio/dialect/help.ts';
