@@ -8,8 +8,9 @@ import { FAILURE_CODES, REFUSAL_CODES } from '../../src/contract/errors.ts';
 import { DIAGNOSTIC_CODES } from '../../src/contract/result.ts';
 import { WORKLOAD_KEYS } from '../../src/workload/workload.ts';
 import { cli, execute } from '../support/children.ts';
+import { MARIADB, POSTGRES, SQLITE } from '../support/databases.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
-import { DISK, needs, URING } from '../support/needs.ts';
+import { DISK, need, needs, URING } from '../support/needs.ts';
 
 const PAGES = ['README.md', ...readdirSync(join(PROJECT, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith('.md'),
@@ -51,9 +52,10 @@ async function runAll(examples, context) {
 describe.concurrent('the examples run', { timeout: 300_000 }, () => {
   needs(DISK, URING);
 
-  it.for(PAGES.filter((page) => examplesIn(read(page)).length > 0))('in %s', (page, context) =>
-    runAll(examplesIn(read(page)), context),
-  );
+  it.for(PAGES.filter((page) => examplesIn(read(page)).length > 0))('in %s', (page, context) => {
+    if (page === 'docs/databases.md') need(context, SQLITE, POSTGRES, MARIADB);
+    return runAll(examplesIn(read(page)), context);
+  });
 
   it.for(['', ...Object.keys(COMMANDS)])('in iodyno %s --help', async (name, context) => {
     const { stdout } = await cli([name, '--help'].filter(Boolean), { context });
