@@ -55,6 +55,10 @@ export function growthOf(
   return { name, isNew, from: found.size, to: size === ENDLESS ? found.size : offset + size };
 }
 
+/** The files that get longer. An engine that needs only folders, or nothing, has none. */
+export const lengthened = (options: FioOptions, growth: readonly Growth[]): Growth[] =>
+  traitsOf(options).needs ? [] : growth.filter(({ from, to }) => to > from);
+
 /** How long the file then is. */
 export function sizeAfter(options: FioOptions, { from, to }: Growth): number {
   return fillsFiles(options) || !['none', 'keep-size'].includes(allocationOf(options)) ? to : from;

@@ -10,7 +10,7 @@ import type { Supervisor } from '../../run/supervisor.js';
 import type { Clone, Crew } from '../plan/crews.js';
 import { onPath } from '../plan/file-calls.js';
 import type { Ground } from '../plan/ground.js';
-import { allocationOf, fillsFiles, type Growth } from '../plan/growth.js';
+import { allocationOf, fillsFiles, type Growth, lengthened } from '../plan/growth.js';
 import { plainPasses } from '../plan/passes.js';
 import { traitsOf } from '../plan/traits.js';
 import { explainJob } from './failures.js';
@@ -93,8 +93,8 @@ export async function layOut(clone: Clone, crew: Crew, yard: Yard): Promise<void
   for (const folder of new Set(needs === 'folders' ? names : names.map((name) => dirname(name)))) {
     onPath('create', folder, () => mkdirSync(folder, { recursive: true }));
   }
-  const growth = clone.growth.filter(({ from, to }) => to > from);
-  if (needs || growth.length === 0) return;
+  const growth = lengthened(crew.job.options, clone.growth);
+  if (growth.length === 0) return;
   try {
     await grow(growth, clone, crew, yard);
   } catch (error) {

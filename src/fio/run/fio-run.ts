@@ -14,7 +14,7 @@ import { watchIdleness } from '../output/idleness.js';
 import type { RunStatus } from '../output/status-line.js';
 import { planCrews } from '../plan/crews.js';
 import { Ground } from '../plan/ground.js';
-import { traitsOf } from '../plan/traits.js';
+import { lengthened } from '../plan/growth.js';
 import { layOut } from './chores.js';
 import { CrewRun, type Stage } from './crew-run.js';
 import { statusOf } from './status.js';
@@ -62,7 +62,7 @@ export class FioRun {
     for (const run of this.#runs) {
       const { job, clones } = run.crew;
       for (const clone of clones) {
-        const growth = clone.growth.filter(({ from, to }) => to > from && !traitsOf(job.options).needs);
+        const growth = lengthened(job.options, clone.growth);
         const bytes = sumBy(growth, ({ to }) => to);
         if (job.options.create_serialize || growth.some(({ name }) => growing.has(name)))
           await Promise.all(pending.splice(0));
