@@ -10,7 +10,7 @@ find_package(Threads REQUIRED)
 execute_process(COMMAND node scripts/has-liburing.cjs WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE FOUND_LIBURING)
 set(IODYNO_LIBURING ${FOUND_LIBURING} CACHE STRING "1 to use liburing, 0 for the kernel's own interface")
 
-file(GLOB CORE_SOURCES CONFIGURE_DEPENDS native/*/*.cc)
+file(GLOB CORE_SOURCES CONFIGURE_DEPENDS native/*/*.cc native/os/*/*.cc)
 list(FILTER CORE_SOURCES EXCLUDE REGEX "/native/test/[^/]*$")
 add_library(core STATIC ${CORE_SOURCES})
 target_include_directories(core PUBLIC native)

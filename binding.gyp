@@ -8,7 +8,7 @@
   "targets": [
     {
       "target_name": "iodyno",
-      "sources": ["native/addon.cc", "<!@(ls native/*/*.cc | grep -v ^native/test/)"],
+      "sources": ["native/addon.cc", "<!@(ls native/*/*.cc native/os/*/*.cc | grep -v ^native/test/)"],
       "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": [
         "NAPI_VERSION=8",

@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These hold on a busy machine, so they run side by side. The others count the kernel's I/O and time known delays. */
-const UNTIMED = ['test/{fio,import,install,project,reports}/*.test.ts'];
+const UNTIMED = ['test/fio-compat/*.test.ts', 'test/integration/{import,install,project,reports}/*.test.ts'];
 
 const project = (name: string, groupOrder: number, options: object) => ({
   test: { name, sequence: { groupOrder }, fileParallelism: false, ...options },

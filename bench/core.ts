@@ -15,7 +15,7 @@ const LOOPS = [
 function build(program: string): boolean {
   const root = join(PROJECT, 'build/Release/obj.target/iodyno/native');
   const objects = readdirSync(root, { recursive: true, encoding: 'utf8' })
-    .filter((path) => /^(?!bridge|files).*\/.*\.o$/.test(path))
+    .filter((path) => /^(?!bridge|fileops).*\/.*\.o$/.test(path))
     .map((path) => join(root, path));
   const flags = ['-O2', '-std=c++20', '-pthread', `-I${PROJECT}/native`, '-o', program];
   return spawnSync('c++', [...flags, `${PROJECT}/bench/core.cc`, ...objects, '-luring']).status === 0;

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "bridge/bridge.h"
-#include "system/thread.h"
+#include "os/linux/thread.h"
 
 namespace iodyno {
 namespace {

@@ -11,10 +11,10 @@ const INDEX = resolve('src/index.ts');
 
 /** These functions return at once, so the source cannot put their loading off with import(). */
 const LATE = {
-  compare: './experiment/compare.js',
-  format: './formats/format.js',
-  parseFio: './fio/dialect/parse-fio.js',
-  parseReport: './formats/import/parse-report.js',
+  compare: './analysis/compare.js',
+  format: './report/write/format.js',
+  parseFio: './fio/parse/parse-fio.js',
+  parseReport: './report/read/parse-report.js',
 };
 
 const lateLoading = {

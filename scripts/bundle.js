@@ -11,7 +11,7 @@ const { bin } = createRequire(import.meta.url)('../package.json');
 /** Each command's code stays in a chunk of its own, loaded on demand. */
 async function bundlePrograms() {
   const commands = Object.values(bin);
-  const programs = [...commands, 'dist/portable/file-thread.js', 'dist/portable/job-thread.js'];
+  const programs = [...commands, 'dist/backend/node-fs/file-thread.js', 'dist/backend/node-fs/job-thread.js'];
   const entryPoints = programs.map((path) => path.replace(/^dist(.*)js$/, 'src$1ts'));
   const output = { outbase: 'src', outdir: 'dist', chunkNames: 'chunks/[name]-[hash]' };
   await build({ ...COMMON, ...output, entryPoints, format: 'esm', splitting: true });
@@ -22,7 +22,7 @@ async function bundlePrograms() {
 async function bundlePage() {
   const licence = readFileSync(createRequire(import.meta.url).resolve('uplot/LICENSE'), 'utf8');
   await build({
-    entryPoints: ['src/formats/browser/main.ts', 'src/formats/browser/page.css'].map((path) => ({
+    entryPoints: ['src/report/browser/main.ts', 'src/report/browser/page.css'].map((path) => ({
       in: path,
       out: 'report-page',
     })),

@@ -1,4 +1,4 @@
-// Makes schemas/*.json from the types in src/contract. Run it with `npm run schemas` after changing those.
+// Makes schemas/*.json from the types in src/model. Run it with `npm run schemas` after changing those.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as prettier from 'prettier';
@@ -24,7 +24,7 @@ export const pathOf = (name) => inProject(`schemas/${name}.schema.json`);
 let program;
 
 export function schemaOf({ type, title, additionalProperties }) {
-  const path = inProject('src/contract/*.ts');
+  const path = inProject('src/model/*.ts');
   const config = { ...DEFAULT_CONFIG, path, additionalProperties, topRef: false, skipTypeCheck: true };
   program ??= createProgram(config);
   const generator = new SchemaGenerator(program, createParser(program, config), createFormatter(config), config);

@@ -1,9 +1,9 @@
-export { mergeResults } from './cluster/library.js';
-export { plan, run, type Running, start } from './cluster/run.js';
-export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './contract/errors.js';
-export type * from './contract/experiment.js';
-export type * from './contract/options.js';
-export type * from './contract/plan.js';
+export { mergeResults } from './api/merge-results.js';
+export { plan, run, type Running, start } from './api/run.js';
+export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './model/errors.js';
+export type * from './model/experiment.js';
+export type * from './model/options.js';
+export type * from './model/plan.js';
 export type {
   BadBlock,
   Cluster,
@@ -27,17 +27,17 @@ export type {
   Straggler,
   Verification,
   WorkloadResult,
-} from './contract/result.js';
-export type * from './contract/scorecard.js';
-export type * from './contract/suite.js';
-export type * from './contract/system.js';
-export { compare } from './experiment/compare.js';
-export { check, compareEngines, findings, sweep } from './experiment/library.js';
-export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './fio/dialect/parse-fio.js';
-export { type Format, format, type FormatOptions } from './formats/format.js';
-export { parseReport, type ParseReportOptions } from './formats/import/parse-report.js';
-export { percentile } from './result/histogram.js';
-export { info } from './run/info.js';
-export { verify } from './run/verify.js';
-export { listSuites, planSuite, suite } from './suites/library.js';
+} from './model/result.js';
+export type * from './model/scorecard.js';
+export type * from './model/suite.js';
+export type * from './model/system.js';
+export { compare } from './analysis/compare.js';
+export { check, compareEngines, findings, sweep } from './api/experiments.js';
+export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './fio/parse/parse-fio.js';
+export { type Format, format, type FormatOptions } from './report/write/format.js';
+export { parseReport, type ParseReportOptions } from './report/read/parse-report.js';
+export { percentile } from './analysis/histogram.js';
+export { info } from './api/info.js';
+export { verify } from './exec/verify.js';
+export { listSuites, planSuite, suite } from './api/suites.js';
 export type { SuitePlan, TestPlan } from './suites/plan.js';

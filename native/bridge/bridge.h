@@ -5,9 +5,9 @@
 
 #include "bridge/registry.h"
 #include "bridge/value.h"
-#include "files/play.h"
+#include "fileops/play.h"
 #include "job/run.h"
-#include "system/file.h"
+#include "os/linux/file.h"
 
 namespace iodyno {
 

@@ -2,7 +2,7 @@
 
 #include "bridge/fields.h"
 #include "job/file_rules.h"
-#include "script/spec.h"
+#include "sources/spec.h"
 
 namespace iodyno {
 

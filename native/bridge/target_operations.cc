@@ -3,8 +3,8 @@
 #include "bridge/bridge.h"
 #include "engines/io_uring.h"
 #include "engines/libaio.h"
-#include "system/extents.h"
-#include "system/facts.h"
+#include "os/linux/extents.h"
+#include "os/linux/facts.h"
 
 namespace iodyno {
 namespace {

@@ -8,8 +8,8 @@
 #include "engines/bases.h"
 #include "engines/tuning.h"
 #include "job/random.h"
-#include "system/descriptor.h"
-#include "system/mapping.h"
+#include "os/linux/descriptor.h"
+#include "os/linux/mapping.h"
 
 namespace iodyno {
 

@@ -6,8 +6,8 @@
 #include <concepts>
 #include <cstdint>
 
+#include "os/linux/event.h"
 #include "stats/relaxed.h"
-#include "system/event.h"
 
 namespace iodyno {
 

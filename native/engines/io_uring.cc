@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "system/usage.h"
+#include "os/linux/usage.h"
 
 namespace iodyno {
 namespace {

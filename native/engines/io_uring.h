@@ -8,7 +8,7 @@
 #include "engines/io.h"
 #include "engines/ring.h"
 #include "engines/tuning.h"
-#include "system/descriptor.h"
+#include "os/linux/descriptor.h"
 
 namespace iodyno {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engines/tuning.h"
-#include "system/descriptor.h"
+#include "os/linux/descriptor.h"
 
 namespace iodyno {
 

@@ -9,8 +9,8 @@
 #include <numeric>
 #include <span>
 
-#include "system/descriptor.h"
-#include "system/mapping.h"
+#include "os/linux/descriptor.h"
+#include "os/linux/mapping.h"
 
 namespace iodyno {
 

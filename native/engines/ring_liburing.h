@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "system/failure.h"
+#include "os/linux/failure.h"
 
 namespace iodyno {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engines/bases.h"
-#include "system/facts.h"
+#include "os/linux/facts.h"
 
 namespace iodyno {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engines/bases.h"
-#include "system/descriptor.h"
+#include "os/linux/descriptor.h"
 
 namespace iodyno {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "job/data.h"
-#include "system/mapping.h"
+#include "os/linux/mapping.h"
 
 namespace iodyno {
 

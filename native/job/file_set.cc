@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "system/facts.h"
+#include "os/linux/facts.h"
 
 namespace iodyno {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "job/spec.h"
+#include "os/linux/mapping.h"
 #include "stats/histogram.h"
 #include "stats/trace.h"
-#include "system/mapping.h"
 
 namespace iodyno {
 

@@ -13,8 +13,8 @@
 #include "job/buffers.h"
 #include "job/loop.h"
 #include "job/pattern_source.h"
-#include "script/script_source.h"
-#include "system/thread.h"
+#include "os/linux/thread.h"
+#include "sources/script_source.h"
 
 namespace iodyno {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "job/spec.h"
+#include "os/linux/usage.h"
 #include "stats/clock.h"
 #include "stats/recorder.h"
 #include "stats/tallies.h"
-#include "system/usage.h"
 #include "verify/verifier.h"
 
 namespace iodyno {

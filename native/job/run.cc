@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "system/thread.h"
+#include "os/linux/thread.h"
 
 namespace iodyno {
 

@@ -10,8 +10,8 @@
 #include "engines/io.h"
 #include "engines/tuning.h"
 #include "job/file_rules.h"
-#include "script/spec.h"
-#include "system/file.h"
+#include "os/linux/file.h"
+#include "sources/spec.h"
 #include "verify/writing.h"
 
 // One thread's orders. The twin of JobSpec in src/plan/job-spec.ts, which explains the fields and guards their ranges.

@@ -1,6 +1,6 @@
 #include "stats/clock.h"
 
-#include "system/descriptor.h"
+#include "os/linux/descriptor.h"
 
 namespace iodyno {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "system/event.h"
+#include "os/linux/event.h"
 
 namespace iodyno {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "system/descriptor.h"
+#include "os/linux/descriptor.h"
 
 namespace iodyno {
 

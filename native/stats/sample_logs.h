@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "script/spec.h"
+#include "sources/spec.h"
 #include "stats/clock.h"
 #include "stats/line_file.h"
 #include "stats/tallies.h"

@@ -1,4 +1,4 @@
-#include "files/play.h"
+#include "fileops/play.h"
 
 #include <doctest/doctest.h>
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "job/loop.h"
-#include "script/script_source.h"
+#include "sources/script_source.h"
 #include "test/support.h"
 
 namespace iodyno {

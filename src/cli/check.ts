@@ -1,10 +1,10 @@
-import { AbortError, IodynoError } from '../contract/errors.js';
-import type { Limit } from '../contract/experiment.js';
+import { AbortError, IodynoError } from '../model/errors.js';
+import type { Limit } from '../model/experiment.js';
 import { runCheck } from '../experiment/check/check.js';
 import { PRESETS } from '../experiment/check/presets.js';
-import { table } from '../formats/table.js';
-import { resultText } from '../formats/text/result.js';
-import { isRecord } from '../workload/readers.js';
+import { table } from '../report/write/table.js';
+import { resultText } from '../report/write/text/result.js';
+import { isRecord } from '../input/readers.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, seconds } from './flags.js';
 import { addGateFlags, gateOutput } from './gate.js';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { list } from '../contract/words.js';
-import { type Format, FORMATS } from '../formats/format.js';
+import { list } from '../util/format.js';
+import { type Format, FORMATS } from '../report/write/format.js';
 
 export const formatHelp = (formats: readonly Format[]): string => list([...formats, 'json'], 'or');
 

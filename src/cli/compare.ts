@@ -1,10 +1,10 @@
-import { IodynoError } from '../contract/errors.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { list } from '../contract/words.js';
-import { compare } from '../experiment/compare.js';
-import { withUniqueLabels } from '../experiment/scorecard/line-up.js';
-import { readSavedReports } from '../formats/saved-report.js';
-import { shown } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import type { Scorecard } from '../model/scorecard.js';
+import { list } from '../util/format.js';
+import { compare } from '../analysis/compare.js';
+import { withUniqueLabels } from '../analysis/scorecard/line-up.js';
+import { readSavedReports } from '../report/read/saved-report.js';
+import { showValue } from '../input/readers.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { addGateFlags, gateOutput } from './gate.js';
@@ -38,8 +38,8 @@ function sideOf(path: string, flag: string, label: string | undefined): [Scoreca
   if (label === undefined && systems.length === 1) return [systems[0]!, path];
   const chosen = systems.find((system) => system.label === label);
   if (chosen) return [chosen, `${path} (${label})`];
-  const problem = label === undefined ? 'holds more than one report' : `has no system labelled ${shown(label)}`;
-  const labels = systems.slice(0, 20).map((system) => shown(system.label));
+  const problem = label === undefined ? 'holds more than one report' : `has no system labelled ${showValue(label)}`;
+  const labels = systems.slice(0, 20).map((system) => showValue(system.label));
   throw new IodynoError('INVALID_OPTION', `${path} ${problem}`, `Choose with ${flag}: ${list(labels, 'or')}`);
 }
 

@@ -1,6 +1,6 @@
-import { LIMITS } from '../workload/limits.js';
+import { LIMITS } from '../model/limits.js';
 import { RUN_KEYS } from '../workload/run-options.js';
-import { readUserFile } from '../workload/user-file.js';
+import { readUserFile } from '../input/user-file.js';
 import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
 
 const CONFIG_FILE = {

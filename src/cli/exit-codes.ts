@@ -1,5 +1,5 @@
-import type { Verdict } from '../contract/experiment.js';
-import type { Status } from '../contract/result.js';
+import type { Verdict } from '../model/experiment.js';
+import type { Status } from '../model/result.js';
 
 export const EXIT = { done: 0, failed: 1, refused: 2, rejected: 20, inconclusive: 21, interrupted: 130 } as const;
 

@@ -1,8 +1,8 @@
 // A fio job file as the options of a run.
 import { isDeepStrictEqual } from 'node:util';
-import { IodynoError } from '../contract/errors.js';
-import type { Workload } from '../contract/options.js';
-import { parseFio } from '../fio/dialect/parse-fio.js';
+import { IodynoError } from '../model/errors.js';
+import type { Workload } from '../model/options.js';
+import { parseFio } from '../fio/parse/parse-fio.js';
 import { tell } from './live.js';
 
 export function fioConfig(text: string, path: string): Record<string, unknown> {

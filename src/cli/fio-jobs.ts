@@ -1,20 +1,20 @@
 // Runs an invocation's jobs, and prints what fio would, when it would.
 import { openSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { every } from '../common/timers.js';
-import { IodynoError } from '../contract/errors.js';
-import type { FioInvocation } from '../fio/dialect/types.js';
-import { headerText } from '../fio/output/header.js';
-import { reportText } from '../fio/output/report.js';
-import { StatusLine } from '../fio/output/status-line.js';
-import { onPath } from '../fio/plan/file-calls.js';
-import { guardSideFiles } from '../fio/plan/side-files.js';
+import { every } from '../util/timers.js';
+import { IodynoError } from '../model/errors.js';
+import type { FioInvocation } from '../fio/parse/types.js';
+import { headerText } from '../fio/report/header.js';
+import { reportText } from '../fio/report/report.js';
+import { StatusLine } from '../fio/report/status-line.js';
+import { onPath } from '../fio/compile/file-calls.js';
+import { guardSideFiles } from '../fio/compile/side-files.js';
 import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
 import { FioRun } from '../fio/run/fio-run.js';
 import { inFioTerms } from '../fio/run/terms.js';
-import { printable } from '../formats/printable.js';
-import { withHandles } from '../run/session.js';
-import { Supervisor } from '../run/supervisor.js';
+import { printable } from '../report/write/printable.js';
+import { withHandles } from '../exec/session.js';
+import { RunController } from '../exec/run-controller.js';
 import { complain, print, STDOUT } from './fio-output.js';
 
 const INTERRUPTED = 128;
@@ -53,13 +53,13 @@ async function reportMeanwhile(run: FioRun, invocation: FioInvocation, write: Wr
   if (hasLine && flags.output !== null) print('\n');
 }
 
-async function measure(run: FioRun, invocation: FioInvocation, write: Write, supervisor: Supervisor): Promise<void> {
+async function measure(run: FioRun, invocation: FioInvocation, write: Write, controller: RunController): Promise<void> {
   const over = new AbortController();
   const going = run.go().finally(() => over.abort());
   try {
     await reportMeanwhile(run, invocation, write, over.signal);
   } catch (error) {
-    supervisor.stop();
+    controller.stop();
     throw error;
   } finally {
     await going;
@@ -67,13 +67,13 @@ async function measure(run: FioRun, invocation: FioInvocation, write: Write, sup
 }
 
 /** Gives the way to ask whether one has come. */
-function stopOnSignals(supervisor: Supervisor): () => boolean {
+function stopOnSignals(controller: RunController): () => boolean {
   let isInterrupted = false;
   const interrupt = (): void => {
     // A second signal of either kind ends the process at once, even if an I/O hangs.
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     isInterrupted = true;
-    supervisor.stop();
+    controller.stop();
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   const hangUp = (): void => {
@@ -96,14 +96,14 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
   guardSideFiles(invocation);
   const write = openOutput(flags.output);
   const narrate: Write = flags.formats.includes('normal') ? write : (): void => {};
-  const supervisor = new Supervisor({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
-  const isInterrupted = stopOnSignals(supervisor);
+  const controller = new RunController({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
+  const isInterrupted = stopOnSignals(controller);
 
   narrate(headerText(jobs));
-  return withHandles(supervisor, async (handles) => {
-    const run = await FioRun.plan(invocation, handles, supervisor, (line) => narrate(`${printable(line)}\n`));
+  return withHandles(controller, async (handles) => {
+    const run = await FioRun.plan(invocation, handles, controller, (line) => narrate(`${printable(line)}\n`));
     await run.layOut();
-    await measure(run, invocation, write, supervisor);
+    await measure(run, invocation, write, controller);
     const figures = run.figures();
     const errors = run.errors();
     new Set(errors.map(({ job, error }) => `${job}: ${inFioTerms(error.message)}`)).forEach(complain);

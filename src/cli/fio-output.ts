@@ -1,8 +1,8 @@
 // Written at once and in full, so that nothing is lost if the process then ends.
 import { writeSync } from 'node:fs';
-import { block } from '../common/timers.js';
-import { onPath } from '../fio/plan/file-calls.js';
-import { printable } from '../formats/printable.js';
+import { sleepSync } from '../util/timers.js';
+import { onPath } from '../fio/compile/file-calls.js';
+import { printable } from '../report/write/printable.js';
 
 export const STDOUT = 1;
 
@@ -17,7 +17,7 @@ export function print(text: string, fd: number = STDOUT, name: string = 'the sta
         const { code } = error as NodeJS.ErrnoException;
         if (code === 'EPIPE') return bytes.length;
         if (code !== 'EAGAIN') throw error;
-        block(1);
+        sleepSync(1);
         return 0;
       }
     });

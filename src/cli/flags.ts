@@ -1,8 +1,9 @@
 // Flags only turn text into the values that the library takes. The library then checks them, so both give one message.
 import { type Command, Option } from 'commander';
-import { parseCpuList } from '../target/kernel-files.js';
-import { invalid, isRecord } from '../workload/readers.js';
-import { ENGINES, FIO_NAMES, PATTERNS } from '../workload/workload.js';
+import { parseCpuList } from '../os/linux/kernel-files.js';
+import { invalid, isRecord } from '../input/readers.js';
+import { ENGINES } from '../plan/engines.js';
+import { FIO_NAMES, PATTERNS } from '../workload/workload.js';
 
 export interface Flag {
   /** With its argument, if it takes one. A switch also gets a `--no-` form. */

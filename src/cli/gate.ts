@@ -1,7 +1,7 @@
 // What the commands that give a verdict share.
 import type { Command } from 'commander';
-import type { Check, Comparison } from '../contract/experiment.js';
-import { type Format, format, FORMATS } from '../formats/format.js';
+import type { Check, Comparison } from '../model/experiment.js';
+import { type Format, format, FORMATS } from '../report/write/format.js';
 import { formatHelp } from './command.js';
 import { EXIT_FOR_VERDICT } from './exit-codes.js';
 import { Output } from './output.js';

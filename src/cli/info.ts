@@ -1,5 +1,5 @@
-import { infoText } from '../formats/text/info.js';
-import { info } from '../run/info.js';
+import { infoText } from '../report/write/text/info.js';
+import { info } from '../api/info.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { Output } from './output.js';

@@ -1,10 +1,10 @@
 // JSON files that people write: config files and suite files.
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
-import { IodynoError } from '../contract/errors.js';
-import { readUserFile } from '../workload/user-file.js';
-import { LIMITS } from '../workload/limits.js';
-import { isRecord } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import { readUserFile } from '../input/user-file.js';
+import { LIMITS } from '../model/limits.js';
+import { isRecord } from '../input/readers.js';
 import { WORKLOAD_FLAGS } from './flags.js';
 
 const DEEPEST = 16;

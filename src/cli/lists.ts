@@ -1,5 +1,5 @@
 // Flags that hold several values.
-import { invalid } from '../workload/readers.js';
+import { invalid } from '../input/readers.js';
 
 /** For a flag that may be given more than once. */
 export const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];

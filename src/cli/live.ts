@@ -1,9 +1,9 @@
 // What a person at a terminal sees and does while something runs.
-import type { Progress } from '../contract/result.js';
-import type { SeriesProgress } from '../contract/scorecard.js';
-import { figure, time } from '../contract/words.js';
-import { printable } from '../formats/printable.js';
-import { widthOf } from '../formats/table.js';
+import type { Progress } from '../model/result.js';
+import type { SeriesProgress } from '../model/scorecard.js';
+import { formatNumber, time } from '../util/format.js';
+import { printable } from '../report/write/printable.js';
+import { widthOf } from '../report/write/table.js';
 import { EXIT } from './exit-codes.js';
 
 const PHASES = {
@@ -34,7 +34,7 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
   const speed =
     outstandingNs > 2e9
       ? `an I/O has been out for ${clock(outstandingNs)}`
-      : `${figure(bytesPerSecond / 1e6)} MB/s  ${figure(iops)} IOPS`;
+      : `${formatNumber(bytesPerSecond / 1e6)} MB/s  ${formatNumber(iops)} IOPS`;
   const title = printable(test ?? '');
   const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + widthOf(title);
   const bar = hasBar ? ` [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}]` : '';

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { VERSION } from '../contract/version.js';
+import { VERSION } from '../model/version.js';
 
 const args = process.argv.slice(2);
 // Before anything else is loaded.

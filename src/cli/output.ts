@@ -1,8 +1,8 @@
-import { IodynoError } from '../contract/errors.js';
-import { list } from '../contract/words.js';
-import { fittedText, type Format, format, FORMATS, NARROWEST } from '../formats/format.js';
-import type { Report } from '../formats/side-by-side/sheet.js';
-import { invalid, isRecord, oneOf } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import { list } from '../util/format.js';
+import { fittedText, type Format, format, FORMATS, NARROWEST } from '../report/write/format.js';
+import type { Report } from '../report/write/side-by-side/sheet.js';
+import { invalid, isRecord, oneOf } from '../input/readers.js';
 import { isOpenAs, isStream, requireSavable, saveAtomically } from './saving.js';
 
 export interface OutputFlags {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { IodynoError } from '../contract/errors.js';
-import { VERSION } from '../contract/version.js';
-import { table } from '../formats/table.js';
-import { suggest } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import { VERSION } from '../model/version.js';
+import { table } from '../report/write/table.js';
+import { suggest } from '../input/readers.js';
 import { newCommand, parse } from './command.js';
 import { COMMANDS } from './commands.js';
 import { addSuiteFlags, runSuite } from './suite-run.js';

@@ -1,13 +1,13 @@
 import { parse as parsePath } from 'node:path';
-import { groupsOf } from '../common/lists.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { list, plural } from '../contract/words.js';
-import type { Gate } from '../experiment/scorecard/read-report.js';
-import { format, FORMATS } from '../formats/format.js';
-import { printable } from '../formats/printable.js';
-import { readSavedWithVerdicts } from '../formats/saved-report.js';
-import { systemOf } from '../formats/side-by-side/sheet.js';
-import { invalid, text } from '../workload/readers.js';
+import { groupBy } from '../util/lists.js';
+import type { Scorecard } from '../model/scorecard.js';
+import { list, plural } from '../util/format.js';
+import type { Gate } from '../analysis/scorecard/read-report.js';
+import { format, FORMATS } from '../report/write/format.js';
+import { printable } from '../report/write/printable.js';
+import { readSavedWithVerdicts } from '../report/read/saved-report.js';
+import { systemOf } from '../report/write/side-by-side/sheet.js';
+import { invalid, text } from '../input/readers.js';
 import { formatHelp, newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { collect } from './lists.js';
@@ -55,7 +55,7 @@ function labelled(reports: readonly Saved[], labels: readonly string[]): Saved[]
 
 /** Such as "2 systems and 1 comparison". */
 function contentsOf(reports: readonly Saved[]): string {
-  const kinds = groupsOf(reports, ({ kind }) => kind);
+  const kinds = groupBy(reports, ({ kind }) => kind);
   return list(
     kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)),
     'and',

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { IodynoError } from '../contract/errors.js';
-import type { RunOptions } from '../contract/options.js';
-import { isRecord } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import type { RunOptions } from '../model/options.js';
+import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
 import { addTargetFlags, pathsOf, type TargetFlags, targetWith } from './target-flags.js';
 

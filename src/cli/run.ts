@@ -1,7 +1,7 @@
-import { plan, start } from '../cluster/run.js';
-import { IodynoError } from '../contract/errors.js';
-import { planText } from '../formats/text/plan.js';
-import { resultText } from '../formats/text/result.js';
+import { plan, start } from '../api/run.js';
+import { IodynoError } from '../model/errors.js';
+import { planText } from '../report/write/text/plan.js';
+import { resultText } from '../report/write/text/result.js';
 import { newCommand, parse } from './command.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { withLiveLine } from './live.js';

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
+import { IodynoError } from '../model/errors.js';
 
 function cannotSave(
   path: string,

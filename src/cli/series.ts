@@ -1,11 +1,11 @@
 // What the commands that run several tests share.
 import type { Command } from 'commander';
-import { AbortError } from '../contract/errors.js';
-import type { Scorecard } from '../contract/scorecard.js';
+import { AbortError } from '../model/errors.js';
+import type { Scorecard } from '../model/scorecard.js';
 import { type Programme, runProgramme } from '../experiment/series/programme.js';
 import { planSeries, programmeFor, type Series } from '../experiment/series/series.js';
-import { planText } from '../formats/text/plan.js';
-import { scorecardText } from '../formats/text/scorecard.js';
+import { planText } from '../report/write/text/plan.js';
+import { scorecardText } from '../report/write/text/scorecard.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import type { Flag } from './flags.js';
 import { withLiveLine } from './live.js';

@@ -1,10 +1,10 @@
 // Running a suite from the command line: what `iodyno suite` and bare `iodyno` share.
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { IodynoError } from '../contract/errors.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import { suiteText } from '../formats/text/side-by-side.js';
-import { forewarning, suitePlanText } from '../formats/text/suite-plan.js';
+import { IodynoError } from '../model/errors.js';
+import type { Scorecard } from '../model/scorecard.js';
+import { suiteText } from '../report/write/text/side-by-side.js';
+import { forewarning, suitePlanText } from '../report/write/text/suite-plan.js';
 import { planProgramme } from '../suites/plan.js';
 import { withSuite } from '../suites/programme.js';
 import { EXIT } from './exit-codes.js';
@@ -46,7 +46,7 @@ async function scorecardToResume({ path, savedAs, isReplaceable }: Output): Prom
     tell(`${path} does not exist yet, so the suite starts from its first test.`);
     return undefined;
   }
-  const [only, second] = (await import('../formats/saved-report.js')).readSavedReports(path!);
+  const [only, second] = (await import('../report/read/saved-report.js')).readSavedReports(path!);
   if (!second) return only;
   throw new IodynoError('INVALID_OPTION', `${path} holds several reports`, 'Resume the scorecard of one suite');
 }

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
-import type { SuiteListing } from '../contract/suite.js';
-import { paragraphs, table } from '../formats/table.js';
+import { IodynoError } from '../model/errors.js';
+import type { SuiteListing } from '../model/suite.js';
+import { paragraphs, table } from '../report/write/table.js';
 import type { AppOption } from '../suites/app.js';
 import { APPS, listings, named, optionsOf, SUITES } from '../suites/catalogue.js';
 import { DEFINITION_KEYS } from '../suites/definition.js';

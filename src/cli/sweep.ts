@@ -1,6 +1,6 @@
-import { IodynoError } from '../contract/errors.js';
+import { IodynoError } from '../model/errors.js';
 import { sweepSeries } from '../experiment/sweep.js';
-import { isRecord, shown, suggest } from '../workload/readers.js';
+import { isRecord, showValue, suggest } from '../input/readers.js';
 import { FIO_NAMES } from '../workload/workload.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from './flags.js';
@@ -57,7 +57,7 @@ function axisOf(text: string, flagged: (target: string) => unknown): [key: strin
   if (!flag)
     throw new IodynoError(
       'INVALID_OPTION',
-      `${shown(name)} cannot be varied`,
+      `${showValue(name)} cannot be varied`,
       suggest(name, WORKLOAD_FLAGS.map(flagNameOf)),
     );
   const read = flag.usage.includes('<')

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { IodynoError } from '../contract/errors.js';
-import type { Target } from '../contract/options.js';
-import { isRecord } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import type { Target } from '../model/options.js';
+import { isRecord } from '../input/readers.js';
 
 export interface TargetFlags {
   destroyData?: boolean;

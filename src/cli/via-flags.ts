@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { IodynoError } from '../contract/errors.js';
-import { isRecord } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, type Flag, number, seconds } from './flags.js';
 import { collect } from './lists.js';
 import { tell } from './live.js';

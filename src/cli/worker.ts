@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { Worker } from '../cluster/worker/worker.js';
-import { IodynoError } from '../contract/errors.js';
+import { IodynoError } from '../model/errors.js';
 import { EXIT } from './exit-codes.js';
 
 /** Longer than a hung I/O is waited for. */

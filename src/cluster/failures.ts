@@ -1,6 +1,6 @@
-import { type ErrorCode, IodynoError, REFUSAL_CODES } from '../contract/errors.js';
-import type { HostFailure } from '../contract/result.js';
-import { count, list, plural } from '../contract/words.js';
+import { type ErrorCode, IodynoError, REFUSAL_CODES } from '../model/errors.js';
+import type { HostFailure } from '../model/result.js';
+import { count, list, plural } from '../util/format.js';
 
 const MOST_NAMED = 8;
 const MOST_CAUSES = 5;

@@ -1,7 +1,7 @@
 // The workers of a run: started, kept in touch with, and sent away.
-import { nextTurn } from '../common/gently.js';
-import { IodynoError } from '../contract/errors.js';
-import { Halted } from '../run/chores.js';
+import { yieldToEventLoop } from '../util/event-loop.js';
+import { IodynoError } from '../model/errors.js';
+import { RunStopped } from '../exec/setup.js';
 import { hostsFailed } from './failures.js';
 import type { Launch, Launcher, ViaRequest } from './launchers/launcher.js';
 import { isInstalled } from './launchers/program.js';
@@ -45,7 +45,7 @@ export class Fleet {
   async start(halt: AbortSignal): Promise<void> {
     let onHalt = (): void => {};
     await new Promise<void>((resolve, reject) => {
-      onHalt = () => reject(new Halted());
+      onHalt = () => reject(new RunStopped());
       if (halt.aborted) return onHalt();
       halt.addEventListener('abort', onHalt);
       (this.#started ??= this.#launchAll()).then(resolve, reject);
@@ -132,7 +132,7 @@ export class Fleet {
     while (lanes.length < parallel && this.#waiting.length > 0) {
       lanes.push(lane());
       // Starting a program holds the event loop for some milliseconds.
-      await nextTurn();
+      await yieldToEventLoop();
     }
     await Promise.all(lanes);
     // A worker learns from a ping how long to wait for us, and must know that before it lays anything out.

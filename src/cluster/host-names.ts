@@ -1,8 +1,8 @@
 // Hosts as people list them: by name, by range, or in a file.
-import { IodynoError } from '../contract/errors.js';
-import { count } from '../contract/words.js';
-import { invalid, shown } from '../workload/readers.js';
-import { readUserFile } from '../workload/user-file.js';
+import { IodynoError } from '../model/errors.js';
+import { count } from '../util/format.js';
+import { invalid, showValue } from '../input/readers.js';
+import { readUserFile } from '../input/user-file.js';
 
 export const MOST_HOSTS = 4_096;
 const MOST_FILE_BYTES = 16 * 2 ** 20;
@@ -77,7 +77,7 @@ export function readHostfile(path: string): string[] {
       const remedy = 'Give one host on each line, and put # before a title or a remark';
       throw new IodynoError(
         'INVALID_OPTION',
-        `${where} is ${shown(lines[index])}, which is not one host's name`,
+        `${where} is ${showValue(lines[index])}, which is not one host's name`,
         remedy,
       );
     }

@@ -1,7 +1,7 @@
-import type { HostFailure, Result } from '../contract/result.js';
-import { Halted } from '../run/chores.js';
-import type { Supervisor } from '../run/supervisor.js';
-import type { Request } from '../workload/workload.js';
+import type { HostFailure, Result } from '../model/result.js';
+import { RunStopped } from '../exec/setup.js';
+import type { RunController } from '../exec/run-controller.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 import { hostsFailed, requireNone } from './failures.js';
 import type { Fleet } from './fleet.js';
 import type { Peer } from './peer.js';
@@ -19,12 +19,12 @@ export class Party {
   readonly failures: HostFailure[] = [];
   readonly #members: Set<Peer>;
   readonly #fleet: Fleet;
-  readonly #supervisor: Supervisor;
+  readonly #controller: RunController;
 
-  constructor(fleet: Fleet, supervisor: Supervisor) {
+  constructor(fleet: Fleet, controller: RunController) {
     this.#members = new Set(fleet.peers);
     this.#fleet = fleet;
-    this.#supervisor = supervisor;
+    this.#controller = controller;
   }
 
   get members(): Peer[] {
@@ -59,13 +59,13 @@ export class Party {
     }
     // The others may see the very same data, so one host's guard speaks for all.
     requireNone(this.failures.filter(({ code }) => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE'));
-    if (this.#supervisor.halt.aborted && (values.size === 0 || name !== 'ready')) throw new Halted();
+    if (this.#controller.stopSignal.aborted && (values.size === 0 || name !== 'ready')) throw new RunStopped();
     if (values.size === 0) this.requireWhole();
     return values;
   }
 
   /** Has every member set up, and then starts them together. */
-  async measure(requests: readonly Request[]): Promise<HostRun[]> {
+  async measure(requests: readonly WorkloadRequest[]): Promise<HostRun[]> {
     const peers = this.members;
     const setUp = peers.map((peer) => peer.next('armed', 'answer'));
     const starts = peers.map((peer) => peer.next('started', 'answer'));
@@ -86,7 +86,7 @@ export class Party {
   /** Passes on the hosts' progress for as long as `call` takes. */
   #followed<T>(peers: readonly Peer[], originNs: number, call: () => Promise<T>): Promise<T> {
     const names = peers.map(({ name }) => name);
-    const merger = new ProgressMerger(names, this.#supervisor, originNs);
+    const merger = new ProgressMerger(names, this.#controller, originNs);
     for (const peer of peers) {
       peer.onReport = (report) => {
         if (report.type === 'progress') merger.add(peer.name, report.progress, report.intervals);

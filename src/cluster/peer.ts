@@ -1,5 +1,5 @@
-import { VERSION } from '../contract/version.js';
-import { time } from '../contract/words.js';
+import { VERSION } from '../model/version.js';
+import { time } from '../util/format.js';
 import { ClockOffset } from './clock.js';
 import { type Answer, nowNs, type Report, type Trouble } from './protocol.js';
 import { Decoder, PROTOCOL } from './wire.js';

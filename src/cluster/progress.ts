@@ -1,29 +1,29 @@
-import { sum } from '../common/lists.js';
-import { byOp, type Phase, type Progress } from '../contract/result.js';
-import type { IntervalTally } from '../native/operations.js';
-import type { Supervisor } from '../run/supervisor.js';
+import { sum } from '../util/lists.js';
+import { byOp, type Phase, type Progress } from '../model/result.js';
+import type { IntervalSummary } from '../backend/operations.js';
+import type { RunController } from '../exec/run-controller.js';
 import { IntervalSum } from './merge/sums.js';
 
 const PHASES: readonly Phase[] = ['layout', 'prepare', 'warmup', 'measure', 'verify'];
 
 /** Makes one stream of progress from many hosts', for the length of one step. */
 export class ProgressMerger {
-  readonly #supervisor: Supervisor;
+  readonly #controller: RunController;
   readonly #originNs: number;
   readonly #working: Set<string>;
   readonly #latest = new Map<string, Progress>();
   /** The events that have not been passed on. */
   readonly #fresh = new Map<string, Progress[]>();
-  readonly #held = new Map<string, IntervalTally[]>();
+  readonly #held = new Map<string, IntervalSummary[]>();
 
   /** `originNs` is where the first interval begins. */
-  constructor(hosts: readonly string[], supervisor: Supervisor, originNs: number) {
+  constructor(hosts: readonly string[], controller: RunController, originNs: number) {
     this.#working = new Set(hosts);
-    this.#supervisor = supervisor;
+    this.#controller = controller;
     this.#originNs = originNs;
   }
 
-  add(host: string, progress: Progress, intervals: readonly IntervalTally[]): void {
+  add(host: string, progress: Progress, intervals: readonly IntervalSummary[]): void {
     const fresh = [...(this.#fresh.get(host) ?? []), progress];
     this.#fresh.set(host, fresh);
     this.#latest.set(host, progress);
@@ -50,7 +50,7 @@ export class ProgressMerger {
     const phase = PHASES.find((one) => current.some((progress) => progress.phase === one))!;
     const slowest = current.filter((progress) => progress.phase === phase);
     const most = (key: 'elapsedNs' | 'remainingNs'): number => Math.max(...slowest.map((one) => one[key] ?? Infinity));
-    this.#supervisor.report({
+    this.#controller.reportProgress({
       phase,
       fraction: Math.min(...slowest.map(({ fraction }) => fraction)),
       elapsedNs: most('elapsedNs'),
@@ -73,9 +73,9 @@ export class ProgressMerger {
       const latest = this.#latest.get(host);
       return latest?.phase === 'verify' ? Infinity : (latest?.elapsedNs ?? 0);
     });
-    const closed = Math.floor((Math.min(...reachedNs) - this.#originNs) / this.#supervisor.intervalNs);
+    const closed = Math.floor((Math.min(...reachedNs) - this.#originNs) / this.#controller.intervalNs);
     for (const [host, held] of this.#held) {
-      this.#supervisor.onIntervals?.(
+      this.#controller.onIntervals?.(
         held.filter(({ index }) => index < closed),
         host,
       );

@@ -1,19 +1,19 @@
 // What the coordinator and its workers say to each other. Times are in nanoseconds, each on its reader's own clock
 // unless it says otherwise.
-import type { ErrorCode } from '../contract/errors.js';
-import type { Plan } from '../contract/plan.js';
-import type { Progress, Result } from '../contract/result.js';
-import type { IntervalTally } from '../native/operations.js';
-import type { Machine } from '../plan/site.js';
-import type { Survey, VenueSession } from '../run/venue.js';
-import type { Request } from '../workload/workload.js';
+import type { ErrorCode } from '../model/errors.js';
+import type { Plan } from '../model/plan.js';
+import type { Progress, Result } from '../model/result.js';
+import type { IntervalSummary } from '../backend/operations.js';
+import type { Machine } from '../plan/facts.js';
+import type { Inspection, ExecutorSession } from '../exec/executor.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 
 /** It only goes forward, and has nothing to do with the time of day. */
 export const nowNs = (): number => Math.round(performance.now() * 1e6);
 
 export interface Assignment {
-  rounds: readonly Request[][];
-  prepare: readonly Request[];
+  rounds: readonly WorkloadRequest[][];
+  prepare: readonly WorkloadRequest[];
   intervalNs: number;
   mostIntervals: number;
   ioTimeoutNs: number;
@@ -35,7 +35,7 @@ export interface Part {
 }
 
 export interface HostPlan {
-  schedule: VenueSession['schedule'];
+  schedule: ExecutorSession['schedule'];
   machine: Machine;
   /** Equal on hosts that are one running kernel, as containers are. */
   bootId: string;
@@ -43,7 +43,7 @@ export interface HostPlan {
 
 /** For each call: what all hosts are told, what only one is, and its answer. */
 export interface Calls {
-  survey: { all: Assignment; own: Seat; answer: Survey };
+  survey: { all: Assignment; own: Seat; answer: Inspection };
   /** Passes the guards, and writes nothing. */
   plan: { all: Assignment; own: Seat; answer: HostPlan };
   share: { all: null; own: Part[]; answer: null };
@@ -52,7 +52,7 @@ export interface Calls {
   make: { all: null; own: null; answer: null };
   ready: { all: null; own: null; answer: null };
   /** The worker says `armed` when it is set up, and waits for `go`. */
-  measure: { all: readonly Request[]; own: null; answer: Result };
+  measure: { all: readonly WorkloadRequest[]; own: null; answer: Result };
 }
 
 export interface Trouble {
@@ -77,7 +77,7 @@ export type Order =
 export type Report =
   | { type: 'hello'; id: string; version: string }
   | { type: 'pong'; sentNs: number; workerNs: number }
-  | { type: 'progress'; progress: Progress; intervals: IntervalTally[] }
+  | { type: 'progress'; progress: Progress; intervals: IntervalSummary[] }
   | { type: 'armed' }
   | { type: 'started'; workerNs: number }
   | ({ type: 'answer' } & Answer<unknown>);

@@ -1,12 +1,12 @@
-import { sumBy } from '../common/lists.js';
-import { withResult } from '../contract/errors.js';
-import type { Plan } from '../contract/plan.js';
-import type { HostFailure, HostResult, Result } from '../contract/result.js';
-import type { Machine } from '../plan/site.js';
-import { Halted } from '../run/chores.js';
-import type { Supervisor } from '../run/supervisor.js';
-import type { VenueSession } from '../run/venue.js';
-import type { Request } from '../workload/workload.js';
+import { sumBy } from '../util/lists.js';
+import { withResult } from '../model/errors.js';
+import type { Plan } from '../model/plan.js';
+import type { HostFailure, HostResult, Result } from '../model/result.js';
+import type { Machine } from '../plan/facts.js';
+import { RunStopped } from '../exec/setup.js';
+import type { RunController } from '../exec/run-controller.js';
+import type { ExecutorSession } from '../exec/executor.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 import { hostsFailed } from './failures.js';
 import { mergeHosts } from './merge/merge.js';
 import type { Party } from './party.js';
@@ -14,21 +14,21 @@ import type { Peer } from './peer.js';
 import type { HostPlan } from './protocol.js';
 
 /** A session on each of many hosts, taken through its steps together. */
-export class ClusterSession implements VenueSession {
-  readonly schedule: VenueSession['schedule'];
+export class ClusterSession implements ExecutorSession {
+  readonly schedule: ExecutorSession['schedule'];
   readonly host: Machine;
   readonly #party: Party;
   readonly #makers: readonly Peer[];
-  readonly #supervisor: Supervisor;
+  readonly #controller: RunController;
   #ready: Promise<void> | undefined;
 
   /** `makers` lay out the files that are shared. */
-  constructor(party: Party, first: HostPlan, makers: readonly Peer[], supervisor: Supervisor) {
+  constructor(party: Party, first: HostPlan, makers: readonly Peer[], controller: RunController) {
     this.schedule = first.schedule;
     this.host = first.machine;
     this.#party = party;
     this.#makers = makers;
-    this.#supervisor = supervisor;
+    this.#controller = controller;
   }
 
   hostNames(): string[] {
@@ -47,12 +47,12 @@ export class ClusterSession implements VenueSession {
 
   ready(): Promise<void> {
     return (this.#ready ??= this.#getReady().catch((error: unknown) => {
-      if (!(error instanceof Halted)) throw error;
+      if (!(error instanceof RunStopped)) throw error;
     }));
   }
 
   /** A host's failure leaves the others running, and their result goes with the error. */
-  async measure(requests: readonly Request[]): Promise<Result> {
+  async measure(requests: readonly WorkloadRequest[]): Promise<Result> {
     await this.ready();
     const party = this.#party;
     const runs = await party.measure(requests);
@@ -68,8 +68,8 @@ export class ClusterSession implements VenueSession {
     for (const { peer, trouble } of runs)
       if (trouble && (peer.trouble || trouble.code === 'IO_TIMEOUT')) party.drop(peer, trouble);
     const error = failures.length > 0 ? hostsFailed(failures, party.size) : null;
-    if (party.members.length === 0) this.#supervisor.stop();
-    if (hosts.length === 0) throw error ?? new Halted();
+    if (party.members.length === 0) this.#controller.stop();
+    if (hosts.length === 0) throw error ?? new RunStopped();
 
     const [worst = 0, next = 0] = runs.flatMap(({ start }) => start?.errorNs ?? []).toSorted((a, b) => b - a);
     const result = await mergeHosts(hosts, failures, next && Math.ceil(worst + next));

@@ -1,8 +1,8 @@
 // The `via` option, read and refused before anything is started.
-import { IodynoError } from '../contract/errors.js';
-import type { Via } from '../contract/options.js';
-import { integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../workload/readers.js';
-import { duration } from '../workload/units.js';
+import { IodynoError } from '../model/errors.js';
+import type { Via } from '../model/options.js';
+import { integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../input/readers.js';
+import { duration } from '../input/units.js';
 import { distinct, hostsIn, MOST_HOSTS, readHostfile } from './host-names.js';
 import type { Launcher, ViaRequest } from './launchers/launcher.js';
 import { slurm } from './launchers/slurm.js';

@@ -1,24 +1,25 @@
-import { IodynoError } from '../contract/errors.js';
-import { count, plural } from '../contract/words.js';
-import { isSynchronous } from '../plan/workload-jobs.js';
-import { LIMITS } from '../workload/limits.js';
-import { integer, listOf, oneOf, optional, type Reader, record } from '../workload/readers.js';
-import { ENGINES, readWorkload } from '../workload/workload.js';
-import { winners } from './findings/winners.js';
-import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
+import { IodynoError } from '../model/errors.js';
+import { count, plural } from '../util/format.js';
+import { isSynchronous } from '../workload/compile-jobs.js';
+import { LIMITS } from '../model/limits.js';
+import { integer, listOf, oneOf, optional, type Reader, record } from '../input/readers.js';
+import { ENGINES } from '../plan/engines.js';
+import { readWorkload } from '../workload/workload.js';
+import { winners } from '../analysis/findings/winners.js';
+import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
 import type { Point, Series } from './series/series.js';
 
 const RUN_NS = 1e9;
 
 function setOf<T>(read: Reader<T>): Reader<T[]> {
-  return (value, key) => [...new Set(listOf(read, MOST_RUNS)(value, key))];
+  return (value, key) => [...new Set(listOf(read, MAX_RUNS)(value, key))];
 }
 
 const readOptions = record({
   ...SERIES_KEYS,
   engines: optional(setOf(oneOf(ENGINES)), ['sync', 'libaio', 'io_uring', 'node-fs'] as const),
   queueDepths: optional(setOf(integer(1, LIMITS.queueDepth)), [1, 8, 32]),
-  repeat: optional(integer(1, MOST_RUNS), 5),
+  repeat: optional(integer(1, MAX_RUNS), 5),
 });
 
 export function enginesSeries(given: unknown): Series {

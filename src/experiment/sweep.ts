@@ -1,6 +1,6 @@
-import { IodynoError } from '../contract/errors.js';
-import { count, plural, size, time } from '../contract/words.js';
-import { isSynchronous } from '../plan/workload-jobs.js';
+import { IodynoError } from '../model/errors.js';
+import { count, plural, size, time } from '../util/format.js';
+import { isSynchronous } from '../workload/compile-jobs.js';
 import {
   integer,
   invalid,
@@ -9,14 +9,14 @@ import {
   optional,
   type Reader,
   record,
-  shown,
+  showValue,
   suggest,
-} from '../workload/readers.js';
-import { duration } from '../workload/units.js';
-import { FIO_NAMES, readWorkload, type Request, WORKLOAD_KEYS } from '../workload/workload.js';
-import { bestWithin, knees } from './findings/depth.js';
-import { flattened, ID_KEYS, type Parameters } from './scorecard/parameters.js';
-import { interleaved, MOST_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
+} from '../input/readers.js';
+import { duration } from '../input/units.js';
+import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
+import { bestWithin, knees } from '../analysis/findings/depth.js';
+import { flattened, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
+import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
 import type { Point, Series } from './series/series.js';
 
 type Axis = readonly [key: string, values: readonly unknown[]];
@@ -34,7 +34,7 @@ const readAxes: Reader<Axis[]> = (value = {}, key) => {
   return Object.entries(value).map(([name, values]) => {
     const [outer = '', ...inner] = name.split('.');
     const refuse = (remedy: string): never => {
-      throw new IodynoError('INVALID_OPTION', `${shown(name)} cannot be varied`, remedy);
+      throw new IodynoError('INVALID_OPTION', `${showValue(name)} cannot be varied`, remedy);
     };
     if (Object.hasOwn(FIXED, outer)) refuse(FIXED[outer]!);
     if (Object.hasOwn(FIO_NAMES, outer)) refuse(`Did you mean '${FIO_NAMES[outer]}'?`);
@@ -43,14 +43,14 @@ const readAxes: Reader<Axis[]> = (value = {}, key) => {
       if (one === undefined) throw invalid(at, one, 'Give a value');
       return one;
     };
-    return [name, listOf(defined, MOST_RUNS)(values, `${key}.${name}`)];
+    return [name, listOf(defined, MAX_RUNS)(values, `${key}.${name}`)];
   });
 };
 
 const readOptions = record({
   ...SERIES_KEYS,
   vary: readAxes,
-  repeat: optional(integer(1, MOST_RUNS), 3),
+  repeat: optional(integer(1, MAX_RUNS), 3),
   maxP99: optional(duration(1), null),
 });
 
@@ -61,8 +61,8 @@ function withValue(workload: Record<string, unknown>, key: string, value: unknow
 }
 
 /** As it was read, so that `4k` and `4096` are one value. */
-function valueIn(request: Request, key: string): Parameters[string] {
-  const [outer, inner] = key.split('.') as [keyof Request, string?];
+function valueIn(request: WorkloadRequest, key: string): Parameters[string] {
+  const [outer, inner] = key.split('.') as [keyof WorkloadRequest, string?];
   const whole: unknown = outer === 'target' ? request.target?.path : request[outer];
   const value = inner && isRecord(whole) ? whole[inner] : whole;
   if (outer === 'duration' || outer === 'warmup') return `${Number(value) / 1e9}s`;

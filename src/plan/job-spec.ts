@@ -1,5 +1,6 @@
-import type { EngineName, WeightedSize } from '../contract/options.js';
-import type { Direction } from '../contract/result.js';
+import type { WeightedSize } from '../model/options.js';
+import type { Direction } from '../model/result.js';
+import type { JobEngine } from './engines.js';
 import type { BytePattern, FileRules, Script } from './script.js';
 
 export interface Range {
@@ -24,7 +25,7 @@ export interface DirectionSpec {
 }
 
 /** One workload's verified writes, as every block describes them. */
-export interface Writing {
+export interface VerifyRun {
   /** Microseconds since 1970. */
   stamp: number;
   seed: number;
@@ -36,8 +37,8 @@ export interface Writing {
 }
 
 /** How far one job of a writing got. */
-export interface Trail {
-  writing: Writing;
+export interface VerifyCheckpoint {
+  writing: VerifyRun;
   job: number;
   /** Its first this many writes had completed. */
   settled: number;
@@ -73,7 +74,7 @@ export interface EngineTuning {
 }
 
 /** A pause of `ns`, of which `spinNs` is spent busy, after each `blocks` I/Os or `workNs` of work. Without a script, only `blocks` counts, and `countsIssues` has to be set. */
-export interface Thinking {
+export interface ThinkTime {
   ns: number;
   spinNs?: number;
   blocks: number | null;
@@ -84,9 +85,6 @@ export interface Thinking {
   /** Rates do not make up for the pause. */
   movesSchedule?: boolean;
 }
-
-/** `vectored` joins neighbouring I/Os into one call. */
-export type JobEngine = EngineName | 'vectored' | 'calls';
 
 /** One thread's orders. Every face compiles to a list of these. The portable engine reads no optional key. */
 export interface JobSpec {
@@ -132,7 +130,7 @@ export interface JobSpec {
   };
   /** `phase` delays the first I/O by this share of a gap. */
   arrival: { poisson: boolean; phase: number };
-  think?: Thinking | null;
+  think?: ThinkTime | null;
   /** All count from the end of the warm-up. */
   limits: {
     warmupNs: number;
@@ -143,7 +141,7 @@ export interface JobSpec {
     lapIos?: number;
   };
   sync: { flag: 'none' | 'O_SYNC' | 'O_DSYNC'; call: 'fsync' | 'fdatasync'; every: number | null; atEnd: boolean };
-  verify: { mode: 'stamp' | 'seal' | 'check'; trail: Trail } | { mode: 'survey' } | null;
+  verify: { mode: 'stamp' | 'seal' | 'check'; trail: VerifyCheckpoint } | { mode: 'survey' } | null;
   /** Takes the place of `order`, the directions' rates, `limits.ios`, `limits.bytes`, `sync.every` and `verify`. */
   script?: Script;
   /** An I/O log of all that it does goes there. */
@@ -159,12 +157,12 @@ export function bufferBytes({ directions: { read, write }, queueDepth }: JobSpec
 }
 
 /** Exact in a double, as every seed must be. */
-export function freshSeed(): number {
+export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 48);
 }
 
 /** A job that makes one sequential pass over a region, with everything else off. */
-export function onePass(region: Region, direction: Direction, blockSize: number): JobSpec {
+export function sequentialJob(region: Region, direction: Direction, blockSize: number): JobSpec {
   const only = { weight: 1, blockSizes: [{ size: blockSize, weight: 1 }], iops: null, bytesPerSecond: null };
   return {
     group: 0,
@@ -178,7 +176,7 @@ export function onePass(region: Region, direction: Direction, blockSize: number)
     regions: [region],
     directions: { read: null, write: null, trim: null, [direction]: only },
     order: { kind: 'sequential', skew: 0, hotSeed: 0 },
-    seed: freshSeed(),
+    seed: randomSeed(),
     data: { zeros: false, compressible: 0, duplicate: 0 },
     arrival: { poisson: false, phase: 0 },
     limits: { warmupNs: 0, durationNs: null, ios: Math.floor(region.size / blockSize), bytes: null },

@@ -1,33 +1,33 @@
-import { IodynoError } from '../contract/errors.js';
-import type { WeightedSize } from '../contract/options.js';
-import type { Settings } from '../contract/result.js';
-import { exactSize } from '../contract/words.js';
-import { invalid } from '../workload/readers.js';
-import type { Amount } from '../workload/units.js';
+import { IodynoError } from '../model/errors.js';
+import type { WeightedSize } from '../model/options.js';
+import type { Settings } from '../model/result.js';
+import { exactSize } from '../util/format.js';
+import { invalid } from '../input/readers.js';
+import type { Amount } from '../input/units.js';
 import type { Range } from './job-spec.js';
-import type { Site } from './site.js';
+import type { TargetFacts } from './facts.js';
 
 const DEFAULT_SCRATCH_BYTES = 2 ** 30;
 
-export function blockSizesOf({ blockSize }: Pick<Settings, 'blockSize'>): WeightedSize<number>[] {
+export function listBlockSizes({ blockSize }: Pick<Settings, 'blockSize'>): WeightedSize<number>[] {
   return typeof blockSize === 'number' ? [{ size: blockSize, weight: 1 }] : blockSize;
 }
 
 export function blockBounds(settings: Pick<Settings, 'blockSize'>): { smallest: number; largest: number } {
-  const sizes = blockSizesOf(settings).map(({ size }) => size);
+  const sizes = listBlockSizes(settings).map(({ size }) => size);
   return { smallest: Math.min(...sizes), largest: Math.max(...sizes) };
 }
 
 /** Part `index` of `total` shared among `parts`, which differ by at most 1. Part of the stored verify format. */
-export function shareOut(total: number, parts: number, index: number): { first: number; count: number } {
+export function splitEvenly(total: number, parts: number, index: number): { first: number; count: number } {
   const each = Math.floor(total / parts);
   const extra = total % parts;
   return { first: index * each + Math.min(index, extra), count: each + (index < extra ? 1 : 0) };
 }
 
 /** One job's part of a region, in whole units. */
-export function partOf(region: Range, unit: number, jobs: number, job: number): Range {
-  const { first, count } = shareOut(Math.floor(region.size / unit), jobs, job);
+export function splitRegion(region: Range, unit: number, jobs: number, job: number): Range {
+  const { first, count } = splitEvenly(Math.floor(region.size / unit), jobs, job);
   return { offset: region.offset + first * unit, size: count * unit };
 }
 
@@ -41,7 +41,7 @@ function bytesOf(amount: Amount, key: string, whole: number | undefined): number
 /** `mayGrow` says whether a file that exists may be made longer. */
 export function resolveRegion(
   asked: { offset: Amount; size: Amount | null },
-  site: Site | null,
+  site: TargetFacts | null,
   mayGrow: boolean,
 ): Range {
   const isTheirs = site?.role === 'file' || site?.role === 'device';

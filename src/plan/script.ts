@@ -1,5 +1,5 @@
 // What a job can do beyond one pattern on open files. The twin of native/script/spec.h and native/job/file_rules.h.
-import type { Direction } from '../contract/result.js';
+import type { Direction } from '../model/result.js';
 
 /** When a job's files are opened and closed, and what happens then. What is left out is off. */
 export interface FileRules {

@@ -1,14 +1,14 @@
 // An application's test, under the series runner. It is a stage by itself.
-import { IodynoError, isRefusal } from '../contract/errors.js';
-import type { Latency } from '../contract/result.js';
-import type { Finding, ScorecardTest } from '../contract/scorecard.js';
-import type { SystemInfo, TargetInfo } from '../contract/system.js';
-import { metricOf } from '../experiment/scorecard/scorecard.js';
+import { IodynoError, isRefusal } from '../model/errors.js';
+import type { Latency } from '../model/result.js';
+import type { Finding, ScorecardTest } from '../model/scorecard.js';
+import type { SystemInfo, TargetInfo } from '../model/system.js';
+import { metricOf } from '../analysis/scorecard/scorecard.js';
 import { type Cost, type Method, NO_PROGRESS, type Stage, Trial } from '../experiment/series/trial.js';
-import { mean } from '../experiment/statistics.js';
-import { isInMemory } from '../plan/site.js';
-import { addLatencies } from '../result/histogram.js';
-import type { Supervisor } from '../run/supervisor.js';
+import { mean } from '../analysis/statistics.js';
+import { isInMemory } from '../plan/facts.js';
+import { addLatencies } from '../analysis/histogram.js';
+import type { RunController } from '../exec/run-controller.js';
 import { clearAbandoned, requireWritable } from '../target/scratch-folder.js';
 import type { AppContext, AppDriver, AppEstimate, AppProgress, AppRun } from './app.js';
 
@@ -27,7 +27,7 @@ export class AppTrial extends Trial implements Stage {
   readonly #point: AppPoint;
   readonly #target: TargetInfo;
   readonly #runs: AppRun[] = [];
-  #session: { run: () => Promise<AppRun>; supervisor: Supervisor } | null = null;
+  #session: { run: () => Promise<AppRun>; controller: RunController } | null = null;
   #startedMs = 0;
 
   constructor(point: AppPoint, method: Method, system: SystemInfo, target: TargetInfo) {
@@ -59,23 +59,23 @@ export class AppTrial extends Trial implements Stage {
     return null;
   }
 
-  async hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+  async hold(controller: RunController, work: () => Promise<void>): Promise<void> {
     // What a killed run left would otherwise count against the room that this one needs.
     if (this.#target.kind === 'dir') await clearAbandoned(this.#target.path!);
     await this.foresee();
-    if (this.setback || supervisor.halt.aborted) return;
+    if (this.setback || controller.stopSignal.aborted) return;
     const tearDowns: (() => unknown)[] = [];
     const context: AppContext = {
       folder: this.#target.path!,
-      signal: supervisor.halt,
-      intervalNs: supervisor.intervalNs,
-      ioTimeoutNs: supervisor.ioTimeoutNs,
-      report: (progress) => this.#report(progress, supervisor),
+      signal: controller.stopSignal,
+      intervalNs: controller.intervalNs,
+      ioTimeoutNs: controller.ioTimeoutNs,
+      report: (progress) => this.#report(progress, controller),
       defer: (tearDown) => void tearDowns.push(tearDown),
     };
     try {
-      const run = await this.#attempt(supervisor, () => this.#point.driver.open(this.#point.settings, context));
-      this.#session = run && { run, supervisor };
+      const run = await this.#attempt(controller, () => this.#point.driver.open(this.#point.settings, context));
+      this.#session = run && { run, controller };
       if (run) await work();
     } finally {
       await this.#tearDown(tearDowns);
@@ -103,31 +103,42 @@ export class AppTrial extends Trial implements Stage {
     }
   }
 
-  async #attempt<T>(supervisor: Supervisor, work: () => Promise<T>): Promise<T | null> {
+  async #attempt<T>(controller: RunController, work: () => Promise<T>): Promise<T | null> {
     this.#startedMs = performance.now();
     try {
       const value = await work();
-      return supervisor.halt.aborted ? null : value;
+      return controller.stopSignal.aborted ? null : value;
     } catch (error) {
-      if (supervisor.halt.aborted) return null;
+      if (controller.stopSignal.aborted) return null;
       if (!(error instanceof IodynoError)) throw error;
       this.setback = { status: isRefusal(error) ? 'skipped' : 'failed', error: error.message };
       // The device may be hung, and every later test would hang on it too.
-      if (error.code === 'IO_TIMEOUT') supervisor.stop();
+      if (error.code === 'IO_TIMEOUT') controller.stop();
       return null;
     }
   }
 
-  #report({ phase, fraction, remainingNs, iops = 0, bytesPerSecond = 0 }: AppProgress, supervisor: Supervisor): void {
+  #report(
+    { phase, fraction, remainingNs, iops = 0, bytesPerSecond = 0 }: AppProgress,
+    controller: RunController,
+  ): void {
     const elapsedNs = Math.round((performance.now() - this.#startedMs) * 1e6);
     const done = Math.min(Math.max(fraction || 0, 0), 1);
     const wholeNs = [done > 0 ? elapsedNs / done : NaN, mean(this.takenNs), this.cost.timeNs].find(Number.isFinite);
     const leftNs = remainingNs ?? (wholeNs === undefined ? null : Math.max(wholeNs - elapsedNs, 0));
-    supervisor.report({ ...NO_PROGRESS, phase, fraction: done, elapsedNs, remainingNs: leftNs, iops, bytesPerSecond });
+    controller.reportProgress({
+      ...NO_PROGRESS,
+      phase,
+      fraction: done,
+      elapsedNs,
+      remainingNs: leftNs,
+      iops,
+      bytesPerSecond,
+    });
   }
 
   protected async runOnce(isScored: boolean): Promise<number | null> {
-    const run = await this.#attempt(this.#session!.supervisor, this.#session!.run);
+    const run = await this.#attempt(this.#session!.controller, this.#session!.run);
     if (run && isScored) this.#runs.push(run);
     return run && (run.metrics[0]?.value ?? 0);
   }

@@ -1,7 +1,7 @@
 // What an application's workload (FS-Mark, pgbench ...) implements in order to run under the suites' harness.
-import type { Latency } from '../contract/result.js';
-import type { ScorecardTest } from '../contract/scorecard.js';
-import type { SystemInfo } from '../contract/system.js';
+import type { Latency } from '../model/result.js';
+import type { ScorecardTest } from '../model/scorecard.js';
+import type { SystemInfo } from '../model/system.js';
 
 /** Something that the user may set for a run: `suite(name, { [key]: ... })`, or the key in kebab case as a flag. */
 export interface AppOption {

@@ -1,13 +1,13 @@
 // Turns a suite's entries into the runner's trials: scaled, with the user's settings laid over them, and named.
-import { groupsOf } from '../common/lists.js';
-import { IodynoError } from '../contract/errors.js';
-import type { SystemInfo, TargetInfo } from '../contract/system.js';
-import { flattened, type Parameters, testIdOf, variantText } from '../experiment/scorecard/parameters.js';
+import { groupBy } from '../util/lists.js';
+import { IodynoError } from '../model/errors.js';
+import type { SystemInfo, TargetInfo } from '../model/system.js';
+import { flattened, type Parameters, testIdOf, variantText } from '../analysis/scorecard/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';
-import { Supervisor } from '../run/supervisor.js';
-import type { Venues } from '../run/venue.js';
-import { readWorkload, type Request } from '../workload/workload.js';
+import { RunController } from '../exec/run-controller.js';
+import type { ExecutorProvider } from '../exec/executor.js';
+import { readWorkload, type WorkloadRequest } from '../workload/workload.js';
 import { AppTrial } from './app-trial.js';
 import type { AppEntry, BlockEntry, Entry } from './definition.js';
 import type { Options } from './options.js';
@@ -24,11 +24,11 @@ export interface Survey {
 const SCRATCH_BYTES = 2 ** 30;
 
 /** Of many hosts, it is the first one's. */
-export async function survey(options: Options, venues: Venues): Promise<Survey> {
+export async function survey(options: Options, venues: ExecutorProvider): Promise<Survey> {
   const request = { ...readWorkload({ pattern: 'read' }, ''), target: options.target };
-  const supervisor = new Supervisor({ ...options, onProgress: null });
-  const { system, sites } = await supervisor.oversee(() =>
-    venues.use(supervisor, (venue) => venue.survey([request], [])),
+  const controller = new RunController({ ...options, onProgress: null });
+  const { system, targets: sites } = await controller.run(() =>
+    venues.use(controller, (venue) => venue.inspect([request], [])),
   );
   const { info } = sites[0]!;
   return { system: { ...system, filesystem: info.filesystem, device: info.device }, target: info };
@@ -37,7 +37,7 @@ export async function survey(options: Options, venues: Venues): Promise<Survey> 
 export const OVERRIDDEN = ['engine', 'direct', 'size', 'duration'] as const;
 
 /** The suite's tuning is for its own engine, so another engine does without. */
-function overridden(request: Request, { engine, direct, size, duration }: Partial<Options>): Request {
+function overridden(request: WorkloadRequest, { engine, direct, size, duration }: Partial<Options>): WorkloadRequest {
   const isSwapped = engine && engine !== request.engine && engine !== 'io_uring';
   return {
     ...request,
@@ -49,7 +49,7 @@ function overridden(request: Request, { engine, direct, size, duration }: Partia
   };
 }
 
-export function preparation(request: Request, { scale, engine, direct }: Options): Request {
+export function preparation(request: WorkloadRequest, { scale, engine, direct }: Options): WorkloadRequest {
   return overridden(scaledRequest(request, scale, null), { engine, direct });
 }
 
@@ -78,7 +78,7 @@ function variantsOf(alike: readonly BlockEntry[]): Parameters[] {
 function namer(entries: readonly Entry[], scale: number): (id: string, entry: Entry) => string {
   const blocks = entries.filter((entry) => 'requests' in entry);
   const endings = new Map<Entry, string>();
-  for (const alike of groupsOf(blocks, plainIdOf))
+  for (const alike of groupBy(blocks, plainIdOf))
     variantsOf(alike).forEach((variant, i) => endings.set(alike[i]!, variantText(variant)));
   const seen = new Map<string, number>();
   return (plain, entry) => {

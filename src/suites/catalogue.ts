@@ -1,6 +1,6 @@
 // The built-in suites and applications. A change to a suite's tests needs a new version.
-import type { SuiteDefinition, SuiteListing } from '../contract/suite.js';
-import { oneOf, type Reader } from '../workload/readers.js';
+import type { SuiteDefinition, SuiteListing } from '../model/suite.js';
+import { oneOf, type Reader } from '../input/readers.js';
 import type { App, AppOption } from './app.js';
 import { CDM_SUITES } from './block/cdm.js';
 import { PTS_FIO_SUITES } from './block/pts-fio.js';

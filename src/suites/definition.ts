@@ -1,7 +1,7 @@
 // Checks a suite's definition, and gives its tests as one list, with those of the suites that it includes.
-import { IodynoError } from '../contract/errors.js';
-import { count } from '../contract/words.js';
-import { MOST_RUNS } from '../experiment/series/options.js';
+import { IodynoError } from '../model/errors.js';
+import { count } from '../util/format.js';
+import { MAX_RUNS } from '../experiment/series/options.js';
 import { type Method, ONCE, type SteadyRule } from '../experiment/series/trial.js';
 import {
   flag,
@@ -16,10 +16,10 @@ import {
   type Reader,
   record,
   text,
-} from '../workload/readers.js';
+} from '../input/readers.js';
 import { readWorkloads } from '../workload/run-options.js';
-import { duration } from '../workload/units.js';
-import type { Request } from '../workload/workload.js';
+import { duration } from '../input/units.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 import type { App } from './app.js';
 import { named, SUITES } from './catalogue.js';
 
@@ -27,7 +27,7 @@ const MOST_TESTS = 1024;
 
 /** What the block tests of one definition have in common. */
 export interface Regime {
-  prepare: Request[];
+  prepare: WorkloadRequest[];
   steadyState: SteadyRule | null;
   freshFile: boolean;
 }
@@ -40,7 +40,7 @@ interface Common {
 }
 
 export interface BlockEntry extends Common {
-  requests: Request[];
+  requests: WorkloadRequest[];
   regime: Regime;
   wholeSweeps: boolean;
   tracked: boolean;
@@ -65,14 +65,14 @@ export const readWords: Reader<string[]> = (value, key) =>
   typeof value === 'string' ? [text(value, key)] : listOf(text, MOST_TESTS)(value, key);
 
 const runs: Reader<Method['runs']> = (value, key) => {
-  if (typeof value !== 'string') return integer(1, MOST_RUNS)(value, key);
+  if (typeof value !== 'string') return integer(1, MAX_RUNS)(value, key);
   if (/^\s*ph/i.test(value)) return oneOf(['phoronix', 'phoronix-2017'])(value, key);
   throw invalid(key, value, "Give a number without quotes, or 'phoronix' or 'phoronix-2017'");
 };
 
 const METHOD_KEYS = {
   runs: optional(runs, null),
-  unscoredRuns: optional(integer(0, MOST_RUNS), null),
+  unscoredRuns: optional(integer(0, MAX_RUNS), null),
   aggregate: optional(oneOf(['mean', 'best']), null),
   idleBeforeTest: optional(duration(0), null),
   idleBeforeRun: optional(duration(0), null),
@@ -89,7 +89,7 @@ function methodOf(given: Read<typeof METHOD_KEYS>, otherwise: Method): Method {
 }
 
 /** Suite files get passed around, so one never chooses what is written over. */
-const workloads: Reader<Request[]> = (value, key) => {
+const workloads: Reader<WorkloadRequest[]> = (value, key) => {
   const requests = readWorkloads(value, key);
   if (requests.every(({ target }) => target === null)) return requests;
   throw new IodynoError(
@@ -105,8 +105,8 @@ const anyRecord: Reader<Record<string, unknown>> = (value, key) => {
 };
 
 const steadyKeys = record({
-  window: optional(integer(2, MOST_RUNS), 5),
-  mostRounds: optional(integer(2, MOST_RUNS), 25),
+  window: optional(integer(2, MAX_RUNS), 5),
+  mostRounds: optional(integer(2, MAX_RUNS), 25),
 });
 const steadyState: Reader<SteadyRule> = (value, key) => {
   const rule = steadyKeys(value, key);

@@ -1,5 +1,5 @@
 // What the applications' drivers have in common.
-import type { TestName } from '../experiment/scorecard/app-tests.js';
+import type { TestName } from '../analysis/scorecard/app-tests.js';
 import type { AppContext, AppProgress } from './app.js';
 
 export const MiB: number = 2 ** 20;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import type { Scorecard } from '../contract/scorecard.js';
-import { readReport } from '../experiment/scorecard/read-report.js';
-import { MOST_RUNS } from '../experiment/series/options.js';
+import type { Scorecard } from '../model/scorecard.js';
+import { readReport } from '../analysis/scorecard/read-report.js';
+import { MAX_RUNS } from '../experiment/series/options.js';
 import {
   flag,
   integer,
@@ -13,11 +13,11 @@ import {
   type Reader,
   record,
   text,
-} from '../workload/readers.js';
-import { SUPERVISION_KEYS, VIA_KEY } from '../workload/run-options.js';
+} from '../input/readers.js';
+import { CONTROL_KEYS, VIA_KEY } from '../workload/run-options.js';
 import { readTarget } from '../workload/target.js';
-import { amount, duration } from '../workload/units.js';
-import { ENGINES } from '../workload/workload.js';
+import { amount, duration } from '../input/units.js';
+import { ENGINES } from '../plan/engines.js';
 import type { App, AppOption, AppRequest } from './app.js';
 import { optionsOf } from './catalogue.js';
 import { readWords } from './definition.js';
@@ -35,14 +35,14 @@ const KEYS = {
     1,
   ),
   only: optional(readWords, null),
-  runs: optional(integer(1, MOST_RUNS), null),
+  runs: optional(integer(1, MAX_RUNS), null),
   engine: optional(oneOf(['auto', ...ENGINES]), null),
   direct: optional(flag, null),
   size: optional(amount(1), null),
   duration: optional(duration(1), null),
   resume: optional((value) => readReport(value, 'The scorecard to resume'), null),
   onTest: optional(listener, null),
-  ...SUPERVISION_KEYS,
+  ...CONTROL_KEYS,
   ...VIA_KEY,
 };
 

@@ -1,12 +1,12 @@
 // What a suite would do: its time, and how much it would write.
-import { sum } from '../common/lists.js';
-import { finite } from '../common/numbers.js';
-import type { Plan } from '../contract/plan.js';
-import type { ScorecardTest } from '../contract/scorecard.js';
+import { sum } from '../util/lists.js';
+import { finite } from '../util/numbers.js';
+import type { Plan } from '../model/plan.js';
+import type { ScorecardTest } from '../model/scorecard.js';
 import { requireAnyStage, type Stage, type Trial } from '../experiment/series/trial.js';
 import { BlockStage } from '../experiment/series/block-stage.js';
-import { bytesWrittenBy } from '../plan/cost.js';
-import { Supervisor } from '../run/supervisor.js';
+import { estimateBytesWritten } from '../workload/cost.js';
+import { RunController } from '../exec/run-controller.js';
 import { AppTrial } from './app-trial.js';
 import type { SuiteProgramme } from './programme.js';
 
@@ -53,10 +53,10 @@ function layoutsOf(stage: Stage, { files, workloads: [first] }: Plan): number {
   return isFresh ? sum(stage.trials.map(({ runsLeft }) => runsLeft)) : 1;
 }
 
-async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: Supervisor): Promise<SuitePlan> {
+async function describe({ stages, suite, resumes }: SuiteProgramme, controller: RunController): Promise<SuitePlan> {
   const plans: (Plan & { layouts: number })[] = [];
   for (const stage of stages) {
-    const plan = await stage.foresee(supervisor);
+    const plan = await stage.foresee(controller);
     if (plan) plans.push({ ...plan, layouts: layoutsOf(stage, plan) });
   }
   if (!resumes) requireAnyStage(stages);
@@ -72,7 +72,7 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
   });
   const prepare = plans.flatMap((plan) => plan.prepare);
   const hosts = plans[0]?.hosts?.length ?? 1;
-  const preparing = prepare.map(({ settings }) => hosts * bytesWrittenBy(settings));
+  const preparing = prepare.map(({ settings }) => hosts * estimateBytesWritten(settings));
   const layoutBytes = sum(plans.map((plan) => plan.layouts * plan.layoutBytes));
   const bytes = [layoutBytes, ...preparing, ...running.map(({ runs, bytesWritten }) => hosts * runs * bytesWritten)];
   const spaces = [
@@ -113,6 +113,6 @@ async function describe({ stages, suite, resumes }: SuiteProgramme, supervisor: 
 
 /** It uses up the programme, whose tests keep what was found of them. */
 export function planProgramme(programme: SuiteProgramme): Promise<SuitePlan> {
-  const supervisor = new Supervisor(programme.supervision);
-  return supervisor.oversee(() => describe(programme, supervisor));
+  const controller = new RunController(programme.supervision);
+  return controller.run(() => describe(programme, controller));
 }

@@ -1,16 +1,16 @@
 // A suite and its options, as the series runner takes them.
-import { withVenues } from '../cluster/venue.js';
-import { sum } from '../common/lists.js';
-import { AbortError, IodynoError } from '../contract/errors.js';
-import type { Finding, Scorecard, ScorecardTest } from '../contract/scorecard.js';
-import { list, plural, size, time } from '../contract/words.js';
+import { withExecutorProvider } from '../cluster/with-executor.js';
+import { sum } from '../util/lists.js';
+import { AbortError, IodynoError } from '../model/errors.js';
+import type { Finding, Scorecard, ScorecardTest } from '../model/scorecard.js';
+import { list, plural, size, time } from '../util/format.js';
 import { BlockStage } from '../experiment/series/block-stage.js';
 import type { BlockTrial } from '../experiment/series/block-trial.js';
 import { requireFewRuns } from '../experiment/series/options.js';
 import type { Programme } from '../experiment/series/programme.js';
 import type { Stage } from '../experiment/series/trial.js';
-import { THIS_MACHINE, type Venues } from '../run/venue.js';
-import { isRecord } from '../workload/readers.js';
+import { LOCAL, type ExecutorProvider } from '../exec/executor.js';
+import { isRecord } from '../input/readers.js';
 import { AppTrial } from './app-trial.js';
 import type { App } from './app.js';
 import { commitTimes } from './block/wal.js';
@@ -38,7 +38,7 @@ function shareFile(a: BlockEntry | null, b: BlockEntry | null): boolean {
   return [...a.requests, ...b.requests].every(({ layout }) => layout === 'written');
 }
 
-function stagesOf(tests: readonly Test[], options: Options, venues: Venues): Stage[] {
+function stagesOf(tests: readonly Test[], options: Options, venues: ExecutorProvider): Stage[] {
   const groups: Test[][] = [];
   for (const [i, test] of tests.entries()) {
     if (i > 0 && shareFile(blockOf(tests[i - 1]!), blockOf(test))) groups.at(-1)!.push(test);
@@ -121,7 +121,7 @@ export async function programmeOf(
   nameOrDefinition: unknown,
   given: unknown,
   apps: readonly App[] = APPS,
-  venues: Venues = THIS_MACHINE,
+  venues: ExecutorProvider = LOCAL,
 ): Promise<SuiteProgramme> {
   const definition = readDefinition(nameOrDefinition, apps);
   const options = readOptions(given, apps);
@@ -171,7 +171,7 @@ export function withSuite<T>(
   given: unknown,
   work: (makeProgramme: () => Promise<SuiteProgramme>) => Promise<T>,
 ): Promise<T> {
-  return withVenues(isRecord(given) ? given.via : undefined, (venues) =>
+  return withExecutorProvider(isRecord(given) ? given.via : undefined, (venues) =>
     work(() => programmeOf(nameOrDefinition, given, APPS, venues)),
   );
 }

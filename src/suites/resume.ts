@@ -1,9 +1,9 @@
 // What has to hold for a scorecard to be continued.
 import { createHash } from 'node:crypto';
-import { IodynoError } from '../contract/errors.js';
-import type { Scorecard } from '../contract/scorecard.js';
-import type { SystemInfo } from '../contract/system.js';
-import { shown } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import type { Scorecard } from '../model/scorecard.js';
+import type { SystemInfo } from '../model/system.js';
+import { showValue } from '../input/readers.js';
 import type { Definition } from './definition.js';
 import type { Options } from './options.js';
 
@@ -28,7 +28,7 @@ function refuse(problem: string): never {
 
 function requireSame(traits: Readonly<Record<string, readonly [then: unknown, now: unknown]>>): void {
   for (const [trait, [then, now]] of Object.entries(traits))
-    if (then !== now) refuse(`is of another ${trait}: ${shown(then)}, not ${shown(now)}`);
+    if (then !== now) refuse(`is of another ${trait}: ${showValue(then)}, not ${showValue(now)}`);
 }
 
 export function requireSameSuite({ suite: then }: Scorecard, now: NonNullable<Scorecard['suite']>): void {

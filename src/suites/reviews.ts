@@ -1,5 +1,5 @@
 // Two published disk reviews, each with just the tests that it printed.
-import type { AppTest, SuiteDefinition } from '../contract/suite.js';
+import type { AppTest, SuiteDefinition } from '../model/suite.js';
 import { pgbench2017, sqlite } from './databases/catalogue.js';
 
 const dbench = (clients: number): AppTest => ({ app: 'dbench', parameters: { clients } });

@@ -2,9 +2,9 @@
 import type { Method } from '../experiment/series/trial.js';
 import { shapeOf } from '../experiment/series/block-trial.js';
 import { blockBounds } from '../plan/region.js';
-import { DEFAULT_DURATION_NS } from '../plan/settings.js';
-import type { Amount } from '../workload/units.js';
-import type { Request } from '../workload/workload.js';
+import { DEFAULT_DURATION_NS } from '../workload/settings.js';
+import type { Amount } from '../input/units.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 
 const MiB = 2 ** 20;
 const LEAST_DURATION_NS = 1e6;
@@ -12,7 +12,7 @@ const LEAST_DURATION_NS = 1e6;
 const SLOW_BYTES_PER_NS = 0.1;
 
 /** Regions are whole mebibytes, which suits every sector size, and leave each job room for a block. */
-function scaledSize(size: Amount, scale: number, request: Request): Amount {
+function scaledSize(size: Amount, scale: number, request: WorkloadRequest): Amount {
   if (typeof size !== 'number') return { percent: size.percent * scale };
   const room = blockBounds(shapeOf(request)).largest * (request.sharing === 'split' ? request.jobs : 1);
   const least = Math.min(Math.ceil(room / MiB) * MiB, size);
@@ -20,14 +20,14 @@ function scaledSize(size: Amount, scale: number, request: Request): Amount {
 }
 
 /** I/Os that a warm-up queues are not counted, so a run that could be over before they are has no warm-up. */
-function scaledWarmup(request: Request, scale: number, durationNs: number | null): number {
+function scaledWarmup(request: WorkloadRequest, scale: number, durationNs: number | null): number {
   const queuedBytes = blockBounds(shapeOf(request)).largest * request.queueDepth * request.jobs;
   const isTooShort = scale < 1 && durationNs !== null && durationNs * SLOW_BYTES_PER_NS < queuedBytes;
   return isTooShort ? 0 : Math.round(request.warmup * scale);
 }
 
 /** `wholeBytes` is the region of a workload that names none; null leaves it to be inherited, as a preparation's is. */
-export function scaledRequest(request: Request, scale: number, wholeBytes: number | null): Request {
+export function scaledRequest(request: WorkloadRequest, scale: number, wholeBytes: number | null): WorkloadRequest {
   if (scale === 1) return request;
   const { offset, bytes, ios, jobs, background } = request;
   const size = request.size ?? wholeBytes;

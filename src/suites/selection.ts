@@ -1,5 +1,5 @@
 // Which tests `only` selects.
-import { invalid, suggest } from '../workload/readers.js';
+import { invalid, suggest } from '../input/readers.js';
 
 export interface Selectable {
   id: string;

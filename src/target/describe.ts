@@ -1,7 +1,7 @@
-import type { TargetInfo } from '../contract/system.js';
-import type { Facts } from '../native/operations.js';
-import { describeDevice, deviceLayers, findDevice } from './device.js';
-import { type Mount, mountOf } from './mounts.js';
+import type { TargetInfo } from '../model/system.js';
+import type { FileFacts } from '../backend/operations.js';
+import { describeDevice, deviceLayers, findDevice } from '../os/linux/device.js';
+import { type Mount, findMount } from '../os/linux/mounts.js';
 
 const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
   [/^(btrfs|zfs|bcachefs)$/, 'copy-on-write'],
@@ -13,7 +13,7 @@ const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
   [/^(squashfs|erofs)$/, 'compression'],
 ];
 
-function filesystemLayers(facts: Facts, mount: Mount | undefined): string[] {
+function filesystemLayers(facts: FileFacts, mount: Mount | undefined): string[] {
   const layers = FILESYSTEM_LAYERS.filter(([type]) => type.test(mount?.type ?? '')).map(
     ([, what]) => `${what} (${mount?.type})`,
   );
@@ -24,7 +24,7 @@ function filesystemLayers(facts: Facts, mount: Mount | undefined): string[] {
 }
 
 // Kernels before 6.1, and some filesystems, do not say. btrfs quietly uses the cache for less than its own block.
-function alignmentOf(facts: Facts, mount: Mount | undefined, sector: number | null | undefined): number | null {
+function alignmentOf(facts: FileFacts, mount: Mount | undefined, sector: number | null | undefined): number | null {
   if (facts.direct === false) return null;
   const ownBlock = mount?.type === 'btrfs' ? facts.filesystemBlock : 0;
   return Math.max(facts.directAlignment || (sector ?? 512), ownBlock);
@@ -34,10 +34,10 @@ function alignmentOf(facts: Facts, mount: Mount | undefined, sector: number | nu
 export function describeTarget(
   kind: TargetInfo['kind'],
   path: string,
-  facts: Facts,
+  facts: FileFacts,
   mounts: readonly Mount[],
 ): TargetInfo {
-  const mount = facts.kind === 'device' ? undefined : mountOf(facts, mounts);
+  const mount = facts.kind === 'device' ? undefined : findMount(facts, mounts);
   const folders = findDevice(facts.device, mount);
   const device = folders && describeDevice(folders);
   return {

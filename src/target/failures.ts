@@ -1,7 +1,7 @@
-import { type ErrorCode, IodynoError } from '../contract/errors.js';
-import { count } from '../contract/words.js';
-import { errnoName, tooManyThreads } from '../native/addon.js';
-import type { NativeFailure } from '../native/operations.js';
+import { type ErrorCode, IodynoError } from '../model/errors.js';
+import { count } from '../util/format.js';
+import { errnoName, tooManyThreads } from '../backend/client.js';
+import type { NativeFailure } from '../backend/operations.js';
 import { readLimits } from './machine.js';
 
 type Wording = readonly [code: ErrorCode, problem: string, remedy: string];

@@ -1,15 +1,15 @@
 // Nothing that exists is written without destroyData, and nothing that is in use is written at all. The fio face has
 // a policy of its own, for devices.
 import { setTimeout } from 'node:timers/promises';
-import { IodynoError } from '../contract/errors.js';
-import { exactSize, list } from '../contract/words.js';
-import type { Handle } from '../native/operations.js';
-import { attachedLoops, overlappingDevices, usersOfDevice } from './device-users.js';
-import { findDevice } from './device.js';
+import { IodynoError } from '../model/errors.js';
+import { exactSize, list } from '../util/format.js';
+import type { Handle } from '../backend/operations.js';
+import { attachedLoops, overlappingDevices, usersOfDevice } from '../os/linux/device-users.js';
+import { findDevice } from '../os/linux/device.js';
 import { explainFailure } from './failures.js';
 import { failedWith, type Handles } from './handles.js';
-import type { Place } from './locate.js';
-import type { Mount } from './mounts.js';
+import type { ResolvedTarget } from './locate.js';
+import type { Mount } from '../os/linux/mounts.js';
 import { contentsOf, SIGNATURE_BYTES, signatureIn } from './signatures.js';
 
 const CLAIMED = 'it or a partition is mounted in another namespace, or held by the kernel or another program';
@@ -49,7 +49,7 @@ async function describeContents(handles: Handles, { file, facts }: Handle, path:
 /** For a place that a workload would change. */
 export async function guardWriting(
   handles: Handles,
-  place: Place,
+  place: ResolvedTarget,
   destroyData: boolean,
   mounts: readonly Mount[],
 ): Promise<void> {
@@ -98,7 +98,7 @@ export async function guardSharedDevice(
 }
 
 /** Fails as opening would, so that a plan foresees it. */
-export function requireAccess({ found, folder, path }: Place, makes: boolean, writes: boolean): void {
+export function requireAccess({ found, folder, path }: ResolvedTarget, makes: boolean, writes: boolean): void {
   const errno =
     (makes && folder?.facts.writeErrno) || found?.facts.readErrno || (writes && !makes && found?.facts.writeErrno);
   if (errno) throw explainFailure({ call: 'access', errno, offset: null }, path);
@@ -107,7 +107,7 @@ export function requireAccess({ found, folder, path }: Place, makes: boolean, wr
 /** With `exclusive`, the kernel refuses a device that anything has claimed, and keeps others off while we hold it. */
 export async function openExisting(
   handles: Handles,
-  place: Place,
+  place: ResolvedTarget,
   writable: boolean,
   exclusive: boolean,
 ): Promise<Handle> {

@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
-import { timerMs } from '../common/timers.js';
-import { IodynoError } from '../contract/errors.js';
-import { Abandoned, later, SystemFailure } from '../native/addon.js';
-import type { BlockingOperations, Handle } from '../native/operations.js';
+import { timerMs } from '../util/timers.js';
+import { IodynoError } from '../model/errors.js';
+import { OperationAbandoned, later, SystemFailure } from '../backend/client.js';
+import type { AsyncOperations, Handle } from '../backend/operations.js';
 import { explainFailure } from './failures.js';
 
 type Opening = 'locate' | 'reopen' | 'create';
-type Argument<Name extends keyof BlockingOperations> = Parameters<BlockingOperations[Name]>[0];
+type Argument<Name extends keyof AsyncOperations> = Parameters<AsyncOperations[Name]>[0];
 
 /** Everything that one run has open, and the way to act on it. `path` is for messages. */
 export class Handles {
@@ -26,11 +26,11 @@ export class Handles {
     return handle;
   }
 
-  act<Name extends Exclude<keyof BlockingOperations, Opening>>(
+  act<Name extends Exclude<keyof AsyncOperations, Opening>>(
     name: Name,
     argument: Argument<Name>,
     path: string,
-  ): Promise<ReturnType<BlockingOperations[Name]>> {
+  ): Promise<ReturnType<AsyncOperations[Name]>> {
     return this.#perform((giveUp) => later(name, argument, giveUp), path);
   }
 
@@ -44,7 +44,7 @@ export class Handles {
       return await operation(impatience.signal);
     } catch (error) {
       if (error instanceof SystemFailure) throw explainFailure(error.failure, path);
-      if (!(error instanceof Abandoned) || this.#halt.aborted) throw error;
+      if (!(error instanceof OperationAbandoned) || this.#halt.aborted) throw error;
       throw explainFailure({ call: 'A call', errno: constants.errno.ETIME, offset: null }, path);
     } finally {
       clearTimeout(timer);
@@ -57,7 +57,7 @@ export class Handles {
     if (files.length === 0) return;
     for (const file of files) this.#open.delete(file);
     await later('close', { files }, this.#halt).catch((error: unknown) => {
-      if (!(error instanceof Abandoned)) throw error;
+      if (!(error instanceof OperationAbandoned)) throw error;
     });
   }
 }

@@ -1,6 +1,6 @@
 // Kept scratch ends with a page that marks it as ours. The mark is in the contents, because an extended attribute
 // would outlive them: a file that someone has saved their own data over must stop being ours.
-import type { Handle } from '../native/operations.js';
+import type { Handle } from '../backend/operations.js';
 import type { Handles } from './handles.js';
 
 const MARK_BYTES = 4096;

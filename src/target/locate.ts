@@ -1,15 +1,15 @@
 import { basename, dirname } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
-import type { Handle } from '../native/operations.js';
-import type { Site } from '../plan/site.js';
+import { IodynoError } from '../model/errors.js';
+import type { Handle } from '../backend/operations.js';
+import type { TargetFacts } from '../plan/facts.js';
 import type { TargetRequest } from '../workload/target.js';
 import { describeTarget } from './describe.js';
 import { failedWith, type Handles } from './handles.js';
 import { readMark } from './kept-mark.js';
-import type { Mount } from './mounts.js';
+import type { Mount } from '../os/linux/mounts.js';
 
 /** A site with the descriptors that pin it. Every later step goes through them, never through the path again. */
-export interface Place extends Site {
+export interface ResolvedTarget extends TargetFacts {
   /** Null if the file is yet to be made. */
   found: Handle | null;
   /** Where a file would be made. */
@@ -49,13 +49,13 @@ async function gapsIn(
   { file }: Handle,
   size: number,
   path: string,
-): Promise<NonNullable<Site['existing']>> {
+): Promise<NonNullable<TargetFacts['existing']>> {
   const { holes, unwritten, shared } = await handles.act('examine', { file, offset: 0, size, cache: false }, path);
   await handles.close([file]);
   return { size, holes, unwritten, shared };
 }
 
-async function measureKept(handles: Handles, found: Handle, path: string): Promise<Site['existing']> {
+async function measureKept(handles: Handles, found: Handle, path: string): Promise<TargetFacts['existing']> {
   const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
   const mark = await readMark(handles, readable, path);
   if (!mark) {
@@ -70,7 +70,7 @@ async function measureTheirs(
   handles: Handles,
   { file, facts }: Handle,
   { path, destroyData }: TargetRequest,
-): Promise<Site['existing']> {
+): Promise<TargetFacts['existing']> {
   const { size } = facts;
   if (facts.kind !== 'file' || !destroyData || size === 0) return { size, holes: 0, unwritten: 0, shared: 0 };
   return gapsIn(handles, await handles.open('reopen', { file, writable: false, exclusive: false }, path), size, path);
@@ -79,7 +79,7 @@ async function measureTheirs(
 async function pin(
   handles: Handles,
   target: TargetRequest,
-): Promise<Pick<Place, 'role' | 'path' | 'found' | 'folder' | 'existing'>> {
+): Promise<Pick<ResolvedTarget, 'role' | 'path' | 'found' | 'folder' | 'existing'>> {
   const { path, expects, keep } = target;
   const found = expects === 'file' ? await findFile(handles, path) : await find(handles, path, expects);
   if (!found) return { role: 'file', path, found, folder: await find(handles, dirname(path), 'dir'), existing: null };
@@ -100,7 +100,11 @@ async function pin(
 }
 
 /** Finds out what a target is. It changes nothing. */
-export async function locate(handles: Handles, target: TargetRequest, mounts: readonly Mount[]): Promise<Place> {
+export async function locate(
+  handles: Handles,
+  target: TargetRequest,
+  mounts: readonly Mount[],
+): Promise<ResolvedTarget> {
   const pinned = await pin(handles, target);
   const { role, path, found } = pinned;
   const { facts } = (found ?? pinned.folder)!;

@@ -1,18 +1,18 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
 
-import type { SystemInfo } from '../contract/system.js';
-import { VERSION } from '../contract/version.js';
-import { later } from '../native/addon.js';
-import { nextTurn } from '../common/gently.js';
-import { loadAddon } from '../native/load.js';
-import { explainMissingAddon } from '../native/missing-addon.js';
-import type { Machine } from '../plan/site.js';
-import { ENGINES } from '../workload/workload.js';
-import { Cgroup } from './cgroup.js';
-import { engineObstacle } from './engine-obstacles.js';
-import { parseCpuList, readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
-import { type Mount, readMounts } from './mounts.js';
+import type { SystemInfo } from '../model/system.js';
+import { VERSION } from '../model/version.js';
+import { later } from '../backend/client.js';
+import { yieldToEventLoop } from '../util/event-loop.js';
+import { loadAddon } from '../backend/addon/load.js';
+import { explainMissingAddon } from '../backend/addon/missing-addon.js';
+import type { Machine } from '../plan/facts.js';
+import { ENGINES } from '../plan/engines.js';
+import { Cgroup } from '../os/linux/cgroup.js';
+import { explainUnavailableEngine } from './engine-availability.js';
+import { parseCpuList, readNumber, readText, toNumber, valueAfter } from '../os/linux/kernel-files.js';
+import { type Mount, readMounts } from '../os/linux/mounts.js';
 
 export interface Host extends Machine {
   mounts: Mount[];
@@ -49,7 +49,7 @@ async function probeEngines(
   limits: SystemInfo['limits'],
 ): Promise<Pick<Machine, 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
   // Loading takes a few milliseconds, so it gets a turn of the host's event loop to itself.
-  await nextTurn();
+  await yieldToEventLoop();
   const loaded = loadAddon();
   if ('error' in loaded) {
     const obstacle = explainMissingAddon(loaded.error);
@@ -62,13 +62,13 @@ async function probeEngines(
   const unavailable: Machine['unavailable'] = {};
   for (const engine of ['io_uring', 'libaio'] as const) {
     const failure = probes[engine];
-    if (failure) unavailable[engine] = engineObstacle(engine, failure, limits, 1);
+    if (failure) unavailable[engine] = explainUnavailableEngine(engine, failure, limits, 1);
   }
   return { unavailable, ringBackend: probes.ringBackend };
 }
 
-export async function surveyHost(): Promise<Host> {
-  await nextTurn();
+export async function inspectHost(): Promise<Host> {
+  await yieldToEventLoop();
   const mounts = readMounts();
   const cgroup = new Cgroup(mounts);
   const { container, spareMemoryBytes } = cgroup.limits();

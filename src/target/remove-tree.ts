@@ -1,6 +1,6 @@
 import { constants, existsSync } from 'node:fs';
 import { type FileHandle, open, readdir, rename, rmdir, unlink } from 'node:fs/promises';
-import { readText, valueAfter } from './kernel-files.js';
+import { readText, valueAfter } from '../os/linux/kernel-files.js';
 
 /** An open folder. `path` leads to it whatever is renamed meanwhile, and is short. */
 export interface PinnedFolder {

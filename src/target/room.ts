@@ -1,10 +1,10 @@
 // Whether a workload of many files fits this machine, and if not, at which scale it would.
 import { statfs } from 'node:fs/promises';
-import { type ErrorCode, IodynoError } from '../contract/errors.js';
-import { count, size } from '../contract/words.js';
-import { reserveOf } from '../plan/capacity.js';
-import { readNames } from './kernel-files.js';
-import { surveyHost } from './machine.js';
+import { type ErrorCode, IodynoError } from '../model/errors.js';
+import { count, size } from '../util/format.js';
+import { reservedBytes } from '../plan/capacity.js';
+import { readNames } from '../os/linux/kernel-files.js';
+import { inspectHost } from './machine.js';
 
 /** The most that a workload holds at one time. */
 export interface Needs {
@@ -31,9 +31,9 @@ const smallerScales = (): number[] =>
   [2, 3, 4, 5, 6, 7].flatMap((places) => Array.from({ length: 90 }, (_, i) => Number(`${99 - i}e-${places}`)));
 
 async function resourcesOf(dir: string): Promise<Resource[]> {
-  const [{ system }, disk] = await Promise.all([surveyHost(), statfs(dir)]);
+  const [{ system }, disk] = await Promise.all([inspectHost(), statfs(dir)]);
   const free = disk.bavail * disk.bsize;
-  const reserve = reserveOf(disk.blocks * disk.bsize);
+  const reserve = reservedBytes(disk.blocks * disk.bsize);
   const isInMemory = MEMORY_FILESYSTEMS.includes(disk.type);
   const { availableBytes } = system.memory;
   const openFiles = system.limits.openFiles ?? Infinity;

@@ -4,10 +4,10 @@ import { access, lstat, mkdir, readdir, readFile, realpath, rmdir, unlink, write
 import type { Server } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
-import { isRecord } from '../workload/readers.js';
+import { IodynoError } from '../model/errors.js';
+import { isRecord } from '../input/readers.js';
 import { explainFailure } from './failures.js';
-import { readMounts } from './mounts.js';
+import { readMounts } from '../os/linux/mounts.js';
 import { pinFolder, type PinnedFolder, removeTree, unlessGone } from './remove-tree.js';
 import { isGone, isInUse, type Owner, showLife, thisProcess } from './scratch-owner.js';
 

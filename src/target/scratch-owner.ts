@@ -2,7 +2,7 @@
 import { readdir, readlink } from 'node:fs/promises';
 import { connect, createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
-import { readText } from './kernel-files.js';
+import { readText } from '../os/linux/kernel-files.js';
 
 /** A process, and the folder as that process sees it. */
 export interface Owner {

@@ -1,12 +1,12 @@
-import { sumBy } from '../common/lists.js';
-import { IodynoError } from '../contract/errors.js';
-import type { Progress } from '../contract/result.js';
-import { count } from '../contract/words.js';
-import { LIMITS } from './limits.js';
-import { invalid, listOf, optional, pastLimit, type Reader, record } from './readers.js';
+import { sumBy } from '../util/lists.js';
+import { IodynoError } from '../model/errors.js';
+import type { Progress } from '../model/result.js';
+import { count } from '../util/format.js';
+import { LIMITS } from '../model/limits.js';
+import { invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
 import { readTarget, type TargetRequest } from './target.js';
-import { amount, duration } from './units.js';
-import { readWorkload, type Request } from './workload.js';
+import { amount, duration } from '../input/units.js';
+import { readWorkload, type WorkloadRequest } from './workload.js';
 
 const abortSignal: Reader<AbortSignal> = (value, key) => {
   if (typeof (value as AbortSignal | null)?.addEventListener === 'function') return value as AbortSignal;
@@ -19,24 +19,24 @@ const listener: Reader<(progress: Progress) => unknown> = (value, key) => {
 };
 
 /** The keys of `Supervision`. */
-export const SUPERVISION_KEYS = {
+export const CONTROL_KEYS = {
   signal: optional(abortSignal, null),
   interval: optional(duration(1e6, 'of 1ms or more'), 250e6),
   ioTimeout: optional(duration(1e6, 'of 1ms or more'), null),
   onProgress: optional(listener, null),
 };
 
-export const readWorkloads: Reader<Request[]> = (value, key) =>
+export const readWorkloads: Reader<WorkloadRequest[]> = (value, key) =>
   Array.isArray(value) ? listOf(readWorkload, LIMITS.jobs)(value, key) : [readWorkload(value, key)];
 
-const readPrepare: Reader<Request[]> = (value, key) =>
+const readPrepare: Reader<WorkloadRequest[]> = (value, key) =>
   value === undefined || (Array.isArray(value) && value.length === 0) ? [] : readWorkloads(value, key);
 
 export const RUN_KEYS = {
   target: optional(readTarget, null),
   workload: readWorkloads,
   prepare: readPrepare,
-  ...SUPERVISION_KEYS,
+  ...CONTROL_KEYS,
 };
 
 /** Left as it was given: the cluster's code reads it, and a local run loads none of that. */
@@ -48,11 +48,14 @@ export const readVerifyOptions = record({
   target: readTarget,
   offset: optional(amount(0), 0),
   size: optional(amount(1), null),
-  ...SUPERVISION_KEYS,
+  ...CONTROL_KEYS,
 });
 
 /** Workloads that start together, each with the run's target unless it has its own. */
-export function together(workloads: readonly Request[], target: TargetRequest | null): Request[] {
+export function resolveWorkloads(
+  workloads: readonly WorkloadRequest[],
+  target: TargetRequest | null,
+): WorkloadRequest[] {
   if (workloads.every((workload) => workload.background)) {
     const remedy = 'Add a workload for it to run behind, or drop background';
     throw new IodynoError(

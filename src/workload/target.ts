@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
-import { IodynoError } from '../contract/errors.js';
-import { flag, invalid, isRecord, optional, type Reader, record, text } from './readers.js';
+import { IodynoError } from '../model/errors.js';
+import { flag, invalid, isRecord, optional, type Reader, record, text } from '../input/readers.js';
 
 export interface TargetRequest {
   /** Absolute, so that a later change of directory cannot move it. */

@@ -1,6 +1,6 @@
-import type { Distribution, Pattern, SyncMode, WeightedSize, Workload } from '../contract/options.js';
-import type { Settings } from '../contract/result.js';
-import { LIMITS } from './limits.js';
+import type { Distribution, Pattern, SyncMode, WeightedSize, Workload } from '../model/options.js';
+import type { Settings } from '../model/result.js';
+import { LIMITS } from '../model/limits.js';
 import {
   flag,
   integer,
@@ -17,12 +17,12 @@ import {
   record,
   text,
   wordOr,
-} from './readers.js';
+} from '../input/readers.js';
+import { ENGINES } from '../plan/engines.js';
 import { readTarget } from './target.js';
-import { amount, bandwidth, duration, size } from './units.js';
+import { amount, bandwidth, duration, size } from '../input/units.js';
 
 export const PATTERNS = ['read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw', 'trim', 'randtrim'] as const;
-export const ENGINES = ['io_uring', 'libaio', 'sync', 'posixaio', 'node-fs', 'null'] as const;
 
 /** fio's names for our keys: flags on the command line, and suggestions elsewhere. */
 export const FIO_NAMES: Readonly<Record<string, keyof Workload>> = {
@@ -124,15 +124,15 @@ const KEYS = {
 export const WORKLOAD_KEYS = Object.keys(KEYS) as (keyof Workload)[];
 
 /** A workload that has been checked, with sizes in bytes and times in nanoseconds. */
-export type Request = Read<typeof KEYS>;
+export type WorkloadRequest = Read<typeof KEYS>;
 
-export const readWorkload: Reader<Request> = record(KEYS, FIO_NAMES);
+export const readWorkload: Reader<WorkloadRequest> = record(KEYS, FIO_NAMES);
 
 export const isRandom = (pattern: Pattern): boolean => pattern.startsWith('rand');
 export const isMixed = (pattern: Pattern): boolean => pattern === 'readwrite' || pattern === 'randrw';
 
 /** Each direction's share of the I/Os. */
-export function sharesOf({ pattern, readPercent }: Pick<Request, 'pattern' | 'readPercent'>): {
+export function directionShares({ pattern, readPercent }: Pick<WorkloadRequest, 'pattern' | 'readPercent'>): {
   read: number;
   write: number;
   trim: number;
@@ -142,6 +142,6 @@ export function sharesOf({ pattern, readPercent }: Pick<Request, 'pattern' | 're
   return { read, write: 1 - read, trim: 0 };
 }
 
-export function changesData(workload: Pick<Request, 'pattern' | 'readPercent' | 'engine'>): boolean {
-  return workload.engine !== 'null' && sharesOf(workload).read < 1;
+export function changesData(workload: Pick<WorkloadRequest, 'pattern' | 'readPercent' | 'engine'>): boolean {
+  return workload.engine !== 'null' && directionShares(workload).read < 1;
 }

@@ -15,7 +15,7 @@ import {
   runEveryWay,
   succeed,
   workspace,
-} from '../install/support.ts';
+} from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
 import { header, need, needs, ofMachine, program, setUp } from '../support/needs.ts';
 import { CONDA, firstOnPath, fromConda } from './conda.ts';

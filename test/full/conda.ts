@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { USER_ENV, succeed } from '../install/support.ts';
+import { USER_ENV, succeed } from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
 import { ofMachine } from '../support/needs.ts';
 

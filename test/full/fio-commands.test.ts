@@ -1,6 +1,6 @@
-// More command lines, as in test/fio/commands.test.ts.
+// More command lines, as in test/fio-compat/commands.test.ts.
 import { it } from 'vitest';
-import { expectSameRun } from '../fio/commands.ts';
+import { expectSameRun } from '../fio-compat/commands.ts';
 
 const BRIEF = '--time_based --runtime=400ms';
 const AIO = '--ioengine=libaio --direct=1';

@@ -14,7 +14,7 @@ import {
   SLOW,
   succeed,
   workspace,
-} from '../install/support.ts';
+} from '../integration/install/support.ts';
 
 const folder = workspace();
 const url = once(() => `git+file://${copyOfCheckout(folder('repository'))}`);

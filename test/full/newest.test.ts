@@ -11,7 +11,7 @@ import {
   runEveryWay,
   succeed,
   workspace,
-} from '../install/support.ts';
+} from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
 import { needs } from '../support/needs.ts';
 import { CONDA, firstOnPath, fromConda } from './conda.ts';

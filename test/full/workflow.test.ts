@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attempt } from '../install/support.ts';
+import { attempt } from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
 import { need } from '../support/needs.ts';
 import { CONDA, fromConda } from './conda.ts';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { lineUp } from '../../src/experiment/scorecard/line-up.ts';
+import { lineUp } from '../../src/analysis/scorecard/line-up.ts';
 import { cli } from './children.ts';
 import { PROJECT, scratchDir } from './files.ts';
 import { expectValid } from './schemas.ts';

@@ -4,8 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { info } from '../../src/index.ts';
-import { Cgroup } from '../../src/target/cgroup.ts';
-import { describeDevice } from '../../src/target/device.ts';
+import { Cgroup } from '../../src/os/linux/cgroup.ts';
+import { describeDevice } from '../../src/os/linux/device.ts';
 import { scratchDir } from '../support/files.ts';
 import { DISK, need, program } from '../support/needs.ts';
 

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { IodynoError } from '../../src/contract/errors.ts';
+import { IodynoError } from '../../src/model/errors.ts';
 import { readRunOptions } from '../../src/workload/run-options.ts';
-import { bandwidth, duration, size } from '../../src/workload/units.ts';
+import { bandwidth, duration, size } from '../../src/input/units.ts';
 import { readWorkload, WORKLOAD_KEYS } from '../../src/workload/workload.ts';
 
 describe('units', () => {

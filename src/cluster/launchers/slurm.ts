@@ -1,4 +1,4 @@
-import { invalid } from '../../workload/readers.js';
+import { invalid } from '../../input/readers.js';
 import { hostsIn, MOST_HOSTS } from '../host-names.js';
 import type { Launch, Launcher, Roster, ViaRequest } from './launcher.js';
 

@@ -1,4 +1,4 @@
-import { invalid } from '../../workload/readers.js';
+import { invalid } from '../../input/readers.js';
 import type { Launcher } from './launcher.js';
 
 /** One connection for each host, made as the user's own config says. */

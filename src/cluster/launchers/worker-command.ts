@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { packageRoot } from '../../native/package-root.js';
+import { packageRoot } from '../../util/package-root.js';
 
 /** One word for any shell, whatever is in it. */
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

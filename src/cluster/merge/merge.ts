@@ -1,5 +1,5 @@
 // Many hosts' results as one, in time and memory that grow in step with their number.
-import { sumBy } from '../../common/lists.js';
+import { sumBy } from '../../util/lists.js';
 import {
   byOp,
   type ByOp,
@@ -14,7 +14,7 @@ import {
   type Settings,
   type Stats,
   type WorkloadResult,
-} from '../../contract/result.js';
+} from '../../model/result.js';
 import { someOf } from '../failures.js';
 import { hull, lengthOf, mergeStats, overlap, type Span, spanOf } from './stats.js';
 import { findStragglers } from './stragglers.js';

@@ -1,5 +1,5 @@
-import { mapGently } from '../../common/gently.js';
-import { IodynoError } from '../../contract/errors.js';
+import { mapYielding } from '../../util/event-loop.js';
+import { IodynoError } from '../../model/errors.js';
 import {
   type Histogram,
   type HostResult,
@@ -9,9 +9,9 @@ import {
   type Result,
   type Stats,
   type WorkloadResult,
-} from '../../contract/result.js';
-import { COARSE_STEPS, FINE_STEPS } from '../../result/histogram.js';
-import { invalid, isRecord, listOf, type Reader } from '../../workload/readers.js';
+} from '../../model/result.js';
+import { COARSE_STEPS, FINE_STEPS } from '../../analysis/histogram.js';
+import { invalid, isRecord, listOf, type Reader } from '../../input/readers.js';
 import { mergeHosts } from './merge.js';
 
 const MOST_RESULTS = 100_000;
@@ -70,7 +70,7 @@ const workloadsOf = ({ workloads }: Result): string =>
 
 export async function mergeRecorded(results: unknown): Promise<Result> {
   const given = listOf((value) => value, MOST_RESULTS)(results, 'results');
-  const hosts = await mapGently(given, (value, i) => hostResult(value, `results[${i}]`));
+  const hosts = await mapYielding(given, (value, i) => hostResult(value, `results[${i}]`));
   const expected = workloadsOf(hosts[0]!);
   const odd = hosts.find((host) => workloadsOf(host) !== expected);
   if (odd) {

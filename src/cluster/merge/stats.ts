@@ -1,7 +1,7 @@
 // One kind of operation, over many hosts.
-import { mapGently } from '../../common/gently.js';
-import type { Interval, Stats } from '../../contract/result.js';
-import { LIMITS } from '../../workload/limits.js';
+import { mapYielding } from '../../util/event-loop.js';
+import type { Interval, Stats } from '../../model/result.js';
+import { LIMITS } from '../../model/limits.js';
 import { IntervalSum, LatencySum } from './sums.js';
 
 /** One host's figures, and how long after the first host it started. */
@@ -83,7 +83,7 @@ export async function mergeStats(hosts: readonly HostStats[]): Promise<Stats> {
   const [latency, responseTime] = [new LatencySum(), new LatencySum()];
   const total = { ios: 0, bytes: 0 };
   const within = { ios: 0, bytes: 0 };
-  await mapGently(hosts, (host) => {
+  await mapYielding(hosts, (host) => {
     const { stats } = host;
     const done = doneWithin(window, host);
     for (const key of ['ios', 'bytes'] as const) {
@@ -105,7 +105,7 @@ export async function mergeStats(hosts: readonly HostStats[]): Promise<Stats> {
     megabytesPerSecond: within.bytes / seconds / 1e6,
     latency: latency.latency()!,
     responseTime: responseTime.latency(),
-    intervals: await mapGently(slots, (slot, i) =>
+    intervals: await mapYielding(slots, (slot, i) =>
       slot.endingAt(i === slots.length - 1 ? Math.round(whole.endNs) : (firstSlot + i + 1) * slotNs),
     ),
   };

@@ -1,5 +1,5 @@
-import { type HostResult, type Op, OPS, type Stats, type Straggler } from '../../contract/result.js';
-import { figure, percent, time } from '../../contract/words.js';
+import { type HostResult, type Op, OPS, type Stats, type Straggler } from '../../model/result.js';
+import { formatNumber, percent, time } from '../../util/format.js';
 
 const SLOW_SHARE = 0.8;
 /** Of the other hosts, so that one which all but stalled is still named. */
@@ -25,7 +25,7 @@ function behind(hosts: readonly { name: string; stats: Stats }[], op: Op, about:
   const p99Ns = usual(hosts.map(({ stats }) => stats.latency.p99Ns).toSorted((a, b) => b - a));
   return hosts.flatMap(({ name: host, stats }): Found[] => {
     if (stats.iops < SLOW_SHARE * iops) {
-      const message = `${figure(stats.iops)} ${op} IOPS${about}, ${percent(stats.iops / iops)} of the others' median of ${figure(iops)}`;
+      const message = `${formatNumber(stats.iops)} ${op} IOPS${about}, ${percent(stats.iops / iops)} of the others' median of ${formatNumber(iops)}`;
       return [{ host, message, times: iops / stats.iops }];
     }
     const ownNs = stats.latency.p99Ns;

@@ -1,9 +1,9 @@
 // Histograms that are added in place, so that merging costs the same for each host however many there are.
-import { IodynoError } from '../../contract/errors.js';
-import type { Histogram, Interval, Latency } from '../../contract/result.js';
-import type { Tally } from '../../native/operations.js';
-import { bucketBounds, COARSE_STEPS, FINE_STEPS, latencyOf, percentiles, tallyOf } from '../../result/histogram.js';
-import { intervalOf } from '../../result/timeline.js';
+import { IodynoError } from '../../model/errors.js';
+import type { Histogram, Interval, Latency } from '../../model/result.js';
+import type { LatencySummary } from '../../backend/operations.js';
+import { bucketBounds, COARSE_STEPS, FINE_STEPS, toLatency, percentiles, toSummary } from '../../analysis/histogram.js';
+import { toInterval } from '../../analysis/timeline.js';
 
 /** Of nanoseconds that fit in 64 bits. */
 const MOST_BUCKETS = 64 * FINE_STEPS;
@@ -36,7 +36,7 @@ class Sum {
     this.totals.maxNs = Math.max(this.totals.maxNs, maxNs);
   }
 
-  protected tally(): Tally | null {
+  protected tally(): LatencySummary | null {
     const all = this.#counts;
     const [buckets, counts]: [number[], number[]] = [[], []];
     for (let bucket = 0; bucket < all.length; bucket++) {
@@ -67,7 +67,7 @@ export class SpreadSum extends Sum {
 
 export class LatencySum extends Sum {
   add(latency: Latency): void {
-    const { sumNs, sumOfSquares } = tallyOf(latency);
+    const { sumNs, sumOfSquares } = toSummary(latency);
     this.addHistogram(latency.histogram, latency.minNs, latency.maxNs);
     this.totals.sumNs += sumNs;
     this.totals.sumOfSquares += sumOfSquares;
@@ -75,7 +75,7 @@ export class LatencySum extends Sum {
 
   latency(): Latency | null {
     const tally = this.tally();
-    return tally && latencyOf(tally);
+    return tally && toLatency(tally);
   }
 }
 
@@ -88,6 +88,6 @@ export class IntervalSum extends Sum {
   }
 
   endingAt(endNs: number): Interval {
-    return intervalOf(this.tally(), endNs);
+    return toInterval(this.tally(), endNs);
   }
 }

@@ -1,18 +1,18 @@
 import { open, opendir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { IodynoError } from '../../contract/errors.js';
-import type { Plan } from '../../contract/plan.js';
-import type { Result } from '../../contract/result.js';
-import { plural } from '../../contract/words.js';
-import type { FilePlan } from '../../plan/schedule.js';
-import { describePlan } from '../../run/preview.js';
-import { Session } from '../../run/session.js';
-import type { Supervisor } from '../../run/supervisor.js';
-import { type Survey, thisMachine } from '../../run/venue.js';
+import { IodynoError } from '../../model/errors.js';
+import type { Plan } from '../../model/plan.js';
+import type { Result } from '../../model/result.js';
+import { plural } from '../../util/format.js';
+import type { FilePlan } from '../../workload/schedule.js';
+import { describePlan } from '../../exec/preview.js';
+import { Session } from '../../exec/session.js';
+import type { RunController } from '../../exec/run-controller.js';
+import { type Inspection, localExecutor } from '../../exec/executor.js';
 import { Handles } from '../../target/handles.js';
-import { readText } from '../../target/kernel-files.js';
-import type { Request } from '../../workload/workload.js';
+import { readText } from '../../os/linux/kernel-files.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
 import type { Assignment, HostPlan, Part, Seat } from '../protocol.js';
 import { allowedOnto, narrowed, seated } from './parts.js';
 
@@ -31,31 +31,31 @@ async function refresh(path: string): Promise<void> {
 
 /** One host's side of a session: a method for each call. */
 export class HostSession {
-  readonly supervisor: Supervisor;
+  readonly controller: RunController;
   readonly #handles: Handles;
   readonly #seat: Seat;
-  readonly #rounds: Request[][];
-  readonly #prepare: Request[];
+  readonly #rounds: WorkloadRequest[][];
+  readonly #prepare: WorkloadRequest[];
   #parts: readonly Part[] = [];
   /** Planned as if no file were shared. */
   #whole!: Session;
   #own!: Session;
   #madePaths: string[] = [];
 
-  constructor({ rounds, prepare }: Assignment, seat: Seat, supervisor: Supervisor) {
-    this.supervisor = supervisor;
-    this.#handles = new Handles(supervisor.halt, supervisor.ioTimeoutNs);
+  constructor({ rounds, prepare }: Assignment, seat: Seat, controller: RunController) {
+    this.controller = controller;
+    this.#handles = new Handles(controller.stopSignal, controller.ioTimeoutNs);
     this.#seat = seat;
     this.#rounds = rounds.map((round) => round.map((request) => seated(request, seat)));
     this.#prepare = prepare.map((request) => seated(request, seat));
   }
 
-  survey(): Promise<Survey> {
-    return thisMachine(this.#handles, this.supervisor).survey(this.#rounds.flat(), this.#prepare);
+  survey(): Promise<Inspection> {
+    return localExecutor(this.#handles, this.controller).inspect(this.#rounds.flat(), this.#prepare);
   }
 
   async plan(): Promise<HostPlan> {
-    this.#own = this.#whole = await Session.plan(this.#rounds, this.#prepare, this.#handles, this.supervisor);
+    this.#own = this.#whole = await Session.plan(this.#rounds, this.#prepare, this.#handles, this.controller);
     const { schedule, host } = this.#whole;
     const { system, allowedCpus, unavailable } = host;
     const bootId = readText('/proc/sys/kernel/random/boot_id') ?? system.hostname;
@@ -95,15 +95,15 @@ export class HostSession {
   async ready(): Promise<void> {
     const changed = this.#changing();
     if (changed.length > 0) {
-      this.#madePaths = changed.filter(({ action }) => action === 'create').map(({ site }) => site.path);
-      for (const { site } of changed)
+      this.#madePaths = changed.filter(({ action }) => action === 'create').map(({ target: site }) => site.path);
+      for (const { target: site } of changed)
         await Promise.race([refresh(site.path), sleep(LONGEST_REFRESH_MS, null, { ref: false })]);
       await this.#planParts();
     }
     await this.#own.ready();
   }
 
-  measure(requests: readonly Request[]): Promise<Result> {
+  measure(requests: readonly WorkloadRequest[]): Promise<Result> {
     return this.#own.measure(this.#placed(requests.map((request) => seated(request, this.#seat))));
   }
 
@@ -111,7 +111,7 @@ export class HostSession {
     return this.#handles.close();
   }
 
-  #partOf({ site }: FilePlan): Part | undefined {
+  #partOf({ target: site }: FilePlan): Part | undefined {
     return this.#parts.find(({ path }) => path === site.path);
   }
 
@@ -120,7 +120,7 @@ export class HostSession {
     return this.#whole.schedule.files.filter((file) => file.action !== 'use' && this.#partOf(file));
   }
 
-  #placed(requests: Request[]): Request[] {
+  #placed(requests: WorkloadRequest[]): WorkloadRequest[] {
     if (this.#parts.length === 0) return requests;
     const { schedule, host } = this.#whole;
     return narrowed(requests, this.#parts, schedule, host).map((request) => allowedOnto(this.#madePaths, request));
@@ -129,6 +129,6 @@ export class HostSession {
   async #planParts(): Promise<void> {
     const rounds = this.#rounds.map((round) => this.#placed(round));
     const prepare = this.#prepare.map((request) => allowedOnto(this.#madePaths, request));
-    this.#own = await Session.plan(rounds, prepare, this.#handles, this.supervisor);
+    this.#own = await Session.plan(rounds, prepare, this.#handles, this.controller);
   }
 }

@@ -1,13 +1,13 @@
 // A run's workloads, made one host's own.
-import { IodynoError } from '../../contract/errors.js';
-import { blockBounds, partOf } from '../../plan/region.js';
-import type { Schedule } from '../../plan/schedule.js';
-import type { Machine } from '../../plan/site.js';
-import type { Request } from '../../workload/workload.js';
+import { IodynoError } from '../../model/errors.js';
+import { blockBounds, splitRegion } from '../../plan/region.js';
+import type { Schedule } from '../../workload/schedule.js';
+import type { Machine } from '../../plan/facts.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
 import type { Part, Seat } from '../protocol.js';
 
 /** Its own kept scratch, and its own seed: hosts that wrote the same data would flatter storage that dedupes. */
-export function seated(request: Request, { name, index }: Seat): Request {
+export function seated(request: WorkloadRequest, { name, index }: Seat): WorkloadRequest {
   const { target, seed } = request;
   return {
     ...request,
@@ -18,23 +18,23 @@ export function seated(request: Request, { name, index }: Seat): Request {
 
 /** Hosts divide the region of a shared file as jobs do. `whole` was planned as if this host had it all. */
 export function narrowed(
-  requests: readonly Request[],
+  requests: readonly WorkloadRequest[],
   parts: readonly Part[],
   whole: Schedule,
   machine: Machine,
-): Request[] {
+): WorkloadRequest[] {
   return whole.round(requests, machine).map(({ request, file, settings }) => {
-    const part = parts.find(({ path }) => path === whole.files[file ?? -1]?.site.path);
+    const part = parts.find(({ path }) => path === whole.files[file ?? -1]?.target.path);
     if (!part) return request;
     const { index, count } = settings.sharing === 'split' ? part : { index: 0, count: 1 };
-    const region = partOf(settings, blockBounds(settings).smallest, count, index);
+    const region = splitRegion(settings, blockBounds(settings).smallest, count, index);
     if (region.size > 0) return { ...request, ...region };
     throw new IodynoError('TARGET_TOO_SMALL', 'It has fewer blocks than that', 'Give a larger size, or smaller blocks');
   });
 }
 
 /** A file that this run has just made holds nobody's data, though it now exists. */
-export function allowedOnto(madePaths: readonly string[], request: Request): Request {
+export function allowedOnto(madePaths: readonly string[], request: WorkloadRequest): WorkloadRequest {
   const { target } = request;
   return target && madePaths.includes(target.path) ? { ...request, target: { ...target, destroyData: true } } : request;
 }

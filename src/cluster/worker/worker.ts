@@ -1,11 +1,11 @@
 // Serves one coordinator over a pair of streams, for as long as it is heard from.
 import { randomBytes } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
-import { IodynoError } from '../../contract/errors.js';
-import { VERSION } from '../../contract/version.js';
-import type { IntervalTally } from '../../native/operations.js';
-import { isHalt } from '../../run/measure.js';
-import { Supervisor } from '../../run/supervisor.js';
+import { IodynoError } from '../../model/errors.js';
+import { VERSION } from '../../model/version.js';
+import type { IntervalSummary } from '../../backend/operations.js';
+import { isStopError } from '../../exec/measure.js';
+import { RunController } from '../../exec/run-controller.js';
 import { type Answer, type Assignment, type Calls, nowNs, type Order, type Report, type Seat } from '../protocol.js';
 import { Decoder, encode, readLines } from '../wire.js';
 import { HostSession } from './host-session.js';
@@ -98,17 +98,17 @@ export class Worker {
   }
 
   #answerTo(error: unknown): Answer<unknown> {
-    if (isHalt(error)) return {};
+    if (isStopError(error)) return {};
     if (!(error instanceof IodynoError))
       return { trouble: { code: 'HOST_FAILED', message: `iodyno has a bug: ${String(error)}. Please report it.` } };
     // The device may be hung, and then closing must not be waited for either.
-    if (error.code === 'IO_TIMEOUT') this.#session?.supervisor.stop();
+    if (error.code === 'IO_TIMEOUT') this.#session?.controller.stop();
     return { trouble: { code: error.code, message: error.message }, value: error.result };
   }
 
   #stop(): void {
     this.#isStopped = true;
-    this.#session?.supervisor.stop();
+    this.#session?.controller.stop();
     this.#release();
   }
 
@@ -123,17 +123,17 @@ export class Worker {
 
   async #open(assignment: Assignment, seat: Seat): Promise<HostSession> {
     await this.#session?.close();
-    const intervals: IntervalTally[] = [];
-    const supervisor = new Supervisor({
+    const intervals: IntervalSummary[] = [];
+    const controller = new RunController({
       signal: null,
       interval: assignment.intervalNs,
       ioTimeout: assignment.ioTimeoutNs,
       onProgress: (progress) => this.#say({ type: 'progress', progress, intervals: intervals.splice(0) }),
     });
-    if (assignment.wantsIntervals) supervisor.onIntervals = (closed) => closed.forEach((one) => intervals.push(one));
-    supervisor.meeting = {
-      mostIntervals: assignment.mostIntervals,
-      arrive: () =>
+    if (assignment.wantsIntervals) controller.onIntervals = (closed) => closed.forEach((one) => intervals.push(one));
+    controller.barrier = {
+      maxIntervals: assignment.mostIntervals,
+      wait: () =>
         new Promise((resolve) => {
           this.#release = resolve;
           if (this.#isStopped) resolve();
@@ -141,7 +141,7 @@ export class Worker {
         }),
       started: (atMs) => this.#say({ type: 'started', workerNs: Math.round(atMs * 1e6) }),
     };
-    if (this.#isStopped) supervisor.stop();
-    return (this.#session = new HostSession(assignment, seat, supervisor));
+    if (this.#isStopped) controller.stop();
+    return (this.#session = new HostSession(assignment, seat, controller));
   }
 }

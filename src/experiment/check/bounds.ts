@@ -1,10 +1,10 @@
 // A metric's value with its confidence bounds, from a run that is going on or has ended.
-import { sum } from '../../common/lists.js';
-import type { Latency } from '../../contract/result.js';
-import type { Tally } from '../../native/operations.js';
-import { bucketBounds, COARSE_STEPS, histogramOf, percentile } from '../../result/histogram.js';
-import type { Figures, MetricDefinition } from '../scorecard/metrics.js';
-import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../statistics.js';
+import { sum } from '../../util/lists.js';
+import type { Latency } from '../../model/result.js';
+import type { LatencySummary } from '../../backend/operations.js';
+import { bucketBounds, COARSE_STEPS, toHistogram, percentile } from '../../analysis/histogram.js';
+import type { Figures, MetricDefinition } from '../../analysis/scorecard/metrics.js';
+import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../../analysis/statistics.js';
 import { type Course, merged } from './course.js';
 
 export interface Estimate {
@@ -37,13 +37,13 @@ function around(value: number | null, batches: readonly Batch[], risk: number, l
 }
 
 function speedBatches({ statistic }: MetricDefinition, { batches }: Evidence): Batch[] {
-  const amountOf = (tally: Tally): number => (statistic === 'bandwidth' ? tally.bytes / 1e6 : tally.count);
+  const amountOf = (tally: LatencySummary): number => (statistic === 'bandwidth' ? tally.bytes / 1e6 : tally.count);
   return batches.flatMap(({ tally, lengthNs }) =>
     lengthNs === null ? [] : { amount: tally ? amountOf(tally) : 0, over: lengthNs / 1e9 },
   );
 }
 
-function slowerThan(ns: number, tally: Tally | null): Batch {
+function slowerThan(ns: number, tally: LatencySummary | null): Batch {
   if (!tally) return { amount: 0, over: 0 };
   let amount = 0;
   for (let i = tally.buckets.length - 1; i >= 0; i--) {
@@ -87,7 +87,7 @@ function latencyEstimate(metric: MetricDefinition, evidence: Evidence): Estimate
   const { batches, figures, risk } = evidence;
   const stats = figures?.[metric.op!];
   const tally = merged(batches.map((batch) => batch.tally));
-  const live = tally && !metric.isResponse ? { ...tally, histogram: histogramOf(tally, COARSE_STEPS) } : null;
+  const live = tally && !metric.isResponse ? { ...tally, histogram: toHistogram(tally, COARSE_STEPS) } : null;
   const final = metric.isResponse ? stats?.responseTime : stats?.latency;
   const seen = final ?? live;
   if (!seen) return UNKNOWN;

@@ -1,16 +1,16 @@
 // A check is one run, watched as it goes, that races its budget.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withVenue } from '../../cluster/venue.js';
-import { clamp } from '../../common/numbers.js';
-import { timerMs } from '../../common/timers.js';
-import { IodynoError } from '../../contract/errors.js';
-import type { Check, JudgedLimit } from '../../contract/experiment.js';
-import type { Progress, Result } from '../../contract/result.js';
-import { time } from '../../contract/words.js';
-import { Supervisor } from '../../run/supervisor.js';
-import type { Venue, VenueSession } from '../../run/venue.js';
-import type { Request } from '../../workload/workload.js';
-import { scorecardOf } from '../scorecard/scorecard.js';
+import { withExecutor } from '../../cluster/with-executor.js';
+import { clamp } from '../../util/numbers.js';
+import { timerMs } from '../../util/timers.js';
+import { IodynoError } from '../../model/errors.js';
+import type { Check, JudgedLimit } from '../../model/experiment.js';
+import type { Progress, Result } from '../../model/result.js';
+import { time } from '../../util/format.js';
+import { RunController } from '../../exec/run-controller.js';
+import type { Executor, ExecutorSession } from '../../exec/executor.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
+import { scorecardOf } from '../../analysis/scorecard/scorecard.js';
 import { worstOf } from './judge.js';
 import { Panel } from './panel.js';
 import { type CheckRequest, readCheckOptions } from './request.js';
@@ -24,13 +24,13 @@ const scratchBytesFor = (budgetNs: number): number =>
   2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
 
 /** A read-back, or a sync at the end, happens only if the run gets there. */
-const hasClosingStep = ({ verify, sync }: Request): boolean =>
+const hasClosingStep = ({ verify, sync }: WorkloadRequest): boolean =>
   verify || (typeof sync === 'object' && sync?.every === 'end');
 
 class Checker {
   readonly #request: CheckRequest;
   readonly #calledAtMs: number;
-  readonly #supervisor: Supervisor;
+  readonly #controller: RunController;
   #panel: Panel;
   #latest: Progress | null = null;
   #nextLookNs = FIRST_LOOK_NS;
@@ -45,13 +45,13 @@ class Checker {
     this.#request = request;
     this.#calledAtMs = calledAtMs;
     this.#panel = new Panel(request, interval, null);
-    this.#supervisor = new Supervisor({ ...request, interval, onProgress: (progress) => this.#watch(progress) });
-    this.#supervisor.onIntervals = (intervals, host) => this.#panel.add(intervals, host);
+    this.#controller = new RunController({ ...request, interval, onProgress: (progress) => this.#watch(progress) });
+    this.#controller.onIntervals = (intervals, host) => this.#panel.add(intervals, host);
   }
 
   async answer(): Promise<Check> {
     // A hung I/O takes more than a second to be given up on, so the answer does not wait for the run to be put away.
-    const work = withVenue(this.#request.via, this.#supervisor, (venue) =>
+    const work = withExecutor(this.#request.via, this.#controller, (venue) =>
       this.#measure(venue).catch((error: unknown) => {
         if (error instanceof IodynoError && this.#request.via !== undefined) this.#failure = error;
         throw error;
@@ -67,17 +67,17 @@ class Checker {
       await Promise.race([work, deadline]);
       if (this.#result) return this.#result;
       // The hosts that have finished must not lose their figures, nor one that hangs go unnamed.
-      const lost = this.#supervisor.lastCall?.();
+      const lost = this.#controller.abandonStragglers?.();
       if (lost && !this.#failure) await Promise.race([work, sleep(answeringNs / 1e6)]);
       if (this.#failure ?? lost) throw this.#failure ?? lost;
       return undefined;
     };
     try {
-      await this.#supervisor.oversee(race, (result) => result!);
+      await this.#controller.run(race, (result) => result!);
     } finally {
       this.#hasAnswered = true;
       clearTimeout(timer);
-      this.#supervisor.stop();
+      this.#controller.stop();
     }
     return this.#verdict();
   }
@@ -94,20 +94,20 @@ class Checker {
     if (this.#hasAnswered) return;
     this.#latest = progress;
     const measuredNs = progress.elapsedNs - this.#originNs();
-    if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#supervisor.halt.aborted) {
+    if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#controller.stopSignal.aborted) {
       this.#nextLookNs = measuredNs * LOOK_GROWTH;
       const verdict = this.#panel.look(progress.outstandingNs);
       const mustFinish = verdict === 'pass' && this.#request.requests.some(hasClosingStep);
-      if (verdict !== 'inconclusive' && !mustFinish) this.#supervisor.stop();
+      if (verdict !== 'inconclusive' && !mustFinish) this.#controller.stop();
     }
     return this.#request.onProgress?.(progress);
   }
 
   /** The workloads, with scratch that suits the budget where they give no size. */
-  async #sized(venue: Venue): Promise<Request[]> {
+  async #sized(venue: Executor): Promise<WorkloadRequest[]> {
     const { requests, prepare, preset, budget } = this.#request;
-    const { sites, unavailable } = await venue.survey(requests, prepare);
-    return requests.map((request, i): Request => {
+    const { targets: sites, unavailable } = await venue.inspect(requests, prepare);
+    return requests.map((request, i): WorkloadRequest => {
       const site = sites[i];
       if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
         const problem = `The ${preset.name} preset appends to a new file, and would come out too fast on one that has been written`;
@@ -121,7 +121,7 @@ class Checker {
     });
   }
 
-  async #ready(requests: Request[], venue: Venue): Promise<[VenueSession, Request[]]> {
+  async #ready(requests: WorkloadRequest[], venue: Executor): Promise<[ExecutorSession, WorkloadRequest[]]> {
     const session = await venue.plan([requests], this.#request.prepare);
     try {
       await session.ready();
@@ -134,14 +134,14 @@ class Checker {
     }
   }
 
-  async #measure(venue: Venue): Promise<void> {
+  async #measure(venue: Executor): Promise<void> {
     const [session, requests] = await this.#ready(await this.#sized(venue), venue);
     const hosts = session.hostNames();
-    if (hosts) this.#panel = new Panel(this.#request, this.#supervisor.intervalNs, hosts);
+    if (hosts) this.#panel = new Panel(this.#request, this.#controller.intervalNs, hosts);
     // Kept back for starting the jobs, for the last I/Os to return, and for adding up. Hosts also have to meet.
     const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
-    if (requests.some(({ warmup }) => warmup >= windowNs) || this.#supervisor.halt.aborted) return;
-    const timed = (request: Request): Request => {
+    if (requests.some(({ warmup }) => warmup >= windowNs) || this.#controller.stopSignal.aborted) return;
+    const timed = (request: WorkloadRequest): WorkloadRequest => {
       const duration = Math.ceil(Math.min(request.duration ?? Infinity, windowNs - request.warmup));
       return request.background ? request : { ...request, duration };
     };
@@ -160,7 +160,7 @@ class Checker {
       ? `${spent} before the run had ended. Give a longer budget.`
       : `${spent} before the measurement began${hung}. Give a longer budget, or a smaller size.`;
     // An I/O that was issued a moment ago is not stuck: this process is just late.
-    const stuckNs = hasBegun && outstandingNs > 2 * this.#supervisor.intervalNs ? outstandingNs : 0;
+    const stuckNs = hasBegun && outstandingNs > 2 * this.#controller.intervalNs ? outstandingNs : 0;
     return this.#panel.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs);
   }
 

@@ -1,19 +1,19 @@
-import type { Op } from '../../contract/result.js';
-import type { IntervalTally, Tally } from '../../native/operations.js';
-import { addTallies } from '../../result/histogram.js';
+import type { Op } from '../../model/result.js';
+import type { IntervalSummary, LatencySummary } from '../../backend/operations.js';
+import { addSummaries } from '../../analysis/histogram.js';
 
 /** Few enough that each is long, and enough that their spread can be judged. */
 const MOST_BATCHES = 20;
 const MOST_SLOTS = 256;
 
-export const merged = (tallies: readonly (Tally | null | undefined)[]): Tally | null =>
-  tallies.reduce<Tally | null>(addTallies, null);
+export const merged = (tallies: readonly (LatencySummary | null | undefined)[]): LatencySummary | null =>
+  tallies.reduce<LatencySummary | null>(addSummaries, null);
 
 /** How one kind of operation of some workloads went over time, in flat memory. */
 export class Course {
   readonly #groups: readonly number[];
   readonly #op: Op | null;
-  #slots: (Tally | null | undefined)[] = [];
+  #slots: (LatencySummary | null | undefined)[] = [];
   #slotNs: number;
   #intervalsPerSlot = 1;
 
@@ -24,7 +24,7 @@ export class Course {
     this.#slotNs = intervalNs;
   }
 
-  add({ index, group, op, tally }: IntervalTally): void {
+  add({ index, group, op, tally }: IntervalSummary): void {
     if (!this.#groups.includes(group) || (this.#op === null ? op === 'sync' : op !== this.#op)) return;
     while (index >= MOST_SLOTS * this.#intervalsPerSlot) {
       this.#slots = this.#pooled(this.#slots, 2);
@@ -32,11 +32,11 @@ export class Course {
       this.#slotNs *= 2;
     }
     const slot = Math.floor(index / this.#intervalsPerSlot);
-    this.#slots[slot] = addTallies(this.#slots[slot], tally);
+    this.#slots[slot] = addSummaries(this.#slots[slot], tally);
   }
 
   /** Consecutive spans, from the first completion to the last. The last slot is still filling, so it has no length. */
-  batches(): { tally: Tally | null; lengthNs: number | null }[] {
+  batches(): { tally: LatencySummary | null; lengthNs: number | null }[] {
     const slots = this.#slots.slice(Math.max(this.#slots.findIndex(Boolean), 0));
     const closed = slots.slice(0, -1);
     const each = Math.max(Math.ceil(closed.length / MOST_BATCHES), 1);
@@ -47,7 +47,7 @@ export class Course {
     ];
   }
 
-  #pooled(slots: readonly (Tally | null | undefined)[], each: number): (Tally | null)[] {
+  #pooled(slots: readonly (LatencySummary | null | undefined)[], each: number): (LatencySummary | null)[] {
     return Array.from({ length: Math.ceil(slots.length / each) }, (_, i) =>
       merged(slots.slice(i * each, (i + 1) * each)),
     );

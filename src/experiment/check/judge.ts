@@ -1,12 +1,12 @@
-import { sum } from '../../common/lists.js';
-import type { JudgedLimit, Verdict } from '../../contract/experiment.js';
-import type { Diagnostic, Result } from '../../contract/result.js';
-import { time } from '../../contract/words.js';
-import type { IntervalTally } from '../../native/operations.js';
-import { isSynchronous } from '../../plan/workload-jobs.js';
-import type { Request } from '../../workload/workload.js';
-import { inUnit } from '../scorecard/metrics.js';
-import { riskAmong } from '../statistics.js';
+import { sum } from '../../util/lists.js';
+import type { JudgedLimit, Verdict } from '../../model/experiment.js';
+import type { Diagnostic, Result } from '../../model/result.js';
+import { time } from '../../util/format.js';
+import type { IntervalSummary } from '../../backend/operations.js';
+import { isSynchronous } from '../../workload/compile-jobs.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
+import { inUnit } from '../../analysis/scorecard/metrics.js';
+import { riskAmong } from '../../analysis/statistics.js';
 import { type Estimate, estimate } from './bounds.js';
 import { Course, merged } from './course.js';
 import { groupsOf, type LimitRequest } from './request.js';
@@ -76,7 +76,7 @@ export class Trial {
   constructor(
     limit: LimitRequest,
     limitCount: number,
-    requests: readonly Request[],
+    requests: readonly WorkloadRequest[],
     intervalNs: number,
     hosts: number,
   ) {
@@ -85,16 +85,17 @@ export class Trial {
     this.#groups = groupsOf(limit, requests);
     this.#course = new Course(this.#groups, limit.metric.op, intervalNs);
     // With no sync at all, WRITES_NOT_DURABLE says the same.
-    const syncsApart = ({ direct, sync }: Request): boolean => !direct && sync !== null && typeof sync === 'object';
+    const syncsApart = ({ direct, sync }: WorkloadRequest): boolean =>
+      !direct && sync !== null && typeof sync === 'object';
     const { op, unit, isResponse } = limit.metric;
     this.#timesTheCache =
       op === 'write' && unit === 'ns' && !isResponse && this.#groups.some((group) => syncsApart(requests[group]!));
-    const depthOf = ({ engine, queueDepth, rate }: Request): number =>
+    const depthOf = ({ engine, queueDepth, rate }: WorkloadRequest): number =>
       (engine !== 'auto' && isSynchronous({ engine })) || rate || limit.metric.op === 'sync' ? 1 : queueDepth;
     this.#inFlight = hosts * sum(this.#groups.map((group) => depthOf(requests[group]!) * requests[group]!.jobs));
   }
 
-  add(interval: IntervalTally): void {
+  add(interval: IntervalSummary): void {
     this.#course.add(interval);
   }
 

@@ -1,8 +1,8 @@
 // All the limits of a check. On many hosts, a limit is tried on their total, or on each and then told of the worst.
-import type { JudgedLimit, Verdict } from '../../contract/experiment.js';
-import type { Result } from '../../contract/result.js';
-import { count } from '../../contract/words.js';
-import type { IntervalTally } from '../../native/operations.js';
+import type { JudgedLimit, Verdict } from '../../model/experiment.js';
+import type { Result } from '../../model/result.js';
+import { count } from '../../util/format.js';
+import type { IntervalSummary } from '../../backend/operations.js';
 import { Trial, worstOf } from './judge.js';
 import type { CheckRequest } from './request.js';
 
@@ -34,7 +34,7 @@ export class Panel {
     });
   }
 
-  add(intervals: readonly IntervalTally[], host: string | null = null): void {
+  add(intervals: readonly IntervalSummary[], host: string | null = null): void {
     for (const byHost of this.#trials) {
       const trial = byHost.get(host) ?? byHost.get(null);
       for (const interval of intervals) trial?.add(interval);

@@ -1,5 +1,5 @@
-import type { Limit, PresetName } from '../../contract/experiment.js';
-import type { Workload } from '../../contract/options.js';
+import type { Limit, PresetName } from '../../model/experiment.js';
+import type { Workload } from '../../model/options.js';
 
 export interface Preset {
   /** Raised with any change to the workload or the limits, since either can change a verdict. */

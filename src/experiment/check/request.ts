@@ -1,13 +1,13 @@
 // The options of a check, read and refused before any I/O.
-import { IodynoError } from '../../contract/errors.js';
-import type { Check, PresetName } from '../../contract/experiment.js';
-import type { Op } from '../../contract/result.js';
-import { list } from '../../contract/words.js';
-import { flag, invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../workload/readers.js';
-import { readWorkloads, RUN_KEYS, together, VIA_KEY } from '../../workload/run-options.js';
-import { bandwidth, duration } from '../../workload/units.js';
-import { type Request, sharesOf } from '../../workload/workload.js';
-import { type MetricDefinition, readMetric } from '../scorecard/metrics.js';
+import { IodynoError } from '../../model/errors.js';
+import type { Check, PresetName } from '../../model/experiment.js';
+import type { Op } from '../../model/result.js';
+import { list } from '../../util/format.js';
+import { flag, invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../input/readers.js';
+import { readWorkloads, RUN_KEYS, resolveWorkloads, VIA_KEY } from '../../workload/run-options.js';
+import { bandwidth, duration } from '../../input/units.js';
+import { type WorkloadRequest, directionShares } from '../../workload/workload.js';
+import { type MetricDefinition, readMetric } from '../../analysis/scorecard/metrics.js';
 import { PRESETS } from './presets.js';
 
 /** In the metric's unit. */
@@ -64,21 +64,21 @@ const readKeys = record({
   budget: optional(duration(100e6, 'of 100ms or more'), 30e9),
 });
 
-const nameOf = ({ name, pattern }: Request): string => name ?? pattern;
+const nameOf = ({ name, pattern }: WorkloadRequest): string => name ?? pattern;
 
-function performs(request: Request, op: Op | null): boolean {
-  if (op !== 'sync') return op === null || sharesOf(request)[op] > 0;
-  return sharesOf(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
+function performs(request: WorkloadRequest, op: Op | null): boolean {
+  if (op !== 'sync') return op === null || directionShares(request)[op] > 0;
+  return directionShares(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }
 
 /** The places in `requests` of the workloads that a limit is about. */
-export function groupsOf({ workload, metric }: LimitRequest, requests: readonly Request[]): number[] {
+export function groupsOf({ workload, metric }: LimitRequest, requests: readonly WorkloadRequest[]): number[] {
   return requests.flatMap((request, i) =>
     (workload === null || workload === nameOf(request)) && performs(request, metric.op) ? [i] : [],
   );
 }
 
-function requireMeasurable(limit: LimitRequest, requests: readonly Request[]): void {
+function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadRequest[]): void {
   const { workload, metric } = limit;
   const names = requests.map(nameOf);
   if (workload !== null && names.filter((name) => name === workload).length !== 1)
@@ -98,7 +98,7 @@ function requireMeasurable(limit: LimitRequest, requests: readonly Request[]): v
 }
 
 export type CheckRequest = Omit<ReturnType<typeof readKeys>, 'workload' | 'preset'> & {
-  requests: Request[];
+  requests: WorkloadRequest[];
   preset: Check['preset'];
 };
 
@@ -113,7 +113,7 @@ export function readCheckOptions(options: unknown): CheckRequest {
     throw new IodynoError('INVALID_OPTION', 'There is nothing to check', remedy);
   }
   const preset = name && { name, ...PRESETS[name] };
-  const requests = together(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
+  const requests = resolveWorkloads(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
   const inherited = (preset ? readLimits(preset.limits, 'preset') : []).filter(
     // Each of a preset's limits has one side. A min does not take the place of a max.
     ({ metric, min }) =>

@@ -1,23 +1,23 @@
 // Block tests on files that are laid out once.
-import { IodynoError, isRefusal } from '../../contract/errors.js';
-import type { Plan } from '../../contract/plan.js';
-import type { Finding } from '../../contract/scorecard.js';
-import type { SystemInfo } from '../../contract/system.js';
-import type { Supervisor } from '../../run/supervisor.js';
-import type { Venue, Venues, VenueSession } from '../../run/venue.js';
-import { changesData, type Request } from '../../workload/workload.js';
+import { IodynoError, isRefusal } from '../../model/errors.js';
+import type { Plan } from '../../model/plan.js';
+import type { Finding } from '../../model/scorecard.js';
+import type { SystemInfo } from '../../model/system.js';
+import type { RunController } from '../../exec/run-controller.js';
+import type { Executor, ExecutorProvider, ExecutorSession } from '../../exec/executor.js';
+import { changesData, type WorkloadRequest } from '../../workload/workload.js';
 import type { BlockTrial } from './block-trial.js';
 import { needsAnotherRound, steadyFindings } from './steady.js';
 import type { Stage } from './trial.js';
 
 export interface BlockStageOptions {
-  prepare: readonly Request[];
+  prepare: readonly WorkloadRequest[];
   /** Which refusals make a skipped row: those of an engine that cannot be had, or any that is one test's own. */
   forgives: 'engines' | 'tests' | null;
   rounds: Stage['rounds'];
   /** Each run gets a file of its own, laid out anew. */
   freshFile: boolean;
-  venues: Venues;
+  venues: ExecutorProvider;
 }
 
 const isProtection = ({ code }: IodynoError): boolean => code === 'WOULD_DESTROY_DATA' || code === 'DEVICE_IN_USE';
@@ -43,32 +43,32 @@ export class BlockStage implements Stage {
     return this.trials.filter(({ setback }) => !setback);
   }
 
-  foresee(supervisor: Supervisor, repeat: number = 1): Promise<Plan | null> {
-    return this.#options.venues.use(supervisor, (venue) =>
-      this.#orRows(supervisor, async () => (await this.#plan(venue)).preview(repeat)),
+  foresee(controller: RunController, repeat: number = 1): Promise<Plan | null> {
+    return this.#options.venues.use(controller, (venue) =>
+      this.#orRows(controller, async () => (await this.#plan(venue)).preview(repeat)),
     );
   }
 
-  async hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void> {
+  async hold(controller: RunController, work: () => Promise<void>): Promise<void> {
     const { venues } = this.#options;
-    const measuringBy = (measure: VenueSession['measure']): Promise<void> => {
+    const measuringBy = (measure: ExecutorSession['measure']): Promise<void> => {
       for (const trial of this.trials) {
         trial.measure = (requests) =>
           measure(requests).catch((error: unknown) => {
-            this.#note(error, [trial], supervisor);
+            this.#note(error, [trial], controller);
             throw error;
           });
       }
       return work();
     };
     if (this.freshFile) {
-      if (!(await this.foresee(supervisor))) return;
+      if (!(await this.foresee(controller))) return;
       return measuringBy((requests) =>
-        venues.use(supervisor, async (venue) => (await venue.plan([[...requests]], [])).measure(requests)),
+        venues.use(controller, async (venue) => (await venue.plan([[...requests]], [])).measure(requests)),
       );
     }
-    return venues.use(supervisor, async (venue) => {
-      const session = await this.#orRows(supervisor, async () => {
+    return venues.use(controller, async (venue) => {
+      const session = await this.#orRows(controller, async () => {
         const planned = await this.#plan(venue);
         await planned.ready();
         return planned;
@@ -95,27 +95,27 @@ export class BlockStage implements Stage {
     return ['ENGINE_UNAVAILABLE', 'INVALID_OPTION', 'LIMIT_EXCEEDED'].includes(error.code);
   }
 
-  #note(error: unknown, trials: readonly BlockTrial[], supervisor: Supervisor): void {
+  #note(error: unknown, trials: readonly BlockTrial[], controller: RunController): void {
     if (!(error instanceof IodynoError)) return;
     const status = this.#forgives(error) ? 'skipped' : 'failed';
     for (const trial of trials) trial.setback = { status, error: error.message };
     // The device may be hung, and every later run would hang on it too.
-    if (error.code === 'IO_TIMEOUT') supervisor.stop();
+    if (error.code === 'IO_TIMEOUT') controller.stop();
   }
 
-  async #orRows<T>(supervisor: Supervisor, work: () => Promise<T>): Promise<T | null> {
+  async #orRows<T>(controller: RunController, work: () => Promise<T>): Promise<T | null> {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof IodynoError)) throw error;
       this.obstacle = error;
-      this.#note(error, this.#runnable, supervisor);
+      this.#note(error, this.#runnable, controller);
       return null;
     }
   }
 
-  async #plan(venue: Venue): Promise<VenueSession> {
-    const planFor = (trials: readonly BlockTrial[]): Promise<VenueSession> =>
+  async #plan(venue: Executor): Promise<ExecutorSession> {
+    const planFor = (trials: readonly BlockTrial[]): Promise<ExecutorSession> =>
       venue.plan(
         trials.map(({ requests }) => requests),
         this.#options.prepare,
@@ -128,7 +128,7 @@ export class BlockStage implements Stage {
       return planFor(this.#runnable);
     });
     const { files, rounds } = session.schedule;
-    const { filesystem = null, device = null } = files[0]?.site.info ?? {};
+    const { filesystem = null, device = null } = files[0]?.target.info ?? {};
     this.system = { ...session.host.system, filesystem, device };
     for (const [i, trial] of this.#runnable.entries()) trial.settings = rounds[i]!.map(({ settings }) => settings);
     return session;

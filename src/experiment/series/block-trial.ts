@@ -1,21 +1,21 @@
-import { sum } from '../../common/lists.js';
-import { IodynoError } from '../../contract/errors.js';
-import { DIRECTIONS, type Result, type Settings } from '../../contract/result.js';
-import type { ScorecardTest } from '../../contract/scorecard.js';
-import { bytesWrittenBy, timeOf } from '../../plan/cost.js';
-import { together } from '../../workload/run-options.js';
+import { sum } from '../../util/lists.js';
+import { IodynoError } from '../../model/errors.js';
+import { DIRECTIONS, type Result, type Settings } from '../../model/result.js';
+import type { ScorecardTest } from '../../model/scorecard.js';
+import { estimateBytesWritten, estimateTime } from '../../workload/cost.js';
+import { resolveWorkloads } from '../../workload/run-options.js';
 import type { TargetRequest } from '../../workload/target.js';
-import { isRandom, type Request, sharesOf } from '../../workload/workload.js';
-import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../scorecard/parameters.js';
-import { hostsParameter, iopsOf, metricsOf, titleOf } from '../scorecard/scorecard.js';
+import { isRandom, type WorkloadRequest, directionShares } from '../../workload/workload.js';
+import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../../analysis/scorecard/parameters.js';
+import { hostsParameter, iopsOf, metricsOf, titleOf } from '../../analysis/scorecard/scorecard.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
 export interface Point {
   /** Null for one made from its settings. */
   title: string | null;
-  request: Request;
+  request: WorkloadRequest;
   /** Workloads that start together with it. */
-  beside?: readonly Request[];
+  beside?: readonly WorkloadRequest[];
   /** What tells it from others with the same pattern, block size, depth and jobs. It goes into its id. */
   variant?: Parameters;
   /** In place of the one made from its settings and its variant. */
@@ -26,12 +26,12 @@ export interface Point {
   tracked?: boolean;
 }
 
-export function shapeOf({ pattern, blockSize, queueDepth, jobs }: Request): Shape {
+export function shapeOf({ pattern, blockSize, queueDepth, jobs }: WorkloadRequest): Shape {
   return { pattern, blockSize: blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20), queueDepth, jobs };
 }
 
 /** What can be said of a workload that could not be planned. */
-function askedOf(request: Request): Parameters {
+function askedOf(request: WorkloadRequest): Parameters {
   const { blockSize, ...shape } = shapeOf(request);
   const { engine, direct, readPercent } = request;
   const size = typeof blockSize === 'number' ? blockSize : null;
@@ -46,10 +46,10 @@ export class BlockTrial extends Trial {
   readonly id: string;
   readonly title: string;
   readonly point: Point;
-  readonly requests: Request[];
+  readonly requests: WorkloadRequest[];
   /** Its stage sets these two once it has planned. */
   settings: Settings[] | null = null;
-  measure: ((requests: readonly Request[]) => Promise<Result>) | null = null;
+  measure: ((requests: readonly WorkloadRequest[]) => Promise<Result>) | null = null;
   /** Only so many of the last runs are scored. */
   window = Infinity;
   /** Its runs are plain repeats, so one whole run makes it complete. A suite's method calls for all of its own. */
@@ -61,7 +61,7 @@ export class BlockTrial extends Trial {
 
   constructor(point: Point, target: TargetRequest | null, method: Method) {
     super(method);
-    const requests = together([point.request, ...(point.beside ?? [])], target);
+    const requests = resolveWorkloads([point.request, ...(point.beside ?? [])], target);
     const shapes = requests.map(shapeOf);
     this.point = point;
     this.id = point.id ?? testIdOf(shapes[0]!, point.variant);
@@ -75,9 +75,9 @@ export class BlockTrial extends Trial {
       const times = requests.flatMap((one) => (one.background ? [] : one.warmup + (one.duration ?? Infinity)));
       return { timeNs: Math.max(...times), bytesWritten: Infinity, writingNs: 0 };
     }
-    const timeNs = Math.max(...settings.filter(({ background }) => !background).map(timeOf));
-    const bytesWritten = sum(settings.map(bytesWrittenBy));
-    const share = Math.max(...settings.map((one) => sharesOf(one).write));
+    const timeNs = Math.max(...settings.filter(({ background }) => !background).map(estimateTime));
+    const bytesWritten = sum(settings.map(estimateBytesWritten));
+    const share = Math.max(...settings.map((one) => directionShares(one).write));
     return { timeNs, bytesWritten, writingNs: bytesWritten === Infinity ? timeNs * share : 0 };
   }
 
@@ -101,7 +101,7 @@ export class BlockTrial extends Trial {
   }
 
   /** The first run has no speed to go by, and ends by the clock. */
-  #inWholeSweeps(): Request[] {
+  #inWholeSweeps(): WorkloadRequest[] {
     return this.requests.map((request, i) => {
       const { durationNs, size } = this.settings![i]!;
       const last = this.#last?.workloads[i];

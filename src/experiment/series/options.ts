@@ -1,12 +1,12 @@
 // The options that sweeps and engine comparisons share.
-import { count } from '../../contract/words.js';
-import { freshSeed } from '../../plan/job-spec.js';
-import { invalid, isRecord, optional, pastLimit, type Read, type Reader, text } from '../../workload/readers.js';
+import { count } from '../../util/format.js';
+import { randomSeed } from '../../plan/job-spec.js';
+import { invalid, isRecord, optional, pastLimit, type Read, type Reader, text } from '../../input/readers.js';
 import { RUN_KEYS } from '../../workload/run-options.js';
 import type { Point, Series } from './series.js';
 
 /** Every run's result is kept, so their number is bounded. */
-export const MOST_RUNS = 4096;
+export const MAX_RUNS = 4096;
 
 /** It is checked once each point's values have been laid over it. */
 const baseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
@@ -17,8 +17,8 @@ const baseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
 export const SERIES_KEYS = { ...RUN_KEYS, workload: baseWorkload, label: optional(text, null) };
 
 export function requireFewRuns(points: number, repeat: number): void {
-  if (points * repeat > MOST_RUNS)
-    throw pastLimit('the number of runs (points x repeats)', points * repeat, count(MOST_RUNS));
+  if (points * repeat > MAX_RUNS)
+    throw pastLimit('the number of runs (points x repeats)', points * repeat, count(MAX_RUNS));
 }
 
 export function interleaved(
@@ -26,7 +26,7 @@ export function interleaved(
   points: readonly Point[],
 ): Omit<Series, 'forgives' | 'conclude'> {
   const { target, label, prepare, repeat, signal, interval, ioTimeout, onProgress } = options;
-  const shuffleSeed = points[0]!.request.seed ?? freshSeed();
+  const shuffleSeed = points[0]!.request.seed ?? randomSeed();
   const supervision = { signal, interval, ioTimeout, onProgress };
   return { target, label, points, prepare, repeat, shuffleSeed, supervision };
 }

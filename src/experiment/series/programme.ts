@@ -1,14 +1,14 @@
 // The one runner of several tests: for sweeps, engine comparisons and suites.
-import { groupsOf, sum } from '../../common/lists.js';
-import { pause } from '../../common/timers.js';
-import { AbortError } from '../../contract/errors.js';
-import type { Progress, Status } from '../../contract/result.js';
-import type { Finding, Scorecard, ScorecardTest, SeriesProgress } from '../../contract/scorecard.js';
-import { Supervisor } from '../../run/supervisor.js';
-import type { Read } from '../../workload/readers.js';
-import type { SUPERVISION_KEYS } from '../../workload/run-options.js';
-import { explain } from '../findings/explain.js';
-import { mean, seededRandom, shuffled } from '../statistics.js';
+import { groupBy, sum } from '../../util/lists.js';
+import { sleep } from '../../util/timers.js';
+import { AbortError } from '../../model/errors.js';
+import type { Progress, Status } from '../../model/result.js';
+import type { Finding, Scorecard, ScorecardTest, SeriesProgress } from '../../model/scorecard.js';
+import { RunController } from '../../exec/run-controller.js';
+import type { Read } from '../../input/readers.js';
+import type { CONTROL_KEYS } from '../../workload/run-options.js';
+import { explain } from '../../analysis/findings/explain.js';
+import { mean, seededRandom, shuffled } from '../../analysis/statistics.js';
 import { NO_PROGRESS, requireAnyStage, type Stage, type Trial } from './trial.js';
 
 export interface Programme {
@@ -22,13 +22,13 @@ export interface Programme {
   conclude?: (tests: readonly ScorecardTest[]) => Finding[];
   /** Gets the scorecard so far after each test or round. The next one waits for it. */
   onTest?: ((scorecard: Scorecard) => unknown) | null;
-  supervision: Read<typeof SUPERVISION_KEYS>;
+  supervision: Read<typeof CONTROL_KEYS>;
 }
 
 const finiteOr = (...guesses: readonly number[]): number => guesses.find(Number.isFinite) ?? NaN;
 
 class ProgrammeRun {
-  readonly supervisor: Supervisor;
+  readonly controller: RunController;
   readonly #programme: Programme;
   readonly #trials: readonly Trial[];
   readonly #startedAt = new Date().toISOString();
@@ -42,11 +42,11 @@ class ProgrammeRun {
   constructor(programme: Programme) {
     this.#programme = programme;
     this.#trials = programme.stages.flatMap(({ trials }) => trials);
-    this.supervisor = new Supervisor({ ...programme.supervision, onProgress: (progress) => this.#report(progress) });
+    this.controller = new RunController({ ...programme.supervision, onProgress: (progress) => this.#report(progress) });
   }
 
   get #isHalted(): boolean {
-    return this.supervisor.halt.aborted;
+    return this.controller.stopSignal.aborted;
   }
 
   async run(): Promise<void> {
@@ -55,7 +55,7 @@ class ProgrammeRun {
     for (const stage of stages) {
       if (this.#isHalted) break;
       this.#moveTo(null);
-      await stage.hold(this.supervisor, () => (stage.rounds ? this.#inRounds(stage) : this.#inTurn(stage)));
+      await stage.hold(this.controller, () => (stage.rounds ? this.#inRounds(stage) : this.#inTurn(stage)));
       // A run that may yet be refused does not replace a saved scorecard.
       hasBegun ||= !stage.obstacle;
       if (hasBegun) await this.#checkpoint();
@@ -95,13 +95,13 @@ class ProgrammeRun {
   }
 
   async #rest(lengthNs: number): Promise<void> {
-    const { halt, intervalNs, report } = this.supervisor;
+    const { stopSignal: halt, intervalNs, reportProgress: report } = this.controller;
     const startedMs = performance.now();
     this.#isResting = true;
     for (let elapsedNs = 0; elapsedNs < lengthNs && !halt.aborted; elapsedNs = (performance.now() - startedMs) * 1e6) {
       const leftNs = lengthNs - elapsedNs;
       report({ ...NO_PROGRESS, elapsedNs: Math.round(elapsedNs), remainingNs: leftNs });
-      await pause(Math.ceil(Math.min(leftNs, intervalNs) / 1e6), halt);
+      await sleep(Math.ceil(Math.min(leftNs, intervalNs) / 1e6), halt);
     }
     this.#isResting = false;
   }
@@ -168,7 +168,7 @@ class ProgrammeRun {
     const { label, suite, stages, resumes, preface, conclude } = this.#programme;
     const tests = this.#rows();
     const system = resumes?.earlier.system ?? stages.find((stage) => stage.system)?.system ?? null;
-    const ofStages = groupsOf(
+    const ofStages = groupBy(
       stages.flatMap((stage) => stage.findings?.() ?? []),
       ({ message }) => message,
     ).map((alike) => ({ ...alike[0]!, tests: alike.flatMap((finding) => finding.tests) }));
@@ -183,7 +183,7 @@ class ProgrammeRun {
 export async function runProgramme(programme: Programme): Promise<Scorecard> {
   const run = new ProgrammeRun(programme);
   try {
-    await run.supervisor.oversee(() => run.run());
+    await run.controller.run(() => run.run());
     return run.scorecard();
   } catch (error) {
     // Not enumerable, so that logging the error does not print every histogram.

@@ -1,10 +1,10 @@
 // Several tests on files that are laid out once, in interleaved rounds: for sweeps and engine comparisons.
-import type { Plan } from '../../contract/plan.js';
-import type { Finding, Scorecard, ScorecardTest } from '../../contract/scorecard.js';
-import { Supervisor } from '../../run/supervisor.js';
-import { THIS_MACHINE } from '../../run/venue.js';
+import type { Plan } from '../../model/plan.js';
+import type { Finding, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { RunController } from '../../exec/run-controller.js';
+import { LOCAL } from '../../exec/executor.js';
 import type { TargetRequest } from '../../workload/target.js';
-import type { Request } from '../../workload/workload.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
 import { BlockStage } from './block-stage.js';
 import { BlockTrial, type Point } from './block-trial.js';
 import { type Programme, runProgramme } from './programme.js';
@@ -16,7 +16,7 @@ export interface Series {
   target: TargetRequest | null;
   label: string | null;
   points: readonly Point[];
-  prepare: readonly Request[];
+  prepare: readonly WorkloadRequest[];
   repeat: number;
   /** Each round runs every point once, in an order drawn from this seed. */
   shuffleSeed: number;
@@ -35,7 +35,7 @@ function stageOf({ target, points, prepare, repeat, shuffleSeed, forgives }: Ser
     forgives,
     rounds: { shuffleSeed, steadyState: null },
     freshFile: false,
-    venues: THIS_MACHINE,
+    venues: LOCAL,
   });
 }
 
@@ -55,8 +55,8 @@ export const runSeries = (series: Series): Promise<Scorecard> => runProgramme(pr
 /** What `runSeries` would do, with each point listed once and counted for all its repeats. It writes nothing. */
 export async function planSeries(series: Series): Promise<Plan> {
   const stage = stageOf(series);
-  const supervisor = new Supervisor(series.supervision);
-  const plan = await supervisor.oversee(() => stage.foresee(supervisor, series.repeat));
+  const controller = new RunController(series.supervision);
+  const plan = await controller.run(() => stage.foresee(controller, series.repeat));
   requireAnyStage([stage]);
   return plan!;
 }

@@ -1,7 +1,7 @@
 // SNIA's steady state: rounds go on until each tracked test is steady over the last few.
-import type { Finding } from '../../contract/scorecard.js';
-import { count, figure, plural } from '../../contract/words.js';
-import { steadiness } from '../statistics.js';
+import type { Finding } from '../../model/scorecard.js';
+import { count, formatNumber, plural } from '../../util/format.js';
+import { steadiness } from '../../analysis/statistics.js';
 import type { BlockTrial } from './block-trial.js';
 import type { SteadyRule } from './trial.js';
 
@@ -30,7 +30,7 @@ export function steadyFindings(trials: readonly BlockTrial[], { window }: Steady
       const evidence = `the last ${count(window)} span ${inPercent(range)} of their mean (20% is allowed) and drift by ${inPercent(drift)} (10% is)`;
       return {
         code: isSteady ? 'STEADY' : 'NOT_STEADY',
-        message: `${verdict}: ${evidence}. IOPS by round: ${scores.map(figure).join('; ')}.`,
+        message: `${verdict}: ${evidence}. IOPS by round: ${scores.map(formatNumber).join('; ')}.`,
         inferred: false,
         tests: [id],
       };

@@ -1,11 +1,11 @@
 // One test of a series as it goes along, and a stage of such tests. Block tests and applications' tests extend these.
-import type { IodynoError } from '../../contract/errors.js';
-import type { Plan } from '../../contract/plan.js';
-import type { Progress } from '../../contract/result.js';
-import type { Finding, Metric, ScorecardTest } from '../../contract/scorecard.js';
-import type { SystemInfo } from '../../contract/system.js';
-import type { Supervisor } from '../../run/supervisor.js';
-import { mean, PHORONIX_LEAST_RUNS, PHORONIX_RULES } from '../statistics.js';
+import type { IodynoError } from '../../model/errors.js';
+import type { Plan } from '../../model/plan.js';
+import type { Progress } from '../../model/result.js';
+import type { Finding, Metric, ScorecardTest } from '../../model/scorecard.js';
+import type { SystemInfo } from '../../model/system.js';
+import type { RunController } from '../../exec/run-controller.js';
+import { mean, PHORONIX_LEAST_RUNS, PHORONIX_RULES } from '../../analysis/statistics.js';
 
 export interface Method {
   runs: number | keyof typeof PHORONIX_RULES;
@@ -108,9 +108,9 @@ export interface Stage {
   /** What kept all of its block tests from starting. */
   readonly obstacle?: IodynoError | null;
   /** Finds which tests cannot run, and writes nothing. It gives the plan of its files, if it has any. */
-  foresee(supervisor: Supervisor): Promise<Plan | null>;
+  foresee(controller: RunController): Promise<Plan | null>;
   /** Sets up, has `work` run the tests, and clears up. */
-  hold(supervisor: Supervisor, work: () => Promise<void>): Promise<void>;
+  hold(controller: RunController, work: () => Promise<void>): Promise<void>;
   /** Called after each round. It may raise the tests' quotas. */
   afterRound?(): void;
   findings?(): Finding[];

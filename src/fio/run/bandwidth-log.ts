@@ -1,8 +1,8 @@
 // --bandwidth-log: the rate of all jobs together, for each direction.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { DIRECTIONS } from '../../contract/result.js';
-import type { RunStatus } from '../output/status-line.js';
-import { onPath } from '../plan/file-calls.js';
+import { DIRECTIONS } from '../../model/result.js';
+import type { RunStatus } from '../report/status-line.js';
+import { onPath } from '../compile/file-calls.js';
 
 export const BANDWIDTH_LOG_PERIOD_MS = 250;
 

@@ -1,18 +1,18 @@
 // Laying out, pre-reading and deleting a clone's files.
 import { lstatSync, mkdirSync, rmdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { BULK_BLOCK, layoutJobs } from '../../plan/chore-jobs.js';
-import { freshSeed, type JobSpec, onePass, type Region } from '../../plan/job-spec.js';
+import { BULK_BLOCK, layoutJobs } from '../../plan/setup-jobs.js';
+import { randomSeed, type JobSpec, sequentialJob, type Region } from '../../plan/job-spec.js';
 import type { FileRules } from '../../plan/script.js';
-import { Halted } from '../../run/chores.js';
-import { launch } from '../../run/launch.js';
-import type { Supervisor } from '../../run/supervisor.js';
-import type { Clone, Crew } from '../plan/crews.js';
-import { onPath } from '../plan/file-calls.js';
-import type { Ground } from '../plan/ground.js';
-import { allocationOf, fillsFiles, type Growth, lengthened } from '../plan/growth.js';
-import { plainPasses } from '../plan/passes.js';
-import { traitsOf } from '../plan/traits.js';
+import { RunStopped } from '../../exec/setup.js';
+import { launch } from '../../exec/launch.js';
+import type { RunController } from '../../exec/run-controller.js';
+import type { Clone, Crew } from '../compile/crews.js';
+import { onPath } from '../compile/file-calls.js';
+import type { Ground } from '../compile/ground.js';
+import { allocationOf, fillsFiles, type Growth, lengthened } from '../compile/growth.js';
+import { plainPasses } from '../compile/passes.js';
+import { traitsOf } from '../compile/traits.js';
 import { explainJob } from './failures.js';
 
 /** Below this, setting up a queue costs more than it saves. */
@@ -20,19 +20,19 @@ const LEAST_TO_QUEUE = 16 * 2 ** 20;
 
 export interface Yard {
   ground: Ground;
-  supervisor: Supervisor;
+  controller: RunController;
 }
 
-async function perform(jobs: JobSpec[], { target }: Crew, { ground, supervisor }: Yard): Promise<void> {
-  const { reports } = await launch(jobs, ground.devices, 'layout', supervisor);
+async function perform(jobs: JobSpec[], { target }: Crew, { ground, controller }: Yard): Promise<void> {
+  const { reports } = await launch(jobs, ground.devices, 'layout', controller);
   const failed = reports.findIndex(({ failure }) => failure);
   if (failed >= 0) throw explainJob(reports[failed]!.failure!, jobs[failed]!, jobs, reports[failed]!, target);
-  if (supervisor.halt.aborted) throw new Halted();
+  if (controller.stopSignal.aborted) throw new RunStopped();
 }
 
 /** One file after another, from end to end. */
 function overFiles(regions: Region[], direction: 'read' | 'write', block: number, files: FileRules): JobSpec {
-  const job = onePass(regions[0]!, direction, block);
+  const job = sequentialJob(regions[0]!, direction, block);
   return {
     ...job,
     regions,
@@ -53,7 +53,7 @@ async function fillQuickly(one: Growth, files: FileRules, clone: Clone, crew: Cr
     sync: { ...job.sync, atEnd: job.sync.atEnd && crew.job.options.create_fsync },
     files,
   }));
-  const { reports } = await launch(jobs, [], 'layout', yard.supervisor);
+  const { reports } = await launch(jobs, [], 'layout', yard.controller);
   return reports.every(({ failure, cutShort }) => !failure && !cutShort);
 }
 
@@ -73,7 +73,7 @@ async function grow(growth: Growth[], clone: Clone, crew: Crew, yard: Yard): Pro
   if (regions.length === 0) return;
   const rules = { ...files, syncsOnClose: options.create_fsync, dropsCacheOnClose: true };
   const job = overFiles(regions, 'write', BULK_BLOCK, rules);
-  await perform([{ ...job, data: clone.spec.data, seed: freshSeed() }], crew, yard);
+  await perform([{ ...job, data: clone.spec.data, seed: randomSeed() }], crew, yard);
 }
 
 /** A file that is as long as it should be would pass for one that is laid out. */

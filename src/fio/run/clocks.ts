@@ -1,5 +1,5 @@
 import { uptime } from 'node:os';
-import { IodynoError } from '../../contract/errors.js';
+import { IodynoError } from '../../model/errors.js';
 
 const monotonicMs = (): number => Number(process.hrtime.bigint()) / 1e6;
 

@@ -1,11 +1,11 @@
 // A thread's report as the figures that fio's formats are made from.
-import { type Direction, DIRECTIONS } from '../../contract/result.js';
-import type { JobDetails, JobReport, Moments, Part, Tally } from '../../native/operations.js';
-import { durationOf, sumOf } from '../../result/totals.js';
-import type { FioJob } from '../dialect/types.js';
-import type { CloneFigures, DirectionFigures } from '../output/figures.js';
-import type { Clone } from '../plan/crews.js';
-import { depthOf, submitsApart } from '../plan/traits.js';
+import { type Direction, DIRECTIONS } from '../../model/result.js';
+import type { JobDetails, JobReport, Moments, LatencyPart, LatencySummary } from '../../backend/operations.js';
+import { windowNs, sumDirections } from '../../analysis/totals.js';
+import type { FioJob } from '../parse/types.js';
+import type { CloneFigures, DirectionFigures } from '../report/figures.js';
+import type { Clone } from '../compile/crews.js';
+import { depthOf, submitsApart } from '../compile/traits.js';
 import type { CloneWatch } from './clone-watch.js';
 import { failureOfJob } from './failures.js';
 import { partOf } from './window-logs.js';
@@ -54,15 +54,15 @@ function directionFigures(
   const whole = report.latency[direction];
   const ios = (whole?.count ?? 0) + details.failedIos[index]! + details.skippedIos[index]!;
   if (ios === 0) return null;
-  const tally = (part: Part | 'whole', isOff: boolean): Tally | null =>
+  const tally = (part: LatencyPart | 'whole', isOff: boolean): LatencySummary | null =>
     isOff ? null : partOf(options, part, (one) => (one === 'whole' ? whole : details.parts[one][direction]));
   const readsOnlyToCheck = !spec.directions.read?.weight && options.verify_backlog === 0;
-  const ownNs = direction !== 'read' ? durationOf(report) - details.checkingNs : readsOnlyToCheck && details.checkingNs;
+  const ownNs = direction !== 'read' ? windowNs(report) - details.checkingNs : readsOnlyToCheck && details.checkingNs;
   return {
     bytes: (whole?.bytes ?? 0) + details.skippedBytes[index]!,
     ios,
     shortIos: details.shortIos[index]!,
-    runtimeNs: Math.max(ownNs || durationOf(report), 1),
+    runtimeNs: Math.max(ownNs || windowNs(report), 1),
     slat: tally('submission', options.disable_slat),
     clat: tally('completion', options.disable_clat),
     lat: tally('whole', options.disable_lat),
@@ -93,10 +93,10 @@ export function figuresOf(
   const of = (direction: Direction): DirectionFigures | null => directionFigures(job, clone, direction, report, watch);
   return {
     ...unstarted(job, clone.spec.group),
-    ...queueFigures(job, details, sumOf(report, 'count')),
+    ...queueFigures(job, details, sumDirections(report, 'count')),
     threadId: details.thread,
     startMs: report.window ? Math.floor(originMs + report.window.startNs / 1e6) : 0,
-    runtimeNs: durationOf(report),
+    runtimeNs: windowNs(report),
     failure: failure && failureOfJob(failure, clone.spec),
     forgivenErrors: details.forgivenErrors,
     read: of('read'),

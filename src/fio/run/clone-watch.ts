@@ -1,12 +1,12 @@
 // What is made of one clone's intervals as they arrive: samples of its rates, its logs, and a rate that is too low.
-import { gcd } from '../../common/numbers.js';
-import { IodynoError } from '../../contract/errors.js';
-import { type Direction, DIRECTIONS } from '../../contract/result.js';
-import { figure } from '../../contract/words.js';
-import type { IntervalTally, Moments } from '../../native/operations.js';
-import type { FioOptions } from '../dialect/types.js';
-import type { Clone } from '../plan/crews.js';
-import type { LogPaths } from '../plan/logs.js';
+import { gcd } from '../../util/numbers.js';
+import { IodynoError } from '../../model/errors.js';
+import { type Direction, DIRECTIONS } from '../../model/result.js';
+import { formatNumber } from '../../util/format.js';
+import type { IntervalSummary, Moments } from '../../backend/operations.js';
+import type { FioOptions } from '../parse/types.js';
+import type { Clone } from '../compile/crews.js';
+import type { LogPaths } from '../compile/logs.js';
 import { WindowLogs } from './window-logs.js';
 import { type Window, Windows } from './windows.js';
 
@@ -75,7 +75,7 @@ export class CloneWatch {
       .map((kind) => new Windows(lengths[kind], takers[kind]));
   }
 
-  add(interval: IntervalTally): void {
+  add(interval: IntervalSummary): void {
     const startNs = interval.index * this.#intervalNs;
     this.#heardUpToNs = Math.max(this.#heardUpToNs, startNs + this.#intervalNs);
     for (const windows of this.#windows) windows.add(startNs, interval);
@@ -116,7 +116,7 @@ export class CloneWatch {
       for (const [option, amount, unit] of floors) {
         const rate = (amount * 1e9) / window.lengthNs;
         if (rate >= this.#options[option][index]!) continue;
-        const problem = `The ${direction} rate fell to ${figure(rate)} ${unit} a second, below ${option}`;
+        const problem = `The ${direction} rate fell to ${formatNumber(rate)} ${unit} a second, below ${option}`;
         const call = { operation: option, errno: 'EIO', offset: null };
         const error = new IodynoError('IO_ERROR', problem, 'Lower it, or lighten the load', call);
         this.#shortfalls.set(direction, this.#shortfalls.get(direction) ?? error);

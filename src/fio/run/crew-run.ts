@@ -1,14 +1,14 @@
 // One job, from its turn to its end.
-import { IodynoError } from '../../contract/errors.js';
-import type { Examination, JobReport, Sample } from '../../native/operations.js';
-import { Timeline } from '../../result/timeline.js';
-import { isHalt } from '../../run/measure.js';
-import { NativeRun } from '../../run/native-run.js';
-import { type Surroundings, watchSurroundings } from '../../run/surroundings.js';
-import type { CloneFigures, FioDiagnostic } from '../output/figures.js';
-import type { SteadyState } from '../output/steady-state.js';
-import type { Crew } from '../plan/crews.js';
-import { saveState } from '../plan/verify-state.js';
+import { IodynoError } from '../../model/errors.js';
+import type { RegionState, JobReport, Sample } from '../../backend/operations.js';
+import { Timeline } from '../../analysis/timeline.js';
+import { isStopError } from '../../exec/measure.js';
+import { NativeRun } from '../../exec/native-run.js';
+import { type SystemCounters, watchSystemCounters } from '../../exec/system-counters.js';
+import type { CloneFigures, FioDiagnostic } from '../report/figures.js';
+import type { SteadyState } from '../report/steady-state.js';
+import type { Crew } from '../compile/crews.js';
+import { saveState } from '../compile/verify-state.js';
 import { preRead, unlinkFiles, type Yard } from './chores.js';
 import { clockMs } from './clocks.js';
 import { figuresOf, unstarted } from './clone-figures.js';
@@ -38,8 +38,8 @@ export class CrewRun {
   #error: IodynoError | null;
   #run: NativeRun | null = null;
   #reports: JobReport[] | null = null;
-  #before: Examination | null = null;
-  #surroundings: Surroundings | null = null;
+  #before: RegionState | null = null;
+  #surroundings: SystemCounters | null = null;
   #originMs = 0;
 
   constructor(crew: Crew, stage: Stage) {
@@ -71,7 +71,7 @@ export class CrewRun {
   async prepare(): Promise<void> {
     const { crew } = this;
     const { options } = crew.job;
-    const { ground, supervisor } = this.#stage;
+    const { ground, controller } = this.#stage;
     if (this.dismissal.aborted || options.create_only) return;
     this.state = 'preparing';
     await this.attempt(async () => {
@@ -82,7 +82,7 @@ export class CrewRun {
       this.#before = await examine(crew, ground);
       const specs = crew.clones.map(({ spec }) => spec);
       this.#run = await NativeRun.of(specs, { intervalNs: this.#intervalNs, ioTimeoutNs: null });
-      await this.#run.prepare(ground.devices, supervisor.halt);
+      await this.#run.prepare(ground.devices, controller.stopSignal);
     });
   }
 
@@ -161,12 +161,12 @@ export class CrewRun {
 
   #fail(error: unknown): void {
     if (error instanceof IodynoError) this.#error ??= error;
-    else if (!isHalt(error)) throw error;
+    else if (!isStopError(error)) throw error;
   }
 
   async #measure(run: NativeRun): Promise<void> {
     const { options } = this.crew.job;
-    const surroundingsSince = watchSurroundings(this.#stage.ground.host, [this.crew.target]);
+    const surroundingsSince = watchSystemCounters(this.#stage.ground.host, [this.crew.target]);
     this.#originMs = clockMs(options.job_start_clock_id);
     const epochMs = clockMs(options.log_alternate_epoch_clock_id) + options.ramp_time / 1e6;
     for (const { logs } of this.#watches) logs.epochMs = options.log_alternate_epoch ? epochMs : 0;
@@ -210,7 +210,7 @@ export class CrewRun {
   async #exec(when: 'prerun' | 'postrun'): Promise<void> {
     const { job, clones } = this.crew;
     const command = job.options[`exec_${when}`];
-    const { halt } = this.#stage.supervisor;
+    const { stopSignal: halt } = this.#stage.controller;
     if (command === null) return;
     const path = `${job.name}.${when}.txt`;
     for (const _ of clones) {

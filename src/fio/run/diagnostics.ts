@@ -1,23 +1,23 @@
 // The core's diagnostics for a fio job, and those that only this face has.
-import { sumBy } from '../../common/lists.js';
-import type { Pattern, SyncMode } from '../../contract/options.js';
-import type { Settings } from '../../contract/result.js';
-import { exactSize, plural } from '../../contract/words.js';
-import type { Examination, JobReport } from '../../native/operations.js';
-import { buildResult } from '../../result/build.js';
-import type { Measurement } from '../../result/measurement.js';
-import { isMixed } from '../dialect/modes.js';
-import type { FioOptions } from '../dialect/types.js';
-import type { FioDiagnostic } from '../output/figures.js';
-import { neverReadsBack } from '../plan/contents.js';
-import type { Crew } from '../plan/crews.js';
-import type { Ground } from '../plan/ground.js';
-import { fillsFiles } from '../plan/growth.js';
-import { blockRangeOf, movesData, submitsApart } from '../plan/traits.js';
+import { sumBy } from '../../util/lists.js';
+import type { Pattern, SyncMode } from '../../model/options.js';
+import type { Settings } from '../../model/result.js';
+import { exactSize, plural } from '../../util/format.js';
+import type { RegionState, JobReport } from '../../backend/operations.js';
+import { buildResult } from '../../analysis/build.js';
+import type { Measurement } from '../../analysis/measurement.js';
+import { isMixed } from '../parse/modes.js';
+import type { FioOptions } from '../parse/types.js';
+import type { FioDiagnostic } from '../report/figures.js';
+import { neverReadsBack } from '../compile/contents.js';
+import type { Crew } from '../compile/crews.js';
+import type { Ground } from '../compile/ground.js';
+import { fillsFiles } from '../compile/growth.js';
+import { blockRangeOf, movesData, submitsApart } from '../compile/traits.js';
 import { inFioTerms } from './terms.js';
 
 /** The first file stands for all. Looking may flush it, so a buffered writer's is left alone. */
-export async function examine({ job: { options }, clones }: Crew, { handles }: Ground): Promise<Examination | null> {
+export async function examine({ job: { options }, clones }: Crew, { handles }: Ground): Promise<RegionState | null> {
   const { name = '', file, offset, size } = clones[0]!.spec.regions[0]!;
   if (file !== null || !movesData(options) || !(options.direct || fillsFiles(options))) return null;
   try {
@@ -100,7 +100,7 @@ function ownFindings(
 
 export type Evidence = Pick<Measurement, 'timeline' | 'diskTraffic' | 'throttledNs' | 'hasIoAccounting'> & {
   reports: JobReport[];
-  before: Examination | null;
+  before: RegionState | null;
 };
 
 async function coreFindings(

@@ -1,12 +1,12 @@
 // A job's failure in words, and as the errno that fio's formats hold.
 import { constants } from 'node:os';
-import { type ErrorCode, IodynoError } from '../../contract/errors.js';
-import type { TargetInfo } from '../../contract/system.js';
-import { errnoName } from '../../native/addon.js';
-import type { JobReport, NativeFailure } from '../../native/operations.js';
+import { type ErrorCode, IodynoError } from '../../model/errors.js';
+import type { TargetInfo } from '../../model/system.js';
+import { errnoName } from '../../backend/client.js';
+import type { JobReport, NativeFailure } from '../../backend/operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
-import { explainJobFailure } from '../../run/job-failures.js';
-import type { Failure } from '../output/figures.js';
+import { explainJobFailure } from '../../exec/job-failures.js';
+import type { FioFailure } from '../report/figures.js';
 
 const { errno: ERRNO } = constants;
 
@@ -79,7 +79,7 @@ export function explainJob(
   return new IodynoError(...own, { operation: failure.call, errno: errnoName(failure.errno), offset: failure.offset });
 }
 
-export function failureOfJob(failure: NativeFailure, job: JobSpec): Failure {
+export function failureOfJob(failure: NativeFailure, job: JobSpec): FioFailure {
   const { errno, call, offset, file } = failure;
   return { errno: errno || ERRNO.EIO, call, offset, file: typeof file === 'number' ? pathOf(failure, job) : null };
 }
@@ -93,7 +93,7 @@ const ERRNO_OF_CODE: Partial<Record<ErrorCode, number>> = {
   IO_ERROR: ERRNO.EIO,
 };
 
-export function failureOfError({ code, systemCall }: IodynoError): Failure {
+export function failureOfError({ code, systemCall }: IodynoError): FioFailure {
   const errno = (ERRNO as Record<string, number>)[systemCall?.errno ?? ''] ?? ERRNO_OF_CODE[code] ?? ERRNO.EINVAL;
   return { errno, call: systemCall?.operation ?? 'set-up', file: null, offset: systemCall?.offset ?? null };
 }

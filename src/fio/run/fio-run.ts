@@ -1,20 +1,20 @@
 // All the jobs of one invocation: planned, laid out, then run in their turns.
 import { setMaxListeners } from 'node:events';
-import { sumBy } from '../../common/lists.js';
-import type { IodynoError } from '../../contract/errors.js';
-import type { Supervisor } from '../../run/supervisor.js';
+import { sumBy } from '../../util/lists.js';
+import type { IodynoError } from '../../model/errors.js';
+import type { RunController } from '../../exec/run-controller.js';
 import type { Handles } from '../../target/handles.js';
-import { surveyHost } from '../../target/machine.js';
-import { mountOf } from '../../target/mounts.js';
-import type { FioInvocation } from '../dialect/types.js';
-import { watchDisks } from '../output/disks.js';
-import type { DiskFigures, FioDiagnostic, IdlenessFigures, RunFigures } from '../output/figures.js';
-import { layoutText } from '../output/header.js';
-import { watchIdleness } from '../output/idleness.js';
-import type { RunStatus } from '../output/status-line.js';
-import { planCrews } from '../plan/crews.js';
-import { Ground } from '../plan/ground.js';
-import { lengthened } from '../plan/growth.js';
+import { inspectHost } from '../../target/machine.js';
+import { findMount } from '../../os/linux/mounts.js';
+import type { FioInvocation } from '../parse/types.js';
+import { watchDisks } from '../report/disks.js';
+import type { DiskFigures, FioDiagnostic, IdlenessFigures, RunFigures } from '../report/figures.js';
+import { layoutText } from '../report/header.js';
+import { watchIdleness } from '../report/idleness.js';
+import type { RunStatus } from '../report/status-line.js';
+import { planCrews } from '../compile/crews.js';
+import { Ground } from '../compile/ground.js';
+import { lengthened } from '../compile/growth.js';
 import { layOut } from './chores.js';
 import { CrewRun, type Stage } from './crew-run.js';
 import { statusOf } from './status.js';
@@ -38,16 +38,16 @@ export class FioRun {
   static async plan(
     invocation: FioInvocation,
     handles: Handles,
-    supervisor: Supervisor,
+    controller: RunController,
     announce: Stage['announce'],
   ): Promise<FioRun> {
     // Each job listens, and past ten Node would print a warning on stderr.
-    setMaxListeners(0, supervisor.halt);
-    const ground = new Ground(await surveyHost(), handles);
+    setMaxListeners(0, controller.stopSignal);
+    const ground = new Ground(await inspectHost(), handles);
     // As in fio, exitall in any job holds for all.
     const exitall = invocation.jobs.some(({ options }) => options.exitall);
     const jobs = invocation.jobs.map((job) => ({ ...job, options: { ...job.options, exitall } }));
-    const stage = { ground, supervisor, announce };
+    const stage = { ground, controller, announce };
     const crews = await planCrews(jobs, invocation.flags, ground);
     return new FioRun(
       invocation,
@@ -66,7 +66,7 @@ export class FioRun {
         const bytes = sumBy(growth, ({ to }) => to);
         if (job.options.create_serialize || growth.some(({ name }) => growing.has(name)))
           await Promise.all(pending.splice(0));
-        if (this.#stage.supervisor.halt.aborted) break;
+        if (this.#stage.controller.stopSignal.aborted) break;
         if (growth.length > 0) this.#stage.announce(layoutText(job.name, growth.length, bytes).trimEnd());
         for (const { name } of growth) growing.add(name);
         pending.push(run.attempt(() => layOut(clone, run.crew, this.#stage)));
@@ -76,14 +76,14 @@ export class FioRun {
   }
 
   async go(): Promise<void> {
-    const { ground, supervisor } = this.#stage;
+    const { ground, controller } = this.#stage;
     const { jobs, flags } = this.#invocation;
     const used = jobs.some(({ options }) => options.disk_util) ? ground.facts : [];
-    const mounts = used.map((facts) => (facts.kind === 'device' ? undefined : mountOf(facts, ground.host.mounts)));
+    const mounts = used.map((facts) => (facts.kind === 'device' ? undefined : findMount(facts, ground.host.mounts)));
     this.#disks = watchDisks(used.map(({ device }, i) => ({ device, ...(mounts[i] && { mount: mounts[i] }) })));
     if (flags.idleProf === 'system' || flags.idleProf === 'percpu') this.#idleness = watchIdleness(flags.idleProf);
     this.#startMs = performance.now();
-    await takeTurns(this.#runs, supervisor.halt);
+    await takeTurns(this.#runs, controller.stopSignal);
   }
 
   status(): RunStatus {

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { IodynoError } from '../../contract/errors.js';
-import { onPath } from '../plan/file-calls.js';
+import { IodynoError } from '../../model/errors.js';
+import { onPath } from '../compile/file-calls.js';
 
 /** Parents first, so that none starts its next command. A group of their own would cost them the terminal, which sudo needs. */
 function endWithDescendants(pid: number): void {

@@ -1,9 +1,9 @@
 // How far a run has come.
-import { sum } from '../../common/lists.js';
-import { DIRECTIONS } from '../../contract/result.js';
-import type { JobReport } from '../../native/operations.js';
-import { durationOf, sumOf } from '../../result/totals.js';
-import type { Phase, RunStatus } from '../output/status-line.js';
+import { sum } from '../../util/lists.js';
+import { DIRECTIONS } from '../../model/result.js';
+import type { JobReport } from '../../backend/operations.js';
+import { windowNs, sumDirections } from '../../analysis/totals.js';
+import type { Phase, RunStatus } from '../report/status-line.js';
 import type { CrewRun } from './crew-run.js';
 
 function phaseOf({ state }: CrewRun, report: JobReport | undefined): Phase {
@@ -18,11 +18,10 @@ function phaseOf({ state }: CrewRun, report: JobReport | undefined): Phase {
 function leftOf({ crew: { job, clones }, state }: CrewRun, [report]: JobReport[]): number | null {
   const { options } = job;
   if (state === 'done') return 0;
-  const limitNs = (options.runtime || Infinity) + (report?.window ? -durationOf(report) : options.ramp_time);
-  const moved = report ? sumOf(report, 'bytes') : 0;
+  const limitNs = (options.runtime || Infinity) + (report?.window ? -windowNs(report) : options.ramp_time);
+  const moved = report ? sumDirections(report, 'bytes') : 0;
   const amount = (clones[0]?.amount ?? 0) * Math.max(options.loops, 1);
-  const atThisPaceNs =
-    report && moved > 0 && !options.time_based ? durationOf(report) * (amount / moved - 1) : Infinity;
+  const atThisPaceNs = report && moved > 0 && !options.time_based ? windowNs(report) * (amount / moved - 1) : Infinity;
   const leftNs = Math.max(0, Math.min(limitNs, atThisPaceNs));
   return leftNs === Infinity ? null : leftNs;
 }

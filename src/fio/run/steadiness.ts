@@ -1,6 +1,6 @@
 // Ends jobs whose rate has settled. Clones that are reported as one are judged as one.
-import { every, pause } from '../../common/timers.js';
-import { SteadyState } from '../output/steady-state.js';
+import { every, sleep } from '../../util/timers.js';
+import { SteadyState } from '../report/steady-state.js';
 import type { CrewRun } from './crew-run.js';
 
 type Member = [run: CrewRun, clone: number];
@@ -42,9 +42,9 @@ async function watchUnit(members: Member[], over: AbortSignal): Promise<void> {
 
   const LOOK_AGAIN_MS = 5;
   while (runs.some(({ state }) => state === 'waiting' || state === 'preparing')) {
-    if (!(await pause(LOOK_AGAIN_MS, over))) return;
+    if (!(await sleep(LOOK_AGAIN_MS, over))) return;
   }
-  await pause((options.ramp_time + options.steadystate_ramp_time) / 1e6, over);
+  await sleep((options.ramp_time + options.steadystate_ramp_time) / 1e6, over);
   read();
   await every(options.steadystate_check_interval / 1e6, over, () => {
     if (runs.every(({ state }) => state === 'done') || !steady.add(read())) return;

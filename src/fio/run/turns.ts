@@ -1,5 +1,5 @@
 // When each job runs: stonewall, wait_for, startdelay and exitall.
-import { pause } from '../../common/timers.js';
+import { sleep } from '../../util/timers.js';
 import type { CrewRun } from './crew-run.js';
 import { watchSteadiness } from './steadiness.js';
 
@@ -26,7 +26,7 @@ async function runBetweenWalls(wave: CrewRun[], runs: readonly CrewRun[], sinceM
     const { wait_for: awaited, startdelay: delay } = run.crew.job.options;
     if (prompt.includes(run)) return allPrepared.then(() => go(run));
     const delayMs = (delay.min + Math.random() * (delay.max - delay.min)) / 1e6;
-    await Promise.all([ends.get(awaited ?? ''), pause(sinceMs + delayMs - performance.now(), run.dismissal)]);
+    await Promise.all([ends.get(awaited ?? ''), sleep(sinceMs + delayMs - performance.now(), run.dismissal)]);
     await run.prepare();
     await go(run);
   };

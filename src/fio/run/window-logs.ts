@@ -1,12 +1,12 @@
 // The logs that have a line for each window: of rates, of latencies and of histograms.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { DIRECTIONS } from '../../contract/result.js';
-import type { Part, Tally } from '../../native/operations.js';
-import type { FioOptions } from '../dialect/types.js';
-import { binOf } from '../output/distribution.js';
-import { onPath } from '../plan/file-calls.js';
-import { loggedPriority, type LogPaths } from '../plan/logs.js';
-import { actsOnNames, submitsApart } from '../plan/traits.js';
+import { DIRECTIONS } from '../../model/result.js';
+import type { LatencyPart, LatencySummary } from '../../backend/operations.js';
+import type { FioOptions } from '../parse/types.js';
+import { binOf } from '../report/distribution.js';
+import { onPath } from '../compile/file-calls.js';
+import { loggedPriority, type LogPaths } from '../compile/logs.js';
+import { actsOnNames, submitsApart } from '../compile/traits.js';
 import type { Window } from './windows.js';
 
 const HISTOGRAM_BINS = 1856;
@@ -19,7 +19,11 @@ export function startLogs(paths: LogPaths, { per_job_logs }: FioOptions): void {
 }
 
 /** The tally that stands for a part of the latency. Without a submission of its own, an I/O is all completion. */
-export function partOf<T>(options: FioOptions, part: Part | 'whole', get: (part: Part | 'whole') => T): T | null {
+export function partOf<T>(
+  options: FioOptions,
+  part: LatencyPart | 'whole',
+  get: (part: LatencyPart | 'whole') => T,
+): T | null {
   if (actsOnNames(options)) return part === 'completion' ? get(part) : null;
   if (submitsApart(options)) return get(part);
   return part === 'submission' ? null : get('whole');
@@ -67,7 +71,11 @@ export class WindowLogs {
     for (const [path, text] of pending) onPath('write', path, () => appendFileSync(path, text));
   }
 
-  #eachTally(window: Window, part: Part | 'whole', take: (direction: number, tally: Tally) => void): void {
+  #eachTally(
+    window: Window,
+    part: LatencyPart | 'whole',
+    take: (direction: number, tally: LatencySummary) => void,
+  ): void {
     for (const [index, direction] of DIRECTIONS.entries()) {
       const tally = partOf(this.#options, part, (one) => window.tally(direction, one));
       if (tally) take(index, tally);

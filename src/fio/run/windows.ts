@@ -1,6 +1,6 @@
-import type { Direction } from '../../contract/result.js';
-import type { IntervalTally, Part, Tally } from '../../native/operations.js';
-import { addTallies } from '../../result/histogram.js';
+import type { Direction } from '../../model/result.js';
+import type { IntervalSummary, LatencyPart, LatencySummary } from '../../backend/operations.js';
+import { addSummaries } from '../../analysis/histogram.js';
 
 export interface Window {
   /** From the end of the ramp. */
@@ -8,7 +8,7 @@ export interface Window {
   lengthNs: number;
   /** False for what is left at the job's end. */
   isWhole: boolean;
-  tally(direction: Direction, part?: Part | 'whole'): Tally | undefined;
+  tally(direction: Direction, part?: LatencyPart | 'whole'): LatencySummary | undefined;
 }
 
 /** Gathers a clone's intervals into windows of one length. It keeps only the one that is open. */
@@ -16,17 +16,17 @@ export class Windows {
   readonly #lengthNs: number;
   readonly #take: (window: Window) => void;
   #startNs = 0;
-  #tallies = new Map<string, Tally>();
+  #tallies = new Map<string, LatencySummary>();
 
   constructor(lengthNs: number, take: (window: Window) => void) {
     this.#lengthNs = lengthNs;
     this.#take = take;
   }
 
-  add(startNs: number, { op, part = 'whole', tally }: IntervalTally): void {
+  add(startNs: number, { op, part = 'whole', tally }: IntervalSummary): void {
     this.closeUpTo(startNs);
     const key = `${op} ${part}`;
-    this.#tallies.set(key, addTallies(this.#tallies.get(key), tally)!);
+    this.#tallies.set(key, addSummaries(this.#tallies.get(key), tally)!);
   }
 
   closeUpTo(ns: number): void {

@@ -1,6 +1,6 @@
 // CrystalDiskMark's tests, by its method.
-import type { Workload } from '../../contract/options.js';
-import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
+import type { Workload } from '../../model/options.js';
+import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
 
 type Row = readonly [order: 'SEQ' | 'RND', block: string, queueDepth: number, threads: number];
 type Op = 'read' | 'write' | 'mix';

@@ -1,7 +1,7 @@
 // The fio tests of the Phoronix Test Suite.
-import type { Workload } from '../../contract/options.js';
-import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
-import { plural } from '../../contract/words.js';
+import type { Workload } from '../../model/options.js';
+import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
+import { plural } from '../../util/format.js';
 
 const NAMES = {
   randread: 'random read',

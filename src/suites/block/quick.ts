@@ -1,5 +1,5 @@
-import type { Pattern } from '../../contract/options.js';
-import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
+import type { Pattern } from '../../model/options.js';
+import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
 
 const test = (title: string, pattern: Pattern, blockSize: string, queueDepth: number): BlockTest => ({
   title: `${title}, ${blockSize}, depth ${queueDepth}`,

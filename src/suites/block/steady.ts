@@ -1,6 +1,6 @@
 // The IOPS test of SNIA's Solid State Storage Performance Test Specification, with its enterprise settings.
-import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
-import { size } from '../../contract/words.js';
+import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
+import { size } from '../../util/format.js';
 
 const READ_PERCENTS = [100, 95, 65, 50, 35, 5, 0];
 const BLOCKS_IN_KIB = [1024, 128, 64, 32, 16, 8, 4, 0.5];

@@ -1,9 +1,9 @@
 // What a write-ahead log waits for: one write, then its flush.
-import type { Finding, ScorecardTest } from '../../contract/scorecard.js';
-import type { BlockTest, SuiteDefinition } from '../../contract/suite.js';
-import { size, time } from '../../contract/words.js';
+import type { Finding, ScorecardTest } from '../../model/scorecard.js';
+import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
+import { size, time } from '../../util/format.js';
 import { PRESETS } from '../../experiment/check/presets.js';
-import { valueOf } from '../../experiment/findings/load.js';
+import { valueOf } from '../../analysis/findings/load.js';
 
 const testOf = (blockSize: number): BlockTest => ({
   title: size(blockSize),

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { promisify } from 'node:util';
-import { IodynoError } from '../../contract/errors.js';
-import { invalid, text } from '../../workload/readers.js';
+import { IodynoError } from '../../model/errors.js';
+import { invalid, text } from '../../input/readers.js';
 import type { AppRequest } from '../app.js';
 import { optionOf } from './shared.js';
 

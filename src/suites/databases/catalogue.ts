@@ -1,4 +1,4 @@
-import type { AppTest, SuiteDefinition } from '../../contract/suite.js';
+import type { AppTest, SuiteDefinition } from '../../model/suite.js';
 import type { App, AppOption } from '../app.js';
 
 const DATABASE_USER: AppOption = {

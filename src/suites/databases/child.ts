@@ -3,7 +3,7 @@ import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process'
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { IodynoError } from '../../contract/errors.js';
+import { IodynoError } from '../../model/errors.js';
 import { tailOf } from './log-tail.js';
 
 export interface Command {

@@ -1,8 +1,8 @@
 // One server serves all the runs of a test. mariadb-slap makes its table anew for each iteration.
-import { count, plural } from '../../contract/words.js';
-import { APP_METRICS, mariadbSlapTest } from '../../experiment/scorecard/app-tests.js';
+import { count, plural } from '../../util/format.js';
+import { APP_METRICS, mariadbSlapTest } from '../../analysis/scorecard/app-tests.js';
 import { type Needs, requireRoom } from '../../target/room.js';
-import { integer, optional, record, text } from '../../workload/readers.js';
+import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, named, reporting, scaled } from '../driver-kit.js';
 import { readDatabaseUser, serverAccount } from './account.js';

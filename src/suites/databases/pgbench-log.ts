@@ -2,9 +2,9 @@
 import { constants } from 'node:fs';
 import { open, readdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Latency } from '../../contract/result.js';
-import { SharedHistogram } from '../../portable/shared-histogram.js';
-import { latencyOf } from '../../result/histogram.js';
+import type { Latency } from '../../model/result.js';
+import { SharedHistogram } from '../../backend/node-fs/shared-histogram.js';
+import { toLatency } from '../../analysis/histogram.js';
 
 export const LOG_PREFIX = 'pgbench_log';
 const [NEWLINE, SPACE, ZERO] = [10, 32, 48];
@@ -45,5 +45,5 @@ export async function takeLatencies(folder: string, signal: AbortSignal): Promis
     await unlink(join(folder, name));
   }
   const tally = histogram.tally('fine');
-  return tally && latencyOf(tally);
+  return tally && toLatency(tally);
 }

@@ -1,8 +1,8 @@
 // pgbench as the two reviews ran it, and what that takes of a machine.
-import type { PgbenchMode } from '../../experiment/scorecard/app-tests.js';
+import type { PgbenchMode } from '../../analysis/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
-import { integer, oneOf, optional, type Reader, record, text } from '../../workload/readers.js';
-import { duration } from '../../workload/units.js';
+import { integer, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
+import { duration } from '../../input/units.js';
 import type { AppRequest } from '../app.js';
 import { MiB, scaled } from '../driver-kit.js';
 import { readDatabaseUser } from './account.js';

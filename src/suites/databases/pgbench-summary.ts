@@ -1,5 +1,5 @@
 // What pgbench prints when it ends.
-import { IodynoError } from '../../contract/errors.js';
+import { IodynoError } from '../../model/errors.js';
 import { tailOf } from './log-tail.js';
 
 export interface Figures {

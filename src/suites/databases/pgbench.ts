@@ -1,7 +1,7 @@
 // Each run starts the server, rests, builds the data anew, and only then is timed.
-import { IodynoError } from '../../contract/errors.js';
-import { count, percent, plural, size } from '../../contract/words.js';
-import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../experiment/scorecard/app-tests.js';
+import { IodynoError } from '../../model/errors.js';
+import { count, percent, plural, size } from '../../util/format.js';
+import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../analysis/scorecard/app-tests.js';
 import { requireRoom } from '../../target/room.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { named, reporting } from '../driver-kit.js';

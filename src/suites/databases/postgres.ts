@@ -1,7 +1,7 @@
 // A private PostgreSQL in a workplace.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readText } from '../../target/kernel-files.js';
+import { readText } from '../../os/linux/kernel-files.js';
 import type { AppContext } from '../app.js';
 import type { Account } from './account.js';
 import type { Product, Programs } from './programs.js';

@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { access, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { IodynoError } from '../../contract/errors.js';
+import { IodynoError } from '../../model/errors.js';
 
 export interface Product<Name extends string> {
   title: string;

@@ -1,6 +1,6 @@
 // What the three drivers have in common.
-import type { SystemInfo } from '../../contract/system.js';
-import type { Reader } from '../../workload/readers.js';
+import type { SystemInfo } from '../../model/system.js';
+import type { Reader } from '../../input/readers.js';
 import type { AppContext, AppRequest } from '../app.js';
 
 /** A container has no more than its limit. */

@@ -1,12 +1,12 @@
 // The Phoronix Test Suite's timed inserts: each one is a transaction of its own, so the time is that of the syncs.
 import { open, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { IodynoError } from '../../contract/errors.js';
-import { count, plural } from '../../contract/words.js';
-import { APP_METRICS, sqliteTest } from '../../experiment/scorecard/app-tests.js';
+import { IodynoError } from '../../model/errors.js';
+import { count, plural } from '../../util/format.js';
+import { APP_METRICS, sqliteTest } from '../../analysis/scorecard/app-tests.js';
 import { type Needs, requireRoom } from '../../target/room.js';
 import { explainFileError } from '../../target/scratch-folder.js';
-import { integer, optional, record, text } from '../../workload/readers.js';
+import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, named, reporting, scaled } from '../driver-kit.js';
 import type { Child, Command } from './child.js';

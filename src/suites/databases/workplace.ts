@@ -1,6 +1,6 @@
 // A scratch folder and the programs that run in it, all of which end with the test.
 import { existsSync } from 'node:fs';
-import { AbortError, IodynoError } from '../../contract/errors.js';
+import { AbortError, IodynoError } from '../../model/errors.js';
 import { pinFolder } from '../../target/remove-tree.js';
 import { makeScratchFolder } from '../../target/scratch-folder.js';
 import type { AppContext } from '../app.js';

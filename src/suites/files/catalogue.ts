@@ -1,4 +1,4 @@
-import type { SuiteDefinition } from '../../contract/suite.js';
+import type { SuiteDefinition } from '../../model/suite.js';
 import type { App } from '../app.js';
 
 export const FILE_APPS: readonly App[] = [

@@ -1,12 +1,12 @@
 // Compile Bench's initial create: source trees are written one after another, and nothing is flushed meanwhile.
-import { mapGently } from '../../common/gently.js';
-import { sum } from '../../common/lists.js';
-import { plural } from '../../contract/words.js';
-import { APP_METRICS, compilebenchTest } from '../../experiment/scorecard/app-tests.js';
-import { mean } from '../../experiment/statistics.js';
-import type { PlayReport } from '../../native/player-operations.js';
+import { mapYielding } from '../../util/event-loop.js';
+import { sum } from '../../util/lists.js';
+import { plural } from '../../util/format.js';
+import { APP_METRICS, compilebenchTest } from '../../analysis/scorecard/app-tests.js';
+import { mean } from '../../analysis/statistics.js';
+import type { PlayReport } from '../../backend/fileop-operations.js';
 import type { Needs } from '../../target/room.js';
-import { integer, optional, record } from '../../workload/readers.js';
+import { integer, optional, record } from '../../input/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { named, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
@@ -50,7 +50,7 @@ async function treeScript(files: number): Promise<Script> {
   const writer = new ScriptWriter();
   const top = `tree${LOOP}`;
   writer.onPath('mkdir', top);
-  await mapGently(await sourceTree(files), ({ path, fileSizes }) => {
+  await mapYielding(await sourceTree(files), ({ path, fileSizes }) => {
     writer.onPath('mkdir', top + path);
     for (const [number, bytes] of fileSizes.entries()) {
       writer.open(0, `${top}${path}/source${number}.c`, CREATE | TRUNCATE);

@@ -1,12 +1,12 @@
 // Dbench: each client plays a file server's load over and over, in a folder of its own.
 import { basename } from 'node:path';
-import { IodynoError } from '../../contract/errors.js';
-import { time } from '../../contract/words.js';
-import { APP_METRICS, dbenchTest } from '../../experiment/scorecard/app-tests.js';
-import { errnoName } from '../../native/addon.js';
+import { IodynoError } from '../../model/errors.js';
+import { time } from '../../util/format.js';
+import { APP_METRICS, dbenchTest } from '../../analysis/scorecard/app-tests.js';
+import { errnoName } from '../../backend/client.js';
 import type { Needs } from '../../target/room.js';
-import { integer, optional, record } from '../../workload/readers.js';
-import { duration } from '../../workload/units.js';
+import { integer, optional, record } from '../../input/readers.js';
+import { duration } from '../../input/units.js';
 import type { AppDriver, AppRequest } from '../app.js';
 import { named, scaled } from '../driver-kit.js';
 import { generateLoad } from './generated-load.js';

@@ -1,4 +1,4 @@
-import { Random } from '../../portable/random.js';
+import { Random } from '../../backend/node-fs/random.js';
 
 /** Chance for the generated loads. The seed is fixed, so that every machine plays the same load. */
 export class Dice {

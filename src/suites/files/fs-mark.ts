@@ -1,9 +1,9 @@
 // FS-Mark: each thread writes and flushes one file after another, all in one folder.
-import { plural } from '../../contract/words.js';
-import { APP_METRICS, fsMarkTest } from '../../experiment/scorecard/app-tests.js';
+import { plural } from '../../util/format.js';
+import { APP_METRICS, fsMarkTest } from '../../analysis/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
-import { integer, optional, record } from '../../workload/readers.js';
-import { size } from '../../workload/units.js';
+import { integer, optional, record } from '../../input/readers.js';
+import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
 import { MiB, named, scaled } from '../driver-kit.js';
 import { flushScores, outcomeOf, perSecond, reimplemented } from './outcome.js';

@@ -1,5 +1,5 @@
 // An office worker's day on a file server, with the mix of requests that Dbench's own load file has.
-import { mapGently } from '../../common/gently.js';
+import { mapYielding } from '../../util/event-loop.js';
 import { deckOf, Dice } from './dice.js';
 import { type Load, LoadWriter } from './load.js';
 import { CREATE, FOLDER, PLAYER } from './script.js';
@@ -189,6 +189,6 @@ export async function generateLoad(): Promise<Load> {
   load.steps.beginLoop();
   const worker = new Worker(load, dice);
   const episodes = deckOf(Object.entries(EPISODES).map(([name, count]) => [count, name as keyof typeof EPISODES]));
-  await mapGently([...episodes], () => worker[dice.draw(episodes)]());
+  await mapYielding([...episodes], () => worker[dice.draw(episodes)]());
   return load.finish();
 }

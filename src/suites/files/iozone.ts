@@ -1,9 +1,9 @@
 // IOzone's write test with -e: one new file, written in records through the page cache and flushed once.
-import { size as sizeInWords } from '../../contract/words.js';
-import { APP_METRICS, iozoneTest } from '../../experiment/scorecard/app-tests.js';
+import { size as sizeInWords } from '../../util/format.js';
+import { APP_METRICS, iozoneTest } from '../../analysis/scorecard/app-tests.js';
 import type { Needs } from '../../target/room.js';
-import { invalid, optional, record } from '../../workload/readers.js';
-import { size } from '../../workload/units.js';
+import { invalid, optional, record } from '../../input/readers.js';
+import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
 import { MiB, named, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';

@@ -1,8 +1,8 @@
 // Reads a load file in Dbench 4's format. A line is a request, its fields, and the status that it should get.
-import { IodynoError } from '../../contract/errors.js';
-import { count, list, size } from '../../contract/words.js';
-import { shown, suggest } from '../../workload/readers.js';
-import { linesOfUserFile } from '../../workload/user-file.js';
+import { IodynoError } from '../../model/errors.js';
+import { count, list, size } from '../../util/format.js';
+import { showValue, suggest } from '../../input/readers.js';
+import { linesOfUserFile } from '../../input/user-file.js';
 import { MiB } from '../driver-kit.js';
 import { type Load, LoadWriter } from './load.js';
 import { CREATE, FOLDER, PLAYER, TRUNCATE } from './script.js';
@@ -74,7 +74,7 @@ class LoadReader {
     const request = REQUESTS.get(first.toLowerCase());
     if (!request) {
       const remedy = /^\d+\.\d+$/.test(first) ? 'Remove the time stamps' : suggest(first, [...REQUESTS.values()]);
-      throw this.#fault(`starts with ${shown(first)}, which is no request`, remedy);
+      throw this.#fault(`starts with ${showValue(first)}, which is no request`, remedy);
     }
     const fields: readonly string[] = FIELDS[request];
     if (words.length !== fields.length + 1) {
@@ -82,7 +82,7 @@ class LoadReader {
       throw this.#fault(problem, `Give ${list([...fields, `a status such as ${SUCCESS}`])}`);
     }
     const status = words.pop()!.toUpperCase();
-    if (!STATUSES.includes(status)) throw this.#fault(`ends in ${shown(status)}`, suggest(status, STATUSES));
+    if (!STATUSES.includes(status)) throw this.#fault(`ends in ${showValue(status)}`, suggest(status, STATUSES));
     const paths = words.filter((_, i) => fields[i] === 'path').map((word) => this.#path(word));
     const numbers = words.slice(paths.length).map((word, i) => this.#number(word, fields[paths.length + i]!));
     this.#write(request, paths, numbers, status === SUCCESS);
@@ -159,7 +159,7 @@ class LoadReader {
 
   #number(word: string, field: string): number {
     if (NUMBER.test(word) && Number.isSafeInteger(Number(word))) return Number(word);
-    throw this.#fault(`has ${shown(word)} as its ${field}`, 'Give a whole number, such as 4096 or 0x40');
+    throw this.#fault(`has ${showValue(word)} as its ${field}`, 'Give a whole number, such as 4096 or 0x40');
   }
 
   /** Relative to the scratch folder, whether or not it starts with a backslash. */

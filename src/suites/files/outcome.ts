@@ -1,9 +1,9 @@
 // From what the players report to what a run measured.
-import { sum } from '../../common/lists.js';
-import { latencyMetric, type MetricName } from '../../experiment/scorecard/app-tests.js';
-import type { Tally } from '../../native/operations.js';
-import { type PlayerReport, type PlayReport, STEP_KINDS } from '../../native/player-operations.js';
-import { addTallies, latencyOf } from '../../result/histogram.js';
+import { sum } from '../../util/lists.js';
+import { latencyMetric, type MetricName } from '../../analysis/scorecard/app-tests.js';
+import type { LatencySummary } from '../../backend/operations.js';
+import { type PlayerReport, type PlayReport, STEP_KINDS } from '../../backend/fileop-operations.js';
+import { addSummaries, toLatency } from '../../analysis/histogram.js';
 import type { AppRun } from '../app.js';
 
 export type Score = readonly [MetricName, value: number];
@@ -21,7 +21,7 @@ export const reimplemented = (original: string): string =>
 /** The latency of a flush, for the workloads whose score it decides. */
 export function flushScores({ latency: { fsync } }: PlayReport): Score[] {
   if (!fsync) return [];
-  const { meanNs, p99Ns } = latencyOf(fsync);
+  const { meanNs, p99Ns } = toLatency(fsync);
   return [
     [latencyMetric('fsync.mean'), meanNs],
     [latencyMetric('fsync.p99'), p99Ns],
@@ -30,10 +30,10 @@ export function flushScores({ latency: { fsync } }: PlayReport): Score[] {
 
 export function outcomeOf(reports: readonly PlayReport[], scores: readonly Score[], notes: string[]): AppRun {
   const tallies = STEP_KINDS.flatMap((kind) => {
-    const tally = reports.reduce<Tally | null>((all, { latency }) => addTallies(all, latency[kind]), null);
+    const tally = reports.reduce<LatencySummary | null>((all, { latency }) => addSummaries(all, latency[kind]), null);
     return tally ? [{ kind, tally }] : [];
   });
-  const operations = Object.fromEntries(tallies.map(({ kind, tally }) => [kind, latencyOf(tally)]));
+  const operations = Object.fromEntries(tallies.map(({ kind, tally }) => [kind, toLatency(tally)]));
   const cpuNs = sum(reports.flatMap(({ players }) => players.map((player) => player.cpuNs)));
   const metrics: Score[] = [
     ...scores,

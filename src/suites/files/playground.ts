@@ -1,11 +1,11 @@
 // A scratch folder, and the addon's players in it.
 import { constants } from 'node:os';
-import { IodynoError } from '../../contract/errors.js';
-import { errnoName, operationsFor, SystemFailure } from '../../native/addon.js';
-import { loadAddon } from '../../native/load.js';
-import { explainMissingAddon } from '../../native/missing-addon.js';
-import type { NativeFailure } from '../../native/operations.js';
-import type { PlayLimits, PlayReport, PlaySample } from '../../native/player-operations.js';
+import { IodynoError } from '../../model/errors.js';
+import { errnoName, backendFor, SystemFailure } from '../../backend/client.js';
+import { loadAddon } from '../../backend/addon/load.js';
+import { explainMissingAddon } from '../../backend/addon/missing-addon.js';
+import type { NativeFailure } from '../../backend/operations.js';
+import type { PlayLimits, PlayReport, PlaySample } from '../../backend/fileop-operations.js';
 import { explainFailure } from '../../target/failures.js';
 import { Handles } from '../../target/handles.js';
 import { type Needs, requireRoom } from '../../target/room.js';
@@ -144,7 +144,7 @@ export class Playground {
     signal?: AbortSignal,
     watch?: (poll: () => PlaySample | null) => unknown,
   ): Promise<PlayReport> {
-    const { now, later } = await operationsFor();
+    const { callSync: now, callAsync: later } = await backendFor();
     const play = { play: await later('createPlay', { folder: this.#folder, ...script, ...limits }) };
     const stop = (): null => now('stopPlay', play);
     if (signal?.aborted) stop();

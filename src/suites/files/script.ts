@@ -1,5 +1,5 @@
 // Steps for the addon's player of file operations: the twin of native/files/script.h, which says what each one does.
-import { type PackedScript, STEP_KINDS, type StepKind } from '../../native/player-operations.js';
+import { type PackedScript, STEP_KINDS, type StepKind } from '../../backend/fileop-operations.js';
 
 export const CREATE = 1;
 export const TRUNCATE = 2;

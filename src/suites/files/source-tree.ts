@@ -1,6 +1,6 @@
 // A tree with the published shape of Compile Bench's kernel: its counts, depths and sizes, under names of our own.
-import { mapGently } from '../../common/gently.js';
-import { sum } from '../../common/lists.js';
+import { mapYielding } from '../../util/event-loop.js';
+import { sum } from '../../util/lists.js';
 import { Dice } from './dice.js';
 
 export const TREE = { files: 21_280, bytes: 233_176_153, folders: 1263 } as const;
@@ -86,7 +86,7 @@ export async function sourceTree(files: number): Promise<SourceFolder[]> {
   const dice = new Dice();
   const [paths, counts, sizes] = [folderPaths(dice), filesPerFolder(), fileSizes()];
   let left = files;
-  const folders = await mapGently(paths, (path) => {
+  const folders = await mapYielding(paths, (path) => {
     const length = Math.min(dice.draw(counts), left);
     left -= length;
     return { path, fileSizes: Array.from({ length }, () => dice.draw(sizes)) };

@@ -1,0 +1,126 @@
+#include "os/linux/facts.h"
+
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+
+#include <array>
+#include <climits>
+#include <cstring>
+
+namespace iodyno {
+namespace {
+
+// Fields that older headers lack, at their places in the kernel's struct statx.
+constexpr unsigned kWantMountId = 0x1000;
+constexpr unsigned kWantDirectAlignment = 0x2000;
+constexpr size_t kMountIdAt = 0x90;
+constexpr size_t kDirectOffsetAlignmentAt = 0x9c;
+
+template <class Field>
+Field field_at(const struct statx& status, size_t offset) {
+  Field value{};
+  std::memcpy(&value, reinterpret_cast<const char*>(&status) + offset, sizeof value);
+  return value;
+}
+
+struct statx status_of(const Descriptor& target) {
+  struct statx status {};
+  const unsigned wanted = STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment;
+  checked(syscall(SYS_statx, target.get(), "", AT_EMPTY_PATH, wanted, &status), "statx");
+  return status;
+}
+
+std::string device_number(const struct statx& status) {
+  const bool device = S_ISBLK(status.stx_mode);
+  return std::to_string(device ? status.stx_rdev_major : status.stx_dev_major) + ":" +
+         std::to_string(device ? status.stx_rdev_minor : status.stx_dev_minor);
+}
+
+int access_error(const Descriptor& target, int mode) {
+  return faccessat(AT_FDCWD, target.path().c_str(), mode, AT_EACCESS) == 0 ? 0 : errno;
+}
+
+void learn_direct_io(const Descriptor& opened, Facts& facts) {
+  facts.direct = fcntl(opened.get(), F_SETFL, O_DIRECT) == 0;
+  const struct statx status = status_of(opened);
+  if ((status.stx_mask & kWantDirectAlignment) == 0) return;
+  facts.direct_alignment = field_at<uint32_t>(status, kDirectOffsetAlignmentAt);
+  // ext4 with data=journal takes the flag and then uses the cache: only this field gives it away.
+  if (facts.direct_alignment == 0) facts.direct = false;
+}
+
+void learn_folder(const Descriptor& folder, Facts& facts) {
+  facts.write_error = access_error(folder, W_OK | X_OK);
+  if (facts.write_error != 0) return;
+  const Descriptor probe = Descriptor::try_open(folder.get(), ".", O_TMPFILE | O_RDWR, 0600);
+  if (probe) {
+    learn_direct_io(probe, facts);
+  } else if (errno != EOPNOTSUPP && errno != EISDIR) {
+    facts.write_error = errno;
+  }
+}
+
+void learn_file_or_device(const Descriptor& target, bool device, Facts& facts) {
+  facts.write_error = access_error(target, W_OK);
+  const Descriptor opened = Descriptor::try_open(AT_FDCWD, target.path(), O_RDONLY);
+  if (!opened) {
+    facts.read_error = errno;
+    return;
+  }
+  learn_direct_io(opened, facts);
+  if (!device) return;
+  int sector = 0;
+  int read_only = 0;
+  checked(ioctl(opened.get(), BLKGETSIZE64, &facts.size), "ioctl");
+  checked(ioctl(opened.get(), BLKSSZGET, &sector), "ioctl");
+  checked(ioctl(opened.get(), BLKROGET, &read_only), "ioctl");
+  facts.direct_alignment = static_cast<uint32_t>(sector);
+  if (read_only != 0) facts.write_error = EROFS;
+}
+
+}  // namespace
+
+std::string identity_of(const Descriptor& target) {
+  const struct statx status = status_of(target);
+  return device_number(status) + (S_ISBLK(status.stx_mode) ? "" : "/" + std::to_string(status.stx_ino));
+}
+
+bool is_block_device(const Descriptor& target) { return S_ISBLK(status_of(target).stx_mode); }
+
+Facts facts_of(const Descriptor& target) {
+  const struct statx status = status_of(target);
+  Facts facts;
+  facts.identity = identity_of(target);
+  facts.device = device_number(status);
+  facts.compressed = (status.stx_attributes & STATX_ATTR_COMPRESSED) != 0;
+  facts.encrypted = (status.stx_attributes & STATX_ATTR_ENCRYPTED) != 0;
+  if ((status.stx_mask & kWantMountId) != 0) facts.mount_id = field_at<uint64_t>(status, kMountIdAt);
+
+  std::array<char, PATH_MAX> path{};
+  const ssize_t length = checked(readlink(target.path().c_str(), path.data(), path.size()), "readlink /proc/self/fd");
+  facts.real_path.assign(path.data(), static_cast<size_t>(length));
+
+  if (struct statvfs space{}; !S_ISBLK(status.stx_mode) && fstatvfs(target.get(), &space) == 0) {
+    facts.capacity = space.f_blocks * space.f_frsize;
+    facts.free = space.f_bavail * space.f_frsize;
+    facts.filesystem_block = space.f_bsize;
+  }
+
+  if (S_ISDIR(status.stx_mode)) {
+    facts.kind = "dir";
+    learn_folder(target, facts);
+  } else if (S_ISREG(status.stx_mode)) {
+    facts.kind = "file";
+    facts.size = status.stx_size;
+    learn_file_or_device(target, false, facts);
+  } else if (S_ISBLK(status.stx_mode)) {
+    facts.kind = "device";
+    learn_file_or_device(target, true, facts);
+  }
+  return facts;
+}
+
+}  // namespace iodyno

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "os/linux/descriptor.h"
+
+namespace iodyno {
+
+// What Node cannot ask about a target, or could only ask by blocking.
+struct Facts {
+  const char* kind = "other";  // "dir", "file", "device" or "other"
+  std::string identity;        // equal for two names of one thing
+  std::string real_path;
+  uint64_t size = 0;
+  std::string device;  // major:minor of the device itself, or of the one that holds the filesystem
+  uint64_t mount_id = 0;
+  uint64_t capacity = 0;
+  uint64_t free = 0;
+  uint64_t filesystem_block = 0;
+  int read_error = 0;             // errno
+  int write_error = 0;            // errno
+  std::optional<bool> direct;     // unknown for a folder that has no nameless files
+  uint32_t direct_alignment = 0;  // 0 if the kernel does not say
+  bool compressed = false;
+  bool encrypted = false;
+};
+
+// Changes nothing. A folder answers for the files that would be made in it.
+Facts facts_of(const Descriptor& target);
+
+std::string identity_of(const Descriptor& target);
+bool is_block_device(const Descriptor& target);
+
+}  // namespace iodyno

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "os/linux/descriptor.h"
+
+namespace iodyno {
+
+// An open target: a folder, a regular file or a block device. Every method may block, so none runs on Node's thread.
+class File {
+ public:
+  explicit File(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  // Pins what the path means now, without opening it: a FIFO cannot block and a tape cannot rewind.
+  static std::shared_ptr<File> locate(const std::string& path);
+
+  // An exclusive hold makes the kernel refuse a block device that is mounted or otherwise claimed.
+  [[nodiscard]] std::shared_ptr<File> reopen(bool writable, bool exclusive) const;
+
+  // Makes a nameless file in this folder. `name` is what publish() will call it; empty if it never will.
+  [[nodiscard]] std::shared_ptr<File> create(const std::string& name) const;
+
+  // Gives a created file its name. Never replaces another file.
+  void publish();
+
+  // Removes `name` from this folder, if it still means `file`.
+  void remove(const std::string& name, const File& file) const;
+
+  // Grows the file to `size`, with blocks reserved if `allocate`. Returns false if they cannot be on this filesystem.
+  [[nodiscard]] bool grow(uint64_t size, bool allocate) const;
+
+  void flush_and_drop_cache(uint64_t offset, uint64_t size) const;
+  [[nodiscard]] std::vector<uint8_t> read(uint64_t offset, size_t size) const;
+  void write(uint64_t offset, const std::vector<uint8_t>& bytes) const;
+
+  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+
+ private:
+  Descriptor descriptor_;
+  Descriptor folder_;
+  std::string name_;
+  std::string draft_name_;  // only where the filesystem has no nameless files
+};
+
+// Starts writing the dirty pages of the range, and drops the clean ones.
+void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size);
+
+}  // namespace iodyno

@@ -1,0 +1,133 @@
+#include "os/linux/usage.h"
+
+#include <dirent.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <string_view>
+
+#include "os/linux/descriptor.h"
+#include "stats/clock.h"
+
+namespace iodyno {
+namespace {
+
+std::optional<long> number_after(std::string_view text, std::string_view label) {
+  const size_t at = text.find(label);
+  long value = 0;
+  if (at == std::string_view::npos) return std::nullopt;
+  if (std::from_chars(text.begin() + at + label.size(), text.end(), value).ec != std::errc{}) return std::nullopt;
+  return value;
+}
+
+uint64_t excess(uint64_t value, uint64_t base) { return value - std::min(value, base); }
+
+// What pthread_getcpuclockid would give, for a thread that pthreads did not make.
+clockid_t cpu_clock_of(pid_t thread) { return static_cast<clockid_t>((~static_cast<unsigned>(thread) << 3U) | 6U); }
+
+std::string folder_of(pid_t thread) { return "/proc/self/task/" + std::to_string(thread); }
+
+// Of a thread that only ever runs in the kernel.
+Usage kernel_usage_of(pid_t thread) {
+  const std::string io = read_text(folder_of(thread) + "/io");
+  return {.system_ns = read_clock_ns(cpu_clock_of(thread)),
+          .storage_read = static_cast<uint64_t>(number_after(io, "\nread_bytes: ").value_or(0)),
+          .storage_written = static_cast<uint64_t>(number_after(io, "\nwrite_bytes: ").value_or(0))};
+}
+
+}  // namespace
+
+Usage& Usage::operator+=(const Usage& other) {
+  user_ns += other.user_ns;
+  system_ns += other.system_ns;
+  storage_read += other.storage_read;
+  storage_written += other.storage_written;
+  context_switches += other.context_switches;
+  major_faults += other.major_faults;
+  minor_faults += other.minor_faults;
+  return *this;
+}
+
+Usage Usage::since(const Usage& earlier) const {
+  // The kernel's split between user and system is an estimate that can step back; their sum is exact.
+  const uint64_t total_ns = excess(user_ns + system_ns, earlier.user_ns + earlier.system_ns);
+  const uint64_t in_user_ns = std::min(total_ns, excess(user_ns, earlier.user_ns));
+  return {in_user_ns,
+          total_ns - in_user_ns,
+          excess(storage_read, earlier.storage_read),
+          excess(storage_written, earlier.storage_written),
+          excess(context_switches, earlier.context_switches),
+          excess(major_faults, earlier.major_faults),
+          excess(minor_faults, earlier.minor_faults)};
+}
+
+Usage usage_of_this_thread() {
+  constexpr uint64_t kBlock = 512;
+  const uint64_t total_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  const uint64_t user_ns =
+      std::min<uint64_t>(total_ns, usage.ru_utime.tv_sec * kSecond + usage.ru_utime.tv_usec * 1000);
+  return {user_ns,
+          total_ns - user_ns,
+          usage.ru_inblock * kBlock,
+          usage.ru_oublock * kBlock,
+          static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw),
+          static_cast<uint64_t>(usage.ru_majflt),
+          static_cast<uint64_t>(usage.ru_minflt)};
+}
+
+uint64_t time_waited_for_a_core_ns() {
+  return static_cast<uint64_t>(number_after(read_text("/proc/thread-self/schedstat"), " ").value_or(0));
+}
+
+Usage usage_of_thread(pid_t thread) {
+  Usage usage = kernel_usage_of(thread);
+  const std::string stat = read_text(folder_of(thread) + "/stat");
+  const auto field = [&stat](unsigned number) {
+    size_t at = stat.rfind(')');
+    for (unsigned i = 2; i < number && at != std::string::npos; ++i) at = stat.find(' ', at + 1);
+    return static_cast<uint64_t>(at == std::string::npos ? 0 : number_after(stat.substr(at), " ").value_or(0));
+  };
+  usage.minor_faults = field(10);
+  usage.major_faults = field(12);
+  usage.user_ns = std::min(usage.system_ns, field(14) * kSecond / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
+  usage.system_ns -= usage.user_ns;
+  const std::string status = read_text(folder_of(thread) + "/status");
+  for (const char* label : {"\nvoluntary_ctxt_switches:\t", "\nnonvoluntary_ctxt_switches:\t"}) {
+    usage.context_switches += static_cast<uint64_t>(number_after(status, label).value_or(0));
+  }
+  return usage;
+}
+
+std::optional<long> owner_in_thread_name(const std::string& name) {
+  return number_after(name, name.starts_with("iou-sqp-") ? "iou-sqp-" : "iou-wrk-");
+}
+
+void HelperLedger::scan(const std::set<pid_t>& known_not_helpers) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
+  if (!threads) return;
+  decltype(living_) found;
+  while (const dirent* entry = readdir(threads.get())) {
+    const auto thread = static_cast<pid_t>(number_after(entry->d_name, "").value_or(0));
+    if (thread == 0 || known_not_helpers.contains(thread)) continue;
+    const std::optional<long> owner = owner_in_thread_name(read_text(folder_of(thread) + "/comm"));
+    if (!owner) continue;
+    const Usage usage = kernel_usage_of(thread);
+    if (usage.system_ns > 0) found[thread] = {*owner, usage};
+  }
+  for (const auto& [thread, account] : living_) {
+    if (!found.contains(thread)) departed_[account.first] += account.second;
+  }
+  living_ = std::move(found);
+}
+
+HelperLedger::ByOwner HelperLedger::by_owner() const {
+  ByOwner totals = departed_;
+  for (const auto& [thread, account] : living_) totals[account.first] += account.second;
+  return totals;
+}
+
+}  // namespace iodyno

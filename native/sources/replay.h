@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vector>
+
+#include "job/file_set.h"
+#include "sources/step.h"
+
+namespace iodyno {
+
+// Written by src/fio/plan/replay-file.ts.
+struct ReplayRecord {
+  enum Action : uint32_t { kRead, kWrite, kTrim, kFsync, kFdatasync, kOpen, kClose, kWait };
+  double time_ns;  // from the start; of a wait, its length
+  double offset;
+  uint32_t length;
+  uint32_t file;
+  Action action;
+  uint32_t spare;
+};
+
+// Steps from a recording, read a little at a time.
+class Replay {
+ public:
+  Replay(const std::string& path, FileSet& files) : recording_(Descriptor::open(path, O_RDONLY)), files_(files) {}
+
+  void restart(uint64_t now_ns) { start_ns_ = now_ns; }
+
+  Step next() {
+    while (position_ < records_.size() || refill()) {
+      const ReplayRecord& record = records_[position_++];
+      const auto time_ns = static_cast<uint64_t>(record.time_ns);
+      Step step{.file = record.file, .length = record.length, .due_ns = start_ns_ + time_ns};
+      switch (record.action) {
+        case ReplayRecord::kOpen:
+          files_.open(record.file);
+          continue;
+        case ReplayRecord::kClose:
+          files_.retire(record.file);
+          continue;
+        case ReplayRecord::kWait:
+          return {.kind = Step::kPause, .offset = time_ns};
+        case ReplayRecord::kFsync:
+        case ReplayRecord::kFdatasync:
+          step.kind = record.action == ReplayRecord::kFsync ? Step::kFsync : Step::kFdatasync;
+          return step;
+        default:
+          step.op = static_cast<Op>(record.action);
+          step.offset = static_cast<uint64_t>(record.offset);
+          return step;
+      }
+    }
+    return {.kind = Step::kEndOfPass};
+  }
+
+ private:
+  bool refill() {
+    constexpr size_t kRecords = 2048;
+    records_.resize(kRecords);
+    const ssize_t got =
+        uninterrupted([&] { return read(recording_.get(), records_.data(), kRecords * sizeof(ReplayRecord)); });
+    records_.resize(static_cast<size_t>(checked(got, "replay")) / sizeof(ReplayRecord));
+    position_ = 0;
+    return !records_.empty();
+  }
+
+  Descriptor recording_;
+  FileSet& files_;
+  std::vector<ReplayRecord> records_;
+  size_t position_ = 0;
+  uint64_t start_ns_ = 0;
+};
+
+}  // namespace iodyno

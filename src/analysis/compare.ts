@@ -1,0 +1,228 @@
+import { groupBy, maxBy } from '../util/lists.js';
+import type { Change, Check, CompareOptions, Comparison } from '../model/experiment.js';
+import type { Result } from '../model/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../model/scorecard.js';
+import { formatNumber, percent, plural } from '../util/format.js';
+import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../input/readers.js';
+import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './scorecard/differences.js';
+import { findMetric } from './scorecard/metrics.js';
+import { readReport } from './scorecard/read-report.js';
+import { mean, ratioInterval, riskAmong } from './statistics.js';
+
+/** A comparison that could have missed a slowdown by this factor has shown nothing. */
+const BLIND_FACTOR = 2;
+/** A speed that looks this much lower is no pass, even where the noise could explain it. */
+const SUSPECT_PERCENT = 15;
+
+const readOptions = record({
+  thresholdPercent: optional(
+    numberWhere((value) => value >= 0, 'of 0 or more'),
+    5,
+  ),
+  metrics: optional(listOf(text, 256), null),
+});
+
+/** Every metric added costs the others some power, so those that say the same thing are left out. */
+function isGated(name: string, names: ReadonlySet<string>): boolean {
+  const known = findMetric(name);
+  if (!known) return true;
+  const { op, statistic } = known;
+  if (statistic === 'iops') return op !== 'sync';
+  if (statistic === 'bandwidth') return !names.has(`${op}.iops`);
+  return statistic === 'p99' && (known.isResponse || !names.has(`${op}.response.p99`));
+}
+
+const namesIn = ({ metrics }: ScorecardTest): string[] => metrics.map(({ name }) => name);
+
+function chosenMetrics(asked: readonly string[], tests: readonly ScorecardTest[]): string[] {
+  const present = [...new Set(tests.flatMap(namesIn))];
+  return asked.map((name, i) => {
+    const found = present.find((one) => one === name || one === findMetric(name)?.name);
+    if (found === undefined && present.length > 0)
+      throw invalid(`metrics[${i}]`, name, `Neither side has it. ${suggest(name, present)}`);
+    return found ?? name;
+  });
+}
+
+function whyUnusable(side: string, test: ScorecardTest | undefined): string | null {
+  if (!test) return `it is missing from the ${side}`;
+  return test.status === 'complete'
+    ? null
+    : `it ${test.status === 'failed' ? '' : 'was '}${test.status} in the ${side}`;
+}
+
+interface Matched {
+  test: ScorecardTest;
+  before: Metric;
+  after: Metric;
+}
+
+function match(
+  baseline: Scorecard,
+  candidate: Scorecard,
+  chosen: readonly string[] | null,
+): { pairs: Pair[]; matched: Matched[]; missing: Comparison['missing'] } {
+  const [inBaseline, inCandidate] = [baseline, candidate].map(
+    ({ tests }) => new Map(tests.map((test) => [test.id, test])),
+  );
+  const pairs: Pair[] = [];
+  const matched: Matched[] = [];
+  const missing: Comparison['missing'] = [];
+  for (const test of new Map([...inBaseline!, ...inCandidate!]).values()) {
+    const [a, b] = [inBaseline!.get(test.id), inCandidate!.get(test.id)];
+    const miss = (reason: string): unknown => missing.push({ test: test.id, title: test.title, reason });
+    const unusable = whyUnusable('baseline', a) ?? whyUnusable('candidate', b);
+    if (!a || !b || unusable) {
+      miss(unusable!);
+      continue;
+    }
+    pairs.push([a, b]);
+    const unlike = whyUnlike(a, b);
+    if (unlike) {
+      miss(unlike);
+      continue;
+    }
+    const shared = new Set(namesIn(a).filter((name) => namesIn(b).includes(name)));
+    const names = chosen ?? [...shared].filter((name) => isGated(name, shared));
+    if (names.length === 0) miss('the two sides have no metric in common');
+    for (const name of new Set(names)) {
+      const [before, after] = [a, b].map(({ metrics }) => metrics.find((metric) => metric.name === name));
+      if (before && after && before.unit === after.unit) matched.push({ test, before, after });
+      else if (before && after) miss(`${name} is in ${before.unit} on one side and in ${after.unit} on the other`);
+      else if (before ?? after) miss(`${name} is missing from the ${before ? 'candidate' : 'baseline'}`);
+    }
+  }
+  return { pairs, matched, missing };
+}
+
+function changeOf({ test, before, after }: Matched, comparisons: number, thresholdPercent: number): Change {
+  const { name, unit, higherIsBetter } = before;
+  // An interval is of the means. Without one, a published best pass is set against our best, not our mean.
+  const hasInterval = before.samples.length > 1 && after.samples.length > 1;
+  const [baseline, candidate] = [before, after].map(({ samples, value }) => ({
+    value: hasInterval ? mean(samples) : value,
+    samples: Math.max(samples.length, 1),
+  })) as [Change['baseline'], Change['baseline']];
+  const inPercent = (ratio: number | undefined): number | null =>
+    ratio && Number.isFinite(ratio) ? (ratio - 1) * 100 : null;
+  const changePercent = inPercent(candidate.value / baseline.value);
+  const interval = ratioInterval(before.samples, after.samples, riskAmong(comparisons));
+  const isDetected = interval && (interval.low > 1 || interval.high < 1);
+  const isBetter = candidate.value > baseline.value === higherIsBetter;
+  const verdict = !interval ? 'inconclusive' : !isDetected ? 'no detectable change' : isBetter ? 'better' : 'worse';
+  return {
+    test: test.id,
+    title: test.title,
+    metric: name,
+    unit,
+    higherIsBetter,
+    baseline,
+    candidate,
+    changePercent,
+    lowPercent: inPercent(interval?.low),
+    highPercent: inPercent(interval?.high),
+    verdict,
+    // A machine drifts between two sweeps by more than the repeats within one show. The threshold is the room for
+    // that, so all of the interval must lie past it.
+    regression: interval !== null && 100 * (higherIsBetter ? 1 - interval.high : interval.low - 1) > thresholdPercent,
+  };
+}
+
+/** The greatest factor by which it may have got worse. */
+const worstFactor = ({ higherIsBetter, lowPercent, highPercent }: Change): number =>
+  higherIsBetter ? 1 / (1 + lowPercent! / 100) : 1 + highPercent! / 100;
+
+function conclude(
+  changes: readonly Change[],
+  missing: Comparison['missing'],
+  thresholdPercent: number,
+): Pick<Comparison, 'verdict' | 'reason'> {
+  const inconclusive = (reason: string): Pick<Comparison, 'verdict' | 'reason'> => ({
+    verdict: 'inconclusive',
+    reason,
+  });
+  const regressions = changes.filter(({ regression }) => regression);
+  const [worst] = regressions.toSorted((a, b) => Math.abs(b.changePercent!) - Math.abs(a.changePercent!));
+  if (worst) {
+    const others = regressions.length > 1 ? `, with ${plural(regressions.length - 1, 'other regression')}` : '';
+    const amount = `${formatNumber(Math.abs(worst.changePercent!))}% ${worst.higherIsBetter ? 'lower' : 'higher'}`;
+    return {
+      verdict: 'fail',
+      reason: `${worst.metric} (${worst.title}) is ${amount}, past the threshold of ${thresholdPercent}%${others}.`,
+    };
+  }
+  const [first] = missing;
+  if (first) {
+    const others = missing.length > 1 ? `, and ${missing.length - 1} more` : '';
+    return inconclusive(`A test could not be compared (${first.title}: ${first.reason})${others}.`);
+  }
+  if (changes.length === 0) return inconclusive('There is nothing to compare.');
+  const unjudged = changes.find(({ verdict }) => verdict === 'inconclusive');
+  if (unjudged && unjudged.changePercent === null)
+    return inconclusive(`${unjudged.metric} (${unjudged.title}) is 0 on one side.`);
+  if (unjudged)
+    return inconclusive(
+      'One sample on a side cannot tell a change from noise. Measure each side with iodyno sweep --repeat 5.',
+    );
+  const suspect = changes.find(
+    ({ higherIsBetter, changePercent }) =>
+      higherIsBetter && -changePercent! > Math.max(2 * thresholdPercent, SUSPECT_PERCENT),
+  );
+  // Rare stalls cut the speed and leave p99 alone, so a latency vouches for a test only if it has no speed.
+  const unseenIn = (ofTest: readonly Change[]): number => {
+    const speeds = ofTest.filter(({ higherIsBetter }) => higherIsBetter);
+    return speeds.length > 0 ? Math.max(...speeds.map(worstFactor)) : Math.min(...ofTest.map(worstFactor));
+  };
+  const noisiest = maxBy(
+    groupBy(changes, ({ test }) => test),
+    unseenIn,
+  )!;
+  const unseen = unseenIn(noisiest);
+  if (unseen > Math.max(BLIND_FACTOR, 1 + thresholdPercent / 100))
+    return inconclusive(
+      `The runs of ${noisiest[0]!.title} disagree too much to show even a halving of speed. Use more repeats, or longer runs.`,
+    );
+  if (suspect)
+    return inconclusive(
+      `${suspect.metric} (${suspect.title}) is ${formatNumber(-suspect.changePercent!)}% lower, but the runs disagree too much to be sure. Use more repeats, or longer runs.`,
+    );
+  const caveat =
+    1 - 1 / unseen > thresholdPercent / 100
+      ? ` The noise could hide a slowdown of up to ${percent(1 - 1 / unseen)}.`
+      : '';
+  return {
+    verdict: 'pass',
+    reason: `No regression past ${thresholdPercent}% was detected in ${plural(changes.length, 'comparison')}.${caveat}`,
+  };
+}
+
+/**
+ * Compares two scorecards or results, test by test. The verdict is `'fail'` where a metric is surely worse by
+ * more than the threshold. With one sample on a side, or a test missing, it is `'inconclusive'`, never `'pass'`.
+ */
+export function compare(
+  baseline: Result | Scorecard | Check,
+  candidate: Result | Scorecard | Check,
+  options: CompareOptions = {},
+): Comparison {
+  const { thresholdPercent, metrics } = readOptions(options, '');
+  const [a, b] = [readReport(baseline, 'The baseline'), readReport(candidate, 'The candidate')];
+  const { pairs, matched, missing } = match(a, b, metrics && chosenMetrics(metrics, [...a.tests, ...b.tests]));
+  const changes = matched.map((one) => changeOf(one, matched.length, thresholdPercent));
+  return {
+    kind: 'comparison',
+    schemaVersion: 1,
+    ...conclude(changes, missing, thresholdPercent),
+    baseline: a.label,
+    candidate: b.label,
+    thresholdPercent,
+    changes,
+    missing,
+    warnings: [
+      ...settingWarnings(pairs, a.system !== null && b.system !== null),
+      ...machineWarnings(a, b),
+      ...diagnosticWarnings('baseline', a),
+      ...diagnosticWarnings('candidate', b),
+    ],
+  };
+}

@@ -1,0 +1,68 @@
+// What, besides the figures, differs between two scorecards.
+import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import type { SystemInfo } from '../../model/system.js';
+import { list, plural, size } from '../../util/format.js';
+
+export type Pair = readonly [baseline: ScorecardTest, candidate: ScorecardTest];
+
+const TRAITS: Readonly<Record<string, (system: SystemInfo) => string | number | null | undefined>> = {
+  host: ({ hostname }) => hostname,
+  kernel: ({ kernel }) => kernel,
+  CPU: ({ cpu }) => cpu.model,
+  cores: ({ cpu }) => cpu.count,
+  governor: ({ cpu }) => cpu.governor,
+  // The kernel keeps a little more or less for itself from one boot to the next.
+  memory: ({ memory }) => size(Number((memory.totalBytes / 2 ** 30).toPrecision(2)) * 2 ** 30),
+  'CPU limit': ({ container }) => container.cpus,
+  'I/O limit': ({ container }) => container.io.join(' ') || null,
+  filesystem: ({ filesystem }) => filesystem?.type,
+  'mount options': ({ filesystem }) => filesystem?.options.join(','),
+  device: ({ device }) => device && (device.model ?? device.disk),
+  scheduler: ({ device }) => device?.scheduler,
+  'write cache': ({ device }) => device?.writeCache,
+  iodyno: ({ iodyno }) => iodyno,
+};
+
+export function machineWarnings({ system: a }: Scorecard, { system: b }: Scorecard): string[] {
+  if (!a || !b) return a || b ? [`The ${a ? 'candidate' : 'baseline'} does not say which machine it is from.`] : [];
+  const differences = Object.entries(TRAITS).flatMap(([trait, of]) => {
+    const [before, after] = [of(a) ?? 'none', of(b) ?? 'none'];
+    return before === after ? [] : `${trait} (${before}, then ${after})`;
+  });
+  return differences.length > 0 ? [`The machines differ in ${list(differences)}.`] : [];
+}
+
+/** iodyno leaves out a parameter that has its default. Another source leaves out what it does not know. */
+export function settingWarnings(pairs: readonly Pair[], areBothOurs: boolean): string[] {
+  const tests = new Map<string, string[]>();
+  for (const [{ parameters: a, title }, { parameters: b }] of pairs) {
+    for (const key of Object.keys({ ...a, ...b })) {
+      if (a[key] === b[key] || (!areBothOurs && (a[key] === undefined || b[key] === undefined))) continue;
+      const difference = `${key} (${a[key] ?? 'not set'}, then ${b[key] ?? 'not set'})`;
+      if (!tests.get(difference)?.push(title)) tests.set(difference, [title]);
+    }
+  }
+  return [...tests].map(([difference, titles]) => {
+    const where =
+      titles.length === pairs.length ? '' : ` for ${titles.length === 1 ? titles[0] : plural(titles.length, 'test')}`;
+    return `The settings differ in ${difference}${where}.`;
+  });
+}
+
+export function diagnosticWarnings(side: string, { tests }: Scorecard): string[] {
+  const diagnostics = tests.flatMap(({ results }) => results.flatMap((result) => result.diagnostics));
+  const codes = new Set(diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code));
+  return codes.size > 0 ? [`Runs of the ${side} warned of ${list([...codes])}.`] : [];
+}
+
+const NOT_THE_DISK = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
+
+const hasWarning = ({ results }: ScorecardTest, code: string): boolean =>
+  results.some(({ diagnostics }) => diagnostics.some((one) => one.code === code && one.severity === 'warning'));
+
+/** Says so if one side measured a disk and the other something else. */
+export function whyUnlike(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
+  if (baseline.results.length === 0 || candidate.results.length === 0) return null;
+  const code = NOT_THE_DISK.find((one) => hasWarning(baseline, one) !== hasWarning(candidate, one));
+  return code ? `only the ${hasWarning(baseline, code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
+}

@@ -1,0 +1,90 @@
+// One vocabulary of metrics, for limits, scorecards and tables.
+import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../../model/result.js';
+import { formatNumber, time } from '../../util/format.js';
+import { invalid, type Reader, suggest } from '../../input/readers.js';
+
+export type Figures = Pick<WorkloadResult, 'read' | 'write' | 'trim' | 'sync' | 'cpu'>;
+
+export interface MetricDefinition {
+  name: string;
+  unit: 'IOPS' | 'MB/s' | 'ns';
+  higherIsBetter: boolean;
+  /** Null for `cpu.perIo`, which is over all of them. */
+  op: Op | null;
+  statistic: 'iops' | 'bandwidth' | 'perIo' | keyof typeof LATENCY_FIELDS;
+  /** Timed from when the I/O was due. */
+  isResponse: boolean;
+  /** Null where the run has no such figure. */
+  of: (figures: Figures) => number | null;
+}
+
+const LATENCY_FIELDS = {
+  mean: 'meanNs',
+  p50: 'p50Ns',
+  p90: 'p90Ns',
+  p95: 'p95Ns',
+  p99: 'p99Ns',
+  p999: 'p999Ns',
+  p9999: 'p9999Ns',
+  max: 'maxNs',
+} as const;
+
+function latencyMetrics(op: Op, isResponse: boolean): MetricDefinition[] {
+  const latencyOf = (figures: Figures): Latency | null | undefined =>
+    figures[op]?.[isResponse ? 'responseTime' : 'latency'];
+  return Object.entries(LATENCY_FIELDS).map(([statistic, field]) => ({
+    name: `${op}${isResponse ? '.response' : ''}.${statistic}`,
+    unit: 'ns',
+    higherIsBetter: false,
+    op,
+    statistic: statistic as keyof typeof LATENCY_FIELDS,
+    isResponse,
+    of: (figures) => latencyOf(figures)?.[field] ?? null,
+  }));
+}
+
+const speedMetric = (op: Op, statistic: 'iops' | 'bandwidth'): MetricDefinition => ({
+  name: `${op}.${statistic}`,
+  unit: statistic === 'iops' ? 'IOPS' : 'MB/s',
+  higherIsBetter: true,
+  op,
+  statistic,
+  isResponse: false,
+  of: (figures) => figures[op]?.[statistic === 'iops' ? 'iops' : 'megabytesPerSecond'] ?? null,
+});
+
+export const METRICS: readonly MetricDefinition[] = [
+  ...OPS.map((op) => speedMetric(op, 'iops')),
+  ...DIRECTIONS.map((op) => speedMetric(op, 'bandwidth')),
+  ...OPS.flatMap((op) => latencyMetrics(op, false)),
+  ...DIRECTIONS.flatMap((op) => latencyMetrics(op, true)),
+  {
+    name: 'cpu.perIo',
+    unit: 'ns',
+    higherIsBetter: false,
+    op: null,
+    statistic: 'perIo',
+    isResponse: false,
+    of: ({ cpu }) => cpu.nsPerIo,
+  },
+];
+
+/** Letter case does not matter, and p999 may be written as reports print it: p99.9. */
+export function findMetric(name: string): MetricDefinition | undefined {
+  const typed = name.trim().toLowerCase().replace('p99.', 'p99');
+  return METRICS.find((metric) => metric.name.toLowerCase() === typed);
+}
+
+export const readMetric: Reader<MetricDefinition> = (value, key) => {
+  const found = typeof value === 'string' ? findMetric(value) : undefined;
+  if (found) return found;
+  const guess = suggest(
+    typeof value === 'string' ? value : '',
+    METRICS.map(({ name }) => name),
+  );
+  const forms = 'Give read, write, trim or sync, then .iops, .bandwidth, .mean, .p50, .p99 or .max; or cpu.perIo';
+  throw invalid(key, value, guess.endsWith('?') ? guess : forms);
+};
+
+export const inUnit = (value: number, unit: string): string =>
+  unit === 'ns' ? time(value) : `${formatNumber(value)} ${unit}`;

@@ -1,0 +1,84 @@
+import { sum } from '../../util/lists.js';
+import { DIRECTIONS, type Result, type WorkloadResult } from '../../model/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { count, plural, size } from '../../util/format.js';
+import { listBlockSizes } from '../../plan/region.js';
+import { explain } from '../findings/explain.js';
+import { mean, standardError } from '../statistics.js';
+import { type Figures, METRICS } from './metrics.js';
+import { parametersOf, type Shape, testIdOf } from './parameters.js';
+
+/**
+ * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
+ * whichever run had the lowest.
+ */
+export function metricOf(
+  { name, unit, higherIsBetter }: Pick<Metric, 'name' | 'unit' | 'higherIsBetter'>,
+  samples: number[],
+  aggregate: Metric['aggregate'] = 'mean',
+  bestRun?: number,
+): Metric {
+  const best = higherIsBetter ? (samples[bestRun ?? -1] ?? Math.max(...samples)) : Math.min(...samples);
+  const value = aggregate === 'mean' ? mean(samples) : best;
+  return { name, unit, higherIsBetter, value, aggregate, samples, standardError: standardError(samples) };
+}
+
+/** What runs of one test are ranked by. */
+export const iopsOf = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
+
+/** Every metric that the runs have, with one sample from each. */
+export function metricsOf(runs: readonly Figures[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
+  const scores = runs.map(iopsOf);
+  const bestRun = scores.indexOf(Math.max(...scores));
+  return METRICS.flatMap((definition) => {
+    const samples = runs.flatMap((run) => definition.of(run) ?? []);
+    if (samples.length === 0) return [];
+    return metricOf(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
+  });
+}
+
+export function titleOf(settings: Shape): string {
+  const { pattern, queueDepth, jobs } = settings;
+  const blocks = listBlockSizes(settings).map((block) => size(block.size));
+  return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
+}
+
+/** It keeps the totals of many hosts from being taken for one machine's figures. */
+export const hostsParameter = (result?: Result): { hosts?: number } =>
+  result?.hosts ? { hosts: result.hosts.length } : {};
+
+function testsOf(result: Result): ScorecardTest[] {
+  const { status, workloads } = result;
+  const seen = new Map<string, number>();
+  return workloads.map((workload: WorkloadResult) => {
+    const { name, settings } = workload;
+    const id = testIdOf(settings);
+    const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
+    return {
+      id: nth > 1 ? `${id}-${nth}` : id,
+      title: name === settings.pattern ? titleOf(settings) : name,
+      status,
+      error: null,
+      parameters: { ...parametersOf(settings), ...hostsParameter(result) },
+      metrics: metricsOf([workload]),
+      results: [],
+    };
+  });
+}
+
+/** A result as a scorecard: a test for each workload, with one sample. The result itself is not repeated in it. */
+export function scorecardOf(result: Result): Scorecard {
+  const { status, startedAt, system, target } = result;
+  const tests = testsOf(result);
+  return {
+    kind: 'scorecard',
+    schemaVersion: 1,
+    label: target.path ?? 'no target',
+    status,
+    startedAt,
+    system,
+    suite: null,
+    findings: explain({ system, tests }),
+    tests,
+  };
+}

@@ -1,0 +1,44 @@
+// The experiments as the library offers them. Those that run load on their first call, to keep the import light.
+import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '../model/experiment.js';
+import type { Result } from '../model/result.js';
+import type { Finding, Scorecard } from '../model/scorecard.js';
+import { explain } from '../analysis/findings/explain.js';
+import { readReport } from '../analysis/scorecard/read-report.js';
+
+/**
+ * Runs every combination of the values in `vary` on a file that is laid out once, with the repeats interleaved in
+ * shuffled order. The findings name the knee, and the best point within `maxP99`.
+ */
+export async function sweep(options: SweepOptions): Promise<Scorecard> {
+  const [{ runSeries }, { sweepSeries }] = await Promise.all([
+    import('../experiment/series/series.js'),
+    import('../experiment/sweep.js'),
+  ]);
+  return runSeries(sweepSeries(options));
+}
+
+/**
+ * Runs one workload on each engine at each depth, on the same file. The last findings name each depth's winner, or say
+ * that the difference is within noise. An engine that cannot be had is a skipped test, with the reason.
+ */
+export async function compareEngines(options: CompareEnginesOptions): Promise<Scorecard> {
+  const [{ runSeries }, { enginesSeries }] = await Promise.all([
+    import('../experiment/series/series.js'),
+    import('../experiment/engines.js'),
+  ]);
+  return runSeries(enginesSeries(options));
+}
+
+/**
+ * Says whether a target meets some limits: pass, fail or inconclusive. It stops as soon as the answer is clear, and
+ * returns within the budget even if an I/O hangs.
+ */
+export async function check(options: CheckOptions): Promise<Check> {
+  const calledAtMs = performance.now();
+  return (await import('../experiment/check/check.js')).runCheck(options, calledAtMs);
+}
+
+/** What sets the pace of a result or a scorecard, in plain words. It reads only the parameters and the metrics. */
+export function findings(report: Result | Scorecard): Finding[] {
+  return explain(readReport(report, 'The report'));
+}

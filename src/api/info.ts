@@ -1,0 +1,20 @@
+import type { Target } from '../model/options.js';
+import type { SystemInfo, TargetInfo } from '../model/system.js';
+import { Handles } from '../target/handles.js';
+import { locate } from '../target/locate.js';
+import { inspectHost } from '../target/machine.js';
+import { readTarget } from '../workload/target.js';
+
+/** Describes the machine and its engines, and a target's filesystem and device if one is given. It writes nothing. */
+export async function info(target?: Target): Promise<SystemInfo & { target: TargetInfo | null }> {
+  const request = target === undefined ? null : readTarget(target, 'target');
+  const { system, mounts } = await inspectHost();
+  if (!request) return { ...system, target: null };
+  const handles = new Handles(new AbortController().signal);
+  try {
+    const place = await locate(handles, request, mounts);
+    return { ...system, filesystem: place.info.filesystem, device: place.info.device, target: place.info };
+  } finally {
+    await handles.close();
+  }
+}

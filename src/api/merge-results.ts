@@ -1,0 +1,10 @@
+// The part of the public interface that few callers need, loaded when one does.
+import type { Result } from '../model/result.js';
+
+/**
+ * Adds up results that were recorded on several hosts, as a run with `via` does. They are taken to have started
+ * together, unless they have a `startOffsetNs`. One with no `name` gets its system's hostname.
+ */
+export async function mergeResults(results: readonly Result[]): Promise<Result> {
+  return (await import('../cluster/merge/recorded.js')).mergeRecorded(results);
+}

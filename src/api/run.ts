@@ -1,0 +1,84 @@
+// `run`, `start` and `plan`, on this machine or on many.
+import type { RunOptions, Workload } from '../model/options.js';
+import type { Plan } from '../model/plan.js';
+import type { Progress, Result, ResultOf } from '../model/result.js';
+import { NO_TARGET } from '../plan/facts.js';
+import { isStopError, emptyResult } from '../exec/measure.js';
+import { ProgressQueue } from '../exec/progress-queue.js';
+import { RunController } from '../exec/run-controller.js';
+import { inspectHost } from '../target/machine.js';
+import { readRunOptions, resolveWorkloads } from '../workload/run-options.js';
+import { withExecutor } from '../cluster/with-executor.js';
+
+/** A run that has started. Iterate over it for progress; leaving the loop does not stop it. */
+export interface Running extends AsyncIterable<Progress> {
+  result: Promise<Result>;
+  /** Ends the run, and resolves with what was measured. */
+  stop(): Promise<Result>;
+}
+
+function execute(options: ReturnType<typeof readRunOptions>, controller: RunController): Promise<Result> {
+  const work = async (): Promise<Result> => {
+    const requests = resolveWorkloads(options.workload, options.target);
+    try {
+      return await withExecutor(options.via, controller, async (venue) => {
+        const session = await venue.plan([requests], options.prepare);
+        return session.measure(requests);
+      });
+    } catch (error) {
+      // The target hung before it could even be described, or the hosts had yet to start.
+      if (isStopError(error)) return emptyResult([], () => NO_TARGET, await inspectHost());
+      throw error;
+    }
+  };
+  return controller.run(work, (result) => result);
+}
+
+/**
+ * Runs one workload, or several together, and resolves with the result. The event loop stays free meanwhile.
+ * An abort rejects with an `AbortError`, and any other failure with an `IodynoError`.
+ */
+export async function run<const W extends Workload | readonly Workload[]>(
+  options: RunOptions<W>,
+): Promise<ResultOf<W>> {
+  const read = readRunOptions(options, '');
+  return (await execute(read, new RunController(read))) as ResultOf<W>;
+}
+
+/** The same as `run`, with progress to iterate over and a way to stop early and keep the figures. */
+export function start(options: RunOptions): Running {
+  const queue = new ProgressQueue();
+  let controller: RunController | undefined;
+  const result = (async () => {
+    const read = readRunOptions(options, '');
+    const onProgress = (progress: Progress): unknown => {
+      queue.push(progress);
+      return read.onProgress?.(progress);
+    };
+    controller = new RunController({ ...read, onProgress });
+    return execute(read, controller);
+  })();
+  // This also marks a failure as handled: the caller may be watching only the iterator.
+  result.then(queue.end, queue.end);
+  return {
+    result,
+    stop() {
+      controller?.stop();
+      return result;
+    },
+    async *[Symbol.asyncIterator]() {
+      yield* queue.drain();
+      await result;
+    },
+  };
+}
+
+/** Says what `run` would do with these options, and refuses what it would refuse. It writes nothing. */
+export async function plan(options: RunOptions): Promise<Plan> {
+  const read = readRunOptions(options, '');
+  const requests = resolveWorkloads(read.workload, read.target);
+  const controller = new RunController(read);
+  return controller.run(() =>
+    withExecutor(read.via, controller, async (venue) => (await venue.plan([requests], read.prepare)).preview()),
+  );
+}

@@ -1,0 +1,16 @@
+import { createRequire } from 'node:module';
+import type { Backend } from '../operations.js';
+import { packageRoot } from '../../util/package-root.js';
+
+let attempt: { addon: Backend } | { error: Error } | undefined;
+
+/** Tried once, and not before it is needed. */
+export function loadAddon(): NonNullable<typeof attempt> {
+  try {
+    if (process.env.IODYNO_NO_ADDON) throw new Error('IODYNO_NO_ADDON is set');
+    attempt ??= { addon: createRequire(import.meta.url)('node-gyp-build')(packageRoot()) };
+  } catch (error) {
+    attempt ??= { error: error as Error };
+  }
+  return attempt;
+}

@@ -1,0 +1,58 @@
+// The addon's operations in plain Node: jobs for the node-fs engine, and files too where there is no addon.
+import type { Backend, AsyncOperations, SyncOperations, Reply } from '../operations.js';
+import type { BlockingPlayerOperations, InstantPlayerOperations } from '../fileop-operations.js';
+import { FILE_OPERATIONS, routeTo } from './files.js';
+import { Run } from './run.js';
+import { failureOf } from './system-calls.js';
+
+const runs = new Map<number, Run>();
+let lastId = 0;
+
+// File workloads need the addon.
+const INSTANT: Omit<SyncOperations, keyof InstantPlayerOperations> = {
+  createRun({ intervalNs, ioTimeoutNs }) {
+    runs.set(++lastId, new Run(intervalNs, ioTimeoutNs));
+    return lastId;
+  },
+  addJob({ run, job, paths }) {
+    const routes = job.regions.map(({ file }, i) => routeTo(file!) ?? { path: paths[i]!, identity: null });
+    runs.get(run)!.add(job, routes);
+    return null;
+  },
+  stopRun({ run }) {
+    runs.get(run)!.stop();
+    return null;
+  },
+  pollRun: ({ run, last }) => runs.get(run)!.poll(last),
+  reportJob: ({ run, index }) => runs.get(run)!.report(index),
+};
+
+const BLOCKING = {
+  ...FILE_OPERATIONS,
+  prepareRun: ({ run }: { run: number }) => runs.get(run)!.prepare(),
+  async go({ run }: { run: number }): Promise<ReturnType<AsyncOperations['go']>> {
+    await runs.get(run)!.go();
+    return { usesCpuCounter: false };
+  },
+  dropRun({ run }: { run: number }): void {
+    runs.get(run)!.drop();
+    runs.delete(run);
+  },
+} satisfies Record<Exclude<keyof AsyncOperations, 'probeEngines' | keyof BlockingPlayerOperations>, unknown>;
+
+let heartbeat: NodeJS.Timeout | undefined;
+
+export const portable: Backend = {
+  now: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
+  async later(operation, argument): Promise<Reply> {
+    try {
+      return { value: await BLOCKING[operation as keyof typeof BLOCKING](argument as never) };
+    } catch (error) {
+      return { failure: failureOf(error) };
+    }
+  },
+  keepAlive(waiting) {
+    clearInterval(heartbeat);
+    if (waiting) heartbeat = setInterval(() => {}, 2 ** 30);
+  },
+};

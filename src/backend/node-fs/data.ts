@@ -1,0 +1,47 @@
+import type { JobSpec } from '../../plan/job-spec.js';
+import { Random, STREAMS } from './random.js';
+import { CallFailed, errnoOf } from './system-calls.js';
+
+declare const WebAssembly: { Memory: new (size: { initial: number; maximum: number }) => { buffer: ArrayBuffer } };
+
+const WASM_PAGE = 65_536;
+const WORDS_PER_PAGE = 1024;
+
+/** Touched beforehand. WebAssembly's memory is the only kind that Node aligns as O_DIRECT needs. */
+export function allocate(length: number, mustBeAligned: boolean): Uint8Array {
+  const pages = Math.ceil(length / WASM_PAGE);
+  const attempts = [() => new WebAssembly.Memory({ initial: pages, maximum: pages }).buffer];
+  // WebAssembly may be turned off, and takes gigabytes of address space, which ulimit -v can forbid.
+  if (!mustBeAligned) attempts.push(() => new ArrayBuffer(pages * WASM_PAGE));
+  for (const attempt of attempts) {
+    try {
+      return new Uint8Array(attempt()).fill(0);
+    } catch {
+      continue;
+    }
+  }
+  throw new CallFailed('allocate', errnoOf('ENOMEM'));
+}
+
+/** Gives the function that puts the next block to be written at the start of `buffer`. */
+export function dataSource({ data, seed, directions }: JobSpec, buffer: Uint8Array): (length: number) => void {
+  if (data.zeros) return directions.read ? (length) => void buffer.fill(0, 0, length) : () => {};
+  const words = new Int32Array(buffer.buffer);
+  const noise = new Random(seed, STREAMS.data);
+  if (data.compressible === 0 && data.duplicate === 0) return (length) => noise.pour(words, 0, Math.ceil(length / 4));
+
+  // A duplicate is made again from the state that made its original.
+  const original = new Random(seed, -1);
+  const source = new Random(seed, -2);
+  return (length) => {
+    if (noise.fraction() >= data.duplicate) original.copyFrom(new Random(noise.fraction() * 2 ** 53, STREAMS.data));
+    source.copyFrom(original);
+    // Zeros go into every page, so that a compressor of any record size finds its share.
+    for (let at = 0, end = Math.ceil(length / 4); at < end; at += WORDS_PER_PAGE) {
+      const chunk = Math.min(WORDS_PER_PAGE, end - at);
+      const noiseEnd = at + Math.round(chunk * (1 - data.compressible));
+      source.pour(words, at, noiseEnd);
+      words.fill(0, noiseEnd, at + chunk);
+    }
+  };
+}

@@ -1,0 +1,54 @@
+import { sumBy } from '../../util/lists.js';
+import type { JobSpec } from '../../plan/job-spec.js';
+import { type NextOffset, offsetsIn } from './offsets.js';
+import { Random, STREAMS } from './random.js';
+
+export const TRANSFERS = ['read', 'write'] as const;
+
+export interface Shape {
+  op: (typeof TRANSFERS)[number];
+  length: number;
+  /** Of all the job's I/Os. */
+  share: number;
+}
+
+const weightOf = (items: readonly ({ weight: number } | null)[]): number => sumBy(items, (item) => item?.weight ?? 0);
+
+/** The source of a job's I/Os. `draw` leaves the next one in the public fields, so that nothing is allocated. */
+export class Pattern {
+  readonly shapes: Shape[];
+  readonly meanLength: number;
+  readonly longest: number;
+  shape: Shape;
+  region = -1;
+  offset = 0;
+  readonly #random: Random;
+  readonly #offsets: NextOffset[];
+
+  constructor(spec: JobSpec) {
+    const allDirections = weightOf(Object.values(spec.directions));
+    this.shapes = TRANSFERS.flatMap((op) => {
+      const { weight = 0, blockSizes = [] } = spec.directions[op] ?? {};
+      const scale = weight / allDirections / weightOf(blockSizes);
+      return blockSizes.map((block) => ({ op, length: block.size, share: block.weight * scale }));
+    });
+    const lengths = this.shapes.map(({ length }) => length);
+    this.shape = this.shapes[0]!;
+    this.meanLength = sumBy(this.shapes, ({ length, share }) => length * share);
+    this.longest = Math.max(...lengths);
+    this.#random = new Random(spec.seed, STREAMS.choices);
+    this.#offsets = spec.regions.map((region, i) => offsetsIn(region, i, Math.min(...lengths), spec));
+  }
+
+  draw(): void {
+    const { shapes } = this;
+    if (shapes.length > 1) {
+      let index = 0;
+      let point = this.#random.fraction();
+      while (index < shapes.length - 1 && point >= shapes[index]!.share) point -= shapes[index++]!.share;
+      this.shape = shapes[index]!;
+    }
+    this.region = (this.region + 1) % this.#offsets.length;
+    this.offset = this.#offsets[this.region]!(this.shape.op === 'write', this.shape.length);
+  }
+}

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { type MessagePort, Worker } from 'node:worker_threads';
+import type { NativeFailure } from '../operations.js';
+import { packageRoot } from '../../util/package-root.js';
+import { CallFailed, codeOf, errnoOf } from './system-calls.js';
+
+export interface ThreadEvents<Message> {
+  message: (message: Message) => void;
+  /** `error` is what ended it, if anything did. */
+  exit: (error: unknown) => void;
+}
+
+/** The failure behind a thread that never ran; null if it died of something else. */
+export function startFailure(error: unknown): NativeFailure | null {
+  const isOutOfFiles = String(error).includes('EMFILE');
+  if (isOutOfFiles) return { call: 'open', errno: errnoOf('EMFILE'), offset: null };
+  if (codeOf(error) !== 'ERR_WORKER_INIT_FAILED') return null;
+  return { call: 'pthread_create', errno: errnoOf('EAGAIN'), offset: null };
+}
+
+/** The thread does not keep the process alive, and takes none of the host's flags, preloads or output. */
+export function startThread<Message>(
+  entry: 'file-thread' | 'job-thread',
+  events: ThreadEvents<Message>,
+  workerData?: unknown,
+  transferList: MessagePort[] = [],
+): Worker {
+  let worker: Worker;
+  try {
+    const options = { workerData, transferList, execArgv: [], env: {}, stdout: true, stderr: true };
+    worker = new Worker(join(packageRoot(), 'dist/backend/node-fs', `${entry}.js`), options);
+  } catch (error) {
+    const failure = startFailure(error);
+    throw failure ? new CallFailed(failure.call, failure.errno) : error;
+  }
+  let fatal: unknown;
+  worker.on('message', events.message);
+  worker.on('error', (error) => (fatal = error));
+  worker.on('exit', () => events.exit(fatal));
+  worker.unref();
+  return worker;
+}

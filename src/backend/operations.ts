@@ -1,0 +1,210 @@
+// What the addon can do: the twin of native/bridge/. src/portable/ does the same in plain Node.
+import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
+import type { JobSpec, Range, VerifyCheckpoint } from '../plan/job-spec.js';
+import type { BlockingPlayerOperations, InstantPlayerOperations } from './fileop-operations.js';
+
+/** A system call that failed. `errno` is 0 for a read that met the end of the file. */
+export interface NativeFailure {
+  call: string;
+  errno: number;
+  offset: number | null;
+  /** Among its job's regions. */
+  file?: number | null;
+}
+
+export interface FileFacts {
+  kind: 'dir' | 'file' | 'device' | 'other';
+  identity: string;
+  realPath: string;
+  size: number;
+  /** major:minor of the device itself, or of the one that holds the filesystem. */
+  device: string;
+  mountId: number;
+  capacity: number;
+  free: number;
+  filesystemBlock: number;
+  readErrno: number;
+  writeErrno: number;
+  /** Null if it cannot be known without making a named file. */
+  direct: boolean | null;
+  /** 0 if the kernel does not say. */
+  directAlignment: number;
+  compressed: boolean;
+  encrypted: boolean;
+}
+
+export interface Handle {
+  file: number;
+  /** Opens the very same file again, even a nameless one. */
+  path: string;
+  facts: FileFacts;
+}
+
+export interface RegionState {
+  holes: number;
+  unwritten: number;
+  /** With a copy or a snapshot. */
+  shared: number;
+  cachedShare: number | null;
+}
+
+/** A histogram with its exact sums. Buckets are in order. */
+export interface LatencySummary {
+  count: number;
+  bytes: number;
+  minNs: number;
+  maxNs: number;
+  sumNs: number;
+  sumOfSquares: number;
+  buckets: ArrayLike<number>;
+  counts: ArrayLike<number>;
+}
+
+/** Of an I/O's latency: the call that submitted it, and the rest. */
+export type LatencyPart = 'submission' | 'completion';
+
+/** Of a series of samples. */
+export interface Moments {
+  count: number;
+  min: number;
+  max: number;
+  sum: number;
+  sumOfSquares: number;
+}
+
+/** Of a job that is timed in detail. The bins are native/stats/tallies.h's; the other lists go by direction. */
+export interface JobDetails {
+  thread: number;
+  finished: boolean;
+  parts: Record<LatencyPart, Record<Direction, LatencySummary | null>>;
+  depths: ArrayLike<number>;
+  submissions: ArrayLike<number>;
+  completions: ArrayLike<number>;
+  shortIos: ArrayLike<number>;
+  failedIos: ArrayLike<number>;
+  /** Planned and not made, by a job that only checks. */
+  skippedIos: ArrayLike<number>;
+  skippedBytes: ArrayLike<number>;
+  /** KiB/s of single I/Os, where they are logged. */
+  bandwidth: (Moments | null)[];
+  fsyncs: number;
+  /** Warm-up included. */
+  writes: number;
+  checks: number;
+  unchecked: number;
+  checkingNs: number;
+  forgivenErrors: number;
+  firstForgiven: NativeFailure | null;
+  soughtDepth: number;
+  contextSwitches: number;
+  majorFaults: number;
+  minorFaults: number;
+}
+
+export interface IntervalSummary {
+  index: number;
+  group: number;
+  op: Op;
+  /** Other than `whole` only for jobs that are timed in detail. */
+  part?: 'whole' | LatencyPart;
+  /** Coarse, unless the job asks for fine ones. */
+  tally: LatencySummary;
+}
+
+export interface Sample {
+  elapsedNs: number;
+  /** Those that jobs have closed since the last sample. */
+  intervals: IntervalSummary[];
+  /** Counted so far, for each job. */
+  ios: ArrayLike<number>;
+  bytes: ArrayLike<number>;
+  warmupIos: number;
+  warmupBytes: number;
+  outstandingNs: number;
+}
+
+export interface JobReport {
+  failure: NativeFailure | null;
+  /** Its set-up succeeded. */
+  ready: boolean;
+  cutShort: boolean;
+  /** The oldest I/O of a job that hangs. */
+  outstanding: { op: Op; offset: number; ageNs: number } | null;
+  /** The counted part, from the run's start; null if it never began. */
+  window: { startNs: number; endNs: number } | null;
+  latency: ByOp<LatencySummary>;
+  response: ByOp<LatencySummary>;
+  warmupBytes: number;
+  /** How far it ended behind its rate. */
+  behindNs: number;
+  /** Completed inside the call that submitted them. */
+  inlineIos: number;
+  usage: { userNs: number; systemNs: number; storageRead: number; storageWritten: number };
+  /** The job thread's share of `usage`, without io_uring's helpers. */
+  ownCpuNs: number;
+  /** Since the run's start: how long it was ready to run, with no core to run on. */
+  coreWaitNs?: number;
+  features: string[];
+  details?: JobDetails | null;
+  findings: {
+    writes: number;
+    badCount: number;
+    bad: (BadBlock & { meantFor: number; file?: number })[];
+    trails: VerifyCheckpoint[];
+    metUnknownVersion: boolean;
+  } | null;
+}
+
+interface File {
+  file: number;
+}
+interface Run {
+  run: number;
+}
+
+/** These may block, so each gets a thread of its own. */
+export interface AsyncOperations extends BlockingPlayerOperations {
+  probeEngines(_: null): {
+    io_uring: NativeFailure | null;
+    libaio: NativeFailure | null;
+    ringBackend: 'liburing' | 'kernel';
+  };
+  locate(_: { path: string }): Handle;
+  reopen(_: File & { writable: boolean; exclusive: boolean }): Handle;
+  /** In the folder `file`. `name` is what `publish` will call it; empty for scratch. */
+  create(_: File & { name: string }): Handle;
+  publish(_: File): null;
+  remove(_: File & { folder: number; name: string }): null;
+  close(_: { files: number[] }): null;
+  /** False if blocks were to be reserved and the filesystem cannot. */
+  grow(_: File & { size: number; allocate: boolean }): boolean;
+  /** Flushes the file, and drops the range from the page cache. */
+  evict(_: File & Range): null;
+  read(_: File & Range): Uint8Array;
+  write(_: File & { offset: number; bytes: Uint8Array }): null;
+  examine(_: File & Range & { cache: boolean }): RegionState;
+  sizeOf(_: File): number;
+  prepareRun(_: Run): null;
+  go(_: Run): { usesCpuCounter: boolean };
+  dropRun(_: Run): null;
+}
+
+export interface SyncOperations extends InstantPlayerOperations {
+  createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
+  /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
+  addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
+  /** With `backgroundOnly`, which is the addon's alone, those jobs end as if their time were up. */
+  stopRun(_: Run & { backgroundOnly?: true }): null;
+  /** Null until the run has started. */
+  pollRun(_: Run & { last: boolean }): Sample | null;
+  reportJob(_: Run & { index: number }): JobReport;
+}
+
+export type Reply = { value: unknown } | { failure: NativeFailure } | { defect: string };
+
+export interface Backend {
+  now(operation: keyof SyncOperations, argument: unknown): Reply;
+  later(operation: keyof AsyncOperations, argument: unknown): Promise<Reply>;
+  /** Nothing else of a backend's keeps the event loop alive. */
+  keepAlive(waiting: boolean): void;
+}

@@ -1,0 +1,313 @@
+// Every option that we take, one a row. Parsing, --cmdhelp and docs/fio-options.md all read this table.
+import { LIMITS } from '../../model/limits.js';
+import * as compound from './compound-kinds.js';
+import { engine, type FioEngine } from './engines.js';
+import { byDirection, converted, decimal, eachDirection, type Kind, limited, listOf, NS, number } from './kinds.js';
+import { onIfBare, percent, range, size, sizeOrPercent, text, time, toggle, whole, word } from './kinds.js';
+
+interface Traits {
+  aliases?: readonly string[];
+  /** The engines that have the option; without this, all. */
+  engines?: readonly FioEngine[];
+  /** It only sizes or tunes fio's own insides, so here it is checked and has no effect. */
+  inside?: true;
+}
+
+export interface Row<T> extends Traits {
+  kind: Kind<NonNullable<T>>;
+  /** The default, as a user would type it. */
+  preset: string | null;
+  help: string;
+}
+
+function row<T>(kind: Kind<T>, preset: string, help: string, traits?: Traits): Row<T>;
+function row<T>(kind: Kind<T>, preset: null, help: string, traits?: Traits): Row<T | null>;
+function row(kind: Kind<{}>, preset: string | null, help: string, traits?: Traits): Row<unknown> {
+  return { kind, preset, help, ...traits };
+}
+
+const off = (help: string, traits?: Traits): Row<boolean> => row(toggle, '0', help, traits);
+const on = (help: string, traits?: Traits): Row<boolean> => row(toggle, '1', help, traits);
+const flag = (help: string, traits?: Traits): Row<boolean> => row(onIfBare, '0', help, traits);
+const alias = (...aliases: string[]): Traits => ({ aliases });
+const of = (...engines: FioEngine[]): Traits => ({ engines });
+const inside: Traits = { inside: true };
+
+const seconds = time('s');
+const microseconds = time('us');
+const milliseconds = { ...converted(number, (ms) => ms * NS.ms), form: 'milliseconds' };
+const depth = (min: number): Kind<number> => limited(whole(min), LIMITS.queueDepth);
+export const logPrefix: Kind<string> = { ...text, form: 'prefix, or nothing', bare: '' };
+const numericToggle = { ...converted(number, (value) => value !== 0), form: '0 or 1' };
+
+const blockRanges = byDirection(range(compound.blockSize), /[,/]/);
+const kbBase = converted(word(['1024', '1000']), (base) => Number(base) as 1024 | 1000);
+const unitBase = converted(word(['0', '8', '1']), (base) => Number(base) as 0 | 8 | 1);
+const forgiven = word(['none', 'read', 'write', 'io', 'verify', 'all'], { aliases: { 0: 'none', 1: 'all' } });
+const allocation = word(['none', 'native', 'posix', 'keep', 'truncate'], { aliases: { 0: 'none', 1: 'posix' } });
+const advice = word(['none', 'auto', 'random', 'sequential', 'noreuse'], { aliases: { 0: 'none', 1: 'auto' } });
+const zoneMode = word(['none', 'strided'], { refuse: (name) => name === 'zbd' && 'Zoned devices are out of scope' });
+const submitMode = word(['inline'], {
+  refuse: (name) => name === 'offload' && 'Submitting from other threads is out of scope',
+});
+const openSync = word(['none', 'sync', 'dsync'], { aliases: { 0: 'none', 1: 'sync' } });
+const unified = word(['none', 'mixed', 'both'], { aliases: { 0: 'none', 1: 'mixed', 2: 'both' } });
+const windowValue = word(['avg', 'max', 'both'], { aliases: { 0: 'avg', 1: 'max' } });
+const percentiles = converted(listOf(decimal(0, 100), ':', 20), (all) => all.filter(Boolean).toSorted((a, b) => a - b));
+// prettier-ignore
+const checksum = word(
+  ['none', 'md5', 'crc32c', 'crc64', 'crc32', 'crc16', 'crc7', 'xxhash', 'sha1', 'sha256', 'sha512',
+    'sha3-224', 'sha3-256', 'sha3-384', 'sha3-512', 'meta', 'pattern', 'pattern_hdr', 'null'],
+  { aliases: { 0: 'none', 'crc32c-intel': 'crc32c' } },
+);
+
+// prettier-ignore
+export const AREAS = {
+  Jobs: {
+    name: row(text, null, "The job's name; on the command line it also begins a job"),
+    description: row(text, null, 'A line to show in the report'),
+    numjobs: row(limited(whole(1), LIMITS.jobs), '1', 'How many clones of the job run'),
+    thread: flag('Every job is a thread here, with or without this', inside),
+    threads: row(number, null, 'Often typed for thread; fio uses it only in a profile', inside),
+    stonewall: flag('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
+    new_group: flag('Begin a reporting group without waiting'),
+    wait_for: row(text, null, 'Wait for every clone of the earlier job of this name'),
+    loops: row(number, '1', 'Passes over the workload'),
+    runtime: row(seconds, '0', 'Stop after this long; 0 sets no limit', alias('timeout')),
+    time_based: flag('Repeat the workload until runtime is up'),
+    ramp_time: row(seconds, '0', 'Run this long before anything is counted'),
+    startdelay: row(range(seconds), '0', 'Wait this long before the job begins'),
+    exitall: flag('When this job ends, end the jobs that exit_what names'),
+    exit_what: row(word(['group', 'stonewall', 'all']), 'group', 'Which jobs exitall ends'),
+    exitall_on_error: flag('When this job fails, end the others'),
+    exec_prerun: row(text, null, 'A shell command to run before the job'),
+    exec_postrun: row(text, null, 'A shell command to run after the job'),
+    steadystate: row(compound.steadyState, null, 'Stop once throughput has settled to within this', alias('ss')),
+    steadystate_duration: row(seconds, '0', 'The window that steadystate judges; 0 turns it off', alias('ss_dur')),
+    steadystate_ramp_time: row(seconds, '0', 'Time before that window first opens', alias('ss_ramp')),
+    steadystate_check_interval: row(seconds, '1', 'Time between the samples in that window', alias('ss_interval')),
+    continue_on_error: row(forgiven, 'none', 'Where EIO and bad data are counted and do not end the job'),
+    ignore_error: row(compound.ignoredErrors, null, 'The errors to go on after, in place of EIO and bad data'),
+    error_dump: off('Report the errors that the job goes on after, too'),
+    kb_base: row(kbBase, '1024', 'What k, m and g stand for in later options; KiB, MiB and GiB get the other base'),
+  },
+  Files: {
+    filename: row(compound.paths, null, 'The files or devices, shared by all clones'),
+    directory: row(compound.paths, null, 'Where the files are; clones take several folders in turn'),
+    filename_format: row(text, '$jobname.$jobnum.$filenum', 'How files are named when filename is not given'),
+    unique_filename: on("Only fio's client and server use it", inside),
+    opendir: row(text, null, 'Use every file under this folder'),
+    filetype: row(word(['none', 'file', 'block', 'char']), 'none', 'Spares fio a look-up; we always look', inside),
+    lockfile: row(word(['none', 'exclusive', 'readwrite']), 'none', 'How jobs take turns at a file that they share'),
+    nrfiles: row(number, '1', 'Files for each clone', alias('nr_files')),
+    openfiles: row(number, null, 'The most files open at once; all, if not given'),
+    file_service_type: row(compound.fileService, 'roundrobin', 'How the next file is chosen'),
+    size: row(sizeOrPercent, null, 'The region of each clone, over all its files, and the amount of I/O'),
+    io_size: row(sizeOrPercent, null, 'The amount of I/O, where it differs from size', alias('io_limit')),
+    filesize: row(range({ ...whole(1), form: 'size' }), null, 'The size of each file'),
+    file_append: off('Begin at the end of each file'),
+    fill_device: off('Write until no space is left', alias('fill_fs')),
+    offset: row(sizeOrPercent, '0', 'Where the region begins', alias('fileoffset')),
+    offset_increment: row(sizeOrPercent, '0', 'Added to offset for each further clone'),
+    offset_align: row(size, '0', 'What an offset in percent is rounded up to; 0 is the smallest block'),
+    fallocate: row(allocation, 'native', 'How space is reserved for a new file'),
+    fadvise_hint: row(advice, '1', 'The access pattern that the kernel is told of; auto follows rw'),
+    write_hint: row(word(['none', 'short', 'medium', 'long', 'extreme']), null, 'How long written data will live'),
+    overwrite: off('Lay a file out in full before writing to it'),
+    invalidate: on('Drop the cached pages of a file when it is opened'),
+    pre_read: off('Read the files into the cache first'),
+    create_serialize: on("Lay out one job's files at a time"),
+    create_fsync: on('Flush a file after laying it out'),
+    create_on_open: off('Create a file only when the job opens it'),
+    create_only: off('Lay out the files and do no more'),
+    allow_file_create: on('Missing files may be created'),
+    allow_mounted_write: off('Write to a device even if it is in use or holds a filesystem'),
+    unlink: off('Delete the files when the job ends'),
+    unlink_each_loop: off('Delete the files after each pass'),
+  },
+  Pattern: {
+    rw: row(compound.rw, 'read', 'The kind and order of I/O', alias('readwrite')),
+    rw_sequencer: row(word(['sequential', 'identical']), 'sequential', 'The offsets within a run of rw=randread:N'),
+    rwmixread: row(percent, '50', 'The share of reads in a mix'),
+    rwmixwrite: row(percent, '50', 'The share of writes in a mix; the later of the two wins'),
+    bs: row(eachDirection(compound.blockSize), '4096', 'The block size', alias('blocksize')),
+    ba: row(byDirection(compound.blockSize), null, 'What random offsets are multiples of', alias('blockalign')),
+    bsrange: row(blockRanges, null, 'Block sizes drawn evenly', alias('blocksize_range')),
+    bssplit: row(compound.blockSplit, null, 'Block sizes drawn by weight'),
+    bs_unaligned: flag('Sizes from bsrange need not be multiples of the smallest', alias('blocksize_unaligned')),
+    bs_is_seq_rand: off('The two block sizes are for sequential and random I/O, not for reads and writes'),
+    number_ios: row(number, '0', 'Stop after this many I/Os; 0 sets no limit'),
+    randrepeat: on('Use the same random sequence on every run', alias('allrandrepeat')),
+    randseed: row(compound.seed, null, 'The seed of that sequence'),
+    norandommap: flag('Random I/O may repeat some blocks and miss others'),
+    softrandommap: off('Lets fio do without its map of blocks; we keep none', inside),
+    random_generator: row(word(['tausworthe', 'tausworthe64', 'lfsr']), 'tausworthe', 'lfsr never repeats a block'),
+    random_distribution: row(compound.distribution, 'random', 'Which blocks random I/O favours'),
+    percentage_random: row(eachDirection(percent), '100', 'The share of I/Os that jump; the rest follow on'),
+    zonemode: row(zoneMode, 'none', 'strided works through the file one zone at a time'),
+    zonesize: row(size, '0', 'Bytes of I/O in each zone'),
+    zonerange: row(size, '0', 'The extent of a zone'),
+    zoneskip: row(size, '0', 'The gap between zones'),
+  },
+  'I/O': {
+    ioengine: row(engine, 'psync', 'The calls that do the I/O'),
+    direct: off('Bypass the page cache, with O_DIRECT'),
+    buffered: on('The opposite of direct; the later of the two wins'),
+    atomic: off('Ask for writes that cannot tear, with RWF_ATOMIC'),
+    sync: row(openSync, 'none', 'Open files with O_SYNC or O_DSYNC'),
+    iodepth: row(depth(1), '1', 'I/Os in flight for each clone'),
+    iodepth_batch: row(number, '1', 'I/Os submitted in one call; 0 is iodepth', alias('iodepth_batch_submit')),
+    iodepth_batch_complete_min: row(number, '1', 'The fewest completions to wait for', alias('iodepth_batch_complete')),
+    iodepth_batch_complete_max: row(number, null, 'The most completions to take in one call'),
+    iodepth_low: row(number, null, 'A full queue drains to this depth before it is filled again'),
+    io_submit_mode: row(submitMode, 'inline', 'A job submits its own I/O'),
+    serialize_overlap: off('Never have two I/Os to the same bytes in flight'),
+    fsync: row(number, '0', 'Call fsync after this many writes'),
+    fdatasync: row(number, '0', 'Call fdatasync after this many writes'),
+    sync_file_range: row(compound.syncFileRange, null, 'Call sync_file_range with these flags after this many writes'),
+    write_barrier: row(number, '0', 'Marks writes for engines of fio that no longer exist', inside),
+    end_fsync: off('Call fsync when the writing is done'),
+    fsync_on_close: off('Call fsync before closing a file that was written'),
+  },
+  Data: {
+    zero_buffers: flag('Write zeros'),
+    refill_buffers: flag('Make new data for every write'),
+    scramble_buffers: on('Make each written block differ from the others'),
+    buffer_pattern: row(compound.pattern(false), null, 'Write these bytes, repeated'),
+    buffer_compress_percentage: row(percent, null, 'The share of written data that compresses away'),
+    buffer_compress_chunk: row(size, '512', 'The span that holds one random and one plain part; 0 is a block'),
+    dedupe_percentage: row(percent, '0', 'The share of written blocks that repeat another'),
+    dedupe_mode: row(word(['repeat', 'working_set']), 'repeat', 'Repeat the last block, or one from a fixed set'),
+    dedupe_working_set_percentage: row(percent, '5', 'The size of that set, as a share of size'),
+    dedupe_global: off('Share that set among the jobs that have this option'),
+    mem: row(compound.memory, 'malloc', 'Where the buffers come from', alias('iomem')),
+    iomem_align: row(size, '0', 'How far past a page boundary the buffers begin', alias('mem_align')),
+    'hugepage-size': row(size, '2097152', 'The size of a huge page, for mem'),
+  },
+  Pacing: {
+    rate: row(eachDirection(size), '0', 'The most bytes a second for each clone; 0 sets no limit'),
+    rate_iops: row(eachDirection(number), '0', 'The most I/Os a second for each clone; 0 sets no limit'),
+    rate_min: row(eachDirection(size), '0', 'Fail below this many bytes a second', alias('ratemin')),
+    rate_iops_min: row(eachDirection(number), '0', 'Fail below this many I/Os a second'),
+    rate_cycle: row(milliseconds, '1000', 'The window over which those floors are judged', alias('ratecycle')),
+    rate_process: row(word(['linear', 'poisson']), 'linear', 'Even or random gaps between paced I/Os'),
+    rate_ignore_thinktime: off('Do not make up the I/O that thinktime held back'),
+    thinktime: row(microseconds, '0', 'A pause between I/Os'),
+    thinktime_spin: row(microseconds, '0', 'The part of that pause spent busy'),
+    thinktime_blocks: row(number, '1', 'I/Os between pauses'),
+    thinktime_blocks_type: row(word(['complete', 'issue']), 'complete', 'When an I/O counts towards the next pause'),
+    thinktime_iotime: row(seconds, '0', 'Time between pauses'),
+    thinkcycles: row(number, '0', 'Turns of a busy loop after each I/O'),
+    max_latency: row(eachDirection(microseconds), '0', 'Fail if an I/O takes longer; 0 sets no limit'),
+    latency_target: row(microseconds, '0', 'Seek the deepest queue that keeps latency under this'),
+    latency_window: row(microseconds, '0', 'How long each depth is tried'),
+    latency_percentile: row(decimal(0, 100), '100', 'The share of I/Os that must meet the target'),
+    latency_run: off('Go on adjusting the depth once it is found'),
+  },
+  Verify: {
+    verify: row(checksum, '0', 'How written blocks are marked, and checked when read'),
+    do_verify: on('Read back after writing'),
+    verify_only: flag('Check what an earlier run wrote, and write nothing'),
+    verify_pattern: row(compound.pattern(true), null, 'The data of verified blocks'),
+    verify_pattern_interval: row(size, '0', 'Begin the pattern anew after this many bytes'),
+    verify_interval: row({ ...whole(96), form: 'size' }, null, 'Bytes for each header; a block, if not given'),
+    verify_offset: row({ ...whole(48), form: 'size' }, null, 'Where in those bytes the header lies'),
+    verify_fatal: off('Stop at the first bad block'),
+    verify_dump: off('Save a bad block, and what it should hold, as files'),
+    verify_backlog: row(number, '0', 'Read back after this many writes'),
+    verify_backlog_batch: row(number, null, 'Blocks read back each time; verify_backlog, if not given'),
+    verify_write_sequence: on("Check the number of the write in each block's header"),
+    verify_header_seed: on("Check the seed in each block's header"),
+    verify_state_save: on('Record how far the writing came'),
+    verify_state_load: off('Check only as far as that record says'),
+    verify_async: row(number, '0', 'Threads that fio checks blocks on; here the job checks its own', inside),
+    verify_async_cpus: row(compound.cpuList, null, 'The CPUs of those threads', inside),
+    experimental_verify: off('How fio remembers what it wrote; the same blocks are checked', inside),
+    verifysort: off('fio no longer uses it', inside),
+    verifysort_nr: row(number, '0', 'fio no longer uses it', inside),
+  },
+  Reports: {
+    group_reporting: flag('Report the group as one job'),
+    stats: on('Show the job in the report'),
+    unified_rw_reporting: row(unified, 'none', 'Report the directions apart, summed, or both'),
+    percentile_list: row(percentiles, '1:5:10:20:30:40:50:60:70:80:90:95:99:99.5:99.9:99.95:99.99', 'Which to show'),
+    clat_percentiles: on('Show percentiles of completion latency'),
+    lat_percentiles: off('Show percentiles of total latency'),
+    slat_percentiles: off('Show percentiles of submission latency'),
+    gtod_reduce: off('Leave out all latencies and the samples of throughput'),
+    disable_lat: off('Leave out total latency'),
+    disable_clat: off('Leave out completion latency'),
+    disable_slat: off('Leave out submission latency'),
+    disable_bw_measurement: off('Leave out the samples of throughput', alias('disable_bw')),
+    disk_util: on("Show the kernel's counts for the disks"),
+    significant_figures: row(whole(1, 10), '4', 'Digits before a number in normal output takes the next unit'),
+    unit_base: row(unitBase, '0', 'Rates in bytes (8, or 0) or in bits (1)'),
+    bwavgtime: row(milliseconds, '500', 'The window of each bandwidth sample'),
+    iopsavgtime: row(milliseconds, '500', 'The window of each IOPS sample'),
+    job_start_clock_id: row(number, '0', "The clock behind JSON's job_start, by its clock_gettime number"),
+  },
+  Logs: {
+    write_bw_log: row(logPrefix, null, 'Write a log of bandwidth'),
+    write_iops_log: row(logPrefix, null, 'Write a log of IOPS'),
+    write_lat_log: row(logPrefix, null, 'Write logs of submission, completion and total latency'),
+    write_hist_log: row(logPrefix, null, 'Write a log of latency histograms'),
+    per_job_logs: on("Put the job's number in the name of each log"),
+    log_avg_msec: row(number, '0', 'The window of each line; 0 gives a line for each I/O'),
+    log_window_value: row(windowValue, 'avg', 'What a window of latencies is logged as', alias('log_max_value')),
+    log_hist_msec: row(number, '0', 'The window of each logged histogram'),
+    log_hist_coarseness: row(whole(0, 6), '0', 'How many times the bins of those histograms are halved in number'),
+    log_offset: off('Log the offset of each I/O'),
+    log_prio: off('Log the full priority of each I/O'),
+    log_issue_time: off('Log when each I/O was issued'),
+    log_alternate_epoch: off("Log times by a system clock, not from the job's start", alias('log_unix_epoch')),
+    log_alternate_epoch_clock_id: row(number, '0', 'That clock, by its clock_gettime number'),
+    log_entries: row(whole(1024, 2 ** 20), '1024', "Sizes fio's buffer of log lines; ours stream to disk", inside),
+  },
+  Replay: {
+    write_iolog: row(text, null, 'Record each I/O in this file'),
+    read_iolog: row(compound.paths, null, 'Replay a recording; clones take several in turn'),
+    read_iolog_chunked: off('How much of a recording fio holds in memory', inside),
+    replay_no_stall: off('Replay at full speed'),
+    replay_time_scale: row(whole(1), '100', 'The speed of the replay, in percent'),
+    replay_redirect: row(text, null, 'Replay onto this file or device'),
+    replay_scale: row(number, '1', 'Divide the recorded offsets by this'),
+    replay_align: row(compound.powerOfTwo, '1', 'Round the recorded offsets down to a multiple of this'),
+    replay_skip: row(listOf(word(['read', 'write', 'trim', 'sync']), ',', 4), null, 'Kinds of I/O to leave out'),
+  },
+  Host: {
+    cpus_allowed: row(compound.cpuList, null, 'The CPUs that the job may run on'),
+    cpumask: row(compound.cpuMask, null, 'The same, as bits; the later of the two wins'),
+    cpus_allowed_policy: row(word(['shared', 'split']), 'shared', 'Each clone gets all those CPUs, or one'),
+    nice: row(whole(-20, 19), '0', "Added to the job's nice value"),
+    prio: row(whole(0, 7), null, 'The level of I/O priority; 0 is the highest'),
+    prioclass: row(whole(0, 3), null, 'The class of I/O priority: 1 real time, 2 best effort, 3 idle'),
+    priohint: row(whole(0, 1023), null, 'The hint that goes with the I/O priority'),
+    clocksource: row(word(['gettimeofday', 'clock_gettime', 'cpu']), null, "fio's clock; we choose our own", inside),
+  },
+  Engines: {
+    hipri: flag('Poll for completions', of('io_uring', 'pvsync2')),
+    hipri_percentage: row(percent, '100', 'The share of I/Os that are polled for', of('pvsync2')),
+    fixedbufs: flag('Register the buffers with the ring', of('io_uring')),
+    registerfiles: flag('Register the files with the ring', of('io_uring')),
+    sqthread_poll: flag('Let a kernel thread pick up submissions', of('io_uring')),
+    sqthread_poll_cpu: row(number, null, 'The CPU of that thread', of('io_uring')),
+    nonvectored: row(whole(-1, 1), '-1', '0 for vectored reads and writes', of('io_uring')),
+    force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", of('io_uring')),
+    uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', of('io_uring', 'pvsync2')),
+    nowait: off('Fail an I/O that would block, with RWF_NOWAIT', of('io_uring', 'libaio', 'pvsync2')),
+    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...of('libaio'), ...inside }),
+    libaio_vectored: off('Use vectored reads and writes', of('libaio')),
+    thp: row(numericToggle, '0', 'Ask for transparent huge pages', of('mmap')),
+    stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', of('filestat', 'dirstat')),
+  },
+};
+
+type Intersection<U> = (U extends unknown ? (each: U) => void : never) extends (all: infer I) => void ? I : never;
+type Table = Intersection<(typeof AREAS)[keyof typeof AREAS]>;
+
+export type OptionName = keyof Table;
+
+/** As the options were set, before the rules between them. */
+export type SetOptions = { [Name in OptionName]: Table[Name] extends Row<infer T> ? T : never };
+
+export const OPTIONS: Readonly<Record<OptionName, Row<unknown>>> = Object.assign({}, ...Object.values(AREAS));

@@ -1,0 +1,89 @@
+import type { Workload } from '../../model/options.js';
+import { invalid, isRecord, listOf, optional, record, text as someText } from '../../input/readers.js';
+import { decodeText } from '../../input/user-file.js';
+import { asWorkload, Inexpressible } from './as-workload.js';
+import { sectionsOf } from './job-file.js';
+import { JobList } from './job-list.js';
+import { located, Warnings } from './problems.js';
+import { inJob, originOf } from './rules.js';
+import type { Environment } from './substitutions.js';
+import type { FioJob } from './types.js';
+
+export interface ParseFioOptions {
+  /** Where the text came from: for messages, and for finding the files that it includes. */
+  path?: string;
+  /** What `${NAME}` is looked up in. Default: `process.env`. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Read only the jobs under these headings. */
+  sections?: readonly string[];
+}
+
+/** One section of a job file, with all its clones. */
+export type ParsedFioJob = {
+  name: string;
+  /** From 0. Jobs of one stage run together, and `stonewall` begins the next. */
+  stage: number;
+  /** Its own and the global options, under fio's canonical names, as typed. A bare switch is `''`. */
+  options: Record<string, string>;
+} & (
+  | { workload: Workload; refusal: null }
+  | {
+      workload: null;
+      /** The option that no workload can express. `iodyno-fio` runs such a job. */
+      refusal: { option: string; message: string };
+    }
+);
+
+export interface ParsedFio {
+  jobs: ParsedFioJob[];
+  warnings: string[];
+}
+
+const readOptions = record({
+  path: optional(someText, 'the job file'),
+  env: optional((value, key) => {
+    if (isRecord(value)) return value as Environment;
+    throw invalid(key, value, 'Give an object such as process.env');
+  }, process.env),
+  sections: optional(listOf(someText, Infinity), null),
+});
+
+function translated(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'workload' | 'refusal'> {
+  try {
+    const { workload, overridden } = asWorkload(job);
+    for (const name of overridden)
+      warnings.note(originOf(job, name), `${name} is left out: a run settles that for itself`);
+    return { workload, refusal: null };
+  } catch (error) {
+    if (!(error instanceof Inexpressible)) throw error;
+    const { option, message } = error;
+    const problem = inJob(job, `${option} cannot be part of a workload: ${message}`);
+    return { workload: null, refusal: { option, message: located(originOf(job, option), problem) } };
+  }
+}
+
+/** Reads a fio job file, by fio's rules, and gives each job as a workload where one can say the same. */
+export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions = {}): ParsedFio {
+  const { path, env, sections } = readOptions(options, '');
+  if (typeof jobFile !== 'string' && !(jobFile instanceof Uint8Array)) {
+    throw invalid('the job file', jobFile, 'Give its text or its bytes');
+  }
+  const text = typeof jobFile === 'string' ? jobFile : decodeText(jobFile);
+  const warnings = new Warnings();
+  const jobList = new JobList(warnings, sections ?? []);
+  const jobs: ParsedFioJob[] = [];
+  const globals: Record<string, string> = {};
+  let globalsSeen = 0;
+  let stage = 0;
+  for (const section of sectionsOf(text, path, { environment: env, warnings, wants: jobList.wants })) {
+    const job = jobList.add(section);
+    for (const [name, value] of jobList.globalTyped.slice(globalsSeen)) globals[name] = value;
+    globalsSeen = jobList.globalTyped.length;
+    if (!job) continue;
+    if (job.options.stonewall && jobs.length > 0) stage++;
+    const typed = { ...globals, ...Object.fromEntries(job.typed) };
+    jobs.push({ name: job.name, stage, options: typed, ...translated(job, warnings) } as ParsedFioJob);
+  }
+  if (jobs.length === 0) throw jobList.whyEmpty([path]);
+  return { jobs, warnings: warnings.list() };
+}

@@ -1,0 +1,99 @@
+// Tallies and samples, in the terms of fio's reports.
+import { sum, sumBy } from '../../util/lists.js';
+import type { Moments, LatencySummary } from '../../backend/operations.js';
+import { bucketBounds, FINE_STEPS } from '../../analysis/histogram.js';
+
+export interface Spread {
+  count: number;
+  min: number;
+  max: number;
+  mean: number;
+  /** The sum of the squared distances from the mean. */
+  scatter: number;
+}
+
+export const NO_SPREAD: Spread = { count: 0, min: 0, max: 0, mean: 0, scatter: 0 };
+
+export function spreadOfSamples(samples: Moments | null): Spread {
+  if (!samples?.count) return NO_SPREAD;
+  const { count, min, max, sum: total, sumOfSquares } = samples;
+  const scatter = Math.max(0, sumOfSquares - total ** 2 / count);
+  return { count, min: Math.floor(min), max: Math.floor(max), mean: total / count, scatter };
+}
+
+export function spreadOfTally(tally: LatencySummary | null): Spread {
+  return spreadOfSamples(tally && { ...tally, min: tally.minNs, max: tally.maxNs, sum: tally.sumNs });
+}
+
+/** Of rates that ran side by side, so that even the extremes and the means add up. */
+export function addSpreads(a: Spread, b: Spread): Spread {
+  return {
+    count: a.count + b.count,
+    min: a.min + b.min,
+    max: a.max + b.max,
+    mean: a.mean + b.mean,
+    scatter: a.scatter + b.scatter,
+  };
+}
+
+export function deviationOf({ count, scatter }: Spread): number {
+  return count > 1 ? Math.sqrt(scatter / (count - 1)) : 0;
+}
+
+const FIO_STEPS = 64;
+
+/** Below FINE_STEPS both scales are exact; from there on, each of fio's bins is two of our buckets. */
+export const binOf = (bucket: number): number => (bucket < FINE_STEPS ? bucket : FIO_STEPS + (bucket >> 1));
+
+/** The bins of fio's scale that are not empty, in order. Ours goes on past fio's last, at 17 s. */
+export function binsOf({ buckets, counts }: LatencySummary): { midpointNs: number; count: number }[] {
+  const bins: { midpointNs: number; count: number }[] = [];
+  for (let i = 0; i < buckets.length; i++) {
+    const [lowNs, highNs] = bucketBounds(binOf(buckets[i]!), FIO_STEPS);
+    const midpointNs = Math.ceil((lowNs + highNs) / 2);
+    const last = bins.at(-1);
+    if (last?.midpointNs === midpointNs) last.count += counts[i]!;
+    else if (counts[i]! > 0) bins.push({ midpointNs, count: counts[i]! });
+  }
+  return bins;
+}
+
+/** For each of `percents`, which ascend: the midpoint of the bin that reaches it, held within the minimum and maximum. */
+export function percentilesOf(tally: LatencySummary | null, percents: readonly number[]): number[] {
+  const bins = tally ? binsOf(tally) : [];
+  if (!tally || bins.length === 0) return percents.map(() => 0);
+  const total = sumBy(bins, (bin) => bin.count);
+  let index = 0;
+  let seen = bins[0]!.count;
+  return percents.map((percent) => {
+    while (seen < (percent / 100) * total && index < bins.length - 1) seen += bins[++index]!.count;
+    return Math.floor(Math.min(Math.max(bins[index]!.midpointNs, tally.minNs), tally.maxNs));
+  });
+}
+
+const STEPS_OF_A_UNIT = [2, 4, 10, 20, 50, 100, 250, 500, 750, 1000];
+const BAND_LIMITS_NS = [...[1, 1e3, 1e6].flatMap((unit) => STEPS_OF_A_UNIT.map((step) => step * unit)), 2e9, Infinity];
+
+/** Labels with their percentages. */
+export type Shares = [label: string, percent: number][];
+
+/** A bin that is not empty shows at least `floor`. */
+export function sharesOf(labels: readonly string[], counts: readonly number[], floor: number): Shares {
+  const total = sum(counts);
+  return labels.map((label, i) => [label, counts[i] ? Math.max((counts[i] / total) * 100, floor) : 0]);
+}
+
+/** The share of the I/Os in each band of latency; a band is named after the limit that it stays under. */
+export function latencyBands(tally: LatencySummary | null): Record<'ns' | 'us' | 'ms', Shares> {
+  const counts = BAND_LIMITS_NS.map(() => 0);
+  const { buckets, counts: inBuckets, minNs, maxNs } = tally ?? { buckets: [], counts: [], minNs: 0, maxNs: 0 };
+  for (let i = 0, band = 0; i < buckets.length; i++) {
+    const [lowNs, highNs] = bucketBounds(buckets[i]!, FINE_STEPS);
+    const ns = Math.min(Math.max((lowNs + highNs) / 2, minNs), maxNs);
+    while (ns >= BAND_LIMITS_NS[band]!) band++;
+    counts[band]! += inBuckets[i]!;
+  }
+  const labels = STEPS_OF_A_UNIT.map(String);
+  const shares = sharesOf([...labels, ...labels, ...labels, '2000', '>=2000'], counts, 0.01);
+  return { ns: shares.slice(0, 10), us: shares.slice(10, 20), ms: shares.slice(20) };
+}

@@ -1,0 +1,37 @@
+// What normal output says before the jobs run. The other formats say none of it.
+import { sumBy } from '../../util/lists.js';
+import { printable } from '../../report/write/printable.js';
+import type { FioJob } from '../parse/types.js';
+import { FIO_VERSION } from '../version.js';
+import { sizeText, styleOf } from './numbers.js';
+
+function jobLine({ name, group, options }: FioJob): string {
+  const { rw, bsrange, ioengine, iodepth } = options;
+  const size = (bytes: number): string => sizeText(bytes, styleOf(options));
+  const sizes = bsrange.map(({ min, max }, i) => `(${'RWT'[i]}) ${size(min)}-${size(max)}`);
+  if (options.bs_is_seq_rand) sizes[2] = 'bs_is_seq_rand';
+  return `${printable(name)}: (g=${group}): rw=${rw.mode}, bs=${sizes.join(', ')}, ioengine=${ioengine}, iodepth=${iodepth}`;
+}
+
+/** Every clone is a thread here. Scripts wait for this line, so it counts as fio would, by the `thread` option. */
+function startingLine(jobs: readonly FioJob[]): string {
+  const counted = (thread: boolean, one: string, many: string): string[] => {
+    const count = sumBy(jobs, ({ options }) => (options.thread === thread ? options.numjobs : 0));
+    return count > 0 ? [`${count} ${count > 1 ? many : one}`] : [];
+  };
+  const counts = [...counted(true, 'thread', 'threads'), ...counted(false, 'process', 'processes')];
+  return `Starting ${counts.join(' and ')}`;
+}
+
+/** A line for each job, the version, and `Starting 2 processes`. */
+export function headerText(jobs: readonly FioJob[]): string {
+  const lines = jobs.flatMap((job) => [jobLine(job), ...(job.options.numjobs > 1 ? ['...'] : [])]);
+  return `${[...lines, FIO_VERSION, startingLine(jobs)].join('\n')}\n`;
+}
+
+/** For each clone that has files to make or to lengthen. */
+export function layoutText(jobName: string, files: number, bytes: number): string {
+  const size = `${Math.floor(bytes / 2 ** 20)}MiB`;
+  const what = files > 1 ? `files (${files} files / total ${size})` : `file (1 file / ${size})`;
+  return `${printable(jobName)}: Laying out IO ${what}\n`;
+}

@@ -1,0 +1,178 @@
+// --output-format=json and json+.
+import type { LatencySummary } from '../../backend/operations.js';
+import { VERSION } from '../../model/version.js';
+import type { FioOptions, TypedOptions } from '../parse/types.js';
+import { FIO_VERSION } from '../version.js';
+import { binsOf, deviationOf, percentilesOf, type Shares, spreadOfTally } from './distribution.js';
+import type { IdlenessFigures, RunFigures } from './figures.js';
+import { Float, type Json, type JsonObject, jsonText } from './json-text.js';
+import { clockText, fixed } from './numbers.js';
+import { meanOf } from './steady-state.js';
+import { type Disk, disksOf, type Entry, type Flow, type Group, groupShareOf } from './summary.js';
+
+const float = (value: number): Float => new Float(value);
+const sharesJson = (shares: Shares): Json => new Map(shares.map(([label, percent]) => [label, float(percent)]));
+const typedJson = (typed: TypedOptions): Json | undefined => {
+  const options = new Map<string, Json>(typed);
+  return options.size > 0 ? options : undefined;
+};
+
+type LatencyWriter = (tally: LatencySummary | null, hasPercentiles: boolean) => JsonObject;
+
+function latencyWriter({ percentile_list: percentileList }: FioOptions, withBins: boolean): LatencyWriter {
+  return (tally, hasPercentiles) => {
+    const spread = spreadOfTally(tally);
+    const { min, max, mean, count } = spread;
+    const moments = { min, max, mean: float(mean), stddev: float(deviationOf(spread)), N: count };
+    if (!tally || !hasPercentiles) return moments;
+    const values = percentilesOf(tally, percentileList);
+    return {
+      ...moments,
+      percentile: new Map(percentileList.map((percent, i) => [fixed(percent, 6), values[i]!])),
+      bins: withBins ? new Map(binsOf(tally).map((bin) => [String(bin.midpointNs), bin.count])) : undefined,
+    };
+  };
+}
+
+function flowJson(flow: Flow, options: FioOptions, latency: LatencyWriter): Json {
+  const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
+  return {
+    io_bytes: flow.bytes,
+    io_kbytes: flow.bytes / 1024,
+    bw_bytes: flow.bytesPerSecond,
+    bw: flow.bytesPerSecond / 1024,
+    iops: float(flow.iops),
+    runtime: flow.runtimeMs,
+    total_ios: flow.ios,
+    short_ios: flow.shortIos,
+    drop_ios: 0,
+    slat_ns: latency(flow.slat, options.slat_percentiles),
+    clat_ns: latency(flow.clat, options.clat_percentiles),
+    lat_ns: latency(flow.lat, options.lat_percentiles),
+    bw_min: bandwidth.min,
+    bw_max: bandwidth.max,
+    bw_agg: float(groupShareOf(flow)),
+    bw_mean: float(bandwidth.mean),
+    bw_dev: float(deviationOf(bandwidth)),
+    bw_samples: bandwidth.count,
+    iops_min: iops.min,
+    iops_max: iops.max,
+    iops_mean: float(iops.mean),
+    iops_stddev: float(deviationOf(iops)),
+    iops_samples: iops.count,
+  };
+}
+
+function steadyStateJson({ first: { steadyState }, options }: Entry): Json | undefined {
+  const goal = options.steadystate;
+  if (!steadyState || !goal) return undefined;
+  const sign = goal.isPercent ? '%' : '';
+  const { iops, bytesPerSecond } = steadyState;
+  return {
+    ss: `${goal.metric}${goal.slope ? '_slope' : ''}:${fixed(goal.limit, 6)}${sign}`,
+    duration: options.steadystate_duration / 1e9,
+    attained: Number(steadyState.attained),
+    criterion: `${fixed(steadyState.criterion, 6)}${sign}`,
+    max_deviation: float(steadyState.maxDeviation),
+    slope: float(steadyState.slope),
+    data: { bw_mean: meanOf(bytesPerSecond), iops_mean: meanOf(iops), iops, bw: bytesPerSecond },
+  };
+}
+
+function entryJson(entry: Entry, run: RunFigures, withBins: boolean): Json {
+  const { first, options } = entry;
+  const latency = latencyWriter(options, withBins);
+  const flow = (name: Flow['name']): Json | undefined => {
+    const found = entry.flows.find((candidate) => candidate.name === name);
+    return found && flowJson(found, options, latency);
+  };
+  const sync = {
+    total_ios: entry.fsyncs,
+    lat_ns: latency(entry.sync, options.clat_percentiles || options.lat_percentiles),
+  };
+  return {
+    jobname: first.job.name,
+    groupid: first.job.group,
+    job_start: first.startMs,
+    error: entry.failure?.errno ?? 0,
+    eta: Math.ceil(run.remainingNs / 1e9),
+    elapsed: Math.floor(run.elapsedNs / 1e9) + 1,
+    'job options': typedJson(entry.clones.at(-1)!.job.typed),
+    read: flow('read'),
+    write: flow('write'),
+    trim: flow('trim'),
+    sync: options.unified_rw_reporting === 'mixed' ? undefined : sync,
+    mixed: flow('mixed'),
+    job_runtime: entry.runtimeMs,
+    usr_cpu: float(entry.userPercent),
+    sys_cpu: float(entry.systemPercent),
+    ctx: entry.contextSwitches,
+    majf: entry.majorFaults,
+    minf: entry.minorFaults,
+    iodepth_level: sharesJson(entry.depths),
+    iodepth_submit: sharesJson(entry.submits),
+    iodepth_complete: sharesJson(entry.completions),
+    latency_ns: sharesJson(entry.bands.ns),
+    latency_us: sharesJson(entry.bands.us),
+    latency_ms: sharesJson(entry.bands.ms),
+    ...(entry.forgivenErrors !== null && { total_err: entry.forgivenErrors, first_error: entry.failure?.errno ?? 0 }),
+    ...(entry.hasRun && {
+      latency_depth: first.latencyDepth ?? options.iodepth,
+      latency_target: options.latency_target,
+      latency_percentile: float(options.latency_percentile),
+      latency_window: options.latency_window / 1000,
+    }),
+    desc: options.description || undefined,
+    steadystate: steadyStateJson(entry),
+  };
+}
+
+function diskJson({ name, members, ...own }: Disk): Json {
+  const counters = (load: typeof own, prefix: string, writeMerges: string): JsonObject => ({
+    [`${prefix}read_ios`]: load.readIos,
+    [`${prefix}write_ios`]: load.writeIos,
+    [`${prefix}read_sectors`]: load.readSectors,
+    [`${prefix}write_sectors`]: load.writeSectors,
+    [`${prefix}read_merges`]: load.readMerges,
+    [writeMerges]: load.writeMerges,
+    [`${prefix}read_ticks`]: load.readTicks,
+    [`${prefix}write_ticks`]: load.writeTicks,
+    [`${prefix}in_queue`]: load.queueTicks,
+    [`${prefix}util`]: float(load.utilization),
+  });
+  // fio spells this one key in the singular.
+  return { name, ...counters(own, '', 'write_merges'), ...(members && counters(members, 'aggr_', 'aggr_write_merge')) };
+}
+
+function idlenessJson({ system, cpus }: IdlenessFigures): Json {
+  return {
+    system: float(system),
+    ...Object.fromEntries((cpus ?? []).map(({ cpu, idle }) => [`cpu-${cpu}`, float(idle)])),
+  };
+}
+
+export function jsonReport(
+  run: RunFigures,
+  groups: readonly Group[],
+  globalOptions: TypedOptions,
+  withBins: boolean,
+): string {
+  const diagnostics = run.diagnostics.map(({ code, severity, message, workload }) => ({
+    code,
+    severity,
+    message,
+    workload,
+  }));
+  const document = {
+    'fio version': FIO_VERSION,
+    timestamp: run.nowMs / 1000,
+    timestamp_ms: run.nowMs,
+    time: clockText(run.nowMs),
+    'global options': typedJson(globalOptions),
+    jobs: groups.flatMap((group) => group.entries.map((entry) => entryJson(entry, run, withBins))),
+    disk_util: run.disks.length > 0 ? disksOf(run.disks).map(diskJson) : undefined,
+    cpu_idleness: run.idleness ? idlenessJson(run.idleness) : undefined,
+    iodyno: { version: VERSION, diagnostics },
+  };
+  return `${jsonText(document)}\n`;
+}

@@ -1,0 +1,175 @@
+// One job's block of normal output.
+import { printable } from '../../report/write/printable.js';
+import type { LatencySummary } from '../../backend/operations.js';
+import type { FioJob } from '../parse/types.js';
+import { deviationOf, percentilesOf, type Shares, type Spread, spreadOfTally } from './distribution.js';
+import { errorText } from './error-text.js';
+import type { FioFailure } from './figures.js';
+import { bothWays, clockText, fixed, type NumberStyle, rateText, scaled, sizeText, styleOf } from './numbers.js';
+import { meanOf } from './steady-state.js';
+import { type Entry, type Flow, groupShareOf } from './summary.js';
+
+const UNITS = [
+  { unit: 'msec', ns: 1e6 },
+  { unit: 'usec', ns: 1e3 },
+] as const;
+
+/** The largest unit that leaves these figures enough digits. */
+function unitFor(minNs: number, maxNs: number, deviationNs: number = Infinity): { unit: string; ns: number } {
+  return UNITS.find(({ ns }) => minNs > 2 * ns && maxNs >= 100 * ns && deviationNs > ns) ?? { unit: 'nsec', ns: 1 };
+}
+
+function moments(spread: Spread, divisor: number): string {
+  const [mean, deviation] = [spread.mean, deviationOf(spread)].map((value) => fixed(value / divisor, 2).padStart(5));
+  return `avg=${mean}, stdev=${deviation}`;
+}
+
+function latencyLine(label: string, tally: LatencySummary | null): string[] {
+  if (!tally) return [];
+  const spread = spreadOfTally(tally);
+  const { unit, ns } = unitFor(spread.min, spread.max, deviationOf(spread));
+  const extremes = `min=${scaled(spread.min / ns, 6)}, max=${scaled(spread.max / ns, 6)}`;
+  return [`${label.padStart(8)} (${unit}): ${extremes}, ${moments(spread, ns)}`];
+}
+
+function inRows(cells: readonly string[], perRow: number): string[][] {
+  return Array.from({ length: Math.ceil(cells.length / perRow) }, (_, row) =>
+    cells.slice(row * perRow, (row + 1) * perRow),
+  );
+}
+
+function percentileLines(
+  label: string,
+  tally: LatencySummary | null,
+  { options, percentileDecimals: decimals }: FioJob,
+): string[] {
+  const percentileList = options.percentile_list;
+  if (!tally || percentileList.length === 0) return [];
+  const values = percentilesOf(tally, percentileList);
+  const { unit, ns } = unitFor(values[0]!, values.at(-1)!);
+  // Rounded up as fio rounds them, but not past the maximum, which is rounded down.
+  const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(tally.maxNs / ns))));
+  const width = Math.max(5, shown.at(-1)!.length);
+  const cells = percentileList.map(
+    (percent, i) => ` ${fixed(percent, decimals).padStart(decimals + 3)}th=[${shown[i]!.padStart(width)}]`,
+  );
+  const rows = inRows(cells, Math.floor(73 / (decimals + 10 + width)));
+  return [
+    `    ${label} percentiles (${unit}):`,
+    ...rows.map((row, i) => `     |${row.join(',')}${i < rows.length - 1 ? ',' : ''}`),
+  ];
+}
+
+function sampleLines(flow: Flow, { binary }: NumberStyle): string[] {
+  const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
+  const extremes = ({ min, max }: Spread, divisor: number): string =>
+    `min=${String(Math.floor(min / divisor)).padStart(5)}, max=${String(Math.floor(max / divisor)).padStart(5)}`;
+  const base = binary ? 1024 : 1000;
+  const divisor = bandwidth.mean > base * base ? base : 1;
+  const unit = (binary ? ['KiB', 'MiB'] : ['kB', 'MB'])[divisor > 1 ? 1 : 0]!;
+  const share = `per=${fixed(groupShareOf(flow), 2)}%`;
+  return [
+    ...(bandwidth.count > 0
+      ? [
+          `   bw (${unit.padStart(5)}/s): ${extremes(bandwidth, divisor)}, ${share}, ${moments(bandwidth, divisor)}, samples=${bandwidth.count}`,
+        ]
+      : []),
+    ...(iops.count > 0 ? [`   iops        : ${extremes(iops, 1)}, ${moments(iops, 1)}, samples=${iops.count}`] : []),
+  ];
+}
+
+const LATENCIES = ['slat', 'clat', 'lat'] as const;
+
+function flowLines(flow: Flow, job: FioJob): string[] {
+  const { options } = job;
+  if (flow.runtimeMs === 0 || (flow.bytes === 0 && !flow.clat)) return [];
+  const style = styleOf(options);
+  const rate = bothWays(style, (either) => rateText(flow.bytesPerSecond, either));
+  const amount = `(${sizeText(flow.bytes, style)}/${flow.runtimeMs}msec)`;
+  const resets = flow.name === 'write' || flow.name === 'trim' ? '; 0 zone resets' : '';
+  return [
+    `  ${flow.name}: IOPS=${scaled(flow.iops, style.digits)}, BW=${rate}${amount}${resets}`,
+    ...LATENCIES.flatMap((key) => latencyLine(key, flow[key])),
+    ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, flow[key], job) : [])),
+    ...sampleLines(flow, style),
+  ];
+}
+
+const shareCells = (shares: Shares, decimals: number): string[] =>
+  shares.map(([label, percent]) => `${label}=${fixed(percent, decimals)}%`);
+
+function bandLines({ bands }: Entry): string[] {
+  return Object.entries(bands).flatMap(([unit, shares]) => {
+    const cells = shareCells(
+      shares.filter(([, percent]) => percent > 0),
+      2,
+    );
+    return inRows(cells, 5).map((row) => `  lat (${unit}ec)   : ${row.join(', ')}`);
+  });
+}
+
+function syncLines({ sync, first }: Entry): string[] {
+  if (!sync) return [];
+  return [
+    '  fsync/fdatasync/sync_file_range:',
+    ...latencyLine('sync', sync),
+    ...percentileLines('sync', sync, first.job),
+  ];
+}
+
+/** Where fio names a line of its source, this names the job's file and the offset in it. */
+function causeText({ file, offset, call, errno }: FioFailure): string {
+  const place = [file ?? 'none', ...(offset === null ? [] : [offset])].join(':');
+  return `file:${place}, func=${call}, error=${errorText(errno)}`;
+}
+
+function heading({ clones, first, failure, forgivenErrors }: Entry, nowMs: number): string {
+  const cause = failure ? ` (${forgivenErrors ? '' : causeText(failure)})` : '';
+  const error = `err=${String(failure?.errno ?? 0).padStart(2)}${cause}`;
+  return `${first.job.name}: (groupid=${first.job.group}, jobs=${clones.length}): ${error}: pid=${first.threadId}: ${clockText(nowMs)}`;
+}
+
+function countLines(entry: Entry): string[] {
+  const { options, flows, failure } = entry;
+  const counts = (of: (flow: Flow) => number): string => [0, 1, 2].map((i) => (flows[i] ? of(flows[i]) : 0)).join(',');
+  const cpu = `usr=${fixed(entry.userPercent, 2)}%, sys=${fixed(entry.systemPercent, 2)}%`;
+  const errno = failure?.errno ?? 0;
+  const { latency_target: targetNs, latency_window: windowNs, latency_percentile: percentile } = options;
+  const target = `target=${targetNs}, window=${Math.floor(windowNs / 1000)}, percentile=${fixed(percentile, 2)}%`;
+  return [
+    `  cpu          : ${cpu}, ctx=${entry.contextSwitches}, majf=${entry.majorFaults}, minf=${entry.minorFaults}`,
+    `  IO depths    : ${shareCells(entry.depths, 1).join(', ')}`,
+    `     submit    : ${shareCells(entry.submits, 1).join(', ')}`,
+    `     complete  : ${shareCells(entry.completions, 1).join(', ')}`,
+    `     issued rwts: total=${counts((flow) => flow.ios)},${entry.fsyncs} short=${counts((flow) => flow.shortIos)},0 dropped=0,0,0,0`,
+    ...(entry.forgivenErrors !== null
+      ? [`     errors    : total=${entry.forgivenErrors}, first_error=${errno}/<${errorText(errno)}>`]
+      : []),
+    `     latency   : ${target}, depth=${entry.first.latencyDepth ?? options.iodepth}`,
+  ];
+}
+
+function steadyStateLine({ first: { steadyState }, options }: Entry): string[] {
+  const goal = options.steadystate;
+  if (!steadyState || !goal) return [];
+  const style = styleOf(options);
+  const rate = bothWays(style, (either) => rateText(meanOf(steadyState.bytesPerSecond), either));
+  const name = `${goal.metric} ${goal.slope ? 'slope' : 'mean dev'}`;
+  const criterion = `${name}=${fixed(steadyState.criterion, 3)}${goal.isPercent ? '%' : ''}`;
+  const iops = scaled(meanOf(steadyState.iops), style.digits);
+  return [`  steadystate  : attained=${steadyState.attained ? 'yes' : 'no'}, bw=${rate}, iops=${iops}, ${criterion}`];
+}
+
+export function entryLines(entry: Entry, nowMs: number): string[] {
+  if (!entry.hasRun && !entry.failure) return [];
+  const { options } = entry;
+  return [
+    printable(heading(entry, nowMs)),
+    ...(options.description ? [`  Description  : [${printable(options.description)}]`] : []),
+    ...entry.flows.flatMap((flow) => flowLines(flow, entry.first.job)),
+    ...bandLines(entry),
+    ...syncLines(entry),
+    ...countLines(entry),
+    ...steadyStateLine(entry),
+  ];
+}

@@ -1,0 +1,106 @@
+// The --eta line: `Jobs: 2 (f=2): [r(2)][40.0%][r=800KiB/s][r=200 IOPS][eta 00m:03s]`.
+import { sum, sumBy } from '../../util/lists.js';
+import { type Direction, DIRECTIONS } from '../../model/result.js';
+import type { FioJob } from '../parse/types.js';
+import { type NumberStyle, rateText, scaled, styleOf, twoDigits } from './numbers.js';
+
+const PHASE_LETTERS = { waiting: 'P', preparing: 'I', ramping: '/', verifying: 'V', done: '_', failed: 'X' } as const;
+
+export type Phase = keyof typeof PHASE_LETTERS | 'running';
+
+export interface RunStatus {
+  elapsedNs: number;
+  /** Null while it cannot be told. */
+  remainingNs: number | null;
+  clones: readonly { job: FioJob; phase: Phase; openFiles: number }[];
+  /** By all the clones since the start. */
+  moved: Record<Direction, { bytes: number; ios: number }>;
+}
+
+type Clones = RunStatus['clones'];
+
+function letterOf({ job, phase }: Clones[number]): string {
+  if (phase !== 'running') return PHASE_LETTERS[phase];
+  const pattern = job.options.rw.mode;
+  const letter = pattern.endsWith('rw') ? 'M' : pattern.includes('write') ? 'W' : pattern.includes('trim') ? 'D' : 'R';
+  return pattern.startsWith('rand') ? letter.toLowerCase() : letter;
+}
+
+function lettersText(clones: Clones): string {
+  const runs =
+    clones
+      .map(letterOf)
+      .join('')
+      .match(/(.)\1*/g) ?? [];
+  return runs.map((run) => `${run[0]}(${run.length})`).join(',');
+}
+
+const isOfMode = (direction: Direction, mode: string): boolean =>
+  mode.endsWith('rw') ? direction !== 'trim' : mode.includes(direction);
+
+/** The least and the greatest rates that the jobs are held to, added up. */
+function limitsText(clones: Clones, style: NumberStyle): string {
+  const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
+    sum(
+      clones
+        .filter(({ phase }) => phase !== 'ramping')
+        .flatMap(({ job: { options } }) => options[key].filter((_, i) => isOfMode(DIRECTIONS[i]!, options.rw.mode))),
+    );
+  const bandwidth = [total('rate_min'), total('rate')];
+  const iops = [total('rate_iops_min'), total('rate_iops')];
+  if (bandwidth.some(Boolean)) return `, ${bandwidth.map((rate) => rateText(rate, style)).join('-')}`;
+  return iops.some(Boolean) ? `, ${iops.join('-')} IOPS` : '';
+}
+
+function timeLeftText(ns: number): string {
+  const seconds = Math.round(ns / 1e9);
+  const parts = [seconds / 86_400, (seconds / 3600) % 24, (seconds / 60) % 60, seconds % 60].map(
+    (part, i) => twoDigits(Math.floor(part)) + 'dhms'[i],
+  );
+  return parts.slice(seconds >= 86_400 ? 0 : seconds >= 3600 ? 1 : 2).join(':');
+}
+
+export class StatusLine {
+  readonly #newlineEveryNs: number;
+  #last: Pick<RunStatus, 'elapsedNs' | 'moved'> | null = null;
+  #lastNewlineNs = 0;
+  #width = 0;
+
+  /** With --eta-newline, a line is kept that often; the others are written over. */
+  constructor(newlineEveryNs: number | null) {
+    this.#newlineEveryNs = newlineEveryNs || Infinity;
+  }
+
+  /** What to write to stdout now. The rates are those since the last call. */
+  next(status: RunStatus): string {
+    const { elapsedNs, remainingNs, clones } = status;
+    const busy = clones.filter(({ phase }) => ['ramping', 'running', 'verifying'].includes(phase));
+    const style = styleOf((busy[0] ?? clones[0]!).job.options);
+    const openFiles = sumBy(busy, (clone) => clone.openFiles);
+    const percent = remainingNs === null ? '-.-' : ((elapsedNs * 100) / (elapsedNs + remainingNs || 1)).toFixed(1);
+    const line = [
+      `Jobs: ${busy.length} (f=${openFiles})${limitsText(busy, style)}: `,
+      `[${lettersText(clones)}][${percent}%]${this.#ratesText(status, style)}`,
+      `[eta ${remainingNs === null ? '--' : timeLeftText(remainingNs)}]`,
+    ].join('');
+    const text = `${line.padEnd(this.#width)}\r`;
+    this.#width = line.length;
+    if (elapsedNs - this.#lastNewlineNs < this.#newlineEveryNs) return text;
+    [this.#lastNewlineNs, this.#width] = [elapsedNs, 0];
+    return `${text}\n`;
+  }
+
+  #ratesText({ elapsedNs, moved }: RunStatus, style: NumberStyle): string {
+    const last = this.#last;
+    this.#last = { elapsedNs, moved: structuredClone(moved) };
+    const seconds = (elapsedNs - (last?.elapsedNs ?? 0)) / 1e9;
+    const rate = (direction: Direction, key: 'bytes' | 'ios'): number =>
+      (moved[direction][key] - (last?.moved[direction][key] ?? 0)) / seconds;
+    const active = seconds > 0 ? DIRECTIONS.filter((direction) => rate(direction, 'ios') > 0) : [];
+    if (active.length === 0) return '';
+    const each = (write: (direction: Direction) => string): string =>
+      active.map((direction) => `${direction[0]}=${write(direction)}`).join(',');
+    const bandwidth = each((direction) => rateText(rate(direction, 'bytes'), style));
+    return `[${bandwidth}][${each((direction) => scaled(rate(direction, 'ios'), style.digits))} IOPS]`;
+  }
+}

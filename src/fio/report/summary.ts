@@ -1,0 +1,222 @@
+// The arithmetic that all formats share: clones become the entries and the groups of a report.
+import { sumBy } from '../../util/lists.js';
+import { type Direction, DIRECTIONS } from '../../model/result.js';
+import type { LatencySummary } from '../../backend/operations.js';
+import { addSummaries } from '../../analysis/histogram.js';
+import type { FioOptions } from '../parse/types.js';
+import { countersFrom } from './disks.js';
+import {
+  addSpreads,
+  latencyBands,
+  NO_SPREAD,
+  type Shares,
+  sharesOf,
+  type Spread,
+  spreadOfSamples,
+} from './distribution.js';
+import type { CloneFigures, DirectionFigures, DiskCounters, DiskFigures, FioFailure } from './figures.js';
+
+/** A direction, or all of them together (unified_rw_reporting). */
+export type FlowName = Direction | 'mixed';
+
+export interface Flow {
+  name: FlowName;
+  bytes: number;
+  ios: number;
+  shortIos: number;
+  runtimeMs: number;
+  bytesPerSecond: number;
+  iops: number;
+  slat: LatencySummary | null;
+  clat: LatencySummary | null;
+  lat: LatencySummary | null;
+  bandwidthSamples: Spread;
+  iopsSamples: Spread;
+  groupBytesPerSecond: number;
+}
+
+/** One block of normal output, one of JSON's jobs, one terse line. */
+export interface Entry {
+  clones: CloneFigures[];
+  /** It speaks for the others wherever a setting or a figure does not add up. */
+  first: CloneFigures;
+  options: FioOptions;
+  /** False after create_only, and while the job waits its turn. */
+  hasRun: boolean;
+  failure: FioFailure | null;
+  /** Null unless the job may go on after errors. */
+  forgivenErrors: number | null;
+  /** Those that unified_rw_reporting asks for, idle ones too. */
+  flows: Flow[];
+  sync: LatencySummary | null;
+  fsyncs: number;
+  runtimeMs: number;
+  userPercent: number;
+  systemPercent: number;
+  contextSwitches: number;
+  majorFaults: number;
+  minorFaults: number;
+  depths: Shares;
+  submits: Shares;
+  completions: Shares;
+  bands: ReturnType<typeof latencyBands>;
+}
+
+export interface GroupFlow {
+  name: FlowName;
+  bytes: number;
+  bytesPerSecond: number;
+  /** The least and the greatest among its entries. */
+  rates: [number, number];
+  runtimesMs: [number, number];
+}
+
+export interface Group {
+  id: number;
+  options: FioOptions;
+  entries: Entry[];
+  /** Only those that ran. */
+  flows: GroupFlow[];
+}
+
+const DEPTH_LABELS = ['1', '2', '4', '8', '16', '32', '>=64'];
+const BATCH_LABELS = ['0', '4', '8', '16', '32', '64', '>=64'];
+
+const range = (values: readonly number[]): [number, number] => [Math.min(...values), Math.max(...values)];
+const perSecond = (amount: number, ms: number): number => (ms > 0 ? (amount * 1000) / ms : 0);
+const merged = (tallies: readonly (LatencySummary | null)[]): LatencySummary | null =>
+  tallies.filter((tally) => tally?.count).reduce(addSummaries, null);
+
+function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
+  const directions = name === 'mixed' ? DIRECTIONS : [name];
+  const parts = clones.flatMap((clone) => directions.flatMap((direction) => clone[direction] ?? []));
+  const spread = (of: (part: DirectionFigures) => DirectionFigures['iops']): Spread =>
+    parts.map((part) => spreadOfSamples(of(part))).reduce(addSpreads, NO_SPREAD);
+  const bytes = sumBy(parts, (part) => part.bytes);
+  const ios = sumBy(parts, (part) => part.ios);
+  const runtimeMs = parts.reduce((most, part) => Math.max(most, Math.ceil(part.runtimeNs / 1e6), 1), 0);
+  return {
+    name,
+    bytes,
+    ios,
+    shortIos: sumBy(parts, (part) => part.shortIos),
+    runtimeMs,
+    bytesPerSecond: Math.floor(perSecond(bytes, runtimeMs)),
+    iops: perSecond(ios, runtimeMs),
+    slat: merged(parts.map((part) => part.slat)),
+    clat: merged(parts.map((part) => part.clat)),
+    lat: merged(parts.map((part) => part.lat)),
+    bandwidthSamples: spread((part) => part.bandwidth),
+    iopsSamples: spread((part) => part.iops),
+    groupBytesPerSecond: 0,
+  };
+}
+
+/** Its sampled bandwidth, in percent of its group's. fio rounds the one down to whole KiB/s or, in terse, the other. */
+export function groupShareOf({ bandwidthSamples: { mean }, groupBytesPerSecond }: Flow, isTerse = false): number {
+  const total = groupBytesPerSecond / 1024;
+  const [own, all] = isTerse ? [mean, Math.floor(total)] : [Math.floor(mean), total];
+  return all > 0 ? Math.min((own * 100) / all, 100) : 0;
+}
+
+function flowNames({ unified_rw_reporting: unified }: FioOptions): FlowName[] {
+  return [...(unified === 'mixed' ? [] : DIRECTIONS), ...(unified === 'none' ? [] : (['mixed'] as const))];
+}
+
+function entryOf(clones: CloneFigures[]): Entry {
+  const first = clones[0]!;
+  const { options } = first.job;
+  const total = (of: (clone: CloneFigures) => number): number => sumBy(clones, of);
+  const runtimeNs = total((clone) => clone.runtimeNs);
+  const ofRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
+  const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Shares =>
+    sharesOf(
+      labels,
+      labels.map((_, i) => total((clone) => clone[key][i] ?? 0)),
+      0.1,
+    );
+  const flows = flowNames(options).map((name) => flowOf(name, clones));
+  const forgives = options.continue_on_error !== 'none' || options.ignore_error !== null;
+  const mixed = flows.find((flow) => flow.name === 'mixed');
+  return {
+    clones,
+    first,
+    options,
+    hasRun: flows.some((flow) => flow.runtimeMs > 0),
+    failure: clones.find((clone) => clone.failure)?.failure ?? null,
+    forgivenErrors: forgives ? total((clone) => clone.forgivenErrors) : null,
+    flows,
+    sync: merged(clones.map((clone) => clone.sync)),
+    fsyncs: total((clone) => clone.fsyncs),
+    runtimeMs: total((clone) => Math.floor(clone.runtimeNs / 1e6)),
+    userPercent: ofRuntime(total((clone) => clone.userNs)),
+    systemPercent: ofRuntime(total((clone) => clone.systemNs)),
+    contextSwitches: total((clone) => clone.contextSwitches),
+    majorFaults: total((clone) => clone.majorFaults),
+    minorFaults: total((clone) => clone.minorFaults),
+    depths: bins(DEPTH_LABELS, 'depths'),
+    submits: bins(BATCH_LABELS, 'submits'),
+    completions: bins(BATCH_LABELS, 'completions'),
+    bands: latencyBands(mixed ? mixed.clat : merged(flows.map((flow) => flow.clat))),
+  };
+}
+
+function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
+  const named = (entry: Entry): Flow[] => entry.flows.filter((flow) => flow.name === name && flow.runtimeMs > 0);
+  const flows = entries.flatMap(named);
+  if (flows.length === 0) return [];
+  const bytes = sumBy(flows, (flow) => flow.bytes);
+  const bytesPerSecond = Math.floor(perSecond(bytes, range(flows.map((flow) => flow.runtimeMs))[1]));
+  for (const flow of flows) flow.groupBytesPerSecond = bytesPerSecond;
+  // Beside its directions, the extremes of a mixed flow are theirs.
+  const ranged = entries.flatMap((entry) =>
+    name === 'mixed' && entry.options.unified_rw_reporting === 'both'
+      ? entry.flows.filter((flow) => flow.name !== name && flow.runtimeMs > 0)
+      : named(entry),
+  );
+  const rates = range(ranged.map((flow) => flow.bytesPerSecond));
+  return [{ name, bytes, bytesPerSecond, rates, runtimesMs: range(ranged.map((flow) => flow.runtimeMs)) }];
+}
+
+/** A clone with group_reporting joins the entry before it, if that is of its group. One with stats=0 is in none. */
+export function groupsOf(clones: readonly CloneFigures[]): Group[] {
+  const members = new Map<number, CloneFigures[][]>();
+  const lastOptions = new Map<number, FioOptions>();
+  for (const clone of clones) {
+    const { options, group } = clone.job;
+    const lists = members.get(group) ?? [];
+    members.set(group, lists);
+    // The group's line takes its units from its last job.
+    lastOptions.set(group, options);
+    if (!options.stats) continue;
+    if (options.group_reporting && lists.length > 0) lists.at(-1)!.push(clone);
+    else lists.push([clone]);
+  }
+  return [...members].map(([id, lists]) => {
+    const entries = lists.map(entryOf);
+    const flows = [...DIRECTIONS, 'mixed' as const].flatMap((name) => groupFlowOf(name, entries));
+    return { id, options: lastOptions.get(id)!, entries, flows };
+  });
+}
+
+export interface DiskLoad extends DiskCounters {
+  utilization: number;
+}
+
+export interface Disk extends DiskLoad {
+  name: string;
+  /** Over the disks that it is built on: the mean of each counter, and the greatest utilization. */
+  members: DiskLoad | null;
+}
+
+export function disksOf(disks: readonly DiskFigures[]): Disk[] {
+  const utilization = ({ busyTicks, elapsedMs }: DiskFigures): number =>
+    elapsedMs > 0 ? Math.min((busyTicks * 100) / elapsedMs, 100) : 0;
+  return disks.map((disk) => {
+    const below = disks.filter((other) => disk.members.includes(other.name));
+    const mean = (key: keyof DiskCounters): number => Math.floor(sumBy(below, (other) => other[key]) / below.length);
+    const members =
+      below.length > 0 ? { ...countersFrom(mean), utilization: Math.max(...below.map(utilization)) } : null;
+    return { ...disk, utilization: utilization(disk), members };
+  });
+}

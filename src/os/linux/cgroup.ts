@@ -1,0 +1,85 @@
+import { posix } from 'node:path';
+import type { SystemInfo } from '../../model/system.js';
+import { readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
+import type { Mount } from './mounts.js';
+
+// Version 1 writes "no limit" as a huge number.
+const NO_LIMIT = 2 ** 62;
+
+const least = (values: (number | null)[]): number | null =>
+  values.reduce((a, b) => (a === null || b === null ? (a ?? b) : Math.min(a, b)), null);
+
+/** This process's control groups, version 1 or 2. A limit may be set on any group above ours. */
+export class Cgroup {
+  readonly #memberships: string[][];
+  readonly #mounts: readonly Mount[];
+
+  constructor(mounts: readonly Mount[], memberships: string | null = readText('/proc/self/cgroup')) {
+    this.#mounts = mounts;
+    this.#memberships = memberships?.split('\n').map((line) => /^\d+:([^:]*):(.*)$/.exec(line)?.slice(1) ?? []) ?? [];
+  }
+
+  limits(): { container: SystemInfo['container']; spareMemoryBytes: number | null } {
+    const memory = this.#folders('memory').flatMap((folder) => memoryIn(folder) ?? []);
+    return {
+      container: {
+        memoryBytes: least(memory.map(({ limit }) => limit)),
+        cpus: least(this.#folders('cpu').map(cpusIn)),
+        io: this.#folders('blkio').flatMap(ioLimitsIn),
+      },
+      spareMemoryBytes: least(memory.map(({ spare }) => spare)),
+    };
+  }
+
+  /** For how long in all the CPU quota has held us back. */
+  throttledNs(): number {
+    return this.#folders('cpu').reduce((sum, folder) => {
+      const stat = readText(`${folder}/cpu.stat`);
+      return (
+        sum +
+        (toNumber(valueAfter(stat, 'throttled_time')) ?? (toNumber(valueAfter(stat, 'throttled_usec')) ?? 0) * 1e3)
+      );
+    }, 0);
+  }
+
+  #folders(controller: string): string[] {
+    const version1 = this.#memberships.find(([names]) => names?.split(',').includes(controller));
+    const path = (version1 ?? this.#memberships.find(([names]) => names === ''))?.[1];
+    const mount = this.#mounts.findLast(({ type, options }) =>
+      version1 ? type === 'cgroup' && options.includes(controller) : type === 'cgroup2',
+    );
+    if (!path || !mount) return [];
+    const below = posix.relative(mount.root, path);
+    const steps = below === '' || below.startsWith('..') ? [] : below.split('/');
+    return [mount.point, ...steps.map((_, i) => posix.join(mount.point, ...steps.slice(0, i + 1)))];
+  }
+}
+
+function memoryIn(folder: string): { limit: number; spare: number } | null {
+  const limit = readNumber(`${folder}/memory.max`) ?? readNumber(`${folder}/memory.limit_in_bytes`);
+  if (limit === null || limit > NO_LIMIT) return null;
+  const used = readNumber(`${folder}/memory.current`) ?? readNumber(`${folder}/memory.usage_in_bytes`) ?? 0;
+  const stat = readText(`${folder}/memory.stat`);
+  const cache = (name: string): number => toNumber(valueAfter(stat, `total_${name}`) ?? valueAfter(stat, name)) ?? 0;
+  return { limit, spare: Math.max(0, limit - used + cache('inactive_file') + cache('active_file')) };
+}
+
+function cpusIn(folder: string): number | null {
+  const [quota, period] = readText(`${folder}/cpu.max`)?.split(' ').map(toNumber) ?? [
+    readNumber(`${folder}/cpu.cfs_quota_us`),
+    readNumber(`${folder}/cpu.cfs_period_us`),
+  ];
+  return quota && period && quota > 0 ? quota / period : null;
+}
+
+/** In version 2's words, such as `8:0 riops=500`. */
+function ioLimitsIn(folder: string): string[] {
+  const version1 = Object.entries({ read_bps: 'rbps', write_bps: 'wbps', read_iops: 'riops', write_iops: 'wiops' });
+  const lines = (file: string): string[] => readText(`${folder}/${file}`)?.split('\n') ?? [];
+  return [
+    ...lines('io.max').map((line) => line.replace(/ \w+=max/g, '')),
+    ...version1.flatMap(([file, key]) =>
+      lines(`blkio.throttle.${file}_device`).map((line) => line.replace(' ', ` ${key}=`)),
+    ),
+  ];
+}

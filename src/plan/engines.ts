@@ -1,0 +1,69 @@
+// What each engine can do. Other code asks this table, and never compares an engine's name.
+import type { EngineName } from '../model/options.js';
+
+export interface EngineTraits {
+  /** What runs its jobs: the addon's threads, or worker threads on node:fs. */
+  backend: 'addon' | 'node-fs';
+  /** False if its I/Os go to no file. */
+  doesIo: boolean;
+  /** A job can have more than one I/O in flight. */
+  queues: boolean;
+  /** Its I/Os complete inside the submitting call, unless the file is opened with O_DIRECT. */
+  queuesOnlyDirect?: true;
+  /** A library does its I/O on shared threads: one at a time for each file, and outside the job's I/O accounting. */
+  usesSharedThreads?: true;
+  trims: boolean;
+  /** It takes sqPoll, ioPoll, forceAsync and fixedBuffers. */
+  hasRingTuning?: true;
+  /** Its queues count against fs.aio-max-nr. */
+  usesAioQuota?: true;
+  /** The system call that creates its queue, if the kernel may refuse that. */
+  setupCall?: string;
+}
+
+/** The engines that a workload can name, in the order that they are listed. */
+const PUBLIC_ENGINES = {
+  io_uring: {
+    backend: 'addon',
+    doesIo: true,
+    queues: true,
+    trims: false,
+    hasRingTuning: true,
+    setupCall: 'io_uring_setup',
+  },
+  libaio: {
+    backend: 'addon',
+    doesIo: true,
+    queues: true,
+    trims: false,
+    queuesOnlyDirect: true,
+    usesAioQuota: true,
+    setupCall: 'io_setup',
+  },
+  sync: { backend: 'addon', doesIo: true, queues: false, trims: true },
+  posixaio: { backend: 'addon', doesIo: true, queues: true, trims: false, usesSharedThreads: true },
+  'node-fs': { backend: 'node-fs', doesIo: true, queues: false, trims: false },
+  null: { backend: 'addon', doesIo: false, queues: true, trims: true },
+} as const satisfies Record<EngineName, EngineTraits>;
+
+/** Variants of `sync` that only fio jobs use. `vectored` joins adjacent I/Os into one call; `calls` makes `tuning.call`. */
+const SYNC_VARIANTS = { vectored: PUBLIC_ENGINES.sync, calls: PUBLIC_ENGINES.sync };
+
+export type JobEngine = EngineName | keyof typeof SYNC_VARIANTS;
+
+const TRAITS: Record<JobEngine, EngineTraits> = { ...PUBLIC_ENGINES, ...SYNC_VARIANTS };
+
+export const ENGINES = Object.keys(PUBLIC_ENGINES) as EngineName[];
+
+export const engineTraits = (engine: JobEngine): EngineTraits => TRAITS[engine];
+
+/** The name under which an engine is reported. */
+export const publicEngine = (engine: JobEngine): EngineName =>
+  Object.hasOwn(SYNC_VARIANTS, engine) ? 'sync' : (engine as EngineName);
+
+/** The same for any text, such as `auto` or a name from a stored report. Null if it is not one of our engines. */
+export const findEngine = (name: unknown): EngineTraits | null =>
+  typeof name === 'string' && Object.hasOwn(TRAITS, name) ? TRAITS[name as JobEngine] : null;
+
+/** False only for an engine that is known to do no I/O. */
+export const doesIo = (name: unknown): boolean => findEngine(name)?.doesIo ?? true;

@@ -1,0 +1,65 @@
+import type uPlot from 'uplot';
+import { formatNumber, time } from '../../util/format.js';
+import type { Axis } from '../write/html/plot.js';
+
+const FONT = '11px system-ui, sans-serif';
+
+/** In greys that suit both themes. */
+export const AXIS_STYLE: uPlot.Axis = {
+  stroke: '#7b8494',
+  font: FONT,
+  labelFont: FONT,
+  grid: { stroke: 'rgba(128, 138, 155, 0.2)', width: 1 },
+  ticks: { show: false },
+  gap: 4,
+};
+
+const withoutZeros = (text: string): string => text.replace(/\.0+\b|(\.\d*?)0+\b/, '$1');
+
+export function valueText(value: number, unit: string): string {
+  if (unit === 'percentile') return `p${value}`;
+  return unit === 'ns' ? time(value) : `${formatNumber(value)} ${unit}`;
+}
+
+function tickText(value: number, unit: string): string {
+  if (value === 0) return '0';
+  if (unit === 'ns') return withoutZeros(time(value));
+  const [divisor, suffix] = value >= 1e6 ? [1e6, 'M'] : value >= 1e3 ? [1e3, 'k'] : [1, ''];
+  return `${Number((value / divisor).toPrecision(4))}${suffix}`;
+}
+
+/** Where a value lies on its axis, which is linear in that. */
+export function placeOf(value: number, { unit, isLog }: Axis): number {
+  if (unit === 'percentile') return -Math.log10(1 - value / 100);
+  return isLog ? Math.log10(Math.max(value, 1)) : value;
+}
+
+export function rangeOf(places: readonly number[], { unit, isLog }: Axis): [number, number] {
+  const high = places.reduce((a, b) => Math.max(a, b), 0);
+  if (!isLog) return [0, (high || 1) * (unit === 's' || unit === 'percentile' ? 1.01 : 1.08)];
+  const low = places.reduce((a, b) => Math.min(a, b), high);
+  // A factor of five always holds two ticks.
+  const margin = Math.max((Math.log10(5) - (high - low)) / 2, 0.15);
+  return [low - margin, high + margin];
+}
+
+function logTicks(low: number, high: number): number[] {
+  const steps = high - low > 2.6 ? [1] : [1, 2, 5];
+  const decades = Array.from({ length: Math.ceil(high) + 1 }, (_, i) => i);
+  return decades
+    .flatMap((decade) => steps.map((step) => decade + Math.log10(step)))
+    .filter((at) => at >= low && at <= high);
+}
+
+export function ticksOf({ unit, isLog }: Axis): uPlot.Axis {
+  if (unit === 'percentile')
+    return {
+      splits: ({ width }, _, __, high) =>
+        (width / high < 60 ? [Math.log10(2), 2, 4] : [Math.log10(2), 1, 2, 3, 4, 5]).filter((at) => at <= high),
+      values: (_, ticks) => ticks.map((at) => Number((100 - 100 / 10 ** at).toFixed(4))),
+    };
+  return {
+    ...(isLog && { splits: (_, __, low, high) => logTicks(low, high) }),
+    values: (_, ticks) => ticks.map((at) => tickText(isLog ? Math.round(10 ** at) : at, unit)),
+  };
+}

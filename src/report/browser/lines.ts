@@ -1,0 +1,107 @@
+import uPlot from 'uplot';
+import { colourOf, type Curve, isDashed, type LinePlot } from '../write/html/plot.js';
+import { AXIS_STYLE, placeOf, rangeOf, ticksOf, valueText } from './axes.js';
+import { onHover } from './hover.js';
+
+// oxlint-disable-next-line typescript/no-unsafe-enum-assignment -- uPlot's enums exist only as types
+const OWN_X_FOR_EACH_SERIES = 2 as uPlot.Mode;
+
+type Places = [x: number[], y: (number | null)[]];
+
+/** In the order given, since a curve may turn back: more depth can give fewer IOPS. */
+function pathsOf(chart: uPlot, [xs, ys]: Places, hasMarkers: boolean): uPlot.Series.Paths {
+  const [stroke, fill] = [new Path2D(), new Path2D()];
+  ys.forEach((y, i) => {
+    if (y === null) return;
+    const [left, top] = [chart.valToPos(xs[i]!, 'x', true), chart.valToPos(y, 'y', true)];
+    const isFirst = (ys[i - 1] ?? null) === null;
+    stroke[isFirst ? 'moveTo' : 'lineTo'](left, top);
+    if (!hasMarkers && !(isFirst && (ys[i + 1] ?? null) === null)) return;
+    fill.moveTo(left, top);
+    fill.arc(left, top, 3.5 * uPlot.pxRatio, 0, 2 * Math.PI);
+  });
+  return { stroke, fill, flags: 0 };
+}
+
+function markNearestOnHover(chart: uPlot, { x, y, curves }: LinePlot, places: readonly Places[]): void {
+  const dot = chart.over.appendChild(Object.assign(document.createElement('i'), { className: 'dot' }));
+  onHover(chart.over, (left, top) => {
+    let nearest: { distance: number; curve: Curve; i: number; at: string } | undefined;
+    for (const [n, [xs, ys]] of places.entries()) {
+      for (const [i, place] of ys.entries()) {
+        if (place === null) continue;
+        const [across, down] = [chart.valToPos(xs[i]!, 'x'), chart.valToPos(place, 'y')];
+        const distance = Math.hypot(across - left, down - top);
+        if (!nearest || distance < nearest.distance)
+          nearest = { distance, curve: curves[n]!, i, at: `${across}px ${down}px` };
+      }
+    }
+    if (!nearest) return undefined;
+    const { curve, i, at } = nearest;
+    Object.assign(dot.style, { translate: at, background: colourOf(curve.colour) });
+    const name = curve.points ? `${curve.name}, ${curve.points[i]}` : curve.name;
+    return `${name}\n${valueText(curve.y[i]!, y.unit)} at ${valueText(curve.x[i]!, x.unit)}`;
+  });
+}
+
+export function drawLines(host: HTMLElement, plot: LinePlot, width: number, height: number): uPlot {
+  const { x, y, curves } = plot;
+  const places = curves.map((curve): Places => [
+    curve.x.map((value) => placeOf(value, x)),
+    curve.y.map((value) => (value === null ? null : placeOf(value, y))),
+  ]);
+  const rangeAlong = (side: 0 | 1): [number, number] =>
+    rangeOf(
+      places.flatMap((one) => one[side]).filter((place) => place !== null),
+      side === 0 ? x : y,
+    );
+  const series = curves.map(({ colour, points }, n): uPlot.Series => ({
+    facets: [{ scale: 'x' }, { scale: 'y' }],
+    stroke: colourOf(colour),
+    fill: colourOf(colour),
+    width: curves.length > 8 ? 1.25 : 2,
+    dash: isDashed(colour) ? [5 * uPlot.pxRatio, 3 * uPlot.pxRatio] : [],
+    paths: (chart) => pathsOf(chart, places[n]!, points !== undefined),
+  }));
+  const options: uPlot.Options = {
+    mode: OWN_X_FOR_EACH_SERIES,
+    width,
+    height,
+    padding: [8, 24, 0, 0],
+    legend: { show: false },
+    cursor: { show: false },
+    scales: { x: { time: false, range: () => rangeAlong(0) }, y: { range: () => rangeAlong(1) } },
+    axes: [
+      { ...AXIS_STYLE, ...ticksOf(x), size: 22, space: 56, label: x.label, labelSize: 16 },
+      { ...AXIS_STYLE, ...ticksOf(y), size: 52, space: 32 },
+    ],
+    series: [{}, ...series],
+  };
+  const chart = new uPlot(options, [null, ...places] as unknown as uPlot.AlignedData, host);
+  markNearestOnHover(chart, plot, places);
+  return chart;
+}
+
+/** Fades the others. With -1, none is faded. */
+export function singleOut(chart: uPlot, curve: number): void {
+  chart.series.forEach((series, i) => (series.alpha = curve < 0 || i === curve + 1 ? 1 : 0.12));
+  chart.redraw(false);
+}
+
+/** A row for each point. */
+export function tableOf({ x, y, curves }: LinePlot): HTMLTableElement {
+  const table = document.createElement('table');
+  const addRow = (section: HTMLElement, tag: 'th' | 'td', cells: readonly string[]): void =>
+    section
+      .appendChild(document.createElement('tr'))
+      .append(...cells.map((textContent) => Object.assign(document.createElement(tag), { textContent })));
+  addRow(table.createTHead(), 'th', ['', x.label, y.label]);
+  const body = table.createTBody();
+  for (const curve of curves) {
+    curve.y.forEach((value, i) => {
+      const name = curve.points ? `${curve.name}, ${curve.points[i]}` : curve.name;
+      addRow(body, 'td', [name, valueText(curve.x[i]!, x.unit), value === null ? '' : valueText(value, y.unit)]);
+    });
+  }
+  return table;
+}

@@ -1,0 +1,194 @@
+// The text reports of CrystalDiskMark 3 to 9, and of KDiskMark, which copies their layout.
+import type { Pattern } from '../../model/options.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { flattened } from '../../analysis/scorecard/parameters.js';
+import {
+  blockMetric,
+  blockTest,
+  bytesOf,
+  conversionNotes,
+  decimal,
+  figureOf,
+  importedScorecard,
+  KIB_OVER_1000,
+  localTime,
+  type Origin,
+  refuse,
+  requireFew,
+  testOf,
+  times,
+} from './imported.js';
+
+const LONGEST_LINE = 300;
+const BANNER =
+  /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.+-]*), in the text layout)/i;
+const RAN_FIO = /^Flexible I\/O Tester \((fio-[\w.-]+)\)/i;
+const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
+// Up to version 6 a row says Read or Write itself, and leaves out what its test always has.
+const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
+const ROW_FIGURES =
+  /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
+const ANY_SPEED = /: ?[\d.,]+ MB\/s/;
+const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target|Scale|Note) ?: ?(.*)/i;
+
+interface Row {
+  pattern: Pattern;
+  op: 'read' | 'write' | 'mixed';
+  blockSize: number;
+  queueDepth: number;
+  jobs: number;
+  readPercent: number | null;
+  figures: { bandwidth: number; iops: number; microseconds: number };
+}
+
+interface Report {
+  tool: string;
+  version: string;
+  line: number;
+  rows: Row[];
+  footer: Map<string, string>;
+}
+
+interface Method {
+  parameters: Record<string, unknown>;
+  isZeroFilled: boolean;
+  scoring: Partial<Metric>;
+  /** From the printed MB/s to ours. */
+  factor: number;
+}
+
+type Section = Pick<Row, 'op' | 'readPercent'>;
+
+const PATTERNS = {
+  read: ['read', 'randread'],
+  write: ['write', 'randwrite'],
+  mixed: ['readwrite', 'randrw'],
+} as const;
+
+function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
+  const [head, kind = '', direction, amount, prefix = '', queues = ''] = start;
+  const figures = ROW_FIGURES.exec(start.input.slice(head.length));
+  const op = (direction?.toLowerCase() as Row['op'] | undefined) ?? section?.op;
+  if (!figures || !op) return null;
+  const figure = (nth: number): number => decimal(figures[nth] ?? '0');
+  const [bandwidth, iops, microseconds] = [figure(1), figure(2), figure(3)];
+  const depth = /QD? ?= ?(\d{1,9})/i.exec(queues)?.[1];
+  const isRandom = /^r/i.test(kind);
+  if (Number.isNaN(bandwidth + iops + microseconds) || (isRandom && !amount)) return null;
+  return {
+    pattern: PATTERNS[op][isRandom ? 1 : 0],
+    op,
+    // Versions 4 to 6 run their queued sequential test with 128 KiB.
+    blockSize: amount ? bytesOf(amount, prefix) : (depth ? 128 : 1024) * 1024,
+    queueDepth: Number(depth ?? 1),
+    jobs: Number(/T ?= ?(\d{1,9})/i.exec(queues)?.[1] ?? 1),
+    readPercent: op === 'mixed' ? section!.readPercent : null,
+    figures: { bandwidth, iops, microseconds },
+  };
+}
+
+function reportsIn(lines: readonly string[], origin: Origin): Report[] {
+  const reports: Report[] = [];
+  let report: Report | null = null;
+  let section: Section | null = null;
+  let [rowsInAll, strayLine] = [0, 0];
+  const refuseStray = (): never =>
+    refuse(origin, `has CrystalDiskMark rows at line ${strayLine}, but not the heading that names the program`);
+  for (const [i, spaced] of lines.entries()) {
+    if (spaced === '' || spaced.length > LONGEST_LINE) continue;
+    const line = spaced.replace(/ +/g, ' ');
+    const footer = report?.rows.length ? FOOTER.exec(line) : null;
+    if (footer) {
+      const key = footer[1]!.toLowerCase();
+      if (!report!.footer.has(key)) report!.footer.set(key, footer[2]!);
+      continue;
+    }
+    if (report?.footer.has('test') || report?.footer.has('comment')) report = null;
+    const [banner, heading, start] = [BANNER, SECTION, ROW_START].map((pattern) => pattern.exec(line));
+    if (banner) {
+      const [name, version] = banner.slice(1).filter(Boolean) as [string, string];
+      const tool = ['CrystalDiskMark', 'KDiskMark', 'iodyno'].find((one) => one.toLowerCase() === name.toLowerCase())!;
+      reports.push((report = { tool, version, line: i + 1, rows: [], footer: new Map() }));
+      [section, strayLine] = [null, 0];
+    } else if (report && RAN_FIO.test(line)) {
+      report.footer.set('run through', RAN_FIO.exec(line)![1]!);
+    } else if (heading) {
+      const op = heading[1]!.toLowerCase().replace('mix', 'mixed') as Row['op'];
+      section = { op, readPercent: heading[2] ? Number(heading[2]) : null };
+    } else if (report && (start || (report.rows.length > 0 && ANY_SPEED.test(line)))) {
+      const row = start && rowOf(start, section);
+      if (!row) refuse(origin, `is cut short or damaged: the ${report.tool} row at line ${i + 1} cannot be read`);
+      report.rows.push(row);
+      requireFew('rows', ++rowsInAll, origin);
+    } else if (start && ANY_SPEED.test(line) && /\(Q/i.test(line)) {
+      // A post may quote a row. With a footer, it is a report that lost its heading.
+      strayLine ||= i + 1;
+    } else if (strayLine && /^Test ?:.*\(x\d/i.test(line)) refuseStray();
+  }
+  if (strayLine && reports.length === 0) refuseStray();
+  // It may name the program before the report does.
+  return reports.filter(({ rows }, i) => rows.length > 0 || i === reports.length - 1);
+}
+
+/** What the footer says of all the rows. */
+function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
+  const test = footer.get('test') ?? '';
+  const [, amount, prefix = ''] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
+  const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]) || undefined;
+  // Ours leaves out what its tests do not share, and always has a comment.
+  if (tool === 'iodyno' ? !footer.has('comment') : !amount || !runs)
+    refuse(origin, `is cut short: the ${tool} report at line ${line} ends before its footer does`);
+  const settings = `${test} ${footer.get('mode')} ${footer.get('time')}`;
+  const seconds = /Measure:? ([\d.]+) sec/i.exec(settings)?.[1];
+  const isMean =
+    tool === 'KDiskMark'
+      ? /^default/i.test(footer.get('profile') ?? 'default')
+      : /did not follow/.test(footer.get('note') ?? '');
+  return {
+    parameters: {
+      size: (amount && bytesOf(amount, prefix)) || null,
+      duration: seconds && `${seconds}s`,
+      scale: parseFloat(footer.get('scale') ?? '') || null,
+    },
+    isZeroFilled: /0Fill|0x00|Zeros/i.test(settings),
+    scoring: { aggregate: isMean ? 'mean' : 'best', ...(runs && { runs }) },
+    factor: tool === 'KDiskMark' ? KIB_OVER_1000 : 1,
+  };
+}
+
+function testOfRow({ op, readPercent, figures, ...shape }: Row, method: Method): ScorecardTest {
+  const { parameters, isZeroFilled, scoring, factor } = method;
+  const data = op !== 'read' && isZeroFilled ? 'zeros' : null;
+  const name = blockTest(shape, flattened({ ...parameters, readPercent, data }));
+  // A test that was not run is printed as 0.
+  if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
+  const metrics = Object.entries({
+    iops: figures.iops,
+    bandwidth: times(figures.bandwidth, factor),
+    mean: times(figures.microseconds, 1000),
+  })
+    .filter(([, value]) => value > 0)
+    .map(([statistic, value]) => figureOf(blockMetric(op, statistic), value, { ...scoring, samples: [] }));
+  return testOf(name, { metrics, ...(factor !== 1 && { notes: conversionNotes(factor) }) });
+}
+
+function scorecardOf(report: Report, origin: Origin): Scorecard {
+  const { tool, version, rows, footer } = report;
+  const method = methodOf(report, origin);
+  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Run Through'].map((key) => [
+    key,
+    footer.get(key.toLowerCase()),
+  ]);
+  return importedScorecard({
+    label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
+    startedAt: localTime(footer.get('date') ?? ''),
+    source: { tool, version },
+    systemTable: Object.fromEntries(rest.filter(([, value]) => value)),
+    tests: rows.map((row) => testOfRow(row, method)),
+  });
+}
+
+/** One scorecard for each report, wherever in the text it is. */
+export function readCdmText(lines: readonly string[], origin: Origin): Scorecard[] {
+  return reportsIn(lines, origin).map((report) => scorecardOf(report, origin));
+}

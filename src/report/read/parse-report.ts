@@ -1,0 +1,96 @@
+import { isUint8Array } from 'node:util/types';
+import { IodynoError } from '../../model/errors.js';
+import type { Scorecard } from '../../model/scorecard.js';
+import { size } from '../../util/format.js';
+import { readReport } from '../../analysis/scorecard/read-report.js';
+import { invalid, optional, record, text as readText } from '../../input/readers.js';
+import { decodeText } from '../../input/user-file.js';
+import { readCdmText } from './cdm-text.js';
+import { isFioDocument, readFioJson } from './fio-json.js';
+import { linesOf, type Origin, refuse } from './imported.js';
+import { hasJson, jsonDocuments } from './json-documents.js';
+import { readPtsText } from './pts-text.js';
+import { isPtsXml, readPtsXml } from './pts-xml.js';
+
+export const MOST_REPORT_BYTES: number = 256 * 2 ** 20;
+
+export interface ParseReportOptions {
+  /** For a system that the report does not name, as fio's never does. Default: the program's name. */
+  label?: string;
+}
+
+const FORMATS =
+  "Give iodyno's or fio's JSON, a CrystalDiskMark or KDiskMark report, or Phoronix Test Suite XML or text charts";
+const AS_JSON = 'Run fio with --output-format=json';
+
+/** What people hand over by mistake, by how it begins or by a line in it. */
+const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[] = [
+  [
+    /^.?PNG\r?\n|^.{6}JFIF|^.{6}Exif|^GIF8/s,
+    'a picture',
+    'Save the report as text: in CrystalDiskMark, File, Save (text)',
+  ],
+  [/^PK\p{Cc}{2}|^\p{Cc}[‹\x8b]\p{Cc}|^.7zXZ/su, 'compressed', 'Unpack it first'],
+  [/^%PDF/, 'a PDF', FORMATS],
+  [/^\ufffd{2}(.\0|\0.)/s, 'UTF-16 that was read as UTF-8', "Give the file's bytes"],
+  [/\0/, 'binary data, not text', FORMATS],
+  [/^[2-5];(fio-|[^;\n]*;\d+;\d+;)/m, "fio's terse output", AS_JSON],
+  [/: \(g=\d+\): rw=|^Run status group \d/m, "fio's text output", AS_JSON],
+  [/^fio: /m, "fio's messages, with no result", 'Mend what they name, and run fio again'],
+  [/^\[global\]|^(rw|ioengine)=/m, 'a fio job file, not its result', AS_JSON],
+  [/<!doctype html|<html/i, 'a web page', 'Give the JSON or the text that it was made from'],
+  [/^\s*<(\?xml|\w+[\s>])/, 'XML with no <PhoronixTestSuite> in it: another kind, or one that is cut short', FORMATS],
+];
+
+/** Reads one of iodyno's own documents. */
+export type OwnReader<T> = (document: unknown, what: string) => T;
+
+function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
+  const documents = jsonDocuments(text, origin);
+  const ours = documents.filter((document) => !isFioDocument(document));
+  return [
+    ...ours.map((document) => readOwn(document, origin.what)),
+    ...readFioJson(documents.filter(isFioDocument), origin),
+    // A post may hold reports of both kinds.
+    ...(ours.length === 0 ? readTextReports(text, origin) : []),
+  ];
+}
+
+function readTextReports(text: string, origin: Origin): Scorecard[] {
+  if (!/DiskMark|MB\/s|Is Better|Processor: /i.test(text)) return [];
+  const lines = linesOf(text, origin);
+  return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
+}
+
+export function reportsIn<T>(decoded: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
+  // Files that were joined have a byte order mark each.
+  const text = decoded.replaceAll('\ufeff', '');
+  if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
+  const isJson = hasJson(text);
+  const isMarkup = /^\s*<(\?xml|!|html|Phoronix)/i.test(text);
+  if (isJson && /"(fio version|schemaVersion)"\s*:/.test(text) && !isMarkup) return readJson(text, origin, readOwn);
+  if (isPtsXml(text)) return readPtsXml(text, origin);
+  const found = readTextReports(text, origin);
+  if (found.length > 0) return found;
+  const beginning = text.slice(0, 65_536);
+  const foreign = FOREIGN.find(([sign]) => sign.test(beginning));
+  if (foreign) refuse(origin, `is ${foreign[1]}`, foreign[2]);
+  return isJson
+    ? readJson(text, origin, readOwn)
+    : refuse(origin, 'is not JSON, nor any other report that iodyno reads', FORMATS);
+}
+
+/**
+ * Reads a report by its content, and gives a scorecard for each system in it: iodyno's or fio's JSON, the text of
+ * CrystalDiskMark or KDiskMark, or the Phoronix Test Suite's composite.xml or text charts. Bytes may be UTF-8 or UTF-16.
+ */
+export function parseReport(report: Uint8Array | string, options: ParseReportOptions = {}): Scorecard[] {
+  const { label } = record({ label: optional(readText, null) })(options, '');
+  const isText = typeof report === 'string';
+  if (!isText && !isUint8Array(report)) throw invalid('the report', report, "Give a file's bytes or its text");
+  if (Buffer.byteLength(report) > MOST_REPORT_BYTES) {
+    const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
+    throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
+  }
+  return reportsIn(isText ? report : decodeText(report), { what: 'The report', label }, readReport);
+}

@@ -1,0 +1,114 @@
+import { plural } from '../../util/format.js';
+import { blamingDamage } from '../../analysis/scorecard/damage.js';
+import { isGate, readGate, readReport } from '../../analysis/scorecard/read-report.js';
+import { scorecardOf } from '../../analysis/scorecard/scorecard.js';
+import { integer, invalid, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
+import { cdmText } from './cdm.js';
+import { changesCsv, csv } from './csv.js';
+import { html } from './html/html.js';
+import { junitXml } from './junit.js';
+import { markdown } from './markdown.js';
+import { printable } from './printable.js';
+import { prometheus } from './prometheus.js';
+import { ptsXml } from './pts-xml.js';
+import { type Report, sheetOf } from './side-by-side/sheet.js';
+import { fitted, paragraphsOf, tableText } from './table.js';
+import { checkText } from './text/check.js';
+import { comparisonText } from './text/comparison.js';
+import { resultText } from './text/result.js';
+import { sideBySideText } from './text/side-by-side.js';
+
+/** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
+export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
+
+export interface FormatOptions {
+  /** Names for the reports, in order, in place of their own. There may be fewer than reports. */
+  labels?: readonly string[];
+  /** The longest line of `'text'`, from 40 up. By default, charts and several systems take 80, and else lines run on. */
+  width?: number;
+}
+
+export const NARROWEST = 40;
+
+const OF_FIGURES: readonly Format[] = ['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml', 'cdm'];
+
+/** What each kind of report can be written as. */
+export const FORMATS: Readonly<Record<Report['kind'], readonly Format[]>> = {
+  result: OF_FIGURES,
+  scorecard: OF_FIGURES,
+  check: [...OF_FIGURES, 'junit'],
+  comparison: ['text', 'markdown', 'csv', 'html', 'junit'],
+};
+
+const readLabels: Reader<string[]> = (value, key) => {
+  if (!Array.isArray(value)) throw invalid(key, value, 'Give a list of names');
+  return Array.from(value, (label, i) => text(label, `${key}[${i}]`));
+};
+
+const readOptions = record({ labels: optional(readLabels, []), width: optional(integer(NARROWEST), undefined) });
+
+function requireWritable(report: Report, as: Format, name: string): void {
+  if (!Object.hasOwn(FORMATS, report?.kind))
+    throw invalid('the report', report, 'Give a result, a scorecard, a check or a comparison');
+  if (!FORMATS[report.kind].includes(as)) {
+    const remedy =
+      as === 'junit'
+        ? 'JUnit XML needs a verdict: give a check or a comparison'
+        : `'${as}' needs figures: give a result or a scorecard`;
+    throw invalid("the report's kind", report.kind, remedy);
+  }
+  if (isGate(report)) readGate(report, name);
+  else readReport(report, name);
+}
+
+/** Breaks the lines that are too long. */
+export const fittedText = (lines: string, width?: number): string =>
+  width === undefined ? lines : fitted(lines.split('\n'), width).join('\n');
+
+function textOf(reports: readonly Report[], labels: readonly string[], width: number | undefined): string {
+  const [first] = reports;
+  if (reports.length === 1 && first?.kind === 'result' && labels.length === 0)
+    return fittedText(resultText(first, width), width);
+  const sheet = sheetOf(reports, labels);
+  if (reports.length === 1 && first?.kind === 'check') {
+    const label = sheet.systems[0]?.label;
+    const isRenamed = label !== undefined && label !== scorecardOf(first.result!).label;
+    return fittedText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
+  }
+  const verdicts = sheet.gates.map(({ report, lines, ...table }) =>
+    report.kind === 'comparison'
+      ? fittedText(comparisonText(report), width)
+      : paragraphsOf([[...tableText(table, width ?? Infinity), ...fitted(lines, width ?? Infinity)]]),
+  );
+  return [...(sheet.systems.length > 0 ? [sideBySideText(sheet, width)] : []), ...verdicts].join('\n');
+}
+
+function written(reports: readonly Report[], as: Format, labels: readonly string[], width: number | undefined): string {
+  if (as === 'junit') return junitXml(reports.filter(isGate));
+  if (as === 'text') return textOf(reports, labels, width);
+  const comparisons = reports.filter((report) => report.kind === 'comparison');
+  if (as === 'csv' && comparisons.length > 0) {
+    if (comparisons.length === reports.length) return changesCsv(comparisons);
+    throw invalid(
+      'the format',
+      as,
+      'A comparison has other columns than figures have, so write it as a CSV of its own',
+    );
+  }
+  const sheet = sheetOf(reports, labels);
+  if (as === 'cdm') return cdmText(sheet.systems, width);
+  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[as](sheet);
+}
+
+/** Writes reports out for people to read, or for other programs. Several results and scorecards go side by side. */
+export function format(reports: Report | readonly Report[], as: Format = 'text', options: FormatOptions = {}): string {
+  const all = [reports].flat();
+  const chosen = oneOf(FORMATS.check)(as, 'the format');
+  const { labels, width } = readOptions(options, '');
+  if (all.length === 0) throw invalid('the list of reports', all, 'Give at least one');
+  if (labels.length > all.length)
+    throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
+  const named = all.map((report, i) => [all.length > 1 ? `Report ${i + 1}` : 'The report', report] as const);
+  for (const [name, report] of named) requireWritable(report, chosen, name);
+  return blamingDamage(named, () => written(all, chosen, labels, width));
+}

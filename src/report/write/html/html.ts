@@ -1,0 +1,151 @@
+// One file that needs no network. Its text and tables are plain HTML, and its script draws the charts.
+import type * as Crypto from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { VERSION } from '../../../model/version.js';
+import { plural } from '../../../util/format.js';
+import { diagnosticWarnings } from '../../../analysis/scorecard/differences.js';
+import { packageRoot } from '../../../util/package-root.js';
+import { type Content, Markup, markup } from '../markup.js';
+import { type ChartGroup, chartGroupsOf, isShared } from '../side-by-side/bar-charts.js';
+import { hostTables } from '../side-by-side/hosts.js';
+import { labelledCautions, remarksOf } from '../side-by-side/remarks.js';
+import { type Sheet, titleOf } from '../side-by-side/sheet.js';
+import { detailTables, figuresOf, overviewOf } from '../side-by-side/tables.js';
+import type { Table } from '../table.js';
+import { engineCharts, testCharts } from './curves.js';
+import { barFigure, footnotesOf, keyOf, lineFigure, listOf, systemTableOf, tableOf } from './parts.js';
+import type { Plot } from './plot.js';
+
+const MOST_TESTS_IN_A_CHART = 12;
+
+/** scripts/bundle.js makes these from ../browser/. */
+const asset = (ending: string): Markup =>
+  new Markup(readFileSync(join(packageRoot(), `dist/chunks/report-page.${ending}`), 'utf8'));
+
+/** The page may run this script and no other. */
+function hashOf({ text }: Markup): string {
+  const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof Crypto;
+  return createHash('sha256').update(text).digest('base64');
+}
+
+const card = (content: Content): Content => content && markup`<div class="card">${content}</div>\n`;
+const grid = (figures: readonly Markup[], kind: string = ''): Content =>
+  figures.length > 0 && markup`<div class="grid ${kind}">${figures}</div>\n`;
+const folded = (table: Table | null): Content =>
+  table && markup`<details><summary>${table.title}</summary>${card(tableOf(table))}</details>`;
+
+function groupOf(group: ChartGroup, sheet: Sheet, plots: Plot[]): Markup {
+  const { title, charts, footnotes, tests } = group;
+  const shared = isShared(tests[0]!);
+  const subjects = tests
+    .flatMap((lined) =>
+      lined.entries.map((entry) => ({ ...entry, name: shared ? sheet.systems[entry.system]!.label : lined.title })),
+    )
+    .filter(({ test }) => test.metrics.length > 0);
+  const each = shared ? subjects.length : MOST_TESTS_IN_A_CHART;
+  const lines = subjects
+    .flatMap((_, i) => (i % each === 0 ? [subjects.slice(i, i + each)] : []))
+    .flatMap((some) => testCharts(some.map((one, i) => ({ ...one, colour: shared ? one.system : i }))));
+  const bars = charts.map((chart) => barFigure(chart, plots));
+  const curves = lines.map((chart) => lineFigure(chart, plots));
+  const content = [
+    title && markup`<h3>${title}</h3>`,
+    shared ? grid(bars, 'narrow') : grid([...bars, ...curves]),
+    footnotesOf(footnotes),
+    shared && grid(curves, 'narrow'),
+    folded(figuresOf(group, sheet)),
+  ];
+  return markup`<div class="group${bars.length + curves.length === 1 && ' single'}">${content}</div>\n`;
+}
+
+function remarkCards({ systems }: Sheet): Content[] {
+  return systems.flatMap((system, i) => {
+    const parts = remarksOf(system).map(([heading, lines]) => markup`<h4>${heading}</h4>${listOf(lines)}`);
+    return parts.length > 0 ? [card([systems.length > 1 && markup`<h3>${keyOf(i)}${system.label}</h3>`, parts])] : [];
+  });
+}
+
+/** Those that have something to show. */
+function sectionsOf(sheet: Sheet, plots: Plot[]): [heading: string, content: Content][] {
+  const { systems, gates } = sheet;
+  const overview = overviewOf(sheet);
+  const groups = chartGroupsOf(sheet).map((group) => groupOf(group, sheet, plots));
+  const engines = engineCharts(systems).map((chart) => lineFigure(chart, plots));
+  const sections: Record<string, Content> = {
+    Verdict: gates.map((gate) =>
+      card([
+        markup`<h3 class="${gate.report.verdict === 'pass' ? '' : 'bad'}">${gate.title}</h3>`,
+        tableOf(gate),
+        listOf(gate.lines),
+      ]),
+    ),
+    [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(systemTableOf(systems)),
+    Results: groups.length > 0 && markup`<div class="groups">${groups}</div>`,
+    Engines: grid(engines),
+    Overview:
+      overview &&
+      card([
+        tableOf(overview),
+        markup`<small>The best figure of a row is in bold, unless its runs differ in scale.</small>`,
+      ]),
+    Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, tableOf(table)])),
+    'Findings and diagnostics': remarkCards(sheet),
+  };
+  return Object.entries(sections).filter(([, content]) => (Array.isArray(content) ? content.length > 0 : content));
+}
+
+export function html(sheet: Sheet): string {
+  const { systems, tests } = sheet;
+  const plots: Plot[] = [];
+  const sections = sectionsOf(sheet, plots);
+  const idOf = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
+  const warned = systems.filter((system) => diagnosticWarnings('', system).length > 0).length;
+  const hasWeakHosts = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
+  const cautions = [
+    ...labelledCautions(systems),
+    ...(hasWeakHosts ? [markup`Some <a href="#details">hosts</a> lagged or failed.`] : []),
+    ...(warned > 0
+      ? [
+          markup`The figures${systems.length > 1 && ` of ${plural(warned, 'system')}`} come with <a href="#findings">warnings</a>.`,
+        ]
+      : []),
+  ];
+  const script = asset('js');
+  // Inside a script, only "<" can end the text.
+  const data = new Markup(
+    JSON.stringify(plots).replace(
+      /[<\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
+  );
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hashOf(script)}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="iodyno ${VERSION}">
+<title>${titleOf(sheet)}</title>
+<link rel="icon" href="data:,">
+<style>${asset('css')}</style>
+</head>
+<body>
+<header>
+<h1>${titleOf(sheet)}</h1>
+${systems.length > 0 && markup`<p class="faint">${plural(tests.length, 'test')} on ${plural(systems.length, 'system')}. MB/s is 1,000,000 bytes a second. An error bar is one standard error (SE) of the mean of N runs.</p>`}
+<nav>${sections.map(([heading]) => markup`<a href="#${idOf(heading)}">${heading}</a>`)}</nav>
+${cautions.length > 0 && markup`<div class="card caution">${cautions.map((line) => markup`<p>${line}</p>`)}</div>`}
+<noscript><p class="warning">The charts need JavaScript. The figures and the tables do not.</p></noscript>
+</header>
+<main>
+${sections.map(([heading, content]) => markup`<section id="${idOf(heading)}"><h2>${heading}</h2>\n${content}</section>\n`)}</main>
+<footer>Made by iodyno ${VERSION}. The charts are drawn with uPlot.</footer>
+<div id="tip" role="tooltip" hidden></div>
+<script id="plots" type="application/json">${data}</script>
+<script>${script}</script>
+</body>
+</html>
+`.text;
+}

@@ -1,0 +1,140 @@
+// Prometheus's text format, in its base units. Its client library can only write that asynchronously.
+import { OPS, type Result } from '../../model/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { scaleOf } from '../../analysis/scorecard/stated.js';
+import { printableLines } from './printable.js';
+import { definitionOf, errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
+import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
+import { diagnosticsIn } from './side-by-side/remarks.js';
+import type { Sheet } from './side-by-side/sheet.js';
+import { toolOf, traitsOf } from './side-by-side/system-table.js';
+
+/** All are gauges. */
+const HELP = {
+  iops: 'Operations a second.',
+  bandwidth_bytes_per_second: 'Bytes moved a second.',
+  latency_seconds: 'From submission to completion.',
+  response_time_seconds: 'From when an operation was due to its completion.',
+  cpu_per_io_seconds: 'CPU time for each I/O.',
+  score: "An application's own figure, in the unit that its label names.",
+  operation_latency_seconds: "How long one kind of an application's operations took, over all runs.",
+  standard_error_ratio: 'The standard error of a figure, as a share of that figure.',
+  test_runs: 'How many runs a test was scored on.',
+  test_complete: '1 if a test ran to its end, else 0.',
+  test_note_info: 'What a reader should know of a test.',
+  test_fact_info: "What was so when a test ran, such as a program's version or a durability setting.",
+  diagnostic_info: 'A sign that a test measured something other than the device.',
+  finding_info: 'What sets the pace of a system.',
+  system_info: 'What was measured, and by what.',
+  scale_ratio: "What the suite's sizes and times were multiplied by.",
+  start_time_seconds: 'When the measuring began, from the Unix epoch.',
+  host_iops: 'Operations a second on one host of a cluster run.',
+  host_bandwidth_bytes_per_second: 'Bytes moved a second on one host of a cluster run.',
+  host_latency_seconds: 'From submission to completion, on one host of a cluster run.',
+  host_straggler: '1 if a host was much slower than the others, else 0.',
+  host_failed: '1 if a host was lost or its run failed, else 0.',
+  start_skew_seconds: "From the first host's start to the last one's.",
+  check_passed: '1 if a check passed, else 0.',
+};
+
+type Family = keyof typeof HELP;
+type Add = (family: Family, labels: string, value: number) => void;
+
+const quoted = (text: string): string =>
+  /^[\w./-]*$/.test(text) ? text : printableLines(text).replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
+
+function labelsOf(labels: Readonly<Record<string, string | null | undefined>>): string {
+  let text = '';
+  for (const name in labels) if (labels[name]) text = labelled(text, `${name}="${quoted(labels[name])}"`);
+  return text;
+}
+
+const labelled = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
+
+function seriesOf({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
+  const definition = definitionOf(name);
+  if (definition?.unit !== unit)
+    return ['score', labelsOf({ metric: name, unit: unit === 'ns' ? 's' : unit }), unit === 'ns' ? value / 1e9 : value];
+  const { op, statistic, isResponse } = definition;
+  if (statistic === 'perIo') return ['cpu_per_io_seconds', '', value / 1e9];
+  if (statistic === 'iops') return ['iops', `op="${op}"`, value];
+  if (statistic === 'bandwidth') return ['bandwidth_bytes_per_second', `op="${op}"`, value * 1e6];
+  return [isResponse ? 'response_time_seconds' : 'latency_seconds', `op="${op}",statistic="${statistic}"`, value / 1e9];
+}
+
+function addTest(add: Add, own: string, test: ScorecardTest): void {
+  const { title, status, error, metrics, notes = [], facts = {} } = test;
+  add('test_complete', labelled(own, labelsOf({ title, status, error })), Number(status === 'complete'));
+  const runs = metrics[0] && runsOf(metrics[0]);
+  if (runs) add('test_runs', own, runs);
+  for (const metric of metrics) {
+    const [family, labels, value] = seriesOf(metric);
+    add(family, labelled(own, labels), value);
+    const share = (errorOf(metric) ?? NaN) / metric.value;
+    add('standard_error_ratio', labelled(own, labelsOf({ metric: metric.name })), share);
+  }
+  for (const { name: op, times } of operationsOf(test))
+    for (const [statistic, ns] of times)
+      add('operation_latency_seconds', labelled(own, labelsOf({ op, statistic })), ns / 1e9);
+  for (const [name, value] of Object.entries(facts))
+    add('test_fact_info', labelled(own, labelsOf({ name, value: String(value) })), 1);
+  for (const note of notes) add('test_note_info', labelled(own, labelsOf({ note })), 1);
+  for (const { code, severity } of diagnosticsIn(test))
+    add('diagnostic_info', labelled(own, labelsOf({ code, severity })), 1);
+}
+
+function addHosts(add: Add, own: string, run: Result): void {
+  add('start_skew_seconds', own, (run.cluster?.startSkewNs ?? NaN) / 1e9);
+  for (const { name, result, failure, lag } of hostsOf(run)) {
+    const labels = labelled(own, labelsOf({ host: name }));
+    add('host_straggler', labels, Number(lag !== null));
+    add('host_failed', labels, Number(failure !== null));
+    for (const op of OPS) {
+      if (!result?.[op]) continue;
+      const { iops, bytesPerSecond, latency } = result[op];
+      add('host_iops', `${labels},op="${op}"`, iops);
+      if (op !== 'sync') add('host_bandwidth_bytes_per_second', `${labels},op="${op}"`, bytesPerSecond);
+      add('host_latency_seconds', `${labels},op="${op}",statistic="p99"`, latency.p99Ns / 1e9);
+    }
+  }
+}
+
+function addSystem(add: Add, scorecard: Scorecard): void {
+  const { label, suite, startedAt, findings, tests } = scorecard;
+  const own = labelsOf({ system: label });
+  const traits = traitsOf(scorecard);
+  const [disk, filesystem, kernel, target] = ['Disk', 'File-System', 'Kernel', 'Target'].map((name) =>
+    traits.get(name),
+  );
+  const about = labelsOf({ tool: toolOf(scorecard), suite: suite?.name, target, disk, filesystem, kernel });
+  add('system_info', labelled(own, about), 1);
+  add('scale_ratio', own, scaleOf(scorecard));
+  add('start_time_seconds', own, Date.parse(startedAt) / 1e3 || NaN);
+  for (const { code } of findings) add('finding_info', labelled(own, labelsOf({ code })), 1);
+  for (const [result, { id }] of clusterRunsOf(scorecard)) addHosts(add, labelled(own, labelsOf({ test: id })), result);
+  const seen = new Map<string, number>();
+  for (const test of tests) {
+    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
+    addTest(add, labelled(own, labelsOf({ test: nth > 1 ? `${test.id} (${nth})` : test.id })), test);
+  }
+}
+
+export function prometheus({ systems, gates }: Sheet): string {
+  // By their labels, since a series that came twice would have the whole file rejected.
+  const families = new Map(Object.keys(HELP).map((family) => [family as Family, new Map<string, number>()]));
+  const add: Add = (family, labels, value) => {
+    if (Number.isFinite(value)) families.get(family)!.set(labels, value);
+  };
+  for (const system of systems) addSystem(add, system);
+  for (const { report } of gates) {
+    if (report.kind !== 'check') continue;
+    const labels = labelsOf({ target: report.result?.target.path, preset: report.preset?.name });
+    add('check_passed', labels, Number(report.verdict === 'pass'));
+  }
+  const blocks = [...families].map(([family, series]) => {
+    const name = `iodyno_${family}`;
+    const lines = [...series].map(([labels, value]) => `${name}${labels && `{${labels}}`} ${value}\n`);
+    return lines.length > 0 ? `# HELP ${name} ${HELP[family]}\n# TYPE ${name} gauge\n${lines.join('')}` : '';
+  });
+  return blocks.join('');
+}

@@ -1,0 +1,68 @@
+// Whatever was given to `format`, gathered into the one shape that every format is written from.
+import type { Check, Comparison } from '../../../model/experiment.js';
+import type { Result } from '../../../model/result.js';
+import type { Scorecard } from '../../../model/scorecard.js';
+import { asScorecard, type LineUp, lineUp } from '../../../analysis/scorecard/line-up.js';
+import { isGate } from '../../../analysis/scorecard/read-report.js';
+import { metricsOf } from '../../../analysis/scorecard/scorecard.js';
+import type { Table } from '../table.js';
+import { checkVerdict, limitRows, presetLines } from '../text/check.js';
+import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
+
+export type Report = Result | Scorecard | Check | Comparison;
+
+/** A check or a comparison. The title is its verdict. */
+export interface Gate extends Table {
+  report: Check | Comparison;
+  lines: string[];
+}
+
+export interface Sheet extends LineUp {
+  gates: Gate[];
+}
+
+function gateOf(report: Check | Comparison): Gate {
+  if (report.kind === 'check')
+    return { report, title: checkVerdict(report), rows: limitRows(report), lines: presetLines(report) };
+  const lines = [...sideLines(report), ...missingLines(report), ...warningLines(report)];
+  return { report, title: comparisonVerdict(report), rows: changeRows(report), lines };
+}
+
+/** Workloads that ran at once are a test each, and all hold the one result. They also have a total. */
+function withTotal(scorecard: Scorecard): Scorecard {
+  const { status, tests } = scorecard;
+  const result = tests[0]?.results[0];
+  if (!result || tests.length < 2 || tests.some(({ results }) => results[0] !== result)) return scorecard;
+  const id = `total-of-${[...new Set(tests.map((test) => test.id))].join('+')}`;
+  const total = { id, title: 'all together', status, error: null, parameters: {}, results: [result] };
+  return { ...scorecard, tests: [...tests, { ...total, metrics: metricsOf([result]) }] };
+}
+
+/** Null for a comparison, and for a check that measured nothing. */
+export function systemOf(report: Report): Scorecard | null {
+  if (!isGate(report)) return asScorecard(report);
+  if (report.kind === 'comparison' || !report.result) return null;
+  const system = asScorecard(report.result);
+  return { ...system, label: report.scorecard?.label ?? system.label };
+}
+
+/** `labels` replace the reports' own, in order. */
+export function sheetOf(reports: readonly Report[], labels: readonly string[]): Sheet {
+  const owners = reports.flatMap((report, i) => {
+    const system = systemOf(report);
+    return system ? { report, system: { ...withTotal(system), label: labels[i] ?? system.label } } : [];
+  });
+  const lined = lineUp(owners.map(({ system }) => system));
+  const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, lined.systems[i]!.label]) : []);
+  const gates = reports.filter(isGate).map((report) => {
+    const gate = gateOf(report);
+    return names.has(report) ? { ...gate, title: `${names.get(report)}: ${gate.title}` } : gate;
+  });
+  return { ...lined, gates };
+}
+
+export function titleOf({ systems, gates }: Sheet): string {
+  if (systems.length === 0 && gates[0]) return `iodyno ${gates[0].report.kind}`;
+  const names = systems.map(({ label }) => label).join(' vs ');
+  return `Storage benchmark: ${systems.length > 1 && names.length > 50 ? `${systems.length} systems` : names}`;
+}

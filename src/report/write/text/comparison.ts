@@ -1,0 +1,53 @@
+import type { Change, Comparison } from '../../../model/experiment.js';
+import { count } from '../../../util/format.js';
+import { inUnit } from '../../../analysis/scorecard/metrics.js';
+import { paragraphs, table } from '../table.js';
+
+function signed(percent: number | null): string {
+  if (percent === null) return '?';
+  if (percent >= 1e4) return 'over +9,999%';
+  const amount = Math.abs(percent);
+  return `${percent < 0 ? '-' : '+'}${amount < 99.95 ? amount.toFixed(1) : count(amount)}%`;
+}
+
+export function changeCells(change: Change): [before: string, after: string, change: string, interval: string] {
+  const { baseline, candidate, unit, changePercent, lowPercent, highPercent } = change;
+  const interval = lowPercent === null ? '?' : `${signed(lowPercent)} to ${signed(highPercent)}`;
+  return [inUnit(baseline.value, unit), inUnit(candidate.value, unit), signed(changePercent), interval];
+}
+
+/** With the verdict in the last column. */
+export function changeRows({ changes }: Comparison): string[][] {
+  const rows = changes.map((change, i) => [
+    change.test === changes[i - 1]?.test ? '' : change.title,
+    change.metric,
+    ...changeCells(change),
+    `${change.baseline.samples}, ${change.candidate.samples}`,
+    change.regression ? 'worse: a regression' : change.verdict,
+  ]);
+  return rows.length > 0 ? [['', '', 'baseline', 'candidate', 'change', '95% interval', 'runs', ''], ...rows] : [];
+}
+
+export const sideLines = ({ baseline, candidate }: Comparison): string[] => [
+  `baseline:  ${baseline}`,
+  `candidate: ${candidate}`,
+];
+export const missingLines = ({ missing }: Comparison): string[] =>
+  missing.map((one) => `not compared (${one.title}): ${one.reason}.`);
+export const warningLines = ({ warnings }: Comparison): string[] => warnings.map((warning) => `warning: ${warning}`);
+export const comparisonVerdict = ({ verdict, reason }: Comparison): string => `${verdict.toUpperCase()}: ${reason}`;
+
+export function comparisonText(comparison: Comparison): string {
+  const rows = changeRows(comparison);
+  const lines = table(
+    rows.map((row) => row.slice(0, -1)),
+    2,
+  );
+  return paragraphs(
+    sideLines(comparison),
+    lines.map((line, i) => `${line}  ${rows[i]!.at(-1)}`.trimEnd()),
+    missingLines(comparison),
+    warningLines(comparison),
+    [comparisonVerdict(comparison)],
+  );
+}

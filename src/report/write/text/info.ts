@@ -1,0 +1,87 @@
+import type { DeviceInfo, SystemInfo, TargetInfo } from '../../../model/system.js';
+import { count, formatNumber, plural, size } from '../../../util/format.js';
+import { joined } from '../phrases.js';
+import { paragraphs, table } from '../table.js';
+
+type Row = readonly [label: string, value: string | null | undefined | false];
+
+const rowsOf = (rows: readonly Row[]): string[] =>
+  table(
+    rows.flatMap(([label, value]) => (value ? [[label.padEnd(12), value]] : [])),
+    2,
+  );
+
+function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, container, limits }: SystemInfo): Row[] {
+  const limit = (value: number | null, write: (value: number) => string): string =>
+    value === null ? 'unlimited' : write(value);
+  const cgroup = joined(
+    container.memoryBytes !== null && `${size(container.memoryBytes)} of memory`,
+    container.cpus !== null && `${formatNumber(container.cpus)} CPUs`,
+    ...container.io,
+  );
+  return [
+    ['iodyno', `${iodyno} on Node ${node}`],
+    ['system', `${platform} ${kernel} ${arch}`],
+    ['CPU', joined(cpu.model, plural(cpu.count, 'core'), cpu.governor && `${cpu.governor} governor`)],
+    ['memory', `${size(memory.totalBytes)}, ${size(memory.availableBytes)} available`],
+    ['container', cgroup || 'no limits'],
+    [
+      'limits',
+      joined(
+        `locked memory ${limit(limits.lockedMemoryBytes, size)}`,
+        `open files ${limit(limits.openFiles, count)}`,
+        limits.aioMax !== null && `AIO requests ${count(limits.aioInUse ?? 0)} of ${count(limits.aioMax)}`,
+      ),
+    ],
+  ];
+}
+
+function deviceRows(device: DeviceInfo): Row[] {
+  const { name, model, sizeBytes, rotational, logicalSectorBytes, physicalSectorBytes, scheduler, queueSize, link } =
+    device;
+  return [
+    [
+      'device',
+      joined(
+        name,
+        model,
+        sizeBytes !== null && size(sizeBytes),
+        rotational && 'says it is rotational',
+        device.supportsTrim && 'trims',
+      ),
+    ],
+    ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
+    ['queue', joined(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
+    ['write cache', device.writeCache],
+    ['link', link && joined(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane'))],
+  ];
+}
+
+function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers }: TargetInfo): Row[] {
+  return [
+    ['target', joined(path, kind === 'dir' ? 'a folder' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
+    ['O_DIRECT', directAlignment === null ? 'not supported' : `in multiples of ${directAlignment} B`],
+    [
+      'filesystem',
+      filesystem &&
+        `${filesystem.type} on ${filesystem.mountPoint}, ${size(filesystem.freeBytes)} free of ${size(filesystem.capacityBytes)}`,
+    ],
+    ['options', filesystem?.options.join(',')],
+    ['layers', layers.join('; ')],
+    ...(device ? deviceRows(device) : []),
+  ];
+}
+
+export function infoText(system: SystemInfo & { target: TargetInfo | null }): string {
+  const backend = system.ringBackend === 'liburing' ? ', through liburing' : ", through the kernel's own interface";
+  return paragraphs(
+    rowsOf(machineRows(system)),
+    rowsOf(
+      system.engines.map(({ name, reason }) => [
+        name,
+        reason === null ? `available${name === 'io_uring' ? backend : ''}` : `unavailable: ${reason}`,
+      ]),
+    ),
+    system.target ? rowsOf(targetRows(system.target)) : [],
+  );
+}

@@ -1,0 +1,60 @@
+import type { Plan, WorkloadPlan } from '../../../model/plan.js';
+import type { Settings } from '../../../model/result.js';
+import { list, plural, size, time } from '../../../util/format.js';
+import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
+import { paragraphs, table } from '../table.js';
+
+function endOf({ durationNs, bytes, ios, background, warmupNs }: Settings): string {
+  const limits = [
+    durationNs && time(durationNs),
+    bytes && size(bytes),
+    ios && plural(ios, 'I/O'),
+    background && 'as long as the others run',
+  ];
+  return `for ${list(
+    limits.filter((limit) => typeof limit === 'string'),
+    'or',
+  )}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
+}
+
+const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [
+  describeSettings(name, settings),
+  `${describeRegion(target, settings)}, ${endOf(settings)}`,
+];
+
+export function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number]): string[] {
+  if (action === 'use') return [writable ? 'write over' : 'read', path];
+  return [action, `${path}: ${size(sizeBytes)}, layout ${layout}`];
+}
+
+function hostRows({ name, workloads }: NonNullable<Plan['hosts']>[number]): string[][] {
+  const regions = new Set(workloads.map(({ target, settings }) => describeRegion(target, settings)));
+  return [...regions].map((region) => [`on ${name}`, region]);
+}
+
+export function planText(plan: Plan): string {
+  const { bytesToWrite, layoutBytes, durationNs } = plan;
+  const layout = `${size(layoutBytes)} of layout`;
+  const writes =
+    bytesToWrite === null
+      ? `${layout}, then as much as the target takes in the time`
+      : `${size(bytesToWrite)}, with ${layout}`;
+  const rows = [
+    ...plan.files.map(fileRow),
+    ['writes', bytesToWrite === 0 ? 'nothing' : writes],
+    ['memory', size(plan.memoryBytes)],
+    [
+      'time',
+      durationNs === null
+        ? "depends on the target's speed"
+        : `${time(durationNs)}${layoutBytes > 0 ? ', after the layout' : ''}`,
+    ],
+  ];
+  return paragraphs(
+    ...[...plan.prepare, ...plan.workloads].map(workloadLines),
+    table(rows, 2),
+    table(plan.hosts?.flatMap(hostRows) ?? [], 2),
+    diagnosticLines(plan.warnings, plan.workloads.length),
+    ['This is a dry run: nothing was written.'],
+  );
+}

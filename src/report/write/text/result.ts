@@ -1,0 +1,76 @@
+import {
+  type ByOp,
+  type Cpu,
+  type JobStats,
+  type Latency,
+  OPS,
+  type Result,
+  type WorkloadResult,
+} from '../../../model/result.js';
+import { formatNumber, time } from '../../../util/format.js';
+import { scorecardOf } from '../../../analysis/scorecard/scorecard.js';
+import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
+import { hostBlocks } from '../side-by-side/hosts.js';
+import { fittedTable, paragraphs } from '../table.js';
+
+const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
+
+const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
+  [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
+
+function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
+  const ops = OPS.filter((op) => figures[op]);
+  // The kernel does not split CPU time by direction, so the figure stands once, on the first row.
+  const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
+  const rows = ops.flatMap((op, i) => {
+    const { megabytesPerSecond, iops, latency, responseTime } = figures[op]!;
+    const own = [
+      op,
+      op === 'sync' ? '' : formatNumber(megabytesPerSecond),
+      formatNumber(iops),
+      ...latencyCells(latency),
+      i === 0 ? cpu : '',
+    ];
+    return responseTime ? [own, [' response', '', '', ...latencyCells(responseTime)]] : [own];
+  });
+  return rows.length === 0 ? ['Nothing was measured.'] : fittedTable([HEADINGS, ...rows], width);
+}
+
+export function workloadBlocks(workload: WorkloadResult, width: number): string[][] {
+  const { name, settings, target, durationNs, verify } = workload;
+  const warmup = settings.warmupNs > 0 ? ` after ${time(settings.warmupNs)} of warm-up` : '';
+  return [
+    [
+      describeSettings(name, settings),
+      `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
+    ],
+    figuresTable(workload, width),
+    verify
+      ? readBackLines(verify, 20)
+      : settings.verify
+        ? ['verify: nothing was read back, since the run ended early']
+        : [],
+  ];
+}
+
+export const STATUS_LINES = {
+  complete: [],
+  stopped: ['Stopped early: these are the figures so far.'],
+  failed: ['Failed: these are the figures up to the failure.'],
+} as const;
+
+/** Its tables are fitted to `width`. */
+export function resultText(result: Result, width: number = Infinity): string {
+  const { workloads } = result;
+  return paragraphs(
+    ...workloads.flatMap((workload) => workloadBlocks(workload, width)),
+    workloads.length > 1 ? ['All together'] : [],
+    workloads.length === 1 ? [] : figuresTable(result, width),
+    ...hostBlocks(result, width),
+    result.cluster?.failures.length
+      ? ['Failed: these are the figures that the hosts gave.']
+      : STATUS_LINES[result.status],
+    diagnosticLines(result.diagnostics, workloads.length),
+    findingLines(scorecardOf(result).findings),
+  );
+}

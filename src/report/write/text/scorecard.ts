@@ -1,0 +1,149 @@
+import { OPS } from '../../../model/result.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
+import { formatNumber, plural, size, time } from '../../../util/format.js';
+import { inUnit } from '../../../analysis/scorecard/metrics.js';
+import { marginOfError } from '../../../analysis/statistics.js';
+import { describeRegion, findingLines } from '../phrases.js';
+import { printable } from '../printable.js';
+import { definitionOf, metricTitle } from '../side-by-side/figures.js';
+import { hostLines } from '../side-by-side/hosts.js';
+import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from '../side-by-side/remarks.js';
+import { detailTables } from '../side-by-side/tables.js';
+import { fitted, fittedTable, paragraphsOf, table, tableText, widest, wrapped } from '../table.js';
+
+const COLUMNS = {
+  'MB/s': 'bandwidth',
+  IOPS: 'iops',
+  mean: 'mean',
+  p50: 'p50',
+  p99: 'p99',
+  'p99.9': 'p999',
+  max: 'max',
+};
+/** Fewer, to leave room for the uncertainties. */
+const REPEATED_COLUMNS = { IOPS: 'iops', 'MB/s': 'bandwidth', p50: 'p50', p99: 'p99' };
+
+function uncertaintyOf({ samples, value, aggregate }: Metric): string {
+  const margin = aggregate === 'best' ? null : marginOfError(samples);
+  if (margin === null || value === 0) return '';
+  const percent = (100 * margin) / value;
+  return `±${percent < 0.95 ? percent.toFixed(1) : Math.round(percent)}%`;
+}
+
+const nameOf = (title: string, status: ScorecardTest['status']): string =>
+  status === 'stopped' ? `${title} (cut short)` : title;
+
+function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean): string[][] {
+  const cell = (name: string): string => {
+    const metric = metrics.find((one) => one.name === name);
+    const value = metric ? (metric.unit === 'ns' ? time : formatNumber)(metric.value) : '';
+    return metric && isRepeated ? `${value} ${uncertaintyOf(metric).padEnd(5)}` : value;
+  };
+  const statistics = Object.values(isRepeated ? REPEATED_COLUMNS : COLUMNS);
+  const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
+  const name = nameOf(title, status);
+  return ops.flatMap((op, i) => {
+    const row = (label: string, prefix: string): string[] => [
+      label,
+      ...statistics.map((one) => cell(`${prefix}.${one}`)),
+    ];
+    const own = [...row(ops.length > 1 ? `${name}: ${op}` : name, op), i === 0 ? cell('cpu.perIo') : ''];
+    return cell(`${op}.response.p99`) ? [own, row(' response', `${op}.response`)] : [own];
+  });
+}
+
+/** A test with no figures is a row too, with the reason in their place. */
+function tableOf(tests: readonly ScorecardTest[], width: number): string[] {
+  const isRepeated = tests.some(({ metrics: [one] }) => one?.aggregate === 'mean' && one.samples.length > 1);
+  const headings = [...Object.keys(isRepeated ? REPEATED_COLUMNS : COLUMNS), 'CPU/IO'];
+  const head = ['', ...headings.map((heading) => (isRepeated ? heading + ' '.repeat(6) : heading))];
+  const rows = tests.flatMap((test) => [
+    ...rowsOf(test, isRepeated).map((cells) => ({ cells, note: null })),
+    ...(test.error === null ? [] : [{ cells: [test.title], note: problemOf(test) }]),
+  ]);
+  const figures = rows.flatMap(({ cells, note }) => (note ? [] : [cells]));
+  const labelWidth = widest(rows.map(({ cells }) => printable(cells[0]!)));
+  const lines = table([head, ...rows.map(({ cells }) => cells)])
+    .map((line, i) => (rows[i - 1]?.note ? `${line.padEnd(labelWidth)}  ${rows[i - 1]!.note}` : line))
+    .slice(figures.length > 0 ? 0 : 1);
+  if (widest(lines.map(printable)) <= width) return lines;
+  return [
+    ...(figures.length > 0 ? fittedTable([head, ...figures], width) : []),
+    ...rows.flatMap(({ cells, note }) => (note ? wrapped(`${cells[0]}  ${note}`, width, '  ') : [])),
+  ];
+}
+
+/** What all the tests have in common. */
+function subjectOf({ label, tests }: Scorecard): string {
+  const shared = (key: string): unknown => {
+    const values = new Set(tests.map(({ parameters }) => parameters[key]));
+    return values.size === 1 ? [...values][0] : undefined;
+  };
+  const regions = new Set(
+    tests.flatMap(({ results }) =>
+      results.slice(0, 1).flatMap(({ workloads }) => workloads.map((one) => describeRegion(one.target, one.settings))),
+    ),
+  );
+  const [blockSize, engine, direct] = ['blockSize', 'engine', 'direct'].map(shared);
+  const isOneRegion = regions.size === 1;
+  const isNamed = !isOneRegion || ![...regions][0]!.includes(label);
+  const parts = [
+    isNamed && label,
+    isOneRegion && [...regions][0],
+    tests.length > 1 && shared('pattern'),
+    tests.length > 1 && typeof blockSize === 'number' && `${size(blockSize)} blocks`,
+    engine === 'null' ? 'null engine' : engine,
+    direct !== undefined && engine !== 'null' && (direct ? 'O_DIRECT' : 'buffered'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** Those of an application, which have no place under the columns of block I/O. */
+function otherFigures(tests: readonly ScorecardTest[], width: number): string[] {
+  const rows = tests.flatMap(({ title, metrics, status }) => {
+    const own = metrics
+      .filter(({ name }) => !definitionOf(name))
+      .map((metric) => [`  ${metricTitle(metric.name)}`, inUnit(metric.value, metric.unit), uncertaintyOf(metric)]);
+    return own.length > 0 ? [[nameOf(title, status)], ...own] : [];
+  });
+  return fittedTable(rows, width);
+}
+
+function methodLines({ tests }: Scorecard): string[] {
+  const metrics = tests.flatMap((test) => test.metrics[0] ?? []);
+  return (['mean', 'best'] as const).flatMap((aggregate) => {
+    const own = metrics.filter((metric) => metric.aggregate === aggregate);
+    const runs = [...new Set(own.map(({ samples }) => samples.length))].toSorted((a, b) => a - b);
+    if (!runs.some((n) => n > 1)) return [];
+    const range = `${runs.length > 1 ? `${runs[0]} to ` : ''}${plural(runs.at(-1)!, 'run')}`;
+    const which = own.length === metrics.length ? 'Each figure' : `A figure with${aggregate === 'mean' ? '' : 'out'} ±`;
+    return `${which} is the ${aggregate} of ${range}${aggregate === 'mean' ? ', ± its 95% confidence interval' : ''}.`;
+  });
+}
+
+const headingOf = (scorecard: Scorecard): string =>
+  `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${subjectOf(scorecard)}`;
+
+/** The tests as a table. With a `width`, no line is longer. `charts` go between the figures and the remarks. */
+export function scorecardText(
+  scorecard: Scorecard,
+  width: number = Infinity,
+  charts: readonly string[][] = [],
+): string {
+  const { tests } = scorecard;
+  const tables = [tableOf(tests, width), otherFigures(tests, width)];
+  const remarks = [
+    hostLines(scorecard),
+    notesOf(scorecard),
+    diagnosticsOf(scorecard),
+    findingLines(findingsOf(scorecard)),
+  ];
+  return paragraphsOf([
+    fitted([headingOf(scorecard), ...cautionsOf(scorecard)], width),
+    ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
+    fitted(methodLines(scorecard), width),
+    ...detailTables([scorecard]).map((details) => tableText(details, width)),
+    ...charts,
+    ...remarks.map((lines) => fitted(lines, width)),
+  ]);
+}

@@ -1,0 +1,48 @@
+import { sumBy } from '../util/lists.js';
+import type { Settings } from '../model/result.js';
+import { directionShares } from './workload.js';
+import { blockBounds, listBlockSizes } from '../plan/region.js';
+import { effectiveDepth } from './compile-jobs.js';
+
+// Histograms, a stack and an engine's rings.
+const BYTES_PER_JOB = 160 * 1024;
+// A V8 isolate.
+const BYTES_PER_WORKER = 12 * 2 ** 20;
+
+export function estimateMemory(settings: Settings): number {
+  const block = directionShares(settings).trim > 0 ? 1 : blockBounds(settings).largest;
+  const overhead = settings.engine === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
+  return settings.jobs * (effectiveDepth(settings) * Math.ceil(block / 4096) * 4096 + overhead);
+}
+
+function meanBlock(settings: Settings): number {
+  const sizes = listBlockSizes(settings);
+  const weights = sumBy(sizes, ({ weight }) => weight);
+  return sumBy(sizes, ({ size, weight }) => (size * weight) / weights);
+}
+
+function bytesPerNs(settings: Settings): number {
+  const { rate } = settings;
+  return Math.min((rate?.iops ?? Infinity) * meanBlock(settings), rate?.bandwidth ?? Infinity) / 1e9;
+}
+
+function byteLimit(settings: Settings): number {
+  const block = meanBlock(settings);
+  return Math.min(Math.ceil((settings.bytes ?? Infinity) / block), settings.ios ?? Infinity) * block;
+}
+
+/** At most, or on average for a mix. Infinite where only the target's speed limits it. */
+export function estimateBytesWritten(settings: Settings): number {
+  const share = directionShares(settings).write;
+  if (share === 0 || settings.engine === 'null') return 0;
+  const warming = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
+  const counted = Math.min(byteLimit(settings), (settings.durationNs ?? Infinity) * bytesPerNs(settings));
+  const seals = settings.verify ? settings.jobs * meanBlock(settings) : 0;
+  return Math.round((warming + counted) * share) + seals;
+}
+
+/** Infinite where only the target's speed decides. */
+export function estimateTime(settings: Settings): number {
+  const atRate = settings.rate ? byteLimit(settings) / bytesPerNs(settings) : Infinity;
+  return settings.warmupNs + Math.round(Math.min(settings.durationNs ?? Infinity, atRate));
+}

@@ -1,0 +1,286 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpus, totalmem } from 'node:os';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { describe, expect, it } from 'vitest';
+import { readInvocation } from '../../src/fio/parse/command-line.ts';
+import { KiB, MiB, PROJECT, scratchDir, scratchFile } from '../support/files.ts';
+import { words } from '../support/fio.ts';
+import { OPTIONS_PAGE } from './options-page.ts';
+
+const read = (line, env = {}) => readInvocation(['--parse-only', ...words(line)], env);
+const optionsOf = (line) => read(`--name=a ${line}`).jobs[0].options;
+const fromFile = (contents, line = '', env = {}) => read(`${line} ${scratchFile(contents, 'job.fio')}`, env);
+const all = (value) => [value, value, value];
+const span = (min, max = min) => ({ min, max });
+const share = (bytes, percent) => ({ bytes, percent });
+
+describe('a value', () => {
+  it.for([
+    ['--size=4k', { size: { bytes: 4096 } }],
+    ['--size=4KB', { size: { bytes: 4096 } }],
+    ['--size=4ki', { size: { bytes: 4096 } }],
+    ['--size=8KiB', { size: { bytes: 8000 } }],
+    ['--kb_base=1000 --size=8k --io_size=8KiB', { size: { bytes: 8000 }, io_size: { bytes: 8192 } }],
+    ['--size=8k --kb_base=1000', { size: { bytes: 8192 } }],
+    ['--size=0x2000', { size: { bytes: 8192 } }],
+    ['--size=25% --offset=50%', { size: { percent: 25 }, offset: { percent: 50 } }],
+    ['--size=(2*4k+2^10*4)', { size: { bytes: 12 * KiB } }],
+    ['--size=((7%4+1)*8192/2)', { size: { bytes: 16 * KiB } }],
+    ['--runtime=2 --thinktime=2 --ramp_time=2m', { runtime: 2e9, thinktime: 2e3, ramp_time: 120e9 }],
+    ['--runtime=10sec --thinktime=3MSEC', { runtime: 10e9, thinktime: 3e6 }],
+    ['--runtime=(1500*1000) --ramp_time=(2*1s)', { runtime: 1.5e9, ramp_time: 2e9 }],
+    ['--startdelay=3-1 --filesize=1k:4k', { startdelay: span(1e9, 3e9), filesize: span(KiB, 4 * KiB) }],
+    ['--bwavgtime=100 --log_avg_msec=100', { bwavgtime: 1e8, log_avg_msec: 100 }],
+    ['--bs=8k,32k', { bs: [8 * KiB, 32 * KiB, 32 * KiB] }],
+    ['--bs=8k,32k,', { bs: [8 * KiB, 32 * KiB, 4 * KiB] }],
+    ['--bs=16k --bs=,8k,', { bs: [16 * KiB, 8 * KiB, 16 * KiB] }],
+    ['--rate=,1MB/s', { rate: [0, MiB, MiB] }],
+    ['--bsrange=1k-4k/8k:2k', { bsrange: [span(KiB, 4 * KiB), span(2 * KiB, 8 * KiB), span(2 * KiB, 8 * KiB)] }],
+    [
+      '--bssplit=512/50:1024/:2048/',
+      { bssplit: all([share(1024, 25), share(2048, 25), share(512, 50)]), bsrange: all(span(512, 2048)) },
+    ],
+    ['--bssplit=512/20:1024/10', { bssplit: all([share(1024, 10), share(512, 90)]) }],
+    ['--rw=readwrite:-4k', { rw: { mode: 'rw', skipBytes: -4096, runLength: 1 } }],
+    ['--rw=RandRead:8', { rw: { mode: 'randread', skipBytes: 0, runLength: 8 } }],
+    ['--random_distribution=zipf:1.2:0.25', { random_distribution: { type: 'zipf', parameter: 1.2, center: 0.25 } }],
+    [
+      '--random_distribution=zoned_abs:60/1k:40/2k',
+      {
+        random_distribution: {
+          zones: all([
+            { accessPercent: 60, extent: KiB },
+            { accessPercent: 40, extent: 2 * KiB },
+          ]),
+        },
+      },
+    ],
+    ['--file_service_type=random:8', { file_service_type: { type: 'random', ios: 8 } }],
+    ['--sync_file_range=wait_before,write:8', { sync_file_range: { flags: ['wait_before', 'write'], every: 8 } }],
+    ['--ss=bw_slope:2k', { steadystate: { metric: 'bw', slope: true, limit: 2048, isPercent: false } }],
+    ['--cpus_allowed=5,0-2,1', { cpus_allowed: [0, 1, 2, 5] }],
+    ['--cpumask=34', { cpus_allowed: [1, 5] }],
+    ['--ignore_error=EAGAIN,ENOSPC:122', { ignore_error: { read: [11], write: [28, 122], verify: [] } }],
+    [
+      '--verify_pattern=0xabc%o"a"300-2',
+      { verify_pattern: [{ hex: '0abc' }, { offset: true }, { hex: '61' }, { hex: '2c01' }, { hex: 'feffffff' }] },
+    ],
+    ['--randseed=0xffffffffffffffff', { randseed: '18446744073709551615' }],
+    ['--percentile_list=99.9:50', { percentile_list: [50, 99.9] }],
+    [String.raw`--filename=a\:b:c`, { filename: ['a:b', 'c'], nrfiles: 2 }],
+    [
+      '--sync=1 --fallocate=0 --verify=crc32c-intel --ioengine=aio',
+      { sync: 'sync', fallocate: 'none', verify: 'crc32c', ioengine: 'libaio' },
+    ],
+  ])('%s', ([line, expected]) => {
+    expect(optionsOf(line)).toMatchObject(expected);
+  });
+
+  it('that fio cuts short is read as fio reads it, with a warning that is never fatal', () => {
+    const { jobs, warnings } = read('--warnings-fatal --name=a --runtime=1.5m');
+    expect(jobs[0].options.runtime).toBe(1e9);
+    expect(warnings).toEqual([expect.stringMatching(/^runtime=1.5m is read as 1:/)]);
+  });
+});
+
+describe('options bear on each other', () => {
+  it.for([
+    ['--rwmixread=70 --rwmixwrite=60', { rwmixread: 40, rwmixwrite: 60 }],
+    ['--rwmixwrite=60 --rwmixread=70', { rwmixread: 70, rwmixwrite: 30 }],
+    ['--direct=1 --buffered=1', { direct: false }],
+    ['--direct=0 --buffered=0', { direct: true }],
+    ['--gtod_reduce=1 --disable_clat=0', { disable_clat: false, disable_lat: true, clat_percentiles: false }],
+    ['--directory=d --filename=a --filename=b', { filename: ['d/a', 'd/b'], directory: null }],
+    ['--filename=a --directory=d', { filename: ['a'], directory: null }],
+    ['--nrfiles=5 --filename=a:b:c --nrfiles=2', { filename: ['a', 'b'], nrfiles: 2 }],
+    [
+      '--bsrange=8k-16k, --bs=1k',
+      { bsrange: [span(8 * KiB, 16 * KiB), span(KiB), span(KiB)], ba: [8 * KiB, KiB, KiB] },
+    ],
+    ['--rw=randread --ba=512', { norandommap: true }],
+    ['--rw=randread --ba=4k', { norandommap: false }],
+    [
+      '--iodepth=8 --iodepth_batch=0 --iodepth_low=9 --iodepth_batch_complete=4',
+      { iodepth_batch: 8, iodepth_low: 8, iodepth_batch_complete_max: 4 },
+    ],
+    ['--time_based', { time_based: false }],
+    ['--pre_read=1', { invalidate: false }],
+    ['--zonemode=strided --zonesize=8k', { zonerange: 8 * KiB }],
+    ['--rw=write --verify_pattern=1', { verify: 'pattern', refill_buffers: true }],
+    ['--rw=write --verify=0 --verify_pattern=1', { verify: 'none' }],
+    ['--verify=md5 --bssplit=6k/50:8k/50', { verify_interval: 2 * KiB }],
+    ['--verify=md5 --verify_interval=1000', { verify_interval: 4 * KiB }],
+    [
+      '--rw=write --verify=md5 --verify_only --verify_header_seed=1',
+      { verify_header_seed: true, verify_write_sequence: false },
+    ],
+    ['--ioengine=io_uring --hipri --name=global --ioengine=io_uring --hipri', { hipri: true }],
+  ])('%s', ([line, expected]) => {
+    expect(optionsOf(line)).toMatchObject(expected);
+  });
+
+  it("an engine's options are not inherited by another engine", () => {
+    const { jobs } = read('--ioengine=io_uring --hipri --name=a --name=b --ioengine=pvsync2');
+    expect(jobs.map(({ options }) => options.hipri)).toEqual([true, false]);
+  });
+});
+
+describe('a command line', () => {
+  it('takes one dash, a space, prefixes, aliases and letters', () => {
+    const { flags, jobs } = read(
+      '-name a -numjob 2 --blocksize 8k -thread -o out --output-f json,normal,json+ -r --status-i 2',
+    );
+    expect(flags).toMatchObject({ output: 'out', formats: ['normal', 'json+'], readonly: true, statusIntervalNs: 2e9 });
+    expect(jobs[0].typed.map((pair) => pair.join('='))).toEqual(['name=a', 'numjobs=2', 'bs=8k', 'thread=']);
+  });
+
+  it.for([
+    ['--name=a --iodpeth=2', "'iodpeth' is not an option. Did you mean 'iodepth'?"],
+    ['--name=a --outptu=x', "Did you mean 'output'?"],
+    ['--name=a --rw=randrad', "Did you mean 'randread'?"],
+    ['--name=a --iod=2', '--iod could be iodepth, iodepth_batch'],
+    ['--name=a --bs', 'bs has no value'],
+    ['--name=a --iodepth=32769', 'Give at most 32,768'],
+    ['--name=a --size=(1/0)', 'divide by zero'],
+    ['--name=a --fixedbufs', 'not an option of the psync engine. Leave it out, or set ioengine to io_uring'],
+    ['--name=a --flow=1', 'flow is refused: flow control'],
+    ['--name=a --ioengine=rbd', 'That engine is out of scope'],
+    ['--name=a --zonemode=zbd', 'Zoned devices are out of scope'],
+    ['--server', '--server is refused'],
+    ['--minimal=1', 'takes no value'],
+    ['--name=a --numjobs=4000 --name=b --numjobs=97', 'more than 4,096 jobs'],
+    ['--name=a --rw=write --verify=pattern', 'Give verify_pattern'],
+    ['--warnings-fatal --name=a --time_based', 'leave out --warnings-fatal'],
+    ['no-such.fio', 'no-such.fio cannot be read'],
+  ])('%s is refused', ([line, message]) => {
+    expect(() => read(line)).toThrow(message);
+  });
+
+  it.for([
+    ['--size=1m', 'No job is given'],
+    ['--name=a --section=b', 'There is no section b. Ask for a'],
+    ['--name=a --directory=/no/such --filename=f', '/no/such is not a folder'],
+    ['--name=a --cpus_allowed=8000', 'there is no CPU 8000'],
+  ])('%s is refused unless it is only parsed', ([line, message]) => {
+    expect(() => readInvocation(words(line))).toThrow(message);
+    expect(read(line).text).toBeNull();
+  });
+
+  it.for([
+    ['--version', /^fio-3\.41-iodyno\n$/],
+    ['-h', /json\+/],
+    ['--cmdhelp', /^rate_iops +: /m],
+    ['--cmdhelp=blocksize', /^default : 4096$/m],
+    ['--enghelp', /^\tio_uring$/m],
+    ['--enghelp=libaio', /^userspace_reap/m],
+    ['--enghelp=pvsync2,hipri', /^engines : io_uring and pvsync2$/m],
+  ])('%s prints', ([line, text]) => {
+    expect(readInvocation([line]).text).toMatch(text);
+  });
+});
+
+describe('a job file', () => {
+  const TEXT = '[global]\nrw=randread\nbs=8k\n\n[café]\nsize=1m ; small\ntime_based\nruntime=1\n';
+  const essence = (contents) =>
+    fromFile(contents).jobs.map(({ options }) => ({ ...options, name: options.name.toLowerCase() }));
+
+  it('reads the same however it was saved', () => {
+    const utf16 = Buffer.from(`\ufeff${TEXT}`, 'utf16le');
+    const variants = [
+      `\ufeff${TEXT.replaceAll('\n', '\r\n')}`,
+      TEXT.replaceAll('\n', '\r'),
+      utf16,
+      utf16.subarray(2),
+      Buffer.from(utf16).swap16(),
+      Buffer.from(TEXT, 'latin1'),
+      TEXT.toUpperCase(),
+      TEXT.replaceAll('=', '\u00a0= ').replaceAll('\n', ' \n\t'),
+      `Nightly disk test, size=large\n\n${TEXT}`,
+      ['```ini', TEXT, '```'].join('\n'),
+    ];
+    expect(essence(TEXT)).toMatchObject([{ name: 'café', bs: all(8 * KiB), time_based: true }]);
+    for (const variant of variants) expect(essence(variant)).toEqual(essence(TEXT));
+  });
+
+  it('has variables, keywords and arithmetic', () => {
+    const text = '[a]\n${KEY}=${N}k\nsize=$mb_memory/7*4096\nnumjobs=$ncpus\nbs=$pagesize\ndirectory=/mnt/$ncpus';
+    expect(fromFile(text, '', { KEY: 'offset', N: '8' }).jobs[0].options).toMatchObject({
+      offset: { bytes: 8 * KiB },
+      size: { bytes: Math.floor(totalmem() / MiB / 7) * 4096 },
+      numjobs: cpus().length,
+      bs: all(Number(execFileSync('getconf', ['PAGESIZE']))),
+      directory: [`/mnt/${cpus().length}`],
+    });
+  });
+
+  it('includes files from beside itself, and tells their lines', () => {
+    const dir = scratchDir();
+    mkdirSync(join(dir, 'sub'));
+    writeFileSync(join(dir, 'job.fio'), '[a]\nbs=1k\ninclude sub/one\niodepth=3');
+    writeFileSync(join(dir, 'sub/one'), 'iodepth=2\ninclude two');
+    writeFileSync(join(dir, 'sub/two'), '\nbs=2k');
+    const [job] = read(join(dir, 'job.fio')).jobs;
+    expect(job.options).toMatchObject({ bs: all(2 * KiB), iodepth: 3 });
+    expect(job.given.bs).toEqual({ file: join(dir, 'sub/two'), line: 2 });
+  });
+
+  it('names files by its heading, and reports by name=', () => {
+    expect(fromFile('[global]\nname=x\n[a]\n[b]\nname=c').jobs).toMatchObject([
+      { name: 'a', heading: 'a' },
+      { name: 'c', heading: 'b' },
+    ]);
+  });
+
+  it('is not read where --section passes over it', () => {
+    expect(fromFile('[a]\nnonsense\n[b]\n[c]', '--section=b').jobs.map(({ name }) => name)).toEqual(['b']);
+  });
+
+  it('becomes a command line that a shell turns into the same jobs', () => {
+    const text =
+      "[global]\nbs=8k\n[a b]\nexec_prerun=echo 'x' $y > z\ndescription=`id`\n[global]\nrw=write\n[c]\nthread";
+    const command = fromFile(text, '--showcmd').text;
+    const args = execFileSync('sh', ['-c', `fio() { printf '%s\\0' "$@"; }; ${command}`], {
+      encoding: 'utf8',
+      cwd: scratchDir(),
+    });
+    const again = readInvocation(args.split('\0').slice(0, -1));
+    expect(again.jobs.map(({ options }) => options)).toEqual(fromFile(text).jobs.map(({ options }) => options));
+  });
+
+  it.for([
+    ['[a]\n\niodpeth=2', /job\.fio, line 3: 'iodpeth' is not an option\. Did you mean 'iodepth'\?/],
+    ['[global]\nrate=1m\n[a]\nrate_iops=5', /line 4: in job 'a', rate and rate_iops are both set/],
+    ['bs=4k\n[a]', /line 1: 'bs=4k' is above the first heading/],
+    ['[a\nbs=4k', /line 1: the heading '\[a' does not end with \]/],
+    ['[a]\nbs 4k', /line 2: .* Write it as bs=VALUE/],
+    ['[a]\n--bs=4k', /Write it as bs=VALUE/],
+    ['[a]\nfilename=${DISK}', /line 2: the environment variable DISK is not set/],
+    ['[a]\n__proto__=1', /'__proto__' is not an option/],
+    ['[a]\ninclude nowhere', /line 2: The included file .*nowhere cannot be read/],
+    ['[a]\ninclude job.fio', /line 1: an included file has a heading/],
+    ['\x7fELF\x02\x01\0\0', /this is not text/],
+    [`[a]\ndescription=${'x'.repeat(8192)}`, /line 2: the line is longer than 8,192/],
+    [`[a]\nsize=${'('.repeat(5000)}`, /Nest arithmetic at most 64 deep/],
+    ['[a]\n'.repeat(4097), /line 4097: there are more than 4,096 jobs/],
+    [' '.repeat(16 * MiB + 1), /larger than 16 MiB/],
+  ])('that is bad gets a message with its line (%#)', ([contents, message]) => {
+    expect(() => fromFile(contents)).toThrow(message);
+  });
+
+  it('is refused when its includes loop or multiply', () => {
+    const dir = scratchDir();
+    writeFileSync(join(dir, 'loop'), 'include loop');
+    for (let i = 0; i < 20; i++) writeFileSync(join(dir, `${i}`), i === 19 ? '' : `include ${i + 1}\n`.repeat(9));
+    expect(() => fromFile(`[a]\ninclude ${dir}/loop`)).toThrow('nest more than 32 deep');
+    expect(() => fromFile(`[a]\ninclude ${dir}/0`)).toThrow('with its includes, it is larger than 16 MiB');
+  });
+});
+
+it('docs/fio-options.md is what the tables give', async () => {
+  const filepath = join(PROJECT, 'docs/fio-options.md');
+  await expect(await format(OPTIONS_PAGE, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(
+    filepath,
+  );
+});

@@ -1,0 +1,145 @@
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, it } from 'vitest';
+import { readLimits } from '../../../src/target/machine.ts';
+import { requireRoom } from '../../../src/target/room.ts';
+import { clearAbandoned, makeScratchFolder } from '../../../src/target/scratch-folder.ts';
+import { execute, launch, withMounts } from '../../support/children.ts';
+import { PROJECT, scratchDir } from '../../support/files.ts';
+import { MOUNTS, need } from '../../support/needs.ts';
+
+const MODULE = JSON.stringify(pathToFileURL(join(PROJECT, 'dist/target/scratch-folder.js')).href);
+const node = (script, ...args) => [
+  process.execPath,
+  '--input-type=module',
+  '--eval',
+  `import * as scratch from ${MODULE}; const [, dir] = process.argv; ${script}`,
+  ...args,
+];
+
+/** A process that holds a scratch folder with a file in it. */
+async function holder(dir, wrap = []) {
+  const script = `process.stdout.write((await scratch.makeScratchFolder(dir)).path); setInterval(() => {}, 1e3)`;
+  const { child, output, done } = launch([...wrap, ...node(script, dir)]);
+  await once(child.stdout, 'data');
+  const work = output.stdout;
+  fs.writeFileSync(join(work, 'data'), 'x');
+  return { work, folder: dirname(work), kill: async () => child.kill('SIGKILL') && (await done) };
+}
+
+async function abandoned(dir) {
+  const held = await holder(dir);
+  await held.kill();
+  return held;
+}
+
+function editMark(folder, change, ownerChange = {}) {
+  const path = join(folder, 'owner.json');
+  const mark = JSON.parse(fs.readFileSync(path, 'utf8'));
+  fs.writeFileSync(path, JSON.stringify({ ...mark, ...change, owner: { ...mark.owner, ...ownerChange } }));
+}
+
+describe('a scratch folder', () => {
+  it('goes with all that it holds, and nothing that its links lead to', async () => {
+    const [dir, theirs] = [scratchDir(), scratchDir()];
+    fs.writeFileSync(join(theirs, 'precious'), 'x');
+    const { path, remove } = await makeScratchFolder(dir);
+    expect(fs.readdirSync(path)).toEqual([]);
+    fs.mkdirSync(join(path, 'a/é/c'), { recursive: true });
+    fs.writeFileSync(Buffer.concat([Buffer.from(`${path}/a/`), Buffer.from([0xff])]), 'x');
+    fs.symlinkSync(theirs, join(path, 'a/link'));
+    await remove();
+    expect([fs.readdirSync(dir), fs.readdirSync(theirs)]).toEqual([[], ['precious']]);
+  });
+
+  it('goes though it is deeper than the limit on open files', async () => {
+    const dir = scratchDir();
+    const { work } = await abandoned(dir);
+    fs.mkdirSync(join(work, 'a/'.repeat(300)), { recursive: true });
+    await execute(['prlimit', '--nofile=100', ...node('await scratch.clearAbandoned(dir)', dir)]);
+    expect(fs.readdirSync(dir)).toEqual([]);
+  });
+
+  it('names a target that is not there', async () => {
+    await expect(makeScratchFolder(join(scratchDir(), 'absent'))).rejects.toMatchObject({ code: 'TARGET_NOT_FOUND' });
+  });
+
+  it('is cleared after a kill, by several runs at once, which spare each other', async () => {
+    const dir = scratchDir();
+    const { folder } = await abandoned(dir);
+    // A reused process id does not keep it.
+    editMark(folder, {}, { pid: process.pid });
+    const made = await Promise.all([1, 2, 3, 4].map(() => makeScratchFolder(dir)));
+    expect(await clearAbandoned(dir)).toEqual([]);
+    expect(fs.readdirSync(dir).map((name) => join(dir, name, 'work'))).toEqual(made.map(({ path }) => path).toSorted());
+    await Promise.all(made.map((one) => one.remove()));
+    expect(fs.readdirSync(dir)).toEqual([]);
+  });
+
+  it('stays while its owner lives in another PID namespace, and no longer', async (context) => {
+    need(context, MOUNTS);
+    const dir = scratchDir();
+    const { folder, kill } = await holder(dir, ['unshare', '--pid', '--kill-child', '--mount-proc']);
+    expect(await clearAbandoned(dir)).toEqual([]);
+    await kill();
+    await expect.poll(() => clearAbandoned(dir), { timeout: 10_000 }).toEqual([folder]);
+  });
+
+  it.for([
+    ['the filesystem has no sockets', (folder) => editMark(folder, { hasSocket: false })],
+    ['its socket was unlinked', (folder) => fs.unlinkSync(join(folder, 'alive'))],
+  ])('goes by the process id where %s', async ([, change]) => {
+    const dir = scratchDir();
+    const { folder, kill } = await holder(dir);
+    change(folder);
+    expect(await clearAbandoned(dir)).toEqual([]);
+    await kill();
+    expect(await clearAbandoned(dir)).toEqual([folder]);
+  });
+
+  it("stays if it is another host's, in use, added to, a copy, a link, or only named like ours", async () => {
+    const [dir, elsewhere] = [scratchDir(), scratchDir()];
+    const [remote, used, added, original] = await Promise.all([dir, dir, dir, elsewhere].map((at) => holder(at))).then(
+      async (all) => (await Promise.all(all.map(({ kill }) => kill()))) && all,
+    );
+    editMark(remote.folder, {}, { boot: 'another', isLocal: false });
+    launch(['sleep', '60'], { cwd: used.work });
+    fs.writeFileSync(join(added.folder, 'notes.txt'), 'mine');
+    await execute(['cp', '-a', original.folder, dir]);
+    fs.symlinkSync(original.folder, join(dir, 'iodyno-scratch-000000000000'));
+    fs.mkdirSync(join(dir, 'iodyno-scratch-111111111111/work'), { recursive: true });
+    const before = fs.readdirSync(dir, { recursive: true });
+    expect(await clearAbandoned(dir)).toEqual([]);
+    expect(fs.readdirSync(dir, { recursive: true })).toEqual(before);
+    expect(await clearAbandoned(elsewhere)).toEqual([original.folder]);
+  });
+
+  it('never empties what is mounted in it', async (context) => {
+    need(context, MOUNTS);
+    const [dir, theirs] = [scratchDir(), scratchDir()];
+    fs.writeFileSync(join(theirs, 'precious'), 'x');
+    const { work } = await abandoned(dir);
+    const script = `
+      const { path, remove } = await scratch.makeScratchFolder(dir);
+      (await import('node:child_process')).execSync('mkdir m && mount --bind ${theirs} m', { cwd: path });
+      await remove().catch((error) => console.log(error.message));`;
+    const { stdout } = await execute([...withMounts(`mount --bind ${theirs} ${work}`), ...node(script, dir)]);
+    expect(stdout).toMatch(/could not be removed \(EBUSY\)/);
+    expect([fs.readdirSync(theirs), fs.readdirSync(work)]).toEqual([['precious'], ['data']]);
+  });
+});
+
+it.for([
+  ['NOT_ENOUGH_SPACE', (scale) => ({ diskBytes: scale * 2 ** 46 })],
+  ['NOT_ENOUGH_MEMORY', (scale) => ({ diskBytes: 0, memoryBytes: scale * 2 ** 46 })],
+  ['RESOURCE_LIMIT', (scale) => ({ diskBytes: 0, openFiles: scale * 2 * (readLimits().openFiles ?? 0) })],
+])('%s names a scale that fits, and not a much smaller one', async ([code, needsAt]) => {
+  const dir = scratchDir();
+  const error = await requireRoom('It', dir, 1, needsAt).catch((refusal) => refusal);
+  expect(error.code).toBe(code);
+  const scale = Number(/--scale ([\d.]+)\.$/.exec(error.message)[1]);
+  await requireRoom('It', dir, scale * 0.9, needsAt);
+  await expect(requireRoom('It', dir, scale * 2, needsAt)).rejects.toMatchObject({ code });
+});

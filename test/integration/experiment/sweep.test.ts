@@ -1,0 +1,191 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { format, sweep } from '../../../src/index.ts';
+import { cli, CLI, launch, onFaultfs } from '../../support/children.ts';
+import { KiB, MiB, scratchDir } from '../../support/files.ts';
+import { DISK, FAULTFS, need, needs } from '../../support/needs.ts';
+import { rejection } from '../../support/results.ts';
+import { findingOf, metricOf } from './made-up.ts';
+
+const NOTHING = { engine: 'null', ios: 100 };
+const sweepOnRig = ({ iodyno, env, input }) => iodyno.sweep({ target: env.RIG_DIR, ...input });
+
+describe('on a filesystem with known delays', () => {
+  needs(FAULTFS);
+
+  test('keys are crossed on a file that is laid out and prepared once', async () => {
+    const { value, truth } = await onFaultfs({}, sweepOnRig, {
+      workload: { size: '2MiB', ios: 10 },
+      prepare: { pattern: 'write', bytes: '100%' },
+      vary: { blockSize: ['4k', '64k'], queueDepth: [1, 4] },
+      repeat: 2,
+    });
+    expect(value.tests.map(({ id, title }) => [id, title])).toEqual([
+      ['randread-4096-q1-j1', '4 KiB, depth 1'],
+      ['randread-4096-q4-j1', '4 KiB, depth 4'],
+      ['randread-65536-q1-j1', '64 KiB, depth 1'],
+      ['randread-65536-q4-j1', '64 KiB, depth 4'],
+    ]);
+    expect(truth).toMatchObject({ write_bytes: 4 * MiB, read_bytes: 2 * 2 * 10 * (4 + 64) * KiB });
+    for (const point of value.tests) {
+      const [a, b] = point.results.map(({ read }) => read.iops);
+      const iops = {
+        samples: [a, b],
+        value: expect.closeTo((a + b) / 2),
+        standardError: expect.closeTo(Math.abs(a - b) / 2),
+      };
+      expect(metricOf(point, 'read.iops')).toMatchObject(iops);
+    }
+  });
+
+  test('the knee is where more depth stops helping, and a latency bound picks its point', async () => {
+    // At 20 ms a read, one in flight gives 50 IOPS; the rate stops four or more at 100.
+    const workload = { size: '1MiB', duration: '1s', rate: { iops: 100 } };
+    const input = { workload, vary: { queueDepth: [1, 8, 32] }, repeat: 1, maxP99: '300ms' };
+    const { value } = await onFaultfs({ DELAY_US: 20_000 }, sweepOnRig, input);
+    expect(findingOf(value.findings, 'KNEE').tests[0]).not.toBe('randread-4096-q1-j1');
+    expect(findingOf(value.findings, 'BEST_WITHIN_P99').tests[0]).not.toBe('randread-4096-q1-j1');
+    expect(metricOf(value.tests[0], 'read.response.p99').value).toBeGreaterThan(300e6);
+  });
+
+  test('a point that fails is a row with the reason, and the others go on', async () => {
+    const input = { workload: { size: '1MiB', ios: 10 }, vary: { jobs: [1, 2] }, repeat: 2 };
+    const { value } = await onFaultfs({ EIO_AT: 5 }, sweepOnRig, input);
+    expect(value.status).toBe('failed');
+    const [failed, whole] = ['failed', 'complete'].map((status) =>
+      value.tests.find((point) => point.status === status),
+    );
+    expect(failed).toMatchObject({ error: expect.stringContaining('EIO'), metrics: [] });
+    expect(whole.results).toHaveLength(2);
+    expect(format(value)).toMatch(/\n\d jobs? +failed: .*EIO/);
+  });
+});
+
+async function orderOfRuns(seed) {
+  const runs = [];
+  const onProgress = ({ test: title, runsDone }) => (runs[runsDone] = title);
+  await sweep({ workload: { ...NOTHING, seed }, vary: { queueDepth: [1, 2, 3, 4] }, repeat: 5, onProgress });
+  return runs;
+}
+
+test('each round runs every point once, in an order of its own that the seed repeats', async () => {
+  const runs = await orderOfRuns(1);
+  const rounds = Array.from({ length: 5 }, (_, i) => runs.slice(4 * i, 4 * i + 4));
+  for (const round of rounds) expect(new Set(round)).toEqual(new Set(['depth 1', 'depth 2', 'depth 3', 'depth 4']));
+  expect(new Set(rounds.map(String)).size).toBeGreaterThan(2);
+  expect(await orderOfRuns(1)).toEqual(runs);
+  expect(await orderOfRuns(2)).not.toEqual(runs);
+});
+
+test('progress gives the time left of the whole sweep', async () => {
+  const events = [];
+  const workload = { engine: 'null', duration: '100ms' };
+  await sweep({
+    workload,
+    vary: { jobs: [1, 2] },
+    repeat: 3,
+    interval: '20ms',
+    onProgress: (event) => events.push(event),
+  });
+  expect(events[0]).toMatchObject({ runsDone: 0, runsInAll: 6 });
+  expect(events[0].remainingNs).toBeGreaterThanOrEqual(500e6);
+  expect(events[0].remainingNs).toBeLessThanOrEqual(600e6);
+  expect(events.at(-1)).toMatchObject({ runsDone: 5, fraction: 1, remainingNs: 0 });
+});
+
+test('an abort keeps the finished points, and a run that was cut short is no sample', async () => {
+  const controller = new AbortController();
+  const onProgress = ({ runsDone }) => runsDone === 3 && controller.abort();
+  const options = { workload: { engine: 'null', duration: '400ms' }, vary: { queueDepth: [1, 2] }, interval: '20ms' };
+  const { name, scorecard } = await rejection(sweep({ ...options, signal: controller.signal, onProgress }));
+  expect([name, scorecard.status]).toEqual(['AbortError', 'stopped']);
+  expect(scorecard.tests.map((point) => metricOf(point, 'read.iops').samples.length).toSorted((a, b) => a - b)).toEqual(
+    [1, 2],
+  );
+});
+
+test('Ctrl-C prints the finished points, and exits with 130', async (context) => {
+  need(context, DISK);
+  const cwd = scratchDir();
+  const args = ['sweep', '.', '--size', '1m', '--ios', '20', '--vary', 'rate-iops=1000,100', '--repeat', '1000'];
+  const { child, done } = launch([process.execPath, CLI, ...args], { cwd });
+  const readBytes = () => Number(/^read_bytes: (\d+)/m.exec(readFileSync(`/proc/${child.pid}/io`, 'utf8'))[1]);
+  const wroteBytes = () => Number(/^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${child.pid}/io`, 'utf8'))[1]);
+  await vi.waitUntil(() => wroteBytes() >= MiB, { timeout: 30_000 });
+  const laidOut = readBytes();
+  await vi.waitUntil(() => readBytes() > laidOut + 6 * 20 * 4096, { timeout: 30_000 });
+  child.kill('SIGINT');
+  const { code, stdout } = await done;
+  expect(code).toBe(130);
+  expect(stdout).toMatch(/Stopped early.*\nrate\.iops 1000 +[\d,]+ ±.*\nrate\.iops 100 +[\d.]+ ±/s);
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+test('a latency bound with nothing to vary tries depths from 1 to 128', async () => {
+  const { tests, findings } = await sweep({ workload: NOTHING, maxP99: '1h', repeat: 1 });
+  expect(tests.map(({ parameters }) => parameters.queueDepth)).toEqual([1, 2, 4, 8, 16, 32, 64, 128]);
+  const [fastest] = tests.toSorted((a, b) => metricOf(b, 'read.iops').value - metricOf(a, 'read.iops').value);
+  expect(findingOf(findings, 'BEST_WITHIN_P99').tests).toEqual([fastest.id]);
+});
+
+test("--vary takes flags, the library's keys and fio's names, and each point runs with its values", async () => {
+  const varied = ['bs=4k,8k', 'direct=1,0', 'fdatasync=2', 'readPercent=30', 'distribution=zipf:1.2'].flatMap((one) => [
+    '--vary',
+    one,
+  ]);
+  const args = [
+    'sweep',
+    '.',
+    '--pattern',
+    'randrw',
+    '--size',
+    '1m',
+    '--ios',
+    '10',
+    '--repeat',
+    '1',
+    '--label',
+    'mine',
+    '--json',
+  ];
+  const { label, tests } = JSON.parse((await cli([...args, ...varied], { cwd: scratchDir() })).stdout);
+  expect(label).toBe('mine');
+  expect(new Set(tests.map(({ id }) => id)).size).toBe(4);
+  const rest = { sync: { call: 'fdatasync', every: 2 }, readPercent: 30, distribution: { zipf: 1.2 } };
+  expect(tests.map(({ results }) => results[0].workloads[0].settings)).toMatchObject(
+    [4096, 8192].flatMap((blockSize) => [true, false].map((direct) => ({ blockSize, direct, ...rest }))),
+  );
+});
+
+test('a dry run counts every repeat, and writes nothing', async () => {
+  const cwd = scratchDir();
+  const { stdout } = await cli(
+    ['sweep', '.', '--vary', 'jobs=1,2', '--repeat', '4', '--keep', 'kept', '--dry-run', '--json'],
+    { cwd },
+  );
+  expect(JSON.parse(stdout)).toMatchObject({ durationNs: 40e9, layoutBytes: 1024 * MiB });
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+const upTo = (last) => Array.from({ length: last }, (_, i) => i + 1).join();
+
+test.each([
+  [['--vary', 'queue-dept=1,2'], "Did you mean 'queue-depth'?"],
+  [['--vary', 'queue-depth'], 'such as queue-depth=1,4,32'],
+  [['--vary', 'queue-depth=1,x'], "queueDepth is 'x'"],
+  [['--vary', 'block-size=4k,4096'], 'comes twice'],
+  [['--vary', 'block-size=4k,1001'], 'needs a multiple'],
+  [['--vary', 'layout=written,none'], 'laid out once'],
+  [['--repeat', '0'], 'repeat is 0'],
+  [['--vary', `jobs=${upTo(999)}`, '--vary', `queue-depth=${upTo(999)}`], 'at most 4,096'],
+])('sweep is refused before it writes: %#', async (args, words) => {
+  const cwd = scratchDir();
+  const { code, stderr } = await cli(['sweep', '.', '--keep', 'kept', ...args], { cwd });
+  expect([code, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining(words), []]);
+});
+
+test('repeats that write to a layout which only the first finds unwritten say so', async () => {
+  const workload = { pattern: 'write', size: '2m', bytes: '100%', layout: 'none' };
+  const { findings } = await sweep({ target: scratchDir(), workload, repeat: 2 });
+  expect(findings.map(({ code }) => code)).toContain('LAYOUT_USED_UP');
+});

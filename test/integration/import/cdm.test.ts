@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { KiB, MiB } from '../../support/files.ts';
+import { expectRefusal, figuresOf, fixture, onlyScorecard, parseReport, testIn } from './support.ts';
+
+const NINE = fixture('cdm-9.txt');
+
+test('version 3 names its tests by words, and prints 0 for one that was not run', () => {
+  const scorecard = onlyScorecard(fixture('cdm-3.txt'));
+  expect(figuresOf(scorecard)).toEqual({
+    'read-1048576-q1-j1': { 'read.bandwidth': 501.25 },
+    'write-1048576-q1-j1': { 'write.bandwidth': 302.5 },
+    'randread-524288-q1-j1': { 'read.bandwidth': 403.125 },
+    'randwrite-524288-q1-j1': {},
+    'randread-4096-q1-j1': { 'read.iops': 5000, 'read.bandwidth': 20.48 },
+    'randwrite-4096-q1-j1': { 'write.iops': 15_000, 'write.bandwidth': 61.44 },
+    'randread-4096-q32-j1': { 'read.iops': 50_000, 'read.bandwidth': 204.8 },
+    'randwrite-4096-q32-j1': { 'write.iops': 30_000, 'write.bandwidth': 122.88 },
+  });
+  expect(scorecard).toMatchObject({ label: 'CrystalDiskMark 3.0.3', startedAt: '2015-03-04T05:06:07' });
+  expect(scorecard.tests[3].status).toBe('skipped');
+  expect(scorecard.tests[1].parameters).toMatchObject({ size: 1000 * MiB, data: 'zeros' });
+  expect(scorecard.tests[0].metrics[0]).toMatchObject({ aggregate: 'best', runs: 5, standardError: null });
+});
+
+test('versions 4 to 6 leave out the size of a sequential block', () => {
+  expect(figuresOf(onlyScorecard(fixture('cdm-6.txt')))).toEqual({
+    [`read-${128 * KiB}-q32-j1`]: { 'read.bandwidth': 3100.5 },
+    'randread-4096-q8-j8': { 'read.iops': 300_000, 'read.bandwidth': 1228.8 },
+    [`write-${MiB}-q1-j1`]: { 'write.bandwidth': 1500.25 },
+    'randwrite-4096-q1-j1': { 'write.iops': 40_000, 'write.bandwidth': 163.84 },
+  });
+});
+
+test('version 7 has sections and latencies', () => {
+  expect(figuresOf(onlyScorecard(fixture('cdm-7.txt')))).toEqual({
+    'read-1048576-q8-j1': { 'read.iops': 2000, 'read.bandwidth': 2097.152, 'read.mean': 3_990_000 },
+    'randwrite-4096-q32-j16': { 'write.iops': 200_000, 'write.bandwidth': 819.2, 'write.mean': 2_550_000 },
+  });
+});
+
+test('versions 8 and 9 have a mix, and a comment that becomes the label', () => {
+  const scorecard = onlyScorecard(NINE);
+  expect(scorecard).toMatchObject({ label: 'Drive Ä', source: { tool: 'CrystalDiskMark', version: '9.0.1' } });
+  expect(figuresOf(scorecard)).toMatchObject({
+    'read-1048576-q8-j1': { 'read.bandwidth': 12_582.912 },
+    'read-131072-q32-j1': { 'read.iops': 50_000 },
+    'randread-4096-q32-j16': { 'read.iops': 1_500_000 },
+    'randwrite-4096-q1-j1': { 'write.mean': 38_300 },
+    'randrw-4096-q1-j1': { 'mixed.iops': 22_000, 'mixed.bandwidth': 90.112, 'mixed.mean': 45_300 },
+  });
+  expect(testIn(scorecard, 'randrw-4096-q1-j1').parameters).toMatchObject({ readPercent: 70, duration: '5s' });
+});
+
+test("KDiskMark's MB/s is converted, so that it is IOPS times the block size", () => {
+  const { tests, source, systemTable } = onlyScorecard(fixture('kdiskmark.txt'));
+  expect(source).toEqual({ tool: 'KDiskMark', version: '3.1.4' });
+  expect(systemTable).toMatchObject({ 'Run Through': 'fio-3.35', Target: '/mnt/data' });
+  expect(tests).toHaveLength(3);
+  for (const { parameters, metrics, notes } of tests) {
+    const [iops, bandwidth] = metrics;
+    expect(bandwidth.value).toBeCloseTo((iops.value * parameters.blockSize) / 1e6, 9);
+    expect(bandwidth.aggregate).toBe('mean');
+    expect(notes[0]).toContain('converted');
+  }
+  const peak = onlyScorecard(fixture('kdiskmark.txt').replace('Default', 'Peak Performance'));
+  expect(peak.tests[0].metrics[0].aggregate).toBe('best');
+});
+
+test.for([
+  ['with decimal commas', (text) => text.replace(/(\d)\.(\d+ (MB|IOPS|us))/g, '$1,$2')],
+  ['with thousands marked', (text) => text.replace('12582.912', '12.582,912').replace('1500000.0', '1,500,000.0')],
+  ['inside a post', (text) => `My new drive, 500 MB/s they said:\n[code]${text}[/code]\nIs that good?\n`],
+  [
+    'between lines that look like its own',
+    (text) => `First KDiskMark (3.1.4), then this:\n${text}\nRND 4KiB (Q=1, T=1): 81.920 MB/s seems low.\n`,
+  ],
+  ['quoted in a mail', (text) => text.replace(/^/gm, '> ')],
+  ['with its spaces collapsed', (text) => text.replace(/ +/g, ' ')],
+  ['with spaces that do not break', (text) => text.replaceAll(' ', '\u00a0')],
+  ['double-spaced', (text) => text.replaceAll('\n', '\r\n\r\n')],
+  ['in colour', (text) => text.replace(/^.+$/gm, '\x1b[32m$&\x1b[0m')],
+  ['in a web page', (text) => `<html><pre>\n${text.replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</pre></html>`],
+])('a report %s reads the same', ([, change]) => {
+  expect(change(NINE)).not.toBe(NINE);
+  expect(parseReport(change(NINE))).toEqual(parseReport(NINE));
+});
+
+test('several in one file are each a scorecard', () => {
+  const texts = ['cdm-3.txt', 'cdm-9.txt', 'kdiskmark.txt', 'cdm-6.txt'].map(fixture);
+  expect(parseReport(texts.join('\nAnd then:\n'))).toEqual(texts.map(onlyScorecard));
+});
+
+test.for([
+  ['a damaged row', NINE.replace('6553.600', '65x3.600'), /row at line 9 cannot be read/],
+  ['no footer', NINE.slice(0, NINE.indexOf('Profile')), /cut short.*line 2/],
+  ['no heading', NINE.slice(NINE.indexOf('[Read]')), /not the heading/],
+  ['a damaged name of a row', NINE.replace('SEQ  128', 'SE 128'), /row at line 9 cannot be read/],
+  ['no heading on the second of two', NINE + NINE.slice(NINE.indexOf('[Read]')), /line 28, but not the heading/],
+  ['a cut in the first of two', NINE.slice(0, NINE.indexOf('[Write]')) + NINE, /cut short.*line 2/],
+])('a report with %s is refused', ([, text, cause]) => expectRefusal(text, cause));

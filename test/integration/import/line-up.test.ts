@@ -1,0 +1,102 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { lineUp } from '../../../src/analysis/scorecard/line-up.ts';
+import { scorecardWith, systemWith, testWith } from '../experiment/made-up.ts';
+import { MiB } from '../../support/files.ts';
+import { fixture, onlyScorecard } from './support.ts';
+
+const ID = 'randread-4096-q1-j1';
+const SHAPE = { pattern: 'randread', blockSize: 4096, queueDepth: 1, jobs: 1 };
+const read = (parameters, id = ID) => testWith(id, { ...SHAPE, ...parameters }, { 'read.iops': 100 });
+const theirs = (label, ...tests) => ({ ...scorecardWith(tests), label });
+const ours = (label, ...tests) => ({ ...scorecardWith(tests, systemWith(null)), label });
+
+const systemsOf = ({ tests }) => tests.map(({ entries }) => entries.map(({ system }) => system));
+const notesOf = ({ footnotes }) => footnotes.map(({ text }) => text);
+
+test('a parameter that a source does not state matches anything, with a footnote', () => {
+  const lined = lineUp([ours('mine', read({ engine: 'libaio', size: MiB })), theirs('review', read({ size: MiB }))]);
+  expect(systemsOf(lined)).toEqual([[0, 1]]);
+  expect(notesOf(lined.tests[0])).toEqual(['review does not state engine, which may differ.']);
+});
+
+test('tests whose stated settings differ stay apart, and say why', () => {
+  const lined = lineUp([theirs('a', read({ size: MiB })), theirs('b', read({ size: 2 * MiB })), theirs('c', read({}))]);
+  expect(systemsOf(lined)).toEqual([[0, 2], [1]]);
+  expect(lined.tests.map(({ title }) => title)).toEqual([`${ID} (size 1 MiB)`, `${ID} (size 2 MiB)`]);
+  expect(notesOf(lined.tests[1])).toEqual(['Runs that differ from these in size are shown apart.']);
+});
+
+test('what iodyno or fio leaves out is the default, and so is stated', () => {
+  const paced = ours('paced', read({ 'rate.iops': 10 }));
+  const fio = { ...theirs('fio', read({})), source: { tool: 'fio' } };
+  expect(systemsOf(lineUp([paced, ours('free', read({})), fio]))).toEqual([[0], [1, 2]]);
+});
+
+test('the length of a run is a footnote', () => {
+  const lined = lineUp([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
+  expect(notesOf(lined.tests[0])).toEqual(['They differ in duration: 5s for a; 60s for b.']);
+});
+
+test("of a sweep's tests, the one with the same settings joins the other's, under a title that stands alone", () => {
+  const point = (engine) => ({ ...read({ engine }, `${ID}-engine=${engine}`), title: engine });
+  const lined = lineUp([ours('sweep', point('sync'), point('libaio')), theirs('fio', read({ engine: 'libaio' }))]);
+  expect(systemsOf(lined)).toEqual([[0], [0, 1]]);
+  expect(lined.tests[1].title).toMatch(/^randread, 4 KiB, depth 1/);
+});
+
+test('an engine that iodyno chose stands beside itself, or else beside another with a footnote', () => {
+  const results = [{ workloads: [{ settings: { engineReason: 'the first choice' } }] }];
+  const chosen = ours('auto', { ...read({ engine: 'io_uring' }), results });
+  const sweep = ours('sweep', ...['sync', 'io_uring'].map((engine) => read({ engine }, `${ID}-engine=${engine}`)));
+  expect(systemsOf(lineUp([sweep, chosen]))).toEqual([[0], [0, 1]]);
+  expect(lineUp([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
+  const [beside] = lineUp([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
+  expect(notesOf(beside)).toEqual(['They differ in engine: io_uring for auto; libaio for review.']);
+});
+
+test('a scaled run stands beside the full one, and says that it is scaled', () => {
+  const small = ours('small', read({ size: MiB, scale: 0.01 }, `${ID}-scale=0.01`));
+  const lined = lineUp([small, theirs('full', read({ size: 100 * MiB }))]);
+  expect(systemsOf(lined)).toEqual([[0, 1]]);
+  expect(notesOf(lined.tests[0])).toEqual([
+    "small ran at scale 0.01, not at the suite's own sizes and times.",
+    'They differ in size: 1 MiB for small; 100 MiB for full.',
+  ]);
+});
+
+test("a scaled application test does not lend its title to the published one's bars", () => {
+  const sqlite = (id, title, more) => ({ ...testWith(id, { copies: 8, ...more }, { time: 1 }), title });
+  const small = ours('small', sqlite('sqlite-x8-scale=0.01', 'SQLite, 75 inserts', { scale: 0.01, inserts: 75 }));
+  const { tests } = lineUp([small, theirs('review', sqlite('sqlite-x8', 'SQLite', {}))]);
+  expect(tests.map(({ title }) => title)).toEqual(['SQLite']);
+});
+
+test("our reads and writes are added up beside CrystalDiskMark's mix", () => {
+  const parameters = { ...SHAPE, pattern: 'randrw', readPercent: 70 };
+  const mine = ours('mine', testWith('randrw-4096-q1-j1', parameters, { 'read.iops': [6, 8], 'write.iops': [2, 4] }));
+  const [{ charts }] = lineUp([mine, onlyScorecard(fixture('cdm-9.txt'))]).tests;
+  const chart = charts.find(({ name }) => name === 'mixed.iops');
+  expect(chart.bars.map(({ metric }) => metric.value)).toEqual([10, 22_000]);
+  expect(notesOf(chart)).toEqual(['The figure is the best pass for Drive Ä, and else the mean.']);
+});
+
+test('every test is in exactly one place, and never beside one that contradicts it', () => {
+  const settings = fc.record(
+    { engine: fc.constantFrom('sync', 'libaio'), size: fc.constantFrom(1, 2), direct: fc.boolean() },
+    { requiredKeys: [] },
+  );
+  const property = fc.property(fc.array(fc.array(settings, { maxLength: 3 }), { maxLength: 6 }), (all) => {
+    const scorecards = all.map((own) => theirs('same', ...own.map((parameters) => read(parameters))));
+    const { systems, tests } = lineUp(scorecards);
+    expect(new Set(systems.map(({ label }) => label)).size).toBe(all.length);
+    const placed = tests.flatMap(({ entries }) => entries.map((entry) => entry.test));
+    expect([placed.length, new Set(placed).size]).toEqual([all.flat().length, all.flat().length]);
+    for (const { entries } of tests) {
+      expect(new Set(entries.map(({ system }) => system)).size).toBe(entries.length);
+      for (const key of ['engine', 'size', 'direct'])
+        expect(new Set(entries.flatMap((entry) => entry.test.parameters[key] ?? [])).size).toBeLessThan(2);
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});

@@ -1,0 +1,161 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+import { PROJECT, SCRATCH_ROOT } from '../../support/files.ts';
+import { program } from '../../support/needs.ts';
+
+export const SLOW = { timeout: 600_000 };
+export const COMPILER = [program('g++'), program('make'), program('python3'), program('git')];
+const MAIN_JOB = { pattern: 'randread', blockSize: '4k', queueDepth: 32, jobs: 2, size: '16m', ios: 2000 };
+
+/** A user's shell: without what `npm test` adds, which would lead back to this checkout and its tools. */
+export const USER_ENV = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) =>
+        !/^(npm_(?!config_(registry|cache|userconfig|cafile)$)|INIT_CWD|VITEST|NODE_ENV|NODE_PATH)/.test(name),
+    ),
+  ),
+  PATH: process.env.PATH.split(delimiter)
+    .filter((folder) => !/node_modules\/\.bin|node-gyp-bin/.test(folder))
+    .join(delimiter),
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+};
+
+/** Runs a program to its end. `output` is stdout and stderr together. */
+export function attempt([command, ...args], cwd, env = {}) {
+  const options = { cwd, env: { ...USER_ENV, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 850_000 };
+  const { status, stdout, stderr, error } = spawnSync(command, args, options);
+  if (error) throw error;
+  return { status, stdout, stderr, output: stdout + stderr };
+}
+
+export function succeed(command, cwd, env = {}) {
+  const outcome = attempt(command, cwd, env);
+  if (outcome.status !== 0) throw new Error(`${command.join(' ')} ended with ${outcome.status}:\n${outcome.output}`);
+  return outcome;
+}
+
+/** Gives a maker of folders outside the checkout, which last until the test file ends. */
+export function workspace() {
+  let root;
+  afterAll(() => root && rmSync(root, { recursive: true, force: true }), 120_000);
+  return (name) => mkdtempSync(join((root ??= mkdtempSync(join(SCRATCH_ROOT, 'iodyno-install-'))), `${name}-`));
+}
+
+export function once(make) {
+  let made;
+  return () => (made ??= make());
+}
+
+/** A repository with the working tree as it is now, and nothing built. */
+export function copyOfCheckout(into) {
+  const skipped = new Set(['.git', '.cache', 'node_modules', 'build', 'dist', 'prebuilds']);
+  for (const name of readdirSync(PROJECT)) {
+    if (!skipped.has(name)) cpSync(join(PROJECT, name), join(into, name), { recursive: true });
+  }
+  const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+  succeed([...git, 'init', '--quiet'], into);
+  succeed([...git, 'add', '--all'], into);
+  succeed([...git, 'commit', '--quiet', '--no-verify', '--message', 'Copy'], into);
+  return into;
+}
+
+/** The same, with this checkout's tools in place of `npm ci`. */
+export function copyWithTools(into) {
+  copyOfCheckout(into);
+  for (const name of ['node_modules', '.cache']) {
+    if (existsSync(join(PROJECT, name))) symlinkSync(join(PROJECT, name), join(into, name));
+  }
+  return into;
+}
+
+export function pack(checkout, env = {}) {
+  const { output } = succeed(['npm', 'pack'], checkout, env);
+  const tarball = join(
+    checkout,
+    readdirSync(checkout).find((name) => name.endsWith('.tgz')),
+  );
+  const files = succeed(['tar', '-tf', tarball], checkout).stdout.trim().split('\n');
+  return { tarball, output, files: files.map((file) => file.replace('package/', '')) };
+}
+
+export function newApp(folder) {
+  writeFileSync(join(folder, 'package.json'), '{ "name": "app", "private": true }');
+  return folder;
+}
+
+/** A PATH with every program of the user's but those whose names match. */
+export function pathWithout(hidden, folder) {
+  for (const from of USER_ENV.PATH.split(delimiter).filter(existsSync)) {
+    for (const name of readdirSync(from).filter((one) => !hidden.test(one))) {
+      try {
+        symlinkSync(join(from, name), join(folder, name));
+      } catch (error) {
+        if (error.code !== 'EEXIST') throw error;
+      }
+    }
+  }
+  return folder;
+}
+
+export const COMPILERS = /(^|-)(g\+\+|gcc|c\+\+|cc|clang(\+\+)?)(-[\d.]+)?$/;
+
+const FLAGS = Object.entries(MAIN_JOB).flatMap(([key, value]) => [
+  `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
+  String(value),
+]);
+
+/** The main job's result, through a command such as `['npx', 'iodyno']`. */
+export const runByCommand = (command, cwd, env = {}) =>
+  JSON.parse(succeed([...command, 'run', '.', ...FLAGS, '--json'], cwd, env).stdout);
+
+/** The main job's results through the command, `import` and `require`, in an app that has installed the package. */
+export function runEveryWay(app, env = {}) {
+  const job = `run({ target: '.', workload: ${JSON.stringify(MAIN_JOB)} }).then((r) => console.log(JSON.stringify(r)));`;
+  writeFileSync(join(app, 'app.mjs'), `import { run } from 'iodyno';\n${job}`);
+  writeFileSync(join(app, 'app.cjs'), `const { run } = require('iodyno');\n${job}`);
+  const byScript = (script) => {
+    const { stdout, stderr } = succeed(['node', script], app, env);
+    expect(stderr).toBe('');
+    return JSON.parse(stdout);
+  };
+  return [runByCommand([join(app, 'node_modules/.bin/iodyno')], app, env), byScript('app.mjs'), byScript('app.cjs')];
+}
+
+export function expectNativeRun(result, ringBackend = expect.stringMatching(/^(liburing|kernel)$/)) {
+  expect(result).toMatchObject({ status: 'complete', read: { ios: MAIN_JOB.ios }, system: { ringBackend } });
+  const best = result.system.engines.find(({ available }) => available).name;
+  expect(result.workloads[0].settings).toMatchObject({ engine: best, direct: true });
+  expect(best).not.toBe('node-fs');
+}
+
+/** Checks that a run without the addon owned up to it, and gives the warning and the command in it. */
+export function expectFallback(result) {
+  expect(result).toMatchObject({ read: { ios: MAIN_JOB.ios }, workloads: [{ settings: { engine: 'node-fs' } }] });
+  const { severity, message } = result.diagnostics.find(({ code }) => code === 'ENGINE_FALLBACK');
+  expect(severity).toBe('warning');
+  return { message, command: /`(.+)`/.exec(message)[1] };
+}
+
+/** What Node 20's own binaries need. */
+export function expectWithinFloor(binary) {
+  const details = execFileSync('readelf', ['--version-info', '--dynamic', binary], { encoding: 'utf8' });
+  for (const [library, floor] of Object.entries({ GLIBC: '2.28', GLIBCXX: '3.4.25', CXXABI: '1.3.11' })) {
+    const versions = [...details.matchAll(new RegExp(`${library}_([\\d.]+)`, 'g'))].map(([, version]) => version);
+    expect(versions).not.toEqual([]);
+    const tooNew = versions.filter((version) => version.localeCompare(floor, 'en', { numeric: true }) > 0);
+    expect(tooNew, `${library} in ${basename(dirname(binary))}: see native/old_systems.cc`).toEqual([]);
+  }
+  const needed = [...details.matchAll(/NEEDED.*\[(.+)]/g)].map(([, name]) => name);
+  expect(needed.filter((name) => !/^(lib(c|m|stdc\+\+|gcc_s|pthread)\.so|ld-linux)/.test(name))).toEqual([]);
+}
+
+/** An app whose `iodyno` is this checkout. */
+export function linkedApp(folder) {
+  mkdirSync(join(newApp(folder), 'node_modules'));
+  symlinkSync(PROJECT, join(folder, 'node_modules/iodyno'));
+  return folder;
+}

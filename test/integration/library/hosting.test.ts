@@ -1,0 +1,140 @@
+// iodyno as a guest in someone else's process.
+import { getEventListeners } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { IodynoError, run, start } from '../../../src/index.ts';
+import { execute, inChild, launch, LIBRARY, nodeRunning } from '../../support/children.ts';
+import { MiB, PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
+import { DISK, needs, URING } from '../../support/needs.ts';
+import { REAL_ENGINES, rejection } from '../../support/results.ts';
+
+needs(DISK, URING);
+
+const ENDLESS = { pattern: 'randrw', size: '4m', queueDepth: 8, jobs: 2, duration: '1h' };
+const untilMeasuring = async (running) => {
+  for await (const { phase } of running) if (phase === 'measure') return;
+};
+
+it('works through require, and prints nothing', async () => {
+  const script = `require('iodyno').run({ target: process.argv[1], workload: { pattern: 'read', size: '4m', ios: 3 } }).then(({ read }) => (process.exitCode = read.ios))`;
+  expect(await execute([process.execPath, '-e', script, scratchDir()], { cwd: PROJECT })).toMatchObject({
+    code: 3,
+    stdout: '',
+    stderr: '',
+  });
+});
+
+it('runs several at once, each with its own figures', async () => {
+  const target = scratchDir();
+  const results = await Promise.all(
+    REAL_ENGINES.map((engine, i) =>
+      run({ target, workload: { pattern: 'randread', engine, size: '4m', ios: 1000 + i } }),
+    ),
+  );
+  expect(results.map(({ read, workloads }) => [read.ios, workloads[0].settings.engine])).toEqual(
+    REAL_ENGINES.map((engine, i) => [1000 + i, engine]),
+  );
+});
+
+it("leaves the host its event loop, libuv's only thread and its signals", async () => {
+  const seen = await inChild(
+    async ({ iodyno, fs, input }) => {
+      const running = iodyno.start(input);
+      for await (const { phase } of running) if (phase === 'measure') break;
+      await fs.promises.stat('/');
+      const handlers = ['SIGINT', 'SIGTERM', 'exit'].map((name) => process.listenerCount(name));
+      return { handlers, status: (await running.stop()).status };
+    },
+    { env: { UV_THREADPOOL_SIZE: '1' }, input: { target: scratchDir(), workload: ENDLESS } },
+  );
+  expect(seen.handlers.slice(0, 2)).toEqual([0, 0]);
+  expect(seen.status).toBe('stopped');
+});
+
+describe('ending early', () => {
+  it('stop() resolves with what was measured, each time that it is called', async () => {
+    const running = start({ target: scratchDir(), workload: ENDLESS });
+    await untilMeasuring(running);
+    const result = await running.stop();
+    expect(result.status).toBe('stopped');
+    expect(result.read.ios).toBeGreaterThan(0);
+    expect(await running.stop()).toBe(result);
+  });
+
+  it('stop() at once measures nothing, and makes up nothing', async () => {
+    const result = await start({ target: scratchDir(), workload: ENDLESS }).stop();
+    expect(result).toMatchObject({ status: 'stopped', read: null, write: null, durationNs: 0, cpu: { nsPerIo: null } });
+  });
+
+  it('an abort rejects with an AbortError, in the layout too, and leaves no file', async () => {
+    const dir = scratchDir();
+    const controller = new AbortController();
+    const onProgress = ({ phase }) => phase === 'layout' && controller.abort('enough');
+    const options = {
+      target: { dir, keep: 'kept' },
+      workload: { ...ENDLESS, size: '1g' },
+      interval: '1ms',
+      signal: controller.signal,
+    };
+    expect(await rejection(run({ ...options, onProgress }))).toMatchObject({ name: 'AbortError', cause: 'enough' });
+    expect(readdirSync(dir)).toEqual([]);
+    expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
+    expect((await rejection(run(options))).name).toBe('AbortError');
+  });
+
+  it('a listener that throws ends the run with its error', async () => {
+    const mistake = new Error('mine');
+    const onProgress = () => Promise.reject(mistake);
+    expect(await rejection(run({ target: scratchDir(), workload: ENDLESS, onProgress }))).toBe(mistake);
+  });
+
+  it("a failure reaches both start()'s result and its iterator", async () => {
+    const running = start({ workload: { pattern: 'sideways' } });
+    expect(await rejection(untilMeasuring(running))).toBeInstanceOf(IodynoError);
+    expect(await rejection(running.result)).toBeInstanceOf(IodynoError);
+  });
+});
+
+describe.for(REAL_ENGINES)('with %s', (engine) => {
+  it('a worker can run, or be ended at any moment, and leaves nothing', async () => {
+    const seen = await inChild(
+      async ({ fs, sleep, once, input }) => {
+        const { Worker } = process.getBuiltinModule('node:worker_threads');
+
+        const source = `const { parentPort, workerData } = process.getBuiltinModule('node:worker_threads');
+          const { run } = await import(workerData.library);
+          parentPort.postMessage('loaded');
+          parentPort.postMessage((await run(workerData.options)).status);`;
+        const spawn = async (workload) => {
+          const options = { target: input.dir, workload: { ...input.workload, ...workload } };
+          const worker = new Worker(source, { eval: true, workerData: { library: input.library, options } });
+          await once(worker, 'message');
+          return worker;
+        };
+        const [status] = await once(await spawn({ duration: '20ms' }), 'message');
+        for (const delayMs of [0, 2, 5, 10, 20, 40, 150]) {
+          const worker = await spawn({});
+          await sleep(delayMs);
+          await worker.terminate();
+        }
+        await sleep(200);
+        const read = (path, how) =>
+          fs.readdirSync(path).flatMap((name) => (fs.existsSync(`${path}/${name}`) ? how(`${path}/${name}`) : []));
+        const left = [
+          ...read('/proc/self/task', (path) => fs.readFileSync(`${path}/comm`, 'utf8')),
+          ...read('/proc/self/fd', fs.readlinkSync),
+        ];
+        return { status, left: left.filter((name) => name.includes('iodyno')) };
+      },
+      { input: { library: LIBRARY, dir: scratchDir(), workload: { ...ENDLESS, engine } } },
+    );
+    expect(seen).toEqual({ status: 'complete', left: [] });
+  });
+
+  it('the process can exit in mid-run', async () => {
+    const exitMidRun = ({ iodyno, input }) =>
+      iodyno.run({ ...input, interval: '20ms', onProgress: () => process.exit(7) });
+    const input = { target: { file: scratchFile(4 * MiB), destroyData: true }, workload: { ...ENDLESS, engine } };
+    expect(await launch(nodeRunning(exitMidRun, input)).done).toMatchObject({ code: 7, stderr: '' });
+  });
+});

@@ -1,0 +1,260 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { info, plan, run } from '../../../src/index.ts';
+import { onFaultfs } from '../../support/children.ts';
+import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
+import { DISK, FAULTFS, need, needs, URING } from '../../support/needs.ts';
+import { codesOf, rejection } from '../../support/results.ts';
+
+needs(DISK);
+
+const READ = { pattern: 'randread', size: '4m', ios: 50 };
+const WRITE = { ...READ, pattern: 'randwrite' };
+
+async function phasesOf(options) {
+  const phases = new Set();
+  await run({ ...options, onProgress: ({ phase }) => phases.add(phase) });
+  return [...phases];
+}
+
+describe('scratch', () => {
+  it('has no name at any time', async () => {
+    const dir = scratchDir();
+    const listings = [];
+    const result = await run({
+      target: dir,
+      workload: WRITE,
+      onProgress: () => listings.push(...readdirSync(dir), 'looked'),
+    });
+    expect(new Set([...listings, ...readdirSync(dir)])).toEqual(new Set(['looked']));
+    expect(result.target).toMatchObject({ kind: 'dir', path: dir, sizeBytes: 4 * MiB });
+  });
+
+  it('is laid out in large writes and flushed, whatever the block size', async (context) => {
+    need(context, FAULTFS);
+    const { truth } = await onFaultfs({}, ({ iodyno, env }) =>
+      iodyno.run({ target: env.RIG_DIR, workload: { pattern: 'randread', size: '16m', ios: 1 } }),
+    );
+    expect(truth).toMatchObject({ writes: 16, write_bytes: 16 * MiB, reads: 1 });
+    expect(truth.fsyncs).toBeGreaterThan(0);
+  });
+
+  it('that is kept is laid out once, and again only when it no longer serves', async () => {
+    const dir = scratchDir();
+    const target = { dir, keep: 'kept' };
+    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    expect(await phasesOf({ target, workload: WRITE })).toEqual(['measure']);
+    expect(await phasesOf({ target, workload: { ...READ, size: '2m' } })).toEqual(['measure']);
+    expect(await phasesOf({ target, workload: { ...READ, size: '8m' } })).toEqual(['layout', 'measure']);
+    expect(await phasesOf({ target, workload: { ...READ, pattern: 'randtrim' } })).toEqual(['measure']);
+    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    const zeros = { target, workload: { ...WRITE, data: 'zeros' } };
+    expect([await phasesOf(zeros), await phasesOf(zeros)]).toEqual([['measure'], ['measure']]);
+    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    expect(readdirSync(dir)).toEqual(['kept']);
+  });
+
+  it('can be kept by several runs at once, and where there are no nameless files', async (context) => {
+    const dir = scratchDir();
+    await Promise.all([1, 2, 3].map(() => run({ target: { dir, keep: 'kept' }, workload: READ })));
+    expect(readdirSync(dir)).toEqual(['kept']);
+
+    need(context, FAULTFS);
+    const { value, truth } = await onFaultfs(
+      {},
+      async ({ iodyno, fs, env, input }) => {
+        for (let i = 0; i < 2; i++) await iodyno.run({ target: { dir: env.RIG_DIR, keep: 'kept' }, workload: input });
+        return fs.readdirSync(env.RIG_DIR);
+      },
+      READ,
+    );
+    expect(value).toEqual(['kept']);
+    expect(truth.write_bytes).toBeLessThan(5 * MiB);
+  });
+});
+
+describe('a file', () => {
+  it('is made and kept if absent', async () => {
+    const file = join(scratchDir(), 'new');
+    await run({ target: { file }, workload: { ...WRITE, offset: '1m' } });
+    expect(statSync(file).size).toBe(5 * MiB);
+  });
+
+  it('is all of the region by default, and a percentage is of it', async () => {
+    const target = scratchFile(8 * MiB);
+    const regionOf = async (region) =>
+      (await plan({ target, workload: { pattern: 'read', ...region } })).workloads[0].settings;
+    expect(await regionOf({})).toMatchObject({ offset: 0, size: 8 * MiB });
+    expect(await regionOf({ offset: '25%' })).toMatchObject({ offset: 2 * MiB, size: 6 * MiB });
+    expect(await regionOf({ size: '50%', bytes: '300%' })).toMatchObject({ size: 4 * MiB, bytes: 12 * MiB });
+  });
+
+  it('that may be written is grown, with the new part laid out', async () => {
+    const file = scratchFile('precious');
+    const result = await run({
+      target: { file, destroyData: true },
+      workload: { pattern: 'randrw', offset: '1m', size: '2m', ios: 200 },
+    });
+    expect(readFileSync(file).subarray(0, 8).toString()).toBe('precious');
+    expect(statSync(file).size).toBe(3 * MiB);
+    expect(codesOf(result)).not.toContain('UNWRITTEN_BLOCKS');
+  });
+});
+
+describe('several workloads', () => {
+  it('start together, each on its own scratch or target', async () => {
+    const file = scratchFile(MiB);
+    const timed = { size: '1m', duration: '200ms' };
+    const workload = [
+      { pattern: 'randread', ...timed },
+      { pattern: 'randread', ...timed },
+      { name: 'log', pattern: 'write', ...timed },
+      { pattern: 'read', target: file, ...timed },
+    ];
+    const options = { target: scratchDir(), workload };
+    expect((await plan(options)).files).toHaveLength(4);
+    const { workloads, read, durationNs } = await run(options);
+    expect(workloads.map(({ name, target }) => [name, target.kind])).toEqual([
+      ['randread', 'dir'],
+      ['randread 2', 'dir'],
+      ['log', 'dir'],
+      ['read', 'file'],
+    ]);
+    expect(read.ios).toBe(workloads[0].read.ios + workloads[1].read.ios + workloads[3].read.ios);
+    expect(durationNs).toBeLessThan(600e6);
+  });
+
+  it('in the background run for as long as the others', async () => {
+    const workload = [
+      { ...READ, ios: 30, rate: { iops: 100 } },
+      { pattern: 'write', size: '4m', background: true },
+    ];
+    const { status, workloads } = await run({ target: scratchDir(), workload });
+    expect(status).toBe('complete');
+    expect(workloads[1].settings.durationNs).toBeNull();
+    expect(workloads[1].durationNs).toBeGreaterThan(200e6);
+    expect(workloads[1].durationNs).toBeLessThan(3e9);
+  });
+
+  it('write different data, though they share a seed', async () => {
+    const files = [scratchFile(MiB), scratchFile(MiB)];
+    await run({
+      workload: files.map((file) => ({ pattern: 'write', ios: 1, seed: 1, target: { file, destroyData: true } })),
+    });
+    expect(readFileSync(files[0]).equals(readFileSync(files[1]))).toBe(false);
+  });
+
+  it('are prepared to the end of a region that is not a whole number of megabytes', async () => {
+    const workload = { ...READ, size: '1900k', layout: 'none' };
+    expect(
+      codesOf(await run({ target: scratchDir(), prepare: { pattern: 'write', bytes: '100%' }, workload })),
+    ).not.toContain('UNWRITTEN_BLOCKS');
+  });
+
+  it('are prepared first, in order and uncounted, on the same file', async () => {
+    const file = join(scratchDir(), 'new');
+    const pass = { pattern: 'write', bytes: '100%' };
+    const result = await run({
+      target: { file },
+      prepare: [pass, { ...pass, size: '1m', data: 'zeros' }],
+      workload: { ...READ, layout: 'none' },
+    });
+    expect(result).toMatchObject({ write: null, read: { ios: 50 } });
+    expect(codesOf(result)).not.toContain('UNWRITTEN_BLOCKS');
+    const bytes = readFileSync(file);
+    expect([bytes.length, new Set(bytes.subarray(0, MiB)).size, new Set(bytes.subarray(MiB)).size]).toEqual([
+      4 * MiB,
+      1,
+      256,
+    ]);
+  });
+});
+
+describe('plan', () => {
+  it('resolves every default, and writes nothing', async () => {
+    const dir = scratchDir();
+    const before = statSync(dir).mtimeMs;
+    const planned = await plan({ target: { file: join(dir, 'new') }, workload: { pattern: 'randread', jobs: 2 } });
+    expect(planned).toMatchObject({
+      layoutBytes: 1024 * MiB,
+      bytesToWrite: 1024 * MiB,
+      durationNs: 5e9,
+      files: [{ action: 'create' }],
+    });
+    expect(planned.workloads[0].settings).toMatchObject({
+      blockSize: 4096,
+      queueDepth: 1,
+      direct: true,
+      distribution: 'permutation',
+      layout: 'written',
+    });
+    expect(planned.jobs).toEqual(
+      [0, 512 * MiB].map((offset) => ({ group: 0, regions: [{ file: 0, offset, size: 512 * MiB }] })),
+    );
+    expect([existsSync(join(dir, 'new')), statSync(dir).mtimeMs]).toEqual([false, before]);
+  });
+
+  it('says how many bytes will be written, as the filesystem then counts them', async (context) => {
+    need(context, FAULTFS);
+    const { value, truth } = await onFaultfs({}, async ({ iodyno, env }) => {
+      const options = {
+        target: env.RIG_DIR,
+        prepare: { pattern: 'write', bytes: '200%' },
+        workload: { pattern: 'randwrite', size: '4m', ios: 100, jobs: 2, verify: true },
+      };
+      await iodyno.run(options);
+      return iodyno.plan(options);
+    });
+    expect(value.bytesToWrite).toBe(truth.write_bytes);
+  });
+
+  it('says so when only the speed decides, and warns of what it can foresee', async () => {
+    const planned = await plan({
+      target: scratchDir(),
+      workload: { pattern: 'write', direct: false, engine: 'sync', queueDepth: 8 },
+    });
+    expect(planned.bytesToWrite).toBeNull();
+    expect(planned.warnings.map(({ code }) => code)).toEqual(['WRITES_NOT_DURABLE', 'DEPTH_NOT_REACHED']);
+  });
+
+  it('refuses what run would', async () => {
+    const file = join(scratchDir(), 'theirs');
+    writeFileSync(file, Buffer.alloc(4 * MiB));
+    expect((await rejection(plan({ target: file, workload: WRITE }))).code).toBe('WOULD_DESTROY_DATA');
+  });
+});
+
+describe('engines', () => {
+  needs(URING);
+
+  it('auto says what it chose and why, and what the kernel granted', async () => {
+    const { settings } = (await run({ target: scratchDir(), workload: READ })).workloads[0];
+    expect(settings).toMatchObject({
+      engine: 'io_uring',
+      engineReason: expect.any(String),
+      tuning: { fixedBuffers: true },
+    });
+    expect(settings.features).toEqual(
+      expect.arrayContaining([(await info()).ringBackend, 'fixed-buffers', 'registered-files']),
+    );
+  });
+
+  it.for([
+    [{ fixedBuffers: false }, (features) => !features.includes('fixed-buffers')],
+    [{ sqPoll: true }, (features) => features.includes('sq-poll')],
+  ])('take the tuning %j', async ([tuning, isApplied]) => {
+    const result = await run({
+      target: scratchDir(),
+      workload: { ...READ, queueDepth: 4, rate: { iops: 5000 }, tuning },
+    });
+    expect(result.read.ios).toBe(50);
+    expect(result.workloads[0].settings.features).toSatisfy(isApplied);
+  });
+
+  it('take the greatest depth, and many jobs', async () => {
+    const deep = await run({ target: scratchDir(), workload: { ...READ, queueDepth: 32_768, ios: 40_000 } });
+    const wide = await run({ target: scratchDir(), workload: { ...READ, jobs: 300, ios: 3000 } });
+    expect([deep.read.ios, wide.read.ios, wide.workloads[0].jobs.length]).toEqual([40_000, 3000, 300]);
+  });
+});

@@ -1,0 +1,190 @@
+// Everything through node:fs: on Linux as after a failed build, and on stand-ins for macOS and Windows.
+import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { cli, execute, inChild, launch, nodeRunning, rig, withMounts } from '../../support/children.ts';
+import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
+import { DISK, LOOP, MOUNTS, need, needs } from '../../support/needs.ts';
+import { codesOf, diagnosticOf } from '../../support/results.ts';
+
+const env = { IODYNO_NO_ADDON: '1' };
+const SMALL = { pattern: 'randread', size: '4MiB', ios: 1000 };
+
+/** Gives the result, or the error's code and message. */
+const callIn = (place) => (name, argument) =>
+  inChild(({ iodyno, input }) => iodyno[input.name](input.argument).catch(({ code, message }) => ({ code, message })), {
+    ...place,
+    input: { name, argument },
+  });
+
+/** Linux with nothing in /proc or /sys, under another name. It shows that we do not rely on them, and no more. */
+function posingAs(platform) {
+  const preload = `data:text/javascript,Object.defineProperty(process,'platform',{value:'${platform}'})`;
+  return {
+    env: { ...env, NODE_OPTIONS: `--import=${preload}` },
+    // A Node with shared libraries of its own finds them through /proc.
+    wrap: withMounts(`mount -t tmpfs none /proc; mount -t tmpfs none /sys
+      export LD_LIBRARY_PATH='${join(process.execPath, '../../lib')}'`),
+  };
+}
+
+describe.for([
+  { platform: 'linux', place: { env }, requirements: [], direct: true },
+  { platform: 'darwin', place: posingAs('darwin'), requirements: MOUNTS, direct: false },
+  { platform: 'win32', place: posingAs('win32'), requirements: MOUNTS, direct: false },
+])('on $platform', ({ place, requirements, direct }) => {
+  needs(requirements);
+  const call = callIn(place);
+  const runOn = (target, workload = {}) => call('run', { target, workload: { ...SMALL, direct, ...workload } });
+
+  test('a workload runs on scratch, which goes afterwards', async () => {
+    const folder = scratchDir();
+    const result = await runOn(folder, { pattern: 'randrw', jobs: 2, size: 4 * MiB + 512 });
+    expect(result.workloads[0].settings.engine).toBe('node-fs');
+    expect(result.read.ios + result.write.ios).toBe(1000);
+    expect(result.cpu.userNs + result.cpu.systemNs).toBeGreaterThan(0);
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  test('kept scratch is laid out once, and made again when it is too small', async () => {
+    const target = { dir: scratchDir(), keep: 'kept' };
+    const changedAt = async (workload) => {
+      expect(await runOn(target, workload)).toMatchObject({ status: 'complete' });
+      return statSync(join(target.dir, 'kept')).mtimeMs;
+    };
+    const first = await changedAt();
+    expect(await changedAt()).toBe(first);
+    expect(await changedAt({ size: '8MiB' })).toBeGreaterThan(first);
+    expect(readdirSync(target.dir)).toEqual(['kept']);
+  });
+
+  test('a file that exists is not written without destroyData', async () => {
+    const file = scratchFile('precious');
+    expect(await runOn(file, { pattern: 'write' })).toMatchObject({ code: 'WOULD_DESTROY_DATA' });
+    expect(readFileSync(file, 'utf8')).toBe('precious');
+    expect(await runOn({ file, destroyData: true }, { pattern: 'write', ios: 4 })).toMatchObject({ write: { ios: 4 } });
+  });
+
+  test('holes are noticed', async () => {
+    const file = scratchFile(MiB);
+    truncateSync(file, 4 * MiB);
+    expect(diagnosticOf(await runOn(file), 'UNWRITTEN_BLOCKS').message).toMatch(/^75/);
+  });
+
+  test('what cannot be had is refused', async () => {
+    const folder = scratchDir();
+    const pipe = join(folder, 'pipe');
+    expect(await execute(['mkfifo', pipe])).toMatchObject({ code: 0 });
+    const outcomes = [
+      await runOn(join(folder, 'absent')),
+      await runOn(pipe),
+      await runOn(folder, { engine: 'io_uring' }),
+      await runOn(folder, { layout: 'allocated' }),
+      await call('verify', { target: scratchFile(MiB) }),
+    ];
+    const unavailable = Array(3).fill('ENGINE_UNAVAILABLE');
+    expect(outcomes.map(({ code }) => code)).toEqual(['TARGET_NOT_FOUND', 'TARGET_UNSUPPORTED', ...unavailable]);
+  });
+
+  test('info says why each native engine is missing', async () => {
+    const { code, stdout } = await cli(['info', scratchDir()], place);
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/io_uring +unavailable: .*addon[^]*node-fs +available/);
+  });
+
+  test.for(['SIGKILL', 'SIGUSR2'])('a process that ends on %s leaves nothing past the next run', async (signal) => {
+    const folder = scratchDir();
+    const body = ({ iodyno, input }) => {
+      process.on('SIGUSR2', () => process.exit());
+      return iodyno.run({ ...input, onProgress: ({ phase }) => console.log(phase) });
+    };
+    const input = { target: folder, workload: { ...SMALL, direct, ios: 1e12 } };
+    const { child, output, done } = launch([...(place.wrap ?? []), ...nodeRunning(body, input)], place);
+    await vi.waitUntil(() => output.stdout.includes('measure'), 30_000);
+    child.kill(signal);
+    await done;
+    if (signal === 'SIGKILL' && place.wrap) await runOn(folder);
+    expect(readdirSync(folder)).toEqual([]);
+  });
+});
+
+describe('on Linux', () => {
+  const call = callIn({ env });
+
+  test("O_DIRECT reaches the disk, and only 'auto' is warned of the slower engine", async (context) => {
+    need(context, DISK);
+    const codes = async (engine) =>
+      codesOf(await call('run', { target: scratchDir(), workload: { ...SMALL, engine } }));
+    expect(await codes('auto')).toContain('ENGINE_FALLBACK');
+    const named = await codes('node-fs');
+    for (const code of ['ENGINE_FALLBACK', 'READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS'])
+      expect(named).not.toContain(code);
+  });
+
+  test('the target is described as the addon describes it', async () => {
+    const folder = scratchDir();
+    const [portable, native] = [await call('info', folder), await callIn({})('info', folder)];
+    const filesystem = native.filesystem && { ...native.filesystem, freeBytes: expect.any(Number) };
+    expect(portable).toMatchObject({ device: native.device, filesystem });
+  });
+
+  test('a device is measured, but not written while another holds it', async (context) => {
+    need(context, LOOP);
+    const outcomes = await inChild(
+      async ({ iodyno, fs, failure, env: { RIG_DEV: device } }) => {
+        const write = () =>
+          iodyno.run({ target: { device, destroyData: true }, workload: { pattern: 'write', ios: 8 } });
+        const holder = fs.openSync(device, fs.constants.O_RDONLY | fs.constants.O_EXCL);
+        const { code } = await failure(write());
+        fs.closeSync(holder);
+        return { code, result: await write() };
+      },
+      { env, wrap: rig('with-loop') },
+    );
+    expect(outcomes).toMatchObject({
+      code: 'DEVICE_IN_USE',
+      result: { target: { sizeBytes: 64 * MiB }, write: { ios: 8 } },
+    });
+  });
+});
+
+describe('elsewhere', () => {
+  needs(MOUNTS);
+
+  test('O_DIRECT is an error that names the way out', async () => {
+    const { code, stderr } = await cli([scratchDir()], posingAs('darwin'));
+    expect(code).toBe(2);
+    expect(stderr).toMatch(/cannot bypass the page cache on darwin.*--no-direct/);
+  });
+
+  test('buffered reads are owned up to, and nothing else is warned of', async () => {
+    const result = await callIn(posingAs('darwin'))('run', {
+      target: scratchDir(),
+      workload: { ...SMALL, direct: false },
+    });
+    expect(codesOf(result)).toEqual(['READS_NOT_FROM_DEVICE']);
+  });
+
+  test('Windows refuses the sync flags that Node lacks there', async () => {
+    const workload = { ...SMALL, pattern: 'write', direct: false, sync: 'O_DSYNC' };
+    const { message } = await callIn(posingAs('win32'))('run', { target: scratchDir(), workload });
+    expect(message).toContain('no O_DSYNC on Windows');
+  });
+
+  test('a file that takes the name of the one that passed the guards is left alone', async () => {
+    const file = scratchFile(MiB);
+    writeFileSync(`${file}.other`, Buffer.alloc(MiB));
+    const { code } = await inChild(
+      ({ iodyno, fs, failure, input }) => {
+        const workload = { pattern: 'write', direct: false, ios: 1 };
+        const onProgress = () => fs.existsSync(`${input}.other`) && fs.renameSync(`${input}.other`, input);
+        return failure(
+          iodyno.run({ target: { file: input, destroyData: true }, prepare: workload, workload, onProgress }),
+        );
+      },
+      { ...posingAs('darwin'), input: file },
+    );
+    expect(code).toBe('TARGET_NOT_FOUND');
+    expect(readFileSync(file).some(Boolean)).toBe(false);
+  });
+});

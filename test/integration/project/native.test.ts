@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { ALL_PASSED, DOCTEST, LIBURING, runCoreTests, succeedInProject as succeed } from '../../support/core-tests.ts';
+import { PROJECT } from '../../support/files.ts';
+import { need, program } from '../../support/needs.ts';
+
+const sourcesIn = (folder) =>
+  readdirSync(join(PROJECT, folder), { recursive: true })
+    .filter((name) => /\.(c|cc|h)$/.test(name))
+    .map((name) => join(folder, name));
+
+describe('the C++ core', { timeout: 900_000 }, () => {
+  // Every other test runs the addon, which has liburing where that is installed.
+  it("passes its own tests on the kernel's ring, under ASan and UBSan", async (context) => {
+    expect(await runCoreTests(context, 'kernel', 'address,undefined')).toMatch(ALL_PASSED);
+  });
+
+  it('is formatted', async (context) => {
+    need(context, program('clang-format'));
+    await succeed(['clang-format', '--dry-run', '--Werror', ...['native', 'bench', 'test'].flatMap(sourcesIn)]);
+  });
+
+  it('passes the linter, with either body of the ring', async (context) => {
+    need(context, program('clang-tidy'), DOCTEST, LIBURING);
+    const includes = ['native', 'node_modules/node-addon-api', join(dirname(process.execPath), '../include/node')];
+    const flags = ['-std=c++20', '-DNAPI_CPP_EXCEPTIONS', ...includes.map((folder) => `-I${folder}`)];
+    const units = sourcesIn('native').filter((path) => path.endsWith('.cc'));
+    const commands = [
+      ...units.map((path) => [path, '--', ...flags, '-DIODYNO_LIBURING=1']),
+      ['native/engines/io_uring.cc', '--', ...flags, '-DIODYNO_LIBURING=0'],
+      ['bench/core.cc', '--', ...flags],
+      ...['bench/bare.c', 'test/rigs/no-uring.c'].map((path) => [path, '--']),
+    ];
+    const worker = async () => {
+      while (commands.length > 0) await succeed(['clang-tidy', '--quiet', ...commands.pop()]);
+    };
+    await Promise.all(Array.from({ length: availableParallelism() }, worker));
+  });
+
+  it('keeps N-API in addon.cc', () => {
+    const users = sourcesIn('native').filter((path) =>
+      /#include <(napi|node_api)\.h>/.test(readFileSync(join(PROJECT, path), 'utf8')),
+    );
+    expect(users).toEqual(['native/addon.cc']);
+  });
+});

@@ -1,0 +1,208 @@
+import { execFileSync } from 'node:child_process';
+import { linkSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { run } from '../../../src/index.ts';
+import { inChild, withMounts } from '../../support/children.ts';
+import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
+import { DISK, MOUNTS, needs, ROOT, URING } from '../../support/needs.ts';
+import { NATIVE_ENGINES, rejection } from '../../support/results.ts';
+
+needs(DISK);
+
+const stateOf = (file) => ({
+  bytes: readFileSync(file).toString('base64'),
+  mtime: statSync(file, { bigint: true }).mtimeNs,
+});
+const SMALL = { blockSize: '4k', size: '64k', ios: 8 };
+
+async function expectRefused(file, options, code) {
+  const before = stateOf(file);
+  const error = await rejection(run(options));
+  expect(error.code).toBe(code);
+  expect(stateOf(file)).toEqual(before);
+  return error.message;
+}
+
+describe('a file that exists', () => {
+  it.for(['write', 'randwrite', 'readwrite', 'randrw', 'trim', 'randtrim'])(
+    'is not touched by %s without destroyData',
+    async (pattern) => {
+      const file = scratchFile(MiB);
+      const message = await expectRefused(
+        file,
+        { target: file, workload: { pattern, ...SMALL } },
+        'WOULD_DESTROY_DATA',
+      );
+      expect(message).toMatch(/1 MiB.*--destroy-data.*destroyData/);
+    },
+  );
+
+  it('is guarded however it is reached', async () => {
+    const file = scratchFile(MiB);
+    const dir = dirname(file);
+    symlinkSync(file, join(dir, 'soft'));
+    linkSync(file, join(dir, 'hard'));
+    const write = { pattern: 'write', ...SMALL };
+    const read = { pattern: 'read', ...SMALL };
+    for (const options of [
+      { target: { file }, workload: write },
+      { target: { file, destroyData: false }, workload: write },
+      { target: join(dir, 'soft'), workload: write },
+      { target: { file: join(dir, 'hard') }, workload: write },
+      { target: dir, workload: [read, { ...write, target: file }] },
+      { target: file, workload: read, prepare: write },
+      { target: dir, workload: { ...read, target: file }, prepare: write },
+      { target: { file, destroyData: true }, workload: [read, { ...write, target: file }] },
+      { target: { dir, keep: 'data' }, workload: write },
+      { target: { dir, keep: 'soft' }, workload: read },
+    ]) {
+      await expectRefused(file, options, 'WOULD_DESTROY_DATA');
+    }
+  });
+
+  it('stops being our scratch when someone saves their data over it', async () => {
+    const dir = scratchDir();
+    const options = { target: { dir, keep: 'kept' }, workload: { pattern: 'write', ...SMALL } };
+    await run(options);
+    writeFileSync(join(dir, 'kept'), Buffer.alloc(statSync(join(dir, 'kept')).size, 'precious'));
+    await expectRefused(join(dir, 'kept'), options, 'WOULD_DESTROY_DATA');
+  });
+
+  it('that is too short for a read is refused with both sizes, even with destroyData', async () => {
+    const file = scratchFile('precious\n');
+    for (const target of [file, { file, destroyData: true }]) {
+      const message = await expectRefused(
+        file,
+        { target, workload: { pattern: 'read', size: '1m' } },
+        'TARGET_TOO_SMALL',
+      );
+      expect(message).toMatch(/9 bytes.*1 MiB/);
+    }
+  });
+
+  it('that appears during the layout is not replaced', async () => {
+    const file = join(scratchDir(), 'new');
+    const onProgress = () => writeFileSync(file, 'precious');
+    expect(
+      (await rejection(run({ target: { file }, workload: { pattern: 'write', ...SMALL }, onProgress }))).code,
+    ).toBe('WOULD_DESTROY_DATA');
+    expect(readFileSync(file, 'utf8')).toBe('precious');
+  });
+
+  it('is the one that was checked, though its name comes to mean another', async () => {
+    const [file, victim] = [scratchFile(MiB), scratchFile(MiB)];
+    const before = [stateOf(file), stateOf(victim)];
+    const link = join(dirname(file), 'link');
+    symlinkSync(file, link);
+    const workload = [
+      { pattern: 'read', ...SMALL },
+      { pattern: 'write', ...SMALL, target: { file: link, destroyData: true } },
+    ];
+    await run({ target: scratchDir(), workload, onProgress: () => execFileSync('ln', ['-sf', victim, link]) });
+    expect(stateOf(file)).not.toEqual(before[0]);
+    expect(stateOf(victim)).toEqual(before[1]);
+  });
+
+  describe('is read', () => {
+    needs(URING);
+
+    it.for(NATIVE_ENGINES)('by %s with no change to its bytes, size or mtime', async (engine) => {
+      const file = scratchFile(MiB + 123);
+      const before = stateOf(file);
+      for (const direct of [true, false])
+        await run({ target: file, workload: { pattern: 'randread', engine, direct, bytes: '100%' } });
+      expect(stateOf(file)).toEqual(before);
+    });
+  });
+});
+
+it('a target of the wrong kind is refused, and a FIFO does not block', async () => {
+  const file = scratchFile(MiB);
+  const dir = dirname(file);
+  execFileSync('mkfifo', [join(dir, 'fifo')]);
+  for (const target of [
+    join(dir, 'fifo'),
+    { dir: file },
+    { file: dir, destroyData: true },
+    { device: file, destroyData: true },
+  ]) {
+    await expectRefused(file, { target, workload: { pattern: 'write', ...SMALL } }, 'TARGET_UNSUPPORTED');
+  }
+});
+
+it('a target that is missing is not made by a slip of the finger', async () => {
+  const dir = scratchDir();
+  for (const target of [
+    join(dir, 'typo'),
+    { dir: join(dir, 'typo') },
+    { file: join(dir, 'typo/file') },
+    { device: join(dir, 'typo') },
+  ]) {
+    expect((await rejection(run({ target, workload: { pattern: 'write', ...SMALL } }))).code).toBe('TARGET_NOT_FOUND');
+  }
+  expect(readdirSync(dir)).toEqual([]);
+});
+
+it('more than the disk holds is refused before any write', async () => {
+  const dir = scratchDir();
+  for (const layout of ['written', 'allocated', 'none']) {
+    expect((await rejection(run({ target: dir, workload: { pattern: 'randwrite', size: '1p', layout } }))).code).toBe(
+      'NOT_ENOUGH_SPACE',
+    );
+  }
+});
+
+describe('on a small filesystem', () => {
+  needs(MOUNTS);
+
+  it('a reserve is kept, over all the files of a run', async () => {
+    const dir = scratchDir();
+    const errors = await inChild(
+      async ({ iodyno, failure, input }) => {
+        const attempt = (...sizes) =>
+          failure(
+            iodyno.run({
+              target: input,
+              workload: sizes.map((size) => ({ pattern: 'write', size, ios: 1, direct: false })),
+            }),
+          );
+        return [await attempt('32m'), await attempt('16m', '16m'), await attempt('30m')];
+      },
+      { wrap: withMounts(`mount -t tmpfs -o size=32m none ${dir}`), input: dir },
+    );
+    expect(errors.map(({ code }) => code)).toEqual(['NOT_ENOUGH_SPACE', 'NOT_ENOUGH_SPACE', 'did not fail']);
+    expect(errors[0].message).toMatch(/needs 32 MiB.*32 MiB free.*reserve.*at most 30MiB/);
+  });
+});
+
+describe('a user who is not root', () => {
+  needs(ROOT, URING);
+
+  it('runs on every engine where they may, and is told where they may not', async () => {
+    const [theirs, closed] = [scratchDir(), scratchFile(MiB)];
+    execFileSync('chmod', ['777', theirs]);
+    execFileSync('chmod', ['755', dirname(closed)]);
+    const seen = await inChild(
+      async ({ iodyno, failure, input }) => {
+        await iodyno.info();
+        process.setgid(65_534);
+        process.setuid(65_534);
+        const attempt = async (target, workload) =>
+          (await failure(iodyno.run({ target, workload: { size: '1m', ios: 9, ...workload } }))).code;
+        return Promise.all([
+          ...input.engines.map((engine) => attempt(input.theirs, { pattern: 'randrw', engine })),
+          attempt(input.closed, { pattern: 'read' }),
+          attempt({ file: input.closed, destroyData: true }, { pattern: 'write' }),
+          attempt(input.closed.replace(/data$/, ''), { pattern: 'read' }),
+        ]);
+      },
+      { input: { theirs, closed, engines: NATIVE_ENGINES } },
+    );
+    expect(seen).toEqual([
+      ...Array(NATIVE_ENGINES.length + 1).fill('did not fail'),
+      'PERMISSION_DENIED',
+      'PERMISSION_DENIED',
+    ]);
+  });
+});
