@@ -1,23 +1,34 @@
 import { defineConfig } from 'vitest/config';
 
-/** These hold on a busy machine, so they run side by side. The others count the kernel's I/O and time known delays. */
-const UNTIMED = ['test/fio-compat/*.test.ts', 'test/integration/{import,install,project,reports}/*.test.ts'];
+/** Integration tests that pass on a busy machine. The rest read the kernel's counters or need a disk to themselves. */
+const PARALLEL_INTEGRATION = ['test/integration/{import,install,project,released,reports}/**/*.test.ts'];
 
-const project = (name: string, groupOrder: number, options: object) => ({
-  test: { name, sequence: { groupOrder }, fileParallelism: false, ...options },
-});
+const PARALLEL = { fileParallelism: true, maxWorkers: 3 };
+const SERIAL = { fileParallelism: false };
+
+/** Each project starts when the one before it has ended. */
+const PROJECTS = [
+  { name: 'unit', include: ['test/unit/**/*.test.ts'], fileParallelism: true, testTimeout: 30_000 },
+  { name: 'timing', include: ['test/timing/**/*.test.ts'], ...SERIAL, testTimeout: 60_000 },
+  {
+    name: 'serial',
+    include: ['test/integration/**/*.test.ts'],
+    exclude: PARALLEL_INTEGRATION,
+    ...SERIAL,
+    testTimeout: 60_000,
+  },
+  {
+    name: 'parallel',
+    include: ['test/fio-compat/**/*.test.ts', ...PARALLEL_INTEGRATION],
+    ...PARALLEL,
+    testTimeout: 180_000,
+  },
+  { name: 'full', include: ['test/full/**/*.test.ts'], ...SERIAL, testTimeout: 900_000 },
+];
 
 export default defineConfig({
   test: {
     reporters: ['default', './test/support/skip-reporter.ts'],
-    projects: [
-      project('main', 1, {
-        include: ['test/**/*.test.ts'],
-        exclude: ['test/full/**', ...UNTIMED],
-        testTimeout: 60_000,
-      }),
-      project('untimed', 2, { include: UNTIMED, fileParallelism: true, maxWorkers: 3, testTimeout: 180_000 }),
-      project('full', 3, { include: ['test/full/**/*.test.ts'], testTimeout: 900_000 }),
-    ],
+    projects: PROJECTS.map((project, index) => ({ test: { ...project, sequence: { groupOrder: index + 1 } } })),
   },
 });

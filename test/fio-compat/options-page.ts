@@ -1,4 +1,4 @@
-// The text of docs/fio-options.md. After a change to the tables: npx vitest run test/fio-compat/dialect.test --project untimed --update
+// The text of docs/fio-options.md. After a change to the tables: npx vitest run test/fio-compat/dialect.test --update
 import { ENGINES } from '../../src/fio/parse/engines.ts';
 import { FLAGS, REFUSED_FLAGS } from '../../src/fio/parse/flags.ts';
 import { flagUsage } from '../../src/fio/parse/help.ts';

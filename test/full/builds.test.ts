@@ -49,7 +49,7 @@ test('cmake-js builds an addon that does what the main build does', (context) =>
   succeed(['npm', 'run', 'build:js'], checkout);
   expect(readFileSync(join(checkout, 'build/CMakeCache.txt'), 'utf8')).toContain('CMAKE_JS_VERSION');
   expectNativeRun(runByCommand(['node', 'dist/cli/main.js'], checkout));
-  const { stdout } = succeed(['npx', 'vitest', 'run', '--project', 'main', 'test/library'], checkout, {
+  const { stdout } = succeed(['npx', 'vitest', 'run', 'test/integration/library'], checkout, {
     NO_COLOR: '1',
   });
   expect(stdout).toMatch(/Tests +[1-9]\d+ passed/);

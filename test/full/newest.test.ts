@@ -24,11 +24,7 @@ needs(CONDA);
 test("the core passes on conda-forge's newest Node, with the addon as this Node built it", () => {
   const env = { ...firstOnPath(newestNode()), NO_COLOR: '1' };
   const core = ['unit', 'library', 'trust', 'cli', 'portable'].map((name) => `test/${name}`);
-  const { stdout } = succeed(
-    ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project', 'main', ...core],
-    PROJECT,
-    env,
-  );
+  const { stdout } = succeed(['node', 'node_modules/vitest/vitest.mjs', 'run', ...core], PROJECT, env);
   console.log(succeed(['node', '--version'], PROJECT, env).stdout, /Tests .*/.exec(stdout)[0]);
   expect(stdout).toMatch(/Tests +[1-9]\d+ passed/);
 });
