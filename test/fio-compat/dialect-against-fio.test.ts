@@ -7,7 +7,7 @@ import { SPELLINGS } from '../../src/fio/parse/names.ts';
 import { OPTIONS } from '../../src/fio/parse/options.ts';
 import { whyRefused } from '../../src/fio/parse/out-of-scope.ts';
 import { expectSame, theirs, words } from '../support/fio.ts';
-import { need, setUp } from '../support/needs.ts';
+import { need, installable } from '../support/needs.ts';
 
 const NULL = '--ioengine=null --size=64k';
 
@@ -132,7 +132,7 @@ describe.concurrent('the same jobs, groups and echoed options', () => {
 
 it("each of fio's example files parses, or is refused for a feature that is out of scope", async (context) => {
   const folder = '/usr/share/doc/fio/examples';
-  need(context, setUp(`test -e ${folder}/aio-read.fio`, "install fio's examples (Debian: fio-examples)"));
+  need(context, installable(`test -e ${folder}/aio-read.fio`, "install fio's examples (Debian: fio-examples)"));
   const paths = readdirSync(folder).flatMap((name) => (name.endsWith('.fio') ? [join(folder, name)] : []));
   const env = { FIO_DIR: '.', FIO_RW: 'read', FIO_BS: '4k', FIO_IODEPTH: '1', GPU_DEV_IDS: '0' };
   const messages = paths.map((path) => refusalOf(['--parse-only', path], env));

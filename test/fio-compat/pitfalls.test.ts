@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { rig } from '../support/children.ts';
 import { blocksOf, KiB, MiB } from '../support/files.ts';
 import { expectSame, ours } from '../support/fio.ts';
-import { DISK, need, ofMachine, program, URING } from '../support/needs.ts';
+import { DISK, need, machineFeature, program, URING } from '../support/needs.ts';
 import { behindFaults } from './work.ts';
 
 const codesIn = ({ iodyno }) => iodyno.diagnostics.map(({ code }) => code);
@@ -134,7 +134,7 @@ describe.concurrent('an error names its cause and a way out', () => {
     '--memlock=65536',
     ...(process.getuid() === 0 ? ['setpriv', '--bounding-set=-ipc_lock'] : []),
   ];
-  const USUAL_AIO_LIMIT = ofMachine('[ $(cat /proc/sys/fs/aio-max-nr) = 65536 ]', 'set fs.aio-max-nr to 65536');
+  const USUAL_AIO_LIMIT = machineFeature('[ $(cat /proc/sys/fs/aio-max-nr) = 65536 ]', 'set fs.aio-max-nr to 65536');
 
   it.for([
     { args: '--direct=1 --bs=4KiB', words: /4,?000.*(512|4,?096)/s, requires: DISK },

@@ -17,14 +17,14 @@ import {
   workspace,
 } from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
-import { header, need, needs, ofMachine, program, setUp } from '../support/needs.ts';
+import { header, need, needs, machineFeature, program, installable } from '../support/needs.ts';
 import { CONDA, firstOnPath, fromConda } from './conda.ts';
 
 const folder = workspace();
-const X64 = ofMachine('[ "$(uname -m)" = x86_64 ]', 'run on x86-64');
+const X64 = machineFeature('[ "$(uname -m)" = x86_64 ]', 'run on x86-64');
 const CROSS = [X64, program('aarch64-linux-gnu-g++', 'g++-aarch64-linux-gnu')];
 const ARM_LIBURING = join(PROJECT, '.cache/liburing-arm64/usr');
-const HAS_ARM_LIBURING = setUp(`[ -d '${ARM_LIBURING}' ]`, 'run scripts/fetch-arm64-liburing.sh');
+const HAS_ARM_LIBURING = installable(`[ -d '${ARM_LIBURING}' ]`, 'run scripts/fetch-arm64-liburing.sh');
 
 const app = once(() => {
   const { tarball } = pack(copyWithTools(folder('checkout')));

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { CLI, execute, rig } from '../support/children.ts';
 import { PROJECT, scratchDir } from '../support/files.ts';
-import { DISK, MOUNTS, ofMachine, program } from '../support/needs.ts';
+import { DISK, MOUNTS, machineFeature, program } from '../support/needs.ts';
 
 export const TWO_HOSTS = [
   ...MOUNTS,
   DISK,
-  ofMachine('unshare --net --uts true', 'allow network namespaces'),
+  machineFeature('unshare --net --uts true', 'allow network namespaces'),
   program('ip', 'iproute2'),
   program('pgrep', 'procps'),
 ];

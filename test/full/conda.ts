@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { USER_ENV, succeed } from '../integration/install/support.ts';
 import { PROJECT } from '../support/files.ts';
-import { ofMachine } from '../support/needs.ts';
+import { machineFeature } from '../support/needs.ts';
 
-export const CONDA = ofMachine('command -v micromamba', 'install micromamba');
+export const CONDA = machineFeature('command -v micromamba', 'install micromamba');
 
 /** Installs packages from conda-forge under .cache/, once. Remove the folder to get newer ones. */
 export function fromConda(name, ...packages) {

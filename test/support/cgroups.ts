@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
-import { ofMachine } from './needs.ts';
+import { machineFeature } from './needs.ts';
 
 /** A group below our own, so that every limit that is set on us still holds for it. */
 function parentOf(controller) {
@@ -11,8 +11,8 @@ function parentOf(controller) {
   return own ? `/sys/fs/cgroup/${controller}${own[1]}` : '/nonexistent';
 }
 
-export const cgroupFor = (controller) =>
-  ofMachine(`[ -w '${parentOf(controller)}' ]`, `run as root, with a version 1 ${controller} cgroup`);
+export const writableCgroup = (controller) =>
+  machineFeature(`[ -w '${parentOf(controller)}' ]`, `run as root, with a version 1 ${controller} cgroup`);
 
 /** A wrapper that runs its command in a new group with these settings. */
 export function inCgroup(controller, settings) {

@@ -33,7 +33,7 @@ export const cli = (args, { wrap = [], ...options } = {}) =>
   execute([...wrap, process.execPath, CLI, ...args], options);
 
 /** The command that runs `body` in a Node of its own. It can use nothing from around it but what it is handed. */
-export function nodeRunning(body, input = null) {
+export function nodeCommand(body, input = null) {
   const script = `
     import * as iodyno from ${JSON.stringify(LIBRARY)};
     import * as fs from 'node:fs';
@@ -52,7 +52,7 @@ export function nodeRunning(body, input = null) {
 
 /** Runs `body` in a Node of its own, and gives what it returned. */
 export async function inChild(body, { wrap = [], input = null, ...options } = {}) {
-  const { code, signal, stdout, stderr } = await execute([...wrap, ...nodeRunning(body, input)], options);
+  const { code, signal, stdout, stderr } = await execute([...wrap, ...nodeCommand(body, input)], options);
   if (code !== 0) throw new Error(`The child ended with ${signal ?? code}:\n${stderr}`);
   return JSON.parse(stdout);
 }

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { execute } from './children.ts';
 import { PROJECT } from './files.ts';
-import { DISK, header, need, program, setUp, URING } from './needs.ts';
+import { DISK, header, need, program, installable, URING } from './needs.ts';
 
 export const DOCTEST = header('doctest/doctest.h', 'doctest-dev');
-export const LIBURING = setUp(
+export const LIBURING = installable(
   `[ "$(node '${PROJECT}/scripts/has-liburing.cjs')" = 1 ]`,
   'install liburing 2.3 or later (Debian: liburing-dev)',
 );
 const sanitizer = (name) =>
-  setUp(
+  installable(
     `program=$(mktemp) && c++ -fsanitize=${name} -x c++ - -o $program && setarch -R $program; status=$?; rm -f $program; exit $status`,
     `install the compiler's ${name} sanitizer`,
     'int main() {}',

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { program, setUp } from './needs.ts';
+import { program, installable } from './needs.ts';
 
 export const SQLITE = program('sqlite3');
-export const POSTGRES = setUp(
+export const POSTGRES = installable(
   'command -v initdb || ls /usr/lib/postgresql/*/bin/initdb',
   'install PostgreSQL (Debian: postgresql)',
 );
-export const MARIADB = setUp(
+export const MARIADB = installable(
   'PATH=$PATH:/usr/sbin; command -v mariadbd && command -v mariadb-slap',
   'install MariaDB (Debian: mariadb-server mariadb-client)',
 );

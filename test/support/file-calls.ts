@@ -1,12 +1,16 @@
 // The system calls of the file workloads and of their originals, as strace sees them, in words that compare.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { execute, nodeRunning } from './children.ts';
+import { execute, nodeCommand } from './children.ts';
 import { scratchDir } from './files.ts';
-import { program, setUp } from './needs.ts';
+import { program, installable } from './needs.ts';
 
 export const CLIENT_TXT = '/usr/share/dbench/client.txt';
-export const DBENCH = [program('strace'), program('dbench'), setUp(`[ -r ${CLIENT_TXT} ]`, 'install dbench (Debian)')];
+export const DBENCH = [
+  program('strace'),
+  program('dbench'),
+  installable(`[ -r ${CLIENT_TXT} ]`, 'install dbench (Debian)'),
+];
 
 /** Calls that do the same work go under one name. */
 const NAMES = {
@@ -38,7 +42,7 @@ function parse(line) {
 }
 
 /** The calls of each thread or process that makes `telling` calls, the busiest first. */
-export async function traced(command, telling, cwd = scratchDir()) {
+export async function traceCalls(command, telling, cwd = scratchDir()) {
   const traces = scratchDir();
   const strace = ['strace', '-ff', '--seccomp-bpf', '-s0', '-e', `trace=${TRACED}`, '-o', join(traces, 'of')];
   const { stdout, stderr } = await execute([...strace, ...command], { cwd });
@@ -51,8 +55,8 @@ export async function traced(command, telling, cwd = scratchDir()) {
 }
 
 /** The command that runs one application's test in its working folder. */
-export const ourTest = (test, options = {}) =>
-  nodeRunning(({ iodyno, input }) => iodyno.suite(input.suite, { target: '.', ...input.options }), {
+export const appTestCommand = (test, options = {}) =>
+  nodeCommand(({ iodyno, input }) => iodyno.suite(input.suite, { target: '.', ...input.options }), {
     suite: { name: 'traced', tests: [test] },
     options,
   });
@@ -67,7 +71,7 @@ const END = 'QUERY_PATH_INFORMATION "\\the-end" 1004 NT_STATUS_OBJECT_NAME_NOT_F
 async function onePass(load, failing, commandFor) {
   const path = join(scratchDir(), 'load.txt');
   writeFileSync(path, `${load.trim()}\n${END}\n${failing}\n`);
-  const [calls] = await traced(commandFor(path), /^utimensat/);
+  const [calls] = await traceCalls(commandFor(path), /^utimensat/);
   const end = calls.findIndex(({ leaves }) => leaves[0] === 'the-end');
   return calls.slice(
     calls.findIndex(({ leaves }) => leaves[0] === 'clients'),
@@ -75,14 +79,14 @@ async function onePass(load, failing, commandFor) {
   );
 }
 
-export const onePassOfDbench = (load) =>
+export const traceDbenchPass = (load) =>
   onePass(load, 'Close 999999 NT_STATUS_OK', (path) => ['dbench', '-c', path, '1']);
 
-export const onePassOfOurs = (load) =>
-  onePass(load, 'Unlink "\\absent" 0x6 NT_STATUS_OK', (loadfile) => ourTest({ app: 'dbench' }, { loadfile }));
+export const traceIodynoPass = (load) =>
+  onePass(load, 'Unlink "\\absent" 0x6 NT_STATUS_OK', (loadfile) => appTestCommand({ app: 'dbench' }, { loadfile }));
 
 /** Each call's share in percent, with those that failed apart. */
-export function sharesOf(calls): Record<string, number> {
+export function callPercentages(calls): Record<string, number> {
   const shares = {};
   for (const { name, text } of calls) {
     const key = text.endsWith('ENOENT') ? `${name} ENOENT` : name;

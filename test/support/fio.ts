@@ -4,12 +4,12 @@ import { dirname, join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { launch } from './children.ts';
 import { PROJECT, scratchDir } from './files.ts';
-import { need, setUp } from './needs.ts';
+import { need, installable } from './needs.ts';
 
 export const FIO = resolve(process.env.IODYNO_FIO ?? join(PROJECT, '.cache/conda/fio/bin/fio'));
 export const IODYNO_FIO = join(PROJECT, 'dist/cli/fio-main.js');
 
-export const FIO_3_41 = setUp(
+export const FIO_3_41 = installable(
   `'${FIO}' --version | grep -qx fio-3.41`,
   'run `micromamba create -p .cache/conda/fio -c conda-forge fio=3.41`, or set IODYNO_FIO to a fio 3.41',
 );

@@ -11,34 +11,41 @@ function succeeds(script, input = '') {
 }
 
 /** Something that can be installed or arranged. Under .ci/run, its absence fails the test. */
-export const setUp = (script, remedy, input?) => ({ isMet: () => succeeds(script, input), remedy, isOfMachine: false });
+export const installable = (script, remedy, input?) => ({
+  isMet: () => succeeds(script, input),
+  remedy,
+  isOfMachine: false,
+});
 
 /** Something that a machine either has or lacks. Its absence always skips. */
-export const ofMachine = (script, remedy) => ({ isMet: () => succeeds(script), remedy, isOfMachine: true });
+export const machineFeature = (script, remedy) => ({ isMet: () => succeeds(script), remedy, isOfMachine: true });
 
 export const program = (name, debianPackage = name) =>
-  setUp(`command -v ${name}`, `install ${name} (Debian: ${debianPackage})`);
+  installable(`command -v ${name}`, `install ${name} (Debian: ${debianPackage})`);
 
 export const header = (name, debianPackage) =>
-  setUp('c++ -E -x c++ - >/dev/null', `install ${name} (Debian: ${debianPackage})`, `#include <${name}>\n`);
+  installable('c++ -E -x c++ - >/dev/null', `install ${name} (Debian: ${debianPackage})`, `#include <${name}>\n`);
 
-export const ROOT = ofMachine('[ "$(id -u)" = 0 ]', 'run as root');
-export const MOUNTS = [ROOT, ofMachine('unshare --mount --pid --fork true', 'allow mount and PID namespaces')];
+export const ROOT = machineFeature('[ "$(id -u)" = 0 ]', 'run as root');
+export const MOUNTS = [ROOT, machineFeature('unshare --mount --pid --fork true', 'allow mount and PID namespaces')];
 export const LOOP = [
   ...MOUNTS,
-  ofMachine('[ -w /dev/loop-control ]', 'allow loop devices'),
+  machineFeature('[ -w /dev/loop-control ]', 'allow loop devices'),
   program('mkfs.ext4', 'e2fsprogs'),
 ];
 export const FAULTFS = [
-  ofMachine('[ -w /dev/fuse ]', 'allow writing to /dev/fuse'),
+  machineFeature('[ -w /dev/fuse ]', 'allow writing to /dev/fuse'),
   program('fusermount3', 'fuse3'),
-  setUp('pkg-config --atleast-version=3.12 fuse3', 'install libfuse 3.12 or later (Debian: libfuse3-dev pkg-config)'),
+  installable(
+    'pkg-config --atleast-version=3.12 fuse3',
+    'install libfuse 3.12 or later (Debian: libfuse3-dev pkg-config)',
+  ),
 ];
-export const DISK = ofMachine(
+export const DISK = machineFeature(
   `stat -f -c %T '${SCRATCH_ROOT}' | grep -qE '^(ext2/ext3|xfs)$' && [ -e /proc/self/io ]`,
   'set IODYNO_TEST_DIR to a folder on ext4 or XFS',
 );
-export const URING = ofMachine(
+export const URING = machineFeature(
   `node -e "import('${new URL('../../dist/index.js', import.meta.url).href}').then((m) => m.info()).then((s) => process.exit(s.engines[0].available ? 0 : 1))"`,
   'allow io_uring (seccomp, kernel.io_uring_disabled)',
 );

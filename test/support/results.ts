@@ -4,8 +4,8 @@ export const REAL_ENGINES = ['io_uring', 'libaio', 'sync'];
 /** posixaio's I/O is done by the C library's threads, which outlive a run and have accounts of their own. */
 export const NATIVE_ENGINES = [...REAL_ENGINES, 'posixaio'];
 
-export const codesOf = (result) => result.diagnostics.map(({ code }) => code);
-export const diagnosticOf = (result, code) => result.diagnostics.find((diagnostic) => diagnostic.code === code);
+export const diagnosticCodes = (result) => result.diagnostics.map(({ code }) => code);
+export const findDiagnostic = (result, code) => result.diagnostics.find((diagnostic) => diagnostic.code === code);
 export const total = (items, key) => items.reduce((sum, item) => sum + (item?.[key] ?? 0), 0);
 
 export function expectWithin(actual, expected, share) {

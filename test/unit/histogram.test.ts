@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { findShift } from '../../src/analysis/diagnostics/figures.ts';
 import { addSummaries, toLatency, percentile } from '../../src/analysis/histogram.ts';
-import { tallyOf } from '../support/tallies.ts';
+import { summarizeLatencies } from '../support/latencies.ts';
 
 const times = fc.array(
   fc.double({ min: 0, max: 43, noNaN: true }).map((power) => Math.floor(2 ** power)),
@@ -13,19 +13,22 @@ it('a percentile of merged histograms is within 0.4% of that of all the times, a
   const property = fc.property(times, times, fc.integer({ min: 0, max: 10_000 }), (some, others, basisPoints) => {
     const all = [...some, ...others].toSorted((a, b) => a - b);
     const exact = all[Math.max(Math.ceil((basisPoints * all.length) / 10_000), 1) - 1];
-    const found = percentile(toLatency(addSummaries(tallyOf(some), tallyOf(others))), basisPoints / 100);
+    const found = percentile(
+      toLatency(addSummaries(summarizeLatencies(some), summarizeLatencies(others))),
+      basisPoints / 100,
+    );
     return Math.abs(found - exact) <= exact * 0.004 && found >= all[0] && found <= all.at(-1);
   });
   fc.assert(property, { seed: 4, numRuns: 1000 });
 });
 
 it('the mean and the deviation are exact, and p99.9 of 1,000 is not the slowest', () => {
-  expect(toLatency(tallyOf([1000, 2001, 3002]))).toMatchObject({ meanNs: 2001, stddevNs: 1001 });
-  expect(toLatency(tallyOf([...Array(999).fill(100), 1e9])).p999Ns).toBe(100);
+  expect(toLatency(summarizeLatencies([1000, 2001, 3002]))).toMatchObject({ meanNs: 2001, stddevNs: 1001 });
+  expect(toLatency(summarizeLatencies([...Array(999).fill(100), 1e9])).p999Ns).toBe(100);
 });
 
 it.for([-1, 101, NaN])('the percentile %d is refused', (percent) => {
-  expect(() => percentile(toLatency(tallyOf([1])), percent)).toThrow(/from 0 to 100/);
+  expect(() => percentile(toLatency(summarizeLatencies([1])), percent)).toThrow(/from 0 to 100/);
 });
 
 it('a cliff or a drift is a shift in speed, and noise or a dip is not', () => {

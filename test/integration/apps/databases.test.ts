@@ -10,7 +10,7 @@ import { findPrograms } from '../../../src/suites/databases/programs.ts';
 import { CLI, cli, inChild, rig } from '../../support/children.ts';
 import { figuresOf, MARIADB, POSTGRES, processesIn, socketKindsOf, SQLITE, suiteOf } from '../../support/databases.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
-import { LOOP, need, needs, ofMachine, program, ROOT } from '../../support/needs.ts';
+import { LOOP, need, needs, machineFeature, program, ROOT } from '../../support/needs.ts';
 
 needs(SQLITE, POSTGRES, MARIADB);
 
@@ -108,7 +108,7 @@ it('pgbench runs again for longer if connecting takes its time', async () => {
 
 it('pgbench is skipped for a user who has no name', async (context) => {
   const wrap = ['unshare', '--user', '--map-user=54321'];
-  need(context, ofMachine(`${wrap.join(' ')} true`, 'allow user namespaces'));
+  need(context, machineFeature(`${wrap.join(' ')} true`, 'allow user namespaces'));
   const { stdout } = await cli(['suite', 'pgbench', scratchDir(), '--dry-run'], { wrap });
   expect(stdout).toContain('54321');
 });
@@ -126,7 +126,7 @@ it('mariadb-slap runs on a private server, and gives queries for each client and
 
 it('an ordinary user runs all three from the command line', async (context) => {
   const canRead = `${AS_NOBODY.join(' ')} '${process.execPath}' '${CLI}' --version`;
-  need(context, ROOT, ofMachine(canRead, 'put the project and Node where any user can read them'));
+  need(context, ROOT, machineFeature(canRead, 'put the project and Node where any user can read them'));
   const target = awkwardTarget();
   for (const folder of [target, dirname(target)]) fs.chownSync(folder, NOBODY, NOBODY);
   const file = join(target, 'suite.json');

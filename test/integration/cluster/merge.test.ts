@@ -5,7 +5,7 @@ import { IodynoError, mergeResults, run } from '../../../src/index.ts';
 import { COARSE_STEPS, FINE_STEPS, toLatency } from '../../../src/analysis/histogram.ts';
 import { toInterval } from '../../../src/analysis/timeline.ts';
 import { expectWithin, rejection, total } from '../../support/results.ts';
-import { tallyOf } from '../../support/tallies.ts';
+import { summarizeLatencies } from '../../support/latencies.ts';
 
 const SLOT_NS = 250e6;
 let real;
@@ -23,9 +23,9 @@ function hostOf(name, slots, startOffsetNs = 0) {
     iops,
     bytesPerSecond: iops,
     megabytesPerSecond: iops / 1e6,
-    latency: toLatency(tallyOf(slots.flat(), FINE_STEPS)),
+    latency: toLatency(summarizeLatencies(slots.flat(), FINE_STEPS)),
     responseTime: null,
-    intervals: slots.map((times, i) => toInterval(tallyOf(times, COARSE_STEPS), (i + 1) * SLOT_NS)),
+    intervals: slots.map((times, i) => toInterval(summarizeLatencies(times, COARSE_STEPS), (i + 1) * SLOT_NS)),
   };
   return { ...real, name, startOffsetNs, read, workloads: [{ ...real.workloads[0], read }] };
 }
@@ -47,7 +47,7 @@ it('the latencies are those of all the I/Os taken together', () =>
   holds(async (fleet) => {
     const { read, workloads } = await mergeResults(hostsOf(fleet));
     const all = fleet.flatMap(([slots]) => slots.flat());
-    const { meanNs, stddevNs, ...exact } = toLatency(tallyOf(all));
+    const { meanNs, stddevNs, ...exact } = toLatency(summarizeLatencies(all));
     expect(read.latency).toMatchObject(exact);
     expectWithin(read.latency.meanNs, meanNs, 1e-9);
     expect(Math.abs(read.latency.stddevNs - stddevNs)).toBeLessThan(meanNs * 1e-6);

@@ -5,7 +5,7 @@ import { check, format } from '../../../src/index.ts';
 import { cli, CLI, execute, inChild, onFaultfs, rig, withMounts } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, MOUNTS, need, needs, program } from '../../support/needs.ts';
-import { codesOf, rejection } from '../../support/results.ts';
+import { diagnosticCodes, rejection } from '../../support/results.ts';
 
 const READS = { pattern: 'randread', size: '8MiB' };
 const EASY = [{ metric: 'read.iops', min: 5 }];
@@ -37,7 +37,7 @@ describe('on a filesystem with known delays', () => {
     // Nothing was written beforehand: every write lands on space that was only allocated.
     expect([truth.write_bytes, truth.fsyncs]).toEqual([write.bytes, sync.ios]);
     expect(workloads[0].settings).toMatchObject({ layout: 'allocated', direct: false, ios: 10_029, size: 22 * MiB });
-    expect(codesOf(value.result)).toContain('FIRST_WRITE_ALLOCATION');
+    expect(diagnosticCodes(value.result)).toContain('FIRST_WRITE_ALLOCATION');
   });
 
   test.each(['wal', 'slog'])('%s fails slow syncs', async (preset) => {
@@ -87,7 +87,7 @@ describe('on a filesystem with known delays', () => {
       input: { preset: 'etcd', budget: '20s' },
     });
     expect(answer.verdict).toBe('fail');
-    expect(codesOf(answer.result)).toContain('ENGINE_FALLBACK');
+    expect(diagnosticCodes(answer.result)).toContain('ENGINE_FALLBACK');
   });
 
   test('too few samples are inconclusive, though every one is within the limit', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withMounts } from '../../support/children.ts';
 import { PROJECT } from '../../support/files.ts';
-import { header, MOUNTS, need, needs, ofMachine, program } from '../../support/needs.ts';
+import { header, MOUNTS, need, needs, machineFeature, program } from '../../support/needs.ts';
 import {
   attempt,
   COMPILER,
@@ -75,7 +75,10 @@ describe('npm pack', SLOW, () => {
 
   test('makes a binary that needs no newer system than Node 20, and no other library', (context) => {
     // Later headers redirect common functions, such as strtol, to symbols of their own version.
-    const oldEnough = ofMachine('getconf GNU_LIBC_VERSION | grep -qE " 2\\.(2[89]|3[0-6])$"', 'build on Debian 12');
+    const oldEnough = machineFeature(
+      'getconf GNU_LIBC_VERSION | grep -qE " 2\\.(2[89]|3[0-6])$"',
+      'build on Debian 12',
+    );
     need(context, program('readelf', 'binutils'), oldEnough);
     expectWithinFloor(join(prebuilt().root, BINARY));
   });

@@ -4,7 +4,7 @@ import { percentile, run } from '../../../src/index.ts';
 import { inChild, onFaultfs } from '../../support/children.ts';
 import { MiB, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, needs, URING } from '../../support/needs.ts';
-import { codesOf, expectWithin, REAL_ENGINES, total } from '../../support/results.ts';
+import { diagnosticCodes, expectWithin, REAL_ENGINES, total } from '../../support/results.ts';
 
 /** Runs a workload on a file that was made behind faultfs's back, so that its truth holds the workload alone. */
 const runOnFaultfs = (faults, workload) =>
@@ -128,14 +128,14 @@ describe('with known delays', () => {
     const { value } = await runOnFaultfs({ STALL_AT: 600, STALL_US: 700_000 }, workload);
     expect(value.read.ios).toBe(600);
     expect(value.read.responseTime.p90Ns).toBeGreaterThan(500e6);
-    expect(codesOf(value)).toContain('RATE_NOT_REACHED');
+    expect(diagnosticCodes(value)).toContain('RATE_NOT_REACHED');
   });
 
   it('shows a 20 s I/O as 20 s', async () => {
     const { value } = await runOnFaultfs({ STALL_AT: 5, STALL_US: 20e6 }, { pattern: 'randread', ios: 10 });
     expectWithin(value.read.latency.p99Ns, 20e9, 0.01);
     expectWithin(value.read.latency.maxNs, 20e9, 0.01);
-    expect(codesOf(value)).toContain('TOO_FEW_SAMPLES');
+    expect(diagnosticCodes(value)).toContain('TOO_FEW_SAMPLES');
     expect(value.read.intervals.filter(({ ios }) => ios === 0).length).toBeGreaterThan(70);
   });
 

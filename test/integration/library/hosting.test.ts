@@ -3,7 +3,7 @@ import { getEventListeners } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { IodynoError, run, start } from '../../../src/index.ts';
-import { execute, inChild, launch, LIBRARY, nodeRunning } from '../../support/children.ts';
+import { execute, inChild, launch, LIBRARY, nodeCommand } from '../../support/children.ts';
 import { MiB, PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, needs, URING } from '../../support/needs.ts';
 import { REAL_ENGINES, rejection } from '../../support/results.ts';
@@ -135,6 +135,6 @@ describe.for(REAL_ENGINES)('with %s', (engine) => {
     const exitMidRun = ({ iodyno, input }) =>
       iodyno.run({ ...input, interval: '20ms', onProgress: () => process.exit(7) });
     const input = { target: { file: scratchFile(4 * MiB), destroyData: true }, workload: { ...ENDLESS, engine } };
-    expect(await launch(nodeRunning(exitMidRun, input)).done).toMatchObject({ code: 7, stderr: '' });
+    expect(await launch(nodeCommand(exitMidRun, input)).done).toMatchObject({ code: 7, stderr: '' });
   });
 });

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { run, start } from '../../../src/index.ts';
 import { MiB, scratchFile } from '../../support/files.ts';
 import { DISK, need, URING } from '../../support/needs.ts';
-import { codesOf, expectWithin, NATIVE_ENGINES, total } from '../../support/results.ts';
+import { diagnosticCodes, expectWithin, NATIVE_ENGINES, total } from '../../support/results.ts';
 
 const onNull = (workload, options = {}) =>
   run({ workload: { pattern: 'randread', engine: 'null', ...workload }, ...options });
@@ -84,7 +84,7 @@ describe('a rate', () => {
     expectWithin(result.read.iops + result.write.iops, iops, 0.05);
     expectWithin(result.read.ios / result.write.ios, 3, 0.25);
     expect(result.read.responseTime.meanNs).toBeGreaterThan(result.read.latency.meanNs);
-    expect(codesOf(result)).not.toContain('RATE_NOT_REACHED');
+    expect(diagnosticCodes(result)).not.toContain('RATE_NOT_REACHED');
   });
 
   it.for(['null', 'node-fs'])('is never exceeded on %s, however few the I/Os', async (engine) => {

@@ -5,7 +5,7 @@ import { info, plan, run } from '../../../src/index.ts';
 import { onFaultfs } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, URING } from '../../support/needs.ts';
-import { codesOf, rejection } from '../../support/results.ts';
+import { diagnosticCodes, rejection } from '../../support/results.ts';
 
 needs(DISK);
 
@@ -98,7 +98,7 @@ describe('a file', () => {
     });
     expect(readFileSync(file).subarray(0, 8).toString()).toBe('precious');
     expect(statSync(file).size).toBe(3 * MiB);
-    expect(codesOf(result)).not.toContain('UNWRITTEN_BLOCKS');
+    expect(diagnosticCodes(result)).not.toContain('UNWRITTEN_BLOCKS');
   });
 });
 
@@ -148,7 +148,7 @@ describe('several workloads', () => {
   it('are prepared to the end of a region that is not a whole number of megabytes', async () => {
     const workload = { ...READ, size: '1900k', layout: 'none' };
     expect(
-      codesOf(await run({ target: scratchDir(), prepare: { pattern: 'write', bytes: '100%' }, workload })),
+      diagnosticCodes(await run({ target: scratchDir(), prepare: { pattern: 'write', bytes: '100%' }, workload })),
     ).not.toContain('UNWRITTEN_BLOCKS');
   });
 
@@ -161,7 +161,7 @@ describe('several workloads', () => {
       workload: { ...READ, layout: 'none' },
     });
     expect(result).toMatchObject({ write: null, read: { ios: 50 } });
-    expect(codesOf(result)).not.toContain('UNWRITTEN_BLOCKS');
+    expect(diagnosticCodes(result)).not.toContain('UNWRITTEN_BLOCKS');
     const bytes = readFileSync(file);
     expect([bytes.length, new Set(bytes.subarray(0, MiB)).size, new Set(bytes.subarray(MiB)).size]).toEqual([
       4 * MiB,

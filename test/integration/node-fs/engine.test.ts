@@ -6,7 +6,7 @@ import { run, start } from '../../../dist/index.js';
 import { inChild, onFaultfs } from '../../support/children.ts';
 import { blocksOf, KiB, MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, program } from '../../support/needs.ts';
-import { codesOf, expectWithin, rejection, total } from '../../support/results.ts';
+import { diagnosticCodes, expectWithin, rejection, total } from '../../support/results.ts';
 
 const BASE = { engine: 'node-fs', pattern: 'randread', size: '4MiB' };
 const runOn = (workload, options = {}) => run({ target: scratchDir(), workload: { ...BASE, ...workload }, ...options });
@@ -30,8 +30,8 @@ describe('workloads', () => {
     const target = scratchFile(4 * MiB);
     const cached = await runOn({ ios: 1000, direct: false }, { target });
     const direct = await runOn({ duration: '200ms' }, { target });
-    expect(codesOf(cached)).toContain('READS_NOT_FROM_DEVICE');
-    expect(codesOf(direct)).not.toContain('READS_NOT_FROM_DEVICE');
+    expect(diagnosticCodes(cached)).toContain('READS_NOT_FROM_DEVICE');
+    expect(diagnosticCodes(direct)).not.toContain('READS_NOT_FROM_DEVICE');
     expect(direct.cpu.nsPerIo).toBeGreaterThan(0);
   });
 
@@ -101,7 +101,7 @@ describe('workloads', () => {
   });
 
   test('own up to a depth that they cannot reach', async () => {
-    expect(codesOf(await runOn({ queueDepth: 8, ios: 10 }))).toContain('DEPTH_NOT_REACHED');
+    expect(diagnosticCodes(await runOn({ queueDepth: 8, ios: 10 }))).toContain('DEPTH_NOT_REACHED');
   });
 
   test.for([
@@ -192,7 +192,7 @@ describe('on a filesystem with known behaviour', () => {
     );
     expect(value.read.latency.p50Ns).toBeLessThan(100e6);
     expect(value.read.responseTime.p50Ns).toBeGreaterThan(200e6);
-    expect(codesOf(value)).toContain('RATE_NOT_REACHED');
+    expect(diagnosticCodes(value)).toContain('RATE_NOT_REACHED');
   });
 
   test('a short write is finished, and counts once', async () => {
@@ -209,6 +209,6 @@ describe('on a filesystem with known behaviour', () => {
   test('ioTimeout gives up on a stuck I/O, and keeps the figures of its job', async () => {
     const { value } = await onFaults({ STALL_AT: '6', STALL_US: '3000000' }, { ios: 10 }, { ioTimeout: '200ms' });
     expect(value).toMatchObject({ code: 'IO_TIMEOUT', result: { read: { ios: 5 } } });
-    expect(codesOf(value.result)).toContain('IO_STUCK');
+    expect(diagnosticCodes(value.result)).toContain('IO_STUCK');
   });
 });

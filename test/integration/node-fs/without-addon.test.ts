@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { cli, execute, inChild, launch, nodeRunning, rig, withMounts } from '../../support/children.ts';
+import { cli, execute, inChild, launch, nodeCommand, rig, withMounts } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, LOOP, MOUNTS, need, needs } from '../../support/needs.ts';
-import { codesOf, diagnosticOf } from '../../support/results.ts';
+import { diagnosticCodes, findDiagnostic } from '../../support/results.ts';
 
 const env = { IODYNO_NO_ADDON: '1' };
 const SMALL = { pattern: 'randread', size: '4MiB', ios: 1000 };
@@ -68,7 +68,7 @@ describe.for([
   test('holes are noticed', async () => {
     const file = scratchFile(MiB);
     truncateSync(file, 4 * MiB);
-    expect(diagnosticOf(await runOn(file), 'UNWRITTEN_BLOCKS').message).toMatch(/^75/);
+    expect(findDiagnostic(await runOn(file), 'UNWRITTEN_BLOCKS').message).toMatch(/^75/);
   });
 
   test('what cannot be had is refused', async () => {
@@ -99,7 +99,7 @@ describe.for([
       return iodyno.run({ ...input, onProgress: ({ phase }) => console.log(phase) });
     };
     const input = { target: folder, workload: { ...SMALL, direct, ios: 1e12 } };
-    const { child, output, done } = launch([...(place.wrap ?? []), ...nodeRunning(body, input)], place);
+    const { child, output, done } = launch([...(place.wrap ?? []), ...nodeCommand(body, input)], place);
     await vi.waitUntil(() => output.stdout.includes('measure'), 30_000);
     child.kill(signal);
     await done;
@@ -114,7 +114,7 @@ describe('on Linux', () => {
   test("O_DIRECT reaches the disk, and only 'auto' is warned of the slower engine", async (context) => {
     need(context, DISK);
     const codes = async (engine) =>
-      codesOf(await call('run', { target: scratchDir(), workload: { ...SMALL, engine } }));
+      diagnosticCodes(await call('run', { target: scratchDir(), workload: { ...SMALL, engine } }));
     expect(await codes('auto')).toContain('ENGINE_FALLBACK');
     const named = await codes('node-fs');
     for (const code of ['ENGINE_FALLBACK', 'READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS'])
@@ -162,7 +162,7 @@ describe('elsewhere', () => {
       target: scratchDir(),
       workload: { ...SMALL, direct: false },
     });
-    expect(codesOf(result)).toEqual(['READS_NOT_FROM_DEVICE']);
+    expect(diagnosticCodes(result)).toEqual(['READS_NOT_FROM_DEVICE']);
   });
 
   test('Windows refuses the sync flags that Node lacks there', async () => {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { execute, nodeRunning } from '../../support/children.ts';
+import { execute, nodeCommand } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { IODYNO_FIO, words } from '../../support/fio.ts';
 import { needs, program } from '../../support/needs.ts';
@@ -53,7 +53,7 @@ test.for(Object.keys(WORKLOADS).flatMap((name) => ['sync', 'node-fs'].map((engin
   async ([name, engine]) => {
     const file = scratchFile(MiB);
     const workload = { ios: 24, seed: 42, direct: false, engine, ...WORKLOADS[name] };
-    const command = nodeRunning(({ iodyno, input }) => iodyno.run(input).then(() => null), {
+    const command = nodeCommand(({ iodyno, input }) => iodyno.run(input).then(() => null), {
       target: { file, destroyData: true },
       workload,
     });

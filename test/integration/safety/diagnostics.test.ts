@@ -3,11 +3,11 @@ import { chmodSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { run, start } from '../../../src/index.ts';
-import { cgroupFor, inCgroup } from '../../support/cgroups.ts';
+import { writableCgroup, inCgroup } from '../../support/cgroups.ts';
 import { inChild, onFaultfs, rig, withMounts } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, LOOP, MOUNTS, need, needs, program, ROOT, URING } from '../../support/needs.ts';
-import { codesOf, diagnosticOf, REAL_ENGINES } from '../../support/results.ts';
+import { diagnosticCodes, findDiagnostic, REAL_ENGINES } from '../../support/results.ts';
 
 needs(DISK, URING);
 
@@ -18,7 +18,7 @@ const warningsOf = (result) =>
   result.diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code);
 
 function expectDiagnostic(result, code, severity, wording) {
-  expect(diagnosticOf(result, code), JSON.stringify(result.diagnostics)).toMatchObject({
+  expect(findDiagnostic(result, code), JSON.stringify(result.diagnostics)).toMatchObject({
     severity,
     message: expect.stringMatching(wording),
   });
@@ -70,7 +70,7 @@ describe('an honest O_DIRECT run raises no warning', () => {
       need(context, LOOP);
       const workload = { pattern: 'randread', size: '16m', queueDepth: 8, jobs: 2, ios: 4000, tuning };
       const result = await runInChild({ wrap: rig('with-loop', '--mount') }, { workload });
-      expect(codesOf(result)).not.toContain('READS_NOT_FROM_DEVICE');
+      expect(diagnosticCodes(result)).not.toContain('READS_NOT_FROM_DEVICE');
     },
   );
 
@@ -106,7 +106,7 @@ describe('an honest O_DIRECT run raises no warning', () => {
       },
       { input: dir },
     );
-    expect(codesOf(result)).not.toContain('READS_NOT_FROM_DEVICE');
+    expect(diagnosticCodes(result)).not.toContain('READS_NOT_FROM_DEVICE');
   });
 
   it('on a filesystem that keeps no account of its reads', async (context) => {
@@ -114,7 +114,7 @@ describe('an honest O_DIRECT run raises no warning', () => {
     const { value } = await onFaultfs({ DELAY_US: 2000 }, ({ iodyno, env }) =>
       iodyno.run({ target: env.RIG_DIR, workload: { pattern: 'randread', size: '4m', queueDepth: 8, duration: '2s' } }),
     );
-    expect(codesOf(value)).toEqual(['LAYERED_STORAGE']);
+    expect(diagnosticCodes(value)).toEqual(['LAYERED_STORAGE']);
   });
 });
 
@@ -139,7 +139,7 @@ it("CPU time includes io_uring's threads", async () => {
 describe('READS_NOT_FROM_DEVICE', () => {
   it.for(REAL_ENGINES)('for the page cache under %s, once blocks are read twice', async (engine) => {
     const buffered = { pattern: 'randread', engine, direct: false, size: '4m', ios: undefined };
-    expect(codesOf(await onScratch({ ...buffered, bytes: '100%' }))).not.toContain('READS_NOT_FROM_DEVICE');
+    expect(diagnosticCodes(await onScratch({ ...buffered, bytes: '100%' }))).not.toContain('READS_NOT_FROM_DEVICE');
     expectDiagnostic(
       await onScratch({ ...buffered, bytes: '400%' }),
       'READS_NOT_FROM_DEVICE',
@@ -184,9 +184,9 @@ describe('UNWRITTEN_BLOCKS and FIRST_WRITE_ALLOCATION', () => {
     const result = await run({ target: { file, destroyData: true }, workload: { pattern: 'randrw', ios: 100 } });
     expectDiagnostic(result, 'UNWRITTEN_BLOCKS', 'warning', /^75% .*Write the file in full/);
     expectDiagnostic(result, 'FIRST_WRITE_ALLOCATION', 'warning', /^75% /);
-    expect(codesOf(await run({ target: file, workload: { pattern: 'randread', size: '4m', ios: 100 } }))).not.toContain(
-      'UNWRITTEN_BLOCKS',
-    );
+    expect(
+      diagnosticCodes(await run({ target: file, workload: { pattern: 'randread', size: '4m', ios: 100 } })),
+    ).not.toContain('UNWRITTEN_BLOCKS');
   });
 
   it.for(['allocated', 'none'])('for scratch with layout %s', async (layout) => {
@@ -197,7 +197,7 @@ describe('UNWRITTEN_BLOCKS and FIRST_WRITE_ALLOCATION', () => {
 
   it('for trims, once they meet blocks that are already gone', async () => {
     const trims = { pattern: 'randtrim', size: '1m', ios: undefined };
-    expect(codesOf(await onScratch({ ...trims, bytes: '100%' }))).not.toContain('UNWRITTEN_BLOCKS');
+    expect(diagnosticCodes(await onScratch({ ...trims, bytes: '100%' }))).not.toContain('UNWRITTEN_BLOCKS');
     expectDiagnostic(await onScratch({ ...trims, bytes: '400%' }), 'UNWRITTEN_BLOCKS', 'warning', /^75% of the trims/);
   });
 
@@ -207,7 +207,7 @@ describe('UNWRITTEN_BLOCKS and FIRST_WRITE_ALLOCATION', () => {
       '-c',
       `fallocate -l 4M ${file}; dd if=/dev/urandom of=${file} bs=1M count=4 conv=notrunc status=none`,
     ]);
-    expect(codesOf(await run({ target: file, workload: { pattern: 'randread', ios: 10 } }))).not.toContain(
+    expect(diagnosticCodes(await run({ target: file, workload: { pattern: 'randread', ios: 10 } }))).not.toContain(
       'UNWRITTEN_BLOCKS',
     );
   });
@@ -223,7 +223,7 @@ describe('WRITES_NOT_DURABLE', () => {
       'warning',
       /before its first fsync/,
     );
-    expect(codesOf(await onScratch({ ...buffered, sync: { call: 'fsync', every: 'end' } }))).not.toContain(
+    expect(diagnosticCodes(await onScratch({ ...buffered, sync: { call: 'fsync', every: 'end' } }))).not.toContain(
       'WRITES_NOT_DURABLE',
     );
   });
@@ -244,9 +244,9 @@ describe('WRITES_NOT_DURABLE', () => {
       direct: false,
       sync: { call: 'fdatasync', every: 1 },
     };
-    expect(codesOf(await runInChild({ wrap }, { target: `${dir}/m`, workload })).includes('WRITES_NOT_DURABLE')).toBe(
-      isMemory,
-    );
+    expect(
+      diagnosticCodes(await runInChild({ wrap }, { target: `${dir}/m`, workload })).includes('WRITES_NOT_DURABLE'),
+    ).toBe(isMemory);
   });
 
   it('as a note for a volatile write cache', async (context) => {
@@ -303,7 +303,7 @@ describe('CPU_BOUND', () => {
   });
 
   it('for a cgroup that is throttled', async (context) => {
-    need(context, cgroupFor('cpu'));
+    need(context, writableCgroup('cpu'));
     const wrap = inCgroup('cpu', { 'cpu.cfs_quota_us': 30_000 });
     const result = await runInChild(
       { wrap },
@@ -330,7 +330,7 @@ it('TOO_FEW_SAMPLES for percentiles that are just the slowest I/O', async () => 
   expectDiagnostic(one, 'TOO_FEW_SAMPLES', 'warning', /only 1 read,/);
   expect(new Set(['minNs', 'p50Ns', 'p99Ns', 'maxNs'].map((key) => one.read.latency[key])).size).toBe(1);
   expectDiagnostic(await onScratch({ pattern: 'randread', ios: 500 }), 'TOO_FEW_SAMPLES', 'info', /p99\.9/);
-  expect(codesOf(await onScratch({ pattern: 'randread', ios: 1000 }))).not.toContain('TOO_FEW_SAMPLES');
+  expect(diagnosticCodes(await onScratch({ pattern: 'randread', ios: 1000 }))).not.toContain('TOO_FEW_SAMPLES');
 });
 
 it('UNSTABLE for a speed that falls off a cliff', async (context) => {

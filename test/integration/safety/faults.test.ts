@@ -4,7 +4,7 @@ import { run } from '../../../src/index.ts';
 import { CLI, inChild, onFaultfs, rig, withMounts } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, LOOP, MOUNTS, need, needs, URING } from '../../support/needs.ts';
-import { codesOf, diagnosticOf, REAL_ENGINES, rejection } from '../../support/results.ts';
+import { diagnosticCodes, findDiagnostic, REAL_ENGINES, rejection } from '../../support/results.ts';
 
 needs(DISK, URING);
 
@@ -95,7 +95,7 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
         expect(value.tookMs).toBeLessThan(2000);
         expect(value.threads).toEqual([1, 0]);
         expect(value.result.read.ios).toBe(49);
-        expect(diagnosticOf(value.result, 'IO_STUCK').message).toContain(`read at offset ${49 * 4096}`);
+        expect(findDiagnostic(value.result, 'IO_STUCK').message).toContain(`read at offset ${49 * 4096}`);
       },
     );
 
@@ -178,7 +178,7 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
       code: 'DIRECT_IO_UNSUPPORTED',
       message: expect.stringMatching(/ramfs.*--no-direct/),
     });
-    expect(codesOf(result)).toContain('READS_NOT_FROM_DEVICE');
+    expect(diagnosticCodes(result)).toContain('READS_NOT_FROM_DEVICE');
   });
 });
 

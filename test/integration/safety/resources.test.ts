@@ -3,11 +3,11 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { run } from '../../../src/index.ts';
-import { cgroupFor, inCgroup } from '../../support/cgroups.ts';
+import { writableCgroup, inCgroup } from '../../support/cgroups.ts';
 import { CLI, inChild, launch, rig, withMounts } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
-import { DISK, MOUNTS, need, needs, ofMachine, URING } from '../../support/needs.ts';
-import { diagnosticOf, REAL_ENGINES, rejection } from '../../support/results.ts';
+import { DISK, MOUNTS, need, needs, machineFeature, URING } from '../../support/needs.ts';
+import { findDiagnostic, REAL_ENGINES, rejection } from '../../support/results.ts';
 
 needs(DISK, URING);
 
@@ -40,12 +40,12 @@ describe('where io_uring is forbidden', () => {
       env: { NO_URING_ERRNO: errno },
     });
     expect([direct, buffered].map(engineOf)).toEqual(['libaio', 'sync']);
-    expect(diagnosticOf(direct, 'ENGINE_FALLBACK').message).toMatch(/io_uring.*chose libaio/);
+    expect(findDiagnostic(direct, 'ENGINE_FALLBACK').message).toMatch(/io_uring.*chose libaio/);
     expect(named).toMatchObject({ code: 'ENGINE_UNAVAILABLE', message: expect.stringMatching(wording) });
   });
 
   it('by the sysctl, that is named', async (context) => {
-    need(context, MOUNTS, ofMachine('[ -e /proc/sys/kernel/io_uring_disabled ]', 'run on Linux 6.6 or later'));
+    need(context, MOUNTS, machineFeature('[ -e /proc/sys/kernel/io_uring_disabled ]', 'run on Linux 6.6 or later'));
     // The real setting is the whole machine's, so the child sees a stand-in for it, and gets the same EPERM.
     const wrap = [
       ...withMounts(`mount --bind ${scratchFile('2\n')} /proc/sys/kernel/io_uring_disabled`),
@@ -90,7 +90,10 @@ describe('past a limit of the system', () => {
   });
 
   it('libaio names fs.aio-max-nr, what is in use and what is needed', async (context) => {
-    need(context, ofMachine('[ $(cat /proc/sys/fs/aio-max-nr) = 65536 ]', 'set fs.aio-max-nr to its default, 65536'));
+    need(
+      context,
+      machineFeature('[ $(cat /proc/sys/fs/aio-max-nr) = 65536 ]', 'set fs.aio-max-nr to its default, 65536'),
+    );
     const target = scratchFile(MiB);
     const half = {
       pattern: 'randread',
@@ -112,7 +115,7 @@ describe('past a limit of the system', () => {
   });
 
   it("buffers are held to half of the cgroup's memory", async (context) => {
-    need(context, cgroupFor('memory'));
+    need(context, writableCgroup('memory'));
     const wrap = inCgroup('memory', { 'memory.limit_in_bytes': 256 * MiB });
     const [large, small] = await attempts(
       [
@@ -129,7 +132,7 @@ describe('past a limit of the system', () => {
   });
 
   it('no thread to be had at any step is named, and is never blamed on the disk', async (context) => {
-    need(context, cgroupFor('pids'));
+    need(context, writableCgroup('pids'));
     const wrap = inCgroup('pids', {});
     const codes = await inChild(
       async ({ iodyno, fs, failure, sleep, input }) => {
@@ -149,7 +152,7 @@ describe('past a limit of the system', () => {
   });
 
   it('too many threads are named', async (context) => {
-    need(context, cgroupFor('pids'));
+    need(context, writableCgroup('pids'));
     const [tooMany, few] = await attempts([{ jobs: 100, engine: 'sync' }, { engine: 'sync' }], {
       wrap: inCgroup('pids', { 'pids.max': 40 }),
     });

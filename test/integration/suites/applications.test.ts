@@ -8,7 +8,7 @@ import { programmeOf } from '../../../src/suites/programme.ts';
 import { findingOf } from '../experiment/made-up.ts';
 import { cli } from '../../support/children.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
-import { need, ofMachine } from '../../support/needs.ts';
+import { need, machineFeature } from '../../support/needs.ts';
 
 const oneOperationOf = (ns) =>
   toLatency({ count: 1, bytes: 0, minNs: ns, maxNs: ns, sumNs: ns, sumOfSquares: ns ** 2, buckets: [ns], counts: [1] });
@@ -100,7 +100,7 @@ test('a target that is no folder is a row', async () => {
 });
 
 test('a folder in memory is not passed off as a disk', async (context) => {
-  need(context, ofMachine('[ "$(stat -f -c %T /dev/shm)" = tmpfs ]', 'mount a tmpfs on /dev/shm'));
+  need(context, machineFeature('[ "$(stat -f -c %T /dev/shm)" = tmpfs ]', 'mount a tmpfs on /dev/shm'));
   const { findings } = await run({ target: '/dev/shm', tests: [{ clients: 1 }, { clients: 2 }] });
   expect(findingOf(findings, 'TARGET_IN_MEMORY').tests).toEqual(['scripted-c1', 'scripted-c2']);
 });

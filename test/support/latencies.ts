@@ -1,5 +1,5 @@
 /** Built from the definition in the docs, apart from the code under test. */
-export function tallyOf(times, steps = 128) {
+export function summarizeLatencies(times, steps = 128) {
   const counts = new Map();
   for (const ns of times.toSorted((a, b) => a - b)) {
     const shift = Math.max(ns.toString(2).length - Math.log2(steps) - 1, 0);
