@@ -11,7 +11,7 @@ import { addGateFlags, gateOutput } from './gate.js';
 import { collect, splitAssignment } from './lists.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
-import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addRunFlags, buildRunOptions } from './run-options.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const PRESET_ROWS = Object.entries(PRESETS).map(([name, { summary }]) => [`  ${name}`, summary]);
@@ -48,7 +48,7 @@ export async function main(args: string[]): Promise<number> {
     if (option.long === '--size')
       option.description = 'the region (scratch to suit the budget, or all of a file or device)';
   }
-  const { options, inputs } = withVia(command, await runOptionsOf(parse(command, args), command.args));
+  const { options, inputs } = withVia(command, await buildRunOptions(parse(command, args), command.args));
   const report = gateOutput(command, inputs);
   const given = applyFlags(command, FLAGS, { ...options });
   const { min = [], max = [], eachHost } = command.opts<{ min?: string[]; max?: string[]; eachHost?: true }>();

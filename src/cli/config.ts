@@ -1,12 +1,12 @@
 import { LIMITS } from '../model/limits.js';
 import { RUN_KEYS } from '../workload/run-options.js';
 import { readUserFile } from '../input/user-file.js';
-import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
+import { readJsonFile, WORKLOAD_FILE_KEYS } from './json-file.js';
 
 const CONFIG_FILE = {
   what: 'config file',
   example: '{ "workload": { "pattern": "randread" } }, or a fio job file',
-  keys: [...Object.keys(RUN_KEYS), ...WORKLOAD_KEYS, 'dir', 'keep', 'file', 'device', 'destroyData'],
+  keys: [...Object.keys(RUN_KEYS), ...WORKLOAD_FILE_KEYS, 'dir', 'keep', 'file', 'device', 'destroyData'],
 };
 
 /** The first line that opens a bracket tells: a job file has a heading there, which no JSON can be. */

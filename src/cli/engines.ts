@@ -3,7 +3,7 @@ import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { splitList } from './lists.js';
 import { Output } from './output.js';
-import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addRunFlags, buildRunOptions } from './run-options.js';
 import { LABEL_FLAG, runAndReport } from './series.js';
 
 const DESCRIPTION =
@@ -37,7 +37,7 @@ export async function main(args: string[]): Promise<number> {
     if (option.long === '--engine' || option.long === '--queue-depth') option.hideHelp();
     if (option.long === '--duration') option.description = 'the length of each run (1s)';
   }
-  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
   const output = new Output(command.opts(), inputs);
   return runAndReport(enginesSeries(applyFlags(command, FLAGS, { ...options })), command, output);
 }

@@ -9,7 +9,7 @@ import { WORKLOAD_FLAGS } from './flags.js';
 
 const DEEPEST = 16;
 
-export const WORKLOAD_KEYS: readonly string[] = [
+export const WORKLOAD_FILE_KEYS: readonly string[] = [
   ...WORKLOAD_FLAGS.flatMap(({ key }) => key.split('.')),
   'weight',
   'call',

@@ -3,7 +3,7 @@ import { IodynoError } from '../model/errors.js';
 import type { RunOptions } from '../model/options.js';
 import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
-import { addTargetFlags, pathsOf, type TargetFlags, targetWith } from './target-flags.js';
+import { addTargetFlags, listTargetPaths, type TargetFlags, applyTargetFlags } from './target-flags.js';
 
 /** The flags of a command that runs a workload. */
 export function addRunFlags(command: Command): Command {
@@ -15,7 +15,7 @@ export function addRunFlags(command: Command): Command {
 }
 
 /** The config file with the flags laid over it, unchecked, and every file that they name. */
-export async function runOptionsOf(
+export async function buildRunOptions(
   command: Command,
   paths: readonly string[],
 ): Promise<{ options: RunOptions; inputs: string[] }> {
@@ -25,8 +25,8 @@ export async function runOptionsOf(
   const flagged = (target: unknown): unknown => {
     // Beside a path on the command line, --destroy-data is about that path, not about those in the config file.
     const isMeant = paths.length === 0 || paths.includes(target as string);
-    const full = targetWith(target, isMeant ? { via: config.via, ...flags } : {});
-    inputs.push(...pathsOf(full));
+    const full = applyTargetFlags(target, isMeant ? { via: config.via, ...flags } : {});
+    inputs.push(...listTargetPaths(full));
     return full;
   };
   const withOwnTarget = (workload: unknown): unknown =>

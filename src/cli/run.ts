@@ -6,7 +6,7 @@ import { newCommand, parse } from './command.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
-import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addRunFlags, buildRunOptions } from './run-options.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const EXAMPLES = [
@@ -22,7 +22,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[targets...]', 'folders, files or block devices');
   parse(addViaFlags(command), args);
-  const { options, inputs } = withVia(command, await runOptionsOf(command, command.args));
+  const { options, inputs } = withVia(command, await buildRunOptions(command, command.args));
   const output = new Output(command.opts(), inputs);
   if (command.opts().dryRun) {
     output.emit(await plan(options), planText);

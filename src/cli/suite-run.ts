@@ -13,7 +13,7 @@ import { collect } from './lists.js';
 import { tell } from './live.js';
 import { Output } from './output.js';
 import { LABEL_FLAG, reportProgramme } from './series.js';
-import { addTargetFlags, pathsOf, targetWith } from './target-flags.js';
+import { addTargetFlags, listTargetPaths, applyTargetFlags } from './target-flags.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const SUITE_FLAGS: readonly Flag[] = [
@@ -74,8 +74,8 @@ export interface SuiteRun {
 /** Gives the exit code. */
 export async function runSuite(command: Command, { suite, path, options, inputs = [] }: SuiteRun): Promise<number> {
   const flags = command.opts();
-  const target = targetWith(path, flags);
-  const placed = withVia(command, { options: { ...options, target }, inputs: [...inputs, ...pathsOf(target)] });
+  const target = applyTargetFlags(path, flags);
+  const placed = withVia(command, { options: { ...options, target }, inputs: [...inputs, ...listTargetPaths(target)] });
   const output = new Output(flags, placed.inputs);
   const given = applyFlags(command, [...SUITE_FLAGS, ...OVERRIDE_FLAGS, ...SUPERVISION_FLAGS], {
     ...placed.options,

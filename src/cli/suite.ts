@@ -9,7 +9,7 @@ import { DEFINITION_KEYS } from '../suites/definition.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
-import { readJsonFile, WORKLOAD_KEYS } from './json-file.js';
+import { readJsonFile, WORKLOAD_FILE_KEYS } from './json-file.js';
 import { Output } from './output.js';
 import { addSuiteFlags, runSuite } from './suite-run.js';
 
@@ -24,7 +24,7 @@ const EXAMPLES = [
 const SUITE_FILE = {
   what: 'suite file',
   example: '{ "name": "mine", "tests": [{ "workload": { "pattern": "randread" } }] }',
-  keys: [...WORKLOAD_KEYS, ...DEFINITION_KEYS],
+  keys: [...WORKLOAD_FILE_KEYS, ...DEFINITION_KEYS],
 };
 
 const flagNameOf = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;

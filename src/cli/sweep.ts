@@ -6,9 +6,9 @@ import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from './flags.js';
 import { collect, splitAssignment, splitList } from './lists.js';
 import { Output } from './output.js';
-import { addRunFlags, runOptionsOf } from './run-options.js';
+import { addRunFlags, buildRunOptions } from './run-options.js';
 import { LABEL_FLAG, runAndReport } from './series.js';
-import { pathsOf, targetWith } from './target-flags.js';
+import { listTargetPaths, applyTargetFlags } from './target-flags.js';
 
 const DESCRIPTION =
   'Runs a workload (4 KiB random reads, unless flags say otherwise) with every combination of the values given, on a file that is laid out once. Repeats are interleaved in shuffled order.';
@@ -75,15 +75,15 @@ export async function main(args: string[]): Promise<number> {
   addRunFlags(command)
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[target]', 'a folder, a file or a block device');
-  const { options, inputs } = await runOptionsOf(parse(command, args), command.args);
+  const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
   const given = applyFlags(command, FLAGS, { ...options });
   const axes = new Map<string, unknown[]>();
   for (const text of command.opts<{ vary?: string[] }>().vary ?? []) {
-    const [key, values] = axisOf(text, (target) => targetWith(target, command.opts()));
+    const [key, values] = axisOf(text, (target) => applyTargetFlags(target, command.opts()));
     axes.set(key, [...(axes.get(key) ?? []), ...values]);
   }
   if (axes.size > 0) given.vary = { ...(isRecord(given.vary) ? given.vary : {}), ...Object.fromEntries(axes) };
   const targets = isRecord(given.vary) ? [given.vary.target].flat() : [];
-  const output = new Output(command.opts(), [...inputs, ...targets.flatMap(pathsOf)]);
+  const output = new Output(command.opts(), [...inputs, ...targets.flatMap(listTargetPaths)]);
   return runAndReport(sweepSeries(given), command, output);
 }

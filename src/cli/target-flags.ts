@@ -35,7 +35,7 @@ function remoteKindOf(path: string, keep: string | undefined): 'dir' | 'file' | 
 }
 
 /** Lays the flags over a target: a path, or an object from a config file. */
-export function targetWith(target: unknown, { destroyData, keep, create = false, via }: TargetFlags): Target {
+export function applyTargetFlags(target: unknown, { destroyData, keep, create = false, via }: TargetFlags): Target {
   const needsKind = typeof target === 'string' && (destroyData || create || keep !== undefined);
   const kind = needsKind && (via === undefined ? kindOf(target, create) : remoteKindOf(target, keep));
   const base = kind ? { [kind]: target } : target;
@@ -51,7 +51,7 @@ export function targetWith(target: unknown, { destroyData, keep, create = false,
 }
 
 /** The files that a target names, which a saved report must not replace. */
-export function pathsOf(target: unknown): string[] {
+export function listTargetPaths(target: unknown): string[] {
   if (!isRecord(target)) return typeof target === 'string' ? [target] : [];
   const { dir, keep, file, device } = target;
   return [file, device, typeof dir === 'string' && typeof keep === 'string' && `${dir}/${keep}`].filter(

@@ -15,7 +15,7 @@ import {
 import { duration } from '../input/units.js';
 import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
 import { bestWithin, knees } from '../analysis/findings/depth.js';
-import { flattened, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
+import { flattenParameters, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
 import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
 import type { Point, Series } from './series/series.js';
 
@@ -69,7 +69,7 @@ function valueIn(request: WorkloadRequest, key: string): Parameters[string] {
   if (typeof value !== 'object' || value === null) return value as Parameters[string];
   if (Array.isArray(value)) return value.map((one) => (isRecord(one) ? Object.values(one).join('/') : one)).join(':');
   if ('percent' in value) return `${String(value.percent)}%`;
-  const parts = Object.entries(flattened({ ...value }));
+  const parts = Object.entries(flattenParameters({ ...value }));
   return parts.map(([name, part]) => (outer === 'sync' ? part : `${name}:${part}`)).join(':');
 }
 

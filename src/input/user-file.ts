@@ -1,5 +1,6 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { sleepSync } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
 import { size } from '../util/format.js';
@@ -73,6 +74,16 @@ export function readUserFile(source: string | typeof STANDARD_INPUT, what: strin
   }
   if (bytes) return decodeText(bytes);
   throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
+}
+
+/** `readUserFile` without a blocking call. */
+export async function readUserFileAsync(path: string, what: string, maxBytes: number): Promise<string> {
+  // `end` is inclusive, so a file that is too large yields one byte too many.
+  const bytes = await buffer(createReadStream(path, { end: maxBytes })).catch((error: unknown) => {
+    throw unreadable(path, what, error);
+  });
+  if (bytes.length <= maxBytes) return decodeText(bytes);
+  throw tooLarge(path, what, `is larger than ${size(maxBytes)}`);
 }
 
 /** The lines of a long file in UTF-8 or UTF-16, a few at a time, so that the event loop runs in between. */

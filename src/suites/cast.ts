@@ -2,7 +2,7 @@
 import { groupBy } from '../util/lists.js';
 import { IodynoError } from '../model/errors.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
-import { flattened, type Parameters, testIdOf, variantText } from '../analysis/scorecard/parameters.js';
+import { flattenParameters, type Parameters, formatTestId, formatVariant } from '../analysis/scorecard/parameters.js';
 import { BlockTrial, shapeOf } from '../experiment/series/block-trial.js';
 import type { Method } from '../experiment/series/trial.js';
 import { RunController } from '../exec/run-controller.js';
@@ -59,14 +59,14 @@ function methodFor(entry: Entry, { runs, scale }: Options): Method {
   return scaledMethod({ ...entry.method, runs: runs ?? entry.method.runs }, scale);
 }
 
-const plainIdOf = ({ requests }: BlockEntry): string => requests.map((one) => testIdOf(shapeOf(one))).join('+');
+const plainIdOf = ({ requests }: BlockEntry): string => requests.map((one) => formatTestId(shapeOf(one))).join('+');
 
 /** For tests that would share an id: the settings of each that the others do not all have. */
 function variantsOf(alike: readonly BlockEntry[]): Parameters[] {
   const stated = alike.map(({ requests: [first] }) => {
     const { duration, warmup } = first!;
     const times = { duration: duration && `${duration / 1e9}s`, warmup: warmup ? `${warmup / 1e9}s` : null };
-    return flattened({ ...first, ...times, name: null, seed: null, blockSize: null });
+    return flattenParameters({ ...first, ...times, name: null, seed: null, blockSize: null });
   });
   const differing = Object.keys(Object.assign({}, ...stated)).filter((key) =>
     stated.some((one) => one[key] !== stated[0]![key]),
@@ -79,7 +79,7 @@ function namer(entries: readonly Entry[], scale: number): (id: string, entry: En
   const blocks = entries.filter((entry) => 'requests' in entry);
   const endings = new Map<Entry, string>();
   for (const alike of groupBy(blocks, plainIdOf))
-    variantsOf(alike).forEach((variant, i) => endings.set(alike[i]!, variantText(variant)));
+    variantsOf(alike).forEach((variant, i) => endings.set(alike[i]!, formatVariant(variant)));
   const seen = new Map<string, number>();
   return (plain, entry) => {
     const id = plain + (endings.get(entry) ?? '');

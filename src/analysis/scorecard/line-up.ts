@@ -3,7 +3,7 @@ import type { Result, Settings } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { standardError } from '../statistics.js';
 import { type Footnote, type Member, metricFootnotes, testFootnotes } from './footnotes.js';
-import { testIdOf } from './parameters.js';
+import { formatTestId } from './parameters.js';
 import { scorecardOf, titleOf } from './scorecard.js';
 import { conflicts, statedOf, valueText } from './stated.js';
 
@@ -127,7 +127,7 @@ function titleIn({ members }: Group): string {
   const { test, stated } = members.find((member) => !('scale' in member.test.parameters)) ?? members[0]!;
   const shape = test.parameters as unknown as Settings;
   const isShared = members.every((member) => member.test.title === test.title);
-  return !isShared && typeof shape.blockSize === 'number' && testIdOf(shape) === stated.id
+  return !isShared && typeof shape.blockSize === 'number' && formatTestId(shape) === stated.id
     ? titleOf(shape)
     : test.title;
 }

@@ -11,10 +11,10 @@ const blockSizeOf = (settings: Pick<Settings, 'blockSize'>): number | string =>
     : settings.blockSize.map(({ size, weight }) => `${size}/${weight}`).join(':');
 
 /** Keys inside others get dots, lists become text, and what is null is left out. */
-export function flattened(values: Readonly<Record<string, unknown>>, prefix: string = ''): Parameters {
+export function flattenParameters(values: Readonly<Record<string, unknown>>, prefix: string = ''): Parameters {
   const flat: Parameters = {};
   for (const [key, value] of Object.entries(values)) {
-    if (isRecord(value)) Object.assign(flat, flattened(value, `${prefix}${key}.`));
+    if (isRecord(value)) Object.assign(flat, flattenParameters(value, `${prefix}${key}.`));
     else if (Array.isArray(value)) flat[prefix + key] = value.join(',');
     else if (value !== null && value !== undefined) flat[prefix + key] = value as Parameters[string];
   }
@@ -25,10 +25,10 @@ const unless = <T>(usual: unknown, value: T): T | null => (value === usual ? nul
 const inSeconds = (ns: number | null): string | null => (ns ? `${ns / 1e9}s` : null);
 
 /** The first seven are always stated, and the others where they are not the default. The seed is not a parameter. */
-export function parametersOf(settings: Settings): Parameters {
+export function listParameters(settings: Settings): Parameters {
   const { pattern, queueDepth, jobs, engine, direct, size, bytes, ios, readPercent, rate, sync, cpus } = settings;
   const { submitBatch, sqPoll, ioPoll, forceAsync } = settings.tuning;
-  return flattened({
+  return flattenParameters({
     pattern,
     blockSize: blockSizeOf(settings),
     queueDepth,
@@ -69,13 +69,13 @@ export const ID_KEYS: readonly string[] = ['pattern', 'blockSize', 'queueDepth',
 
 export type Shape = Pick<Settings, 'pattern' | 'blockSize' | 'queueDepth' | 'jobs'>;
 
-export const variantText = (variant: Parameters): string =>
+export const formatVariant = (variant: Parameters): string =>
   Object.keys(variant)
     .toSorted()
     .map((key) => `-${key}=${variant[key]}`)
     .join('');
 
 /** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard that share those: `-engine=libaio`. */
-export function testIdOf(settings: Shape, variant: Parameters = {}): string {
-  return `${settings.pattern}-${blockSizeOf(settings)}-q${settings.queueDepth}-j${settings.jobs}${variantText(variant)}`;
+export function formatTestId(settings: Shape, variant: Parameters = {}): string {
+  return `${settings.pattern}-${blockSizeOf(settings)}-q${settings.queueDepth}-j${settings.jobs}${formatVariant(variant)}`;
 }

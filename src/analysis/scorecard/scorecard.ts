@@ -6,7 +6,7 @@ import { listBlockSizes } from '../../plan/region.js';
 import { explain } from '../findings/explain.js';
 import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
-import { parametersOf, type Shape, testIdOf } from './parameters.js';
+import { listParameters, type Shape, formatTestId } from './parameters.js';
 
 /**
  * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
@@ -52,14 +52,14 @@ function testsOf(result: Result): ScorecardTest[] {
   const seen = new Map<string, number>();
   return workloads.map((workload: WorkloadResult) => {
     const { name, settings } = workload;
-    const id = testIdOf(settings);
+    const id = formatTestId(settings);
     const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
     return {
       id: nth > 1 ? `${id}-${nth}` : id,
       title: name === settings.pattern ? titleOf(settings) : name,
       status,
       error: null,
-      parameters: { ...parametersOf(settings), ...hostsParameter(result) },
+      parameters: { ...listParameters(settings), ...hostsParameter(result) },
       metrics: metricsOf([workload]),
       results: [],
     };

@@ -6,7 +6,13 @@ import { estimateBytesWritten, estimateTime } from '../../workload/cost.js';
 import { resolveWorkloads } from '../../workload/run-options.js';
 import type { TargetRequest } from '../../workload/target.js';
 import { isRandom, type WorkloadRequest, directionShares } from '../../workload/workload.js';
-import { flattened, type Parameters, parametersOf, type Shape, testIdOf } from '../../analysis/scorecard/parameters.js';
+import {
+  flattenParameters,
+  type Parameters,
+  listParameters,
+  type Shape,
+  formatTestId,
+} from '../../analysis/scorecard/parameters.js';
 import { hostsParameter, iopsOf, metricsOf, titleOf } from '../../analysis/scorecard/scorecard.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
@@ -35,12 +41,18 @@ function askedOf(request: WorkloadRequest): Parameters {
   const { blockSize, ...shape } = shapeOf(request);
   const { engine, direct, readPercent } = request;
   const size = typeof blockSize === 'number' ? blockSize : null;
-  return flattened({ ...shape, blockSize: size, engine: engine === 'auto' ? null : engine, direct, readPercent });
+  return flattenParameters({
+    ...shape,
+    blockSize: size,
+    engine: engine === 'auto' ? null : engine,
+    direct,
+    readPercent,
+  });
 }
 
 /** Several workloads' keys get a number each: `1.pattern`, `2.pattern`. */
 const joined = (each: readonly Parameters[]): Parameters =>
-  each.length === 1 ? each[0]! : flattened(Object.fromEntries(each.map((one, i) => [i + 1, one])));
+  each.length === 1 ? each[0]! : flattenParameters(Object.fromEntries(each.map((one, i) => [i + 1, one])));
 
 export class BlockTrial extends Trial {
   readonly id: string;
@@ -64,7 +76,7 @@ export class BlockTrial extends Trial {
     const requests = resolveWorkloads([point.request, ...(point.beside ?? [])], target);
     const shapes = requests.map(shapeOf);
     this.point = point;
-    this.id = point.id ?? testIdOf(shapes[0]!, point.variant);
+    this.id = point.id ?? formatTestId(shapes[0]!, point.variant);
     this.title = point.title ?? shapes.map(titleOf).join(' with ');
     this.requests = requests.map((one) => ({ ...one, name: (requests.length > 1 && one.name) || this.title }));
   }
@@ -118,7 +130,7 @@ export class BlockTrial extends Trial {
     const results = this.#partial && (setback || whole.length === 0) ? [...whole, this.#partial] : [...whole];
     if (!setback && results.length === 0) return null;
     const ran = point.wholeSweeps ? undefined : results[0]?.workloads.map(({ settings }) => settings);
-    const parameters = (ran?.length ? ran : this.settings)?.map(parametersOf) ?? this.requests.map(askedOf);
+    const parameters = (ran?.length ? ran : this.settings)?.map(listParameters) ?? this.requests.map(askedOf);
     return {
       id,
       title,

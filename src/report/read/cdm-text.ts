@@ -1,7 +1,7 @@
 // The text reports of CrystalDiskMark 3 to 9, and of KDiskMark, which copies their layout.
 import type { Pattern } from '../../model/options.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import { flattened } from '../../analysis/scorecard/parameters.js';
+import { flattenParameters } from '../../analysis/scorecard/parameters.js';
 import {
   blockMetric,
   blockTest,
@@ -159,7 +159,7 @@ function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
 function testOfRow({ op, readPercent, figures, ...shape }: Row, method: Method): ScorecardTest {
   const { parameters, isZeroFilled, scoring, factor } = method;
   const data = op !== 'read' && isZeroFilled ? 'zeros' : null;
-  const name = blockTest(shape, flattened({ ...parameters, readPercent, data }));
+  const name = blockTest(shape, flattenParameters({ ...parameters, readPercent, data }));
   // A test that was not run is printed as 0.
   if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
   const metrics = Object.entries({

@@ -1,7 +1,7 @@
 // The options that fio echoes in its JSON, as a test's id and parameters.
 import type { Pattern } from '../../model/options.js';
 import type { TestName } from '../../analysis/scorecard/app-tests.js';
-import { flattened } from '../../analysis/scorecard/parameters.js';
+import { flattenParameters } from '../../analysis/scorecard/parameters.js';
 import { blockTest, slug } from './imported.js';
 
 export type FioOptions = Readonly<Record<string, string | undefined>>;
@@ -77,7 +77,7 @@ export function fioTestName(name: string, options: FioOptions | null, jobs: numb
   const isSynchronous = SYNCHRONOUS.has(ioengine);
   const queueDepth = isSynchronous ? 1 : (amountOf(options.iodepth, options) ?? 1);
   const size = amountOf(options.size, options);
-  const parameters = flattened({
+  const parameters = flattenParameters({
     engine: isSynchronous ? 'sync' : ioengine,
     direct: isOn(options.direct) || options.buffered === '0',
     // Without a file name, each job has a file of its own.

@@ -5,7 +5,7 @@ import { IodynoError } from '../../model/errors.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count } from '../../util/format.js';
 import type { MetricName, TestName } from '../../analysis/scorecard/app-tests.js';
-import { type Parameters, type Shape, testIdOf, variantText } from '../../analysis/scorecard/parameters.js';
+import { type Parameters, type Shape, formatTestId, formatVariant } from '../../analysis/scorecard/parameters.js';
 import { titleOf } from '../../analysis/scorecard/scorecard.js';
 
 export interface Origin {
@@ -100,7 +100,7 @@ export const figureOf = (name: MetricName, value: number, more: Partial<Metric> 
 export function blockTest(shape: Shape, more: Parameters): TestName {
   const { blockSize, ...rest } = shape;
   return {
-    id: testIdOf(shape),
+    id: formatTestId(shape),
     title: titleOf(shape),
     parameters: { ...rest, blockSize: blockSize as number, ...more },
   };
@@ -125,7 +125,7 @@ function withUniqueIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
     );
     for (const test of twins) {
       const variant = Object.entries(test.parameters).filter(([key]) => varying.has(key));
-      variants.set(test, variantText(Object.fromEntries(variant)));
+      variants.set(test, formatVariant(Object.fromEntries(variant)));
     }
   }
   const seen = new Map<string, number>();

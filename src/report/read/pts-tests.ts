@@ -1,7 +1,7 @@
 // Which of our tests a Phoronix result is, and what its unit really means.
 import type { Pattern } from '../../model/options.js';
 import * as apps from '../../analysis/scorecard/app-tests.js';
-import { flattened } from '../../analysis/scorecard/parameters.js';
+import { flattenParameters } from '../../analysis/scorecard/parameters.js';
 import { isRecord } from '../../input/readers.js';
 import { blockMetric, blockTest, bytesOf, KIB_OVER_1000, MIB, slug } from './imported.js';
 
@@ -72,7 +72,7 @@ const fio: Recognizer = (heading) => {
     queueDepth: engine === 'sync' ? 1 : FIO_DEPTH,
     jobs: whole(field('job count')) || 1,
   };
-  const test = blockTest(shape, flattened({ engine, direct: field('direct') && field('direct') === 'yes' }));
+  const test = blockTest(shape, flattenParameters({ engine, direct: field('direct') && field('direct') === 'yes' }));
   const op = pattern.replace('rand', '');
   if (unit !== 'mb/s') return meaning(heading, 'iops', test, blockMetric(op, 'iops'));
   // The suite scrapes fio's text, whose unit changes with the size of the figure.
@@ -183,7 +183,7 @@ export function ownMeaningOf(heading: PtsHeading, added: Readonly<Record<string,
   const plain = Object.entries(parameters).filter(([, value]) => typeof value !== 'object');
   const factor = unit === 'ns' && Object.hasOwn(NS_IN, heading.unit) ? NS_IN[heading.unit]! : 1;
   return {
-    test: { id, title: heading.title, parameters: flattened(Object.fromEntries(plain)) },
+    test: { id, title: heading.title, parameters: flattenParameters(Object.fromEntries(plain)) },
     metric: { name: metric, unit, higherIsBetter: heading.higherIsBetter },
     factorFor: () => factor,
   };

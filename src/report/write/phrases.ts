@@ -5,7 +5,7 @@ import type { TargetInfo } from '../../model/system.js';
 import { count, formatNumber, plural, size, time } from '../../util/format.js';
 import { listBlockSizes } from '../../plan/region.js';
 
-export const joined = (...parts: readonly (string | null | false)[]): string => parts.filter(Boolean).join(', ');
+export const joinPhrases = (...parts: readonly (string | null | false)[]): string => parts.filter(Boolean).join(', ');
 
 function rateOf({ rate }: Settings): string | null {
   const caps = [

@@ -1,7 +1,7 @@
 import type { Scorecard } from '../../../model/scorecard.js';
 import type { SystemInfo } from '../../../model/system.js';
 import { formatNumber, plural, size } from '../../../util/format.js';
-import { joined } from '../phrases.js';
+import { joinPhrases } from '../phrases.js';
 import { hostsOf } from './hosts.js';
 
 type Traits = Record<string, string | null | undefined>;
@@ -17,8 +17,8 @@ const BYSTANDERS =
 function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname, container }: SystemInfo): Traits {
   const link = device?.link;
   return {
-    Disk: device && joined(device.model ?? device.disk, device.sizeBytes ? size(device.sizeBytes) : null),
-    'Disk Link': link && joined(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane')),
+    Disk: device && joinPhrases(device.model ?? device.disk, device.sizeBytes ? size(device.sizeBytes) : null),
+    'Disk Link': link && joinPhrases(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane')),
     'Disk Scheduler': device?.scheduler,
     'Write Cache': device?.writeCache,
     'File-System': filesystem?.type,
@@ -27,7 +27,7 @@ function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname
     Governor: cpu.governor,
     // The kernel keeps a little more or less for itself from one boot to the next.
     Memory: `${Number((memory.totalBytes / 2 ** 30).toPrecision(2))} GiB`,
-    'Container Limits': joined(
+    'Container Limits': joinPhrases(
       Boolean(container.memoryBytes) && `${size(container.memoryBytes!)} of memory`,
       Boolean(container.cpus) && `${formatNumber(container.cpus!)} CPUs`,
       ...container.io,
@@ -56,9 +56,10 @@ export function traitsOf(scorecard: Scorecard): Map<string, string> {
       hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows are of ${system.hostname}` }),
     ...systemTable,
     Target: suite?.target ?? tests[0]?.results[0]?.target?.path ?? systemTable?.Target,
-    Suite: suite && joined(suite.name, `version ${suite.version}`, suite.scale !== 1 && `scaled by ${suite.scale}`),
+    Suite:
+      suite && joinPhrases(suite.name, `version ${suite.version}`, suite.scale !== 1 && `scaled by ${suite.scale}`),
     'Measured by': toolOf(scorecard),
-    Source: joined(source?.title ?? null, source?.author ?? null, source?.url ?? null),
+    Source: joinPhrases(source?.title ?? null, source?.author ?? null, source?.url ?? null),
     Date: dateOf(scorecard)?.slice(0, 16),
   };
   return new Map(Object.entries(traits).flatMap(([name, value]) => (value ? [[name, value] as const] : [])));

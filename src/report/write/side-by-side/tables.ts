@@ -3,7 +3,7 @@ import type { Scorecard } from '../../../model/scorecard.js';
 import { count, time } from '../../../util/format.js';
 import type { Chart, LineUp } from '../../../analysis/scorecard/line-up.js';
 import { scaleOf } from '../../../analysis/scorecard/stated.js';
-import { joined } from '../phrases.js';
+import { joinPhrases } from '../phrases.js';
 import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
 import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './figures.js';
@@ -25,10 +25,13 @@ export function overviewOf(lineUp: LineUp): Table | null {
   for (const group of groups) {
     rows.push([group.title]);
     for (const { title, scale, higherIsBetter, bars } of group.charts) {
-      const unit = joined(!title.endsWith(scale.unit) && scale.unit, !higherIsBetter && 'lower is better');
+      const unit = joinPhrases(!title.endsWith(scale.unit) && scale.unit, !higherIsBetter && 'lower is better');
       const cells = [`  ${title}${unit && ` (${unit})`}`, ...Array<string>(columns.size).fill('')];
       for (const { system, metric, problem } of bars)
-        cells[columns.get(system)!] = joined(metric && digits(metric.value, scale), problem && firstWordsOf(problem));
+        cells[columns.get(system)!] = joinPhrases(
+          metric && digits(metric.value, scale),
+          problem && firstWordsOf(problem),
+        );
       const [first, second] = bars
         .filter(({ metric, problem }) => metric && !problem)
         .toSorted((a, b) => (b.metric!.value - a.metric!.value) * (higherIsBetter ? 1 : -1));

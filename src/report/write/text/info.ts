@@ -1,6 +1,6 @@
 import type { DeviceInfo, SystemInfo, TargetInfo } from '../../../model/system.js';
 import { count, formatNumber, plural, size } from '../../../util/format.js';
-import { joined } from '../phrases.js';
+import { joinPhrases } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
 type Row = readonly [label: string, value: string | null | undefined | false];
@@ -14,7 +14,7 @@ const rowsOf = (rows: readonly Row[]): string[] =>
 function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, container, limits }: SystemInfo): Row[] {
   const limit = (value: number | null, write: (value: number) => string): string =>
     value === null ? 'unlimited' : write(value);
-  const cgroup = joined(
+  const cgroup = joinPhrases(
     container.memoryBytes !== null && `${size(container.memoryBytes)} of memory`,
     container.cpus !== null && `${formatNumber(container.cpus)} CPUs`,
     ...container.io,
@@ -22,12 +22,12 @@ function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, contai
   return [
     ['iodyno', `${iodyno} on Node ${node}`],
     ['system', `${platform} ${kernel} ${arch}`],
-    ['CPU', joined(cpu.model, plural(cpu.count, 'core'), cpu.governor && `${cpu.governor} governor`)],
+    ['CPU', joinPhrases(cpu.model, plural(cpu.count, 'core'), cpu.governor && `${cpu.governor} governor`)],
     ['memory', `${size(memory.totalBytes)}, ${size(memory.availableBytes)} available`],
     ['container', cgroup || 'no limits'],
     [
       'limits',
-      joined(
+      joinPhrases(
         `locked memory ${limit(limits.lockedMemoryBytes, size)}`,
         `open files ${limit(limits.openFiles, count)}`,
         limits.aioMax !== null && `AIO requests ${count(limits.aioInUse ?? 0)} of ${count(limits.aioMax)}`,
@@ -42,7 +42,7 @@ function deviceRows(device: DeviceInfo): Row[] {
   return [
     [
       'device',
-      joined(
+      joinPhrases(
         name,
         model,
         sizeBytes !== null && size(sizeBytes),
@@ -51,15 +51,15 @@ function deviceRows(device: DeviceInfo): Row[] {
       ),
     ],
     ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
-    ['queue', joined(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
+    ['queue', joinPhrases(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
     ['write cache', device.writeCache],
-    ['link', link && joined(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane'))],
+    ['link', link && joinPhrases(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane'))],
   ];
 }
 
 function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers }: TargetInfo): Row[] {
   return [
-    ['target', joined(path, kind === 'dir' ? 'a folder' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
+    ['target', joinPhrases(path, kind === 'dir' ? 'a folder' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
     ['O_DIRECT', directAlignment === null ? 'not supported' : `in multiples of ${directAlignment} B`],
     [
       'filesystem',
