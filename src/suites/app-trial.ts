@@ -66,7 +66,7 @@ export class AppTrial extends Trial implements Stage {
     if (this.setback || controller.stopSignal.aborted) return;
     const tearDowns: (() => unknown)[] = [];
     const context: AppContext = {
-      folder: this.#target.path!,
+      directory: this.#target.path!,
       signal: controller.stopSignal,
       intervalNs: controller.intervalNs,
       ioTimeoutNs: controller.ioTimeoutNs,

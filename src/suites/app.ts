@@ -53,7 +53,7 @@ export interface AppProgress {
 
 export interface AppContext {
   /** The target folder, as an absolute path. The driver makes and removes its own scratch in it. */
-  folder: string;
+  directory: string;
   /** When it fires, settle soon, in any way: what the run then gives or throws is dropped. */
   signal: AbortSignal;
   /** How often progress is wanted. */

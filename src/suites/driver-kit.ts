@@ -8,12 +8,12 @@ export const scaled = (full: number, scale: number, least: number = 1): number =
   Math.max(Math.min(least, full), Math.round(full * scale));
 
 /** The title and id are those of the full test, so a scaled one says what really ran. */
-export function named(full: TestName, ran: TestName['parameters'], scaledTo: string | false): TestName {
+export function scaledTestName(full: TestName, ran: TestName['parameters'], scaledTo: string | false): TestName {
   const title = scaledTo ? `${full.title} (scaled to ${scaledTo})` : full.title;
   return { id: full.id, title, parameters: { ...full.parameters, ...ran } };
 }
 
-export async function reporting<T>(
+export async function withProgress<T>(
   context: AppContext,
   progress: () => AppProgress,
   work: () => Promise<T>,

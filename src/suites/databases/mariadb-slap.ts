@@ -4,7 +4,7 @@ import { APP_METRICS, mariadbSlapTest } from '../../analysis/scorecard/app-tests
 import { type Needs, requireRoom } from '../../target/room.js';
 import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
-import { MiB, named, reporting, scaled } from '../driver-kit.js';
+import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
 import { readDatabaseUser, serverAccount } from './account.js';
 import { type Child, within } from './child.js';
 import { client, MARIADB, type MariadbPrograms, startMariadb, statementsSoFar } from './mariadb.js';
@@ -92,7 +92,7 @@ function follow(
     }
     return finished;
   };
-  return reporting(context, () => latest, askUntilFinished);
+  return withProgress(context, () => latest, askUntilFinished);
 }
 
 async function runOnce(
@@ -150,7 +150,7 @@ export const driver: AppDriver<Settings> = {
   identify(settings) {
     const { clients, iterations, queries } = courseOf(settings, settings.scale);
     const scaledTo = clients !== settings.full.clients && plural(clients, 'client');
-    return named(mariadbSlapTest(settings.full), { clients, iterations, queries }, scaledTo);
+    return scaledTestName(mariadbSlapTest(settings.full), { clients, iterations, queries }, scaledTo);
   },
 
   estimate: (settings) => ({
@@ -170,7 +170,7 @@ export const driver: AppDriver<Settings> = {
     const programs = await findPrograms(MARIADB, settings.bin);
     const course = courseOf(settings, settings.scale);
     const place = await Workplace.open(context, await serverAccount(settings.user));
-    const told = await reporting(
+    const told = await withProgress(
       context,
       () => ({ phase: 'prepare', fraction: 0 }),
       () =>

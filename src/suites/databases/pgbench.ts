@@ -4,7 +4,7 @@ import { count, percent, plural, size } from '../../util/format.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../analysis/scorecard/app-tests.js';
 import { requireRoom } from '../../target/room.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
-import { named, reporting } from '../driver-kit.js';
+import { scaledTestName, withProgress } from '../driver-kit.js';
 import { requireUserName, serverAccount } from './account.js';
 import type { Command } from './child.js';
 import { LOG_PREFIX, takeLatencies } from './pgbench-log.js';
@@ -40,7 +40,7 @@ function prepare(bench: Bench): Promise<Record<string, string>> {
   const { place, programs, settings, course, context } = bench;
   let built = 0;
   const progress = (): AppProgress => ({ phase: 'prepare', fraction: built * BUILD_SHARE, remainingNs: null });
-  return reporting(context, progress, async () => {
+  return withProgress(context, progress, async () => {
     const facts = await startPostgres(place, programs, course.serverSettings);
     await place.rest(course.restSeconds * 1e3);
     const builder = await place.start(
@@ -77,7 +77,7 @@ async function drive(bench: Bench, seconds: number): Promise<string> {
       remainingNs: (1 - share) * seconds * 1e9,
     };
   };
-  return reporting(context, progress, () => place.finish(client));
+  return withProgress(context, progress, () => place.finish(client));
 }
 
 /** pgbench's time includes connecting, so a short run with many clients is done again, longer by what that took. */
@@ -142,7 +142,11 @@ export const driver: AppDriver<Settings> = {
     const id = preset === '2017' && !followsMachine ? `${name.id}-2017` : name.id;
     const isScaled = scaleFactor !== full.scaleFactor || clients !== full.clients;
     const ran = { scaleFactor, clients, duration: seconds };
-    return named({ ...name, id }, ran, isScaled && `factor ${count(scaleFactor)}, ${plural(clients, 'client')}`);
+    return scaledTestName(
+      { ...name, id },
+      ran,
+      isScaled && `factor ${count(scaleFactor)}, ${plural(clients, 'client')}`,
+    );
   },
 
   estimate(settings) {

@@ -8,7 +8,7 @@ import { type Needs, requireRoom } from '../../target/room.js';
 import { explainFileError } from '../../target/scratch-folder.js';
 import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
-import { MiB, named, reporting, scaled } from '../driver-kit.js';
+import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
 import type { Child, Command } from './child.js';
 import { findPrograms, type Product } from './programs.js';
 import { optionOf, pairsOf, timeoutNotes } from './shared.js';
@@ -90,7 +90,7 @@ async function timeInserts(place: Workplace, copies: Child[], inserts: number, c
     );
     return { phase: 'measure', ...latest };
   };
-  await reporting(context, progress, () => Promise.all(copies.map((copy) => place.finish(copy))));
+  await withProgress(context, progress, () => Promise.all(copies.map((copy) => place.finish(copy))));
   return seconds();
 }
 
@@ -143,7 +143,7 @@ export const driver: AppDriver<Settings> = {
   identify({ copies, inserts, fullInserts }) {
     const full = sqliteTest({ copies });
     const id = fullInserts === PUBLISHED_INSERTS ? full.id : `${full.id}-n${fullInserts}`;
-    return named({ ...full, id }, { inserts }, inserts !== PUBLISHED_INSERTS && plural(inserts, 'insert'));
+    return scaledTestName({ ...full, id }, { inserts }, inserts !== PUBLISHED_INSERTS && plural(inserts, 'insert'));
   },
 
   estimate: (settings) => ({

@@ -66,7 +66,7 @@ export class Workplace {
     account: Account | null,
     afterwards?: (place: Workplace) => Promise<void>,
   ): Promise<Workplace> {
-    const { folder, defer } = context;
+    const { directory: folder, defer } = context;
     const scratch = await makeScratchFolder(folder);
     defer(() => scratch.remove());
     const { handle } = await pinFolder(scratch.path);

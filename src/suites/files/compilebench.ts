@@ -8,7 +8,7 @@ import type { PlayReport } from '../../backend/fileop-operations.js';
 import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../input/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
-import { named, scaled } from '../driver-kit.js';
+import { scaledTestName, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
 import { FLUSH_ALL, Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
@@ -89,8 +89,8 @@ export const driver: AppDriver<Settings> = {
     return { ...extentAt(trees, request.scale), fullTrees: trees, scale: request.scale };
   },
   identify({ trees, files, fullTrees }) {
-    if (files < TREE.files) return named(compilebenchTest(), { trees, files }, plural(files, 'file'));
-    return named(compilebenchTest(), { trees }, trees !== fullTrees && plural(trees, 'tree'));
+    if (files < TREE.files) return scaledTestName(compilebenchTest(), { trees, files }, plural(files, 'file'));
+    return scaledTestName(compilebenchTest(), { trees }, trees !== fullTrees && plural(trees, 'tree'));
   },
   estimate: (extent) => ({ durationNs: null, bytesToWrite: bytesOf(extent), spaceBytes: needsOf(extent).diskBytes }),
   check: ({ fullTrees, scale }, folder) =>

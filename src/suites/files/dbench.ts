@@ -8,7 +8,7 @@ import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../input/readers.js';
 import { duration } from '../../input/units.js';
 import type { AppDriver, AppRequest } from '../app.js';
-import { named, scaled } from '../driver-kit.js';
+import { scaledTestName, scaled } from '../driver-kit.js';
 import { generateLoad } from './generated-load.js';
 import { type LoadFile, placeIn, readLoadFile } from './load-file.js';
 import type { Load } from './load.js';
@@ -87,7 +87,7 @@ export const driver: AppDriver<Settings> = {
   },
   identify({ clients, durationNs, scale, loadfile }) {
     const ran = { duration: `${durationNs / 1e9}s`, ...(loadfile !== null && { loadfile: basename(loadfile) }) };
-    return named(dbenchTest({ clients }), ran, scale !== 1 && time(durationNs));
+    return scaledTestName(dbenchTest({ clients }), ran, scale !== 1 && time(durationNs));
   },
   estimate: (settings) => ({
     durationNs: settings.warmupNs + settings.durationNs,

@@ -5,7 +5,7 @@ import type { Needs } from '../../target/room.js';
 import { integer, optional, record } from '../../input/readers.js';
 import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
-import { MiB, named, scaled } from '../driver-kit.js';
+import { MiB, scaledTestName, scaled } from '../driver-kit.js';
 import { flushScores, outcomeOf, perSecond, reimplemented } from './outcome.js';
 import { Playground, requirePlayground } from './playground.js';
 import { CREATE, LOOP, MAY_MISS, MOST_LOOPS, MOST_PLAYERS, PLAYER, scriptOf, TRUNCATE } from './script.js';
@@ -38,7 +38,8 @@ export const driver: AppDriver<Settings> = {
     const full = readParameters(request.parameters, request.key);
     return { full, files: scaled(full.files, request.scale), scale: request.scale };
   },
-  identify: ({ full, files }) => named(fsMarkTest(full), { files }, files !== full.files && plural(files, 'file')),
+  identify: ({ full, files }) =>
+    scaledTestName(fsMarkTest(full), { files }, files !== full.files && plural(files, 'file')),
   estimate: ({ full, files, scale }) => ({
     durationNs: null,
     bytesToWrite: files * full.threads * full.fileSize,

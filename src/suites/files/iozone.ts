@@ -5,7 +5,7 @@ import type { Needs } from '../../target/room.js';
 import { invalid, optional, record } from '../../input/readers.js';
 import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
-import { MiB, named, scaled } from '../driver-kit.js';
+import { MiB, scaledTestName, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
 import { Playground, requirePlayground } from './playground.js';
 import { CREATE, ScriptWriter, TRUNCATE } from './script.js';
@@ -42,7 +42,7 @@ export const driver: AppDriver<Settings> = {
     return { full, fileSize: fileSizeAt(full, scale), scale };
   },
   identify: ({ full, fileSize }) =>
-    named(iozoneTest(full), { fileSize }, fileSize !== full.fileSize && sizeInWords(fileSize)),
+    scaledTestName(iozoneTest(full), { fileSize }, fileSize !== full.fileSize && sizeInWords(fileSize)),
   estimate: ({ full, fileSize, scale }) => ({
     durationNs: null,
     bytesToWrite: fileSize,

@@ -11,7 +11,7 @@ import { Handles } from '../../target/handles.js';
 import { type Needs, requireRoom } from '../../target/room.js';
 import { makeScratchFolder } from '../../target/scratch-folder.js';
 import type { AppContext, AppProgress } from '../app.js';
-import { reporting } from '../driver-kit.js';
+import { withProgress } from '../driver-kit.js';
 import { type Script, scriptOf } from './script.js';
 
 export interface Play extends Partial<PlayLimits> {
@@ -82,7 +82,7 @@ export class Playground {
 
   /** It goes when the test ends. */
   static async open(context: AppContext): Promise<Playground> {
-    const scratch = await makeScratchFolder(context.folder);
+    const scratch = await makeScratchFolder(context.directory);
     const ground = new Playground(context);
     const handles = new Handles(context.signal, context.ioTimeoutNs);
     context.defer(async () => {
@@ -93,7 +93,7 @@ export class Playground {
       const remedy = 'The device may be hung: look at the kernel log (dmesg). A later run removes the folder';
       throw new IodynoError('IO_TIMEOUT', `The files in ${scratch.path} could not be removed in time`, remedy);
     });
-    ground.#folder = (await handles.open('locate', { path: scratch.path }, context.folder)).file;
+    ground.#folder = (await handles.open('locate', { path: scratch.path }, context.directory)).file;
     return ground;
   }
 
@@ -113,7 +113,7 @@ export class Playground {
 
   /** Throws unless every player came to its end. */
   async play({ script, progress, blame, ...limits }: Play): Promise<PlayReport> {
-    const { signal, ioTimeoutNs, folder } = this.#context;
+    const { signal, ioTimeoutNs, directory: folder } = this.#context;
     signal.throwIfAborted();
     let sample = (): PlaySample | null => null;
     let before = NOT_STARTED;
@@ -124,7 +124,7 @@ export class Playground {
       const bytesPerSecond = (now.bytes - before.bytes) / seconds;
       return { ...progress((before = now)), iops, bytesPerSecond };
     };
-    const report = await reporting(this.#context, latest, () =>
+    const report = await withProgress(this.#context, latest, () =>
       this.#perform(script, { ...ONCE, callTimeoutNs: ioTimeoutNs, ...limits }, signal, (poll) => (sample = poll)),
     );
     signal.throwIfAborted();
@@ -155,7 +155,7 @@ export class Playground {
       this.#leftBehind ||= report.players.some(({ hung }) => hung);
       return report;
     } catch (error) {
-      throw error instanceof SystemFailure ? explainFault(error.failure, this.#context.folder) : error;
+      throw error instanceof SystemFailure ? explainFault(error.failure, this.#context.directory) : error;
     } finally {
       signal?.removeEventListener('abort', stop);
       watch?.(() => null);
