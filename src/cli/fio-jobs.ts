@@ -4,8 +4,8 @@ import { isatty } from 'node:tty';
 import { every } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
 import type { FioInvocation } from '../fio/parse/types.js';
-import { headerText } from '../fio/report/header.js';
-import { reportText } from '../fio/report/report.js';
+import { formatHeader } from '../fio/report/header.js';
+import { formatReport } from '../fio/report/report.js';
 import { StatusLine } from '../fio/report/status-line.js';
 import { onPath } from '../fio/compile/file-calls.js';
 import { guardSideFiles } from '../fio/compile/side-files.js';
@@ -32,7 +32,7 @@ function openOutput(path: string | null): Write {
 /** Resolves once `over` has fired. */
 async function reportMeanwhile(run: FioRun, invocation: FioInvocation, write: Write, over: AbortSignal): Promise<void> {
   const { flags } = invocation;
-  const report = (): void => write(reportText(run.figures(), invocation));
+  const report = (): void => write(formatReport(run.figures(), invocation));
   process.on('SIGUSR1', () => over.aborted || report());
   const tickers = flags.statusIntervalNs ? [every(flags.statusIntervalNs / 1e6, over, report)] : [];
   if (flags.bandwidthLog) {
@@ -99,7 +99,7 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
   const controller = new RunController({ signal: null, interval: 1e9, ioTimeout: null, onProgress: null });
   const isInterrupted = stopOnSignals(controller);
 
-  narrate(headerText(jobs));
+  narrate(formatHeader(jobs));
   return withHandles(controller, async (handles) => {
     const run = await FioRun.plan(invocation, handles, controller, (line) => narrate(`${printable(line)}\n`));
     await run.layOut();
@@ -107,7 +107,7 @@ export async function runJobs(invocation: FioInvocation): Promise<number> {
     const figures = run.figures();
     const errors = run.errors();
     new Set(errors.map(({ job, error }) => `${job}: ${inFioTerms(error.message)}`)).forEach(complain);
-    write(reportText({ ...figures, diagnostics: await run.diagnostics() }, invocation));
+    write(formatReport({ ...figures, diagnostics: await run.diagnostics() }, invocation));
     const failures = errors.filter(({ isForgiven }) => !isForgiven).length;
     return isInterrupted() ? INTERRUPTED : Math.min(failures, MOST_FAILURES_COUNTED);
   });

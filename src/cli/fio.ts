@@ -1,6 +1,6 @@
 // iodyno-fio: fio's arguments in, fio's formats and exit codes out.
 import { IodynoError } from '../model/errors.js';
-import { readInvocation } from '../fio/parse/command-line.js';
+import { readInvocation } from '../fio/parse/invocation.js';
 import { complain, print } from './fio-output.js';
 
 export async function main(args: string[]): Promise<number> {

@@ -2,10 +2,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readInvocation } from '../../src/fio/parse/command-line.ts';
-import { SPELLINGS } from '../../src/fio/parse/names.ts';
+import { readInvocation } from '../../src/fio/parse/invocation.ts';
+import { CANONICAL_NAMES } from '../../src/fio/parse/option-names.ts';
 import { OPTIONS } from '../../src/fio/parse/options.ts';
-import { whyRefused } from '../../src/fio/parse/out-of-scope.ts';
+import { findRefusalReason } from '../../src/fio/parse/out-of-scope.ts';
 import { expectSame, theirs, words } from '../support/fio.ts';
 import { need, installable } from '../support/needs.ts';
 
@@ -28,16 +28,16 @@ it('every option that fio lists is in the table, or refused by name', async (con
   );
   const names = lists.flatMap((text) => text.match(/^ *[\w-]+(?= *:)/gm).map((name) => name.trim()));
   expect(names.length).toBeGreaterThan(250);
-  expect(names.filter((name) => !SPELLINGS.has(name) && !whyRefused(name))).toEqual([]);
+  expect(names.filter((name) => !CANONICAL_NAMES.has(name) && !findRefusalReason(name))).toEqual([]);
 });
 
 it('fio takes every name, alias and default of the table', async (context) => {
-  const sections = [...SPELLINGS].map(([spelling, name]) => {
-    const { kind, preset, engines = ['null'] } = OPTIONS[name];
+  const sections = [...CANONICAL_NAMES].map(([spelling, name]) => {
+    const { type: kind, default: preset, engines = ['null'] } = OPTIONS[name];
     const isTaken = (value) =>
       !/cannot be used/.test(refusalOf(['--parse-only', `--ioengine=${engines[0]}`, `--${name}=${value}`]));
     const value =
-      preset ?? (name === 'bsrange' ? '1k-2k' : ['1', '1k', kind.form.split(',')[0], 'iops:1'].find(isTaken));
+      preset ?? (name === 'bsrange' ? '1k-2k' : ['1', '1k', kind.syntax.split(',')[0], 'iops:1'].find(isTaken));
     return `[${spelling}]\nioengine=${engines[0]}\n${spelling}=${value}`;
   });
   const fio = theirs(context);

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { IodynoError } from '../../src/model/errors.ts';
-import { readInvocation } from '../../src/fio/parse/command-line.ts';
+import { readInvocation } from '../../src/fio/parse/invocation.ts';
 import { FLAGS } from '../../src/fio/parse/flags.ts';
-import { SPELLINGS } from '../../src/fio/parse/names.ts';
+import { CANONICAL_NAMES } from '../../src/fio/parse/option-names.ts';
 import { OPTIONS } from '../../src/fio/parse/options.ts';
 import { parseFio } from '../../src/fio/parse/parse-fio.ts';
 import { readWorkload } from '../../src/workload/workload.ts';
@@ -21,7 +21,7 @@ const plausible = fc.constantFrom('0', '1', '2', '8', '50', '4k', '64k', '1m');
 /** Mostly values that the option could have, so that the rules behind the parser are reached. */
 function setting(names) {
   return fc.constantFrom(...names).chain((name) => {
-    const words = OPTIONS[SPELLINGS.get(name)]?.kind.form.match(/[\w-]+/g) ?? ['json'];
+    const words = OPTIONS[CANONICAL_NAMES.get(name)]?.kind.form.match(/[\w-]+/g) ?? ['json'];
     const word = fc.constantFrom(...words);
     const value = fc.oneof(
       { arbitrary: plausible, weight: 3 },
@@ -47,7 +47,7 @@ function clearly(parse) {
 
 it('a job file gives workloads, or a clear error', () => {
   const line = fc.oneof(
-    { arbitrary: setting([...SPELLINGS.keys()]), weight: 20 },
+    { arbitrary: setting([...CANONICAL_NAMES.keys()]), weight: 20 },
     fc.constantFrom('[b]', '[global]'),
     noise,
   );
@@ -64,7 +64,7 @@ it('a job file gives workloads, or a clear error', () => {
 });
 
 it('a command line gives plain JSON, or a clear error', () => {
-  const argument = setting([...SPELLINGS.keys(), ...Object.keys(FLAGS)]).map((text) => `--${text}`);
+  const argument = setting([...CANONICAL_NAMES.keys(), ...Object.keys(FLAGS)]).map((text) => `--${text}`);
   fc.assert(
     fc.property(fc.array(argument, { maxLength: 3 }), (args) => {
       const invocation = clearly(() => readInvocation(['--parse-only', '--name=a', ...args]));

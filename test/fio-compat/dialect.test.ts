@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { readInvocation } from '../../src/fio/parse/command-line.ts';
+import { readInvocation } from '../../src/fio/parse/invocation.ts';
 import { KiB, MiB, PROJECT, scratchDir, scratchFile } from '../support/files.ts';
 import { words } from '../support/fio.ts';
 import { OPTIONS_PAGE } from './options-page.ts';

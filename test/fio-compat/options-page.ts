@@ -2,7 +2,7 @@
 import { ENGINES } from '../../src/fio/parse/engines.ts';
 import { FLAGS, REFUSED_FLAGS } from '../../src/fio/parse/flags.ts';
 import { flagUsage } from '../../src/fio/parse/help.ts';
-import { AREAS, OPTIONS } from '../../src/fio/parse/options.ts';
+import { OPTIONS_BY_CATEGORY, OPTIONS } from '../../src/fio/parse/options.ts';
 import { OUT_OF_SCOPE } from '../../src/fio/parse/out-of-scope.ts';
 
 const code = (text) => `\`${text}\``;
@@ -105,7 +105,7 @@ All others are refused.
 
 ## Options
 
-${Object.entries(AREAS).map(area).join('\n\n')}
+${Object.entries(OPTIONS_BY_CATEGORY).map(area).join('\n\n')}
 
 ## Without effect
 
@@ -114,7 +114,7 @@ Their values are checked, and nothing more.
 ${table(
   ['option', 'why'],
   Object.entries(OPTIONS)
-    .filter(([, row]) => row.inside)
+    .filter(([, row]) => row.noEffect)
     .map((entry) => [namesOf(entry), entry[1].help]),
 )}
 

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { readInvocation } from '../../src/fio/parse/command-line.ts';
-import { binsOf, percentilesOf } from '../../src/fio/report/distribution.ts';
-import { headerText, layoutText } from '../../src/fio/report/header.ts';
+import { readInvocation } from '../../src/fio/parse/invocation.ts';
+import { toFioBins, computePercentiles } from '../../src/fio/report/distribution.ts';
+import { formatHeader, formatLayoutLine } from '../../src/fio/report/header.ts';
 import { fixed, scaled } from '../../src/fio/report/numbers.ts';
-import { reportText } from '../../src/fio/report/report.ts';
+import { formatReport } from '../../src/fio/report/report.ts';
 import { StatusLine } from '../../src/fio/report/status-line.ts';
 import { SteadyState } from '../../src/fio/report/steady-state.ts';
 import { PROJECT } from '../support/files.ts';
@@ -38,7 +38,7 @@ it.for(readdirSync(RECORDINGS))("given fio's figures, the output is fio's: %s", 
       .replace(/(short=|"short_ios" : )7/g, (_, key) => `${key}0`)
       .replace(/(\.\d{4})\d\d\b/g, '$1')
       .replace(/("1" : |1=|;)1\d\d\.\d+(?=,|%[,;])/g, '$1100');
-  expect(comparable(headerText(invocation.jobs) + reportText(figures, invocation))).toBe(comparable(text));
+  expect(comparable(formatHeader(invocation.jobs) + formatReport(figures, invocation))).toBe(comparable(text));
 });
 
 /** The report of clones that each did reads with these latencies, of 4 KiB, in this time. */
@@ -51,7 +51,7 @@ function reportOf(args, clones, run = {}) {
     const read = { ...model.read, ios, bytes: ios * 4096, runtimeNs, clat, iops: samples };
     return { ...model, job: invocation.jobs[0], runtimeNs, read, ...rest };
   };
-  return reportText({ ...figures, clones: clones.map(cloneOf), ...run }, invocation);
+  return formatReport({ ...figures, clones: clones.map(cloneOf), ...run }, invocation);
 }
 
 describe('a report', () => {
@@ -116,13 +116,13 @@ it('percentiles ascend, lie within the extremes and are within 1% of the truth; 
   const percents = [1, 25, 50, 75, 100];
   const check = (all) => {
     const sorted = all.toSorted((a, b) => a - b);
-    const values = percentilesOf(tallyOf(all), percents);
+    const values = computePercentiles(tallyOf(all), percents);
     const bounded = [sorted[0], ...values, sorted.at(-1)];
     expect(bounded).toEqual(bounded.toSorted((a, b) => a - b));
     percents.forEach((percent, i) => {
       expect(Math.abs(values[i] / sorted[Math.ceil((percent * all.length) / 100) - 1] - 1)).toBeLessThan(0.01);
     });
-    expect(binsOf(tallyOf(all)).reduce((sum, bin) => sum + bin.count, 0)).toBe(all.length);
+    expect(toFioBins(tallyOf(all)).reduce((sum, bin) => sum + bin.count, 0)).toBe(all.length);
   };
   fc.assert(fc.property(latencies, check), { seed: 1 });
 });
@@ -137,7 +137,7 @@ it('numbers are scaled and rounded as fio does it', () => {
   ]);
   expect([8_192_000, 27_238, 10_000].map((value) => scaled(value, 4, true))).toEqual(['8000Ki', '26.6Ki', '9.77Ki']);
   expect([3.125, 3.375, 0.005].map((value) => fixed(value, 2))).toEqual(['3.12', '3.38', '0.01']);
-  expect(layoutText('w', 2, 1500 * 1024)).toBe('w: Laying out IO files (2 files / total 1MiB)\n');
+  expect(formatLayoutLine('w', 2, 1500 * 1024)).toBe('w: Laying out IO files (2 files / total 1MiB)\n');
 });
 
 it('the status line has the rates since the last one, and covers what is left of it', () => {
@@ -156,13 +156,13 @@ it('the status line has the rates since the last one, and covers what is left of
     elapsedNs: 3e9,
     remainingNs: 4e9,
     clones: clones('running', 'waiting'),
-    moved: moved(600, 600),
+    transferred: moved(600, 600),
   });
   const second = line.next({
     elapsedNs: 4e9,
     remainingNs: 4e12,
     clones: clones('done', 'running'),
-    moved: moved(600, 856),
+    transferred: moved(600, 856),
   });
   expect(first).toBe(
     'Jobs: 2 (f=2), 0-400 IOPS: [m(2),P(1)][42.9%][r=800KiB/s,w=800KiB/s][r=200,w=200 IOPS][eta 00m:04s]\r',

@@ -1,15 +1,15 @@
 // A command line as people type it: one dash or two, a space for `=`, aliases and unique prefixes.
 import { list } from '../../util/format.js';
-import { BadValue } from './bad-value.js';
-import { type Asked, defaultFlags, FLAGS, REFUSED_FLAGS } from './flags.js';
-import { notAnOption, SPELLINGS } from './names.js';
+import { ValueError } from './value-error.js';
+import { type ParsedFlags, defaultFlags, FLAGS, REFUSED_FLAGS } from './flags.js';
+import { unknownOption, CANONICAL_NAMES } from './option-names.js';
 import { logPrefix, type OptionName, OPTIONS } from './options.js';
-import { whyRefused } from './out-of-scope.js';
-import { clipped, COMMAND_LINE, refusal, type Warnings } from './problems.js';
+import { findRefusalReason } from './out-of-scope.js';
+import { excerpt, COMMAND_LINE, errorAt, type Warnings } from './messages.js';
 import type { Section } from './scope.js';
 
 export interface Arguments {
-  flags: Asked;
+  flags: ParsedFlags;
   /** The first is global, and each `--name` begins another. */
   sections: Section[];
   /** `-` is standard input. */
@@ -20,47 +20,49 @@ const FLAG_NAMES = Object.keys(FLAGS);
 const isFlag = (name: string): boolean => Object.hasOwn(FLAGS, name);
 
 /** The flag, or the canonical option, that `typed` names or begins. */
-function resolve(typed: string): string {
+function resolveName(typed: string): string {
   const byLetter = FLAG_NAMES.find((name) => FLAGS[name]!.letter === typed);
   const word = typed.toLowerCase();
-  const exact = byLetter ?? (isFlag(word) ? word : SPELLINGS.get(word));
+  const exact = byLetter ?? (isFlag(word) ? word : CANONICAL_NAMES.get(word));
   if (exact !== undefined) return exact;
 
   const reason = Object.keys(REFUSED_FLAGS).find((each) => REFUSED_FLAGS[each]!.split(' ').includes(word));
-  if (reason) throw refusal(COMMAND_LINE, `--${word} is refused: ${reason}`, 'Leave it out, or use fio for this');
+  if (reason) throw errorAt(COMMAND_LINE, `--${word} is refused: ${reason}`, 'Leave it out, or use fio for this');
   const begun =
-    word === '' || whyRefused(word) ? [] : [...FLAG_NAMES, ...SPELLINGS.keys()].filter((name) => name.startsWith(word));
-  const all = [...new Set(begun.map((name) => SPELLINGS.get(name) ?? name))];
+    word === '' || findRefusalReason(word)
+      ? []
+      : [...FLAG_NAMES, ...CANONICAL_NAMES.keys()].filter((name) => name.startsWith(word));
+  const all = [...new Set(begun.map((name) => CANONICAL_NAMES.get(name) ?? name))];
   // fio knows an engine's options only once the engine is named, so they must not spoil a prefix that it takes.
   const general = all.filter((name) => isFlag(name) || !OPTIONS[name as OptionName].engines);
   const found = general.length > 0 ? general : all;
   if (found.length === 1) return found[0]!;
-  if (found.length === 0) throw notAnOption(typed, COMMAND_LINE, FLAG_NAMES);
+  if (found.length === 0) throw unknownOption(typed, COMMAND_LINE, FLAG_NAMES);
   const some = found.length > 8 ? [...found.slice(0, 8), 'others'] : found;
-  throw refusal(COMMAND_LINE, `--${typed} could be ${list(some, 'or')}`, 'Spell it out');
+  throw errorAt(COMMAND_LINE, `--${typed} could be ${list(some, 'or')}`, 'Spell it out');
 }
 
 function takesNextArgument(name: string): boolean {
   if (isFlag(name)) return /^\w/.test(FLAGS[name]!.value ?? '');
-  const { kind } = OPTIONS[name as OptionName];
+  const { type: kind } = OPTIONS[name as OptionName];
   return kind.bare === undefined || kind === logPrefix;
 }
 
-function setFlag(flags: Asked, name: string, value: string | null, warnings: Warnings): void {
+function setFlag(flags: ParsedFlags, name: string, value: string | null, warnings: Warnings): void {
   const flag = FLAGS[name]!;
   if (flag.value === undefined && value !== null) {
-    throw refusal(COMMAND_LINE, `--${name} takes no value`, `Give it alone, without '=${clipped(value)}'`);
+    throw errorAt(COMMAND_LINE, `--${name} takes no value`, `Give it alone, without '=${excerpt(value)}'`);
   }
   if (!value && takesNextArgument(name))
-    throw refusal(COMMAND_LINE, `--${name} has no value`, `Give --${name}=${flag.value}`);
-  const typed = `--${name}=${clipped(value ?? '')}`;
+    throw errorAt(COMMAND_LINE, `--${name} has no value`, `Give --${name}=${flag.value}`);
+  const typed = `--${name}=${excerpt(value ?? '')}`;
   try {
     flag.set(flags, value ?? '', {
       kbBase: 1024,
-      warn: (message) => warnings.note(COMMAND_LINE, `${typed} ${message}`),
+      warn: (message) => warnings.add(COMMAND_LINE, `${typed} ${message}`),
     });
   } catch (error) {
-    throw error instanceof BadValue ? refusal(COMMAND_LINE, `${typed} cannot be used`, error.message) : error;
+    throw error instanceof ValueError ? errorAt(COMMAND_LINE, `${typed} cannot be used`, error.message) : error;
   }
 }
 
@@ -76,10 +78,10 @@ export function readArguments(args: readonly string[], warnings: Warnings): Argu
       files.push(argument);
       continue;
     }
-    const name = resolve(typed);
+    const name = resolveName(typed);
     const value = attached ?? (takesNextArgument(name) ? (args[++i] ?? null) : null);
     if (attached === null && value?.startsWith('--')) {
-      warnings.note(COMMAND_LINE, `--${name} takes the next argument, ${clipped(value)}, as its value`);
+      warnings.add(COMMAND_LINE, `--${name} takes the next argument, ${excerpt(value)}, as its value`);
     }
     if (isFlag(name)) {
       setFlag(flags, name, value, warnings);

@@ -1,7 +1,7 @@
-import { BadValue } from './bad-value.js';
+import { ValueError } from './value-error.js';
 
 const TOKEN = /\s*(0x[0-9a-f]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[a-z]+|\S)/giy;
-const DEEPEST = 64;
+const MAX_DEPTH = 64;
 
 /** The value of `+ - * / % ^` over numbers, each with an optional unit that `factorOf` knows. */
 export function evaluate(
@@ -13,12 +13,12 @@ export function evaluate(
   let at = 0;
   const fail = (): never => {
     const where = at < tokens.length ? `at '${tokens[at]!.slice(0, 20)}'` : 'at its end';
-    throw new BadValue(`Mend the arithmetic ${where}: it takes numbers, brackets and + - * / % ^`);
+    throw new ValueError(`Mend the arithmetic ${where}: it takes numbers, brackets and + - * / % ^`);
   };
   const take = (...wanted: string[]): string | undefined => (wanted.includes(tokens[at]!) ? tokens[at++] : undefined);
 
   function operand(depth: number): number {
-    if (depth > DEEPEST) throw new BadValue(`Nest arithmetic at most ${DEEPEST} deep`);
+    if (depth > MAX_DEPTH) throw new ValueError(`Nest arithmetic at most ${MAX_DEPTH} deep`);
     if (take('-')) return -operand(depth + 1);
     let value: number;
     if (take('(')) {
@@ -45,7 +45,7 @@ export function evaluate(
     let value = power(depth);
     for (let sign; (sign = take('*', '/', '%'));) {
       const right = power(depth);
-      if (sign !== '*' && right === 0) throw new BadValue('Do not divide by zero');
+      if (sign !== '*' && right === 0) throw new ValueError('Do not divide by zero');
       value = sign === '*' ? value * right : sign === '/' ? roundQuotient(value / right) : value % right;
     }
     return value;

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Target, Workload } from '../../model/options.js';
 import { LIMITS } from '../../model/limits.js';
 import { isMixed, isRandom, writes } from './modes.js';
-import { AREAS, OPTIONS } from './options.js';
+import { OPTIONS_BY_CATEGORY, OPTIONS } from './options.js';
 import { defaultScope } from './scope.js';
 import type { ByDirection, FioJob, FioOptions, OptionName, SizeOrPercent } from './types.js';
 
@@ -215,7 +215,7 @@ const TRANSLATED =
   'rate rate_iops rate_process verify do_verify cpus_allowed cpumask cpus_allowed_policy hipri fixedbufs ' +
   'sqthread_poll force_async thinktime thinktime_blocks';
 /** They shape fio's report, or ask for what a run always does. */
-const IMMATERIAL = `${Object.keys(AREAS.Reports).join(' ')} description new_group exitall_on_error refill_buffers registerfiles filename_format`;
+const IMMATERIAL = `${Object.keys(OPTIONS_BY_CATEGORY.Reports).join(' ')} description new_group exitall_on_error refill_buffers registerfiles filename_format`;
 /** A run settles these for itself. */
 const OVERRIDDEN =
   'iodepth_batch_complete_min iodepth_batch_complete_max scramble_buffers buffer_compress_chunk verify_fatal';
@@ -231,7 +231,7 @@ export function asWorkload({ name, options, given }: FioJob): { workload: Worklo
   const presets = defaultScope().options;
   const others = (Object.keys(given) as OptionName[]).filter(
     (option) =>
-      !OPTIONS[option].inside &&
+      !OPTIONS[option].noEffect &&
       !among(`${TRANSLATED} ${IMMATERIAL}`, option) &&
       !isDeepStrictEqual(options[option], presets[option]),
   );

@@ -1,4 +1,4 @@
-import { type Kind, word } from './kinds.js';
+import { type ValueType, word } from './value-types.js';
 
 export const ENGINES = {
   psync: 'pread and pwrite',
@@ -28,7 +28,7 @@ const OTHER_ENGINES =
   'gfapi_async libhdfs libpmem dev-dax pmemblk ime_psync ime_psyncv ime_aio libiscsi libcufile dfs xnvme libblkio ' +
   'libzbc solarisaio windowsaio librpma_apm_client librpma_apm_server librpma_gpspm_client librpma_gpspm_server';
 
-export const engine: Kind<FioEngine> = word(Object.keys(ENGINES) as FioEngine[], {
+export const engine: ValueType<FioEngine> = word(Object.keys(ENGINES) as FioEngine[], {
   aliases: { aio: 'libaio', linuxaio: 'libaio' },
   refuse: (name) =>
     (OTHER_ENGINES.split(' ').includes(name) || /[:/]|\.so$/.test(name)) && 'That engine is out of scope',

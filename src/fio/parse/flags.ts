@@ -1,14 +1,14 @@
 // The flags of the command itself, as against the options of a job. --help and the docs read this table.
-import { BadValue } from './bad-value.js';
-import { converted, type Kind, listOf, NS, number, type Reading, text, time, word } from './kinds.js';
+import { ValueError } from './value-error.js';
+import { converted, type ValueType, listOf, NS, number, type ValueContext, text, time, word } from './value-types.js';
 import type { FioFlags, OutputFormat } from './types.js';
 
 /** What is to be printed in place of a run. */
-export type Question =
+export type InfoRequest =
   { about: 'help' | 'version' | 'showcmd' } | { about: 'cmdhelp' | 'enghelp'; topic: string | null };
 
-export interface Asked extends FioFlags {
-  question: Question | null;
+export interface ParsedFlags extends FioFlags {
+  infoRequest: InfoRequest | null;
 }
 
 export interface Flag {
@@ -16,10 +16,10 @@ export interface Flag {
   /** A word for its value in help. In brackets, the value is optional, and only `=` gives it. */
   value?: string;
   help: string;
-  set(flags: Asked, value: string, reading: Reading): void;
+  set(flags: ParsedFlags, value: string, reading: ValueContext): void;
 }
 
-export function defaultFlags(): Asked {
+export function defaultFlags(): ParsedFlags {
   return {
     output: null,
     formats: ['normal'],
@@ -36,29 +36,29 @@ export function defaultFlags(): Asked {
     bandwidthLog: false,
     idleProf: null,
     sections: [],
-    question: null,
+    infoRequest: null,
   };
 }
 
-function into<Key extends keyof Asked>(key: Key, kind: Kind<Asked[Key]>): Flag['set'] {
-  return (flags, value, reading) => void (flags[key] = kind.read(value, reading));
+function store<Key extends keyof ParsedFlags>(key: Key, kind: ValueType<ParsedFlags[Key]>): Flag['set'] {
+  return (flags, value, reading) => void (flags[key] = kind.parse(value, reading));
 }
 
-function sets(change: Partial<Asked>): Flag['set'] {
+function assign(change: Partial<ParsedFlags>): Flag['set'] {
   return (flags) => void Object.assign(flags, structuredClone(change));
 }
 
-function asks(about: 'cmdhelp' | 'enghelp'): Flag['set'] {
-  return (flags, topic) => void (flags.question = { about, topic: topic || null });
+function requestHelp(about: 'cmdhelp' | 'enghelp'): Flag['set'] {
+  return (flags, topic) => void (flags.infoRequest = { about, topic: topic || null });
 }
 
 function distinct(formats: OutputFormat[]): OutputFormat[] {
   return [...new Set(formats)].filter((format) => format !== 'json' || !formats.includes('json+'));
 }
 
-function interval(leastMs: number): Kind<number> {
+function interval(leastMs: number): ValueType<number> {
   return converted(time('s'), (ns) => {
-    if (ns < leastMs * NS.ms) throw new BadValue(`Give ${leastMs}ms or more`);
+    if (ns < leastMs * NS.ms) throw new ValueError(`Give ${leastMs}ms or more`);
     return ns;
   });
 }
@@ -71,29 +71,29 @@ const terseVersion = converted(
 
 // prettier-ignore
 export const FLAGS: Readonly<Record<string, Flag>> = {
-  'output': { letter: 'o', value: 'FILE', help: 'Write the report to a file', set: into('output', text) },
-  'output-format': { letter: 'F', value: 'LIST', help: 'Any of normal, terse, json and json+, joined by commas', set: into('formats', formats) },
-  'minimal': { letter: 'm', help: 'The same as --output-format=terse', set: sets({ formats: ['terse'] }) },
+  'output': { letter: 'o', value: 'FILE', help: 'Write the report to a file', set: store('output', text) },
+  'output-format': { letter: 'F', value: 'LIST', help: 'Any of normal, terse, json and json+, joined by commas', set: store('formats', formats) },
+  'minimal': { letter: 'm', help: 'The same as --output-format=terse', set: assign({ formats: ['terse'] }) },
   'append-terse': { letter: 'f', help: 'Add terse to the formats', set: (flags) => void (flags.formats = distinct([...flags.formats, 'terse'])) },
-  'terse-version': { letter: 'V', value: 'N', help: '3 (the default), 4 or 5', set: into('terseVersion', terseVersion) },
-  'status-interval': { letter: 'L', value: 'TIME', help: 'Print the whole report so far, this often', set: into('statusIntervalNs', interval(1)) },
-  'eta': { letter: 'e', value: 'WHEN', help: 'Show progress: auto (on a terminal), always or never', set: into('eta', word(['auto', 'always', 'never'])) },
-  'eta-interval': { value: 'TIME', help: 'Time between updates of the progress line', set: into('etaIntervalNs', interval(250)) },
-  'eta-newline': { value: 'TIME', help: 'Begin a new progress line this often', set: into('etaNewlineNs', converted(time('s'), (ns) => ns || null)) },
-  'bandwidth-log': { letter: 'b', help: 'Log the bandwidth of all jobs together', set: sets({ bandwidthLog: true }) },
-  'idle-prof': { value: 'WHAT', help: 'Report idle CPU time: system, percpu or calibrate', set: into('idleProf', word(['system', 'percpu', 'calibrate'])) },
+  'terse-version': { letter: 'V', value: 'N', help: '3 (the default), 4 or 5', set: store('terseVersion', terseVersion) },
+  'status-interval': { letter: 'L', value: 'TIME', help: 'Print the whole report so far, this often', set: store('statusIntervalNs', interval(1)) },
+  'eta': { letter: 'e', value: 'WHEN', help: 'Show progress: auto (on a terminal), always or never', set: store('eta', word(['auto', 'always', 'never'])) },
+  'eta-interval': { value: 'TIME', help: 'Time between updates of the progress line', set: store('etaIntervalNs', interval(250)) },
+  'eta-newline': { value: 'TIME', help: 'Begin a new progress line this often', set: store('etaNewlineNs', converted(time('s'), (ns) => ns || null)) },
+  'bandwidth-log': { letter: 'b', help: 'Log the bandwidth of all jobs together', set: assign({ bandwidthLog: true }) },
+  'idle-prof': { value: 'WHAT', help: 'Report idle CPU time: system, percpu or calibrate', set: store('idleProf', word(['system', 'percpu', 'calibrate'])) },
   'section': { letter: 'x', value: 'NAME', help: 'Run only this job; may be repeated', set: (flags, name) => void flags.sections.push(name) },
-  'readonly': { letter: 'r', help: 'Refuse any job that writes or trims', set: sets({ readonly: true }) },
-  'warnings-fatal': { letter: 'w', help: 'Stop where options would draw a warning from fio', set: sets({ warningsFatal: true }) },
-  'aux-path': { value: 'FOLDER', help: 'Where the state and dumps of verify go', set: into('auxPath', text) },
-  'max-jobs': { letter: 'j', value: 'N', help: "Sizes fio's table of jobs; no effect here", set: into('maxJobs', number) },
-  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: (_, value, reading) => void number.read(value, reading) },
-  'parse-only': { letter: 'P', help: 'Check the options and run nothing', set: sets({ parseOnly: true }) },
-  'showcmd': { letter: 's', help: 'Print each job file as a command line', set: sets({ question: { about: 'showcmd' } }) },
-  'cmdhelp': { letter: 'c', value: '[OPTION]', help: 'Describe an option, or list them all', set: asks('cmdhelp') },
-  'enghelp': { value: '[ENGINE[,OPTION]]', help: "List the engines, or describe one's options", set: asks('enghelp') },
-  'version': { letter: 'v', help: 'Print the version', set: sets({ question: { about: 'version' } }) },
-  'help': { letter: 'h', help: 'Print this page', set: sets({ question: { about: 'help' } }) },
+  'readonly': { letter: 'r', help: 'Refuse any job that writes or trims', set: assign({ readonly: true }) },
+  'warnings-fatal': { letter: 'w', help: 'Stop where options would draw a warning from fio', set: assign({ warningsFatal: true }) },
+  'aux-path': { value: 'FOLDER', help: 'Where the state and dumps of verify go', set: store('auxPath', text) },
+  'max-jobs': { letter: 'j', value: 'N', help: "Sizes fio's table of jobs; no effect here", set: store('maxJobs', number) },
+  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: (_, value, reading) => void number.parse(value, reading) },
+  'parse-only': { letter: 'P', help: 'Check the options and run nothing', set: assign({ parseOnly: true }) },
+  'showcmd': { letter: 's', help: 'Print each job file as a command line', set: assign({ infoRequest: { about: 'showcmd' } }) },
+  'cmdhelp': { letter: 'c', value: '[OPTION]', help: 'Describe an option, or list them all', set: requestHelp('cmdhelp') },
+  'enghelp': { value: '[ENGINE[,OPTION]]', help: "List the engines, or describe one's options", set: requestHelp('enghelp') },
+  'version': { letter: 'v', help: 'Print the version', set: assign({ infoRequest: { about: 'version' } }) },
+  'help': { letter: 'h', help: 'Print this page', set: assign({ infoRequest: { about: 'help' } }) },
 };
 
 /** fio's flags that we refuse, under the reason. */

@@ -1,11 +1,11 @@
 // What --help, --cmdhelp and --enghelp print.
 import { list } from '../../util/format.js';
-import { BadValue } from './bad-value.js';
+import { ValueError } from './value-error.js';
 import { engine, ENGINES, type FioEngine } from './engines.js';
 import { FLAGS } from './flags.js';
-import { notAnOption, OPTION_NAMES, SPELLINGS } from './names.js';
+import { unknownOption, OPTION_NAMES, CANONICAL_NAMES } from './option-names.js';
 import { type OptionName, OPTIONS } from './options.js';
-import { clipped, COMMAND_LINE, refusal } from './problems.js';
+import { excerpt, COMMAND_LINE, errorAt } from './messages.js';
 
 function columns(rows: [string, string][], separator: string): string {
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -39,13 +39,13 @@ const summaries = (names: OptionName[]): string =>
 
 export function optionHelp(topic: string | null): string {
   if (topic === null || topic === 'all') return summaries(OPTION_NAMES);
-  const name = SPELLINGS.get(topic.toLowerCase());
-  if (name === undefined) throw notAnOption(topic, COMMAND_LINE);
-  const { help, aliases, kind, preset, engines, inside } = OPTIONS[name];
+  const name = CANONICAL_NAMES.get(topic.toLowerCase());
+  if (name === undefined) throw unknownOption(topic, COMMAND_LINE);
+  const { help, aliases, type: kind, default: preset, engines, noEffect: inside } = OPTIONS[name];
   const rows: [string, string | undefined][] = [
     [name, help],
     ['alias', aliases?.join(', ')],
-    ['value', kind.form],
+    ['value', kind.syntax],
     ['default', preset ?? 'not set'],
     ['engines', engines && list(engines)],
     ['effect', inside && 'none'],
@@ -56,12 +56,12 @@ export function optionHelp(topic: string | null): string {
   );
 }
 
-function engineNamed(typed: string): FioEngine {
+function parseEngine(typed: string): FioEngine {
   try {
-    return engine.read(typed, { kbBase: 1024, warn() {} });
+    return engine.parse(typed, { kbBase: 1024, warn() {} });
   } catch (error) {
-    throw error instanceof BadValue
-      ? refusal(COMMAND_LINE, `'${clipped(typed)}' cannot be used`, error.message)
+    throw error instanceof ValueError
+      ? errorAt(COMMAND_LINE, `'${excerpt(typed)}' cannot be used`, error.message)
       : error;
   }
 }
@@ -73,7 +73,7 @@ export function engineHelp(topic: string | null): string {
       .map((name) => `\t${name}\n`)
       .join('')}`;
   const [typed, option] = topic.split(',');
-  const name = engineNamed(typed!);
+  const name = parseEngine(typed!);
   if (option) return optionHelp(option);
   const own = OPTION_NAMES.filter((each) => OPTIONS[each].engines?.includes(name));
   return own.length > 0 ? summaries(own) : `${name} (${ENGINES[name]}) has no options of its own\n`;

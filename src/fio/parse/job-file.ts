@@ -5,11 +5,11 @@ import { IodynoError } from '../../model/errors.js';
 import { count, size } from '../../util/format.js';
 import { LIMITS } from '../../model/limits.js';
 import { readUserFile } from '../../input/user-file.js';
-import { notAnOption, SPELLINGS } from './names.js';
+import { unknownOption, CANONICAL_NAMES } from './option-names.js';
 import { type OptionName, OPTIONS } from './options.js';
-import { clipped, refusal, type Warnings } from './problems.js';
+import { excerpt, errorAt, type Warnings } from './messages.js';
 import type { Section, Setting } from './scope.js';
-import { type Environment, withKeywords, withVariables } from './substitutions.js';
+import { type Environment, expandKeywords, expandVariables } from './substitutions.js';
 import type { Origin } from './types.js';
 
 const DEEPEST_INCLUDE = 32;
@@ -31,7 +31,7 @@ export function isGlobal(heading: string): boolean {
 
 /** Without comments, outer space and blank lines. */
 function* linesOf(text: string, file: string): Generator<[string, Origin]> {
-  if (text.includes('\0')) throw refusal({ file, line: null }, 'this is not text', 'Check that it is the right file');
+  if (text.includes('\0')) throw errorAt({ file, line: null }, 'this is not text', 'Check that it is the right file');
   let line = 0;
   for (const whole of text.split(/\r\n?|\n/)) {
     line++;
@@ -39,28 +39,28 @@ function* linesOf(text: string, file: string): Generator<[string, Origin]> {
     const content = (comment < 0 ? whole : whole.slice(0, comment)).trim();
     if (content.length > LONGEST_LINE) {
       const problem = `the line is longer than ${count(LONGEST_LINE)} characters`;
-      throw refusal({ file, line }, problem, 'Check that it is the right file', 'LIMIT_EXCEEDED');
+      throw errorAt({ file, line }, problem, 'Check that it is the right file', 'LIMIT_EXCEEDED');
     }
     if (content !== '' && !content.startsWith('```')) yield [content, { file, line }];
   }
 }
 
 function settingOf(line: string, origin: Origin, context: JobFileContext): Setting {
-  const { text, unset } = withVariables(line, context.environment);
+  const { text, unset } = expandVariables(line, context.environment);
   const equals = text.indexOf('=');
   const typed = (equals < 0 ? text : text.slice(0, equals)).trim();
-  const value = equals < 0 ? null : withKeywords(text.slice(equals + 1).trim());
-  const name = SPELLINGS.get(typed.toLowerCase());
+  const value = equals < 0 ? null : expandKeywords(text.slice(equals + 1).trim());
+  const name = CANONICAL_NAMES.get(typed.toLowerCase());
   if (unset.length > 0) {
-    const problem = `the environment variable ${clipped(unset[0]!)} is not set`;
-    const needsValue = name !== undefined && value === '' && OPTIONS[name].kind.bare !== '';
-    if (needsValue || typed === '') throw refusal(origin, problem, 'Set it, or write the value in its place');
-    context.warnings.note(origin, `${problem}, so it stands for nothing`);
+    const problem = `the environment variable ${excerpt(unset[0]!)} is not set`;
+    const needsValue = name !== undefined && value === '' && OPTIONS[name].type.bare !== '';
+    if (needsValue || typed === '') throw errorAt(origin, problem, 'Set it, or write the value in its place');
+    context.warnings.add(origin, `${problem}, so it stands for nothing`);
   }
   if (name) return { name, value, origin };
   const [, first = ''] = /^-*([\w-]+)/.exec(typed) ?? [];
-  if (!SPELLINGS.has(first.toLowerCase())) throw notAnOption(typed, origin);
-  throw refusal(origin, `'${clipped(text)}' cannot be read`, `Write it as ${first}=VALUE, on a line of its own`);
+  if (!CANONICAL_NAMES.has(first.toLowerCase())) throw unknownOption(typed, origin);
+  throw errorAt(origin, `'${excerpt(text)}' cannot be read`, `Write it as ${first}=VALUE, on a line of its own`);
 }
 
 /** The order in which fio applies the lines of a section, and lists them: units first, and files after their folder. */
@@ -75,9 +75,9 @@ const rankOf = ({ name }: Setting): number => RANKS[name] ?? (OPTIONS[name].engi
 
 function headingOf(line: string, origin: Origin): string {
   if (line.endsWith(']')) return line.slice(1, -1);
-  throw refusal(
+  throw errorAt(
     origin,
-    `the heading '${clipped(line)}' does not end with ]`,
+    `the heading '${excerpt(line)}' does not end with ]`,
     'Write it as [NAME], on a line of its own',
   );
 }
@@ -89,7 +89,7 @@ export function* sectionsOf(text: string, file: string, context: JobFileContext)
   function include(typed: string, origin: Origin, settings: Setting[], depth: number): void {
     if (depth > DEEPEST_INCLUDE) {
       const problem = `includes nest more than ${DEEPEST_INCLUDE} deep`;
-      throw refusal(origin, problem, 'Check that no file includes itself', 'LIMIT_EXCEEDED');
+      throw errorAt(origin, problem, 'Check that no file includes itself', 'LIMIT_EXCEEDED');
     }
     const path = isAbsolute(typed) || existsSync(typed) ? typed : join(dirname(origin.file!), typed);
     let included: string;
@@ -102,7 +102,7 @@ export function* sectionsOf(text: string, file: string, context: JobFileContext)
     bytesLeft -= Math.max(included.length, INCLUDE_COST_BYTES);
     if (bytesLeft < 0) throw tooLarge(origin);
     for (const [line, inner] of linesOf(included, path)) {
-      if (line.startsWith('[')) throw refusal(inner, 'an included file has a heading', 'Keep only options in it');
+      if (line.startsWith('[')) throw errorAt(inner, 'an included file has a heading', 'Keep only options in it');
       take(line, inner, settings, depth);
     }
   }
@@ -110,7 +110,7 @@ export function* sectionsOf(text: string, file: string, context: JobFileContext)
   function take(line: string, origin: Origin, settings: Setting[], depth: number): void {
     const [, path] = /^include\s+(.+)/is.exec(line) ?? [];
     if (path === undefined) settings.push(settingOf(line, origin, context));
-    else include(withVariables(path, context.environment).text, origin, settings, depth + 1);
+    else include(expandVariables(path, context.environment).text, origin, settings, depth + 1);
   }
 
   if (bytesLeft < 0) throw tooLarge({ file, line: null });
@@ -135,11 +135,11 @@ function inOrder(section: Section): Section {
 
 /** Above the first heading there may be a title, but nothing that was meant to take effect. */
 function passTitle(line: string, origin: Origin): void {
-  if (!/^([\w-]+\s*=|include\s+\S+$)/i.test(line) && !SPELLINGS.has(line.toLowerCase())) return;
-  throw refusal(origin, `'${clipped(line)}' is above the first heading`, 'Put [global] or [NAME] on a line before it');
+  if (!/^([\w-]+\s*=|include\s+\S+$)/i.test(line) && !CANONICAL_NAMES.has(line.toLowerCase())) return;
+  throw errorAt(origin, `'${excerpt(line)}' is above the first heading`, 'Put [global] or [NAME] on a line before it');
 }
 
 function tooLarge(origin: Origin): IodynoError {
   const problem = `with its includes, it is larger than ${size(LIMITS.configFileBytes)}`;
-  return refusal(origin, problem, 'Check that it is the right file', 'LIMIT_EXCEEDED');
+  return errorAt(origin, problem, 'Check that it is the right file', 'LIMIT_EXCEEDED');
 }

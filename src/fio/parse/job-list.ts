@@ -4,9 +4,9 @@ import type { IodynoError } from '../../model/errors.js';
 import { count, list } from '../../util/format.js';
 import { LIMITS } from '../../model/limits.js';
 import { isGlobal } from './job-file.js';
-import { clipped, COMMAND_LINE, refusal, type Warnings } from './problems.js';
-import { inJob, originOf, settle } from './rules.js';
-import { applySettings, asTyped, copyOf, defaultScope, type Scope, type Section } from './scope.js';
+import { excerpt, COMMAND_LINE, errorAt, type Warnings } from './messages.js';
+import { inJob, originOf, applyRules } from './rules.js';
+import { applySettings, asTyped, copyScope, defaultScope, type Scope, type Section } from './scope.js';
 import type { FioJob, OptionName, TypedOptions } from './types.js';
 
 function checkWaitFor(job: FioJob, earlier: readonly FioJob[]): void {
@@ -15,11 +15,11 @@ function checkWaitFor(job: FioJob, earlier: readonly FioJob[]): void {
   const found = earlier.filter(({ name }) => name === wait_for).length;
   if (found === 1 && wait_for !== job.name) return;
   const fault = wait_for === job.name ? 'the job itself' : found === 0 ? 'no earlier job' : 'several jobs';
-  const problem = inJob(job, `wait_for=${clipped(wait_for)} names ${fault}`);
-  throw refusal(originOf(job, 'wait_for'), problem, 'Name one job that comes before it');
+  const problem = inJob(job, `wait_for=${excerpt(wait_for)} names ${fault}`);
+  throw errorAt(originOf(job, 'wait_for'), problem, 'Name one job that comes before it');
 }
 
-const SHARED_BY_A_GROUP: readonly OptionName[] = [
+const GROUP_WIDE_OPTIONS: readonly OptionName[] = [
   'lat_percentiles',
   'steadystate',
   'steadystate_duration',
@@ -29,10 +29,10 @@ const SHARED_BY_A_GROUP: readonly OptionName[] = [
 
 function checkGroup(job: FioJob, previous: FioJob | undefined): void {
   if (previous?.group !== job.group || !job.options.group_reporting || !previous.options.group_reporting) return;
-  const name = SHARED_BY_A_GROUP.find((each) => !isDeepStrictEqual(job.options[each], previous.options[each]));
+  const name = GROUP_WIDE_OPTIONS.find((each) => !isDeepStrictEqual(job.options[each], previous.options[each]));
   if (name === undefined) return;
-  const problem = inJob(job, `${name} differs from that of '${clipped(previous.name)}', which is reported with it`);
-  throw refusal(originOf(job, name), problem, 'Make them the same, or add new_group');
+  const problem = inJob(job, `${name} differs from that of '${excerpt(previous.name)}', which is reported with it`);
+  throw errorAt(originOf(job, name), problem, 'Make them the same, or add new_group');
 }
 
 export class JobList {
@@ -54,26 +54,26 @@ export class JobList {
   /** Whether the section under this heading is to be read at all. */
   readonly wants = (heading: string): boolean => {
     const isWanted = isGlobal(heading) || this.#wanted.length === 0 || this.#wanted.includes(heading);
-    if (!isWanted && this.#passedOver.length < 20) this.#passedOver.push(clipped(heading));
+    if (!isWanted && this.#passedOver.length < 20) this.#passedOver.push(excerpt(heading));
     return isWanted;
   };
 
-  whyEmpty(files: readonly string[]): IodynoError {
+  noJobsError(files: readonly string[]): IodynoError {
     if (this.#passedOver.length > 0) {
-      const problem = `There is no section ${list(this.#wanted.map(clipped), 'or')}`;
-      return refusal(COMMAND_LINE, problem, `Ask for ${list(this.#passedOver, 'or')}`);
+      const problem = `There is no section ${list(this.#wanted.map(excerpt), 'or')}`;
+      return errorAt(COMMAND_LINE, problem, `Ask for ${list(this.#passedOver, 'or')}`);
     }
     if (files.length === 0)
-      return refusal(
+      return errorAt(
         COMMAND_LINE,
         'No job is given',
         'Begin one with --name=NAME, or name a job file; --help says more',
       );
-    return refusal(COMMAND_LINE, `There is no job in ${list(files, 'or')}`, 'Begin one with a line such as [test]');
+    return errorAt(COMMAND_LINE, `There is no job in ${list(files, 'or')}`, 'Begin one with a line such as [test]');
   }
 
   /** Each job file after the first starts from the defaults, once the jobs before it have ended. */
-  beginFurtherFile(): void {
+  beginNextFile(): void {
     this.#global = defaultScope();
     this.globalTyped = [];
     this.#nextWaits = true;
@@ -88,7 +88,7 @@ export class JobList {
   }
 
   #addJob({ heading, origin, settings }: Section): FioJob {
-    const scope = copyOf(this.#global);
+    const scope = copyScope(this.#global);
     scope.options.name = heading;
     scope.options.stonewall ||= this.#nextWaits;
     this.#nextWaits = false;
@@ -97,15 +97,23 @@ export class JobList {
     const identity = { name: scope.options.name, given: scope.given, origin };
     const { percentileDecimals } = scope;
     const folders = scope.options.directory ?? [];
-    const options = settle(scope.options, identity, this.#warnings);
+    const options = applyRules(scope.options, identity, this.#warnings);
     const previous = this.jobs.at(-1);
     const group = previous ? previous.group + Number(options.stonewall || options.new_group) : 0;
-    const job: FioJob = { ...identity, heading, folders, options, typed: asTyped(settings), percentileDecimals, group };
+    const job: FioJob = {
+      ...identity,
+      heading,
+      directories: folders,
+      options,
+      typed: asTyped(settings),
+      percentileDecimals,
+      group,
+    };
 
     this.#clones += options.numjobs;
     if (this.#clones > LIMITS.jobs) {
       const problem = `there are more than ${count(LIMITS.jobs)} jobs, counting clones`;
-      throw refusal(origin, problem, 'Lower numjobs, or run the sections apart', 'LIMIT_EXCEEDED');
+      throw errorAt(origin, problem, 'Lower numjobs, or run the sections apart', 'LIMIT_EXCEEDED');
     }
     checkWaitFor(job, this.jobs);
     checkGroup(job, previous);

@@ -1,49 +1,59 @@
 // Every option that we take, one a row. Parsing, --cmdhelp and docs/fio-options.md all read this table.
 import { LIMITS } from '../../model/limits.js';
-import * as compound from './compound-kinds.js';
+import * as compound from './compound-types.js';
 import { engine, type FioEngine } from './engines.js';
-import { byDirection, converted, decimal, eachDirection, type Kind, limited, listOf, NS, number } from './kinds.js';
-import { onIfBare, percent, range, size, sizeOrPercent, text, time, toggle, whole, word } from './kinds.js';
+import {
+  byDirection,
+  converted,
+  decimal,
+  eachDirection,
+  type ValueType,
+  limited,
+  listOf,
+  NS,
+  number,
+} from './value-types.js';
+import { onIfBare, percent, range, size, sizeOrPercent, text, time, toggle, integer, word } from './value-types.js';
 
 interface Traits {
   aliases?: readonly string[];
   /** The engines that have the option; without this, all. */
   engines?: readonly FioEngine[];
   /** It only sizes or tunes fio's own insides, so here it is checked and has no effect. */
-  inside?: true;
+  noEffect?: true;
 }
 
-export interface Row<T> extends Traits {
-  kind: Kind<NonNullable<T>>;
+export interface OptionRow<T> extends Traits {
+  type: ValueType<NonNullable<T>>;
   /** The default, as a user would type it. */
-  preset: string | null;
+  default: string | null;
   help: string;
 }
 
-function row<T>(kind: Kind<T>, preset: string, help: string, traits?: Traits): Row<T>;
-function row<T>(kind: Kind<T>, preset: null, help: string, traits?: Traits): Row<T | null>;
-function row(kind: Kind<{}>, preset: string | null, help: string, traits?: Traits): Row<unknown> {
-  return { kind, preset, help, ...traits };
+function row<T>(kind: ValueType<T>, preset: string, help: string, traits?: Traits): OptionRow<T>;
+function row<T>(kind: ValueType<T>, preset: null, help: string, traits?: Traits): OptionRow<T | null>;
+function row(kind: ValueType<{}>, preset: string | null, help: string, traits?: Traits): OptionRow<unknown> {
+  return { type: kind, default: preset, help, ...traits };
 }
 
-const off = (help: string, traits?: Traits): Row<boolean> => row(toggle, '0', help, traits);
-const on = (help: string, traits?: Traits): Row<boolean> => row(toggle, '1', help, traits);
-const flag = (help: string, traits?: Traits): Row<boolean> => row(onIfBare, '0', help, traits);
+const off = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '0', help, traits);
+const on = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '1', help, traits);
+const flag = (help: string, traits?: Traits): OptionRow<boolean> => row(onIfBare, '0', help, traits);
 const alias = (...aliases: string[]): Traits => ({ aliases });
-const of = (...engines: FioEngine[]): Traits => ({ engines });
-const inside: Traits = { inside: true };
+const onlyFor = (...engines: FioEngine[]): Traits => ({ engines });
+const inside: Traits = { noEffect: true };
 
 const seconds = time('s');
 const microseconds = time('us');
 const milliseconds = { ...converted(number, (ms) => ms * NS.ms), form: 'milliseconds' };
-const depth = (min: number): Kind<number> => limited(whole(min), LIMITS.queueDepth);
-export const logPrefix: Kind<string> = { ...text, form: 'prefix, or nothing', bare: '' };
+const depth = (min: number): ValueType<number> => limited(integer(min), LIMITS.queueDepth);
+export const logPrefix: ValueType<string> = { ...text, syntax: 'prefix, or nothing', bare: '' };
 const numericToggle = { ...converted(number, (value) => value !== 0), form: '0 or 1' };
 
 const blockRanges = byDirection(range(compound.blockSize), /[,/]/);
 const kbBase = converted(word(['1024', '1000']), (base) => Number(base) as 1024 | 1000);
 const unitBase = converted(word(['0', '8', '1']), (base) => Number(base) as 0 | 8 | 1);
-const forgiven = word(['none', 'read', 'write', 'io', 'verify', 'all'], { aliases: { 0: 'none', 1: 'all' } });
+const errorScope = word(['none', 'read', 'write', 'io', 'verify', 'all'], { aliases: { 0: 'none', 1: 'all' } });
 const allocation = word(['none', 'native', 'posix', 'keep', 'truncate'], { aliases: { 0: 'none', 1: 'posix' } });
 const advice = word(['none', 'auto', 'random', 'sequential', 'noreuse'], { aliases: { 0: 'none', 1: 'auto' } });
 const zoneMode = word(['none', 'strided'], { refuse: (name) => name === 'zbd' && 'Zoned devices are out of scope' });
@@ -62,11 +72,11 @@ const checksum = word(
 );
 
 // prettier-ignore
-export const AREAS = {
+export const OPTIONS_BY_CATEGORY = {
   Jobs: {
     name: row(text, null, "The job's name; on the command line it also begins a job"),
     description: row(text, null, 'A line to show in the report'),
-    numjobs: row(limited(whole(1), LIMITS.jobs), '1', 'How many clones of the job run'),
+    numjobs: row(limited(integer(1), LIMITS.jobs), '1', 'How many clones of the job run'),
     thread: flag('Every job is a thread here, with or without this', inside),
     threads: row(number, null, 'Often typed for thread; fio uses it only in a profile', inside),
     stonewall: flag('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
@@ -86,7 +96,7 @@ export const AREAS = {
     steadystate_duration: row(seconds, '0', 'The window that steadystate judges; 0 turns it off', alias('ss_dur')),
     steadystate_ramp_time: row(seconds, '0', 'Time before that window first opens', alias('ss_ramp')),
     steadystate_check_interval: row(seconds, '1', 'Time between the samples in that window', alias('ss_interval')),
-    continue_on_error: row(forgiven, 'none', 'Where EIO and bad data are counted and do not end the job'),
+    continue_on_error: row(errorScope, 'none', 'Where EIO and bad data are counted and do not end the job'),
     ignore_error: row(compound.ignoredErrors, null, 'The errors to go on after, in place of EIO and bad data'),
     error_dump: off('Report the errors that the job goes on after, too'),
     kb_base: row(kbBase, '1024', 'What k, m and g stand for in later options; KiB, MiB and GiB get the other base'),
@@ -104,7 +114,7 @@ export const AREAS = {
     file_service_type: row(compound.fileService, 'roundrobin', 'How the next file is chosen'),
     size: row(sizeOrPercent, null, 'The region of each clone, over all its files, and the amount of I/O'),
     io_size: row(sizeOrPercent, null, 'The amount of I/O, where it differs from size', alias('io_limit')),
-    filesize: row(range({ ...whole(1), form: 'size' }), null, 'The size of each file'),
+    filesize: row(range({ ...integer(1), syntax: 'size' }), null, 'The size of each file'),
     file_append: off('Begin at the end of each file'),
     fill_device: off('Write until no space is left', alias('fill_fs')),
     offset: row(sizeOrPercent, '0', 'Where the region begins', alias('fileoffset')),
@@ -210,8 +220,8 @@ export const AREAS = {
     verify_only: flag('Check what an earlier run wrote, and write nothing'),
     verify_pattern: row(compound.pattern(true), null, 'The data of verified blocks'),
     verify_pattern_interval: row(size, '0', 'Begin the pattern anew after this many bytes'),
-    verify_interval: row({ ...whole(96), form: 'size' }, null, 'Bytes for each header; a block, if not given'),
-    verify_offset: row({ ...whole(48), form: 'size' }, null, 'Where in those bytes the header lies'),
+    verify_interval: row({ ...integer(96), syntax: 'size' }, null, 'Bytes for each header; a block, if not given'),
+    verify_offset: row({ ...integer(48), syntax: 'size' }, null, 'Where in those bytes the header lies'),
     verify_fatal: off('Stop at the first bad block'),
     verify_dump: off('Save a bad block, and what it should hold, as files'),
     verify_backlog: row(number, '0', 'Read back after this many writes'),
@@ -240,7 +250,7 @@ export const AREAS = {
     disable_slat: off('Leave out submission latency'),
     disable_bw_measurement: off('Leave out the samples of throughput', alias('disable_bw')),
     disk_util: on("Show the kernel's counts for the disks"),
-    significant_figures: row(whole(1, 10), '4', 'Digits before a number in normal output takes the next unit'),
+    significant_figures: row(integer(1, 10), '4', 'Digits before a number in normal output takes the next unit'),
     unit_base: row(unitBase, '0', 'Rates in bytes (8, or 0) or in bits (1)'),
     bwavgtime: row(milliseconds, '500', 'The window of each bandwidth sample'),
     iopsavgtime: row(milliseconds, '500', 'The window of each IOPS sample'),
@@ -255,20 +265,20 @@ export const AREAS = {
     log_avg_msec: row(number, '0', 'The window of each line; 0 gives a line for each I/O'),
     log_window_value: row(windowValue, 'avg', 'What a window of latencies is logged as', alias('log_max_value')),
     log_hist_msec: row(number, '0', 'The window of each logged histogram'),
-    log_hist_coarseness: row(whole(0, 6), '0', 'How many times the bins of those histograms are halved in number'),
+    log_hist_coarseness: row(integer(0, 6), '0', 'How many times the bins of those histograms are halved in number'),
     log_offset: off('Log the offset of each I/O'),
     log_prio: off('Log the full priority of each I/O'),
     log_issue_time: off('Log when each I/O was issued'),
     log_alternate_epoch: off("Log times by a system clock, not from the job's start", alias('log_unix_epoch')),
     log_alternate_epoch_clock_id: row(number, '0', 'That clock, by its clock_gettime number'),
-    log_entries: row(whole(1024, 2 ** 20), '1024', "Sizes fio's buffer of log lines; ours stream to disk", inside),
+    log_entries: row(integer(1024, 2 ** 20), '1024', "Sizes fio's buffer of log lines; ours stream to disk", inside),
   },
   Replay: {
     write_iolog: row(text, null, 'Record each I/O in this file'),
     read_iolog: row(compound.paths, null, 'Replay a recording; clones take several in turn'),
     read_iolog_chunked: off('How much of a recording fio holds in memory', inside),
     replay_no_stall: off('Replay at full speed'),
-    replay_time_scale: row(whole(1), '100', 'The speed of the replay, in percent'),
+    replay_time_scale: row(integer(1), '100', 'The speed of the replay, in percent'),
     replay_redirect: row(text, null, 'Replay onto this file or device'),
     replay_scale: row(number, '1', 'Divide the recorded offsets by this'),
     replay_align: row(compound.powerOfTwo, '1', 'Round the recorded offsets down to a multiple of this'),
@@ -278,36 +288,39 @@ export const AREAS = {
     cpus_allowed: row(compound.cpuList, null, 'The CPUs that the job may run on'),
     cpumask: row(compound.cpuMask, null, 'The same, as bits; the later of the two wins'),
     cpus_allowed_policy: row(word(['shared', 'split']), 'shared', 'Each clone gets all those CPUs, or one'),
-    nice: row(whole(-20, 19), '0', "Added to the job's nice value"),
-    prio: row(whole(0, 7), null, 'The level of I/O priority; 0 is the highest'),
-    prioclass: row(whole(0, 3), null, 'The class of I/O priority: 1 real time, 2 best effort, 3 idle'),
-    priohint: row(whole(0, 1023), null, 'The hint that goes with the I/O priority'),
+    nice: row(integer(-20, 19), '0', "Added to the job's nice value"),
+    prio: row(integer(0, 7), null, 'The level of I/O priority; 0 is the highest'),
+    prioclass: row(integer(0, 3), null, 'The class of I/O priority: 1 real time, 2 best effort, 3 idle'),
+    priohint: row(integer(0, 1023), null, 'The hint that goes with the I/O priority'),
     clocksource: row(word(['gettimeofday', 'clock_gettime', 'cpu']), null, "fio's clock; we choose our own", inside),
   },
   Engines: {
-    hipri: flag('Poll for completions', of('io_uring', 'pvsync2')),
-    hipri_percentage: row(percent, '100', 'The share of I/Os that are polled for', of('pvsync2')),
-    fixedbufs: flag('Register the buffers with the ring', of('io_uring')),
-    registerfiles: flag('Register the files with the ring', of('io_uring')),
-    sqthread_poll: flag('Let a kernel thread pick up submissions', of('io_uring')),
-    sqthread_poll_cpu: row(number, null, 'The CPU of that thread', of('io_uring')),
-    nonvectored: row(whole(-1, 1), '-1', '0 for vectored reads and writes', of('io_uring')),
-    force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", of('io_uring')),
-    uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', of('io_uring', 'pvsync2')),
-    nowait: off('Fail an I/O that would block, with RWF_NOWAIT', of('io_uring', 'libaio', 'pvsync2')),
-    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...of('libaio'), ...inside }),
-    libaio_vectored: off('Use vectored reads and writes', of('libaio')),
-    thp: row(numericToggle, '0', 'Ask for transparent huge pages', of('mmap')),
-    stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', of('filestat', 'dirstat')),
+    hipri: flag('Poll for completions', onlyFor('io_uring', 'pvsync2')),
+    hipri_percentage: row(percent, '100', 'The share of I/Os that are polled for', onlyFor('pvsync2')),
+    fixedbufs: flag('Register the buffers with the ring', onlyFor('io_uring')),
+    registerfiles: flag('Register the files with the ring', onlyFor('io_uring')),
+    sqthread_poll: flag('Let a kernel thread pick up submissions', onlyFor('io_uring')),
+    sqthread_poll_cpu: row(number, null, 'The CPU of that thread', onlyFor('io_uring')),
+    nonvectored: row(integer(-1, 1), '-1', '0 for vectored reads and writes', onlyFor('io_uring')),
+    force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", onlyFor('io_uring')),
+    uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', onlyFor('io_uring', 'pvsync2')),
+    nowait: off('Fail an I/O that would block, with RWF_NOWAIT', onlyFor('io_uring', 'libaio', 'pvsync2')),
+    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...onlyFor('libaio'), ...inside }),
+    libaio_vectored: off('Use vectored reads and writes', onlyFor('libaio')),
+    thp: row(numericToggle, '0', 'Ask for transparent huge pages', onlyFor('mmap')),
+    stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', onlyFor('filestat', 'dirstat')),
   },
 };
 
 type Intersection<U> = (U extends unknown ? (each: U) => void : never) extends (all: infer I) => void ? I : never;
-type Table = Intersection<(typeof AREAS)[keyof typeof AREAS]>;
+type Table = Intersection<(typeof OPTIONS_BY_CATEGORY)[keyof typeof OPTIONS_BY_CATEGORY]>;
 
 export type OptionName = keyof Table;
 
 /** As the options were set, before the rules between them. */
-export type SetOptions = { [Name in OptionName]: Table[Name] extends Row<infer T> ? T : never };
+export type RawOptions = { [Name in OptionName]: Table[Name] extends OptionRow<infer T> ? T : never };
 
-export const OPTIONS: Readonly<Record<OptionName, Row<unknown>>> = Object.assign({}, ...Object.values(AREAS));
+export const OPTIONS: Readonly<Record<OptionName, OptionRow<unknown>>> = Object.assign(
+  {},
+  ...Object.values(OPTIONS_BY_CATEGORY),
+);

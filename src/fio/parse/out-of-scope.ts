@@ -32,7 +32,7 @@ export const OUT_OF_SCOPE: Readonly<Record<string, string>> = {
     'grace_time std_redirect xnvme_* libblkio_* no_completion_thread volume brick serverip',
 };
 
-export function whyRefused(name: string): string | undefined {
+export function findRefusalReason(name: string): string | undefined {
   const matches = (known: string): boolean =>
     known.endsWith('*') ? name.startsWith(known.slice(0, -1)) : name === known;
   return Object.keys(OUT_OF_SCOPE).find((reason) => OUT_OF_SCOPE[reason]!.split(' ').some(matches));

@@ -4,7 +4,7 @@ import { decodeText } from '../../input/user-file.js';
 import { asWorkload, Inexpressible } from './as-workload.js';
 import { sectionsOf } from './job-file.js';
 import { JobList } from './job-list.js';
-import { located, Warnings } from './problems.js';
+import { located, Warnings } from './messages.js';
 import { inJob, originOf } from './rules.js';
 import type { Environment } from './substitutions.js';
 import type { FioJob } from './types.js';
@@ -52,7 +52,7 @@ function translated(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'worklo
   try {
     const { workload, overridden } = asWorkload(job);
     for (const name of overridden)
-      warnings.note(originOf(job, name), `${name} is left out: a run settles that for itself`);
+      warnings.add(originOf(job, name), `${name} is left out: a run settles that for itself`);
     return { workload, refusal: null };
   } catch (error) {
     if (!(error instanceof Inexpressible)) throw error;
@@ -84,6 +84,6 @@ export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions 
     const typed = { ...globals, ...Object.fromEntries(job.typed) };
     jobs.push({ name: job.name, stage, options: typed, ...translated(job, warnings) } as ParsedFioJob);
   }
-  if (jobs.length === 0) throw jobList.whyEmpty([path]);
+  if (jobs.length === 0) throw jobList.noJobsError([path]);
   return { jobs, warnings: warnings.list() };
 }

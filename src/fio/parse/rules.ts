@@ -2,15 +2,15 @@
 import { gcd } from '../../util/numbers.js';
 import { exactSize, list, plural } from '../../util/format.js';
 import { isRandom, writes } from './modes.js';
-import type { SetOptions } from './options.js';
-import { clipped, refusal, type Warnings } from './problems.js';
+import type { RawOptions } from './options.js';
+import { excerpt, errorAt, type Warnings } from './messages.js';
 import type { ByDirection, FioJob, FioOptions, OptionName, Origin, Range } from './types.js';
 
-interface Draft {
+interface RuleContext {
   /** The rules fill in what `FioOptions` promises, each before a later rule reads it. */
   options: FioOptions;
   /** The same object, for the rule that does the filling. */
-  set: SetOptions;
+  raw: RawOptions;
   given: FioJob['given'];
   /** Each speaks from the line that set `name`. */
   refuse: (name: OptionName, problem: string, remedy: string) => never;
@@ -19,17 +19,17 @@ interface Draft {
 
 const VERIFY_HEADER_BYTES = 48;
 
-const each = <T>(make: (direction: 0 | 1 | 2) => T): ByDirection<T> => [make(0), make(1), make(2)];
+const perDirection = <T>(make: (direction: 0 | 1 | 2) => T): ByDirection<T> => [make(0), make(1), make(2)];
 const variesInSize = ({ min, max }: Range): boolean => min !== max;
 
-function namedFiles({ options }: Draft): void {
+function namedFiles({ options }: RuleContext): void {
   if (!options.filename) return;
   options.directory = null;
   if (options.nrfiles > 0) options.filename = options.filename.slice(0, options.nrfiles);
   options.nrfiles = options.filename.length;
 }
 
-function zeroMeansDefault({ options }: Draft): void {
+function zeroMeansDefault({ options }: RuleContext): void {
   options.loops ||= 1;
   options.openfiles ||= null;
   options.replay_scale ||= 1;
@@ -37,34 +37,34 @@ function zeroMeansDefault({ options }: Draft): void {
   if (options.io_size && 'bytes' in options.io_size && options.io_size.bytes === 0) options.io_size = null;
 }
 
-function blockSizes({ options, set }: Draft): void {
-  options.bsrange = each((direction) => {
+function blockSizes({ options, raw: set }: RuleContext): void {
+  options.bsrange = perDirection((direction) => {
     const sizes = set.bssplit?.[direction]?.map(({ bytes }) => bytes);
     if (sizes) return { min: Math.min(...sizes), max: Math.max(...sizes) };
     return set.bsrange?.[direction] ?? { min: set.bs[direction], max: set.bs[direction] };
   });
 }
 
-function sizeHoldsABlock({ options, refuse }: Draft): void {
+function sizeHoldsABlock({ options, refuse }: RuleContext): void {
   const smallest = Math.min(...options.bsrange.map(({ min }) => min));
   if (!options.size || !('bytes' in options.size) || options.size.bytes >= smallest) return;
   const problem = `size comes to ${plural(options.size.bytes, 'byte')}, less than a block of ${exactSize(smallest)}`;
   refuse('size', problem, 'Raise size (a whole number and its unit, such as 1536m), or lower bs');
 }
 
-function alignment({ options, set, warn }: Draft): void {
-  options.ba = each((direction) => set.ba?.[direction] ?? options.bsrange[direction].min);
+function alignment({ options, raw: set, warn }: RuleContext): void {
+  options.ba = perDirection((direction) => set.ba?.[direction] ?? options.bsrange[direction].min);
   const differs = options.ba.some((bytes, direction) => bytes !== options.bsrange[direction]!.min);
   if (!differs || !isRandom(options) || options.norandommap) return;
   options.norandommap = true;
   warn('ba', 'ba differs from the block size, so random I/O may repeat blocks, as under norandommap');
 }
 
-function skewRepeatsBlocks({ options }: Draft): void {
+function skewRepeatsBlocks({ options }: RuleContext): void {
   if (options.random_distribution.type !== 'random') options.norandommap = true;
 }
 
-function batches({ options, set }: Draft): void {
+function batches({ options, raw: set }: RuleContext): void {
   const { iodepth } = options;
   options.iodepth_low = Math.min(set.iodepth_low || iodepth, iodepth);
   options.iodepth_batch = Math.min(options.iodepth_batch || iodepth, iodepth);
@@ -73,13 +73,13 @@ function batches({ options, set }: Draft): void {
   options.iodepth_batch_complete_max = Math.min(most, iodepth);
 }
 
-function timeBasedNeedsRuntime({ options, warn }: Draft): void {
+function timeBasedNeedsRuntime({ options, warn }: RuleContext): void {
   if (!options.time_based || options.runtime > 0) return;
   options.time_based = false;
   warn('time_based', 'time_based needs a runtime, so the job makes one pass');
 }
 
-function rates({ options, refuse }: Draft): void {
+function rates({ options, refuse }: RuleContext): void {
   for (const [bytes, ios] of [
     ['rate', 'rate_iops'],
     ['rate_min', 'rate_iops_min'],
@@ -98,7 +98,7 @@ function rates({ options, refuse }: Draft): void {
   }
 }
 
-function zones({ options, refuse }: Draft): void {
+function zones({ options, refuse }: RuleContext): void {
   if (options.zonemode === 'none') {
     if (options.zonesize > 0) refuse('zonesize', 'zonesize is set without zones', 'Add zonemode=strided');
     return;
@@ -107,11 +107,11 @@ function zones({ options, refuse }: Draft): void {
   options.zonerange ||= options.zonesize;
 }
 
-function preReadKeepsTheCache({ options }: Draft): void {
+function preReadKeepsTheCache({ options }: RuleContext): void {
   if (options.pre_read) options.invalidate = false;
 }
 
-function patternAsksForVerify({ options, given, refuse }: Draft): void {
+function patternAsksForVerify({ options, given, refuse }: RuleContext): void {
   if (options.verify_pattern && !given.verify) options.verify = 'pattern';
   if (options.verify.startsWith('pattern') && !options.verify_pattern) {
     refuse('verify', `verify=${options.verify} has no pattern`, 'Give verify_pattern');
@@ -119,7 +119,7 @@ function patternAsksForVerify({ options, given, refuse }: Draft): void {
 }
 
 /** Every block must hold a whole number of intervals. */
-function verifyInterval({ options, set, refuse }: Draft): void {
+function verifyInterval({ options, raw: set, refuse }: RuleContext): void {
   const { min, max } = options.bsrange[1];
   const asked = Math.min(set.verify_interval ?? min, min);
   options.verify_interval = min % asked === 0 && max % asked === 0 ? asked : gcd(min, max);
@@ -132,7 +132,7 @@ function verifyInterval({ options, set, refuse }: Draft): void {
 }
 
 /** Where a block's seed or its place in the order of writes cannot be known, they are checked only on request. */
-function verifyChecks({ options, given }: Draft): void {
+function verifyChecks({ options, given }: RuleContext): void {
   if (options.verify === 'none') return;
   const { verify_only, norandommap, rw } = options;
   const hasModifier = rw.skipBytes !== 0 || rw.runLength > 1;
@@ -143,7 +143,7 @@ function verifyChecks({ options, given }: Draft): void {
   }
 }
 
-function verifyHazards({ options, warn }: Draft): void {
+function verifyHazards({ options, warn }: RuleContext): void {
   if (options.verify === 'none' || !writes(options)) return;
   const isApart = Object.values(options.offset_increment)[0]! > 0;
   if (options.do_verify && options.numjobs > 1 && options.filename && !isApart) {
@@ -158,42 +158,42 @@ function verifyHazards({ options, warn }: Draft): void {
   }
 }
 
-function dataNeedsRefills({ options, given }: Draft): void {
+function dataNeedsRefills({ options, given }: RuleContext): void {
   const compresses = options.buffer_compress_percentage;
   const varies = options.verify !== 'none' || options.dedupe_percentage > 0 || (compresses && compresses < 100);
   if (varies && !given.refill_buffers) options.refill_buffers = true;
 }
 
-function workingSet({ options, refuse }: Draft): void {
+function workingSet({ options, refuse }: RuleContext): void {
   if (options.dedupe_mode !== 'working_set' || options.dedupe_percentage === 0) return;
   if (options.nrfiles > 1) refuse('dedupe_mode', 'dedupe_mode=working_set has several files', 'Use one file a job');
   if (!options.size) refuse('dedupe_mode', 'dedupe_mode=working_set has no size to take a share of', 'Give size');
 }
 
-function atomicWrites({ options, refuse }: Draft): void {
+function atomicWrites({ options, refuse }: RuleContext): void {
   const able = ['io_uring', 'libaio', 'pvsync2'];
   if (!options.atomic || !writes(options) || able.includes(options.ioengine)) return;
   refuse('atomic', `the ${options.ioengine} engine has no atomic writes`, `Use ${list(able, 'or')}`);
 }
 
-function percentilesNeedTheirLatency({ options }: Draft): void {
+function percentilesNeedTheirLatency({ options }: RuleContext): void {
   if (options.disable_lat) options.lat_percentiles = false;
   if (options.disable_clat) options.clat_percentiles = false;
   if (options.disable_slat) options.slat_percentiles = false;
 }
 
-function issueTimes({ options, refuse }: Draft): void {
+function issueTimes({ options, refuse }: RuleContext): void {
   if (!options.log_issue_time || (options.log_offset && options.write_lat_log !== null)) return;
   refuse('log_issue_time', 'log_issue_time has no log to go in', 'Add write_lat_log and log_offset=1');
 }
 
-function replayIsNotRecorded({ options, warn }: Draft): void {
+function replayIsNotRecorded({ options, warn }: RuleContext): void {
   if (!options.read_iolog || options.write_iolog === null) return;
   options.write_iolog = null;
   warn('write_iolog', 'write_iolog is dropped, since the job replays read_iolog');
 }
 
-function steadyStateWindow({ options, refuse }: Draft): void {
+function steadyStateWindow({ options, refuse }: RuleContext): void {
   const { steadystate_duration: window, steadystate_check_interval: interval } = options;
   if (window === 0) return;
   options.steadystate ??= { metric: 'iops', slope: true, limit: 0.01, isPercent: true };
@@ -238,23 +238,23 @@ export function originOf(job: Pick<FioJob, 'given' | 'origin'>, name: OptionName
 }
 
 export function inJob(job: Pick<FioJob, 'name'>, problem: string): string {
-  return `in job '${clipped(job.name)}', ${problem}`;
+  return `in job '${excerpt(job.name)}', ${problem}`;
 }
 
 /** Changes `set`, and gives it back with its promises kept. */
-export function settle(
-  set: SetOptions,
+export function applyRules(
+  set: RawOptions,
   job: Pick<FioJob, 'name' | 'given' | 'origin'>,
   warnings: Warnings,
 ): FioOptions {
-  const draft: Draft = {
+  const draft: RuleContext = {
     options: set as FioOptions,
-    set,
+    raw: set,
     given: job.given,
     refuse(name, problem, remedy) {
-      throw refusal(originOf(job, name), inJob(job, problem), remedy);
+      throw errorAt(originOf(job, name), inJob(job, problem), remedy);
     },
-    warn: (name, message) => warnings.warn(originOf(job, name), inJob(job, message)),
+    warn: (name, message) => warnings.addFioWarning(originOf(job, name), inJob(job, message)),
   };
   for (const rule of RULES) rule(draft);
   return draft.options;

@@ -1,9 +1,9 @@
 // The options in force in a section: what it inherits, changed by each of its own settings in turn.
 import { count, list } from '../../util/format.js';
-import { BadValue } from './bad-value.js';
-import { OPTION_NAMES } from './names.js';
-import { type OptionName, OPTIONS, type SetOptions } from './options.js';
-import { clipped, refusal, type Warnings } from './problems.js';
+import { ValueError } from './value-error.js';
+import { OPTION_NAMES } from './option-names.js';
+import { type OptionName, OPTIONS, type RawOptions } from './options.js';
+import { excerpt, errorAt, type Warnings } from './messages.js';
 import type { FioJob, Origin, TypedOptions } from './types.js';
 
 export interface Setting {
@@ -20,34 +20,34 @@ export interface Section {
 }
 
 export interface Scope {
-  options: SetOptions;
+  options: RawOptions;
   given: FioJob['given'];
   percentileDecimals: number;
 }
 
-const MOST_NAMED_FILES = 16_384;
+const MAX_NAMED_FILES = 16_384;
 
-let presets: SetOptions | undefined;
+let defaults: RawOptions | undefined;
 
 export function defaultScope(): Scope {
   const reading = { kbBase: 1024, warn() {} } as const;
   const presetOf = (name: OptionName): unknown => {
-    const { kind, preset } = OPTIONS[name];
-    return preset === null ? null : kind.read(preset, reading);
+    const { type: kind, default: preset } = OPTIONS[name];
+    return preset === null ? null : kind.parse(preset, reading);
   };
-  presets ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, presetOf(name)])) as SetOptions;
-  return { options: { ...presets }, given: {}, percentileDecimals: 2 };
+  defaults ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, presetOf(name)])) as RawOptions;
+  return { options: { ...defaults }, given: {}, percentileDecimals: 2 };
 }
 
 /** Values are never changed in place, so this is a full copy. */
-export function copyOf(scope: Scope): Scope {
+export function copyScope(scope: Scope): Scope {
   return { ...scope, options: { ...scope.options }, given: { ...scope.given } };
 }
 
-type Effect<T> = (change: { options: SetOptions; previous: T; note: (message: string) => void }) => void;
+type Effect<T> = (change: { options: RawOptions; previous: T; note: (message: string) => void }) => void;
 
 /** What setting an option does to others at once, so that their order matters. */
-const EFFECTS: { [Name in OptionName]?: Effect<SetOptions[Name]> } = {
+const EFFECTS: { [Name in OptionName]?: Effect<RawOptions[Name]> } = {
   rwmixread: ({ options }) => void (options.rwmixwrite = 100 - options.rwmixread),
   rwmixwrite: ({ options }) => void (options.rwmixread = 100 - options.rwmixwrite),
   direct: ({ options }) => void (options.buffered = !options.direct),
@@ -65,61 +65,65 @@ const EFFECTS: { [Name in OptionName]?: Effect<SetOptions[Name]> } = {
     const added = options.filename!.map((path) => (folder === undefined ? path : `${folder}/${path}`));
     options.filename = (previous ?? []).concat(added);
     options.nrfiles = options.filename.length;
-    if (options.nrfiles > MOST_NAMED_FILES) {
-      throw new BadValue(`Name at most ${count(MOST_NAMED_FILES)} files, or use nrfiles or opendir`, 'LIMIT_EXCEEDED');
+    if (options.nrfiles > MAX_NAMED_FILES) {
+      throw new ValueError(`Name at most ${count(MAX_NAMED_FILES)} files, or use nrfiles or opendir`, 'LIMIT_EXCEEDED');
     }
-    if (previous) note(`adds to ${clipped(previous[0]!)}, named earlier, and does not replace it`);
+    if (previous) note(`adds to ${excerpt(previous[0]!)}, named earlier, and does not replace it`);
   },
   directory({ options, note }) {
-    if (options.filename) note(`does not apply to ${clipped(options.filename[0]!)}, which was named before it`);
+    if (options.filename) note(`does not apply to ${excerpt(options.filename[0]!)}, which was named before it`);
   },
 };
 
-function mostDecimals(text: string): number {
+function maxDecimals(text: string): number {
   return Math.max(0, ...Array.from(text.matchAll(/\.(\d{0,20})/g), ([, digits]) => digits!.length));
 }
 
-function set(scope: Scope, { name, value, origin }: Setting, warnings: Warnings): void {
+function applySetting(scope: Scope, { name, value, origin }: Setting, warnings: Warnings): void {
   const { options, given } = scope;
-  const { kind } = OPTIONS[name];
+  const { type: kind } = OPTIONS[name];
   const text = value || kind.bare;
-  if (text === undefined) throw refusal(origin, `${name} has no value`, `Give one: ${kind.form}`);
-  const note = (message: string): void => warnings.note(origin, `${name}=${clipped(text)} ${message}`);
+  if (text === undefined) throw errorAt(origin, `${name} has no value`, `Give one: ${kind.syntax}`);
+  const note = (message: string): void => warnings.add(origin, `${name}=${excerpt(text)} ${message}`);
   const previous = options[name];
   try {
-    (options as Record<OptionName, unknown>)[name] = kind.read(text, { kbBase: options.kb_base, warn: note }, previous);
+    (options as Record<OptionName, unknown>)[name] = kind.parse(
+      text,
+      { kbBase: options.kb_base, warn: note },
+      previous,
+    );
     (EFFECTS[name] as Effect<unknown> | undefined)?.({ options, previous, note });
   } catch (error) {
-    if (!(error instanceof BadValue)) throw error;
-    throw refusal(origin, `${name}=${clipped(text)} cannot be used`, error.message, error.code);
+    if (!(error instanceof ValueError)) throw error;
+    throw errorAt(origin, `${name}=${excerpt(text)} cannot be used`, error.message, error.code);
   }
   given[name] = origin;
-  if (name === 'percentile_list') scope.percentileDecimals = mostDecimals(text);
+  if (name === 'percentile_list') scope.percentileDecimals = maxDecimals(text);
 }
 
 const ENGINE_OPTIONS = OPTION_NAMES.filter((name) => OPTIONS[name].engines);
 
 /** An engine's options go with it, so a section that changes the engine does not inherit them. */
-function forgetEngineOptions(scope: Scope): void {
+function resetEngineOptions(scope: Scope): void {
   for (const name of ENGINE_OPTIONS) {
-    (scope.options as Record<OptionName, unknown>)[name] = presets![name];
+    (scope.options as Record<OptionName, unknown>)[name] = defaults![name];
     delete scope.given[name];
   }
 }
 
 export function applySettings(scope: Scope, settings: readonly Setting[], warnings: Warnings): void {
   const inherited = scope.options.ioengine;
-  for (const setting of settings) if (!OPTIONS[setting.name].engines) set(scope, setting, warnings);
+  for (const setting of settings) if (!OPTIONS[setting.name].engines) applySetting(scope, setting, warnings);
   const { ioengine } = scope.options;
-  if (ioengine !== inherited) forgetEngineOptions(scope);
+  if (ioengine !== inherited) resetEngineOptions(scope);
   for (const setting of settings) {
     const { engines } = OPTIONS[setting.name];
     if (!engines) continue;
     if (!engines.includes(ioengine)) {
       const problem = `${setting.name} is not an option of the ${ioengine} engine`;
-      throw refusal(setting.origin, problem, `Leave it out, or set ioengine to ${list(engines, 'or')}`);
+      throw errorAt(setting.origin, problem, `Leave it out, or set ioengine to ${list(engines, 'or')}`);
     }
-    set(scope, setting, warnings);
+    applySetting(scope, setting, warnings);
   }
 }
 

@@ -5,17 +5,17 @@ function quoted(text: string): string {
   return /^[\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-function asFlag({ name, value }: Setting): string {
+function formatFlag({ name, value }: Setting): string {
   if (value === null) return `--${name}`;
   return `--${name}=${name === 'description' && !/["$`\\!]/.test(value) ? `"${value}"` : quoted(value)}`;
 }
 
 /** A line for a shell that runs the same jobs as these sections. It has fio's layout, down to the space at its end. */
-export function commandFor(sections: readonly Section[]): string {
+export function formatCommand(sections: readonly Section[]): string {
   let isInJob = false;
   const words = sections.flatMap(({ heading, settings }) => {
     // On a command line, a second --name would begin a second job.
-    const flags = settings.filter(({ name }) => name !== 'name').map(asFlag);
+    const flags = settings.filter(({ name }) => name !== 'name').map(formatFlag);
     const wasInJob = isInJob;
     isInJob = !isGlobal(heading);
     if (!isInJob) return wasInJob ? ['--name=global', ...flags] : flags;

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { cpus, endianness, totalmem } from 'node:os';
 import { evaluate } from './arithmetic.js';
-import { BadValue } from './bad-value.js';
-import { sizeFactor } from './kinds.js';
+import { ValueError } from './value-error.js';
+import { sizeFactor } from './value-types.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -21,10 +21,10 @@ const KEYWORDS = {
   ncpus: (): number => cpus().length,
   mb_memory: (): number => Math.floor(totalmem() / 2 ** 20),
 };
-const known: Partial<Record<keyof typeof KEYWORDS, number>> = {};
+const keywordCache: Partial<Record<keyof typeof KEYWORDS, number>> = {};
 
 /** A variable that is not set stands for nothing, and is listed in `unset`. */
-export function withVariables(line: string, environment: Environment): { text: string; unset: string[] } {
+export function expandVariables(line: string, environment: Environment): { text: string; unset: string[] } {
   const unset: string[] = [];
   const text = line.replace(/\$\{([^{}]*)\}/g, (_, name: string) => {
     const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
@@ -35,9 +35,9 @@ export function withVariables(line: string, environment: Environment): { text: s
 }
 
 /** A value with a keyword in it may be arithmetic without brackets, in which division drops the remainder. */
-export function withKeywords(value: string): string {
+export function expandKeywords(value: string): string {
   const text = value.replace(/\$(pagesize|ncpus|mb_memory)/g, (_, name: keyof typeof KEYWORDS) =>
-    String((known[name] ??= KEYWORDS[name]())),
+    String((keywordCache[name] ??= KEYWORDS[name]())),
   );
   if (text === value || !/[-+*/]/.test(text) || text.startsWith('(')) return text;
   try {
@@ -46,7 +46,7 @@ export function withKeywords(value: string): string {
     return String(Math.trunc(evaluate(text, factorOf, Math.trunc)));
   } catch (error) {
     // Such as a path.
-    if (error instanceof BadValue) return text;
+    if (error instanceof ValueError) return text;
     throw error;
   }
 }

@@ -1,14 +1,14 @@
 // What the dialect hands on. All of it is plain JSON.
-import type { ByDirection, Range } from './kinds.js';
-import type { OptionName, SetOptions } from './options.js';
+import type { ByDirection, Range } from './value-types.js';
+import type { OptionName, RawOptions } from './options.js';
 
-export type * from './compound-kinds.js';
+export type * from './compound-types.js';
 export type { FioEngine } from './engines.js';
-export type { ByDirection, Range, SizeOrPercent } from './kinds.js';
+export type { ByDirection, Range, SizeOrPercent } from './value-types.js';
 export type { OptionName } from './options.js';
 
 /** What the rules between options always fill in. */
-interface Settled {
+interface DerivedOptions {
   /** The smallest and largest block, whichever of bs, bsrange and bssplit gave them. */
   bsrange: ByDirection<Range>;
   ba: ByDirection<number>;
@@ -23,7 +23,7 @@ interface Settled {
  * nanoseconds, bar the two whose names end in `_msec`. Null is an option that is not set and has no default.
  * The paths in `filename` already begin with their folder, and `directory` is then null.
  */
-export type FioOptions = Omit<SetOptions, keyof Settled> & Settled;
+export type FioOptions = Omit<RawOptions, keyof DerivedOptions> & DerivedOptions;
 
 export interface Origin {
   /** Null for the command line. */
@@ -41,7 +41,7 @@ export interface FioJob {
   /** What `$jobname` stands for in the names of files. */
   heading: string;
   /** What `directory` named, with or without `filename`. */
-  folders: string[];
+  directories: string[];
   options: FioOptions;
   /** The options that the user set, here or globally, and where. */
   given: Partial<Record<OptionName, Origin>>;

@@ -3,53 +3,53 @@ import { sum, sumBy } from '../../util/lists.js';
 import type { Moments, LatencySummary } from '../../backend/operations.js';
 import { bucketBounds, FINE_STEPS } from '../../analysis/histogram.js';
 
-export interface Spread {
+export interface SampleStats {
   count: number;
   min: number;
   max: number;
   mean: number;
   /** The sum of the squared distances from the mean. */
-  scatter: number;
+  squaredDeviations: number;
 }
 
-export const NO_SPREAD: Spread = { count: 0, min: 0, max: 0, mean: 0, scatter: 0 };
+export const NO_SAMPLES: SampleStats = { count: 0, min: 0, max: 0, mean: 0, squaredDeviations: 0 };
 
-export function spreadOfSamples(samples: Moments | null): Spread {
-  if (!samples?.count) return NO_SPREAD;
+export function summarizeSamples(samples: Moments | null): SampleStats {
+  if (!samples?.count) return NO_SAMPLES;
   const { count, min, max, sum: total, sumOfSquares } = samples;
   const scatter = Math.max(0, sumOfSquares - total ** 2 / count);
-  return { count, min: Math.floor(min), max: Math.floor(max), mean: total / count, scatter };
+  return { count, min: Math.floor(min), max: Math.floor(max), mean: total / count, squaredDeviations: scatter };
 }
 
-export function spreadOfTally(tally: LatencySummary | null): Spread {
-  return spreadOfSamples(tally && { ...tally, min: tally.minNs, max: tally.maxNs, sum: tally.sumNs });
+export function summarizeLatency(tally: LatencySummary | null): SampleStats {
+  return summarizeSamples(tally && { ...tally, min: tally.minNs, max: tally.maxNs, sum: tally.sumNs });
 }
 
 /** Of rates that ran side by side, so that even the extremes and the means add up. */
-export function addSpreads(a: Spread, b: Spread): Spread {
+export function addSampleStats(a: SampleStats, b: SampleStats): SampleStats {
   return {
     count: a.count + b.count,
     min: a.min + b.min,
     max: a.max + b.max,
     mean: a.mean + b.mean,
-    scatter: a.scatter + b.scatter,
+    squaredDeviations: a.squaredDeviations + b.squaredDeviations,
   };
 }
 
-export function deviationOf({ count, scatter }: Spread): number {
+export function standardDeviation({ count, squaredDeviations: scatter }: SampleStats): number {
   return count > 1 ? Math.sqrt(scatter / (count - 1)) : 0;
 }
 
 const FIO_STEPS = 64;
 
 /** Below FINE_STEPS both scales are exact; from there on, each of fio's bins is two of our buckets. */
-export const binOf = (bucket: number): number => (bucket < FINE_STEPS ? bucket : FIO_STEPS + (bucket >> 1));
+export const toFioBin = (bucket: number): number => (bucket < FINE_STEPS ? bucket : FIO_STEPS + (bucket >> 1));
 
 /** The bins of fio's scale that are not empty, in order. Ours goes on past fio's last, at 17 s. */
-export function binsOf({ buckets, counts }: LatencySummary): { midpointNs: number; count: number }[] {
+export function toFioBins({ buckets, counts }: LatencySummary): { midpointNs: number; count: number }[] {
   const bins: { midpointNs: number; count: number }[] = [];
   for (let i = 0; i < buckets.length; i++) {
-    const [lowNs, highNs] = bucketBounds(binOf(buckets[i]!), FIO_STEPS);
+    const [lowNs, highNs] = bucketBounds(toFioBin(buckets[i]!), FIO_STEPS);
     const midpointNs = Math.ceil((lowNs + highNs) / 2);
     const last = bins.at(-1);
     if (last?.midpointNs === midpointNs) last.count += counts[i]!;
@@ -59,8 +59,8 @@ export function binsOf({ buckets, counts }: LatencySummary): { midpointNs: numbe
 }
 
 /** For each of `percents`, which ascend: the midpoint of the bin that reaches it, held within the minimum and maximum. */
-export function percentilesOf(tally: LatencySummary | null, percents: readonly number[]): number[] {
-  const bins = tally ? binsOf(tally) : [];
+export function computePercentiles(tally: LatencySummary | null, percents: readonly number[]): number[] {
+  const bins = tally ? toFioBins(tally) : [];
   if (!tally || bins.length === 0) return percents.map(() => 0);
   const total = sumBy(bins, (bin) => bin.count);
   let index = 0;
@@ -71,20 +71,20 @@ export function percentilesOf(tally: LatencySummary | null, percents: readonly n
   });
 }
 
-const STEPS_OF_A_UNIT = [2, 4, 10, 20, 50, 100, 250, 500, 750, 1000];
-const BAND_LIMITS_NS = [...[1, 1e3, 1e6].flatMap((unit) => STEPS_OF_A_UNIT.map((step) => step * unit)), 2e9, Infinity];
+const BAND_STEPS = [2, 4, 10, 20, 50, 100, 250, 500, 750, 1000];
+const BAND_LIMITS_NS = [...[1, 1e3, 1e6].flatMap((unit) => BAND_STEPS.map((step) => step * unit)), 2e9, Infinity];
 
 /** Labels with their percentages. */
-export type Shares = [label: string, percent: number][];
+export type Percentages = [label: string, percent: number][];
 
 /** A bin that is not empty shows at least `floor`. */
-export function sharesOf(labels: readonly string[], counts: readonly number[], floor: number): Shares {
+export function toPercentages(labels: readonly string[], counts: readonly number[], floor: number): Percentages {
   const total = sum(counts);
   return labels.map((label, i) => [label, counts[i] ? Math.max((counts[i] / total) * 100, floor) : 0]);
 }
 
 /** The share of the I/Os in each band of latency; a band is named after the limit that it stays under. */
-export function latencyBands(tally: LatencySummary | null): Record<'ns' | 'us' | 'ms', Shares> {
+export function latencyBands(tally: LatencySummary | null): Record<'ns' | 'us' | 'ms', Percentages> {
   const counts = BAND_LIMITS_NS.map(() => 0);
   const { buckets, counts: inBuckets, minNs, maxNs } = tally ?? { buckets: [], counts: [], minNs: 0, maxNs: 0 };
   for (let i = 0, band = 0; i < buckets.length; i++) {
@@ -93,7 +93,7 @@ export function latencyBands(tally: LatencySummary | null): Record<'ns' | 'us' |
     while (ns >= BAND_LIMITS_NS[band]!) band++;
     counts[band]! += inBuckets[i]!;
   }
-  const labels = STEPS_OF_A_UNIT.map(String);
-  const shares = sharesOf([...labels, ...labels, ...labels, '2000', '>=2000'], counts, 0.01);
+  const labels = BAND_STEPS.map(String);
+  const shares = toPercentages([...labels, ...labels, ...labels, '2000', '>=2000'], counts, 0.01);
   return { ns: shares.slice(0, 10), us: shares.slice(10, 20), ms: shares.slice(20) };
 }

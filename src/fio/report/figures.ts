@@ -57,7 +57,7 @@ export interface CloneFigures {
   /** What ended it or, under continue_on_error, the first error that it went on from. */
   failure: FioFailure | null;
   /** Errors that it went on from. */
-  forgivenErrors: number;
+  ignoredErrors: number;
   /** Null for a direction that it issued nothing in. */
   read: DirectionFigures | null;
   write: DirectionFigures | null;

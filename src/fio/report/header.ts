@@ -3,11 +3,11 @@ import { sumBy } from '../../util/lists.js';
 import { printable } from '../../report/write/printable.js';
 import type { FioJob } from '../parse/types.js';
 import { FIO_VERSION } from '../version.js';
-import { sizeText, styleOf } from './numbers.js';
+import { formatSize, numberStyle } from './numbers.js';
 
 function jobLine({ name, group, options }: FioJob): string {
   const { rw, bsrange, ioengine, iodepth } = options;
-  const size = (bytes: number): string => sizeText(bytes, styleOf(options));
+  const size = (bytes: number): string => formatSize(bytes, numberStyle(options));
   const sizes = bsrange.map(({ min, max }, i) => `(${'RWT'[i]}) ${size(min)}-${size(max)}`);
   if (options.bs_is_seq_rand) sizes[2] = 'bs_is_seq_rand';
   return `${printable(name)}: (g=${group}): rw=${rw.mode}, bs=${sizes.join(', ')}, ioengine=${ioengine}, iodepth=${iodepth}`;
@@ -24,13 +24,13 @@ function startingLine(jobs: readonly FioJob[]): string {
 }
 
 /** A line for each job, the version, and `Starting 2 processes`. */
-export function headerText(jobs: readonly FioJob[]): string {
+export function formatHeader(jobs: readonly FioJob[]): string {
   const lines = jobs.flatMap((job) => [jobLine(job), ...(job.options.numjobs > 1 ? ['...'] : [])]);
   return `${[...lines, FIO_VERSION, startingLine(jobs)].join('\n')}\n`;
 }
 
 /** For each clone that has files to make or to lengthen. */
-export function layoutText(jobName: string, files: number, bytes: number): string {
+export function formatLayoutLine(jobName: string, files: number, bytes: number): string {
   const size = `${Math.floor(bytes / 2 ** 20)}MiB`;
   const what = files > 1 ? `files (${files} files / total ${size})` : `file (1 file / ${size})`;
   return `${printable(jobName)}: Laying out IO ${what}\n`;

@@ -14,7 +14,7 @@ export interface JsonObject {
   [key: string]: Json | undefined;
 }
 
-export function jsonText(value: Json, indent: string = ''): string {
+export function formatJson(value: Json, indent: string = ''): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'number') return BigInt(Math.trunc(value)).toString();
   if (value instanceof Float) return fixed(value.value, 6);
@@ -22,11 +22,11 @@ export function jsonText(value: Json, indent: string = ''): string {
   const wrap = (open: string, items: string[], close: string): string =>
     `${open}\n${items.map((item) => inner + item).join(',\n')}${items.length > 0 ? '\n' : ''}${indent}${close}`;
   if (Array.isArray(value)) {
-    const items = value.map((item) => jsonText(item, inner));
+    const items = value.map((item) => formatJson(item, inner));
     return wrap('[', items, ']');
   }
   const members = (value instanceof Map ? [...value] : Object.entries(value)).flatMap(([key, member]) =>
-    member === undefined ? [] : `${JSON.stringify(key)} : ${jsonText(member, inner)}`,
+    member === undefined ? [] : `${JSON.stringify(key)} : ${formatJson(member, inner)}`,
   );
   return wrap('{', members, '}');
 }

@@ -3,15 +3,22 @@ import type { LatencySummary } from '../../backend/operations.js';
 import { VERSION } from '../../model/version.js';
 import type { FioOptions, TypedOptions } from '../parse/types.js';
 import { FIO_VERSION } from '../version.js';
-import { binsOf, deviationOf, percentilesOf, type Shares, spreadOfTally } from './distribution.js';
+import {
+  toFioBins,
+  standardDeviation,
+  computePercentiles,
+  type Percentages,
+  summarizeLatency,
+} from './distribution.js';
 import type { IdlenessFigures, RunFigures } from './figures.js';
-import { Float, type Json, type JsonObject, jsonText } from './json-text.js';
-import { clockText, fixed } from './numbers.js';
+import { Float, type Json, type JsonObject, formatJson } from './json-text.js';
+import { formatCtime, fixed } from './numbers.js';
 import { meanOf } from './steady-state.js';
-import { type Disk, disksOf, type Entry, type Flow, type Group, groupShareOf } from './summary.js';
+import { type Disk, summarizeDisks, type Entry, type DirectionSummary, type Group, percentOfGroup } from './summary.js';
 
 const float = (value: number): Float => new Float(value);
-const sharesJson = (shares: Shares): Json => new Map(shares.map(([label, percent]) => [label, float(percent)]));
+const percentagesJson = (shares: Percentages): Json =>
+  new Map(shares.map(([label, percent]) => [label, float(percent)]));
 const typedJson = (typed: TypedOptions): Json | undefined => {
   const options = new Map<string, Json>(typed);
   return options.size > 0 ? options : undefined;
@@ -21,20 +28,20 @@ type LatencyWriter = (tally: LatencySummary | null, hasPercentiles: boolean) => 
 
 function latencyWriter({ percentile_list: percentileList }: FioOptions, withBins: boolean): LatencyWriter {
   return (tally, hasPercentiles) => {
-    const spread = spreadOfTally(tally);
+    const spread = summarizeLatency(tally);
     const { min, max, mean, count } = spread;
-    const moments = { min, max, mean: float(mean), stddev: float(deviationOf(spread)), N: count };
+    const moments = { min, max, mean: float(mean), stddev: float(standardDeviation(spread)), N: count };
     if (!tally || !hasPercentiles) return moments;
-    const values = percentilesOf(tally, percentileList);
+    const values = computePercentiles(tally, percentileList);
     return {
       ...moments,
       percentile: new Map(percentileList.map((percent, i) => [fixed(percent, 6), values[i]!])),
-      bins: withBins ? new Map(binsOf(tally).map((bin) => [String(bin.midpointNs), bin.count])) : undefined,
+      bins: withBins ? new Map(toFioBins(tally).map((bin) => [String(bin.midpointNs), bin.count])) : undefined,
     };
   };
 }
 
-function flowJson(flow: Flow, options: FioOptions, latency: LatencyWriter): Json {
+function directionJson(flow: DirectionSummary, options: FioOptions, latency: LatencyWriter): Json {
   const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
   return {
     io_bytes: flow.bytes,
@@ -51,14 +58,14 @@ function flowJson(flow: Flow, options: FioOptions, latency: LatencyWriter): Json
     lat_ns: latency(flow.lat, options.lat_percentiles),
     bw_min: bandwidth.min,
     bw_max: bandwidth.max,
-    bw_agg: float(groupShareOf(flow)),
+    bw_agg: float(percentOfGroup(flow)),
     bw_mean: float(bandwidth.mean),
-    bw_dev: float(deviationOf(bandwidth)),
+    bw_dev: float(standardDeviation(bandwidth)),
     bw_samples: bandwidth.count,
     iops_min: iops.min,
     iops_max: iops.max,
     iops_mean: float(iops.mean),
-    iops_stddev: float(deviationOf(iops)),
+    iops_stddev: float(standardDeviation(iops)),
     iops_samples: iops.count,
   };
 }
@@ -82,9 +89,9 @@ function steadyStateJson({ first: { steadyState }, options }: Entry): Json | und
 function entryJson(entry: Entry, run: RunFigures, withBins: boolean): Json {
   const { first, options } = entry;
   const latency = latencyWriter(options, withBins);
-  const flow = (name: Flow['name']): Json | undefined => {
-    const found = entry.flows.find((candidate) => candidate.name === name);
-    return found && flowJson(found, options, latency);
+  const flow = (name: DirectionSummary['name']): Json | undefined => {
+    const found = entry.directions.find((candidate) => candidate.name === name);
+    return found && directionJson(found, options, latency);
   };
   const sync = {
     total_ios: entry.fsyncs,
@@ -109,13 +116,13 @@ function entryJson(entry: Entry, run: RunFigures, withBins: boolean): Json {
     ctx: entry.contextSwitches,
     majf: entry.majorFaults,
     minf: entry.minorFaults,
-    iodepth_level: sharesJson(entry.depths),
-    iodepth_submit: sharesJson(entry.submits),
-    iodepth_complete: sharesJson(entry.completions),
-    latency_ns: sharesJson(entry.bands.ns),
-    latency_us: sharesJson(entry.bands.us),
-    latency_ms: sharesJson(entry.bands.ms),
-    ...(entry.forgivenErrors !== null && { total_err: entry.forgivenErrors, first_error: entry.failure?.errno ?? 0 }),
+    iodepth_level: percentagesJson(entry.depths),
+    iodepth_submit: percentagesJson(entry.submits),
+    iodepth_complete: percentagesJson(entry.completions),
+    latency_ns: percentagesJson(entry.bands.ns),
+    latency_us: percentagesJson(entry.bands.us),
+    latency_ms: percentagesJson(entry.bands.ms),
+    ...(entry.ignoredErrors !== null && { total_err: entry.ignoredErrors, first_error: entry.failure?.errno ?? 0 }),
     ...(entry.hasRun && {
       latency_depth: first.latencyDepth ?? options.iodepth,
       latency_target: options.latency_target,
@@ -151,7 +158,7 @@ function idlenessJson({ system, cpus }: IdlenessFigures): Json {
   };
 }
 
-export function jsonReport(
+export function formatJsonReport(
   run: RunFigures,
   groups: readonly Group[],
   globalOptions: TypedOptions,
@@ -167,12 +174,12 @@ export function jsonReport(
     'fio version': FIO_VERSION,
     timestamp: run.nowMs / 1000,
     timestamp_ms: run.nowMs,
-    time: clockText(run.nowMs),
+    time: formatCtime(run.nowMs),
     'global options': typedJson(globalOptions),
     jobs: groups.flatMap((group) => group.entries.map((entry) => entryJson(entry, run, withBins))),
-    disk_util: run.disks.length > 0 ? disksOf(run.disks).map(diskJson) : undefined,
+    disk_util: run.disks.length > 0 ? summarizeDisks(run.disks).map(diskJson) : undefined,
     cpu_idleness: run.idleness ? idlenessJson(run.idleness) : undefined,
     iodyno: { version: VERSION, diagnostics },
   };
-  return `${jsonText(document)}\n`;
+  return `${formatJson(document)}\n`;
 }

@@ -2,12 +2,27 @@
 import { printable } from '../../report/write/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioJob } from '../parse/types.js';
-import { deviationOf, percentilesOf, type Shares, type Spread, spreadOfTally } from './distribution.js';
-import { errorText } from './error-text.js';
+import {
+  standardDeviation,
+  computePercentiles,
+  type Percentages,
+  type SampleStats,
+  summarizeLatency,
+} from './distribution.js';
+import { strerror } from './strerror.js';
 import type { FioFailure } from './figures.js';
-import { bothWays, clockText, fixed, type NumberStyle, rateText, scaled, sizeText, styleOf } from './numbers.js';
+import {
+  inBothBases,
+  formatCtime,
+  fixed,
+  type NumberStyle,
+  formatRate,
+  scaled,
+  formatSize,
+  numberStyle,
+} from './numbers.js';
 import { meanOf } from './steady-state.js';
-import { type Entry, type Flow, groupShareOf } from './summary.js';
+import { type Entry, type DirectionSummary, percentOfGroup } from './summary.js';
 
 const UNITS = [
   { unit: 'msec', ns: 1e6 },
@@ -15,21 +30,23 @@ const UNITS = [
 ] as const;
 
 /** The largest unit that leaves these figures enough digits. */
-function unitFor(minNs: number, maxNs: number, deviationNs: number = Infinity): { unit: string; ns: number } {
+function chooseUnit(minNs: number, maxNs: number, deviationNs: number = Infinity): { unit: string; ns: number } {
   return UNITS.find(({ ns }) => minNs > 2 * ns && maxNs >= 100 * ns && deviationNs > ns) ?? { unit: 'nsec', ns: 1 };
 }
 
-function moments(spread: Spread, divisor: number): string {
-  const [mean, deviation] = [spread.mean, deviationOf(spread)].map((value) => fixed(value / divisor, 2).padStart(5));
+function formatMeanAndDeviation(spread: SampleStats, divisor: number): string {
+  const [mean, deviation] = [spread.mean, standardDeviation(spread)].map((value) =>
+    fixed(value / divisor, 2).padStart(5),
+  );
   return `avg=${mean}, stdev=${deviation}`;
 }
 
 function latencyLine(label: string, tally: LatencySummary | null): string[] {
   if (!tally) return [];
-  const spread = spreadOfTally(tally);
-  const { unit, ns } = unitFor(spread.min, spread.max, deviationOf(spread));
+  const spread = summarizeLatency(tally);
+  const { unit, ns } = chooseUnit(spread.min, spread.max, standardDeviation(spread));
   const extremes = `min=${scaled(spread.min / ns, 6)}, max=${scaled(spread.max / ns, 6)}`;
-  return [`${label.padStart(8)} (${unit}): ${extremes}, ${moments(spread, ns)}`];
+  return [`${label.padStart(8)} (${unit}): ${extremes}, ${formatMeanAndDeviation(spread, ns)}`];
 }
 
 function inRows(cells: readonly string[], perRow: number): string[][] {
@@ -45,8 +62,8 @@ function percentileLines(
 ): string[] {
   const percentileList = options.percentile_list;
   if (!tally || percentileList.length === 0) return [];
-  const values = percentilesOf(tally, percentileList);
-  const { unit, ns } = unitFor(values[0]!, values.at(-1)!);
+  const values = computePercentiles(tally, percentileList);
+  const { unit, ns } = chooseUnit(values[0]!, values.at(-1)!);
   // Rounded up as fio rounds them, but not past the maximum, which is rounded down.
   const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(tally.maxNs / ns))));
   const width = Math.max(5, shown.at(-1)!.length);
@@ -60,32 +77,34 @@ function percentileLines(
   ];
 }
 
-function sampleLines(flow: Flow, { binary }: NumberStyle): string[] {
+function sampleLines(flow: DirectionSummary, { binary }: NumberStyle): string[] {
   const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
-  const extremes = ({ min, max }: Spread, divisor: number): string =>
+  const extremes = ({ min, max }: SampleStats, divisor: number): string =>
     `min=${String(Math.floor(min / divisor)).padStart(5)}, max=${String(Math.floor(max / divisor)).padStart(5)}`;
   const base = binary ? 1024 : 1000;
   const divisor = bandwidth.mean > base * base ? base : 1;
   const unit = (binary ? ['KiB', 'MiB'] : ['kB', 'MB'])[divisor > 1 ? 1 : 0]!;
-  const share = `per=${fixed(groupShareOf(flow), 2)}%`;
+  const share = `per=${fixed(percentOfGroup(flow), 2)}%`;
   return [
     ...(bandwidth.count > 0
       ? [
-          `   bw (${unit.padStart(5)}/s): ${extremes(bandwidth, divisor)}, ${share}, ${moments(bandwidth, divisor)}, samples=${bandwidth.count}`,
+          `   bw (${unit.padStart(5)}/s): ${extremes(bandwidth, divisor)}, ${share}, ${formatMeanAndDeviation(bandwidth, divisor)}, samples=${bandwidth.count}`,
         ]
       : []),
-    ...(iops.count > 0 ? [`   iops        : ${extremes(iops, 1)}, ${moments(iops, 1)}, samples=${iops.count}`] : []),
+    ...(iops.count > 0
+      ? [`   iops        : ${extremes(iops, 1)}, ${formatMeanAndDeviation(iops, 1)}, samples=${iops.count}`]
+      : []),
   ];
 }
 
 const LATENCIES = ['slat', 'clat', 'lat'] as const;
 
-function flowLines(flow: Flow, job: FioJob): string[] {
+function directionLines(flow: DirectionSummary, job: FioJob): string[] {
   const { options } = job;
   if (flow.runtimeMs === 0 || (flow.bytes === 0 && !flow.clat)) return [];
-  const style = styleOf(options);
-  const rate = bothWays(style, (either) => rateText(flow.bytesPerSecond, either));
-  const amount = `(${sizeText(flow.bytes, style)}/${flow.runtimeMs}msec)`;
+  const style = numberStyle(options);
+  const rate = inBothBases(style, (either) => formatRate(flow.bytesPerSecond, either));
+  const amount = `(${formatSize(flow.bytes, style)}/${flow.runtimeMs}msec)`;
   const resets = flow.name === 'write' || flow.name === 'trim' ? '; 0 zone resets' : '';
   return [
     `  ${flow.name}: IOPS=${scaled(flow.iops, style.digits)}, BW=${rate}${amount}${resets}`,
@@ -95,12 +114,12 @@ function flowLines(flow: Flow, job: FioJob): string[] {
   ];
 }
 
-const shareCells = (shares: Shares, decimals: number): string[] =>
+const percentageCells = (shares: Percentages, decimals: number): string[] =>
   shares.map(([label, percent]) => `${label}=${fixed(percent, decimals)}%`);
 
 function bandLines({ bands }: Entry): string[] {
   return Object.entries(bands).flatMap(([unit, shares]) => {
-    const cells = shareCells(
+    const cells = percentageCells(
       shares.filter(([, percent]) => percent > 0),
       2,
     );
@@ -118,32 +137,33 @@ function syncLines({ sync, first }: Entry): string[] {
 }
 
 /** Where fio names a line of its source, this names the job's file and the offset in it. */
-function causeText({ file, offset, call, errno }: FioFailure): string {
+function formatFailure({ file, offset, call, errno }: FioFailure): string {
   const place = [file ?? 'none', ...(offset === null ? [] : [offset])].join(':');
-  return `file:${place}, func=${call}, error=${errorText(errno)}`;
+  return `file:${place}, func=${call}, error=${strerror(errno)}`;
 }
 
-function heading({ clones, first, failure, forgivenErrors }: Entry, nowMs: number): string {
-  const cause = failure ? ` (${forgivenErrors ? '' : causeText(failure)})` : '';
+function heading({ clones, first, failure, ignoredErrors: forgivenErrors }: Entry, nowMs: number): string {
+  const cause = failure ? ` (${forgivenErrors ? '' : formatFailure(failure)})` : '';
   const error = `err=${String(failure?.errno ?? 0).padStart(2)}${cause}`;
-  return `${first.job.name}: (groupid=${first.job.group}, jobs=${clones.length}): ${error}: pid=${first.threadId}: ${clockText(nowMs)}`;
+  return `${first.job.name}: (groupid=${first.job.group}, jobs=${clones.length}): ${error}: pid=${first.threadId}: ${formatCtime(nowMs)}`;
 }
 
 function countLines(entry: Entry): string[] {
-  const { options, flows, failure } = entry;
-  const counts = (of: (flow: Flow) => number): string => [0, 1, 2].map((i) => (flows[i] ? of(flows[i]) : 0)).join(',');
+  const { options, directions: flows, failure } = entry;
+  const counts = (of: (flow: DirectionSummary) => number): string =>
+    [0, 1, 2].map((i) => (flows[i] ? of(flows[i]) : 0)).join(',');
   const cpu = `usr=${fixed(entry.userPercent, 2)}%, sys=${fixed(entry.systemPercent, 2)}%`;
   const errno = failure?.errno ?? 0;
   const { latency_target: targetNs, latency_window: windowNs, latency_percentile: percentile } = options;
   const target = `target=${targetNs}, window=${Math.floor(windowNs / 1000)}, percentile=${fixed(percentile, 2)}%`;
   return [
     `  cpu          : ${cpu}, ctx=${entry.contextSwitches}, majf=${entry.majorFaults}, minf=${entry.minorFaults}`,
-    `  IO depths    : ${shareCells(entry.depths, 1).join(', ')}`,
-    `     submit    : ${shareCells(entry.submits, 1).join(', ')}`,
-    `     complete  : ${shareCells(entry.completions, 1).join(', ')}`,
+    `  IO depths    : ${percentageCells(entry.depths, 1).join(', ')}`,
+    `     submit    : ${percentageCells(entry.submits, 1).join(', ')}`,
+    `     complete  : ${percentageCells(entry.completions, 1).join(', ')}`,
     `     issued rwts: total=${counts((flow) => flow.ios)},${entry.fsyncs} short=${counts((flow) => flow.shortIos)},0 dropped=0,0,0,0`,
-    ...(entry.forgivenErrors !== null
-      ? [`     errors    : total=${entry.forgivenErrors}, first_error=${errno}/<${errorText(errno)}>`]
+    ...(entry.ignoredErrors !== null
+      ? [`     errors    : total=${entry.ignoredErrors}, first_error=${errno}/<${strerror(errno)}>`]
       : []),
     `     latency   : ${target}, depth=${entry.first.latencyDepth ?? options.iodepth}`,
   ];
@@ -152,8 +172,8 @@ function countLines(entry: Entry): string[] {
 function steadyStateLine({ first: { steadyState }, options }: Entry): string[] {
   const goal = options.steadystate;
   if (!steadyState || !goal) return [];
-  const style = styleOf(options);
-  const rate = bothWays(style, (either) => rateText(meanOf(steadyState.bytesPerSecond), either));
+  const style = numberStyle(options);
+  const rate = inBothBases(style, (either) => formatRate(meanOf(steadyState.bytesPerSecond), either));
   const name = `${goal.metric} ${goal.slope ? 'slope' : 'mean dev'}`;
   const criterion = `${name}=${fixed(steadyState.criterion, 3)}${goal.isPercent ? '%' : ''}`;
   const iops = scaled(meanOf(steadyState.iops), style.digits);
@@ -166,7 +186,7 @@ export function entryLines(entry: Entry, nowMs: number): string[] {
   return [
     printable(heading(entry, nowMs)),
     ...(options.description ? [`  Description  : [${printable(options.description)}]`] : []),
-    ...entry.flows.flatMap((flow) => flowLines(flow, entry.first.job)),
+    ...entry.directions.flatMap((flow) => directionLines(flow, entry.first.job)),
     ...bandLines(entry),
     ...syncLines(entry),
     ...countLines(entry),

@@ -2,22 +2,29 @@
 import { printable } from '../../report/write/printable.js';
 import type { FioDiagnostic, IdlenessFigures, RunFigures } from './figures.js';
 import { entryLines } from './normal-entry.js';
-import { bothWays, fixed, type NumberStyle, rateText, sizeText, styleOf } from './numbers.js';
-import { type Disk, type DiskLoad, disksOf, type Group, type GroupFlow } from './summary.js';
+import { inBothBases, fixed, type NumberStyle, formatRate, formatSize, numberStyle } from './numbers.js';
+import { type Disk, type DiskStats, summarizeDisks, type Group, type GroupDirectionSummary } from './summary.js';
 
-function groupFlowLine({ name, bytes, bytesPerSecond, rates, runtimesMs }: GroupFlow, style: NumberStyle): string {
-  const rate = bothWays(style, (either) => rateText(bytesPerSecond, either));
-  const extremes = bothWays(style, (either) => rates.map((each) => rateText(each, either)).join('-'));
-  const amount = bothWays(style, (either) => sizeText(bytes, either));
+function groupDirectionLine(
+  { name, bytes, bytesPerSecond, rates, runtimesMs }: GroupDirectionSummary,
+  style: NumberStyle,
+): string {
+  const rate = inBothBases(style, (either) => formatRate(bytesPerSecond, either));
+  const extremes = inBothBases(style, (either) => rates.map((each) => formatRate(each, either)).join('-'));
+  const amount = inBothBases(style, (either) => formatSize(bytes, either));
   return `${name.toUpperCase().padStart(7)}: bw=${rate}, ${extremes}, io=${amount}, run=${runtimesMs.join('-')}msec`;
 }
 
-function groupLines({ id, flows, options }: Group): string[] {
+function groupLines({ id, directions: flows, options }: Group): string[] {
   const moved = flows.filter((flow) => flow.bytes > 0);
-  return ['', `Run status group ${id} (all jobs):`, ...moved.map((flow) => groupFlowLine(flow, styleOf(options)))];
+  return [
+    '',
+    `Run status group ${id} (all jobs):`,
+    ...moved.map((flow) => groupDirectionLine(flow, numberStyle(options))),
+  ];
 }
 
-function loadText(load: DiskLoad, prefix: string): string {
+function formatDiskStats(load: DiskStats, prefix: string): string {
   return [
     `${prefix}ios=${load.readIos}/${load.writeIos}`,
     // fio drops a letter here.
@@ -30,8 +37,8 @@ function loadText(load: DiskLoad, prefix: string): string {
 }
 
 function diskLine(disk: Disk): string {
-  const own = `  ${disk.name}: ${loadText(disk, '')}`;
-  return disk.members ? `  ${own}, ${loadText(disk.members, 'aggr')}` : own;
+  const own = `  ${disk.name}: ${formatDiskStats(disk, '')}`;
+  return disk.members ? `  ${own}, ${formatDiskStats(disk.members, 'aggr')}` : own;
 }
 
 function idlenessLines({ system, cpus }: IdlenessFigures): string[] {
@@ -47,12 +54,12 @@ function diagnosticLine({ code, severity, message, workload }: FioDiagnostic): s
   return `  ${code} (${severity}) ${text}`;
 }
 
-export function normalReport(run: RunFigures, groups: readonly Group[]): string {
+export function formatNormalReport(run: RunFigures, groups: readonly Group[]): string {
   const lines = [
     '',
     ...groups.flatMap((group) => group.entries.flatMap((entry) => entryLines(entry, run.nowMs))),
     ...groups.flatMap(groupLines),
-    ...(run.disks.length > 0 ? ['', 'Disk stats (read/write):', ...disksOf(run.disks).map(diskLine)] : []),
+    ...(run.disks.length > 0 ? ['', 'Disk stats (read/write):', ...summarizeDisks(run.disks).map(diskLine)] : []),
     ...(run.idleness ? idlenessLines(run.idleness) : []),
     ...(run.diagnostics.length > 0 ? ['', 'Notes from iodyno:', ...run.diagnostics.map(diagnosticLine)] : []),
   ];

@@ -10,7 +10,7 @@ export interface NumberStyle {
   bits: boolean;
 }
 
-export function styleOf({ significant_figures, kb_base, unit_base }: FioOptions): NumberStyle {
+export function numberStyle({ significant_figures, kb_base, unit_base }: FioOptions): NumberStyle {
   return { digits: significant_figures, binary: kb_base === 1024, bits: unit_base === 1 };
 }
 
@@ -42,23 +42,23 @@ export function scaled(value: number, digits: number, binary: boolean = false): 
   return `${whole + Number(fraction[0])}${fraction.slice(1)}${prefixes[step]}`;
 }
 
-export function sizeText(bytes: number, { digits, binary }: NumberStyle): string {
+export function formatSize(bytes: number, { digits, binary }: NumberStyle): string {
   return `${scaled(bytes, digits, binary)}B`;
 }
 
-export function rateText(bytesPerSecond: number, { digits, binary, bits }: NumberStyle): string {
+export function formatRate(bytesPerSecond: number, { digits, binary, bits }: NumberStyle): string {
   return bits ? `${scaled(bytesPerSecond * 8, digits, binary)}bit/s` : `${scaled(bytesPerSecond, digits, binary)}B/s`;
 }
 
 /** In the job's own powers and then, in brackets, in the others. */
-export function bothWays(style: NumberStyle, write: (style: NumberStyle) => string): string {
+export function inBothBases(style: NumberStyle, write: (style: NumberStyle) => string): string {
   return `${write(style)} (${write({ ...style, binary: !style.binary })})`;
 }
 
 export const twoDigits = (value: number): string => String(value).padStart(2, '0');
 
 /** C's ctime, in local time: `Fri Dec  4 12:17:02 2026`. */
-export function clockText(epochMs: number): string {
+export function formatCtime(epochMs: number): string {
   const date = new Date(epochMs);
   const [weekday, month] = date.toDateString().split(' ');
   const time = [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');

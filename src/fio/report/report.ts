@@ -1,21 +1,21 @@
 import type { FioInvocation } from '../parse/types.js';
 import type { RunFigures } from './figures.js';
-import { jsonReport } from './json.js';
-import { normalReport } from './normal.js';
-import { groupsOf } from './summary.js';
-import { terseReport } from './terse.js';
+import { formatJsonReport } from './json.js';
+import { formatNormalReport } from './normal.js';
+import { summarizeGroups } from './summary.js';
+import { formatTerseReport } from './terse.js';
 
 /** The final report, or one for --status-interval. However the formats were listed, they come in fio's order. */
-export function reportText(
+export function formatReport(
   run: RunFigures,
   { flags, globalTyped }: Pick<FioInvocation, 'flags' | 'globalTyped'>,
 ): string {
   const { formats, terseVersion } = flags;
-  const groups = groupsOf(run.clones);
+  const groups = summarizeGroups(run.clones);
   const withBins = formats.includes('json+');
   return [
-    formats.includes('terse') ? terseReport(run, groups, terseVersion) : '',
-    formats.includes('json') || withBins ? jsonReport(run, groups, globalTyped, withBins) : '',
-    formats.includes('normal') ? normalReport(run, groups) : '',
+    formats.includes('terse') ? formatTerseReport(run, groups, terseVersion) : '',
+    formats.includes('json') || withBins ? formatJsonReport(run, groups, globalTyped, withBins) : '',
+    formats.includes('normal') ? formatNormalReport(run, groups) : '',
   ].join('');
 }

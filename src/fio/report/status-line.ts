@@ -2,7 +2,7 @@
 import { sum, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import type { FioJob } from '../parse/types.js';
-import { type NumberStyle, rateText, scaled, styleOf, twoDigits } from './numbers.js';
+import { type NumberStyle, formatRate, scaled, numberStyle, twoDigits } from './numbers.js';
 
 const PHASE_LETTERS = { waiting: 'P', preparing: 'I', ramping: '/', verifying: 'V', done: '_', failed: 'X' } as const;
 
@@ -14,45 +14,47 @@ export interface RunStatus {
   remainingNs: number | null;
   clones: readonly { job: FioJob; phase: Phase; openFiles: number }[];
   /** By all the clones since the start. */
-  moved: Record<Direction, { bytes: number; ios: number }>;
+  transferred: Record<Direction, { bytes: number; ios: number }>;
 }
 
 type Clones = RunStatus['clones'];
 
-function letterOf({ job, phase }: Clones[number]): string {
+function statusLetter({ job, phase }: Clones[number]): string {
   if (phase !== 'running') return PHASE_LETTERS[phase];
   const pattern = job.options.rw.mode;
   const letter = pattern.endsWith('rw') ? 'M' : pattern.includes('write') ? 'W' : pattern.includes('trim') ? 'D' : 'R';
   return pattern.startsWith('rand') ? letter.toLowerCase() : letter;
 }
 
-function lettersText(clones: Clones): string {
+function formatLetters(clones: Clones): string {
   const runs =
     clones
-      .map(letterOf)
+      .map(statusLetter)
       .join('')
       .match(/(.)\1*/g) ?? [];
   return runs.map((run) => `${run[0]}(${run.length})`).join(',');
 }
 
-const isOfMode = (direction: Direction, mode: string): boolean =>
+const modeHasDirection = (direction: Direction, mode: string): boolean =>
   mode.endsWith('rw') ? direction !== 'trim' : mode.includes(direction);
 
 /** The least and the greatest rates that the jobs are held to, added up. */
-function limitsText(clones: Clones, style: NumberStyle): string {
+function formatRateLimits(clones: Clones, style: NumberStyle): string {
   const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
     sum(
       clones
         .filter(({ phase }) => phase !== 'ramping')
-        .flatMap(({ job: { options } }) => options[key].filter((_, i) => isOfMode(DIRECTIONS[i]!, options.rw.mode))),
+        .flatMap(({ job: { options } }) =>
+          options[key].filter((_, i) => modeHasDirection(DIRECTIONS[i]!, options.rw.mode)),
+        ),
     );
   const bandwidth = [total('rate_min'), total('rate')];
   const iops = [total('rate_iops_min'), total('rate_iops')];
-  if (bandwidth.some(Boolean)) return `, ${bandwidth.map((rate) => rateText(rate, style)).join('-')}`;
+  if (bandwidth.some(Boolean)) return `, ${bandwidth.map((rate) => formatRate(rate, style)).join('-')}`;
   return iops.some(Boolean) ? `, ${iops.join('-')} IOPS` : '';
 }
 
-function timeLeftText(ns: number): string {
+function formatTimeLeft(ns: number): string {
   const seconds = Math.round(ns / 1e9);
   const parts = [seconds / 86_400, (seconds / 3600) % 24, (seconds / 60) % 60, seconds % 60].map(
     (part, i) => twoDigits(Math.floor(part)) + 'dhms'[i],
@@ -75,13 +77,13 @@ export class StatusLine {
   next(status: RunStatus): string {
     const { elapsedNs, remainingNs, clones } = status;
     const busy = clones.filter(({ phase }) => ['ramping', 'running', 'verifying'].includes(phase));
-    const style = styleOf((busy[0] ?? clones[0]!).job.options);
+    const style = numberStyle((busy[0] ?? clones[0]!).job.options);
     const openFiles = sumBy(busy, (clone) => clone.openFiles);
     const percent = remainingNs === null ? '-.-' : ((elapsedNs * 100) / (elapsedNs + remainingNs || 1)).toFixed(1);
     const line = [
-      `Jobs: ${busy.length} (f=${openFiles})${limitsText(busy, style)}: `,
-      `[${lettersText(clones)}][${percent}%]${this.#ratesText(status, style)}`,
-      `[eta ${remainingNs === null ? '--' : timeLeftText(remainingNs)}]`,
+      `Jobs: ${busy.length} (f=${openFiles})${formatRateLimits(busy, style)}: `,
+      `[${formatLetters(clones)}][${percent}%]${this.#ratesText(status, style)}`,
+      `[eta ${remainingNs === null ? '--' : formatTimeLeft(remainingNs)}]`,
     ].join('');
     const text = `${line.padEnd(this.#width)}\r`;
     this.#width = line.length;
@@ -90,17 +92,17 @@ export class StatusLine {
     return `${text}\n`;
   }
 
-  #ratesText({ elapsedNs, moved }: RunStatus, style: NumberStyle): string {
+  #ratesText({ elapsedNs, transferred: moved }: RunStatus, style: NumberStyle): string {
     const last = this.#last;
-    this.#last = { elapsedNs, moved: structuredClone(moved) };
+    this.#last = { elapsedNs, transferred: structuredClone(moved) };
     const seconds = (elapsedNs - (last?.elapsedNs ?? 0)) / 1e9;
     const rate = (direction: Direction, key: 'bytes' | 'ios'): number =>
-      (moved[direction][key] - (last?.moved[direction][key] ?? 0)) / seconds;
+      (moved[direction][key] - (last?.transferred[direction][key] ?? 0)) / seconds;
     const active = seconds > 0 ? DIRECTIONS.filter((direction) => rate(direction, 'ios') > 0) : [];
     if (active.length === 0) return '';
     const each = (write: (direction: Direction) => string): string =>
       active.map((direction) => `${direction[0]}=${write(direction)}`).join(',');
-    const bandwidth = each((direction) => rateText(rate(direction, 'bytes'), style));
+    const bandwidth = each((direction) => formatRate(rate(direction, 'bytes'), style));
     return `[${bandwidth}][${each((direction) => scaled(rate(direction, 'ios'), style.digits))} IOPS]`;
   }
 }

@@ -6,21 +6,21 @@ import { addSummaries } from '../../analysis/histogram.js';
 import type { FioOptions } from '../parse/types.js';
 import { countersFrom } from './disks.js';
 import {
-  addSpreads,
+  addSampleStats,
   latencyBands,
-  NO_SPREAD,
-  type Shares,
-  sharesOf,
-  type Spread,
-  spreadOfSamples,
+  NO_SAMPLES,
+  type Percentages,
+  toPercentages,
+  type SampleStats,
+  summarizeSamples,
 } from './distribution.js';
 import type { CloneFigures, DirectionFigures, DiskCounters, DiskFigures, FioFailure } from './figures.js';
 
 /** A direction, or all of them together (unified_rw_reporting). */
-export type FlowName = Direction | 'mixed';
+export type ReportDirection = Direction | 'mixed';
 
-export interface Flow {
-  name: FlowName;
+export interface DirectionSummary {
+  name: ReportDirection;
   bytes: number;
   ios: number;
   shortIos: number;
@@ -30,8 +30,8 @@ export interface Flow {
   slat: LatencySummary | null;
   clat: LatencySummary | null;
   lat: LatencySummary | null;
-  bandwidthSamples: Spread;
-  iopsSamples: Spread;
+  bandwidthSamples: SampleStats;
+  iopsSamples: SampleStats;
   groupBytesPerSecond: number;
 }
 
@@ -45,9 +45,9 @@ export interface Entry {
   hasRun: boolean;
   failure: FioFailure | null;
   /** Null unless the job may go on after errors. */
-  forgivenErrors: number | null;
+  ignoredErrors: number | null;
   /** Those that unified_rw_reporting asks for, idle ones too. */
-  flows: Flow[];
+  directions: DirectionSummary[];
   sync: LatencySummary | null;
   fsyncs: number;
   runtimeMs: number;
@@ -56,14 +56,14 @@ export interface Entry {
   contextSwitches: number;
   majorFaults: number;
   minorFaults: number;
-  depths: Shares;
-  submits: Shares;
-  completions: Shares;
+  depths: Percentages;
+  submits: Percentages;
+  completions: Percentages;
   bands: ReturnType<typeof latencyBands>;
 }
 
-export interface GroupFlow {
-  name: FlowName;
+export interface GroupDirectionSummary {
+  name: ReportDirection;
   bytes: number;
   bytesPerSecond: number;
   /** The least and the greatest among its entries. */
@@ -76,7 +76,7 @@ export interface Group {
   options: FioOptions;
   entries: Entry[];
   /** Only those that ran. */
-  flows: GroupFlow[];
+  directions: GroupDirectionSummary[];
 }
 
 const DEPTH_LABELS = ['1', '2', '4', '8', '16', '32', '>=64'];
@@ -84,14 +84,14 @@ const BATCH_LABELS = ['0', '4', '8', '16', '32', '64', '>=64'];
 
 const range = (values: readonly number[]): [number, number] => [Math.min(...values), Math.max(...values)];
 const perSecond = (amount: number, ms: number): number => (ms > 0 ? (amount * 1000) / ms : 0);
-const merged = (tallies: readonly (LatencySummary | null)[]): LatencySummary | null =>
+const mergeLatencies = (tallies: readonly (LatencySummary | null)[]): LatencySummary | null =>
   tallies.filter((tally) => tally?.count).reduce(addSummaries, null);
 
-function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
+function summarizeDirection(name: ReportDirection, clones: readonly CloneFigures[]): DirectionSummary {
   const directions = name === 'mixed' ? DIRECTIONS : [name];
   const parts = clones.flatMap((clone) => directions.flatMap((direction) => clone[direction] ?? []));
-  const spread = (of: (part: DirectionFigures) => DirectionFigures['iops']): Spread =>
-    parts.map((part) => spreadOfSamples(of(part))).reduce(addSpreads, NO_SPREAD);
+  const spread = (of: (part: DirectionFigures) => DirectionFigures['iops']): SampleStats =>
+    parts.map((part) => summarizeSamples(of(part))).reduce(addSampleStats, NO_SAMPLES);
   const bytes = sumBy(parts, (part) => part.bytes);
   const ios = sumBy(parts, (part) => part.ios);
   const runtimeMs = parts.reduce((most, part) => Math.max(most, Math.ceil(part.runtimeNs / 1e6), 1), 0);
@@ -103,9 +103,9 @@ function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
     runtimeMs,
     bytesPerSecond: Math.floor(perSecond(bytes, runtimeMs)),
     iops: perSecond(ios, runtimeMs),
-    slat: merged(parts.map((part) => part.slat)),
-    clat: merged(parts.map((part) => part.clat)),
-    lat: merged(parts.map((part) => part.lat)),
+    slat: mergeLatencies(parts.map((part) => part.slat)),
+    clat: mergeLatencies(parts.map((part) => part.clat)),
+    lat: mergeLatencies(parts.map((part) => part.lat)),
     bandwidthSamples: spread((part) => part.bandwidth),
     iopsSamples: spread((part) => part.iops),
     groupBytesPerSecond: 0,
@@ -113,29 +113,32 @@ function flowOf(name: FlowName, clones: readonly CloneFigures[]): Flow {
 }
 
 /** Its sampled bandwidth, in percent of its group's. fio rounds the one down to whole KiB/s or, in terse, the other. */
-export function groupShareOf({ bandwidthSamples: { mean }, groupBytesPerSecond }: Flow, isTerse = false): number {
+export function percentOfGroup(
+  { bandwidthSamples: { mean }, groupBytesPerSecond }: DirectionSummary,
+  isTerse = false,
+): number {
   const total = groupBytesPerSecond / 1024;
   const [own, all] = isTerse ? [mean, Math.floor(total)] : [Math.floor(mean), total];
   return all > 0 ? Math.min((own * 100) / all, 100) : 0;
 }
 
-function flowNames({ unified_rw_reporting: unified }: FioOptions): FlowName[] {
+function reportedDirections({ unified_rw_reporting: unified }: FioOptions): ReportDirection[] {
   return [...(unified === 'mixed' ? [] : DIRECTIONS), ...(unified === 'none' ? [] : (['mixed'] as const))];
 }
 
-function entryOf(clones: CloneFigures[]): Entry {
+function summarizeEntry(clones: CloneFigures[]): Entry {
   const first = clones[0]!;
   const { options } = first.job;
   const total = (of: (clone: CloneFigures) => number): number => sumBy(clones, of);
   const runtimeNs = total((clone) => clone.runtimeNs);
   const ofRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
-  const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Shares =>
-    sharesOf(
+  const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Percentages =>
+    toPercentages(
       labels,
       labels.map((_, i) => total((clone) => clone[key][i] ?? 0)),
       0.1,
     );
-  const flows = flowNames(options).map((name) => flowOf(name, clones));
+  const flows = reportedDirections(options).map((name) => summarizeDirection(name, clones));
   const forgives = options.continue_on_error !== 'none' || options.ignore_error !== null;
   const mixed = flows.find((flow) => flow.name === 'mixed');
   return {
@@ -144,9 +147,9 @@ function entryOf(clones: CloneFigures[]): Entry {
     options,
     hasRun: flows.some((flow) => flow.runtimeMs > 0),
     failure: clones.find((clone) => clone.failure)?.failure ?? null,
-    forgivenErrors: forgives ? total((clone) => clone.forgivenErrors) : null,
-    flows,
-    sync: merged(clones.map((clone) => clone.sync)),
+    ignoredErrors: forgives ? total((clone) => clone.ignoredErrors) : null,
+    directions: flows,
+    sync: mergeLatencies(clones.map((clone) => clone.sync)),
     fsyncs: total((clone) => clone.fsyncs),
     runtimeMs: total((clone) => Math.floor(clone.runtimeNs / 1e6)),
     userPercent: ofRuntime(total((clone) => clone.userNs)),
@@ -157,12 +160,13 @@ function entryOf(clones: CloneFigures[]): Entry {
     depths: bins(DEPTH_LABELS, 'depths'),
     submits: bins(BATCH_LABELS, 'submits'),
     completions: bins(BATCH_LABELS, 'completions'),
-    bands: latencyBands(mixed ? mixed.clat : merged(flows.map((flow) => flow.clat))),
+    bands: latencyBands(mixed ? mixed.clat : mergeLatencies(flows.map((flow) => flow.clat))),
   };
 }
 
-function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
-  const named = (entry: Entry): Flow[] => entry.flows.filter((flow) => flow.name === name && flow.runtimeMs > 0);
+function summarizeGroupDirection(name: ReportDirection, entries: readonly Entry[]): GroupDirectionSummary[] {
+  const named = (entry: Entry): DirectionSummary[] =>
+    entry.directions.filter((flow) => flow.name === name && flow.runtimeMs > 0);
   const flows = entries.flatMap(named);
   if (flows.length === 0) return [];
   const bytes = sumBy(flows, (flow) => flow.bytes);
@@ -171,7 +175,7 @@ function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
   // Beside its directions, the extremes of a mixed flow are theirs.
   const ranged = entries.flatMap((entry) =>
     name === 'mixed' && entry.options.unified_rw_reporting === 'both'
-      ? entry.flows.filter((flow) => flow.name !== name && flow.runtimeMs > 0)
+      ? entry.directions.filter((flow) => flow.name !== name && flow.runtimeMs > 0)
       : named(entry),
   );
   const rates = range(ranged.map((flow) => flow.bytesPerSecond));
@@ -179,7 +183,7 @@ function groupFlowOf(name: FlowName, entries: readonly Entry[]): GroupFlow[] {
 }
 
 /** A clone with group_reporting joins the entry before it, if that is of its group. One with stats=0 is in none. */
-export function groupsOf(clones: readonly CloneFigures[]): Group[] {
+export function summarizeGroups(clones: readonly CloneFigures[]): Group[] {
   const members = new Map<number, CloneFigures[][]>();
   const lastOptions = new Map<number, FioOptions>();
   for (const clone of clones) {
@@ -193,23 +197,23 @@ export function groupsOf(clones: readonly CloneFigures[]): Group[] {
     else lists.push([clone]);
   }
   return [...members].map(([id, lists]) => {
-    const entries = lists.map(entryOf);
-    const flows = [...DIRECTIONS, 'mixed' as const].flatMap((name) => groupFlowOf(name, entries));
+    const entries = lists.map(summarizeEntry);
+    const flows = [...DIRECTIONS, 'mixed' as const].flatMap((name) => summarizeGroupDirection(name, entries));
     return { id, options: lastOptions.get(id)!, entries, flows };
   });
 }
 
-export interface DiskLoad extends DiskCounters {
+export interface DiskStats extends DiskCounters {
   utilization: number;
 }
 
-export interface Disk extends DiskLoad {
+export interface Disk extends DiskStats {
   name: string;
   /** Over the disks that it is built on: the mean of each counter, and the greatest utilization. */
-  members: DiskLoad | null;
+  members: DiskStats | null;
 }
 
-export function disksOf(disks: readonly DiskFigures[]): Disk[] {
+export function summarizeDisks(disks: readonly DiskFigures[]): Disk[] {
   const utilization = ({ busyTicks, elapsedMs }: DiskFigures): number =>
     elapsedMs > 0 ? Math.min((busyTicks * 100) / elapsedMs, 100) : 0;
   return disks.map((disk) => {

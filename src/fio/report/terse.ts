@@ -4,10 +4,17 @@ import { printable } from '../../report/write/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioOptions } from '../parse/types.js';
 import { FIO_VERSION } from '../version.js';
-import { deviationOf, percentilesOf, type Spread, spreadOfTally } from './distribution.js';
+import { standardDeviation, computePercentiles, type SampleStats, summarizeLatency } from './distribution.js';
 import type { RunFigures } from './figures.js';
 import { fixed } from './numbers.js';
-import { type DiskLoad, disksOf, type Entry, type Flow, type Group, groupShareOf } from './summary.js';
+import {
+  type DiskStats,
+  summarizeDisks,
+  type Entry,
+  type DirectionSummary,
+  type Group,
+  percentOfGroup,
+} from './summary.js';
 
 type Fields = (string | number)[];
 
@@ -16,22 +23,27 @@ const PERCENTILE_FIELDS = 20;
 /** The format has no quoting, so a semicolon in a user's text is written as an escape. */
 const textField = (text: string): string => printable(text).replaceAll(';', '\\u{3b}');
 
-function spreadFields(spread: Spread, unit: number = 1): Fields {
+function statsFields(spread: SampleStats, unit: number = 1): Fields {
   const { min, max, mean } = spread;
-  return [Math.floor(min / unit), Math.floor(max / unit), fixed(mean / unit, 6), fixed(deviationOf(spread) / unit, 6)];
+  return [
+    Math.floor(min / unit),
+    Math.floor(max / unit),
+    fixed(mean / unit, 6),
+    fixed(standardDeviation(spread) / unit, 6),
+  ];
 }
 
-const latencyFields = (tally: LatencySummary | null): Fields => spreadFields(spreadOfTally(tally), 1000);
+const latencyFields = (tally: LatencySummary | null): Fields => statsFields(summarizeLatency(tally), 1000);
 
-function percentileFields(flow: Flow, options: FioOptions): Fields {
+function percentileFields(flow: DirectionSummary, options: FioOptions): Fields {
   const list = options.lat_percentiles || options.clat_percentiles ? options.percentile_list : [];
-  const values = percentilesOf(options.lat_percentiles ? flow.lat : flow.clat, list);
+  const values = computePercentiles(options.lat_percentiles ? flow.lat : flow.clat, list);
   return Array.from({ length: PERCENTILE_FIELDS }, (_, i) =>
     i < list.length ? `${fixed(list[i]!, 6)}%=${Math.floor(values[i]! / 1000)}` : '0%=0',
   );
 }
 
-function flowFields(flow: Flow, options: FioOptions, version: number): Fields {
+function directionFields(flow: DirectionSummary, options: FioOptions, version: number): Fields {
   const { bandwidthSamples, iopsSamples } = flow;
   return [
     ...[flow.bytes / 1024, flow.bytesPerSecond / 1024, flow.iops, flow.runtimeMs].map(Math.floor),
@@ -39,12 +51,12 @@ function flowFields(flow: Flow, options: FioOptions, version: number): Fields {
     ...latencyFields(flow.clat),
     ...percentileFields(flow, options),
     ...latencyFields(flow.lat),
-    ...spreadFields(bandwidthSamples).toSpliced(2, 0, `${fixed(groupShareOf(flow, true), 6)}%`),
-    ...(version === 5 ? [bandwidthSamples.count, ...spreadFields(iopsSamples), iopsSamples.count] : []),
+    ...statsFields(bandwidthSamples).toSpliced(2, 0, `${fixed(percentOfGroup(flow, true), 6)}%`),
+    ...(version === 5 ? [bandwidthSamples.count, ...statsFields(iopsSamples), iopsSamples.count] : []),
   ];
 }
 
-function diskFields(name: string, disk: DiskLoad): Fields {
+function diskFields(name: string, disk: DiskStats): Fields {
   const { readIos, writeIos, readMerges, writeMerges, readTicks, writeTicks, queueTicks, utilization } = disk;
   return [
     name,
@@ -73,7 +85,9 @@ function entryLine(entry: Entry, disks: Fields, version: number): string {
     textField(entry.first.job.name),
     entry.first.job.group,
     errno,
-    ...entry.flows.flatMap((flow) => (version === 3 && flow.name === 'trim' ? [] : flowFields(flow, options, version))),
+    ...entry.directions.flatMap((flow) =>
+      version === 3 && flow.name === 'trim' ? [] : directionFields(flow, options, version),
+    ),
     `${fixed(entry.userPercent, 6)}%`,
     `${fixed(entry.systemPercent, 6)}%`,
     entry.contextSwitches,
@@ -82,14 +96,14 @@ function entryLine(entry: Entry, disks: Fields, version: number): string {
     ...entry.depths.map(([, percent]) => `${fixed(percent, 1)}%`),
     ...latencies.map((percent) => `${fixed(percent, 2)}%`),
     ...disks,
-    ...(entry.forgivenErrors === null ? [] : [entry.forgivenErrors, errno]),
+    ...(entry.ignoredErrors === null ? [] : [entry.ignoredErrors, errno]),
     ...(options.description ? [textField(options.description)] : []),
   ];
   return `${fields.join(';')}\n`;
 }
 
-export function terseReport(run: RunFigures, groups: readonly Group[], version: number): string {
-  const disks = disksOf(run.disks).flatMap((disk) => [
+export function formatTerseReport(run: RunFigures, groups: readonly Group[], version: number): string {
+  const disks = summarizeDisks(run.disks).flatMap((disk) => [
     ...diskFields(disk.name, disk),
     ...(disk.members ? diskFields('slaves', disk.members) : []),
   ]);

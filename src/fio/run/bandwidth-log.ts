@@ -15,7 +15,7 @@ export function startBandwidthLogs(): (status: RunStatus) => void {
   return (status) => {
     const seconds = (status.elapsedNs - (last?.elapsedNs ?? 0)) / 1e9;
     for (const [index, direction] of DIRECTIONS.entries()) {
-      const bytes = Math.max(0, status.moved[direction].bytes - (last?.moved[direction].bytes ?? 0));
+      const bytes = Math.max(0, status.transferred[direction].bytes - (last?.transferred[direction].bytes ?? 0));
       const line = `${Math.floor(status.elapsedNs / 1e6)}, ${Math.floor(bytes / 1024 / seconds)}, ${index}, 0, 0\n`;
       onPath('write', PATHS[index]!, () => appendFileSync(PATHS[index]!, line));
     }

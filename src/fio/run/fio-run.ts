@@ -9,7 +9,7 @@ import { findMount } from '../../os/linux/mounts.js';
 import type { FioInvocation } from '../parse/types.js';
 import { watchDisks } from '../report/disks.js';
 import type { DiskFigures, FioDiagnostic, IdlenessFigures, RunFigures } from '../report/figures.js';
-import { layoutText } from '../report/header.js';
+import { formatLayoutLine } from '../report/header.js';
 import { watchIdleness } from '../report/idleness.js';
 import type { RunStatus } from '../report/status-line.js';
 import { planCrews } from '../compile/crews.js';
@@ -67,7 +67,7 @@ export class FioRun {
         if (job.options.create_serialize || growth.some(({ name }) => growing.has(name)))
           await Promise.all(pending.splice(0));
         if (this.#stage.controller.stopSignal.aborted) break;
-        if (growth.length > 0) this.#stage.announce(layoutText(job.name, growth.length, bytes).trimEnd());
+        if (growth.length > 0) this.#stage.announce(formatLayoutLine(job.name, growth.length, bytes).trimEnd());
         for (const { name } of growth) growing.add(name);
         pending.push(run.attempt(() => layOut(clone, run.crew, this.#stage)));
       }

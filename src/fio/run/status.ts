@@ -46,5 +46,5 @@ export function statusOf(runs: readonly CrewRun[], elapsedNs: number): RunStatus
     }
   }
   const remainingNs = sum(leftInEachWave);
-  return { elapsedNs, remainingNs: Number.isNaN(remainingNs) ? null : remainingNs, clones, moved };
+  return { elapsedNs, remainingNs: Number.isNaN(remainingNs) ? null : remainingNs, clones, transferred: moved };
 }

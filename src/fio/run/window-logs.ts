@@ -3,7 +3,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { DIRECTIONS } from '../../model/result.js';
 import type { LatencyPart, LatencySummary } from '../../backend/operations.js';
 import type { FioOptions } from '../parse/types.js';
-import { binOf } from '../report/distribution.js';
+import { toFioBin } from '../report/distribution.js';
 import { onPath } from '../compile/file-calls.js';
 import { loggedPriority, type LogPaths } from '../compile/logs.js';
 import { actsOnNames, submitsApart } from '../compile/traits.js';
@@ -58,7 +58,7 @@ export class WindowLogs {
     this.#eachTally(window, 'completion', (direction, { buckets, counts }) => {
       const bins = Array.from({ length: HISTOGRAM_BINS >> coarseness }, () => 0);
       for (let i = 0; i < buckets.length; i++) {
-        bins[Math.min(binOf(buckets[i]!), HISTOGRAM_BINS - 1) >> coarseness]! += counts[i]!;
+        bins[Math.min(toFioBin(buckets[i]!), HISTOGRAM_BINS - 1) >> coarseness]! += counts[i]!;
       }
       const { bytes = 0, count = 1 } = window.tally(DIRECTIONS[direction]!) ?? {};
       this.#line(this.#paths.histogram, window.endNs, [direction, Math.round(bytes / count), ...bins]);

@@ -4,7 +4,7 @@ import type { Origin } from './types.js';
 export const COMMAND_LINE: Origin = { file: null, line: null };
 
 /** A user's text, cut short and without control characters. */
-export function clipped(text: string): string {
+export function excerpt(text: string): string {
   return (text.length > 80 ? `${text.slice(0, 77)}...` : text).replace(/\p{Cc}/gu, ' ');
 }
 
@@ -13,7 +13,7 @@ export function located(origin: Origin, problem: string): string {
   return `${origin.file}${origin.line === null ? '' : `, line ${origin.line}`}: ${problem}`;
 }
 
-export function refusal(
+export function errorAt(
   origin: Origin,
   problem: string,
   remedy: string,
@@ -22,20 +22,20 @@ export function refusal(
   return new IodynoError(code, located(origin, problem), remedy);
 }
 
-const MOST_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 
 export class Warnings {
   readonly #messages = new Set<string>();
   /** The first of those that fio gives too. Only they count under --warnings-fatal, or a script that passes would fail. */
-  fatal: string | null = null;
+  firstFioWarning: string | null = null;
 
-  note(origin: Origin, message: string): void {
-    if (this.#messages.size < MOST_WARNINGS) this.#messages.add(`${located(origin, message)}.`);
+  add(origin: Origin, message: string): void {
+    if (this.#messages.size < MAX_WARNINGS) this.#messages.add(`${located(origin, message)}.`);
   }
 
-  warn(origin: Origin, message: string): void {
-    this.fatal ??= located(origin, message);
-    this.note(origin, message);
+  addFioWarning(origin: Origin, message: string): void {
+    this.firstFioWarning ??= located(origin, message);
+    this.add(origin, message);
   }
 
   list(): string[] {

@@ -2,21 +2,21 @@
 import { count, list } from '../../util/format.js';
 import { suggest } from '../../input/readers.js';
 import { evaluate } from './arithmetic.js';
-import { BadValue } from './bad-value.js';
+import { ValueError } from './value-error.js';
 
 /** What the meaning of a value can depend on. */
-export interface Reading {
+export interface ValueContext {
   kbBase: 1000 | 1024;
   warn: (message: string) => void;
 }
 
-export interface Kind<T> {
+export interface ValueType<T> {
   /** How a value is written, for help and the docs. */
-  form: string;
+  syntax: string;
   /** The value of the option when it stands alone; without this it needs one. */
   bare?: string;
   /** `previous` is what the option held before, if anything. */
-  read(text: string, reading: Reading, previous?: T | null): T;
+  parse(text: string, reading: ValueContext, previous?: T | null): T;
 }
 
 /** For reads, writes and trims. */
@@ -37,9 +37,9 @@ export function sizeFactor(unit: string, kbBase: number): number | undefined {
   return (rest === 'ib' ? 2024 - kbBase : kbBase) ** ('kmgtp'.indexOf(prefix) + 1);
 }
 
-function quantity(
+function parseQuantity(
   text: string,
-  reading: Reading,
+  reading: ValueContext,
   factorOf: (unit: string) => number | undefined,
   bare: { factor: number; inArithmetic: number },
 ): number {
@@ -48,7 +48,7 @@ function quantity(
     return Math.trunc(evaluate(text, inUnits)) * bare.inArithmetic;
   }
   const [, sign, digits, rest] = /^([-+]?)(0x[0-9a-f]+|\d+)(.*)$/is.exec(text) ?? [];
-  if (digits === undefined || rest === undefined) throw new BadValue('Give a number');
+  if (digits === undefined || rest === undefined) throw new ValueError('Give a number');
   const amount = Number(digits) * (sign === '-' ? -1 : 1) + 0;
   const factor = rest === '' ? bare.factor : factorOf(rest.toLowerCase().replace(/\/s$/, ''));
   if (factor !== undefined) return amount * factor;
@@ -59,87 +59,87 @@ function quantity(
   return amount * (factorOf(known) ?? bare.factor);
 }
 
-function within(value: number, min: number, max: number): number {
+function checkRange(value: number, min: number, max: number): number {
   if (value >= min && value <= max) return value + 0;
-  if (max === Number.MAX_SAFE_INTEGER && value < min) throw new BadValue(`Give ${count(min)} or more`);
-  throw new BadValue(`Give a number from ${count(min)} to ${count(max)}`);
+  if (max === Number.MAX_SAFE_INTEGER && value < min) throw new ValueError(`Give ${count(min)} or more`);
+  throw new ValueError(`Give a number from ${count(min)} to ${count(max)}`);
 }
 
 /** A count or a size. */
-export function whole(min: number = 0, max: number = Number.MAX_SAFE_INTEGER): Kind<number> {
+export function integer(min: number = 0, max: number = Number.MAX_SAFE_INTEGER): ValueType<number> {
   const limits = max < Number.MAX_SAFE_INTEGER ? `, ${min} to ${max}` : min > 0 ? `, ${min} or more` : '';
   return {
-    form: `number${limits}`,
-    read(text, reading) {
+    syntax: `number${limits}`,
+    parse(text, reading) {
       const factorOf = (unit: string): number | undefined => sizeFactor(unit, reading.kbBase);
-      return within(quantity(text.trim(), reading, factorOf, { factor: 1, inArithmetic: 1 }), min, max);
+      return checkRange(parseQuantity(text.trim(), reading, factorOf, { factor: 1, inArithmetic: 1 }), min, max);
     },
   };
 }
 
-export const number: Kind<number> = whole();
-export const size: Kind<number> = { ...number, form: 'size' };
-export const percent: Kind<number> = whole(0, 100);
+export const number: ValueType<number> = integer();
+export const size: ValueType<number> = { ...number, syntax: 'size' };
+export const percent: ValueType<number> = integer(0, 100);
 
 /** Where the limit is iodyno's own. */
-export function limited(kind: Kind<number>, most: number): Kind<number> {
+export function limited(kind: ValueType<number>, most: number): ValueType<number> {
   return {
-    form: `${kind.form}, at most ${most}`,
-    read(text, reading) {
-      const value = kind.read(text, reading);
-      if (value > most) throw new BadValue(`Give at most ${count(most)}`, 'LIMIT_EXCEEDED');
+    syntax: `${kind.syntax}, at most ${most}`,
+    parse(text, reading) {
+      const value = kind.parse(text, reading);
+      if (value > most) throw new ValueError(`Give at most ${count(most)}`, 'LIMIT_EXCEEDED');
       return value;
     },
   };
 }
 
 /** Gives nanoseconds. `unit` is that of a bare number. */
-export function time(unit: keyof typeof NS): Kind<number> {
+export function time(unit: keyof typeof NS): ValueType<number> {
   return {
-    form: `time (bare: ${unit})`,
-    read(text, reading) {
+    syntax: `time (bare: ${unit})`,
+    parse(text, reading) {
       const bare = { factor: NS[unit], inArithmetic: NS.us };
-      const ns = quantity(text.trim(), reading, (name) => TIME_UNITS.get(name), bare);
-      if (ns < 0 || ns > 8.64e18) throw new BadValue('Give a time from 0 to 100000d');
+      const ns = parseQuantity(text.trim(), reading, (name) => TIME_UNITS.get(name), bare);
+      if (ns < 0 || ns > 8.64e18) throw new ValueError('Give a time from 0 to 100000d');
       return ns + 0;
     },
   };
 }
 
-export function decimal(min: number, max: number): Kind<number> {
+export function decimal(min: number, max: number): ValueType<number> {
   return {
-    form: `decimal, ${min} to ${max}`,
-    read(text) {
+    syntax: `decimal, ${min} to ${max}`,
+    parse(text) {
       const value = text.trim().startsWith('(') ? evaluate(text, () => undefined) : Number.parseFloat(text);
-      if (Number.isNaN(value)) throw new BadValue('Give a number');
-      return within(value, min, max);
+      if (Number.isNaN(value)) throw new ValueError('Give a number');
+      return checkRange(value, min, max);
     },
   };
 }
 
-export const toggle: Kind<boolean> = {
-  form: '0 or 1',
-  read(text) {
+export const toggle: ValueType<boolean> = {
+  syntax: '0 or 1',
+  parse(text) {
     if (/^\s*\+?0*[01](?!\d)/.test(text)) return Number.parseInt(text) === 1;
-    throw new BadValue('Give 0 or 1');
+    throw new ValueError('Give 0 or 1');
   },
 };
 
 /** May stand alone. */
-export const onIfBare: Kind<boolean> = {
-  form: 'nothing, 0 or 1',
+export const onIfBare: ValueType<boolean> = {
+  syntax: 'nothing, 0 or 1',
   bare: '1',
-  read: (typed, reading) => number.read(typed, reading) !== 0,
+  parse: (typed, reading) => number.parse(typed, reading) !== 0,
 };
 
-export const text: Kind<string> = { form: 'text', read: (typed) => typed };
+export const text: ValueType<string> = { syntax: 'text', parse: (typed) => typed };
 
-export const sizeOrPercent: Kind<SizeOrPercent> = {
-  form: 'size or percent',
-  read(typed, reading) {
-    if (/\dz$/i.test(typed)) throw new BadValue('Give bytes or a percentage: zoned devices are out of scope');
-    if (!typed.endsWith('%')) return { bytes: size.read(typed, reading) };
-    return { percent: percent.read(typed.slice(0, -1), reading) };
+export const sizeOrPercent: ValueType<SizeOrPercent> = {
+  syntax: 'size or percent',
+  parse(typed, reading) {
+    if (/\dz$/i.test(typed)) throw new ValueError('Give bytes or a percentage: zoned devices are out of scope');
+    if (!typed.endsWith('%')) return { bytes: size.parse(typed, reading) };
+    return { percent: percent.parse(typed.slice(0, -1), reading) };
   },
 };
 
@@ -150,58 +150,58 @@ export interface Choices<T> {
   refuse?: (word: string) => string | false;
 }
 
-export function word<const T extends string>(words: readonly T[], choices: Choices<NoInfer<T>> = {}): Kind<T> {
+export function word<const T extends string>(words: readonly T[], choices: Choices<NoInfer<T>> = {}): ValueType<T> {
   const { aliases = {}, refuse } = choices;
   const known = [...words, ...Object.keys(aliases)];
   return {
-    form: known.join(', '),
-    read(typed) {
+    syntax: known.join(', '),
+    parse(typed) {
       const name = typed.trim().toLowerCase();
       if (Object.hasOwn(aliases, name)) return aliases[name]!;
       if (known.includes(name)) return name as T;
       const reason = refuse?.(name);
-      if (reason) throw new BadValue(`${reason}. Use ${list(words, 'or')}`);
-      throw new BadValue(suggest(name, known));
+      if (reason) throw new ValueError(`${reason}. Use ${list(words, 'or')}`);
+      throw new ValueError(suggest(name, known));
     },
   };
 }
 
-export function converted<A, B>(kind: Kind<A>, convert: (value: A) => B): Kind<B> {
-  return { ...kind, read: (typed, reading) => convert(kind.read(typed, reading)) };
+export function converted<A, B>(kind: ValueType<A>, convert: (value: A) => B): ValueType<B> {
+  return { ...kind, parse: (typed, reading) => convert(kind.parse(typed, reading)) };
 }
 
-export function listOf<T>(kind: Kind<T>, separator: string, most: number): Kind<T[]> {
+export function listOf<T>(kind: ValueType<T>, separator: string, most: number): ValueType<T[]> {
   return {
-    form: `${kind.form}; several joined by '${separator}'`,
-    read(typed, reading) {
+    syntax: `${kind.syntax}; several joined by '${separator}'`,
+    parse(typed, reading) {
       const parts = typed.split(separator).filter((part) => part.trim() !== '');
-      if (parts.length === 0 || parts.length > most) throw new BadValue(`Give from 1 to ${most} values`);
-      return parts.map((part) => kind.read(part, reading));
+      if (parts.length === 0 || parts.length > most) throw new ValueError(`Give from 1 to ${most} values`);
+      return parts.map((part) => kind.parse(part, reading));
     },
   };
 }
 
 /** One value, or two joined by `-` or `:`, in either order. */
-export function range(kind: Kind<number>): Kind<Range> {
+export function range(kind: ValueType<number>): ValueType<Range> {
   return {
-    form: `${kind.form}, or a range of two`,
-    read(typed, reading) {
+    syntax: `${kind.syntax}, or a range of two`,
+    parse(typed, reading) {
       const parts = typed.trim().split(/(?<=.)[-:](?![^(]*\))/);
-      if (parts.length > 2) throw new BadValue('Give one value, or two joined by a dash');
-      const ends = parts.map((part) => kind.read(part, reading));
+      if (parts.length > 2) throw new ValueError('Give one value, or two joined by a dash');
+      const ends = parts.map((part) => kind.parse(part, reading));
       return { min: Math.min(...ends), max: Math.max(...ends) };
     },
   };
 }
 
 /** `a` is for all, `a,b` gives trims `b` too, and a blank leaves its direction as it was. */
-export function byDirection<T>(kind: Kind<T>, separator: string | RegExp = ','): Kind<ByDirection<T | null>> {
+export function byDirection<T>(kind: ValueType<T>, separator: string | RegExp = ','): ValueType<ByDirection<T | null>> {
   return {
-    form: `${kind.form}; for read,write,trim`,
-    read(typed, reading, previous) {
+    syntax: `${kind.syntax}; for read,write,trim`,
+    parse(typed, reading, previous) {
       const parts = typed.split(separator);
-      if (parts.length > 3) throw new BadValue('Give at most three values: for reads, writes and trims');
-      const values = parts.map((part) => (part.trim() === '' ? null : kind.read(part, reading)));
+      if (parts.length > 3) throw new ValueError('Give at most three values: for reads, writes and trims');
+      const values = parts.map((part) => (part.trim() === '' ? null : kind.parse(part, reading)));
       const at = (i: number): T | null => values[Math.min(i, values.length - 1)] ?? previous?.[i] ?? null;
       return [at(0), at(1), at(2)];
     },
@@ -209,6 +209,6 @@ export function byDirection<T>(kind: Kind<T>, separator: string | RegExp = ','):
 }
 
 /** For an option with a default, which a blank can fall back on. */
-export function eachDirection<T>(kind: Kind<T>): Kind<ByDirection<T>> {
-  return byDirection(kind) as Kind<ByDirection<T>>;
+export function eachDirection<T>(kind: ValueType<T>): ValueType<ByDirection<T>> {
+  return byDirection(kind) as ValueType<ByDirection<T>>;
 }

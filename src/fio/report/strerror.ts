@@ -1,7 +1,7 @@
 import { getSystemErrorMap } from 'node:util';
 
 /** Where the C library's words, which scripts search for, are not libuv's with a capital. */
-const C_WORDS: Record<number, string> = {
+const LIBC_MESSAGES: Record<number, string> = {
   0: 'Success',
   5: 'Input/output error',
   12: 'Cannot allocate memory',
@@ -18,7 +18,7 @@ const C_WORDS: Record<number, string> = {
 };
 
 /** As strerror has it. */
-export function errorText(errno: number): string {
-  const words = C_WORDS[errno] ?? getSystemErrorMap().get(-errno)?.[1] ?? `Unknown error ${errno}`;
+export function strerror(errno: number): string {
+  const words = LIBC_MESSAGES[errno] ?? getSystemErrorMap().get(-errno)?.[1] ?? `Unknown error ${errno}`;
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

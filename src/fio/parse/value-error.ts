@@ -1,8 +1,8 @@
 /** Thrown by the reader of a value, with the remedy alone. Its caller knows the option, the file and the line. */
-export class BadValue extends Error {
+export class ValueError extends Error {
   readonly code: 'INVALID_OPTION' | 'LIMIT_EXCEEDED';
 
-  constructor(remedy: string, code: BadValue['code'] = 'INVALID_OPTION') {
+  constructor(remedy: string, code: ValueError['code'] = 'INVALID_OPTION') {
     super(remedy);
     this.code = code;
   }

@@ -1,0 +1,304 @@
+// The values that have a grammar of their own.
+import { constants } from 'node:os';
+import { sum } from '../../util/lists.js';
+import { LIMITS } from '../../model/limits.js';
+import { ValueError } from './value-error.js';
+import { type ByDirection, byDirection, decimal, type ValueType, limited, listOf, number } from './value-types.js';
+import { percent, type ValueContext, size, integer, word } from './value-types.js';
+
+/** Splits `word:rest`. */
+function splitAtColon(text: string): [string, string | null] {
+  const colon = text.indexOf(':');
+  return colon < 0 ? [text, null] : [text.slice(0, colon), text.slice(colon + 1)];
+}
+
+export const blockSize: ValueType<number> = { ...limited(integer(1), LIMITS.blockBytes), syntax: 'size' };
+
+export type RwMode =
+  'read' | 'write' | 'trim' | 'randread' | 'randwrite' | 'randtrim' | 'rw' | 'randrw' | 'trimwrite' | 'randtrimwrite';
+
+export interface Rw {
+  mode: RwMode;
+  /** Of a sequential mode: bytes added to the offset after each I/O. May be negative. */
+  skipBytes: number;
+  /** Of a random mode: I/Os from one random offset to the next. */
+  runLength: number;
+}
+
+const rwMode = word(
+  ['read', 'write', 'trim', 'randread', 'randwrite', 'randtrim', 'rw', 'randrw', 'trimwrite', 'randtrimwrite'],
+  { aliases: { readwrite: 'rw' } },
+);
+
+export const rw: ValueType<Rw> = {
+  syntax: `${rwMode.syntax}; then :number if wanted`,
+  parse(text, reading) {
+    const [head, rest] = splitAtColon(text);
+    const mode = rwMode.parse(head, reading);
+    if (!rest) return { mode, skipBytes: 0, runLength: 1 };
+    if (mode.startsWith('rand')) return { mode, skipBytes: 0, runLength: integer(1).parse(rest, reading) };
+    return { mode, skipBytes: integer(-Number.MAX_SAFE_INTEGER).parse(rest, reading), runLength: 1 };
+  },
+};
+
+/** Colons part the paths, and `\:` is a colon in one. */
+export const paths: ValueType<string[]> = {
+  syntax: "paths joined by ':'",
+  parse(text) {
+    const names = text.split(/(?<!\\):/).filter((name) => name !== '');
+    if (names.length === 0) throw new ValueError('Give a path');
+    return names.map((name) => name.replaceAll('\\:', ':'));
+  },
+};
+
+/** A share that is blank or 0 gets an equal part of what the others leave of 100. */
+function parsePercentages(texts: (string | undefined)[], reading: ValueContext): number[] {
+  const given = texts.map((text) => (text?.trim() ? percent.parse(text.replace(/%$/, ''), reading) : 0));
+  const left = Math.max(0, 100 - sum(given)) / given.filter((share) => share === 0).length;
+  return given.map((share) => share || left);
+}
+
+function splitPairs(text: string, most: number): [string, string | undefined][] {
+  const entries = text.split(':').filter((entry) => entry.trim() !== '');
+  if (entries.length === 0 || entries.length > most) throw new ValueError(`Give from 1 to ${most} entries`);
+  return entries.map((entry) => entry.split('/') as [string, string | undefined]);
+}
+
+export type BlockShare = { bytes: number; percent: number };
+
+/** The percentages add up to 100. Where those typed do not, the largest gives or takes the difference, as in fio. */
+export const blockSplit: ValueType<ByDirection<BlockShare[] | null>> = byDirection({
+  syntax: 'size/percent:size/percent...',
+  parse(text, reading) {
+    const entries = splitPairs(text, LIMITS.blockSizesInMix);
+    const typed = parsePercentages(
+      entries.map(([, share]) => share),
+      reading,
+    );
+    const total = Math.round(sum(typed));
+    if (total !== 100) reading.warn(`adds up to ${total}%, so the largest share takes up the difference`);
+    let left = 100;
+    return entries
+      .map(([bytes], i) => ({ bytes: blockSize.parse(bytes, reading), percent: typed[i]! }))
+      .toSorted((a, b) => a.percent - b.percent)
+      .map((entry, i) => {
+        entry.percent = i === entries.length - 1 ? left : Math.min(entry.percent, left);
+        left -= entry.percent;
+        return entry;
+      });
+  },
+});
+
+/** `parameter` is zipf's theta, pareto's power, or normal's deviation in percent. `center` is from 0 to 1. */
+export type Skew = { type: 'zipf' | 'pareto' | 'normal'; parameter: number; center: number | null };
+/** `extent` is a percentage of the region under `zoned`, and bytes under `zoned_abs`. */
+export type Zone = { accessPercent: number; extent: number };
+export type Distribution =
+  { type: 'random' } | Skew | { type: 'zoned' | 'zoned_abs'; zones: ByDirection<Zone[] | null> };
+
+const SKEW_DEFAULTS = { zipf: 1.1, pareto: 0.2, normal: 0 };
+
+function parseSkew(type: Skew['type'], rest: string | null, reading: ValueContext): Skew {
+  const [first, second] = splitAtColon(rest ?? '');
+  const parameter = first ? decimal(0, 1e6).parse(first, reading) : SKEW_DEFAULTS[type];
+  if (type === 'zipf' && parameter === 1) throw new ValueError('Give zipf a theta other than 1');
+  if (type === 'pareto' && !(parameter > 0 && parameter < 1)) throw new ValueError('Give pareto a power between 0 and 1');
+  if (type === 'normal' && parameter >= 100) throw new ValueError('Give normal a deviation below 100');
+  return { type, parameter, center: second ? decimal(0, 1).parse(second, reading) : null };
+}
+
+function zones(isAbsolute: boolean): ValueType<Zone[]> {
+  return {
+    syntax: 'percent/extent:percent/extent...',
+    parse(text, reading) {
+      const entries = splitPairs(text, 256);
+      const accesses = parsePercentages(
+        entries.map(([access]) => access),
+        reading,
+      );
+      if (Math.round(sum(accesses)) !== 100) {
+        throw new ValueError('Make the percentages of access add up to 100');
+      }
+      const texts = entries.map(([, extent]) => extent);
+      const extents = isAbsolute ? texts.map((extent) => size.parse(extent ?? '', reading)) : parsePercentages(texts, reading);
+      if (!isAbsolute && Math.round(sum(extents)) > 100) throw new ValueError('Keep the zones within 100% of the region');
+      return accesses.map((accessPercent, i) => ({ accessPercent, extent: extents[i]! }));
+    },
+  };
+}
+
+const distributionType = word(['random', 'zipf', 'pareto', 'normal', 'zoned', 'zoned_abs']);
+
+export const distribution: ValueType<Distribution> = {
+  syntax: 'random, zipf:theta, pareto:power, normal:deviation, zoned:percent/percent..., zoned_abs:percent/size...',
+  parse(text, reading) {
+    const [head, rest] = splitAtColon(text);
+    const type = distributionType.parse(head, reading);
+    if (type === 'random') return { type };
+    if (type !== 'zoned' && type !== 'zoned_abs') return parseSkew(type, rest, reading);
+    if (!rest) throw new ValueError(`Give the zones, such as ${type}:80/${type === 'zoned' ? '20:20/80' : '1g:20/9g'}`);
+    return { type, zones: byDirection(zones(type === 'zoned_abs')).parse(rest, reading) };
+  },
+};
+
+/** `ios` is how many I/Os a file gets before the next is chosen. */
+export type FileService = { type: 'random' | 'roundrobin' | 'sequential'; ios: number } | Skew;
+
+const serviceType = word(['random', 'roundrobin', 'sequential', 'zipf', 'pareto', 'normal'], {
+  aliases: { gauss: 'normal' },
+});
+
+export const fileService: ValueType<FileService> = {
+  syntax: `${serviceType.syntax}; then :number if wanted`,
+  parse(text, reading) {
+    const [head, rest] = splitAtColon(text);
+    const type = serviceType.parse(head, reading);
+    if (type === 'zipf' || type === 'pareto' || type === 'normal') return parseSkew(type, rest, reading);
+    return { type, ios: rest ? Math.max(1, number.parse(rest, reading)) : 1 };
+  },
+};
+
+export type SyncFileRange = { flags: ('wait_before' | 'write' | 'wait_after')[]; every: number };
+
+export const syncFileRange: ValueType<SyncFileRange> = {
+  syntax: 'wait_before, write, wait_after, joined by commas; then :number',
+  parse(text, reading) {
+    const [head, rest] = splitAtColon(text);
+    const flags = listOf(word(['wait_before', 'write', 'wait_after']), ',', 3).parse(head, reading);
+    return { flags, every: rest ? number.parse(rest, reading) : 1 };
+  },
+};
+
+export type Memory = { type: 'malloc' | 'shm' | 'shmhuge' | 'mmap' | 'mmaphuge' | 'mmapshared'; path: string | null };
+
+const memoryType = word(['malloc', 'shm', 'shmhuge', 'mmap', 'mmaphuge', 'mmapshared'], {
+  refuse: (name) => name === 'cudamalloc' && 'GPU memory is out of scope',
+});
+
+export const memory: ValueType<Memory> = {
+  syntax: `${memoryType.syntax}; then :path if wanted`,
+  parse(text, reading) {
+    const [head, path] = splitAtColon(text);
+    return { type: memoryType.parse(head, reading), path: path || null };
+  },
+};
+
+/** `limit` is a percentage of the mean, or else IOPS or bytes a second. */
+export type SteadyState = { metric: 'iops' | 'bw'; slope: boolean; limit: number; isPercent: boolean };
+
+const criterion = word(['iops', 'iops_slope', 'bw', 'bw_slope']);
+
+export const steadyState: ValueType<SteadyState> = {
+  syntax: `${criterion.syntax}; then :limit or :percent%`,
+  parse(text, reading) {
+    const [head, rest] = splitAtColon(text);
+    const name = criterion.parse(head, reading);
+    if (!rest) throw new ValueError(`Give a limit too, such as ${name}:2%`);
+    const metric = name.startsWith('bw') ? 'bw' : 'iops';
+    const isPercent = rest.includes('%');
+    const limit = (metric === 'bw' && !isPercent ? size : decimal(0, 1e12)).parse(rest, reading);
+    return { metric, slope: name.endsWith('_slope'), limit, isPercent };
+  },
+};
+
+const MAX_CPU = 8191;
+
+/** Sorted, each once. */
+export const cpuList: ValueType<number[]> = {
+  syntax: 'CPUs, such as 0,4-7',
+  parse(text) {
+    const isListed = new Uint8Array(MAX_CPU + 1);
+    for (const part of text.split(',').filter((entry) => entry.trim() !== '')) {
+      const [, first, last = first] = /^\s*(\d+)(?:-(\d+))?\s*$/.exec(part) ?? [];
+      if (!(Number(first) <= Number(last) && Number(last) <= MAX_CPU)) {
+        throw new ValueError(`Give CPUs from 0 to ${MAX_CPU}, such as 0,4-7`);
+      }
+      isListed.fill(1, Number(first), Number(last) + 1);
+    }
+    const cpus = [...isListed.subarray(0, isListed.lastIndexOf(1) + 1).keys()].filter((cpu) => isListed[cpu]);
+    if (cpus.length === 0) throw new ValueError('Give at least one CPU');
+    return cpus;
+  },
+};
+
+export const powerOfTwo: ValueType<number> = {
+  syntax: 'size, a power of 2',
+  parse(text, reading) {
+    const bytes = size.parse(text, reading);
+    if (Number.isInteger(Math.log2(bytes))) return bytes;
+    throw new ValueError('Give a power of 2');
+  },
+};
+
+export const cpuMask: ValueType<number[]> = {
+  syntax: 'bit mask',
+  parse(text, reading) {
+    const bits = Array.from(integer(1).parse(text, reading).toString(2)).toReversed();
+    return bits.flatMap((bit, cpu) => (bit === '1' ? [cpu] : []));
+  },
+};
+
+/** Positive errno values. */
+export type IgnoredErrors = { read: number[]; write: number[]; verify: number[] };
+
+function parseErrno(text: string): number {
+  const name = text.trim().toUpperCase();
+  if (/^-?(0X[0-9A-F]{1,3}|\d{1,4})$/.test(name)) return Number(name.replace('-', ''));
+  // Node's table lacks some that disks give.
+  const known: Record<string, number> = { EBADE: 52, EUCLEAN: 117, EREMOTEIO: 121, ENOMEDIUM: 123, ...constants.errno };
+  if (Object.hasOwn(known, name)) return known[name]!;
+  throw new ValueError('Give each error by its name, such as ENOSPC, or by its number');
+}
+
+export const ignoredErrors: ValueType<IgnoredErrors> = {
+  syntax: "errors joined by ':'; for read,write,verify",
+  parse(text) {
+    const lists = text.split(',').map((part) => part.split(':').filter(Boolean).map(parseErrno));
+    if (lists.length > 3) throw new ValueError('Give at most three lists: for reads, writes and verifying');
+    return { read: lists[0]!, write: lists[1] ?? [], verify: lists[2] ?? [] };
+  },
+};
+
+/** Bytes as hex digits; the contents of a file, not yet read; or the block's offset, in 8 bytes, little endian. */
+export type PatternPart = { hex: string } | { file: string } | { offset: true };
+
+const PATTERN_PART = /"([^"]+)"|'([^']+)'|0x([0-9a-f]+)|(-?\d+)|(%o)/giy;
+
+const padToBytes = (hex: string): string => (hex.length % 2 === 0 ? hex : `0${hex}`);
+
+export function pattern(takesOffset: boolean): ValueType<PatternPart[]> {
+  const form = `"text", 0xhex, a number${takesOffset ? ', %o' : ''} or 'file', in any order`;
+  return {
+    syntax: form,
+    parse(text) {
+      const matches = [...text.matchAll(PATTERN_PART)];
+      if (matches.map(([all]) => all).join('') !== text) throw new ValueError(`Give ${form}`);
+      return matches.map(([, quoted, file, hex, digits]): PatternPart => {
+        if (quoted !== undefined) return { hex: Buffer.from(quoted).toString('hex') };
+        if (file !== undefined) return { file };
+        if (hex !== undefined) return { hex: padToBytes(hex.toLowerCase()) };
+        if (digits === undefined) {
+          if (takesOffset) return { offset: true };
+          throw new ValueError('Only verify_pattern takes %o');
+        }
+        if (Math.abs(Number(digits) + 0.5) > 2 ** 31) throw new ValueError('Give numbers that fit 32 bits, or use 0xhex');
+        // Little endian, in as few bytes as hold it.
+        return {
+          hex: padToBytes((Number(digits) >>> 0).toString(16))
+            .match(/../g)!
+            .toReversed()
+            .join(''),
+        };
+      });
+    },
+  };
+}
+
+/** As decimal digits, since a seed may take all of 64 bits. */
+export const seed: ValueType<string> = {
+  syntax: 'number',
+  parse(text, reading) {
+    const isPlain = /^(-?\d{1,20}|0x[0-9a-f]{1,16})$/i.test(text.trim());
+    return String(BigInt.asUintN(64, BigInt(isPlain ? text.trim() : number.parse(text, reading))));
+  },
+};
