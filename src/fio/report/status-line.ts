@@ -64,7 +64,7 @@ function formatTimeLeft(ns: number): string {
 
 export class StatusLine {
   readonly #newlineEveryNs: number;
-  #last: Pick<RunStatus, 'elapsedNs' | 'moved'> | null = null;
+  #last: Pick<RunStatus, 'elapsedNs' | 'transferred'> | null = null;
   #lastNewlineNs = 0;
   #width = 0;
 
@@ -92,12 +92,12 @@ export class StatusLine {
     return `${text}\n`;
   }
 
-  #ratesText({ elapsedNs, transferred: moved }: RunStatus, style: NumberStyle): string {
+  #ratesText({ elapsedNs, transferred }: RunStatus, style: NumberStyle): string {
     const last = this.#last;
-    this.#last = { elapsedNs, transferred: structuredClone(moved) };
+    this.#last = { elapsedNs, transferred: structuredClone(transferred) };
     const seconds = (elapsedNs - (last?.elapsedNs ?? 0)) / 1e9;
     const rate = (direction: Direction, key: 'bytes' | 'ios'): number =>
-      (moved[direction][key] - (last?.transferred[direction][key] ?? 0)) / seconds;
+      (transferred[direction][key] - (last?.transferred[direction][key] ?? 0)) / seconds;
     const active = seconds > 0 ? DIRECTIONS.filter((direction) => rate(direction, 'ios') > 0) : [];
     if (active.length === 0) return '';
     const each = (write: (direction: Direction) => string): string =>

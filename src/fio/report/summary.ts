@@ -1,9 +1,9 @@
 // The arithmetic that all formats share: clones become the entries and the groups of a report.
-import { sumBy } from '../../util/lists.js';
+import { groupBy, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import { addSummaries } from '../../analysis/histogram.js';
-import type { FioOptions } from '../parse/types.js';
+import type { FioJob, FioOptions } from '../parse/types.js';
 import { countersFrom } from './disks.js';
 import {
   addSampleStats,
@@ -182,24 +182,29 @@ function summarizeGroupDirection(name: ReportDirection, entries: readonly Entry[
   return [{ name, bytes, bytesPerSecond, rates, runtimesMs: range(ranged.map((flow) => flow.runtimeMs)) }];
 }
 
-/** A clone with group_reporting joins the entry before it, if that is of its group. One with stats=0 is in none. */
-export function summarizeGroups(clones: readonly CloneFigures[]): Group[] {
-  const members = new Map<number, CloneFigures[][]>();
-  const lastOptions = new Map<number, FioOptions>();
+/**
+ * The clones of each entry of fio's report, in the report's order. `clones` has one item for each clone, in job order.
+ * A clone with group_reporting joins the previous entry of its reporting group. A clone with stats=0 is in no entry.
+ */
+export function splitIntoEntries<Clone extends { job: FioJob }>(clones: readonly Clone[]): Clone[][] {
+  const entries: Clone[][] = [];
   for (const clone of clones) {
     const { options, group } = clone.job;
-    const lists = members.get(group) ?? [];
-    members.set(group, lists);
-    // The group's line takes its units from its last job.
-    lastOptions.set(group, options);
     if (!options.stats) continue;
-    if (options.group_reporting && lists.length > 0) lists.at(-1)!.push(clone);
-    else lists.push([clone]);
+    const previous = entries.at(-1);
+    if (options.group_reporting && previous?.[0]!.job.group === group) previous.push(clone);
+    else entries.push([clone]);
   }
-  return [...members].map(([id, lists]) => {
-    const entries = lists.map(summarizeEntry);
-    const flows = [...DIRECTIONS, 'mixed' as const].flatMap((name) => summarizeGroupDirection(name, entries));
-    return { id, options: lastOptions.get(id)!, entries, flows };
+  return entries;
+}
+
+export function summarizeGroups(clones: readonly CloneFigures[]): Group[] {
+  return groupBy(clones, ({ job }) => job.group).map((members) => {
+    // The group's line takes its units from the last job.
+    const { group: id, options } = members.at(-1)!.job;
+    const entries = splitIntoEntries(members).map(summarizeEntry);
+    const directions = [...DIRECTIONS, 'mixed' as const].flatMap((name) => summarizeGroupDirection(name, entries));
+    return { id, options, entries, directions };
   });
 }
 
