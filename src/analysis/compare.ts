@@ -7,7 +7,7 @@ import { invalid, listOf, numberWhere, optional, record, suggest, text } from '.
 import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './scorecard/differences.js';
 import { findMetric } from './scorecard/metrics.js';
 import { readReport } from './scorecard/read-report.js';
-import { mean, ratioInterval, riskAmong } from './statistics.js';
+import { mean, ratioInterval, bonferroniTail } from './statistics.js';
 
 /** A comparison that could have missed a slowdown by this factor has shown nothing. */
 const BLIND_FACTOR = 2;
@@ -106,7 +106,7 @@ function changeOf({ test, before, after }: Matched, comparisons: number, thresho
   const inPercent = (ratio: number | undefined): number | null =>
     ratio && Number.isFinite(ratio) ? (ratio - 1) * 100 : null;
   const changePercent = inPercent(candidate.value / baseline.value);
-  const interval = ratioInterval(before.samples, after.samples, riskAmong(comparisons));
+  const interval = ratioInterval(before.samples, after.samples, bonferroniTail(comparisons));
   const isDetected = interval && (interval.low > 1 || interval.high < 1);
   const isBetter = candidate.value > baseline.value === higherIsBetter;
   const verdict = !interval ? 'inconclusive' : !isDetected ? 'no detectable change' : isBetter ? 'better' : 'worse';

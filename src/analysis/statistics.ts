@@ -19,25 +19,25 @@ function relativeDeviation(values: readonly number[]): number {
   return deviation === 0 ? 0 : deviation / Math.abs(mean(values));
 }
 
-export const PHORONIX_LEAST_RUNS = 3;
+export const PHORONIX_MIN_RUNS = 3;
 
 /** The Phoronix Test Suite's rules: the most runs for runs of this length, and whether these scores call for another. */
 export const PHORONIX_RULES = {
   phoronix: {
-    mostRuns: (runNs: number): number => (runNs > 3600e9 ? 3 : runNs < 120e9 ? 15 : runNs < 240e9 ? 12 : 9),
-    wantsMore(scores: readonly number[], mostRuns: number): boolean {
-      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_LEAST_RUNS))];
+    maxRuns: (runNs: number): number => (runNs > 3600e9 ? 3 : runNs < 120e9 ? 15 : runNs < 240e9 ? 12 : 9),
+    needsMoreRuns(scores: readonly number[], maxRuns: number): boolean {
+      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_MIN_RUNS))];
       const hasOutlier = scores.some((score) => Math.abs(score / mean(scores) - 1) > 3 * spread && spread > 0);
-      if (scores.length >= mostRuns || (spread < 0.025 && !hasOutlier)) return false;
-      return scores.length < mostRuns - 3 || Math.abs(spread - first) < first / 2;
+      if (scores.length >= maxRuns || (spread < 0.025 && !hasOutlier)) return false;
+      return scores.length < maxRuns - 3 || Math.abs(spread - first) < first / 2;
     },
   },
   'phoronix-2017': {
-    mostRuns: (_runNs: number): number => 9,
-    wantsMore(scores: readonly number[], mostRuns: number): boolean {
-      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_LEAST_RUNS))];
-      if (scores.length >= mostRuns || spread < 0.035) return false;
-      return scores.length < mostRuns - 3 || spread < first / 2;
+    maxRuns: (_runNs: number): number => 9,
+    needsMoreRuns(scores: readonly number[], maxRuns: number): boolean {
+      const [spread, first] = [relativeDeviation(scores), relativeDeviation(scores.slice(0, PHORONIX_MIN_RUNS))];
+      if (scores.length >= maxRuns || spread < 0.035) return false;
+      return scores.length < maxRuns - 3 || spread < first / 2;
     },
   },
 } as const;
@@ -107,7 +107,7 @@ export function marginOfError(values: readonly number[]): number | null {
 const FINEST_SPREAD = 0.002;
 
 /** The chance that each bound may have of being wrong, if so many intervals are to hold together 95% of the time. */
-export const riskAmong = (intervals: number): number => 0.025 / intervals;
+export const bonferroniTail = (intervals: number): number => 0.025 / intervals;
 
 /**
  * The confidence interval of mean(b) / mean(a): Welch's, on the logarithm of the ratio. Each bound is wrong with chance

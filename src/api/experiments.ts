@@ -2,7 +2,7 @@
 import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '../model/experiment.js';
 import type { Result } from '../model/result.js';
 import type { Finding, Scorecard } from '../model/scorecard.js';
-import { explain } from '../analysis/findings/explain.js';
+import { computeFindings } from '../analysis/findings/explain.js';
 import { readReport } from '../analysis/scorecard/read-report.js';
 
 /**
@@ -40,5 +40,5 @@ export async function check(options: CheckOptions): Promise<Check> {
 
 /** What sets the pace of a result or a scorecard, in plain words. It reads only the parameters and the metrics. */
 export function findings(report: Result | Scorecard): Finding[] {
-  return explain(readReport(report, 'The report'));
+  return computeFindings(readReport(report, 'The report'));
 }

@@ -2,7 +2,7 @@ import { IodynoError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
 import { list } from '../util/format.js';
 import { compare } from '../analysis/compare.js';
-import { withUniqueLabels } from '../analysis/scorecard/line-up.js';
+import { withUniqueLabels } from '../analysis/scorecard/align.js';
 import { readSavedReports } from '../report/read/saved-report.js';
 import { showValue } from '../input/readers.js';
 import { newCommand, parse } from './command.js';

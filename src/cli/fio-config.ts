@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { IodynoError } from '../model/errors.js';
 import type { Workload } from '../model/options.js';
 import { parseFio } from '../fio/parse/parse-fio.js';
-import { tell } from './live.js';
+import { printNotice } from './live.js';
 
 export function fioConfig(text: string, path: string): Record<string, unknown> {
   const { jobs, warnings } = parseFio(text, { path });
@@ -12,7 +12,7 @@ export function fioConfig(text: string, path: string): Record<string, unknown> {
     const problem = refusal?.message ?? `${path}: job '${name}' has stonewall, and a run's workloads start together`;
     throw new IodynoError('INVALID_OPTION', problem, 'Run the file with `iodyno fio`');
   });
-  for (const warning of warnings) tell(warning);
+  for (const warning of warnings) printNotice(warning);
 
   // As in fio, a job that names no place works in the current folder.
   const targets = workloads.map(({ target }) => target ?? '.');

@@ -3,7 +3,7 @@ import type { Progress } from '../model/result.js';
 import type { SeriesProgress } from '../model/scorecard.js';
 import { formatNumber, time } from '../util/format.js';
 import { printable } from '../report/write/printable.js';
-import { widthOf } from '../report/write/table.js';
+import { displayWidth } from '../report/write/table.js';
 import { EXIT } from './exit-codes.js';
 
 const PHASES = {
@@ -24,7 +24,7 @@ function clock(ns: number): string {
 }
 
 /** Says something on stderr, in place of the live line if there is one. */
-export function tell(message: string): void {
+export function printNotice(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}iodyno: ${printable(message)}\n`);
 }
 
@@ -36,7 +36,7 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
       ? `an I/O has been out for ${clock(outstandingNs)}`
       : `${formatNumber(bytesPerSecond / 1e6)} MB/s  ${formatNumber(iops)} IOPS`;
   const title = printable(test ?? '');
-  const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + widthOf(title);
+  const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + displayWidth(title);
   const bar = hasBar ? ` [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}]` : '';
   const done = `${resting ? 'resting' : PHASES[phase]}${bar} ${Math.floor(fraction * 100)}%`;
   const left = remainingNs === null ? '' : `${clock(remainingNs)} left`;
@@ -46,7 +46,7 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
   );
   // A line that wraps cannot be written over.
   let room = columns - 1;
-  return characters.filter((character) => (room -= widthOf(character)) >= 0).join('');
+  return characters.filter((character) => (room -= displayWidth(character)) >= 0).join('');
 }
 
 /** In a plain exit, Node would abort when it cannot restore the settings of a terminal that has gone. */

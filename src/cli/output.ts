@@ -1,7 +1,7 @@
 import { IodynoError } from '../model/errors.js';
 import { list } from '../util/format.js';
 import { fittedText, type Format, format, FORMATS, NARROWEST } from '../report/write/format.js';
-import type { Report } from '../report/write/side-by-side/sheet.js';
+import type { Report } from '../report/write/content/report-model.js';
 import { invalid, isRecord, oneOf } from '../input/readers.js';
 import { isOpenAs, isStream, requireSavable, saveAtomically } from './saving.js';
 

@@ -6,7 +6,7 @@ import type { Gate } from '../analysis/scorecard/read-report.js';
 import { format, FORMATS } from '../report/write/format.js';
 import { printable } from '../report/write/printable.js';
 import { readSavedWithVerdicts } from '../report/read/saved-report.js';
-import { systemOf } from '../report/write/side-by-side/sheet.js';
+import { systemOf } from '../report/write/content/report-model.js';
 import { invalid, text } from '../input/readers.js';
 import { formatHelp, newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';

@@ -3,14 +3,14 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { IodynoError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
-import { suiteText } from '../report/write/text/side-by-side.js';
-import { forewarning, suitePlanText } from '../report/write/text/suite-plan.js';
+import { suiteText } from '../report/write/text/systems.js';
+import { wearWarning, suitePlanText } from '../report/write/text/suite-plan.js';
 import { planProgramme } from '../suites/plan.js';
 import { withSuite } from '../suites/programme.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { collect } from './lists.js';
-import { tell } from './live.js';
+import { printNotice } from './live.js';
 import { Output } from './output.js';
 import { LABEL_FLAG, reportProgramme } from './series.js';
 import { addTargetFlags, listTargetPaths, applyTargetFlags } from './target-flags.js';
@@ -43,7 +43,7 @@ async function scorecardToResume({ path, savedAs, isReplaceable }: Output): Prom
   if (!isReplaceable || savedAs !== 'json')
     throw new IodynoError('INVALID_OPTION', '--resume continues a JSON scorecard', 'Give it with --output FILE.json');
   if (!existsSync(path!)) {
-    tell(`${path} does not exist yet, so the suite starts from its first test.`);
+    printNotice(`${path} does not exist yet, so the suite starts from its first test.`);
     return undefined;
   }
   const [only, second] = (await import('../report/read/saved-report.js')).readSavedReports(path!);
@@ -57,7 +57,7 @@ function saveSoFar(scorecard: Scorecard, output: Output): void {
     output.save(scorecard, suiteText);
   } catch (error) {
     if (!(error instanceof IodynoError)) throw error;
-    tell(`${error.message} The suite goes on.`);
+    printNotice(`${error.message} The suite goes on.`);
   }
 }
 
@@ -91,7 +91,7 @@ export async function runSuite(command: Command, { suite, path, options, inputs 
       return EXIT.done;
     }
     if (programme.stages.some(({ rounds }) => rounds?.steadyState))
-      tell(forewarning(await planProgramme(await makeProgramme())));
+      printNotice(wearWarning(await planProgramme(await makeProgramme())));
     return reportProgramme(programme, output, suiteText);
   });
 }

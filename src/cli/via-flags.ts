@@ -3,7 +3,7 @@ import { IodynoError } from '../model/errors.js';
 import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, type Flag, number, seconds } from './flags.js';
 import { collect } from './lists.js';
-import { tell } from './live.js';
+import { printNotice } from './live.js';
 
 const FLAGS: readonly Flag[] = [
   { usage: '--via <launcher>', key: 'launcher', help: 'run on many hosts together, through ssh or slurm' },
@@ -38,7 +38,7 @@ export function withVia<Options extends object>(
   const base = isRecord(configured) ? configured : { launcher: configured };
   // Hosts on the command line replace those of the config file, however either names them.
   const replaced = hosts || flagged.hostfile ? { hosts: undefined, hostfile: undefined } : {};
-  const via: Record<string, unknown> = { ...base, ...replaced, ...flagged, onNotice: tell };
+  const via: Record<string, unknown> = { ...base, ...replaced, ...flagged, onNotice: printNotice };
   const files = [via.hostfile, via.sshConfig].filter((path) => typeof path === 'string');
   return { options: { ...options, via }, inputs: [...inputs, ...files] };
 }

@@ -5,7 +5,7 @@ import { LIMITS } from '../model/limits.js';
 import { integer, listOf, oneOf, optional, type Reader, record } from '../input/readers.js';
 import { ENGINES } from '../plan/engines.js';
 import { readWorkload } from '../workload/workload.js';
-import { winners } from '../analysis/findings/winners.js';
+import { findEngineWinners } from '../analysis/findings/winners.js';
 import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
 import type { Point, Series } from './series/series.js';
 
@@ -43,5 +43,5 @@ export function enginesSeries(given: unknown): Series {
       return { title: `${engine}, depth ${count(depth)}${threads}`, request, variant: { engine } };
     }),
   );
-  return { ...interleaved(options, points), forgives: 'engines', conclude: winners };
+  return { ...interleaved(options, points), forgives: 'engines', conclude: findEngineWinners };
 }

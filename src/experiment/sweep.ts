@@ -14,7 +14,7 @@ import {
 } from '../input/readers.js';
 import { duration } from '../input/units.js';
 import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
-import { bestWithin, knees } from '../analysis/findings/depth.js';
+import { findBestWithinP99, findKnees } from '../analysis/findings/depth.js';
 import { flattenParameters, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
 import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
 import type { Point, Series } from './series/series.js';
@@ -123,6 +123,6 @@ export function sweepSeries(given: unknown): Series {
   return {
     ...interleaved(options, pointsOf(workload, axes)),
     forgives: null,
-    conclude: (tests) => [...knees(tests), ...(maxP99 === null ? [] : bestWithin(tests, maxP99))],
+    conclude: (tests) => [...findKnees(tests), ...(maxP99 === null ? [] : findBestWithinP99(tests, maxP99))],
   };
 }

@@ -3,7 +3,7 @@ import { IodynoError, isRefusal } from '../model/errors.js';
 import type { Latency } from '../model/result.js';
 import type { Finding, ScorecardTest } from '../model/scorecard.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
-import { metricOf } from '../analysis/scorecard/scorecard.js';
+import { aggregateMetric } from '../analysis/scorecard/scorecard.js';
 import { type Cost, type Method, NO_PROGRESS, type Stage, Trial } from '../experiment/series/trial.js';
 import { mean } from '../analysis/statistics.js';
 import { isInMemory } from '../plan/facts.js';
@@ -150,7 +150,7 @@ export class AppTrial extends Trial implements Stage {
     const measured = runs.flatMap((run) => run.metrics);
     const metrics = [...new Map(measured.map((one) => [one.name, one])).values()].map((metric) => {
       const samples = measured.filter(({ name }) => name === metric.name).map(({ value }) => value);
-      return metricOf(metric, samples, method.aggregate);
+      return aggregateMetric(metric, samples, method.aggregate);
     });
     const operations: Record<string, Latency> = {};
     for (const [kind, latency] of runs.flatMap((run) => Object.entries(run.operations ?? {})))

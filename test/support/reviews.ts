@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { lineUp } from '../../src/analysis/scorecard/line-up.ts';
+import { alignResults } from '../../src/analysis/scorecard/align.ts';
 import { cli } from './children.ts';
 import { PROJECT, scratchDir } from './files.ts';
 import { expectValid } from './schemas.ts';
@@ -28,7 +28,7 @@ export async function expectWholeReview(name, ...flags) {
   expect(ours.tests.filter(({ status }) => status !== 'complete')).toEqual([]);
   expect([code, readdirSync(target)]).toEqual([0, []]);
 
-  const { tests } = lineUp([ours, ...published(name)]);
+  const { tests } = alignResults([ours, ...published(name)]);
   expect(tests).toHaveLength(ours.tests.length);
   const withoutUs = tests.flatMap(({ id, charts }) =>
     charts.filter(({ bars }) => !(bars[0].system === 0 && bars[0].metric.value > 0)).map((chart) => [id, chart.name]),

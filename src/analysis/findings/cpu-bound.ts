@@ -1,9 +1,9 @@
 import { maxBy } from '../../util/lists.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { formatNumber, plural, time } from '../../util/format.js';
-import { type Explainer, idsOf, type Load, numberOf, valueOf } from './load.js';
+import { type Explainer, idsOf, type Load, numberOf, metricValue } from './test-summary.js';
 
-const coresBusy = ({ test, iops }: Load): number => ((valueOf(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
+const coresBusy = ({ test, iops }: Load): number => ((metricValue(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
 
 const coresOf = ({ test }: Load, system: Scorecard['system']): number =>
   Math.min(numberOf(test, 'jobs') ?? 1, system?.container.cpus ?? Infinity, system?.cpu.count ?? Infinity);
@@ -19,7 +19,7 @@ export const cpuBound: Explainer = (loads, system) => {
   const fastest = maxBy(bound, ({ iops }) => iops);
   if (!fastest) return [];
   const others = bound.filter((load) => load !== fastest);
-  const cost = `${time(valueOf(fastest.test, 'cpu.perIo')!)} of CPU an I/O at ${formatNumber(fastest.iops)} IOPS`;
+  const cost = `${time(metricValue(fastest.test, 'cpu.perIo')!)} of CPU an I/O at ${formatNumber(fastest.iops)} IOPS`;
   const hasSpareCores = coresOf(fastest, system) < (system?.container.cpus ?? system?.cpu.count ?? Infinity);
   const message = [
     `CPU-bound (${fastest.test.title}${others.length > 0 ? `, and ${plural(others.length, 'other test')}` : ''}):`,

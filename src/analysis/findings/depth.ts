@@ -3,7 +3,7 @@ import { groupBy, maxBy } from '../../util/lists.js';
 import { OPS } from '../../model/result.js';
 import type { Finding, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, percent, time } from '../../util/format.js';
-import { idsOf, type Load, loadsOf, valueOf } from './load.js';
+import { idsOf, type Load, loadsOf, metricValue } from './test-summary.js';
 
 const KNEE_SHARE = 0.95;
 
@@ -13,7 +13,7 @@ function apartFromDepth({ test }: Load): unknown {
 }
 
 /** For each set of tests that differ only in depth or jobs: the fewest I/Os in flight that give 95% of the peak. */
-export function knees(tests: readonly ScorecardTest[]): Finding[] {
+export function findKnees(tests: readonly ScorecardTest[]): Finding[] {
   return groupBy(loadsOf(tests), apartFromDepth).flatMap((curve): Finding[] => {
     if (new Set(curve.map(({ depth }) => depth)).size < 2) return [];
     const peak = maxBy(curve, ({ iops }) => iops)!;
@@ -38,9 +38,9 @@ export function knees(tests: readonly ScorecardTest[]): Finding[] {
 
 /** Of its slowest kind of operation. Under a rate that is the response time, which shows a backlog. */
 const p99Of = ({ test }: Load): number =>
-  Math.max(...OPS.map((op) => valueOf(test, `${op}.response.p99`) ?? valueOf(test, `${op}.p99`) ?? 0));
+  Math.max(...OPS.map((op) => metricValue(test, `${op}.response.p99`) ?? metricValue(test, `${op}.p99`) ?? 0));
 
-export function bestWithin(tests: readonly ScorecardTest[], maxP99Ns: number): Finding[] {
+export function findBestWithinP99(tests: readonly ScorecardTest[], maxP99Ns: number): Finding[] {
   const loads = loadsOf(tests);
   const best = maxBy(
     loads.filter((load) => p99Of(load) <= maxP99Ns),

@@ -4,7 +4,7 @@ import { cpuBound, isCpuBound } from './cpu-bound.js';
 import { flatCap } from './flat-cap.js';
 import { latencyBound } from './latency-bound.js';
 import { linkCeiling } from './link-ceiling.js';
-import { type Load, loadsOf, numberOf } from './load.js';
+import { type Load, loadsOf, numberOf } from './test-summary.js';
 
 /** The page cache takes buffered I/O that is never synced, and its speed says nothing about a disk. */
 function mayReachDisk({ test: { parameters } }: Load): boolean {
@@ -13,7 +13,7 @@ function mayReachDisk({ test: { parameters } }: Load): boolean {
 }
 
 /** What sets the pace of these tests, worked out from their parameters and metrics. */
-export function explain({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
+export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
   // The reasoning is about one machine's queue, CPUs and link, so it does not hold for a total over hosts.
   const loads = loadsOf(tests).filter(({ isPaced, test }) => !isPaced && (numberOf(test, 'hosts') ?? 1) === 1);
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });

@@ -2,7 +2,7 @@
 import { maxBy } from '../../util/lists.js';
 import type { Finding } from '../../model/scorecard.js';
 import { count, formatNumber } from '../../util/format.js';
-import { type Explainer, idsOf, type Load } from './load.js';
+import { type Explainer, idsOf, type Load } from './test-summary.js';
 
 const FLATNESS = 0.02;
 

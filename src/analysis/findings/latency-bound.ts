@@ -1,7 +1,7 @@
 import { groupBy, maxBy } from '../../util/lists.js';
 import type { Finding } from '../../model/scorecard.js';
 import { count, formatNumber, time } from '../../util/format.js';
-import { type Explainer, idsOf, type Load, nameOf, roughly } from './load.js';
+import { type Explainer, idsOf, type Load, nameOf, roughly } from './test-summary.js';
 
 /** Above this, moving the bytes is a good part of an I/O's time, and more bandwidth would help. */
 const LARGEST_SMALL_BLOCK = 16 * 1024;

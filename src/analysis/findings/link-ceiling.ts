@@ -1,7 +1,7 @@
 import { maxBy } from '../../util/lists.js';
 import type { DeviceInfo } from '../../model/system.js';
 import { count, formatNumber } from '../../util/format.js';
-import { type Explainer, idsOf, type Load } from './load.js';
+import { type Explainer, idsOf, type Load } from './test-summary.js';
 
 interface Ceiling {
   name: string;

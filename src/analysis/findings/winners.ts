@@ -2,8 +2,8 @@ import { groupBy, maxBy, sum } from '../../util/lists.js';
 import { DIRECTIONS } from '../../model/result.js';
 import type { Finding, ScorecardTest } from '../../model/scorecard.js';
 import { count, formatNumber, list, percent, time } from '../../util/format.js';
-import { ratioInterval, riskAmong } from '../statistics.js';
-import { idsOf, type Load, loadsOf, valueOf } from './load.js';
+import { ratioInterval, bonferroniTail } from '../statistics.js';
+import { idsOf, type Load, loadsOf, metricValue } from './test-summary.js';
 
 const engineOf = ({ test }: Load): string => String(test.parameters.engine);
 const samplesOf = ({ test }: Load, name: string): number[] =>
@@ -16,15 +16,15 @@ function speedsOf(load: Load): number[] {
 }
 
 const isSurelyAbove = (high: readonly number[], low: readonly number[], comparisons: number): boolean =>
-  (ratioInterval(low, high, riskAmong(comparisons))?.low ?? 0) > 1;
+  (ratioInterval(low, high, bonferroniTail(comparisons))?.low ?? 0) > 1;
 
 /** Among engines that are equally fast, the one to choose is the one that surely costs least. */
 function thriftiest(tied: readonly Load[], comparisons: number): string {
   const costs = (load: Load): number[] => samplesOf(load, 'cpu.perIo');
-  const least = maxBy(tied, ({ test }) => -(valueOf(test, 'cpu.perIo') ?? Infinity))!;
+  const least = maxBy(tied, ({ test }) => -(metricValue(test, 'cpu.perIo') ?? Infinity))!;
   const isClear = tied.every((load) => load === least || isSurelyAbove(costs(load), costs(least), comparisons));
   return isClear
-    ? ` Of these, ${engineOf(least)} takes the least CPU: ${time(valueOf(least.test, 'cpu.perIo')!)} an I/O.`
+    ? ` Of these, ${engineOf(least)} takes the least CPU: ${time(metricValue(least.test, 'cpu.perIo')!)} an I/O.`
     : '';
 }
 
@@ -61,6 +61,6 @@ function contest(loads: readonly Load[]): Finding[] {
 }
 
 /** For each depth: the engine with surely the most IOPS, or those that cannot be told apart. */
-export function winners(tests: readonly ScorecardTest[]): Finding[] {
+export function findEngineWinners(tests: readonly ScorecardTest[]): Finding[] {
   return groupBy(loadsOf(tests), ({ depth }) => depth).flatMap(contest);
 }

@@ -1,7 +1,7 @@
 // What a reader should know before comparing the bars of one chart.
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, list } from '../../util/format.js';
-import { scaleOf, type Stated, USUAL, valueText } from './stated.js';
+import { scaleOf, type Stated, USUAL, valueText } from './test-settings.js';
 
 export interface Footnote {
   /** A whole sentence, which names the systems. It holds users' text, to be escaped. */

@@ -86,5 +86,5 @@ export const readMetric: Reader<MetricDefinition> = (value, key) => {
   throw invalid(key, value, guess.endsWith('?') ? guess : forms);
 };
 
-export const inUnit = (value: number, unit: string): string =>
+export const formatInUnit = (value: number, unit: string): string =>
   unit === 'ns' ? time(value) : `${formatNumber(value)} ${unit}`;

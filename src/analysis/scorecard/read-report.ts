@@ -5,7 +5,7 @@ import type { Result } from '../../model/result.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { isRecord, showValue } from '../../input/readers.js';
 import { blamingDamage } from './damage.js';
-import { asScorecard } from './line-up.js';
+import { asScorecard } from './align.js';
 
 /** A report that has a verdict. */
 export type Gate = Check | Comparison;

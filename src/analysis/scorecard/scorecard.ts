@@ -3,7 +3,7 @@ import { DIRECTIONS, type Result, type WorkloadResult } from '../../model/result
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, plural, size } from '../../util/format.js';
 import { listBlockSizes } from '../../plan/region.js';
-import { explain } from '../findings/explain.js';
+import { computeFindings } from '../findings/explain.js';
 import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
 import { listParameters, type Shape, formatTestId } from './parameters.js';
@@ -12,7 +12,7 @@ import { listParameters, type Shape, formatTestId } from './parameters.js';
  * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
  * whichever run had the lowest.
  */
-export function metricOf(
+export function aggregateMetric(
   { name, unit, higherIsBetter }: Pick<Metric, 'name' | 'unit' | 'higherIsBetter'>,
   samples: number[],
   aggregate: Metric['aggregate'] = 'mean',
@@ -24,20 +24,20 @@ export function metricOf(
 }
 
 /** What runs of one test are ranked by. */
-export const iopsOf = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
+export const totalIops = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
 
 /** Every metric that the runs have, with one sample from each. */
-export function metricsOf(runs: readonly Figures[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
-  const scores = runs.map(iopsOf);
+export function computeMetrics(runs: readonly Figures[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
+  const scores = runs.map(totalIops);
   const bestRun = scores.indexOf(Math.max(...scores));
   return METRICS.flatMap((definition) => {
     const samples = runs.flatMap((run) => definition.of(run) ?? []);
     if (samples.length === 0) return [];
-    return metricOf(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
+    return aggregateMetric(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
   });
 }
 
-export function titleOf(settings: Shape): string {
+export function formatTestTitle(settings: Shape): string {
   const { pattern, queueDepth, jobs } = settings;
   const blocks = listBlockSizes(settings).map((block) => size(block.size));
   return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
@@ -47,7 +47,7 @@ export function titleOf(settings: Shape): string {
 export const hostsParameter = (result?: Result): { hosts?: number } =>
   result?.hosts ? { hosts: result.hosts.length } : {};
 
-function testsOf(result: Result): ScorecardTest[] {
+function workloadTests(result: Result): ScorecardTest[] {
   const { status, workloads } = result;
   const seen = new Map<string, number>();
   return workloads.map((workload: WorkloadResult) => {
@@ -56,20 +56,20 @@ function testsOf(result: Result): ScorecardTest[] {
     const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
     return {
       id: nth > 1 ? `${id}-${nth}` : id,
-      title: name === settings.pattern ? titleOf(settings) : name,
+      title: name === settings.pattern ? formatTestTitle(settings) : name,
       status,
       error: null,
       parameters: { ...listParameters(settings), ...hostsParameter(result) },
-      metrics: metricsOf([workload]),
+      metrics: computeMetrics([workload]),
       results: [],
     };
   });
 }
 
 /** A result as a scorecard: a test for each workload, with one sample. The result itself is not repeated in it. */
-export function scorecardOf(result: Result): Scorecard {
+export function resultToScorecard(result: Result): Scorecard {
   const { status, startedAt, system, target } = result;
-  const tests = testsOf(result);
+  const tests = workloadTests(result);
   return {
     kind: 'scorecard',
     schemaVersion: 1,
@@ -78,7 +78,7 @@ export function scorecardOf(result: Result): Scorecard {
     startedAt,
     system,
     suite: null,
-    findings: explain({ system, tests }),
+    findings: computeFindings({ system, tests }),
     tests,
   };
 }

@@ -10,7 +10,7 @@ import { time } from '../../util/format.js';
 import { RunController } from '../../exec/run-controller.js';
 import type { Executor, ExecutorSession } from '../../exec/executor.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
-import { scorecardOf } from '../../analysis/scorecard/scorecard.js';
+import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { worstOf } from './judge.js';
 import { Panel } from './panel.js';
 import { type CheckRequest, readCheckOptions } from './request.js';
@@ -171,7 +171,7 @@ class Checker {
     const verdict = worstOf(limits.map((limit) => limit.verdict));
     const reasons = limits.filter((limit) => limit.verdict === verdict).map(({ reason }) => reason);
     // Stopping once the answer is clear is how a check is meant to end.
-    const scorecard = result && scorecardOf({ ...result, status: 'complete' });
+    const scorecard = result && resultToScorecard({ ...result, status: 'complete' });
     return {
       kind: 'check',
       schemaVersion: 1,

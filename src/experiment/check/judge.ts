@@ -5,8 +5,8 @@ import { time } from '../../util/format.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import { isSynchronous } from '../../workload/compile-jobs.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
-import { inUnit } from '../../analysis/scorecard/metrics.js';
-import { riskAmong } from '../../analysis/statistics.js';
+import { formatInUnit } from '../../analysis/scorecard/metrics.js';
+import { bonferroniTail } from '../../analysis/statistics.js';
 import { type Estimate, estimate } from './bounds.js';
 import { Course, merged } from './course.js';
 import { groupsOf, type LimitRequest } from './request.js';
@@ -42,7 +42,7 @@ const subjectOf = ({ workload, metric }: LimitRequest): string =>
 
 function byBounds(limit: LimitRequest, { value, low, high }: Estimate): Ruling {
   const { min, max } = limit;
-  const shown = (amount: number): string => inUnit(amount, limit.metric.unit);
+  const shown = (amount: number): string => formatInUnit(amount, limit.metric.unit);
   if (value === null) return { verdict: 'inconclusive', reason: `${subjectOf(limit)} was not measured.` };
   const is = `${subjectOf(limit)} is ${shown(value)}`;
   if (max !== null && low !== null && low > max)
@@ -148,7 +148,7 @@ export class Trial {
   }
 
   #estimate(figures: Parameters<typeof estimate>[1]['figures']): Estimate {
-    const risk = riskAmong(this.#limitCount);
+    const risk = bonferroniTail(this.#limitCount);
     return estimate(this.#limit.metric, { batches: this.#course.batches(), figures, risk, leastBurst: this.#inFlight });
   }
 
@@ -160,11 +160,11 @@ export class Trial {
     if (metric.op && metric.unit === 'ns' && max !== null && stuckNs > max)
       return { verdict: 'fail', reason: `${stuck}, longer than the limit of ${time(max)} on ${subject}.` };
     if (metric.higherIsBetter && min !== null && (found.value ?? 0) < min) {
-      const limit = inUnit(min, metric.unit);
+      const limit = formatInUnit(min, metric.unit);
       const outcome =
         found.value === null
           ? `and ${subject} has to keep up at least ${limit}`
-          : `which leaves ${subject} at ${inUnit(found.value, metric.unit)}, below the limit of ${limit}`;
+          : `which leaves ${subject} at ${formatInUnit(found.value, metric.unit)}, below the limit of ${limit}`;
       return { verdict: 'fail', reason: `${stuck}, ${outcome}.` };
     }
     const ruling = byBounds(this.#limit, found);

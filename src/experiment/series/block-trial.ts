@@ -13,7 +13,7 @@ import {
   type Shape,
   formatTestId,
 } from '../../analysis/scorecard/parameters.js';
-import { hostsParameter, iopsOf, metricsOf, titleOf } from '../../analysis/scorecard/scorecard.js';
+import { hostsParameter, totalIops, computeMetrics, formatTestTitle } from '../../analysis/scorecard/scorecard.js';
 import { type Cost, type Method, Trial } from './trial.js';
 
 export interface Point {
@@ -77,7 +77,7 @@ export class BlockTrial extends Trial {
     const shapes = requests.map(shapeOf);
     this.point = point;
     this.id = point.id ?? formatTestId(shapes[0]!, point.variant);
-    this.title = point.title ?? shapes.map(titleOf).join(' with ');
+    this.title = point.title ?? shapes.map(formatTestTitle).join(' with ');
     this.requests = requests.map((one) => ({ ...one, name: (requests.length > 1 && one.name) || this.title }));
   }
 
@@ -109,7 +109,7 @@ export class BlockTrial extends Trial {
     }
     this.#last = result;
     if (isScored && this.#whole.push(result) > this.window) this.#whole.shift();
-    return iopsOf(result);
+    return totalIops(result);
   }
 
   /** The first run has no speed to go by, and ends by the clock. */
@@ -138,7 +138,10 @@ export class BlockTrial extends Trial {
       error: setback?.error ?? null,
       parameters: { ...point.variant, ...joined(parameters), ...hostsParameter(results[0]) },
       // Where some hosts failed, the figures of the others still stand.
-      metrics: metricsOf(setback && (whole.length > 0 || !this.#partial?.hosts) ? whole : results, method.aggregate),
+      metrics: computeMetrics(
+        setback && (whole.length > 0 || !this.#partial?.hosts) ? whole : results,
+        method.aggregate,
+      ),
       results,
     };
   }

@@ -7,7 +7,7 @@ import type { Finding, Scorecard, ScorecardTest, SeriesProgress } from '../../mo
 import { RunController } from '../../exec/run-controller.js';
 import type { Read } from '../../input/readers.js';
 import type { CONTROL_KEYS } from '../../workload/run-options.js';
-import { explain } from '../../analysis/findings/explain.js';
+import { computeFindings } from '../../analysis/findings/explain.js';
 import { mean, seededRandom, shuffled } from '../../analysis/statistics.js';
 import { NO_PROGRESS, requireAnyStage, type Stage, type Trial } from './trial.js';
 
@@ -172,7 +172,12 @@ class ProgrammeRun {
       stages.flatMap((stage) => stage.findings?.() ?? []),
       ({ message }) => message,
     ).map((alike) => ({ ...alike[0]!, tests: alike.flatMap((finding) => finding.tests) }));
-    const findings = [preface?.(tests) ?? [], ofStages, explain({ system, tests }), conclude?.(tests) ?? []].flat();
+    const findings = [
+      preface?.(tests) ?? [],
+      ofStages,
+      computeFindings({ system, tests }),
+      conclude?.(tests) ?? [],
+    ].flat();
     const startedAt = resumes?.earlier.startedAt ?? this.#startedAt;
     const status = this.#statusOf(tests);
     return { kind: 'scorecard', schemaVersion: 1, label, status, startedAt, system, suite, findings, tests };

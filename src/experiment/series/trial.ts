@@ -5,7 +5,7 @@ import type { Progress } from '../../model/result.js';
 import type { Finding, Metric, ScorecardTest } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
 import type { RunController } from '../../exec/run-controller.js';
-import { mean, PHORONIX_LEAST_RUNS, PHORONIX_RULES } from '../../analysis/statistics.js';
+import { mean, PHORONIX_MIN_RUNS, PHORONIX_RULES } from '../../analysis/statistics.js';
 
 export interface Method {
   runs: number | keyof typeof PHORONIX_RULES;
@@ -55,7 +55,7 @@ export abstract class Trial {
 
   constructor(method: Method) {
     this.method = method;
-    this.quota = typeof method.runs === 'number' ? method.runs : PHORONIX_LEAST_RUNS;
+    this.quota = typeof method.runs === 'number' ? method.runs : PHORONIX_MIN_RUNS;
   }
 
   abstract get cost(): Cost;
@@ -77,7 +77,7 @@ export abstract class Trial {
   /** The most scored runs that its rule can call for. */
   mostRuns(runNs: number): number {
     const { runs } = this.method;
-    return typeof runs === 'number' ? runs : PHORONIX_RULES[runs].mostRuns(runNs);
+    return typeof runs === 'number' ? runs : PHORONIX_RULES[runs].maxRuns(runNs);
   }
 
   async run(): Promise<void> {
@@ -89,7 +89,8 @@ export abstract class Trial {
     this.takenNs.push((performance.now() - startedMs) * 1e6);
     if (isScored) this.scores.push(score);
     if (typeof runs === 'number' || this.runsLeft > 0) return;
-    if (PHORONIX_RULES[runs].wantsMore(this.scores, this.mostRuns(mean(this.takenNs) + idleBeforeRunNs))) this.quota++;
+    if (PHORONIX_RULES[runs].needsMoreRuns(this.scores, this.mostRuns(mean(this.takenNs) + idleBeforeRunNs)))
+      this.quota++;
   }
 }
 

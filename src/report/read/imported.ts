@@ -6,7 +6,7 @@ import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js'
 import { count } from '../../util/format.js';
 import type { MetricName, TestName } from '../../analysis/scorecard/app-tests.js';
 import { type Parameters, type Shape, formatTestId, formatVariant } from '../../analysis/scorecard/parameters.js';
-import { titleOf } from '../../analysis/scorecard/scorecard.js';
+import { formatTestTitle } from '../../analysis/scorecard/scorecard.js';
 
 export interface Origin {
   /** Begins each message: a path, or 'The report'. */
@@ -101,7 +101,7 @@ export function blockTest(shape: Shape, more: Parameters): TestName {
   const { blockSize, ...rest } = shape;
   return {
     id: formatTestId(shape),
-    title: titleOf(shape),
+    title: formatTestTitle(shape),
     parameters: { ...rest, blockSize: blockSize as number, ...more },
   };
 }

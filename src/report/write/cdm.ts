@@ -3,13 +3,13 @@ import { sum } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { VERSION } from '../../model/version.js';
 import { size } from '../../util/format.js';
-import { numberOf, valueOf } from '../../analysis/findings/load.js';
-import { inUnit } from '../../analysis/scorecard/metrics.js';
-import { scaleOf } from '../../analysis/scorecard/stated.js';
-import { runsOf } from './side-by-side/figures.js';
-import { hostLines } from './side-by-side/hosts.js';
-import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './side-by-side/remarks.js';
-import { dateOf, toolOf, traitsOf } from './side-by-side/system-table.js';
+import { numberOf, metricValue } from '../../analysis/findings/test-summary.js';
+import { formatInUnit } from '../../analysis/scorecard/metrics.js';
+import { scaleOf } from '../../analysis/scorecard/test-settings.js';
+import { runsOf } from './content/metrics.js';
+import { hostLines } from './content/hosts.js';
+import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './content/remarks.js';
+import { dateOf, toolOf, traitsOf } from './content/system-table.js';
 import { paragraphs, wrapped } from './table.js';
 
 const KIB = 1024;
@@ -40,7 +40,7 @@ function rowOf(test: ScorecardTest): Row | null {
   if (!ops || !blockSize || blockSize % KIB !== 0 || !queueDepth) return null;
   // A source may give a mix only as a whole.
   const parts = [...ops, 'mixed'].flatMap((op) => {
-    const [bandwidth, iops, meanNs] = ['bandwidth', 'iops', 'mean'].map((name) => valueOf(test, `${op}.${name}`));
+    const [bandwidth, iops, meanNs] = ['bandwidth', 'iops', 'mean'].map((name) => metricValue(test, `${op}.${name}`));
     const megabytes = bandwidth ?? (iops === undefined ? undefined : (iops * blockSize) / 1e6);
     return megabytes === undefined ? [] : { megabytes, iops: iops ?? (megabytes * 1e6) / blockSize, meanNs };
   });
@@ -134,7 +134,7 @@ function notes(scorecard: Scorecard, rows: readonly Row[]): string[] {
     const [score] = test.metrics;
     return shown.has(test) || !score
       ? []
-      : `This layout has no row for ${test.title} (${inUnit(score.value, score.unit)}).`;
+      : `This layout has no row for ${test.title} (${formatInUnit(score.value, score.unit)}).`;
   });
   const isOtherMethod = !suite?.name.startsWith('cdm') && source?.tool !== 'CrystalDiskMark';
   return [

@@ -1,13 +1,13 @@
 // A row for each figure, which is the shape that pivot tables and data frames take.
 import type { Comparison } from '../../model/experiment.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import type { LineUp } from '../../analysis/scorecard/line-up.js';
-import { metricsOf } from '../../analysis/scorecard/scorecard.js';
-import { scaleOf } from '../../analysis/scorecard/stated.js';
+import type { AlignedResults } from '../../analysis/scorecard/align.js';
+import { computeMetrics } from '../../analysis/scorecard/scorecard.js';
+import { scaleOf } from '../../analysis/scorecard/test-settings.js';
 import { printableLines } from './printable.js';
-import { errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
-import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
-import { diagnosticsIn, testNotesOf } from './side-by-side/remarks.js';
+import { errorOf, operationsOf, runsOf } from './content/metrics.js';
+import { clusterRunsOf, hostsOf } from './content/hosts.js';
+import { diagnosticsIn, testNotesOf } from './content/remarks.js';
 
 type Cell = string | number | boolean | null | undefined;
 
@@ -75,13 +75,13 @@ function hostRows(scorecard: Scorecard): string[] {
     hostsOf(run).flatMap(({ name, result, failure, lag }) => {
       const results = result ? [result] : [];
       const status = result && failure === null ? result.status : 'failed';
-      const own: ScorecardTest = { ...test, status, error: failure, metrics: metricsOf(results), results };
+      const own: ScorecardTest = { ...test, status, error: failure, metrics: computeMetrics(results), results };
       return rowsOf(scorecard, own, lag === null ? [] : [`Straggler: ${lag}.`], name);
     }),
   );
 }
 
-export function csv({ systems, tests }: LineUp): string {
+export function csv({ systems, tests }: AlignedResults): string {
   const rows = tests.flatMap(({ entries, footnotes }) =>
     entries.flatMap(({ system, test }) =>
       rowsOf(systems[system]!, test, [

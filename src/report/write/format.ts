@@ -1,7 +1,7 @@
 import { plural } from '../../util/format.js';
 import { blamingDamage } from '../../analysis/scorecard/damage.js';
 import { isGate, readGate, readReport } from '../../analysis/scorecard/read-report.js';
-import { scorecardOf } from '../../analysis/scorecard/scorecard.js';
+import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
 import { cdmText } from './cdm.js';
 import { changesCsv, csv } from './csv.js';
@@ -11,12 +11,12 @@ import { markdown } from './markdown.js';
 import { printable } from './printable.js';
 import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
-import { type Report, sheetOf } from './side-by-side/sheet.js';
+import { type Report, sheetOf } from './content/report-model.js';
 import { fitted, paragraphsOf, tableText } from './table.js';
 import { checkText } from './text/check.js';
 import { comparisonText } from './text/comparison.js';
 import { resultText } from './text/result.js';
-import { sideBySideText } from './text/side-by-side.js';
+import { sideBySideText } from './text/systems.js';
 
 /** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
 export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
@@ -72,7 +72,7 @@ function textOf(reports: readonly Report[], labels: readonly string[], width: nu
   const sheet = sheetOf(reports, labels);
   if (reports.length === 1 && first?.kind === 'check') {
     const label = sheet.systems[0]?.label;
-    const isRenamed = label !== undefined && label !== scorecardOf(first.result!).label;
+    const isRenamed = label !== undefined && label !== resultToScorecard(first.result!).label;
     return fittedText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
   }
   const verdicts = sheet.gates.map(({ report, lines, ...table }) =>

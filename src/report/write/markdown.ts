@@ -1,10 +1,10 @@
 import { printable } from './printable.js';
-import { chartGroupsOf, type ChartGroup } from './side-by-side/bar-charts.js';
-import { betterOf, digits, spreadOf } from './side-by-side/figures.js';
-import { labelledCautions, remarksOf } from './side-by-side/remarks.js';
-import { type Sheet, titleOf } from './side-by-side/sheet.js';
-import { systemRows } from './side-by-side/system-table.js';
-import { detailTables, figuresOf, firstWordsOf, overviewOf } from './side-by-side/tables.js';
+import { chartGroupsOf, type ChartGroup } from './content/bar-charts.js';
+import { betterOf, digits, spreadOf } from './content/metrics.js';
+import { labelledCautions, remarksOf } from './content/remarks.js';
+import { type Sheet, titleOf } from './content/report-model.js';
+import { systemRows } from './content/system-table.js';
+import { detailTables, figuresOf, firstWordsOf, overviewOf } from './content/tables.js';
 import type { Table } from './table.js';
 
 const BAR_CELLS = 20;

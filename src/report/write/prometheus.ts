@@ -1,13 +1,13 @@
 // Prometheus's text format, in its base units. Its client library can only write that asynchronously.
 import { OPS, type Result } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import { scaleOf } from '../../analysis/scorecard/stated.js';
+import { scaleOf } from '../../analysis/scorecard/test-settings.js';
 import { printableLines } from './printable.js';
-import { definitionOf, errorOf, operationsOf, runsOf } from './side-by-side/figures.js';
-import { clusterRunsOf, hostsOf } from './side-by-side/hosts.js';
-import { diagnosticsIn } from './side-by-side/remarks.js';
-import type { Sheet } from './side-by-side/sheet.js';
-import { toolOf, traitsOf } from './side-by-side/system-table.js';
+import { definitionOf, errorOf, operationsOf, runsOf } from './content/metrics.js';
+import { clusterRunsOf, hostsOf } from './content/hosts.js';
+import { diagnosticsIn } from './content/remarks.js';
+import type { Sheet } from './content/report-model.js';
+import { toolOf, traitsOf } from './content/system-table.js';
 
 /** All are gauges. */
 const HELP = {

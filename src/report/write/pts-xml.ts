@@ -1,13 +1,13 @@
 // The Phoronix Test Suite's composite.xml.
 import type { Scorecard } from '../../model/scorecard.js';
 import { VERSION } from '../../model/version.js';
-import type { Chart, LinedTest } from '../../analysis/scorecard/line-up.js';
+import type { Chart, AlignedTest } from '../../analysis/scorecard/align.js';
 import { escaped } from './markup.js';
-import { headlinesOf } from './side-by-side/bar-charts.js';
-import { metricTitle, scaleFor } from './side-by-side/figures.js';
-import { cautionsOf, remarksOf } from './side-by-side/remarks.js';
-import { type Sheet, titleOf } from './side-by-side/sheet.js';
-import { dateOf, traitsOf } from './side-by-side/system-table.js';
+import { headlinesOf } from './content/bar-charts.js';
+import { metricTitle, scaleFor } from './content/metrics.js';
+import { cautionsOf, remarksOf } from './content/remarks.js';
+import { type Sheet, titleOf } from './content/report-model.js';
+import { dateOf, traitsOf } from './content/system-table.js';
 
 const HARDWARE = /^(Processor|Motherboard|Chipset|Memory|Disk|Disk Link|Write Cache|Graphics|Audio|Monitor|Network)$/;
 const SCALES = new Map([
@@ -38,7 +38,7 @@ function systemOf(scorecard: Scorecard): string {
 }
 
 /** With no chart, it is a test that failed everywhere: the value, the scale and the proportion are then empty. */
-function resultOf(lined: LinedTest, chart: Chart | null, systems: readonly Scorecard[]): string {
+function resultOf(lined: AlignedTest, chart: Chart | null, systems: readonly Scorecard[]): string {
   const metrics = new Map(chart?.bars.map(({ system, metric }) => [system, metric]));
   const values = [...metrics.values()].map(({ value }) => value);
   const { unit, divisor } = scaleFor(chart?.unit ?? '', values);

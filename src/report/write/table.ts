@@ -4,7 +4,7 @@ const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/u;
 
 /** The columns that a terminal gives it: two for a Chinese character, none for an accent. */
-export function widthOf(text: string): number {
+export function displayWidth(text: string): number {
   if (!/[^ -\u02ff]/.test(text)) return text.length;
   let width = 0;
   for (const character of text) width += /[\p{Mn}\p{Cf}]/u.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
@@ -12,12 +12,12 @@ export function widthOf(text: string): number {
 }
 
 export const widest = (texts: readonly string[]): number =>
-  texts.reduce((most, one) => Math.max(most, widthOf(one)), 0);
+  texts.reduce((most, one) => Math.max(most, displayWidth(one)), 0);
 
 /** Breaks between words where it can. Lines after the first start with `indent`. */
 export function wrapped(text: string, width: number, indent: string = ''): string[] {
   const plain = printable(text);
-  if (widthOf(plain) <= width) return [plain];
+  if (displayWidth(plain) <= width) return [plain];
   const lines: string[] = [];
   let [line, used] = ['', 0];
   const startLine = (): void => {
@@ -25,12 +25,12 @@ export function wrapped(text: string, width: number, indent: string = ''): strin
     [line, used] = [indent, indent.length];
   };
   for (const word of plain.split(/(?<= )(?! )/)) {
-    const needed = widthOf(word.trimEnd());
+    const needed = displayWidth(word.trimEnd());
     if (used + needed > width && needed + indent.length <= width) startLine();
     for (const piece of used + needed > width ? word : [word]) {
-      if (piece !== ' ' && used + widthOf(piece.trimEnd()) > width) startLine();
+      if (piece !== ' ' && used + displayWidth(piece.trimEnd()) > width) startLine();
       line += piece;
-      used += widthOf(piece);
+      used += displayWidth(piece);
     }
   }
   return [...lines, line.trimEnd()];
@@ -55,12 +55,12 @@ type Rows = readonly (readonly string[])[];
 
 function widthsOf(rows: Rows): number[] {
   const widths: number[] = [];
-  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, widthOf(cell))));
+  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, displayWidth(cell))));
   return widths;
 }
 
 function padded(cell: string = '', width: number = 0, isLeft: boolean = false): string {
-  const padding = ' '.repeat(Math.max(width - widthOf(cell), 0));
+  const padding = ' '.repeat(Math.max(width - displayWidth(cell), 0));
   return isLeft ? cell + padding : padding + cell;
 }
 

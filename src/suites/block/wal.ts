@@ -3,7 +3,7 @@ import type { Finding, ScorecardTest } from '../../model/scorecard.js';
 import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
 import { size, time } from '../../util/format.js';
 import { PRESETS } from '../../experiment/check/presets.js';
-import { valueOf } from '../../analysis/findings/load.js';
+import { metricValue } from '../../analysis/findings/test-summary.js';
 
 const testOf = (blockSize: number): BlockTest => ({
   title: size(blockSize),
@@ -30,7 +30,7 @@ export const WAL: SuiteDefinition = {
 /** A table gives the write's time and the flush's apart. A log waits for both, and published figures are their sum. */
 export function commitTimes(tests: readonly ScorecardTest[]): Finding[] {
   const commits = tests.flatMap((test) => {
-    const [write, flush] = [valueOf(test, 'write.mean'), valueOf(test, 'sync.mean')];
+    const [write, flush] = [metricValue(test, 'write.mean'), metricValue(test, 'sync.mean')];
     const isCommit = test.status === 'complete' && test.parameters['sync.every'] === 1 && write && flush;
     return isCommit ? { id: test.id, text: `${time(write + flush)} (${test.title})` } : [];
   });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Trial } from '../../../src/experiment/check/judge.ts';
 import { readCheckOptions } from '../../../src/experiment/check/request.ts';
 import { toLatency } from '../../../src/analysis/histogram.ts';
-import { noise, shareOf } from './made-up.ts';
+import { noise, frequency } from '../../support/synthetic.ts';
 
 const INTERVAL_NS = 50e6;
 
@@ -70,13 +70,15 @@ function wandering(seed) {
 const P99 = { metric: 'read.p99', max: '2ms' };
 
 test('slow I/Os that come in bursts seldom give the wrong verdict on a percentile', () => {
-  expect(shareOf(200, (seed) => simulate(P99, 5, bursty(seed, 0.012)).verdict === 'pass')).toBeLessThanOrEqual(0.05);
-  expect(shareOf(200, (seed) => simulate(P99, 5, bursty(seed, 0.008)).verdict === 'fail')).toBeLessThanOrEqual(0.05);
+  expect(frequency(200, (seed) => simulate(P99, 5, bursty(seed, 0.012)).verdict === 'pass')).toBeLessThanOrEqual(0.05);
+  expect(frequency(200, (seed) => simulate(P99, 5, bursty(seed, 0.008)).verdict === 'fail')).toBeLessThanOrEqual(0.05);
 });
 
 test('they still give the right one where the truth is far from the limit', () => {
-  expect(shareOf(50, (seed) => simulate(P99, 10, bursty(seed, 0.001)).verdict === 'pass')).toBeGreaterThanOrEqual(0.9);
-  expect(shareOf(50, (seed) => simulate(P99, 10, bursty(seed, 0.05)).verdict === 'fail')).toBeGreaterThanOrEqual(0.9);
+  expect(frequency(50, (seed) => simulate(P99, 10, bursty(seed, 0.001)).verdict === 'pass')).toBeGreaterThanOrEqual(
+    0.9,
+  );
+  expect(frequency(50, (seed) => simulate(P99, 10, bursty(seed, 0.05)).verdict === 'fail')).toBeGreaterThanOrEqual(0.9);
 });
 
 test('a speed that wanders around the limit is inconclusive, however many looks are taken', () => {
@@ -84,8 +86,8 @@ test('a speed that wanders around the limit is inconclusive, however many looks 
     { length: 300 },
     (_, seed) => simulate({ metric: 'read.iops', min: 1000 }, 5, wandering(seed)).verdict,
   );
-  expect(shareOf(300, (i) => verdicts[i] === 'pass')).toBeLessThanOrEqual(0.05);
-  expect(shareOf(300, (i) => verdicts[i] === 'fail')).toBeLessThanOrEqual(0.05);
+  expect(frequency(300, (i) => verdicts[i] === 'pass')).toBeLessThanOrEqual(0.05);
+  expect(frequency(300, (i) => verdicts[i] === 'fail')).toBeLessThanOrEqual(0.05);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { compare, format, run } from '../../../src/index.ts';
 import { cli, onFaultfs } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { FAULTFS, need } from '../../support/needs.ts';
-import { noise, scorecardWith, shareOf, systemWith, testWith } from './made-up.ts';
+import { noise, scorecardWith, frequency, systemWith, testWith } from '../../support/synthetic.ts';
 
 const around = (value) => [0.98, 0.99, 1, 1.01, 1.02].map((factor) => value * factor);
 const disk = (iops, p99 = 1e6, parameters = {}) =>
@@ -29,7 +29,7 @@ describe('by simulation, on a machine where one run against one raises false ala
   }
   const rateOf = (verdict, repeats, speed, tests) => {
     const random = noise(repeats + tests);
-    return shareOf(
+    return frequency(
       1000,
       () => compare(measure(random, repeats, 1, tests), measure(random, repeats, speed, tests)).verdict === verdict,
     );
@@ -38,7 +38,7 @@ describe('by simulation, on a machine where one run against one raises false ala
   test('that is so of a plain 5% threshold, and ours is always inconclusive there', () => {
     const random = noise(1);
     const isAlarm = ({ changePercent, higherIsBetter }) => (higherIsBetter ? -changePercent : changePercent) > 5;
-    const plain = shareOf(2000, () => compare(measure(random, 1), measure(random, 1)).changes.some(isAlarm));
+    const plain = frequency(2000, () => compare(measure(random, 1), measure(random, 1)).changes.some(isAlarm));
     expect(plain).toBeGreaterThan(0.4);
     expect(plain).toBeLessThan(0.5);
     expect(rateOf('inconclusive', 1, 1, 1)).toBe(1);

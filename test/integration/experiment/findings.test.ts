@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { bestWithin, knees } from '../../../src/analysis/findings/depth.ts';
-import { winners } from '../../../src/analysis/findings/winners.ts';
+import { findBestWithinP99, findKnees } from '../../../src/analysis/findings/depth.ts';
+import { findEngineWinners } from '../../../src/analysis/findings/winners.ts';
 import { findings } from '../../../src/index.ts';
 import { cli, onFaultfs } from '../../support/children.ts';
 import { scratchDir } from '../../support/files.ts';
 import { FAULTFS, need } from '../../support/needs.ts';
-import { findingOf, noise, scorecardWith, shareOf, systemWith, testWith } from './made-up.ts';
+import { findFinding, noise, scorecardWith, frequency, systemWith, testWith } from '../../support/synthetic.ts';
 
 function measured(pattern, blockSize, queueDepth, megabytes, parameters = {}, figures = {}) {
   const id = `${pattern}-${blockSize}-q${queueDepth}`;
@@ -56,7 +56,7 @@ describe('a link ceiling', () => {
     measured('read', 2 ** 20, 8, megabytes),
     measured('write', 2 ** 20, 8, megabytes * 0.93),
   ];
-  const linkIn = (tests, system?) => findingOf(found(tests, system), 'LINK_CEILING')?.message;
+  const linkIn = (tests, system?) => findFinding(found(tests, system), 'LINK_CEILING')?.message;
 
   test.each([
     [555, 'SATA III'],
@@ -125,7 +125,7 @@ describe('over depth', () => {
   ]);
 
   test('the knee is the least depth with 95% of the peak, for each curve', () => {
-    const [reads, writes] = knees([
+    const [reads, writes] = findKnees([
       ...READS,
       ...curve('randwrite', [
         [1, 10],
@@ -135,12 +135,12 @@ describe('over depth', () => {
     expect(reads.tests[0]).toBe('randread-4096-q16');
     expect(writes.tests[0]).toBe('randwrite-4096-q2');
     expect(writes.message).toContain('may lie further on');
-    expect(knees(READS.slice(0, 1))).toEqual([]);
+    expect(findKnees(READS.slice(0, 1))).toEqual([]);
   });
 
   test('the best point within a latency bound is named, or else the nearest', () => {
-    expect(bestWithin(READS, 2e6)).toMatchObject([{ code: 'BEST_WITHIN_P99', tests: ['randread-4096-q4'] }]);
-    expect(bestWithin(READS, 0.1e6)).toMatchObject([{ code: 'NONE_WITHIN_P99', tests: ['randread-4096-q1'] }]);
+    expect(findBestWithinP99(READS, 2e6)).toMatchObject([{ code: 'BEST_WITHIN_P99', tests: ['randread-4096-q4'] }]);
+    expect(findBestWithinP99(READS, 0.1e6)).toMatchObject([{ code: 'NONE_WITHIN_P99', tests: ['randread-4096-q1'] }]);
   });
 });
 
@@ -153,19 +153,19 @@ describe('among engines', () => {
   };
 
   test('a clear lead wins', () => {
-    const [winner] = winners([engine('sync', 50e3), engine('libaio', 80e3), engine('io_uring', 120e3)]);
+    const [winner] = findEngineWinners([engine('sync', 50e3), engine('libaio', 80e3), engine('io_uring', 120e3)]);
     expect(winner).toMatchObject({ code: 'ENGINE_WINNER', tests: ['io_uring', 'libaio', 'sync'] });
     expect(winner.message).toMatch(/^At depth 8, io_uring wins with .* more than libaio\.$/);
   });
 
   test('equals are within noise 19 times in 20, and one run names no winner', () => {
     const equals = () => ['sync', 'libaio', 'io_uring', 'node-fs'].map((name) => engine(name, 1e5));
-    expect(shareOf(300, () => winners(equals())[0].code === 'ENGINE_WINNER')).toBeLessThanOrEqual(0.05);
-    expect(winners([engine('sync', 1, 1), engine('libaio', 1000, 1)])[0].code).toBe('ENGINES_TIED');
+    expect(frequency(300, () => findEngineWinners(equals())[0].code === 'ENGINE_WINNER')).toBeLessThanOrEqual(0.05);
+    expect(findEngineWinners([engine('sync', 1, 1), engine('libaio', 1000, 1)])[0].code).toBe('ENGINES_TIED');
   });
 
   test('a tie names those that are slower, and the one that takes the least CPU', () => {
-    const [tie] = winners([engine('sync', 50e3), engine('libaio', 1e5), engine('io_uring', 1e5, 5, 3000)]);
+    const [tie] = findEngineWinners([engine('sync', 50e3), engine('libaio', 1e5), engine('io_uring', 1e5, 5, 3000)]);
     expect(tie.message).toMatch(/is within noise; sync is slower\. Of these, io_uring takes the least CPU/);
   });
 });

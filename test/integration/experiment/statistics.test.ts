@@ -7,14 +7,14 @@ import {
   designEffect,
   marginOfError,
   ratioInterval,
-  riskAmong,
+  bonferroniTail,
   seededRandom,
   shuffled,
   standardError,
   tCritical,
 } from '../../../src/analysis/statistics.ts';
 import { expectWithin } from '../../support/results.ts';
-import { noise, shareOf } from './made-up.ts';
+import { noise, frequency } from '../../support/synthetic.ts';
 
 const between = (min, max) => fc.double({ min, max, noNaN: true });
 
@@ -67,7 +67,7 @@ test("the interval of a ratio is Welch's, widened for the number of comparisons"
   const degrees = (ofA + ofB) ** 2 / (ofA ** 2 / 2 + ofB ** 2 / 3);
   for (const comparisons of [1, 10]) {
     const factor = Math.exp(tQuantile(1 - 0.025 / comparisons, degrees) * Math.sqrt(ofA + ofB));
-    const { low, high } = ratioInterval(a, b, riskAmong(comparisons));
+    const { low, high } = ratioInterval(a, b, bonferroniTail(comparisons));
     expect(low).toBeCloseTo(0.8 / factor, 7);
     expect(high).toBeCloseTo(0.8 * factor, 7);
   }
@@ -81,7 +81,7 @@ test('batch means keep their coverage on correlated samples, where the plain for
     return Array.from({ length: 16 }, () => (level = 0.6 * level + normal()));
   });
   const misses = (marginOf) =>
-    shareOf(2000, (i) => Math.abs(series[i].reduce((a, b) => a + b) / 16) > marginOf(series[i]));
+    frequency(2000, (i) => Math.abs(series[i].reduce((a, b) => a + b) / 16) > marginOf(series[i]));
   const ours = misses((values) => {
     const { error, degrees } = batchError(values.map((amount) => ({ amount, over: 1 })));
     return error * tCritical(0.025, degrees);
@@ -104,7 +104,7 @@ test('a shuffle repeats for a seed, and puts each item first equally often', () 
   expect(shuffled(items, seededRandom(7)).toSorted()).toEqual(items);
   for (const item of items)
     expectWithin(
-      shareOf(4000, (seed) => shuffled(items, seededRandom(seed))[0] === item),
+      frequency(4000, (seed) => shuffled(items, seededRandom(seed))[0] === item),
       0.25,
       0.1,
     );

@@ -5,7 +5,7 @@ import { cli, CLI, launch, onFaultfs } from '../../support/children.ts';
 import { KiB, MiB, scratchDir } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs } from '../../support/needs.ts';
 import { rejection } from '../../support/results.ts';
-import { findingOf, metricOf } from './made-up.ts';
+import { findFinding, findMetric } from '../../support/synthetic.ts';
 
 const NOTHING = { engine: 'null', ios: 100 };
 const sweepOnRig = ({ iodyno, env, input }) => iodyno.sweep({ target: env.RIG_DIR, ...input });
@@ -34,7 +34,7 @@ describe('on a filesystem with known delays', () => {
         value: expect.closeTo((a + b) / 2),
         standardError: expect.closeTo(Math.abs(a - b) / 2),
       };
-      expect(metricOf(point, 'read.iops')).toMatchObject(iops);
+      expect(findMetric(point, 'read.iops')).toMatchObject(iops);
     }
   });
 
@@ -43,9 +43,9 @@ describe('on a filesystem with known delays', () => {
     const workload = { size: '1MiB', duration: '1s', rate: { iops: 100 } };
     const input = { workload, vary: { queueDepth: [1, 8, 32] }, repeat: 1, maxP99: '300ms' };
     const { value } = await onFaultfs({ DELAY_US: 20_000 }, sweepOnRig, input);
-    expect(findingOf(value.findings, 'KNEE').tests[0]).not.toBe('randread-4096-q1-j1');
-    expect(findingOf(value.findings, 'BEST_WITHIN_P99').tests[0]).not.toBe('randread-4096-q1-j1');
-    expect(metricOf(value.tests[0], 'read.response.p99').value).toBeGreaterThan(300e6);
+    expect(findFinding(value.findings, 'KNEE').tests[0]).not.toBe('randread-4096-q1-j1');
+    expect(findFinding(value.findings, 'BEST_WITHIN_P99').tests[0]).not.toBe('randread-4096-q1-j1');
+    expect(findMetric(value.tests[0], 'read.response.p99').value).toBeGreaterThan(300e6);
   });
 
   test('a point that fails is a row with the reason, and the others go on', async () => {
@@ -99,9 +99,9 @@ test('an abort keeps the finished points, and a run that was cut short is no sam
   const options = { workload: { engine: 'null', duration: '400ms' }, vary: { queueDepth: [1, 2] }, interval: '20ms' };
   const { name, scorecard } = await rejection(sweep({ ...options, signal: controller.signal, onProgress }));
   expect([name, scorecard.status]).toEqual(['AbortError', 'stopped']);
-  expect(scorecard.tests.map((point) => metricOf(point, 'read.iops').samples.length).toSorted((a, b) => a - b)).toEqual(
-    [1, 2],
-  );
+  expect(
+    scorecard.tests.map((point) => findMetric(point, 'read.iops').samples.length).toSorted((a, b) => a - b),
+  ).toEqual([1, 2]);
 });
 
 test('Ctrl-C prints the finished points, and exits with 130', async (context) => {
@@ -124,8 +124,8 @@ test('Ctrl-C prints the finished points, and exits with 130', async (context) =>
 test('a latency bound with nothing to vary tries depths from 1 to 128', async () => {
   const { tests, findings } = await sweep({ workload: NOTHING, maxP99: '1h', repeat: 1 });
   expect(tests.map(({ parameters }) => parameters.queueDepth)).toEqual([1, 2, 4, 8, 16, 32, 64, 128]);
-  const [fastest] = tests.toSorted((a, b) => metricOf(b, 'read.iops').value - metricOf(a, 'read.iops').value);
-  expect(findingOf(findings, 'BEST_WITHIN_P99').tests).toEqual([fastest.id]);
+  const [fastest] = tests.toSorted((a, b) => findMetric(b, 'read.iops').value - findMetric(a, 'read.iops').value);
+  expect(findFinding(findings, 'BEST_WITHIN_P99').tests).toEqual([fastest.id]);
 });
 
 test("--vary takes flags, the library's keys and fio's names, and each point runs with its values", async () => {

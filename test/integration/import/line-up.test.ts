@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lineUp } from '../../../src/analysis/scorecard/line-up.ts';
-import { scorecardWith, systemWith, testWith } from '../experiment/made-up.ts';
+import { alignResults } from '../../../src/analysis/scorecard/align.ts';
+import { scorecardWith, systemWith, testWith } from '../../support/synthetic.ts';
 import { MiB } from '../../support/files.ts';
 import { fixture, onlyScorecard } from './support.ts';
 
@@ -15,13 +15,20 @@ const systemsOf = ({ tests }) => tests.map(({ entries }) => entries.map(({ syste
 const notesOf = ({ footnotes }) => footnotes.map(({ text }) => text);
 
 test('a parameter that a source does not state matches anything, with a footnote', () => {
-  const lined = lineUp([ours('mine', read({ engine: 'libaio', size: MiB })), theirs('review', read({ size: MiB }))]);
+  const lined = alignResults([
+    ours('mine', read({ engine: 'libaio', size: MiB })),
+    theirs('review', read({ size: MiB })),
+  ]);
   expect(systemsOf(lined)).toEqual([[0, 1]]);
   expect(notesOf(lined.tests[0])).toEqual(['review does not state engine, which may differ.']);
 });
 
 test('tests whose stated settings differ stay apart, and say why', () => {
-  const lined = lineUp([theirs('a', read({ size: MiB })), theirs('b', read({ size: 2 * MiB })), theirs('c', read({}))]);
+  const lined = alignResults([
+    theirs('a', read({ size: MiB })),
+    theirs('b', read({ size: 2 * MiB })),
+    theirs('c', read({})),
+  ]);
   expect(systemsOf(lined)).toEqual([[0, 2], [1]]);
   expect(lined.tests.map(({ title }) => title)).toEqual([`${ID} (size 1 MiB)`, `${ID} (size 2 MiB)`]);
   expect(notesOf(lined.tests[1])).toEqual(['Runs that differ from these in size are shown apart.']);
@@ -30,17 +37,20 @@ test('tests whose stated settings differ stay apart, and say why', () => {
 test('what iodyno or fio leaves out is the default, and so is stated', () => {
   const paced = ours('paced', read({ 'rate.iops': 10 }));
   const fio = { ...theirs('fio', read({})), source: { tool: 'fio' } };
-  expect(systemsOf(lineUp([paced, ours('free', read({})), fio]))).toEqual([[0], [1, 2]]);
+  expect(systemsOf(alignResults([paced, ours('free', read({})), fio]))).toEqual([[0], [1, 2]]);
 });
 
 test('the length of a run is a footnote', () => {
-  const lined = lineUp([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
+  const lined = alignResults([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
   expect(notesOf(lined.tests[0])).toEqual(['They differ in duration: 5s for a; 60s for b.']);
 });
 
 test("of a sweep's tests, the one with the same settings joins the other's, under a title that stands alone", () => {
   const point = (engine) => ({ ...read({ engine }, `${ID}-engine=${engine}`), title: engine });
-  const lined = lineUp([ours('sweep', point('sync'), point('libaio')), theirs('fio', read({ engine: 'libaio' }))]);
+  const lined = alignResults([
+    ours('sweep', point('sync'), point('libaio')),
+    theirs('fio', read({ engine: 'libaio' })),
+  ]);
   expect(systemsOf(lined)).toEqual([[0], [0, 1]]);
   expect(lined.tests[1].title).toMatch(/^randread, 4 KiB, depth 1/);
 });
@@ -49,15 +59,15 @@ test('an engine that iodyno chose stands beside itself, or else beside another w
   const results = [{ workloads: [{ settings: { engineReason: 'the first choice' } }] }];
   const chosen = ours('auto', { ...read({ engine: 'io_uring' }), results });
   const sweep = ours('sweep', ...['sync', 'io_uring'].map((engine) => read({ engine }, `${ID}-engine=${engine}`)));
-  expect(systemsOf(lineUp([sweep, chosen]))).toEqual([[0], [0, 1]]);
-  expect(lineUp([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
-  const [beside] = lineUp([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
+  expect(systemsOf(alignResults([sweep, chosen]))).toEqual([[0], [0, 1]]);
+  expect(alignResults([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
+  const [beside] = alignResults([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
   expect(notesOf(beside)).toEqual(['They differ in engine: io_uring for auto; libaio for review.']);
 });
 
 test('a scaled run stands beside the full one, and says that it is scaled', () => {
   const small = ours('small', read({ size: MiB, scale: 0.01 }, `${ID}-scale=0.01`));
-  const lined = lineUp([small, theirs('full', read({ size: 100 * MiB }))]);
+  const lined = alignResults([small, theirs('full', read({ size: 100 * MiB }))]);
   expect(systemsOf(lined)).toEqual([[0, 1]]);
   expect(notesOf(lined.tests[0])).toEqual([
     "small ran at scale 0.01, not at the suite's own sizes and times.",
@@ -68,14 +78,14 @@ test('a scaled run stands beside the full one, and says that it is scaled', () =
 test("a scaled application test does not lend its title to the published one's bars", () => {
   const sqlite = (id, title, more) => ({ ...testWith(id, { copies: 8, ...more }, { time: 1 }), title });
   const small = ours('small', sqlite('sqlite-x8-scale=0.01', 'SQLite, 75 inserts', { scale: 0.01, inserts: 75 }));
-  const { tests } = lineUp([small, theirs('review', sqlite('sqlite-x8', 'SQLite', {}))]);
+  const { tests } = alignResults([small, theirs('review', sqlite('sqlite-x8', 'SQLite', {}))]);
   expect(tests.map(({ title }) => title)).toEqual(['SQLite']);
 });
 
 test("our reads and writes are added up beside CrystalDiskMark's mix", () => {
   const parameters = { ...SHAPE, pattern: 'randrw', readPercent: 70 };
   const mine = ours('mine', testWith('randrw-4096-q1-j1', parameters, { 'read.iops': [6, 8], 'write.iops': [2, 4] }));
-  const [{ charts }] = lineUp([mine, onlyScorecard(fixture('cdm-9.txt'))]).tests;
+  const [{ charts }] = alignResults([mine, onlyScorecard(fixture('cdm-9.txt'))]).tests;
   const chart = charts.find(({ name }) => name === 'mixed.iops');
   expect(chart.bars.map(({ metric }) => metric.value)).toEqual([10, 22_000]);
   expect(notesOf(chart)).toEqual(['The figure is the best pass for Drive Ä, and else the mean.']);
@@ -88,7 +98,7 @@ test('every test is in exactly one place, and never beside one that contradicts 
   );
   const property = fc.property(fc.array(fc.array(settings, { maxLength: 3 }), { maxLength: 6 }), (all) => {
     const scorecards = all.map((own) => theirs('same', ...own.map((parameters) => read(parameters))));
-    const { systems, tests } = lineUp(scorecards);
+    const { systems, tests } = alignResults(scorecards);
     expect(new Set(systems.map(({ label }) => label)).size).toBe(all.length);
     const placed = tests.flatMap(({ entries }) => entries.map((entry) => entry.test));
     expect([placed.length, new Set(placed).size]).toEqual([all.flat().length, all.flat().length]);

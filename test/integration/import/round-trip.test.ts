@@ -1,7 +1,7 @@
 // What iodyno writes, it reads back as the same tests with the same figures.
 import { expect, test } from 'vitest';
 import { format, run } from '../../../dist/index.js';
-import { lineUp } from '../../../src/analysis/scorecard/line-up.ts';
+import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { scratchDir } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { realScorecard } from './real.ts';
@@ -11,7 +11,7 @@ needs(DISK);
 
 /** `isNear` is given each figure as it came back and as it was. */
 function expectSameTests(back, original, isNear) {
-  const { tests } = lineUp([original, back]);
+  const { tests } = alignResults([original, back]);
   expect(tests.map(({ entries }) => entries.length)).toEqual(original.tests.map(() => 2));
   for (const { entries, charts } of tests) {
     expect(entries[1].test.metrics.length > 0).toBe(entries[0].test.metrics.length > 0);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../../dist/index.js';
-import { lineUp } from '../../../src/analysis/scorecard/line-up.ts';
+import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { cli, execute } from '../../support/children.ts';
 import { PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, need, needs, program, URING } from '../../support/needs.ts';
@@ -13,7 +13,7 @@ import { fixture, fixturePath, onlyScorecard, parseReport } from './support.ts';
 needs(DISK);
 
 const sharedIn = (reports) =>
-  lineUp(reports).tests.flatMap(({ id, charts }) =>
+  alignResults(reports).tests.flatMap(({ id, charts }) =>
     charts.some(({ bars }) => bars.length === reports.length) ? id : [],
   );
 
@@ -29,7 +29,7 @@ test('a run, beside the same job of real fio and apart from another', async (con
   const workload = { pattern: 'randread', blockSize: '8k', queueDepth: 4, engine: 'libaio', size: '1m', ios: 128 };
   const flags = '--output-format=json --rw=randread --bs=8k --iodepth=4 --ioengine=libaio --size=1m --stonewall';
   const { stdout } = await execute(['fio', ...`${flags} --name=cached --name=direct --direct=1`.split(' ')], { cwd });
-  const [first, second] = lineUp([await run({ target: cwd, workload }), onlyScorecard(stdout)]).tests;
+  const [first, second] = alignResults([await run({ target: cwd, workload }), onlyScorecard(stdout)]).tests;
   expect(first.entries.map((entry) => entry.test.title)).toEqual([
     expect.any(String),
     expect.stringMatching(/^direct/),
@@ -52,5 +52,7 @@ test.for([
 ])('the %s review has all its figures, and its source', ([name, drives, figures, author]) => {
   const scorecards = parseReport(readFileSync(join(PROJECT, `examples/${name}.json`)));
   expect(scorecards.map(({ source }) => source.author)).toEqual(Array(drives).fill(author));
-  expect(lineUp(scorecards).tests.flatMap(({ charts }) => charts.flatMap(({ bars }) => bars))).toHaveLength(figures);
+  expect(alignResults(scorecards).tests.flatMap(({ charts }) => charts.flatMap(({ bars }) => bars))).toHaveLength(
+    figures,
+  );
 });

@@ -1,6 +1,6 @@
 import { format, IodynoError, parseReport } from 'iodyno';
 import { describe, expect, it } from 'vitest';
-import { scorecardWith } from '../experiment/made-up.ts';
+import { scorecardWith } from '../../support/synthetic.ts';
 import { needs } from '../../support/needs.ts';
 import { CMARK, csvCells, csvRows, markdownAsHtml, PROMTOOL, promSeries, PYTHON, XMLLINT, xpath } from './parsers.ts';
 import { application, blockTest, cluster, filledWith, FORMATS, HOSTILE, twoDrives } from './samples.ts';

@@ -1,7 +1,7 @@
 // Each format is read by a parser that is not ours.
 import { check, compare, format, parseReport } from 'iodyno';
 import { describe, expect, it } from 'vitest';
-import { scorecardWith } from '../experiment/made-up.ts';
+import { scorecardWith } from '../../support/synthetic.ts';
 import { scratchDir } from '../../support/files.ts';
 import { needs } from '../../support/needs.ts';
 import { CMARK, csvRows, markdownAsHtml, PROMTOOL, promSeries, PYTHON, XMLLINT, xpath } from './parsers.ts';

@@ -6,7 +6,7 @@ import { compare, format, percentile } from 'iodyno';
 import { chromium } from 'playwright-core';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { colourOf } from '../../../src/report/write/html/plot.ts';
-import { scorecardWith } from '../experiment/made-up.ts';
+import { scorecardWith } from '../../support/synthetic.ts';
 import { scratchFile } from '../../support/files.ts';
 import { needs, program } from '../../support/needs.ts';
 import { application, blockTest, cluster, filledWith, HOSTILE, measured, twoDrives } from './samples.ts';

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { mergeResults, run } from 'iodyno';
 import { toLatency } from '../../../src/analysis/histogram.ts';
-import { scorecardWith, systemWith, testWith } from '../experiment/made-up.ts';
+import { scorecardWith, systemWith, testWith } from '../../support/synthetic.ts';
 import { SCRATCH_ROOT } from '../../support/files.ts';
 
 export const FORMATS = ['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml', 'cdm'];

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { format } from 'iodyno';
 import { expect, it } from 'vitest';
-import { digits, scaleFor } from '../../../src/report/write/side-by-side/figures.ts';
+import { digits, scaleFor } from '../../../src/report/write/content/metrics.ts';
 import { fittedTable } from '../../../src/report/write/table.ts';
-import { scorecardWith } from '../experiment/made-up.ts';
+import { scorecardWith } from '../../support/synthetic.ts';
 import { application, blockTest, cluster, measured, twoDrives } from './samples.ts';
 
 it('sets systems side by side, in bars that are in proportion, with the direction, SE and N', () => {

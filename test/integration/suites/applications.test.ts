@@ -5,7 +5,7 @@ import { runProgramme } from '../../../src/experiment/series/programme.ts';
 import { toLatency } from '../../../src/analysis/histogram.ts';
 import { planProgramme } from '../../../src/suites/plan.ts';
 import { programmeOf } from '../../../src/suites/programme.ts';
-import { findingOf } from '../experiment/made-up.ts';
+import { findFinding } from '../../support/synthetic.ts';
 import { cli } from '../../support/children.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
 import { need, machineFeature } from '../../support/needs.ts';
@@ -102,5 +102,5 @@ test('a target that is no folder is a row', async () => {
 test('a folder in memory is not passed off as a disk', async (context) => {
   need(context, machineFeature('[ "$(stat -f -c %T /dev/shm)" = tmpfs ]', 'mount a tmpfs on /dev/shm'));
   const { findings } = await run({ target: '/dev/shm', tests: [{ clients: 1 }, { clients: 2 }] });
-  expect(findingOf(findings, 'TARGET_IN_MEMORY').tests).toEqual(['scripted-c1', 'scripted-c2']);
+  expect(findFinding(findings, 'TARGET_IN_MEMORY').tests).toEqual(['scripted-c1', 'scripted-c2']);
 });

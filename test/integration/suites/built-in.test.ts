@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lineUp } from '../../../src/analysis/scorecard/line-up.ts';
+import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { listSuites, planSuite, suite } from '../../../src/index.ts';
-import { findingOf, metricOf } from '../experiment/made-up.ts';
+import { findFinding, findMetric } from '../../support/synthetic.ts';
 import { inChild, onFaultfs } from '../../support/children.ts';
 import { KiB, MiB, PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, program, URING } from '../../support/needs.ts';
@@ -111,7 +111,7 @@ describe('the definitions', () => {
     const published = [JSON.parse(readFileSync(join(PROJECT, 'examples', example), 'utf8'))].flat();
     const ours = await suite(name, { target: scratchDir(), scale: 0.001, runs: 1, only });
     expect(ours.tests).toHaveLength(count);
-    expect(lineUp([ours, ...published]).tests).toHaveLength(lineUp(published).tests.length);
+    expect(alignResults([ours, ...published]).tests).toHaveLength(alignResults(published).tests.length);
   });
 });
 
@@ -169,7 +169,7 @@ describe('what the kernel sees', () => {
     // One more ends the layout.
     expect(truth.fsyncs).toBe(total(writes, 'ios') + 1);
     expect(truth.write_bytes).toBe(total(writes, 'bytes') + 8 * MiB);
-    for (const row of value.tests) expect(metricOf(row, 'sync.mean').value).toBeGreaterThan(4e6);
-    expect(findingOf(value.findings, 'COMMIT_TIME').message).toMatch(/[\d.]+ ms \(512 B\), .* \(8 MiB\)\.$/);
+    for (const row of value.tests) expect(findMetric(row, 'sync.mean').value).toBeGreaterThan(4e6);
+    expect(findFinding(value.findings, 'COMMIT_TIME').message).toMatch(/[\d.]+ ms \(512 B\), .* \(8 MiB\)\.$/);
   });
 });

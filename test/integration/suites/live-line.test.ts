@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { progressLine } from '../../../src/cli/live.ts';
-import { widthOf } from '../../../src/report/write/table.ts';
+import { displayWidth } from '../../../src/report/write/table.ts';
 
 const progress = {
   phase: 'measure',
@@ -21,5 +21,5 @@ test('the bar gives way to the title, and the speed to the time left', () => {
 
 test('a title of wide characters never makes the line wrap', () => {
   for (let columns = 1; columns < 200; columns++)
-    expect(widthOf(lineOf('読み込み'.repeat(12), columns))).toBeLessThan(columns);
+    expect(displayWidth(lineOf('読み込み'.repeat(12), columns))).toBeLessThan(columns);
 });

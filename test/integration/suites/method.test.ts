@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { steadiness } from '../../../src/analysis/statistics.ts';
 import { planSuite, suite } from '../../../src/index.ts';
 import { programmeOf } from '../../../src/suites/programme.ts';
-import { findingOf, metricOf } from '../experiment/made-up.ts';
+import { findFinding, findMetric } from '../../support/synthetic.ts';
 import { onFaultfs } from '../../support/children.ts';
 import { KiB, MiB, scratchDir } from '../../support/files.ts';
 import { FAULTFS, needs } from '../../support/needs.ts';
@@ -32,8 +32,8 @@ describe('on a filesystem with known faults', () => {
     const runs = row.results.map(({ read }) => read);
     expect(runs).toHaveLength(3);
     expect(runs[0].iops).toBeLessThan(25);
-    expect(metricOf(row, 'read.iops').value).toBe(Math.max(...runs.map(({ iops }) => iops)));
-    expect(metricOf(row, 'read.mean').value).toBe(Math.min(...runs.map(({ latency }) => latency.meanNs)));
+    expect(findMetric(row, 'read.iops').value).toBe(Math.max(...runs.map(({ iops }) => iops)));
+    expect(findMetric(row, 'read.mean').value).toBe(Math.min(...runs.map(({ latency }) => latency.meanNs)));
   });
 
   test('a test that fails, and one that cannot run, are rows with the reason, and the others go on', async () => {
@@ -70,7 +70,7 @@ describe('on a filesystem with known faults', () => {
     // The stall spoils every window that has the first round in it.
     expect(rounds).toBeGreaterThan(3);
     expect(truth).toMatchObject({ write_bytes: 3 * MiB, reads: 6 * rounds });
-    const { samples, value: figure } = metricOf(value.tests[0], 'read.iops');
+    const { samples, value: figure } = findMetric(value.tests[0], 'read.iops');
     expect(figure).toBeCloseTo((samples[0] + samples[1] + samples[2]) / 3);
     expect(finding.code).toBe(steadiness(samples).isSteady ? 'STEADY' : 'NOT_STEADY');
     expect(finding.code === 'STEADY' || rounds === 8).toBe(true);
@@ -82,7 +82,7 @@ describe('on a filesystem with known faults', () => {
       tests: [reads(1)],
     });
     expect(truth.reads).toBe(4);
-    expect(findingOf(value.findings, 'NOT_STEADY').message).toContain('was not steady after 4 rounds');
+    expect(findFinding(value.findings, 'NOT_STEADY').message).toContain('was not steady after 4 rounds');
   });
 });
 

@@ -4,10 +4,10 @@ import { groupBy, sum } from '../../../util/lists.js';
 import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { count } from '../../../util/format.js';
-import { type Load, loadsOf, nameOf, valueOf } from '../../../analysis/findings/load.js';
+import { type Load, loadsOf, nameOf, metricValue } from '../../../analysis/findings/test-summary.js';
 import type { Figures } from '../../../analysis/scorecard/metrics.js';
-import { valueText } from '../../../analysis/scorecard/stated.js';
-import { definitionOf } from '../side-by-side/figures.js';
+import { valueText } from '../../../analysis/scorecard/test-settings.js';
+import { definitionOf } from '../content/metrics.js';
 import type { Axis, Curve, LinePlot } from './plot.js';
 
 export interface LineChart {
@@ -67,12 +67,12 @@ function latencyParts(test: ScorecardTest): Part[] {
       if (spreads.length > 0) return { part, ...percentilesOf(spreads) };
       // An imported test has a few percentiles, and no histogram.
       const stated = (runs.length > 0 ? [] : Object.entries(STATED_PERCENTS)).filter(
-        ([name]) => valueOf(test, `${part}.${name}`) !== undefined,
+        ([name]) => metricValue(test, `${part}.${name}`) !== undefined,
       );
       return {
         part,
         x: stated.map(([, percent]) => percent),
-        y: stated.map(([name]) => valueOf(test, `${part}.${name}`)!),
+        y: stated.map(([name]) => metricValue(test, `${part}.${name}`)!),
       };
     }),
   );
@@ -177,7 +177,7 @@ export function testCharts(subjects: readonly Subject[]): LineChart[] {
 
 /** A mix has no one p99, so it is that of the slower direction. */
 function p99In({ test, directions }: Load): number | undefined {
-  const values = directions.flatMap((op) => valueOf(test, `${op}.p99`) ?? []);
+  const values = directions.flatMap((op) => metricValue(test, `${op}.p99`) ?? []);
   return values.length > 0 ? Math.max(...values) : undefined;
 }
 
@@ -218,7 +218,7 @@ export function engineCharts(systems: readonly Scorecard[]): LineChart[] {
       });
     const iops = { label: 'IOPS', unit: 'IOPS' };
     const caption = `${nameOf(loads[0]!)}; a point for each depth; log scale; down and right is better`;
-    const cpu = curves(({ test }) => valueOf(test, 'cpu.perIo'));
+    const cpu = curves(({ test }) => metricValue(test, 'cpu.perIo'));
     return [
       ...lineChart('p99 latency against IOPS', caption, iops, logTime('p99 latency'), curves(p99In)),
       ...lineChart('CPU per I/O', caption, iops, logTime('CPU per I/O'), cpu),

@@ -1,10 +1,10 @@
 // The figures and tables of an HTML report.
 import type { Scorecard } from '../../../model/scorecard.js';
 import { type Content, type Markup, markup } from '../markup.js';
-import type { BarChart } from '../side-by-side/bar-charts.js';
-import { betterOf, digits, errorOf, spreadOf } from '../side-by-side/figures.js';
-import { type SystemRow, systemRows } from '../side-by-side/system-table.js';
-import { firstWordsOf } from '../side-by-side/tables.js';
+import type { BarChart } from '../content/bar-charts.js';
+import { betterOf, digits, errorOf, spreadOf } from '../content/metrics.js';
+import { type SystemRow, systemRows } from '../content/system-table.js';
+import { firstWordsOf } from '../content/tables.js';
 import { type Table, widest } from '../table.js';
 import type { LineChart } from './curves.js';
 import { colourOf, isDashed, type Plot } from './plot.js';

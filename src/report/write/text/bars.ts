@@ -1,9 +1,9 @@
 // Bar charts as the Phoronix Test Suite prints them.
 import { printable } from '../printable.js';
-import type { Bar, BarChart, ChartGroup } from '../side-by-side/bar-charts.js';
-import { digits, spreadOf } from '../side-by-side/figures.js';
-import { firstWordsOf } from '../side-by-side/tables.js';
-import { widest, widthOf, wrapped } from '../table.js';
+import type { Bar, BarChart, ChartGroup } from '../content/bar-charts.js';
+import { digits, spreadOf } from '../content/metrics.js';
+import { firstWordsOf } from '../content/tables.js';
+import { widest, displayWidth, wrapped } from '../table.js';
 
 const SHORTEST_BAR = 14;
 const SHORTEST_NAME = 24;
@@ -30,7 +30,7 @@ function rowsOf({ bars, scale }: BarChart, width: number): string[] {
     const above = wrapped(name, nameWidth, '  ');
     const last = above.pop()!;
     const bar = '='.repeat(most > 0 ? Math.round((Math.max(metric?.value ?? 0, 0) / most) * barWidth) : 0);
-    const row = `${last} ${'.'.repeat(nameWidth + 1 - widthOf(last))} ${values[i]!.padEnd(valueWidth)} |`;
+    const row = `${last} ${'.'.repeat(nameWidth + 1 - displayWidth(last))} ${values[i]!.padEnd(valueWidth)} |`;
     if (isBeside || remarks[i] === '') return [...above, `${row}${bar.padEnd(barWidth)}  ${remarks[i]}`.trimEnd()];
     return [...above, row + bar, ...wrapped(`  ${remarks[i]}`, width, '  ')];
   });

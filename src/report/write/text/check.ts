@@ -1,8 +1,8 @@
 import type { Check, JudgedLimit } from '../../../model/experiment.js';
 import { time } from '../../../util/format.js';
-import { inUnit } from '../../../analysis/scorecard/metrics.js';
+import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
 import { diagnosticLines, findingLines } from '../phrases.js';
-import { hostBlocks } from '../side-by-side/hosts.js';
+import { hostBlocks } from '../content/hosts.js';
 import { paragraphs, table } from '../table.js';
 import { workloadBlocks } from './result.js';
 
@@ -10,14 +10,14 @@ export const limitName = ({ workload, metric, host }: JudgedLimit): string =>
   `${workload === null ? metric : `${workload}: ${metric}`}${host === undefined ? '' : ' of each host'}`;
 
 export function limitBounds({ min, max, unit }: JudgedLimit): string {
-  return [min !== null && `min ${inUnit(min, unit)}`, max !== null && `max ${inUnit(max, unit)}`]
+  return [min !== null && `min ${formatInUnit(min, unit)}`, max !== null && `max ${formatInUnit(max, unit)}`]
     .filter(Boolean)
     .join(', ');
 }
 
 function limitRow(limit: JudgedLimit): string[] {
   const [value, low, high] = [limit.value, limit.low, limit.high].map((one) =>
-    one === null ? '?' : inUnit(one, limit.unit),
+    one === null ? '?' : formatInUnit(one, limit.unit),
   );
   return [limitName(limit), limitBounds(limit), value!, `${low} to ${high}`, limit.verdict];
 }

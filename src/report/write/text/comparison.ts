@@ -1,6 +1,6 @@
 import type { Change, Comparison } from '../../../model/experiment.js';
 import { count } from '../../../util/format.js';
-import { inUnit } from '../../../analysis/scorecard/metrics.js';
+import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
 import { paragraphs, table } from '../table.js';
 
 function signed(percent: number | null): string {
@@ -13,7 +13,7 @@ function signed(percent: number | null): string {
 export function changeCells(change: Change): [before: string, after: string, change: string, interval: string] {
   const { baseline, candidate, unit, changePercent, lowPercent, highPercent } = change;
   const interval = lowPercent === null ? '?' : `${signed(lowPercent)} to ${signed(highPercent)}`;
-  return [inUnit(baseline.value, unit), inUnit(candidate.value, unit), signed(changePercent), interval];
+  return [formatInUnit(baseline.value, unit), formatInUnit(candidate.value, unit), signed(changePercent), interval];
 }
 
 /** With the verdict in the last column. */

@@ -8,9 +8,9 @@ import {
   type WorkloadResult,
 } from '../../../model/result.js';
 import { formatNumber, time } from '../../../util/format.js';
-import { scorecardOf } from '../../../analysis/scorecard/scorecard.js';
+import { resultToScorecard } from '../../../analysis/scorecard/scorecard.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
-import { hostBlocks } from '../side-by-side/hosts.js';
+import { hostBlocks } from '../content/hosts.js';
 import { fittedTable, paragraphs } from '../table.js';
 
 const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
@@ -71,6 +71,6 @@ export function resultText(result: Result, width: number = Infinity): string {
       ? ['Failed: these are the figures that the hosts gave.']
       : STATUS_LINES[result.status],
     diagnosticLines(result.diagnostics, workloads.length),
-    findingLines(scorecardOf(result).findings),
+    findingLines(resultToScorecard(result).findings),
   );
 }

@@ -1,14 +1,14 @@
 import { OPS } from '../../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { formatNumber, plural, size, time } from '../../../util/format.js';
-import { inUnit } from '../../../analysis/scorecard/metrics.js';
+import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
 import { marginOfError } from '../../../analysis/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
 import { printable } from '../printable.js';
-import { definitionOf, metricTitle } from '../side-by-side/figures.js';
-import { hostLines } from '../side-by-side/hosts.js';
-import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from '../side-by-side/remarks.js';
-import { detailTables } from '../side-by-side/tables.js';
+import { definitionOf, metricTitle } from '../content/metrics.js';
+import { hostLines } from '../content/hosts.js';
+import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from '../content/remarks.js';
+import { detailTables } from '../content/tables.js';
 import { fitted, fittedTable, paragraphsOf, table, tableText, widest, wrapped } from '../table.js';
 
 const COLUMNS = {
@@ -103,7 +103,11 @@ function otherFigures(tests: readonly ScorecardTest[], width: number): string[] 
   const rows = tests.flatMap(({ title, metrics, status }) => {
     const own = metrics
       .filter(({ name }) => !definitionOf(name))
-      .map((metric) => [`  ${metricTitle(metric.name)}`, inUnit(metric.value, metric.unit), uncertaintyOf(metric)]);
+      .map((metric) => [
+        `  ${metricTitle(metric.name)}`,
+        formatInUnit(metric.value, metric.unit),
+        uncertaintyOf(metric),
+      ]);
     return own.length > 0 ? [[nameOf(title, status)], ...own] : [];
   });
   return fittedTable(rows, width);

@@ -47,7 +47,7 @@ function timeOf({ durationNs, knownDurationNs, atMost, layoutBytes }: SuitePlan)
 }
 
 /** For a suite that wears a drive, before it starts. */
-export const forewarning = (plan: SuitePlan): string =>
+export const wearWarning = (plan: SuitePlan): string =>
   `${plan.suite.name} will write ${writesOf(plan)}. It will take ${timeOf(plan)}.`;
 
 export function suitePlanText(plan: SuitePlan): string {

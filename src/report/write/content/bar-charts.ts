@@ -3,8 +3,8 @@ import { groupBy } from '../../../util/lists.js';
 import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
 import { some } from '../../../analysis/scorecard/footnotes.js';
-import type { Chart, LinedTest, LineUp } from '../../../analysis/scorecard/line-up.js';
-import { definitionOf, digits, metricTitle, type Scale, scaleFor } from './figures.js';
+import type { Chart, AlignedTest, AlignedResults } from '../../../analysis/scorecard/align.js';
+import { definitionOf, digits, metricTitle, type Scale, scaleFor } from './metrics.js';
 import { problemOf } from './remarks.js';
 
 export interface Bar {
@@ -29,13 +29,13 @@ export interface ChartGroup {
   title: string;
   charts: BarChart[];
   footnotes: string[];
-  tests: LinedTest[];
+  tests: AlignedTest[];
 }
 
 const MOST_TESTS_IN_A_CHART = 40;
 
 /** The speeds, and one latency for each kind of operation: the p99, unless more systems have the mean. */
-export function headlinesOf({ charts, entries }: LinedTest): Chart[] {
+export function headlinesOf({ charts, entries }: AlignedTest): Chart[] {
   const barsOf = (name: string): number => charts.find((chart) => chart.name === name)?.bars.length ?? 0;
   const measured = entries.filter(({ test }) => test.metrics.length > 0).length;
   const isSynced = charts.some(({ name }) => name.startsWith('sync.'));
@@ -74,7 +74,7 @@ export const applicationOf = ({ title, parameters, metrics, results }: Scorecard
     : title.split(',')[0]!;
 
 /** That our FS-Mark is a re-implementation, say, has to stand where its bar is beside the original's. */
-function applicationNotes({ entries }: LinedTest, { systems }: LineUp): string[] {
+function applicationNotes({ entries }: AlignedTest, { systems }: AlignedResults): string[] {
   const all = entries.flatMap(({ system, test }) => {
     const { label, source } = systems[system]!;
     return source || applicationOf(test) === null ? [] : (test.notes ?? []).map((note) => ({ label, note }));
@@ -85,7 +85,7 @@ function applicationNotes({ entries }: LinedTest, { systems }: LineUp): string[]
 }
 
 /** A bar for each system. */
-export function groupOfTest(lined: LinedTest, lineUp: LineUp): ChartGroup {
+export function groupOfTest(lined: AlignedTest, lineUp: AlignedResults): ChartGroup {
   const { systems } = lineUp;
   const headlines = headlinesOf(lined);
   // Beside a chart that compares, a lone bar would fill its own whatever its value.
@@ -118,7 +118,7 @@ const opsIn = ({ metrics }: ScorecardTest): number =>
   new Set(metrics.flatMap(({ name }) => definitionOf(name)?.op ?? [])).size;
 
 /** A bar for each test, where there is no other system to set beside it. */
-function groupOfSystem(title: string, tests: LinedTest[], lineUp: LineUp): ChartGroup {
+function groupOfSystem(title: string, tests: AlignedTest[], lineUp: AlignedResults): ChartGroup {
   const all = tests.flatMap((lined) =>
     headlinesOf(lined).map(({ name, bars }) => {
       const { system, test } = lined.entries[0]!;
@@ -143,10 +143,10 @@ function groupOfSystem(title: string, tests: LinedTest[], lineUp: LineUp): Chart
   return { title, charts, footnotes: [...problems, ...footnotes], tests };
 }
 
-export const isShared = ({ entries }: LinedTest): boolean => entries.length > 1;
+export const isShared = ({ entries }: AlignedTest): boolean => entries.length > 1;
 
 /** First the tests that systems share, then what each has alone: its block I/O, and each application. */
-export function chartGroupsOf(lineUp: LineUp): ChartGroup[] {
+export function chartGroupsOf(lineUp: AlignedResults): ChartGroup[] {
   const { systems, tests } = lineUp;
   const alone = groupBy(
     tests.filter((test) => !isShared(test)),

@@ -1,19 +1,19 @@
 // The tables of figures that several formats share.
 import type { Scorecard } from '../../../model/scorecard.js';
 import { count, time } from '../../../util/format.js';
-import type { Chart, LineUp } from '../../../analysis/scorecard/line-up.js';
-import { scaleOf } from '../../../analysis/scorecard/stated.js';
+import type { Chart, AlignedResults } from '../../../analysis/scorecard/align.js';
+import { scaleOf } from '../../../analysis/scorecard/test-settings.js';
 import { joinPhrases } from '../phrases.js';
 import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
-import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './figures.js';
+import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './metrics.js';
 import { hostTables } from './hosts.js';
 import { problemOf } from './remarks.js';
 
 export const firstWordsOf = (problem: string): string => problem.split(':')[0]!;
 
 /** The headline figures of the tests that several systems share, with a column for each of those. */
-export function overviewOf(lineUp: LineUp): Table | null {
+export function overviewOf(lineUp: AlignedResults): Table | null {
   const groups = lineUp.tests
     .filter(isShared)
     .map((test) => groupOfTest(test, lineUp))
@@ -45,7 +45,7 @@ export function overviewOf(lineUp: LineUp): Table | null {
 }
 
 /** Every metric of a group, with a row for each test of each system. Null if its charts and the overview have them all. */
-export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: LineUp): Table | null {
+export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: AlignedResults): Table | null {
   if (drawn.length === 0 || (isShared(tests[0]!) && drawn.length === tests[0]!.charts.length)) return null;
   const keyOf = ({ name, unit }: Chart): string => `${name}\0${unit}`;
   const columns = [...new Map(tests.flatMap(({ charts }) => charts.map((chart) => [keyOf(chart), chart] as const)))];

@@ -22,7 +22,7 @@ export interface Load {
 
 export type Explainer = (loads: readonly Load[], system: Scorecard['system']) => Finding[];
 
-export function valueOf({ metrics }: ScorecardTest, name: string): number | undefined {
+export function metricValue({ metrics }: ScorecardTest, name: string): number | undefined {
   return metrics.find((metric) => metric.name === name)?.value;
 }
 
@@ -34,8 +34,9 @@ export function numberOf({ parameters }: ScorecardTest, key: string): number | n
 function loadOf(test: ScorecardTest): Load {
   const blockSize = numberOf(test, 'blockSize');
   const queueDepth = isSynchronous({ engine: test.parameters.engine as EngineName }) ? 1 : numberOf(test, 'queueDepth');
-  const directions = DIRECTIONS.filter((op) => valueOf(test, `${op}.iops`) ?? valueOf(test, `${op}.bandwidth`));
-  const total = (statistic: string): number => sum(directions.map((op) => valueOf(test, `${op}.${statistic}`) ?? 0));
+  const directions = DIRECTIONS.filter((op) => metricValue(test, `${op}.iops`) ?? metricValue(test, `${op}.bandwidth`));
+  const total = (statistic: string): number =>
+    sum(directions.map((op) => metricValue(test, `${op}.${statistic}`) ?? 0));
   return {
     test,
     directions,

@@ -1,5 +1,5 @@
 // Scorecards and noise whose truth is known.
-import { seededRandom } from '../../../src/analysis/statistics.ts';
+import { seededRandom } from '../../src/analysis/statistics.ts';
 
 export function noise(seed) {
   const uniform = seededRandom(seed);
@@ -43,7 +43,7 @@ export const systemWith = (device, more = {}) => ({
   ...more,
 });
 
-export const metricOf = (test, name) => test.metrics.find((metric) => metric.name === name);
-export const findingOf = (findings, code) => findings.find((finding) => finding.code === code);
-export const shareOf = (trials, happens) =>
+export const findMetric = (test, name) => test.metrics.find((metric) => metric.name === name);
+export const findFinding = (findings, code) => findings.find((finding) => finding.code === code);
+export const frequency = (trials, happens) =>
   Array.from({ length: trials }, (_, i) => happens(i)).filter(Boolean).length / trials;

@@ -1,11 +1,11 @@
 import { groupBy } from '../../../util/lists.js';
 import type { Scorecard } from '../../../model/scorecard.js';
-import { type LineUp, lineUp } from '../../../analysis/scorecard/line-up.js';
+import { type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
 import { cdmText } from '../cdm.js';
-import { applicationOf, chartGroupsOf } from '../side-by-side/bar-charts.js';
-import { labelledCautions, remarksOf } from '../side-by-side/remarks.js';
-import { systemRows } from '../side-by-side/system-table.js';
-import { detailTables, overviewOf } from '../side-by-side/tables.js';
+import { applicationOf, chartGroupsOf } from '../content/bar-charts.js';
+import { labelledCautions, remarksOf } from '../content/remarks.js';
+import { systemRows } from '../content/system-table.js';
+import { detailTables, overviewOf } from '../content/tables.js';
 import { fitted, paragraphsOf, tableText, wrapped } from '../table.js';
 import { barsText } from './bars.js';
 import { scorecardText } from './scorecard.js';
@@ -31,7 +31,7 @@ function systemLines(systems: readonly Scorecard[], width: number): string[] {
   return [heading, ...lines].flatMap((line) => wrapped(line, width, '      '));
 }
 
-function manyText(lined: LineUp, width: number): string {
+function manyText(lined: AlignedResults, width: number): string {
   const { systems } = lined;
   const overview = overviewOf(lined);
   const remarks = systems.flatMap((system) =>
@@ -50,7 +50,7 @@ function manyText(lined: LineUp, width: number): string {
 }
 
 /** Tables, then bar charts. */
-export function sideBySideText(lined: LineUp, width?: number): string {
+export function sideBySideText(lined: AlignedResults, width?: number): string {
   const [only, second] = lined.systems;
   if (!only || second) return manyText(lined, width ?? USUAL_WIDTH);
   // The table above the charts has given the reasons and the scale.
@@ -64,5 +64,5 @@ export function sideBySideText(lined: LineUp, width?: number): string {
 export function suiteText(scorecard: Scorecard, width?: number): string {
   if (scorecard.suite?.name.startsWith('cdm')) return cdmText([scorecard], width);
   const isReviewed = scorecard.suite?.name.startsWith('pts') || scorecard.tests.some(applicationOf);
-  return isReviewed ? sideBySideText(lineUp([scorecard]), width) : scorecardText(scorecard, width);
+  return isReviewed ? sideBySideText(alignResults([scorecard]), width) : scorecardText(scorecard, width);
 }

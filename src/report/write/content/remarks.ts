@@ -2,7 +2,7 @@
 import { groupBy } from '../../../util/lists.js';
 import type { Diagnostic } from '../../../model/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
-import { scaleOf } from '../../../analysis/scorecard/stated.js';
+import { scaleOf } from '../../../analysis/scorecard/test-settings.js';
 import { diagnosticLines } from '../phrases.js';
 import { STATUS_LINES } from '../text/result.js';
 import { hostLines } from './hosts.js';

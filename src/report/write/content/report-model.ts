@@ -2,9 +2,9 @@
 import type { Check, Comparison } from '../../../model/experiment.js';
 import type { Result } from '../../../model/result.js';
 import type { Scorecard } from '../../../model/scorecard.js';
-import { asScorecard, type LineUp, lineUp } from '../../../analysis/scorecard/line-up.js';
+import { asScorecard, type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
 import { isGate } from '../../../analysis/scorecard/read-report.js';
-import { metricsOf } from '../../../analysis/scorecard/scorecard.js';
+import { computeMetrics } from '../../../analysis/scorecard/scorecard.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
@@ -17,7 +17,7 @@ export interface Gate extends Table {
   lines: string[];
 }
 
-export interface Sheet extends LineUp {
+export interface Sheet extends AlignedResults {
   gates: Gate[];
 }
 
@@ -35,7 +35,7 @@ function withTotal(scorecard: Scorecard): Scorecard {
   if (!result || tests.length < 2 || tests.some(({ results }) => results[0] !== result)) return scorecard;
   const id = `total-of-${[...new Set(tests.map((test) => test.id))].join('+')}`;
   const total = { id, title: 'all together', status, error: null, parameters: {}, results: [result] };
-  return { ...scorecard, tests: [...tests, { ...total, metrics: metricsOf([result]) }] };
+  return { ...scorecard, tests: [...tests, { ...total, metrics: computeMetrics([result]) }] };
 }
 
 /** Null for a comparison, and for a check that measured nothing. */
@@ -52,7 +52,7 @@ export function sheetOf(reports: readonly Report[], labels: readonly string[]): 
     const system = systemOf(report);
     return system ? { report, system: { ...withTotal(system), label: labels[i] ?? system.label } } : [];
   });
-  const lined = lineUp(owners.map(({ system }) => system));
+  const lined = alignResults(owners.map(({ system }) => system));
   const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, lined.systems[i]!.label]) : []);
   const gates = reports.filter(isGate).map((report) => {
     const gate = gateOf(report);

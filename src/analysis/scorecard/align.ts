@@ -4,8 +4,8 @@ import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js'
 import { standardError } from '../statistics.js';
 import { type Footnote, type Member, metricFootnotes, testFootnotes } from './footnotes.js';
 import { formatTestId } from './parameters.js';
-import { scorecardOf, titleOf } from './scorecard.js';
-import { conflicts, statedOf, valueText } from './stated.js';
+import { resultToScorecard, formatTestTitle } from './scorecard.js';
+import { conflicts, statedOf, valueText } from './test-settings.js';
 
 /** One metric of one test. `system` is an index into `LineUp.systems`, here and below. */
 export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> {
@@ -15,7 +15,7 @@ export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> 
   footnotes: Footnote[];
 }
 
-export interface LinedTest {
+export interface AlignedTest {
   /** Not unique: tests of one id whose settings differ are lined up apart. */
   id: string;
   /** The systems' own if they agree on it, with the settings that set it apart from another test of its id. */
@@ -26,11 +26,11 @@ export interface LinedTest {
   footnotes: Footnote[];
 }
 
-export interface LineUp {
+export interface AlignedResults {
   /** The scorecards, in order, with labels made unique. */
   systems: Scorecard[];
   /** In order of first appearance. Every test of every system is in exactly one. */
-  tests: LinedTest[];
+  tests: AlignedTest[];
 }
 
 interface Group {
@@ -44,7 +44,7 @@ const MOST_GROUPS_TRIED = 64;
 /** A result becomes a scorecard with a test for each workload, each of which holds the result. */
 export function asScorecard(report: Result | Scorecard): Scorecard {
   if (report.kind === 'scorecard') return report;
-  const scorecard = scorecardOf(report);
+  const scorecard = resultToScorecard(report);
   return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [report] })) };
 }
 
@@ -128,7 +128,7 @@ function titleIn({ members }: Group): string {
   const shape = test.parameters as unknown as Settings;
   const isShared = members.every((member) => member.test.title === test.title);
   return !isShared && typeof shape.blockSize === 'number' && formatTestId(shape) === stated.id
-    ? titleOf(shape)
+    ? formatTestTitle(shape)
     : test.title;
 }
 
@@ -146,13 +146,13 @@ function keysThatSplit(groups: readonly Group[]): string[] {
  * Tests match by id. A parameter that a source does not state matches anything, and tests whose stated settings differ
  * stay apart. The length of a run, an engine that iodyno chose and what `scale` shrank are footnotes instead.
  */
-export function lineUp(reports: readonly (Result | Scorecard)[]): LineUp {
+export function alignResults(reports: readonly (Result | Scorecard)[]): AlignedResults {
   const systems = withUniqueLabels(reports.map(asScorecard));
   const tests = [...groupsById(systems)].flatMap(([id, groups]) => {
     const splitBy = keysThatSplit(groups);
     const systemsWithIt = new Set(groups.flatMap(({ members }) => members.map(({ system }) => system))).size;
     const areTitlesDistinct = new Set(groups.map(titleIn)).size === groups.length;
-    return groups.map((group): LinedTest => {
+    return groups.map((group): AlignedTest => {
       const { binding, members } = group;
       // A sweep's titles tell its tests apart already.
       const isTold = members.length === systemsWithIt && areTitlesDistinct;
@@ -174,6 +174,6 @@ export function lineUp(reports: readonly (Result | Scorecard)[]): LineUp {
       .map((test, i) => [test, i] as const)
       .toReversed(),
   );
-  const placeOf = ({ entries }: LinedTest): number => places.get(entries[0]!.test)!;
+  const placeOf = ({ entries }: AlignedTest): number => places.get(entries[0]!.test)!;
   return { systems, tests: tests.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }
