@@ -25,9 +25,15 @@ import { named, SUITES } from './catalogue.js';
 
 const MOST_TESTS = 1024;
 
+/** A workload as the suite wrote it, which the digest needs, and as it was parsed. */
+export interface SuiteWorkload {
+  given: Record<string, unknown>;
+  request: WorkloadRequest;
+}
+
 /** What the block tests of one definition have in common. */
 export interface Regime {
-  prepare: WorkloadRequest[];
+  prepare: SuiteWorkload[];
   steadyState: SteadyRule | null;
   freshFile: boolean;
 }
@@ -40,6 +46,7 @@ interface Common {
 }
 
 export interface BlockEntry extends Common {
+  workloads: SuiteWorkload[];
   requests: WorkloadRequest[];
   regime: Regime;
   wholeSweeps: boolean;
@@ -89,9 +96,11 @@ function methodOf(given: Read<typeof METHOD_KEYS>, otherwise: Method): Method {
 }
 
 /** Suite files get passed around, so one never chooses what is written over. */
-const workloads: Reader<WorkloadRequest[]> = (value, key) => {
+const readSuiteWorkloads: Reader<SuiteWorkload[]> = (value, key) => {
   const requests = readWorkloads(value, key);
-  if (requests.every(({ target }) => target === null)) return requests;
+  const given = [value].flat() as Record<string, unknown>[];
+  if (requests.every(({ target }) => target === null))
+    return requests.map((request, i) => ({ given: given[i]!, request }));
   throw new IodynoError(
     'INVALID_OPTION',
     `${key} has a target`,
@@ -116,7 +125,12 @@ const steadyState: Reader<SteadyRule> = (value, key) => {
 
 const title = optional(text, null);
 const HINTS = { name: 'title', repeat: 'runs', workloads: 'workload' };
-const BLOCK_KEYS = { title, workload: workloads, wholeSweeps: optional(flag, false), tracked: optional(flag, false) };
+const BLOCK_KEYS = {
+  title,
+  workload: readSuiteWorkloads,
+  wholeSweeps: optional(flag, false),
+  tracked: optional(flag, false),
+};
 const APP_KEYS = { title, app: text, parameters: optional(anyRecord, {}) };
 const INCLUDE_KEYS = { include: named(SUITES), only: optional(readWords, null) };
 const SUITE_KEYS = {
@@ -125,7 +139,7 @@ const SUITE_KEYS = {
   version: optional(integer(1), 1),
   summary: optional(text, null),
   notes: optional(readWords, []),
-  prepare: optional(workloads, []),
+  prepare: optional(readSuiteWorkloads, []),
   steadyState: optional(steadyState, null),
   freshFile: optional(flag, false),
   tests: listOf(anyRecord, MOST_TESTS),
@@ -140,11 +154,21 @@ export const DEFINITION_KEYS: readonly string[] = [
 
 function blockEntry(test: Record<string, unknown>, key: string, method: Method, regime: Regime): BlockEntry {
   const given = record({ ...BLOCK_KEYS, ...METHOD_KEYS }, HINTS)(test, key);
-  const { workload: requests, wholeSweeps, tracked } = given;
+  const { workload: workloads, wholeSweeps, tracked } = given;
+  const requests = workloads.map(({ request }) => request);
   if (tracked && !regime.steadyState) throw invalid(`${key}.tracked`, true, 'Give the suite a steadyState, or drop it');
   if (regime.steadyState && given.runs !== null)
     throw invalid(`${key}.runs`, given.runs, 'steadyState decides: drop it');
-  return { title: given.title, method: methodOf(given, method), filters: [], requests, regime, wholeSweeps, tracked };
+  return {
+    title: given.title,
+    method: methodOf(given, method),
+    filters: [],
+    workloads,
+    requests,
+    regime,
+    wholeSweeps,
+    tracked,
+  };
 }
 
 /** `value` is a built-in suite's name, or a definition. */

@@ -18,7 +18,8 @@ import { cast, OVERRIDDEN, preparation, type Survey, survey, type Test } from '.
 import { APPS, optionsOf, SUITES } from './catalogue.js';
 import { type BlockEntry, type Definition, readDefinition } from './definition.js';
 import { type Options, readOptions } from './options.js';
-import { digestOf, requireSameStorage, requireSameSuite } from './resume.js';
+import { computeDigest } from './digest.js';
+import { requireSameStorage, requireSameSuite } from './resume.js';
 import { selected } from './selection.js';
 
 export interface SuiteProgramme extends Programme {
@@ -51,7 +52,7 @@ function stagesOf(tests: readonly Test[], options: Options, venues: ExecutorProv
     return new BlockStage(
       group.map(({ trial }) => trial as BlockTrial),
       {
-        prepare: prepare.map((request) => preparation(request, options)),
+        prepare: prepare.map(({ request }) => preparation(request, options)),
         forgives: 'tests',
         rounds: steadyState && { shuffleSeed: null, steadyState },
         freshFile,
@@ -93,7 +94,7 @@ function caveatsOf(definition: Definition, options: Options): Omit<Finding, 'inf
     .map(([key, value]) => (key === 'runs' ? `${plural(Number(value), 'run')} of each test` : `${key} ${value}`));
   const isImitation =
     SUITES.some((builtIn) => builtIn.name === name) &&
-    digestOf(readDefinition(name, APPS), options) !== digestOf(definition, options);
+    computeDigest(readDefinition(name, APPS), options) !== computeDigest(definition, options);
   return [
     ...(isImitation
       ? [
@@ -128,7 +129,7 @@ export async function programmeOf(
   const { name, version, entries } = definition;
   const { target, scale, only, resume: earlier, onTest, signal, interval, ioTimeout, onProgress } = options;
   if (signal?.aborted) throw new AbortError(signal.reason);
-  const suite = { name, version, scale, target: target.path, digest: digestOf(definition, options, venues.hosts) };
+  const suite = { name, version, scale, target: target.path, digest: computeDigest(definition, options, venues.hosts) };
   let surveyed: Promise<Survey> | undefined;
   const look = (): Promise<Survey> => (surveyed ??= survey(options, venues));
   if (earlier) {

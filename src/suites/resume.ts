@@ -1,22 +1,8 @@
 // What has to hold for a scorecard to be continued.
-import { createHash } from 'node:crypto';
 import { IodynoError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
 import type { SystemInfo } from '../model/system.js';
 import { showValue } from '../input/readers.js';
-import type { Definition } from './definition.js';
-import type { Options } from './options.js';
-
-/** Applications' options are left out, so that a program that was missing can be named when resuming. */
-export function digestOf(
-  { entries }: Definition,
-  { engine, direct, size, duration, runs }: Options,
-  hosts: string | null = null,
-): string {
-  const tests = entries.map((entry) => ('app' in entry ? { ...entry, app: entry.app.name } : entry));
-  const text = JSON.stringify([tests, engine, direct, size, duration, runs, ...(hosts === null ? [] : [hosts])]);
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
 
 function refuse(problem: string): never {
   throw new IodynoError(

@@ -1,12 +1,12 @@
 // A stored scorecard is resumed by its suite's digest, and compared by its tests' ids.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'vitest';
-import { listSuites, planSuite } from '../../../dist/index.js';
+import { expect, test } from 'vitest';
+import { listSuites, planSuite, suite } from '../../../dist/index.js';
 import { APPS } from '../../../src/suites/catalogue.ts';
 import { readDefinition } from '../../../src/suites/definition.ts';
 import { readOptions } from '../../../src/suites/options.ts';
-import { digestOf } from '../../../src/suites/resume.ts';
+import { computeDigest } from '../../../src/suites/digest.ts';
 import { PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, need } from '../../support/needs.ts';
 import { expectAsReleased } from '../../support/released.ts';
@@ -80,7 +80,9 @@ const OVERRIDES = [{}, { engine: 'libaio', direct: false, size: '64m', duration:
 test.for(Object.keys(DEFINITIONS))('the digests of %s are the released ones', (name) => {
   const definition = readDefinition(DEFINITIONS[name], APPS);
   const digests = OVERRIDES.flatMap((overrides) =>
-    [null, 'ssh: a, b'].map((hosts) => digestOf(definition, readOptions({ target: '/', ...overrides }, APPS), hosts)),
+    [null, 'ssh: a, b'].map((hosts) =>
+      computeDigest(definition, readOptions({ target: '/', ...overrides }, APPS), hosts),
+    ),
   );
   expectAsReleased('digests', name, digests);
 });
@@ -94,4 +96,26 @@ test.for(RELEASED_SUITES)('the test ids of %s are the released ones', async (nam
     name,
     tests.map(({ id }) => id),
   );
+});
+
+test('a scorecard that the release stopped part-way is resumed', async (context) => {
+  need(context, DISK);
+  const reads = { pattern: 'randread', engine: 'sync', size: '1MiB', ios: 10 };
+  const writes = { ...reads, pattern: 'write', blockSize: '8k', sync: { call: 'fdatasync', every: 'end' } };
+  const definition = { name: 'night', version: 2, runs: 2, tests: [{ workload: reads }, { workload: writes }] };
+  const released = JSON.parse(readFileSync(join(PROJECT, 'test/fixtures/released/stopped-scorecard.json'), 'utf8'));
+  // A scorecard is resumed only on the machine, storage and path where it was started.
+  const target = scratchDir();
+  const { hostname, filesystem, device } = (await suite(definition, { target, only: 'randread' })).system;
+  const system = { ...released.system, hostname, filesystem, device };
+
+  const resume = { ...released, system, suite: { ...released.suite, target } };
+  const resumed = await suite(definition, { target, resume });
+  expect(released.status).toBe('stopped');
+  expect(resumed).toMatchObject({ status: 'complete', label: 'released', startedAt: released.startedAt });
+  expect(resumed.suite).toEqual(resume.suite);
+  expect(resumed.tests).toEqual([
+    released.tests[0],
+    expect.objectContaining({ id: 'write-8192-q1-j1', status: 'complete' }),
+  ]);
 });
