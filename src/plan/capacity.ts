@@ -2,11 +2,27 @@ import { sumBy } from '../util/lists.js';
 import { IodynoError } from '../model/errors.js';
 import { size } from '../util/format.js';
 import { estimateMemory } from '../workload/cost.js';
-import type { FilePlan, PlannedWorkload } from '../workload/schedule.js';
-import { isInMemory, type Machine } from './facts.js';
+import type { PlannedWorkload } from '../workload/schedule.js';
+import { isInMemory, type Machine, type TargetFacts } from './facts.js';
 
-/** What is left free for the rest of the machine. */
-export const reservedBytes = (capacityBytes: number): number => Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
+/** The bytes that a run adds to a target. */
+export interface SpaceNeed {
+  target: TargetFacts;
+  newBytes: number;
+}
+
+/** How much of a filesystem a run may use, and the words for needing more. A reserve is left for other programs. */
+export function spaceLimit(
+  path: string,
+  { freeBytes, capacityBytes }: { freeBytes: number; capacityBytes: number },
+): { available: number; describe: (needed: number) => string } {
+  const reserve = Math.min(2 ** 30, Math.ceil(capacityBytes * 0.05));
+  return {
+    available: Math.max(0, freeBytes - reserve),
+    describe: (needed) =>
+      `${size(needed)} of space for ${path}, which has ${size(freeBytes)} free, of which ${size(reserve)} is left as a reserve`,
+  };
+}
 
 export function requireMemory(needed: number, what: string, remedy: string, { system }: Machine): void {
   const { availableBytes } = system.memory;
@@ -22,22 +38,21 @@ export function requireBuffers(workloads: readonly PlannedWorkload[], machine: M
   requireMemory(needed, 'The buffers', 'Lower blockSize, queueDepth or jobs', machine);
 }
 
-export function requireSpace(files: readonly FilePlan[], machine: Machine): void {
-  const needed = new Map<string, number>();
+export function requireSpace(needs: readonly SpaceNeed[], machine: Machine): void {
+  const byFilesystem = new Map<string, number>();
   let inMemory = 0;
-  for (const { target: site, newBytes } of files) {
-    if (isInMemory(site.info)) inMemory += newBytes;
-    if (!site.space || newBytes <= 0) continue;
-    const { key, freeBytes, capacityBytes } = site.space;
-    const total = (needed.get(key) ?? 0) + newBytes;
-    const usable = Math.max(0, freeBytes - reservedBytes(capacityBytes));
-    needed.set(key, total);
-    if (total <= usable) continue;
+  for (const { target, newBytes } of needs) {
+    if (isInMemory(target.info)) inMemory += newBytes;
+    if (!target.space || newBytes <= 0) continue;
+    const total = (byFilesystem.get(target.space.key) ?? 0) + newBytes;
+    byFilesystem.set(target.space.key, total);
+    const { available, describe } = spaceLimit(target.path, target.space);
+    if (total <= available) continue;
     throw new IodynoError(
       'NOT_ENOUGH_SPACE',
-      `The run needs ${size(total)} of space for ${site.path}, which has ${size(freeBytes)} free, of which ${size(reservedBytes(capacityBytes))} is left as a reserve`,
-      usable >= 2 ** 20
-        ? `Free some space, or give a size of at most ${Math.floor(usable / 2 ** 20)}MiB in all`
+      `The run needs ${describe(total)}`,
+      available >= 2 ** 20
+        ? `Free some space, or give a size of at most ${Math.floor(available / 2 ** 20)}MiB in all`
         : 'Free some space',
     );
   }

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { count } from '../util/format.js';
 import { errnoName, tooManyThreads } from '../backend/client.js';
@@ -118,4 +119,13 @@ export function explainFailure({ call, errno: number, offset }: NativeFailure, p
   const where = offset === null ? `on ${path}` : `at offset ${offset} of ${path}`;
   const wording = refusal(call, errno, path) ?? fault(call, errno, where);
   return new IodynoError(...wording, { operation: call, errno, offset });
+}
+
+/** Converts an error of node:fs as if the backend had made `call` on `path`. Any other error is returned unchanged. */
+export function explainFileError(error: unknown, call: string, path: string): unknown {
+  const { code = '', errno } = error as NodeJS.ErrnoException;
+  if (errno === undefined) return error;
+  // libuv's numbers are the negated system ones, except on Windows.
+  const number = (constants.errno as Record<string, number>)[code] ?? -errno;
+  return explainFailure({ call, errno: number, offset: null }, path);
 }

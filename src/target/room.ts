@@ -2,7 +2,7 @@
 import { statfs } from 'node:fs/promises';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { count, size } from '../util/format.js';
-import { reservedBytes } from '../plan/capacity.js';
+import { spaceLimit } from '../plan/capacity.js';
 import { readNames } from '../os/linux/kernel-files.js';
 import { inspectHost } from './machine.js';
 
@@ -32,8 +32,7 @@ const smallerScales = (): number[] =>
 
 async function resourcesOf(dir: string): Promise<Resource[]> {
   const [{ system }, disk] = await Promise.all([inspectHost(), statfs(dir)]);
-  const free = disk.bavail * disk.bsize;
-  const reserve = reservedBytes(disk.blocks * disk.bsize);
+  const space = spaceLimit(dir, { freeBytes: disk.bavail * disk.bsize, capacityBytes: disk.blocks * disk.bsize });
   const isInMemory = MEMORY_FILESYSTEMS.includes(disk.type);
   const { availableBytes } = system.memory;
   const openFiles = system.limits.openFiles ?? Infinity;
@@ -42,9 +41,8 @@ async function resourcesOf(dir: string): Promise<Resource[]> {
     {
       code: 'NOT_ENOUGH_SPACE',
       needed: ({ diskBytes }) => diskBytes,
-      available: disk.blocks > 0 ? free - reserve : Infinity,
-      problem: (needed) =>
-        `${size(needed)} of space in ${dir}, which has ${size(free)} free, of which ${size(reserve)} is left as a reserve`,
+      available: disk.blocks > 0 ? space.available : Infinity,
+      problem: space.describe,
       remedy: 'Free some space',
     },
     {

@@ -2,11 +2,10 @@
 import { constants } from 'node:fs';
 import { access, lstat, mkdir, readdir, readFile, realpath, rmdir, unlink, writeFile } from 'node:fs/promises';
 import type { Server } from 'node:net';
-import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { IodynoError } from '../model/errors.js';
 import { isRecord } from '../input/readers.js';
-import { explainFailure } from './failures.js';
+import { explainFileError } from './failures.js';
 import { readMounts } from '../os/linux/mounts.js';
 import { pinFolder, type PinnedFolder, removeTree, unlessGone } from './remove-tree.js';
 import { isGone, isInUse, type Owner, showLife, thisProcess } from './scratch-owner.js';
@@ -36,15 +35,6 @@ const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith
 function filesystemOf(realPath: string): string {
   const holders = readMounts().filter(({ point }) => isBelow(realPath, point));
   return holders.toSorted((a, b) => a.point.length - b.point.length).at(-1)?.type ?? '';
-}
-
-/** Words the failure of a call of node:fs on or in `path`. */
-export function explainFileError(error: unknown, path: string): unknown {
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  const errno = (system.errno as Record<string, number>)[code ?? ''];
-  if (errno === undefined) return error;
-  const call = syscall === 'write' || syscall === 'read' ? syscall : 'create';
-  return explainFailure({ call, errno, offset: null }, path);
 }
 
 // The mark outlasts the work, so that a removal that is cut short can be finished by the next run.
@@ -143,13 +133,13 @@ export async function makeScratchFolder(dir: string): Promise<ScratchFolder> {
   try {
     return await make(await realpath(dir));
   } catch (error) {
-    throw explainFileError(error, dir);
+    throw explainFileError(error, 'create', dir);
   }
 }
 
 /** Fails as making a scratch folder would, so that a plan foresees it. */
 export async function requireWritable(dir: string): Promise<void> {
   await access(dir, constants.W_OK | constants.X_OK).catch((error: unknown) => {
-    throw explainFileError(error, dir);
+    throw explainFileError(error, 'create', dir);
   });
 }

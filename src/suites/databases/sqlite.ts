@@ -5,7 +5,7 @@ import { IodynoError } from '../../model/errors.js';
 import { count, plural } from '../../util/format.js';
 import { APP_METRICS, sqliteTest } from '../../analysis/scorecard/app-tests.js';
 import { type Needs, requireRoom } from '../../target/room.js';
-import { explainFileError } from '../../target/scratch-folder.js';
+import { explainFileError } from '../../target/failures.js';
 import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
@@ -167,7 +167,7 @@ export const driver: AppDriver<Settings> = {
     const { sqlite3 } = await findPrograms(SQLITE, settings.bin);
     const place = await Workplace.open(context, null);
     await writeFile(join(place.path, SCRIPT), script(settings.inserts), { flush: true }).catch((error: unknown) => {
-      throw explainFileError(error, place.path);
+      throw explainFileError(error, 'write', place.path);
     });
     return () => runOnce(place, sqlite3, settings, context);
   },
