@@ -6,7 +6,7 @@ import type { FilePlan } from '../workload/schedule.js';
 import { compileData } from '../workload/compile-jobs.js';
 import { openExisting } from '../target/guards.js';
 import { failedWith, type Handles } from '../target/handles.js';
-import { writeMark } from '../target/kept-mark.js';
+import { writeTrailer } from '../target/scratch-trailer.js';
 import type { ResolvedTarget } from '../target/locate.js';
 import { runSetupJobs, type OpenTarget } from './setup.js';
 
@@ -29,7 +29,7 @@ export async function layOut(bench: OpenTarget, place: ResolvedTarget, plan: Fil
   const { file } = handle;
   const { path, role } = place;
   const needsMark = role === 'kept' && (action !== 'use' || (isShaped && !place.existing?.isShaped));
-  if (action === 'use') return needsMark ? writeMark(handles, handle, { size, isShaped }, path) : undefined;
+  if (action === 'use') return needsMark ? writeTrailer(handles, handle, { size, isShaped }, path) : undefined;
   if (action === 'replace') {
     await handles.act('remove', { folder: place.folder!.file, file: place.found!.file, name: basename(path) }, path);
     await handles.close([place.found!.file]);
@@ -45,7 +45,7 @@ export async function layOut(bench: OpenTarget, place: ResolvedTarget, plan: Fil
   }
   if (layout === 'written')
     await runSetupJobs(bench, 'layout', (access) => layoutJobs(access, layoutFrom, size, compileData(plan.data)));
-  if (needsMark) await writeMark(handles, handle, { size, isShaped }, path);
+  if (needsMark) await writeTrailer(handles, handle, { size, isShaped }, path);
   // Whatever went through the page cache must not be found there by the first reads.
   const wasBuffered = layout === 'written' && (handle.facts.direct !== true || size % 2 ** 20 !== 0 || layoutFrom > 0);
   if (wasBuffered) await handles.act('evict', { file, offset: layoutFrom, size: size - layoutFrom }, path);

@@ -9,7 +9,7 @@ import { mean } from '../analysis/statistics.js';
 import { isInMemory } from '../plan/facts.js';
 import { addLatencies } from '../analysis/histogram.js';
 import type { RunController } from '../exec/run-controller.js';
-import { clearAbandoned, requireWritable } from '../target/scratch-folder.js';
+import { removeAbandonedScratch, requireWritable } from '../target/scratch-directory.js';
 import type { AppContext, AppDriver, AppEstimate, AppProgress, AppRun } from './app.js';
 
 export interface AppPoint extends Pick<ScorecardTest, 'id' | 'title' | 'parameters'> {
@@ -61,7 +61,7 @@ export class AppTrial extends Trial implements Stage {
 
   async hold(controller: RunController, work: () => Promise<void>): Promise<void> {
     // What a killed run left would otherwise count against the room that this one needs.
-    if (this.#target.kind === 'dir') await clearAbandoned(this.#target.path!);
+    if (this.#target.kind === 'dir') await removeAbandonedScratch(this.#target.path!);
     await this.foresee();
     if (this.setback || controller.stopSignal.aborted) return;
     const tearDowns: (() => unknown)[] = [];

@@ -4,13 +4,13 @@ import { setTimeout } from 'node:timers/promises';
 import { IodynoError } from '../model/errors.js';
 import { exactSize, list } from '../util/format.js';
 import type { Handle } from '../backend/operations.js';
-import { attachedLoops, overlappingDevices, usersOfDevice } from '../os/linux/device-users.js';
+import { attachedLoops, overlappingDevices, findDeviceUsers } from '../os/linux/device-users.js';
 import { findDevice } from '../os/linux/device.js';
 import { explainFailure } from './failures.js';
 import { failedWith, type Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
 import type { Mount } from '../os/linux/mounts.js';
-import { contentsOf, SIGNATURE_BYTES, signatureIn } from './signatures.js';
+import { identifyContents, SIGNATURE_BYTES, findSignature } from './signatures.js';
 
 const CLAIMED = 'it or a partition is mounted in another namespace, or held by the kernel or another program';
 const RELEASE_IT = 'Even destroyData does not allow that. Release it first, or test a folder on its filesystem instead';
@@ -37,13 +37,13 @@ async function loopsOver(handles: Handles, identities: readonly string[]): Promi
 async function usersOf(handles: Handles, { facts }: Handle, mounts: readonly Mount[]): Promise<string[]> {
   const folders = facts.kind === 'device' ? findDevice(facts.device) : null;
   if (!folders) return loopsOver(handles, [facts.identity]);
-  return [...usersOfDevice(folders.own, mounts), ...(await loopsOver(handles, overlappingDevices(folders)))];
+  return [...findDeviceUsers(folders.own, mounts), ...(await loopsOver(handles, overlappingDevices(folders)))];
 }
 
 async function describeContents(handles: Handles, { file, facts }: Handle, path: string): Promise<string> {
   if (facts.kind === 'file') return `exists, with ${exactSize(facts.size)} in it`;
   const readable = await handles.open('reopen', { file, writable: false, exclusive: false }, path);
-  return `holds ${contentsOf(await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path))}`;
+  return `holds ${identifyContents(await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path))}`;
 }
 
 /** For a place that a workload would change. */
@@ -90,7 +90,7 @@ export async function guardSharedDevice(
   const users = await usersOf(handles, readable, mounts);
   if (users.length > 0) throw inUse(path, list(users), remedy);
   const start = await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path);
-  const contents = signatureIn(start);
+  const contents = findSignature(start);
   if (contents) {
     throw new IodynoError('WOULD_DESTROY_DATA', `${path} holds ${contents}, and this job would write over it`, remedy);
   }

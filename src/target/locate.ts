@@ -5,7 +5,7 @@ import type { TargetFacts } from '../plan/facts.js';
 import type { TargetRequest } from '../workload/target.js';
 import { describeTarget } from './describe.js';
 import { failedWith, type Handles } from './handles.js';
-import { readMark } from './kept-mark.js';
+import { readTrailer } from './scratch-trailer.js';
 import type { Mount } from '../os/linux/mounts.js';
 
 /** A site with the descriptors that pin it. Every later step goes through them, never through the path again. */
@@ -57,7 +57,7 @@ async function gapsIn(
 
 async function measureKept(handles: Handles, found: Handle, path: string): Promise<TargetFacts['existing']> {
   const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
-  const mark = await readMark(handles, readable, path);
+  const mark = await readTrailer(handles, readable, path);
   if (!mark) {
     const remedy = 'Choose another name to keep the scratch under, or remove that file';
     throw new IodynoError('WOULD_DESTROY_DATA', `${path} exists, and is not scratch that iodyno made`, remedy);

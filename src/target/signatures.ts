@@ -25,16 +25,16 @@ const SIGNATURES: readonly (readonly [what: string, magic: string, ...offsets: n
 ];
 
 /** What the first bytes of a device say is on it; null if it is nothing known. */
-export function signatureIn(start: Uint8Array): string | null {
+export function findSignature(start: Uint8Array): string | null {
   const text = Buffer.from(start).toString('latin1');
   const match = SIGNATURES.find(([, magic, ...offsets]) => offsets.some((offset) => text.startsWith(magic, offset)));
   return match?.[0] ?? null;
 }
 
-export function contentsOf(start: Uint8Array): string {
+export function identifyContents(start: Uint8Array): string {
   const isBlank = start.every((byte) => byte === 0);
   return (
-    signatureIn(start) ??
+    findSignature(start) ??
     `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`
   );
 }

@@ -1,7 +1,7 @@
 // disk_util: what the disks under the jobs' files did meanwhile, for anyone, by sysfs.
 import { basename } from 'node:path';
 import { findDevice } from '../../os/linux/device.js';
-import { readNames, readText } from '../../os/linux/kernel-files.js';
+import { listDirectory, readText } from '../../os/linux/kernel-files.js';
 import type { Mount } from '../../os/linux/mounts.js';
 import type { DiskCounters, DiskFigures } from './figures.js';
 
@@ -27,7 +27,7 @@ export function countersFrom(read: (key: keyof DiskCounters) => number): DiskCou
 const readStat = (folder: string): number[] | undefined => readText(`${folder}/stat`)?.split(/\s+/).map(Number);
 
 function membersOf(folder: string): string[] {
-  return readNames(`${folder}/slaves`).flatMap(
+  return listDirectory(`${folder}/slaves`).flatMap(
     (name) => findDevice(readText(`${folder}/slaves/${name}/dev`) ?? 'none')?.disk ?? [],
   );
 }

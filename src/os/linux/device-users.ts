@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type DeviceFolders, findDevice } from './device.js';
-import { readNames, readText } from './kernel-files.js';
+import { type SysfsDevice, findDevice } from './device.js';
+import { listDirectory, readText } from './kernel-files.js';
 import { type Mount, unescapePath } from './mounts.js';
 
 function usesOf(folder: string, mounts: readonly Mount[]): string[] {
   const name = basename(folder);
   const swaps = readText('/proc/swaps')?.split('\n') ?? [];
-  const holders = readNames(`${folder}/holders`).map(
+  const holders = listDirectory(`${folder}/holders`).map(
     (holder) => readText(`${folder}/holders/${holder}/dm/name`) ?? holder,
   );
   return [
@@ -21,23 +21,23 @@ function usesOf(folder: string, mounts: readonly Mount[]): string[] {
 
 const withPartitions = (folder: string): string[] => [
   folder,
-  ...readNames(folder)
+  ...listDirectory(folder)
     .map((name) => `${folder}/${name}`)
     .filter((inner) => existsSync(`${inner}/partition`)),
 ];
 
 /** Who is seen to use a device or one of its partitions. Only an exclusive open also sees other namespaces. */
-export function usersOfDevice(folder: string, mounts: readonly Mount[]): string[] {
+export function findDeviceUsers(folder: string, mounts: readonly Mount[]): string[] {
   return withPartitions(folder).flatMap((one) => usesOf(one, mounts));
 }
 
 /** The major:minor of all that shares blocks with a device: itself, its partitions, or the disk that it is part of. */
-export function overlappingDevices({ own, disk }: DeviceFolders): string[] {
+export function overlappingDevices({ own, disk }: SysfsDevice): string[] {
   return [disk, ...withPartitions(own)].flatMap((folder) => readText(`${folder}/dev`) ?? []);
 }
 
 export function attachedLoops(): { name: string; backingPath: string }[] {
-  return readNames('/sys/block').flatMap((name) => {
+  return listDirectory('/sys/block').flatMap((name) => {
     const backingPath = name.startsWith('loop') && readText(`/sys/block/${name}/loop/backing_file`);
     return backingPath ? { name, backingPath } : [];
   });

@@ -1,23 +1,23 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { DeviceInfo } from '../../model/system.js';
-import { readNames, readNumber, readText } from './kernel-files.js';
+import { listDirectory, readNumber, readText } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
 /** A block device's folder in sysfs, and that of the whole disk. */
-export interface DeviceFolders {
+export interface SysfsDevice {
   own: string;
   disk: string;
 }
 
-function foldersAt(link: string): DeviceFolders | null {
+function foldersAt(link: string): SysfsDevice | null {
   if (!existsSync(link)) return null;
   const own = realpathSync.native(link);
   return { own, disk: existsSync(`${own}/partition`) ? dirname(own) : own };
 }
 
 /** btrfs numbers its files by a device of its own making, so there the mount's source is asked. */
-export function findDevice(number: string, mount?: Mount): DeviceFolders | null {
+export function findDevice(number: string, mount?: Mount): SysfsDevice | null {
   const source = mount?.source.startsWith('/dev/') && existsSync(mount.source) ? mount.source : null;
   return (
     foldersAt(`/sys/dev/block/${number}`) ??
@@ -40,7 +40,7 @@ function linkOf(disk: string): DeviceInfo['link'] {
   return null;
 }
 
-export function describeDevice({ own, disk }: DeviceFolders): DeviceInfo {
+export function describeDevice({ own, disk }: SysfsDevice): DeviceInfo {
   const queue = (name: string): number | null => readNumber(`${disk}/queue/${name}`);
   const isSet = (value: number | null): boolean | null => (value === null ? null : value > 0);
   const sectors = readNumber(`${own}/size`);
@@ -71,7 +71,7 @@ export function deviceLayers(disk: string): string[] {
     uuid?.startsWith('CRYPT-') && 'encryption (dm-crypt)',
     uuid?.endsWith('-tpool') && 'thin provisioning',
   ].filter((layer) => typeof layer === 'string');
-  const below = readNames(`${disk}/slaves`).flatMap((slave) => foldersAt(`${disk}/slaves/${slave}`) ?? []);
+  const below = listDirectory(`${disk}/slaves`).flatMap((slave) => foldersAt(`${disk}/slaves/${slave}`) ?? []);
   return [...new Set([...own, ...below.flatMap((folders) => deviceLayers(folders.disk))])];
 }
 

@@ -19,7 +19,7 @@ export function readNumber(path: string): number | null {
   return toNumber(readText(path));
 }
 
-export function readNames(folder: string): string[] {
+export function listDirectory(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

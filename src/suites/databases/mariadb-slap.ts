@@ -1,7 +1,7 @@
 // One server serves all the runs of a test. mariadb-slap makes its table anew for each iteration.
 import { count, plural } from '../../util/format.js';
 import { APP_METRICS, mariadbSlapTest } from '../../analysis/scorecard/app-tests.js';
-import { type Needs, requireRoom } from '../../target/room.js';
+import { type ResourceNeeds, requireResources } from '../../target/resources.js';
 import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
@@ -60,7 +60,7 @@ function courseOf({ full, hasFixedClients, memoryBytes }: Settings, scale: numbe
   };
 }
 
-function needsOf(settings: Settings, scale: number): Needs {
+function needsOf(settings: Settings, scale: number): ResourceNeeds {
   const { clients, iterations, queries, logMiB, poolMiB, cacheMiB } = courseOf(settings, scale);
   const table = clients * queries * BYTES_OF_A_QUERY;
   return {
@@ -163,7 +163,7 @@ export const driver: AppDriver<Settings> = {
     await findPrograms(MARIADB, settings.bin);
     requireProc('MariaDB');
     await serverAccount(settings.user);
-    await requireRoom('mariadb-slap', folder, settings.scale, (scale) => needsOf(settings, scale));
+    await requireResources('mariadb-slap', folder, settings.scale, (scale) => needsOf(settings, scale));
   },
 
   async open(settings, context) {

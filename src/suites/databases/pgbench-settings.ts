@@ -1,6 +1,6 @@
 // pgbench as the two reviews ran it, and what that takes of a machine.
 import type { PgbenchMode } from '../../analysis/scorecard/app-tests.js';
-import type { Needs } from '../../target/room.js';
+import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
 import { duration } from '../../input/units.js';
 import type { AppRequest } from '../app.js';
@@ -124,7 +124,7 @@ export function courseOf(settings: Settings, scale: number = settings.scale): Co
   };
 }
 
-export function needsOf(settings: Settings, scale: number): Needs {
+export function needsOf(settings: Settings, scale: number): ResourceNeeds {
   const { scaleFactor, clients, threads, seconds, samplingRate, sharedBuffersMiB, serverSettings } = courseOf(
     settings,
     scale,

@@ -2,7 +2,7 @@
 import { IodynoError } from '../../model/errors.js';
 import { count, percent, plural, size } from '../../util/format.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../analysis/scorecard/app-tests.js';
-import { requireRoom } from '../../target/room.js';
+import { requireResources } from '../../target/resources.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { scaledTestName, withProgress } from '../driver-kit.js';
 import { requireUserName, serverAccount } from './account.js';
@@ -162,7 +162,7 @@ export const driver: AppDriver<Settings> = {
     await findPrograms(POSTGRES, settings.bin);
     requireProc('PostgreSQL');
     if (!(await serverAccount(settings.user))) requireUserName();
-    await requireRoom('pgbench', folder, settings.scale, (scale) => needsOf(settings, scale));
+    await requireResources('pgbench', folder, settings.scale, (scale) => needsOf(settings, scale));
   },
 
   async open(settings, context) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { IodynoError } from '../../model/errors.js';
 import { count, plural } from '../../util/format.js';
 import { APP_METRICS, sqliteTest } from '../../analysis/scorecard/app-tests.js';
-import { type Needs, requireRoom } from '../../target/room.js';
+import { type ResourceNeeds, requireResources } from '../../target/resources.js';
 import { explainFileError } from '../../target/failures.js';
 import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
@@ -62,7 +62,7 @@ function* script(inserts: number): Generator<string> {
   }
 }
 
-function needsOf({ copies, fullInserts }: Settings, scale: number): Needs {
+function needsOf({ copies, fullInserts }: Settings, scale: number): ResourceNeeds {
   return {
     diskBytes: scaled(fullInserts, scale) * (128 + 64 * copies) + copies * 64 * 1024,
     inodes: 2 * copies + 4,
@@ -160,7 +160,7 @@ export const driver: AppDriver<Settings> = {
       const problem = `The target's path is ${count(length)} bytes long, and SQLite cannot open a database that deep`;
       throw new IodynoError('TARGET_UNSUPPORTED', problem, `Choose a folder whose path has at most ${LONGEST_FOLDER}`);
     }
-    await requireRoom('SQLite', folder, settings.scale, (scale) => needsOf(settings, scale));
+    await requireResources('SQLite', folder, settings.scale, (scale) => needsOf(settings, scale));
   },
 
   async open(settings, context) {

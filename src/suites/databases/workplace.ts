@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { AbortError, IodynoError } from '../../model/errors.js';
 import { pinFolder } from '../../target/remove-tree.js';
-import { makeScratchFolder } from '../../target/scratch-folder.js';
+import { makeScratchDirectory } from '../../target/scratch-directory.js';
 import type { AppContext } from '../app.js';
 import type { Account } from './account.js';
 import { Child, type Command, type Surroundings, Watcher, within } from './child.js';
@@ -67,7 +67,7 @@ export class Workplace {
     afterwards?: (place: Workplace) => Promise<void>,
   ): Promise<Workplace> {
     const { directory: folder, defer } = context;
-    const scratch = await makeScratchFolder(folder);
+    const scratch = await makeScratchDirectory(folder);
     defer(() => scratch.remove());
     const { handle } = await pinFolder(scratch.path);
     defer(() => handle.close());

@@ -5,7 +5,7 @@ import { plural } from '../../util/format.js';
 import { APP_METRICS, compilebenchTest } from '../../analysis/scorecard/app-tests.js';
 import { mean } from '../../analysis/statistics.js';
 import type { PlayReport } from '../../backend/fileop-operations.js';
-import type { Needs } from '../../target/room.js';
+import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, optional, record } from '../../input/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { scaledTestName, scaled } from '../driver-kit.js';
@@ -41,7 +41,7 @@ const extentAt = (fullTrees: number, scale: number): Extent => ({
 
 const bytesOf = ({ trees, files }: Extent): number => Math.round((trees * files * TREE.bytes) / TREE.files);
 
-function needsOf(extent: Extent): Needs {
+function needsOf(extent: Extent): ResourceNeeds {
   const inodes = Math.ceil(extent.trees * extent.files * (1 + TREE.folders / TREE.files));
   return { diskBytes: spaceFor(bytesOf(extent), inodes), inodes };
 }

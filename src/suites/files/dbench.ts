@@ -4,7 +4,7 @@ import { IodynoError } from '../../model/errors.js';
 import { time } from '../../util/format.js';
 import { APP_METRICS, dbenchTest } from '../../analysis/scorecard/app-tests.js';
 import { errnoName } from '../../backend/client.js';
-import type { Needs } from '../../target/room.js';
+import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, optional, record } from '../../input/readers.js';
 import { duration } from '../../input/units.js';
 import type { AppDriver, AppRequest } from '../app.js';
@@ -42,7 +42,7 @@ interface Settings {
 // The tests of one suite share a load, since it takes a while to read.
 const loads = new WeakMap<AppRequest['options'], Promise<Load>>();
 
-function needsOf({ clients, load }: Settings): Needs {
+function needsOf({ clients, load }: Settings): ResourceNeeds {
   return {
     diskBytes: clients * load.diskBytes,
     inodes: clients * load.inodes,

@@ -1,7 +1,7 @@
 // FS-Mark: each thread writes and flushes one file after another, all in one folder.
 import { plural } from '../../util/format.js';
 import { APP_METRICS, fsMarkTest } from '../../analysis/scorecard/app-tests.js';
-import type { Needs } from '../../target/room.js';
+import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, optional, record } from '../../input/readers.js';
 import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
@@ -28,7 +28,7 @@ interface Settings {
   scale: number;
 }
 
-function needsOf({ files, fileSize, threads }: Settings['full'], scale: number): Needs {
+function needsOf({ files, fileSize, threads }: Settings['full'], scale: number): ResourceNeeds {
   const inodes = scaled(files, scale) * threads;
   return { diskBytes: spaceFor(inodes * fileSize, inodes), inodes, openFiles: 2 * threads };
 }

@@ -1,7 +1,7 @@
 // IOzone's write test with -e: one new file, written in records through the page cache and flushed once.
 import { size as sizeInWords } from '../../util/format.js';
 import { APP_METRICS, iozoneTest } from '../../analysis/scorecard/app-tests.js';
-import type { Needs } from '../../target/room.js';
+import type { ResourceNeeds } from '../../target/resources.js';
 import { invalid, optional, record } from '../../input/readers.js';
 import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
@@ -28,7 +28,7 @@ interface Settings {
 const fileSizeAt = ({ recordSize, fileSize }: Settings['full'], scale: number): number =>
   scaled(fileSize / recordSize, scale) * recordSize;
 
-function needsOf(full: Settings['full'], scale: number): Needs {
+function needsOf(full: Settings['full'], scale: number): ResourceNeeds {
   return { diskBytes: spaceFor(fileSizeAt(full, scale), 1), inodes: 1, memoryBytes: 2 * full.recordSize };
 }
 

@@ -8,8 +8,8 @@ import type { NativeFailure } from '../../backend/operations.js';
 import type { PlayLimits, PlayReport, PlaySample } from '../../backend/fileop-operations.js';
 import { explainFailure } from '../../target/failures.js';
 import { Handles } from '../../target/handles.js';
-import { type Needs, requireRoom } from '../../target/room.js';
-import { makeScratchFolder } from '../../target/scratch-folder.js';
+import { type ResourceNeeds, requireResources } from '../../target/resources.js';
+import { makeScratchDirectory } from '../../target/scratch-directory.js';
 import type { AppContext, AppProgress } from '../app.js';
 import { withProgress } from '../driver-kit.js';
 import { type Script, scriptOf } from './script.js';
@@ -60,7 +60,7 @@ export async function requirePlayground(
   what: string,
   folder: string,
   scale: number,
-  needsAt: (scale: number) => Needs,
+  needsAt: (scale: number) => ResourceNeeds,
 ): Promise<void> {
   const loaded = loadAddon();
   if ('error' in loaded) {
@@ -68,7 +68,7 @@ export async function requirePlayground(
     const advice = process.platform === 'linux' ? remedy : 'Run it on Linux';
     throw new IodynoError('ENGINE_UNAVAILABLE', `${what} is played natively, and ${problem}`, advice);
   }
-  await requireRoom(what, folder, scale, needsAt);
+  await requireResources(what, folder, scale, needsAt);
 }
 
 export class Playground {
@@ -82,7 +82,7 @@ export class Playground {
 
   /** It goes when the test ends. */
   static async open(context: AppContext): Promise<Playground> {
-    const scratch = await makeScratchFolder(context.directory);
+    const scratch = await makeScratchDirectory(context.directory);
     const ground = new Playground(context);
     const handles = new Handles(context.signal, context.ioTimeoutNs);
     context.defer(async () => {

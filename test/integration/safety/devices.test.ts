@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { usersOfDevice } from '../../../src/os/linux/device-users.ts';
+import { findDeviceUsers } from '../../../src/os/linux/device-users.ts';
 import { inChild, rig } from '../../support/children.ts';
 import { scratchDir } from '../../support/files.ts';
 import { LOOP, need, needs, program, URING } from '../../support/needs.ts';
@@ -233,7 +233,7 @@ it('a holder in sysfs (md, dm or LVM) counts as a user, on a partition too', () 
   mkdirSync(join(disk, 'sdx2/holders/dm-3/dm'), { recursive: true });
   writeFileSync(join(disk, 'sdx2/partition'), '2\n');
   writeFileSync(join(disk, 'sdx2/holders/dm-3/dm/name'), 'vg-root\n');
-  expect(usersOfDevice(disk, [])).toEqual([
+  expect(findDeviceUsers(disk, [])).toEqual([
     expect.stringContaining('sdx is held by md0'),
     expect.stringContaining('sdx2 is held by vg-root'),
   ]);

@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { readLimits } from '../../../src/target/machine.ts';
-import { requireRoom } from '../../../src/target/room.ts';
-import { clearAbandoned, makeScratchFolder } from '../../../src/target/scratch-folder.ts';
+import { requireResources } from '../../../src/target/resources.ts';
+import { removeAbandonedScratch, makeScratchDirectory } from '../../../src/target/scratch-directory.ts';
 import { execute, launch, withMounts } from '../../support/children.ts';
 import { PROJECT, scratchDir } from '../../support/files.ts';
 import { MOUNTS, need } from '../../support/needs.ts';
 
-const MODULE = JSON.stringify(pathToFileURL(join(PROJECT, 'dist/target/scratch-folder.js')).href);
+const MODULE = JSON.stringify(pathToFileURL(join(PROJECT, 'dist/target/scratch-directory.js')).href);
 const node = (script, ...args) => [
   process.execPath,
   '--input-type=module',
@@ -21,7 +21,7 @@ const node = (script, ...args) => [
 
 /** A process that holds a scratch folder with a file in it. */
 async function holder(dir, wrap = []) {
-  const script = `process.stdout.write((await scratch.makeScratchFolder(dir)).path); setInterval(() => {}, 1e3)`;
+  const script = `process.stdout.write((await scratch.makeScratchDirectory(dir)).path); setInterval(() => {}, 1e3)`;
   const { child, output, done } = launch([...wrap, ...node(script, dir)]);
   await once(child.stdout, 'data');
   const work = output.stdout;
@@ -45,7 +45,7 @@ describe('a scratch folder', () => {
   it('goes with all that it holds, and nothing that its links lead to', async () => {
     const [dir, theirs] = [scratchDir(), scratchDir()];
     fs.writeFileSync(join(theirs, 'precious'), 'x');
-    const { path, remove } = await makeScratchFolder(dir);
+    const { path, remove } = await makeScratchDirectory(dir);
     expect(fs.readdirSync(path)).toEqual([]);
     fs.mkdirSync(join(path, 'a/é/c'), { recursive: true });
     fs.writeFileSync(Buffer.concat([Buffer.from(`${path}/a/`), Buffer.from([0xff])]), 'x');
@@ -58,12 +58,14 @@ describe('a scratch folder', () => {
     const dir = scratchDir();
     const { work } = await abandoned(dir);
     fs.mkdirSync(join(work, 'a/'.repeat(300)), { recursive: true });
-    await execute(['prlimit', '--nofile=100', ...node('await scratch.clearAbandoned(dir)', dir)]);
+    await execute(['prlimit', '--nofile=100', ...node('await scratch.removeAbandonedScratch(dir)', dir)]);
     expect(fs.readdirSync(dir)).toEqual([]);
   });
 
   it('names a target that is not there', async () => {
-    await expect(makeScratchFolder(join(scratchDir(), 'absent'))).rejects.toMatchObject({ code: 'TARGET_NOT_FOUND' });
+    await expect(makeScratchDirectory(join(scratchDir(), 'absent'))).rejects.toMatchObject({
+      code: 'TARGET_NOT_FOUND',
+    });
   });
 
   it('is cleared after a kill, by several runs at once, which spare each other', async () => {
@@ -71,8 +73,8 @@ describe('a scratch folder', () => {
     const { folder } = await abandoned(dir);
     // A reused process id does not keep it.
     editMark(folder, {}, { pid: process.pid });
-    const made = await Promise.all([1, 2, 3, 4].map(() => makeScratchFolder(dir)));
-    expect(await clearAbandoned(dir)).toEqual([]);
+    const made = await Promise.all([1, 2, 3, 4].map(() => makeScratchDirectory(dir)));
+    expect(await removeAbandonedScratch(dir)).toEqual([]);
     expect(fs.readdirSync(dir).map((name) => join(dir, name, 'work'))).toEqual(made.map(({ path }) => path).toSorted());
     await Promise.all(made.map((one) => one.remove()));
     expect(fs.readdirSync(dir)).toEqual([]);
@@ -82,9 +84,9 @@ describe('a scratch folder', () => {
     need(context, MOUNTS);
     const dir = scratchDir();
     const { folder, kill } = await holder(dir, ['unshare', '--pid', '--kill-child', '--mount-proc']);
-    expect(await clearAbandoned(dir)).toEqual([]);
+    expect(await removeAbandonedScratch(dir)).toEqual([]);
     await kill();
-    await expect.poll(() => clearAbandoned(dir), { timeout: 10_000 }).toEqual([folder]);
+    await expect.poll(() => removeAbandonedScratch(dir), { timeout: 10_000 }).toEqual([folder]);
   });
 
   it.for([
@@ -94,9 +96,9 @@ describe('a scratch folder', () => {
     const dir = scratchDir();
     const { folder, kill } = await holder(dir);
     change(folder);
-    expect(await clearAbandoned(dir)).toEqual([]);
+    expect(await removeAbandonedScratch(dir)).toEqual([]);
     await kill();
-    expect(await clearAbandoned(dir)).toEqual([folder]);
+    expect(await removeAbandonedScratch(dir)).toEqual([folder]);
   });
 
   it("stays if it is another host's, in use, added to, a copy, a link, or only named like ours", async () => {
@@ -111,9 +113,9 @@ describe('a scratch folder', () => {
     fs.symlinkSync(original.folder, join(dir, 'iodyno-scratch-000000000000'));
     fs.mkdirSync(join(dir, 'iodyno-scratch-111111111111/work'), { recursive: true });
     const before = fs.readdirSync(dir, { recursive: true });
-    expect(await clearAbandoned(dir)).toEqual([]);
+    expect(await removeAbandonedScratch(dir)).toEqual([]);
     expect(fs.readdirSync(dir, { recursive: true })).toEqual(before);
-    expect(await clearAbandoned(elsewhere)).toEqual([original.folder]);
+    expect(await removeAbandonedScratch(elsewhere)).toEqual([original.folder]);
   });
 
   it('never empties what is mounted in it', async (context) => {
@@ -122,7 +124,7 @@ describe('a scratch folder', () => {
     fs.writeFileSync(join(theirs, 'precious'), 'x');
     const { work } = await abandoned(dir);
     const script = `
-      const { path, remove } = await scratch.makeScratchFolder(dir);
+      const { path, remove } = await scratch.makeScratchDirectory(dir);
       (await import('node:child_process')).execSync('mkdir m && mount --bind ${theirs} m', { cwd: path });
       await remove().catch((error) => console.log(error.message));`;
     const { stdout } = await execute([...withMounts(`mount --bind ${theirs} ${work}`), ...node(script, dir)]);
@@ -137,9 +139,9 @@ it.for([
   ['RESOURCE_LIMIT', (scale) => ({ diskBytes: 0, openFiles: scale * 2 * (readLimits().openFiles ?? 0) })],
 ])('%s names a scale that fits, and not a much smaller one', async ([code, needsAt]) => {
   const dir = scratchDir();
-  const error = await requireRoom('It', dir, 1, needsAt).catch((refusal) => refusal);
+  const error = await requireResources('It', dir, 1, needsAt).catch((refusal) => refusal);
   expect(error.code).toBe(code);
   const scale = Number(/--scale ([\d.]+)\.$/.exec(error.message)[1]);
-  await requireRoom('It', dir, scale * 0.9, needsAt);
-  await expect(requireRoom('It', dir, scale * 2, needsAt)).rejects.toMatchObject({ code });
+  await requireResources('It', dir, scale * 0.9, needsAt);
+  await expect(requireResources('It', dir, scale * 2, needsAt)).rejects.toMatchObject({ code });
 });

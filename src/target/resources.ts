@@ -3,11 +3,11 @@ import { statfs } from 'node:fs/promises';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { count, size } from '../util/format.js';
 import { spaceLimit } from '../plan/capacity.js';
-import { readNames } from '../os/linux/kernel-files.js';
+import { listDirectory } from '../os/linux/kernel-files.js';
 import { inspectHost } from './machine.js';
 
 /** The most that a workload holds at one time. */
-export interface Needs {
+export interface ResourceNeeds {
   diskBytes: number;
   /** Files and folders. */
   inodes?: number;
@@ -18,7 +18,7 @@ export interface Needs {
 
 interface Resource {
   code: ErrorCode;
-  needed: (needs: Needs) => number;
+  needed: (needs: ResourceNeeds) => number;
   available: number;
   problem: (needed: number) => string;
   remedy: string;
@@ -65,7 +65,7 @@ async function resourcesOf(dir: string): Promise<Resource[]> {
     {
       code: 'RESOURCE_LIMIT',
       needed: (needs) => needs.openFiles ?? 0,
-      available: openFiles - readNames('/proc/self/fd').length,
+      available: openFiles - listDirectory('/proc/self/fd').length,
       problem: (needed) =>
         `${count(needed)} more open files, and the limit (RLIMIT_NOFILE, ulimit -n) is ${count(openFiles)}`,
       remedy: 'Raise the limit',
@@ -77,14 +77,14 @@ async function resourcesOf(dir: string): Promise<Resource[]> {
  * Refuses `what` unless it fits in the folder `dir` and on this machine, and names the largest scale at which
  * everything would. Call clearAbandoned first, so that a killed run's space counts as free.
  */
-export async function requireRoom(
+export async function requireResources(
   what: string,
   dir: string,
   scale: number,
-  needsAt: (scale: number) => Needs,
+  needsAt: (scale: number) => ResourceNeeds,
 ): Promise<void> {
   const resources = await resourcesOf(dir);
-  const lacking = (needs: Needs, margin: number): Resource | undefined =>
+  const lacking = (needs: ResourceNeeds, margin: number): Resource | undefined =>
     resources.find(({ needed, available }) => needed(needs) * margin > Math.max(0, available));
   const short = lacking(needsAt(scale), 1);
   if (!short) return;

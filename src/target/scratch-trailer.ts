@@ -5,18 +5,23 @@ import type { Handles } from './handles.js';
 
 const MARK_BYTES = 4096;
 
-export interface Mark {
+export interface ScratchTrailer {
   /** Of the scratch that comes before the mark. */
   size: number;
   /** Some of it may be zeros, compressible or duplicated. */
   isShaped: boolean;
 }
 
-const textOf = ({ size, isShaped }: Mark): string =>
+const textOf = ({ size, isShaped }: ScratchTrailer): string =>
   `iodyno scratch, format 1, ${size} bytes of ${isShaped ? 'shaped' : 'random'} data. It is safe to delete.\n`;
 const markOffset = (size: number): number => Math.ceil(size / MARK_BYTES) * MARK_BYTES;
 
-export async function writeMark(handles: Handles, { file }: Handle, mark: Mark, path: string): Promise<void> {
+export async function writeTrailer(
+  handles: Handles,
+  { file }: Handle,
+  mark: ScratchTrailer,
+  path: string,
+): Promise<void> {
   const bytes = Buffer.alloc(MARK_BYTES);
   bytes.write(textOf(mark));
   const offset = markOffset(mark.size);
@@ -25,7 +30,11 @@ export async function writeMark(handles: Handles, { file }: Handle, mark: Mark, 
 }
 
 /** Null if the file is not ours. */
-export async function readMark(handles: Handles, { file, facts }: Handle, path: string): Promise<Mark | null> {
+export async function readTrailer(
+  handles: Handles,
+  { file, facts }: Handle,
+  path: string,
+): Promise<ScratchTrailer | null> {
   const offset = facts.size - MARK_BYTES;
   if (offset <= 0) return null;
   const text = Buffer.from(await handles.act('read', { file, offset, size: 128 }, path)).toString();

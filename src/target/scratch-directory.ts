@@ -10,7 +10,7 @@ import { readMounts } from '../os/linux/mounts.js';
 import { pinFolder, type PinnedFolder, removeTree, unlessGone } from './remove-tree.js';
 import { isGone, isInUse, type Owner, showLife, thisProcess } from './scratch-owner.js';
 
-export interface ScratchFolder {
+export interface ScratchDirectory {
   /** An empty folder, absolute and free of links, that only this user can reach. */
   path: string;
   /** May be called more than once. */
@@ -82,7 +82,7 @@ async function clearIfAbandoned(dir: string, name: string): Promise<boolean> {
 }
 
 /** Removes what killed runs left in `dir`, and gives the paths. Whatever is not proved ours and unused stays. */
-export async function clearAbandoned(dir: string): Promise<string[]> {
+export async function removeAbandonedScratch(dir: string): Promise<string[]> {
   const real = await realpath(dir).catch(() => null);
   if (real === null) return [];
   const cleared: string[] = [];
@@ -92,7 +92,7 @@ export async function clearAbandoned(dir: string): Promise<string[]> {
   return cleared;
 }
 
-async function make(dir: string): Promise<ScratchFolder> {
+async function make(dir: string): Promise<ScratchDirectory> {
   const name = `iodyno-scratch-${Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString('hex')}`;
   const path = join(dir, name);
   await mkdir(path, 0o700);
@@ -128,8 +128,8 @@ async function make(dir: string): Promise<ScratchFolder> {
 }
 
 /** Clears what killed runs left in `dir`, then makes a new scratch folder there. */
-export async function makeScratchFolder(dir: string): Promise<ScratchFolder> {
-  await clearAbandoned(dir);
+export async function makeScratchDirectory(dir: string): Promise<ScratchDirectory> {
+  await removeAbandonedScratch(dir);
   try {
     return await make(await realpath(dir));
   } catch (error) {
