@@ -57,7 +57,7 @@ void run_loop(std::string_view loop, unsigned depth, uint64_t ios) {
   Run run({.interval_ns = 1000 * kSecond});
   run.add(spec);
   run.prepare();
-  run.go();
+  run.execute();
   std::printf("%lu\n", run.jobs()[0]->recorder.total(kRead).count);
 }
 

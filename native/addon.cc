@@ -62,11 +62,11 @@ struct ToJs {
 };
 
 // Gives { value }, { failure } for a system call that failed, or { defect } for a mistake of ours.
-Value perform(const std::string& name, Holdings& holdings, const Value& argument) {
+Value perform(const std::string& name, Resources& resources, const Value& argument) {
   try {
     for (const std::span<const Operation> operations : {run_operations(), target_operations(), player_operations()}) {
       for (const Operation& operation : operations) {
-        if (operation.name == name) return Value::Fields{{"value", operation.perform(holdings, argument)}};
+        if (operation.name == name) return Value::Fields{{"value", operation.perform(resources, argument)}};
       }
     }
     throw std::invalid_argument("no such operation");
@@ -79,7 +79,7 @@ Value perform(const std::string& name, Holdings& holdings, const Value& argument
 
 // What tasks share with their environment, which they may outlive.
 struct Shared {
-  Holdings holdings;
+  Resources resources;
   std::mutex mutex;
   Napi::ThreadSafeFunction to_node;
   bool environment_gone = false;
@@ -90,8 +90,9 @@ struct Shared {
 class Addon : public Napi::Addon<Addon> {
  public:
   Addon(Napi::Env env, Napi::Object exports) {
-    DefineAddon(exports, {InstanceMethod("now", &Addon::now), InstanceMethod("later", &Addon::later),
-                          InstanceMethod("keepAlive", &Addon::keep_alive)});
+    DefineAddon(exports,
+                {InstanceMethod("callSync", &Addon::call_sync), InstanceMethod("callAsync", &Addon::call_async),
+                 InstanceMethod("keepAlive", &Addon::keep_alive)});
     shared_->to_node =
         Napi::ThreadSafeFunction::New(env, Napi::Function::New(env, [](const Napi::CallbackInfo&) {}), "iodyno", 0, 1);
     shared_->to_node.Unref(env);
@@ -105,15 +106,15 @@ class Addon : public Napi::Addon<Addon> {
     Napi::Promise::Deferred reply;
   };
 
-  Napi::Value now(const Napi::CallbackInfo& call) {
-    return ToJs{call.Env()}(perform(call[0].As<Napi::String>(), shared_->holdings, from_js(call[1])));
+  Napi::Value call_sync(const Napi::CallbackInfo& call) {
+    return ToJs{call.Env()}(perform(call[0].As<Napi::String>(), shared_->resources, from_js(call[1])));
   }
 
-  Napi::Value later(const Napi::CallbackInfo& call) {
+  Napi::Value call_async(const Napi::CallbackInfo& call) {
     const Napi::Promise::Deferred reply = Napi::Promise::Deferred::New(call.Env());
     const uint64_t id = ++last_task_;
     auto work = [this, id, name = call[0].As<Napi::String>().Utf8Value(), argument = from_js(call[1])](Shared& shared) {
-      Value result = perform(name, shared.holdings, argument);
+      Value result = perform(name, shared.resources, argument);
       const std::lock_guard lock(shared.mutex);
       if (shared.environment_gone) return;
       shared.to_node.NonBlockingCall([this, id, result = std::move(result)](Napi::Env env, Napi::Function /*unused*/) {
@@ -164,14 +165,14 @@ class Addon : public Napi::Addon<Addon> {
       const std::lock_guard lock(shared_->mutex);
       shared_->environment_gone = true;
     }
-    for (const auto& [id, run] : shared_->holdings.runs.take_all()) run->stop();
-    for (const auto& [id, play] : shared_->holdings.plays.take_all()) play->stop();
+    for (const auto& [id, run] : shared_->resources.runs.take_all()) run->stop();
+    for (const auto& [id, play] : shared_->resources.plays.take_all()) play->stop();
     for (auto& [id, task] : tasks_) task.thread.detach();
     tasks_.clear();
 
     const uint64_t deadline_ns = monotonic_ns() + Run::kGraceNs + 200 * kMillisecond;
     await_tasks(deadline_ns);
-    if (auto files = shared_->holdings.files.take_all(); !files.empty()) {
+    if (auto files = shared_->resources.files.take_all(); !files.empty()) {
       try {
         start_task([files = std::move(files)](Shared& /*shared*/) mutable { files.clear(); }).detach();
       } catch (const Failure&) {

@@ -12,7 +12,7 @@
 namespace iodyno {
 
 // What one Node environment (the main thread, or a worker) has open.
-struct Holdings {
+struct Resources {
   Registry<File> files;
   Registry<Run> runs;
   Registry<files::Play> plays;
@@ -21,7 +21,7 @@ struct Holdings {
 // src/native/operations.ts gives each operation's argument and result.
 struct Operation {
   std::string_view name;
-  Value (*perform)(Holdings& holdings, const Value& argument);
+  Value (*perform)(Resources& resources, const Value& argument);
 };
 
 std::span<const Operation> target_operations();
@@ -30,7 +30,7 @@ std::span<const Operation> player_operations();
 
 JobSpec decode_job(const Value& job, const Registry<File>& files);
 Value encode_failure(const Failure& failure);
-Value encode_summary(const Summary& summary);
+Value encode_summary(const LatencySummary& summary);
 Value encode_job_report(const Run& run, const Job& job);
 
 }  // namespace iodyno

@@ -66,16 +66,15 @@ Region decode_region(const Value& value, const Registry<File>& files) {
 VerifySpec decode_verify(const Value& value) {
   VerifySpec verify;
   verify.mode = one_of<VerifySpec::Mode>(value["mode"], {"stamp", "seal", "check", "survey"});
-  if (verify.mode == VerifySpec::kSurvey) return verify;
-  const Value& trail = value["trail"];
-  const Value& writing = trail["writing"];
-  verify.trail = {
-      {writing["stamp"].whole(), writing["seed"].whole(), writing["offset"].whole(), writing["blocks"].whole(),
-       writing["blockSize"].small(), writing["jobs"].small(), writing["permuted"].flag()},
-      trail["job"].small(),
-      trail["settled"].whole(),
-      trail["sealed"].flag(),
-      trail["leastSettled"].whole()};
+  if (verify.mode == VerifySpec::kScan) return verify;
+  const Value& checkpoint = value["trail"];
+  const Value& run = checkpoint["writing"];
+  verify.checkpoint = {{run["stamp"].whole(), run["seed"].whole(), run["offset"].whole(), run["blocks"].whole(),
+                        run["blockSize"].small(), run["jobs"].small(), run["permuted"].flag()},
+                       checkpoint["job"].small(),
+                       checkpoint["settled"].whole(),
+                       checkpoint["sealed"].flag(),
+                       checkpoint["leastSettled"].whole()};
   return verify;
 }
 

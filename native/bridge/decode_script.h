@@ -59,7 +59,7 @@ inline PassesSpec decode_passes(const Value& value) {
 
 inline CheckSpec decode_check(const Value& value) {
   CheckSpec spec;
-  if (const Value& name = value["digest"]; !name.is_null()) spec.digest = digest_named(name.text());
+  if (const Value& name = value["digest"]; !name.is_null()) spec.digest = find_digest(name.text());
   const FieldReader read(value);
   read("mode", spec.mode, {"none", "own-writes", "every-read", "earlier-writes"});
   read("pretends", spec.pretends)("interval", spec.interval)("headerOffset", spec.header_offset);

@@ -5,34 +5,34 @@ namespace {
 
 using Fields = Value::Fields;
 
-Value encode_trail(const Trail& trail) {
-  const Writing& writing = trail.writing;
-  return Fields{{"writing", Fields{{"stamp", writing.stamp},
-                                   {"seed", writing.seed},
-                                   {"offset", writing.offset},
-                                   {"blocks", writing.blocks},
-                                   {"blockSize", writing.block_size},
-                                   {"jobs", writing.jobs},
-                                   {"permuted", writing.permuted}}},
-                {"job", trail.job},
-                {"settled", trail.settled},
-                {"sealed", trail.sealed},
-                {"leastSettled", trail.least_settled}};
+Value encode_checkpoint(const VerifyCheckpoint& checkpoint) {
+  const VerifyRun& run = checkpoint.run;
+  return Fields{{"writing", Fields{{"stamp", run.stamp},
+                                   {"seed", run.seed},
+                                   {"offset", run.offset},
+                                   {"blocks", run.blocks},
+                                   {"blockSize", run.block_size},
+                                   {"jobs", run.jobs},
+                                   {"permuted", run.permuted}}},
+                {"job", checkpoint.job},
+                {"settled", checkpoint.settled},
+                {"sealed", checkpoint.finalized},
+                {"leastSettled", checkpoint.min_settled}};
 }
 
-Value encode_findings(const Findings& findings) {
+Value encode_findings(const VerifyResult& findings) {
   Value::List bad;
   for (const BadBlock& block : findings.bad) {
-    bad.emplace_back(
-        Fields{{"kind", block.kind}, {"offset", block.offset}, {"meantFor", block.meant_for}, {"file", block.file}});
+    bad.emplace_back(Fields{
+        {"kind", block.kind}, {"offset", block.offset}, {"meantFor", block.intended_offset}, {"file", block.file}});
   }
-  Value::List trails;
-  for (const auto& [key, trail] : findings.trails) trails.push_back(encode_trail(trail));
+  Value::List checkpoints;
+  for (const auto& [key, checkpoint] : findings.checkpoints) checkpoints.push_back(encode_checkpoint(checkpoint));
   return Fields{{"writes", findings.writes},
                 {"badCount", findings.bad_count},
                 {"bad", std::move(bad)},
-                {"trails", std::move(trails)},
-                {"metUnknownVersion", findings.met_unknown_version}};
+                {"trails", std::move(checkpoints)},
+                {"metUnknownVersion", findings.saw_unknown_version}};
 }
 
 Value encode_outstanding(const std::optional<Outstanding>& io) {
@@ -50,14 +50,14 @@ Value::Numbers encode_counts(const std::array<Relaxed<uint64_t>, Count>& counts)
 Value encode_moments(const Moments& moments) {
   if (moments.count == 0) return {};
   return Fields{{"count", double{moments.count}},
-                {"min", double{moments.least}},
-                {"max", double{moments.most}},
+                {"min", double{moments.min}},
+                {"max", double{moments.max}},
                 {"sum", double{moments.sum}},
                 {"sumOfSquares", double{moments.sum_of_squares}}};
 }
 
 Value encode_details(const Job& job, const Outcome& outcome) {
-  const Tallies& tallies = job.tallies;
+  const JobCounters& counters = job.counters;
   Fields parts;
   for (const Part part : {kSubmission, kCompletion}) {
     Fields by_direction;
@@ -67,26 +67,26 @@ Value encode_details(const Job& job, const Outcome& outcome) {
     parts.emplace_back(kPartNames[part], std::move(by_direction));
   }
   Value::List bandwidth;
-  for (const Moments& moments : tallies.bandwidth) bandwidth.push_back(encode_moments(moments));
+  for (const Moments& moments : counters.bandwidth) bandwidth.push_back(encode_moments(moments));
   return Fields{{"thread", outcome.thread},
                 {"finished", outcome.finished},
                 {"parts", std::move(parts)},
-                {"depths", encode_counts(tallies.depths)},
-                {"submissions", encode_counts(tallies.submissions)},
-                {"completions", encode_counts(tallies.completions)},
-                {"shortIos", encode_counts(tallies.short_ios)},
-                {"failedIos", encode_counts(tallies.failed_ios)},
-                {"skippedIos", encode_counts(tallies.skipped_ios)},
-                {"skippedBytes", encode_counts(tallies.skipped_bytes)},
+                {"depths", encode_counts(counters.depths)},
+                {"submissions", encode_counts(counters.submissions)},
+                {"completions", encode_counts(counters.completions)},
+                {"shortIos", encode_counts(counters.short_ios)},
+                {"failedIos", encode_counts(counters.failed_ios)},
+                {"skippedIos", encode_counts(counters.skipped_ios)},
+                {"skippedBytes", encode_counts(counters.skipped_bytes)},
                 {"bandwidth", std::move(bandwidth)},
-                {"fsyncs", uint64_t{tallies.fsyncs}},
-                {"writes", uint64_t{tallies.writes}},
-                {"checks", uint64_t{tallies.checks}},
-                {"unchecked", uint64_t{tallies.unchecked}},
-                {"checkingNs", uint64_t{tallies.checking_ns}},
-                {"forgivenErrors", uint64_t{tallies.forgiven_errors}},
+                {"fsyncs", uint64_t{counters.fsyncs}},
+                {"writes", uint64_t{counters.writes}},
+                {"checks", uint64_t{counters.verified_blocks}},
+                {"unchecked", uint64_t{counters.unverified_writes}},
+                {"checkingNs", uint64_t{counters.verify_ns}},
+                {"forgivenErrors", uint64_t{counters.ignored_errors}},
                 {"firstForgiven", outcome.first_forgiven ? encode_failure(*outcome.first_forgiven) : Value()},
-                {"soughtDepth", unsigned{tallies.sought_depth}},
+                {"soughtDepth", unsigned{counters.target_depth}},
                 {"contextSwitches", outcome.usage.context_switches},
                 {"majorFaults", outcome.usage.major_faults},
                 {"minorFaults", outcome.usage.minor_faults}};
@@ -101,7 +101,7 @@ Value encode_failure(const Failure& failure) {
                 {"file", failure.file < 0 ? Value() : failure.file}};
 }
 
-Value encode_summary(const Summary& summary) {
+Value encode_summary(const LatencySummary& summary) {
   if (summary.count == 0) return {};
   Value::Numbers buckets;
   Value::Numbers counts;
@@ -132,7 +132,7 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"window", outcome.start_ns == 0 ? Value() : Fields{{"startNs", outcome.start_ns}, {"endNs", outcome.end_ns}}},
       {"latency", std::move(latency)},
       {"response", std::move(response)},
-      {"warmupBytes", outcome.ready ? job.recorder.uncounted().bytes : 0},
+      {"warmupBytes", outcome.ready ? job.recorder.warmup_count().bytes : 0},
       {"behindNs", outcome.behind_ns},
       {"inlineIos", outcome.inline_ios},
       {"usage", Fields{{"userNs", usage.user_ns},

@@ -10,11 +10,11 @@ using Fields = Value::Fields;
 using files::Play;
 using files::Player;
 
-std::shared_ptr<Play> play_in(Holdings& holdings, const Value& argument) {
-  return holdings.plays.get(argument["play"].whole());
+std::shared_ptr<Play> play_in(Resources& resources, const Value& argument) {
+  return resources.plays.get(argument["play"].whole());
 }
 
-Value create_play(Holdings& holdings, const Value& argument) {
+Value create_play(Resources& resources, const Value& argument) {
   const Value::Bytes& steps = argument["steps"].bytes();
   const Value::Bytes& paths = argument["paths"].bytes();
   files::Script script{.steps = std::vector<files::Step>(steps.size() / sizeof(files::Step)),
@@ -28,7 +28,8 @@ Value create_play(Holdings& holdings, const Value& argument) {
                        .duration_ns = argument["durationNs"].whole_or(kNever),
                        .call_timeout_ns = argument["callTimeoutNs"].whole_or(kNever)};
   if (!script.steps.empty()) std::memcpy(script.steps.data(), steps.data(), script.steps.size() * sizeof(files::Step));
-  return holdings.plays.add(std::make_shared<Play>(std::move(script), holdings.files.get(argument["folder"].whole())));
+  return resources.plays.add(
+      std::make_shared<Play>(std::move(script), resources.files.get(argument["folder"].whole())));
 }
 
 Value encode_player(const Player& player) {
@@ -44,15 +45,15 @@ Value encode_player(const Player& player) {
                 {"cpuNs", finished ? player.cpu_ns : 0}};
 }
 
-Value perform_play(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Play> play = play_in(holdings, argument);
+Value perform_play(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Play> play = play_in(resources, argument);
   const std::optional<Play::Fault> fault = play->perform();
 
   Value::List players;
   for (const auto& player : play->players()) players.push_back(encode_player(*player));
   Fields latency;
   for (unsigned kind = 0; kind < files::kKinds; ++kind) {
-    Summary all;
+    LatencySummary all;
     for (const auto& player : play->players()) {
       if (player->ready.happened() && player->latency[kind]) all.add(player->latency[kind]->summary());
     }
@@ -63,8 +64,8 @@ Value perform_play(Holdings& holdings, const Value& argument) {
   return Fields{{"fault", std::move(encoded_fault)}, {"players", std::move(players)}, {"latency", std::move(latency)}};
 }
 
-Value poll_play(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Play> play = play_in(holdings, argument);
+Value poll_play(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Play> play = play_in(resources, argument);
   if (!play->has_started()) return {};
   uint64_t operations = 0;
   uint64_t bytes = 0;
@@ -75,13 +76,13 @@ Value poll_play(Holdings& holdings, const Value& argument) {
   return Fields{{"elapsedNs", play->elapsed_ns()}, {"operations", operations}, {"bytes", bytes}};
 }
 
-Value stop_play(Holdings& holdings, const Value& argument) {
-  play_in(holdings, argument)->stop();
+Value stop_play(Resources& resources, const Value& argument) {
+  play_in(resources, argument)->stop();
   return {};
 }
 
-Value drop_play(Holdings& holdings, const Value& argument) {
-  holdings.plays.take(argument["play"].whole());
+Value drop_play(Resources& resources, const Value& argument) {
+  resources.plays.take(argument["play"].whole());
   return {};
 }
 

@@ -8,45 +8,45 @@ namespace {
 
 using Fields = Value::Fields;
 
-std::shared_ptr<Run> run_in(Holdings& holdings, const Value& argument) {
-  return holdings.runs.get(argument["run"].whole());
+std::shared_ptr<Run> run_in(Resources& resources, const Value& argument) {
+  return resources.runs.get(argument["run"].whole());
 }
 
-Value create_run(Holdings& holdings, const Value& argument) {
+Value create_run(Resources& resources, const Value& argument) {
   RunOptions options;
   const FieldReader read(argument);
   read("intervalNs", options.interval_ns)("ioTimeoutNs", options.io_timeout_ns);
-  return holdings.runs.add(std::make_shared<Run>(options));
+  return resources.runs.add(std::make_shared<Run>(options));
 }
 
-Value add_job(Holdings& holdings, const Value& argument) {
-  run_in(holdings, argument)->add(decode_job(argument["job"], holdings.files));
+Value add_job(Resources& resources, const Value& argument) {
+  run_in(resources, argument)->add(decode_job(argument["job"], resources.files));
   return {};
 }
 
-Value prepare_run(Holdings& holdings, const Value& argument) {
-  run_in(holdings, argument)->prepare();
+Value prepare_run(Resources& resources, const Value& argument) {
+  run_in(resources, argument)->prepare();
   return {};
 }
 
-Value go(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(holdings, argument);
-  run->go();
+Value start_run(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(resources, argument);
+  run->execute();
   return Fields{{"usesCpuCounter", run->uses_cpu_counter()}};
 }
 
-Value stop_run(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(holdings, argument);
+Value stop_run(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(resources, argument);
   if (argument.maybe("backgroundOnly").is_null()) {
     run->stop();
   } else {
-    run->wind_down();
+    run->finish_background();
   }
   return {};
 }
 
-Value poll_run(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(holdings, argument);
+Value poll_run(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(resources, argument);
   if (!run->has_started()) return {};
 
   Value::List intervals;
@@ -56,20 +56,20 @@ Value poll_run(Holdings& holdings, const Value& argument) {
                                   {"group", group},
                                   {"op", kOpNames[op]},
                                   {"part", kPartNames[part]},
-                                  {"tally", encode_summary(summary)}});
+                                  {"summary", encode_summary(summary)}});
   }
 
   Value::Numbers ios;
   Value::Numbers bytes;
-  Recorder::Moved warmup;
+  Recorder::IoCount warmup;
   uint64_t outstanding_ns = 0;
   for (const std::shared_ptr<Job>& job : run->jobs()) {
     const bool readable = job->set_up.happened();
-    const Recorder::Moved counted = readable ? job->recorder.counted() : Recorder::Moved{};
-    const Recorder::Moved uncounted = readable ? job->recorder.uncounted() : Recorder::Moved{};
+    const Recorder::IoCount counted = readable ? job->recorder.measured_count() : Recorder::IoCount{};
+    const Recorder::IoCount warmup_count = readable ? job->recorder.warmup_count() : Recorder::IoCount{};
     ios.push_back(static_cast<double>(counted.ios));
     bytes.push_back(static_cast<double>(counted.bytes));
-    warmup = {warmup.ios + uncounted.ios, warmup.bytes + uncounted.bytes};
+    warmup = {warmup.ios + warmup_count.ios, warmup.bytes + warmup_count.bytes};
     if (const auto oldest = run->oldest_outstanding(*job)) outstanding_ns = std::max(outstanding_ns, oldest->age_ns);
   }
   return Fields{{"elapsedNs", run->elapsed_ns()}, {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
@@ -77,13 +77,13 @@ Value poll_run(Holdings& holdings, const Value& argument) {
                 {"outstandingNs", outstanding_ns}};
 }
 
-Value report_job(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(holdings, argument);
+Value report_job(Resources& resources, const Value& argument) {
+  const std::shared_ptr<Run> run = run_in(resources, argument);
   return encode_job_report(*run, *run->jobs().at(argument["index"].whole()));
 }
 
-Value drop_run(Holdings& holdings, const Value& argument) {
-  holdings.runs.take(argument["run"].whole());
+Value drop_run(Resources& resources, const Value& argument) {
+  resources.runs.take(argument["run"].whole());
   return {};
 }
 
@@ -91,7 +91,7 @@ constexpr auto kOperations = std::to_array<Operation>({
     {"createRun", create_run},
     {"addJob", add_job},
     {"prepareRun", prepare_run},
-    {"go", go},
+    {"startRun", start_run},
     {"stopRun", stop_run},
     {"pollRun", poll_run},
     {"reportJob", report_job},

@@ -11,8 +11,8 @@ namespace {
 
 using Fields = Value::Fields;
 
-std::shared_ptr<File> file_in(Holdings& holdings, const Value& argument) {
-  return holdings.files.get(argument["file"].whole());
+std::shared_ptr<File> file_in(Resources& resources, const Value& argument) {
+  return resources.files.get(argument["file"].whole());
 }
 
 Value encode_facts(const Facts& facts) {
@@ -33,10 +33,10 @@ Value encode_facts(const Facts& facts) {
                 {"encrypted", facts.encrypted}};
 }
 
-Value hand_over(Holdings& holdings, std::shared_ptr<File> file) {
+Value hand_over(Resources& resources, std::shared_ptr<File> file) {
   Value facts = encode_facts(facts_of(file->descriptor()));
   std::string path = file->descriptor().path();
-  return Fields{{"file", holdings.files.add(std::move(file))}, {"path", std::move(path)}, {"facts", std::move(facts)}};
+  return Fields{{"file", resources.files.add(std::move(file))}, {"path", std::move(path)}, {"facts", std::move(facts)}};
 }
 
 Value failure_of(void (*probe)()) {
@@ -48,60 +48,60 @@ Value failure_of(void (*probe)()) {
   }
 }
 
-Value probe_engines(Holdings& /*holdings*/, const Value& /*argument*/) {
+Value probe_engines(Resources& /*resources*/, const Value& /*argument*/) {
   return Fields{{"io_uring", failure_of(UringEngine::probe)},
                 {"libaio", failure_of(AioEngine::probe)},
                 {"ringBackend", Ring::kBackend}};
 }
 
-Value locate(Holdings& holdings, const Value& argument) {
-  return hand_over(holdings, File::locate(argument["path"].text()));
+Value locate(Resources& resources, const Value& argument) {
+  return hand_over(resources, File::locate(argument["path"].text()));
 }
 
-Value reopen(Holdings& holdings, const Value& argument) {
-  return hand_over(holdings,
-                   file_in(holdings, argument)->reopen(argument["writable"].flag(), argument["exclusive"].flag()));
+Value reopen(Resources& resources, const Value& argument) {
+  return hand_over(resources,
+                   file_in(resources, argument)->reopen(argument["writable"].flag(), argument["exclusive"].flag()));
 }
 
-Value create(Holdings& holdings, const Value& argument) {
-  return hand_over(holdings, file_in(holdings, argument)->create(argument["name"].text()));
+Value create(Resources& resources, const Value& argument) {
+  return hand_over(resources, file_in(resources, argument)->create(argument["name"].text()));
 }
 
-Value publish(Holdings& holdings, const Value& argument) {
-  file_in(holdings, argument)->publish();
+Value publish(Resources& resources, const Value& argument) {
+  file_in(resources, argument)->publish();
   return {};
 }
 
-Value remove(Holdings& holdings, const Value& argument) {
-  holdings.files.get(argument["folder"].whole())->remove(argument["name"].text(), *file_in(holdings, argument));
+Value remove(Resources& resources, const Value& argument) {
+  resources.files.get(argument["folder"].whole())->remove(argument["name"].text(), *file_in(resources, argument));
   return {};
 }
 
-Value close(Holdings& holdings, const Value& argument) {
-  for (const Value& file : argument["files"].list()) holdings.files.take(file.whole());
+Value close(Resources& resources, const Value& argument) {
+  for (const Value& file : argument["files"].list()) resources.files.take(file.whole());
   return {};
 }
 
-Value grow(Holdings& holdings, const Value& argument) {
-  return file_in(holdings, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
+Value grow(Resources& resources, const Value& argument) {
+  return file_in(resources, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
 }
 
-Value evict(Holdings& holdings, const Value& argument) {
-  file_in(holdings, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
+Value evict(Resources& resources, const Value& argument) {
+  file_in(resources, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
   return {};
 }
 
-Value read(Holdings& holdings, const Value& argument) {
-  return file_in(holdings, argument)->read(argument["offset"].whole(), argument["size"].whole());
+Value read(Resources& resources, const Value& argument) {
+  return file_in(resources, argument)->read(argument["offset"].whole(), argument["size"].whole());
 }
 
-Value write(Holdings& holdings, const Value& argument) {
-  file_in(holdings, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
+Value write(Resources& resources, const Value& argument) {
+  file_in(resources, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
   return {};
 }
 
-Value examine(Holdings& holdings, const Value& argument) {
-  const std::shared_ptr<File> file = file_in(holdings, argument);
+Value examine(Resources& resources, const Value& argument) {
+  const std::shared_ptr<File> file = file_in(resources, argument);
   const Descriptor& descriptor = file->descriptor();
   const uint64_t offset = argument["offset"].whole();
   const uint64_t size = argument["size"].whole();
@@ -112,8 +112,8 @@ Value examine(Holdings& holdings, const Value& argument) {
                 {"cachedShare", argument["cache"].flag() ? cached_share(descriptor, offset, size) : std::nullopt}};
 }
 
-Value size_of(Holdings& holdings, const Value& argument) {
-  return checked(lseek(file_in(holdings, argument)->descriptor().get(), 0, SEEK_END), "lseek");
+Value size_of(Resources& resources, const Value& argument) {
+  return checked(lseek(file_in(resources, argument)->descriptor().get(), 0, SEEK_END), "lseek");
 }
 
 constexpr auto kOperations = std::to_array<Operation>({

@@ -33,7 +33,7 @@ std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
   }
   const Descriptor name(ring.completion(0).res);
   ring.consume(1);
-  return owner_in_thread_name(name.text());
+  return parse_uring_owner(name.text());
 }
 
 }  // namespace

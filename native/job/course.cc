@@ -23,7 +23,7 @@ void Course::start_counting(uint64_t at_ns) {
   if (spec.lap_ios == 0) ios_left = spec.ios;
   bytes_left = spec.bytes;
   inline_ios = 0;
-  job_.tallies.clear_queue_counts();
+  job_.counters.clear_queue_counts();
   pacer.restart(at_ns, mean_length());
   if (spec.duration_ns != kNever) {
     // Jobs that started together end together, even if one had to wait for a core.
@@ -38,14 +38,14 @@ void Course::start_counting(uint64_t at_ns) {
 void Course::mark_start(uint64_t at_ns) {
   job_.update([&](Outcome& outcome) {
     outcome.start_ns = at_ns;
-    outcome.usage_at_start = usage_of_this_thread();
+    outcome.usage_at_start = current_thread_usage();
   });
 }
 
 void Course::count_afresh(uint64_t now_ns) {
   if (!counting_) return;
-  job_.recorder.forget();
-  job_.tallies.clear_queue_counts();
+  job_.recorder.reset();
+  job_.counters.clear_queue_counts();
   mark_start(now_ns);
 }
 
@@ -104,7 +104,7 @@ void Course::finish() {
     now_ns = control_.clock.now_ns();
     advance(now_ns);
   }
-  const Usage usage = usage_of_this_thread();
+  const Usage usage = current_thread_usage();
   job_.recorder.close_interval();
   job_.update([&](Outcome& outcome) {
     outcome.finished = true;

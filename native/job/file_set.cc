@@ -17,7 +17,7 @@ constexpr mode_t kFolderMode = 0755;
 
 template <class Call>
 void attempt(const char* name, uint32_t file, Call call) {
-  if (uninterrupted(call) < 0) throw Failure(name, errno).in_file(file);
+  if (retry_on_eintr(call) < 0) throw Failure(name, errno).in_file(file);
 }
 
 // One for each name, over all runs of the process.
@@ -54,7 +54,7 @@ void allocate(int fd, uint32_t file, FileRules::Allocation allocation, uint64_t 
     return;
   }
   const int mode = allocation == FileRules::kKeepSize ? FALLOC_FL_KEEP_SIZE : 0;
-  if (uninterrupted([&] { return fallocate(fd, mode, from, length); }) < 0 && errno != EOPNOTSUPP && errno != ENOSYS) {
+  if (retry_on_eintr([&] { return fallocate(fd, mode, from, length); }) < 0 && errno != EOPNOTSUPP && errno != ENOSYS) {
     throw Failure("fallocate", errno).in_file(file);
   }
 }

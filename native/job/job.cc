@@ -78,11 +78,11 @@ class Worker {
 
   template <class AnyLoop>
   void drive(AnyLoop&& loop) {
-    const uint64_t waited_before_ns = time_waited_for_a_core_ns();
+    const uint64_t waited_before_ns = run_queue_wait_ns();
     job_.update([](Outcome& outcome) { outcome.ready = true; });
     job_.set_up.signal();
     control_.changed.signal();
-    control_.go.await();
+    control_.start.await();
     for (const std::shared_ptr<Job>& other : awaited_) other->finished.await();
     try {
       loop.run();
@@ -92,7 +92,7 @@ class Worker {
     }
     const bool was_last = !job_.spec.background && control_.foreground_left.fetch_sub(1) == 1;
     if (was_last || job_.spec.ends_others) control_.stop_background.signal();
-    const uint64_t waited_ns = std::max(time_waited_for_a_core_ns(), waited_before_ns) - waited_before_ns;
+    const uint64_t waited_ns = std::max(run_queue_wait_ns(), waited_before_ns) - waited_before_ns;
     job_.update([waited_ns](Outcome& outcome) { outcome.core_wait_ns = waited_ns; });
     job_.finished.signal();
     control_.changed.signal();
@@ -109,7 +109,7 @@ class Worker {
 void take_place_on_the_machine(const JobSpec& spec, pid_t thread) {
   constexpr int kOfAThread = 1;
   prctl(PR_SET_TIMERSLACK, 1UL);  // by default each sleep may run 50 µs over
-  if (!spec.cpus.empty()) pin_this_thread(spec.cpus);
+  if (!spec.cpus.empty()) pin_current_thread(spec.cpus);
   if (spec.nice) checked(setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + *spec.nice), "nice");
   if (spec.io_priority) checked(syscall(SYS_ioprio_set, kOfAThread, thread, *spec.io_priority), "ioprio_set");
 }

@@ -10,13 +10,13 @@
 #include "job/spec.h"
 #include "os/linux/usage.h"
 #include "stats/clock.h"
+#include "stats/job_counters.h"
 #include "stats/recorder.h"
-#include "stats/tallies.h"
 #include "verify/verifier.h"
 
 namespace iodyno {
 
-// What the threads of a run share. The plain fields are set before `go` and only read after it.
+// What the threads of a run share. The plain fields are set before `start` and only read after it.
 struct Control {
   Clock clock;
   uint64_t start_ns = 0;
@@ -24,7 +24,7 @@ struct Control {
   uint64_t interval_ns = kSecond;
   bool ask_for_helpers = false;  // set before `release`
 
-  Event go;
+  Event start;
   Event stop;
   Event stop_background;
   Event release;  // jobs keep their rings until their helpers have been accounted
@@ -55,7 +55,7 @@ struct Outcome {
   pid_t thread = 0;
   std::vector<const char*> features;
   std::vector<long> helper_owners;
-  Findings findings;
+  VerifyResult findings;
 };
 
 // All of a job that outlives its thread, or that other threads look at.
@@ -83,7 +83,7 @@ class Job {
   }
 
   JobSpec spec;
-  Tallies tallies;
+  JobCounters counters;
   // Other threads may look at these three once `set_up` has happened.
   Recorder recorder;
   std::vector<Io> places;

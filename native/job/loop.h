@@ -117,11 +117,11 @@ class Loop {
   }
 
   void reap_in_detail(unsigned issued, unsigned ready, uint64_t now_ns) {
-    Tallies& tallies = job_.tallies;
-    if (issued > 0) Tallies::count_call(tallies.submissions, issued);
-    if (ready > 0) Tallies::count_call(tallies.completions, ready);
+    JobCounters& counters = job_.counters;
+    if (issued > 0) JobCounters::count_batch(counters.submissions, issued);
+    if (ready > 0) JobCounters::count_batch(counters.completions, ready);
     for (Io* io : just_issued(issued)) io->submitted_ns = now_ns;
-    tallies.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
+    counters.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
     engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
       // An I/O that ended inside its submission has no separate time for that.
       if (io.submitted_ns == now_ns) io.submitted_ns = 0;
@@ -151,7 +151,7 @@ class Loop {
   [[gnu::noinline]] void retry_or_fail(Io& io, int64_t result, uint64_t now_ns) {
     const bool transient = result == -EINTR || (result == -EAGAIN && !job_.spec.tuning.no_wait);
     if (result > 0 || (transient && !control_.stop.happened())) {
-      if (result > 0 && io.moved == 0) job_.tallies.short_ios[io.op] += 1;
+      if (result > 0 && io.moved == 0) job_.counters.short_ios[io.op] += 1;
       io.moved += static_cast<uint32_t>(std::max<int64_t>(result, 0));
       engine_.queue(io);
       return;
@@ -188,7 +188,7 @@ inline void equip(Job& job) {
   }
   if (spec.sync_every != 0 || spec.sync_at_end || spec.script) job.recorder.enable(kSync, false);
   if (spec.warmup_ns != 0) job.recorder.enable_warmup();
-  if (spec.fine_intervals) job.recorder.keep_intervals_fine();
+  if (spec.fine_intervals) job.recorder.enable_fine_intervals();
 }
 
 }  // namespace iodyno

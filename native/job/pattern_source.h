@@ -52,7 +52,7 @@ class PatternSource {
   }
 
   void failed(const Io& io, int error, uint64_t now_ns) {
-    job_.tallies.failed_ios[io.op] += 1;
+    job_.counters.failed_ios[io.op] += 1;
     course_.fail(Failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset())).in_file(io.file), now_ns);
   }
   void abandoned(const Io& /*io*/) {}
@@ -77,7 +77,7 @@ class PatternSource {
   void finish(uint64_t now_ns) {
     course_.close_schedule(now_ns);
     if (job_.spec.sync_at_end && course_.may_tidy_up()) sync(now_ns);
-    if (verifier_) job_.update([this](Outcome& outcome) { outcome.findings = verifier_->take_findings(); });
+    if (verifier_) job_.update([this](Outcome& outcome) { outcome.findings = verifier_->take_result(); });
   }
 
  private:
@@ -91,8 +91,8 @@ class PatternSource {
   void draw_with_every_feature(Io& io, uint64_t now_ns) {
     thinking_.issued();
     pattern_.shape(io);
-    if (verifier_ && verifier_->places(io.op)) {
-      verifier_->place(io);
+    if (verifier_ && verifier_->assigns_offset(io.op)) {
+      verifier_->assign_offset(io);
     } else {
       pattern_.place<true>(io);
     }

@@ -8,7 +8,7 @@ namespace iodyno {
 
 Run::~Run() {
   control_->stop_all();
-  if (!control_->go.happened()) control_->go.signal();
+  if (!control_->start.happened()) control_->start.signal();
   control_->release.signal();
   for (std::thread& thread : threads_) {
     if (thread.joinable()) thread.detach();
@@ -41,7 +41,7 @@ void Run::prepare() {
   }
 }
 
-void Run::go() {
+void Run::execute() {
   start();
   supervise();
   dismiss();
@@ -57,7 +57,7 @@ void Run::start() {
   helpers_after_warmup_[0] = helpers_.by_owner();
   control_->start_ns = control_->clock.now_ns();
   control_->origin_ns = control_->start_ns + shortest_warmup_ns;
-  control_->go.signal();
+  control_->start.signal();
 }
 
 void Run::supervise() {
@@ -145,8 +145,8 @@ std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
   return oldest;
 }
 
-std::map<Run::IntervalKey, Summary> Run::take_intervals(bool with_open_ones) {
-  std::map<IntervalKey, Summary> merged;
+std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool with_open_ones) {
+  std::map<IntervalKey, LatencySummary> merged;
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (!job->set_up.happened()) continue;
     const auto merge = [&](const std::vector<Interval>& intervals) {
@@ -169,7 +169,7 @@ Outcome Run::final_outcome(const Job& job) const {
   outcome.start_ns -= std::min(outcome.start_ns - 1, control_->start_ns);
   const uint64_t so_far_ns = ended_ns_ == 0 ? elapsed_ns() : uint64_t{ended_ns_};
   outcome.end_ns = outcome.finished ? outcome.end_ns - control_->start_ns : so_far_ns;
-  if (!outcome.finished) outcome.usage = usage_of_thread(outcome.thread).since(outcome.usage_at_start);
+  if (!outcome.finished) outcome.usage = read_thread_usage(outcome.thread).since(outcome.usage_at_start);
   outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
 
   if (outcome.helper_owners.empty()) return outcome;

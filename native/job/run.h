@@ -21,8 +21,8 @@ struct Outstanding {
   uint64_t age_ns;
 };
 
-// Jobs that start together. prepare() and go() block, and are called in turn; stop() and the readers may be called from
-// any thread meanwhile.
+// Jobs that start together. prepare() and execute() block, and are called in turn; stop() and the readers may be called
+// from any thread meanwhile.
 class Run {
  public:
   // How long a stopped job is waited for, before it is taken to hang and left behind.
@@ -42,23 +42,23 @@ class Run {
   void prepare();
 
   // Returns once every job has ended or been left behind.
-  void go();
+  void execute();
 
   void stop() { control_->stop_all(); }
 
   // Background jobs end as if their time were up, and may take as long as they need over it.
-  void wind_down() { control_->stop_background.signal(); }
+  void finish_background() { control_->stop_background.signal(); }
 
   [[nodiscard]] const std::vector<std::shared_ptr<Job>>& jobs() const { return jobs_; }
-  [[nodiscard]] bool has_started() const { return control_->go.happened(); }
+  [[nodiscard]] bool has_started() const { return control_->start.happened(); }
 
   // Once it has started. Times are from the start.
   [[nodiscard]] uint64_t elapsed_ns() const { return control_->clock.now_ns() - control_->start_ns; }
   [[nodiscard]] bool uses_cpu_counter() const { return control_->clock.uses_cpu_counter(); }
   [[nodiscard]] std::optional<Outstanding> oldest_outstanding(const Job& job) const;
-  std::map<IntervalKey, Summary> take_intervals(bool with_open_ones);
+  std::map<IntervalKey, LatencySummary> take_intervals(bool with_open_ones);
 
-  // With times from the start. After go(), the usage of the job's helpers is added.
+  // With times from the start. After execute(), the usage of the job's helpers is added.
   [[nodiscard]] Outcome final_outcome(const Job& job) const;
 
  private:
@@ -81,9 +81,9 @@ class Run {
 
   bool has_helpers_ = false;
   std::set<pid_t> job_threads_;
-  HelperLedger helpers_;
-  std::map<uint64_t, HelperLedger::ByOwner> helpers_after_warmup_;
-  HelperLedger::ByOwner helpers_at_end_;
+  UringThreadUsage helpers_;
+  std::map<uint64_t, UringThreadUsage::ByOwner> helpers_after_warmup_;
+  UringThreadUsage::ByOwner helpers_at_end_;
 };
 
 }  // namespace iodyno

@@ -12,7 +12,7 @@
 #include "job/file_rules.h"
 #include "os/linux/file.h"
 #include "sources/spec.h"
-#include "verify/writing.h"
+#include "verify/spec.h"
 
 // One thread's orders. The twin of JobSpec in src/plan/job-spec.ts, which explains the fields and guards their ranges.
 namespace iodyno {

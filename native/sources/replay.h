@@ -57,7 +57,7 @@ class Replay {
     constexpr size_t kRecords = 2048;
     records_.resize(kRecords);
     const ssize_t got =
-        uninterrupted([&] { return read(recording_.get(), records_.data(), kRecords * sizeof(ReplayRecord)); });
+        retry_on_eintr([&] { return read(recording_.get(), records_.data(), kRecords * sizeof(ReplayRecord)); });
     records_.resize(static_cast<size_t>(checked(got, "replay")) / sizeof(ReplayRecord));
     position_ = 0;
     return !records_.empty();

@@ -18,7 +18,7 @@ ScriptSource::ScriptSource(Job& job, Course& course, FileSet& files)
       clock_(course.clock()),
       data_(job.spec),
       thinking_(job.spec.think),
-      logs_(spec_.logs, job.tallies),
+      logs_(spec_.logs, job.counters),
       check_mode_(spec_.check ? spec_.check->mode : CheckSpec::kNone),
       written_(spec_.check && spec_.check->may_overlap),
       serializes_(job.spec.depth > 1 && (spec_.serializes_overlap ||
@@ -38,7 +38,7 @@ void ScriptSource::begin(uint64_t now_ns) {
   if (passes_) passes_->restart(now_ns);
   if (replay_) replay_->restart(now_ns);
   if (seeker_) seeker_->open_window(now_ns);
-  job_.tallies.sought_depth = seeker_ ? 1 : 0;
+  job_.counters.target_depth = seeker_ ? 1 : 0;
   if (Trace* trace = files_.trace()) trace->begin(now_ns);
   thinking_.work_from(now_ns);
 }
@@ -119,8 +119,8 @@ Step ScriptSource::next_step(uint64_t now_ns) {
     if (check_mode_ != CheckSpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
     if (step.kind != Step::kIo) continue;
     if (step.op != kRead) note_change(step);
-    job_.tallies.skipped_ios[step.op] += 1;
-    job_.tallies.skipped_bytes[step.op] += step.length;
+    job_.counters.skipped_ios[step.op] += 1;
+    job_.counters.skipped_bytes[step.op] += step.length;
   }
   return {.kind = Step::kPause};
 }
@@ -142,8 +142,8 @@ Step ScriptSource::next_check() {
 
 void ScriptSource::note_change(Step& step) {
   if (step.op == kTrim) return written_.forget(step);
-  step.sequence = job_.tallies.writes;
-  job_.tallies.writes += 1;
+  step.sequence = job_.counters.writes;
+  job_.counters.writes += 1;
   if (check_mode_ != CheckSpec::kOwnWrites && check_mode_ != CheckSpec::kEarlierWrites) return;
   if (spec_.check->digest || !spec_.check->pattern.empty()) written_.add(step);
 }
@@ -202,16 +202,16 @@ void ScriptSource::watch_latency(const Io& io, uint64_t now_ns) {
     course_.fail(Failure("latency", ETIMEDOUT, static_cast<int64_t>(io.offset)).in_file(io.file), now_ns);
   }
   if (!seeker_ || course_.ios_left == 0) return;
-  job_.tallies.sought_depth = seeker_->depth();
+  job_.counters.target_depth = seeker_->depth();
   if (job_.spec.files.locking == FileRules::kNoLock) depth_ = seeker_->depth();
   if (turn == DepthSeeker::kSettled) course_.count_afresh(now_ns);
   if (turn == DepthSeeker::kConfirmed) course_.halt(now_ns);
 }
 
 void ScriptSource::check(const Io& io, uint64_t now_ns) {
-  job_.tallies.checks += 1;
+  job_.counters.verified_blocks += 1;
   checked_bytes_ += check_mode_ == CheckSpec::kEveryRead ? 0 : io.length;
-  const char* fault = codec_->judge(io);
+  const char* fault = codec_->check(io);
   if (fault == nullptr) return;
   job_.update([&](Outcome& outcome) {
     constexpr size_t kMostNamed = 100;
@@ -225,7 +225,7 @@ void ScriptSource::check(const Io& io, uint64_t now_ns) {
 }
 
 void ScriptSource::failed(Io& io, int error, uint64_t now_ns) {
-  job_.tallies.failed_ios[io.op] += 1;
+  job_.counters.failed_ios[io.op] += 1;
   if (io.op == kWrite && codec_) failed_writes_.insert(io.sequence);
   if (spec_.fills_device && (error == ENOSPC || error == EDQUOT)) {
     is_device_full_ = true;
@@ -241,7 +241,7 @@ void ScriptSource::suffer(const Failure& failure, unsigned kind, uint64_t now_ns
   const std::vector<int>& forgiven = spec_.forgiven[kind];
   // A read that met the end of the file has no errno of its own.
   if (std::ranges::count(forgiven, failure.error == 0 ? EIO : failure.error) == 0) return course_.fail(failure, now_ns);
-  job_.tallies.forgiven_errors += 1;
+  job_.counters.ignored_errors += 1;
   job_.update([&](Outcome& outcome) { outcome.first_forgiven = outcome.first_forgiven.value_or(failure); });
 }
 
@@ -287,7 +287,7 @@ bool ScriptSource::perform(const Step& step, uint64_t now_ns) {
 }
 
 void ScriptSource::sync(const Step& step) {
-  if (step.kind == Step::kFsync && is_counting_) job_.tallies.fsyncs += 1;
+  if (step.kind == Step::kFsync && is_counting_) job_.counters.fsyncs += 1;
   files_.open(step.file);
   course_.timed_sync([&] {
     if (step.kind == Step::kSyncRange) return files_.sync_range(step.file, spec_.sync_range_flags);
@@ -305,7 +305,7 @@ bool ScriptSource::end_pass(uint64_t now_ns) {
       return true;
     }
   } else {
-    job_.tallies.checking_ns += now_ns - std::exchange(checking_since_ns_, 0);
+    job_.counters.verify_ns += now_ns - std::exchange(checking_since_ns_, 0);
   }
   opened_to_check_.clear();
   checks_owed_ = 0;
@@ -319,8 +319,8 @@ bool ScriptSource::end_pass(uint64_t now_ns) {
 }
 
 void ScriptSource::finish(uint64_t now_ns) {
-  if (checking_since_ns_ != 0) job_.tallies.checking_ns += now_ns - checking_since_ns_;
-  job_.tallies.unchecked = written_.size();
+  if (checking_since_ns_ != 0) job_.counters.verify_ns += now_ns - checking_since_ns_;
+  job_.counters.unverified_writes = written_.size();
   const auto carefully = [&](auto work) {
     try {
       work();

@@ -19,7 +19,7 @@ void join_equal_neighbours(std::vector<Bucket>& buckets) {
 
 }  // namespace
 
-void Summary::add(const Summary& other) {
+void LatencySummary::add(const LatencySummary& other) {
   count += other.count;
   bytes += other.bytes;
   min_ns = std::min(min_ns, other.min_ns);
@@ -34,22 +34,22 @@ void Summary::add(const Summary& other) {
   buckets = std::move(merged);
 }
 
-Summary Summary::coarse() const {
-  Summary folded = *this;
+LatencySummary LatencySummary::coarse() const {
+  LatencySummary folded = *this;
   for (Bucket& bucket : folded.buckets) bucket.index = bucket_of(bucket_floor(bucket.index, kFineBits), kCoarseBits);
   join_equal_neighbours(folded.buckets);
   return folded;
 }
 
-Summary Histogram::summary() const {
-  Summary summary{count_, bytes_, min_ns_, max_ns_, sum_ns_, sum_of_squares_, {}};
+LatencySummary Histogram::summary() const {
+  LatencySummary summary{count_, bytes_, min_ns_, max_ns_, sum_ns_, sum_of_squares_, {}};
   for (unsigned index = fine_bucket(summary.min_ns); index <= fine_bucket(summary.max_ns); ++index) {
     if (const uint64_t count = buckets_[index]; count > 0) summary.buckets.push_back({index, count});
   }
   return summary;
 }
 
-void Histogram::add(const Summary& summary) {
+void Histogram::add(const LatencySummary& summary) {
   for (const Bucket& bucket : summary.buckets) buckets_[bucket.index] += bucket.count;
   count_ += summary.count;
   bytes_ += summary.bytes;

@@ -30,7 +30,7 @@ struct Bucket {
 };
 
 // A histogram's contents as a value, with only the buckets that are in use, in order.
-struct Summary {
+struct LatencySummary {
   uint64_t count = 0;
   uint64_t bytes = 0;
   uint64_t min_ns = UINT64_MAX;
@@ -39,8 +39,8 @@ struct Summary {
   double sum_of_squares = 0;
   std::vector<Bucket> buckets;
 
-  void add(const Summary& other);
-  [[nodiscard]] Summary coarse() const;
+  void add(const LatencySummary& other);
+  [[nodiscard]] LatencySummary coarse() const;
 };
 
 class Histogram {
@@ -66,8 +66,8 @@ class Histogram {
 
   [[nodiscard]] uint64_t count() const { return count_; }
   [[nodiscard]] uint64_t bytes() const { return bytes_; }
-  [[nodiscard]] Summary summary() const;
-  void add(const Summary& summary);
+  [[nodiscard]] LatencySummary summary() const;
+  void add(const LatencySummary& summary);
   void clear();
 
  private:

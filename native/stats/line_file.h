@@ -35,7 +35,7 @@ class LineFile {
   void flush() {
     ssize_t moved = 0;
     for (size_t done = 0; done < text_.size() && moved >= 0; done += static_cast<size_t>(moved)) {
-      moved = uninterrupted([&] { return write(file_.get(), &text_[done], text_.size() - done); });
+      moved = retry_on_eintr([&] { return write(file_.get(), &text_[done], text_.size() - done); });
     }
     text_.clear();
     checked(moved, "log");

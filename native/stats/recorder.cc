@@ -15,14 +15,14 @@ void Recorder::enable_parts(Op op) {
   }
 }
 
-void Recorder::forget() {
+void Recorder::reset() {
   close_interval();
   for (const Lane& lane : lanes_) {
     if (lane.closed) lane.closed->clear();
   }
 }
 
-Interval Recorder::interval_of(unsigned lane, const Summary& summary) const {
+Interval Recorder::interval_of(unsigned lane, const LatencySummary& summary) const {
   return {interval_, static_cast<Op>(lane % kOps), are_intervals_fine_ ? summary : summary.coarse(),
           static_cast<Part>(lane / kOps)};
 }
@@ -37,7 +37,7 @@ void Recorder::close_interval() {
   for (unsigned index = 0; index < lanes_.size(); ++index) {
     const Lane& lane = lanes_[index];
     if (!lane.current || lane.current->count() == 0) continue;
-    const Summary summary = lane.current->summary();
+    const LatencySummary summary = lane.current->summary();
     lane.current->clear();
     lane.closed->add(summary);
     auto* letter = new Letter{interval_of(index, summary), outbox_.load(std::memory_order_relaxed)};
@@ -46,8 +46,8 @@ void Recorder::close_interval() {
   }
 }
 
-Recorder::Moved Recorder::counted() const {
-  Moved moved;
+Recorder::IoCount Recorder::measured_count() const {
+  IoCount moved;
   for (const Op op : {kRead, kWrite, kTrim}) {
     const Lane& lane = lanes_[op];
     if (!lane.current) continue;
@@ -57,10 +57,10 @@ Recorder::Moved Recorder::counted() const {
   return moved;
 }
 
-Summary Recorder::total(Op op, Part part) const {
+LatencySummary Recorder::total(Op op, Part part) const {
   const Lane& lane = lanes_[lane_of(op, part)];
   if (!lane.current) return {};
-  Summary summary = lane.closed->summary();
+  LatencySummary summary = lane.closed->summary();
   summary.add(lane.current->summary());
   return summary;
 }

@@ -18,14 +18,14 @@ inline constexpr std::array<const char*, 3> kPartNames{"whole", "submission", "c
 struct Interval {
   uint64_t index;
   Op op;
-  Summary summary;  // coarse, unless asked for otherwise
+  LatencySummary summary;  // coarse, unless asked for otherwise
   Part part = kWhole;
 };
 
 // A job's measurements. The job's thread writes them; any thread may read them at any time.
 class Recorder {
  public:
-  struct Moved {
+  struct IoCount {
     uint64_t ios = 0;
     uint64_t bytes = 0;
   };
@@ -38,7 +38,7 @@ class Recorder {
   // Before the job starts. A histogram is 39 kB, so a job has only those that it needs.
   void enable(Op op, bool with_response_times);
   void enable_parts(Op op);
-  void keep_intervals_fine() { are_intervals_fine_ = true; }
+  void enable_fine_intervals() { are_intervals_fine_ = true; }
   void enable_warmup() { warmup_ = std::make_unique<Histogram>(); }
 
   // For the job's thread.
@@ -52,14 +52,16 @@ class Recorder {
     part(io.op, kSubmission)->record(submitted_ns - io.issued_ns, 0);
     part(io.op, kCompletion)->record(now_ns - submitted_ns, 0);
   }
-  void forget();
+  void reset();
   void move_to_interval(uint64_t index);
   void close_interval();
 
   // For any thread.
-  [[nodiscard]] Moved counted() const;
-  [[nodiscard]] Moved uncounted() const { return warmup_ ? Moved{warmup_->count(), warmup_->bytes()} : Moved{}; }
-  [[nodiscard]] Summary total(Op op, Part part = kWhole) const;
+  [[nodiscard]] IoCount measured_count() const;
+  [[nodiscard]] IoCount warmup_count() const {
+    return warmup_ ? IoCount{warmup_->count(), warmup_->bytes()} : IoCount{};
+  }
+  [[nodiscard]] LatencySummary total(Op op, Part part = kWhole) const;
   std::vector<Interval> take_intervals();
 
   // What a job that hangs has recorded since it last closed an interval.
@@ -77,7 +79,7 @@ class Recorder {
   };
 
   static constexpr unsigned lane_of(Op op, Part part) { return part * kOps + op; }
-  [[nodiscard]] Interval interval_of(unsigned lane, const Summary& summary) const;
+  [[nodiscard]] Interval interval_of(unsigned lane, const LatencySummary& summary) const;
 
   std::array<Lane, kPartNames.size() * kOps> lanes_;
   bool are_intervals_fine_ = false;

@@ -4,15 +4,15 @@
 
 #include "sources/spec.h"
 #include "stats/clock.h"
+#include "stats/job_counters.h"
 #include "stats/line_file.h"
-#include "stats/tallies.h"
 
 namespace iodyno {
 
 // Logs with a line for each I/O.
 class SampleLogs {
  public:
-  SampleLogs(const SampleLogSpec& spec, Tallies& tallies) : spec_(spec), tallies_(tallies) {
+  SampleLogs(const SampleLogSpec& spec, JobCounters& counters) : spec_(spec), counters_(counters) {
     for (size_t kind = 0; kind < files_.size(); ++kind) {
       if (!spec.paths[kind].empty()) files_[kind].emplace(spec.paths[kind]);
       is_on_ |= files_[kind].has_value();
@@ -35,7 +35,7 @@ class SampleLogs {
     add(SampleLogSpec::kCompletion, io, now_ns, now_ns - submitted_ns, since_start(submitted_ns));
     add(SampleLogSpec::kBandwidth, io, now_ns, kibibytes_a_second, 0);
     add(SampleLogSpec::kCount, io, now_ns, 1, 0);
-    if (files_[SampleLogSpec::kBandwidth]) tallies_.bandwidth[io.op].add(static_cast<double>(kibibytes_a_second));
+    if (files_[SampleLogSpec::kBandwidth]) counters_.bandwidth[io.op].add(static_cast<double>(kibibytes_a_second));
   }
 
   void flush() {
@@ -59,7 +59,7 @@ class SampleLogs {
   }
 
   const SampleLogSpec& spec_;
-  Tallies& tallies_;
+  JobCounters& counters_;
   std::array<std::optional<LineFile>, SampleLogSpec::kKinds> files_;
   bool is_on_ = false;
   uint64_t start_ns_ = 0;

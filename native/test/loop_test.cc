@@ -76,7 +76,7 @@ TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
     spec.ios = 2;
     const std::vector<int64_t> results{1024, -EINTR, 2048, -EAGAIN, 1024, 4096};
     engine.script = [&](size_t nth, const Io&) { return results.at(nth); };
-    const Summary total = play<Full::value>(spec, engine)->recorder.total(kRead);
+    const LatencySummary total = play<Full::value>(spec, engine)->recorder.total(kRead);
     CHECK(engine.submitted ==
           std::vector<Transfer>{{0, 4096}, {1024, 3072}, {1024, 3072}, {3072, 1024}, {3072, 1024}, {4096, 4096}});
     CHECK((total.count == 2 && total.bytes == 8192));
@@ -109,7 +109,7 @@ TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
     spec.warmup_ns = 50 * kMillisecond;
     const auto job = play<Full::value>(spec, engine);
     CHECK(job->recorder.total(kRead).count == 5);
-    CHECK(job->recorder.uncounted().ios == engine.submitted.size() - 5);
+    CHECK(job->recorder.warmup_count().ios == engine.submitted.size() - 5);
   }
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("verified writes never have two generations of a block in flight") {
   JobSpec spec = job_of(kWrite, 10);
   spec.depth = 32;
   spec.ios = 95;
-  spec.verify = VerifySpec{.trail = {.writing = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};
+  spec.verify = VerifySpec{.checkpoint = {.run = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};
   CHECK(play<true>(spec, engine)->outcome().findings.writes == 95);
   CHECK(!engine.had_twins);
 }

@@ -8,12 +8,12 @@ namespace {
 void write_then_check(EngineKind engine, Tuning tuning = {}) {
   constexpr uint64_t kBlocks = 256;
   const std::shared_ptr<File> file = scratch_file(kBlocks);
-  Trail trail{{.stamp = 1, .blocks = kBlocks, .block_size = kBlock, .jobs = 1, .permuted = true}};
+  VerifyCheckpoint checkpoint{{.stamp = 1, .blocks = kBlocks, .block_size = kBlock, .jobs = 1, .permuted = true}};
   JobSpec writer = job_of(kWrite, kBlocks, file);
-  writer.verify = VerifySpec{VerifySpec::kStamp, trail};
+  writer.verify = VerifySpec{VerifySpec::kStamp, checkpoint};
   JobSpec reader = job_of(kRead, kBlocks, file);
-  trail.settled = kBlocks;
-  reader.verify = VerifySpec{VerifySpec::kCheck, trail};
+  checkpoint.settled = kBlocks;
+  reader.verify = VerifySpec{VerifySpec::kCheck, checkpoint};
   reader.waits_for = {0};
   reader.directions[kRead].iops = 20'000;
   for (JobSpec* spec : {&writer, &reader}) {
@@ -71,7 +71,7 @@ TEST_CASE("a run can be watched and stopped from another thread, and its interva
   Run run({.interval_ns = kMillisecond});
   for (int i = 0; i < 3; ++i) run.add(endless());
   run.prepare();
-  std::thread supervisor([&run] { run.go(); });
+  std::thread supervisor([&run] { run.execute(); });
   uint64_t in_intervals = 0;
   const auto collect = [&] {
     for (const auto& [key, summary] : run.take_intervals(false)) in_intervals += summary.count;

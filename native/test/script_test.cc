@@ -71,7 +71,7 @@ JobSpec any_writer(Random& random) {
   passes.fsync_every = random.below(4);
   CheckSpec& check = script.check.emplace();
   check.mode = CheckSpec::kOwnWrites;
-  check.digest = digest_named("crc32c");
+  check.digest = find_digest("crc32c");
   check.checks_sequence = true;
   check.batch = check.backlog = random.below(2) * 5;
   return spec;
@@ -80,7 +80,7 @@ JobSpec any_writer(Random& random) {
 std::unique_ptr<Job> play(const JobSpec& spec, MemoryEngine& engine) { return run_loop<ScriptSource>(spec, engine); }
 
 std::string hex_of(std::string_view name, std::string_view text) {
-  const Digest digest = digest_named(name);
+  const Digest digest = find_digest(name);
   std::array<uint8_t, Digest::kLargest> sum{};
   digest.compute({reinterpret_cast<const uint8_t*>(text.data()), text.size()}, sum.data());
   std::string hex;
@@ -122,7 +122,7 @@ TEST_CASE("writes that land on each other raise no false alarm") {
     const auto job = play(spec, engine);
     CAPTURE(round);
     CHECK(!job->outcome().failure);
-    CHECK(job->tallies.checks > 0);
+    CHECK(job->counters.verified_blocks > 0);
   }
 }
 

@@ -37,9 +37,9 @@ TEST_CASE("adding summaries is the same as recording into one histogram") {
     (*parts)[i % 2].record(ns, 10);
     (*parts)[2].record(ns, 10);
   }
-  Summary added = (*parts)[0].summary();
+  LatencySummary added = (*parts)[0].summary();
   added.add((*parts)[1].summary());
-  const Summary whole = (*parts)[2].summary();
+  const LatencySummary whole = (*parts)[2].summary();
   CHECK(std::tie(added.count, added.bytes, added.min_ns, added.max_ns, added.sum_ns) ==
         std::tie(whole.count, whole.bytes, whole.min_ns, whole.max_ns, whole.sum_ns));
   CHECK(std::equal(added.buckets.begin(), added.buckets.end(), whole.buckets.begin(), whole.buckets.end(),
@@ -65,7 +65,7 @@ TEST_CASE("intervals leave a thread that keeps recording, and none is lost") {
   }
   job.join();
   CHECK(recorder.total(kRead).count == taken);
-  CHECK(recorder.counted().bytes == kIntervals);
+  CHECK(recorder.measured_count().bytes == kIntervals);
 }
 
 TEST_CASE("the clock keeps the kernel's time") {

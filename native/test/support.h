@@ -34,7 +34,7 @@ inline std::unique_ptr<Run> run_to_end(const std::vector<JobSpec>& specs, RunOpt
   auto run = std::make_unique<Run>(options);
   for (const JobSpec& spec : specs) run->add(spec);
   run->prepare();
-  run->go();
+  run->execute();
   return run;
 }
 

@@ -12,20 +12,20 @@ namespace {
 
 using Block = std::vector<uint8_t>;
 
-constexpr Trail kTrail{
+constexpr VerifyCheckpoint kTrail{
     {.stamp = 77, .seed = 5, .offset = 0, .blocks = 9, .block_size = kBlock, .jobs = 1}, 0, 20, true};
 constexpr BlockIdentity kIdentity{8192, 2};
 
-Block block_of(BlockIdentity identity, const Trail& trail = kTrail) {
+Block block_of(BlockIdentity identity, const VerifyCheckpoint& checkpoint = kTrail) {
   Block block(kBlock);
   Random seeds(identity.offset + identity.generation);
   Noise(seeds).fill(block.data(), block.size());
-  SectorCodec::stamp(block, trail, identity);
+  SectorCodec::stamp(block, checkpoint, identity);
   return block;
 }
 
-std::string kind_of(const Block& block, const Trail& trail = kTrail) {
-  return SectorCodec::judge(block, trail, kIdentity).value_or(BadBlock{"sound", 0}).kind;
+std::string kind_of(const Block& block, const VerifyCheckpoint& checkpoint = kTrail) {
+  return SectorCodec::check(block, checkpoint, kIdentity).value_or(BadBlock{"sound", 0}).kind;
 }
 
 Block with_tail_of(Block block, const Block& other) {
@@ -35,14 +35,15 @@ Block with_tail_of(Block block, const Block& other) {
 
 // Another format, of one byte a block.
 struct GenerationCodec {
-  static void stamp(std::span<uint8_t> block, const Trail& /*trail*/, BlockIdentity identity) {
+  static void stamp(std::span<uint8_t> block, const VerifyCheckpoint& /*checkpoint*/, BlockIdentity identity) {
     block[0] = identity.generation;
   }
-  static std::optional<BadBlock> judge(std::span<uint8_t> block, const Trail& /*trail*/, BlockIdentity identity) {
+  static std::optional<BadBlock> check(std::span<uint8_t> block, const VerifyCheckpoint& /*checkpoint*/,
+                                       BlockIdentity identity) {
     return block[0] == identity.generation ? std::nullopt : std::optional(BadBlock{"stale", identity.offset});
   }
   template <class Found>
-  static bool survey(std::span<uint8_t> /*bytes*/, uint64_t /*offset*/, const Found& /*found*/) {
+  static bool scan(std::span<uint8_t> /*bytes*/, uint64_t /*offset*/, const Found& /*found*/) {
     return true;
   }
 };
@@ -71,8 +72,8 @@ TEST_CASE("a flipped bit anywhere makes a block corrupt") {
 }
 
 TEST_CASE("each way of going wrong has its name") {
-  Trail other_run = kTrail;
-  other_run.writing.stamp = 76;
+  VerifyCheckpoint other_run = kTrail;
+  other_run.run.stamp = 76;
   CHECK(kind_of(Block(kBlock)) == "corrupt");
   CHECK(kind_of(block_of({4096, 2})) == "misdirected");
   CHECK(kind_of(block_of({8192, 1})) == "stale");
@@ -86,8 +87,8 @@ TEST_CASE("each way of going wrong has its name") {
 }
 
 TEST_CASE("a writer that was cut short may have gone further than it recorded") {
-  Trail unsealed = kTrail;
-  unsealed.sealed = false;
+  VerifyCheckpoint unsealed = kTrail;
+  unsealed.finalized = false;
   CHECK(kind_of(block_of({8192, 3}), unsealed) == "sound");
   CHECK(kind_of(with_tail_of(block_of({8192, 3}), block_of(kIdentity)), unsealed) == "sound");
   CHECK(kind_of(block_of({8192, 1}), unsealed) == "stale");
@@ -99,27 +100,27 @@ TEST_CASE("the verifier works with another codec, and finds exactly the write th
   std::vector<Io> places(1);
   Io& io = places[0];
   io.length = 1;
-  Trail trail{{.blocks = 9, .block_size = 1, .jobs = 1, .permuted = true}};
+  VerifyCheckpoint checkpoint{{.blocks = 9, .block_size = 1, .jobs = 1, .permuted = true}};
   uint64_t lost_at = 0;
-  Verifier<GenerationCodec> writer({VerifySpec::kStamp, trail}, region, places);
-  for (trail.settled = 0; trail.settled < 22; ++trail.settled) {
+  Verifier<GenerationCodec> writer({VerifySpec::kStamp, checkpoint}, region, places);
+  for (checkpoint.settled = 0; checkpoint.settled < 22; ++checkpoint.settled) {
     if (writer.at_end_of_pass()) writer.begin_next_pass();
-    writer.place(io);
+    writer.assign_offset(io);
     io.buffer = &disk.at(io.offset);
-    if (trail.settled == 20) {
+    if (checkpoint.settled == 20) {
       lost_at = io.offset;
     } else {
       writer.stamp(io);
     }
     writer.completed(io);
   }
-  Verifier<GenerationCodec> checker({VerifySpec::kCheck, trail}, region, places);
+  Verifier<GenerationCodec> checker({VerifySpec::kCheck, checkpoint}, region, places);
   for (size_t i = 0; i < disk.size(); ++i) {
-    checker.place(io);
+    checker.assign_offset(io);
     io.buffer = &disk.at(io.offset);
     checker.completed(io);
   }
-  const Findings findings = checker.take_findings();
+  const VerifyResult findings = checker.take_result();
   REQUIRE(findings.bad_count == 1);
   CHECK(findings.bad[0].offset == lost_at);
 }

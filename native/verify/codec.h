@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "verify/writing.h"
+#include "verify/spec.h"
 
 namespace iodyno {
 
@@ -16,13 +16,13 @@ struct BlockIdentity {
 
 // How a block says what it is. The verifier decides where and when; a codec owns the bytes.
 template <class C>
-concept BlockCodec = requires(std::span<uint8_t> block, const Trail& trail, BlockIdentity identity, uint64_t offset,
-                              void (*found)(const Trail&)) {
-  C::stamp(block, trail, identity);
+concept BlockCodec = requires(std::span<uint8_t> block, const VerifyCheckpoint& checkpoint, BlockIdentity identity,
+                              uint64_t offset, void (*found)(const VerifyCheckpoint&)) {
+  C::stamp(block, checkpoint, identity);
   // An unsealed trail may have gone further than it says, so there a later generation is sound too.
-  { C::judge(block, trail, identity) } -> std::same_as<std::optional<BadBlock>>;
+  { C::check(block, checkpoint, identity) } -> std::same_as<std::optional<BadBlock>>;
   // Reports the trail of each block that starts in these bytes. False if one is of an unknown version.
-  { C::survey(block, offset, found) } -> std::same_as<bool>;
+  { C::scan(block, offset, found) } -> std::same_as<bool>;
 };
 
 }  // namespace iodyno

@@ -270,7 +270,7 @@ constexpr auto kDigests = std::to_array<Digest>({
 
 }  // namespace
 
-Digest digest_named(std::string_view name) {
+Digest find_digest(std::string_view name) {
   for (const Digest& digest : kDigests) {
     if (digest.name == name) return digest;
   }

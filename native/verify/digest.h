@@ -19,6 +19,6 @@ struct Digest {
 };
 
 // Throws if there is none of that name.
-Digest digest_named(std::string_view name);
+Digest find_digest(std::string_view name);
 
 }  // namespace iodyno

@@ -99,7 +99,7 @@ void HeaderCodec::fill(std::span<uint8_t> block, const Io& io, uint64_t sequence
   }
 }
 
-const char* HeaderCodec::judge(const Io& io) {
+const char* HeaderCodec::check(const Io& io) {
   if (spec_.pretends) return nullptr;
   const std::span block(io.buffer, io.length);
   if (!spec_.pattern.empty()) {

@@ -19,7 +19,7 @@ class HeaderCodec {
   void fill(const Io& io, uint64_t now_ns) { fill({io.buffer, io.length}, io, io.sequence, now_ns); }
 
   // What is wrong with the block that was read; null if nothing is. `io.sequence` is kNever if it is not known.
-  const char* judge(const Io& io);
+  const char* check(const Io& io);
 
   // Saves the block as it was read and, where that can be known, as it should be.
   void dump(const Io& io, const std::string& path_stem);

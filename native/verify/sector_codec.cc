@@ -35,7 +35,7 @@ struct [[gnu::may_alias]] Sector {
   uint32_t block_size;
   uint16_t jobs;
   uint16_t job;
-  uint64_t least_settled;
+  uint64_t min_settled;
   std::array<uint8_t, 432> payload;
   uint64_t stamp;  // at the far end, so that a sector whose head is damaged is still known for ours
 };
@@ -60,21 +60,21 @@ struct Census {
   size_t damaged = 0;
   size_t foreign = 0;     // no trace of a stamp
   size_t boundaries = 0;  // between foreign sectors and others
-  std::optional<uint64_t> meant_for;
+  std::optional<uint64_t> intended_offset;
 };
 
-Census take_census(std::span<const uint8_t> block, const Trail& trail, BlockIdentity identity) {
+Census take_census(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint, BlockIdentity identity) {
   const auto* sectors = reinterpret_cast<const Sector*>(block.data());
   // A writer that was cut short may have begun the next write to this block, and got any part of the way.
   const auto is_current = [&](const Sector& sector) {
     const auto ahead = static_cast<int32_t>(sector.generation - identity.generation);
-    return sector.stamp == trail.writing.stamp && (trail.sealed ? ahead == 0 : ahead >= 0);
+    return sector.stamp == checkpoint.run.stamp && (checkpoint.finalized ? ahead == 0 : ahead >= 0);
   };
   Census census;
   bool last_was_foreign = false;
   with_sums(block, [&](size_t index, uint32_t sum) {
     const Sector& sector = sectors[index];
-    const bool foreign = sector.magic != kMagic && sector.stamp != trail.writing.stamp;
+    const bool foreign = sector.magic != kMagic && sector.stamp != checkpoint.run.stamp;
     if (index > 0 && foreign != last_was_foreign) ++census.boundaries;
     last_was_foreign = foreign;
     if (foreign) {
@@ -82,7 +82,7 @@ Census take_census(std::span<const uint8_t> block, const Trail& trail, BlockIden
     } else if (sector.magic != kMagic || sector.sum != sum) {
       ++census.damaged;
     } else if (sector.offset != identity.offset + index * kSector) {
-      census.meant_for = census.meant_for.value_or(sector.offset);
+      census.intended_offset = census.intended_offset.value_or(sector.offset);
     } else if (!is_current(sector)) {
       ++census.outdated;
     } else {
@@ -94,9 +94,9 @@ Census take_census(std::span<const uint8_t> block, const Trail& trail, BlockIden
 
 }  // namespace
 
-void SectorCodec::stamp(std::span<uint8_t> block, const Trail& trail, BlockIdentity identity) {
+void SectorCodec::stamp(std::span<uint8_t> block, const VerifyCheckpoint& checkpoint, BlockIdentity identity) {
   auto* sectors = reinterpret_cast<Sector*>(block.data());
-  const Writing& writing = trail.writing;
+  const VerifyRun& run = checkpoint.run;
   for (size_t index = 0; index < block.size() / kSector; ++index) {
     Sector& sector = sectors[index];
     sector.magic = kMagic;
@@ -104,34 +104,35 @@ void SectorCodec::stamp(std::span<uint8_t> block, const Trail& trail, BlockIdent
     sector.flags = 0;
     sector.generation = identity.generation;
     sector.offset = identity.offset + index * kSector;
-    sector.stamp = writing.stamp;
+    sector.stamp = run.stamp;
   }
   Sector& first = sectors[0];
-  first.flags = kStartsBlock | (writing.permuted ? kPermuted : 0) | (trail.sealed ? kSealed : 0);
-  first.seed = writing.seed;
-  first.region_offset = writing.offset;
-  first.region_blocks = writing.blocks;
-  first.settled = trail.settled;
-  first.least_settled = trail.least_settled;
-  first.block_size = writing.block_size;
-  first.jobs = static_cast<uint16_t>(writing.jobs);
-  first.job = static_cast<uint16_t>(trail.job);
+  first.flags = kStartsBlock | (run.permuted ? kPermuted : 0) | (checkpoint.finalized ? kSealed : 0);
+  first.seed = run.seed;
+  first.region_offset = run.offset;
+  first.region_blocks = run.blocks;
+  first.settled = checkpoint.settled;
+  first.min_settled = checkpoint.min_settled;
+  first.block_size = run.block_size;
+  first.jobs = static_cast<uint16_t>(run.jobs);
+  first.job = static_cast<uint16_t>(checkpoint.job);
   with_sums(block, [sectors](size_t index, uint32_t sum) { sectors[index].sum = sum; });
 }
 
-std::optional<BadBlock> SectorCodec::judge(std::span<const uint8_t> block, const Trail& trail, BlockIdentity identity) {
+std::optional<BadBlock> SectorCodec::check(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint,
+                                           BlockIdentity identity) {
   const size_t sectors = block.size() / kSector;
-  const Census census = take_census(block, trail, identity);
+  const Census census = take_census(block, checkpoint, identity);
   if (census.current == sectors) return std::nullopt;
-  if (census.meant_for) return BadBlock{"misdirected", identity.offset, *census.meant_for};
+  if (census.intended_offset) return BadBlock{"misdirected", identity.offset, *census.intended_offset};
   if (census.outdated == sectors) return BadBlock{"stale", identity.offset};
   // A write that stopped part of the way leaves what was there before at one end, stamped or not.
   const bool torn = census.damaged == 0 && census.current > 0 && census.boundaries <= 1;
   return BadBlock{torn ? "torn" : "corrupt", identity.offset};
 }
 
-bool SectorCodec::survey(std::span<const uint8_t> bytes, uint64_t offset,
-                         const std::function<void(const Trail&)>& found) {
+bool SectorCodec::scan(std::span<const uint8_t> bytes, uint64_t offset,
+                       const std::function<void(const VerifyCheckpoint&)>& found) {
   bool all_known = true;
   for (size_t at = 0; at + kSector <= bytes.size(); at += kSector) {
     const auto& sector = *reinterpret_cast<const Sector*>(&bytes[at]);
@@ -140,9 +141,9 @@ bool SectorCodec::survey(std::span<const uint8_t> bytes, uint64_t offset,
       if (sum != sector.sum) return;
       if (sector.version != kVersion) all_known = false;
       if (sector.version != kVersion || sector.offset != offset + at) return;
-      const Writing writing{sector.stamp,      sector.seed, sector.region_offset,           sector.region_blocks,
-                            sector.block_size, sector.jobs, (sector.flags & kPermuted) != 0};
-      found({writing, sector.job, sector.settled, (sector.flags & kSealed) != 0, sector.least_settled});
+      const VerifyRun run{sector.stamp,      sector.seed, sector.region_offset,           sector.region_blocks,
+                          sector.block_size, sector.jobs, (sector.flags & kPermuted) != 0};
+      found({run, sector.job, sector.settled, (sector.flags & kSealed) != 0, sector.min_settled});
     });
   }
   return all_known;

@@ -9,9 +9,11 @@ namespace iodyno {
 // iodyno's own stored format, version 1: every 512-byte sector carries its place, its writing and a CRC32C.
 // docs/verify.md gives the bytes.
 struct SectorCodec {
-  static void stamp(std::span<uint8_t> block, const Trail& trail, BlockIdentity identity);
-  static std::optional<BadBlock> judge(std::span<const uint8_t> block, const Trail& trail, BlockIdentity identity);
-  static bool survey(std::span<const uint8_t> bytes, uint64_t offset, const std::function<void(const Trail&)>& found);
+  static void stamp(std::span<uint8_t> block, const VerifyCheckpoint& checkpoint, BlockIdentity identity);
+  static std::optional<BadBlock> check(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint,
+                                       BlockIdentity identity);
+  static bool scan(std::span<const uint8_t> bytes, uint64_t offset,
+                   const std::function<void(const VerifyCheckpoint&)>& found);
 };
 
 }  // namespace iodyno

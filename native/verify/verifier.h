@@ -10,15 +10,15 @@
 
 namespace iodyno {
 
-struct Findings {
+struct VerifyResult {
   static constexpr size_t kMostNamed = 10'000;
   static constexpr size_t kMostTrails = 65'536;
 
   uint64_t writes = 0;
   uint64_t bad_count = 0;
   std::vector<BadBlock> bad;
-  std::map<std::pair<uint64_t, uint32_t>, Trail> trails;  // by stamp and job
-  bool met_unknown_version = false;
+  std::map<std::pair<uint64_t, uint32_t>, VerifyCheckpoint> checkpoints;  // by stamp and job
+  bool saw_unknown_version = false;
 };
 
 // Writes a job's region in one fixed order, pass after pass, so that a single number, the count of writes, says what
@@ -28,15 +28,15 @@ class Verifier {
  public:
   Verifier(const VerifySpec& spec, const Region& region, std::span<Io> places)
       : mode_(spec.mode),
-        trail_(spec.trail),
+        checkpoint_(spec.checkpoint),
         places_(places),
         start_(region.offset),
-        blocks_(mode_ == VerifySpec::kSurvey ? 1 : region.size / trail_.writing.block_size),
-        keys_(trail_.writing.seed, trail_.job),
+        blocks_(mode_ == VerifySpec::kScan ? 1 : region.size / checkpoint_.run.block_size),
+        keys_(checkpoint_.run.seed, checkpoint_.job),
         permutation_(blocks_, keys_),
         first_in_order_(permutation_.at(0)),
-        whole_passes_(static_cast<uint32_t>(trail_.settled / blocks_)),
-        in_last_pass_(trail_.settled % blocks_) {
+        whole_passes_(static_cast<uint32_t>(checkpoint_.settled / blocks_)),
+        in_last_pass_(checkpoint_.settled % blocks_) {
     for (Io& io : places_) io.sequence = kNever;
   }
 
@@ -47,37 +47,38 @@ class Verifier {
     ++generation_;
   }
 
-  [[nodiscard]] bool places(Op op) const { return op == kWrite || mode_ == VerifySpec::kCheck; }
+  [[nodiscard]] bool assigns_offset(Op op) const { return op == kWrite || mode_ == VerifySpec::kCheck; }
 
-  void place(Io& io) {
+  void assign_offset(Io& io) {
     // Rotated to start at the first block, so that the seal falls on a block that was written anyway.
     const uint64_t shuffled = permutation_.at(position_) + blocks_ - first_in_order_;
-    const uint64_t block = trail_.writing.permuted ? shuffled - (shuffled >= blocks_ ? blocks_ : 0) : position_;
-    io.offset = start_ + block * trail_.writing.block_size;
+    const uint64_t block = checkpoint_.run.permuted ? shuffled - (shuffled >= blocks_ ? blocks_ : 0) : position_;
+    io.offset = start_ + block * checkpoint_.run.block_size;
     io.sequence = mode_ == VerifySpec::kStamp ? findings_.writes++ : position_;
     ++position_;
   }
 
   void stamp(const Io& io) {
     if (mode_ == VerifySpec::kStamp && --until_settling_ == 0) settle();
-    const uint32_t generation = mode_ == VerifySpec::kSeal ? last_generation_at(0) : generation_;
-    Codec::stamp({io.buffer, io.length}, trail_, {io.offset, generation});
+    const uint32_t generation = mode_ == VerifySpec::kFinalize ? last_generation_at(0) : generation_;
+    Codec::stamp({io.buffer, io.length}, checkpoint_, {io.offset, generation});
   }
 
   void completed(Io& io) {
     const std::span block(io.buffer, io.length);
     if (mode_ == VerifySpec::kCheck) {
-      const std::optional<BadBlock> bad = Codec::judge(block, trail_, {io.offset, last_generation_at(io.sequence)});
-      const size_t most_named = std::max<size_t>(Findings::kMostNamed / trail_.writing.jobs, 1);
+      const std::optional<BadBlock> bad =
+          Codec::check(block, checkpoint_, {io.offset, last_generation_at(io.sequence)});
+      const size_t most_named = std::max<size_t>(VerifyResult::kMostNamed / checkpoint_.run.jobs, 1);
       if (bad && ++findings_.bad_count <= most_named) findings_.bad.push_back(*bad);
-    } else if (mode_ == VerifySpec::kSurvey) {
-      if (!Codec::survey(block, io.offset, [this](const Trail& trail) { note(trail); }))
-        findings_.met_unknown_version = true;
+    } else if (mode_ == VerifySpec::kScan) {
+      if (!Codec::scan(block, io.offset, [this](const VerifyCheckpoint& checkpoint) { note(checkpoint); }))
+        findings_.saw_unknown_version = true;
     }
     io.sequence = kNever;
   }
 
-  Findings take_findings() { return std::move(findings_); }
+  VerifyResult take_result() { return std::move(findings_); }
 
  private:
   [[nodiscard]] uint32_t last_generation_at(uint64_t position) const {
@@ -86,19 +87,21 @@ class Verifier {
 
   // Once a queue's worth of writes, so that the scan costs each I/O one step.
   void settle() {
-    trail_.settled = findings_.writes;
-    for (const Io& io : places_) trail_.settled = std::min(trail_.settled, io.sequence);
+    checkpoint_.settled = findings_.writes;
+    for (const Io& io : places_) checkpoint_.settled = std::min(checkpoint_.settled, io.sequence);
     until_settling_ = places_.size();
   }
 
-  void note(const Trail& trail) {
-    Trail& known = findings_.trails.try_emplace({trail.writing.stamp, trail.job}, trail).first->second;
-    if (trail.sealed || (!known.sealed && trail.settled > known.settled)) known = trail;
-    if (findings_.trails.size() > Findings::kMostTrails) findings_.trails.erase(findings_.trails.begin());
+  void note(const VerifyCheckpoint& checkpoint) {
+    VerifyCheckpoint& known =
+        findings_.checkpoints.try_emplace({checkpoint.run.stamp, checkpoint.job}, checkpoint).first->second;
+    if (checkpoint.finalized || (!known.finalized && checkpoint.settled > known.settled)) known = checkpoint;
+    if (findings_.checkpoints.size() > VerifyResult::kMostTrails)
+      findings_.checkpoints.erase(findings_.checkpoints.begin());
   }
 
   VerifySpec::Mode mode_;
-  Trail trail_;
+  VerifyCheckpoint checkpoint_;
   std::span<Io> places_;
   uint64_t start_;
   uint64_t blocks_;
@@ -110,7 +113,7 @@ class Verifier {
   uint64_t position_ = 0;
   uint32_t generation_ = 0;
   size_t until_settling_ = 1;
-  Findings findings_;
+  VerifyResult findings_;
 };
 
 }  // namespace iodyno

@@ -66,14 +66,14 @@ export interface BackendClient {
 function operationsOf(backend: Backend): BackendClient {
   let awaited = 0;
   return {
-    callSync: (name, argument) => unwrap(backend.now(name, argument)) as never,
+    callSync: (name, argument) => unwrap(backend.callSync(name, argument)) as never,
     async callAsync(name, argument, halt, onLate) {
       // Tidying up has to happen, even if it must be on this thread.
       const tidyHere = (answer: Reply): Reply =>
         isShortOfThreads(answer) && (name === 'close' || name === 'dropRun')
-          ? backend.now(name as never, argument)
+          ? backend.callSync(name as never, argument)
           : answer;
-      const reply = backend.later(name, argument).then((answer) => unwrap(tidyHere(answer))) as Promise<never>;
+      const reply = backend.callAsync(name, argument).then((answer) => unwrap(tidyHere(answer))) as Promise<never>;
       let timer: NodeJS.Timeout | undefined;
       let giveUp!: () => void;
       const abandoned = new Promise<never>((_, reject) => {
@@ -109,5 +109,5 @@ export async function backendFor(engine?: JobEngine): Promise<BackendClient> {
 }
 
 /** For what belongs to no run: files and probes. */
-export const later: CallAsync = async (name, argument, halt, onLate) =>
+export const callAsync: CallAsync = async (name, argument, halt, onLate) =>
   (await backendFor()).callAsync(name, argument, halt, onLate);

@@ -72,7 +72,7 @@ export interface Moments {
   sumOfSquares: number;
 }
 
-/** Of a job that is timed in detail. The bins are native/stats/tallies.h's; the other lists go by direction. */
+/** Of a job that is timed in detail. The bins are native/stats/job_counters.h's; the other lists go by direction. */
 export interface JobDetails {
   thread: number;
   finished: boolean;
@@ -108,7 +108,7 @@ export interface IntervalSummary {
   /** Other than `whole` only for jobs that are timed in detail. */
   part?: 'whole' | LatencyPart;
   /** Coarse, unless the job asks for fine ones. */
-  tally: LatencySummary;
+  summary: LatencySummary;
 }
 
 export interface Sample {
@@ -185,7 +185,7 @@ export interface AsyncOperations extends BlockingPlayerOperations {
   examine(_: File & Range & { cache: boolean }): RegionState;
   sizeOf(_: File): number;
   prepareRun(_: Run): null;
-  go(_: Run): { usesCpuCounter: boolean };
+  startRun(_: Run): { usesCpuCounter: boolean };
   dropRun(_: Run): null;
 }
 
@@ -203,8 +203,8 @@ export interface SyncOperations extends InstantPlayerOperations {
 export type Reply = { value: unknown } | { failure: NativeFailure } | { defect: string };
 
 export interface Backend {
-  now(operation: keyof SyncOperations, argument: unknown): Reply;
-  later(operation: keyof AsyncOperations, argument: unknown): Promise<Reply>;
+  callSync(operation: keyof SyncOperations, argument: unknown): Reply;
+  callAsync(operation: keyof AsyncOperations, argument: unknown): Promise<Reply>;
   /** Nothing else of a backend's keeps the event loop alive. */
   keepAlive(waiting: boolean): void;
 }

@@ -55,7 +55,7 @@ export class NativeRun {
       schedule(sample?.elapsedNs ?? 0);
     };
     schedule(0);
-    return this.#operations.callAsync('go', { run: this.#run }).finally(() => clearTimeout(timer));
+    return this.#operations.callAsync('startRun', { run: this.#run }).finally(() => clearTimeout(timer));
   }
 
   /** Null until it has started. Each interval is in one sample only. */

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { timerMs } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
-import { OperationAbandoned, later, SystemFailure } from '../backend/client.js';
+import { OperationAbandoned, callAsync, SystemFailure } from '../backend/client.js';
 import type { AsyncOperations, Handle } from '../backend/operations.js';
 import { explainFailure } from './failures.js';
 
@@ -20,8 +20,8 @@ export class Handles {
   }
 
   async open<Name extends Opening>(name: Name, argument: Argument<Name>, path: string): Promise<Handle> {
-    const closeLate = (late: Handle): Promise<null> => later('close', { files: [late.file] }, this.#halt);
-    const handle: Handle = await this.#perform((giveUp) => later(name, argument, giveUp, closeLate), path);
+    const closeLate = (late: Handle): Promise<null> => callAsync('close', { files: [late.file] }, this.#halt);
+    const handle: Handle = await this.#perform((giveUp) => callAsync(name, argument, giveUp, closeLate), path);
     this.#open.add(handle.file);
     return handle;
   }
@@ -31,7 +31,7 @@ export class Handles {
     argument: Argument<Name>,
     path: string,
   ): Promise<ReturnType<AsyncOperations[Name]>> {
-    return this.#perform((giveUp) => later(name, argument, giveUp), path);
+    return this.#perform((giveUp) => callAsync(name, argument, giveUp), path);
   }
 
   async #perform<T>(operation: (giveUp: AbortSignal) => Promise<T>, path: string): Promise<T> {
@@ -56,7 +56,7 @@ export class Handles {
   async close(files: number[] = [...this.#open]): Promise<void> {
     if (files.length === 0) return;
     for (const file of files) this.#open.delete(file);
-    await later('close', { files }, this.#halt).catch((error: unknown) => {
+    await callAsync('close', { files }, this.#halt).catch((error: unknown) => {
       if (!(error instanceof OperationAbandoned)) throw error;
     });
   }

@@ -3,7 +3,7 @@ import { availableParallelism, cpus, freemem, hostname, release, totalmem } from
 
 import type { SystemInfo } from '../model/system.js';
 import { VERSION } from '../model/version.js';
-import { later } from '../backend/client.js';
+import { callAsync } from '../backend/client.js';
 import { yieldToEventLoop } from '../util/event-loop.js';
 import { loadAddon } from '../backend/addon/load.js';
 import { explainMissingAddon } from '../backend/addon/missing-addon.js';
@@ -58,7 +58,7 @@ async function probeEngines(
       ringBackend: null,
     };
   }
-  const probes = await later('probeEngines', null);
+  const probes = await callAsync('probeEngines', null);
   const unavailable: Machine['unavailable'] = {};
   for (const engine of ['io_uring', 'libaio'] as const) {
     const failure = probes[engine];

@@ -26,7 +26,7 @@ class Descriptor {
 
   // Gives an invalid descriptor, with errno set, on failure.
   static Descriptor try_open(int folder, const std::string& path, int flags, mode_t mode = 0) {
-    return Descriptor(uninterrupted([&] { return openat(folder, path.c_str(), flags | O_CLOEXEC, mode); }));
+    return Descriptor(retry_on_eintr([&] { return openat(folder, path.c_str(), flags | O_CLOEXEC, mode); }));
   }
 
   static Descriptor open(const std::string& path, int flags) {

@@ -31,7 +31,7 @@ Result checked(Result result, const char* call) {
 }
 
 template <class Call>
-auto uninterrupted(Call call) {
+auto retry_on_eintr(Call call) {
   auto result = call();
   while (result < 0 && errno == EINTR) result = call();
   return result;

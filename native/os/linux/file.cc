@@ -95,16 +95,16 @@ bool File::grow(uint64_t size, bool allocate) const {
   const auto to = static_cast<off_t>(size);
   if (to <= from) return true;
   if (allocate) {
-    if (uninterrupted([&] { return fallocate(fd, 0, from, to - from); }) == 0) return true;
+    if (retry_on_eintr([&] { return fallocate(fd, 0, from, to - from); }) == 0) return true;
     if (errno != EOPNOTSUPP) throw Failure("fallocate", errno);
   }
-  checked(uninterrupted([&] { return ftruncate(fd, to); }), "ftruncate");
+  checked(retry_on_eintr([&] { return ftruncate(fd, to); }), "ftruncate");
   return !allocate;
 }
 
 void File::flush_and_drop_cache(uint64_t offset, uint64_t size) const {
   // Read-only filesystems have nothing to flush, and say so in these two ways.
-  if (uninterrupted([&] { return fdatasync(descriptor_.get()); }) < 0 && errno != EINVAL && errno != EROFS) {
+  if (retry_on_eintr([&] { return fdatasync(descriptor_.get()); }) < 0 && errno != EINVAL && errno != EROFS) {
     throw Failure("fdatasync", errno);
   }
   drop_from_cache(descriptor_, offset, size);
@@ -123,7 +123,7 @@ std::vector<uint8_t> File::read(uint64_t offset, size_t size) const {
   size_t done = 0;
   while (done < size) {
     const auto at = static_cast<off_t>(offset + done);
-    const ssize_t moved = uninterrupted([&] { return pread(descriptor_.get(), &bytes[done], size - done, at); });
+    const ssize_t moved = retry_on_eintr([&] { return pread(descriptor_.get(), &bytes[done], size - done, at); });
     if (moved < 0) throw Failure("read", errno, at);
     if (moved == 0) break;
     done += static_cast<size_t>(moved);
@@ -136,7 +136,7 @@ void File::write(uint64_t offset, const std::vector<uint8_t>& bytes) const {
   for (size_t done = 0; done < bytes.size();) {
     const auto at = static_cast<off_t>(offset + done);
     const ssize_t moved =
-        uninterrupted([&] { return pwrite(descriptor_.get(), &bytes[done], bytes.size() - done, at); });
+        retry_on_eintr([&] { return pwrite(descriptor_.get(), &bytes[done], bytes.size() - done, at); });
     if (moved <= 0) throw Failure("write", moved < 0 ? errno : ENOSPC, at);
     done += static_cast<size_t>(moved);
   }

@@ -31,7 +31,7 @@ std::thread start_thread(const char* name, Body body) {
   }
 }
 
-inline void pin_this_thread(const std::vector<unsigned>& cpus) {
+inline void pin_current_thread(const std::vector<unsigned>& cpus) {
   std::vector<cpu_set_t> mask(*std::max_element(cpus.begin(), cpus.end()) / CPU_SETSIZE + 1);
   const size_t size = mask.size() * sizeof(cpu_set_t);
   for (const unsigned cpu : cpus) CPU_SET_S(cpu, size, mask.data());

@@ -63,7 +63,7 @@ Usage Usage::since(const Usage& earlier) const {
           excess(minor_faults, earlier.minor_faults)};
 }
 
-Usage usage_of_this_thread() {
+Usage current_thread_usage() {
   constexpr uint64_t kBlock = 512;
   const uint64_t total_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   rusage usage{};
@@ -79,11 +79,11 @@ Usage usage_of_this_thread() {
           static_cast<uint64_t>(usage.ru_minflt)};
 }
 
-uint64_t time_waited_for_a_core_ns() {
+uint64_t run_queue_wait_ns() {
   return static_cast<uint64_t>(number_after(read_text("/proc/thread-self/schedstat"), " ").value_or(0));
 }
 
-Usage usage_of_thread(pid_t thread) {
+Usage read_thread_usage(pid_t thread) {
   Usage usage = kernel_usage_of(thread);
   const std::string stat = read_text(folder_of(thread) + "/stat");
   const auto field = [&stat](unsigned number) {
@@ -102,18 +102,18 @@ Usage usage_of_thread(pid_t thread) {
   return usage;
 }
 
-std::optional<long> owner_in_thread_name(const std::string& name) {
+std::optional<long> parse_uring_owner(const std::string& name) {
   return number_after(name, name.starts_with("iou-sqp-") ? "iou-sqp-" : "iou-wrk-");
 }
 
-void HelperLedger::scan(const std::set<pid_t>& known_not_helpers) {
+void UringThreadUsage::scan(const std::set<pid_t>& known_not_helpers) {
   const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
   if (!threads) return;
   decltype(living_) found;
   while (const dirent* entry = readdir(threads.get())) {
     const auto thread = static_cast<pid_t>(number_after(entry->d_name, "").value_or(0));
     if (thread == 0 || known_not_helpers.contains(thread)) continue;
-    const std::optional<long> owner = owner_in_thread_name(read_text(folder_of(thread) + "/comm"));
+    const std::optional<long> owner = parse_uring_owner(read_text(folder_of(thread) + "/comm"));
     if (!owner) continue;
     const Usage usage = kernel_usage_of(thread);
     if (usage.system_ns > 0) found[thread] = {*owner, usage};
@@ -124,7 +124,7 @@ void HelperLedger::scan(const std::set<pid_t>& known_not_helpers) {
   living_ = std::move(found);
 }
 
-HelperLedger::ByOwner HelperLedger::by_owner() const {
+UringThreadUsage::ByOwner UringThreadUsage::by_owner() const {
   ByOwner totals = departed_;
   for (const auto& [thread, account] : living_) totals[account.first] += account.second;
   return totals;

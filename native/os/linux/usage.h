@@ -24,19 +24,19 @@ struct Usage {
   [[nodiscard]] Usage since(const Usage& earlier) const;
 };
 
-Usage usage_of_this_thread();
+Usage current_thread_usage();
 
 // How long in all this thread has been ready to run, with no core to run on. 0 if the kernel does not say.
-uint64_t time_waited_for_a_core_ns();
+uint64_t run_queue_wait_ns();
 
 // For a thread that cannot answer for itself. Its user time is in whole ticks.
-Usage usage_of_thread(pid_t thread);
+Usage read_thread_usage(pid_t thread);
 
 // The number in the name of an io_uring kernel thread (iou-wrk-N, iou-sqp-N): its owner's id outside all namespaces.
-std::optional<long> owner_in_thread_name(const std::string& name);
+std::optional<long> parse_uring_owner(const std::string& name);
 
 // Follows io_uring's kernel threads, which do I/O and burn CPU that their owner's account misses.
-class HelperLedger {
+class UringThreadUsage {
  public:
   using ByOwner = std::map<long, Usage>;
 

@@ -30,7 +30,7 @@ const INSTANT: Omit<SyncOperations, keyof InstantPlayerOperations> = {
 const BLOCKING = {
   ...FILE_OPERATIONS,
   prepareRun: ({ run }: { run: number }) => runs.get(run)!.prepare(),
-  async go({ run }: { run: number }): Promise<ReturnType<AsyncOperations['go']>> {
+  async startRun({ run }: { run: number }): Promise<ReturnType<AsyncOperations['startRun']>> {
     await runs.get(run)!.go();
     return { usesCpuCounter: false };
   },
@@ -43,8 +43,8 @@ const BLOCKING = {
 let heartbeat: NodeJS.Timeout | undefined;
 
 export const portable: Backend = {
-  now: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
-  async later(operation, argument): Promise<Reply> {
+  callSync: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
+  async callAsync(operation, argument): Promise<Reply> {
     try {
       return { value: await BLOCKING[operation as keyof typeof BLOCKING](argument as never) };
     } catch (error) {

@@ -23,7 +23,7 @@ export class Windows {
     this.#take = take;
   }
 
-  add(startNs: number, { op, part = 'whole', tally }: IntervalSummary): void {
+  add(startNs: number, { op, part = 'whole', summary: tally }: IntervalSummary): void {
     this.closeUpTo(startNs);
     const key = `${op} ${part}`;
     this.#tallies.set(key, addSummaries(this.#tallies.get(key), tally)!);

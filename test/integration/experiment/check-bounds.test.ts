@@ -36,7 +36,7 @@ function simulate(limit, seconds, nextNs, diagnostics = []) {
   for (let index = 0; index < (seconds * 1e9) / INTERVAL_NS && early === 'inconclusive'; index++) {
     const from = all.length;
     while (now < (index + 1) * INTERVAL_NS) now += all[all.push(Math.round(nextNs(now))) - 1];
-    if (all.length > from) trial.add({ index, group: 0, op: 'read', tally: tallyOf(all.slice(from), 16) });
+    if (all.length > from) trial.add({ index, group: 0, op: 'read', summary: tallyOf(all.slice(from), 16) });
     if (index % 20 === 19) early = trial.look(0);
   }
   const read = { ios: all.length, iops: (all.length / now) * 1e9, latency: toLatency(tallyOf(all, 128)) };

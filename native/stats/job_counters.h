@@ -11,14 +11,14 @@ namespace iodyno {
 
 struct Moments {
   Relaxed<double> count;
-  Relaxed<double> least;
-  Relaxed<double> most;
+  Relaxed<double> min;
+  Relaxed<double> max;
   Relaxed<double> sum;
   Relaxed<double> sum_of_squares;
 
   void add(double value) {
-    least = count == 0 ? value : std::min<double>(least, value);
-    most = std::max<double>(most, value);
+    min = count == 0 ? value : std::min<double>(min, value);
+    max = std::max<double>(max, value);
     count += 1;
     sum += value;
     sum_of_squares += value * value;
@@ -26,7 +26,7 @@ struct Moments {
 };
 
 // What a job counts beside its histograms. Its thread writes them; any thread may read them.
-struct Tallies {
+struct JobCounters {
   static constexpr unsigned kBins = 7;
   using Bins = std::array<Relaxed<uint64_t>, kBins>;
   using ByDirection = std::array<Relaxed<uint64_t>, kDirections>;
@@ -42,7 +42,7 @@ struct Tallies {
   }
 
   // 0, 1 to 4, 5 to 8, 9 to 16, and so on.
-  static void count_call(Bins& bins, unsigned ios) {
+  static void count_batch(Bins& bins, unsigned ios) {
     bins[ios == 0 ? 0 : std::min<unsigned>(std::bit_width((ios - 1) | 3U) - 1, kBins - 1)] += 1;
   }
 
@@ -63,12 +63,12 @@ struct Tallies {
   ByDirection skipped_bytes;
   std::array<Moments, kDirections> bandwidth;  // of single I/Os, where they are logged
   Relaxed<uint64_t> fsyncs;
-  Relaxed<uint64_t> writes;     // warm-up included
-  Relaxed<uint64_t> checks;     // blocks read back and judged
-  Relaxed<uint64_t> unchecked;  // writes that were left without
-  Relaxed<uint64_t> checking_ns;
-  Relaxed<uint64_t> forgiven_errors;
-  Relaxed<unsigned> sought_depth;
+  Relaxed<uint64_t> writes;             // warm-up included
+  Relaxed<uint64_t> verified_blocks;    // blocks read back and judged
+  Relaxed<uint64_t> unverified_writes;  // writes that were left without
+  Relaxed<uint64_t> verify_ns;
+  Relaxed<uint64_t> ignored_errors;
+  Relaxed<unsigned> target_depth;
 };
 
 }  // namespace iodyno
