@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "bridge/bridge.h"
@@ -100,16 +101,72 @@ Value write(Resources& resources, const Value& argument) {
   return {};
 }
 
+// The state of one or more regions, added up.
+class RegionTotals {
+ public:
+  explicit RegionTotals(bool with_cache) : with_cache_(with_cache) {}
+
+  void add(const Descriptor& file, const Value& range) {
+    const uint64_t offset = range["offset"].whole();
+    const uint64_t size = range["size"].whole();
+    const Gaps gaps = gaps_in(file, offset, size);
+    gaps_ = {gaps_.holes + gaps.holes, gaps_.unwritten + gaps.unwritten, gaps_.shared + gaps.shared};
+    const std::optional<double> share = with_cache_ ? cached_share(file, offset, size) : std::nullopt;
+    if (!share) return;
+    is_sampled_ = true;
+    cached_bytes_ += *share * static_cast<double>(size);
+    sampled_bytes_ += static_cast<double>(size);
+  }
+
+  [[nodiscard]] Value encode() const {
+    return Fields{{"holes", gaps_.holes},
+                  {"unwritten", gaps_.unwritten},
+                  {"shared", gaps_.shared},
+                  {"cachedShare", is_sampled_ ? Value(cached_bytes_ / std::max(sampled_bytes_, 1.0)) : Value()}};
+  }
+
+ private:
+  bool with_cache_;
+  Gaps gaps_;
+  bool is_sampled_ = false;
+  double cached_bytes_ = 0;
+  double sampled_bytes_ = 0;
+};
+
 Value examine(Resources& resources, const Value& argument) {
-  const std::shared_ptr<File> file = file_in(resources, argument);
-  const Descriptor& descriptor = file->descriptor();
-  const uint64_t offset = argument["offset"].whole();
-  const uint64_t size = argument["size"].whole();
-  const Gaps gaps = gaps_in(descriptor, offset, size);
-  return Fields{{"holes", gaps.holes},
-                {"unwritten", gaps.unwritten},
-                {"shared", gaps.shared},
-                {"cachedShare", argument["cache"].flag() ? cached_share(descriptor, offset, size) : std::nullopt}};
+  RegionTotals totals(argument["cache"].flag());
+  totals.add(file_in(resources, argument)->descriptor(), argument);
+  return totals.encode();
+}
+
+Value examine_paths(Resources& /*resources*/, const Value& argument) {
+  RegionTotals totals(argument["cache"].flag());
+  for (const Value& region : argument["regions"].list()) {
+    if (const Descriptor file = open_regular_file(region["path"].text())) totals.add(file, region);
+  }
+  return totals.encode();
+}
+
+Value stat_paths(Resources& /*resources*/, const Value& argument) {
+  Value::List statuses;
+  for (const Value& path : argument["paths"].list()) {
+    const PathStatus status = stat_path(path.text());
+    statuses.emplace_back(Fields{{"kind", std::string(status.kind)},
+                                 {"errno", status.error},
+                                 {"size", status.size},
+                                 {"identity", status.identity},
+                                 {"device", status.device}});
+  }
+  return statuses;
+}
+
+Value remove_paths(Resources& /*resources*/, const Value& argument) {
+  const Value::List& paths = argument["paths"].list();
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const int error = remove_path(paths[index].text(), argument["directories"].flag());
+    if (error != 0) return Fields{{"index", index}, {"errno", error}};
+  }
+  return {};
 }
 
 Value size_of(Resources& resources, const Value& argument) {
@@ -130,6 +187,9 @@ constexpr auto kOperations = std::to_array<Operation>({
     {"write", write},
     {"examine", examine},
     {"sizeOf", size_of},
+    {"statPaths", stat_paths},
+    {"examinePaths", examine_paths},
+    {"removePaths", remove_paths},
 });
 
 }  // namespace

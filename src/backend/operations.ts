@@ -33,6 +33,19 @@ export interface FileFacts {
   encrypted: boolean;
 }
 
+/** What stat says of a path, following links. */
+export interface PathStatus {
+  kind: 'missing' | 'file' | 'dir' | 'device' | 'character' | 'other';
+  /** 0 unless stat failed with anything but ENOENT. `kind` is then 'missing'. */
+  errno: number;
+  /** 0 for anything but a regular file. */
+  size: number;
+  /** As in FileFacts. Empty if missing. */
+  identity: string;
+  /** As in FileFacts, but a character device gives its own number. Empty if missing. */
+  device: string;
+}
+
 export interface Handle {
   file: number;
   /** Opens the very same file again, even a nameless one. */
@@ -184,6 +197,12 @@ export interface AsyncOperations extends BlockingPlayerOperations {
   write(_: File & { offset: number; bytes: Uint8Array }): null;
   examine(_: File & Range & { cache: boolean }): RegionState;
   sizeOf(_: File): number;
+  /** Paths are absolute, here and in the next two. */
+  statPaths(_: { paths: string[] }): PathStatus[];
+  /** `examine`, added up, with `cachedShare` weighted by size. Skips all but regular files that can be opened. */
+  examinePaths(_: { regions: ({ path: string } & Range)[]; cache: boolean }): RegionState;
+  /** Removes regular files and, if asked, empty directories. Skips all else. Stops at the first failure, and returns it. */
+  removePaths(_: { paths: string[]; directories: boolean }): { index: number; errno: number } | null;
   prepareRun(_: Run): null;
   startRun(_: Run): { usesCpuCounter: boolean };
   dropRun(_: Run): null;

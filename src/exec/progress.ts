@@ -41,7 +41,10 @@ export class ProgressMeter {
       outstandingNs,
       ...byOp((op) => {
         const tallies = isMeasuring ? sample.intervals.filter((interval) => interval.op === op) : [];
-        const tally = tallies.reduce<LatencySummary | null>((all, interval) => addSummaries(all, interval.summary), null);
+        const tally = tallies.reduce<LatencySummary | null>(
+          (all, interval) => addSummaries(all, interval.summary),
+          null,
+        );
         return tally && toInterval(tally, elapsedNs - this.originNs);
       }),
     };

@@ -33,10 +33,21 @@ struct statx status_of(const Descriptor& target) {
   return status;
 }
 
-std::string device_number(const struct statx& status) {
-  const bool device = S_ISBLK(status.stx_mode);
-  return std::to_string(device ? status.stx_rdev_major : status.stx_dev_major) + ":" +
-         std::to_string(device ? status.stx_rdev_minor : status.stx_dev_minor);
+std::string format_device(const struct statx& status, bool own_number) {
+  return std::to_string(own_number ? status.stx_rdev_major : status.stx_dev_major) + ":" +
+         std::to_string(own_number ? status.stx_rdev_minor : status.stx_dev_minor);
+}
+
+std::string format_identity(const struct statx& status) {
+  if (S_ISBLK(status.stx_mode)) return format_device(status, true);
+  return format_device(status, false) + "/" + std::to_string(status.stx_ino);
+}
+
+const char* kind_name(mode_t mode) {
+  if (S_ISREG(mode)) return "file";
+  if (S_ISDIR(mode)) return "dir";
+  if (S_ISBLK(mode)) return "device";
+  return S_ISCHR(mode) ? "character" : "other";
 }
 
 int access_error(const Descriptor& target, int mode) {
@@ -83,9 +94,19 @@ void learn_file_or_device(const Descriptor& target, bool device, Facts& facts) {
 
 }  // namespace
 
-std::string identity_of(const Descriptor& target) {
-  const struct statx status = status_of(target);
-  return device_number(status) + (S_ISBLK(status.stx_mode) ? "" : "/" + std::to_string(status.stx_ino));
+std::string identity_of(const Descriptor& target) { return format_identity(status_of(target)); }
+
+PathStatus stat_path(const std::string& path) {
+  if (path.find('\0') != std::string::npos) return {.error = EINVAL};  // the kernel would see a shorter path
+  struct statx status {};
+  const auto call = [&] {
+    return syscall(SYS_statx, AT_FDCWD, path.c_str(), AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &status);
+  };
+  if (retry_on_eintr(call) < 0) return {.error = errno == ENOENT ? 0 : errno};
+  return {.kind = kind_name(status.stx_mode),
+          .size = S_ISREG(status.stx_mode) ? status.stx_size : 0,
+          .identity = format_identity(status),
+          .device = format_device(status, S_ISBLK(status.stx_mode) || S_ISCHR(status.stx_mode))};
 }
 
 bool is_block_device(const Descriptor& target) { return S_ISBLK(status_of(target).stx_mode); }
@@ -93,8 +114,8 @@ bool is_block_device(const Descriptor& target) { return S_ISBLK(status_of(target
 Facts facts_of(const Descriptor& target) {
   const struct statx status = status_of(target);
   Facts facts;
-  facts.identity = identity_of(target);
-  facts.device = device_number(status);
+  facts.identity = format_identity(status);
+  facts.device = format_device(status, S_ISBLK(status.stx_mode));
   facts.compressed = (status.stx_attributes & STATX_ATTR_COMPRESSED) != 0;
   facts.encrypted = (status.stx_attributes & STATX_ATTR_ENCRYPTED) != 0;
   if ((status.stx_mask & kWantMountId) != 0) facts.mount_id = field_at<uint64_t>(status, kMountIdAt);

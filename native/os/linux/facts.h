@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "os/linux/descriptor.h"
 
@@ -32,5 +33,16 @@ Facts facts_of(const Descriptor& target);
 
 std::string identity_of(const Descriptor& target);
 bool is_block_device(const Descriptor& target);
+
+struct PathStatus {
+  std::string_view kind = "missing";  // or "file", "dir", "device", "character", "other"
+  int error = 0;                      // errno, if stat failed with anything but ENOENT
+  uint64_t size = 0;                  // of a regular file
+  std::string identity{};
+  std::string device{};  // as in Facts, but a character device gives its own number
+};
+
+// Follows symbolic links, and opens nothing.
+PathStatus stat_path(const std::string& path);
 
 }  // namespace iodyno

@@ -110,6 +110,19 @@ void File::flush_and_drop_cache(uint64_t offset, uint64_t size) const {
   drop_from_cache(descriptor_, offset, size);
 }
 
+Descriptor open_regular_file(const std::string& path) {
+  const Descriptor pinned = Descriptor::try_open(AT_FDCWD, path, O_PATH);
+  if (!pinned || stat_path(pinned.path()).kind != "file") return {};
+  return Descriptor::try_open(AT_FDCWD, pinned.path(), O_RDONLY);
+}
+
+int remove_path(const std::string& path, bool directories) {
+  const std::string_view kind = stat_path(path).kind;
+  const bool is_directory = directories && kind == "dir";
+  if (kind != "file" && !is_directory) return 0;
+  return unlinkat(AT_FDCWD, path.c_str(), is_directory ? AT_REMOVEDIR : 0) == 0 || errno == ENOENT ? 0 : errno;
+}
+
 void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size) {
   // The kernel keeps a folio that the range only partly covers.
   constexpr uint64_t kLargestFolio = 2 << 20;

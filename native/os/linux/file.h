@@ -48,6 +48,12 @@ class File {
   std::string draft_name_;  // only where the filesystem has no nameless files
 };
 
+// Opens for reading. The descriptor is invalid on failure, and for anything but a regular file, which is never opened.
+Descriptor open_regular_file(const std::string& path);
+
+// Removes a regular file or, with `directories`, an empty directory, and skips anything else. Returns errno, or 0.
+int remove_path(const std::string& path, bool directories);
+
 // Starts writing the dirty pages of the range, and drops the clean ones.
 void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size);
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { RegionState, FileFacts } from '../operations.js';
 import type { Range } from '../../plan/job-spec.js';
 import { examine, factsOf, O_TMPFILE } from './facts.js';
+import { PATH_CALLS } from './path-calls.js';
 import { CallFailed, codeOf, errnoOf, HAS_PROC, identityOf, named, openSame, type Route } from './system-calls.js';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_RDWR } = fs.constants;
@@ -83,6 +84,7 @@ function publish(file: OpenFile): OpenFile {
 }
 
 export const FILE_CALLS = {
+  ...PATH_CALLS,
   locate: (path: string): OpenFile =>
     named('open', () =>
       HAS_PROC ? describe(fs.openSync(path, O_PATH), path) : describe(null, fs.realpathSync.native(path)),

@@ -78,6 +78,16 @@ async function close(id: number): Promise<void> {
   await clerk.release();
 }
 
+/** Makes one call on a thread of its own. */
+async function callOnce<Name extends keyof Calls>(
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): Promise<ReturnType<Calls[Name]>> {
+  const clerk = new Clerk();
+  clerk.hold();
+  return clerk.call(name, ...args).finally(() => clerk.release());
+}
+
 const clerkOf = (id: number): Clerk => open.get(id)!.clerk;
 const fileOf = (id: number): OpenFile => open.get(id)!.file;
 
@@ -110,4 +120,7 @@ export const FILE_OPERATIONS: FileOperations = {
   write: ({ file, offset, bytes }) => clerkOf(file).call('write', fileOf(file), offset, bytes),
   examine: ({ file, ...range }) => clerkOf(file).call('examine', fileOf(file), range),
   sizeOf: ({ file }) => clerkOf(file).call('sizeOf', fileOf(file)),
+  statPaths: (argument) => callOnce('statPaths', argument),
+  examinePaths: (argument) => callOnce('examinePaths', argument),
+  removePaths: (argument) => callOnce('removePaths', argument),
 };

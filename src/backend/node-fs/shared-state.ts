@@ -107,7 +107,7 @@ export class JobState {
   openIntervals(group: number): IntervalSummary[] {
     return TIMED_OPS.flatMap((op) => {
       const tally = this.lanes[op].current.tally('coarse');
-      return tally ? { index: this.gauges[GAUGE.interval]!, group, op, tally } : [];
+      return tally ? { index: this.gauges[GAUGE.interval]!, group, op, summary: tally } : [];
     });
   }
 }

@@ -50,8 +50,8 @@ export function textOf(path: string): string | null {
 }
 
 /** major:minor, as Linux packs them. */
-export function deviceOf(status: BigIntStats): string {
-  const packed = status.isBlockDevice() ? status.rdev : status.dev;
+export function deviceOf(status: BigIntStats, ownNumber = status.isBlockDevice()): string {
+  const packed = ownNumber ? status.rdev : status.dev;
   const major = ((packed >> 8n) & 0xfffn) | ((packed >> 32n) & ~0xfffn);
   const minor = (packed & 0xffn) | ((packed >> 12n) & 0xffffff00n);
   return `${major}:${minor}`;

@@ -1,0 +1,66 @@
+// Blocking calls on batches of paths that are not held open, for a file thread to make.
+import * as fs from 'node:fs';
+import type { AsyncOperations, PathStatus } from '../operations.js';
+import { examine } from './facts.js';
+import { codeOf, deviceOf, errnoOf, failureOf, identityOf } from './system-calls.js';
+
+const MISSING: PathStatus = { kind: 'missing', errno: 0, size: 0, identity: '', device: '' };
+
+function kindName(status: fs.BigIntStats): PathStatus['kind'] {
+  if (status.isFile()) return 'file';
+  if (status.isDirectory()) return 'dir';
+  if (status.isBlockDevice()) return 'device';
+  return status.isCharacterDevice() ? 'character' : 'other';
+}
+
+function statPath(path: string): PathStatus {
+  if (path.includes('\0')) return { ...MISSING, errno: errnoOf('EINVAL') };
+  try {
+    const status = fs.statSync(path, { bigint: true });
+    const kind = kindName(status);
+    const device = deviceOf(status, kind === 'device' || kind === 'character');
+    return { kind, errno: 0, size: kind === 'file' ? Number(status.size) : 0, identity: identityOf(status), device };
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: failureOf(error).errno };
+  }
+}
+
+function openRegularFile(path: string): number | null {
+  try {
+    // O_NONBLOCK, in case a FIFO takes the name between the two calls.
+    return statPath(path).kind === 'file' ? fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK) : null;
+  } catch {
+    return null;
+  }
+}
+
+export const PATH_CALLS: Pick<AsyncOperations, 'statPaths' | 'examinePaths' | 'removePaths'> = {
+  statPaths: ({ paths }) => paths.map(statPath),
+
+  examinePaths({ regions }) {
+    let holes = 0;
+    for (const region of regions) {
+      const fd = openRegularFile(region.path);
+      if (fd === null) continue;
+      try {
+        holes += examine(fd, region).holes;
+      } finally {
+        fs.closeSync(fd);
+      }
+    }
+    return { holes, unwritten: 0, shared: 0, cachedShare: null };
+  },
+
+  removePaths({ paths, directories }) {
+    for (const [index, path] of paths.entries()) {
+      const { kind } = statPath(path);
+      try {
+        if (kind === 'file') fs.unlinkSync(path);
+        else if (kind === 'dir' && directories) fs.rmdirSync(path);
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT') return { index, errno: failureOf(error).errno };
+      }
+    }
+    return null;
+  },
+};
