@@ -15,6 +15,7 @@ import type { RunController } from './run-controller.js';
 /** What there is to know before choosing workloads. Of many hosts, it is the first one's. */
 export interface Inspection {
   system: SystemInfo;
+  missingAddon: Machine['missingAddon'];
   unavailable: Machine['unavailable'];
   /** One for each request; null where it has no target. */
   targets: (TargetFacts | null)[];
@@ -54,9 +55,9 @@ export const LOCAL: ExecutorProvider = {
 export function localExecutor(handles: Handles, controller: RunController): Executor {
   return {
     async inspect(requests, prepare) {
-      const { system, mounts, unavailable } = await inspectHost();
+      const { system, mounts, missingAddon, unavailable } = await inspectHost();
       const places = await TargetSet.find(handles, requests, prepare, mounts);
-      return { system, unavailable, targets: requests.map(({ target }) => target && places.of(target)) };
+      return { system, missingAddon, unavailable, targets: requests.map(({ target }) => target && places.of(target)) };
     },
     async plan(rounds, prepare) {
       const session = await Session.plan(rounds, prepare, handles, controller);

@@ -1,5 +1,5 @@
 import { sumBy } from '../util/lists.js';
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
 import type { TargetInfo } from '../model/system.js';
 import { size } from '../util/format.js';
 import { errnoName } from '../backend/client.js';
@@ -41,7 +41,7 @@ export function explainJobFailure(
       readLimits(),
       inAll(({ queueDepth }) => queueDepth),
     );
-    const error = new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy, systemCall);
+    const error = createError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy, systemCall);
     return { error, unavailable: { [engine]: obstacle } };
   }
   if (failure.call === 'io_uring_register_buffers') {

@@ -65,7 +65,7 @@ function latestWritings(found: readonly VerifyCheckpoint[]): { latest: VerifyChe
 
 async function findWritings(bench: OpenTarget, { offset, size }: Range): Promise<ReturnType<typeof latestWritings>> {
   const { path } = bench.site;
-  if (bench.machine.unavailable.sync) throw unsupportedByNodeFs('verify', bench.machine);
+  if (bench.machine.missingAddon) throw unsupportedByNodeFs('verify', bench.machine);
   await evict(bench, offset, size);
   const reports = await runSetupJobs(bench, 'verify', (access) => scanJobs(access, offset, offset + size));
   const findings = reports.flatMap((report) => report.findings ?? []);

@@ -1,5 +1,6 @@
 import { sumBy } from '../util/lists.js';
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, option, type Remedy } from '../model/remedy.js';
 import { size } from '../util/format.js';
 import { estimateMemory } from '../workload/cost.js';
 import type { PlannedWorkload } from '../workload/schedule.js';
@@ -24,18 +25,22 @@ export function spaceLimit(
   };
 }
 
-export function requireMemory(needed: number, what: string, remedy: string, { system }: Machine): void {
+export function requireMemory(needed: number, what: string, remedy: Remedy, { system }: Machine): void {
   const { availableBytes } = system.memory;
   if (needed <= availableBytes / 2) return;
   const limit =
     system.container.memoryBytes === null ? '' : ` under the cgroup's limit of ${size(system.container.memoryBytes)}`;
   const problem = `${what} would take ${size(needed)}, more than half of the ${size(availableBytes)} of memory available${limit}`;
-  throw new IodynoError('NOT_ENOUGH_MEMORY', problem, remedy);
+  throw createError('NOT_ENOUGH_MEMORY', problem, remedy);
 }
+
+export const SHRINK_BUFFERS: Remedy = anyOf(
+  action`lower ${option('blockSize')}, ${option('queueDepth')} or ${option('jobs')}`,
+);
 
 export function requireBuffers(workloads: readonly PlannedWorkload[], machine: Machine): void {
   const needed = sumBy(workloads, ({ settings }) => estimateMemory(settings));
-  requireMemory(needed, 'The buffers', 'Lower blockSize, queueDepth or jobs', machine);
+  requireMemory(needed, 'The buffers', SHRINK_BUFFERS, machine);
 }
 
 export function requireSpace(needs: readonly SpaceNeed[], machine: Machine): void {

@@ -1,5 +1,6 @@
 // What each engine can do. Other code asks this table, and never compares an engine's name.
 import type { EngineName } from '../model/options.js';
+import { type Action, option } from '../model/remedy.js';
 
 export interface EngineTraits {
   /** What runs its jobs: the addon's threads, or worker threads on node:fs. */
@@ -19,6 +20,8 @@ export interface EngineTraits {
   usesAioQuota?: true;
   /** The system call that creates its queue, if the kernel may refuse that. */
   setupCall?: string;
+  /** Its place in the order that `auto` tries, lowest first. Without one, `auto` never chooses it. */
+  autoRank?: number;
 }
 
 /** The engines that a workload can name, in the order that they are listed. */
@@ -30,6 +33,7 @@ const PUBLIC_ENGINES = {
     trims: false,
     hasRingTuning: true,
     setupCall: 'io_uring_setup',
+    autoRank: 1,
   },
   libaio: {
     backend: 'addon',
@@ -39,10 +43,11 @@ const PUBLIC_ENGINES = {
     queuesOnlyDirect: true,
     usesAioQuota: true,
     setupCall: 'io_setup',
+    autoRank: 2,
   },
-  sync: { backend: 'addon', doesIo: true, queues: false, trims: true },
+  sync: { backend: 'addon', doesIo: true, queues: false, trims: true, autoRank: 3 },
   posixaio: { backend: 'addon', doesIo: true, queues: true, trims: false, usesSharedThreads: true },
-  'node-fs': { backend: 'node-fs', doesIo: true, queues: false, trims: false },
+  'node-fs': { backend: 'node-fs', doesIo: true, queues: false, trims: false, autoRank: 4 },
   null: { backend: 'addon', doesIo: false, queues: true, trims: true },
 } as const satisfies Record<EngineName, EngineTraits>;
 
@@ -56,6 +61,18 @@ const TRAITS: Record<JobEngine, EngineTraits> = { ...PUBLIC_ENGINES, ...SYNC_VAR
 export const ENGINES = Object.keys(PUBLIC_ENGINES) as EngineName[];
 
 export const engineTraits = (engine: JobEngine): EngineTraits => TRAITS[engine];
+
+export const AUTO_ENGINES: readonly EngineName[] = ENGINES.filter((engine) => TRAITS[engine].autoRank).toSorted(
+  (a, b) => TRAITS[a].autoRank! - TRAITS[b].autoRank!,
+);
+
+/** The first of `AUTO_ENGINES` that has `trait`. */
+export const firstAutoEngine = (trait: keyof EngineTraits): EngineName =>
+  AUTO_ENGINES.find((engine) => TRAITS[engine][trait])!;
+
+/** A remedy's action: "use engine 'a' or engine 'b'". */
+export const useEngine = (...engines: (EngineName | 'auto')[]): Action =>
+  engines.flatMap((engine, i) => [i === 0 ? 'use ' : ' or ', option('engine', engine)]);
 
 /** The name under which an engine is reported. */
 export const publicEngine = (engine: JobEngine): EngineName =>

@@ -1,4 +1,5 @@
 import type { EngineName } from '../model/options.js';
+import type { Explanation } from '../model/remedy.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
 
 /** What planning needs to know about a target. Finding it out changes nothing. */
@@ -19,8 +20,10 @@ export interface TargetFacts {
 export interface Machine {
   system: SystemInfo;
   allowedCpus: number[] | null;
-  /** Why an engine cannot be had, and the remedy. */
-  unavailable: Partial<Record<EngineName, { problem: string; remedy: string }>>;
+  /** Why the addon did not load. Null if it did. */
+  missingAddon: Explanation | null;
+  /** Why an engine is unavailable, and the remedy. */
+  unavailable: Partial<Record<EngineName, Explanation>>;
 }
 
 const MEMORY_FILESYSTEMS = new Set(['tmpfs', 'ramfs', 'devtmpfs', 'rootfs', 'hugetlbfs']);

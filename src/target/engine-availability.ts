@@ -1,50 +1,53 @@
-import type { SystemInfo } from '../model/system.js';
-import { size } from '../util/format.js';
 import { errnoName } from '../backend/client.js';
 import type { NativeFailure } from '../backend/operations.js';
-import { aioExhausted } from '../workload/engine-choice.js';
-import { readText } from '../os/linux/kernel-files.js';
+import type { EngineName } from '../model/options.js';
+import type { Action, Explanation } from '../model/remedy.js';
+import type { SystemInfo } from '../model/system.js';
+import { readIoUringDisabled } from '../os/linux/io-uring.js';
+import { engineTraits } from '../plan/engines.js';
+import { size } from '../util/format.js';
+import { aioExhausted, LOWER_IN_FLIGHT, orAnotherEngine } from '../workload/engine-choice.js';
 
 export function lockedMemoryLimit({ lockedMemoryBytes }: SystemInfo['limits']): string {
   return `the locked-memory limit (RLIMIT_MEMLOCK, ulimit -l) is ${lockedMemoryBytes === null ? 'unlimited' : size(lockedMemoryBytes)}`;
 }
 
-/** Why the kernel would not give an engine `requests` places in its queues, and the way out. */
+/** Why the kernel refused to create an engine's queues, with `requests` slots in all, and the remedy. */
 export function explainUnavailableEngine(
-  engine: 'io_uring' | 'libaio',
+  engine: EngineName,
   failure: NativeFailure,
   limits: SystemInfo['limits'],
   requests: number,
-): { problem: string; remedy: string } {
+): Explanation {
   const errno = errnoName(failure.errno);
-  const instead = engine === 'io_uring' ? "use engine 'libaio'" : "use engine 'io_uring' or 'sync'";
-  if (engine === 'libaio' && errno === 'EAGAIN') return aioExhausted(requests, limits);
+  const { usesAioQuota, setupCall } = engineTraits(engine);
+  const usesRing = setupCall === 'io_uring_setup';
+  const explain = (problem: string, ...actions: Action[]): Explanation => ({
+    problem,
+    remedy: orAnotherEngine(engine, ...actions),
+  });
+  if (usesAioQuota && errno === 'EAGAIN') return aioExhausted(engine, requests, limits);
   if (errno === 'ENOSYS') {
-    return {
-      problem: `This kernel has no usable ${engine}, or a seccomp profile hides it (ENOSYS)`,
-      remedy: `Run on Linux 5.6 or later with ${engine} built in and allowed, or ${instead}`,
-    };
+    return explain(
+      `This kernel has no usable ${engine}, or a seccomp profile hides it (ENOSYS)`,
+      `run on Linux 5.6 or later with ${engine} built in and allowed`,
+    );
   }
-  if (engine === 'io_uring' && (errno === 'EPERM' || errno === 'EACCES')) {
-    const setting = readText('/proc/sys/kernel/io_uring_disabled') ?? '0';
+  if (usesRing && (errno === 'EPERM' || errno === 'EACCES')) {
+    const setting = readIoUringDisabled();
     return setting === '0'
-      ? {
-          problem: `io_uring was denied (${errno}), most likely by the container's seccomp profile, since kernel.io_uring_disabled does not forbid it`,
-          remedy: `Allow io_uring_setup, io_uring_enter and io_uring_register in the profile, or ${instead}`,
-        }
-      : {
-          problem: `io_uring was denied (${errno}), because kernel.io_uring_disabled is ${setting}`,
-          remedy: `Set it to 0 with sysctl (a seccomp profile must allow io_uring too), or ${instead}`,
-        };
+      ? explain(
+          `io_uring was denied (${errno}), most likely by the container's seccomp profile, since kernel.io_uring_disabled does not forbid it`,
+          'allow io_uring_setup, io_uring_enter and io_uring_register in the profile',
+        )
+      : explain(
+          `io_uring was denied (${errno}), because kernel.io_uring_disabled is ${setting}`,
+          'set it to 0 with sysctl (a seccomp profile must allow io_uring too)',
+        );
   }
-  if (engine === 'io_uring' && errno === 'ENOMEM') {
-    return {
-      problem: `io_uring got no memory for its rings (ENOMEM), and ${lockedMemoryLimit(limits)}`,
-      remedy: `Raise the limit, lower queueDepth or jobs, or ${instead}`,
-    };
+  if (usesRing && errno === 'ENOMEM') {
+    const problem = `io_uring got no memory for its rings (ENOMEM), and ${lockedMemoryLimit(limits)}`;
+    return explain(problem, 'raise the limit', LOWER_IN_FLIGHT);
   }
-  return {
-    problem: `${engine} could not be set up (${errno})`,
-    remedy: `Check the container's profile, or ${instead}`,
-  };
+  return explain(`${engine} could not be set up (${errno})`, "check the container's seccomp profile");
 }

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
 
+import { spellExplanation } from '../model/remedy.js';
 import type { SystemInfo } from '../model/system.js';
 import { VERSION } from '../model/version.js';
 import { callAsync } from '../backend/client.js';
@@ -8,7 +9,7 @@ import { yieldToEventLoop } from '../util/event-loop.js';
 import { loadAddon } from '../backend/addon/load.js';
 import { explainMissingAddon } from '../backend/addon/missing-addon.js';
 import type { Machine } from '../plan/facts.js';
-import { ENGINES } from '../plan/engines.js';
+import { ENGINES, engineTraits } from '../plan/engines.js';
 import { Cgroup } from '../os/linux/cgroup.js';
 import { explainUnavailableEngine } from './engine-availability.js';
 import { parseCpuList, readNumber, readText, toNumber, valueAfter } from '../os/linux/kernel-files.js';
@@ -47,16 +48,15 @@ export function readLimits(): SystemInfo['limits'] {
 
 async function probeEngines(
   limits: SystemInfo['limits'],
-): Promise<Pick<Machine, 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
+): Promise<Pick<Machine, 'missingAddon' | 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
   // Loading takes a few milliseconds, so it gets a turn of the host's event loop to itself.
   await yieldToEventLoop();
   const loaded = loadAddon();
   if ('error' in loaded) {
-    const obstacle = explainMissingAddon(loaded.error);
-    return {
-      unavailable: { io_uring: obstacle, libaio: obstacle, sync: obstacle, posixaio: obstacle, null: obstacle },
-      ringBackend: null,
-    };
+    const missingAddon = explainMissingAddon(loaded.error);
+    const engines = ENGINES.filter((engine) => engineTraits(engine).backend === 'addon');
+    const unavailable = Object.fromEntries(engines.map((engine) => [engine, missingAddon]));
+    return { missingAddon, unavailable, ringBackend: null };
   }
   const probes = await callAsync('probeEngines', null);
   const unavailable: Machine['unavailable'] = {};
@@ -64,7 +64,7 @@ async function probeEngines(
     const failure = probes[engine];
     if (failure) unavailable[engine] = explainUnavailableEngine(engine, failure, limits, 1);
   }
-  return { unavailable, ringBackend: probes.ringBackend };
+  return { missingAddon: null, unavailable, ringBackend: probes.ringBackend };
 }
 
 export async function inspectHost(): Promise<Host> {
@@ -73,7 +73,7 @@ export async function inspectHost(): Promise<Host> {
   const cgroup = new Cgroup(mounts);
   const { container, spareMemoryBytes } = cgroup.limits();
   const limits = readLimits();
-  const { unavailable, ringBackend } = await probeEngines(limits);
+  const { missingAddon, unavailable, ringBackend } = await probeEngines(limits);
   const allowed = valueAfter(readText('/proc/self/status'), 'Cpus_allowed_list');
   const system: SystemInfo = {
     iodyno: VERSION,
@@ -92,11 +92,11 @@ export async function inspectHost(): Promise<Host> {
     limits,
     engines: ENGINES.map((name) => {
       const obstacle = unavailable[name];
-      return { name, available: !obstacle, reason: obstacle ? `${obstacle.problem}. ${obstacle.remedy}.` : null };
+      return { name, available: !obstacle, reason: obstacle ? spellExplanation(obstacle) : null };
     }),
     ringBackend,
     filesystem: null,
     device: null,
   };
-  return { system, unavailable, allowedCpus: allowed ? parseCpuList(allowed) : null, mounts, cgroup };
+  return { system, missingAddon, unavailable, allowedCpus: allowed ? parseCpuList(allowed) : null, mounts, cgroup };
 }

@@ -1,6 +1,7 @@
 import { sumBy } from '../util/lists.js';
 import type { Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
+import { doesIo, engineTraits } from '../plan/engines.js';
 import { blockBounds, listBlockSizes } from '../plan/region.js';
 import { effectiveDepth } from './compile-jobs.js';
 
@@ -11,7 +12,7 @@ const BYTES_PER_WORKER = 12 * 2 ** 20;
 
 export function estimateMemory(settings: Settings): number {
   const block = directionShares(settings).trim > 0 ? 1 : blockBounds(settings).largest;
-  const overhead = settings.engine === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
+  const overhead = engineTraits(settings.engine).backend === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
   return settings.jobs * (effectiveDepth(settings) * Math.ceil(block / 4096) * 4096 + overhead);
 }
 
@@ -34,7 +35,7 @@ function byteLimit(settings: Settings): number {
 /** At most, or on average for a mix. Infinite where only the target's speed limits it. */
 export function estimateBytesWritten(settings: Settings): number {
   const share = directionShares(settings).write;
-  if (share === 0 || settings.engine === 'null') return 0;
+  if (share === 0 || !doesIo(settings.engine)) return 0;
   const warming = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
   const counted = Math.min(byteLimit(settings), (settings.durationNs ?? Infinity) * bytesPerNs(settings));
   const seals = settings.verify ? settings.jobs * meanBlock(settings) : 0;

@@ -1,81 +1,92 @@
-import { IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
 import type { EngineName } from '../model/options.js';
+import { type Action, action, anyOf, type Explanation, option, type Remedy, spellRemedy } from '../model/remedy.js';
 import type { SystemInfo } from '../model/system.js';
-import { count, list } from '../util/format.js';
-import { type WorkloadRequest, directionShares } from './workload.js';
-import { requireWithinNodeFs } from './node-fs-limits.js';
+import { AUTO_ENGINES, engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
+import { count, list } from '../util/format.js';
+import { requireNodeFsSupport } from './node-fs-limits.js';
+import { directionShares, type WorkloadRequest } from './workload.js';
 
 export interface EngineChoice {
   engine: EngineName;
-  /** Null if it was asked for by name. */
+  /** Why `auto` chose the engine. Null if the workload named it. */
   reason: string | null;
-  /** `auto` wanted io_uring and could not have it. */
+  /** True if the first choice of `auto` was unavailable. */
   fellBack: boolean;
 }
 
-type Obstacle = NonNullable<Machine['unavailable'][EngineName]>;
+export const LOWER_IN_FLIGHT: Action = action`lower ${option('queueDepth')} or ${option('jobs')}`;
 
-export function aioExhausted(needed: number, { aioMax, aioInUse }: SystemInfo['limits']): Obstacle {
+/** `actions`, and then the use of another of the addon's engines. */
+export function orAnotherEngine(engine: EngineName, ...actions: Action[]): Remedy {
+  const others = AUTO_ENGINES.filter((other) => other !== engine && engineTraits(other).backend === 'addon');
+  return anyOf(...actions, useEngine(...others));
+}
+
+export function aioExhausted(engine: EngineName, needed: number, limits: SystemInfo['limits']): Explanation {
   return {
-    problem: `libaio needs ${count(needed)} requests, and fs.aio-max-nr allows ${count(aioMax ?? 0)}, of which ${count(aioInUse ?? 0)} are in use`,
-    remedy: "Raise it with sysctl, lower queueDepth or jobs, or use engine 'io_uring'",
+    problem: `${engine} needs ${count(needed)} requests, and fs.aio-max-nr allows ${count(limits.aioMax ?? 0)}, of which ${count(limits.aioInUse ?? 0)} are in use`,
+    remedy: orAnotherEngine(engine, 'raise it with sysctl', LOWER_IN_FLIGHT),
   };
 }
 
-function obstacleTo(engine: EngineName, request: WorkloadRequest, machine: Machine): Obstacle | undefined {
+function whyUnavailable(engine: EngineName, request: WorkloadRequest, machine: Machine): Explanation | undefined {
   const { limits } = machine.system;
   const needed = request.queueDepth * request.jobs;
-  const exhausted = engine === 'libaio' && needed + (limits.aioInUse ?? 0) > (limits.aioMax ?? Infinity);
-  return machine.unavailable[engine] ?? (exhausted ? aioExhausted(needed, limits) : undefined);
+  const exhausted = engineTraits(engine).usesAioQuota && needed + (limits.aioInUse ?? 0) > (limits.aioMax ?? Infinity);
+  return machine.unavailable[engine] ?? (exhausted ? aioExhausted(engine, needed, limits) : undefined);
 }
 
-function uringOnlyKeys({ tuning }: WorkloadRequest): string[] {
+/** The request's keys that need an engine with `hasRingTuning`. */
+function listRingKeys({ tuning }: WorkloadRequest): string[] {
   return (['sqPoll', 'ioPoll', 'forceAsync', 'fixedBuffers'] as const)
     .filter((key) => tuning[key] && tuning[key] !== 'auto')
     .map((key) => `tuning.${key}`);
 }
 
-function insistOn(engine: EngineName, request: WorkloadRequest, machine: Machine): void {
-  const obstacle = obstacleTo(engine, request, machine);
-  if (obstacle) throw new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
-  if (engine === 'node-fs') requireWithinNodeFs(request, machine);
-  if (directionShares(request).trim > 0 && (engine === 'io_uring' || engine === 'libaio' || engine === 'posixaio')) {
-    const remedy = "Use engine 'sync' or 'auto', with more jobs for more trims at once";
-    throw new IodynoError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, remedy);
+function requireSupport(engine: EngineName, request: WorkloadRequest, machine: Machine): void {
+  const traits = engineTraits(engine);
+  const unavailable = whyUnavailable(engine, request, machine);
+  if (unavailable) throw createError('ENGINE_UNAVAILABLE', unavailable.problem, unavailable.remedy);
+  if (traits.backend === 'node-fs') requireNodeFsSupport(request, machine);
+  if (directionShares(request).trim > 0 && !traits.trims) {
+    const remedy = action`use ${option('engine', firstAutoEngine('trims'))}, with more ${option('jobs')} for more trims at once`;
+    throw createError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, anyOf(remedy));
   }
-  if (engine !== 'io_uring' && uringOnlyKeys(request).length > 0) {
-    const problem = `The ${engine} engine has no ${list(uringOnlyKeys(request), 'or')}`;
-    throw new IodynoError('INVALID_OPTION', problem, "Drop it, or use engine 'io_uring'");
+  const ringKeys = listRingKeys(request);
+  if (ringKeys.length > 0 && !traits.hasRingTuning) {
+    const remedy = anyOf('drop it', useEngine(firstAutoEngine('hasRingTuning')));
+    throw createError('INVALID_OPTION', `The ${engine} engine has no ${list(ringKeys, 'or')}`, remedy);
   }
 }
 
-function chooseFreely(request: WorkloadRequest, machine: Machine): EngineChoice {
-  const noAddon = machine.unavailable.sync;
-  if (noAddon && uringOnlyKeys(request).length === 0) {
-    // Elsewhere there is nothing to mend, and so nothing to warn of.
-    const fellBack = machine.system.platform === 'linux';
-    return {
-      engine: 'node-fs',
-      reason: fellBack ? `${noAddon.problem}. ${noAddon.remedy}` : noAddon.problem,
-      fellBack,
-    };
+function chooseAuto(request: WorkloadRequest, machine: Machine): EngineChoice {
+  const { missingAddon, system } = machine;
+  const needsRing = listRingKeys(request).length > 0;
+  // Without O_DIRECT, an engine that queues only direct I/O blocks in the submitting call, like a slower sync.
+  const isUsable = (engine: EngineName): boolean =>
+    !whyUnavailable(engine, request, machine) && (request.direct || !engineTraits(engine).queuesOnlyDirect);
+  if (missingAddon && !needsRing) {
+    // The addon exists only for Linux, so elsewhere there is nothing to fix and nothing to warn about.
+    const fellBack = system.platform === 'linux';
+    const reason = fellBack ? `${missingAddon.problem}. ${spellRemedy(missingAddon.remedy)}` : missingAddon.problem;
+    return { engine: AUTO_ENGINES.find(isUsable)!, reason, fellBack };
   }
-  if (directionShares(request).trim > 0) return { engine: 'sync', reason: 'Trims are blocking calls', fellBack: false };
-  const noUring = obstacleTo('io_uring', request, machine);
-  if (!noUring || uringOnlyKeys(request).length > 0) {
-    return { engine: 'io_uring', reason: 'io_uring is the first choice', fellBack: false };
+  if (directionShares(request).trim > 0) {
+    return { engine: firstAutoEngine('trims'), reason: 'Trims are blocking calls', fellBack: false };
   }
-  // Without O_DIRECT, libaio blocks in the submitting call, and is only a slower sync.
-  const engine = request.direct && !obstacleTo('libaio', request, machine) ? 'libaio' : 'sync';
-  return { engine, reason: noUring.problem, fellBack: true };
+  const first = firstAutoEngine(needsRing ? 'hasRingTuning' : 'doesIo');
+  const unavailable = whyUnavailable(first, request, machine);
+  if (!unavailable || needsRing) return { engine: first, reason: `${first} is the first choice`, fellBack: false };
+  return { engine: AUTO_ENGINES.find(isUsable)!, reason: unavailable.problem, fellBack: true };
 }
 
 export function chooseEngine(request: WorkloadRequest, machine: Machine): EngineChoice {
   const choice =
     request.engine === 'auto'
-      ? chooseFreely(request, machine)
+      ? chooseAuto(request, machine)
       : { engine: request.engine, reason: null, fellBack: false };
-  insistOn(choice.engine, request, machine);
+  requireSupport(choice.engine, request, machine);
   return choice;
 }

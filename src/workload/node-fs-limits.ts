@@ -1,43 +1,49 @@
-// What plain Node cannot do. Each is refused before any I/O.
-import { IodynoError } from '../model/errors.js';
+// What the node-fs backend cannot do. Each case is refused before any I/O.
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
-import { type WorkloadRequest, directionShares } from './workload.js';
+import { engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
+import { directionShares, type WorkloadRequest } from './workload.js';
 
 /** `what` completes "The node-fs engine cannot". */
-export function unsupportedByNodeFs(what: string, { unavailable, system }: Machine): IodynoError {
-  const noAddon = unavailable.sync;
+export function unsupportedByNodeFs(what: string, { missingAddon, system }: Machine): IodynoError {
   const problem = `The node-fs engine cannot ${what}`;
-  if (!noAddon) return new IodynoError('INVALID_OPTION', problem, "Use engine 'sync' or 'auto'");
-  const remedy = system.platform === 'linux' ? noAddon.remedy : 'Do without it, or run on Linux';
-  return new IodynoError('ENGINE_UNAVAILABLE', `${problem}, and ${noAddon.problem}`, remedy);
+  if (!missingAddon) return createError('INVALID_OPTION', problem, anyOf(useEngine(firstAutoEngine('trims'), 'auto')));
+  const remedy = system.platform === 'linux' ? missingAddon.remedy : 'Do without it, or run on Linux';
+  return createError('ENGINE_UNAVAILABLE', `${problem}, and ${missingAddon.problem}`, remedy);
 }
 
-export function requireWithinNodeFs(request: WorkloadRequest, machine: Machine): void {
+export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine): void {
   const { platform } = machine.system;
   if (directionShares(request).trim > 0) throw unsupportedByNodeFs('trim', machine);
   if (request.verify) throw unsupportedByNodeFs('verify', machine);
   if (request.thinkTime) throw unsupportedByNodeFs('pause for thinkTime', machine);
   if (request.cpus) throw unsupportedByNodeFs('pin jobs to cpus', machine);
-  // With the addon, files are made natively whatever the engine.
-  if (request.layout === 'allocated' && machine.unavailable.sync) throw unsupportedByNodeFs('reserve blocks', machine);
+  // If the addon is present it lays files out, whichever engine then runs on them.
+  if (request.layout === 'allocated' && machine.missingAddon) throw unsupportedByNodeFs('reserve blocks', machine);
   if (request.direct && platform !== 'linux') {
-    throw new IodynoError(
+    throw createError(
       'DIRECT_IO_UNSUPPORTED',
       `The node-fs engine cannot bypass the page cache on ${platform}`,
-      'Set direct: false (--no-direct) to measure through the cache, with a size well above the memory',
+      anyOf(action`set ${option('direct', false)} to measure through the cache, with a size well above the memory`),
     );
   }
   if (typeof request.sync === 'string' && platform === 'win32') {
-    const remedy = "Use sync: { call: 'fsync', every: 1 } (--fsync 1)";
-    throw new IodynoError('INVALID_OPTION', `Node has no ${request.sync} on Windows`, remedy);
+    const remedy = anyOf(action`use ${option('sync', { call: 'fsync', every: 1 })}`);
+    throw createError('INVALID_OPTION', `Node has no ${request.sync} on Windows`, remedy);
   }
 }
 
-/** Worker threads and native threads have no common start, end or clock. */
+/** Worker threads and the addon's threads have no common start, end or clock. */
 export function requireOneKindOfThread(together: readonly Pick<Settings, 'engine'>[]): void {
-  const other = together.find(({ engine }) => engine !== 'node-fs');
-  if (!other || together.every(({ engine }) => engine !== 'node-fs')) return;
-  const problem = `Workloads on node-fs and on ${other.engine} cannot run together`;
-  throw new IodynoError('INVALID_OPTION', problem, "Give them all engine 'node-fs', or run them one after another");
+  const onWorkers = together.find(({ engine }) => engineTraits(engine).backend === 'node-fs')?.engine;
+  const onAddon = together.find(({ engine }) => engineTraits(engine).backend === 'addon')?.engine;
+  if (!onWorkers || !onAddon) return;
+  const problem = `Workloads on ${onWorkers} and on ${onAddon} cannot run together`;
+  throw new IodynoError(
+    'INVALID_OPTION',
+    problem,
+    `Give them all engine '${onWorkers}', or run them one after another`,
+  );
 }

@@ -1,32 +1,36 @@
 // Rules that span several keys, or a key and the target: one function a rule.
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { count, exactSize, plural, size as sizeInWords } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { directionShares } from './workload.js';
 import { blockBounds, listBlockSizes, splitRegion } from '../plan/region.js';
+import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 
 type Rule = (settings: Settings, site: TargetFacts | null, machine: Machine) => void;
 
 export function noDirectIo(path: string, filesystem: string | undefined): IodynoError {
-  return new IodynoError(
+  return createError(
     'DIRECT_IO_UNSUPPORTED',
     `${path} is on a filesystem${filesystem ? ` (${filesystem})` : ''} that does not do O_DIRECT`,
-    'Choose a target on a disk, or set direct: false (--no-direct) to measure through the page cache',
+    anyOf('choose a target on a disk', action`set ${option('direct', false)} to measure through the page cache`),
   );
 }
 
-export function misaligned(key: string, value: number, step: number, who: string): IodynoError {
-  const problem = `${key} is ${count(value)} bytes, and ${who} needs a multiple of ${count(step)}`;
-  return new IodynoError('MISALIGNED', problem, `Use ${Math.ceil(value / step) * step}`);
+/** `subject` starts the message. `key` is the workload option that sets `value`, if there is one. */
+export function misaligned(subject: string, value: number, step: number, who: string, key?: string): IodynoError {
+  const problem = `${subject} is ${count(value)} bytes, and ${who} needs a multiple of ${count(step)}`;
+  const aligned = Math.ceil(value / step) * step;
+  return createError('MISALIGNED', problem, anyOf(action`use ${key ? option(key, aligned) : aligned}`));
 }
 
 function requireMultiples(settings: Settings, step: number, who: string): void {
-  const values = listBlockSizes(settings).map(({ size }) => ['blockSize', size] as const);
-  for (const [key, value] of [...values, ['offset', settings.offset] as const]) {
-    if (value % step !== 0) throw misaligned(key, value, step, who);
-  }
+  const sizes = listBlockSizes(settings);
+  const key = sizes.length === 1 ? 'blockSize' : undefined;
+  for (const { size } of sizes) if (size % step !== 0) throw misaligned('The block size', size, step, who, key);
+  if (settings.offset % step !== 0) throw misaligned('The offset', settings.offset, step, who, 'offset');
 }
 
 const alignment: Rule = (settings, site) => {
@@ -73,7 +77,7 @@ const verifiable: Rule = (settings) => {
   const refuse = (what: string, remedy: string): never => {
     throw new IodynoError('INVALID_OPTION', `verify does not work with ${what}`, remedy);
   };
-  if (settings.engine === 'null') refuse('the null engine, which stores nothing', 'Choose another engine');
+  if (!doesIo(settings.engine)) refuse(`the ${settings.engine} engine, which stores nothing`, 'Choose another engine');
   if (directionShares(settings).write === 0) {
     refuse('a workload that writes nothing', 'To check what an earlier run wrote, use verify() or `iodyno verify`');
   }

@@ -4,6 +4,7 @@ import type { Progress } from '../model/result.js';
 import { count } from '../util/format.js';
 import { LIMITS } from '../model/limits.js';
 import { invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
+import { doesIo } from '../plan/engines.js';
 import { readTarget, type TargetRequest } from './target.js';
 import { amount, duration } from '../input/units.js';
 import { readWorkload, type WorkloadRequest } from './workload.js';
@@ -67,7 +68,7 @@ export function resolveWorkloads(
   const jobs = sumBy(workloads, (workload) => workload.jobs);
   if (jobs > LIMITS.jobs) throw pastLimit('the number of jobs in all', jobs, count(LIMITS.jobs));
   return workloads.map((workload) => {
-    if (!workload.target && !target && workload.engine !== 'null') {
+    if (!workload.target && !target && doesIo(workload.engine)) {
       throw invalid('target', undefined, 'Give a folder, a file or a block device');
     }
     return { ...workload, target: workload.target ?? target };

@@ -18,7 +18,7 @@ import {
   text,
   wordOr,
 } from '../input/readers.js';
-import { ENGINES } from '../plan/engines.js';
+import { doesIo, ENGINES } from '../plan/engines.js';
 import { readTarget } from './target.js';
 import { amount, bandwidth, duration, size } from '../input/units.js';
 
@@ -143,5 +143,5 @@ export function directionShares({ pattern, readPercent }: Pick<WorkloadRequest, 
 }
 
 export function changesData(workload: Pick<WorkloadRequest, 'pattern' | 'readPercent' | 'engine'>): boolean {
-  return workload.engine !== 'null' && directionShares(workload).read < 1;
+  return doesIo(workload.engine) && directionShares(workload).read < 1;
 }

@@ -57,9 +57,9 @@ export class HostSession {
   async plan(): Promise<HostPlan> {
     this.#own = this.#whole = await Session.plan(this.#rounds, this.#prepare, this.#handles, this.controller);
     const { schedule, host } = this.#whole;
-    const { system, allowedCpus, unavailable } = host;
+    const { system, allowedCpus, missingAddon, unavailable } = host;
     const bootId = readText('/proc/sys/kernel/random/boot_id') ?? system.hostname;
-    return { schedule, machine: { system, allowedCpus, unavailable }, bootId };
+    return { schedule, machine: { system, allowedCpus, missingAddon, unavailable }, bootId };
   }
 
   /** Plans with the parts at once, so that one that is too small is refused before a file is made. */

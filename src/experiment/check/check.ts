@@ -106,7 +106,7 @@ class Checker {
   /** The workloads, with scratch that suits the budget where they give no size. */
   async #sized(venue: Executor): Promise<WorkloadRequest[]> {
     const { requests, prepare, preset, budget } = this.#request;
-    const { targets: sites, unavailable } = await venue.inspect(requests, prepare);
+    const { targets: sites, missingAddon } = await venue.inspect(requests, prepare);
     return requests.map((request, i): WorkloadRequest => {
       const site = sites[i];
       if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
@@ -114,7 +114,7 @@ class Checker {
         throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a folder, without keep');
       }
       // A preset asks only for blocking calls, which node-fs makes too, though it cannot reserve space.
-      if (preset && unavailable.sync)
+      if (preset && missingAddon)
         return { ...request, engine: 'auto', layout: request.layout === 'allocated' ? 'none' : request.layout };
       const isNew = site && (site.role === 'scratch' || site.role === 'kept' || !site.existing);
       return isNew && request.size === null ? { ...request, size: scratchBytesFor(budget) } : request;

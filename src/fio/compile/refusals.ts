@@ -1,5 +1,5 @@
 // What would fail once a job had begun, refused before it does: one function a rule.
-import { IodynoError } from '../../model/errors.js';
+import { createError, IodynoError } from '../../model/errors.js';
 import { DIRECTIONS } from '../../model/result.js';
 import type { TargetInfo } from '../../model/system.js';
 import { requireMemory } from '../../plan/capacity.js';
@@ -29,7 +29,7 @@ const alignment: Rule = (spec, options, { path, directAlignment: step, filesyste
 
 const engineExists: Rule = ({ engine }, _options, _target, { unavailable }) => {
   const obstacle = unavailable[engine === 'calls' || engine === 'vectored' ? 'sync' : engine];
-  if (obstacle) throw new IodynoError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
+  if (obstacle) throw createError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy);
 };
 
 const buffersFit: Rule = (spec, { numjobs }, _target, machine) =>

@@ -7,7 +7,7 @@ const GLOSSARY: readonly (readonly [RegExp, string])[] = [
   [/set tuning\.fixedBuffers to 'auto' or false/, 'drop fixedbufs'],
   [/, with bytes: '100%'/, ', without time_based'],
   [/tuning\.ioPoll/, 'hipri'],
-  [/\bengine '(\w+)'(?: or '(\w+)')?/, 'ioengine=$1'],
+  [/\bengine '(\w+)'(?: or engine '(\w+)')?/, 'ioengine=$1'],
   [/\bengine (io_uring)/, 'ioengine=$1'],
   [/\bdirect I\/O/, 'direct=1'],
   [/\bblockSize\b/, 'bs'],
