@@ -7,7 +7,7 @@ export async function main(args: string[]): Promise<number> {
   // Until there is a report to print. With no listener, Node would open its debugger's port.
   process.on('SIGUSR1', () => {});
   try {
-    const invocation = readInvocation(args);
+    const invocation = await readInvocation({ args }, { cwd: '.', env: process.env, allowsStdin: true });
     if (invocation.text !== null) print(invocation.text);
     if (invocation.text !== null || invocation.flags.parseOnly) return 0;
     const { runJobs } = await import('./fio-jobs.js');

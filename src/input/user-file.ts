@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { sleepSync } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
 import { size } from '../util/format.js';
+import { pathFrom } from '../util/paths.js';
 
 const PIECE_BYTES = 16 * 1024;
 
@@ -76,10 +77,10 @@ export function readUserFile(source: string | typeof STANDARD_INPUT, what: strin
   throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
 }
 
-/** `readUserFile` without a blocking call. */
-export async function readUserFileAsync(path: string, what: string, maxBytes: number): Promise<string> {
+/** `readUserFile` without a blocking call. A relative `path` starts at `cwd`. */
+export async function readUserFileAsync(path: string, what: string, maxBytes: number, cwd = '.'): Promise<string> {
   // `end` is inclusive, so a file that is too large yields one byte too many.
-  const bytes = await buffer(createReadStream(path, { end: maxBytes })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(pathFrom(cwd, path), { end: maxBytes })).catch((error: unknown) => {
     throw unreadable(path, what, error);
   });
   if (bytes.length <= maxBytes) return decodeText(bytes);

@@ -66,7 +66,7 @@ function setFlag(flags: ParsedFlags, name: string, value: string | null, warning
   }
 }
 
-export function readArguments(args: readonly string[], warnings: Warnings): Arguments {
+export function parseArguments(args: readonly string[], warnings: Warnings): Arguments {
   const flags = defaultFlags();
   const sections: Section[] = [{ heading: 'global', origin: COMMAND_LINE, settings: [] }];
   const files: string[] = [];

@@ -102,7 +102,8 @@ function parseSkew(type: Skew['type'], rest: string | null, reading: ValueContex
   const [first, second] = splitAtColon(rest ?? '');
   const parameter = first ? decimal(0, 1e6).parse(first, reading) : SKEW_DEFAULTS[type];
   if (type === 'zipf' && parameter === 1) throw new ValueError('Give zipf a theta other than 1');
-  if (type === 'pareto' && !(parameter > 0 && parameter < 1)) throw new ValueError('Give pareto a power between 0 and 1');
+  if (type === 'pareto' && !(parameter > 0 && parameter < 1))
+    throw new ValueError('Give pareto a power between 0 and 1');
   if (type === 'normal' && parameter >= 100) throw new ValueError('Give normal a deviation below 100');
   return { type, parameter, center: second ? decimal(0, 1).parse(second, reading) : null };
 }
@@ -120,8 +121,11 @@ function zones(isAbsolute: boolean): ValueType<Zone[]> {
         throw new ValueError('Make the percentages of access add up to 100');
       }
       const texts = entries.map(([, extent]) => extent);
-      const extents = isAbsolute ? texts.map((extent) => size.parse(extent ?? '', reading)) : parsePercentages(texts, reading);
-      if (!isAbsolute && Math.round(sum(extents)) > 100) throw new ValueError('Keep the zones within 100% of the region');
+      const extents = isAbsolute
+        ? texts.map((extent) => size.parse(extent ?? '', reading))
+        : parsePercentages(texts, reading);
+      if (!isAbsolute && Math.round(sum(extents)) > 100)
+        throw new ValueError('Keep the zones within 100% of the region');
       return accesses.map((accessPercent, i) => ({ accessPercent, extent: extents[i]! }));
     },
   };
@@ -281,7 +285,8 @@ export function pattern(takesOffset: boolean): ValueType<PatternPart[]> {
           if (takesOffset) return { offset: true };
           throw new ValueError('Only verify_pattern takes %o');
         }
-        if (Math.abs(Number(digits) + 0.5) > 2 ** 31) throw new ValueError('Give numbers that fit 32 bits, or use 0xhex');
+        if (Math.abs(Number(digits) + 0.5) > 2 ** 31)
+          throw new ValueError('Give numbers that fit 32 bits, or use 0xhex');
         // Little endian, in as few bytes as hold it.
         return {
           hex: padToBytes((Number(digits) >>> 0).toString(16))

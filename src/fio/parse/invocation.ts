@@ -1,102 +1,113 @@
-// From fio's arguments to all that they ask for.
-import { statSync } from 'node:fs';
+// Turns fio's arguments, or the text of a job file, into flags and jobs.
+import { stat } from 'node:fs/promises';
 import { cpus } from 'node:os';
+import { decodeText, readUserFile, readUserFileAsync, STANDARD_INPUT } from '../../input/user-file.js';
 import { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { readUserFile, STANDARD_INPUT } from '../../input/user-file.js';
+import { pathFrom } from '../../util/paths.js';
 import { FIO_VERSION } from '../version.js';
-import { readArguments } from './arguments.js';
+import { parseArguments } from './arguments.js';
 import type { InfoRequest } from './flags.js';
 import { engineHelp, helpText, optionHelp } from './help.js';
-import { sectionsOf } from './job-file.js';
+import { runParser } from './includes.js';
+import { type JobFile, parseJobFile } from './job-file.js';
 import { JobList } from './job-list.js';
+import { COMMAND_LINE, errorAt, excerpt, jobError, Warnings } from './messages.js';
 import { trims, writes } from './modes.js';
-import { excerpt, COMMAND_LINE, errorAt, Warnings } from './messages.js';
-import { inJob, originOf } from './rules.js';
 import type { Section } from './scope.js';
 import { formatCommand } from './show-command.js';
 import type { Environment } from './substitutions.js';
 import type { FioInvocation, FioJob } from './types.js';
 
-function answer(question: InfoRequest): string {
-  if (question.about === 'cmdhelp') return optionHelp(question.topic);
-  if (question.about === 'enghelp') return engineHelp(question.topic);
-  return question.about === 'help' ? `${FIO_VERSION}\n${helpText()}` : `${FIO_VERSION}\n`;
+/** A command line, or a job file's contents. `path` is that file's name in messages, and the base of its includes. */
+export type InvocationSource = { args: readonly string[] } | { text: string | Uint8Array; path?: string };
+
+export interface InvocationContext {
+  /** The base of relative paths. Paths in jobs and in messages stay as they were typed. */
+  cwd: string;
+  env: Environment;
+  /** Whether the job file `-` may be read from standard input, which blocks. */
+  allowsStdin: boolean;
+}
+
+function formatInfo(request: InfoRequest): string {
+  if (request.about === 'cmdhelp') return optionHelp(request.topic);
+  if (request.about === 'enghelp') return engineHelp(request.topic);
+  return request.about === 'help' ? `${FIO_VERSION}\n${helpText()}` : `${FIO_VERSION}\n`;
+}
+
+async function loadJobFile(path: string, source: InvocationSource, context: InvocationContext): Promise<JobFile> {
+  if ('text' in source) return { path, text: typeof source.text === 'string' ? source.text : decodeText(source.text) };
+  const maxBytes = LIMITS.configFileBytes;
+  if (path !== '-') return { path, text: await readUserFileAsync(path, 'job file', maxBytes, context.cwd) };
+  if (context.allowsStdin) return { path: 'standard input', text: readUserFile(STANDARD_INPUT, 'job file', maxBytes) };
+  const problem = "The job file '-' is standard input, which only the iodyno-fio command reads";
+  throw errorAt(COMMAND_LINE, problem, "Give the job file's path or its text");
 }
 
 function checkReadOnly(job: FioJob): void {
   if (!writes(job.options) && !trims(job.options)) return;
-  const problem = inJob(job, `rw=${job.options.rw.mode} would change data under --readonly`);
-  throw errorAt(originOf(job, 'rw'), problem, 'Use rw=read or rw=randread, or leave out --readonly');
+  const problem = `rw=${job.options.rw.mode} would change data under --readonly`;
+  throw jobError(job, 'rw', problem, 'Use rw=read or rw=randread, or leave out --readonly');
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-/** What depends on this machine, and so is not held against a job that is only parsed. */
-function checkHere(job: FioJob): void {
+/** The checks that depend on this machine. --parse-only skips them. */
+async function checkOnHost(job: FioJob, cwd: string): Promise<void> {
   const { opendir, cpus_allowed } = job.options;
-  const missing = [...job.directories, ...(opendir === null ? [] : [opendir])].find((path) => !isFolder(path));
-  if (missing !== undefined) {
-    const origin = originOf(job, missing === opendir ? 'opendir' : 'directory');
-    throw errorAt(
-      origin,
-      inJob(job, `${excerpt(missing)} is not a folder`),
-      'Create it, or name another',
-      'TARGET_NOT_FOUND',
-    );
+  for (const path of opendir === null ? job.directories : [...job.directories, opendir]) {
+    const stats = await stat(pathFrom(cwd, path)).catch(() => null);
+    if (stats?.isDirectory()) continue;
+    const option = path === opendir ? 'opendir' : 'directory';
+    const problem = `${excerpt(path)} is not a directory`;
+    throw jobError(job, option, problem, 'Create it, or name another', 'TARGET_NOT_FOUND');
   }
   if (cpus_allowed && cpus_allowed.at(-1)! >= cpus().length) {
-    const origin = job.given.cpus_allowed ?? originOf(job, 'cpumask');
-    throw errorAt(
-      origin,
-      inJob(job, `there is no CPU ${cpus_allowed.at(-1)}`),
-      `Give CPUs from 0 to ${cpus().length - 1}`,
-    );
+    const option = job.given.cpus_allowed ? 'cpus_allowed' : 'cpumask';
+    throw jobError(job, option, `there is no CPU ${cpus_allowed.at(-1)}`, `Give CPUs from 0 to ${cpus().length - 1}`);
   }
 }
 
-/** Reads the job files that are named, and touches nothing that a job would. */
-export function readInvocation(args: readonly string[], environment: Environment = process.env): FioInvocation {
+/** Reads the job files and their includes, and checks that the jobs' directories exist. Changes nothing. */
+export async function readInvocation(source: InvocationSource, context: InvocationContext): Promise<FioInvocation> {
+  const { cwd, env } = context;
+  const args = 'args' in source ? source.args : ['--', source.path ?? 'the job file'];
   const warnings = new Warnings();
-  const { flags: asked, sections, files } = readArguments(args, warnings);
-  const { infoRequest: question, ...flags } = asked;
-  const nothingToRun = (text: string): FioInvocation => ({ flags, text, jobs: [], globalTyped: [], warnings: [] });
-  if (question && question.about !== 'showcmd') return nothingToRun(answer(question));
+  const { flags: parsedFlags, sections, files } = parseArguments(args, warnings);
+  const { infoRequest, ...flags } = parsedFlags;
+  const textOnly = (text: string): FioInvocation => ({ flags, text, jobs: [], globalTyped: [], warnings: [] });
+  if (infoRequest && infoRequest.about !== 'showcmd') return textOnly(formatInfo(infoRequest));
+  const showsCommand = infoRequest !== null;
 
   const jobList = new JobList(warnings, flags.sections);
-  const { wants } = jobList;
-  const own = sections.filter(({ heading }) => wants(heading));
-  for (const section of own) jobList.add(section);
+  const { isSelected } = jobList;
+  const commandLineSections = sections.filter(({ heading }) => isSelected(heading));
+  for (const section of commandLineSections) jobList.add(section);
 
-  const commands = files.map((file, i) => {
+  let commands = '';
+  for (const [i, path] of files.entries()) {
     if (i > 0) jobList.beginNextFile();
     if (i === 1 && sections[0]!.settings.length > 0) {
       warnings.add(COMMAND_LINE, `The options on the command line apply to ${files[0]} alone, as they do in fio`);
     }
-    const text = readUserFile(file === '-' ? STANDARD_INPUT : file, 'job file', LIMITS.configFileBytes);
-    const read: Section[] = i === 0 ? [...own] : [];
-    for (const section of sectionsOf(text, file === '-' ? 'standard input' : file, { environment, warnings, wants })) {
+    const shown = i === 0 ? [...commandLineSections] : [];
+    const onSection = (section: Section): void => {
       jobList.add(section);
-      if (question) read.push(section);
-    }
-    return question ? formatCommand(read) : '';
-  });
+      if (showsCommand) shown.push(section);
+    };
+    const file = await loadJobFile(path, source, context);
+    await runParser(parseJobFile(file, { env, warnings, isSelected, onSection }), cwd);
+    if (showsCommand) commands += formatCommand(shown);
+  }
 
   const { jobs, globalTyped } = jobList;
-  if (question && files.length > 0) return nothingToRun(commands.join(''));
-  if (question && jobs.length > 0) return nothingToRun(formatCommand(own));
+  if (showsCommand && files.length > 0) return textOnly(commands);
+  if (showsCommand && jobs.length > 0) return textOnly(formatCommand(commandLineSections));
   const needsJobs = flags.idleProf !== 'calibrate' && !(flags.parseOnly && args.length > 1);
   if (jobs.length === 0 && needsJobs) throw jobList.noJobsError(files);
   if (flags.readonly) jobs.forEach(checkReadOnly);
-  if (!flags.parseOnly) jobs.forEach(checkHere);
+  if (!flags.parseOnly) for (const job of jobs) await checkOnHost(job, cwd);
   if (flags.warningsFatal && warnings.firstFioWarning !== null) {
-    throw new IodynoError('INVALID_OPTION', warnings.firstFioWarning, 'Mend that, or leave out --warnings-fatal');
+    throw new IodynoError('INVALID_OPTION', warnings.firstFioWarning, 'Fix that, or leave out --warnings-fatal');
   }
   return { flags, text: null, jobs, globalTyped, warnings: warnings.list() };
 }

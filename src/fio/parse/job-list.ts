@@ -4,8 +4,8 @@ import type { IodynoError } from '../../model/errors.js';
 import { count, list } from '../../util/format.js';
 import { LIMITS } from '../../model/limits.js';
 import { isGlobal } from './job-file.js';
-import { excerpt, COMMAND_LINE, errorAt, type Warnings } from './messages.js';
-import { inJob, originOf, applyRules } from './rules.js';
+import { excerpt, COMMAND_LINE, errorAt, jobError, type Warnings } from './messages.js';
+import { applyRules } from './rules.js';
 import { applySettings, asTyped, copyScope, defaultScope, type Scope, type Section } from './scope.js';
 import type { FioJob, OptionName, TypedOptions } from './types.js';
 
@@ -15,8 +15,8 @@ function checkWaitFor(job: FioJob, earlier: readonly FioJob[]): void {
   const found = earlier.filter(({ name }) => name === wait_for).length;
   if (found === 1 && wait_for !== job.name) return;
   const fault = wait_for === job.name ? 'the job itself' : found === 0 ? 'no earlier job' : 'several jobs';
-  const problem = inJob(job, `wait_for=${excerpt(wait_for)} names ${fault}`);
-  throw errorAt(originOf(job, 'wait_for'), problem, 'Name one job that comes before it');
+  const problem = `wait_for=${excerpt(wait_for)} names ${fault}`;
+  throw jobError(job, 'wait_for', problem, 'Name one job that comes before it');
 }
 
 const GROUP_WIDE_OPTIONS: readonly OptionName[] = [
@@ -31,37 +31,37 @@ function checkGroup(job: FioJob, previous: FioJob | undefined): void {
   if (previous?.group !== job.group || !job.options.group_reporting || !previous.options.group_reporting) return;
   const name = GROUP_WIDE_OPTIONS.find((each) => !isDeepStrictEqual(job.options[each], previous.options[each]));
   if (name === undefined) return;
-  const problem = inJob(job, `${name} differs from that of '${excerpt(previous.name)}', which is reported with it`);
-  throw errorAt(originOf(job, name), problem, 'Make them the same, or add new_group');
+  const problem = `${name} differs from that of '${excerpt(previous.name)}', which is reported with it`;
+  throw jobError(job, name, problem, 'Make them the same, or add new_group');
 }
 
 export class JobList {
   readonly jobs: FioJob[] = [];
   globalTyped: TypedOptions = [];
   readonly #warnings: Warnings;
-  readonly #wanted: readonly string[];
-  readonly #passedOver: string[] = [];
+  readonly #selected: readonly string[];
+  readonly #skipped: string[] = [];
   #global: Scope = defaultScope();
   #clones = 0;
   #nextWaits = false;
 
-  /** With `wanted`, only the jobs under those headings are taken. */
-  constructor(warnings: Warnings, wanted: readonly string[]) {
+  /** With `selected`, only the jobs under those headings are taken. */
+  constructor(warnings: Warnings, selected: readonly string[]) {
     this.#warnings = warnings;
-    this.#wanted = wanted;
+    this.#selected = selected;
   }
 
   /** Whether the section under this heading is to be read at all. */
-  readonly wants = (heading: string): boolean => {
-    const isWanted = isGlobal(heading) || this.#wanted.length === 0 || this.#wanted.includes(heading);
-    if (!isWanted && this.#passedOver.length < 20) this.#passedOver.push(excerpt(heading));
-    return isWanted;
+  readonly isSelected = (heading: string): boolean => {
+    const isSelected = isGlobal(heading) || this.#selected.length === 0 || this.#selected.includes(heading);
+    if (!isSelected && this.#skipped.length < 20) this.#skipped.push(excerpt(heading));
+    return isSelected;
   };
 
   noJobsError(files: readonly string[]): IodynoError {
-    if (this.#passedOver.length > 0) {
-      const problem = `There is no section ${list(this.#wanted.map(excerpt), 'or')}`;
-      return errorAt(COMMAND_LINE, problem, `Ask for ${list(this.#passedOver, 'or')}`);
+    if (this.#skipped.length > 0) {
+      const problem = `There is no section ${list(this.#selected.map(excerpt), 'or')}`;
+      return errorAt(COMMAND_LINE, problem, `Ask for ${list(this.#skipped, 'or')}`);
     }
     if (files.length === 0)
       return errorAt(

@@ -1,16 +1,29 @@
+// Errors and warnings that name the file, the line and the job that they are about.
 import { type ErrorCode, IodynoError } from '../../model/errors.js';
-import type { Origin } from './types.js';
+import type { FioJob, OptionName, Origin } from './types.js';
 
 export const COMMAND_LINE: Origin = { file: null, line: null };
 
-/** A user's text, cut short and without control characters. */
+/** The part of a job that messages need. */
+export type JobIdentity = Pick<FioJob, 'name' | 'given' | 'origin'>;
+
+/** A user's text, truncated and without control characters. */
 export function excerpt(text: string): string {
   return (text.length > 80 ? `${text.slice(0, 77)}...` : text).replace(/\p{Cc}/gu, ' ');
 }
 
-export function located(origin: Origin, problem: string): string {
-  if (origin.file === null) return problem.replace(/^in job/, 'In job');
-  return `${origin.file}${origin.line === null ? '' : `, line ${origin.line}`}: ${problem}`;
+/** Such as `a.fio, line 3: `. Empty for the command line. */
+export function originPrefix({ file, line }: Origin): string {
+  return file === null ? '' : `${file}${line === null ? '' : `, line ${line}`}: `;
+}
+
+/**
+ * Such as `a.fio, line 3: in job 'x', `, or `In job 'x', ` for the command line. The line is the one that set `option`,
+ * or else the job's heading.
+ */
+export function jobPrefix(job: JobIdentity, option?: OptionName): string {
+  const location = originPrefix((option && job.given[option]) ?? job.origin);
+  return `${location}${location ? 'in' : 'In'} job '${excerpt(job.name)}', `;
 }
 
 export function errorAt(
@@ -19,26 +32,42 @@ export function errorAt(
   remedy: string,
   code: ErrorCode = 'INVALID_OPTION',
 ): IodynoError {
-  return new IodynoError(code, located(origin, problem), remedy);
+  return new IodynoError(code, originPrefix(origin) + problem, remedy);
+}
+
+export function jobError(
+  job: JobIdentity,
+  option: OptionName,
+  problem: string,
+  remedy: string,
+  code: ErrorCode = 'INVALID_OPTION',
+): IodynoError {
+  return new IodynoError(code, jobPrefix(job, option) + problem, remedy);
 }
 
 const MAX_WARNINGS = 100;
 
 export class Warnings {
   readonly #messages = new Set<string>();
-  /** The first of those that fio gives too. Only they count under --warnings-fatal, or a script that passes would fail. */
+  /** --warnings-fatal stops only for warnings that fio gives too, so that a script that passes with fio still passes. */
   firstFioWarning: string | null = null;
 
-  add(origin: Origin, message: string): void {
-    if (this.#messages.size < MAX_WARNINGS) this.#messages.add(`${located(origin, message)}.`);
+  /** Adds a warning that only iodyno gives. */
+  add(origin: Origin, problem: string): void {
+    this.#store(originPrefix(origin) + problem);
   }
 
-  addFioWarning(origin: Origin, message: string): void {
-    this.firstFioWarning ??= located(origin, message);
-    this.add(origin, message);
+  addFioWarning(job: JobIdentity, option: OptionName, problem: string): void {
+    const message = jobPrefix(job, option) + problem;
+    this.firstFioWarning ??= message;
+    this.#store(message);
   }
 
   list(): string[] {
     return [...this.#messages];
+  }
+
+  #store(message: string): void {
+    if (this.#messages.size < MAX_WARNINGS) this.#messages.add(`${message}.`);
   }
 }

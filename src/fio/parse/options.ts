@@ -45,10 +45,10 @@ const inside: Traits = { noEffect: true };
 
 const seconds = time('s');
 const microseconds = time('us');
-const milliseconds = { ...converted(number, (ms) => ms * NS.ms), form: 'milliseconds' };
+const milliseconds = { ...converted(number, (ms) => ms * NS.ms), syntax: 'milliseconds' };
 const depth = (min: number): ValueType<number> => limited(integer(min), LIMITS.queueDepth);
 export const logPrefix: ValueType<string> = { ...text, syntax: 'prefix, or nothing', bare: '' };
-const numericToggle = { ...converted(number, (value) => value !== 0), form: '0 or 1' };
+const numericToggle = { ...converted(number, (value) => value !== 0), syntax: '0 or 1' };
 
 const blockRanges = byDirection(range(compound.blockSize), /[,/]/);
 const kbBase = converted(word(['1024', '1000']), (base) => Number(base) as 1024 | 1000);

@@ -2,10 +2,11 @@ import type { Workload } from '../../model/options.js';
 import { invalid, isRecord, listOf, optional, record, text as someText } from '../../input/readers.js';
 import { decodeText } from '../../input/user-file.js';
 import { asWorkload, Inexpressible } from './as-workload.js';
-import { sectionsOf } from './job-file.js';
+import { runParserSync } from './includes.js';
+import { parseJobFile } from './job-file.js';
 import { JobList } from './job-list.js';
-import { located, Warnings } from './messages.js';
-import { inJob, originOf } from './rules.js';
+import { jobPrefix, Warnings } from './messages.js';
+import type { Section } from './scope.js';
 import type { Environment } from './substitutions.js';
 import type { FioJob } from './types.js';
 
@@ -52,13 +53,13 @@ function translated(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'worklo
   try {
     const { workload, overridden } = asWorkload(job);
     for (const name of overridden)
-      warnings.add(originOf(job, name), `${name} is left out: a run settles that for itself`);
+      warnings.add(job.given[name]!, `${name} is ignored: iodyno chooses it automatically`);
     return { workload, refusal: null };
   } catch (error) {
     if (!(error instanceof Inexpressible)) throw error;
     const { option, message } = error;
-    const problem = inJob(job, `${option} cannot be part of a workload: ${message}`);
-    return { workload: null, refusal: { option, message: located(originOf(job, option), problem) } };
+    const problem = `${option} cannot be part of a workload: ${message}`;
+    return { workload: null, refusal: { option, message: jobPrefix(job, option) + problem } };
   }
 }
 
@@ -75,15 +76,16 @@ export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions 
   const globals: Record<string, string> = {};
   let globalsSeen = 0;
   let stage = 0;
-  for (const section of sectionsOf(text, path, { environment: env, warnings, wants: jobList.wants })) {
+  const onSection = (section: Section): void => {
     const job = jobList.add(section);
     for (const [name, value] of jobList.globalTyped.slice(globalsSeen)) globals[name] = value;
     globalsSeen = jobList.globalTyped.length;
-    if (!job) continue;
+    if (!job) return;
     if (job.options.stonewall && jobs.length > 0) stage++;
     const typed = { ...globals, ...Object.fromEntries(job.typed) };
     jobs.push({ name: job.name, stage, options: typed, ...translated(job, warnings) } as ParsedFioJob);
-  }
+  };
+  runParserSync(parseJobFile({ path, text }, { env, warnings, isSelected: jobList.isSelected, onSection }));
   if (jobs.length === 0) throw jobList.noJobsError([path]);
   return { jobs, warnings: warnings.list() };
 }

@@ -3,8 +3,8 @@ import { gcd } from '../../util/numbers.js';
 import { exactSize, list, plural } from '../../util/format.js';
 import { isRandom, writes } from './modes.js';
 import type { RawOptions } from './options.js';
-import { excerpt, errorAt, type Warnings } from './messages.js';
-import type { ByDirection, FioJob, FioOptions, OptionName, Origin, Range } from './types.js';
+import { jobError, type JobIdentity, type Warnings } from './messages.js';
+import type { ByDirection, FioJob, FioOptions, OptionName, Range } from './types.js';
 
 interface RuleContext {
   /** The rules fill in what `FioOptions` promises, each before a later rule reads it. */
@@ -232,30 +232,17 @@ const RULES = [
   steadyStateWindow,
 ];
 
-/** Where to say something of an option: the line that set it, or else the job's heading. */
-export function originOf(job: Pick<FioJob, 'given' | 'origin'>, name: OptionName): Origin {
-  return job.given[name] ?? job.origin;
-}
-
-export function inJob(job: Pick<FioJob, 'name'>, problem: string): string {
-  return `in job '${excerpt(job.name)}', ${problem}`;
-}
-
-/** Changes `set`, and gives it back with its promises kept. */
-export function applyRules(
-  set: RawOptions,
-  job: Pick<FioJob, 'name' | 'given' | 'origin'>,
-  warnings: Warnings,
-): FioOptions {
-  const draft: RuleContext = {
-    options: set as FioOptions,
-    raw: set,
+/** Applies the rules to `raw` in place, and returns it with the derived options filled in. */
+export function applyRules(raw: RawOptions, job: JobIdentity, warnings: Warnings): FioOptions {
+  const context: RuleContext = {
+    options: raw as FioOptions,
+    raw,
     given: job.given,
     refuse(name, problem, remedy) {
-      throw errorAt(originOf(job, name), inJob(job, problem), remedy);
+      throw jobError(job, name, problem, remedy);
     },
-    warn: (name, message) => warnings.addFioWarning(originOf(job, name), inJob(job, message)),
+    warn: (name, problem) => warnings.addFioWarning(job, name, problem),
   };
-  for (const rule of RULES) rule(draft);
-  return draft.options;
+  for (const rule of RULES) rule(context);
+  return context.options;
 }

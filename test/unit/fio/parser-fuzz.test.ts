@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { IodynoError } from '../../src/model/errors.ts';
-import { readInvocation } from '../../src/fio/parse/invocation.ts';
-import { FLAGS } from '../../src/fio/parse/flags.ts';
-import { CANONICAL_NAMES } from '../../src/fio/parse/option-names.ts';
-import { OPTIONS } from '../../src/fio/parse/options.ts';
-import { parseFio } from '../../src/fio/parse/parse-fio.ts';
-import { readWorkload } from '../../src/workload/workload.ts';
+import { IodynoError } from '../../../src/model/errors.ts';
+import { readInvocation } from '../../../src/fio/parse/invocation.ts';
+import { FLAGS } from '../../../src/fio/parse/flags.ts';
+import { CANONICAL_NAMES } from '../../../src/fio/parse/option-names.ts';
+import { OPTIONS } from '../../../src/fio/parse/options.ts';
+import { parseFio } from '../../../src/fio/parse/parse-fio.ts';
+import { readWorkload } from '../../../src/workload/workload.ts';
 
 const RUNS = { seed: 41, numRuns: Number(process.env.IODYNO_FUZZ_RUNS ?? 3000) };
 
@@ -18,10 +18,10 @@ const PIECES = [
 const noise = fc.array(fc.constantFrom(...PIECES), { maxLength: 6 }).map((pieces) => pieces.join(''));
 const plausible = fc.constantFrom('0', '1', '2', '8', '50', '4k', '64k', '1m');
 
-/** Mostly values that the option could have, so that the rules behind the parser are reached. */
+/** Mostly valid values, so that the rules between options are reached too. */
 function setting(names) {
   return fc.constantFrom(...names).chain((name) => {
-    const words = OPTIONS[CANONICAL_NAMES.get(name)]?.kind.form.match(/[\w-]+/g) ?? ['json'];
+    const words = OPTIONS[CANONICAL_NAMES.get(name)]?.type.syntax.match(/[\w-]+/g) ?? ['json'];
     const word = fc.constantFrom(...words);
     const value = fc.oneof(
       { arbitrary: plausible, weight: 3 },
@@ -33,15 +33,19 @@ function setting(names) {
   });
 }
 
-/** Gives the result, or null after a clear error. */
-function clearly(parse) {
+function expectClearError(error) {
+  expect(error).toBeInstanceOf(IodynoError);
+  expect(error.message).toMatch(/^.{10,600}[.?]$/s);
+  expect(error.message).not.toMatch(/undefined|NaN|\[object/);
+  return null;
+}
+
+/** Returns the result, or null after a clear error. */
+function tryParse(parse) {
   try {
     return parse();
   } catch (error) {
-    expect(error).toBeInstanceOf(IodynoError);
-    expect(error.message).toMatch(/^.{10,600}[.?]$/s);
-    expect(error.message).not.toMatch(/undefined|NaN|\[object/);
-    return null;
+    return expectClearError(error);
   }
 }
 
@@ -54,26 +58,28 @@ it('a job file gives workloads, or a clear error', () => {
   let workloads = 0;
   fc.assert(
     fc.property(fc.array(line, { maxLength: 4 }), (lines) => {
-      const parsed = clearly(() => parseFio(['[a]', ...lines].join('\n'), { env: { A: '4' } }));
+      const parsed = tryParse(() => parseFio(['[a]', ...lines].join('\n'), { env: { A: '4' } }));
       for (const { workload } of parsed?.jobs ?? [])
-        if (workload && clearly(() => readWorkload(workload, ''))) workloads++;
+        if (workload && tryParse(() => readWorkload(workload, ''))) workloads++;
     }),
     RUNS,
   );
   expect(workloads).toBeGreaterThan(RUNS.numRuns / 10);
 });
 
-it('a command line gives plain JSON, or a clear error', () => {
+it('a command line gives plain JSON, or a clear error', async () => {
   const argument = setting([...CANONICAL_NAMES.keys(), ...Object.keys(FLAGS)]).map((text) => `--${text}`);
-  fc.assert(
-    fc.property(fc.array(argument, { maxLength: 3 }), (args) => {
-      const invocation = clearly(() => readInvocation(['--parse-only', '--name=a', ...args]));
-      const faults = [];
+  const context = { cwd: '.', env: {}, allowsStdin: false };
+  await fc.assert(
+    fc.asyncProperty(fc.array(argument, { maxLength: 3 }), async (extra) => {
+      const args = ['--parse-only', '--name=a', ...extra];
+      const invocation = await readInvocation({ args }, context).catch(expectClearError);
+      const notJson = [];
       JSON.stringify(invocation, (key, value) => {
-        if (value === undefined || (typeof value === 'number' && !Number.isFinite(value))) faults.push(key);
+        if (value === undefined || (typeof value === 'number' && !Number.isFinite(value))) notJson.push(key);
         return value;
       });
-      expect(faults).toEqual([]);
+      expect(notJson).toEqual([]);
     }),
     RUNS,
   );
@@ -82,7 +88,7 @@ it('a command line gives plain JSON, or a clear error', () => {
 it('any bytes give jobs, or a clear error', () => {
   const bytes = fc.uint8Array({ maxLength: 40 }).map((tail) => Buffer.concat([Buffer.from('[a]\n'), tail]));
   fc.assert(
-    fc.property(bytes, (contents) => void clearly(() => parseFio(contents))),
+    fc.property(bytes, (contents) => void tryParse(() => parseFio(contents))),
     { ...RUNS, numRuns: RUNS.numRuns / 10 },
   );
 });

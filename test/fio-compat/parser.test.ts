@@ -1,4 +1,4 @@
-// The parser beside fio 3.41. Jobs that run here use the null engine.
+// Compares the parser with fio 3.41's. Jobs that run here use the null engine.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -11,9 +11,10 @@ import { need, installable } from '../support/needs.ts';
 
 const NULL = '--ioengine=null --size=64k';
 
-function refusalOf(args, env?) {
+/** Null if the arguments are accepted. */
+async function errorMessage(args, env = {}) {
   try {
-    readInvocation(args, env);
+    await readInvocation({ args }, { cwd: '.', env, allowsStdin: false });
     return null;
   } catch (error) {
     return error.message;
@@ -31,15 +32,24 @@ it('every option that fio lists is in the table, or refused by name', async (con
   expect(names.filter((name) => !CANONICAL_NAMES.has(name) && !findRefusalReason(name))).toEqual([]);
 });
 
-it('fio takes every name, alias and default of the table', async (context) => {
-  const sections = [...CANONICAL_NAMES].map(([spelling, name]) => {
-    const { type: kind, default: preset, engines = ['null'] } = OPTIONS[name];
-    const isTaken = (value) =>
-      !/cannot be used/.test(refusalOf(['--parse-only', `--ioengine=${engines[0]}`, `--${name}=${value}`]));
-    const value =
-      preset ?? (name === 'bsrange' ? '1k-2k' : ['1', '1k', kind.syntax.split(',')[0], 'iops:1'].find(isTaken));
-    return `[${spelling}]\nioengine=${engines[0]}\n${spelling}=${value}`;
-  });
+/** The option's default, or else the first of a few values that the parser accepts. */
+async function validValue(name, engine) {
+  const { type, default: defaultValue } = OPTIONS[name];
+  if (defaultValue !== null) return defaultValue;
+  if (name === 'bsrange') return '1k-2k';
+  for (const value of ['1', '1k', type.syntax.split(',')[0], 'iops:1']) {
+    const message = await errorMessage(['--parse-only', `--ioengine=${engine}`, `--${name}=${value}`]);
+    if (!/cannot be used/.test(message)) return value;
+  }
+  throw new Error(`No valid value for ${name}`);
+}
+
+it('fio accepts every name, alias and default in the table', async (context) => {
+  const sections = [];
+  for (const [spelling, name] of CANONICAL_NAMES) {
+    const engine = OPTIONS[name].engines?.[0] ?? 'null';
+    sections.push(`[${spelling}]\nioengine=${engine}\n${spelling}=${await validValue(name, engine)}`);
+  }
   const fio = theirs(context);
   fio.write('all.fio', sections.join('\n'));
   await fio.stdout('--parse-only all.fio');
@@ -81,7 +91,7 @@ describe.concurrent('both refuse', () => {
   ])('%s', async (line, context) => {
     const args = words(`${NULL} --name=a ${line}`);
     expect((await theirs(context).run(args)).code).toBe(1);
-    expect(refusalOf(args)).not.toBeNull();
+    expect(await errorMessage(args)).not.toBeNull();
   });
 });
 
@@ -131,11 +141,11 @@ describe.concurrent('the same jobs, groups and echoed options', () => {
 });
 
 it("each of fio's example files parses, or is refused for a feature that is out of scope", async (context) => {
-  const folder = '/usr/share/doc/fio/examples';
-  need(context, installable(`test -e ${folder}/aio-read.fio`, "install fio's examples (Debian: fio-examples)"));
-  const paths = readdirSync(folder).flatMap((name) => (name.endsWith('.fio') ? [join(folder, name)] : []));
+  const directory = '/usr/share/doc/fio/examples';
+  need(context, installable(`test -e ${directory}/aio-read.fio`, "install fio's examples (Debian: fio-examples)"));
+  const paths = readdirSync(directory).flatMap((name) => (name.endsWith('.fio') ? [join(directory, name)] : []));
   const env = { FIO_DIR: '.', FIO_RW: 'read', FIO_BS: '4k', FIO_IODEPTH: '1', GPU_DEV_IDS: '0' };
-  const messages = paths.map((path) => refusalOf(['--parse-only', path], env));
+  const messages = await Promise.all(paths.map((path) => errorMessage(['--parse-only', path], env)));
   expect(messages.filter((message) => message === null).length).toBeGreaterThan(25);
   expect(messages.filter((message) => message && !/out of scope/.test(message))).toEqual([]);
 });

@@ -1,19 +1,19 @@
-// The figures behind one of fio's json+ reports, worked out backwards.
-import { FINE_STEPS } from '../../src/analysis/histogram.ts';
+// Recovers RunFigures from one of fio's json+ reports.
+import { FINE_STEPS } from '../../../src/analysis/histogram.ts';
 
-function bucketOf(ns) {
+function toBucket(ns) {
   const shift = Math.max(Math.floor(Math.log2(ns / FINE_STEPS)), 0);
   return shift * FINE_STEPS + Math.floor(ns / 2 ** shift);
 }
 
-function samplesOf(count, min, max, mean, deviation) {
+function toMoments(count, min, max, mean, deviation) {
   const sum = mean * count;
   return count > 0 ? { count, min, max, sum, sumOfSquares: deviation ** 2 * (count - 1) + sum * mean } : null;
 }
 
-/** A tally of these latencies. */
-export function tallyOf(latenciesNs) {
-  const all = latenciesNs.map(bucketOf);
+/** The LatencySummary of these latencies. */
+export function summarize(latenciesNs) {
+  const all = latenciesNs.map(toBucket);
   const buckets = [...new Set(all)].toSorted((a, b) => a - b);
   return {
     count: all.length,
@@ -27,27 +27,33 @@ export function tallyOf(latenciesNs) {
   };
 }
 
-function tallyFrom({ N, min, max, mean, stddev, bins = {} }) {
+function latencyFrom({ N, min, max, mean, stddev, bins = {} }) {
   if (N === 0) return null;
-  const { buckets, counts } = tallyOf(Object.entries(bins).flatMap(([ns, count]) => Array(count).fill(Number(ns))));
+  const { buckets, counts } = summarize(Object.entries(bins).flatMap(([ns, count]) => Array(count).fill(Number(ns))));
   // The sums are whole numbers, which undoes the rounding of the mean.
   const sumNs = Math.round(mean * N);
-  const { sumOfSquares } = samplesOf(N, min, max, sumNs / N, stddev);
+  const { sumOfSquares } = toMoments(N, min, max, sumNs / N, stddev);
   return { count: N, bytes: 0, minNs: min, maxNs: max, sumNs, sumOfSquares, buckets, counts };
 }
 
-function directionFrom(flow) {
-  if (!flow?.total_ios) return null;
+function directionFrom(direction) {
+  if (!direction?.total_ios) return null;
   return {
-    bytes: flow.io_bytes,
-    ios: flow.total_ios,
-    shortIos: flow.short_ios,
-    runtimeNs: flow.runtime * 1e6,
-    slat: tallyFrom(flow.slat_ns),
-    clat: tallyFrom(flow.clat_ns),
-    lat: tallyFrom(flow.lat_ns),
-    bandwidth: samplesOf(flow.bw_samples, flow.bw_min, flow.bw_max, flow.bw_mean, flow.bw_dev),
-    iops: samplesOf(flow.iops_samples, flow.iops_min, flow.iops_max, flow.iops_mean, flow.iops_stddev),
+    bytes: direction.io_bytes,
+    ios: direction.total_ios,
+    shortIos: direction.short_ios,
+    runtimeNs: direction.runtime * 1e6,
+    slat: latencyFrom(direction.slat_ns),
+    clat: latencyFrom(direction.clat_ns),
+    lat: latencyFrom(direction.lat_ns),
+    bandwidth: toMoments(direction.bw_samples, direction.bw_min, direction.bw_max, direction.bw_mean, direction.bw_dev),
+    iops: toMoments(
+      direction.iops_samples,
+      direction.iops_min,
+      direction.iops_max,
+      direction.iops_mean,
+      direction.iops_stddev,
+    ),
   };
 }
 
@@ -60,11 +66,11 @@ function cloneFrom(entry, job, threadId) {
     startMs: entry.job_start,
     runtimeNs,
     failure: null,
-    forgivenErrors: 0,
+    ignoredErrors: 0,
     read: directionFrom(entry.read ?? entry.mixed),
     write: directionFrom(entry.write),
     trim: directionFrom(entry.trim),
-    sync: entry.sync ? tallyFrom(entry.sync.lat_ns) : null,
+    sync: entry.sync ? latencyFrom(entry.sync.lat_ns) : null,
     fsyncs: entry.sync?.total_ios ?? 0,
     userNs: (entry.usr_cpu * runtimeNs) / 100,
     systemNs: (entry.sys_cpu * runtimeNs) / 100,

@@ -1,16 +1,22 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { readInvocation } from '../../src/fio/parse/invocation.ts';
-import { KiB, MiB, PROJECT, scratchDir, scratchFile } from '../support/files.ts';
-import { words } from '../support/fio.ts';
+import { readInvocation } from '../../../src/fio/parse/invocation.ts';
+import { jobPrefix } from '../../../src/fio/parse/messages.ts';
+import { parseFio } from '../../../src/fio/parse/parse-fio.ts';
+import { KiB, MiB, PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
+import { words } from '../../support/fio.ts';
 import { OPTIONS_PAGE } from './options-page.ts';
 
-const read = (line, env = {}) => readInvocation(['--parse-only', ...words(line)], env);
-const optionsOf = (line) => read(`--name=a ${line}`).jobs[0].options;
+const CONTEXT = { cwd: '.', env: {}, allowsStdin: false };
+
+const readArgs = (args, context = {}) => readInvocation({ args }, { ...CONTEXT, ...context });
+const read = (line, env = {}) => readArgs(['--parse-only', ...words(line)], { env });
+const firstJob = async (invocation) => (await invocation).jobs[0];
+const jobOptions = async (line) => (await firstJob(read(`--name=a ${line}`))).options;
 const fromFile = (contents, line = '', env = {}) => read(`${line} ${scratchFile(contents, 'job.fio')}`, env);
 const all = (value) => [value, value, value];
 const span = (min, max = min) => ({ min, max });
@@ -74,18 +80,18 @@ describe('a value', () => {
       '--sync=1 --fallocate=0 --verify=crc32c-intel --ioengine=aio',
       { sync: 'sync', fallocate: 'none', verify: 'crc32c', ioengine: 'libaio' },
     ],
-  ])('%s', ([line, expected]) => {
-    expect(optionsOf(line)).toMatchObject(expected);
+  ])('%s', async ([line, expected]) => {
+    expect(await jobOptions(line)).toMatchObject(expected);
   });
 
-  it('that fio cuts short is read as fio reads it, with a warning that is never fatal', () => {
-    const { jobs, warnings } = read('--warnings-fatal --name=a --runtime=1.5m');
+  it('with trailing text is truncated as in fio, with a warning that is never fatal', async () => {
+    const { jobs, warnings } = await read('--warnings-fatal --name=a --runtime=1.5m');
     expect(jobs[0].options.runtime).toBe(1e9);
     expect(warnings).toEqual([expect.stringMatching(/^runtime=1.5m is read as 1:/)]);
   });
 });
 
-describe('options bear on each other', () => {
+describe('rules between options', () => {
   it.for([
     ['--rwmixread=70 --rwmixwrite=60', { rwmixread: 40, rwmixwrite: 60 }],
     ['--rwmixwrite=60 --rwmixread=70', { rwmixread: 70, rwmixwrite: 30 }],
@@ -117,19 +123,19 @@ describe('options bear on each other', () => {
       { verify_header_seed: true, verify_write_sequence: false },
     ],
     ['--ioengine=io_uring --hipri --name=global --ioengine=io_uring --hipri', { hipri: true }],
-  ])('%s', ([line, expected]) => {
-    expect(optionsOf(line)).toMatchObject(expected);
+  ])('%s', async ([line, expected]) => {
+    expect(await jobOptions(line)).toMatchObject(expected);
   });
 
-  it("an engine's options are not inherited by another engine", () => {
-    const { jobs } = read('--ioengine=io_uring --hipri --name=a --name=b --ioengine=pvsync2');
+  it("an engine's options are not inherited by another engine", async () => {
+    const { jobs } = await read('--ioengine=io_uring --hipri --name=a --name=b --ioengine=pvsync2');
     expect(jobs.map(({ options }) => options.hipri)).toEqual([true, false]);
   });
 });
 
 describe('a command line', () => {
-  it('takes one dash, a space, prefixes, aliases and letters', () => {
-    const { flags, jobs } = read(
+  it('takes one dash, a space, prefixes, aliases and letters', async () => {
+    const { flags, jobs } = await read(
       '-name a -numjob 2 --blocksize 8k -thread -o out --output-f json,normal,json+ -r --status-i 2',
     );
     expect(flags).toMatchObject({ output: 'out', formats: ['normal', 'json+'], readonly: true, statusIntervalNs: 2e9 });
@@ -154,18 +160,18 @@ describe('a command line', () => {
     ['--name=a --rw=write --verify=pattern', 'Give verify_pattern'],
     ['--warnings-fatal --name=a --time_based', 'leave out --warnings-fatal'],
     ['no-such.fio', 'no-such.fio cannot be read'],
-  ])('%s is refused', ([line, message]) => {
-    expect(() => read(line)).toThrow(message);
+  ])('%s is refused', async ([line, message]) => {
+    await expect(read(line)).rejects.toThrow(message);
   });
 
   it.for([
     ['--size=1m', 'No job is given'],
     ['--name=a --section=b', 'There is no section b. Ask for a'],
-    ['--name=a --directory=/no/such --filename=f', '/no/such is not a folder'],
+    ['--name=a --directory=/no/such --filename=f', '/no/such is not a directory'],
     ['--name=a --cpus_allowed=8000', 'there is no CPU 8000'],
-  ])('%s is refused unless it is only parsed', ([line, message]) => {
-    expect(() => readInvocation(words(line))).toThrow(message);
-    expect(read(line).text).toBeNull();
+  ])('%s is refused unless it is only parsed', async ([line, message]) => {
+    await expect(readArgs(words(line))).rejects.toThrow(message);
+    expect((await read(line)).text).toBeNull();
   });
 
   it.for([
@@ -176,17 +182,17 @@ describe('a command line', () => {
     ['--enghelp', /^\tio_uring$/m],
     ['--enghelp=libaio', /^userspace_reap/m],
     ['--enghelp=pvsync2,hipri', /^engines : io_uring and pvsync2$/m],
-  ])('%s prints', ([line, text]) => {
-    expect(readInvocation([line]).text).toMatch(text);
+  ])('%s prints', async ([line, text]) => {
+    expect((await readArgs([line])).text).toMatch(text);
   });
 });
 
 describe('a job file', () => {
   const TEXT = '[global]\nrw=randread\nbs=8k\n\n[café]\nsize=1m ; small\ntime_based\nruntime=1\n';
-  const essence = (contents) =>
-    fromFile(contents).jobs.map(({ options }) => ({ ...options, name: options.name.toLowerCase() }));
+  const parsedOptions = async (contents) =>
+    (await fromFile(contents)).jobs.map(({ options }) => ({ ...options, name: options.name.toLowerCase() }));
 
-  it('reads the same however it was saved', () => {
+  it('reads the same however it was saved', async () => {
     const utf16 = Buffer.from(`\ufeff${TEXT}`, 'utf16le');
     const variants = [
       `\ufeff${TEXT.replaceAll('\n', '\r\n')}`,
@@ -200,13 +206,13 @@ describe('a job file', () => {
       `Nightly disk test, size=large\n\n${TEXT}`,
       ['```ini', TEXT, '```'].join('\n'),
     ];
-    expect(essence(TEXT)).toMatchObject([{ name: 'café', bs: all(8 * KiB), time_based: true }]);
-    for (const variant of variants) expect(essence(variant)).toEqual(essence(TEXT));
+    expect(await parsedOptions(TEXT)).toMatchObject([{ name: 'café', bs: all(8 * KiB), time_based: true }]);
+    for (const variant of variants) expect(await parsedOptions(variant)).toEqual(await parsedOptions(TEXT));
   });
 
-  it('has variables, keywords and arithmetic', () => {
+  it('has variables, keywords and arithmetic', async () => {
     const text = '[a]\n${KEY}=${N}k\nsize=$mb_memory/7*4096\nnumjobs=$ncpus\nbs=$pagesize\ndirectory=/mnt/$ncpus';
-    expect(fromFile(text, '', { KEY: 'offset', N: '8' }).jobs[0].options).toMatchObject({
+    expect((await firstJob(fromFile(text, '', { KEY: 'offset', N: '8' }))).options).toMatchObject({
       offset: { bytes: 8 * KiB },
       size: { bytes: Math.floor(totalmem() / MiB / 7) * 4096 },
       numjobs: cpus().length,
@@ -215,38 +221,39 @@ describe('a job file', () => {
     });
   });
 
-  it('includes files from beside itself, and tells their lines', () => {
+  it('includes files from its own directory, and records their line numbers', async () => {
     const dir = scratchDir();
     mkdirSync(join(dir, 'sub'));
     writeFileSync(join(dir, 'job.fio'), '[a]\nbs=1k\ninclude sub/one\niodepth=3');
     writeFileSync(join(dir, 'sub/one'), 'iodepth=2\ninclude two');
     writeFileSync(join(dir, 'sub/two'), '\nbs=2k');
-    const [job] = read(join(dir, 'job.fio')).jobs;
+    const job = await firstJob(read(join(dir, 'job.fio')));
     expect(job.options).toMatchObject({ bs: all(2 * KiB), iodepth: 3 });
     expect(job.given.bs).toEqual({ file: join(dir, 'sub/two'), line: 2 });
   });
 
-  it('names files by its heading, and reports by name=', () => {
-    expect(fromFile('[global]\nname=x\n[a]\n[b]\nname=c').jobs).toMatchObject([
+  it('names files by its heading, and reports by name=', async () => {
+    expect((await fromFile('[global]\nname=x\n[a]\n[b]\nname=c')).jobs).toMatchObject([
       { name: 'a', heading: 'a' },
       { name: 'c', heading: 'b' },
     ]);
   });
 
-  it('is not read where --section passes over it', () => {
-    expect(fromFile('[a]\nnonsense\n[b]\n[c]', '--section=b').jobs.map(({ name }) => name)).toEqual(['b']);
+  it('is not parsed in the sections that --section skips', async () => {
+    const { jobs } = await fromFile('[a]\nnonsense\n[b]\n[c]', '--section=b');
+    expect(jobs.map(({ name }) => name)).toEqual(['b']);
   });
 
-  it('becomes a command line that a shell turns into the same jobs', () => {
+  it('becomes a command line that a shell turns into the same jobs', async () => {
     const text =
       "[global]\nbs=8k\n[a b]\nexec_prerun=echo 'x' $y > z\ndescription=`id`\n[global]\nrw=write\n[c]\nthread";
-    const command = fromFile(text, '--showcmd').text;
+    const { text: command } = await fromFile(text, '--showcmd');
     const args = execFileSync('sh', ['-c', `fio() { printf '%s\\0' "$@"; }; ${command}`], {
       encoding: 'utf8',
       cwd: scratchDir(),
     });
-    const again = readInvocation(args.split('\0').slice(0, -1));
-    expect(again.jobs.map(({ options }) => options)).toEqual(fromFile(text).jobs.map(({ options }) => options));
+    const again = await readArgs(args.split('\0').slice(0, -1));
+    expect(again.jobs.map(({ options }) => options)).toEqual((await fromFile(text)).jobs.map(({ options }) => options));
   });
 
   it.for([
@@ -265,20 +272,49 @@ describe('a job file', () => {
     [`[a]\nsize=${'('.repeat(5000)}`, /Nest arithmetic at most 64 deep/],
     ['[a]\n'.repeat(4097), /line 4097: there are more than 4,096 jobs/],
     [' '.repeat(16 * MiB + 1), /larger than 16 MiB/],
-  ])('that is bad gets a message with its line (%#)', ([contents, message]) => {
-    expect(() => fromFile(contents)).toThrow(message);
+  ])('that is bad gets a message with its line (%#)', async ([contents, message]) => {
+    await expect(fromFile(contents)).rejects.toThrow(message);
   });
 
-  it('is refused when its includes loop or multiply', () => {
+  it('is refused when its includes loop or multiply', async () => {
     const dir = scratchDir();
     writeFileSync(join(dir, 'loop'), 'include loop');
     for (let i = 0; i < 20; i++) writeFileSync(join(dir, `${i}`), i === 19 ? '' : `include ${i + 1}\n`.repeat(9));
-    expect(() => fromFile(`[a]\ninclude ${dir}/loop`)).toThrow('nest more than 32 deep');
-    expect(() => fromFile(`[a]\ninclude ${dir}/0`)).toThrow('with its includes, it is larger than 16 MiB');
+    await expect(fromFile(`[a]\ninclude ${dir}/loop`)).rejects.toThrow('nest more than 32 deep');
+    expect(() => parseFio(`[a]\ninclude ${dir}/0`)).toThrow('with its includes, it is larger than 16 MiB');
   });
 });
 
-it('docs/fio-options.md is what the tables give', async () => {
+describe('in a host app', () => {
+  it('takes a job file as text or as bytes, and names it in messages', async () => {
+    const text = '[a]\nsize=${SIZE}\nrw=write';
+    const context = { ...CONTEXT, env: { SIZE: '8k' } };
+    const job = await firstJob(readInvocation({ text: Buffer.from(text, 'utf16le') }, context));
+    expect(job.options.size).toEqual({ bytes: 8 * KiB });
+    expect(jobPrefix(job)).toBe("the job file, line 1: in job 'a', ");
+    expect(jobPrefix(job, 'rw')).toBe("the job file, line 3: in job 'a', ");
+    expect(jobPrefix(await firstJob(read('--name=b')), 'rw')).toBe("In job 'b', ");
+    await expect(readInvocation({ text: '[a]\nbz=1', path: '-x.fio' }, CONTEXT)).rejects.toThrow(/^-x.fio, line 2: /);
+  });
+
+  it('finds job files, includes and directories from cwd, through symlinks, and keeps paths as typed', async () => {
+    const cwd = scratchDir();
+    mkdirSync(join(cwd, 'real/data'), { recursive: true });
+    symlinkSync('real/data', join(cwd, 'link'));
+    writeFileSync(join(cwd, 'real/job.fio'), '[a]\ndirectory=link/../data\ninclude beside\ninclude top');
+    writeFileSync(join(cwd, 'real/beside'), 'bs=2k');
+    writeFileSync(join(cwd, 'top'), 'iodepth=2');
+    expect(await firstJob(readArgs(['link/../job.fio'], { cwd }))).toMatchObject({
+      directories: ['link/../data'],
+      given: { bs: { file: 'link/../beside' }, iodepth: { file: 'top' } },
+    });
+    await expect(readArgs(['job.fio'], { cwd })).rejects.toThrow('The job file job.fio cannot be read (ENOENT)');
+  });
+
+  it('refuses standard input', () => expect(readArgs(['-'])).rejects.toThrow("'-' is standard input"));
+});
+
+it('docs/fio-options.md matches the option tables', async () => {
   const filepath = join(PROJECT, 'docs/fio-options.md');
   await expect(await format(OPTIONS_PAGE, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(
     filepath,

@@ -2,22 +2,22 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { readInvocation } from '../../src/fio/parse/invocation.ts';
-import { toFioBins, computePercentiles } from '../../src/fio/report/distribution.ts';
-import { formatHeader, formatLayoutLine } from '../../src/fio/report/header.ts';
-import { fixed, scaled } from '../../src/fio/report/numbers.ts';
-import { formatReport } from '../../src/fio/report/report.ts';
-import { StatusLine } from '../../src/fio/report/status-line.ts';
-import { SteadyState } from '../../src/fio/report/steady-state.ts';
-import { PROJECT } from '../support/files.ts';
-import { jsonIn, words } from '../support/fio.ts';
-import { figuresFrom, tallyOf } from './recorded.ts';
-import { commonPart } from './shape.ts';
+import { readInvocation } from '../../../src/fio/parse/invocation.ts';
+import { toFioBins, computePercentiles } from '../../../src/fio/report/distribution.ts';
+import { formatHeader, formatLayoutLine } from '../../../src/fio/report/header.ts';
+import { fixed, scaled } from '../../../src/fio/report/numbers.ts';
+import { formatReport } from '../../../src/fio/report/report.ts';
+import { StatusLine } from '../../../src/fio/report/status-line.ts';
+import { SteadyState } from '../../../src/fio/report/steady-state.ts';
+import { PROJECT } from '../../support/files.ts';
+import { jsonIn, words } from '../../support/fio.ts';
+import { figuresFrom, summarize } from './recorded.ts';
+import { commonPart } from '../../fio-compat/shape.ts';
 
 const RECORDINGS = join(PROJECT, 'test/fixtures/fio-reports');
-const invocationOf = (args) => readInvocation(words(args));
+const parse = (line) => readInvocation({ args: words(line) }, { cwd: '.', env: {}, allowsStdin: false });
 
-/** A command, and then all that fio 3.41 printed for it in the time zone UTC, but for its lines about layout. */
+/** A recording is a command, then fio 3.41's output for it with TZ=UTC, without the lines about layout. */
 function recording(name) {
   const [, args, text] = /^fio (.*)\n([^]*)/.exec(readFileSync(join(RECORDINGS, name), 'utf8'));
   return { args, text };
@@ -25,14 +25,14 @@ function recording(name) {
 
 afterEach(() => vi.unstubAllEnvs());
 
-it.for(readdirSync(RECORDINGS))("given fio's figures, the output is fio's: %s", (name) => {
+it.for(readdirSync(RECORDINGS))("given fio's figures, the output is fio's: %s", async (name) => {
   vi.stubEnv('TZ', 'UTC');
   const { args, text } = recording(name);
-  const invocation = invocationOf(args);
+  const invocation = await parse(args);
   const threadIds = [...text.matchAll(/ pid=(\d+)/g)].map(([, id]) => Number(id));
   const figures = figuresFrom(jsonIn(text), invocation.jobs, threadIds);
-  // The figures came back through six decimals, so the last ones may differ. With syncs, fio's depths pass
-  // 100%, and it counts each fdatasync as a short read.
+  // The figures were recovered from six decimals, so the last digits may differ. With syncs, fio's depths exceed
+  // 100%, and fio counts each fdatasync as a short read.
   const comparable = (output) =>
     commonPart(output)
       .replace(/(short=|"short_ios" : )7/g, (_, key) => `${key}0`)
@@ -41,23 +41,23 @@ it.for(readdirSync(RECORDINGS))("given fio's figures, the output is fio's: %s", 
   expect(comparable(formatHeader(invocation.jobs) + formatReport(figures, invocation))).toBe(comparable(text));
 });
 
-/** The report of clones that each did reads with these latencies, of 4 KiB, in this time. */
-function reportOf(args, clones, run = {}) {
-  const invocation = invocationOf(`--size=1m ${args}`);
+/** Formats a report for clones that each did 4 KiB reads with the latencies `latenciesNs`, over `ms` milliseconds. */
+async function formatReads(args, clones, run = {}) {
+  const invocation = await parse(`--size=1m ${args}`);
   const figures = figuresFrom(jsonIn(recording('mixed.txt').text), invocation.jobs);
   const [model] = figures.clones;
-  const cloneOf = ({ latenciesNs = [1000], ms = 1000, samples = null, ...rest }) => {
-    const [ios, clat, runtimeNs] = [latenciesNs.length, tallyOf(latenciesNs), ms * 1e6];
+  const makeClone = ({ latenciesNs = [1000], ms = 1000, samples = null, ...rest }) => {
+    const [ios, clat, runtimeNs] = [latenciesNs.length, summarize(latenciesNs), ms * 1e6];
     const read = { ...model.read, ios, bytes: ios * 4096, runtimeNs, clat, iops: samples };
     return { ...model, job: invocation.jobs[0], runtimeNs, read, ...rest };
   };
-  return formatReport({ ...figures, clones: clones.map(cloneOf), ...run }, invocation);
+  return formatReport({ ...figures, clones: clones.map(makeClone), ...run }, invocation);
 }
 
 describe('a report', () => {
-  it('of a group adds the work, takes the longest time, merges the latencies and adds the sampled rates', () => {
+  it('of a group adds the work, takes the longest time, merges the latencies and adds the sampled rates', async () => {
     const samples = (rate) => ({ count: 2, min: rate, max: rate, sum: 2 * rate, sumOfSquares: 2 * rate ** 2 });
-    const text = reportOf('--output-format=json --name=a --group_reporting --percentile_list=50:100', [
+    const text = await formatReads('--output-format=json --name=a --group_reporting --percentile_list=50:100', [
       { latenciesNs: [10, 20, 30], ms: 1000, userNs: 1e9, samples: samples(3) },
       { latenciesNs: [100], ms: 2000, userNs: 0.5e9, samples: samples(1) },
     ]);
@@ -66,42 +66,42 @@ describe('a report', () => {
     expect(JSON.parse(text).jobs).toMatchObject([{ read, job_runtime: 3000, usr_cpu: 50 }]);
   });
 
-  it('shows a 20 s I/O as 20 s, past the end of the scale that fio has', () => {
-    const { read, latency_ms } = JSON.parse(reportOf('--output-format=json --name=a', [{ latenciesNs: [5, 20e9] }]))
-      .jobs[0];
+  it('shows a 20 s I/O as 20 s, beyond the last histogram bin that fio has', async () => {
+    const text = await formatReads('--output-format=json --name=a', [{ latenciesNs: [5, 20e9] }]);
+const { read, latency_ms } = JSON.parse(text).jobs[0];
     expect(read.clat_ns.percentile['99.000000'] / 20e9).toBeCloseTo(1, 2);
     expect(latency_ms['>=2000']).toBe(50);
   });
 
-  it("keeps users' text as text", () => {
+  it('escapes a job name for each format', async () => {
     const name = 'a;b"\n\u001b[2J';
-    const of = (format) => reportOf(`--output-format=${format} '--name=${name}'`, [{}]);
-    expect(JSON.parse(of('json')).jobs[0].jobname).toBe(name);
-    expect(of('terse')).toMatch(/^([^;\n]*;){120}[^;\n]*\n$/);
-    expect(of('normal')).not.toContain('\u001b');
+    const inFormat = (format) => formatReads(`--output-format=${format} '--name=${name}'`, [{}]);
+    expect(JSON.parse(await inFormat('json')).jobs[0].jobname).toBe(name);
+    expect(await inFormat('terse')).toMatch(/^([^;\n]*;){120}[^;\n]*\n$/);
+    expect(await inFormat('normal')).not.toContain('\u001b');
   });
 
-  it('has notes that no search for a figure will find', () => {
+  it('has notes that a script's search for a figure will not match', async () => {
     const diagnostics = [
       { code: 'X', severity: 'info', workload: 'read:', message: 'IOPS=1 bw=2 lat avg=3 ERROR: no' },
     ];
-    const notes = reportOf('--name=a', [{}], { diagnostics }).split('Notes from iodyno:')[1];
+    const notes = (await formatReads('--name=a', [{}], { diagnostics })).split('Notes from iodyno:')[1];
     expect(notes).toContain('IOPS 1');
     expect(notes).not.toMatch(/read:|IOPS=|bw=|avg=|ERROR:/);
   });
 
-  it("names the failure in the job's heading", () => {
+  it("names the failure in the job's heading", async () => {
     const failure = { errno: 5, call: 'read', file: 'f', offset: 8192 };
-    expect(reportOf('--name=a', [{ failure }])).toContain(
+    expect(await formatReads('--name=a', [{ failure }])).toContain(
       'err= 5 (file:f:8192, func=read, error=Input/output error): pid=',
     );
   });
 
-  it('gives a stacked disk the means of those under it', () => {
+  it('gives a stacked disk the means of its member disks', async () => {
     const [model] = figuresFrom(jsonIn(recording('queued.txt').text), []).disks;
     const disk = (name, readIos, busyTicks, members = []) => ({ ...model, name, readIos, busyTicks, members });
     const disks = [disk('md0', 30, 0, ['a', 'b']), disk('a', 10, 20), disk('b', 20, 500)];
-    expect(JSON.parse(reportOf('--output-format=json --name=a', [{}], { disks })).disk_util).toMatchObject([
+    expect(JSON.parse(await formatReads('--output-format=json --name=a', [{}], { disks })).disk_util).toMatchObject([
       { name: 'md0', read_ios: 30, aggr_read_ios: 15, aggr_util: 100 },
       { name: 'a', util: 20 },
       { name: 'b', util: 100 },
@@ -116,18 +116,18 @@ it('percentiles ascend, lie within the extremes and are within 1% of the truth; 
   const percents = [1, 25, 50, 75, 100];
   const check = (all) => {
     const sorted = all.toSorted((a, b) => a - b);
-    const values = computePercentiles(tallyOf(all), percents);
+    const values = computePercentiles(summarize(all), percents);
     const bounded = [sorted[0], ...values, sorted.at(-1)];
     expect(bounded).toEqual(bounded.toSorted((a, b) => a - b));
     percents.forEach((percent, i) => {
       expect(Math.abs(values[i] / sorted[Math.ceil((percent * all.length) / 100) - 1] - 1)).toBeLessThan(0.01);
     });
-    expect(toFioBins(tallyOf(all)).reduce((sum, bin) => sum + bin.count, 0)).toBe(all.length);
+    expect(toFioBins(summarize(all)).reduce((sum, bin) => sum + bin.count, 0)).toBe(all.length);
   };
   fc.assert(fc.property(latencies, check), { seed: 1 });
 });
 
-it('numbers are scaled and rounded as fio does it', () => {
+it('numbers are scaled and rounded as in fio', () => {
   expect([9999, 10_000, 128_400, 2_187_000, 99_960].map((value) => scaled(value, 4))).toEqual([
     '9999',
     '10.0k',
@@ -140,9 +140,9 @@ it('numbers are scaled and rounded as fio does it', () => {
   expect(formatLayoutLine('w', 2, 1500 * 1024)).toBe('w: Laying out IO files (2 files / total 1MiB)\n');
 });
 
-it('the status line has the rates since the last one, and covers what is left of it', () => {
-  const [mixed, later] = invocationOf('--size=1m --name=a --rw=randrw --rate_iops=100 --name=b --rw=write').jobs;
-  const moved = (reads, writes) => ({
+it('the status line shows the rates since the previous line, and pads to overwrite it', async () => {
+  const [mixed, later] = (await parse('--size=1m --name=a --rw=randrw --rate_iops=100 --name=b --rw=write')).jobs;
+  const totals = (reads, writes) => ({
     read: { ios: reads, bytes: reads * 4096 },
     write: { ios: writes, bytes: writes * 4096 },
     trim: { ios: 0, bytes: 0 },
@@ -156,13 +156,13 @@ it('the status line has the rates since the last one, and covers what is left of
     elapsedNs: 3e9,
     remainingNs: 4e9,
     clones: clones('running', 'waiting'),
-    transferred: moved(600, 600),
+    transferred: totals(600, 600),
   });
   const second = line.next({
     elapsedNs: 4e9,
     remainingNs: 4e12,
     clones: clones('done', 'running'),
-    transferred: moved(600, 856),
+    transferred: totals(600, 856),
   });
   expect(first).toBe(
     'Jobs: 2 (f=2), 0-400 IOPS: [m(2),P(1)][42.9%][r=800KiB/s,w=800KiB/s][r=200,w=200 IOPS][eta 00m:04s]\r',
@@ -178,8 +178,9 @@ it.for([
   { goal: 'iops_slope:1', rates: [100, 110, 100], after: 3, criterion: 0 },
   { goal: 'bw_slope:10k', rates: [10, 20, 30, 40], after: 0, criterion: 40_960 },
   { goal: 'iops:10%', rates: [0, 0, 0], after: 0, criterion: 0 },
-])('steady state $goal over $rates', ({ goal, rates, after, criterion }) => {
-  const state = SteadyState.of(invocationOf(`--name=a --size=1m --ss=${goal} --ss_dur=3`).jobs[0].options);
+])('steady state $goal over $rates', async ({ goal, rates, after, criterion }) => {
+  const { jobs } = await parse(`--name=a --size=1m --ss=${goal} --ss_dur=3`);
+const state = SteadyState.of(jobs[0].options);
   const verdicts = rates.map((ios) => state.add({ ios, bytes: ios * 4096, elapsedNs: 1e9 }));
   expect(verdicts.indexOf(true) + 1).toBe(after);
   expect(state.figures().criterion).toBeCloseTo(criterion, 5);
