@@ -68,7 +68,7 @@ describe('a report', () => {
 
   it('shows a 20 s I/O as 20 s, beyond the last histogram bin that fio has', async () => {
     const text = await formatReads('--output-format=json --name=a', [{ latenciesNs: [5, 20e9] }]);
-const { read, latency_ms } = JSON.parse(text).jobs[0];
+    const { read, latency_ms } = JSON.parse(text).jobs[0];
     expect(read.clat_ns.percentile['99.000000'] / 20e9).toBeCloseTo(1, 2);
     expect(latency_ms['>=2000']).toBe(50);
   });
@@ -81,7 +81,7 @@ const { read, latency_ms } = JSON.parse(text).jobs[0];
     expect(await inFormat('normal')).not.toContain('\u001b');
   });
 
-  it('has notes that a script's search for a figure will not match', async () => {
+  it('has notes that no search for a figure matches', async () => {
     const diagnostics = [
       { code: 'X', severity: 'info', workload: 'read:', message: 'IOPS=1 bw=2 lat avg=3 ERROR: no' },
     ];
@@ -180,7 +180,7 @@ it.for([
   { goal: 'iops:10%', rates: [0, 0, 0], after: 0, criterion: 0 },
 ])('steady state $goal over $rates', async ({ goal, rates, after, criterion }) => {
   const { jobs } = await parse(`--name=a --size=1m --ss=${goal} --ss_dur=3`);
-const state = SteadyState.of(jobs[0].options);
+  const state = SteadyState.of(jobs[0].options);
   const verdicts = rates.map((ios) => state.add({ ios, bytes: ios * 4096, elapsedNs: 1e9 }));
   expect(verdicts.indexOf(true) + 1).toBe(after);
   expect(state.figures().criterion).toBeCloseTo(criterion, 5);
