@@ -1,6 +1,6 @@
 // The library is one copy, in CommonJS: `require` works on every Node 20, and gives the very objects that `import` does.
 // Most of an import's time goes to parsing, so what a run does not need is in chunks that load when first called.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { build, transform } from 'esbuild';
@@ -54,7 +54,7 @@ export async function bundleLibrary() {
     write: false,
     plugins: [lateLoading],
   });
-  mkdirSync('dist/chunks', { recursive: true });
+
   for (const { path, text } of outputFiles) {
     const url = text.includes('import.meta.url')
       ? "const importMetaUrl = require('node:url').pathToFileURL(__filename).href;"

@@ -1,10 +1,11 @@
 // Turns tsc's output into what is shipped. Node takes most of a millisecond to load each module, so they are joined.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 import { build } from 'esbuild';
 import { bundleLibrary, COMMON } from './bundle-library.js';
+import { compileValidators } from './validators.js';
 
 const { bin } = createRequire(import.meta.url)('../package.json');
 
@@ -35,6 +36,18 @@ async function bundlePage() {
   });
 }
 
+/** The package is ESM only, which `require` cannot load on Node 20.12. Its licence is in THIRD-PARTY-NOTICES. */
+async function bundleCharacterWidths() {
+  await build({
+    ...COMMON,
+    stdin: { contents: "export { eastAsianWidth } from 'get-east-asian-width';", resolveDir: '.' },
+    packages: 'bundle',
+    format: 'cjs',
+    minify: true,
+    outfile: 'dist/chunks/east-asian-width.cjs',
+  });
+}
+
 /** One file with the public declarations and their comments, and nothing internal. */
 function bundleTypes() {
   const overrideTsconfig = {
@@ -55,5 +68,6 @@ function bundleTypes() {
 }
 
 rmSync('dist/chunks', { recursive: true, force: true });
-await Promise.all([bundleLibrary(), bundlePrograms(), bundlePage()]);
+mkdirSync('dist/chunks');
+await Promise.all([bundleLibrary(), bundlePrograms(), bundlePage(), bundleCharacterWidths(), compileValidators()]);
 bundleTypes();

@@ -1,4 +1,4 @@
-// Makes schemas/*.json from the types in src/model. Run it with `npm run schemas` after changing those.
+// Generates the JSON Schemas from the types in src/model. Run `npm run schemas` after changing those types.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as prettier from 'prettier';
@@ -12,18 +12,16 @@ import {
 
 const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-/** A later release may add keys to what it writes, and an unknown key in what a user writes is a mistake. */
+/** Reports allow unknown keys, which a later release may add. In a suite file, an unknown key is a mistake. */
 export const SCHEMAS = {
   result: { type: 'Result', title: 'iodyno result', additionalProperties: true },
   scorecard: { type: 'Scorecard', title: 'iodyno scorecard', additionalProperties: true },
   suite: { type: 'SuiteDefinition', title: 'iodyno suite file', additionalProperties: false },
 };
 
-export const pathOf = (name) => inProject(`schemas/${name}.schema.json`);
-
 let program;
 
-export function schemaOf({ type, title, additionalProperties }) {
+export function generateSchema({ type, title, additionalProperties }) {
   const path = inProject('src/model/*.ts');
   const config = { ...DEFAULT_CONFIG, path, additionalProperties, topRef: false, skipTypeCheck: true };
   program ??= createProgram(config);
@@ -32,10 +30,26 @@ export function schemaOf({ type, title, additionalProperties }) {
   return { $schema, title, ...root, definitions };
 }
 
+/** The types of checks and comparisons that the scorecard's schema lacks. Not published: validators.js reads them. */
+export function generateVerdictSchema() {
+  const known = { ...generateSchema(SCHEMAS.scorecard).definitions, Scorecard: true };
+  const all = ['Check', 'Comparison'].flatMap((type) => {
+    const { $schema: _, definitions, ...root } = generateSchema({ type, additionalProperties: true });
+    return Object.entries({ [type]: root, ...definitions });
+  });
+  const definitions = Object.fromEntries(all.filter(([type]) => !(type in known)));
+  const withoutDescriptions = (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value);
+  return JSON.parse(JSON.stringify({ definitions }, withoutDescriptions));
+}
+
+async function save(path, schema) {
+  const filepath = inProject(path);
+  const options = { ...(await prettier.resolveConfig(filepath)), filepath };
+  writeFileSync(filepath, await prettier.format(JSON.stringify(schema), options));
+}
+
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const [name, settings] of Object.entries(SCHEMAS)) {
-    const filepath = pathOf(name);
-    const options = { ...(await prettier.resolveConfig(filepath)), filepath };
-    writeFileSync(filepath, await prettier.format(JSON.stringify(schemaOf(settings)), options));
-  }
+  for (const [name, settings] of Object.entries(SCHEMAS))
+    await save(`schemas/${name}.schema.json`, generateSchema(settings));
+  await save('scripts/verdicts.schema.json', generateVerdictSchema());
 }

@@ -2,7 +2,7 @@ import { parse as parsePath } from 'node:path';
 import { groupBy } from '../util/lists.js';
 import type { Scorecard } from '../model/scorecard.js';
 import { list, plural } from '../util/format.js';
-import type { Gate } from '../analysis/scorecard/read-report.js';
+import type { VerdictReport } from '../analysis/scorecard/read-report.js';
 import { format, FORMATS } from '../report/write/format.js';
 import { printable } from '../report/write/printable.js';
 import { readSavedWithVerdicts } from '../report/read/saved-report.js';
@@ -22,7 +22,7 @@ const EXAMPLES = [
   'iodyno report before.json after.json --label Before --label After --output report.html',
 ];
 
-type Saved = Scorecard | Gate;
+type Saved = Scorecard | VerdictReport;
 
 /** A check's label is that of its scorecard. */
 function withLabel(report: Saved, label: string): Saved {

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import type { Scorecard } from '../../model/scorecard.js';
-import { type Gate, isGate, readGate, readReport } from '../../analysis/scorecard/read-report.js';
+import { type VerdictReport, hasVerdict, readVerdictReport, readReport } from '../../analysis/scorecard/read-report.js';
 import { readUserFile } from '../../input/user-file.js';
 import { MOST_REPORT_BYTES, type OwnReader, reportsIn } from './parse-report.js';
 
@@ -11,5 +11,7 @@ const saved = <T>(path: string, readOwn: OwnReader<T>): (T | Scorecard)[] =>
 export const readSavedReports = (path: string): Scorecard[] => saved(path, readReport);
 
 /** The same, but a check or a comparison stays one, and so keeps its verdict. */
-export const readSavedWithVerdicts = (path: string): (Scorecard | Gate)[] =>
-  saved(path, (document, what) => (isGate(document) ? readGate(document, what) : readReport(document, what)));
+export const readSavedWithVerdicts = (path: string): (Scorecard | VerdictReport)[] =>
+  saved(path, (document, what) =>
+    hasVerdict(document) ? readVerdictReport(document, what) : readReport(document, what),
+  );

@@ -1,6 +1,6 @@
 import { plural } from '../../util/format.js';
-import { blamingDamage } from '../../analysis/scorecard/damage.js';
-import { isGate, readGate, readReport } from '../../analysis/scorecard/read-report.js';
+import { withSchemaErrors } from '../../analysis/scorecard/schema-errors.js';
+import { hasVerdict, readVerdictReport, readReport } from '../../analysis/scorecard/read-report.js';
 import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
 import { cdmText } from './cdm.js';
@@ -57,7 +57,7 @@ function requireWritable(report: Report, as: Format, name: string): void {
         : `'${as}' needs figures: give a result or a scorecard`;
     throw invalid("the report's kind", report.kind, remedy);
   }
-  if (isGate(report)) readGate(report, name);
+  if (hasVerdict(report)) readVerdictReport(report, name);
   else readReport(report, name);
 }
 
@@ -84,7 +84,7 @@ function textOf(reports: readonly Report[], labels: readonly string[], width: nu
 }
 
 function written(reports: readonly Report[], as: Format, labels: readonly string[], width: number | undefined): string {
-  if (as === 'junit') return junitXml(reports.filter(isGate));
+  if (as === 'junit') return junitXml(reports.filter(hasVerdict));
   if (as === 'text') return textOf(reports, labels, width);
   const comparisons = reports.filter((report) => report.kind === 'comparison');
   if (as === 'csv' && comparisons.length > 0) {
@@ -110,5 +110,5 @@ export function format(reports: Report | readonly Report[], as: Format = 'text',
     throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
   const named = all.map((report, i) => [all.length > 1 ? `Report ${i + 1}` : 'The report', report] as const);
   for (const [name, report] of named) requireWritable(report, chosen, name);
-  return blamingDamage(named, () => written(all, chosen, labels, width));
+  return withSchemaErrors(named, () => written(all, chosen, labels, width));
 }

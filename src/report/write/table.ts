@@ -1,13 +1,15 @@
+import type * as EastAsianWidth from 'get-east-asian-width';
+import { lazyChunk } from '../../util/built-chunk.js';
 import { printable } from './printable.js';
 
-const WIDE =
-  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/u;
+const widthTable = lazyChunk<typeof EastAsianWidth>('east-asian-width');
 
-/** The columns that a terminal gives it: two for a Chinese character, none for an accent. */
+/** Terminal columns: two for a wide character, none for a combining mark or a format character. */
 export function displayWidth(text: string): number {
   if (!/[^ -\u02ff]/.test(text)) return text.length;
   let width = 0;
-  for (const character of text) width += /[\p{Mn}\p{Cf}]/u.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
+  for (const character of text)
+    if (!/[\p{Mn}\p{Cf}]/u.test(character)) width += widthTable().eastAsianWidth(character.codePointAt(0)!);
   return width;
 }
 

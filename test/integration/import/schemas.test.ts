@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { run, suite, sweep } from '../../../dist/index.js';
-import { schemaOf, SCHEMAS } from '../../../scripts/schemas.js';
+import { generateSchema, generateVerdictSchema, SCHEMAS } from '../../../scripts/schemas.js';
 import { SUITES } from '../../../src/suites/catalogue.ts';
 import { DEFINITION_KEYS } from '../../../src/suites/definition.ts';
 import { WORKLOAD_KEYS } from '../../../src/workload/workload.ts';
@@ -15,7 +15,12 @@ import { fixture, fixturePath, parseReport } from './support.ts';
 
 test.for(Object.keys(SCHEMAS))('the %s schema is current: else run npm run schemas', (name) => {
   const exported = createRequire(import.meta.url)(`iodyno/schemas/${name}.schema.json`);
-  expect(exported).toEqual(schemaOf(SCHEMAS[name]));
+  expect(exported).toEqual(generateSchema(SCHEMAS[name]));
+});
+
+test('the schema of checks and comparisons is current: else run npm run schemas', () => {
+  const stored = JSON.parse(readFileSync(join(PROJECT, 'scripts/verdicts.schema.json'), 'utf8'));
+  expect(stored).toEqual(generateVerdictSchema());
 });
 
 describe('real output validates', () => {

@@ -3,7 +3,7 @@ import type { Check, Comparison } from '../../../model/experiment.js';
 import type { Result } from '../../../model/result.js';
 import type { Scorecard } from '../../../model/scorecard.js';
 import { asScorecard, type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
-import { isGate } from '../../../analysis/scorecard/read-report.js';
+import { hasVerdict } from '../../../analysis/scorecard/read-report.js';
 import { computeMetrics } from '../../../analysis/scorecard/scorecard.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
@@ -40,7 +40,7 @@ function withTotal(scorecard: Scorecard): Scorecard {
 
 /** Null for a comparison, and for a check that measured nothing. */
 export function systemOf(report: Report): Scorecard | null {
-  if (!isGate(report)) return asScorecard(report);
+  if (!hasVerdict(report)) return asScorecard(report);
   if (report.kind === 'comparison' || !report.result) return null;
   const system = asScorecard(report.result);
   return { ...system, label: report.scorecard?.label ?? system.label };
@@ -54,7 +54,7 @@ export function sheetOf(reports: readonly Report[], labels: readonly string[]): 
   });
   const lined = alignResults(owners.map(({ system }) => system));
   const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, lined.systems[i]!.label]) : []);
-  const gates = reports.filter(isGate).map((report) => {
+  const gates = reports.filter(hasVerdict).map((report) => {
     const gate = gateOf(report);
     return names.has(report) ? { ...gate, title: `${names.get(report)}: ${gate.title}` } : gate;
   });
