@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { packageRoot } from '../../util/package-root.js';
-
-/** One word for any shell, whatever is in it. */
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+import { shellQuote } from '../../util/shell.js';
 
 /** On a shared home folder, the copy that is running now is on every host, though seldom on the PATH of a batch login. */
 const THIS_COPY_OR_ANY = 'if [ -x "$0" ] && [ -r "$1" ]; then exec "$0" "$@"; else exec iodyno "$2"; fi';
@@ -17,5 +15,5 @@ export function workerCommand(remoteCommand: string | readonly string[] | null):
     process.execPath,
     join(packageRoot(), 'dist/cli/main.js'),
   ];
-  return `exec ${words.map(quoted).join(' ')} worker`;
+  return `exec ${words.map(shellQuote).join(' ')} worker`;
 }

@@ -1,13 +1,14 @@
+import { shellQuote } from '../../util/shell.js';
 import { isGlobal } from './job-file.js';
 import type { Section, Setting } from './scope.js';
 
-function quoted(text: string): string {
-  return /^[\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+function quoteIfNeeded(text: string): string {
+  return /^[\w@%+=:,./-]*$/.test(text) ? text : shellQuote(text);
 }
 
 function formatFlag({ name, value }: Setting): string {
   if (value === null) return `--${name}`;
-  return `--${name}=${name === 'description' && !/["$`\\!]/.test(value) ? `"${value}"` : quoted(value)}`;
+  return `--${name}=${name === 'description' && !/["$`\\!]/.test(value) ? `"${value}"` : quoteIfNeeded(value)}`;
 }
 
 /** A line for a shell that runs the same jobs as these sections. It has fio's layout, down to the space at its end. */
@@ -19,7 +20,7 @@ export function formatCommand(sections: readonly Section[]): string {
     const wasInJob = isInJob;
     isInJob = !isGlobal(heading);
     if (!isInJob) return wasInJob ? ['--name=global', ...flags] : flags;
-    return [`--name=${quoted(settings.findLast(({ name }) => name === 'name')?.value ?? heading)}`, ...flags];
+    return [`--name=${quoteIfNeeded(settings.findLast(({ name }) => name === 'name')?.value ?? heading)}`, ...flags];
   });
   return `fio ${words.join(' ')} \n`;
 }

@@ -1,23 +1,14 @@
 // What a job file's `${NAME}`, `$ncpus`, `$pagesize` and `$mb_memory` stand for.
-import { readFileSync } from 'node:fs';
-import { cpus, endianness, totalmem } from 'node:os';
+import { cpus, totalmem } from 'node:os';
+import { readPageSize } from '../../os/linux/page-size.js';
 import { evaluate } from './arithmetic.js';
 import { ValueError } from './value-error.js';
 import { sizeFactor } from './value-types.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** Node has no call for it, but the kernel hands it to every process, as AT_PAGESZ. */
-function pageSize(): number {
-  const AT_PAGESZ = 6n;
-  const words = process.platform === 'linux' ? readFileSync('/proc/self/auxv') : Buffer.alloc(0);
-  const at = (i: number): bigint => (endianness() === 'LE' ? words.readBigUInt64LE(i) : words.readBigUInt64BE(i));
-  for (let i = 0; i + 16 <= words.length; i += 16) if (at(i) === AT_PAGESZ) return Number(at(i + 8));
-  return 4096;
-}
-
 const KEYWORDS = {
-  pagesize: pageSize,
+  pagesize: readPageSize,
   ncpus: (): number => cpus().length,
   mb_memory: (): number => Math.floor(totalmem() / 2 ** 20),
 };

@@ -1,6 +1,10 @@
 // What a run measured, raw: every format is a pure function of this. All of it counts from the end of ramp_time.
 import type { Moments, LatencySummary } from '../../backend/operations.js';
+import type { IdlenessFigures } from '../../os/linux/cpu-idle.js';
+import type { DiskFigures } from '../../os/linux/disk-util.js';
 import type { FioJob } from '../parse/types.js';
+
+export type { DiskFigures, IdlenessFigures };
 
 export interface DirectionFigures {
   /** Moved by the I/Os that completed. */
@@ -90,36 +94,6 @@ export interface FioDiagnostic {
   message: string;
   /** The job's name, or empty if it is about the whole run. */
   workload: string;
-}
-
-/** How far a disk's counters in sysfs moved. Times are ms. */
-export interface DiskCounters {
-  readIos: number;
-  writeIos: number;
-  readSectors: number;
-  writeSectors: number;
-  readMerges: number;
-  writeMerges: number;
-  readTicks: number;
-  writeTicks: number;
-  /** With at least one I/O in flight. */
-  busyTicks: number;
-  queueTicks: number;
-}
-
-/** What `watchDisks()` gives, for each disk. */
-export interface DiskFigures extends DiskCounters {
-  name: string;
-  elapsedMs: number;
-  /** The names of the disks that it is built on (dm, md), which follow it in the list. */
-  members: string[];
-}
-
-/** What `watchIdleness()` gives: percentages of the time. */
-export interface IdlenessFigures {
-  system: number;
-  /** Null unless --idle-prof=percpu. */
-  cpus: { cpu: number; idle: number }[] | null;
 }
 
 /** The final figures, or those so far for --status-interval. */

@@ -3,8 +3,8 @@ import { groupBy, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import { addSummaries } from '../../analysis/histogram.js';
+import { buildDiskCounters, type DiskCounters } from '../../os/linux/disk-stat.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
-import { countersFrom } from './disks.js';
 import {
   addSampleStats,
   latencyBands,
@@ -14,7 +14,7 @@ import {
   type SampleStats,
   summarizeSamples,
 } from './distribution.js';
-import type { CloneFigures, DirectionFigures, DiskCounters, DiskFigures, FioFailure } from './figures.js';
+import type { CloneFigures, DirectionFigures, DiskFigures, FioFailure } from './figures.js';
 
 /** A direction, or all of them together (unified_rw_reporting). */
 export type ReportDirection = Direction | 'mixed';
@@ -225,7 +225,7 @@ export function summarizeDisks(disks: readonly DiskFigures[]): Disk[] {
     const below = disks.filter((other) => disk.members.includes(other.name));
     const mean = (key: keyof DiskCounters): number => Math.floor(sumBy(below, (other) => other[key]) / below.length);
     const members =
-      below.length > 0 ? { ...countersFrom(mean), utilization: Math.max(...below.map(utilization)) } : null;
+      below.length > 0 ? { ...buildDiskCounters(mean), utilization: Math.max(...below.map(utilization)) } : null;
     return { ...disk, utilization: utilization(disk), members };
   });
 }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { DeviceInfo } from '../../model/system.js';
+import { readDiskStat } from './disk-stat.js';
 import { listDirectory, readNumber, readText } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
@@ -82,6 +83,6 @@ export interface DeviceCounters {
 
 /** Everything that the whole disk has served, for anyone. */
 export function readDeviceCounters(disk: string): DeviceCounters | null {
-  const fields = readText(`/sys/block/${disk}/stat`)?.split(/\s+/).map(Number);
-  return fields ? { readBytes: (fields[2] ?? 0) * 512, writtenBytes: (fields[6] ?? 0) * 512 } : null;
+  const stat = readDiskStat(`/sys/block/${disk}`);
+  return stat && { readBytes: stat.readSectors * 512, writtenBytes: stat.writeSectors * 512 };
 }

@@ -1,7 +1,13 @@
-// --idle-prof, from the kernel's own accounts. fio spins a thread on each CPU; that would disturb what is measured.
-import { sum } from '../../util/lists.js';
-import { readText } from '../../os/linux/kernel-files.js';
-import type { IdlenessFigures } from './figures.js';
+// CPU idle time from /proc/stat, for --idle-prof. fio spins a thread on each CPU instead, which disturbs the run.
+import { sum, sumBy } from '../../util/lists.js';
+import { readText } from './kernel-files.js';
+
+/** Percentages of the elapsed time. */
+export interface IdlenessFigures {
+  system: number;
+  /** Null unless the mode is `percpu`. */
+  cpus: { cpu: number; idle: number }[] | null;
+}
 
 interface Ticks {
   idle: number;
@@ -11,7 +17,7 @@ interface Ticks {
 function readTicks(): Map<number, Ticks> {
   const ticks = new Map<number, Ticks>();
   for (const [, cpu, columns] of (readText('/proc/stat') ?? '').matchAll(/^cpu(\d+) +(.*)$/gm)) {
-    // user, nice, system, idle, iowait, irq, softirq, steal; guests' time, which follows, is in the first two already.
+    // user, nice, system, idle, iowait, irq, softirq, steal. Guest time, which follows, is included in user and nice.
     const times = columns!.split(' ').slice(0, 8).map(Number);
     ticks.set(Number(cpu), { idle: times[3]! + times[4]!, all: sum(times) });
   }
@@ -20,7 +26,7 @@ function readTicks(): Map<number, Ticks> {
 
 const idlePercent = ({ idle, all }: Ticks): number => Math.min(Math.max((idle / all) * 100, 0), 100);
 
-/** Takes the first reading. The function that it returns gives null until the kernel has counted a tick (10 ms). */
+/** Takes the first reading. Returns a function that gives the idleness since then, or null before the first tick (10 ms). */
 export function watchIdleness(mode: 'system' | 'percpu'): () => IdlenessFigures | null {
   const before = readTicks();
   return () => {
@@ -30,9 +36,7 @@ export function watchIdleness(mode: 'system' | 'percpu'): () => IdlenessFigures 
     });
     if (cpus.length === 0) return null;
     return {
-      system: idlePercent(
-        cpus.reduce((a: Ticks, b) => ({ idle: a.idle + b.idle, all: a.all + b.all }), { idle: 0, all: 0 }),
-      ),
+      system: idlePercent({ idle: sumBy(cpus, ({ idle }) => idle), all: sumBy(cpus, ({ all }) => all) }),
       cpus: mode === 'percpu' ? cpus.map((ticks) => ({ cpu: ticks.cpu, idle: idlePercent(ticks) })) : null,
     };
   };

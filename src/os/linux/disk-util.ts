@@ -1,0 +1,54 @@
+// The activity of whole disks over a period, for fio's disk_util.
+import { basename } from 'node:path';
+import { findDevice } from './device.js';
+import { buildDiskCounters, type DiskCounters, readDiskStat } from './disk-stat.js';
+import { listDirectory, readText } from './kernel-files.js';
+import type { Mount } from './mounts.js';
+
+/** How much a disk's counters grew. */
+export interface DiskFigures extends DiskCounters {
+  name: string;
+  elapsedMs: number;
+  /** The names of the disks that it is built on (dm, md), which follow it in the list. */
+  members: string[];
+}
+
+function findMemberDisks(directory: string): string[] {
+  return listDirectory(`${directory}/slaves`).flatMap(
+    (name) => findDevice(readText(`${directory}/slaves/${name}/dev`) ?? 'none')?.disk ?? [],
+  );
+}
+
+/**
+ * Reads the counters of the whole disks that hold `devices` (major:minor; btrfs also needs the mount), and of their
+ * member disks. Returns a function that gives the change since that reading.
+ */
+export function watchDisks(devices: Iterable<{ device: string; mount?: Mount }>): () => DiskFigures[] {
+  const disks = new Map<string, { before: DiskCounters; members: string[] }>();
+  const add = (directory: string | undefined): void => {
+    const before = directory && !disks.has(directory) && readDiskStat(directory);
+    if (!directory || !before) return;
+    const members = [...new Set(findMemberDisks(directory))];
+    disks.set(directory, { before, members: members.map((member) => basename(member)) });
+    members.forEach(add);
+  };
+  const seen = new Set<string>();
+  for (const { device, mount } of devices) {
+    if (!seen.has(device)) add(findDevice(device, mount)?.disk);
+    seen.add(device);
+  }
+  const startNs = process.hrtime.bigint();
+
+  return () =>
+    [...disks].flatMap(([directory, { before, members }]) => {
+      const now = readDiskStat(directory);
+      if (!now) return [];
+      const change = buildDiskCounters((key) => {
+        const difference = now[key] - before[key];
+        // The kernel prints times as 32-bit numbers, which wrap.
+        return difference < 0 ? difference + 2 ** 32 : difference;
+      });
+      const elapsedMs = Number(process.hrtime.bigint() - startNs) / 1e6;
+      return { name: basename(directory), ...change, elapsedMs, members };
+    });
+}
