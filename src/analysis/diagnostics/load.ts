@@ -3,14 +3,13 @@ import { sumBy } from '../../util/lists.js';
 import { formatNumber, percent, time } from '../../util/format.js';
 import type { JobReport } from '../../backend/operations.js';
 import { windowNs, sumDirections, type Totals } from '../totals.js';
+import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
 import { type Check, warning } from './evidence.js';
-
-const SHORTEST_TO_JUDGE_NS = 100e6;
 
 const cpuNs = ({ usage }: Totals): number => usage.userNs + usage.systemNs;
 
 function cpuSharesOf(report: JobReport): { running: number; waiting: number } {
-  const shareOf = (ns: number, wholeNs: number): number => ns / Math.max(wholeNs, SHORTEST_TO_JUDGE_NS);
+  const shareOf = (ns: number, wholeNs: number): number => ns / Math.max(wholeNs, MIN_CPU_WINDOW_NS);
   return {
     running: shareOf(report.ownCpuNs, windowNs(report)),
     waiting: shareOf(report.coreWaitNs ?? 0, report.window?.endNs ?? 0),
@@ -43,7 +42,7 @@ export const depthNotReached: Check = ({ planned: { settings }, reports, totals 
 
 export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run, all) => {
   const durationNs = windowNs(totals);
-  if (durationNs < SHORTEST_TO_JUDGE_NS) return null;
+  if (durationNs < MIN_CPU_WINDOW_NS) return null;
   if (run.throttledNs > 0.05 * (durationNs + settings.warmupNs)) {
     return warning(
       'CPU_BOUND',
@@ -53,7 +52,7 @@ export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run,
   // Polling burns a core by design, and the null engine has nothing else to be bound by.
   if (settings.tuning.sqPoll || settings.tuning.ioPoll || settings.engine === 'null') return null;
   const [busiest] = reports.map(cpuSharesOf).toSorted((a, b) => b.running + b.waiting - (a.running + a.waiting));
-  if (busiest && busiest.running + busiest.waiting > 0.9) {
+  if (busiest && isCpuSaturated(busiest.running + busiest.waiting, 1)) {
     const running = `A job's thread was busy ${percent(Math.min(busiest.running, 1))} of the time`;
     return warning(
       'CPU_BOUND',
@@ -64,7 +63,7 @@ export const cpuBound: Check = ({ planned: { settings }, reports, totals }, run,
   }
   const cores = settings.cpus ? new Set(settings.cpus).size : run.system.cpu.count;
   const load = sumBy(all, (other) => cpuNs(other.totals) / Math.max(windowNs(other.totals), durationNs));
-  if ((settings.cpus ? cpuNs(totals) / durationNs : load) < 0.9 * cores) return null;
+  if (!isCpuSaturated(settings.cpus ? cpuNs(totals) / durationNs : load, cores)) return null;
   return warning(
     'CPU_BOUND',
     `The jobs kept all of their CPUs (${cores}) busy, so the CPU set the pace, not the target. Use larger blocks, or more CPUs.`,

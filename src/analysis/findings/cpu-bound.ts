@@ -1,6 +1,7 @@
 import { maxBy } from '../../util/lists.js';
-import type { Scorecard } from '../../model/scorecard.js';
+import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, plural, time } from '../../util/format.js';
+import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
 import { type Explainer, idsOf, type Load, numberOf, metricValue } from './test-summary.js';
 
 const coresBusy = ({ test, iops }: Load): number => ((metricValue(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
@@ -8,10 +9,34 @@ const coresBusy = ({ test, iops }: Load): number => ((metricValue(test, 'cpu.per
 const coresOf = ({ test }: Load, system: Scorecard['system']): number =>
   Math.min(numberOf(test, 'jobs') ?? 1, system?.container.cpus ?? Infinity, system?.cpu.count ?? Infinity);
 
+/** For each run of the test that was long enough to diagnose: whether the run got the CPU_BOUND diagnostic. */
+function diagnosedRuns({ title, parameters, results }: ScorecardTest): boolean[] {
+  // A saved result may have been trimmed to its diagnostics.
+  return results.flatMap(({ workloads, diagnostics }) =>
+    (workloads ?? [])
+      .filter(({ name }) => workloads.length === 1 || name === title || name === parameters.pattern)
+      .filter(({ durationNs }) => durationNs >= MIN_CPU_WINDOW_NS)
+      .map(({ name }) => diagnostics.some(({ code, workload }) => code === 'CPU_BOUND' && workload === name)),
+  );
+}
+
+/** The diagnostic decides, by at least half of the runs. Without one, as in an imported test, the metrics decide. */
 export function isCpuBound(load: Load, system: Scorecard['system']): boolean {
+  const runs = diagnosedRuns(load.test);
+  if (runs.length > 0) return runs.filter(Boolean).length >= runs.length / 2;
   // Polling burns a core by design.
   const polls = load.test.parameters['tuning.sqPoll'] ?? load.test.parameters['tuning.ioPoll'];
-  return !polls && coresBusy(load) >= 0.9 * coresOf(load, system);
+  return !polls && isCpuSaturated(coresBusy(load), coresOf(load, system));
+}
+
+function describeCause(load: Load, system: Scorecard['system']): string {
+  const [busy, cores] = [coresBusy(load), coresOf(load, system)];
+  // The diagnostic also sees a CPU quota and waits for a core, which the metrics do not show.
+  if (!isCpuSaturated(busy, cores)) return 'a faster disk would change little. The CPU_BOUND warning gives the cause.';
+  const cost = `${time(metricValue(load.test, 'cpu.perIo')!)} of CPU per I/O at ${formatNumber(load.iops)} IOPS`;
+  const hasSpareCores = cores < (system?.container.cpus ?? system?.cpu.count ?? Infinity);
+  const advice = `Try ${hasSpareCores ? 'more jobs' : 'more CPUs'} or larger blocks.`;
+  return `${cost} keeps ${busy.toFixed(1)} cores busy, so a faster disk would change little. ${advice}`;
 }
 
 export const cpuBound: Explainer = (loads, system) => {
@@ -19,12 +44,7 @@ export const cpuBound: Explainer = (loads, system) => {
   const fastest = maxBy(bound, ({ iops }) => iops);
   if (!fastest) return [];
   const others = bound.filter((load) => load !== fastest);
-  const cost = `${time(metricValue(fastest.test, 'cpu.perIo')!)} of CPU an I/O at ${formatNumber(fastest.iops)} IOPS`;
-  const hasSpareCores = coresOf(fastest, system) < (system?.container.cpus ?? system?.cpu.count ?? Infinity);
-  const message = [
-    `CPU-bound (${fastest.test.title}${others.length > 0 ? `, and ${plural(others.length, 'other test')}` : ''}):`,
-    `${cost} keeps ${coresBusy(fastest).toFixed(1)} cores busy, so a faster disk would change little.`,
-    `Try ${hasSpareCores ? 'more jobs' : 'more CPUs'} or larger blocks.`,
-  ].join(' ');
+  const more = others.length > 0 ? ` and ${plural(others.length, 'other test')}` : '';
+  const message = `CPU-bound (${fastest.test.title}${more}): ${describeCause(fastest, system)}`;
   return [{ code: 'CPU_BOUND', message, inferred: false, tests: idsOf([fastest, ...others]) }];
 };

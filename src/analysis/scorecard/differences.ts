@@ -49,10 +49,14 @@ export function settingWarnings(pairs: readonly Pair[], areBothOurs: boolean): s
   });
 }
 
-export function diagnosticWarnings(side: string, { tests }: Scorecard): string[] {
+export function warningCodes({ tests }: Scorecard): string[] {
   const diagnostics = tests.flatMap(({ results }) => results.flatMap((result) => result.diagnostics));
-  const codes = new Set(diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code));
-  return codes.size > 0 ? [`Runs of the ${side} warned of ${list([...codes])}.`] : [];
+  return [...new Set(diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code))];
+}
+
+export function diagnosticWarnings(side: string, scorecard: Scorecard): string[] {
+  const codes = warningCodes(scorecard);
+  return codes.length > 0 ? [`Runs of the ${side} warned of ${list(codes)}.`] : [];
 }
 
 const NOT_THE_DISK = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];

@@ -66,19 +66,21 @@ function workloadTests(result: Result): ScorecardTest[] {
   });
 }
 
+export const defaultLabel = ({ target }: Pick<Result, 'target'>): string => target.path ?? 'no target';
+
 /** A result as a scorecard: a test for each workload, with one sample. The result itself is not repeated in it. */
 export function resultToScorecard(result: Result): Scorecard {
-  const { status, startedAt, system, target } = result;
+  const { status, startedAt, system } = result;
   const tests = workloadTests(result);
   return {
     kind: 'scorecard',
     schemaVersion: 1,
-    label: target.path ?? 'no target',
+    label: defaultLabel(result),
     status,
     startedAt,
     system,
     suite: null,
-    findings: computeFindings({ system, tests }),
+    findings: computeFindings({ system, tests: tests.map((test) => ({ ...test, results: [result] })) }),
     tests,
   };
 }

@@ -2,6 +2,7 @@
 import type { Pattern } from '../../model/options.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { flattenParameters } from '../../analysis/scorecard/parameters.js';
+import { OTHER_METHOD_MARKER } from '../cdm-layout.js';
 import {
   blockMetric,
   blockTest,
@@ -143,7 +144,7 @@ function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
   const isMean =
     tool === 'KDiskMark'
       ? /^default/i.test(footer.get('profile') ?? 'default')
-      : /did not follow/.test(footer.get('note') ?? '');
+      : (footer.get('note') ?? '').startsWith(OTHER_METHOD_MARKER);
   return {
     parameters: {
       size: (amount && bytesOf(amount, prefix)) || null,

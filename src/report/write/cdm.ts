@@ -6,6 +6,7 @@ import { size } from '../../util/format.js';
 import { numberOf, metricValue } from '../../analysis/findings/test-summary.js';
 import { formatInUnit } from '../../analysis/scorecard/metrics.js';
 import { scaleOf } from '../../analysis/scorecard/test-settings.js';
+import { OTHER_METHOD_MARKER } from '../cdm-layout.js';
 import { runsOf } from './content/metrics.js';
 import { hostLines } from './content/hosts.js';
 import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './content/remarks.js';
@@ -138,15 +139,15 @@ function notes(scorecard: Scorecard, rows: readonly Row[]): string[] {
   });
   const isOtherMethod = !suite?.name.startsWith('cdm') && source?.tool !== 'CrystalDiskMark';
   return [
-    ...(isOtherMethod ? ["These tests did not follow CrystalDiskMark's method."] : []),
+    ...(isOtherMethod ? [`${OTHER_METHOD_MARKER} CrystalDiskMark's method.`] : []),
     ...cautionsOf(scorecard),
     ...leftOut,
     // It is for pasting, so only what bears on the figures is kept.
     ...problemsOf(scorecard),
     ...hostLines(scorecard),
-    ...diagnosticsOf(scorecard).filter((line) => line.startsWith('warning')),
+    ...diagnosticsOf(scorecard).flatMap(({ text, isWarning }) => (isWarning ? text : [])),
     ...scorecard.findings.flatMap(({ code, message }) => (code === 'SUITE_NOTE' ? message : [])),
-    ...notesOf(scorecard),
+    ...notesOf(scorecard, ''),
   ];
 }
 
@@ -163,7 +164,7 @@ export function cdmText(scorecards: readonly Scorecard[], width: number = 78): s
       footer(scorecard, rows, isVersion3),
       // Every line is marked, so that no part of a name can pass for a row.
       notes(scorecard, rows).flatMap((note) =>
-        wrapped(note.replace(/^note:? /, ''), width - 6).map((line, i) => `${i === 0 ? 'Note:' : '  ...'} ${line}`),
+        wrapped(note, width - 6).map((line, i) => `${i === 0 ? 'Note:' : '  ...'} ${line}`),
       ),
     );
   });

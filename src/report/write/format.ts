@@ -1,7 +1,7 @@
 import { plural } from '../../util/format.js';
 import { withSchemaErrors } from '../../analysis/scorecard/schema-errors.js';
 import { hasVerdict, readVerdictReport, readReport } from '../../analysis/scorecard/read-report.js';
-import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
+import { defaultLabel } from '../../analysis/scorecard/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
 import { cdmText } from './cdm.js';
 import { changesCsv, csv } from './csv.js';
@@ -11,6 +11,7 @@ import { markdown } from './markdown.js';
 import { printable } from './printable.js';
 import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
+import { plainText } from './content/remarks.js';
 import { type Report, sheetOf } from './content/report-model.js';
 import { fitted, paragraphsOf, tableText } from './table.js';
 import { checkText } from './text/check.js';
@@ -72,13 +73,13 @@ function textOf(reports: readonly Report[], labels: readonly string[], width: nu
   const sheet = sheetOf(reports, labels);
   if (reports.length === 1 && first?.kind === 'check') {
     const label = sheet.systems[0]?.label;
-    const isRenamed = label !== undefined && label !== resultToScorecard(first.result!).label;
+    const isRenamed = label !== undefined && label !== defaultLabel(first.result!);
     return fittedText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
   }
   const verdicts = sheet.gates.map(({ report, lines, ...table }) =>
     report.kind === 'comparison'
       ? fittedText(comparisonText(report), width)
-      : paragraphsOf([[...tableText(table, width ?? Infinity), ...fitted(lines, width ?? Infinity)]]),
+      : paragraphsOf([[...tableText(table, width ?? Infinity), ...fitted(plainText(lines), width ?? Infinity)]]),
   );
   return [...(sheet.systems.length > 0 ? [sideBySideText(sheet, width)] : []), ...verdicts].join('\n');
 }

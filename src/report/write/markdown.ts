@@ -1,10 +1,10 @@
 import { printable } from './printable.js';
-import { chartGroupsOf, type ChartGroup } from './content/bar-charts.js';
-import { betterOf, digits, spreadOf } from './content/metrics.js';
-import { labelledCautions, remarksOf } from './content/remarks.js';
+import { barAnnotation, chartGroupsOf, type ChartGroup } from './content/bar-charts.js';
+import { betterOf, digits } from './content/metrics.js';
+import { labelledCautions, plainText, remarksOf } from './content/remarks.js';
 import { type Sheet, titleOf } from './content/report-model.js';
 import { systemRows } from './content/system-table.js';
-import { detailTables, figuresOf, firstWordsOf, overviewOf } from './content/tables.js';
+import { detailTables, figuresOf, overviewOf } from './content/tables.js';
 import type { Table } from './table.js';
 
 const BAR_CELLS = 20;
@@ -51,11 +51,11 @@ function groupBlocks(group: ChartGroup, sheet: Sheet): string[] {
   const tables = charts.flatMap((chart) => {
     const { bars, scale } = chart;
     const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0) || 1;
-    const rows = bars.map(({ name, metric, problem }) => [
-      escaped(name),
-      metric ? digits(metric.value, scale) : '',
-      '█'.repeat(Math.round((Math.max(metric?.value ?? 0, 0) / most) * BAR_CELLS)),
-      [metric && spreadOf(metric, scale), problem && firstWordsOf(problem)].filter(Boolean).join(', '),
+    const rows = bars.map((bar) => [
+      escaped(bar.name),
+      bar.metric ? digits(bar.metric.value, scale) : '',
+      '█'.repeat(Math.round((Math.max(bar.metric?.value ?? 0, 0) / most) * BAR_CELLS)),
+      barAnnotation(bar, scale),
     ]);
     return [
       grid([[escaped(chart.title), escaped(scale.unit), betterOf(chart), ''], ...rows], 'lrl'),
@@ -77,7 +77,7 @@ export function markdown(sheet: Sheet): string {
   const overview = overviewOf(sheet);
   const blocks = [
     `# ${escaped(titleOf(sheet))}`,
-    ...gates.flatMap((gate) => [bold(gate.title), tableOf(gate), bullets(gate.lines)]),
+    ...gates.flatMap((gate) => [bold(gate.title), tableOf(gate), bullets(plainText(gate.lines))]),
     bullets(labelledCautions(systems)),
     ...(systems.length > 0 ? systemTable(sheet) : []),
     ...(overview
@@ -89,7 +89,7 @@ export function markdown(sheet: Sheet): string {
     ...systems.flatMap((system) =>
       remarksOf(system).flatMap(([heading, lines]) => [
         `## ${heading}${systems.length > 1 ? `: ${escaped(system.label)}` : ''}`,
-        bullets(lines),
+        bullets(plainText(lines)),
       ]),
     ),
   ];

@@ -5,7 +5,7 @@ import type { Chart, AlignedTest } from '../../analysis/scorecard/align.js';
 import { escaped } from './markup.js';
 import { headlinesOf } from './content/bar-charts.js';
 import { metricTitle, scaleFor } from './content/metrics.js';
-import { cautionsOf, remarksOf } from './content/remarks.js';
+import { cautionsOf, plainText, remarksOf } from './content/remarks.js';
 import { type Sheet, titleOf } from './content/report-model.js';
 import { dateOf, traitsOf } from './content/system-table.js';
 
@@ -33,7 +33,7 @@ function systemOf(scorecard: Scorecard): string {
     User: '',
     TimeStamp: dateOf(scorecard) ?? '',
     TestClientVersion: VERSION,
-    Notes: [...cautionsOf(scorecard), ...remarksOf(scorecard).flatMap(([, lines]) => lines)].join(' '),
+    Notes: [...cautionsOf(scorecard), ...remarksOf(scorecard).flatMap(([, lines]) => plainText(lines))].join(' '),
   });
 }
 

@@ -43,7 +43,7 @@ test('an engine that is unavailable is a row with the reason, and the others run
   const { code, stdout } = await cli([...args, 'io_uring,sync'], options);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /\nio_uring, depth 2 +unavailable: io_uring was denied \(EPERM\).*\nsync, depth 2 \(2 threads\) +\d/,
+    /\nio_uring, depth 2 +skipped: io_uring was denied \(EPERM\).*\nsync, depth 2 \(2 threads\) +\d/,
   );
   expect(await cli([...args, 'io_uring'], options)).toMatchObject({
     code: 2,

@@ -4,14 +4,18 @@ import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
 import { some } from '../../../analysis/scorecard/footnotes.js';
 import type { Chart, AlignedTest, AlignedResults } from '../../../analysis/scorecard/align.js';
-import { definitionOf, digits, metricTitle, type Scale, scaleFor } from './metrics.js';
-import { problemOf } from './remarks.js';
+import { joinPhrases } from '../phrases.js';
+import { definitionOf, digits, metricTitle, type Scale, scaleFor, spreadOf } from './metrics.js';
+import { problemOf, statusLabel } from './remarks.js';
 
 export interface Bar {
   name: string;
   system: number;
   /** Null if the test gave no figure. */
   metric: Metric | null;
+  /** Such as "failed". Null if the test completed. */
+  status: string | null;
+  /** The status with its reason. */
   problem: string | null;
 }
 
@@ -84,6 +88,10 @@ function applicationNotes({ entries }: AlignedTest, { systems }: AlignedResults)
   );
 }
 
+/** The text beside a bar, such as "SE +/- 0.15, N = 3" or "failed". */
+export const barAnnotation = ({ metric, status }: Bar, scale: Scale): string =>
+  joinPhrases(metric && spreadOf(metric, scale), status);
+
 /** A bar for each system. */
 export function groupOfTest(lined: AlignedTest, lineUp: AlignedResults): ChartGroup {
   const { systems } = lineUp;
@@ -102,6 +110,7 @@ export function groupOfTest(lined: AlignedTest, lineUp: AlignedResults): ChartGr
         name: systems[system]!.label,
         system,
         metric: metrics.get(system) ?? null,
+        status: statusLabel(test),
         problem: problemOf(test),
       }));
       const shown = rows.filter(({ metric, problem }) => metric ?? problem);
@@ -126,7 +135,7 @@ function groupOfSystem(title: string, tests: AlignedTest[], lineUp: AlignedResul
       // The heading names the application.
       const own = applicationOf(test) === null ? lined.title : lined.title.replace(/^[^,]*, /, '');
       const bar = { name: op ? `${own}: ${op}` : own, system, metric: bars[0]!.metric };
-      return { ...bar, problem: problemOf(test), what: metricTitle(name, false) };
+      return { ...bar, status: statusLabel(test), problem: problemOf(test), what: metricTitle(name, 'op') };
     }),
   );
   const charts = groupBy(all, ({ what, metric }) => [what, metric.unit, metric.higherIsBetter]).flatMap((bars) =>

@@ -30,21 +30,18 @@ export const betterOf = ({ higherIsBetter }: Pick<Metric, 'higherIsBetter'>): st
 
 const withPoint = (statistic: string): string => statistic.replace(/^p99(?=9)/, 'p99.');
 
-/** Such as "read p99.9 latency". With `withOp` false, "p99.9 latency". */
-export function metricTitle(name: string, withOp: boolean = true): string {
+/** Such as "read p99.9 latency". `omit` drops the operation or the word "latency" where the context gives it. */
+export function metricTitle(name: string, omit?: 'op' | 'latency'): string {
+  const latency = omit === 'latency' ? '' : ' latency';
   const definition = definitionOf(name);
-  if (!definition)
-    return (
-      APP_TITLES.get(name) ??
-      name.replace(
-        /^(?:latency|(\w+))\.(mean|p\d+|max)$/,
-        (_, op: string | undefined, one: string) => `${op ? `${op} ` : ''}${withPoint(one)} latency`,
-      )
-    );
+  if (!definition) {
+    const [, op, statistic] = /^(?:latency|(\w+))\.(mean|p\d+|max)$/.exec(name) ?? [];
+    return APP_TITLES.get(name) ?? (statistic ? `${op ? `${op} ` : ''}${withPoint(statistic)}${latency}` : name);
+  }
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return 'CPU per I/O';
-  const time = `${withPoint(statistic)} ${isResponse ? 'response time' : 'latency'}`;
-  return `${withOp ? `${op} ` : ''}${statistic === 'iops' ? 'IOPS' : statistic === 'bandwidth' ? statistic : time}`;
+  const time = `${withPoint(statistic)}${isResponse ? ' response time' : latency}`;
+  return `${omit === 'op' ? '' : `${op} `}${statistic === 'iops' ? 'IOPS' : statistic === 'bandwidth' ? statistic : time}`;
 }
 
 /** The one unit in which some figures are shown together. */
@@ -98,10 +95,10 @@ export const errorOf = ({ aggregate, standardError }: Metric): number | null =>
 export const runsOf = ({ runs, samples }: Metric): number | null => runs ?? (samples.length || null);
 
 /** Such as "SE +/- 0.15, N = 3". */
-export function spreadOf(metric: Metric, scale: Scale): string {
+export function spreadOf(metric: Metric, scale: Scale, plusMinus: string = '+/-'): string {
   const [error, runs] = [errorOf(metric), runsOf(metric)];
   if (metric.aggregate === 'best' && runs !== 1) return runs === null ? 'best pass' : `best of N = ${runs}`;
-  return [error !== null && `SE +/- ${digits(error, scale, metric.value)}`, runs !== null && `N = ${runs}`]
+  return [error !== null && `SE ${plusMinus} ${digits(error, scale, metric.value)}`, runs !== null && `N = ${runs}`]
     .filter(Boolean)
     .join(', ');
 }

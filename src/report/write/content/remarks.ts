@@ -3,17 +3,35 @@ import { groupBy } from '../../../util/lists.js';
 import type { Diagnostic } from '../../../model/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { scaleOf } from '../../../analysis/scorecard/test-settings.js';
+import { plural } from '../../../util/format.js';
 import { diagnosticLines } from '../phrases.js';
 import { STATUS_LINES } from '../text/result.js';
 import { hostLines } from './hosts.js';
 
 const MOST_NAMED = 3;
 
-/** Null for a test that ran to its end. */
-export function problemOf({ status, error }: ScorecardTest): string | null {
-  const word = { complete: null, skipped: 'unavailable', stopped: 'cut short', failed: 'failed' }[status];
-  return error ? `${word ?? status}: ${error}` : word;
+export interface Remark {
+  text: string;
+  isWarning: boolean;
 }
+
+export const toRemarks = (lines: readonly string[], isWarning: boolean = false): Remark[] =>
+  lines.map((text) => ({ text, isWarning }));
+
+export const plainText = (remarks: readonly Remark[]): string[] => remarks.map(({ text }) => text);
+
+const STATUS_LABELS = { complete: null, skipped: 'skipped', stopped: 'cut short', failed: 'failed' };
+
+/** Null for a test that completed. */
+export const statusLabel = ({ status, error }: ScorecardTest): string | null =>
+  STATUS_LABELS[status] ?? (error ? status : null);
+
+/** The status and its reason. Null for a test that completed. */
+export const problemOf = (test: ScorecardTest): string | null =>
+  test.error ? `${statusLabel(test)}: ${test.error}` : statusLabel(test);
+
+const firstAndOthers = (names: readonly string[]): string =>
+  `${names[0]} and ${plural(names.length - 1, 'other test')}`;
 
 /** What must be known before any figure is read. */
 export function cautionsOf(scorecard: Scorecard): string[] {
@@ -38,35 +56,40 @@ function factsOf({ facts = {} }: ScorecardTest): string[] {
 
 export const testNotesOf = (test: ScorecardTest): string[] => [...(test.notes ?? []), ...factsOf(test)];
 
-/** Each once, with the tests that it is about. */
-export function notesOf({ tests }: Scorecard): string[] {
+/** Each distinct note, after `prefix` and the tests that it applies to. */
+export function notesOf({ tests }: Scorecard, prefix: string = 'note'): string[] {
   const all = tests.flatMap((test) => testNotesOf(test).map((note) => ({ note, title: test.title })));
   return groupBy(all, ({ note }) => note).map((alike) => {
     const titles = alike.map(({ title }) => title);
-    const named = titles.length > MOST_NAMED ? [titles[0], `likewise ${titles.length - 1} more`] : titles;
-    return `note${titles.length === tests.length ? '' : ` (${named.join('; ')})`}: ${alike[0]!.note}`;
+    const named = titles.length > MOST_NAMED ? firstAndOthers(titles) : titles.join('; ');
+    const head = titles.length === tests.length ? prefix : `${prefix} (${named})`.trimStart();
+    return head ? `${head}: ${alike[0]!.note}` : alike[0]!.note;
   });
 }
 
 export const diagnosticsIn = ({ results }: ScorecardTest): Diagnostic[] =>
   results.flatMap(({ diagnostics }) => diagnostics);
 
-/** Runs repeat a diagnostic with other figures in it. One of each kind stands for the rest. */
-function condensed(tests: readonly ScorecardTest[]): Diagnostic[] {
-  const all = tests.flatMap(diagnosticsIn);
-  return groupBy(all, ({ code, message }) => [code, message.replace(/\d[\d.,]*( \S+)?/g, '')]).flatMap((alike) => {
+/** Runs repeat a diagnostic with different figures, so the first of each code and severity stands for the others. */
+export function diagnosticsOf({ tests }: Scorecard): Remark[] {
+  const all = tests.flatMap(({ results }) =>
+    // One run can have several diagnostics of a code, such as one for each operation. `nth` keeps those apart.
+    results.flatMap(({ diagnostics }) =>
+      groupBy(diagnostics, ({ code, workload }) => [code, workload]).flatMap((ofCode) =>
+        ofCode.map((diagnostic, nth) => ({ ...diagnostic, nth })),
+      ),
+    ),
+  );
+  return groupBy(all, ({ code, severity, nth }) => [code, severity, nth]).flatMap((alike) => {
+    const first = alike[0]!;
     const names = [...new Set(alike.map(({ workload }) => workload))];
-    const isVerbatim = alike.every(({ message }) => message === alike[0]!.message);
+    const isVerbatim = alike.every(({ message }) => message === first.message);
     const isListed =
       names.length === 1 || (isVerbatim && (names.length <= MOST_NAMED || names.length === tests.length));
-    return (isListed ? names : [`${names[0]}; likewise ${names.length - 1} more`]).map((workload) => ({
-      ...alike[0]!,
-      workload,
-    }));
+    const shown = (isListed ? names : [firstAndOthers(names)]).map((workload) => ({ ...first, workload }));
+    return toRemarks(diagnosticLines(shown, tests.length), first.severity === 'warning');
   });
 }
-
-export const diagnosticsOf = ({ tests }: Scorecard): string[] => diagnosticLines(condensed(tests), tests.length);
 
 /** Tests that ended in the same words are named together. */
 export const problemsOf = ({ tests }: Scorecard): string[] =>
@@ -76,15 +99,15 @@ export const problemsOf = ({ tests }: Scorecard): string[] =>
   ).map((alike) => `${alike.map(({ title }) => title).join('; ')}: ${problemOf(alike[0]!)}`);
 
 /** Everything that goes under a system's name, by heading. */
-export function remarksOf(scorecard: Scorecard): [heading: string, lines: string[]][] {
-  const all: [string, string[]][] = [
-    ['Tests that did not finish', problemsOf(scorecard)],
-    ['Hosts', hostLines(scorecard)],
-    ['Findings', findingsOf(scorecard).map(({ message }) => message)],
+export function remarksOf(scorecard: Scorecard): [heading: string, remarks: Remark[]][] {
+  const all: [string, Remark[]][] = [
+    ['Tests that did not finish', toRemarks(problemsOf(scorecard))],
+    ['Hosts', toRemarks(hostLines(scorecard))],
+    ['Findings', toRemarks(findingsOf(scorecard).map(({ message }) => message))],
     ['Diagnostics', diagnosticsOf(scorecard)],
-    ['Notes', notesOf(scorecard)],
+    ['Notes', toRemarks(notesOf(scorecard))],
   ];
-  return all.filter(([, lines]) => lines.length > 0);
+  return all.filter(([, remarks]) => remarks.length > 0);
 }
 
 export const labelledCautions = (systems: readonly Scorecard[]): string[] =>

@@ -8,13 +8,14 @@ import { computeMetrics } from '../../../analysis/scorecard/scorecard.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
+import { type Remark, toRemarks } from './remarks.js';
 
 export type Report = Result | Scorecard | Check | Comparison;
 
 /** A check or a comparison. The title is its verdict. */
 export interface Gate extends Table {
   report: Check | Comparison;
-  lines: string[];
+  lines: Remark[];
 }
 
 export interface Sheet extends AlignedResults {
@@ -23,8 +24,11 @@ export interface Sheet extends AlignedResults {
 
 function gateOf(report: Check | Comparison): Gate {
   if (report.kind === 'check')
-    return { report, title: checkVerdict(report), rows: limitRows(report), lines: presetLines(report) };
-  const lines = [...sideLines(report), ...missingLines(report), ...warningLines(report)];
+    return { report, title: checkVerdict(report), rows: limitRows(report), lines: toRemarks(presetLines(report)) };
+  const lines = [
+    ...toRemarks([...sideLines(report), ...missingLines(report)]),
+    ...toRemarks(warningLines(report), true),
+  ];
   return { report, title: comparisonVerdict(report), rows: changeRows(report), lines };
 }
 

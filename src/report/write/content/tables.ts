@@ -8,9 +8,7 @@ import type { Table } from '../table.js';
 import { type ChartGroup, groupOfTest, isShared } from './bar-charts.js';
 import { digits, errorOf, metricTitle, operationsOf, runsOf, scaleFor } from './metrics.js';
 import { hostTables } from './hosts.js';
-import { problemOf } from './remarks.js';
-
-export const firstWordsOf = (problem: string): string => problem.split(':')[0]!;
+import { statusLabel } from './remarks.js';
 
 /** The headline figures of the tests that several systems share, with a column for each of those. */
 export function overviewOf(lineUp: AlignedResults): Table | null {
@@ -27,11 +25,8 @@ export function overviewOf(lineUp: AlignedResults): Table | null {
     for (const { title, scale, higherIsBetter, bars } of group.charts) {
       const unit = joinPhrases(!title.endsWith(scale.unit) && scale.unit, !higherIsBetter && 'lower is better');
       const cells = [`  ${title}${unit && ` (${unit})`}`, ...Array<string>(columns.size).fill('')];
-      for (const { system, metric, problem } of bars)
-        cells[columns.get(system)!] = joinPhrases(
-          metric && digits(metric.value, scale),
-          problem && firstWordsOf(problem),
-        );
+      for (const { system, metric, status } of bars)
+        cells[columns.get(system)!] = joinPhrases(metric && digits(metric.value, scale), status);
       const [first, second] = bars
         .filter(({ metric, problem }) => metric && !problem)
         .toSorted((a, b) => (b.metric!.value - a.metric!.value) * (higherIsBetter ? 1 : -1));
@@ -54,12 +49,9 @@ export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: Ali
     const own = new Map(
       lined.entries.map(({ system, test }) => {
         const name = isShared(lined) ? systems[system]!.label : lined.title;
-        const problem = problemOf(test);
+        const status = statusLabel(test);
         const runs = test.metrics[0] && runsOf(test.metrics[0]);
-        return [
-          system,
-          [problem ? `${name} (${firstWordsOf(problem)})` : name, `${runs ?? ''}`, ...columns.map(() => '')],
-        ];
+        return [system, [status ? `${name} (${status})` : name, `${runs ?? ''}`, ...columns.map(() => '')]];
       }),
     );
     for (const chart of lined.charts) {
@@ -78,7 +70,7 @@ export function figuresOf({ tests, charts: drawn }: ChartGroup, { systems }: Ali
     return [...own.values()];
   });
   const headings = columns.map(([, { name, unit }]) =>
-    unit === 'ns' || unit === 'IOPS' ? metricTitle(name).replace(/ latency$/, '') : `${metricTitle(name)} (${unit})`,
+    unit === 'ns' || unit === 'IOPS' ? metricTitle(name, 'latency') : `${metricTitle(name)} (${unit})`,
   );
   const hasErrors = tests.some(({ charts }) => charts.some(({ bars }) => bars.some(({ metric }) => errorOf(metric))));
   return {

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { VERSION } from '../../../model/version.js';
 import { plural } from '../../../util/format.js';
-import { diagnosticWarnings } from '../../../analysis/scorecard/differences.js';
+import { warningCodes } from '../../../analysis/scorecard/differences.js';
 import { packageRoot } from '../../../util/package-root.js';
 import { type Content, Markup, markup } from '../markup.js';
 import { type ChartGroup, chartGroupsOf, isShared } from '../content/bar-charts.js';
@@ -101,7 +101,7 @@ export function html(sheet: Sheet): string {
   const plots: Plot[] = [];
   const sections = sectionsOf(sheet, plots);
   const idOf = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
-  const warned = systems.filter((system) => diagnosticWarnings('', system).length > 0).length;
+  const warned = systems.filter((system) => warningCodes(system).length > 0).length;
   const hasWeakHosts = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
   const cautions = [
     ...labelledCautions(systems),

@@ -4,7 +4,7 @@ import { type Content, type Markup, markup } from '../markup.js';
 import type { BarChart } from '../content/bar-charts.js';
 import { betterOf, digits, errorOf, spreadOf } from '../content/metrics.js';
 import { type SystemRow, systemRows } from '../content/system-table.js';
-import { firstWordsOf } from '../content/tables.js';
+import type { Remark } from '../content/remarks.js';
 import { type Table, widest } from '../table.js';
 import type { LineChart } from './curves.js';
 import { colourOf, isDashed, type Plot } from './plot.js';
@@ -23,9 +23,9 @@ const breakable = (text: string): Content =>
 export const keyOf = (colour: number, isLine: boolean = false): Markup =>
   markup`<i class="key${isLine && isDashed(colour) && ' dashed'}" style="--colour:${colourOf(colour)}"></i>`;
 
-export const listOf = (lines: readonly string[]): Content =>
-  lines.length > 0 &&
-  markup`<ul>${lines.map((line) => markup`<li${line.startsWith('warning') && markup` class="warning"`}>${line}</li>`)}</ul>`;
+export const listOf = (remarks: readonly Remark[]): Content =>
+  remarks.length > 0 &&
+  markup`<ul>${remarks.map(({ text, isWarning }) => markup`<li${isWarning && markup` class="warning"`}>${text}</li>`)}</ul>`;
 
 export const footnotesOf = (lines: readonly string[]): Content =>
   lines.map((line) => markup`<p class="faint">* ${line}</p>`);
@@ -86,13 +86,11 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
 /** The figure is added to `plots`, for the page's script to draw. */
 export function barFigure(chart: BarChart, plots: Plot[]): Markup {
   const { title, scale, bars, footnotes } = chart;
-  const rows = bars.map(({ name, system, metric, problem }) => {
-    const [value, spread] = metric ? [digits(metric.value, scale), spreadOf(metric, scale).replace('+/-', '±')] : [];
+  const rows = bars.map(({ name, system, metric, status, problem }) => {
+    const [value, spread] = metric ? [digits(metric.value, scale), spreadOf(metric, scale, '±')] : [];
     const error = metric && errorOf(metric);
     const hint = [name, value && `${value} ${scale.unit}`, spread, problem].filter(Boolean).join('\n');
-    const remark = problem
-      ? markup`<small class="bad">${firstWordsOf(problem)}</small>`
-      : markup`<small>${spread}</small>`;
+    const remark = problem ? markup`<small class="bad">${status}</small>` : markup`<small>${spread}</small>`;
     return {
       bar: {
         colour: system,

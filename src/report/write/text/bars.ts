@@ -1,8 +1,7 @@
 // Bar charts as the Phoronix Test Suite prints them.
 import { printable } from '../printable.js';
-import type { Bar, BarChart, ChartGroup } from '../content/bar-charts.js';
-import { digits, spreadOf } from '../content/metrics.js';
-import { firstWordsOf } from '../content/tables.js';
+import { type Bar, barAnnotation, type BarChart, type ChartGroup } from '../content/bar-charts.js';
+import { digits } from '../content/metrics.js';
 import { widest, displayWidth, wrapped } from '../table.js';
 
 const SHORTEST_BAR = 14;
@@ -10,9 +9,7 @@ const SHORTEST_NAME = 24;
 
 function rowsOf({ bars, scale }: BarChart, width: number): string[] {
   const valueOf = ({ metric }: Bar): string => (metric ? digits(metric.value, scale) : '-');
-  const remarkOf = ({ metric, problem }: Bar): string =>
-    [metric && spreadOf(metric, scale), problem && firstWordsOf(problem)].filter(Boolean).join(', ');
-  const [values, own] = [bars.map(valueOf), bars.map(remarkOf)];
+  const [values, own] = [bars.map(valueOf), bars.map((bar) => barAnnotation(bar, scale))];
   // What holds for every bar is said once.
   const common = bars.length > 1 && own[0] !== '' && new Set(own).size === 1 ? wrapped(`(each: ${own[0]})`, width) : [];
   const remarks = common.length > 0 ? own.map(() => '') : own;

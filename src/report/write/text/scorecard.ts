@@ -2,12 +2,13 @@ import { OPS } from '../../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { formatNumber, plural, size, time } from '../../../util/format.js';
 import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
+import { defaultLabel } from '../../../analysis/scorecard/scorecard.js';
 import { marginOfError } from '../../../analysis/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
 import { printable } from '../printable.js';
 import { definitionOf, metricTitle } from '../content/metrics.js';
 import { hostLines } from '../content/hosts.js';
-import { cautionsOf, diagnosticsOf, findingsOf, notesOf, problemOf } from '../content/remarks.js';
+import { cautionsOf, diagnosticsOf, findingsOf, notesOf, plainText, problemOf } from '../content/remarks.js';
 import { detailTables } from '../content/tables.js';
 import { fitted, fittedTable, paragraphsOf, table, tableText, widest, wrapped } from '../table.js';
 
@@ -79,14 +80,11 @@ function subjectOf({ label, tests }: Scorecard): string {
     const values = new Set(tests.map(({ parameters }) => parameters[key]));
     return values.size === 1 ? [...values][0] : undefined;
   };
-  const regions = new Set(
-    tests.flatMap(({ results }) =>
-      results.slice(0, 1).flatMap(({ workloads }) => workloads.map((one) => describeRegion(one.target, one.settings))),
-    ),
-  );
+  const workloads = tests.flatMap(({ results }) => results[0]?.workloads ?? []);
+  const regions = new Set(workloads.map(({ target, settings }) => describeRegion(target, settings)));
   const [blockSize, engine, direct] = ['blockSize', 'engine', 'direct'].map(shared);
   const isOneRegion = regions.size === 1;
-  const isNamed = !isOneRegion || ![...regions][0]!.includes(label);
+  const isNamed = !isOneRegion || label !== defaultLabel(workloads[0]!);
   const parts = [
     isNamed && label,
     isOneRegion && [...regions][0],
@@ -139,7 +137,7 @@ export function scorecardText(
   const remarks = [
     hostLines(scorecard),
     notesOf(scorecard),
-    diagnosticsOf(scorecard),
+    plainText(diagnosticsOf(scorecard)),
     findingLines(findingsOf(scorecard)),
   ];
   return paragraphsOf([

@@ -36,7 +36,7 @@ function manyText(lined: AlignedResults, width: number): string {
   const overview = overviewOf(lined);
   const remarks = systems.flatMap((system) =>
     remarksOf(system).map(([heading, lines]) =>
-      fitted([`${heading}: ${system.label}`, ...lines.map((line) => `- ${line}`)], width),
+      fitted([`${heading}: ${system.label}`, ...lines.map(({ text }) => `- ${text}`)], width),
     ),
   );
   return paragraphsOf([
