@@ -58,6 +58,15 @@ export class Timeline {
     );
   }
 
+  /** Every group and operation added together, slot by slot. The last slot may still be filling. */
+  totals(): { slotNs: number; slots: (LatencySummary | null)[] } {
+    const all = [...this.#series.values()];
+    const slots = Array.from({ length: Math.max(0, ...all.map((series) => series.length)) }, (_, slot) =>
+      all.reduce<LatencySummary | null>((sum, series) => addSummaries(sum, series[slot]), null),
+    );
+    return { slotNs: this.#intervalNs * this.#intervalsPerSlot, slots };
+  }
+
   #makeRoomFor(index: number): void {
     while (index >= this.#most * this.#intervalsPerSlot) {
       this.#intervalsPerSlot *= 2;
