@@ -1,46 +1,74 @@
 // The scale is native/stats/histogram.h's: values below 2 x steps are exact, then each power of two has `steps` buckets.
 import { sum } from '../util/lists.js';
-import type { Histogram, Latency } from '../model/result.js';
+import { IodynoError } from '../model/errors.js';
+import type { Histogram, Interval, Latency } from '../model/result.js';
 import type { LatencySummary } from '../backend/operations.js';
 import { percentage } from '../input/readers.js';
 
 export const FINE_STEPS = 128;
 export const COARSE_STEPS = 16;
+/** Enough for any number of nanoseconds that fits in 64 bits. */
+export const MAX_BUCKETS: number = 64 * FINE_STEPS;
 
-/** The least and the greatest whole nanosecond in a bucket. */
+/** The lowest and the highest whole nanosecond in a bucket. */
 export function bucketBounds(bucket: number, steps: number): [lowNs: number, highNs: number] {
   const shift = Math.max(Math.floor(bucket / steps), 1) - 1;
   const low = (bucket - shift * steps) * 2 ** shift;
   return [low, low + 2 ** shift - 1];
 }
 
-export function addSummaries(
-  a: LatencySummary | null | undefined,
-  b: LatencySummary | null | undefined,
-): LatencySummary | null {
-  if (!a || !b) return a ?? b ?? null;
-  const buckets: number[] = [];
-  const counts: number[] = [];
-  for (let i = 0, j = 0; i < a.buckets.length || j < b.buckets.length;) {
-    const inA = i < a.buckets.length ? a.buckets[i]! : Infinity;
-    const inB = j < b.buckets.length ? b.buckets[j]! : Infinity;
-    buckets.push(Math.min(inA, inB));
-    counts.push((inA <= inB ? a.counts[i++]! : 0) + (inB <= inA ? b.counts[j++]! : 0));
+/** Adds summaries in place, so that each costs the same however many came before. All must have the same `steps`. */
+export class SummarySum {
+  #totals: Omit<LatencySummary, 'buckets' | 'counts'> | null = null;
+  #counts = new Float64Array(0);
+
+  add(summary: LatencySummary | null | undefined): this {
+    if (!summary) return this;
+    const { buckets, counts } = summary;
+    const all = this.#grow((buckets[buckets.length - 1] ?? -1) + 1);
+    for (let i = 0; i < buckets.length; i++) all[buckets[i]!]! += counts[i]!;
+    const totals = (this.#totals ??= { count: 0, bytes: 0, minNs: Infinity, maxNs: 0, sumNs: 0, sumOfSquares: 0 });
+    totals.count += summary.count;
+    totals.bytes += summary.bytes;
+    totals.minNs = Math.min(totals.minNs, summary.minNs);
+    totals.maxNs = Math.max(totals.maxNs, summary.maxNs);
+    totals.sumNs += summary.sumNs;
+    totals.sumOfSquares += summary.sumOfSquares;
+    return this;
   }
-  return {
-    count: a.count + b.count,
-    bytes: a.bytes + b.bytes,
-    minNs: Math.min(a.minNs, b.minNs),
-    maxNs: Math.max(a.maxNs, b.maxNs),
-    sumNs: a.sumNs + b.sumNs,
-    sumOfSquares: a.sumOfSquares + b.sumOfSquares,
-    buckets,
-    counts,
-  };
+
+  /** Null if nothing was added. */
+  total(): LatencySummary | null {
+    const all = this.#counts;
+    const [buckets, counts]: [number[], number[]] = [[], []];
+    for (let bucket = 0; bucket < all.length; bucket++) {
+      if (!(all[bucket]! > 0)) continue;
+      buckets.push(bucket);
+      counts.push(all[bucket]!);
+    }
+    return this.#totals && { ...this.#totals, buckets, counts };
+  }
+
+  #grow(length: number): Float64Array {
+    if (!(length > this.#counts.length)) return this.#counts;
+    if (length > MAX_BUCKETS)
+      throw new IodynoError('UNKNOWN_FORMAT', `A histogram is damaged: it has a bucket ${length - 1}`, 'Save it again');
+    const longer = new Float64Array(length);
+    longer.set(this.#counts);
+    return (this.#counts = longer);
+  }
 }
 
-export function toHistogram(tally: LatencySummary | null, steps: number): Histogram {
-  return { steps, buckets: Array.from(tally?.buckets ?? []), counts: Array.from(tally?.counts ?? []) };
+export const sumSummaries = (summaries: readonly (LatencySummary | null | undefined)[]): LatencySummary | null =>
+  summaries.reduce((all, summary) => all.add(summary), new SummarySum()).total();
+
+export const addSummaries = (
+  a: LatencySummary | null | undefined,
+  b: LatencySummary | null | undefined,
+): LatencySummary | null => (a && b ? sumSummaries([a, b]) : (a ?? b ?? null));
+
+export function toHistogram(summary: LatencySummary | null, steps: number): Histogram {
+  return { steps, buckets: Array.from(summary?.buckets ?? []), counts: Array.from(summary?.counts ?? []) };
 }
 
 /** Several percentiles in one pass. `percents` ascend. */
@@ -52,7 +80,7 @@ export function percentiles(
   const total = sum(counts);
   let [index, seen] = [0, counts[0]!];
   return percents.map((percent) => {
-    // 99.9% of 1,000 must be rank 999, though the product comes out a hair above it.
+    // 99.9% of 1,000 must be rank 999, though rounding puts the product just above it.
     const rank = Math.ceil((percent / 100) * total * (1 - 1e-14));
     if (rank >= total) return latency.maxNs;
     if (rank <= 1) return latency.minNs;
@@ -70,9 +98,9 @@ export function percentile(latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram
   return percentiles(latency, [percentage(percent, 'the percentile')])[0]!;
 }
 
-export function toLatency(tally: LatencySummary): Latency {
-  const { count, minNs, maxNs, sumNs, sumOfSquares } = tally;
-  const histogram = toHistogram(tally, FINE_STEPS);
+export function toLatency(summary: LatencySummary): Latency {
+  const { count, minNs, maxNs, sumNs, sumOfSquares } = summary;
+  const histogram = toHistogram(summary, FINE_STEPS);
   const at = percentiles({ minNs, maxNs, histogram }, [50, 90, 95, 99, 99.9, 99.99]);
   return {
     minNs,
@@ -89,11 +117,23 @@ export function toLatency(tally: LatencySummary): Latency {
   };
 }
 
-/** The tally that a latency was made from, so that it can be added to. It has no count of bytes. */
+/** Recovers the summary that a latency was computed from, without its byte count. */
 export function toSummary({ minNs, maxNs, meanNs, stddevNs, histogram: { buckets, counts } }: Latency): LatencySummary {
   const count = sum(counts);
   const sumOfSquares = stddevNs ** 2 * (count - 1) + count * meanNs ** 2;
   return { count, bytes: 0, minNs, maxNs, sumNs: meanNs * count, sumOfSquares, buckets, counts };
+}
+
+/** Recovers an interval's summary. An interval records no sums, and its minimum is known only to a bucket. */
+export function intervalSummary({
+  histogram: { buckets, counts },
+  ios,
+  bytes,
+  maxNs,
+}: Interval): LatencySummary | null {
+  if (maxNs === null || buckets.length === 0) return null;
+  const minNs = ios === 1 ? maxNs : bucketBounds(buckets[0]!, COARSE_STEPS)[0];
+  return { count: sum(counts), bytes, minNs, maxNs, sumNs: 0, sumOfSquares: 0, buckets, counts };
 }
 
 export const addLatencies = (a: Latency, b: Latency): Latency => toLatency(addSummaries(toSummary(a), toSummary(b))!);

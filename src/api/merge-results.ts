@@ -1,4 +1,4 @@
-// The part of the public interface that few callers need, loaded when one does.
+// Few callers merge results, so the implementation is loaded on demand.
 import type { Result } from '../model/result.js';
 
 /**

@@ -1,9 +1,9 @@
-/** How far two computers' clocks may run apart, as a share of the time that passes. */
+/** The maximum drift between two computers' clocks, as a fraction of elapsed time. */
 const DRIFT = 100e-6;
 
-/** A worker's clock against ours, from round trips. It was read at some moment of each, so the quickest says most. */
+/** Estimates a worker's clock from pings. The worker read it during the round trip, so the shortest trip is best. */
 export class ClockOffset {
-  /** The worker's clock less ours. */
+  /** The worker's clock minus the coordinator's. */
   offsetNs = 0;
   #errorNs = Infinity;
   #takenAtNs = 0;
@@ -16,7 +16,7 @@ export class ClockOffset {
     this.#takenAtNs = receivedNs;
   }
 
-  /** The most by which `offsetNs` can be wrong at this time of ours. */
+  /** The maximum error of `offsetNs` at this time on the coordinator's clock. */
   errorAt(ns: number): number {
     return this.#errorNs + Math.abs(ns - this.#takenAtNs) * DRIFT;
   }

@@ -1,77 +1,79 @@
-// Many hosts as a venue. This is where the cluster's code is loaded from.
+// The cluster executor. The rest of the cluster code is loaded through this module.
 import type { RunController } from '../exec/run-controller.js';
 import type { Executor, ExecutorProvider } from '../exec/executor.js';
 import { LIMITS } from '../model/limits.js';
 import { changesData, type WorkloadRequest } from '../workload/workload.js';
-import { requireNone } from './failures.js';
-import { Fleet } from './fleet.js';
-import { Party } from './party.js';
-import type { Peer } from './peer.js';
-import type { Assignment, Seat } from './protocol.js';
+import { ActiveHosts } from './active-hosts.js';
+import { throwIfRefused } from './failures.js';
+import type { HostRank, SessionSpec } from './protocol.js';
+import type { RemoteWorker } from './remote-worker.js';
 import { ClusterSession } from './session.js';
-import { requireSharedSpace, shareFiles } from './sharing.js';
+import { requireSharedSpace, sliceSharedFiles } from './sharing.js';
 import { readVia } from './via.js';
+import { WorkerPool } from './worker-pool.js';
 
 /**
- * One host's hung I/O would keep the results of all from coming back, so there is always a limit: the kernel's own for
- * a disk, or one that leaves time to flush a full page cache.
+ * One host's hung I/O would hold up every host's result, so there is always a timeout: the kernel's default for a disk,
+ * or one long enough to flush a full page cache.
  */
-const ioTimeoutFor = (requests: readonly WorkloadRequest[]): number =>
+const defaultIoTimeoutNs = (requests: readonly WorkloadRequest[]): number =>
   requests.some((request) => !request.direct && changesData(request)) ? 600e9 : 30e9;
 
 /** The coordinator holds every host's intervals, so its memory would otherwise grow with hosts times duration. */
-const mostIntervalsFor = (hosts: number): number =>
+const maxIntervalsPerHost = (hosts: number): number =>
   Math.min(Math.max(Math.floor(20_000 / hosts), 16), LIMITS.intervals);
 
-function venueOn(fleet: Fleet, controller: RunController): Executor {
-  const seats = new Map(fleet.peers.map((peer, index) => [peer, { name: peer.name, index }]));
-  const seatOf = (peer: Peer): Seat => seats.get(peer)!;
-  const assign = (rounds: readonly WorkloadRequest[][], prepare: readonly WorkloadRequest[]): Assignment => ({
+function clusterExecutor(pool: WorkerPool, controller: RunController): Executor {
+  const ranks = new Map(pool.workers.map((worker, index) => [worker, { name: worker.name, index }]));
+  const rank = (worker: RemoteWorker): HostRank => ranks.get(worker)!;
+  const sessionSpec = (rounds: readonly WorkloadRequest[][], prepare: readonly WorkloadRequest[]): SessionSpec => ({
     rounds,
     prepare,
     intervalNs: controller.intervalNs,
-    mostIntervals: mostIntervalsFor(seats.size),
-    ioTimeoutNs: controller.ioTimeoutNs ?? ioTimeoutFor([...rounds.flat(), ...prepare]),
+    maxIntervals: maxIntervalsPerHost(ranks.size),
+    ioTimeoutNs: controller.ioTimeoutNs ?? defaultIoTimeoutNs([...rounds.flat(), ...prepare]),
     wantsIntervals: controller.onIntervals !== null,
   });
   return {
     async inspect(requests, prepare) {
-      const surveys = await new Party(fleet, controller).step('survey', assign([[...requests]], prepare), seatOf);
-      return [...surveys.values()][0]!;
+      const hosts = new ActiveHosts(pool, controller);
+      const inspections = await hosts.call('inspect', sessionSpec([[...requests]], prepare), rank);
+      return [...inspections.values()][0]!;
     },
     async plan(rounds, prepare) {
-      const party = new Party(fleet, controller);
-      const plans = await party.step('plan', assign(rounds, prepare), seatOf);
+      const hosts = new ActiveHosts(pool, controller);
+      const plans = await hosts.call('plan', sessionSpec(rounds, prepare), rank);
       requireSharedSpace(plans);
-      const { parts, makers } = shareFiles(plans);
-      const known = party.failures.length;
-      if (parts.size > 0) await party.step('share', null, (peer) => parts.get(peer) ?? []);
-      // A part that is too small is no fault of the host that got it.
-      requireNone(party.failures.slice(known).filter(({ code }) => code !== 'HOST_FAILED'));
-      return new ClusterSession(party, [...plans.values()][0]!, [...makers], controller);
+      const { slices, layoutHosts } = sliceSharedFiles(plans);
+      const earlierErrors = hosts.errors.length;
+      if (slices.size > 0) await hosts.call('assignSlices', null, (worker) => slices.get(worker) ?? []);
+      // A slice that is too small is the run's fault, not the host's.
+      throwIfRefused(hosts.errors.slice(earlierErrors).filter(({ code }) => code !== 'HOST_FAILED'));
+      return new ClusterSession(hosts, [...plans.values()][0]!, [...layoutHosts], controller);
     },
   };
 }
 
-export async function withCluster<T>(given: unknown, work: (venues: ExecutorProvider) => Promise<T>): Promise<T> {
+export async function withCluster<T>(given: unknown, work: (provider: ExecutorProvider) => Promise<T>): Promise<T> {
   const { launcher, via } = readVia(given);
-  const fleet = new Fleet(launcher, via);
+  const pool = new WorkerPool(launcher, via);
+  await pool.requireLauncher();
   try {
     return await work({
       hosts: via.hosts.length > 0 ? via.hosts.join() : `${via.nodes ?? 'all'} nodes`,
-      async use(controller, useVenue) {
-        const { stopSignal: halt } = controller;
-        controller.abandonStragglers = fleet.lastCall;
-        halt.addEventListener('abort', fleet.stop);
+      async use(controller, useExecutor) {
+        const { stopSignal } = controller;
+        controller.abandonStragglers = pool.abandonStragglers;
+        stopSignal.addEventListener('abort', pool.stop);
         try {
-          await fleet.start(halt);
-          return await useVenue(venueOn(fleet, controller));
+          await pool.start(stopSignal);
+          return await useExecutor(clusterExecutor(pool, controller));
         } finally {
-          halt.removeEventListener('abort', fleet.stop);
+          stopSignal.removeEventListener('abort', pool.stop);
         }
       },
     });
   } finally {
-    await fleet.close();
+    await pool.close();
   }
 }

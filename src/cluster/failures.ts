@@ -1,38 +1,49 @@
-import { type ErrorCode, IodynoError, REFUSAL_CODES } from '../model/errors.js';
-import type { HostFailure } from '../model/result.js';
+// Combines the errors of many hosts into one.
+import { createError, type ErrorCode, type IodynoError, REFUSAL_CODES } from '../model/errors.js';
+import { type Explanation, spellExplanation } from '../model/remedy.js';
 import { count, list, plural } from '../util/format.js';
+import { groupBy } from '../util/lists.js';
+import type { RemoteError } from './protocol.js';
 
-const MOST_NAMED = 8;
-const MOST_CAUSES = 5;
+const MAX_NAMES = 8;
+const MAX_CAUSES = 5;
 
-export function someOf(names: readonly string[]): string {
-  const others = names.length - MOST_NAMED;
-  return list(others > 0 ? [...names.slice(0, MOST_NAMED), `${count(others)} more`] : names);
+export interface HostError extends RemoteError {
+  host: string;
 }
 
-/** Hosts that failed in the same words are named together. */
-function errorOf(code: ErrorCode, problem: string, failures: readonly HostFailure[]): IodynoError {
-  const hostsOf = new Map<string, string[]>();
-  for (const { host, message } of failures) hostsOf.set(message, [...(hostsOf.get(message) ?? []), host]);
-  const causes = [...hostsOf].slice(0, MOST_CAUSES).map(([message, hosts]) => `On ${someOf(hosts)}: ${message}`);
-  const others = [...hostsOf.values()].slice(MOST_CAUSES).flat();
-  if (others.length > 0) causes.push(`See also ${someOf(others)}.`);
-  return new IodynoError(code, problem, causes.join(' ').replace(/\.$/, ''));
+/** Lists the first few names, and counts the rest. */
+export function formatHosts(names: readonly string[]): string {
+  const others = names.length - MAX_NAMES;
+  return list(others > 0 ? [...names.slice(0, MAX_NAMES), `${count(others)} more`] : names);
 }
 
-/** It is HOST_FAILED, unless every host had the same trouble: then it is what a run on one of them would give. */
-export function hostsFailed(failures: readonly HostFailure[], hosts: number): IodynoError {
-  const { code } = failures[0]!;
-  const isGeneral = failures.length === hosts && failures.every((failure) => failure.code === code);
-  const verb = isGeneral && (REFUSAL_CODES as readonly string[]).includes(code) ? 'refused' : 'failed';
-  return errorOf(
-    isGeneral ? code : 'HOST_FAILED',
-    `${count(failures.length)} of ${plural(hosts, 'host')} ${verb}`,
-    failures,
+/** Hosts with the same problem and remedy are listed together. */
+function combineErrors(code: ErrorCode, headline: string, errors: readonly HostError[]): IodynoError {
+  const groups = groupBy(errors, ({ problem, remedy }) => [problem, remedy]);
+  const names = (group: readonly HostError[]): string => formatHosts(group.map(({ host }) => host));
+  const causes: Explanation[] = groups
+    .slice(0, MAX_CAUSES)
+    .map((group) => ({ problem: `On ${names(group)}: ${group[0]!.problem}`, remedy: group[0]!.remedy }));
+  const others = groups.slice(MAX_CAUSES).flat();
+  const { problem, remedy } = others.length > 0 ? { problem: `See also ${names(others)}`, remedy: '' } : causes.pop()!;
+  return createError(
+    code,
+    [`${headline}.`, ...causes.map((cause) => spellExplanation(cause)), problem].join(' '),
+    remedy,
   );
 }
 
-/** For refusals that hold for the whole run, whichever hosts made them. */
-export function requireNone(refusals: readonly HostFailure[]): void {
-  if (refusals.length > 0) throw errorOf(refusals[0]!.code, 'Nothing was written on any host', refusals);
+/** The code is HOST_FAILED, unless every host failed with the same code. */
+export function hostsFailed(errors: readonly HostError[], hosts: number): IodynoError {
+  const { code } = errors[0]!;
+  const isUnanimous = errors.length === hosts && errors.every((error) => error.code === code);
+  const verb = isUnanimous && (REFUSAL_CODES as readonly string[]).includes(code) ? 'refused' : 'failed';
+  const headline = `${count(errors.length)} of ${plural(hosts, 'host')} ${verb}`;
+  return combineErrors(isUnanimous ? code : 'HOST_FAILED', headline, errors);
+}
+
+/** For refusals that apply to the whole run, whichever hosts raised them. */
+export function throwIfRefused(refusals: readonly HostError[]): void {
+  if (refusals.length > 0) throw combineErrors(refusals[0]!.code, 'Nothing was written on any host', refusals);
 }

@@ -1,34 +1,36 @@
-// What the coordinator and its workers say to each other. Times are in nanoseconds, each on its reader's own clock
-// unless it says otherwise.
-import type { ErrorCode } from '../model/errors.js';
+// The messages between the coordinator and its workers. Times are in nanoseconds, on the receiver's clock, except for
+// `workerNs` and a ping's `sentNs`.
+import { type ErrorCode, explainError, type IodynoError } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
+import type { Explanation } from '../model/remedy.js';
 import type { Progress, Result } from '../model/result.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import type { Machine } from '../plan/facts.js';
 import type { Inspection, ExecutorSession } from '../exec/executor.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 
-/** It only goes forward, and has nothing to do with the time of day. */
+/** A monotonic clock. */
 export const nowNs = (): number => Math.round(performance.now() * 1e6);
 
-export interface Assignment {
+/** What a worker needs to open a session. */
+export interface SessionSpec {
   rounds: readonly WorkloadRequest[][];
   prepare: readonly WorkloadRequest[];
   intervalNs: number;
-  mostIntervals: number;
+  maxIntervals: number;
   ioTimeoutNs: number;
-  /** Whether progress comes with each workload's own intervals. */
+  /** Whether progress messages carry each workload's intervals. */
   wantsIntervals: boolean;
 }
 
-/** A host among the others. */
-export interface Seat {
+/** A host's name, and its position in the list of hosts. */
+export interface HostRank {
   name: string;
   index: number;
 }
 
-/** One host's part of a named file that several see. */
-export interface Part {
+/** One host's slice of a named file that `count` hosts share. */
+export interface FileSlice {
   path: string;
   index: number;
   count: number;
@@ -37,47 +39,49 @@ export interface Part {
 export interface HostPlan {
   schedule: ExecutorSession['schedule'];
   machine: Machine;
-  /** Equal on hosts that are one running kernel, as containers are. */
+  /** Equal on hosts that share a running kernel, as containers do. */
   bootId: string;
 }
 
-/** For each call: what all hosts are told, what only one is, and its answer. */
+/** Remote calls: the argument that is common to all hosts, the argument of each host, and the return value. */
 export interface Calls {
-  survey: { all: Assignment; own: Seat; answer: Inspection };
-  /** Passes the guards, and writes nothing. */
-  plan: { all: Assignment; own: Seat; answer: HostPlan };
-  share: { all: null; own: Part[]; answer: null };
-  preview: { all: number; own: null; answer: Plan };
-  /** Lays out the shared files of which it has the first part. */
-  make: { all: null; own: null; answer: null };
-  ready: { all: null; own: null; answer: null };
-  /** The worker says `armed` when it is set up, and waits for `go`. */
-  measure: { all: readonly WorkloadRequest[]; own: null; answer: Result };
+  inspect: { common: SessionSpec; perHost: HostRank; returns: Inspection };
+  /** Runs the guards, and writes nothing. */
+  plan: { common: SessionSpec; perHost: HostRank; returns: HostPlan };
+  assignSlices: { common: null; perHost: FileSlice[]; returns: null };
+  preview: { common: number; perHost: null; returns: Plan };
+  /** Lays out the shared files of which the host has the first slice. */
+  layOutShared: { common: null; perHost: null; returns: null };
+  ready: { common: null; perHost: null; returns: null };
+  /** The worker sends `armed` when its jobs are set up, and waits for `go`. */
+  measure: { common: readonly WorkloadRequest[]; perHost: null; returns: Result };
 }
 
-export interface Trouble {
+/** An IodynoError as JSON. */
+export interface RemoteError extends Explanation {
   code: ErrorCode;
-  message: string;
 }
 
-/** A failure may have a value too: what was measured up to it. With neither, the host was stopped first. */
-export interface Answer<Value> {
+export const toRemoteError = (error: IodynoError): RemoteError => ({ code: error.code, ...explainError(error) });
+
+/** A failed call may also have a value: what it had measured. A reply with neither means that the host was stopped. */
+export interface Reply<Value> {
   value?: Value;
-  trouble?: Trouble;
+  error?: RemoteError;
 }
 
-/** Several workers may read one stream. An order with `each` is only for those whose ids are in it. */
-export type Order =
-  | { type: 'ping'; sentNs: number; patienceNs: number }
+/** Several workers may read one stream. A message with `byWorker` is only for the workers whose ids are its keys. */
+export type CoordinatorMessage =
+  | { type: 'ping'; sentNs: number; timeoutNs: number }
   | { type: 'stop' }
-  | { type: 'call'; name: keyof Calls; all: unknown; each: Record<string, unknown> }
-  | { type: 'go'; each: Record<string, number> }
-  | { type: 'leave'; each: Record<string, null> };
+  | { type: 'call'; name: keyof Calls; common: unknown; byWorker: Record<string, unknown> }
+  | { type: 'go'; byWorker: Record<string, number> }
+  | { type: 'exit'; byWorker: Record<string, null> };
 
-export type Report =
+export type WorkerMessage =
   | { type: 'hello'; id: string; version: string }
   | { type: 'pong'; sentNs: number; workerNs: number }
   | { type: 'progress'; progress: Progress; intervals: IntervalSummary[] }
   | { type: 'armed' }
   | { type: 'started'; workerNs: number }
-  | ({ type: 'answer' } & Answer<unknown>);
+  | ({ type: 'reply' } & Reply<unknown>);

@@ -1,43 +1,44 @@
 import { sumBy } from '../util/lists.js';
 import { withResult } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
-import type { HostFailure, HostResult, Result } from '../model/result.js';
+import { spellExplanation } from '../model/remedy.js';
+import type { HostResult, Result } from '../model/result.js';
 import type { Machine } from '../plan/facts.js';
 import { RunStopped } from '../exec/setup.js';
 import type { RunController } from '../exec/run-controller.js';
 import type { ExecutorSession } from '../exec/executor.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import { hostsFailed } from './failures.js';
+import { type HostError, hostsFailed } from './failures.js';
 import { mergeHosts } from './merge/merge.js';
-import type { Party } from './party.js';
-import type { Peer } from './peer.js';
+import type { ActiveHosts } from './active-hosts.js';
+import type { RemoteWorker } from './remote-worker.js';
 import type { HostPlan } from './protocol.js';
 
-/** A session on each of many hosts, taken through its steps together. */
+/** Runs one session on each host, in lockstep. */
 export class ClusterSession implements ExecutorSession {
   readonly schedule: ExecutorSession['schedule'];
   readonly host: Machine;
-  readonly #party: Party;
-  readonly #makers: readonly Peer[];
+  readonly #hosts: ActiveHosts;
+  readonly #layoutWorkers: readonly RemoteWorker[];
   readonly #controller: RunController;
   #ready: Promise<void> | undefined;
 
-  /** `makers` lay out the files that are shared. */
-  constructor(party: Party, first: HostPlan, makers: readonly Peer[], controller: RunController) {
+  /** `layoutWorkers` lay out the shared files. */
+  constructor(hosts: ActiveHosts, first: HostPlan, layoutWorkers: readonly RemoteWorker[], controller: RunController) {
     this.schedule = first.schedule;
     this.host = first.machine;
-    this.#party = party;
-    this.#makers = makers;
+    this.#hosts = hosts;
+    this.#layoutWorkers = layoutWorkers;
     this.#controller = controller;
   }
 
   hostNames(): string[] {
-    return this.#party.members.map(({ name }) => name);
+    return this.#hosts.workers.map(({ name }) => name);
   }
 
   async preview(repeat: number = 1): Promise<Plan> {
-    const plans = await this.#party.step('preview', repeat, () => null);
-    this.#party.requireWhole();
+    const plans = await this.#hosts.call('preview', repeat, () => null);
+    this.#hosts.throwIfAnyFailed();
     const hosts = [...plans].map(([{ name }, plan]) => ({ name, ...plan }));
     const total = (key: 'layoutBytes' | 'bytesToWrite'): number => sumBy(hosts, (host) => host[key] ?? Infinity);
     const { name: _, ...first } = hosts[0]!;
@@ -46,42 +47,42 @@ export class ClusterSession implements ExecutorSession {
   }
 
   ready(): Promise<void> {
-    return (this.#ready ??= this.#getReady().catch((error: unknown) => {
+    return (this.#ready ??= this.#prepareHosts().catch((error: unknown) => {
       if (!(error instanceof RunStopped)) throw error;
     }));
   }
 
-  /** A host's failure leaves the others running, and their result goes with the error. */
+  /** If a host fails, the others run on, and the error carries their result. */
   async measure(requests: readonly WorkloadRequest[]): Promise<Result> {
     await this.ready();
-    const party = this.#party;
-    const runs = await party.measure(requests);
+    const runs = await this.#hosts.measure(requests);
     const firstNs = Math.min(...runs.map(({ start }) => start?.atNs ?? Infinity));
-    const hosts = runs.flatMap(({ peer, value, start }): HostResult[] =>
-      value ? [{ name: peer.name, startOffsetNs: start && Math.round(start.atNs - firstNs), ...value }] : [],
+    const results = runs.flatMap(({ worker, value, start }): HostResult[] =>
+      value ? [{ name: worker.name, startOffsetNs: start && Math.round(start.atNs - firstNs), ...value }] : [],
     );
-    const failures: HostFailure[] = [
-      ...party.failures,
-      ...runs.flatMap(({ peer, trouble }) => (trouble ? { host: peer.name, ...trouble } : [])),
+    const errors: HostError[] = [
+      ...this.#hosts.errors,
+      ...runs.flatMap(({ worker, error }) => (error ? { host: worker.name, ...error } : [])),
     ];
-    // Storage that hangs would hang every later run too.
-    for (const { peer, trouble } of runs)
-      if (trouble && (peer.trouble || trouble.code === 'IO_TIMEOUT')) party.drop(peer, trouble);
-    const error = failures.length > 0 ? hostsFailed(failures, party.size) : null;
-    if (party.members.length === 0) this.#controller.stop();
-    if (hosts.length === 0) throw error ?? new RunStopped();
+    // Hung storage would hang every later run too.
+    for (const { worker, error } of runs)
+      if (error && (worker.lostError || error.code === 'IO_TIMEOUT')) this.#hosts.drop(worker, error);
+    const error = errors.length > 0 ? hostsFailed(errors, this.#hosts.total) : null;
+    if (this.#hosts.workers.length === 0) this.#controller.stop();
+    if (results.length === 0) throw error ?? new RunStopped();
 
+    const failures = errors.map((one) => ({ host: one.host, code: one.code, message: spellExplanation(one) }));
     const [worst = 0, next = 0] = runs.flatMap(({ start }) => start?.errorNs ?? []).toSorted((a, b) => b - a);
-    const result = await mergeHosts(hosts, failures, next && Math.ceil(worst + next));
+    const result = await mergeHosts(results, failures, next && Math.ceil(worst + next));
     if (error) throw withResult(error, result);
     return result;
   }
 
-  async #getReady(): Promise<void> {
-    if (this.#makers.length > 0) {
-      const made = await this.#party.step('make', null, () => null, this.#makers);
-      if (made.size < this.#makers.length) this.#party.requireWhole();
+  async #prepareHosts(): Promise<void> {
+    if (this.#layoutWorkers.length > 0) {
+      const done = await this.#hosts.call('layOutShared', null, () => null, this.#layoutWorkers);
+      if (done.size < this.#layoutWorkers.length) this.#hosts.throwIfAnyFailed();
     }
-    await this.#party.step('ready', null, () => null);
+    await this.#hosts.call('ready', null, () => null);
   }
 }

@@ -1,66 +1,69 @@
-// Messages as JSON lines, on streams that others write to as well.
+// Encodes messages as JSON lines, for streams that other programs also write to.
 import type { Readable } from 'node:stream';
+import { LineSplitter } from '../util/lines.js';
 
-/** Raised with any change to the messages. It is in every line, so that any two versions can tell that they differ. */
-export const PROTOCOL = 1;
+/** Increment on any change to the messages. Every line has it, so that any two versions can detect a mismatch. */
+export const PROTOCOL = 2;
 
-const MARK = '{"iodyno":';
-/** Slurm breaks lines at 1,024 bytes. A part can double in length when its quotes are escaped. */
-const PART_LENGTH = 480;
-const LONGEST_LINE = 65_536;
+const PREFIX = '{"iodyno":';
+/** Slurm breaks lines at 1,024 bytes. A chunk can double in length when its quotes are escaped. */
+const CHUNK_LENGTH = 480;
+const MAX_LINE_LENGTH = 65_536;
 
 const withPlainArrays = (_: string, value: unknown): unknown =>
   ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
 
-/** In ASCII, and in several lines if it is long. */
+/** The output is ASCII. A long message takes several lines. */
 export function encode(message: object): string {
   const json = JSON.stringify(message, withPlainArrays).replace(
     /[\u007f-\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  if (json.length <= 2 * PART_LENGTH) return `${MARK}${PROTOCOL},"message":${json}}\n`;
-  const parts = Math.ceil(json.length / PART_LENGTH);
-  return Array.from({ length: parts }, (_, i) => {
-    const part = json.slice(i * PART_LENGTH, (i + 1) * PART_LENGTH);
-    return `${JSON.stringify({ iodyno: PROTOCOL, part, left: parts - 1 - i })}\n`;
+  if (json.length <= 2 * CHUNK_LENGTH) return `${PREFIX}${PROTOCOL},"message":${json}}\n`;
+  const chunks = Math.ceil(json.length / CHUNK_LENGTH);
+  return Array.from({ length: chunks }, (_, i) => {
+    const chunk = json.slice(i * CHUNK_LENGTH, (i + 1) * CHUNK_LENGTH);
+    return `${JSON.stringify({ iodyno: PROTOCOL, chunk, remaining: chunks - 1 - i })}\n`;
   }).join('');
 }
 
-export type Heard<Message> =
+/** `text` is output that is not part of the protocol. */
+export type Decoded<Message> =
   | { kind: 'message'; message: Message }
-  | { kind: 'part' | 'chatter' | 'garbled' }
-  | { kind: 'foreign'; protocol: number };
+  | { kind: 'chunk' | 'text' | 'corrupt' }
+  | { kind: 'otherVersion'; protocol: number };
 
 /** Reads one sender's lines. */
 export class Decoder<Message> {
-  #parts: string[] = [];
-  #left = 0;
+  #chunks: string[] = [];
+  #remaining = 0;
 
-  read(line: string): Heard<Message> {
-    // A banner that does not end its last line comes before the mark.
-    const start = line.indexOf(MARK);
-    if (start < 0) return { kind: 'chatter' };
+  read(line: string): Decoded<Message> {
+    // A login banner with no final newline ends up before the prefix.
+    const start = line.indexOf(PREFIX);
+    if (start < 0) return { kind: 'text' };
     try {
-      const { iodyno, message, part, left } = JSON.parse(line.slice(start));
-      if (iodyno !== PROTOCOL) return { kind: 'foreign', protocol: Number(iodyno) };
-      if (typeof part !== 'string') return message ? { kind: 'message', message } : { kind: 'garbled' };
-      if (this.#parts.push(part) > 1 && left !== this.#left - 1) return { kind: 'garbled' };
-      this.#left = left;
-      return left > 0 ? { kind: 'part' } : { kind: 'message', message: JSON.parse(this.#parts.splice(0).join('')) };
+      const { iodyno, message, chunk, remaining } = JSON.parse(line.slice(start));
+      if (iodyno !== PROTOCOL) return { kind: 'otherVersion', protocol: Number(iodyno) };
+      if (typeof chunk !== 'string') return message ? { kind: 'message', message } : { kind: 'corrupt' };
+      if (this.#chunks.push(chunk) > 1 && remaining !== this.#remaining - 1) return { kind: 'corrupt' };
+      this.#remaining = remaining;
+      return remaining > 0
+        ? { kind: 'chunk' }
+        : { kind: 'message', message: JSON.parse(this.#chunks.splice(0).join('')) };
     } catch {
-      return { kind: 'garbled' };
+      return { kind: 'corrupt' };
     }
   }
 }
 
-/** Unlike node:readline, it holds only the end of a line that never ends. */
+/** Unlike node:readline, this bounds the memory that an endless line takes. */
 export function readLines(stream: Readable, onLine: (line: string) => void): void {
-  let rest = '';
+  const splitter = new LineSplitter();
   stream.setEncoding('utf8');
   stream.on('data', (text: string) => {
-    const lines = (rest + text).split('\n');
-    rest = lines.pop()!.slice(-LONGEST_LINE);
-    for (const line of lines) onLine(line);
+    for (const line of splitter.push(text)) onLine(line);
+    splitter.partial = splitter.partial.slice(-MAX_LINE_LENGTH);
   });
-  stream.on('end', () => rest && onLine(rest));
+  stream.on('end', () => splitter.partial && onLine(splitter.partial));
 }

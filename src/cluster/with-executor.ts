@@ -1,19 +1,19 @@
 import type { RunController } from '../exec/run-controller.js';
 import { LOCAL, type Executor, type ExecutorProvider } from '../exec/executor.js';
 
-/** Gives `work` this machine, or the hosts that the `via` option names, and leaves nothing behind on either. */
+/** Calls `work` with the local executor's provider, or the cluster's if `via` is given, and cleans up afterwards. */
 export async function withExecutorProvider<T>(
   via: unknown,
-  work: (venues: ExecutorProvider) => Promise<T>,
+  work: (provider: ExecutorProvider) => Promise<T>,
 ): Promise<T> {
   return via === undefined ? work(LOCAL) : (await import('./coordinator.js')).withCluster(via, work);
 }
 
-/** The same, for one use. */
+/** `withExecutorProvider` for a single run. */
 export function withExecutor<T>(
   via: unknown,
   controller: RunController,
-  work: (venue: Executor) => Promise<T>,
+  work: (executor: Executor) => Promise<T>,
 ): Promise<T> {
-  return withExecutorProvider(via, (venues) => venues.use(controller, work));
+  return withExecutorProvider(via, (provider) => provider.use(controller, work));
 }

@@ -1,6 +1,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { LineSplitter } from '../util/lines.js';
 import { sleepSync } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
 import { size } from '../util/format.js';
@@ -90,7 +91,8 @@ export async function readUserFileAsync(path: string, what: string, maxBytes: nu
 /** The lines of a long file in UTF-8 or UTF-16, a few at a time, so that the event loop runs in between. */
 export async function* linesOfUserFile(path: string, what: string, mostBytes: number): AsyncGenerator<string[]> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let unfinished = '';
+  // A CR at the very end may be half of a CRLF.
+  const splitter = new LineSplitter(/\r\n|\n|\r(?!$)/);
   try {
     const stats = await stat(path);
     if (!stats.isFile()) {
@@ -100,14 +102,12 @@ export async function* linesOfUserFile(path: string, what: string, mostBytes: nu
     if (stats.size > mostBytes) throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
     for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>) {
       decoder ??= new TextDecoder(utf16Of(piece) ?? 'utf-8');
-      // A CR at the very end may be half of a CRLF.
-      const lines = (unfinished + decoder.decode(piece, { stream: true })).split(/\r\n|\n|\r(?!$)/);
-      unfinished = lines.pop()!;
-      yield lines;
-      if (unfinished.length > PIECE_BYTES) throw tooLarge(path, what, `has a line longer than ${size(PIECE_BYTES)}`);
+      yield splitter.push(decoder.decode(piece, { stream: true }));
+      if (splitter.partial.length > PIECE_BYTES)
+        throw tooLarge(path, what, `has a line longer than ${size(PIECE_BYTES)}`);
     }
   } catch (error) {
     throw error instanceof IodynoError ? error : unreadable(path, what, error);
   }
-  yield [unfinished];
+  yield [splitter.partial];
 }

@@ -15,7 +15,7 @@ export const TWO_HOSTS = [
 ];
 
 const TOOLS = `
-GENTLY='--pattern randread --size 4m --rate-iops 200'
+LIGHT_LOAD='--pattern randread --size 4m --rate-iops 200'
 # record NAME COMMAND...: keeps its exit code and its output.
 record() { local name=$1 code=0; shift; "$@" >"$name.out" 2>"$name.err" || code=$?; echo $code >"$name.code"; }
 # within SECONDS COMMAND...: until it succeeds.
@@ -30,7 +30,7 @@ worker_on() { for pid in $(workers); do [ "$(ip netns identify "$pid")" != "$1" 
 has_scratch() { ls -l "/proc/$(worker_on "$1")/fd" 2>/dev/null | grep -q deleted; }
 `;
 
-/** Runs `script` in an empty folder, with iodyno installed. It gives the reader of what the script recorded. */
+/** Runs `script` in an empty directory, with iodyno installed. Returns a reader of what the script recorded. */
 export async function inRig(name, script, files = {}) {
   const cwd = scratchDir();
   const bin = join(cwd, 'node_modules/.bin');

@@ -18,24 +18,25 @@ it("runs the manual's examples", () => runExamples('with-slurm', 'slurm'));
 
 it('has one worker on each node, outside an allocation and inside any', async () => {
   const recorded = await inSlurm(`
-    RUN="iodyno run . --via slurm $GENTLY --ios 20 --json"
+    RUN="iodyno run . --via slurm $LIGHT_LOAD --ios 20 --json"
     record outside $RUN --nodes 2
     record tasks salloc --nodes 2 --ntasks 6 $RUN
     record step salloc --nodes 2 srun --nodes 1 --ntasks 1 $RUN --nodes 2
     record named salloc --nodes 2 $RUN --hosts node2
     within 10 no_jobs`);
-  const nodesOf = (name) => recorded(name).report.hosts.map((host) => [host.name, host.system.hostname, host.read.ios]);
+  const listNodes = (name) =>
+    recorded(name).report.hosts.map((host) => [host.name, host.system.hostname, host.read.ios]);
   const both = ['node1', 'node2'].map((node) => [node, node, 20]);
-  expect(['outside', 'tasks', 'step', 'named'].map(nodesOf)).toEqual([both, both, both, both.slice(1)]);
+  expect(['outside', 'tasks', 'step', 'named'].map(listNodes)).toEqual([both, both, both, both.slice(1)]);
 });
 
 it('names a node whose worker dies, or that lacks iodyno', async () => {
   const recorded = await inSlurm(`
-    record dies iodyno run . $VIA $GENTLY --duration 2 &
+    record dies iodyno run . $VIA $LIGHT_LOAD --duration 2 &
     within 20 has_scratch node2
     kill -KILL $(worker_on node2)
     wait
-    record lacks iodyno run . $VIA $GENTLY --ios 20 --remote-command '[ $(hostname) = node2 ] || PATH=/none; iodyno'
+    record lacks iodyno run . $VIA $LIGHT_LOAD --ios 20 --remote-command '[ $(hostname) = node2 ] || PATH=/none; iodyno'
     within 10 no_jobs`);
   expectOnly('node1', recorded('dies'), 'node2', /died/);
   expectOnly('node2', recorded('lacks'), 'node1', /iodyno: not found/);
@@ -43,7 +44,7 @@ it('names a node whose worker dies, or that lacks iodyno', async () => {
 
 it('names a node that is cut off during a run, and leaves no job', async () => {
   const recorded = await inSlurm(`
-    record run iodyno run . $VIA $GENTLY --duration 3 --host-timeout 3 &
+    record run iodyno run . $VIA $LIGHT_LOAD --duration 3 --host-timeout 3 &
     within 20 has_scratch node2
     ip link set node2 down
     wait
@@ -56,7 +57,7 @@ it('goes on without a node that srun cannot reach', async () => {
   const recorded = await inSlurm(`
     allocate
     ip link set node2 down
-    record run iodyno run . --via slurm $GENTLY --ios 20 --json
+    record run iodyno run . --via slurm $LIGHT_LOAD --ios 20 --json
     within 5 no_workers`);
   expectOnly('node1', recorded('run'), 'node2', /could not be reached.*connection failure/);
 });
@@ -65,7 +66,7 @@ it('leaves no worker, step or job when it is interrupted or killed, even with a 
   inSlurm(`
     mkdir target
     interrupt() {
-      iodyno run target $VIA $GENTLY --duration 600 >/dev/null &
+      iodyno run target $VIA $LIGHT_LOAD --duration 600 >/dev/null &
       within 20 has_scratch node1
       within 20 has_scratch node2
       kill -$2 $(worker_on node2)
@@ -86,7 +87,7 @@ it('says that it waits in the queue, and leaves the queue when it is interrupted
   await inSlurm(`
     salloc --no-shell --nodes 2 --exclusive
     for signal in TERM KILL; do
-      iodyno run . $VIA $GENTLY >/dev/null 2>$signal &
+      iodyno run . $VIA $LIGHT_LOAD >/dev/null 2>$signal &
       within 20 grep -qs 'queued and waiting' $signal
       has_job
       kill -$signal $!

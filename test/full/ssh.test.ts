@@ -9,7 +9,7 @@ needs(TWO_HOSTS, program('sshd', 'openssh-server'), program('ssh', 'openssh-clie
 const overSsh = (script, files?) =>
   inRig('with-ssh-hosts', `VIA='--via ssh --hosts host[1-2] --json'\nset -f\n${script}`, files);
 
-/** With it as the remote command, "$RIG_HOST_DIR/disk" is a faulty filesystem on host2, and a sound one on host1. */
+/** With this script as the remote command, "$RIG_HOST_DIR/disk" is a faulty filesystem on host2, and a healthy one on host1. */
 const faultyOnHost2 = (faults) => ({
   'start-there': `#!/bin/sh
     cd "$(dirname "$0")"
@@ -20,12 +20,12 @@ const ON_FAULTY = '"$RIG_HOST_DIR/disk" $VIA --remote-command "$PWD/start-there"
 
 it("runs the manual's examples", () => runExamples('with-ssh-hosts', 'ssh'));
 
-it("goes by the user's config: aliases, a jump host, a shared connection and a terminal", async () => {
+it("follows the user's config: aliases, a jump host, a shared connection and a terminal", async () => {
   const recorded = await overSsh(`
     printf '%s\\n' 'RequestTTY force' 'RemoteCommand bash' 'ControlMaster auto' 'ControlPath /run/%C' 'ControlPersist 60' \\
       'Host near' 'HostName host1' 'Host far' 'HostName host2' 'ProxyJump host1' 'Host *' | cat - "$RIG_SSH_CONFIG" >config
     printf 'near\\r\\nfar\\r\\n' >hosts
-    record run iodyno run . --via ssh --hostfile hosts --ssh-config config $GENTLY --ios 20 --json
+    record run iodyno run . --via ssh --hostfile hosts --ssh-config config $LIGHT_LOAD --ios 20 --json
     within 5 no_workers`);
   const { code, report, err } = recorded('run');
   expect(code, err).toBe(0);
@@ -65,12 +65,12 @@ it('names the host on which an I/O hangs', async (context) => {
 
 it('names a host that is cut off during a run or before it, and its worker ends by itself', async () => {
   const recorded = await overSsh(`
-    record during iodyno run . $VIA $GENTLY --duration 4 --host-timeout 3 &
+    record during iodyno run . $VIA $LIGHT_LOAD --duration 4 --host-timeout 3 &
     within 20 has_scratch host2
     ip link set host2 down
     wait
     within 5 no_workers
-    record before iodyno run . $VIA $GENTLY --ios 20 --host-timeout 3`);
+    record before iodyno run . $VIA $LIGHT_LOAD --ios 20 --host-timeout 3`);
   expectOnly('host1', recorded('during'), 'host2', /cut off/);
   expectOnly('host1', recorded('before'), 'host2', /could not be reached.*connect to host host2/);
 });
@@ -78,7 +78,7 @@ it('names a host that is cut off during a run or before it, and its worker ends 
 it.for(['TERM', 'KILL'])('leaves no worker, connection or file after SIG%s', (signal) =>
   overSsh(`
     mkdir target
-    iodyno run target $VIA $GENTLY --duration 600 >/dev/null &
+    iodyno run target $VIA $LIGHT_LOAD --duration 600 >/dev/null &
     within 20 has_scratch host1
     within 20 has_scratch host2
     kill -${signal} $!

@@ -1,12 +1,12 @@
-// A launcher says which programs start the workers, and which host each line of their output is from. To add one, write
-// a file like ssh.ts, and name it in via.ts.
+// A launcher gives the commands that start the workers, and says which host each line of their output is from. To add
+// one, write a file like ssh.ts, and list it in via.ts.
 
 export interface ViaRequest {
   hosts: string[];
   nodes: number | null;
   sshConfig: string | null;
   srunOptions: string[] | null;
-  /** Starts a worker, when a host's shell runs it. */
+  /** The shell command that starts a worker on a host. */
   command: string;
   /** In nanoseconds. */
   hostTimeout: number;
@@ -14,34 +14,34 @@ export interface ViaRequest {
   onNotice: (message: string) => unknown;
 }
 
-/** What a launcher tells the coordinator. */
-export interface Roster {
-  /** Called once: these hosts' workers are being started now, so their time to answer is running. */
-  expect(hosts: readonly string[]): void;
-  /** A line that a host printed: a message of its worker's, or anything else. Null is the launcher itself. */
-  hear(host: string | null, line: string): void;
-  /** A worker has ended, though the program goes on for others. */
-  lose(host: string, how: string): void;
-  /** A command of plain words that undoes what the program may leave, if it fails or has to be ended by force. */
-  cancelWith(argv: readonly string[]): void;
-  /** The program cannot go on without these hosts, so another is to start the rest, if there are any. */
-  startOver(successor: Launch | null, unreachable: ReadonlyMap<string, string>): void;
+/** What a launcher reports to the coordinator. */
+export interface LauncherEvents {
+  /** Called once, when the workers of these hosts are being started. Their start-up timeout begins. */
+  onHosts(hosts: readonly string[]): void;
+  /** A line that a host printed, whether or not it is a protocol message. A null host is the launcher itself. */
+  onLine(host: string | null, line: string): void;
+  /** One worker has ended, and the launcher's process goes on for the others. */
+  onWorkerExit(host: string, reason: string): void;
+  /** The command that cleans up if the launcher's process fails or is killed. No argument may contain a space. */
+  onCancelCommand(argv: readonly string[]): void;
+  /** The process cannot continue without the hosts in `reasons`. `retry` starts the remaining hosts, if any. */
+  onUnreachable(retry: Launch | null, reasons: ReadonlyMap<string, string>): void;
 }
 
-/** One program. What is written to its standard input has to reach every worker that it starts. */
+/** One process to start. Its standard input must reach every worker that it starts. */
 export interface Launch {
   argv: [program: string, ...args: string[]];
   env: NodeJS.ProcessEnv;
-  /** Called as the program starts. It gives the reader of its standard output and error. */
-  attach(roster: Roster): (line: string) => void;
+  /** Called as the process starts. Returns the handler for the lines of its standard output and error. */
+  attach(events: LauncherEvents): (line: string) => void;
 }
 
 export interface Launcher {
-  /** The options that mean nothing to other launchers. */
+  /** The keys of `via` that only this launcher accepts. */
   ownKeys: readonly ('nodes' | 'sshConfig' | 'srunOptions')[];
-  /** What to do if its program is not installed. */
-  installing: string;
-  /** What to try when a host never answers. */
-  advice: string;
+  /** The remedy if the launcher's program is not installed. */
+  installRemedy: string;
+  /** The remedy if a host never responds. */
+  unreachableRemedy: string;
   launches(via: ViaRequest): Launch[];
 }

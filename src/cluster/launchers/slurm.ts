@@ -1,23 +1,23 @@
 import { invalid } from '../../input/readers.js';
-import { hostsIn, MOST_HOSTS } from '../host-names.js';
-import type { Launch, Launcher, Roster, ViaRequest } from './launcher.js';
+import { parseHosts, MAX_HOSTS } from '../host-names.js';
+import type { Launch, Launcher, LauncherEvents, ViaRequest } from './launcher.js';
 
-/** Each task says where it is before it starts iodyno, so that a node on which that fails has a name too. */
+/** Each task prints its node before it starts iodyno, so that a node on which iodyno fails to start can be named. */
 const ANNOUNCE = 'echo "iodyno-node $SLURMD_NODENAME in $SLURM_JOB_ID.$SLURM_STEP_ID of $SLURM_STEP_NODELIST"';
 const ANNOUNCEMENT = /iodyno-node (\S+) in (\d+)\.(\d+) of (\S*)/;
 /** Slurm breaks a longer line, and a list that was cut short would name nodes that do not exist. */
-const LONGEST_WHOLE_LINE = 1000;
+const MAX_UNBROKEN_LINE = 1000;
 
-/** They would send the tasks' streams elsewhere, or cut their lines in pieces. */
-const STREAM_SETTINGS = /^SLURM_(STD(IN|OUT|ERR)MODE|UNBUFFEREDIO)$/;
+/** These variables would redirect the tasks' streams, or split their lines. */
+const STREAM_VARIABLES = /^SLURM_(STD(IN|OUT|ERR)MODE|UNBUFFEREDIO)$/;
 
 const isAllocated = (): boolean => process.env.SLURM_JOB_ID !== undefined;
 
-function nodesFor({ hosts, nodes }: ViaRequest): number {
+function countNodes({ hosts, nodes }: ViaRequest): number {
   if (nodes !== null && hosts.length > 0 && nodes !== hosts.length)
     throw invalid('via.nodes', nodes, `Drop it, or name as many hosts: there are ${hosts.length}`);
   const wanted = nodes ?? (hosts.length || (isAllocated() ? Number(process.env.SLURM_JOB_NUM_NODES) : 0));
-  if (wanted > MOST_HOSTS) throw invalid('via.nodes', wanted, `Give at most ${MOST_HOSTS}`);
+  if (wanted > MAX_HOSTS) throw invalid('via.nodes', wanted, `Give at most ${MAX_HOSTS}`);
   if (wanted > 0) return wanted;
   throw invalid('via.nodes', undefined, 'Outside an allocation, say how many nodes to ask for (--nodes 2)');
 }
@@ -31,47 +31,48 @@ function stepWithout(via: ViaRequest, nodes: number, lost: readonly string[]): L
   return nodes > lost.length ? step({ ...via, hosts, srunOptions }, nodes - lost.length) : null;
 }
 
-/** Of the lines that srun prints itself. */
-function srunReader(roster: Roster, via: ViaRequest, nodes: number): (line: string) => void {
+/** Handles the lines that srun itself prints. */
+function srunReader(events: LauncherEvents, via: ViaRequest, nodes: number): (line: string) => void {
   const unreachable = new Map<string, string>();
   return (line) => {
-    const [, ended, how] = /^srun: error: ([\w.,[\]-]+): tasks? [\d,-]+: (.*)/.exec(line) ?? [];
-    const [, missed, why] = /Task launch for \S+ failed on node (\S+): (.*)/.exec(line) ?? [];
-    if (ended) for (const node of hostsIn(ended, "srun's message")) roster.lose(node, `srun says "${how}"`);
-    else if (missed) unreachable.set(missed, `srun says "${why}"`);
+    const [, ended, exitReason] = /^srun: error: ([\w.,[\]-]+): tasks? [\d,-]+: (.*)/.exec(line) ?? [];
+    const [, unreached, reason] = /Task launch for \S+ failed on node (\S+): (.*)/.exec(line) ?? [];
+    if (ended)
+      for (const node of parseHosts(ended, "srun's message")) events.onWorkerExit(node, `srun says "${exitReason}"`);
+    else if (unreached) unreachable.set(unreached, `srun says "${reason}"`);
     else if (line.includes('Application launch failed') && unreachable.size > 0)
-      roster.startOver(stepWithout(via, nodes, [...unreachable.keys()]), unreachable);
+      events.onUnreachable(stepWithout(via, nodes, [...unreachable.keys()]), unreachable);
     else if (/queued and waiting|temporarily disabled|not available/.test(line)) via.onNotice(line);
-    else if (!line.includes('support for cpu binding')) roster.hear(null, line);
+    else if (!line.includes('support for cpu binding')) events.onLine(null, line);
   };
 }
 
-/** srun puts the task's number before each line of a task. */
-function sortByNode(roster: Roster, via: ViaRequest, nodes: number): (line: string) => void {
-  const readOwn = srunReader(roster, via, nodes);
+/** Routes each line to its node, by the task number that srun puts before it. */
+function demultiplexer(events: LauncherEvents, via: ViaRequest, nodes: number): (line: string) => void {
+  const readSrunLine = srunReader(events, via, nodes);
   const nodeOfTask = new Map<number, string>();
-  /** What the tasks say before it is known which nodes there are. */
-  let held: [node: string, text: string][] | null = [];
+  /** Task output that arrives before the list of nodes is known. */
+  let buffered: [node: string, text: string][] | null = [];
   const release = (names: readonly string[]): void => {
-    if (!held) return;
-    roster.expect(names);
-    for (const [node, text] of held) roster.hear(node, text);
-    held = null;
+    if (!buffered) return;
+    events.onHosts(names);
+    for (const [node, text] of buffered) events.onLine(node, text);
+    buffered = null;
   };
   const releaseAnnounced = (): void =>
     release(Array.from({ length: nodes }, (_, task) => nodeOfTask.get(task) ?? `the node of task ${task}`));
 
   return (line) => {
     const [, task, text = ''] = /^ *(\d+): (.*)$/s.exec(line) ?? [];
-    if (task === undefined) return readOwn(line);
+    if (task === undefined) return readSrunLine(line);
     const known = nodeOfTask.get(Number(task));
-    if (known !== undefined) return held ? void held.push([known, text]) : roster.hear(known, text);
+    if (known !== undefined) return buffered ? void buffered.push([known, text]) : events.onLine(known, text);
     const [, node, job = '', stepId, all = ''] = ANNOUNCEMENT.exec(text) ?? [];
-    if (node === undefined) return roster.hear(null, text);
+    if (node === undefined) return events.onLine(null, text);
     if (nodeOfTask.set(Number(task), node).size === 1) {
-      // While a node is cut off, an srun that is told to end leaves its step running.
-      roster.cancelWith(isAllocated() ? ['scancel', '--signal=KILL', `${job}.${stepId}`] : ['scancel', job]);
-      if (all !== '' && text.length < LONGEST_WHOLE_LINE) release(hostsIn(all, "Slurm's list of nodes"));
+      // While a node is cut off, a terminated srun leaves its step running.
+      events.onCancelCommand(isAllocated() ? ['scancel', '--signal=KILL', `${job}.${stepId}`] : ['scancel', job]);
+      if (all !== '' && text.length < MAX_UNBROKEN_LINE) release(parseHosts(all, "Slurm's list of nodes"));
       else setTimeout(releaseAnnounced, via.hostTimeout / 1e6).unref();
     }
     if (nodeOfTask.size === nodes) releaseAnnounced();
@@ -97,15 +98,15 @@ function step(via: ViaRequest, nodes: number): Launch {
   ];
   return {
     argv: ['srun', ...options, '/bin/sh', '-c', `${ANNOUNCE}; ${via.command}`],
-    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !STREAM_SETTINGS.test(name))),
-    attach: (roster) => sortByNode(roster, via, nodes),
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !STREAM_VARIABLES.test(name))),
+    attach: (events) => demultiplexer(events, via, nodes),
   };
 }
 
 /** One step with a task on each node: in the current allocation, or else in one that ends with it. */
 export const slurm: Launcher = {
   ownKeys: ['nodes', 'srunOptions'],
-  installing: "Run this on a login node, or install Slurm's client (Debian: slurm-client)",
-  advice: 'Check that srun can run there, and that iodyno is installed there (--remote-command)',
-  launches: (via) => [step(via, nodesFor(via))],
+  installRemedy: "Run this on a login node, or install Slurm's client (Debian: slurm-client)",
+  unreachableRemedy: 'Check that srun can run there, and that iodyno is installed there (--remote-command)',
+  launches: (via) => [step(via, countNodes(via))],
 };

@@ -1,4 +1,4 @@
-// Many hosts' results as one, in time and memory that grow in step with their number.
+// Merges the results of many hosts, in time and memory linear in their number.
 import { sumBy } from '../../util/lists.js';
 import {
   byOp,
@@ -15,44 +15,44 @@ import {
   type Stats,
   type WorkloadResult,
 } from '../../model/result.js';
-import { someOf } from '../failures.js';
-import { hull, lengthOf, mergeStats, overlap, type Span, spanOf } from './stats.js';
+import { formatHosts } from '../failures.js';
+import { union, spanLength, mergeStats, intersect, type Span, hostSpan } from './stats.js';
 import { findStragglers } from './stragglers.js';
 
-const MOST_BAD_BLOCKS = 10_000;
+const MAX_BAD_BLOCKS = 10_000;
 
 type Figures = ByOp<Stats> & { cpu: Cpu };
 
-/** The durations are of the hosts together, and of their window. */
+/** `durationNs` is from the first start to the last end. `windowNs` is the time in which all hosts ran. */
 async function mergeFigures(
   hosts: readonly HostResult[],
-  figuresOf: (host: HostResult) => Figures,
+  select: (host: HostResult) => Figures,
 ): Promise<Figures & { durationNs: number; windowNs: number }> {
-  const parts = hosts.map((host) => ({ figures: figuresOf(host), offsetNs: host.startOffsetNs ?? 0 }));
+  const parts = hosts.map((host) => ({ figures: select(host), offsetNs: host.startOffsetNs ?? 0 }));
   const ops = byOp<Stats>(() => null);
   for (const op of OPS) {
-    const doers = parts.flatMap(({ figures, offsetNs }) => (figures[op] ? { stats: figures[op], offsetNs } : []));
-    if (doers.length > 0) ops[op] = await mergeStats(doers);
+    const active = parts.flatMap(({ figures, offsetNs }) => (figures[op] ? { stats: figures[op], offsetNs } : []));
+    if (active.length > 0) ops[op] = await mergeStats(active);
   }
   const spans = parts.flatMap(({ figures, offsetNs }): Span[] => {
-    const own = OPS.flatMap((op) => (figures[op] ? spanOf({ stats: figures[op], offsetNs }) : []));
-    return own.length > 0 ? [own.reduce(hull)] : [];
+    const own = OPS.flatMap((op) => (figures[op] ? hostSpan({ stats: figures[op], offsetNs }) : []));
+    return own.length > 0 ? [own.reduce(union)] : [];
   });
   const lengthBy = (join: (a: Span, b: Span) => Span): number =>
-    spans.length > 0 ? Math.round(lengthOf(spans.reduce(join))) : 0;
+    spans.length > 0 ? Math.round(spanLength(spans.reduce(join))) : 0;
   const userNs = sumBy(parts, ({ figures }) => figures.cpu.userNs);
   const systemNs = sumBy(parts, ({ figures }) => figures.cpu.systemNs);
   const ios = sumBy(DIRECTIONS, (direction) => ops[direction]?.ios ?? 0);
   const cpu = { userNs, systemNs, nsPerIo: ios > 0 ? (userNs + systemNs) / ios : null };
-  return { ...ops, cpu, durationNs: lengthBy(hull), windowNs: lengthBy(overlap) };
+  return { ...ops, cpu, durationNs: lengthBy(union), windowNs: lengthBy(intersect) };
 }
 
-/** Of the parts of a shared file, the whole. Where each host has its own file, the first one's. */
-function regionOf(parts: readonly Pick<Settings, 'offset' | 'size'>[]): Pick<Settings, 'offset' | 'size'> {
+/** The union of the slices of a shared file. If each host has its own file, the first host's region. */
+function mergeRegions(parts: readonly Pick<Settings, 'offset' | 'size'>[]): Pick<Settings, 'offset' | 'size'> {
   const { offset, size } = parts[0]!;
   if (parts.every((part) => part.offset === offset)) return { offset, size };
-  const from = parts.reduce((least, part) => Math.min(least, part.offset), offset);
-  return { offset: from, size: parts.reduce((most, part) => Math.max(most, part.offset + part.size), 0) - from };
+  const from = parts.reduce((min, part) => Math.min(min, part.offset), offset);
+  return { offset: from, size: parts.reduce((max, part) => Math.max(max, part.offset + part.size), 0) - from };
 }
 
 /** The offsets of bad blocks are in each host's own file. */
@@ -66,11 +66,11 @@ function mergeReadBacks(workloads: readonly WorkloadResult[]): ReadBack | null {
     sealed: all.every(({ sealed }) => sealed),
     complete: all.length === workloads.length && all.every(({ complete }) => complete),
     blocks: sumBy(all, ({ blocks }) => blocks),
-    durationNs: all.reduce((most, { durationNs }) => Math.max(most, durationNs), 0),
+    durationNs: all.reduce((max, { durationNs }) => Math.max(max, durationNs), 0),
     badBlockCount: sumBy(all, ({ badBlockCount }) => badBlockCount),
     badBlocks: all
       .flatMap(({ badBlocks }) => badBlocks)
-      .slice(0, MOST_BAD_BLOCKS)
+      .slice(0, MAX_BAD_BLOCKS)
       .toSorted((a, b) => a.offset - b.offset),
   };
 }
@@ -82,7 +82,7 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
   return {
     name,
     target,
-    settings: { ...settings, ...regionOf(all.map((one) => one.settings)) },
+    settings: { ...settings, ...mergeRegions(all.map((one) => one.settings)) },
     ...figures,
     meanQueueDepth: sumBy(all, ({ meanQueueDepth }) => meanQueueDepth),
     jobs: all.flatMap(({ jobs }) => jobs),
@@ -90,7 +90,7 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
   };
 }
 
-/** Each kind once, in the words of the first host that had it. */
+/** Keeps one diagnostic of each kind, with the message of the first host that raised it. */
 function mergeDiagnostics(hosts: readonly HostResult[]): Diagnostic[] {
   const kinds = new Map<string, { first: Diagnostic; names: Set<string> }>();
   for (const { name, diagnostics } of hosts) {
@@ -102,12 +102,12 @@ function mergeDiagnostics(hosts: readonly HostResult[]): Diagnostic[] {
   }
   return [...kinds.values()].map(({ first, names }) => {
     const [name, ...others] = names;
-    const alike = others.length === 0 ? '' : ` (and likewise ${someOf(others)})`;
-    return { ...first, message: `On ${name}${alike}: ${first.message}` };
+    const alsoOn = others.length === 0 ? '' : ` (also on ${formatHosts(others)})`;
+    return { ...first, message: `On ${name}${alsoOn}: ${first.message}` };
   });
 }
 
-/** `hosts` ran the same workloads, and there is at least one. What cannot be added up is the first one's. */
+/** `hosts` ran the same workloads, and there is at least one. What cannot be added up comes from the first host. */
 export async function mergeHosts(
   hosts: HostResult[],
   failures: HostFailure[],

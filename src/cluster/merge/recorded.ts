@@ -10,23 +10,22 @@ import {
   type Stats,
   type WorkloadResult,
 } from '../../model/result.js';
-import { COARSE_STEPS, FINE_STEPS } from '../../analysis/histogram.js';
+import { COARSE_STEPS, FINE_STEPS, MAX_BUCKETS } from '../../analysis/histogram.js';
 import { invalid, isRecord, listOf, type Reader } from '../../input/readers.js';
 import { mergeHosts } from './merge.js';
 
-const MOST_RESULTS = 100_000;
-/** Past the longest time that a double counts in nanoseconds. */
-const MOST_BUCKETS = 64 * FINE_STEPS;
+const MAX_RESULTS = 100_000;
 
 const isTime = (value: unknown): boolean => Number.isFinite(value) && (value as number) >= 0;
 
-function isHistogram({ steps, buckets, counts }: Histogram, ofSteps: number): boolean {
-  const rises = (bucket: number, i: number): boolean => Number.isInteger(bucket) && bucket > (buckets[i - 1] ?? -1);
+function isHistogram({ steps, buckets, counts }: Histogram, expectedSteps: number): boolean {
+  const isAscending = (bucket: number, i: number): boolean =>
+    Number.isInteger(bucket) && bucket > (buckets[i - 1] ?? -1);
   return (
-    steps === ofSteps &&
+    steps === expectedSteps &&
     buckets.length === counts.length &&
-    buckets.every(rises) &&
-    (buckets.at(-1) ?? 0) < MOST_BUCKETS
+    buckets.every(isAscending) &&
+    (buckets.at(-1) ?? 0) < MAX_BUCKETS
   );
 }
 
@@ -37,20 +36,20 @@ function isStats({ ios, iops, latency, responseTime, intervals }: Stats): boolea
   return ios > 0 && iops > 0 && isLatency(latency) && isLatency(responseTime ?? latency) && intervals.every(isInterval);
 }
 
-/** As far as merging relies on it. */
-function isWhole(result: HostResult): boolean {
+/** Checks only what merging relies on. */
+function isMergeable(result: HostResult): boolean {
   try {
-    const isSound = (part: Result | WorkloadResult): boolean =>
+    const hasValidStats = (part: Result | WorkloadResult): boolean =>
       isTime(part.cpu.userNs) && OPS.every((op) => !part[op] || isStats(part[op]));
     return (
       typeof result.name === 'string' &&
       isTime(result.startOffsetNs ?? 0) &&
       result.diagnostics.every(isRecord) &&
-      isSound(result) &&
-      result.workloads.every((one) => isSound(one) && isRecord(one.settings) && Array.isArray(one.jobs))
+      hasValidStats(result) &&
+      result.workloads.every((one) => hasValidStats(one) && isRecord(one.settings) && Array.isArray(one.jobs))
     );
   } catch {
-    // Something that it should have is missing.
+    // A required key is missing.
     return false;
   }
 }
@@ -61,20 +60,20 @@ const hostResult: Reader<HostResult> = (value, key) => {
     throw invalid(key, value, "Give the result of one host's run, such as an entry of a merged result's hosts");
   const given = value as unknown as Result & Partial<HostResult>;
   const result = { ...given, name: given.name ?? given.system.hostname, startOffsetNs: given.startOffsetNs ?? null };
-  if (isWhole(result)) return result;
+  if (isMergeable(result)) return result;
   throw new IodynoError('INVALID_OPTION', `${key} is damaged or incomplete`, 'Give each result as iodyno wrote it');
 };
 
-const workloadsOf = ({ workloads }: Result): string =>
+const workloadsKey = ({ workloads }: Result): string =>
   JSON.stringify(workloads.map(({ name, settings }) => [name, settings.pattern, settings.blockSize]));
 
 export async function mergeRecorded(results: unknown): Promise<Result> {
-  const given = listOf((value) => value, MOST_RESULTS)(results, 'results');
+  const given = listOf((value) => value, MAX_RESULTS)(results, 'results');
   const hosts = await mapYielding(given, (value, i) => hostResult(value, `results[${i}]`));
-  const expected = workloadsOf(hosts[0]!);
-  const odd = hosts.find((host) => workloadsOf(host) !== expected);
-  if (odd) {
-    const problem = `${odd.name} ran other workloads than ${hosts[0]!.name}`;
+  const expected = workloadsKey(hosts[0]!);
+  const mismatch = hosts.find((host) => workloadsKey(host) !== expected);
+  if (mismatch) {
+    const problem = `${mismatch.name} ran different workloads from ${hosts[0]!.name}`;
     throw new IodynoError('INVALID_OPTION', problem, 'Merge results with the same names, patterns and block sizes');
   }
   return mergeHosts(hosts, [], null);

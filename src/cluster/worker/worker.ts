@@ -1,4 +1,4 @@
-// Serves one coordinator over a pair of streams, for as long as it is heard from.
+// Serves one coordinator over a pair of streams, until the coordinator exits or times out.
 import { randomBytes } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { IodynoError } from '../../model/errors.js';
@@ -6,34 +6,46 @@ import { VERSION } from '../../model/version.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import { isStopError } from '../../exec/measure.js';
 import { RunController } from '../../exec/run-controller.js';
-import { type Answer, type Assignment, type Calls, nowNs, type Order, type Report, type Seat } from '../protocol.js';
+import {
+  type Calls,
+  type CoordinatorMessage,
+  type HostRank,
+  nowNs,
+  type Reply,
+  type SessionSpec,
+  toRemoteError,
+  type WorkerMessage,
+} from '../protocol.js';
 import { Decoder, encode, readLines } from '../wire.js';
 import { HostSession } from './host-session.js';
 
-const BEAT_NS = 250e6;
-const FIRST_PATIENCE_NS = 60e9;
-/** Timers are good to a millisecond or two, so the rest of the wait is spent reading the clock. */
+const HEARTBEAT_NS = 250e6;
+const INITIAL_TIMEOUT_NS = 60e9;
+/** Timers are accurate to a millisecond or two, so the end of the wait is a spin on the clock. */
 const SPIN_NS = 2e6;
 
 type Handlers = {
-  [Name in keyof Calls]: (all: Calls[Name]['all'], own: Calls[Name]['own']) => Promise<Calls[Name]['answer'] | void>;
+  [Name in keyof Calls]: (
+    common: Calls[Name]['common'],
+    perHost: Calls[Name]['perHost'],
+  ) => Promise<Calls[Name]['returns'] | void>;
 };
 
 export class Worker {
   readonly #id = randomBytes(6).toString('base64url');
   readonly #output: Writable;
   #session: HostSession | null = null;
-  #busy: Promise<void> = Promise.resolve();
+  #pendingCalls: Promise<void> = Promise.resolve();
   #isStopped = false;
-  #release = (): void => {};
-  #patienceNs = FIRST_PATIENCE_NS;
+  #releaseBarrier = (): void => {};
+  #timeoutNs = INITIAL_TIMEOUT_NS;
 
   readonly #handlers: Handlers = {
-    survey: async (assignment, seat) => (await this.#open(assignment, seat)).survey(),
-    plan: async (assignment, seat) => (await this.#open(assignment, seat)).plan(),
-    share: (_, parts) => this.#session!.share(parts),
+    inspect: async (spec, rank) => (await this.#open(spec, rank)).inspect(),
+    plan: async (spec, rank) => (await this.#open(spec, rank)).plan(),
+    assignSlices: (_, slices) => this.#session!.assignSlices(slices),
     preview: (repeat) => this.#session!.preview(repeat),
-    make: () => this.#session!.make(),
+    layOutShared: () => this.#session!.layOutShared(),
     ready: () => this.#session!.ready(),
     measure: (requests) => this.#session!.measure(requests),
   };
@@ -42,106 +54,108 @@ export class Worker {
     this.#output = output;
   }
 
-  /** Resolves when the coordinator has gone, has fallen silent, or has sent it away, or when `signal` fires. */
+  /** Resolves when the coordinator closes the streams, times out or sends `exit`, or when `signal` fires. */
   listen(input: Readable, signal: AbortSignal): Promise<void> {
-    const decoder = new Decoder<Order>();
+    const decoder = new Decoder<CoordinatorMessage>();
     let silentNs = 0;
     let heartbeat: NodeJS.Timeout;
-    return new Promise<void>((leave) => {
-      heartbeat = setInterval(() => (silentNs += BEAT_NS) > this.#patienceNs && leave(), BEAT_NS / 1e6);
-      signal.addEventListener('abort', () => leave());
-      this.#output.on('error', leave);
-      input.on('error', leave).on('end', leave);
+    return new Promise<void>((resolve) => {
+      heartbeat = setInterval(() => (silentNs += HEARTBEAT_NS) > this.#timeoutNs && resolve(), HEARTBEAT_NS / 1e6);
+      signal.addEventListener('abort', () => resolve());
+      this.#output.on('error', resolve);
+      input.on('error', resolve).on('end', resolve);
       readLines(input, (line) => {
-        const heard = decoder.read(line);
+        const decoded = decoder.read(line);
         silentNs = 0;
-        if (heard.kind !== 'message') return;
-        const order = heard.message;
-        if ('each' in order && !Object.hasOwn(order.each, this.#id)) return;
-        if (order.type === 'leave') leave();
-        else this.#obey(order);
+        if (decoded.kind !== 'message') return;
+        const { message } = decoded;
+        if ('byWorker' in message && !Object.hasOwn(message.byWorker, this.#id)) return;
+        if (message.type === 'exit') resolve();
+        else this.#handle(message);
       });
-      this.#say({ type: 'hello', id: this.#id, version: VERSION });
+      this.#send({ type: 'hello', id: this.#id, version: VERSION });
     }).finally(() => {
       clearInterval(heartbeat);
       input.destroy();
     });
   }
 
-  /** Stops what is going on, and closes its files. It says no more: a run that nobody stopped is not a result. */
+  /** Stops any run and closes its files. Sends nothing more: the coordinator did not ask for a partial result. */
   async close(): Promise<void> {
-    this.#say = () => {};
+    this.#send = () => {};
     this.#stop();
-    await this.#busy;
+    await this.#pendingCalls;
     await this.#session?.close();
   }
 
-  #say = (report: Report): void => void this.#output.write(encode(report));
+  #send = (message: WorkerMessage): void => void this.#output.write(encode(message));
 
-  #obey(order: Order): void {
-    if (order.type === 'ping') {
-      this.#patienceNs = order.patienceNs;
-      this.#say({ type: 'pong', sentNs: order.sentNs, workerNs: nowNs() });
+  #handle(message: CoordinatorMessage): void {
+    if (message.type === 'ping') {
+      this.#timeoutNs = message.timeoutNs;
+      this.#send({ type: 'pong', sentNs: message.sentNs, workerNs: nowNs() });
     }
-    if (order.type === 'stop') this.#stop();
-    if (order.type === 'go') this.#startAt(order.each[this.#id]!);
-    if (order.type === 'call') {
-      const handler = this.#handlers[order.name] as (all: unknown, own: unknown) => Promise<unknown>;
-      this.#busy = this.#busy
-        .then(() => handler(order.all, order.each[this.#id]))
+    if (message.type === 'stop') this.#stop();
+    if (message.type === 'go') this.#startAt(message.byWorker[this.#id]!);
+    if (message.type === 'call') {
+      const handler = this.#handlers[message.name] as (common: unknown, perHost: unknown) => Promise<unknown>;
+      this.#pendingCalls = this.#pendingCalls
+        .then(() => handler(message.common, message.byWorker[this.#id]))
         .then(
           (value) => ({ value: value ?? null }),
-          (error: unknown) => this.#answerTo(error),
+          (error: unknown) => this.#errorReply(error),
         )
-        .then((answer) => this.#say({ type: 'answer', ...answer }));
+        .then((reply) => this.#send({ type: 'reply', ...reply }));
     }
   }
 
-  #answerTo(error: unknown): Answer<unknown> {
+  #errorReply(error: unknown): Reply<unknown> {
     if (isStopError(error)) return {};
     if (!(error instanceof IodynoError))
-      return { trouble: { code: 'HOST_FAILED', message: `iodyno has a bug: ${String(error)}. Please report it.` } };
-    // The device may be hung, and then closing must not be waited for either.
+      return {
+        error: { code: 'HOST_FAILED', problem: `iodyno has a bug: ${String(error)}`, remedy: 'Please report it' },
+      };
+    // The device may be hung, so closing must not wait for it either.
     if (error.code === 'IO_TIMEOUT') this.#session?.controller.stop();
-    return { trouble: { code: error.code, message: error.message }, value: error.result };
+    return { error: toRemoteError(error), value: error.result };
   }
 
   #stop(): void {
     this.#isStopped = true;
     this.#session?.controller.stop();
-    this.#release();
+    this.#releaseBarrier();
   }
 
   #startAt(atNs: number): void {
-    const release = this.#release;
+    const releaseBarrier = this.#releaseBarrier;
     const start = (): void => {
       while (nowNs() < atNs);
-      release();
+      releaseBarrier();
     };
     setTimeout(start, Math.max(atNs - nowNs() - SPIN_NS, 0) / 1e6);
   }
 
-  async #open(assignment: Assignment, seat: Seat): Promise<HostSession> {
+  async #open(spec: SessionSpec, rank: HostRank): Promise<HostSession> {
     await this.#session?.close();
     const intervals: IntervalSummary[] = [];
     const controller = new RunController({
       signal: null,
-      interval: assignment.intervalNs,
-      ioTimeout: assignment.ioTimeoutNs,
-      onProgress: (progress) => this.#say({ type: 'progress', progress, intervals: intervals.splice(0) }),
+      interval: spec.intervalNs,
+      ioTimeout: spec.ioTimeoutNs,
+      onProgress: (progress) => this.#send({ type: 'progress', progress, intervals: intervals.splice(0) }),
     });
-    if (assignment.wantsIntervals) controller.onIntervals = (closed) => closed.forEach((one) => intervals.push(one));
+    if (spec.wantsIntervals) controller.onIntervals = (closed) => closed.forEach((one) => intervals.push(one));
     controller.barrier = {
-      maxIntervals: assignment.mostIntervals,
+      maxIntervals: spec.maxIntervals,
       wait: () =>
         new Promise((resolve) => {
-          this.#release = resolve;
+          this.#releaseBarrier = resolve;
           if (this.#isStopped) resolve();
-          else this.#say({ type: 'armed' });
+          else this.#send({ type: 'armed' });
         }),
-      started: (atMs) => this.#say({ type: 'started', workerNs: Math.round(atMs * 1e6) }),
+      started: (atMs) => this.#send({ type: 'started', workerNs: Math.round(atMs * 1e6) }),
     };
     if (this.#isStopped) controller.stop();
-    return (this.#session = new HostSession(assignment, seat, controller));
+    return (this.#session = new HostSession(spec, rank, controller));
   }
 }

@@ -1,78 +1,82 @@
-// Hosts that cannot be reached, die or hang, and coordinators that go away.
+// Hosts that cannot be reached, die or hang, and coordinators that exit.
 import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { PROTOCOL } from '../../../src/cluster/wire.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { expectValid } from '../../support/schemas.ts';
 import { localHosts, words } from './local-hosts.ts';
 
 needs(DISK);
 
-const GENTLY = '--pattern randread --size 1m --rate-iops 200';
-const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });
-const messagesOf = ({ cluster }) => Object.fromEntries(cluster.failures.map(({ host, message }) => [host, message]));
+const LIGHT_LOAD = '--pattern randread --size 1m --rate-iops 200';
+const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });
+const failureMessages = ({ cluster }) =>
+  Object.fromEntries(cluster.failures.map(({ host, message }) => [host, message]));
 
-/** Copies what the worker says to a file, so that a test can tell how far it has got. */
-const OVERHEARD = 'mkfifo "$0.fifo"; tee "$0.said" <"$0.fifo" & exec >"$0.fifo"';
-const measuring = ({ bin }, name) =>
-  soon(() => expect(readFileSync(join(bin, `${name}.said`), 'utf8')).toContain('"phase":"measure"'));
+/** Copies the worker's output to a file, so that a test can tell how far it has got. */
+const TEE_OUTPUT = 'mkfifo "$0.fifo"; tee "$0.out" <"$0.fifo" & exec >"$0.fifo"';
+const untilMeasuring = ({ bin }, name) =>
+  eventually(() => expect(readFileSync(join(bin, `${name}.out`), 'utf8')).toContain('"phase":"measure"'));
 
-const scratchOf = (hosts, name) =>
-  readdirSync(`/proc/${hosts.pidOf(name)}/fd`).filter((fd) =>
-    readlinkSync(`/proc/${hosts.pidOf(name)}/fd/${fd}`).startsWith(`${hosts.dir}/`),
+const openScratchFiles = (hosts, name) =>
+  readdirSync(`/proc/${hosts.readPid(name)}/fd`).filter((fd) =>
+    readlinkSync(`/proc/${hosts.readPid(name)}/fd/${fd}`).startsWith(`${hosts.dir}/`),
   );
 
-describe.concurrent('a host is named, and the figures of the others are kept,', () => {
+describe.concurrent('a failed host is named, and the results of the others are kept,', () => {
   it('if it cannot be reached, lacks iodyno or has another version', async (context) => {
     const hosts = localHosts(context, {
       away: 'echo "No route to host" >&2; exit 255',
       bare: 'exec sh -c "no-such-iodyno worker"',
       good: '',
-      newer: `echo '{"iodyno":2,"anything":"else"}'; cat >/dev/null; exit`,
-      older: `echo '{"iodyno":1,"message":{"type":"hello","id":"x","version":"0.0.1"}}'; cat >/dev/null; exit`,
+      newer: `echo '{"iodyno":${PROTOCOL + 1},"anything":"else"}'; cat >/dev/null; exit`,
+      older: `echo '{"iodyno":${PROTOCOL},"message":{"type":"hello","id":"x","version":"0.0.1"}}'; cat >/dev/null; exit`,
     });
-    const { code, report, stderr } = await hosts.json(words(`run . ${GENTLY} --ios 20`));
+    const { code, report, stderr } = await hosts.json(words(`run . ${LIGHT_LOAD} --ios 20`));
     expect([code, report.status, report.read.ios]).toEqual([1, 'failed', 20]);
-    expect(messagesOf(report)).toEqual({
+    expect(failureMessages(report)).toEqual({
       away: expect.stringMatching(/status 255, after "No route to host"/),
       bare: expect.stringMatching(/not found.*--remote-command/),
-      newer: expect.stringContaining('protocol version 2'),
+      newer: expect.stringContaining(`protocol version ${PROTOCOL + 1}`),
       older: expect.stringContaining('version 0.0.1'),
     });
     expectValid('result', report);
     expect(stderr).toContain('4 of 5 hosts failed');
-    await soon(() => expect(hosts.alive()).toEqual([]));
+    await eventually(() => expect(hosts.alive()).toEqual([]));
   });
 
   it('if it dies or hangs during the run', async (context) => {
-    const hosts = localHosts(context, { dies: OVERHEARD, good: '', hangs: '' });
-    const done = hosts.json(words(`run . ${GENTLY} --ios 600 --host-timeout 3`));
-    await measuring(hosts, 'dies');
-    process.kill(hosts.pidOf('dies'), 'SIGKILL');
-    process.kill(hosts.pidOf('hangs'), 'SIGSTOP');
+    const hosts = localHosts(context, { dies: TEE_OUTPUT, good: '', hangs: '' });
+    const done = hosts.json(words(`run . ${LIGHT_LOAD} --ios 600 --host-timeout 3`));
+    await untilMeasuring(hosts, 'dies');
+    process.kill(hosts.readPid('dies'), 'SIGKILL');
+    process.kill(hosts.readPid('hangs'), 'SIGSTOP');
     const { code, report } = await done;
     expect([code, report.status, report.hosts.map(({ name, read }) => [name, read.ios])]).toEqual([
       1,
       'failed',
       [['good', 600]],
     ]);
-    expect(messagesOf(report)).toEqual({
+    expect(failureMessages(report)).toEqual({
       dies: expect.stringContaining('died'),
       hangs: expect.stringContaining('hangs'),
     });
-    process.kill(hosts.pidOf('hangs'), 'SIGCONT');
-    await soon(() => expect(hosts.alive()).toEqual([]));
+    process.kill(hosts.readPid('hangs'), 'SIGCONT');
+    await eventually(() => expect(hosts.alive()).toEqual([]));
   });
 
   it("if it hangs when a check's budget runs out", async (context) => {
-    const hosts = localHosts(context, { good: '', hangs: OVERHEARD });
+    const hosts = localHosts(context, { good: '', hangs: TEE_OUTPUT });
     // A percentile that so few reads cannot settle, so that the run does not end early.
-    const done = hosts.json(words(`check . ${GENTLY} --duration 3 --max read.p9999=9s --budget 12 --host-timeout 60`));
-    await measuring(hosts, 'hangs');
-    process.kill(hosts.pidOf('hangs'), 'SIGSTOP');
+    const done = hosts.json(
+      words(`check . ${LIGHT_LOAD} --duration 3 --max read.p9999=9s --budget 12 --host-timeout 60`),
+    );
+    await untilMeasuring(hosts, 'hangs');
+    process.kill(hosts.readPid('hangs'), 'SIGSTOP');
     const { code, report, stderr } = await done;
     expect([code, report.status, report.hosts.map(({ name }) => name)]).toEqual([1, 'failed', ['good']]);
-    expect(stderr).toContain('On hangs: It hangs');
+    expect(stderr).toContain('On hangs: The host hangs');
   });
 
   it('in each row of a suite', async (context) => {
@@ -88,13 +92,13 @@ describe.concurrent('a host is named, and the figures of the others are kept,', 
   });
 });
 
-describe.concurrent('the workers end, and leave nothing,', () => {
+describe.concurrent('the workers exit and leave no files', () => {
   async function running(context, ...flags) {
-    const hosts = localHosts(context, { a: OVERHEARD, b: OVERHEARD });
-    const { child, done } = hosts.start([...words(`run . ${GENTLY} --duration 600 --json`), ...flags]);
-    for (const name of ['a', 'b']) await measuring(hosts, name);
-    expect(scratchOf(hosts, 'a')).not.toEqual([]);
-    return { child, done, gone: () => soon(() => expect([hosts.alive(), hosts.files()]).toEqual([[], []])) };
+    const hosts = localHosts(context, { a: TEE_OUTPUT, b: TEE_OUTPUT });
+    const { child, done } = hosts.start([...words(`run . ${LIGHT_LOAD} --duration 600 --json`), ...flags]);
+    for (const name of ['a', 'b']) await untilMeasuring(hosts, name);
+    expect(openScratchFiles(hosts, 'a')).not.toEqual([]);
+    return { child, done, gone: () => eventually(() => expect([hosts.alive(), hosts.files()]).toEqual([[], []])) };
   }
 
   it('on Ctrl-C, which prints what they measured', async (context) => {
@@ -129,7 +133,7 @@ describe.concurrent('the workers end, and leave nothing,', () => {
     await gone();
   });
 
-  it('on an abort while they are logging in, and no more than `parallel` do at once', async (context) => {
+  it('on an abort while they are logging in, and at most `parallel` log in at once', async (context) => {
     const waits = 'cat >/dev/null; exit';
     const hosts = localHosts(context, { a: waits, b: waits, c: waits, d: waits });
     const { code } = await hosts.inChild(async ({ iodyno, failure, fs, sleep, input }) => {
@@ -143,6 +147,6 @@ describe.concurrent('the workers end, and leave nothing,', () => {
     });
     expect(code).toBe('ABORT_ERR');
     expect(readdirSync(hosts.bin).filter((name) => name.endsWith('.pid'))).toEqual(['a.pid', 'b.pid']);
-    await soon(() => expect(hosts.alive()).toEqual([]));
+    await eventually(() => expect(hosts.alive()).toEqual([]));
   });
 });

@@ -21,15 +21,15 @@ function isAlive(pid) {
   }
 }
 
-/** `logins` has each host's name, and shell code that it runs before its worker. That finds the command in `$1`. */
+/** `logins` has each host's name, and shell code that it runs before its worker. The worker's command is in `$1`. */
 export function localHosts(context, logins = { a: '', b: '' }) {
   const [bin, dir] = [scratchDir(context), scratchDir(context)];
   writeFileSync(join(bin, 'ssh'), SSH, { mode: 0o755 });
   for (const [name, code] of Object.entries(logins)) writeFileSync(join(bin, `${name}.sh`), code);
   const hosts = Object.keys(logins);
-  const pidOf = (name) => Number(readFileSync(join(bin, `${name}.pid`), 'utf8'));
-  const alive = () => hosts.filter((name) => existsSync(join(bin, `${name}.pid`)) && isAlive(pidOf(name)));
-  context.onTestFinished(() => alive().forEach((name) => process.kill(pidOf(name), 'SIGKILL')));
+  const readPid = (name) => Number(readFileSync(join(bin, `${name}.pid`), 'utf8'));
+  const alive = () => hosts.filter((name) => existsSync(join(bin, `${name}.pid`)) && isAlive(readPid(name)));
+  context.onTestFinished(() => alive().forEach((name) => process.kill(readPid(name), 'SIGKILL')));
 
   const options = { context, cwd: dir, env: { PATH: `${bin}:${process.env.PATH}` } };
   const start = (args, wrap = []) =>
@@ -38,7 +38,7 @@ export function localHosts(context, logins = { a: '', b: '' }) {
     bin,
     /** Empty, and where commands run. */
     dir,
-    pidOf,
+    readPid,
     alive,
     files: () => readdirSync(dir),
     start,
@@ -47,7 +47,7 @@ export function localHosts(context, logins = { a: '', b: '' }) {
       const { code, stdout, stderr } = await start([...args, '--json'], wrap).done;
       return { code, stderr, report: JSON.parse(stdout) };
     },
-    /** As `inChild`, with the option in `input.via`, and the folder of the hosts' process ids in `input.bin`. */
+    /** As `inChild`, with the option in `input.via`, and the directory of the hosts' process ids in `input.bin`. */
     inChild: (body, input = {}) =>
       inChild(body, { ...options, input: { ...input, bin, via: { launcher: 'ssh', hosts } } }),
   };

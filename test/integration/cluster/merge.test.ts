@@ -14,7 +14,7 @@ beforeAll(async () => {
 });
 
 /** `slots` holds, for each interval, the latencies of its reads of one byte each. */
-function hostOf(name, slots, startOffsetNs = 0) {
+function hostResult(name, slots, startOffsetNs = 0) {
   const ios = slots.flat().length;
   const iops = (ios / (slots.length * SLOT_NS)) * 1e9;
   const read = {
@@ -31,7 +31,7 @@ function hostOf(name, slots, startOffsetNs = 0) {
 }
 
 const steady = (name, iops, ns = 1e5, slots = 4, startOffsetNs = 0) =>
-  hostOf(
+  hostResult(
     name,
     Array.from({ length: slots }, () => Array.from({ length: iops / 4 }, () => ns)),
     startOffsetNs,
@@ -39,14 +39,14 @@ const steady = (name, iops, ns = 1e5, slots = 4, startOffsetNs = 0) =>
 
 const time = fc.double({ min: 0, max: 36, noNaN: true }).map((power) => Math.floor(2 ** power));
 const slotsOfHost = fc.array(fc.array(time, { minLength: 1, maxLength: 30 }), { minLength: 3, maxLength: 8 });
-const fleets = fc.array(fc.tuple(slotsOfHost, fc.nat(2)), { minLength: 1, maxLength: 6 });
-const hostsOf = (fleet) => fleet.map(([slots, late], i) => hostOf(`h${i}`, slots, late * SLOT_NS));
-const holds = (check) => fc.assert(fc.asyncProperty(fleets, check), { seed: 9, numRuns: 100 });
+const clusters = fc.array(fc.tuple(slotsOfHost, fc.nat(2)), { minLength: 1, maxLength: 6 });
+const hostResults = (hostSpecs) => hostSpecs.map(([slots, late], i) => hostResult(`h${i}`, slots, late * SLOT_NS));
+const checkProperty = (check) => fc.assert(fc.asyncProperty(clusters, check), { seed: 9, numRuns: 100 });
 
 it('the latencies are those of all the I/Os taken together', () =>
-  holds(async (fleet) => {
-    const { read, workloads } = await mergeResults(hostsOf(fleet));
-    const all = fleet.flatMap(([slots]) => slots.flat());
+  checkProperty(async (hostSpecs) => {
+    const { read, workloads } = await mergeResults(hostResults(hostSpecs));
+    const all = hostSpecs.flatMap(([slots]) => slots.flat());
     const { meanNs, stddevNs, ...exact } = toLatency(summarizeLatencies(all));
     expect(read.latency).toMatchObject(exact);
     expectWithin(read.latency.meanNs, meanNs, 1e-9);
@@ -56,20 +56,20 @@ it('the latencies are those of all the I/Os taken together', () =>
   }));
 
 it('the rate is of the I/Os in the window in which all ran', () =>
-  holds(async (fleet) => {
-    const { read, cluster } = await mergeResults(hostsOf(fleet));
-    const from = Math.max(...fleet.map(([, late]) => late));
-    const to = Math.min(...fleet.map(([slots, late]) => late + slots.length));
-    const within = fleet.flatMap(([slots, late]) => slots.slice(from - late, to - late).flat());
+  checkProperty(async (hostSpecs) => {
+    const { read, cluster } = await mergeResults(hostResults(hostSpecs));
+    const from = Math.max(...hostSpecs.map(([, late]) => late));
+    const to = Math.min(...hostSpecs.map(([slots, late]) => late + slots.length));
+    const within = hostSpecs.flatMap(([slots, late]) => slots.slice(from - late, to - late).flat());
     expect(cluster.windowNs).toBe((to - from) * SLOT_NS);
     expectWithin(read.iops, (within.length / cluster.windowNs) * 1e9, 1e-6);
-    expect(cluster.startSkewNs).toBe((from - Math.min(...fleet.map(([, late]) => late))) * SLOT_NS);
+    expect(cluster.startSkewNs).toBe((from - Math.min(...hostSpecs.map(([, late]) => late))) * SLOT_NS);
   }));
 
 it('a host that runs on alone, and faster, does not raise the total', async () => {
   const tail = Array.from({ length: 1000 }, () => 1e5);
   const both = tail.slice(0, 100);
-  const { read } = await mergeResults([hostOf('a', [both, both, both]), hostOf('b', [both, both, both, tail])]);
+  const { read } = await mergeResults([hostResult('a', [both, both, both]), hostResult('b', [both, both, both, tail])]);
   expectWithin(read.iops, 800, 1e-9);
 });
 

@@ -12,7 +12,7 @@ import { localHosts, words } from './local-hosts.ts';
 needs(DISK);
 
 describe.concurrent('on several hosts', () => {
-  it('a run adds up to its hosts and its progress, through banners and chatter', async (context) => {
+  it('a run adds up to its hosts and its progress, through banners and noise', async (context) => {
     const hosts = localHosts(context, {
       a: `printf 'Welcome\\r\\n{"not": "ours"}\\n\\377\\376 and no end of line'`,
       b: `echo '{"iodyno": is cut short'; (for i in 1 2 3 4 5 6 7 8; do echo noise >&2; sleep 0.1; done &) <&-`,
@@ -40,27 +40,27 @@ describe.concurrent('on several hosts', () => {
     expect([hosts.files(), hosts.alive()]).toEqual([[], []]);
   });
 
-  it('a late one is waited for, and each has its own kept scratch and its row', async (context) => {
+  it('a late host is waited for, and each has its own kept scratch and its row', async (context) => {
     const hosts = localHosts(context, { a: '', b: 'sleep 1' });
     const args = words('run . --pattern randread --size 2m --duration 0.3 --keep scratch --output report.json');
     const { code, stdout } = await hosts.cli(args);
     expect(code).toBe(0);
     expect(stdout).toMatch(/^a +read .*\nb +read /m);
     expect(stdout).toContain('Start skew: ');
-    // What bounds one machine says nothing of a total.
+    // Findings about one machine do not apply to a total.
     expect(stdout).not.toContain('At depth 1');
     expect(hosts.files().toSorted()).toEqual(['report.json', 'scratch.a', 'scratch.b']);
     const { cluster } = JSON.parse(readFileSync(join(hosts.dir, 'report.json'), 'utf8'));
     expect(cluster.startSkewNs).toBeLessThan(900e6);
   });
 
-  it('each writes its own part of one named file, and together all of it', async (context) => {
+  it('each writes its own slice of one named file, and together all of it', async (context) => {
     const hosts = localHosts(context, { a: '', b: '', c: '' });
     const args = words('run data --create --pattern write --block-size 64k --size 3m --bytes 100% --verify');
     const { code, report } = await hosts.json(args);
-    const regionOf = ({ workloads: [{ settings }] }) => [settings.offset / MiB, settings.size / MiB];
+    const regionInMiB = ({ workloads: [{ settings }] }) => [settings.offset / MiB, settings.size / MiB];
     expect(code).toBe(0);
-    expect([report, ...report.hosts].map(regionOf)).toEqual([
+    expect([report, ...report.hosts].map(regionInMiB)).toEqual([
       [0, 3],
       [0, 1],
       [1, 1],
@@ -71,7 +71,7 @@ describe.concurrent('on several hosts', () => {
     expect([ok, total(writings, 'blocks'), hosts.files()]).toEqual([true, 48, ['data']]);
   });
 
-  it('a file with data is refused by all, and a dry run or a part that is too small makes none', async (context) => {
+  it('a file with data is refused by all, and a dry run or a slice that is too small creates no file', async (context) => {
     const hosts = localHosts(context);
     writeFileSync(join(hosts.dir, 'mine'), 'precious');
     const [guarded, small, plan] = await hosts.inChild(async ({ iodyno, failure, input: { via } }) => [
@@ -96,8 +96,8 @@ describe.concurrent('on several hosts', () => {
     const { code, report } = await hosts.json(args);
     expect(code).toBe(0);
     expectValid('scorecard', report);
-    const iosOf = ({ read, write }) => (read ?? write).ios;
-    expect(report.tests.map(({ parameters, results }) => [parameters.hosts, ...results.map(iosOf)])).toEqual([
+    const countIos = ({ read, write }) => (read ?? write).ios;
+    expect(report.tests.map(({ parameters, results }) => [parameters.hosts, ...results.map(countIos)])).toEqual([
       [2, 100, 100],
       [2, 6, 6],
     ]);
@@ -109,7 +109,7 @@ describe.concurrent('on several hosts', () => {
     expect([other.code, other.stderr]).toEqual([2, expect.stringContaining('other tests or hosts')]);
   });
 
-  it('a check holds a speed against the total, or against each host', async (context) => {
+  it('a check applies a speed limit to the total, or to each host', async (context) => {
     const { limits } = await localHosts(context).inChild(({ iodyno, input }) =>
       iodyno.check({
         target: '.',

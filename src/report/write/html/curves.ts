@@ -1,5 +1,13 @@
 // The line charts of a report, from the histograms and intervals that its tests hold.
-import { IntervalSum, SpreadSum } from '../../../cluster/merge/sums.js';
+import {
+  FINE_STEPS,
+  intervalSummary,
+  percentiles,
+  sumSummaries,
+  toHistogram,
+  toSummary,
+} from '../../../analysis/histogram.js';
+import { toInterval } from '../../../analysis/timeline.js';
 import { groupBy, sum } from '../../../util/lists.js';
 import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
@@ -45,10 +53,10 @@ function runsIn({ results, metrics: [first] }: ScorecardTest): Figures[] {
 
 /** Only as far out as there were I/Os to tell. */
 function percentilesOf(runs: readonly Latency[]): Pick<Curve, 'x' | 'y'> {
-  const all = new SpreadSum();
-  for (const run of runs) all.add(run);
-  const { percents, values } = all.percentiles((ios) => PERCENTS.filter((one) => ios * (1 - one / 100) > 0.999));
-  return { x: percents, y: values };
+  const all = sumSummaries(runs.map(toSummary));
+  if (!all) return { x: [], y: [] };
+  const x = PERCENTS.filter((one) => all.count * (1 - one / 100) > 0.999);
+  return { x, y: percentiles({ ...all, histogram: toHistogram(all, FINE_STEPS) }, x) };
 }
 
 type Part = Pick<Curve, 'x' | 'y'> & { part: string };
@@ -113,9 +121,7 @@ const throughputOf = (intervals: readonly Interval[], seconds: number): number =
 
 function p99Of(intervals: readonly Interval[]): number | null {
   if (intervals.length === 1) return intervals[0]!.p99Ns;
-  const all = new IntervalSum();
-  for (const interval of intervals) all.add(interval);
-  return all.endingAt(0).p99Ns;
+  return toInterval(sumSummaries(intervals.map(intervalSummary)), 0).p99Ns;
 }
 
 function timeParts(test: ScorecardTest, ops: readonly Op[], of: Parameters<typeof overTime>[1]): Part[] {

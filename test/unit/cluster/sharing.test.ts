@@ -1,14 +1,14 @@
-// Which hosts are taken to see the same storage. Hosts on this machine share its kernel, so these are made up.
+// Which hosts are taken to see the same storage. Hosts on this machine share its kernel, so the plans are synthetic.
 import { expect, it } from 'vitest';
-import { requireSharedSpace, shareFiles } from '../../../src/cluster/sharing.ts';
+import { requireSharedSpace, sliceSharedFiles } from '../../../src/cluster/sharing.ts';
 import { MiB } from '../../support/files.ts';
 
-/** A host for each filesystem, with a kernel of its own, about to make 600 MiB where 1,000 are free. */
+/** A host for each filesystem, with a kernel of its own, about to write 600 MiB where 1,000 are free. */
 function plansOn(role, filesystems) {
   const plans = filesystems.map((filesystem, i) => {
     const [type, source = '/dev/sda1'] = filesystem.split(' ');
-    const space = { key: '8:1', freeBytes: 1000 * MiB, totalBytes: 1000 * MiB };
-    const site = {
+    const space = { key: '8:1', freeBytes: 1000 * MiB, capacityBytes: 1000 * MiB };
+    const target = {
       role,
       path: '/mnt/data',
       key: '8:1/data',
@@ -16,7 +16,7 @@ function plansOn(role, filesystems) {
       space,
       info: { filesystem: { type, source } },
     };
-    const files = [{ site, action: 'create', size: 600 * MiB, newBytes: 600 * MiB }];
+    const files = [{ target, action: 'create', size: 600 * MiB, newBytes: 600 * MiB }];
     return [i, { bootId: `boot${i}`, machine: { system: { container: {} } }, schedule: { files } }];
   });
   return new Map(plans);
@@ -37,12 +37,12 @@ it.for([
     [0, 1],
   ],
   [['ext4', 'ext4'], []],
-])('a named file on %j is divided into the parts %j', ([filesystems, indexes]) => {
-  const { parts, makers } = shareFiles(plansOn('file', filesystems));
-  expect([...parts.values()].flat()).toEqual(
+])('a named file on %j is divided into the slices %j', ([filesystems, indexes]) => {
+  const { slices, layoutHosts } = sliceSharedFiles(plansOn('file', filesystems));
+  expect([...slices.values()].flat()).toEqual(
     indexes.map((index) => ({ path: '/mnt/data', index, count: indexes.length })),
   );
-  expect([...makers]).toEqual(indexes.slice(0, 1));
+  expect([...layoutHosts]).toEqual(indexes.slice(0, 1));
 });
 
 it('scratch that fits for each host has to fit for all that mount one export', () => {

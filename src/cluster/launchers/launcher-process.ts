@@ -1,39 +1,26 @@
-// A launcher's program, which never outlives this process by more than a few seconds.
+// An ssh or srun process, which never outlives this process by more than a few seconds.
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { readLines } from '../wire.js';
 import type { Launch } from './launcher.js';
 
-/** For workers to stop and tidy up by themselves, once their input has ended. */
+/** How long workers get to stop and clean up after their input ends. */
 const GRACE_SECONDS = 2;
 const KILL_SECONDS = 2;
-const LONGEST_CANCEL_MS = 5000;
+const CANCEL_TIMEOUT_MS = 5000;
 
-// Descriptor 3 reaches its end when this process does, even by SIGKILL. Without that, an srun would keep its place in
-// the queue, or its nodes if a worker hangs. What is written to it is the command that cancels. That and the arguments
-// stay words: only this fixed text is the shell's code.
-const WATCHED = `(
+// The watchdog reads descriptor 3, which reaches EOF when this process ends, even by SIGKILL. Without it, srun would
+// keep its place in the queue, or its nodes if a worker hangs. The last line written to descriptor 3 is the cancel
+// command. The shell never parses that command or the arguments as code.
+const WITH_WATCHDOG = `(
   trap '' TERM; set -f; cancel=:
   while read -r line <&3; do cancel=$line; done
   sleep ${GRACE_SECONDS}; $cancel & kill -TERM 0; sleep ${KILL_SECONDS}; wait; kill -KILL 0
 ) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
 
-export function isInstalled(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
-}
-
-export class Program {
-  /** Resolves with how it ended. */
+export class LauncherProcess {
+  /** Resolves with a description of how the process ended. */
   readonly ended: Promise<string>;
   readonly #child: ChildProcess;
   #hasExited = false;
@@ -41,14 +28,14 @@ export class Program {
   #closed: Promise<void> | undefined;
 
   constructor({ argv, env }: Launch, onLine: (line: string) => void) {
-    // In a session of its own it has no terminal to prompt on, and Ctrl-C does not end it before the figures are in.
-    const child = spawn('/bin/sh', ['-c', WATCHED, 'sh', ...argv], {
+    // In its own session the process has no terminal to prompt on, and Ctrl-C cannot end it before the results are in.
+    const child = spawn('/bin/sh', ['-c', WITH_WATCHDOG, 'sh', ...argv], {
       env,
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
     this.#child = child;
-    // With no descriptors to spare, there are no streams, and an error follows.
+    // If descriptors have run out, there are no streams, and an 'error' event follows.
     const streams = (child.stdio as ChildProcess['stdio'] | undefined) ?? [];
     for (const stream of streams) stream?.on('error', () => {});
     for (const stream of [child.stdout, child.stderr]) if (stream) readLines(stream, onLine);
@@ -57,7 +44,7 @@ export class Program {
       child.on('exit', (code, signal) => {
         this.#signal('SIGKILL');
         this.#hasExited = true;
-        // A connection that ssh keeps for later holds these streams open.
+        // A persistent ssh connection (ControlPersist) holds these streams open.
         const timer = setTimeout(() => streams.forEach((stream) => stream?.destroy()), 500);
         child.on('close', () => {
           clearTimeout(timer);
@@ -71,14 +58,14 @@ export class Program {
     if (this.#child.stdin?.writable) this.#child.stdin.write(lines);
   }
 
-  cancelWith(argv: readonly string[]): void {
+  setCancelCommand(argv: readonly string[]): void {
     this.#cancel = argv;
     (this.#child.stdio[3] as Writable).write(`${argv.join(' ')}\n`);
   }
 
-  /** Ends the workers' input, which tells them to leave. It is only worth waiting for that if they are listening. */
-  close(isListening: boolean): Promise<void> {
-    return (this.#closed ??= this.#close(isListening ? GRACE_SECONDS * 1000 : 0));
+  /** Closes the workers' input, which makes them exit. Only connected workers get a grace period. */
+  close(isConnected: boolean): Promise<void> {
+    return (this.#closed ??= this.#close(isConnected ? GRACE_SECONDS * 1000 : 0));
   }
 
   async #close(graceMs: number): Promise<void> {
@@ -93,16 +80,16 @@ export class Program {
     timers.forEach(clearTimeout);
     const [program, ...args] = this.#cancel;
     if (program !== undefined && (isForced || this.#child.exitCode !== 0))
-      await new Promise((resolve) => execFile(program, args, { timeout: LONGEST_CANCEL_MS }, resolve));
+      await new Promise((resolve) => execFile(program, args, { timeout: CANCEL_TIMEOUT_MS }, resolve));
   }
 
-  /** To its whole group. The watcher is in that until the last signal, so the number cannot have gone to another. */
+  /** Signals the process group. The watchdog stays in the group until SIGKILL, so its id cannot have been reused. */
   #signal(signal: NodeJS.Signals): void {
     const { pid } = this.#child;
     try {
       if (pid !== undefined && !this.#hasExited) process.kill(-pid, signal);
     } catch {
-      // All of it has ended already.
+      // The whole group has already exited.
     }
   }
 }

@@ -1,4 +1,4 @@
-// The lines between a coordinator and its workers, the clocks that they compare, and what srun prints around them.
+// The wire format, clock synchronisation, and the parsing of srun's output.
 import * as fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { ClockOffset } from '../../../src/cluster/clock.ts';
@@ -6,26 +6,26 @@ import { slurm } from '../../../src/cluster/launchers/slurm.ts';
 import { readVia } from '../../../src/cluster/via.ts';
 import { Decoder, encode } from '../../../src/cluster/wire.ts';
 
-const linesOf = (message) => encode(message).trimEnd().split('\n');
+const encodeLines = (message) => encode(message).trimEnd().split('\n');
 
-it('any message gets through chatter, in ASCII lines that Slurm leaves whole', () => {
+it('any message gets through noise, in ASCII lines that Slurm leaves whole', () => {
   const text = fc.oneof(
     fc.string({ unit: 'binary', size: 'large' }),
     fc.nat(3000).map((n) => '"\\'.repeat(n)),
   );
   const messages = fc.array(fc.record({ text, more: fc.jsonValue() }), { maxLength: 4 });
-  const property = fc.property(messages, fc.string(), (sent, chatter) => {
-    const lines = sent.flatMap(linesOf);
+  const property = fc.property(messages, fc.string(), (sent, noise) => {
+    const lines = sent.flatMap(encodeLines);
     for (const line of lines) expect(line).toMatch(/^[ -~]{1,1010}$/);
     const decoder = new Decoder();
-    const heard = lines.flatMap((line) => [decoder.read(chatter), decoder.read(`${chatter}${line}\r`)]);
-    expect(heard.flatMap(({ message }) => message ?? [])).toEqual(JSON.parse(JSON.stringify(sent)));
+    const decoded = lines.flatMap((line) => [decoder.read(noise), decoder.read(`${noise}${line}\r`)]);
+    expect(decoded.flatMap(({ message }) => message ?? [])).toEqual(JSON.parse(JSON.stringify(sent)));
   });
   fc.assert(property, { seed: 9, numRuns: 150 });
 });
 
-it('a long message that lacks a line is never taken for whole', () => {
-  const lines = linesOf({ counts: Array.from({ length: 1000 }, (_, i) => i) });
+it('a long message that lacks a line is never decoded', () => {
+  const lines = encodeLines({ counts: Array.from({ length: 1000 }, (_, i) => i) });
   for (const missing of lines.keys()) {
     const decoder = new Decoder();
     expect(lines.toSpliced(missing, 1).map((line) => decoder.read(line).kind)).not.toContain('message');
@@ -49,38 +49,38 @@ it("a worker's clock is known within the stated error, whatever the delays and t
 });
 
 describe("srun's output", () => {
-  function rosterAfter(via, lines) {
-    const calls = ['expect', 'hear', 'lose', 'cancelWith', 'startOver'];
-    const roster = Object.fromEntries(calls.map((name) => [name, vi.fn()]));
-    const read = slurm.launches(readVia({ launcher: 'slurm', ...via }).via)[0].attach(roster);
+  function eventsAfter(via, lines) {
+    const calls = ['onHosts', 'onLine', 'onWorkerExit', 'onCancelCommand', 'onUnreachable'];
+    const events = Object.fromEntries(calls.map((name) => [name, vi.fn()]));
+    const read = slurm.launches(readVia({ launcher: 'slurm', ...via }).via)[0].attach(events);
     for (const line of lines) read(line);
-    return roster;
+    return events;
   }
 
-  it('is sorted by node', () => {
-    const roster = rosterAfter({ nodes: 11 }, [
+  it('is routed by node', () => {
+    const events = eventsAfter({ nodes: 11 }, [
       ' 3: iodyno-node n04 in 7.0 of n[01-11]',
       ' 3: hello',
       'srun: error: n[01,11]: tasks 0,10: Killed',
     ]);
-    expect(roster.expect.mock.calls[0][0]).toHaveLength(11);
-    expect(roster.hear.mock.calls).toEqual([['n04', 'hello']]);
-    expect(roster.lose.mock.calls.map(([node]) => node)).toEqual(['n01', 'n11']);
+    expect(events.onHosts.mock.calls[0][0]).toHaveLength(11);
+    expect(events.onLine.mock.calls).toEqual([['n04', 'hello']]);
+    expect(events.onWorkerExit.mock.calls.map(([node]) => node)).toEqual(['n01', 'n11']);
   });
 
   it('leaves out no node when their list is too long for a line', () => {
     const announce = (task) => `${task}: iodyno-node n${task} in 7.0 of ${'n1,'.repeat(340)}`;
-    const roster = rosterAfter({ nodes: 3 }, [announce(1), '1: early', announce(0), announce(2)]);
-    expect(roster.expect.mock.calls).toEqual([[['n0', 'n1', 'n2']]]);
-    expect(roster.hear.mock.calls).toEqual([['n1', 'early']]);
+    const events = eventsAfter({ nodes: 3 }, [announce(1), '1: early', announce(0), announce(2)]);
+    expect(events.onHosts.mock.calls).toEqual([[['n0', 'n1', 'n2']]]);
+    expect(events.onLine.mock.calls).toEqual([['n1', 'early']]);
   });
 
   it("leads to a step without the nodes that it could not reach, or the user's excluded ones", () => {
-    const roster = rosterAfter({ nodes: 3, srunOptions: ['--exclude=old'] }, [
+    const events = eventsAfter({ nodes: 3, srunOptions: ['--exclude=old'] }, [
       'srun: error: Task launch for StepId=7.0 failed on node n2: Communication connection failure',
       'srun: error: Application launch failed: Communication connection failure',
     ]);
-    const [{ argv }, unreachable] = roster.startOver.mock.calls[0];
+    const [{ argv }, unreachable] = events.onUnreachable.mock.calls[0];
     expect(argv).toEqual(expect.arrayContaining(['--exclude=old,n2', '--nodes=2']));
     expect([...unreachable.keys()]).toEqual(['n2']);
   });

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findShift } from '../../src/analysis/diagnostics/figures.ts';
-import { addSummaries, toLatency, percentile } from '../../src/analysis/histogram.ts';
-import { summarizeLatencies } from '../support/latencies.ts';
+import { findShift } from '../../../src/analysis/diagnostics/figures.ts';
+import { addSummaries, toLatency, percentile } from '../../../src/analysis/histogram.ts';
+import { summarizeLatencies } from '../../support/latencies.ts';
 
 const times = fc.array(
   fc.double({ min: 0, max: 43, noNaN: true }).map((power) => Math.floor(2 ** power)),

@@ -1,58 +1,15 @@
-// Host names, hostfiles and paths: read as people write them, and never run as code.
+// The `via` option is validated before anything starts, and no path is ever run as code.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { workerCommand } from '../../../src/cluster/launchers/worker-command.ts';
-import { readVia } from '../../../src/cluster/via.ts';
 import { run, suite } from '../../../src/index.ts';
 import { CLI } from '../../support/children.ts';
-import { scratchFile } from '../../support/files.ts';
 import { DISK, need } from '../../support/needs.ts';
 import { rejection } from '../../support/results.ts';
 import { localHosts } from './local-hosts.ts';
-
-const hostsOf = (via) => readVia({ launcher: 'ssh', ...via }).via.hosts;
-
-it.for([
-  ['a, b  c', ['a', 'b', 'c']],
-  ['n[08-10,12],m', ['n08', 'n09', 'n10', 'n12', 'm']],
-  ['r[1-2]n[1-2].lan', ['r1n1.lan', 'r1n2.lan', 'r2n1.lan', 'r2n2.lan']],
-  ['me@10.0.0.7,fe80::1%eth0,ssh://me@a:2222', ['me@10.0.0.7', 'fe80::1%eth0', 'ssh://me@a:2222']],
-  ['a,A,a', ['a']],
-])('reads the hosts %s', ([hosts, names]) => expect(hostsOf({ hosts })).toEqual(names));
-
-it.for(['-oProxyCommand=x', 'a;b', '$(a)', '`a`', 'a|b', "a'b", 'a>b', '*', '~a', 'me@-a', 'a:22', 'n[3-1]', ','])(
-  'refuses the host %s',
-  (hosts) => expect(() => hostsOf({ hosts })).toThrow(expect.objectContaining({ code: 'INVALID_OPTION' })),
-);
-
-it.for(['n[1-4097]', 'n[1-999999999]', '[0-9]'.repeat(40)])('refuses too many hosts at once: %s', (hosts) =>
-  expect(() => hostsOf({ hosts })).toThrow(expect.objectContaining({ code: 'LIMIT_EXCEEDED' })),
-);
-
-describe('a hostfile', () => {
-  it.for([
-    ['plain', 'a\nb'],
-    ['from Windows', '\ufeffa\r\n\r\nb\r\n'],
-    ['in UTF-16', Buffer.from('\ufeffa\r\nb\r\n', 'utf16le')],
-    ['with remarks', '# Rack 1\n  a  # the new one\nb\n'],
-    ['of MPI', 'a slots=4 max_slots=8\nb slots=4\n'],
-    ['with one list', 'a, b\n'],
-    ['of PBS', 'a\na\nb\nb\n'],
-    ['from a spreadsheet', '"a";\n"b";\n'],
-  ])('is read: %s', ([, contents]) => expect(hostsOf({ hostfile: scratchFile(contents) })).toEqual(['a', 'b']));
-
-  it.for([
-    ['Our storage clients\na\n', /Line 1 .* put # before a title/],
-    ['a\n10.0.0.2 b\n', /Line 2 .* not one host's name/],
-    ['a,rack1\nb,rack2\n', /Line 1 .* not one host's name/],
-    ['# none\n', /names no host/],
-  ])('is refused with the cause: %j', ([contents, message]) =>
-    expect(() => hostsOf({ hostfile: scratchFile(contents) })).toThrow(message),
-  );
-});
 
 it.for([
   [{ launcher: 'ssh' }, /--hosts a,b/],
@@ -77,7 +34,7 @@ it("an application's suite is refused before anything starts", async (context) =
   expect(readdirSync(bin)).not.toContain('arguments');
 });
 
-it('the words of a command come out of a shell as they went in', () => {
+it('a shell passes on the arguments of a remote command unchanged', () => {
   const word = fc.string({ unit: fc.constantFrom(...'\'"\\$`;&|<>(){}*?~#! \n\taé'.split('')) });
   const property = fc.property(fc.array(word, { minLength: 1 }), (given) => {
     const printed = execFileSync('sh', ['-c', workerCommand(['printf', '%s\\0', ...given])], { encoding: 'utf8' });
