@@ -1,37 +1,31 @@
-// JSON files that people write: config files and suite files.
+// Hand-written JSON files: config files and suite files.
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { IodynoError } from '../model/errors.js';
 import { readUserFile } from '../input/user-file.js';
 import { LIMITS } from '../model/limits.js';
 import { isRecord } from '../input/readers.js';
-import { WORKLOAD_FLAGS } from './flags.js';
+import { OPTION_ROWS } from '../workload/workload.js';
 
-const DEEPEST = 16;
+const MAX_DEPTH = 16;
 
-export const WORKLOAD_FILE_KEYS: readonly string[] = [
-  ...WORKLOAD_FLAGS.flatMap(({ key }) => key.split('.')),
-  'weight',
-  'call',
-  'every',
-  'zipf',
-  'pareto',
-];
+/** The name of every option and field, at any depth. */
+export const WORKLOAD_FILE_KEYS: readonly string[] = [...OPTION_ROWS.keys()].flatMap((key) => key.split('.'));
 
-const plain = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
+const normalizeKey = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
 
-/** A title above the JSON, or a Markdown fence round it, becomes blank lines, so that line numbers still hold. */
-function withoutTitle(pasted: string): string {
+/** A title above the JSON, or a Markdown fence around it, becomes blank lines, so that line numbers stay correct. */
+function blankOutTitle(pasted: string): string {
   const text = pasted.replace(/^```\w*$/gm, '');
   const start = text.search(/^[^\S\n]*(\{|\[\s*\{|\/[/*])/m);
   const title = text.slice(0, Math.max(start, 0));
   return /[{["]/.test(title) ? text : title.replace(/[^\n]/g, '') + text.slice(title.length);
 }
 
-/** Allows comments and trailing commas. A key given twice is refused, where JSON.parse would quietly keep the last. */
+/** Allows comments and trailing commas. A key given twice is refused, whereas JSON.parse would silently keep the last. */
 function parseJson(text: string, keys: readonly string[], refuse: (line: number, problem: string) => never): unknown {
   const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
-  const spellings = new Map(keys.map((one) => [plain(one), one]));
+  const spellings = new Map(keys.map((one) => [normalizeKey(one), one]));
   const root: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [root];
   let key = '';
@@ -42,7 +36,7 @@ function parseJson(text: string, keys: readonly string[], refuse: (line: number,
   };
   const begin = (container: unknown[] | Record<string, unknown>, line: number): void => {
     add(container);
-    if (open.push(container) > DEEPEST) refuse(line, `it nests more than ${DEEPEST} deep`);
+    if (open.push(container) > MAX_DEPTH) refuse(line, `it nests more than ${MAX_DEPTH} deep`);
   };
   const visitor: Jsonc.JSONVisitor = {
     onObjectBegin: (_offset, _length, line) => begin({}, line),
@@ -51,7 +45,7 @@ function parseJson(text: string, keys: readonly string[], refuse: (line: number,
     onArrayEnd: () => void open.pop(),
     onLiteralValue: add,
     onObjectProperty(name, _offset, _length, line) {
-      key = spellings.get(plain(name)) ?? name;
+      key = spellings.get(normalizeKey(name)) ?? name;
       if (Object.hasOwn(open.at(-1)!, key)) refuse(line, `'${key}' is given twice`);
     },
     onError(code, offset, length, line) {
@@ -83,6 +77,8 @@ export function readJsonFile(
     throw new IodynoError('INVALID_OPTION', problem, `It should be JSON, such as ${example}`);
   };
   if (text.trim() === '') refuse(`The ${what} ${path} is empty`);
-  const value = parseJson(withoutTitle(text), keys, (line, problem) => refuse(`${path}, line ${line + 1}: ${problem}`));
+  const value = parseJson(blankOutTitle(text), keys, (line, problem) =>
+    refuse(`${path}, line ${line + 1}: ${problem}`),
+  );
   return Array.isArray(value) || isRecord(value) ? value : refuse(`The ${what} ${path} holds no object`);
 }

@@ -7,7 +7,7 @@ import type { Amount } from '../input/units.js';
 import type { Range } from './job-spec.js';
 import type { TargetFacts } from './facts.js';
 
-const DEFAULT_SCRATCH_BYTES = 2 ** 30;
+export const DEFAULT_SCRATCH_BYTES: number = 2 ** 30;
 
 export function listBlockSizes({ blockSize }: Pick<Settings, 'blockSize'>): WeightedSize<number>[] {
   return typeof blockSize === 'number' ? [{ size: blockSize, weight: 1 }] : blockSize;
@@ -18,7 +18,7 @@ export function blockBounds(settings: Pick<Settings, 'blockSize'>): { smallest: 
   return { smallest: Math.min(...sizes), largest: Math.max(...sizes) };
 }
 
-/** Part `index` of `total` shared among `parts`, which differ by at most 1. Part of the stored verify format. */
+/** Splits `total` into `parts` that differ by at most 1, and returns one. The stored verify format depends on this. */
 export function splitEvenly(total: number, parts: number, index: number): { first: number; count: number } {
   const each = Math.floor(total / parts);
   const extra = total % parts;
@@ -31,32 +31,33 @@ export function splitRegion(region: Range, unit: number, jobs: number, job: numb
   return { offset: region.offset + first * unit, size: count * unit };
 }
 
-function bytesOf(amount: Amount, key: string, whole: number | undefined): number {
+function toBytes(amount: Amount, key: string, whole: number | undefined): number {
   if (typeof amount === 'number') return amount;
   if (whole === undefined) throw invalid(key, `${amount.percent}%`, 'Give it in bytes: this target has no size yet');
-  // Whole pages suit every sector size.
+  // A multiple of 4 KiB is aligned for every sector size.
   return amount.percent === 100 ? whole : Math.floor((whole * amount.percent) / 100 / 4096) * 4096;
 }
 
-/** `mayGrow` says whether a file that exists may be made longer. */
+/** `mayGrow` says whether an existing file may be extended. */
 export function resolveRegion(
-  asked: { offset: Amount; size: Amount | null },
-  site: TargetFacts | null,
+  request: { offset: Amount; size: Amount | null },
+  target: TargetFacts | null,
   mayGrow: boolean,
 ): Range {
-  const isTheirs = site?.role === 'file' || site?.role === 'device';
-  const grows = mayGrow && site?.role === 'file';
-  const present = isTheirs && site.existing && (site.existing.size > 0 || !grows) ? site.existing.size : undefined;
-  const whole = present ?? site?.space?.freeBytes;
-  const offset = bytesOf(asked.offset, 'offset', whole);
-  const rest = present === undefined ? DEFAULT_SCRATCH_BYTES : present - offset;
-  const size = asked.size === null ? rest : bytesOf(asked.size, 'size', whole);
-  if (present !== undefined && (rest <= 0 ? asked.size === null || !grows : size > rest && !grows)) {
-    const needs = asked.size === null ? `starts at ${exactSize(offset)}` : `ends at ${exactSize(offset + size)}`;
+  const isUserData = target?.role === 'file' || target?.role === 'device';
+  const grows = mayGrow && target?.role === 'file';
+  const existingBytes =
+    isUserData && target.existing && (target.existing.size > 0 || !grows) ? target.existing.size : undefined;
+  const whole = existingBytes ?? target?.space?.freeBytes;
+  const offset = toBytes(request.offset, 'offset', whole);
+  const remaining = existingBytes === undefined ? DEFAULT_SCRATCH_BYTES : existingBytes - offset;
+  const size = request.size === null ? remaining : toBytes(request.size, 'size', whole);
+  if (existingBytes !== undefined && (remaining <= 0 ? request.size === null || !grows : size > remaining && !grows)) {
+    const needs = request.size === null ? `starts at ${exactSize(offset)}` : `ends at ${exactSize(offset + size)}`;
     throw new IodynoError(
       'TARGET_TOO_SMALL',
-      `${site?.path} holds ${exactSize(present)}, and the region ${needs}`,
-      'Give a smaller size or offset, or give a folder, where iodyno makes scratch of any size',
+      `${target?.path} holds ${exactSize(existingBytes)}, and the region ${needs}`,
+      'Give a smaller size or offset, or give a directory, where iodyno creates a scratch file of any size',
     );
   }
   if (offset + size > Number.MAX_SAFE_INTEGER) {

@@ -2,7 +2,7 @@
 import type { Method } from '../experiment/series/trial.js';
 import { shapeOf } from '../experiment/series/block-trial.js';
 import { blockBounds } from '../plan/region.js';
-import { DEFAULT_DURATION_NS } from '../workload/settings.js';
+import { resolveDuration } from '../workload/settings.js';
 import type { Amount } from '../input/units.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 
@@ -29,9 +29,9 @@ function scaledWarmup(request: WorkloadRequest, scale: number, durationNs: numbe
 /** `wholeBytes` is the region of a workload that names none; null leaves it to be inherited, as a preparation's is. */
 export function scaledRequest(request: WorkloadRequest, scale: number, wholeBytes: number | null): WorkloadRequest {
   if (scale === 1) return request;
-  const { offset, bytes, ios, jobs, background } = request;
+  const { offset, bytes, ios, jobs } = request;
   const size = request.size ?? wholeBytes;
-  const duration = request.duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
+  const duration = resolveDuration(request);
   const durationNs = duration && Math.max(Math.round(duration * scale), Math.min(LEAST_DURATION_NS, duration));
   return {
     ...request,

@@ -6,7 +6,7 @@ import { AUTO_ENGINES, engineTraits, firstAutoEngine, useEngine } from '../plan/
 import type { Machine } from '../plan/facts.js';
 import { count, list } from '../util/format.js';
 import { requireNodeFsSupport } from './node-fs-limits.js';
-import { directionShares, type WorkloadRequest } from './workload.js';
+import { directionShares, listOptionsInUse, type WorkloadRequest } from './workload.js';
 
 export interface EngineChoice {
   engine: EngineName;
@@ -38,13 +38,6 @@ function whyUnavailable(engine: EngineName, request: WorkloadRequest, machine: M
   return machine.unavailable[engine] ?? (exhausted ? aioExhausted(engine, needed, limits) : undefined);
 }
 
-/** The request's keys that need an engine with `hasRingTuning`. */
-function listRingKeys({ tuning }: WorkloadRequest): string[] {
-  return (['sqPoll', 'ioPoll', 'forceAsync', 'fixedBuffers'] as const)
-    .filter((key) => tuning[key] && tuning[key] !== 'auto')
-    .map((key) => `tuning.${key}`);
-}
-
 function requireSupport(engine: EngineName, request: WorkloadRequest, machine: Machine): void {
   const traits = engineTraits(engine);
   const unavailable = whyUnavailable(engine, request, machine);
@@ -54,7 +47,7 @@ function requireSupport(engine: EngineName, request: WorkloadRequest, machine: M
     const remedy = action`use ${option('engine', firstAutoEngine('trims'))}, with more ${option('jobs')} for more trims at once`;
     throw createError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, anyOf(remedy));
   }
-  const ringKeys = listRingKeys(request);
+  const ringKeys = listOptionsInUse(request, 'needsRing').map(([key]) => key);
   if (ringKeys.length > 0 && !traits.hasRingTuning) {
     const remedy = anyOf('drop it', useEngine(firstAutoEngine('hasRingTuning')));
     throw createError('INVALID_OPTION', `The ${engine} engine has no ${list(ringKeys, 'or')}`, remedy);
@@ -63,7 +56,7 @@ function requireSupport(engine: EngineName, request: WorkloadRequest, machine: M
 
 function chooseAuto(request: WorkloadRequest, machine: Machine): EngineChoice {
   const { missingAddon, system } = machine;
-  const needsRing = listRingKeys(request).length > 0;
+  const needsRing = listOptionsInUse(request, 'needsRing').length > 0;
   // Without O_DIRECT, an engine that queues only direct I/O blocks in the submitting call, like a slower sync.
   const isUsable = (engine: EngineName): boolean =>
     !whyUnavailable(engine, request, machine) && (request.direct || !engineTraits(engine).queuesOnlyDirect);

@@ -4,7 +4,7 @@ import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
-import { directionShares, type WorkloadRequest } from './workload.js';
+import { directionShares, listOptionsInUse, type WorkloadRequest } from './workload.js';
 
 /** `what` completes "The node-fs engine cannot". */
 export function unsupportedByNodeFs(what: string, { missingAddon, system }: Machine): IodynoError {
@@ -17,9 +17,8 @@ export function unsupportedByNodeFs(what: string, { missingAddon, system }: Mach
 export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine): void {
   const { platform } = machine.system;
   if (directionShares(request).trim > 0) throw unsupportedByNodeFs('trim', machine);
-  if (request.verify) throw unsupportedByNodeFs('verify', machine);
-  if (request.thinkTime) throw unsupportedByNodeFs('pause for thinkTime', machine);
-  if (request.cpus) throw unsupportedByNodeFs('pin jobs to cpus', machine);
+  const [, native] = listOptionsInUse(request, 'needsAddon')[0] ?? [];
+  if (native) throw unsupportedByNodeFs(native.needsAddon!, machine);
   // If the addon is present it lays files out, whichever engine then runs on them.
   if (request.layout === 'allocated' && machine.missingAddon) throw unsupportedByNodeFs('reserve blocks', machine);
   if (request.direct && platform !== 'linux') {

@@ -1,10 +1,12 @@
 import { sumBy } from '../util/lists.js';
 import { IodynoError } from '../model/errors.js';
+import type { Supervision } from '../model/options.js';
 import type { Progress } from '../model/result.js';
 import { count } from '../util/format.js';
 import { LIMITS } from '../model/limits.js';
 import { invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
 import { doesIo } from '../plan/engines.js';
+import { createReaders, type OptionRow } from './option-row.js';
 import { readTarget, type TargetRequest } from './target.js';
 import { amount, duration } from '../input/units.js';
 import { readWorkload, type WorkloadRequest } from './workload.js';
@@ -19,13 +21,27 @@ const listener: Reader<(progress: Progress) => unknown> = (value, key) => {
   throw invalid(key, value, 'Give a function');
 };
 
-/** The keys of `Supervision`. */
-export const CONTROL_KEYS = {
-  signal: optional(abortSignal, null),
-  interval: optional(duration(1e6, 'of 1ms or more'), 250e6),
-  ioTimeout: optional(duration(1e6, 'of 1ms or more'), null),
-  onProgress: optional(listener, null),
-};
+const atLeast1ms = duration(1e6, 'of 1ms or more');
+
+export const CONTROL_OPTIONS = {
+  signal: { read: abortSignal },
+  interval: {
+    read: atLeast1ms,
+    default: '250ms',
+    flag: '--interval <time>',
+    syntax: 'seconds',
+    help: 'the length of an interval',
+  },
+  ioTimeout: {
+    read: atLeast1ms,
+    flag: '--io-timeout <time>',
+    syntax: 'seconds',
+    help: 'fail when one I/O takes longer than this',
+  },
+  onProgress: { read: listener },
+} as const satisfies Record<keyof Supervision, OptionRow>;
+
+export const CONTROL_KEYS = createReaders(CONTROL_OPTIONS);
 
 export const readWorkloads: Reader<WorkloadRequest[]> = (value, key) =>
   Array.isArray(value) ? listOf(readWorkload, LIMITS.jobs)(value, key) : [readWorkload(value, key)];
@@ -40,7 +56,7 @@ export const RUN_KEYS = {
   ...CONTROL_KEYS,
 };
 
-/** Left as it was given: the cluster's code reads it, and a local run loads none of that. */
+/** `via` is validated by the cluster code, which a local run does not load. */
 export const VIA_KEY = { via: (value: unknown): unknown => value };
 
 export const readRunOptions = record({ ...RUN_KEYS, ...VIA_KEY });
@@ -58,7 +74,7 @@ export function resolveWorkloads(
   target: TargetRequest | null,
 ): WorkloadRequest[] {
   if (workloads.every((workload) => workload.background)) {
-    const remedy = 'Add a workload for it to run behind, or drop background';
+    const remedy = 'Add a foreground workload, or drop background';
     throw new IodynoError(
       'INVALID_OPTION',
       'Every workload is in the background, so nothing would end the run',
@@ -69,7 +85,7 @@ export function resolveWorkloads(
   if (jobs > LIMITS.jobs) throw pastLimit('the number of jobs in all', jobs, count(LIMITS.jobs));
   return workloads.map((workload) => {
     if (!workload.target && !target && doesIo(workload.engine)) {
-      throw invalid('target', undefined, 'Give a folder, a file or a block device');
+      throw invalid('target', undefined, 'Give a directory, a file or a block device');
     }
     return { ...workload, target: workload.target ?? target };
   });

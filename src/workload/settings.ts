@@ -1,70 +1,86 @@
-import type { Settings } from '../model/result.js';
 import { pastLimit } from '../input/readers.js';
-import { changesData, isMixed, isRandom, type WorkloadRequest, directionShares } from './workload.js';
-import { chooseEngine } from './engine-choice.js';
+import type { Settings } from '../model/result.js';
+import type { Machine, TargetFacts } from '../plan/facts.js';
 import { randomSeed } from '../plan/job-spec.js';
 import { blockBounds, resolveRegion } from '../plan/region.js';
+import { chooseEngine } from './engine-choice.js';
+import { type OptionRow, readDefault } from './option-row.js';
+import { DEFAULT_BLOCK_BYTES, DEFAULT_DURATION_NS, WORKLOAD_OPTIONS } from './options.js';
 import { RULES } from './rules.js';
-import type { Machine, TargetFacts } from '../plan/facts.js';
-
-export const DEFAULT_DURATION_NS: number = 5e9;
+import { changesData, directionShares, isMixed, isRandom, WORKLOAD_KEYS, type WorkloadRequest } from './workload.js';
 
 export interface Resolved {
   settings: Settings;
-  /** `auto` wanted io_uring and could not have it. */
+  /** True if the first choice of `auto` was unavailable. */
   fellBack: boolean;
-  /** Keys that were given and mean nothing for this pattern. */
+  /** Keys that were given and do not apply to this pattern. */
   unusedKeys: string[];
 }
 
+type Options = typeof WORKLOAD_OPTIONS;
+
+/** The request's values under their keys in `Settings`. */
+type CopiedSettings = {
+  [K in keyof Options as Options[K] extends { setting: infer Key } ? Key & string : K]: Options[K] extends {
+    omitIfAbsent: true;
+  }
+    ? NonNullable<WorkloadRequest[K]>
+    : WorkloadRequest[K];
+};
+
+function applies({ appliesTo }: OptionRow, request: WorkloadRequest): boolean {
+  if (appliesTo === 'mixed') return isMixed(request.pattern);
+  if (appliesTo === 'random') return isRandom(request.pattern);
+  return appliesTo !== 'writing' || directionShares(request).write > 0;
+}
+
+function copySettings(request: WorkloadRequest): CopiedSettings {
+  const settings: Record<string, unknown> = {};
+  for (const key of WORKLOAD_KEYS) {
+    const row: OptionRow = WORKLOAD_OPTIONS[key];
+    const value = applies(row, request) ? (request[key] ?? readDefault(row)) : null;
+    if (row.setting !== null && !(row.omitIfAbsent && value === null)) settings[row.setting ?? key] = value;
+  }
+  return settings as CopiedSettings;
+}
+
+export const resolveBlockSize = ({ blockSize, pattern }: WorkloadRequest): Settings['blockSize'] =>
+  blockSize ?? DEFAULT_BLOCK_BYTES[isRandom(pattern) ? 'random' : 'sequential'];
+
+/** The time limit of a workload, in nanoseconds. One with no other limit gets the default. */
+export function resolveDuration({ duration, bytes, ios, background }: WorkloadRequest): number | null {
+  return duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
+}
+
 // A percentage is of the region's whole blocks, so that 100% is exactly one pass.
-function byteLimit({ bytes }: WorkloadRequest, regionSize: number, unit: number): number | null {
+function resolveByteLimit({ bytes }: WorkloadRequest, regionSize: number, unit: number): number | null {
   if (bytes === null || typeof bytes === 'number') return bytes;
   const limit = Math.ceil(((regionSize - (regionSize % unit)) * bytes.percent) / 100);
   if (limit > Number.MAX_SAFE_INTEGER) throw pastLimit('bytes', `${bytes.percent}%`, '8 PiB');
   return limit;
 }
 
-/** Fills in every default, and refuses what cannot be run. `site` is null for the null engine. */
-export function resolveSettings(request: WorkloadRequest, site: TargetFacts | null, machine: Machine): Resolved {
-  const { pattern } = request;
-  const writes = directionShares(request).write > 0;
+/** Fills in every default, and refuses what cannot be run. `target` is null for an engine that does no I/O. */
+export function resolveSettings(request: WorkloadRequest, target: TargetFacts | null, machine: Machine): Resolved {
   const choice = chooseEngine(request, machine);
-  const region = resolveRegion(request, site, changesData(request));
-  const isOpenEnded = request.bytes === null && request.ios === null && !request.background;
-  const blockSize = request.blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20);
+  const region = resolveRegion(request, target, changesData(request));
+  const { pattern, blockSize: _blockSize, queueDepth, jobs, engine: _engine, ...copied } = copySettings(request);
+  const blockSize = resolveBlockSize(request);
   const settings: Settings = {
     pattern,
     blockSize,
-    queueDepth: request.queueDepth,
-    jobs: request.jobs,
+    queueDepth,
+    jobs,
     engine: choice.engine,
     engineReason: choice.reason,
-    direct: request.direct,
-    size: region.size,
-    offset: region.offset,
-    durationNs: request.duration ?? (isOpenEnded ? DEFAULT_DURATION_NS : null),
-    bytes: byteLimit(request, region.size, blockBounds({ blockSize }).smallest),
-    ios: request.ios,
-    background: request.background,
-    warmupNs: request.warmup,
-    layout: request.layout,
-    sharing: request.sharing,
-    readPercent: isMixed(pattern) ? (request.readPercent ?? 50) : null,
-    rate: request.rate,
-    ...(request.thinkTime && { thinkTime: request.thinkTime }),
-    sync: writes ? request.sync : null,
-    distribution: isRandom(pattern) ? (request.distribution ?? 'permutation') : null,
-    data: writes ? (request.data ?? 'random') : null,
-    verify: request.verify,
+    ...copied,
+    ...region,
+    durationNs: resolveDuration(request),
+    bytes: resolveByteLimit(request, region.size, blockBounds({ blockSize }).smallest),
     seed: request.seed ?? randomSeed(),
-    cpus: request.cpus,
-    tuning: request.tuning,
     features: [],
   };
-  for (const rule of RULES) rule(settings, site, machine);
-  const unusedKeys = (['readPercent', 'sync', 'distribution', 'data'] as const).filter(
-    (key) => request[key] !== null && settings[key] === null,
-  );
+  for (const rule of RULES) rule(settings, target, machine);
+  const unusedKeys = WORKLOAD_KEYS.filter((key) => request[key] !== null && !applies(WORKLOAD_OPTIONS[key], request));
   return { settings, fellBack: choice.fellBack, unusedKeys };
 }

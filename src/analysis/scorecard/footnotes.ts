@@ -1,7 +1,8 @@
 // What a reader should know before comparing the bars of one chart.
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, list } from '../../util/format.js';
-import { scaleOf, type Stated, USUAL, valueText } from './test-settings.js';
+import { IMPLIED_PARAMETERS } from './parameters.js';
+import { scaleOf, type Stated, valueText } from './test-settings.js';
 
 export interface Footnote {
   /** A whole sentence, which names the systems. It holds users' text, to be escaped. */
@@ -82,7 +83,7 @@ export function testFootnotes(
 ): Footnote[] {
   const keys = new Set<string>();
   for (const { stated } of members)
-    for (const [key, value] of stated.values) if (USUAL.get(key) !== value) keys.add(key);
+    for (const [key, value] of stated.values) if (IMPLIED_PARAMETERS.get(key) !== value) keys.add(key);
   const facts = members.flatMap(({ test }) => Object.keys(test.facts ?? {}));
   const apart = { text: `Runs that differ from these in ${list(splitBy, 'or')} are shown apart.`, systems: [] };
   return [

@@ -1,16 +1,13 @@
 // A test's parameters and its id, from the settings that it ran with.
+import { isRecord } from '../../input/readers.js';
 import type { Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
-import { isRecord } from '../../input/readers.js';
+import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
+import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
 
 export type Parameters = ScorecardTest['parameters'];
 
-const blockSizeOf = (settings: Pick<Settings, 'blockSize'>): number | string =>
-  typeof settings.blockSize === 'number'
-    ? settings.blockSize
-    : settings.blockSize.map(({ size, weight }) => `${size}/${weight}`).join(':');
-
-/** Keys inside others get dots, lists become text, and what is null is left out. */
+/** Nested keys are joined with dots, lists become text, and nulls are left out. */
 export function flattenParameters(values: Readonly<Record<string, unknown>>, prefix: string = ''): Parameters {
   const flat: Parameters = {};
   for (const [key, value] of Object.entries(values)) {
@@ -21,47 +18,27 @@ export function flattenParameters(values: Readonly<Record<string, unknown>>, pre
   return flat;
 }
 
-const unless = <T>(usual: unknown, value: T): T | null => (value === usual ? null : value);
-const inSeconds = (ns: number | null): string | null => (ns ? `${ns / 1e9}s` : null);
+/** One row for each parameter. The fields of a group that is always present, such as `tuning`, are each their own. */
+const PARAMETER_ROWS = Object.entries(WORKLOAD_OPTIONS as OptionTable)
+  .flatMap(([key, row]): [string, OptionRow][] =>
+    isRecord(row.default) ? listRows(row.fields!, `${key}.`) : [[key, row]],
+  )
+  .filter(([, row]) => row.setting !== null && row.parameter !== 'never');
 
-/** The first seven are always stated, and the others where they are not the default. The seed is not a parameter. */
+/** What a parameter's absence from one of iodyno's own tests means. Other programs leave out what they do not know. */
+export const IMPLIED_PARAMETERS: ReadonlyMap<string, Parameters[string]> = new Map(
+  PARAMETER_ROWS.flatMap(([key, row]) => {
+    const implied = row.absentAs ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
+    return implied === undefined ? [] : [[key, implied as Parameters[string]]];
+  }),
+);
+
 export function listParameters(settings: Settings): Parameters {
-  const { pattern, queueDepth, jobs, engine, direct, size, bytes, ios, readPercent, rate, sync, cpus } = settings;
-  const { submitBatch, sqPoll, ioPoll, forceAsync } = settings.tuning;
-  return flattenParameters({
-    pattern,
-    blockSize: blockSizeOf(settings),
-    queueDepth,
-    jobs,
-    engine,
-    direct,
-    size,
-    offset: unless(0, settings.offset),
-    duration: inSeconds(settings.durationNs),
-    bytes,
-    ios,
-    background: unless(false, settings.background),
-    warmup: inSeconds(settings.warmupNs),
-    layout: unless('written', settings.layout),
-    sharing: unless('split', settings.sharing),
-    readPercent,
-    rate,
-    thinkTime: settings.thinkTime && {
-      duration: inSeconds(settings.thinkTime.durationNs),
-      every: settings.thinkTime.every,
-    },
-    sync,
-    distribution: unless('permutation', settings.distribution),
-    data: unless('random', settings.data),
-    verify: unless(false, settings.verify),
-    cpus,
-    tuning: {
-      submitBatch: unless('auto', submitBatch),
-      sqPoll: unless(false, sqPoll),
-      ioPoll: unless(false, ioPoll),
-      forceAsync: unless(0, forceAsync),
-    },
+  const entries = PARAMETER_ROWS.map(([key, row]) => {
+    const value = row.toParameter ? row.toParameter(settings) : valueAt(settings, row.setting ?? key);
+    return [key, row.parameter === 'always' || value !== row.default ? value : null];
   });
+  return flattenParameters(Object.fromEntries(entries));
 }
 
 /** The keys that every id holds. */
@@ -75,7 +52,7 @@ export const formatVariant = (variant: Parameters): string =>
     .map((key) => `-${key}=${variant[key]}`)
     .join('');
 
-/** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard that share those: `-engine=libaio`. */
-export function formatTestId(settings: Shape, variant: Parameters = {}): string {
-  return `${settings.pattern}-${blockSizeOf(settings)}-q${settings.queueDepth}-j${settings.jobs}${formatVariant(variant)}`;
+/** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard with the same shape: `-engine=libaio`. */
+export function formatTestId(shape: Shape, variant: Parameters = {}): string {
+  return `${shape.pattern}-${blockSizeParameter(shape)}-q${shape.queueDepth}-j${shape.jobs}${formatVariant(variant)}`;
 }

@@ -2,7 +2,7 @@
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, size } from '../../util/format.js';
 import { definingKeysOf } from './app-tests.js';
-import type { Parameters } from './parameters.js';
+import { IMPLIED_PARAMETERS, type Parameters } from './parameters.js';
 
 type Value = Parameters[string];
 
@@ -14,25 +14,6 @@ export interface Stated {
   /** Those that must agree with another test's, where it states them. */
   binding: ReadonlyMap<string, Value>;
 }
-
-/** What iodyno means by leaving a parameter out. Another source leaves out what it does not know. */
-export const USUAL: ReadonlyMap<string, Value> = new Map<string, Value>([
-  ['offset', 0],
-  ['background', false],
-  ['layout', 'written'],
-  ['sharing', 'split'],
-  ['rate', 'none'],
-  ['thinkTime', 'none'],
-  ['sync', 'none'],
-  ['distribution', 'permutation'],
-  ['data', 'random'],
-  ['verify', false],
-  ['cpus', 'any'],
-  ['tuning.submitBatch', 'auto'],
-  ['tuning.sqPoll', false],
-  ['tuning.ioPoll', false],
-  ['tuning.forceAsync', 0],
-]);
 
 /** fio echoes every option that it was given. */
 const IMPLIED_BY_FIO = ['rate', 'sync'];
@@ -52,13 +33,14 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
   const { parameters } = test;
   const values = new Map<string, Value>();
   for (const key of Object.keys(parameters).toSorted()) {
-    const [, family, part] = /^(rate|thinkTime|sync|distribution|data)\.(.+)/.exec(key) ?? [];
-    if (!family) values.set(key, parameters[key]!);
+    const [, family, part] = /^(\w+)\.(.+)/.exec(key) ?? [];
+    if (!family || !IMPLIED_PARAMETERS.has(family)) values.set(key, parameters[key]!);
     else values.set(family, `${values.has(family) ? `${values.get(family)} ` : ''}${part}=${parameters[key]}`);
   }
   const implied =
-    scorecard.system !== null ? [...USUAL.keys()] : scorecard.source?.tool === 'fio' ? IMPLIED_BY_FIO : [];
-  if (values.has('pattern')) for (const key of implied) if (!values.has(key)) values.set(key, USUAL.get(key)!);
+    scorecard.system !== null ? [...IMPLIED_PARAMETERS.keys()] : scorecard.source?.tool === 'fio' ? IMPLIED_BY_FIO : [];
+  if (values.has('pattern'))
+    for (const key of implied) if (!values.has(key)) values.set(key, IMPLIED_PARAMETERS.get(key)!);
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 
