@@ -3,9 +3,9 @@ import { IodynoError } from '../model/errors.js';
 import { flag, invalid, isRecord, optional, type Reader, record, text } from '../input/readers.js';
 
 export interface TargetRequest {
-  /** Absolute, so that a later change of directory cannot move it. */
+  /** Absolute, so that a later chdir cannot change the target. */
   path: string;
-  /** What the user said it is. */
+  /** The kind of target that the user named. */
   expects: 'any' | 'dir' | 'file' | 'device';
   keep: string | null;
   destroyData: boolean;
@@ -14,22 +14,22 @@ export interface TargetRequest {
 const fileName: Reader<string> = (value, key) => {
   const name = text(value, key);
   if (/[/\\]/.test(name) || name === '.' || name === '..')
-    throw invalid(key, value, 'Give a file name, with no folder');
+    throw invalid(key, value, 'Give a file name, with no directory');
   return name;
 };
 
-function currentFolder(): string {
+function currentDirectory(): string {
   try {
     return process.cwd();
   } catch {
-    throw new IodynoError('TARGET_NOT_FOUND', 'The current folder no longer exists', 'Give an absolute path');
+    throw new IodynoError('TARGET_NOT_FOUND', 'The current directory no longer exists', 'Give an absolute path');
   }
 }
 
-// Not normalised: `link/..` means what the kernel says it means.
+// A path with `..` is not normalised: the kernel resolves `link/..` through the symbolic link.
 const path: Reader<string> = (value, key) => {
   const given = text(value, key);
-  const absolute = isAbsolute(given) ? given : `${currentFolder()}/${given}`;
+  const absolute = isAbsolute(given) ? given : `${currentDirectory()}/${given}`;
   return given.split('/').includes('..') ? absolute : resolve(absolute);
 };
 

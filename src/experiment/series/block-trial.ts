@@ -5,7 +5,8 @@ import type { ScorecardTest } from '../../model/scorecard.js';
 import { estimateBytesWritten, estimateTime } from '../../workload/cost.js';
 import { resolveWorkloads } from '../../workload/run-options.js';
 import type { TargetRequest } from '../../workload/target.js';
-import { isRandom, type WorkloadRequest, directionShares } from '../../workload/workload.js';
+import { resolveBlockSize } from '../../workload/settings.js';
+import { type WorkloadRequest, directionShares } from '../../workload/workload.js';
 import {
   flattenParameters,
   type Parameters,
@@ -32,8 +33,9 @@ export interface Point {
   tracked?: boolean;
 }
 
-export function shapeOf({ pattern, blockSize, queueDepth, jobs }: WorkloadRequest): Shape {
-  return { pattern, blockSize: blockSize ?? (isRandom(pattern) ? 4096 : 2 ** 20), queueDepth, jobs };
+export function shapeOf(request: WorkloadRequest): Shape {
+  const { pattern, queueDepth, jobs } = request;
+  return { pattern, blockSize: resolveBlockSize(request), queueDepth, jobs };
 }
 
 /** What can be said of a workload that could not be planned. */

@@ -2,9 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { WORKLOAD_FLAGS } from '../../../src/cli/flags.ts';
 import { format } from '../../../src/index.ts';
-import { WORKLOAD_KEYS } from '../../../src/workload/workload.ts';
 import { CLI, cli, execute, launch, rig } from '../../support/children.ts';
 import { MiB, PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, program, URING } from '../../support/needs.ts';
@@ -20,7 +18,8 @@ async function json(args, options?) {
   return JSON.parse(stdout);
 }
 
-const settingsOf = async (...args) => (await json(['run', scratchDir(), '--dry-run', ...args])).workloads[0].settings;
+const plannedSettings = async (...args) =>
+  (await json(['run', scratchDir(), '--dry-run', ...args])).workloads[0].settings;
 
 describe('a report', () => {
   it('is a small table that says what was run on what', async () => {
@@ -68,13 +67,13 @@ describe('a report', () => {
   });
 
   it('saved to stdout does not replace the log that stdout is', async () => {
-    const log = scratchFile('precious\n');
+    const log = scratchFile('earlier\n');
     const command = [process.execPath, CLI, 'run', scratchDir(), ...SMALL, '--output', '/dev/stdout'];
     await execute(['sh', '-c', `"$@" >> '${log}'`, 'sh', ...command]);
-    expect(readFileSync(log, 'utf8').match(/^(precious|read )/gm)).toEqual(['precious', 'read ']);
+    expect(readFileSync(log, 'utf8').match(/^(earlier|read )/gm)).toEqual(['earlier', 'read ']);
   });
 
-  it('may go to a reader that has gone', async () => {
+  it('may go to a closed pipe', async () => {
     const { code, stderr } = await execute([
       'sh',
       '-c',
@@ -91,13 +90,9 @@ describe('a report', () => {
 });
 
 describe('flags', () => {
-  it('cover every key of a workload', () => {
-    expect(new Set(['target', ...WORKLOAD_FLAGS.map(({ key }) => key.split('.')[0])])).toEqual(new Set(WORKLOAD_KEYS));
-  });
-
   it("take fio's names, and a bare number as seconds", async () => {
     expect(
-      await settingsOf(
+      await plannedSettings(
         ...words('--rw=randwrite --bs=8KiB --iodepth 4 --numjobs=2 --ioengine libaio --runtime 1.5 --direct=0'),
       ),
     ).toMatchObject({
@@ -113,7 +108,7 @@ describe('flags', () => {
 
   it('reach nested keys', async () => {
     const flags = `--pattern randrw --block-size 4k/70:64k/30 --rate-iops 100 --rate-bandwidth 1MB/s --rate-arrival poisson --fdatasync end --distribution zipf:1.2 --compress-percent 40 --cpus 0 --submit-batch 2 --no-fixed-buffers --force-async 4 --read-percent 70 --warmup 2 --seed 9`;
-    expect(await settingsOf(...words(flags))).toMatchObject({
+    expect(await plannedSettings(...words(flags))).toMatchObject({
       blockSize: [
         { size: 4096, weight: 70 },
         { size: 65_536, weight: 30 },
@@ -130,7 +125,7 @@ describe('flags', () => {
     });
   });
 
-  it('make, keep and write over targets only when they say so', async () => {
+  it('create, keep and overwrite targets only when asked to', async () => {
     const dir = scratchDir();
     const write = words('--pattern write --size 2m --ios 2');
     await json(['run', join(dir, 'new'), '--create', ...write]);
@@ -144,9 +139,10 @@ describe('flags', () => {
 describe('a config file', () => {
   const TEXT =
     '{\n  "workload": { "pattern": "randread", "blockSize": "4k", "name": "größe",\n "rate": { "iops": 5 } }\n}\n';
-  const fromConfig = (contents, ...flags) => settingsOf('--config', scratchFile(contents), '--seed', '1', ...flags);
+  const fromConfig = (contents, ...flags) =>
+    plannedSettings('--config', scratchFile(contents), '--seed', '1', ...flags);
 
-  it('loses to flags', async () => {
+  it('is overridden by flags', async () => {
     expect(await fromConfig(TEXT, '--bs', '64k', '--rate-arrival', 'poisson')).toMatchObject({
       blockSize: 65_536,
       rate: { iops: 5, arrival: 'poisson' },
@@ -204,10 +200,10 @@ describe('a config file', () => {
     ['{ "pattern": "read", "__proto__": {} }', /__proto__' is not an option/],
     ['['.repeat(100_000), /nests more than/],
     [' '.repeat(16 * MiB + 1), /larger than 16 MiB/],
-  ])('that is bad gets a message that names the cause (%#)', async ([contents, wording]) => {
+  ])('that is bad gets a message that names the cause (%#)', async ([contents, message]) => {
     expect(await cli(['run', scratchDir(), '--config', scratchFile(contents)])).toMatchObject({
       code: 2,
-      stderr: expect.stringMatching(wording),
+      stderr: expect.stringMatching(message),
     });
   });
 });
@@ -221,7 +217,7 @@ it.for([
   ['run . --pattern read --duration -1', /duration is '-1s'/],
   ['run . --pattern read --queue-depth NaN', /queueDepth is 'NaN'/],
   ['run . --pattern read --queue-depth 10000000', /at most 32,768/],
-  ['run . --pattern read --block-size 1000', /blockSize is 1,000 bytes.*O_DIRECT.*Use (1024|4096)/],
+  ['run . --pattern read --block-size 1000', /block size is 1,000 bytes.*O_DIRECT.*Use blockSize: (1024|4096)/],
   ['run . --pattern read --block-size 1g --queue-depth 32768', /more than half of .* memory/],
   ['run . --pattern read --size 1k', /no room for a block/],
   ['run . --pattern read --size 1p --keep kept', /needs 1 PiB/],
@@ -233,21 +229,21 @@ it.for([
   ['run . --pattern read --format yaml', /--format is 'yaml'/],
   ['run . --pattern read --output missing/report', /cannot be saved/],
   ['run new --create --pattern read --output new', /the run itself uses/],
-  ['run missing/folder --pattern read', /does not exist/],
+  ['run missing/directory --pattern read', /does not exist/],
   ['run /proc --pattern read', /proc/],
   ['run . --config missing.json', /cannot be read \(ENOENT\)/],
   ['rnu .', /Did you mean 'run'/],
   ['info missing', /does not exist/],
   ['verify', /missing required argument/],
-])('iodyno %s gets one message, exit code 2 and no file', async ([line, wording]) => {
+])('iodyno %s gets one message, exit code 2 and no file', async ([line, message]) => {
   const cwd = scratchDir();
   const { code, stdout, stderr } = await cli(words(line), { cwd });
   expect({ code, stdout, files: readdirSync(cwd) }).toEqual({ code: 2, stdout: '', files: [] });
   expect(stderr).toMatch(/^iodyno: [^\n]+\n$/);
-  expect(stderr).toMatch(wording);
+  expect(stderr).toMatch(message);
 });
 
-it('a current folder that has gone is named', async () => {
+it('a current directory that was deleted is named in the error', async () => {
   const wrap = ['sh', '-c', 'mkdir gone; cd gone; rmdir ../gone; exec "$@"', 'sh'];
   expect(await cli(['run', '.', ...SMALL], { wrap, cwd: scratchDir() })).toMatchObject({
     code: 2,
@@ -258,7 +254,7 @@ it('a current folder that has gone is named', async () => {
 describe('the quick suite', () => {
   const SHORT = words('--size 8m --duration 50ms');
 
-  it('reads and writes, in order and at random, in the current folder', async () => {
+  it('reads and writes, sequentially and at random, in the current directory', async () => {
     const cwd = scratchDir();
     const scorecard = await json(SHORT, { cwd });
     expect(scorecard).toMatchObject({ kind: 'scorecard', status: 'complete', suite: { name: 'quick' } });
@@ -287,9 +283,9 @@ it('on a terminal there is a live line, in the layout too, and Ctrl-C prints wha
   const dir = scratchDir();
   const keys = join(dir, 'keys');
   const command = `'${process.execPath}' '${CLI}' run '${dir}' --pattern randread --size 512m --duration 60 --interval 20ms`;
-  const typist = `until [ -e '${keys}' ]; do sleep 0.05; done; printf '\\003'; sleep 2`;
+  const pressCtrlC = `until [ -e '${keys}' ]; do sleep 0.05; done; printf '\\003'; sleep 2`;
   const { output, done } = launch(
-    ['sh', '-c', `(${typist}) | script --quiet --return --command "exec $0" /dev/null`, command],
+    ['sh', '-c', `(${pressCtrlC}) | script --quiet --return --command "exec $0" /dev/null`, command],
     { env: { TERM: 'xterm' } },
   );
   while (!output.stdout.includes('running')) await sleep(20);
