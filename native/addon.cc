@@ -1,5 +1,5 @@
-// The only file that knows N-API. It moves plain data across, and runs blocking operations on threads of their own:
-// libuv's pool belongs to the host, and an operation may hang for ever.
+// The only file that uses N-API. It converts plain data in both directions, and runs blocking operations on threads of
+// their own: libuv's pool belongs to the host, and an operation may hang forever.
 #include <napi.h>
 
 #include <cstring>
@@ -61,23 +61,23 @@ struct ToJs {
   }
 };
 
-// Gives { value }, { failure } for a system call that failed, or { defect } for a mistake of ours.
-Value perform(const std::string& name, Resources& resources, const Value& argument) {
+// Returns { value }, { failure } for a system call that failed, or { bug } for an internal error.
+Value dispatch(const std::string& name, Resources& resources, const Value& argument) {
   try {
-    for (const std::span<const Operation> operations : {run_operations(), target_operations(), player_operations()}) {
+    for (const std::span<const Operation> operations : {run_operations(), target_operations(), fileop_operations()}) {
       for (const Operation& operation : operations) {
-        if (operation.name == name) return Value::Fields{{"value", operation.perform(resources, argument)}};
+        if (operation.name == name) return Value::Fields{{"value", operation.call(resources, argument)}};
       }
     }
     throw std::invalid_argument("no such operation");
   } catch (const Failure& failure) {
     return Value::Fields{{"failure", encode_failure(failure)}};
   } catch (const std::exception& error) {
-    return Value::Fields{{"defect", name + ": " + error.what()}};
+    return Value::Fields{{"bug", name + ": " + error.what()}};
   }
 }
 
-// What tasks share with their environment, which they may outlive.
+// State that tasks share with their Node environment, which they may outlive.
 struct Shared {
   Resources resources;
   std::mutex mutex;
@@ -96,7 +96,7 @@ class Addon : public Napi::Addon<Addon> {
     shared_->to_node =
         Napi::ThreadSafeFunction::New(env, Napi::Function::New(env, [](const Napi::CallbackInfo&) {}), "iodyno", 0, 1);
     shared_->to_node.Unref(env);
-    // Hooks run in reverse, so this one runs while to_node still exists.
+    // Cleanup hooks run in reverse order, so this one runs while to_node still exists.
     env.AddCleanupHook([this] { shut_down(); });
   }
 
@@ -107,14 +107,14 @@ class Addon : public Napi::Addon<Addon> {
   };
 
   Napi::Value call_sync(const Napi::CallbackInfo& call) {
-    return ToJs{call.Env()}(perform(call[0].As<Napi::String>(), shared_->resources, from_js(call[1])));
+    return ToJs{call.Env()}(dispatch(call[0].As<Napi::String>(), shared_->resources, from_js(call[1])));
   }
 
   Napi::Value call_async(const Napi::CallbackInfo& call) {
     const Napi::Promise::Deferred reply = Napi::Promise::Deferred::New(call.Env());
     const uint64_t id = ++last_task_;
     auto work = [this, id, name = call[0].As<Napi::String>().Utf8Value(), argument = from_js(call[1])](Shared& shared) {
-      Value result = perform(name, shared.resources, argument);
+      Value result = dispatch(name, shared.resources, argument);
       const std::lock_guard lock(shared.mutex);
       if (shared.environment_gone) return;
       shared.to_node.NonBlockingCall([this, id, result = std::move(result)](Napi::Env env, Napi::Function /*unused*/) {
@@ -152,11 +152,11 @@ class Addon : public Napi::Addon<Addon> {
   void deliver(Napi::Env env, uint64_t id, const Value& result) {
     auto task = tasks_.extract(id);
     if (task.empty()) return;
-    task.mapped().thread.join();  // it has nothing left to do but return
+    task.mapped().thread.join();  // the thread is about to return
     try {
       task.mapped().reply.Resolve(ToJs{env}(result));
     } catch (const Napi::Error&) {
-      return;  // the worker is being terminated, and nobody is listening
+      return;  // the worker is being terminated, so nothing awaits the promise
     }
   }
 
@@ -166,7 +166,7 @@ class Addon : public Napi::Addon<Addon> {
       shared_->environment_gone = true;
     }
     for (const auto& [id, run] : shared_->resources.runs.take_all()) run->stop();
-    for (const auto& [id, play] : shared_->resources.plays.take_all()) play->stop();
+    for (const auto& [id, run] : shared_->resources.file_op_runs.take_all()) run->stop();
     for (auto& [id, task] : tasks_) task.thread.detach();
     tasks_.clear();
 
@@ -176,7 +176,7 @@ class Addon : public Napi::Addon<Addon> {
       try {
         start_task([files = std::move(files)](Shared& /*shared*/) mutable { files.clear(); }).detach();
       } catch (const Failure&) {
-        return;  // with no thread to be had, they have been closed on this one
+        return;  // no thread could be created, so the files were closed on this one
       }
       await_tasks(deadline_ns + 200 * kMillisecond);
     }

@@ -1,5 +1,5 @@
-// Linked into prebuilds only. It keeps them loadable wherever Node 20 is (glibc 2.28, GLIBCXX 3.4.25), by standing in
-// for the few newer symbols that the compiler's headers reach for.
+// Linked into prebuilds only. It keeps them loadable wherever Node 20 is (glibc 2.28, GLIBCXX 3.4.25), by providing
+// the few newer symbols that the compiler's headers refer to.
 #include <new>
 
 #if defined(__GLIBC__) && (defined(__x86_64__) || defined(__aarch64__))

@@ -5,7 +5,7 @@
 
 #include "bridge/registry.h"
 #include "bridge/value.h"
-#include "fileops/play.h"
+#include "fileops/run.h"
 #include "job/run.h"
 #include "os/linux/file.h"
 
@@ -15,18 +15,18 @@ namespace iodyno {
 struct Resources {
   Registry<File> files;
   Registry<Run> runs;
-  Registry<files::Play> plays;
+  Registry<fileops::FileOpRun> file_op_runs;
 };
 
-// src/native/operations.ts gives each operation's argument and result.
+// src/backend/operations.ts declares each operation's argument and result.
 struct Operation {
   std::string_view name;
-  Value (*perform)(Resources& resources, const Value& argument);
+  Value (*call)(Resources& resources, const Value& argument);
 };
 
 std::span<const Operation> target_operations();
 std::span<const Operation> run_operations();
-std::span<const Operation> player_operations();
+std::span<const Operation> fileop_operations();
 
 JobSpec decode_job(const Value& job, const Registry<File>& files);
 Value encode_failure(const Failure& failure);

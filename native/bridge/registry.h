@@ -8,8 +8,8 @@
 
 namespace iodyno {
 
-// Objects that JavaScript holds by number, and gives up by name: a garbage collector must not decide when a device is
-// released, or close a file on Node's thread.
+// Objects that JavaScript refers to by id, and releases explicitly: the garbage collector must not decide when a
+// device is released, or close a file on Node's thread.
 template <class T>
 class Registry {
  public:
@@ -26,7 +26,7 @@ class Registry {
     return entries_.at(id);
   }
 
-  // The caller drops the object, outside the lock.
+  // The caller destroys the object, outside the lock.
   typename Entries::node_type take(uint64_t id) {
     const std::lock_guard lock(mutex_);
     return entries_.extract(id);

@@ -8,7 +8,7 @@ namespace {
 
 using Fields = Value::Fields;
 
-std::shared_ptr<Run> run_in(Resources& resources, const Value& argument) {
+std::shared_ptr<Run> find_run(Resources& resources, const Value& argument) {
   return resources.runs.get(argument["run"].whole());
 }
 
@@ -20,23 +20,23 @@ Value create_run(Resources& resources, const Value& argument) {
 }
 
 Value add_job(Resources& resources, const Value& argument) {
-  run_in(resources, argument)->add(decode_job(argument["job"], resources.files));
+  find_run(resources, argument)->add(decode_job(argument["job"], resources.files));
   return {};
 }
 
 Value prepare_run(Resources& resources, const Value& argument) {
-  run_in(resources, argument)->prepare();
+  find_run(resources, argument)->prepare();
   return {};
 }
 
 Value start_run(Resources& resources, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(resources, argument);
+  const std::shared_ptr<Run> run = find_run(resources, argument);
   run->execute();
   return Fields{{"usesCpuCounter", run->uses_cpu_counter()}};
 }
 
 Value stop_run(Resources& resources, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(resources, argument);
+  const std::shared_ptr<Run> run = find_run(resources, argument);
   if (argument.maybe("backgroundOnly").is_null()) {
     run->stop();
   } else {
@@ -46,7 +46,7 @@ Value stop_run(Resources& resources, const Value& argument) {
 }
 
 Value poll_run(Resources& resources, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(resources, argument);
+  const std::shared_ptr<Run> run = find_run(resources, argument);
   if (!run->has_started()) return {};
 
   Value::List intervals;
@@ -65,11 +65,11 @@ Value poll_run(Resources& resources, const Value& argument) {
   uint64_t outstanding_ns = 0;
   for (const std::shared_ptr<Job>& job : run->jobs()) {
     const bool readable = job->set_up.happened();
-    const Recorder::IoCount counted = readable ? job->recorder.measured_count() : Recorder::IoCount{};
-    const Recorder::IoCount warmup_count = readable ? job->recorder.warmup_count() : Recorder::IoCount{};
-    ios.push_back(static_cast<double>(counted.ios));
-    bytes.push_back(static_cast<double>(counted.bytes));
-    warmup = {warmup.ios + warmup_count.ios, warmup.bytes + warmup_count.bytes};
+    const Recorder::IoCount measured = readable ? job->recorder.measured_count() : Recorder::IoCount{};
+    const Recorder::IoCount in_warmup = readable ? job->recorder.warmup_count() : Recorder::IoCount{};
+    ios.push_back(static_cast<double>(measured.ios));
+    bytes.push_back(static_cast<double>(measured.bytes));
+    warmup = {warmup.ios + in_warmup.ios, warmup.bytes + in_warmup.bytes};
     if (const auto oldest = run->oldest_outstanding(*job)) outstanding_ns = std::max(outstanding_ns, oldest->age_ns);
   }
   return Fields{{"elapsedNs", run->elapsed_ns()}, {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
@@ -78,7 +78,7 @@ Value poll_run(Resources& resources, const Value& argument) {
 }
 
 Value report_job(Resources& resources, const Value& argument) {
-  const std::shared_ptr<Run> run = run_in(resources, argument);
+  const std::shared_ptr<Run> run = find_run(resources, argument);
   return encode_job_report(*run, *run->jobs().at(argument["index"].whole()));
 }
 

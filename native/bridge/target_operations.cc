@@ -12,7 +12,7 @@ namespace {
 
 using Fields = Value::Fields;
 
-std::shared_ptr<File> file_in(Resources& resources, const Value& argument) {
+std::shared_ptr<File> find_file(Resources& resources, const Value& argument) {
   return resources.files.get(argument["file"].whole());
 }
 
@@ -34,13 +34,13 @@ Value encode_facts(const Facts& facts) {
                 {"encrypted", facts.encrypted}};
 }
 
-Value hand_over(Resources& resources, std::shared_ptr<File> file) {
-  Value facts = encode_facts(facts_of(file->descriptor()));
+Value register_file(Resources& resources, std::shared_ptr<File> file) {
+  Value facts = encode_facts(read_facts(file->descriptor()));
   std::string path = file->descriptor().path();
   return Fields{{"file", resources.files.add(std::move(file))}, {"path", std::move(path)}, {"facts", std::move(facts)}};
 }
 
-Value failure_of(void (*probe)()) {
+Value try_probe(void (*probe)()) {
   try {
     probe();
     return {};
@@ -50,31 +50,31 @@ Value failure_of(void (*probe)()) {
 }
 
 Value probe_engines(Resources& /*resources*/, const Value& /*argument*/) {
-  return Fields{{"io_uring", failure_of(UringEngine::probe)},
-                {"libaio", failure_of(AioEngine::probe)},
+  return Fields{{"io_uring", try_probe(UringEngine::probe)},
+                {"libaio", try_probe(AioEngine::probe)},
                 {"ringBackend", Ring::kBackend}};
 }
 
 Value locate(Resources& resources, const Value& argument) {
-  return hand_over(resources, File::locate(argument["path"].text()));
+  return register_file(resources, File::locate(argument["path"].text()));
 }
 
 Value reopen(Resources& resources, const Value& argument) {
-  return hand_over(resources,
-                   file_in(resources, argument)->reopen(argument["writable"].flag(), argument["exclusive"].flag()));
+  return register_file(
+      resources, find_file(resources, argument)->reopen(argument["writable"].flag(), argument["exclusive"].flag()));
 }
 
 Value create(Resources& resources, const Value& argument) {
-  return hand_over(resources, file_in(resources, argument)->create(argument["name"].text()));
+  return register_file(resources, find_file(resources, argument)->create(argument["name"].text()));
 }
 
 Value publish(Resources& resources, const Value& argument) {
-  file_in(resources, argument)->publish();
+  find_file(resources, argument)->publish();
   return {};
 }
 
 Value remove(Resources& resources, const Value& argument) {
-  resources.files.get(argument["folder"].whole())->remove(argument["name"].text(), *file_in(resources, argument));
+  resources.files.get(argument["folder"].whole())->remove(argument["name"].text(), *find_file(resources, argument));
   return {};
 }
 
@@ -84,20 +84,20 @@ Value close(Resources& resources, const Value& argument) {
 }
 
 Value grow(Resources& resources, const Value& argument) {
-  return file_in(resources, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
+  return find_file(resources, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
 }
 
 Value evict(Resources& resources, const Value& argument) {
-  file_in(resources, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
+  find_file(resources, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
   return {};
 }
 
 Value read(Resources& resources, const Value& argument) {
-  return file_in(resources, argument)->read(argument["offset"].whole(), argument["size"].whole());
+  return find_file(resources, argument)->read(argument["offset"].whole(), argument["size"].whole());
 }
 
 Value write(Resources& resources, const Value& argument) {
-  file_in(resources, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
+  find_file(resources, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
   return {};
 }
 
@@ -109,7 +109,7 @@ class RegionTotals {
   void add(const Descriptor& file, const Value& range) {
     const uint64_t offset = range["offset"].whole();
     const uint64_t size = range["size"].whole();
-    const Gaps gaps = gaps_in(file, offset, size);
+    const Gaps gaps = find_gaps(file, offset, size);
     gaps_ = {gaps_.holes + gaps.holes, gaps_.unwritten + gaps.unwritten, gaps_.shared + gaps.shared};
     const std::optional<double> share = with_cache_ ? cached_share(file, offset, size) : std::nullopt;
     if (!share) return;
@@ -135,7 +135,7 @@ class RegionTotals {
 
 Value examine(Resources& resources, const Value& argument) {
   RegionTotals totals(argument["cache"].flag());
-  totals.add(file_in(resources, argument)->descriptor(), argument);
+  totals.add(find_file(resources, argument)->descriptor(), argument);
   return totals.encode();
 }
 
@@ -169,9 +169,7 @@ Value remove_paths(Resources& /*resources*/, const Value& argument) {
   return {};
 }
 
-Value size_of(Resources& resources, const Value& argument) {
-  return checked(lseek(file_in(resources, argument)->descriptor().get(), 0, SEEK_END), "lseek");
-}
+Value size_of(Resources& resources, const Value& argument) { return find_file(resources, argument)->size(); }
 
 constexpr auto kOperations = std::to_array<Operation>({
     {"probeEngines", probe_engines},

@@ -12,7 +12,7 @@
 
 namespace iodyno {
 
-// Plain data on its way to or from JavaScript, so that only addon.cc has to know N-API.
+// Plain data on its way to or from JavaScript, so that only addon.cc has to use N-API.
 class Value {
  public:
   using List = std::vector<Value>;

@@ -7,9 +7,9 @@
 
 #include "os/linux/event.h"
 
-namespace iodyno::files {
+namespace iodyno::fileops {
 
-// Each kind has a latency histogram of its own. src/suites/files/script.ts is this file's twin.
+// Each kind has a latency histogram of its own. Keep in step with src/suites/files/script.ts.
 enum Kind : uint8_t {
   kOpen,
   kClose,
@@ -38,36 +38,36 @@ inline constexpr std::array<const char*, kKinds> kKindNames{
 enum Flag : uint8_t {
   kCreate = 1,
   kTruncate = 2,
-  kFolder = 4,  // open: a folder, made first under kCreate
-  // As an SMB server does: stat each name first, search its folder in any letter case if it is missing, and stat what
-  // was opened.
+  kDirectory = 4,  // open: the path is a directory, which kCreate creates first
+  // As an SMB server does: stat each name first, search its directory in any letter case if it is missing, and stat
+  // what was opened.
   kLookUp = 8,
-  kMayMiss = 16,      // an error about the name (absent, taken, of the other type) is expected. An open keeps no file
-  kAppend = 32,       // write: `extent` bytes at the file's position, `subject` at a time, each call timed
-  kKeepFolders = 64,  // removeTree, which always leaves the top folder: those inside it stay too
+  kMayFail = 16,  // tolerate a path that is missing, exists or has the wrong type. An open closes its file at once
+  kAppend = 32,   // write: `offset_or_path` bytes at the file position, `size_or_path` per timed call
+  kKeepDirectories = 64,  // removeTree: keep the subdirectories. The top directory always stays
 };
 
 struct Step {
   Kind kind;
   uint8_t flags;
-  uint16_t slot;     // which of the player's open files
-  uint32_t subject;  // a size for read, write and the locks; else where a path starts in Script::paths
-  uint64_t extent;   // an offset; for rename, the new path
+  uint16_t slot;            // index among the thread's open files
+  uint32_t size_or_path;    // size for read, write, lock and unlock; otherwise a path's position in Script::paths
+  uint64_t offset_or_path;  // file offset; for rename, the new path's position
 };
 static_assert(sizeof(Step) == 16);
 
 // A run of one of these bytes in a path is filled with a number, padded with zeros.
-inline constexpr char kPlayerDigit = 1;
+inline constexpr char kThreadDigit = 1;
 inline constexpr char kLoopDigit = 2;
 
-// What every player of a play does.
+// The steps that every thread of a run executes, and the run's limits.
 struct Script {
   std::vector<Step> steps;
   std::string paths;       // each ends in a NUL
-  size_t first_timed = 0;  // earlier steps are done once, before the start; the rest are the loop
-  uint8_t filler = 0;      // the byte that is written
+  size_t first_timed = 0;  // earlier steps run once, before the start; the rest form the loop
+  uint8_t fill_byte = 0;   // the byte that is written
 
-  unsigned players = 1;
+  unsigned threads = 1;
   uint64_t first_loop = 0;
   uint64_t loops = 1;
   uint64_t warmup_ns = 0;
@@ -75,4 +75,4 @@ struct Script {
   uint64_t call_timeout_ns = kNever;
 };
 
-}  // namespace iodyno::files
+}  // namespace iodyno::fileops

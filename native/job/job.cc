@@ -130,10 +130,6 @@ void Job::work(Control& control, const std::vector<std::shared_ptr<Job>>& awaite
   }
   // The last owner closes a file, which can block: that must not fall to Node's thread.
   for (Region& region : spec.regions) region.file.reset();
-  set_up.signal();
-  finished.signal();
-  exited.signal();
-  control.changed.signal();
 }
 
 }  // namespace iodyno

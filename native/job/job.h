@@ -12,29 +12,24 @@
 #include "stats/clock.h"
 #include "stats/job_counters.h"
 #include "stats/recorder.h"
+#include "threads/group.h"
 #include "verify/verifier.h"
 
 namespace iodyno {
 
 // What the threads of a run share. The plain fields are set before `start` and only read after it.
-struct Control {
-  Clock clock;
-  uint64_t start_ns = 0;
+struct Control : GroupControl {
   uint64_t origin_ns = 0;  // where the first interval begins: the end of the shortest warm-up
   uint64_t interval_ns = kSecond;
   bool ask_for_helpers = false;  // set before `release`
 
-  Event start;
-  Event stop;
   Event stop_background;
   Event release;  // jobs keep their rings until their helpers have been accounted
-  Event changed;  // wakes the supervisor
   std::atomic<size_t> foreground_left{0};
 
   void stop_all() {
-    stop.signal();
+    request_stop();
     stop_background.signal();
-    changed.signal();
   }
 };
 
@@ -59,7 +54,7 @@ struct Outcome {
 };
 
 // All of a job that outlives its thread, or that other threads look at.
-class Job {
+class Job : public GroupMember {
  public:
   explicit Job(JobSpec orders) : spec(std::move(orders)) {}
 
@@ -88,10 +83,6 @@ class Job {
   Recorder recorder;
   std::vector<Io> places;
   Io flush;  // stands for a sync in progress
-
-  Event set_up;  // or failed to be
-  Event finished;
-  Event exited;
 
  private:
   mutable std::mutex mutex_;

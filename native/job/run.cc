@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
-#include "os/linux/thread.h"
-
 namespace iodyno {
 
 Run::~Run() {
   control_->stop_all();
-  if (!control_->start.happened()) control_->start.signal();
   control_->release.signal();
-  for (std::thread& thread : threads_) {
-    if (thread.joinable()) thread.detach();
-  }
 }
 
 void Run::prepare() {
@@ -25,26 +19,21 @@ void Run::prepare() {
     std::vector<std::shared_ptr<Job>> awaited;
     for (const unsigned index : job->spec.waits_for) awaited.push_back(jobs_[index]);
     try {
-      if (control_->stop.happened()) break;
-      threads_.push_back(
-          start_thread("iodyno-job", [job, awaited, control = control_] { job->work(*control, awaited); }));
+      if (group_.spawn("iodyno-job", job, [job, awaited, control = control_] { job->work(*control, awaited); }))
+        continue;
     } catch (const Failure& failure) {
       job->fail(failure, *control_);
     }
-  }
-  for (size_t unstarted = threads_.size(); unstarted < jobs_.size(); ++unstarted) {
-    jobs_[unstarted]->spec.regions.clear();
-    for (Event Job::*event : {&Job::set_up, &Job::finished, &Job::exited}) (*jobs_[unstarted].*event).signal();
+    job->spec.regions.clear();  // no thread will release its files
   }
   control_->clock = Clock::calibrated();
-  while (!await_all(&Job::set_up, grace_left_ns()) && grace_left_ns() > 0) {
-  }
+  group_.await_all(&Job::set_up);
 }
 
 void Run::execute() {
   start();
   supervise();
-  dismiss();
+  release_jobs();
 }
 
 void Run::start() {
@@ -53,7 +42,7 @@ void Run::start() {
     shortest_warmup_ns = std::min(shortest_warmup_ns, job->spec.warmup_ns);
     job_threads_.insert(job->outcome().thread);
   }
-  if (has_helpers_) helpers_.scan(job_threads_);
+  scan_helpers();
   helpers_after_warmup_[0] = helpers_.by_owner();
   control_->start_ns = control_->clock.now_ns();
   control_->origin_ns = control_->start_ns + shortest_warmup_ns;
@@ -68,20 +57,24 @@ void Run::supervise() {
     if (job->spec.warmup_ns > 0) warmups.insert(job->spec.warmup_ns);
   }
 
-  for (uint64_t next_scan_ns = kScanEveryNs; grace_left_ns() > 0;) {
+  uint64_t next_scan_ns = kScanEveryNs;
+  const auto scan_due_ns = [&] { return warmups.empty() ? next_scan_ns : std::min(next_scan_ns, *warmups.begin()); };
+  group_.await_all(&Job::finished, [&] {
     const uint64_t now_ns = elapsed_ns();
-    const uint64_t scan_at_ns = warmups.empty() ? next_scan_ns : std::min(next_scan_ns, *warmups.begin());
-    if (now_ns < scan_at_ns) {
-      if (await_all(&Job::finished, std::min({scan_at_ns - now_ns, enforce_io_timeout(), grace_left_ns()}))) break;
-      continue;
+    if (now_ns >= scan_due_ns()) {
+      scan_helpers();
+      next_scan_ns = now_ns + kScanEveryNs;
+      while (!warmups.empty() && *warmups.begin() <= now_ns) {
+        helpers_after_warmup_[warmups.extract(warmups.begin()).value()] = helpers_.by_owner();
+      }
     }
-    if (has_helpers_) helpers_.scan(job_threads_);
-    next_scan_ns = now_ns + kScanEveryNs;
-    while (!warmups.empty() && *warmups.begin() <= now_ns) {
-      helpers_after_warmup_[warmups.extract(warmups.begin()).value()] = helpers_.by_owner();
-    }
-  }
+    return std::min(scan_due_ns() - now_ns, enforce_io_timeout());
+  });
   ended_ns_ = elapsed_ns();
+}
+
+void Run::scan_helpers() {
+  if (has_helpers_) helpers_.scan(job_threads_);
 }
 
 uint64_t Run::enforce_io_timeout() {
@@ -98,37 +91,15 @@ uint64_t Run::enforce_io_timeout() {
   return options_.io_timeout_ns - std::min(oldest_ns, options_.io_timeout_ns);
 }
 
-void Run::dismiss() {
-  if (has_helpers_) helpers_.scan(job_threads_);
+void Run::release_jobs() {
+  scan_helpers();
   helpers_at_end_ = helpers_.by_owner();
   control_->ask_for_helpers = !helpers_at_end_.empty();
   control_->release.signal();
-  // Jobs that ended in time still get a moment to tidy up when another has used all the grace.
-  constexpr uint64_t kTidyingNs = 100 * kMillisecond;
-  while (!await_all(&Job::exited, std::max(grace_left_ns(), kTidyingNs)) && grace_left_ns() > 0) {
-  }
-  for (size_t i = 0; i < threads_.size(); ++i) {
-    if (jobs_[i]->exited.happened()) threads_[i].join();
-  }
-}
-
-// A stop ends the wait early, once, so that the caller can start counting the grace.
-bool Run::await_all(Event Job::*event, uint64_t timeout_ns) {
-  const uint64_t since_ns = monotonic_ns();
-  for (auto job = jobs_.begin();;) {
-    const uint32_t seen = control_->changed.count();
-    job = std::find_if(job, jobs_.end(), [event](const auto& one) { return !(*one.*event).happened(); });
-    if (job == jobs_.end()) return true;
-    const uint64_t waited_ns = monotonic_ns() - since_ns;
-    if (waited_ns >= timeout_ns || (stop_seen_ns_ == 0 && control_->stop.happened())) return false;
-    control_->changed.await_change(seen, std::min(timeout_ns - waited_ns, kSecond));
-  }
-}
-
-uint64_t Run::grace_left_ns() {
-  if (!control_->stop.happened()) return kSecond;
-  if (stop_seen_ns_ == 0) stop_seen_ns_ = monotonic_ns();
-  return kGraceNs - std::min(kGraceNs, monotonic_ns() - stop_seen_ns_);
+  // Jobs that finished in time get this long to clean up, even if a hung job has used the whole grace period.
+  constexpr uint64_t kCleanupNs = 100 * kMillisecond;
+  group_.await_all(&Job::exited, nullptr, kCleanupNs);
+  group_.join();
 }
 
 std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
@@ -145,7 +116,7 @@ std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
   return oldest;
 }
 
-std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool with_open_ones) {
+std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool include_open) {
   std::map<IntervalKey, LatencySummary> merged;
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (!job->set_up.happened()) continue;
@@ -154,7 +125,7 @@ std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool with_open_on
         merged[{interval.index, job->spec.group, interval.op, interval.part}].add(interval.summary);
     };
     merge(job->recorder.take_intervals());
-    if (with_open_ones) merge(job->recorder.open_intervals());
+    if (include_open) merge(job->recorder.open_intervals());
   }
   return merged;
 }
@@ -173,12 +144,12 @@ Outcome Run::final_outcome(const Job& job) const {
   outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
 
   if (outcome.helper_owners.empty()) return outcome;
-  const auto warm = helpers_after_warmup_.find(job.spec.warmup_ns);
+  const auto after_warmup = helpers_after_warmup_.find(job.spec.warmup_ns);
   for (const long owner : outcome.helper_owners) {
     const auto at_end = helpers_at_end_.find(owner);
-    if (at_end == helpers_at_end_.end() || warm == helpers_after_warmup_.end()) continue;
-    const auto before = warm->second.find(owner);
-    outcome.usage += at_end->second.since(before == warm->second.end() ? Usage{} : before->second);
+    if (at_end == helpers_at_end_.end() || after_warmup == helpers_after_warmup_.end()) continue;
+    const auto before = after_warmup->second.find(owner);
+    outcome.usage += at_end->second.since(before == after_warmup->second.end() ? Usage{} : before->second);
   }
   return outcome;
 }

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -21,11 +20,11 @@ struct Outstanding {
   uint64_t age_ns;
 };
 
-// Jobs that start together. prepare() and execute() block, and are called in turn; stop() and the readers may be called
-// from any thread meanwhile.
+// A job group: jobs that start together. Call prepare(), then execute(); both block. Meanwhile, stop() and the const
+// methods may be called from any thread.
 class Run {
  public:
-  // How long a stopped job is waited for, before it is taken to hang and left behind.
+  // Grace period after a stop. A job that has not ended by then counts as hung, and is left behind.
   static constexpr uint64_t kGraceNs = kSecond;
 
   using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, group, direction, part
@@ -35,7 +34,7 @@ class Run {
   Run& operator=(const Run&) = delete;
   ~Run();
 
-  // Before prepare(). A job may wait only for jobs that were added before it.
+  // Call before prepare(). A job may wait only for jobs that were added before it.
   void add(JobSpec spec) { jobs_.push_back(std::make_shared<Job>(std::move(spec))); }
 
   // Returns once every job has its thread, buffers, files and engine, or the run has stopped.
@@ -46,39 +45,36 @@ class Run {
 
   void stop() { control_->stop_all(); }
 
-  // Background jobs end as if their time were up, and may take as long as they need over it.
+  // Ends the background jobs as if their duration had passed. No grace period applies.
   void finish_background() { control_->stop_background.signal(); }
 
   [[nodiscard]] const std::vector<std::shared_ptr<Job>>& jobs() const { return jobs_; }
   [[nodiscard]] bool has_started() const { return control_->start.happened(); }
 
-  // Once it has started. Times are from the start.
+  // Valid once the run has started. Times are relative to the start.
   [[nodiscard]] uint64_t elapsed_ns() const { return control_->clock.now_ns() - control_->start_ns; }
   [[nodiscard]] bool uses_cpu_counter() const { return control_->clock.uses_cpu_counter(); }
   [[nodiscard]] std::optional<Outstanding> oldest_outstanding(const Job& job) const;
-  std::map<IntervalKey, LatencySummary> take_intervals(bool with_open_ones);
+  std::map<IntervalKey, LatencySummary> take_intervals(bool include_open);
 
-  // With times from the start. After execute(), the usage of the job's helpers is added.
+  // Times are relative to the start. After execute(), the usage includes that of the job's io_uring kernel threads.
   [[nodiscard]] Outcome final_outcome(const Job& job) const;
 
  private:
   void start();
   void supervise();
-  // Returns how long it is until an I/O could next be overdue.
+  void scan_helpers();
+  // Returns the time until an I/O could next time out.
   uint64_t enforce_io_timeout();
-  void dismiss();
-
-  // Waits until `event` has happened for every job, for at most `timeout_ns`. False if it has not.
-  bool await_all(Event Job::*event, uint64_t timeout_ns);
-  [[nodiscard]] uint64_t grace_left_ns();
+  void release_jobs();
 
   RunOptions options_;
   std::shared_ptr<Control> control_ = std::make_shared<Control>();
   std::vector<std::shared_ptr<Job>> jobs_;
-  std::vector<std::thread> threads_;
-  uint64_t stop_seen_ns_ = 0;
+  ThreadGroup group_{control_, kGraceNs};
   Relaxed<uint64_t> ended_ns_;
 
+  // Helpers are io_uring's kernel threads.
   bool has_helpers_ = false;
   std::set<pid_t> job_threads_;
   UringThreadUsage helpers_;

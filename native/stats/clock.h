@@ -1,25 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
 
 #include "os/linux/event.h"
 
 namespace iodyno {
 
-// 0 if the clock cannot be read.
-inline uint64_t read_clock_ns(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<uint64_t>(time.tv_sec) * kSecond + static_cast<uint64_t>(time.tv_nsec);
-}
-
-inline uint64_t monotonic_ns() { return read_clock_ns(CLOCK_MONOTONIC); }
-
-// Nanoseconds from the CPU's counter where the kernel itself keeps time by it, else from clock_gettime. Never 0.
+// Nanoseconds from the CPU's counter if the kernel uses it as its clock source, else from clock_gettime. Never 0.
 class Clock {
  public:
-  // Takes 1 ms, to learn the counter's rate.
+  // Takes 1 ms, to measure the counter's frequency.
   static Clock calibrated();
 
   [[nodiscard]] uint64_t now_ns() const {

@@ -5,7 +5,7 @@
 namespace iodyno {
 namespace {
 
-void join_equal_neighbours(std::vector<Bucket>& buckets) {
+void merge_equal_buckets(std::vector<Bucket>& buckets) {
   size_t kept = 0;
   for (const Bucket bucket : buckets) {
     if (kept > 0 && buckets[kept - 1].index == bucket.index) {
@@ -30,14 +30,14 @@ void LatencySummary::add(const LatencySummary& other) {
   merged.reserve(buckets.size() + other.buckets.size());
   std::merge(buckets.begin(), buckets.end(), other.buckets.begin(), other.buckets.end(), std::back_inserter(merged),
              [](const Bucket& a, const Bucket& b) { return a.index < b.index; });
-  join_equal_neighbours(merged);
+  merge_equal_buckets(merged);
   buckets = std::move(merged);
 }
 
 LatencySummary LatencySummary::coarse() const {
   LatencySummary folded = *this;
-  for (Bucket& bucket : folded.buckets) bucket.index = bucket_of(bucket_floor(bucket.index, kFineBits), kCoarseBits);
-  join_equal_neighbours(folded.buckets);
+  for (Bucket& bucket : folded.buckets) bucket.index = bucket_index(bucket_floor(bucket.index, kFineBits), kCoarseBits);
+  merge_equal_buckets(folded.buckets);
   return folded;
 }
 

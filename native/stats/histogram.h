@@ -10,11 +10,11 @@
 
 namespace iodyno {
 
-// Log-linear buckets: 2^bits equal steps in each power of two. src/result/histogram.ts reads the same scale.
+// Log-linear buckets: 2^bits equal steps in each power of two. src/analysis/histogram.ts uses the same scale.
 inline constexpr unsigned kFineBits = 7;
 inline constexpr unsigned kCoarseBits = 4;
 
-constexpr unsigned bucket_of(uint64_t ns, unsigned bits) {
+constexpr unsigned bucket_index(uint64_t ns, unsigned bits) {
   const unsigned shift = (63U ^ static_cast<unsigned>(std::countl_zero(ns | (1U << bits)))) - bits;
   return (shift << bits) + static_cast<unsigned>(ns >> shift);
 }
@@ -46,7 +46,7 @@ struct LatencySummary {
 class Histogram {
  public:
   // About 4.9 hours. Longer times share the last bucket; the maximum and the mean stay exact.
-  static constexpr uint64_t kLongestNs = (uint64_t{1} << 44U) - 1;
+  static constexpr uint64_t kMaxNs = (uint64_t{1} << 44U) - 1;
 
   [[gnu::always_inline]] void record(uint64_t ns, uint64_t bytes, uint64_t times = 1) {
     const auto value = static_cast<double>(static_cast<int64_t>(ns));
@@ -71,7 +71,7 @@ class Histogram {
   void clear();
 
  private:
-  static constexpr unsigned fine_bucket(uint64_t ns) { return bucket_of(std::min(ns, kLongestNs), kFineBits); }
+  static constexpr unsigned fine_bucket(uint64_t ns) { return bucket_index(std::min(ns, kMaxNs), kFineBits); }
 
   Relaxed<uint64_t> count_;
   Relaxed<uint64_t> bytes_;
@@ -79,7 +79,7 @@ class Histogram {
   Relaxed<uint64_t> max_ns_;
   Relaxed<double> sum_ns_;
   Relaxed<double> sum_of_squares_;
-  std::array<Relaxed<uint64_t>, bucket_of(kLongestNs, kFineBits) + 1> buckets_;
+  std::array<Relaxed<uint64_t>, bucket_index(kMaxNs, kFineBits) + 1> buckets_;
 };
 
 }  // namespace iodyno

@@ -25,23 +25,23 @@ struct Moments {
   }
 };
 
-// What a job counts beside its histograms. Its thread writes them; any thread may read them.
+// A job's counters, apart from its histograms. The job's thread writes them; any thread may read them.
 struct JobCounters {
   static constexpr unsigned kBins = 7;
   using Bins = std::array<Relaxed<uint64_t>, kBins>;
   using ByDirection = std::array<Relaxed<uint64_t>, kDirections>;
 
-  // A queue is refilled in several calls, and all those I/Os count at the greatest depth that it reached: 1, 2 to 3,
-  // 4 to 7, and so on. A refill that cannot catch up ends after a queue's worth.
+  // A refill of the queue may take several calls. All its I/Os count in the bin of the highest depth reached: 1, 2 to
+  // 3, 4 to 7, and so on. A refill that never fills the queue ends after `queue_depth` I/Os.
   void refill(unsigned issued, unsigned in_flight, unsigned queue_depth, bool is_done) {
-    refilled += issued;
-    refilled_to = std::max(refilled_to, in_flight);
-    if (!is_done && refilled < queue_depth) return;
-    const unsigned bin = std::bit_width(std::exchange(refilled_to, 0) | 1U) - 1;
-    depths[std::min(bin, kBins - 1)] += std::exchange(refilled, 0);
+    refill_count += issued;
+    refill_depth = std::max(refill_depth, in_flight);
+    if (!is_done && refill_count < queue_depth) return;
+    const unsigned bin = std::bit_width(std::exchange(refill_depth, 0) | 1U) - 1;
+    depths[std::min(bin, kBins - 1)] += std::exchange(refill_count, 0);
   }
 
-  // 0, 1 to 4, 5 to 8, 9 to 16, and so on.
+  // The bins are 0, 1 to 4, 5 to 8, 9 to 16, and so on.
   static void count_batch(Bins& bins, unsigned ios) {
     bins[ios == 0 ? 0 : std::min<unsigned>(std::bit_width((ios - 1) | 3U) - 1, kBins - 1)] += 1;
   }
@@ -52,20 +52,20 @@ struct JobCounters {
     }
   }
 
-  unsigned refilled = 0;  // these two are the job's alone
-  unsigned refilled_to = 0;
+  unsigned refill_count = 0;  // these two are private to the job's thread
+  unsigned refill_depth = 0;
   Bins depths;
   Bins submissions;
   Bins completions;
   ByDirection short_ios;
   ByDirection failed_ios;
-  ByDirection skipped_ios;  // planned and not made, by a job that only checks
+  ByDirection skipped_ios;  // planned but not issued, by a verify-only job
   ByDirection skipped_bytes;
   std::array<Moments, kDirections> bandwidth;  // of single I/Os, where they are logged
   Relaxed<uint64_t> fsyncs;
   Relaxed<uint64_t> writes;             // warm-up included
-  Relaxed<uint64_t> verified_blocks;    // blocks read back and judged
-  Relaxed<uint64_t> unverified_writes;  // writes that were left without
+  Relaxed<uint64_t> verified_blocks;    // read back and checked
+  Relaxed<uint64_t> unverified_writes;  // never read back
   Relaxed<uint64_t> verify_ns;
   Relaxed<uint64_t> ignored_errors;
   Relaxed<unsigned> target_depth;

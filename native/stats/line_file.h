@@ -9,12 +9,11 @@
 
 namespace iodyno {
 
-// A text file that grows a buffer at a time. Only whole lines are appended, so jobs can share one.
+// A buffered text file. Only whole lines are appended, so jobs can share one file.
 class LineFile {
  public:
-  explicit LineFile(const std::string& path)
-      : file_(Descriptor::try_open(AT_FDCWD, path, O_WRONLY | O_APPEND | O_CREAT, 0644).or_throw("log")) {
-    text_.reserve(2 * kFull);
+  explicit LineFile(const std::string& path) : file_(Descriptor::open_to_append(path, "log")) {
+    text_.reserve(2 * kFlushBytes);
   }
 
   LineFile& operator<<(std::string_view text) {
@@ -29,20 +28,17 @@ class LineFile {
 
   void end_line() {
     text_ += '\n';
-    if (text_.size() >= kFull) flush();
+    if (text_.size() >= kFlushBytes) flush();
   }
 
   void flush() {
-    ssize_t moved = 0;
-    for (size_t done = 0; done < text_.size() && moved >= 0; done += static_cast<size_t>(moved)) {
-      moved = retry_on_eintr([&] { return write(file_.get(), &text_[done], text_.size() - done); });
-    }
+    const int result = file_.write_all(text_);
     text_.clear();
-    checked(moved, "log");
+    checked(result, "log");
   }
 
  private:
-  static constexpr size_t kFull = 32 << 10;
+  static constexpr size_t kFlushBytes = 32 << 10;
   Descriptor file_;
   std::string text_;
 };

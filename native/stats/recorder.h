@@ -11,14 +11,14 @@
 
 namespace iodyno {
 
-// Of an I/O's latency: all of it, the call that submitted it, and the rest.
+// Components of an I/O's latency: the total, the submitting call, and the remainder.
 enum Part : uint8_t { kWhole, kSubmission, kCompletion };
 inline constexpr std::array<const char*, 3> kPartNames{"whole", "submission", "completion"};
 
 struct Interval {
   uint64_t index;
   Op op;
-  LatencySummary summary;  // coarse, unless asked for otherwise
+  LatencySummary summary;  // coarse buckets, unless fine intervals are enabled
   Part part = kWhole;
 };
 
@@ -35,17 +35,17 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder() { take_intervals(); }
 
-  // Before the job starts. A histogram is 39 kB, so a job has only those that it needs.
+  // Call before the job starts. A histogram is 39 kB, so a job has only those that it needs.
   void enable(Op op, bool with_response_times);
   void enable_parts(Op op);
-  void enable_fine_intervals() { are_intervals_fine_ = true; }
+  void enable_fine_intervals() { fine_intervals_ = true; }
   void enable_warmup() { warmup_ = std::make_unique<Histogram>(); }
 
   // For the job's thread.
-  [[nodiscard]] Histogram* current(Op op) const { return lanes_[op].current.get(); }
-  [[nodiscard]] Histogram* response(Op op) const { return lanes_[op].response.get(); }
+  [[nodiscard]] Histogram* current(Op op) const { return series_[op].current.get(); }
+  [[nodiscard]] Histogram* response(Op op) const { return series_[op].response.get(); }
   [[nodiscard]] Histogram* warmup() const { return warmup_.get(); }
-  [[nodiscard]] Histogram* part(Op op, Part part) const { return lanes_[lane_of(op, part)].current.get(); }
+  [[nodiscard]] Histogram* part(Op op, Part part) const { return series_[series_index(op, part)].current.get(); }
   void record_parts(const Io& io, uint64_t now_ns) const {
     if (io.sink != current(io.op)) return;
     const uint64_t submitted_ns = std::max<uint64_t>(io.submitted_ns, io.issued_ns);
@@ -64,28 +64,29 @@ class Recorder {
   [[nodiscard]] LatencySummary total(Op op, Part part = kWhole) const;
   std::vector<Interval> take_intervals();
 
-  // What a job that hangs has recorded since it last closed an interval.
+  // The intervals not yet closed, for the report of a hung job.
   [[nodiscard]] std::vector<Interval> open_intervals() const;
 
  private:
-  struct Lane {
+  struct Series {
     std::unique_ptr<Histogram> current;
     std::unique_ptr<Histogram> closed;
     std::unique_ptr<Histogram> response;
   };
-  struct Letter {
+  struct IntervalNode {
     Interval interval;
-    Letter* next;
+    IntervalNode* next;
   };
 
-  static constexpr unsigned lane_of(Op op, Part part) { return part * kOps + op; }
-  [[nodiscard]] Interval interval_of(unsigned lane, const LatencySummary& summary) const;
+  static constexpr unsigned series_index(Op op, Part part) { return part * kOps + op; }
+  [[nodiscard]] Interval make_interval(unsigned index, const LatencySummary& summary) const;
 
-  std::array<Lane, kPartNames.size() * kOps> lanes_;
-  bool are_intervals_fine_ = false;
+  std::array<Series, kPartNames.size() * kOps> series_;
+  bool fine_intervals_ = false;
   std::unique_ptr<Histogram> warmup_;
   Relaxed<uint64_t> interval_;
-  std::atomic<Letter*> outbox_{nullptr};  // a lock-free stack, so that a slow reader never stalls the job
+  std::atomic<IntervalNode*> closed_intervals_{
+      nullptr};  // a lock-free stack, so that a slow reader never stalls the job
 };
 
 }  // namespace iodyno

@@ -4,8 +4,8 @@
 
 namespace iodyno {
 
-// A value that one thread writes, at the cost of a plain store, and any thread may read. This is how progress,
-// time-outs and the report of a hung job see a thread that cannot answer.
+// A value that one thread writes, at the cost of a plain store, and any thread may read. Progress, timeouts and
+// the report of a hung job use it to observe a thread without the thread's help.
 template <class T>
 class Relaxed {
  public:

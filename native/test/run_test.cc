@@ -30,7 +30,7 @@ void write_then_check(EngineKind engine, Tuning tuning = {}) {
   CHECK(read.start_ns >= wrote.end_ns);
   CHECK(run->jobs()[1]->recorder.total(kRead).count == kBlocks);
   CHECK(read.findings.bad_count == 0);
-  if (engine == EngineKind::kPosixAio) return;  // the C library's threads have accounts of their own
+  if (engine == EngineKind::kPosixAio) return;  // the C library's threads are accounted separately
   CHECK(read.usage.storage_read == kBlocks * kBlock);
   CHECK(wrote.usage.storage_written >= kBlocks * kBlock);
 }
@@ -44,19 +44,19 @@ JobSpec endless() {
 }  // namespace
 
 TEST_SUITE("kernel") {
-  TEST_CASE("what io_uring writes, it reads back") { write_then_check(EngineKind::kUring); }
+  TEST_CASE("io_uring reads back what it wrote") { write_then_check(EngineKind::kUring); }
   TEST_CASE("io_uring's workers are accounted to their job") {
     write_then_check(EngineKind::kUring, {.fixed_buffers = false, .force_async = 2});
   }
-  TEST_CASE("so is its polling thread") {
+  TEST_CASE("io_uring's polling thread is accounted to its job") {
     write_then_check(EngineKind::kUring, {.fixed_buffers = {}, .sq_poll = true});
   }
-  TEST_CASE("what libaio writes, it reads back") { write_then_check(EngineKind::kAio); }
-  TEST_CASE("what POSIX AIO writes, it reads back") { write_then_check(EngineKind::kPosixAio); }
-  TEST_CASE("what sync writes, it reads back") { write_then_check(EngineKind::kSync); }
+  TEST_CASE("libaio reads back what it wrote") { write_then_check(EngineKind::kAio); }
+  TEST_CASE("POSIX AIO reads back what it wrote") { write_then_check(EngineKind::kPosixAio); }
+  TEST_CASE("sync reads back what it wrote") { write_then_check(EngineKind::kSync); }
 }
 
-TEST_CASE("a background job ends with the last of the others") {
+TEST_CASE("a background job ends with the last foreground job") {
   JobSpec background = endless();
   background.background = true;
   JobSpec timed = endless();
@@ -67,7 +67,7 @@ TEST_CASE("a background job ends with the last of the others") {
   CHECK(!outcome.cut_short);
 }
 
-TEST_CASE("a run can be watched and stopped from another thread, and its intervals add up") {
+TEST_CASE("a run can be polled and stopped from another thread, and its intervals add up") {
   Run run({.interval_ns = kMillisecond});
   for (int i = 0; i < 3; ++i) run.add(endless());
   run.prepare();

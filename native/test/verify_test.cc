@@ -12,11 +12,11 @@ namespace {
 
 using Block = std::vector<uint8_t>;
 
-constexpr VerifyCheckpoint kTrail{
+constexpr VerifyCheckpoint kCheckpoint{
     {.stamp = 77, .seed = 5, .offset = 0, .blocks = 9, .block_size = kBlock, .jobs = 1}, 0, 20, true};
 constexpr BlockIdentity kIdentity{8192, 2};
 
-Block block_of(BlockIdentity identity, const VerifyCheckpoint& checkpoint = kTrail) {
+Block make_block(BlockIdentity identity, const VerifyCheckpoint& checkpoint = kCheckpoint) {
   Block block(kBlock);
   Random seeds(identity.offset + identity.generation);
   Noise(seeds).fill(block.data(), block.size());
@@ -24,11 +24,11 @@ Block block_of(BlockIdentity identity, const VerifyCheckpoint& checkpoint = kTra
   return block;
 }
 
-std::string kind_of(const Block& block, const VerifyCheckpoint& checkpoint = kTrail) {
-  return SectorCodec::check(block, checkpoint, kIdentity).value_or(BadBlock{"sound", 0}).kind;
+std::string classify(const Block& block, const VerifyCheckpoint& checkpoint = kCheckpoint) {
+  return SectorCodec::check(block, checkpoint, kIdentity).value_or(BadBlock{"valid", 0}).kind;
 }
 
-Block with_tail_of(Block block, const Block& other) {
+Block splice_tail(Block block, const Block& other) {
   std::copy(other.begin() + 1536, other.end(), block.begin() + 1536);
   return block;
 }
@@ -50,7 +50,7 @@ struct GenerationCodec {
 
 }  // namespace
 
-TEST_CASE("CRC32C gives the published sums, with and without the CPU's help") {
+TEST_CASE("CRC32C matches the published vectors, with and without CRC instructions") {
   // RFC 3720, appendix B.4: 32 zeros, 32 bytes of 0xff, and the bytes 0 to 31.
   std::array<uint8_t, 9 * 96> bytes{};
   for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = i % 96 < 32 ? 0 : i % 96 < 64 ? 0xff : i % 32;
@@ -62,47 +62,47 @@ TEST_CASE("CRC32C gives the published sums, with and without the CPU's help") {
 }
 
 TEST_CASE("a flipped bit anywhere makes a block corrupt") {
-  Block block = block_of(kIdentity);
-  CHECK(kind_of(block) == "sound");
+  Block block = make_block(kIdentity);
+  CHECK(classify(block) == "valid");
   for (size_t at = 0; at < block.size(); ++at) {
     block[at] ^= 1U << (at % 8);
-    REQUIRE(kind_of(block) == "corrupt");
+    REQUIRE(classify(block) == "corrupt");
     block[at] ^= 1U << (at % 8);
   }
 }
 
-TEST_CASE("each way of going wrong has its name") {
-  VerifyCheckpoint other_run = kTrail;
+TEST_CASE("each kind of damage is classified") {
+  VerifyCheckpoint other_run = kCheckpoint;
   other_run.run.stamp = 76;
-  CHECK(kind_of(Block(kBlock)) == "corrupt");
-  CHECK(kind_of(block_of({4096, 2})) == "misdirected");
-  CHECK(kind_of(block_of({8192, 1})) == "stale");
-  CHECK(kind_of(block_of(kIdentity, other_run)) == "stale");
-  CHECK(kind_of(with_tail_of(block_of(kIdentity), block_of({8192, 1}))) == "torn");
-  CHECK(kind_of(with_tail_of(block_of(kIdentity, other_run), block_of(kIdentity))) == "torn");
-  CHECK(kind_of(with_tail_of(block_of(kIdentity), Block(kBlock))) == "torn");
-  Block holed = block_of(kIdentity);
+  CHECK(classify(Block(kBlock)) == "corrupt");
+  CHECK(classify(make_block({4096, 2})) == "misdirected");
+  CHECK(classify(make_block({8192, 1})) == "stale");
+  CHECK(classify(make_block(kIdentity, other_run)) == "stale");
+  CHECK(classify(splice_tail(make_block(kIdentity), make_block({8192, 1}))) == "torn");
+  CHECK(classify(splice_tail(make_block(kIdentity, other_run), make_block(kIdentity))) == "torn");
+  CHECK(classify(splice_tail(make_block(kIdentity), Block(kBlock))) == "torn");
+  Block holed = make_block(kIdentity);
   std::memset(&holed[1024], 0, 512);
-  CHECK(kind_of(holed) == "corrupt");
+  CHECK(classify(holed) == "corrupt");
 }
 
-TEST_CASE("a writer that was cut short may have gone further than it recorded") {
-  VerifyCheckpoint unsealed = kTrail;
-  unsealed.finalized = false;
-  CHECK(kind_of(block_of({8192, 3}), unsealed) == "sound");
-  CHECK(kind_of(with_tail_of(block_of({8192, 3}), block_of(kIdentity)), unsealed) == "sound");
-  CHECK(kind_of(block_of({8192, 1}), unsealed) == "stale");
+TEST_CASE("an interrupted writer may have written more than it recorded") {
+  VerifyCheckpoint unfinalized = kCheckpoint;
+  unfinalized.finalized = false;
+  CHECK(classify(make_block({8192, 3}), unfinalized) == "valid");
+  CHECK(classify(splice_tail(make_block({8192, 3}), make_block(kIdentity)), unfinalized) == "valid");
+  CHECK(classify(make_block({8192, 1}), unfinalized) == "stale");
 }
 
 TEST_CASE("the verifier works with another codec, and finds exactly the write that was lost") {
   const Region region{nullptr, 0, 9};
   std::array<uint8_t, 9> disk{};
-  std::vector<Io> places(1);
-  Io& io = places[0];
+  std::vector<Io> slots(1);
+  Io& io = slots[0];
   io.length = 1;
   VerifyCheckpoint checkpoint{{.blocks = 9, .block_size = 1, .jobs = 1, .permuted = true}};
   uint64_t lost_at = 0;
-  Verifier<GenerationCodec> writer({VerifySpec::kStamp, checkpoint}, region, places);
+  Verifier<GenerationCodec> writer({VerifySpec::kStamp, checkpoint}, region, slots);
   for (checkpoint.settled = 0; checkpoint.settled < 22; ++checkpoint.settled) {
     if (writer.at_end_of_pass()) writer.begin_next_pass();
     writer.assign_offset(io);
@@ -114,18 +114,18 @@ TEST_CASE("the verifier works with another codec, and finds exactly the write th
     }
     writer.completed(io);
   }
-  Verifier<GenerationCodec> checker({VerifySpec::kCheck, checkpoint}, region, places);
+  Verifier<GenerationCodec> checker({VerifySpec::kCheck, checkpoint}, region, slots);
   for (size_t i = 0; i < disk.size(); ++i) {
     checker.assign_offset(io);
     io.buffer = &disk.at(io.offset);
     checker.completed(io);
   }
-  const VerifyResult findings = checker.take_result();
-  REQUIRE(findings.bad_count == 1);
-  CHECK(findings.bad[0].offset == lost_at);
+  const VerifyResult result = checker.take_result();
+  REQUIRE(result.bad_count == 1);
+  CHECK(result.bad[0].offset == lost_at);
 }
 
-TEST_CASE("a sum made in strands is the one made byte by byte, at any length") {
+TEST_CASE("the striped CRC equals the bytewise CRC, at any length") {
   Random random(5);
   std::vector<uint8_t> bytes(20'000);
   for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.next());

@@ -25,25 +25,25 @@ constexpr std::array<uint32_t, 256> kTable = [] {
   return table;
 }();
 
-// A long run of bytes is summed as three strands of this length, which then have to be joined. Three fit the data of a
+// A long buffer is processed as three stripes of this length, whose CRCs are then combined. Three fit the data of a
 // 4 KiB block.
-constexpr size_t kStrand = 1344;
+constexpr size_t kStripe = 1344;
 
-// What a sum becomes over a strand of zeros, for each value of each of its four bytes.
-constexpr std::array<std::array<uint32_t, 256>, 4> kOverAStrand = [] {
+// Advances a CRC over a stripe of zeros, for each value of each of its four bytes.
+constexpr std::array<std::array<uint32_t, 256>, 4> kShiftTables = [] {
   std::array<std::array<uint32_t, 256>, 4> tables{};
   for (unsigned bit = 0; bit < 32; ++bit) {
     uint32_t sum = 1U << bit;
-    for (size_t i = 0; i < kStrand; ++i) sum = (sum >> 8U) ^ kTable[sum & 0xffU];
+    for (size_t i = 0; i < kStripe; ++i) sum = (sum >> 8U) ^ kTable[sum & 0xffU];
     for (unsigned byte = 0; byte < 256; ++byte) tables[bit / 8][byte] ^= ((byte >> (bit % 8)) & 1U) * sum;
   }
   return tables;
 }();
 
-uint32_t over_a_strand(uint32_t sum) {
-  uint32_t moved = 0;
-  for (unsigned byte = 0; byte < 4; ++byte) moved ^= kOverAStrand[byte][(sum >> (8 * byte)) & 0xffU];
-  return moved;
+uint32_t shift_by_stripe(uint32_t sum) {
+  uint32_t shifted = 0;
+  for (unsigned byte = 0; byte < 4; ++byte) shifted ^= kShiftTables[byte][(sum >> (8 * byte)) & 0xffU];
+  return shifted;
 }
 
 uint32_t bytewise(uint32_t sum, std::span<const uint8_t> bytes) {
@@ -60,9 +60,9 @@ bool cpu_has_crc() { return (getauxval(AT_HWCAP) & HWCAP_CRC32) != 0; }
 IODYNO_CRC_TARGET inline uint64_t step(uint64_t sum, uint64_t word) { return __crc32cd(sum, word); }
 #endif
 
-// Carries on from the sums that are there, which are not inverted.
+// Continues from the values in `sums`, which are not inverted.
 template <size_t Ways>
-IODYNO_CRC_TARGET void side_by_side(const uint8_t* first, size_t stride, size_t length, uint32_t* sums) {
+IODYNO_CRC_TARGET void interleaved(const uint8_t* first, size_t stride, size_t length, uint32_t* sums) {
   std::array<uint64_t, Ways> running{};
   for (size_t way = 0; way < Ways; ++way) running[way] = sums[way];
   for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
@@ -76,15 +76,15 @@ IODYNO_CRC_TARGET void side_by_side(const uint8_t* first, size_t stride, size_t 
   for (size_t way = 0; way < Ways; ++way) sums[way] = static_cast<uint32_t>(running[way]);
 }
 
-uint32_t in_strands(std::span<const uint8_t> bytes) {
+uint32_t striped(std::span<const uint8_t> bytes) {
   uint32_t sum = UINT32_MAX;
-  for (; bytes.size() >= 3 * kStrand; bytes = bytes.subspan(3 * kStrand)) {
+  for (; bytes.size() >= 3 * kStripe; bytes = bytes.subspan(3 * kStripe)) {
     std::array<uint32_t, 3> sums{sum};
-    side_by_side<3>(bytes.data(), kStrand, kStrand, sums.data());
-    sum = over_a_strand(over_a_strand(sums[0]) ^ sums[1]) ^ sums[2];
+    interleaved<3>(bytes.data(), kStripe, kStripe, sums.data());
+    sum = shift_by_stripe(shift_by_stripe(sums[0]) ^ sums[1]) ^ sums[2];
   }
   const size_t in_words = bytes.size() / sizeof(uint64_t) * sizeof(uint64_t);
-  side_by_side<1>(bytes.data(), 0, in_words, &sum);
+  interleaved<1>(bytes.data(), 0, in_words, &sum);
   return bytewise(sum, bytes.subspan(in_words));
 }
 #endif
@@ -96,8 +96,8 @@ void crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::s
   if (cpu_has_crc()) {
     size_t done = 0;
     for (uint32_t& sum : sums) sum = UINT32_MAX;
-    for (; done + 8 <= sums.size(); done += 8) side_by_side<8>(first + done * stride, stride, length, &sums[done]);
-    for (; done < sums.size(); ++done) side_by_side<1>(first + done * stride, stride, length, &sums[done]);
+    for (; done + 8 <= sums.size(); done += 8) interleaved<8>(first + done * stride, stride, length, &sums[done]);
+    for (; done < sums.size(); ++done) interleaved<1>(first + done * stride, stride, length, &sums[done]);
     for (uint32_t& sum : sums) sum = ~sum;
     return;
   }
@@ -107,7 +107,7 @@ void crc32c_of_pieces(const uint8_t* first, size_t stride, size_t length, std::s
 
 uint32_t uninverted_crc32c(std::span<const uint8_t> bytes) {
 #ifdef IODYNO_CRC_TARGET
-  if (cpu_has_crc()) return in_strands(bytes);
+  if (cpu_has_crc()) return striped(bytes);
 #endif
   return bytewise(UINT32_MAX, bytes);
 }

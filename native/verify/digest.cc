@@ -100,7 +100,7 @@ void md5(Bytes data, uint8_t* sum) {
     for (unsigned i = 0; i < sines.size(); ++i) sines[i] = static_cast<uint32_t>(std::abs(std::sin(i + 1.0)) * 0x1p32);
     return sines;
   }();
-  constexpr std::array<int, 16> kTurns{7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
+  constexpr std::array<int, 16> kRotations{7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
   std::array<uint32_t, 4> state{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
   in_padded_blocks<64>(data, data.size() * 8, [&](const uint8_t* block) {
     auto [a, b, c, d] = state;
@@ -110,7 +110,7 @@ void md5(Bytes data, uint8_t* sum) {
       const std::array<unsigned, 4> words{i, 5 * i + 1, 3 * i + 5, 7 * i};
       const uint32_t mixed = a + kSines[i] + load<uint32_t>(block + words[i / 16] % 16 * 4) + mixes[i / 16];
       a = std::exchange(d, std::exchange(c, b));
-      b += std::rotl(mixed, kTurns[i / 16 * 4 + i % 4]);
+      b += std::rotl(mixed, kRotations[i / 16 * 4 + i % 4]);
     }
     state = {state[0] + a, state[1] + b, state[2] + c, state[3] + d};
   });
@@ -136,7 +136,7 @@ void sha1(Bytes data, uint8_t* sum) {
   std::memcpy(sum, state.data(), sizeof state);
 }
 
-// The first 64 bits after the point of the square or cube root of a number below 512, found bit by bit.
+// The first 64 bits of the fractional part of the square or cube root of a number below 512, found bit by bit.
 uint64_t root_fraction(uint64_t number, unsigned degree) {
   __uint128_t root = 0;
   for (unsigned bit = 69; bit-- > 0;) {
@@ -247,10 +247,10 @@ void sha3(Bytes data, uint8_t* sum) {
   std::memcpy(sum, lanes.data(), kSize);
 }
 
-void no_sum(Bytes /*data*/, uint8_t* /*sum*/) {}
+void no_digest(Bytes /*data*/, uint8_t* /*sum*/) {}
 
 constexpr auto kDigests = std::to_array<Digest>({
-    {"meta", 1, 0, 0, no_sum},
+    {"meta", 1, 0, 0, no_digest},
     {"md5", 2, 16, 16, md5},
     {"crc64", 3, 8, 8, crc<uint64_t, 0x95ac9329ac4bc9b5, true>},
     {"crc32", 4, 4, 4, crc<uint32_t, 0x04c11db7, false>},
@@ -265,7 +265,7 @@ constexpr auto kDigests = std::to_array<Digest>({
     {"sha3-512", 14, 64, 64, sha3<64>},
     {"xxhash", 15, 4, 4, xxh32},
     {"sha1", 16, 20, 20, sha1},
-    {"pattern_hdr", 17, 0, 0, no_sum},
+    {"pattern_hdr", 17, 0, 0, no_digest},
 });
 
 }  // namespace

@@ -7,18 +7,18 @@
 
 namespace iodyno {
 
-// A checksum as a block's header holds it.
+// A checksum algorithm of fio's block header.
 struct Digest {
   static constexpr size_t kLargest = 128;
 
   std::string_view name;
-  uint8_t type;  // its number in the header
-  uint8_t room;  // bytes set aside for it
-  uint8_t size;  // of which it fills this many
+  uint8_t type;        // the header's code for the algorithm
+  uint8_t field_size;  // bytes reserved after the header
+  uint8_t size;        // bytes that are compared
   void (*compute)(std::span<const uint8_t> data, uint8_t* sum);
 };
 
-// Throws if there is none of that name.
+// Throws if the name is unknown.
 Digest find_digest(std::string_view name);
 
 }  // namespace iodyno

@@ -35,17 +35,12 @@ struct Header {
 };
 static_assert(sizeof(Header) == 48);
 
-void save(const std::string& path, std::span<const uint8_t> bytes) {
-  File(Descriptor::try_open(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0644).or_throw("dump"))
-      .write(0, {bytes.begin(), bytes.end()});
-}
-
 }  // namespace
 
 HeaderCodec::HeaderCodec(const JobSpec& spec)
     : spec_(*spec.script->check),
       seed_(spec.seed),
-      header_size_(spec_.digest ? sizeof(Header) + spec_.digest->room : 0),
+      header_size_(spec_.digest ? sizeof(Header) + spec_.digest->field_size : 0),
       data_(spec) {}
 
 uint64_t HeaderCodec::seed_of(const Io& io) const {
@@ -141,7 +136,7 @@ const char* HeaderCodec::judge_interval(std::span<const uint8_t> piece, const Io
 
 void HeaderCodec::dump(const Io& io, const std::string& path_stem) {
   const std::span block(io.buffer, io.length);
-  save(path_stem + ".received", block);
+  save_file(path_stem + ".received", block, "dump");
 
   Header found{};
   if (spec_.digest) {
@@ -155,7 +150,7 @@ void HeaderCodec::dump(const Io& io, const std::string& path_stem) {
   expected_.resize(block.size());
   fill(expected_, io, io.sequence == kNever ? found.sequence : io.sequence,
        found.seconds * kSecond + found.nanoseconds);
-  save(path_stem + ".expected", expected_);
+  save_file(path_stem + ".expected", expected_, "dump");
 }
 
 }  // namespace iodyno

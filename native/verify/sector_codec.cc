@@ -13,21 +13,21 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the stored format is little-endian");
 
 constexpr size_t kSector = 512;
-constexpr size_t kSummedFrom = 8;
+constexpr size_t kChecksumStart = 8;
 constexpr uint32_t kMagic = 0x56444f49;  // "IODV"
 constexpr uint16_t kVersion = 1;
 constexpr uint16_t kStartsBlock = 1;
 constexpr uint16_t kPermuted = 2;
-constexpr uint16_t kSealed = 4;
+constexpr uint16_t kFinalized = 4;
 
 struct [[gnu::may_alias]] Sector {
   uint32_t magic;
-  uint32_t sum;
+  uint32_t checksum;
   uint16_t version;
   uint16_t flags;
   uint32_t generation;
   uint64_t offset;
-  // These describe the trail in a block's first sector, and are payload in the others.
+  // These hold the checkpoint in a block's first sector, and are payload in the others.
   uint64_t seed;
   uint64_t region_offset;
   uint64_t region_blocks;
@@ -37,59 +37,61 @@ struct [[gnu::may_alias]] Sector {
   uint16_t job;
   uint64_t min_settled;
   std::array<uint8_t, 432> payload;
-  uint64_t stamp;  // at the far end, so that a sector whose head is damaged is still known for ours
+  uint64_t stamp;  // last, so that a sector with a damaged header is still recognised
 };
 static_assert(sizeof(Sector) == kSector);
 
-// Calls visit(index, sum) for each sector.
+// Calls visit(index, checksum) for each sector.
 template <class Visit>
-void with_sums(std::span<const uint8_t> block, Visit visit) {
-  std::array<uint32_t, 8> sums{};
+void for_each_checksum(std::span<const uint8_t> block, Visit visit) {
+  std::array<uint32_t, 8> checksums{};
   const size_t sectors = block.size() / kSector;
-  for (size_t first = 0; first < sectors; first += sums.size()) {
-    const size_t count = std::min(sums.size(), sectors - first);
-    crc32c_of_pieces(&block[first * kSector + kSummedFrom], kSector, kSector - kSummedFrom, {sums.data(), count});
-    for (size_t i = 0; i < count; ++i) visit(first + i, sums[i]);
+  for (size_t first = 0; first < sectors; first += checksums.size()) {
+    const size_t count = std::min(checksums.size(), sectors - first);
+    crc32c_of_pieces(&block[first * kSector + kChecksumStart], kSector, kSector - kChecksumStart,
+                     {checksums.data(), count});
+    for (size_t i = 0; i < count; ++i) visit(first + i, checksums[i]);
   }
 }
 
-// How many of a block's sectors are of each sort.
-struct Census {
+// How many of a block's sectors are in each state.
+struct SectorCounts {
   size_t current = 0;
-  size_t outdated = 0;  // whole and in place, but from another write
+  size_t outdated = 0;  // intact and at the right offset, but from another write
   size_t damaged = 0;
-  size_t foreign = 0;     // no trace of a stamp
+  size_t foreign = 0;     // neither the magic number nor the run's stamp
   size_t boundaries = 0;  // between foreign sectors and others
   std::optional<uint64_t> intended_offset;
 };
 
-Census take_census(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint, BlockIdentity identity) {
+SectorCounts classify_sectors(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint,
+                              BlockIdentity identity) {
   const auto* sectors = reinterpret_cast<const Sector*>(block.data());
-  // A writer that was cut short may have begun the next write to this block, and got any part of the way.
+  // An interrupted writer may have written any part of this block's next generation.
   const auto is_current = [&](const Sector& sector) {
     const auto ahead = static_cast<int32_t>(sector.generation - identity.generation);
     return sector.stamp == checkpoint.run.stamp && (checkpoint.finalized ? ahead == 0 : ahead >= 0);
   };
-  Census census;
+  SectorCounts counts;
   bool last_was_foreign = false;
-  with_sums(block, [&](size_t index, uint32_t sum) {
+  for_each_checksum(block, [&](size_t index, uint32_t checksum) {
     const Sector& sector = sectors[index];
     const bool foreign = sector.magic != kMagic && sector.stamp != checkpoint.run.stamp;
-    if (index > 0 && foreign != last_was_foreign) ++census.boundaries;
+    if (index > 0 && foreign != last_was_foreign) ++counts.boundaries;
     last_was_foreign = foreign;
     if (foreign) {
-      ++census.foreign;
-    } else if (sector.magic != kMagic || sector.sum != sum) {
-      ++census.damaged;
+      ++counts.foreign;
+    } else if (sector.magic != kMagic || sector.checksum != checksum) {
+      ++counts.damaged;
     } else if (sector.offset != identity.offset + index * kSector) {
-      census.intended_offset = census.intended_offset.value_or(sector.offset);
+      counts.intended_offset = counts.intended_offset.value_or(sector.offset);
     } else if (!is_current(sector)) {
-      ++census.outdated;
+      ++counts.outdated;
     } else {
-      ++census.current;
+      ++counts.current;
     }
   });
-  return census;
+  return counts;
 }
 
 }  // namespace
@@ -107,7 +109,7 @@ void SectorCodec::stamp(std::span<uint8_t> block, const VerifyCheckpoint& checkp
     sector.stamp = run.stamp;
   }
   Sector& first = sectors[0];
-  first.flags = kStartsBlock | (run.permuted ? kPermuted : 0) | (checkpoint.finalized ? kSealed : 0);
+  first.flags = kStartsBlock | (run.permuted ? kPermuted : 0) | (checkpoint.finalized ? kFinalized : 0);
   first.seed = run.seed;
   first.region_offset = run.offset;
   first.region_blocks = run.blocks;
@@ -116,18 +118,18 @@ void SectorCodec::stamp(std::span<uint8_t> block, const VerifyCheckpoint& checkp
   first.block_size = run.block_size;
   first.jobs = static_cast<uint16_t>(run.jobs);
   first.job = static_cast<uint16_t>(checkpoint.job);
-  with_sums(block, [sectors](size_t index, uint32_t sum) { sectors[index].sum = sum; });
+  for_each_checksum(block, [sectors](size_t index, uint32_t checksum) { sectors[index].checksum = checksum; });
 }
 
 std::optional<BadBlock> SectorCodec::check(std::span<const uint8_t> block, const VerifyCheckpoint& checkpoint,
                                            BlockIdentity identity) {
   const size_t sectors = block.size() / kSector;
-  const Census census = take_census(block, checkpoint, identity);
-  if (census.current == sectors) return std::nullopt;
-  if (census.intended_offset) return BadBlock{"misdirected", identity.offset, *census.intended_offset};
-  if (census.outdated == sectors) return BadBlock{"stale", identity.offset};
-  // A write that stopped part of the way leaves what was there before at one end, stamped or not.
-  const bool torn = census.damaged == 0 && census.current > 0 && census.boundaries <= 1;
+  const SectorCounts counts = classify_sectors(block, checkpoint, identity);
+  if (counts.current == sectors) return std::nullopt;
+  if (counts.intended_offset) return BadBlock{"misdirected", identity.offset, *counts.intended_offset};
+  if (counts.outdated == sectors) return BadBlock{"stale", identity.offset};
+  // A partial write leaves the previous contents, stamped or not, at one end of the block.
+  const bool torn = counts.damaged == 0 && counts.current > 0 && counts.boundaries <= 1;
   return BadBlock{torn ? "torn" : "corrupt", identity.offset};
 }
 
@@ -137,13 +139,13 @@ bool SectorCodec::scan(std::span<const uint8_t> bytes, uint64_t offset,
   for (size_t at = 0; at + kSector <= bytes.size(); at += kSector) {
     const auto& sector = *reinterpret_cast<const Sector*>(&bytes[at]);
     if (sector.magic != kMagic || (sector.version == kVersion && (sector.flags & kStartsBlock) == 0)) continue;
-    with_sums(bytes.subspan(at, kSector), [&](size_t /*index*/, uint32_t sum) {
-      if (sum != sector.sum) return;
+    for_each_checksum(bytes.subspan(at, kSector), [&](size_t /*index*/, uint32_t checksum) {
+      if (checksum != sector.checksum) return;
       if (sector.version != kVersion) all_known = false;
       if (sector.version != kVersion || sector.offset != offset + at) return;
       const VerifyRun run{sector.stamp,      sector.seed, sector.region_offset,           sector.region_blocks,
                           sector.block_size, sector.jobs, (sector.flags & kPermuted) != 0};
-      found({run, sector.job, sector.settled, (sector.flags & kSealed) != 0, sector.min_settled});
+      found({run, sector.job, sector.settled, (sector.flags & kFinalized) != 0, sector.min_settled});
     });
   }
   return all_known;

@@ -4,9 +4,9 @@
 
 namespace iodyno {
 
-// One workload's verified writes: all that is needed to know, later, what each block should hold.
+// One workload's verified writes: everything needed to compute the expected contents of each block.
 struct VerifyRun {
-  uint64_t stamp = 0;  // microseconds since 1970 at its start; tells it from every other writing
+  uint64_t stamp = 0;  // microseconds since 1970 at the start; identifies the run
   uint64_t seed = 0;
   uint64_t offset = 0;
   uint64_t blocks = 0;
@@ -15,21 +15,21 @@ struct VerifyRun {
   bool permuted = false;
 };
 
-// What one job of a writing had done, as far as is known.
+// The known progress of one job of a run.
 struct VerifyCheckpoint {
   VerifyRun run;
   uint32_t job = 0;
-  uint64_t settled = 0;      // its first this many writes had completed
-  bool finalized = false;    // and it made no more
-  uint64_t min_settled = 0;  // in a seal: every job of the writing had settled at least this many
+  uint64_t settled = 0;      // writes [0, settled) have completed
+  bool finalized = false;    // true if `settled` is the final count
+  uint64_t min_settled = 0;  // if finalized: the lowest `settled` of any job of the run
 };
 
 struct VerifySpec {
   enum Mode : uint8_t {
     kStamp,     // write blocks that describe themselves
-    kFinalize,  // rewrite the job's first block, to record how far the job got
-    kCheck,     // read back what the trail says was written
-    kScan,      // read anything, and collect the trails in it
+    kFinalize,  // rewrite the job's first block, to record its final write count
+    kCheck,     // read back what the checkpoint says was written
+    kScan,      // read any range, and collect the checkpoints in it
   };
   Mode mode = kStamp;
   VerifyCheckpoint checkpoint;

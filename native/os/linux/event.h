@@ -7,19 +7,12 @@
 #include <atomic>
 #include <climits>
 #include <cstdint>
-#include <ctime>
+
+#include "os/linux/time.h"
 
 namespace iodyno {
 
-inline constexpr uint64_t kNever = UINT64_MAX;
-inline constexpr uint64_t kMillisecond = 1'000'000;
-inline constexpr uint64_t kSecond = 1'000'000'000;
-
-inline timespec to_timespec(uint64_t ns) {
-  return {.tv_sec = static_cast<time_t>(ns / kSecond), .tv_nsec = static_cast<long>(ns % kSecond)};
-}
-
-// A count that threads can sleep on. A bare futex, because the job loop polls it with one load, and because
+// A counter that threads can sleep on. A raw futex, because the job loop polls it with one load, and because
 // std::condition_variable would tie the binary to a newer libstdc++.
 class Event {
  public:

@@ -51,9 +51,9 @@ Gaps gaps_by_seeking(int fd, uint64_t offset, uint64_t end) {
 
 }  // namespace
 
-Gaps gaps_in(const Descriptor& file, uint64_t offset, uint64_t size) {
+Gaps find_gaps(const Descriptor& file, uint64_t offset, uint64_t size) {
   std::optional<Gaps> gaps = gaps_by_extent_map(file.get(), offset, offset + size, 0);
-  // Data on its way out of the cache still shows as unwritten.
+  // An extent with dirty data in the page cache still shows as unwritten.
   if (gaps && gaps->unwritten > 0) gaps = gaps_by_extent_map(file.get(), offset, offset + size, FIEMAP_FLAG_SYNC);
   return gaps ? *gaps : gaps_by_seeking(file.get(), offset, offset + size);
 }
@@ -61,7 +61,7 @@ Gaps gaps_in(const Descriptor& file, uint64_t offset, uint64_t size) {
 std::optional<double> cached_share(const Descriptor& file, uint64_t offset, uint64_t size) {
   constexpr uint64_t kWindows = 64;
   constexpr uint64_t kWindowPages = 256;
-  // mincore claims that every page is cached to a caller who could not write the file.
+  // mincore reports every page as cached to a caller who may not write the file.
   if (faccessat(AT_FDCWD, file.path().c_str(), W_OK, AT_EACCESS) != 0) return std::nullopt;
   const uint64_t page = page_size();
   const uint64_t pages = round_up(offset % page + size, page) / page;

@@ -13,7 +13,7 @@
 namespace iodyno {
 namespace {
 
-// Fields that older headers lack, at their places in the kernel's struct statx.
+// Fields that older headers lack, at their offsets in the kernel's struct statx.
 constexpr unsigned kWantMountId = 0x1000;
 constexpr unsigned kWantDirectAlignment = 0x2000;
 constexpr size_t kMountIdAt = 0x90;
@@ -26,7 +26,7 @@ Field field_at(const struct statx& status, size_t offset) {
   return value;
 }
 
-struct statx status_of(const Descriptor& target) {
+struct statx read_statx(const Descriptor& target) {
   struct statx status {};
   const unsigned wanted = STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment;
   checked(syscall(SYS_statx, target.get(), "", AT_EMPTY_PATH, wanted, &status), "statx");
@@ -54,34 +54,34 @@ int access_error(const Descriptor& target, int mode) {
   return faccessat(AT_FDCWD, target.path().c_str(), mode, AT_EACCESS) == 0 ? 0 : errno;
 }
 
-void learn_direct_io(const Descriptor& opened, Facts& facts) {
+void probe_direct_io(const Descriptor& opened, Facts& facts) {
   facts.direct = fcntl(opened.get(), F_SETFL, O_DIRECT) == 0;
-  const struct statx status = status_of(opened);
+  const struct statx status = read_statx(opened);
   if ((status.stx_mask & kWantDirectAlignment) == 0) return;
   facts.direct_alignment = field_at<uint32_t>(status, kDirectOffsetAlignmentAt);
-  // ext4 with data=journal takes the flag and then uses the cache: only this field gives it away.
+  // ext4 with data=journal accepts O_DIRECT but still uses the page cache. Only this field reveals that.
   if (facts.direct_alignment == 0) facts.direct = false;
 }
 
-void learn_folder(const Descriptor& folder, Facts& facts) {
-  facts.write_error = access_error(folder, W_OK | X_OK);
+void probe_directory(const Descriptor& directory, Facts& facts) {
+  facts.write_error = access_error(directory, W_OK | X_OK);
   if (facts.write_error != 0) return;
-  const Descriptor probe = Descriptor::try_open(folder.get(), ".", O_TMPFILE | O_RDWR, 0600);
+  const Descriptor probe = Descriptor::try_open(directory.get(), ".", O_TMPFILE | O_RDWR, 0600);
   if (probe) {
-    learn_direct_io(probe, facts);
+    probe_direct_io(probe, facts);
   } else if (errno != EOPNOTSUPP && errno != EISDIR) {
     facts.write_error = errno;
   }
 }
 
-void learn_file_or_device(const Descriptor& target, bool device, Facts& facts) {
+void probe_file_or_device(const Descriptor& target, bool device, Facts& facts) {
   facts.write_error = access_error(target, W_OK);
   const Descriptor opened = Descriptor::try_open(AT_FDCWD, target.path(), O_RDONLY);
   if (!opened) {
     facts.read_error = errno;
     return;
   }
-  learn_direct_io(opened, facts);
+  probe_direct_io(opened, facts);
   if (!device) return;
   int sector = 0;
   int read_only = 0;
@@ -94,7 +94,7 @@ void learn_file_or_device(const Descriptor& target, bool device, Facts& facts) {
 
 }  // namespace
 
-std::string identity_of(const Descriptor& target) { return format_identity(status_of(target)); }
+std::string read_identity(const Descriptor& target) { return format_identity(read_statx(target)); }
 
 PathStatus stat_path(const std::string& path) {
   if (path.find('\0') != std::string::npos) return {.error = EINVAL};  // the kernel would see a shorter path
@@ -109,10 +109,10 @@ PathStatus stat_path(const std::string& path) {
           .device = format_device(status, S_ISBLK(status.stx_mode) || S_ISCHR(status.stx_mode))};
 }
 
-bool is_block_device(const Descriptor& target) { return S_ISBLK(status_of(target).stx_mode); }
+bool is_block_device(const Descriptor& target) { return S_ISBLK(read_statx(target).stx_mode); }
 
-Facts facts_of(const Descriptor& target) {
-  const struct statx status = status_of(target);
+Facts read_facts(const Descriptor& target) {
+  const struct statx status = read_statx(target);
   Facts facts;
   facts.identity = format_identity(status);
   facts.device = format_device(status, S_ISBLK(status.stx_mode));
@@ -132,14 +132,14 @@ Facts facts_of(const Descriptor& target) {
 
   if (S_ISDIR(status.stx_mode)) {
     facts.kind = "dir";
-    learn_folder(target, facts);
+    probe_directory(target, facts);
   } else if (S_ISREG(status.stx_mode)) {
     facts.kind = "file";
     facts.size = status.stx_size;
-    learn_file_or_device(target, false, facts);
+    probe_file_or_device(target, false, facts);
   } else if (S_ISBLK(status.stx_mode)) {
     facts.kind = "device";
-    learn_file_or_device(target, true, facts);
+    probe_file_or_device(target, true, facts);
   }
   return facts;
 }

@@ -9,10 +9,10 @@
 
 namespace iodyno {
 
-// What Node cannot ask about a target, or could only ask by blocking.
+// Properties of a target that Node cannot read, or could only read by blocking.
 struct Facts {
   const char* kind = "other";  // "dir", "file", "device" or "other"
-  std::string identity;        // equal for two names of one thing
+  std::string identity;        // equal for two paths to the same file or device
   std::string real_path;
   uint64_t size = 0;
   std::string device;  // major:minor of the device itself, or of the one that holds the filesystem
@@ -22,16 +22,16 @@ struct Facts {
   uint64_t filesystem_block = 0;
   int read_error = 0;             // errno
   int write_error = 0;            // errno
-  std::optional<bool> direct;     // unknown for a folder that has no nameless files
-  uint32_t direct_alignment = 0;  // 0 if the kernel does not say
+  std::optional<bool> direct;     // unknown for a directory without O_TMPFILE
+  uint32_t direct_alignment = 0;  // 0 if the kernel does not report it
   bool compressed = false;
   bool encrypted = false;
 };
 
-// Changes nothing. A folder answers for the files that would be made in it.
-Facts facts_of(const Descriptor& target);
+// Read-only. For a directory, describes the files that would be created in it.
+Facts read_facts(const Descriptor& target);
 
-std::string identity_of(const Descriptor& target);
+std::string read_identity(const Descriptor& target);
 bool is_block_device(const Descriptor& target);
 
 struct PathStatus {

@@ -6,21 +6,21 @@
 
 namespace iodyno {
 
-// A system call that failed. C++ reports the call and errno; TypeScript words the remedy.
+// A system call that failed. C++ reports the call and errno; TypeScript supplies the message and remedy.
 struct Failure : std::exception {
   Failure(const char* call, int error, int64_t offset = -1) : call(call), error(error), offset(offset) {}
   [[nodiscard]] const char* what() const noexcept override { return call; }
 
   [[nodiscard]] Failure in_file(uint32_t index) const {
-    Failure placed = *this;
-    placed.file = index;
-    return placed;
+    Failure located = *this;
+    located.file = index;
+    return located;
   }
 
   const char* call;
-  int error;          // 0 for a read that met the end of the file
+  int error;          // 0 for a read that reached the end of the file
   int64_t offset;     // -1 unless an I/O failed
-  int64_t file = -1;  // among its job's
+  int64_t file = -1;  // index among the job's files
 };
 
 // For calls that return -1 and set errno.

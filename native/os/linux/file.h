@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace iodyno {
 
-// An open target: a folder, a regular file or a block device. Every method may block, so none runs on Node's thread.
+// An open target: a directory, a regular file or a block device. Every method may block, so none runs on Node's thread.
 class File {
  public:
   explicit File(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
@@ -17,24 +18,25 @@ class File {
   File& operator=(const File&) = delete;
   ~File();
 
-  // Pins what the path means now, without opening it: a FIFO cannot block and a tape cannot rewind.
+  // Pins the file at `path` with O_PATH, so that a FIFO cannot block and a tape cannot rewind.
   static std::shared_ptr<File> locate(const std::string& path);
 
-  // An exclusive hold makes the kernel refuse a block device that is mounted or otherwise claimed.
+  // `exclusive` (O_EXCL) makes the kernel refuse a block device that is mounted or otherwise claimed.
   [[nodiscard]] std::shared_ptr<File> reopen(bool writable, bool exclusive) const;
 
-  // Makes a nameless file in this folder. `name` is what publish() will call it; empty if it never will.
+  // Creates an unnamed file in this directory. publish() will link it as `name`, which is empty for a scratch file.
   [[nodiscard]] std::shared_ptr<File> create(const std::string& name) const;
 
   // Gives a created file its name. Never replaces another file.
   void publish();
 
-  // Removes `name` from this folder, if it still means `file`.
+  // Removes `name` from this directory, if it still refers to `file`.
   void remove(const std::string& name, const File& file) const;
 
-  // Grows the file to `size`, with blocks reserved if `allocate`. Returns false if they cannot be on this filesystem.
+  // Grows the file to `size`, preallocating if `allocate`. Returns false if the filesystem cannot preallocate.
   [[nodiscard]] bool grow(uint64_t size, bool allocate) const;
 
+  [[nodiscard]] uint64_t size() const;
   void flush_and_drop_cache(uint64_t offset, uint64_t size) const;
   [[nodiscard]] std::vector<uint8_t> read(uint64_t offset, size_t size) const;
   void write(uint64_t offset, const std::vector<uint8_t>& bytes) const;
@@ -43,9 +45,9 @@ class File {
 
  private:
   Descriptor descriptor_;
-  Descriptor folder_;
+  Descriptor directory_;
   std::string name_;
-  std::string draft_name_;  // only where the filesystem has no nameless files
+  std::string draft_name_;  // a temporary name, on filesystems without O_TMPFILE
 };
 
 // Opens for reading. The descriptor is invalid on failure, and for anything but a regular file, which is never opened.
@@ -53,6 +55,9 @@ Descriptor open_regular_file(const std::string& path);
 
 // Removes a regular file or, with `directories`, an empty directory, and skips anything else. Returns errno, or 0.
 int remove_path(const std::string& path, bool directories);
+
+// Creates or truncates a file, and writes it. Refuses a symbolic link. `call` names a failure to open.
+void save_file(const std::string& path, std::span<const uint8_t> bytes, const char* call);
 
 // Starts writing the dirty pages of the range, and drops the clean ones.
 void drop_from_cache(const Descriptor& file, uint64_t offset, uint64_t size);

@@ -14,7 +14,7 @@
 
 namespace iodyno {
 
-// Starts a thread that takes none of the host's signals.
+// Starts a thread that receives none of the host's signals.
 template <class Body>
 std::thread start_thread(const char* name, Body body) {
   try {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "os/linux/descriptor.h"
-#include "stats/clock.h"
+#include "os/linux/time.h"
 
 namespace iodyno {
 namespace {
@@ -22,17 +22,17 @@ std::optional<long> number_after(std::string_view text, std::string_view label) 
   return value;
 }
 
-uint64_t excess(uint64_t value, uint64_t base) { return value - std::min(value, base); }
+uint64_t saturating_sub(uint64_t value, uint64_t base) { return value - std::min(value, base); }
 
-// What pthread_getcpuclockid would give, for a thread that pthreads did not make.
-clockid_t cpu_clock_of(pid_t thread) { return static_cast<clockid_t>((~static_cast<unsigned>(thread) << 3U) | 6U); }
+// What pthread_getcpuclockid would return, for a thread that pthreads did not create.
+clockid_t cpu_clock_id(pid_t thread) { return static_cast<clockid_t>((~static_cast<unsigned>(thread) << 3U) | 6U); }
 
-std::string folder_of(pid_t thread) { return "/proc/self/task/" + std::to_string(thread); }
+std::string proc_directory(pid_t thread) { return "/proc/self/task/" + std::to_string(thread); }
 
-// Of a thread that only ever runs in the kernel.
-Usage kernel_usage_of(pid_t thread) {
-  const std::string io = read_text(folder_of(thread) + "/io");
-  return {.system_ns = read_clock_ns(cpu_clock_of(thread)),
+// Counts all CPU time as system time.
+Usage read_kernel_thread_usage(pid_t thread) {
+  const std::string io = read_text(proc_directory(thread) + "/io");
+  return {.system_ns = read_clock_ns(cpu_clock_id(thread)),
           .storage_read = static_cast<uint64_t>(number_after(io, "\nread_bytes: ").value_or(0)),
           .storage_written = static_cast<uint64_t>(number_after(io, "\nwrite_bytes: ").value_or(0))};
 }
@@ -51,21 +51,21 @@ Usage& Usage::operator+=(const Usage& other) {
 }
 
 Usage Usage::since(const Usage& earlier) const {
-  // The kernel's split between user and system is an estimate that can step back; their sum is exact.
-  const uint64_t total_ns = excess(user_ns + system_ns, earlier.user_ns + earlier.system_ns);
-  const uint64_t in_user_ns = std::min(total_ns, excess(user_ns, earlier.user_ns));
+  // The kernel's split between user and system is an estimate that can decrease; their sum is exact.
+  const uint64_t total_ns = saturating_sub(user_ns + system_ns, earlier.user_ns + earlier.system_ns);
+  const uint64_t in_user_ns = std::min(total_ns, saturating_sub(user_ns, earlier.user_ns));
   return {in_user_ns,
           total_ns - in_user_ns,
-          excess(storage_read, earlier.storage_read),
-          excess(storage_written, earlier.storage_written),
-          excess(context_switches, earlier.context_switches),
-          excess(major_faults, earlier.major_faults),
-          excess(minor_faults, earlier.minor_faults)};
+          saturating_sub(storage_read, earlier.storage_read),
+          saturating_sub(storage_written, earlier.storage_written),
+          saturating_sub(context_switches, earlier.context_switches),
+          saturating_sub(major_faults, earlier.major_faults),
+          saturating_sub(minor_faults, earlier.minor_faults)};
 }
 
 Usage current_thread_usage() {
   constexpr uint64_t kBlock = 512;
-  const uint64_t total_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  const uint64_t total_ns = thread_cpu_ns();
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
   const uint64_t user_ns =
@@ -84,8 +84,8 @@ uint64_t run_queue_wait_ns() {
 }
 
 Usage read_thread_usage(pid_t thread) {
-  Usage usage = kernel_usage_of(thread);
-  const std::string stat = read_text(folder_of(thread) + "/stat");
+  Usage usage = read_kernel_thread_usage(thread);
+  const std::string stat = read_text(proc_directory(thread) + "/stat");
   const auto field = [&stat](unsigned number) {
     size_t at = stat.rfind(')');
     for (unsigned i = 2; i < number && at != std::string::npos; ++i) at = stat.find(' ', at + 1);
@@ -95,7 +95,7 @@ Usage read_thread_usage(pid_t thread) {
   usage.major_faults = field(12);
   usage.user_ns = std::min(usage.system_ns, field(14) * kSecond / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
   usage.system_ns -= usage.user_ns;
-  const std::string status = read_text(folder_of(thread) + "/status");
+  const std::string status = read_text(proc_directory(thread) + "/status");
   for (const char* label : {"\nvoluntary_ctxt_switches:\t", "\nnonvoluntary_ctxt_switches:\t"}) {
     usage.context_switches += static_cast<uint64_t>(number_after(status, label).value_or(0));
   }
@@ -106,27 +106,27 @@ std::optional<long> parse_uring_owner(const std::string& name) {
   return number_after(name, name.starts_with("iou-sqp-") ? "iou-sqp-" : "iou-wrk-");
 }
 
-void UringThreadUsage::scan(const std::set<pid_t>& known_not_helpers) {
+void UringThreadUsage::scan(const std::set<pid_t>& job_threads) {
   const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
   if (!threads) return;
-  decltype(living_) found;
+  decltype(running_) found;
   while (const dirent* entry = readdir(threads.get())) {
     const auto thread = static_cast<pid_t>(number_after(entry->d_name, "").value_or(0));
-    if (thread == 0 || known_not_helpers.contains(thread)) continue;
-    const std::optional<long> owner = parse_uring_owner(read_text(folder_of(thread) + "/comm"));
+    if (thread == 0 || job_threads.contains(thread)) continue;
+    const std::optional<long> owner = parse_uring_owner(read_text(proc_directory(thread) + "/comm"));
     if (!owner) continue;
-    const Usage usage = kernel_usage_of(thread);
+    const Usage usage = read_kernel_thread_usage(thread);
     if (usage.system_ns > 0) found[thread] = {*owner, usage};
   }
-  for (const auto& [thread, account] : living_) {
-    if (!found.contains(thread)) departed_[account.first] += account.second;
+  for (const auto& [thread, record] : running_) {
+    if (!found.contains(thread)) exited_[record.first] += record.second;
   }
-  living_ = std::move(found);
+  running_ = std::move(found);
 }
 
 UringThreadUsage::ByOwner UringThreadUsage::by_owner() const {
-  ByOwner totals = departed_;
-  for (const auto& [thread, account] : living_) totals[account.first] += account.second;
+  ByOwner totals = exited_;
+  for (const auto& [thread, record] : running_) totals[record.first] += record.second;
   return totals;
 }
 

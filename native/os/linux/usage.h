@@ -10,7 +10,7 @@
 
 namespace iodyno {
 
-// The kernel's account of a thread.
+// A thread's resource usage, from the kernel's accounting.
 struct Usage {
   uint64_t user_ns = 0;
   uint64_t system_ns = 0;
@@ -26,27 +26,27 @@ struct Usage {
 
 Usage current_thread_usage();
 
-// How long in all this thread has been ready to run, with no core to run on. 0 if the kernel does not say.
+// Total time that this thread has been runnable but waiting for a CPU. 0 if the kernel does not report it.
 uint64_t run_queue_wait_ns();
 
-// For a thread that cannot answer for itself. Its user time is in whole ticks.
+// Reads /proc, for a thread that is hung or still running. User time is in whole clock ticks.
 Usage read_thread_usage(pid_t thread);
 
-// The number in the name of an io_uring kernel thread (iou-wrk-N, iou-sqp-N): its owner's id outside all namespaces.
+// The number in the name of an io_uring kernel thread (iou-wrk-N, iou-sqp-N): its owner's id in the root PID namespace.
 std::optional<long> parse_uring_owner(const std::string& name);
 
-// Follows io_uring's kernel threads, which do I/O and burn CPU that their owner's account misses.
+// Tracks io_uring's kernel threads, whose I/O and CPU time are missing from their owner's usage.
 class UringThreadUsage {
  public:
   using ByOwner = std::map<long, Usage>;
 
-  // A worker leaves after 5 s of idleness and takes its account along, so scan more often than that.
-  void scan(const std::set<pid_t>& known_not_helpers);
+  // A worker exits after 5 s idle and its counters are lost, so scan more often than that.
+  void scan(const std::set<pid_t>& job_threads);
   [[nodiscard]] ByOwner by_owner() const;
 
  private:
-  std::map<pid_t, std::pair<long, Usage>> living_;
-  ByOwner departed_;
+  std::map<pid_t, std::pair<long, Usage>> running_;
+  ByOwner exited_;
 };
 
 }  // namespace iodyno
