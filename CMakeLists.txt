@@ -19,7 +19,7 @@ target_compile_definitions(core PUBLIC IODYNO_LIBURING=${IODYNO_LIBURING})
 target_compile_options(core PUBLIC -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(core PUBLIC Threads::Threads $<$<BOOL:${IODYNO_LIBURING}>:-l:liburing.a>)
 
-# Under cmake-js: the addon that binding.gyp makes.
+# Under cmake-js: the same addon as binding.gyp builds.
 if(CMAKE_JS_VERSION)
   execute_process(COMMAND node -p "path.dirname(require.resolve('node-addon-api'))"
                   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE NODE_ADDON_API OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -27,7 +27,7 @@ if(CMAKE_JS_VERSION)
   target_include_directories(iodyno SYSTEM PRIVATE ${CMAKE_JS_INC} ${NODE_ADDON_API})
   target_compile_definitions(iodyno PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
   target_link_libraries(iodyno PRIVATE core)
-  # nodelete: a thread left behind on a hung device must keep its code when its worker exits.
+  # nodelete: a thread left behind on a hung device must keep its code when its Node worker exits.
   target_link_options(iodyno PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
   set_target_properties(iodyno PROPERTIES PREFIX "" SUFFIX ".node")
   set_target_properties(core iodyno PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -19,7 +19,7 @@
       "cflags_cc!": ["-fno-exceptions", "-fno-rtti", "-std=gnu++17", "-std=gnu++20"],
       # GCC 12 raises -Wrestrict on correct std::string code.
       "cflags_cc": ["-std=c++20", "-fexceptions", "-fvisibility=hidden", "-Wno-restrict"],
-      # nodelete: a thread left behind on a hung device must keep its code when its worker exits.
+      # nodelete: a thread left behind on a hung device must keep its code when its Node worker exits.
       "ldflags": ["-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"],
       "conditions": [
         ["liburing==1", { "libraries": ["-l:liburing.a"] }],

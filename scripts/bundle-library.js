@@ -1,4 +1,4 @@
-// The library is one copy, in CommonJS: `require` works on every Node 20, and gives the very objects that `import` does.
+// The library is one copy, in CommonJS: `require` works on every Node 20, and returns the same objects as `import`.
 // Most of an import's time goes to parsing, so what a run does not need is in chunks that load when first called.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -9,27 +9,27 @@ export const COMMON = { bundle: true, platform: 'node', target: 'node20', packag
 
 const INDEX = resolve('src/index.ts');
 
-/** These functions return at once, so the source cannot put their loading off with import(). */
-const LATE = {
+/** These functions are synchronous, so the source cannot defer loading them with import(). */
+const LAZY = {
   compare: './analysis/compare.js',
   format: './report/write/format.js',
   parseFio: './fio/parse/parse-fio.js',
   parseReport: './report/read/parse-report.js',
 };
 
-const lateLoading = {
-  name: 'late loading',
+const lazyLoading = {
+  name: 'lazy loading',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^\./ }, ({ importer, path }) => {
-      const name = importer === INDEX && Object.keys(LATE).find((key) => LATE[key] === path);
-      return name ? { path: name, namespace: 'late' } : undefined;
+      const name = importer === INDEX && Object.keys(LAZY).find((key) => LAZY[key] === path);
+      return name ? { path: name, namespace: 'lazy' } : undefined;
     });
-    onLoad({ filter: /./, namespace: 'late' }, ({ path: name }) => ({
+    onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => ({
       contents: `import { createRequire } from 'node:module';
         let loaded;
         export const ${name} = (...all) => (loaded ??= createRequire(import.meta.url)('./${name}.cjs')).${name}(...all);`,
     }));
-    // With every module leading back to the index, all that the index needs at once ends up in one chunk.
+    // Every module imports the index, so that all that the index needs at load time ends up in one chunk.
     onLoad({ filter: /\.ts$/ }, ({ path }) => ({
       contents: `${readFileSync(path, 'utf8')}\nimport ${JSON.stringify(INDEX)};`,
       loader: 'ts',
@@ -38,21 +38,21 @@ const lateLoading = {
 };
 
 export async function bundleLibrary() {
-  const late = Object.entries(LATE).map(([name, path]) => ({
+  const lazy = Object.entries(LAZY).map(([name, path]) => ({
     in: resolve('src', path.replace(/js$/, 'ts')),
     out: `chunks/${name}`,
   }));
   // esbuild splits only ES modules, so each piece is converted afterwards.
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: [{ in: INDEX, out: 'index' }, ...late],
+    entryPoints: [{ in: INDEX, out: 'index' }, ...lazy],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     outExtension: { '.js': '.cjs' },
     format: 'esm',
     splitting: true,
     write: false,
-    plugins: [lateLoading],
+    plugins: [lazyLoading],
   });
 
   for (const { path, text } of outputFiles) {

@@ -1,4 +1,4 @@
-// Turns tsc's output into what is shipped. Node takes most of a millisecond to load each module, so they are joined.
+// Turns tsc's output into what is shipped. Node takes most of a millisecond to load each module, so they are bundled.
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';

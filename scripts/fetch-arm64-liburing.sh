@@ -14,7 +14,7 @@ chmod 777 "$state"
 cd "$state"
 apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
   -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state")
-# A source that has no arm64 packages must not stop the one that has.
+# A source that has no arm64 packages must not stop the others.
 "${apt[@]}" update || true
 "${apt[@]}" download liburing-dev
 dpkg -x liburing-dev_*.deb "$into"

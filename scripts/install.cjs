@@ -6,12 +6,12 @@ const path = require('node:path');
 const { buildAddon } = require('./build-addon.cjs');
 const { ROOT } = require('./toolchain.cjs');
 
-// In a process of its own, since a binary for another system may crash rather than throw.
+// Uses a child process, since a binary for another system may crash rather than throw.
 const addonLoads = () =>
   spawnSync(process.execPath, ['-e', "require('node-gyp-build')('.')"], { cwd: ROOT }).status === 0;
 
-// For a git URL, npm first installs in a passing clone, only to pack it. The build that counts comes afterwards.
-const isPassingClone = Boolean(process.env['_PACOTE_NO_PREPARE_']) && existsSync(path.join(ROOT, 'src'));
+// For a git URL, npm first installs in a temporary clone, only to pack it. The real install comes afterwards.
+const isTemporaryClone = Boolean(process.env['_PACOTE_NO_PREPARE_']) && existsSync(path.join(ROOT, 'src'));
 const wantsSource = process.env.npm_config_build_from_source === 'true';
 
-if (process.platform === 'linux' && !isPassingClone && (wantsSource || !addonLoads())) buildAddon();
+if (process.platform === 'linux' && !isTemporaryClone && (wantsSource || !addonLoads())) buildAddon();

@@ -8,7 +8,7 @@ import { headersEnv, isOnPath, missingTools, ROOT } from './toolchain.cjs';
 const TRIPLES = { x64: 'x86_64-linux-gnu', arm64: 'aarch64-linux-gnu' };
 
 // Not stdout, where `npm pack` prints the tarball's name.
-const say = (message) => console.error(`iodyno: ${message}`);
+const log = (message) => console.error(`iodyno: ${message}`);
 
 function crossEnv(arch) {
   const triple = TRIPLES[arch];
@@ -21,7 +21,7 @@ function crossEnv(arch) {
   };
 }
 
-/** In a copy, because prebuildify empties build/. */
+/** Builds in a copy, because prebuildify empties build/. */
 function prebuild(arch, toolsEnv) {
   const copy = mkdtempSync(join(tmpdir(), 'iodyno-prebuild-'));
   const defines = `${process.env.GYP_DEFINES ?? ''} old_systems=1`;
@@ -32,11 +32,11 @@ function prebuild(arch, toolsEnv) {
       cpSync(join(ROOT, name), join(copy, name), { recursive: true });
     }
     symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-    say(`building linux-${arch}`);
+    log(`building linux-${arch}`);
     if (spawnSync(process.execPath, ['scripts/has-liburing.cjs'], options).stdout !== '1') {
       const remedy =
         arch === 'arm64' && arch !== process.arch ? 'run scripts/fetch-arm64-liburing.sh' : 'install liburing-dev';
-      say(`there is no liburing for ${arch}, so its binary uses the kernel's own interface. To link it in, ${remedy}`);
+      log(`there is no liburing for ${arch}, so its binary uses the kernel's own interface. To link it in, ${remedy}`);
     }
     const flags = ['--napi', '--strip', '--tag-libc', '--arch', arch, '--target', process.versions.node, '--out', ROOT];
     const { status, stderr, error } = spawnSync('prebuildify', flags, options);
@@ -47,7 +47,7 @@ function prebuild(arch, toolsEnv) {
 }
 
 if (process.platform !== 'linux' || missingTools().length > 0) {
-  say('the binaries need Linux with g++, make and python3. To pack without them, use `npm pack --ignore-scripts`');
+  log('the binaries need Linux with g++, make and python3. To pack without them, use `npm pack --ignore-scripts`');
   process.exit(1);
 }
 rmSync(join(ROOT, 'prebuilds'), { recursive: true, force: true });
@@ -56,7 +56,7 @@ for (const [arch, triple] of Object.entries(TRIPLES)) {
   if (arch === process.arch) continue;
   if (isOnPath(`${triple}-g++`)) prebuild(arch, crossEnv(arch));
   else
-    say(
+    log(
       `there is no cross compiler (${triple}-g++), so linux-${arch} is left out, and linux-${process.arch} is packed alone`,
     );
 }

@@ -1,10 +1,10 @@
-// What a build from source needs, and the command that mends a missing addon. The install script and the library's
+// What a build from source needs, and the command that fixes a missing addon. The install script and the library's
 // messages both come from here.
 const { existsSync, readFileSync } = require('node:fs');
 const path = require('node:path');
 
 const ROOT = path.dirname(__dirname);
-/** It exists only after a build that failed. */
+/** This file exists only after a build that failed. */
 const FAILURE_LOG = path.join(ROOT, 'build/failure.log');
 
 const INSTALLERS = {
@@ -16,7 +16,7 @@ const INSTALLERS = {
 };
 
 const isOnPath = (program) =>
-  (process.env.PATH ?? '').split(path.delimiter).some((folder) => existsSync(path.resolve(folder, program)));
+  (process.env.PATH ?? '').split(path.delimiter).some((directory) => existsSync(path.resolve(directory, program)));
 
 function missingTools() {
   const { CXX, MAKE, PYTHON, npm_config_python: python } = process.env;
@@ -28,7 +28,7 @@ function missingTools() {
 
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-/** Not `npm rebuild`, which needs other flags for a global install, and more for an npm that holds scripts back. */
+/** Not `npm rebuild`, which needs other flags for a global install, and more for an npm that blocks install scripts. */
 function remedy() {
   const build = `npm run build:addon --prefix ${quoted(ROOT)}`;
   const missing = missingTools();

@@ -1,14 +1,15 @@
-import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
-import { IodynoError } from '../model/errors.js';
-import type { JobEngine } from '../plan/engines.js';
+import { createError, type IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
+import { EXTRA_ERRNO_NAMES } from '../os/platform.js';
+import { engineTraits, type JobEngine } from '../plan/engines.js';
 import { loadAddon } from './addon/load.js';
 import type { Backend, AsyncOperations, SyncOperations, NativeFailure, Reply } from './operations.js';
 
-/** How long a blocking operation is still waited for, once its caller has been told to stop. */
-const PATIENCE_MS = 350;
+/** How long to keep waiting for a blocking operation after the stop signal. */
+const GRACE_MS = 350;
 
-/** A system call failed. Callers that know the circumstances turn it into an IodynoError. */
+/** A system call failed. Callers that know the context turn it into an IodynoError. */
 export class SystemFailure extends Error {
   readonly failure: NativeFailure;
 
@@ -18,39 +19,33 @@ export class SystemFailure extends Error {
   }
 }
 
-/** The caller was told to stop, and the operation did not return in time. */
+/** The operation did not return within the grace period after the stop signal. */
 export class OperationAbandoned extends Error {}
-
-// libuv lacks these names, or has another for the same number.
-const OWN_NAMES: Record<number, string> =
-  process.platform === 'linux'
-    ? { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' }
-    : { [constants.errno.ETIME]: 'ETIME', [constants.errno.EDQUOT]: 'EDQUOT' };
 
 export function errnoName(errno: number): string | null {
   if (errno === 0) return null;
-  return OWN_NAMES[errno] ?? getSystemErrorName(-errno).replace(/^Unknown system error -/, 'errno ');
+  return EXTRA_ERRNO_NAMES[errno] ?? getSystemErrorName(-errno).replace(/^Unknown system error -/, 'errno ');
 }
 
 export function tooManyThreads(errno: string | null): IodynoError {
-  const remedy = "Lower jobs, or raise ulimit -u or the cgroup's pids.max";
-  return new IodynoError('RESOURCE_LIMIT', `No more threads could be started (${errno})`, remedy);
+  const remedy = anyOf(action`Lower ${option('jobs')}`, "raise ulimit -u or the cgroup's pids.max");
+  return createError('RESOURCE_LIMIT', `No more threads could be started (${errno})`, remedy);
 }
 
-const isShortOfThreads = (reply: Reply): reply is { failure: NativeFailure & { call: 'pthread_create' } } =>
+const isOutOfThreads = (reply: Reply): reply is { failure: NativeFailure & { call: 'pthread_create' } } =>
   'failure' in reply && reply.failure.call === 'pthread_create';
 
 function unwrap(reply: Reply): unknown {
-  if (isShortOfThreads(reply)) throw tooManyThreads(errnoName(reply.failure.errno));
+  if (isOutOfThreads(reply)) throw tooManyThreads(errnoName(reply.failure.errno));
   if ('failure' in reply) throw new SystemFailure(reply.failure);
-  if ('defect' in reply) throw new Error(`iodyno has a bug: ${reply.defect}`);
+  if ('bug' in reply) throw new Error(`iodyno has a bug: ${reply.bug}`);
   return reply.value;
 }
 
 type CallAsync = <Name extends keyof AsyncOperations>(
   name: Name,
   argument: Parameters<AsyncOperations[Name]>[0],
-  halt?: AbortSignal,
+  stopSignal?: AbortSignal,
   onLate?: (value: ReturnType<AsyncOperations[Name]>) => unknown,
 ) => Promise<ReturnType<AsyncOperations[Name]>>;
 
@@ -59,21 +54,21 @@ export interface BackendClient {
     name: Name,
     argument: Parameters<SyncOperations[Name]>[0],
   ) => ReturnType<SyncOperations[Name]>;
-  /** Once `halt` has fired, an operation that hangs is left behind, and `onLate` gets what it gives in the end. */
+  /** After `stopSignal` fires, a hung operation is abandoned. `onLate` gets its result if it ever returns. */
   callAsync: CallAsync;
 }
 
-function operationsOf(backend: Backend): BackendClient {
-  let awaited = 0;
+function createClient(backend: Backend): BackendClient {
+  let pending = 0;
   return {
     callSync: (name, argument) => unwrap(backend.callSync(name, argument)) as never,
-    async callAsync(name, argument, halt, onLate) {
-      // Tidying up has to happen, even if it must be on this thread.
-      const tidyHere = (answer: Reply): Reply =>
-        isShortOfThreads(answer) && (name === 'close' || name === 'dropRun')
+    async callAsync(name, argument, stopSignal, onLate) {
+      // Cleanup must happen, on this thread if no other can be started.
+      const retryCleanup = (answer: Reply): Reply =>
+        isOutOfThreads(answer) && (name === 'close' || name === 'dropRun')
           ? backend.callSync(name as never, argument)
           : answer;
-      const reply = backend.callAsync(name, argument).then((answer) => unwrap(tidyHere(answer))) as Promise<never>;
+      const reply = backend.callAsync(name, argument).then((answer) => unwrap(retryCleanup(answer))) as Promise<never>;
       let timer: NodeJS.Timeout | undefined;
       let giveUp!: () => void;
       const abandoned = new Promise<never>((_, reject) => {
@@ -81,33 +76,34 @@ function operationsOf(backend: Backend): BackendClient {
           timer = setTimeout(() => {
             reply.then(onLate).catch(() => {});
             reject(new OperationAbandoned());
-          }, PATIENCE_MS);
+          }, GRACE_MS);
         };
       });
-      if (halt?.aborted) giveUp();
-      else halt?.addEventListener('abort', giveUp);
-      if (awaited++ === 0) backend.keepAlive(true);
+      if (stopSignal?.aborted) giveUp();
+      else stopSignal?.addEventListener('abort', giveUp);
+      if (pending++ === 0) backend.keepAlive(true);
       try {
         return await Promise.race([reply, abandoned]);
       } finally {
         clearTimeout(timer);
-        halt?.removeEventListener('abort', giveUp);
-        if (--awaited === 0) backend.keepAlive(false);
+        stopSignal?.removeEventListener('abort', giveUp);
+        if (--pending === 0) backend.keepAlive(false);
       }
     },
   };
 }
 
-let native: BackendClient | undefined;
-let portable: Promise<BackendClient> | undefined;
+let addon: BackendClient | undefined;
+let nodeFs: Promise<BackendClient> | undefined;
 
-/** The addon's, unless the engine is node-fs or there is no addon. */
+/** The addon, unless it is missing or the engine runs on node:fs. */
 export async function backendFor(engine?: JobEngine): Promise<BackendClient> {
   const loaded = loadAddon();
-  if ('addon' in loaded && engine !== 'node-fs') return (native ??= operationsOf(loaded.addon));
-  return (portable ??= import('./node-fs/backend.js').then((module) => operationsOf(module.portable)));
+  const wantsAddon = engine === undefined || engineTraits(engine).backend === 'addon';
+  if ('addon' in loaded && wantsAddon) return (addon ??= createClient(loaded.addon));
+  return (nodeFs ??= import('./node-fs/backend.js').then((module) => createClient(module.nodeFsBackend)));
 }
 
-/** For what belongs to no run: files and probes. */
-export const callAsync: CallAsync = async (name, argument, halt, onLate) =>
-  (await backendFor()).callAsync(name, argument, halt, onLate);
+/** For operations outside a run: files and probes. */
+export const callAsync: CallAsync = async (name, argument, stopSignal, onLate) =>
+  (await backendFor()).callAsync(name, argument, stopSignal, onLate);

@@ -1,7 +1,7 @@
-// The player of file operations: the twin of native/bridge/player_operations.cc. There is no portable one.
+// Runs of file operations, as native/bridge/fileop_operations.cc implements them. Only the addon has these.
 import type { NativeFailure, LatencySummary } from './operations.js';
 
-/** In the order of native/files/script.h. */
+/** In the order of native/fileops/script.h. */
 export const STEP_KINDS = [
   'open',
   'close',
@@ -24,19 +24,19 @@ export const STEP_KINDS = [
 
 export type StepKind = (typeof STEP_KINDS)[number];
 
-/** What each player does, packed as native/files/script.h has it. */
+/** The steps of each thread, packed as native/fileops/script.h defines. */
 export interface PackedScript {
   steps: Uint8Array;
   paths: Uint8Array;
-  /** Earlier steps are done once, before the start; the rest are the loop. */
+  /** Earlier steps run once, before the start; the rest form the loop. */
   firstTimed: number;
   /** The byte that is written. */
-  filler: number;
+  fillByte: number;
 }
 
-/** It ends with its loops or its duration, whichever comes first. */
-export interface PlayLimits {
-  players: number;
+/** A run ends after its loops or its duration, whichever comes first. */
+export interface FileOpLimits {
+  threads: number;
   firstLoop: number;
   loops: number | null;
   warmupNs: number;
@@ -45,41 +45,41 @@ export interface PlayLimits {
 }
 
 /** Without the warm-up. */
-export interface PlayerReport {
-  /** It was left behind in a call. */
+export interface FileOpThreadReport {
+  /** The thread was left behind in a call. */
   hung: boolean;
   bytes: number;
-  countedNs: number;
+  measuredNs: number;
   cpuNs: number;
 }
 
-export interface PlayReport {
-  fault: { failure: NativeFailure; step: number } | null;
-  players: PlayerReport[];
+export interface FileOpReport {
+  failedStep: { failure: NativeFailure; step: number } | null;
+  threads: FileOpThreadReport[];
   latency: Partial<Record<StepKind, LatencySummary>>;
 }
 
 /** With the warm-up. */
-export interface PlaySample {
+export interface FileOpSample {
   elapsedNs: number;
   operations: number;
   bytes: number;
 }
 
-interface Play {
-  play: number;
+interface RunId {
+  fileOps: number;
 }
 
-export interface BlockingPlayerOperations {
-  /** Every path is relative to the handle `folder`. */
-  createPlay(_: { folder: number } & PackedScript & PlayLimits): number;
-  /** Returns within a second of `stopPlay`, whatever hangs. */
-  performPlay(_: Play): PlayReport;
+export interface AsyncFileOpOperations {
+  /** Every path is relative to the handle `directory`. */
+  createFileOps(_: { directory: number } & PackedScript & FileOpLimits): number;
+  /** Returns within a second of `stopFileOps`, even if a thread hangs. */
+  runFileOps(_: RunId): FileOpReport;
 }
 
-export interface InstantPlayerOperations {
-  /** Null until the players have started. */
-  pollPlay(_: Play): PlaySample | null;
-  stopPlay(_: Play): null;
-  dropPlay(_: Play): null;
+export interface SyncFileOpOperations {
+  /** Null until the threads have started. */
+  pollFileOps(_: RunId): FileOpSample | null;
+  stopFileOps(_: RunId): null;
+  dropFileOps(_: RunId): null;
 }

@@ -1,14 +1,14 @@
-// What the addon can do: the twin of native/bridge/. src/portable/ does the same in plain Node.
+// The interface of a backend. native/bridge/ implements it in the addon, and src/backend/node-fs/ in plain Node.
 import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
 import type { JobSpec, Range, VerifyCheckpoint } from '../plan/job-spec.js';
-import type { BlockingPlayerOperations, InstantPlayerOperations } from './fileop-operations.js';
+import type { AsyncFileOpOperations, SyncFileOpOperations } from './fileop-operations.js';
 
-/** A system call that failed. `errno` is 0 for a read that met the end of the file. */
+/** A system call that failed. `errno` is 0 for a read that reached the end of the file. */
 export interface NativeFailure {
   call: string;
   errno: number;
   offset: number | null;
-  /** Among its job's regions. */
+  /** Index among the job's regions. */
   file?: number | null;
 }
 
@@ -25,9 +25,9 @@ export interface FileFacts {
   filesystemBlock: number;
   readErrno: number;
   writeErrno: number;
-  /** Null if it cannot be known without making a named file. */
+  /** Null if it cannot be known without creating a named file. */
   direct: boolean | null;
-  /** 0 if the kernel does not say. */
+  /** 0 if the kernel does not report it. */
   directAlignment: number;
   compressed: boolean;
   encrypted: boolean;
@@ -48,7 +48,7 @@ export interface PathStatus {
 
 export interface Handle {
   file: number;
-  /** Opens the very same file again, even a nameless one. */
+  /** Opens the same file again, even an unnamed one. */
   path: string;
   facts: FileFacts;
 }
@@ -56,7 +56,7 @@ export interface Handle {
 export interface RegionState {
   holes: number;
   unwritten: number;
-  /** With a copy or a snapshot. */
+  /** With a reflink copy or a snapshot. */
   shared: number;
   cachedShare: number | null;
 }
@@ -73,7 +73,7 @@ export interface LatencySummary {
   counts: ArrayLike<number>;
 }
 
-/** Of an I/O's latency: the call that submitted it, and the rest. */
+/** Components of an I/O's latency: the submitting call, and the remainder. */
 export type LatencyPart = 'submission' | 'completion';
 
 /** Of a series of samples. */
@@ -120,13 +120,13 @@ export interface IntervalSummary {
   op: Op;
   /** Other than `whole` only for jobs that are timed in detail. */
   part?: 'whole' | LatencyPart;
-  /** Coarse, unless the job asks for fine ones. */
+  /** Coarse buckets, unless the job asks for fine intervals. */
   summary: LatencySummary;
 }
 
 export interface Sample {
   elapsedNs: number;
-  /** Those that jobs have closed since the last sample. */
+  /** The intervals closed since the last sample. */
   intervals: IntervalSummary[];
   /** Counted so far, for each job. */
   ios: ArrayLike<number>;
@@ -176,7 +176,7 @@ interface Run {
 }
 
 /** These may block, so each gets a thread of its own. */
-export interface AsyncOperations extends BlockingPlayerOperations {
+export interface AsyncOperations extends AsyncFileOpOperations {
   probeEngines(_: null): {
     io_uring: NativeFailure | null;
     libaio: NativeFailure | null;
@@ -184,12 +184,12 @@ export interface AsyncOperations extends BlockingPlayerOperations {
   };
   locate(_: { path: string }): Handle;
   reopen(_: File & { writable: boolean; exclusive: boolean }): Handle;
-  /** In the folder `file`. `name` is what `publish` will call it; empty for scratch. */
+  /** Creates a file in the directory `file`. `publish` will link it as `name`, which is empty for scratch. */
   create(_: File & { name: string }): Handle;
   publish(_: File): null;
   remove(_: File & { folder: number; name: string }): null;
   close(_: { files: number[] }): null;
-  /** False if blocks were to be reserved and the filesystem cannot. */
+  /** False if `allocate` is set and the filesystem cannot preallocate. */
   grow(_: File & { size: number; allocate: boolean }): boolean;
   /** Flushes the file, and drops the range from the page cache. */
   evict(_: File & Range): null;
@@ -208,22 +208,22 @@ export interface AsyncOperations extends BlockingPlayerOperations {
   dropRun(_: Run): null;
 }
 
-export interface SyncOperations extends InstantPlayerOperations {
+export interface SyncOperations extends SyncFileOpOperations {
   createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
-  /** Here a region's `file` is a handle's, and `paths` has that handle's path. */
+  /** Each region's `file` is a handle's id, and `paths` has that handle's path. */
   addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
-  /** With `backgroundOnly`, which is the addon's alone, those jobs end as if their time were up. */
+  /** With `backgroundOnly` (addon only), background jobs end as if their duration had passed. */
   stopRun(_: Run & { backgroundOnly?: true }): null;
   /** Null until the run has started. */
   pollRun(_: Run & { last: boolean }): Sample | null;
   reportJob(_: Run & { index: number }): JobReport;
 }
 
-export type Reply = { value: unknown } | { failure: NativeFailure } | { defect: string };
+export type Reply = { value: unknown } | { failure: NativeFailure } | { bug: string };
 
 export interface Backend {
   callSync(operation: keyof SyncOperations, argument: unknown): Reply;
   callAsync(operation: keyof AsyncOperations, argument: unknown): Promise<Reply>;
-  /** Nothing else of a backend's keeps the event loop alive. */
+  /** A backend keeps the event loop alive only while `waiting` is true. */
   keepAlive(waiting: boolean): void;
 }

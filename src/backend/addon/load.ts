@@ -4,7 +4,7 @@ import { packageRoot } from '../../util/package-root.js';
 
 let attempt: { addon: Backend } | { error: Error } | undefined;
 
-/** Tried once, and not before it is needed. */
+/** Loads the addon on first use, and caches the outcome. */
 export function loadAddon(): NonNullable<typeof attempt> {
   try {
     if (process.env.IODYNO_NO_ADDON) throw new Error('IODYNO_NO_ADDON is set');

@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
+import { IS_LINUX, PLATFORM } from '../../os/platform.js';
 import { packageRoot } from '../../util/package-root.js';
 
 interface Toolchain {
@@ -7,11 +9,11 @@ interface Toolchain {
   remedy(): string;
 }
 
-/** Why there is no addon, and the one command that mends it. `error` is what loading it gave. */
-export function explainMissingAddon({ message }: Error): { problem: string; remedy: string } {
-  if (process.platform !== 'linux') {
-    const problem = `iodyno's native addon needs Linux, and this is ${process.platform}`;
-    return { problem, remedy: "Use engine 'node-fs'" };
+/** Why there is no addon, and the command that fixes that. The argument is the error from loading it. */
+export function explainMissingAddon({ message }: Error): Explanation {
+  if (!IS_LINUX) {
+    const problem = `iodyno's native addon needs Linux, and this is ${PLATFORM}`;
+    return { problem, remedy: anyOf(action`Use ${option('engine', 'node-fs')}`) };
   }
   if (message.startsWith('IODYNO_NO_ADDON')) {
     return { problem: "iodyno's native addon is turned off", remedy: 'Unset IODYNO_NO_ADDON' };

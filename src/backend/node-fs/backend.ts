@@ -1,6 +1,6 @@
 // The addon's operations in plain Node: jobs for the node-fs engine, and files too where there is no addon.
 import type { Backend, AsyncOperations, SyncOperations, Reply } from '../operations.js';
-import type { BlockingPlayerOperations, InstantPlayerOperations } from '../fileop-operations.js';
+import type { AsyncFileOpOperations, SyncFileOpOperations } from '../fileop-operations.js';
 import { FILE_OPERATIONS, routeTo } from './files.js';
 import { Run } from './run.js';
 import { failureOf } from './system-calls.js';
@@ -9,7 +9,7 @@ const runs = new Map<number, Run>();
 let lastId = 0;
 
 // File workloads need the addon.
-const INSTANT: Omit<SyncOperations, keyof InstantPlayerOperations> = {
+const INSTANT: Omit<SyncOperations, keyof SyncFileOpOperations> = {
   createRun({ intervalNs, ioTimeoutNs }) {
     runs.set(++lastId, new Run(intervalNs, ioTimeoutNs));
     return lastId;
@@ -38,11 +38,11 @@ const BLOCKING = {
     runs.get(run)!.drop();
     runs.delete(run);
   },
-} satisfies Record<Exclude<keyof AsyncOperations, 'probeEngines' | keyof BlockingPlayerOperations>, unknown>;
+} satisfies Record<Exclude<keyof AsyncOperations, 'probeEngines' | keyof AsyncFileOpOperations>, unknown>;
 
 let heartbeat: NodeJS.Timeout | undefined;
 
-export const portable: Backend = {
+export const nodeFsBackend: Backend = {
   callSync: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
   async callAsync(operation, argument): Promise<Reply> {
     try {

@@ -5,7 +5,7 @@ export const FILE_APPS: readonly App[] = [
   { name: 'fs-mark', options: [], load: async () => (await import('./fs-mark.js')).driver },
   {
     name: 'dbench',
-    options: [{ key: 'loadfile', kind: 'path', help: 'a Dbench load file, to play in place of the generated load' }],
+    options: [{ key: 'loadfile', kind: 'path', help: 'a Dbench load file, to run instead of the generated load' }],
     load: async () => (await import('./dbench.js')).driver,
   },
   { name: 'iozone', options: [], load: async () => (await import('./iozone.js')).driver },

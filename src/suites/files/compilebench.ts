@@ -4,16 +4,16 @@ import { sum } from '../../util/lists.js';
 import { plural } from '../../util/format.js';
 import { APP_METRICS, compilebenchTest } from '../../analysis/scorecard/app-tests.js';
 import { mean } from '../../analysis/statistics.js';
-import type { PlayReport } from '../../backend/fileop-operations.js';
+import type { FileOpReport } from '../../backend/fileop-operations.js';
 import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, optional, record } from '../../input/readers.js';
 import type { AppDriver, AppRun } from '../app.js';
 import { scaledTestName, scaled } from '../driver-kit.js';
-import { megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
-import { FLUSH_ALL, Playground, requirePlayground } from './playground.js';
+import { megabytesPerSecond, toAppRun, reimplementationNote } from './scores.js';
+import { FLUSH_ALL, FileOpRunner, requireFileOps } from './runner.js';
 import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
 import { sourceTree, TREE } from './source-tree.js';
-import { spaceFor } from './space.js';
+import { estimateSpace } from './space.js';
 
 const WRITE_BYTES = 256 * 1024;
 const UNFLUSHED =
@@ -22,28 +22,28 @@ const UNFLUSHED =
 
 const readParameters = record({ trees: optional(integer(1, 10_000), 10) });
 
-interface Extent {
+interface TreeCount {
   trees: number;
-  /** In each. */
+  /** Per tree. */
   files: number;
 }
 
-interface Settings extends Extent {
+interface Settings extends TreeCount {
   fullTrees: number;
   scale: number;
 }
 
-/** Fewer trees, and below one, a part of one. */
-const extentAt = (fullTrees: number, scale: number): Extent => ({
+/** Scaling reduces the trees and, below one tree, its files. */
+const scaleTrees = (fullTrees: number, scale: number): TreeCount => ({
   trees: scaled(fullTrees, scale),
   files: scaled(TREE.files, Math.min(fullTrees * scale, 1)),
 });
 
-const bytesOf = ({ trees, files }: Extent): number => Math.round((trees * files * TREE.bytes) / TREE.files);
+const totalBytes = ({ trees, files }: TreeCount): number => Math.round((trees * files * TREE.bytes) / TREE.files);
 
-function needsOf(extent: Extent): ResourceNeeds {
-  const inodes = Math.ceil(extent.trees * extent.files * (1 + TREE.folders / TREE.files));
-  return { diskBytes: spaceFor(bytesOf(extent), inodes), inodes };
+function computeNeeds(counts: TreeCount): ResourceNeeds {
+  const inodes = Math.ceil(counts.trees * counts.files * (1 + TREE.directories / TREE.files));
+  return { diskBytes: estimateSpace(totalBytes(counts), inodes), inodes };
 }
 
 async function treeScript(files: number): Promise<Script> {
@@ -61,10 +61,10 @@ async function treeScript(files: number): Promise<Script> {
   return writer.finish('a'.charCodeAt(0));
 }
 
-async function createTrees(ground: Playground, script: Script, trees: number): Promise<AppRun> {
-  const reports: PlayReport[] = [];
+async function createTrees(runner: FileOpRunner, script: Script, trees: number): Promise<AppRun> {
+  const reports: FileOpReport[] = [];
   for (let tree = 0; tree < trees; tree++) {
-    const report = await ground.play({
+    const report = await runner.execute({
       script,
       firstLoop: tree,
       progress: ({ operations }) => ({ phase: 'measure', fraction: (tree + operations / script.operations) / trees }),
@@ -72,32 +72,36 @@ async function createTrees(ground: Playground, script: Script, trees: number): P
     reports.push(report);
   }
   const unflushed = mean(reports.map(megabytesPerSecond));
-  reports.push(await ground.play({ script: FLUSH_ALL, progress: () => ({ phase: 'measure', fraction: 1 }) }));
-  const players = reports.flatMap((report) => report.players);
-  const flushed = (sum(players.map(({ bytes }) => bytes)) * 1e3) / sum(players.map(({ countedNs }) => countedNs));
+  reports.push(await runner.execute({ script: FLUSH_ALL, progress: () => ({ phase: 'measure', fraction: 1 }) }));
+  const threads = reports.flatMap((report) => report.threads);
+  const flushed = (sum(threads.map(({ bytes }) => bytes)) * 1e3) / sum(threads.map(({ measuredNs }) => measuredNs));
   const names = APP_METRICS.compilebench;
   const scores = [
     [names.bandwidth, unflushed],
     [names.flushed, flushed],
   ] as const;
-  return outcomeOf(reports, scores, [reimplemented('Compile Bench'), UNFLUSHED]);
+  return toAppRun(reports, scores, [reimplementationNote('Compile Bench'), UNFLUSHED]);
 }
 
 export const driver: AppDriver<Settings> = {
   read(request) {
     const { trees } = readParameters(request.parameters, request.key);
-    return { ...extentAt(trees, request.scale), fullTrees: trees, scale: request.scale };
+    return { ...scaleTrees(trees, request.scale), fullTrees: trees, scale: request.scale };
   },
   identify({ trees, files, fullTrees }) {
     if (files < TREE.files) return scaledTestName(compilebenchTest(), { trees, files }, plural(files, 'file'));
     return scaledTestName(compilebenchTest(), { trees }, trees !== fullTrees && plural(trees, 'tree'));
   },
-  estimate: (extent) => ({ durationNs: null, bytesToWrite: bytesOf(extent), spaceBytes: needsOf(extent).diskBytes }),
-  check: ({ fullTrees, scale }, folder) =>
-    requirePlayground('Compile Bench', folder, scale, (other) => needsOf(extentAt(fullTrees, other))),
+  estimate: (counts) => ({
+    durationNs: null,
+    bytesToWrite: totalBytes(counts),
+    spaceBytes: computeNeeds(counts).diskBytes,
+  }),
+  check: ({ fullTrees, scale }, directory) =>
+    requireFileOps('Compile Bench', directory, scale, (other) => computeNeeds(scaleTrees(fullTrees, other))),
   async open(settings, context) {
     const script = await treeScript(settings.files);
-    const ground = await Playground.open(context);
-    return () => ground.run(() => createTrees(ground, script, settings.trees));
+    const runner = await FileOpRunner.open(context);
+    return () => runner.isolate(() => createTrees(runner, script, settings.trees));
   },
 };

@@ -1,4 +1,4 @@
-// Dbench: each client plays a file server's load over and over, in a folder of its own.
+// Dbench: each client repeats a file server's load in its own directory.
 import { basename } from 'node:path';
 import { IodynoError } from '../../model/errors.js';
 import { time } from '../../util/format.js';
@@ -10,24 +10,24 @@ import { duration } from '../../input/units.js';
 import type { AppDriver, AppRequest } from '../app.js';
 import { scaledTestName, scaled } from '../driver-kit.js';
 import { generateLoad } from './generated-load.js';
-import { type LoadFile, placeIn, readLoadFile } from './load-file.js';
+import { type LoadFile, formatLine, readLoadFile } from './load-file.js';
 import type { Load } from './load.js';
-import { flushScores, megabytesPerSecond, outcomeOf, reimplemented } from './outcome.js';
-import { type Play, Playground, requirePlayground } from './playground.js';
-import { MOST_PLAYERS } from './script.js';
+import { flushScores, megabytesPerSecond, toAppRun, reimplementationNote } from './scores.js';
+import { type FileOpRequest, FileOpRunner, requireFileOps } from './runner.js';
+import { MAX_THREADS } from './script.js';
 
-const LEAST_DURATION_NS = 10e6;
+const MIN_DURATION_NS = 10e6;
 const WARMUP_SHARE = 0.2;
 const CACHED =
   'As in the original, Dbench reads and writes through the page cache: only its flushes wait for the device.';
 const GENERATED = "Dbench's load was generated, with the mix of requests of the original's client.txt.";
 
-/** What a request gets when it does not fit the ones before it. */
-const OF_THE_LOAD = new Set(['ENOENT', 'ENOTDIR', 'EEXIST', 'EISDIR', 'ENOTEMPTY', 'EBADF', 'EBUSY', 'EINVAL']);
+/** Errors of a request that is inconsistent with the requests before it. */
+const LOAD_ERRNOS = new Set(['ENOENT', 'ENOTDIR', 'EEXIST', 'EISDIR', 'ENOTEMPTY', 'EBADF', 'EBUSY', 'EINVAL']);
 
 const readParameters = record({
-  clients: optional(integer(1, MOST_PLAYERS), 1),
-  duration: optional(duration(LEAST_DURATION_NS, 'of 10ms or more'), 600e9),
+  clients: optional(integer(1, MAX_THREADS), 1),
+  duration: optional(duration(MIN_DURATION_NS, 'of 10ms or more'), 600e9),
 });
 
 interface Settings {
@@ -39,10 +39,10 @@ interface Settings {
   load: Load | LoadFile;
 }
 
-// The tests of one suite share a load, since it takes a while to read.
+// The tests of one suite share a load, which is slow to read.
 const loads = new WeakMap<AppRequest['options'], Promise<Load>>();
 
-function needsOf({ clients, load }: Settings): ResourceNeeds {
+function computeNeeds({ clients, load }: Settings): ResourceNeeds {
   return {
     diskBytes: clients * load.diskBytes,
     inodes: clients * load.inodes,
@@ -51,26 +51,26 @@ function needsOf({ clients, load }: Settings): ResourceNeeds {
   };
 }
 
-function playOf({ clients, durationNs, warmupNs, load, loadfile }: Settings): Play {
-  const wholeNs = warmupNs + durationNs;
+function toRequest({ clients, durationNs, warmupNs, load, loadfile }: Settings): FileOpRequest {
+  const totalNs = warmupNs + durationNs;
   return {
     script: load.script,
-    players: clients,
+    threads: clients,
     loops: null,
     warmupNs,
     durationNs,
     progress: ({ elapsedNs }) => ({
       phase: elapsedNs < warmupNs ? 'warmup' : 'measure',
-      fraction: elapsedNs / wholeNs,
-      remainingNs: Math.max(wholeNs - elapsedNs, 0),
+      fraction: elapsedNs / totalNs,
+      remainingNs: Math.max(totalNs - elapsedNs, 0),
     }),
-    blame({ failure, step }) {
+    explainStep({ failure, step }) {
       const errno = errnoName(failure.errno);
-      if (!('lines' in load) || !OF_THE_LOAD.has(errno ?? '')) return null;
+      if (!('lines' in load) || !LOAD_ERRNOS.has(errno ?? '')) return null;
       return new IodynoError(
         'INVALID_OPTION',
-        `${placeIn(loadfile!, load.lines[step]!)} should succeed, but ${failure.call} failed with ${errno}`,
-        'A load has to make what it uses, keep it under \\clients\\client1, and bear being played again',
+        `${formatLine(loadfile!, load.lines[step]!)} should succeed, but ${failure.call} failed with ${errno}`,
+        'A load must create the files that it uses, keep them under \\clients\\client1, and be repeatable',
       );
     },
   };
@@ -81,7 +81,7 @@ export const driver: AppDriver<Settings> = {
     const { clients, duration: fullNs } = readParameters(parameters, key);
     const loadfile = options.loadfile === undefined ? null : String(options.loadfile);
     if (!loads.has(options)) loads.set(options, loadfile === null ? generateLoad() : readLoadFile(loadfile));
-    const durationNs = scaled(fullNs, scale, LEAST_DURATION_NS);
+    const durationNs = scaled(fullNs, scale, MIN_DURATION_NS);
     const warmupNs = Math.round(durationNs * WARMUP_SHARE);
     return { clients, durationNs, warmupNs, scale, loadfile, load: await loads.get(options)! };
   },
@@ -92,17 +92,17 @@ export const driver: AppDriver<Settings> = {
   estimate: (settings) => ({
     durationNs: settings.warmupNs + settings.durationNs,
     bytesToWrite: null,
-    spaceBytes: needsOf(settings).diskBytes,
+    spaceBytes: computeNeeds(settings).diskBytes,
   }),
-  check: (settings, folder) => requirePlayground('Dbench', folder, settings.scale, () => needsOf(settings)),
+  check: (settings, directory) => requireFileOps('Dbench', directory, settings.scale, () => computeNeeds(settings)),
   async open(settings, context) {
-    const notes = [reimplemented('Dbench'), CACHED, ...(settings.loadfile === null ? [GENERATED] : [])];
-    const ground = await Playground.open(context);
+    const notes = [reimplementationNote('Dbench'), CACHED, ...(settings.loadfile === null ? [GENERATED] : [])];
+    const runner = await FileOpRunner.open(context);
     return () =>
-      ground.run(async () => {
-        const report = await ground.play(playOf(settings));
+      runner.isolate(async () => {
+        const report = await runner.execute(toRequest(settings));
         const score = [APP_METRICS.dbench.bandwidth, megabytesPerSecond(report)] as const;
-        return outcomeOf([report], [score, ...flushScores(report)], notes);
+        return toAppRun([report], [score, ...flushScores(report)], notes);
       });
   },
 };

@@ -1,4 +1,4 @@
-// FS-Mark: each thread writes and flushes one file after another, all in one folder.
+// FS-Mark: each thread writes and flushes one file after another, all in one directory.
 import { plural } from '../../util/format.js';
 import { APP_METRICS, fsMarkTest } from '../../analysis/scorecard/app-tests.js';
 import type { ResourceNeeds } from '../../target/resources.js';
@@ -6,19 +6,19 @@ import { integer, optional, record } from '../../input/readers.js';
 import { size } from '../../input/units.js';
 import type { AppDriver } from '../app.js';
 import { MiB, scaledTestName, scaled } from '../driver-kit.js';
-import { flushScores, outcomeOf, perSecond, reimplemented } from './outcome.js';
-import { Playground, requirePlayground } from './playground.js';
-import { CREATE, LOOP, MAY_MISS, MOST_LOOPS, MOST_PLAYERS, PLAYER, scriptOf, TRUNCATE } from './script.js';
-import { spaceFor } from './space.js';
+import { flushScores, toAppRun, perSecond, reimplementationNote } from './scores.js';
+import { FileOpRunner, requireFileOps } from './runner.js';
+import { CREATE, LOOP, MAY_FAIL, MAX_LOOPS, MAX_THREADS, THREAD, buildScript, TRUNCATE } from './script.js';
+import { estimateSpace } from './space.js';
 
 const WRITE_BYTES = 16 * 1024;
-const NAME = `${PLAYER}-${LOOP}`.padEnd(40, '-');
+const NAME = `${THREAD}-${LOOP}`.padEnd(40, '-');
 
 const readParameters = record({
-  // A hundredth, which leaves room for any scale.
-  files: optional(integer(1, MOST_LOOPS / 100), 1000),
+  // A hundredth of the limit, to leave room for any scale.
+  files: optional(integer(1, MAX_LOOPS / 100), 1000),
   fileSize: optional(size(0, 2 ** 40), MiB),
-  threads: optional(integer(1, MOST_PLAYERS), 1),
+  threads: optional(integer(1, MAX_THREADS), 1),
 });
 
 interface Settings {
@@ -28,9 +28,9 @@ interface Settings {
   scale: number;
 }
 
-function needsOf({ files, fileSize, threads }: Settings['full'], scale: number): ResourceNeeds {
+function computeNeeds({ files, fileSize, threads }: Settings['full'], scale: number): ResourceNeeds {
   const inodes = scaled(files, scale) * threads;
-  return { diskBytes: spaceFor(inodes * fileSize, inodes), inodes, openFiles: 2 * threads };
+  return { diskBytes: estimateSpace(inodes * fileSize, inodes), inodes, openFiles: 2 * threads };
 }
 
 export const driver: AppDriver<Settings> = {
@@ -43,30 +43,31 @@ export const driver: AppDriver<Settings> = {
   estimate: ({ full, files, scale }) => ({
     durationNs: null,
     bytesToWrite: files * full.threads * full.fileSize,
-    spaceBytes: needsOf(full, scale).diskBytes,
+    spaceBytes: computeNeeds(full, scale).diskBytes,
   }),
-  check: ({ full, scale }, folder) => requirePlayground('FS-Mark', folder, scale, (other) => needsOf(full, other)),
+  check: ({ full, scale }, directory) =>
+    requireFileOps('FS-Mark', directory, scale, (other) => computeNeeds(full, other)),
   async open({ full: { fileSize, threads }, files }, context) {
-    const ground = await Playground.open(context);
-    const script = scriptOf((writer) => {
-      // The original tries this before every file, which takes the lock of the folder above.
-      writer.onPath('mkdir', 'files', MAY_MISS);
+    const runner = await FileOpRunner.open(context);
+    const script = buildScript((writer) => {
+      // The original calls mkdir before every file, which takes the parent directory's lock.
+      writer.onPath('mkdir', 'files', MAY_FAIL);
       writer.open(0, `files/${NAME}`, CREATE | TRUNCATE);
       writer.append(0, fileSize, WRITE_BYTES);
       writer.onFile('fsync', 0);
       writer.onFile('close', 0);
     });
-    const inAll = script.operations * files * threads;
+    const totalOperations = script.operations * files * threads;
     return () =>
-      ground.run(async () => {
-        const report = await ground.play({
+      runner.isolate(async () => {
+        const report = await runner.execute({
           script,
-          players: threads,
+          threads: threads,
           loops: files,
-          progress: ({ operations }) => ({ phase: 'measure', fraction: operations / inAll }),
+          progress: ({ operations }) => ({ phase: 'measure', fraction: operations / totalOperations }),
         });
         const score = [APP_METRICS['fs-mark'].files, perSecond(report, () => files)] as const;
-        return outcomeOf([report], [score, ...flushScores(report)], [reimplemented('FS-Mark')]);
+        return toAppRun([report], [score, ...flushScores(report)], [reimplementationNote('FS-Mark')]);
       });
   },
 };

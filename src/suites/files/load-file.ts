@@ -5,7 +5,7 @@ import { showValue, suggest } from '../../input/readers.js';
 import { linesOfUserFile } from '../../input/user-file.js';
 import { MiB } from '../driver-kit.js';
 import { type Load, LoadWriter } from './load.js';
-import { CREATE, FOLDER, PLAYER, TRUNCATE } from './script.js';
+import { CREATE, DIRECTORY, THREAD, TRUNCATE } from './script.js';
 
 export interface LoadFile extends Load {
   /** The number of the line that each step came from. */
@@ -74,15 +74,15 @@ class LoadReader {
     const request = REQUESTS.get(first.toLowerCase());
     if (!request) {
       const remedy = /^\d+\.\d+$/.test(first) ? 'Remove the time stamps' : suggest(first, [...REQUESTS.values()]);
-      throw this.#fault(`starts with ${showValue(first)}, which is no request`, remedy);
+      throw this.#invalid(`starts with ${showValue(first)}, which is not a request`, remedy);
     }
     const fields: readonly string[] = FIELDS[request];
     if (words.length !== fields.length + 1) {
       const problem = `has ${words.length} fields after ${request}, not ${fields.length + 1}`;
-      throw this.#fault(problem, `Give ${list([...fields, `a status such as ${SUCCESS}`])}`);
+      throw this.#invalid(problem, `Give ${list([...fields, `a status such as ${SUCCESS}`])}`);
     }
     const status = words.pop()!.toUpperCase();
-    if (!STATUSES.includes(status)) throw this.#fault(`ends in ${showValue(status)}`, suggest(status, STATUSES));
+    if (!STATUSES.includes(status)) throw this.#invalid(`ends in ${showValue(status)}`, suggest(status, STATUSES));
     const paths = words.filter((_, i) => fields[i] === 'path').map((word) => this.#path(word));
     const numbers = words.slice(paths.length).map((word, i) => this.#number(word, fields[paths.length + i]!));
     this.#write(request, paths, numbers, status === SUCCESS);
@@ -110,11 +110,11 @@ class LoadReader {
         return void this.#slots.delete(handle);
       case 'ReadX':
       case 'WriteX':
-        if (bytes > LIMITS.transferBytes) throw this.#excess(`moves more than ${size(LIMITS.transferBytes)}`);
+        if (bytes > LIMITS.transferBytes) throw this.#overLimit(`moves more than ${size(LIMITS.transferBytes)}`);
         return load.transfer(request === 'ReadX' ? 'read' : 'write', this.#slotOf(handle), offset, bytes);
       case 'LockX':
       case 'UnlockX':
-        if (bytes >= 2 ** 32) throw this.#excess('locks 4 GiB or more');
+        if (bytes >= 2 ** 32) throw this.#overLimit('locks 4 GiB or more');
         return load.steps.onRange(request === 'LockX' ? 'lock' : 'unlock', this.#slotOf(handle), offset, bytes);
       case 'Flush':
         return load.steps.onFile('fsync', this.#slotOf(handle));
@@ -141,58 +141,64 @@ class LoadReader {
 
   #open(path: string, [options = 0, disposition = 0, handle = 0]: number[], succeeds: boolean): void {
     const flags = DISPOSITIONS[disposition];
-    if (flags === undefined) throw this.#fault(`has the disposition ${disposition}`, 'Give one from 0x0 to 0x5');
-    // An open that fails keeps no file, so its slot is free again at once, and an open handle is not disturbed.
+    if (flags === undefined) throw this.#invalid(`has the disposition ${disposition}`, 'Give one from 0x0 to 0x5');
+    // An open that fails holds no file, so its slot is freed at once, and an open handle keeps its slot.
     const held = succeeds ? this.#slots.get(handle) : undefined;
     const slot = held ?? this.#freeSlots.pop() ?? this.#slots.size;
-    if (slot >= LIMITS.openFiles) throw this.#excess(`opens more than ${count(LIMITS.openFiles)} files at once`);
+    if (slot >= LIMITS.openFiles) throw this.#overLimit(`opens more than ${count(LIMITS.openFiles)} files at once`);
     if (succeeds) this.#slots.set(handle, slot);
     else this.#freeSlots.push(slot);
-    this.#load.open(slot, path, flags | (options & DIRECTORY_OPTION ? FOLDER : 0), succeeds);
+    this.#load.open(slot, path, flags | (options & DIRECTORY_OPTION ? DIRECTORY : 0), succeeds);
   }
 
   #slotOf(handle: number): number {
     const slot = this.#slots.get(handle);
     if (slot !== undefined) return slot;
-    throw this.#fault(`uses the handle ${handle}, which is not open`, 'Open it first, with NTCreateX');
+    throw this.#invalid(`uses the handle ${handle}, which is not open`, 'Open it first, with NTCreateX');
   }
 
   #number(word: string, field: string): number {
     if (NUMBER.test(word) && Number.isSafeInteger(Number(word))) return Number(word);
-    throw this.#fault(`has ${showValue(word)} as its ${field}`, 'Give a whole number, such as 4096 or 0x40');
+    throw this.#invalid(`has ${showValue(word)} as its ${field}`, 'Give a whole number, such as 4096 or 0x40');
   }
 
-  /** Relative to the scratch folder, whether or not it starts with a backslash. */
+  /** Relative to the scratch directory, whether or not it starts with a backslash. */
   #path(word: string): string {
     const known = this.#paths.get(word);
     if (known !== undefined) return known;
     const written = word.replace(/^"(.*)"$/, '$1');
     const names = written.split(/[\\/]/).filter((name) => name !== '' && name !== '.');
     if (names.includes('..')) {
-      throw this.#fault(`has a path with '..', which could leave the scratch folder`, 'Write the path without it');
+      throw this.#invalid(`has a path with '..', which could leave the scratch directory`, 'Write the path without it');
     }
-    if (/\p{Cc}/u.test(written)) throw this.#fault('has a control character in a path', 'Remove it');
-    if (written.includes('\uFFFD')) throw this.#fault('has a path that is not UTF-8', 'Save the file as UTF-8');
-    if (/^["“”„‘’']/.test(written)) throw this.#fault(`has the path ${written}`, 'Put it between two plain " marks');
-    const own = names.map((name) => name.replaceAll(/(client)1/gi, `$1${PLAYER}`));
+    if (/\p{Cc}/u.test(written)) throw this.#invalid('has a control character in a path', 'Remove it');
+    if (written.includes('\uFFFD')) throw this.#invalid('has a path that is not UTF-8', 'Save the file as UTF-8');
+    if (/^["“”„‘’']/.test(written)) throw this.#invalid(`has the path ${written}`, 'Put it between two plain " marks');
+    const own = names.map((name) => name.replaceAll(/(client)1/gi, `$1${THREAD}`));
     const path = own.join('/') || '.';
     if (Buffer.byteLength(path) > LIMITS.pathBytes || own.some((name) => Buffer.byteLength(name) > LIMITS.nameBytes)) {
-      throw this.#excess(`has a path of over ${count(LIMITS.pathBytes)} bytes, or a name of over ${LIMITS.nameBytes}`);
+      throw this.#overLimit(
+        `has a path of over ${count(LIMITS.pathBytes)} bytes, or a name of over ${LIMITS.nameBytes}`,
+      );
     }
     this.#paths.set(word, path);
     return path;
   }
 
-  #fault(problem: string, remedy: string): IodynoError {
-    return new IodynoError('INVALID_OPTION', `${placeIn(this.#file, this.#line)} ${problem}`, remedy);
+  #invalid(problem: string, remedy: string): IodynoError {
+    return new IodynoError('INVALID_OPTION', `${formatLine(this.#file, this.#line)} ${problem}`, remedy);
   }
 
-  #excess(problem: string): IodynoError {
-    return new IodynoError('LIMIT_EXCEEDED', `${placeIn(this.#file, this.#line)} ${problem}`, 'Keep it within that');
+  #overLimit(problem: string): IodynoError {
+    return new IodynoError(
+      'LIMIT_EXCEEDED',
+      `${formatLine(this.#file, this.#line)} ${problem}`,
+      'Stay within that limit',
+    );
   }
 }
 
-export const placeIn = (file: string, line: number): string => `Line ${line} of the load file ${file}`;
+export const formatLine = (file: string, line: number): string => `Line ${line} of the load file ${file}`;
 
 export async function readLoadFile(path: string): Promise<LoadFile> {
   const reader = new LoadReader(path);

@@ -1,11 +1,11 @@
-// A Dbench client's requests, as steps for the player. A load file and the generated load both come this way.
-import { KEEP_FOLDERS, LOOK_UP, MAY_MISS, type Script, ScriptWriter } from './script.js';
-import { spaceFor } from './space.js';
+// Compiles a Dbench client's requests to a script, for both a load file and the generated load.
+import { KEEP_DIRECTORIES, LOOK_UP, MAY_FAIL, type Script, ScriptWriter } from './script.js';
+import { estimateSpace } from './space.js';
 
-/** What one client does, over and over. */
+/** The requests that one client repeats. */
 export interface Load {
   script: Script;
-  /** Of one client, at the most. */
+  /** These four are upper bounds for one client. */
   diskBytes: number;
   inodes: number;
   openFiles: number;
@@ -19,27 +19,27 @@ interface Footprint {
 
 const WILDCARD = /[<>*?"][^/]*$/;
 
-const flagsFor = (succeeds: boolean): number => LOOK_UP | (succeeds ? 0 : MAY_MISS);
+const lookupFlags = (succeeds: boolean): number => LOOK_UP | (succeeds ? 0 : MAY_FAIL);
 
 /** Every name is first looked up, as by a server whose clients ignore letter case. */
 export class LoadWriter {
   readonly steps: ScriptWriter = new ScriptWriter();
   readonly #footprints = new Map<string, Footprint>();
-  readonly #inSlots: Footprint[] = [];
-  #largest = 0;
+  readonly #slotFootprints: Footprint[] = [];
+  #maxTransfer = 0;
 
   open(slot: number, path: string, flags: number, succeeds: boolean): void {
-    this.steps.open(slot, path, flags | flagsFor(succeeds));
-    this.#inSlots[slot] = this.#footprintOf(path);
+    this.steps.open(slot, path, flags | lookupFlags(succeeds));
+    this.#slotFootprints[slot] = this.#footprint(path);
   }
 
   transfer(kind: 'read' | 'write', slot: number, offset: number, size: number): void {
     this.steps.onRange(kind, slot, offset, size);
-    this.#largest = Math.max(this.#largest, size);
+    this.#maxTransfer = Math.max(this.#maxTransfer, size);
     if (kind === 'read') return;
-    const file = this.#inSlots[slot]!;
+    const file = this.#slotFootprints[slot]!;
     file.end = Math.max(file.end, offset + size);
-    file.written += spaceFor(size, 1);
+    file.written += estimateSpace(size, 1);
   }
 
   /** A pattern without a wildcard needs no listing. */
@@ -47,26 +47,26 @@ export class LoadWriter {
     this.steps.onPath(WILDCARD.test(pattern) ? 'list' : 'stat', pattern, LOOK_UP);
   }
 
-  /** Clients race to make the folders that they share, so it may be there already. */
+  /** Clients race to create their shared directories, so the path may already exist. */
   mkdir(path: string): void {
-    this.steps.onPath('mkdir', path, flagsFor(false));
-    this.#footprintOf(path);
+    this.steps.onPath('mkdir', path, lookupFlags(false));
+    this.#footprint(path);
   }
 
   rename(from: string, to: string, succeeds: boolean): void {
-    this.steps.rename(from, to, flagsFor(succeeds));
-    const [source, destination] = [this.#footprintOf(from), this.#footprintOf(to)];
+    this.steps.rename(from, to, lookupFlags(succeeds));
+    const [source, destination] = [this.#footprint(from), this.#footprint(to)];
     destination.end = Math.max(destination.end, source.end);
     destination.written = Math.max(destination.written, source.written);
   }
 
   unlink(path: string, succeeds: boolean): void {
-    this.steps.onPath('unlink', path, flagsFor(succeeds));
+    this.steps.onPath('unlink', path, lookupFlags(succeeds));
   }
 
-  /** The original leaves the folders. */
+  /** The original leaves the directories. */
   deltree(path: string): void {
-    this.steps.onPath('removeTree', path, KEEP_FOLDERS);
+    this.steps.onPath('removeTree', path, KEEP_DIRECTORIES);
   }
 
   finish(): Load {
@@ -75,15 +75,15 @@ export class LoadWriter {
     const inodes = this.#footprints.size;
     return {
       script: this.steps.finish(),
-      diskBytes: spaceFor(bytes, inodes),
+      diskBytes: estimateSpace(bytes, inodes),
       inodes,
-      // With the scratch folder, and one that is being searched.
-      openFiles: this.#inSlots.length + 2,
-      bufferBytes: 2 * this.#largest,
+      // Plus the scratch directory, and a directory that is being searched.
+      openFiles: this.#slotFootprints.length + 2,
+      bufferBytes: 2 * this.#maxTransfer,
     };
   }
 
-  #footprintOf(path: string): Footprint {
+  #footprint(path: string): Footprint {
     if (!this.#footprints.has(path)) this.#footprints.set(path, { end: 0, written: 0 });
     return this.#footprints.get(path)!;
   }

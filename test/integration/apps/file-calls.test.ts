@@ -41,12 +41,12 @@ describe('dbench', { timeout: 180_000 }, () => {
 
   it('makes the calls of dbench for every kind of request, with the same names, sizes and results', async () => {
     const load = readFileSync(join(PROJECT, 'test/fixtures/every-request.txt'), 'utf8');
-    // Only the client's number, and how the top folder is reached, differ.
-    const inWords = (calls) =>
+    // Only the client's number, and how the top directory is reached, differ.
+    const formatCalls = (calls) =>
       calls.map(({ text, leaves }) => `${text} ${leaves.join(' ')}`.replace(/client0+/, 'client0'));
-    const theirs = inWords(await traceDbenchPass(load));
+    const theirs = formatCalls(await traceDbenchPass(load));
     expect(theirs.length).toBeGreaterThan(100);
-    expect(inWords(await traceIodynoPass(load))).toEqual(theirs);
+    expect(formatCalls(await traceIodynoPass(load))).toEqual(theirs);
   });
 
   it("generates a load whose calls are in the proportions of dbench's own", async () => {
@@ -54,15 +54,15 @@ describe('dbench', { timeout: 180_000 }, () => {
     const pass = await traceDbenchPass(lines);
     // The start of client.txt makes the files that the rest uses.
     const theirs = callPercentages(pass.slice(Math.floor(pass.length / 3)));
-    const playEnough = nodeCommand(async ({ iodyno }) => {
+    const runLongEnough = nodeCommand(async ({ iodyno }) => {
       for (let ms = 400, reads = 0; reads < 1500; ms = Math.ceil(ms * Math.min(2000 / reads, 8))) {
         const tests = [{ app: 'dbench', parameters: { duration: `${ms}ms` } }];
         const scorecard = await iodyno.suite({ name: 'traced', tests }, { target: '.' });
         reads = scorecard.tests[0].operations.read?.histogram.counts.reduce((a, b) => a + b) ?? 0;
       }
     });
-    const [calls] = await traceCalls(playEnough, /^utimensat/);
-    // Always the same stretch of the load, however far this machine came.
+    const [calls] = await traceCalls(runLongEnough, /^utimensat/);
+    // Always the same part of the load, however fast this machine is.
     const reads = calls.filter(is(/^pread64/));
     const ours = callPercentages(calls.slice(calls.indexOf(reads[0]), calls.indexOf(reads[1499])));
     expect(Object.keys(theirs)).toEqual(expect.arrayContaining(Object.keys(ours)));
@@ -87,7 +87,7 @@ describe('iozone', () => {
 });
 
 describe('compilebench', () => {
-  it('makes a folder, then opens, writes and closes each file in it, and flushes none', async () => {
+  it('creates a directory, then opens, writes and closes each file in it, and flushes none', async () => {
     const [calls] = await traceCalls(
       appTestCommand({ app: 'compilebench' }, { scale: 0.002 }),
       /^open O_RDWR O_CREAT O_TRUNC/,

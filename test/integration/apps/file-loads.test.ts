@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { STEP_KINDS } from '../../../src/backend/fileop-operations.ts';
 import { generateLoad } from '../../../src/suites/files/generated-load.ts';
 import { readLoadFile } from '../../../src/suites/files/load-file.ts';
-import { MAY_MISS } from '../../../src/suites/files/script.ts';
+import { MAY_FAIL } from '../../../src/suites/files/script.ts';
 import { sourceTree, TREE } from '../../../src/suites/files/source-tree.ts';
 import { KiB, MiB, PROJECT, scratchFile } from '../../support/files.ts';
 
@@ -16,7 +16,7 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 const ascending = (values) => values.toSorted((a, b) => a - b);
 const read = (contents) => readLoadFile(scratchFile(contents));
 
-function stepsOf({ steps, firstTimed }) {
+function decodeSteps({ steps, firstTimed }) {
   const view = new DataView(steps.buffer, steps.byteOffset);
   return Array.from({ length: steps.length / 16 }, (_, i) => ({
     kind: STEP_KINDS[view.getUint8(16 * i)],
@@ -34,7 +34,7 @@ const classes = (values, bounds) =>
   });
 
 describe('the generated load', async () => {
-  const steps = stepsOf((await generateLoad()).script);
+  const steps = decodeSteps((await generateLoad()).script);
   const all = (kind) => steps.filter((step) => step.kind === kind);
 
   it("has the mix of requests of Dbench's own", () => {
@@ -43,7 +43,7 @@ describe('the generated load', async () => {
     for (const [kind, share] of Object.entries({ ...published, ...rarer })) {
       expect((100 * all(kind).length) / steps.length, kind).toBeCloseTo(share, 1);
     }
-    expect(all('open').filter(({ flags }) => flags & MAY_MISS).length / all('open').length).toBeCloseTo(0.27, 2);
+    expect(all('open').filter(({ flags }) => flags & MAY_FAIL).length / all('open').length).toBeCloseTo(0.27, 2);
   });
 
   it.for([
@@ -54,7 +54,7 @@ describe('the generated load', async () => {
       [18.8, 8.2, 25.2, 15, 32.8],
       [1, 1278, 4096, 20_538, 65_492],
     ],
-  ])('has its sizes for a %s', ([kind, bounds, shares, means]) => {
+  ])("has the sizes of Dbench's own for a %s", ([kind, bounds, shares, means]) => {
     const sizes = all(kind).map(({ size }) => size);
     for (const [i, [count, mean]] of classes(sizes, bounds).entries()) {
       expect((100 * count) / sizes.length).toBeCloseTo(shares[i], 1);
@@ -69,10 +69,10 @@ describe('the generated load', async () => {
 });
 
 describe('the source tree', async () => {
-  const folders = await sourceTree(TREE.files);
+  const directories = await sourceTree(TREE.files);
 
   it("has the files of Compile Bench's kernel", () => {
-    const sizes = ascending(folders.flatMap(({ fileSizes }) => fileSizes));
+    const sizes = ascending(directories.flatMap(({ fileSizes }) => fileSizes));
     expect([sizes.length, sum(sizes), sizes.at(-1)]).toEqual([21_280, 233_176_153, 873_603]);
     expect(sizes[10_640] / 4055).toBeCloseTo(1, 2);
     const found = classes(sizes, [256, KiB, 4 * KiB, 16 * KiB, 64 * KiB, 256 * KiB, MiB]);
@@ -81,14 +81,14 @@ describe('the source tree', async () => {
     for (const [i, [, mean]] of found.entries()) expect(mean / means[i]).toBeCloseTo(1, 3);
   });
 
-  it('has its folders', () => {
-    const depths = folders.map(({ path }) => path.split('/').length - 1);
+  it('has the directories of that kernel', () => {
+    const depths = directories.map(({ path }) => path.split('/').length - 1);
     expect(classes(depths, [2, 3, 4, 5, 6, 7]).map(([count]) => count)).toEqual([17, 312, 653, 230, 50, 1]);
-    const files = ascending(folders.map(({ fileSizes }) => fileSizes.length));
+    const files = ascending(directories.map(({ fileSizes }) => fileSizes.length));
     expect([files[631], files[1136], files.at(-1)]).toEqual([8, 40, 745]);
   });
 
-  it.for([1, 500, TREE.files])('makes each folder after the one that holds it, in a tree of %i', async (files) => {
+  it.for([1, 500, TREE.files])('creates each directory after its parent, in a tree of %i', async (files) => {
     const made = new Set(['/']);
     const tree = await sourceTree(files);
     expect(tree.filter(({ path }) => !made.add(path).has(posix.dirname(path)))).toEqual([]);
@@ -116,16 +116,16 @@ describe('a load file', () => {
   it('keeps spaces in names, and offsets past 4 GiB', async () => {
     const { script } = await read(`${OPEN.replace('\\a', '\\my notes')}ReadX 7 ${2 ** 40 + 5} 9 9 NT_STATUS_OK`);
     expect(script.paths.toString()).toBe('my notes\0');
-    expect(stepsOf(script)[1]).toMatchObject({ kind: 'read', offset: 2 ** 40 + 5, size: 9 });
+    expect(decodeSteps(script)[1]).toMatchObject({ kind: 'read', offset: 2 ** 40 + 5, size: 9 });
   });
 
-  it('counts lines rightly wherever a piece of the file ends', async () => {
+  it('counts lines correctly across chunk boundaries', async () => {
     await expect(read(`${'#\r\n'.repeat(40_000)}Oops`)).rejects.toThrow(/^Line 40001 of the load file/);
   });
 
   it.for([
     ['', /has no requests/],
-    ['Our office load\n', /^Line 1 of the load file \S+ starts with 'Our', which is no request/],
+    ['Our office load\n', /^Line 1 of the load file \S+ starts with 'Our', which is not a request/],
     ['Colse 7 NT_STATUS_OK', /Did you mean 'Close'\?/],
     ['0.125 Close 7 NT_STATUS_OK', /Remove the time stamps/],
     [
@@ -141,8 +141,8 @@ describe('a load file', () => {
     ['Mkdir “\\a” NT_STATUS_OK', /two plain " marks/],
     ['Mkdir "\\a\x01" NT_STATUS_OK', /control character/],
     [Buffer.from('Mkdir "\\café" NT_STATUS_OK', 'latin1'), /Save the file as UTF-8/],
-    ['Deltree "\\clients\\..\\.." NT_STATUS_OK', /could leave the scratch folder/],
-    ['Rename "\\a" "../a" NT_STATUS_OK', /could leave the scratch folder/],
+    ['Deltree "\\clients\\..\\.." NT_STATUS_OK', /could leave the scratch directory/],
+    ['Rename "\\a" "../a" NT_STATUS_OK', /could leave the scratch directory/],
   ])('is refused with its line and the cause: %s', async ([contents, message]) => {
     await expect(read(contents)).rejects.toMatchObject({
       code: 'INVALID_OPTION',
@@ -162,7 +162,7 @@ describe('a load file', () => {
     });
   });
 
-  it('is refused if it is too large, or no file', async () => {
+  it('is refused if it is too large, missing or not a file', async () => {
     const path = scratchFile('');
     truncateSync(path, 64 * MiB + 1);
     await expect(readLoadFile(path)).rejects.toThrow(/is larger than 64 MiB/);
@@ -170,7 +170,7 @@ describe('a load file', () => {
     await expect(readLoadFile(PROJECT)).rejects.toThrow(/is not a regular file/);
   });
 
-  it('gives no path outside the scratch folder', async () => {
+  it('gives no path outside the scratch directory', async () => {
     const piece = fc.constantFrom('\\', '/', '..', '.', 'a', 'client1', '"', ' ', 'C:', '~');
     const property = fc.asyncProperty(fc.array(piece, { maxLength: 8 }), async (pieces) => {
       const load = await read(`Deltree "${pieces.join('')}" NT_STATUS_OK`).catch((error) => error);

@@ -3,20 +3,20 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { planSuite, suite } from '../../../dist/index.js';
 import { backendFor } from '../../../src/backend/client.ts';
-import { scriptOf } from '../../../src/suites/files/script.ts';
+import { buildScript } from '../../../src/suites/files/script.ts';
 import { CLI, cli, inChild, launch, onFaultfs, withMounts } from '../../support/children.ts';
 import { MiB, PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
 import { FAULTFS, MOUNTS, need, needs } from '../../support/needs.ts';
 
 const SAMPLE = join(PROJECT, 'test/fixtures/every-request.txt');
 
-const one = (app, parameters = {}) => ({ name: 'one', tests: [{ app, parameters }] });
-const valueOf = (test, name) => test.metrics.find((metric) => metric.name === name).value;
-const countOf = ({ histogram }) => histogram.counts.reduce((a, b) => a + b);
-const countsOf = ({ operations }) =>
-  Object.fromEntries(Object.entries(operations).map(([kind, latency]) => [kind, countOf(latency)]));
+const singleTest = (app, parameters = {}) => ({ name: 'one', tests: [{ app, parameters }] });
+const metricValue = (test, name) => test.metrics.find((metric) => metric.name === name).value;
+const countSamples = ({ histogram }) => histogram.counts.reduce((a, b) => a + b);
+const countOperations = ({ operations }) =>
+  Object.fromEntries(Object.entries(operations).map(([kind, latency]) => [kind, countSamples(latency)]));
 const secondsIn = ({ operations }, kinds = Object.keys(operations)) =>
-  kinds.reduce((total, kind) => total + operations[kind].meanNs * countOf(operations[kind]), 0) / 1e9;
+  kinds.reduce((total, kind) => total + operations[kind].meanNs * countSamples(operations[kind]), 0) / 1e9;
 const filesIn = (dir) => readdirSync(dir, { recursive: true });
 
 const inMemory = (dir, size) => ({ wrap: withMounts(`mount -t tmpfs -o size=${size} scratch '${dir}'`), input: dir });
@@ -47,26 +47,26 @@ describe('the file suites', () => {
   });
 
   it('fs-mark has a latency for every call, over all threads and runs', async () => {
-    const [test] = await run(one('fs-mark', { files: 3, threads: 2, fileSize: '40KiB' }), { runs: 2 });
-    expect(countsOf(test)).toEqual({ mkdir: 12, open: 12, write: 36, fsync: 12, close: 12 });
+    const [test] = await run(singleTest('fs-mark', { files: 3, threads: 2, fileSize: '40KiB' }), { runs: 2 });
+    expect(countOperations(test)).toEqual({ mkdir: 12, open: 12, write: 36, fsync: 12, close: 12 });
     expect(test.metrics[0]).toMatchObject({ name: 'files', unit: 'files/s', samples: { length: 2 } });
   });
 
   it('iozone times the writes and the flush, in 10^6 bytes a second', async () => {
     const [test] = await run('iozone', { scale: 1 / 2048 });
-    expect(countsOf(test)).toEqual({ write: 1024, fsync: 1 });
-    expect((valueOf(test, 'bandwidth') * 1e6 * secondsIn(test)) / (4 * MiB)).toBeCloseTo(1, 6);
+    expect(countOperations(test)).toEqual({ write: 1024, fsync: 1 });
+    expect((metricValue(test, 'bandwidth') * 1e6 * secondsIn(test)) / (4 * MiB)).toBeCloseTo(1, 6);
   });
 
   it('compilebench scores without the flush, and again with it', async () => {
     const [test] = await run('compilebench', { scale: 0.001 });
-    expect(countsOf(test)).toMatchObject({ open: 213, close: 213, syncfs: 1 });
+    expect(countOperations(test)).toMatchObject({ open: 213, close: 213, syncfs: 1 });
     const creating = secondsIn(test, ['mkdir', 'open', 'write', 'close']);
-    const ratio = valueOf(test, 'bandwidth.flushed') / valueOf(test, 'bandwidth');
+    const ratio = metricValue(test, 'bandwidth.flushed') / metricValue(test, 'bandwidth');
     expect(ratio).toBeCloseTo(creating / secondsIn(test), 6);
   });
 
-  it('compilebench makes whole trees, each under a name of its own', async (context) => {
+  it('compilebench creates whole trees, each under its own name', async (context) => {
     need(context, MOUNTS);
     const dir = scratchDir();
     const {
@@ -75,8 +75,8 @@ describe('the file suites', () => {
       ({ iodyno, input: target }) => iodyno.suite('compilebench', { target, scale: 0.2, runs: 1 }),
       inMemory(dir, '800m'),
     );
-    expect(countsOf(test)).toMatchObject({ mkdir: 2 * 1264, open: 2 * 21_280 });
-    expect((valueOf(test, 'bandwidth.flushed') * 1e6 * secondsIn(test)) / (2 * 233_176_153)).toBeCloseTo(1, 6);
+    expect(countOperations(test)).toMatchObject({ mkdir: 2 * 1264, open: 2 * 21_280 });
+    expect((metricValue(test, 'bandwidth.flushed') * 1e6 * secondsIn(test)) / (2 * 233_176_153)).toBeCloseTo(1, 6);
   });
 
   it('dbench counts the bytes moved after the warm-up, over the time after it', async () => {
@@ -84,25 +84,25 @@ describe('the file suites', () => {
     const loadfile = scratchFile(loop.map((line) => `${line} NT_STATUS_OK\n`).join(''));
     const phases = new Set();
     const onProgress = ({ phase }) => phases.add(phase);
-    const [test] = await run(one('dbench', { duration: '300ms' }), { loadfile, onProgress, interval: '5ms' });
-    const { read, write } = countsOf(test);
-    expect((valueOf(test, 'bandwidth') * 1e6 * secondsIn(test)) / (1000 * write + 300 * read)).toBeCloseTo(1, 6);
+    const [test] = await run(singleTest('dbench', { duration: '300ms' }), { loadfile, onProgress, interval: '5ms' });
+    const { read, write } = countOperations(test);
+    expect((metricValue(test, 'bandwidth') * 1e6 * secondsIn(test)) / (1000 * write + 300 * read)).toBeCloseTo(1, 6);
     expect(secondsIn(test)).toBeGreaterThanOrEqual(0.3);
     expect([...phases]).toEqual(expect.arrayContaining(['warmup', 'measure']));
   });
 
-  it('dbench gives each client of a load file a folder of its own, and plays it over and over', async () => {
+  it('dbench gives each client of a load file a directory of its own, and repeats the load', async () => {
     const loadfile = scratchFile(
       `Deltree "\\clients\\client1" NT_STATUS_OK\n${readFileSync(SAMPLE, 'utf8')}`,
       'our.txt',
     );
-    const [test] = await run(one('dbench', { clients: 6, duration: '200ms' }), { loadfile });
+    const [test] = await run(singleTest('dbench', { clients: 6, duration: '200ms' }), { loadfile });
     expect(test).toMatchObject({ status: 'complete', id: 'dbench-c6', parameters: { loadfile: 'our.txt' } });
   });
 
   it('dbench names the line of a request that should succeed and does not', async () => {
     const loadfile = scratchFile('# Ours\nMkdir "\\a" NT_STATUS_OK\nUnlink "\\a\\b" 0x6 NT_STATUS_OK');
-    const [test] = await run(one('dbench'), { loadfile });
+    const [test] = await run(singleTest('dbench'), { loadfile });
     expect(test.error).toMatch(/^Line 3 of the load file \S+ should succeed, but unlink failed with ENOENT/);
   });
 
@@ -112,7 +112,7 @@ describe('the file suites', () => {
     ['iozone', { fileSize: 5000 }, /Give a multiple of recordSize, which is 4 KiB/],
     ['compilebench', { trees: 0 }, /Give a whole number from 1/],
   ])('%s refuses bad parameters', async ([app, parameters, message]) => {
-    await expect(planSuite(one(app, parameters), { target: scratchDir() })).rejects.toThrow(message);
+    await expect(planSuite(singleTest(app, parameters), { target: scratchDir() })).rejects.toThrow(message);
   });
 
   it('skip their rows without the addon', async () => {
@@ -122,7 +122,7 @@ describe('the file suites', () => {
     ]);
   });
 
-  it('name a scale that fits, and it does', async (context) => {
+  it('suggest a scale that fits the target', async (context) => {
     need(context, MOUNTS);
     const dir = scratchDir();
     const rows = await inChild(
@@ -141,28 +141,28 @@ describe('the file suites', () => {
   });
 });
 
-describe('the scratch folder', () => {
-  it('holds the paths of a load file that name something outside it', async () => {
+describe('the scratch directory', () => {
+  it('confines the absolute paths of a load file', async () => {
     const outside = scratchFile('precious');
-    const folder = join(outside, '..');
-    const lines = [`Deltree "${folder}" NT_STATUS_OK`, `Unlink "${outside}" 0x6 NT_STATUS_OBJECT_PATH_NOT_FOUND`];
+    const directory = join(outside, '..');
+    const lines = [`Deltree "${directory}" NT_STATUS_OK`, `Unlink "${outside}" 0x6 NT_STATUS_OBJECT_PATH_NOT_FOUND`];
     const loadfile = scratchFile([...lines, 'Deltree "\\" NT_STATUS_OK'].join('\n'));
-    const { status } = await suite(one('dbench', { duration: '20ms' }), { target: folder, loadfile });
-    expect([status, filesIn(folder), readFileSync(outside, 'utf8')]).toEqual(['complete', ['data'], 'precious']);
+    const { status } = await suite(singleTest('dbench', { duration: '20ms' }), { target: directory, loadfile });
+    expect([status, filesIn(directory), readFileSync(outside, 'utf8')]).toEqual(['complete', ['data'], 'precious']);
   });
 
-  it('goes after a load that nests its folders without end', async () => {
+  it('is removed after a load that nests its directories without end', async () => {
     const nesting = ['Mkdir "b"', 'Rename "a" "b/a"', 'Rename "b" "a"'];
     const lines = ['Mkdir "a"', ...Array.from({ length: 600 }, () => nesting).flat(), 'Deltree "a"'];
     const loadfile = scratchFile(lines.map((line) => `${line} NT_STATUS_OK\n`).join(''));
-    const [{ error }] = await run(one('dbench', { duration: '30s' }), { loadfile });
+    const [{ error }] = await run(singleTest('dbench', { duration: '30s' }), { loadfile });
     expect(error).toContain('nested too deep');
   });
 
-  it('is emptied by the players without what is mounted in it', async (context) => {
+  it('is emptied without entering a mount inside it', async (context) => {
     need(context, MOUNTS);
     const outside = scratchFile('precious');
-    const mountWhilePlaying = async ({ iodyno, fs, input: { target, theirs } }) => {
+    const mountWhileRunning = async ({ iodyno, fs, input: { target, theirs } }) => {
       const { execFileSync } = process.getBuiltinModule('child_process');
       const controller = new AbortController();
       const onProgress = ({ bytesPerSecond }) => {
@@ -180,11 +180,11 @@ describe('the scratch folder', () => {
       return iodyno.suite('dbench', options).catch(({ name }) => name);
     };
     const input = { target: scratchDir(), theirs: join(outside, '..') };
-    expect(await inChild(mountWhilePlaying, { wrap: withMounts(''), input })).toBe('AbortError');
+    expect(await inChild(mountWhileRunning, { wrap: withMounts(''), input })).toBe('AbortError');
     expect(readFileSync(outside, 'utf8')).toBe('precious');
   });
 
-  it('is foreseen to be refused on a read-only target', async (context) => {
+  it('is refused on a read-only target, even in a dry run', async (context) => {
     need(context, MOUNTS);
     const target = scratchDir();
     const wrap = withMounts(`mount -t tmpfs -o ro scratch '${target}'`);
@@ -193,16 +193,18 @@ describe('the scratch folder', () => {
   });
 
   it.for(['..', '../a', 'a/../..', '/a'])('is guarded by the addon too, against %s', async (path) => {
-    const { callAsync: later } = await backendFor();
-    const { file } = await later('locate', { path: scratchDir() });
-    const limits = { players: 1, firstLoop: 0, loops: 1, warmupNs: 0, durationNs: null, callTimeoutNs: null };
-    const script = scriptOf((writer) => writer.rename('a', path, 0));
-    await expect(later('createPlay', { folder: file, ...script, ...limits })).rejects.toThrow(/leaves the folder/);
-    await later('close', { files: [file] });
+    const { callAsync } = await backendFor();
+    const { file } = await callAsync('locate', { path: scratchDir() });
+    const limits = { threads: 1, firstLoop: 0, loops: 1, warmupNs: 0, durationNs: null, callTimeoutNs: null };
+    const script = buildScript((writer) => writer.rename('a', path, 0));
+    await expect(callAsync('createFileOps', { directory: file, ...script, ...limits })).rejects.toThrow(
+      /leaves the directory/,
+    );
+    await callAsync('close', { files: [file] });
   });
 
   it.for(['fs-mark', 'dbench', 'iozone', 'compilebench'])(
-    'goes when %s is aborted, with every descriptor',
+    'is removed when %s is aborted, and every descriptor is closed',
     async (name) => {
       const target = scratchDir();
       const descriptors = () => readdirSync('/proc/self/fd').length;
@@ -216,7 +218,7 @@ describe('the scratch folder', () => {
     },
   );
 
-  async function playing(target) {
+  async function launchDbench(target) {
     const started = launch([process.execPath, CLI, 'suite', 'dbench', target]);
     await vi.waitFor(() => expect(filesIn(target).join()).toContain('paper0.doc'), { timeout: 30_000, interval: 20 });
     return started;
@@ -225,9 +227,9 @@ describe('the scratch folder', () => {
   it.for([
     ['SIGINT', { code: 130 }],
     ['SIGHUP', { signal: 'SIGHUP' }],
-  ])('goes after %s', async ([signal, ending]) => {
+  ])('is removed after %s', async ([signal, ending]) => {
     const target = scratchDir();
-    const { child, done } = await playing(target);
+    const { child, done } = await launchDbench(target);
     child.kill(signal);
     expect(await done).toMatchObject(ending);
     expect(filesIn(target)).toEqual([]);
@@ -235,7 +237,7 @@ describe('the scratch folder', () => {
 
   it('is cleared after SIGKILL by the next run, and not by a plan', async () => {
     const target = scratchDir();
-    const { child, done } = await playing(target);
+    const { child, done } = await launchDbench(target);
     child.kill('SIGKILL');
     await done;
     await planSuite('iozone', { target });
@@ -248,7 +250,7 @@ describe('the scratch folder', () => {
 describe('on a filesystem with known delays and faults', () => {
   needs(FAULTFS);
 
-  const runThere = (faults, definition, options = {}) =>
+  const runWithFaults = (faults, definition, options = {}) =>
     onFaultfs(
       faults,
       async ({ iodyno, fs, env, input }) => {
@@ -258,27 +260,27 @@ describe('on a filesystem with known delays and faults', () => {
       { definition, options },
     );
 
-  it("fs-mark adds up its threads' rates, and sees each flush", async () => {
-    const { value, truth } = await runThere(
+  it("fs-mark adds up its threads' rates, and times each flush", async () => {
+    const { value, truth } = await runWithFaults(
       { FSYNC_US: '100000' },
-      one('fs-mark', { files: 2, threads: 4, fileSize: 1 }),
+      singleTest('fs-mark', { files: 2, threads: 4, fileSize: 1 }),
     );
-    // The scratch folder's mark is flushed too.
+    // The scratch directory's mark is flushed too.
     expect(truth.fsyncs).toBe(8 + 1);
     expect(value.test.operations.fsync.minNs).toBeGreaterThanOrEqual(99e6);
-    expect(valueOf(value.test, 'files')).toBeLessThanOrEqual(40);
+    expect(metricValue(value.test, 'files')).toBeLessThanOrEqual(40);
     // The sum of the rates is at least the rate at the threads' mean time.
-    expect(valueOf(value.test, 'files')).toBeGreaterThanOrEqual((0.999 * 8) / (secondsIn(value.test) / 4));
+    expect(metricValue(value.test, 'files')).toBeGreaterThanOrEqual((0.999 * 8) / (secondsIn(value.test) / 4));
   });
 
   it('finishes a short write', async () => {
-    const { value, truth } = await runThere({ SHORT_AT: '3' }, one('iozone', { fileSize: '64KiB' }));
-    expect(countsOf(value.test).write).toBe(16);
+    const { value, truth } = await runWithFaults({ SHORT_AT: '3' }, singleTest('iozone', { fileSize: '64KiB' }));
+    expect(countOperations(value.test).write).toBe(16);
     expect(truth.write_bytes - (truth.write_bytes % 4096)).toBe(65_536);
   });
 
   it('fails the row at an error, stops the other threads, and leaves nothing', async () => {
-    const { value, truth } = await runThere({ EIO_AT: '20' }, one('fs-mark', { files: 200, threads: 4 }));
+    const { value, truth } = await runWithFaults({ EIO_AT: '20' }, singleTest('fs-mark', { files: 200, threads: 4 }));
     expect(value).toMatchObject({
       test: { status: 'failed', error: expect.stringMatching(/^write .* EIO/) },
       left: [],

@@ -1,7 +1,7 @@
 import { Random } from '../../backend/node-fs/random.js';
 
-/** Chance for the generated loads. The seed is fixed, so that every machine plays the same load. */
-export class Dice {
+/** Random choices for the generated loads. The seed is fixed, so that every machine runs the same load. */
+export class Rng {
   readonly #random = new Random(1, 1);
 
   /** From 0 to `limit - 1`. */
@@ -13,7 +13,7 @@ export class Dice {
     return items[this.below(items.length)]!;
   }
 
-  /** Takes an item out, at random. */
+  /** Removes a random item, and returns it. */
   draw<T>(items: T[]): T {
     const at = this.below(items.length);
     const item = items[at]!;
@@ -23,7 +23,7 @@ export class Dice {
   }
 }
 
-/** So many of each item. */
-export function deckOf<T>(counts: readonly (readonly [count: number, item: T])[]): T[] {
+/** Each item, repeated `count` times. */
+export function weightedList<T>(counts: readonly (readonly [count: number, item: T])[]): T[] {
   return ([] as T[]).concat(...counts.map(([count, item]) => Array.from<T>({ length: count }).fill(item)));
 }

@@ -1,0 +1,28 @@
+// How Node's file calls differ between operating systems.
+import { constants as fs, existsSync } from 'node:fs';
+import { constants as os } from 'node:os';
+
+export const PLATFORM: NodeJS.Platform = process.platform;
+export const IS_LINUX: boolean = PLATFORM === 'linux';
+
+/** Null where Node cannot bypass the page cache: macOS and Windows. */
+export const O_DIRECT: number | null = IS_LINUX ? fs.O_DIRECT : null;
+/** Linux flags that Node has no constants for. */
+export const O_TMPFILE: number = 0o20000000 | fs.O_DIRECTORY;
+export const O_PATH = 0o10000000;
+
+let procIsMounted: boolean | undefined;
+
+/** True if `descriptorPath` works. */
+export const hasProc = (): boolean => (procIsMounted ??= IS_LINUX && existsSync('/proc/self/fd'));
+
+/** A path that opens the descriptor's file again, even if the file is unnamed. */
+export const descriptorPath = (fd: number): string => `/proc/self/fd/${fd}`;
+
+/** The unit of statfs's block counts. On macOS, `bsize` is the optimal transfer size instead. */
+export const statfsUnit = (bsize: number): number => (PLATFORM === 'darwin' ? Math.min(bsize, 4096) : bsize);
+
+/** Errno names that libuv lacks, or spells differently. */
+export const EXTRA_ERRNO_NAMES: Record<number, string> = IS_LINUX
+  ? { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' }
+  : { [os.errno.ETIME]: 'ETIME', [os.errno.EDQUOT]: 'EDQUOT' };
