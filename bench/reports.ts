@@ -1,5 +1,5 @@
 // How long `format` takes over many systems and tests, and how large its output is.
-// Usage: node bench/out/reports.js [ROUNDS] [FOLDER]
+// Usage: node bench/out/reports.js [ROUNDS] [DIRECTORY]
 import { type Format, format, type Scorecard, sweep } from 'iodyno';
 
 const FORMATS: readonly Format[] = ['text', 'html', 'markdown', 'csv', 'prometheus', 'pts-xml', 'cdm'];
@@ -10,7 +10,7 @@ const SIZES = [
 ];
 
 const [rounds, target] = [Number(process.argv[2] ?? 3), process.argv[3] ?? '/var/tmp'];
-if (!Number.isInteger(rounds) || rounds < 1) throw new Error('Usage: node bench/out/reports.js [ROUNDS] [FOLDER]');
+if (!Number.isInteger(rounds) || rounds < 1) throw new Error('Usage: node bench/out/reports.js [ROUNDS] [DIRECTORY]');
 
 // Every test holds these three real runs, with their histograms and 20 intervals each.
 const measured = await sweep({
@@ -21,7 +21,7 @@ const measured = await sweep({
   repeat: 3,
 });
 
-function systemOf(system: number, tests: number): Scorecard {
+function buildScorecard(system: number, tests: number): Scorecard {
   const test = measured.tests[0]!;
   return {
     ...measured,
@@ -38,7 +38,7 @@ function systemOf(system: number, tests: number): Scorecard {
 }
 
 const cells = SIZES.map(({ systems, tests, targetSeconds }) => {
-  const scorecards = Array.from({ length: systems }, (_, system) => systemOf(system, tests));
+  const scorecards = Array.from({ length: systems }, (_, system) => buildScorecard(system, tests));
   return FORMATS.map((as) => {
     let [slowest, bytes] = [0, 0];
     for (let round = 0; round < rounds; round++) {

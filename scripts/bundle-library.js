@@ -69,7 +69,7 @@ export async function bundleLibrary() {
     writeFileSync(path, code);
   }
   const names = Object.keys(createRequire(import.meta.url)('../dist/index.cjs'));
-  // An import of the file would have Node scan all of it for exports first.
+  // Importing index.cjs directly would make Node scan all of it for exports first.
   const wrapper = `import { createRequire } from 'node:module';
 
 export const { ${names.join(', ')} } = createRequire(import.meta.url)('./index.cjs');

@@ -19,7 +19,7 @@ async function bundlePrograms() {
   for (const command of commands) chmodSync(command, 0o755);
 }
 
-/** The script and the styles of an HTML report, with uPlot. They are read only when such a report is made. */
+/** The script and styles of an HTML report, including uPlot. Read only when such a report is written. */
 async function bundlePage() {
   const licence = readFileSync(createRequire(import.meta.url).resolve('uplot/LICENSE'), 'utf8');
   await build({

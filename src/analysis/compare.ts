@@ -4,14 +4,20 @@ import type { Result } from '../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../model/scorecard.js';
 import { formatNumber, percent, plural } from '../util/format.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../input/readers.js';
-import { diagnosticWarnings, machineWarnings, type Pair, settingWarnings, whyUnlike } from './scorecard/differences.js';
+import {
+  diagnosticWarnings,
+  machineWarnings,
+  type TestPair,
+  settingWarnings,
+  incomparableReason,
+} from './scorecard/differences.js';
 import { findMetric } from './scorecard/metrics.js';
 import { readReport } from './scorecard/read-report.js';
 import { mean, ratioInterval, bonferroniTail } from './statistics.js';
 
-/** A comparison that could have missed a slowdown by this factor has shown nothing. */
-const BLIND_FACTOR = 2;
-/** A speed that looks this much lower is no pass, even where the noise could explain it. */
+/** A comparison whose noise could hide a slowdown by this factor is inconclusive. */
+const MAX_UNDETECTED_SLOWDOWN = 2;
+/** A speed that drops by this much never passes, even if noise could explain the drop. */
 const SUSPECT_PERCENT = 15;
 
 const readOptions = record({
@@ -22,8 +28,8 @@ const readOptions = record({
   metrics: optional(listOf(text, 256), null),
 });
 
-/** Every metric added costs the others some power, so those that say the same thing are left out. */
-function isGated(name: string, names: ReadonlySet<string>): boolean {
+/** Each extra metric costs the others statistical power, so redundant metrics are skipped. */
+function isComparedByDefault(name: string, names: ReadonlySet<string>): boolean {
   const known = findMetric(name);
   if (!known) return true;
   const { op, statistic } = known;
@@ -32,10 +38,10 @@ function isGated(name: string, names: ReadonlySet<string>): boolean {
   return statistic === 'p99' && (known.isResponse || !names.has(`${op}.response.p99`));
 }
 
-const namesIn = ({ metrics }: ScorecardTest): string[] => metrics.map(({ name }) => name);
+const metricNames = ({ metrics }: ScorecardTest): string[] => metrics.map(({ name }) => name);
 
 function chosenMetrics(asked: readonly string[], tests: readonly ScorecardTest[]): string[] {
-  const present = [...new Set(tests.flatMap(namesIn))];
+  const present = [...new Set(tests.flatMap(metricNames))];
   return asked.map((name, i) => {
     const found = present.find((one) => one === name || one === findMetric(name)?.name);
     if (found === undefined && present.length > 0)
@@ -44,14 +50,14 @@ function chosenMetrics(asked: readonly string[], tests: readonly ScorecardTest[]
   });
 }
 
-function whyUnusable(side: string, test: ScorecardTest | undefined): string | null {
+function unusableReason(side: string, test: ScorecardTest | undefined): string | null {
   if (!test) return `it is missing from the ${side}`;
   return test.status === 'complete'
     ? null
     : `it ${test.status === 'failed' ? '' : 'was '}${test.status} in the ${side}`;
 }
 
-interface Matched {
+interface MetricPair {
   test: ScorecardTest;
   before: Metric;
   after: Metric;
@@ -61,29 +67,29 @@ function match(
   baseline: Scorecard,
   candidate: Scorecard,
   chosen: readonly string[] | null,
-): { pairs: Pair[]; matched: Matched[]; missing: Comparison['missing'] } {
+): { pairs: TestPair[]; matched: MetricPair[]; missing: Comparison['missing'] } {
   const [inBaseline, inCandidate] = [baseline, candidate].map(
     ({ tests }) => new Map(tests.map((test) => [test.id, test])),
   );
-  const pairs: Pair[] = [];
-  const matched: Matched[] = [];
+  const pairs: TestPair[] = [];
+  const matched: MetricPair[] = [];
   const missing: Comparison['missing'] = [];
   for (const test of new Map([...inBaseline!, ...inCandidate!]).values()) {
     const [a, b] = [inBaseline!.get(test.id), inCandidate!.get(test.id)];
     const miss = (reason: string): unknown => missing.push({ test: test.id, title: test.title, reason });
-    const unusable = whyUnusable('baseline', a) ?? whyUnusable('candidate', b);
+    const unusable = unusableReason('baseline', a) ?? unusableReason('candidate', b);
     if (!a || !b || unusable) {
       miss(unusable!);
       continue;
     }
     pairs.push([a, b]);
-    const unlike = whyUnlike(a, b);
-    if (unlike) {
-      miss(unlike);
+    const incomparable = incomparableReason(a, b);
+    if (incomparable) {
+      miss(incomparable);
       continue;
     }
-    const shared = new Set(namesIn(a).filter((name) => namesIn(b).includes(name)));
-    const names = chosen ?? [...shared].filter((name) => isGated(name, shared));
+    const shared = new Set(metricNames(a).filter((name) => metricNames(b).includes(name)));
+    const names = chosen ?? [...shared].filter((name) => isComparedByDefault(name, shared));
     if (names.length === 0) miss('the two sides have no metric in common');
     for (const name of new Set(names)) {
       const [before, after] = [a, b].map(({ metrics }) => metrics.find((metric) => metric.name === name));
@@ -95,9 +101,9 @@ function match(
   return { pairs, matched, missing };
 }
 
-function changeOf({ test, before, after }: Matched, comparisons: number, thresholdPercent: number): Change {
+function computeChange({ test, before, after }: MetricPair, comparisons: number, thresholdPercent: number): Change {
   const { name, unit, higherIsBetter } = before;
-  // An interval is of the means. Without one, a published best pass is set against our best, not our mean.
+  // The confidence interval is of the means. Without one, `value` is used, so a best pass is compared with a best pass.
   const hasInterval = before.samples.length > 1 && after.samples.length > 1;
   const [baseline, candidate] = [before, after].map(({ samples, value }) => ({
     value: hasInterval ? mean(samples) : value,
@@ -122,13 +128,13 @@ function changeOf({ test, before, after }: Matched, comparisons: number, thresho
     lowPercent: inPercent(interval?.low),
     highPercent: inPercent(interval?.high),
     verdict,
-    // A machine drifts between two sweeps by more than the repeats within one show. The threshold is the room for
-    // that, so all of the interval must lie past it.
+    // A machine drifts more between two sweeps than between repeats within one. The threshold allows for that drift, so
+    // the whole interval must lie beyond it.
     regression: interval !== null && 100 * (higherIsBetter ? 1 - interval.high : interval.low - 1) > thresholdPercent,
   };
 }
 
-/** The greatest factor by which it may have got worse. */
+/** The largest slowdown factor within the confidence interval. */
 const worstFactor = ({ higherIsBetter, lowPercent, highPercent }: Change): number =>
   higherIsBetter ? 1 / (1 + lowPercent! / 100) : 1 + highPercent! / 100;
 
@@ -168,17 +174,17 @@ function conclude(
     ({ higherIsBetter, changePercent }) =>
       higherIsBetter && -changePercent! > Math.max(2 * thresholdPercent, SUSPECT_PERCENT),
   );
-  // Rare stalls cut the speed and leave p99 alone, so a latency vouches for a test only if it has no speed.
-  const unseenIn = (ofTest: readonly Change[]): number => {
+  // Rare stalls reduce throughput without moving p99, so latency is used only for a test that has no throughput metric.
+  const undetectedSlowdown = (ofTest: readonly Change[]): number => {
     const speeds = ofTest.filter(({ higherIsBetter }) => higherIsBetter);
     return speeds.length > 0 ? Math.max(...speeds.map(worstFactor)) : Math.min(...ofTest.map(worstFactor));
   };
   const noisiest = maxBy(
     groupBy(changes, ({ test }) => test),
-    unseenIn,
+    undetectedSlowdown,
   )!;
-  const unseen = unseenIn(noisiest);
-  if (unseen > Math.max(BLIND_FACTOR, 1 + thresholdPercent / 100))
+  const undetected = undetectedSlowdown(noisiest);
+  if (undetected > Math.max(MAX_UNDETECTED_SLOWDOWN, 1 + thresholdPercent / 100))
     return inconclusive(
       `The runs of ${noisiest[0]!.title} disagree too much to show even a halving of speed. Use more repeats, or longer runs.`,
     );
@@ -187,8 +193,8 @@ function conclude(
       `${suspect.metric} (${suspect.title}) is ${formatNumber(-suspect.changePercent!)}% lower, but the runs disagree too much to be sure. Use more repeats, or longer runs.`,
     );
   const caveat =
-    1 - 1 / unseen > thresholdPercent / 100
-      ? ` The noise could hide a slowdown of up to ${percent(1 - 1 / unseen)}.`
+    1 - 1 / undetected > thresholdPercent / 100
+      ? ` The noise could hide a slowdown of up to ${percent(1 - 1 / undetected)}.`
       : '';
   return {
     verdict: 'pass',
@@ -208,7 +214,7 @@ export function compare(
   const { thresholdPercent, metrics } = readOptions(options, '');
   const [a, b] = [readReport(baseline, 'The baseline'), readReport(candidate, 'The candidate')];
   const { pairs, matched, missing } = match(a, b, metrics && chosenMetrics(metrics, [...a.tests, ...b.tests]));
-  const changes = matched.map((one) => changeOf(one, matched.length, thresholdPercent));
+  const changes = matched.map((one) => computeChange(one, matched.length, thresholdPercent));
   return {
     kind: 'comparison',
     schemaVersion: 1,

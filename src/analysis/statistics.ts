@@ -1,4 +1,4 @@
-// All of iodyno's inference. Pure functions of numbers.
+// iodyno's statistics, as pure functions of numbers.
 import { sum, sumBy } from '../util/lists.js';
 
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
@@ -8,12 +8,12 @@ function variance(values: readonly number[]): number {
   return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
 }
 
-/** Of the mean of independent samples. Null with fewer than two. */
+/** The standard error of the mean of independent samples. Null with fewer than two. */
 export function standardError(values: readonly number[]): number | null {
   return values.length < 2 ? null : Math.sqrt(variance(values) / values.length);
 }
 
-/** The sample standard deviation, as a share of the mean. */
+/** The coefficient of variation: sample standard deviation over mean. */
 function relativeDeviation(values: readonly number[]): number {
   const deviation = Math.sqrt(variance(values));
   return deviation === 0 ? 0 : deviation / Math.abs(mean(values));
@@ -21,7 +21,7 @@ function relativeDeviation(values: readonly number[]): number {
 
 export const PHORONIX_MIN_RUNS = 3;
 
-/** The Phoronix Test Suite's rules: the most runs for runs of this length, and whether these scores call for another. */
+/** The Phoronix Test Suite's repeat rules: the maximum number of runs, and whether the scores need another run. */
 export const PHORONIX_RULES = {
   phoronix: {
     maxRuns: (runNs: number): number => (runNs > 3600e9 ? 3 : runNs < 120e9 ? 15 : runNs < 240e9 ? 12 : 9),
@@ -42,15 +42,15 @@ export const PHORONIX_RULES = {
   },
 } as const;
 
-/** Of the least-squares line, in units a sample. */
+/** The slope of the least-squares line, per sample. */
 export function fitSlope(values: readonly number[]): number {
   if (values.length < 2) return 0;
   const centre = mean(values);
-  const places = values.map((_, i) => i - (values.length - 1) / 2);
-  return sum(values.map((value, i) => places[i]! * (value - centre))) / sumBy(places, (place) => place ** 2);
+  const offsets = values.map((_, i) => i - (values.length - 1) / 2);
+  return sum(values.map((value, i) => offsets[i]! * (value - centre))) / sumBy(offsets, (position) => position ** 2);
 }
 
-/** SNIA's test of a window of rounds: their range, and the rise or fall of their best line, as shares of their mean. */
+/** SNIA's steady-state test of a window of rounds: range and best-fit drift, both relative to the mean. */
 export function steadiness(window: readonly number[]): { range: number; drift: number; isSteady: boolean } {
   const centre = mean(window);
   const range = (Math.max(...window) - Math.min(...window)) / centre;
@@ -58,7 +58,7 @@ export function steadiness(window: readonly number[]): { range: number; drift: n
   return { range, drift, isSteady: range <= 0.2 && drift <= 0.1 };
 }
 
-/** Stirling's series, after stepping up to where it is exact to 12 digits. */
+/** Stirling's series. A small `x` is first raised to where the series is exact to 12 digits. */
 function logGamma(x: number): number {
   if (x < 10) return logGamma(x + 1) - Math.log(x);
   const inverse = 1 / x ** 2;
@@ -66,7 +66,7 @@ function logGamma(x: number): number {
   return (x - 0.5) * Math.log(x) - x + Math.log(2 * Math.PI) / 2 + correction;
 }
 
-/** The beta distribution's share below `x`, by its continued fraction. */
+/** The beta distribution's CDF, by its continued fraction. */
 function betaCdf(x: number, a: number, b: number): number {
   if (x <= 0 || x >= 1) return x <= 0 ? 0 : 1;
   // The fraction converges quickly only on this side of the peak.
@@ -103,41 +103,41 @@ export function marginOfError(values: readonly number[]): number | null {
   return error === null ? null : error * tCritical(0.025, values.length - 1);
 }
 
-/** Percentiles come from a histogram, so samples that agree exactly are still known no better than this. */
-const FINEST_SPREAD = 0.002;
+/** Percentiles come from a histogram, so even identical samples have this much uncertainty. */
+const MIN_RELATIVE_DEVIATION = 0.002;
 
-/** The chance that each bound may have of being wrong, if so many intervals are to hold together 95% of the time. */
+/** Bonferroni correction: the tail probability per bound that gives this many intervals 95% joint confidence. */
 export const bonferroniTail = (intervals: number): number => 0.025 / intervals;
 
 /**
- * The confidence interval of mean(b) / mean(a): Welch's, on the logarithm of the ratio. Each bound is wrong with chance
- * `risk`. Null unless each side has two samples and a mean above 0.
+ * Welch's confidence interval of mean(b) / mean(a), computed on the logarithm of the ratio. `tail` is the error
+ * probability of each bound. Null unless each side has two samples and a mean above 0.
  */
 export function ratioInterval(
   a: readonly number[],
   b: readonly number[],
-  risk: number,
+  tail: number,
 ): { low: number; high: number } | null {
   if ([a, b].some((side) => side.length < 2 || !(mean(side) > 0))) return null;
-  const part = (side: readonly number[]): number =>
-    Math.max(variance(side) / mean(side) ** 2, FINEST_SPREAD ** 2) / side.length;
-  const [ofA, ofB] = [part(a), part(b)];
+  const relativeVariance = (side: readonly number[]): number =>
+    Math.max(variance(side) / mean(side) ** 2, MIN_RELATIVE_DEVIATION ** 2) / side.length;
+  const [ofA, ofB] = [relativeVariance(a), relativeVariance(b)];
   const degrees = (ofA + ofB) ** 2 / (ofA ** 2 / (a.length - 1) + ofB ** 2 / (b.length - 1));
-  // With two samples a side the interval can be wider than a number holds.
-  const factor = Math.min(Math.exp(tCritical(risk, degrees) * Math.sqrt(ofA + ofB)), 1e100);
+  // With two samples per side, the factor can overflow.
+  const factor = Math.min(Math.exp(tCritical(tail, degrees) * Math.sqrt(ofA + ofB)), 1e100);
   const ratio = mean(b) / mean(a);
   return { low: ratio / factor, high: ratio * factor };
 }
 
-/** One of the consecutive, equal spans of a run: a total, and the count or the time that it is a total over. */
+/** One of a run's consecutive, equal spans: a total (`amount`), and the count or time that it covers (`over`). */
 export interface Batch {
   amount: number;
   over: number;
 }
 
 /**
- * The standard error of sum(amount) / sum(over), by batch means. Batches absorb correlation that is shorter than they
- * are; what is left between neighbours makes them count as fewer, as in an AR(1) process.
+ * The standard error of sum(amount) / sum(over), by batch means. Batching absorbs correlation shorter than a batch.
+ * Correlation between adjacent batches reduces the effective sample size, as in an AR(1) process.
  */
 export function batchError(batches: readonly Batch[]): { error: number; degrees: number } | null {
   const { length } = batches;
@@ -147,7 +147,7 @@ export function batchError(batches: readonly Batch[]): { error: number; degrees:
   const residuals = batches.map((batch) => batch.amount - ratio * batch.over);
   const squares = sum(residuals.map((residual) => residual ** 2));
   const seen = squares > 0 ? sum(residuals.slice(1).map((residual, i) => residual * residuals[i]!)) / squares : 0;
-  // A short series shows less correlation than it has, by about (1 + 4r) / n, and is unsure of it by 1 / √n.
+  // A short series underestimates its autocorrelation by about (1 + 4r) / n, with a standard error of 1 / √n.
   const correlation = Math.min(Math.max(seen + (1 + 4 * seen) / length + 1 / Math.sqrt(length), 0), 1);
   const independent = (length * (1 - correlation)) / (1 + correlation);
   const degrees = Math.max(independent - 1, 2);
@@ -158,8 +158,8 @@ export function batchError(batches: readonly Batch[]): { error: number; degrees:
 }
 
 /**
- * For events counted in batches: how many samples it takes to say as much as one independent sample would. Slow I/Os
- * come in bursts, and a burst is one piece of evidence. With too few batches to tell, all are taken for one burst.
+ * The design effect of events counted in batches: how many samples equal one independent sample. Slow I/Os come in
+ * bursts, and a burst counts once. With too few batches to estimate it, all events count as one burst.
  */
 export function designEffect(batches: readonly Batch[]): number {
   const [events, samples] = [sum(batches.map(({ amount }) => amount)), sum(batches.map(({ over }) => over))];
@@ -172,12 +172,14 @@ export function designEffect(batches: readonly Batch[]): number {
   return Math.max(spread.error ** 2 / independent, 1);
 }
 
-/** The chance of `events` or fewer in `trials` that each have this chance. Neither need be whole. */
+/**
+ * The probability of at most `events` in `trials`, each with probability `chance`. Neither count need be an integer.
+ */
 export function binomialCdf(events: number, trials: number, chance: number): number {
   return events >= trials ? 1 : 1 - betaCdf(chance, events + 1, trials - events);
 }
 
-/** Uniform in [0, 1), and the same for the same seed: a counter, scrambled by multiplying and shifting. */
+/** Uniform in [0, 1) and repeatable for a seed: a counter, mixed by multiplies and shifts. */
 export function seededRandom(seed: number): () => number {
   let counter = (seed ^ Math.floor(seed / 2 ** 32)) >>> 0;
   return () => {
@@ -190,7 +192,7 @@ export function seededRandom(seed: number): () => number {
 
 export function shuffled<T>(items: readonly T[], random: () => number): T[] {
   return items
-    .map((item) => ({ item, place: random() }))
-    .toSorted((a, b) => a.place - b.place)
+    .map((item) => ({ item, position: random() }))
+    .toSorted((a, b) => a.position - b.position)
     .map(({ item }) => item);
 }

@@ -11,7 +11,7 @@ import { addGateFlags, gateOutput } from './gate.js';
 import { splitList } from './lists.js';
 
 const DESCRIPTION =
-  'Compares two saved reports, ours or those that iodyno report imports, test by test. It exits with 20 for a regression, and with 21 if it cannot tell: with a test missing, or one sample on a side.';
+  'Compares two saved reports, in any format that iodyno report reads, test by test. Exits with 20 for a regression, and with 21 if inconclusive: a test is missing, or a side has only one sample.';
 const EXAMPLES = [
   'iodyno sweep . --repeat 5 --size 64m --duration 300ms --output before.json',
   'iodyno sweep . --repeat 5 --size 64m --duration 300ms --output after.json',
@@ -32,8 +32,8 @@ const FLAGS: readonly Flag[] = [
   },
 ];
 
-/** The system that a side stands for, and what to call it. */
-function sideOf(path: string, flag: string, label: string | undefined): [Scorecard, name: string] {
+/** Reads the baseline or the candidate. Returns its scorecard and its display name. */
+function readSide(path: string, flag: string, label: string | undefined): [Scorecard, name: string] {
   const systems = withUniqueLabels(readSavedReports(path));
   if (label === undefined && systems.length === 1) return [systems[0]!, path];
   const chosen = systems.find((system) => system.label === label);
@@ -45,15 +45,15 @@ function sideOf(path: string, flag: string, label: string | undefined): [Scoreca
 
 export async function main(args: string[]): Promise<number> {
   const command = addFlags(addGateFlags(newCommand('iodyno compare', DESCRIPTION, EXAMPLES)), 'Comparison:', FLAGS)
-    .option('--baseline-label <label>', 'which system, where the file has several')
-    .option('--candidate-label <label>', 'the same, for the candidate')
+    .option('--baseline-label <label>', 'the system to use, if the baseline file has several')
+    .option('--candidate-label <label>', 'the system to use, if the candidate file has several')
     .argument('<baseline>', "a result, a scorecard or another program's report")
-    .argument('<candidate>', 'another');
+    .argument('<candidate>', 'the report to compare with the baseline');
   const [baseline = '', candidate = ''] = parse(command, args).args;
   const report = gateOutput(command, [baseline, candidate]);
   const labels = command.opts<{ baselineLabel?: string; candidateLabel?: string }>();
-  const [before, baselineName] = sideOf(baseline, '--baseline-label', labels.baselineLabel);
-  const [after, candidateName] = sideOf(candidate, '--candidate-label', labels.candidateLabel);
+  const [before, baselineName] = readSide(baseline, '--baseline-label', labels.baselineLabel);
+  const [after, candidateName] = readSide(candidate, '--candidate-label', labels.candidateLabel);
   const comparison = compare(before, after, applyFlags(command, FLAGS));
   return report({ ...comparison, baseline: baselineName, candidate: candidateName });
 }

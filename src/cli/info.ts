@@ -5,9 +5,9 @@ import { EXIT } from './exit-codes.js';
 import { Output } from './output.js';
 
 export async function main(args: string[]): Promise<number> {
-  const description = "Describes the machine, its engines, and a target's filesystem and device. It writes nothing.";
+  const description = "Describes the machine, its engines, and a target's filesystem and device. Writes nothing.";
   const command = newCommand('iodyno info', description, ['iodyno info', 'iodyno info . --json'], ['text']);
-  const [target = '.'] = parse(command.argument('[target]', 'a folder, a file or a block device', '.'), args).args;
+  const [target = '.'] = parse(command.argument('[target]', 'a directory, a file or a block device', '.'), args).args;
   new Output(command.opts(), [target], ['text']).emit(await info(target), infoText);
   return EXIT.done;
 }

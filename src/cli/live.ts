@@ -1,4 +1,4 @@
-// What a person at a terminal sees and does while something runs.
+// The progress line and signal handling of a running command.
 import type { Progress } from '../model/result.js';
 import type { SeriesProgress } from '../model/scorecard.js';
 import { formatNumber, time } from '../util/format.js';
@@ -14,16 +14,16 @@ const PHASES = {
   verify: 'verifying',
 };
 const BAR_WIDTH = 12;
-/** What the rest of the line usually takes. The bar gives way to a title that has no room after it. */
+/** The usual width of the line before the title. The bar is dropped if the title would not fit. */
 const ROOM_BEFORE_TITLE = 62;
 const CLEAR_LINE = '\r\u001b[K';
 
-function clock(ns: number): string {
+function formatSeconds(ns: number): string {
   const seconds = Math.ceil(ns / 1e9);
   return seconds < 100 ? `${seconds} s` : time(ns);
 }
 
-/** Says something on stderr, in place of the live line if there is one. */
+/** Prints a message on stderr, replacing the progress line if there is one. */
 export function printNotice(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}iodyno: ${printable(message)}\n`);
 }
@@ -33,24 +33,24 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
   const filled = Math.round(fraction * BAR_WIDTH);
   const speed =
     outstandingNs > 2e9
-      ? `an I/O has been out for ${clock(outstandingNs)}`
+      ? `an I/O has been in flight for ${formatSeconds(outstandingNs)}`
       : `${formatNumber(bytesPerSecond / 1e6)} MB/s  ${formatNumber(iops)} IOPS`;
   const title = printable(test ?? '');
   const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + displayWidth(title);
   const bar = hasBar ? ` [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}]` : '';
   const done = `${resting ? 'resting' : PHASES[phase]}${bar} ${Math.floor(fraction * 100)}%`;
-  const left = remainingNs === null ? '' : `${clock(remainingNs)} left`;
+  const left = remainingNs === null ? '' : `${formatSeconds(remainingNs)} left`;
   const hasSpeed = (iops > 0 || bytesPerSecond > 0) && [done, speed, left].join('  ').length < columns;
   const characters = Array.from(
     [done, (hasSpeed || outstandingNs > 2e9) && speed, left, title].filter(Boolean).join('  '),
   );
-  // A line that wraps cannot be written over.
+  // A line that wraps cannot be overwritten.
   let room = columns - 1;
   return characters.filter((character) => (room -= displayWidth(character)) >= 0).join('');
 }
 
-/** In a plain exit, Node would abort when it cannot restore the settings of a terminal that has gone. */
-function dieOfHangUp(): void {
+/** Exits by SIGHUP. On a normal exit, Node aborts if it cannot restore the settings of a closed terminal. */
+function raiseSighup(): void {
   process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
 }
 
@@ -72,9 +72,9 @@ export async function withLiveLine<T>(
     interruption.abort();
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
-  // A terminal that closes may send several, and a scratch folder is still to be removed.
+  // A closing terminal may send several SIGHUPs, and the scratch directory must still be removed.
   process.on('SIGHUP', () => {
-    if (!process.listeners('exit').includes(dieOfHangUp)) process.on('exit', dieOfHangUp);
+    if (!process.listeners('exit').includes(raiseSighup)) process.on('exit', raiseSighup);
     interruption.abort();
   });
   try {

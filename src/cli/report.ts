@@ -6,7 +6,7 @@ import type { VerdictReport } from '../analysis/scorecard/read-report.js';
 import { format, FORMATS } from '../report/write/format.js';
 import { printable } from '../report/write/printable.js';
 import { readSavedWithVerdicts } from '../report/read/saved-report.js';
-import { systemOf } from '../report/write/content/report-model.js';
+import { reportScorecard } from '../report/write/content/report-model.js';
 import { invalid, text } from '../input/readers.js';
 import { formatHelp, newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
@@ -14,7 +14,7 @@ import { collect } from './lists.js';
 import { Output } from './output.js';
 
 const DESCRIPTION =
-  "Sets saved and published results side by side. It reads iodyno's JSON, fio's JSON, CrystalDiskMark and KDiskMark text, and the Phoronix Test Suite's XML and text.";
+  "Shows saved and published results side by side. Reads iodyno's JSON, fio's JSON, CrystalDiskMark and KDiskMark text, and the Phoronix Test Suite's XML and text.";
 const EXAMPLES = [
   'iodyno . --size 16m --duration 100ms --output before.json',
   'iodyno . --size 16m --duration 100ms --output after.json',
@@ -22,20 +22,20 @@ const EXAMPLES = [
   'iodyno report before.json after.json --label Before --label After --output report.html',
 ];
 
-type Saved = Scorecard | VerdictReport;
+type SavedReport = Scorecard | VerdictReport;
 
 /** A check's label is that of its scorecard. */
-function withLabel(report: Saved, label: string): Saved {
+function withLabel(report: SavedReport, label: string): SavedReport {
   if (report.kind === 'scorecard') return { ...report, label };
   return report.kind === 'check' && report.scorecard
     ? { ...report, scorecard: { ...report.scorecard, label } }
     : report;
 }
 
-/** Two runs on one folder have the same label, and then their files' names tell them apart. */
-function reportsAt(paths: readonly string[]): Saved[] {
+/** Two runs on one directory have the same label, so they take their file names as labels. */
+function readReports(paths: readonly string[]): SavedReport[] {
   const all = paths.flatMap((path) =>
-    readSavedWithVerdicts(path).map((report) => ({ path, report, label: systemOf(report)?.label })),
+    readSavedWithVerdicts(path).map((report) => ({ path, report, label: reportScorecard(report)?.label })),
   );
   return all.map(({ path, report, label }) => {
     const others = all.filter((other) => other.path !== path && other.label === label);
@@ -45,8 +45,8 @@ function reportsAt(paths: readonly string[]): Saved[] {
   });
 }
 
-function labelled(reports: readonly Saved[], labels: readonly string[]): Saved[] {
-  const systems = reports.filter(systemOf);
+function applyLabels(reports: readonly SavedReport[], labels: readonly string[]): SavedReport[] {
+  const systems = reports.filter(reportScorecard);
   if (labels.length > systems.length)
     throw invalid('--label', labels, `The files hold ${plural(systems.length, 'system')}: give at most one for each`);
   const given = new Map(labels.map((label, i) => [systems[i], text(label, '--label')]));
@@ -54,7 +54,7 @@ function labelled(reports: readonly Saved[], labels: readonly string[]): Saved[]
 }
 
 /** Such as "2 systems and 1 comparison". */
-function contentsOf(reports: readonly Saved[]): string {
+function describeContents(reports: readonly SavedReport[]): string {
   const kinds = groupBy(reports, ({ kind }) => kind);
   return list(
     kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)),
@@ -64,14 +64,14 @@ function contentsOf(reports: readonly Saved[]): string {
 
 export function main(args: string[]): Promise<number> {
   const command = newCommand('iodyno report', DESCRIPTION, EXAMPLES)
-    .option('--label <text>', 'a name for the first system; give it again for the next', collect)
+    .option('--label <text>', 'a name for the first system; repeat it for the next', collect)
     .argument('<files...>', 'reports, each of one system or of several');
   command.options.find(({ long }) => long === '--output')!.description =
-    'save the report in place of printing it, atomically, in the format that its ending names';
+    'save the report instead of printing it, atomically, in the format of its extension';
   command.options.find(({ long }) => long === '--format')!.description = formatHelp(FORMATS.check);
   const paths = parse(command, args).args;
   const { label = [], json } = command.opts<{ label?: string[]; json?: boolean }>();
-  const reports = labelled(reportsAt(paths), label);
+  const reports = applyLabels(readReports(paths), label);
   const formats = FORMATS.check.filter((name) => reports.every(({ kind }) => FORMATS[kind].includes(name)));
   const output = new Output(command.opts(), paths, formats);
   const report = reports.length === 1 ? reports[0]! : reports;
@@ -80,7 +80,7 @@ export function main(args: string[]): Promise<number> {
     output.emit(report, toText);
   } else {
     output.save(report, toText);
-    process.stdout.write(`Saved ${contentsOf(reports)} in ${printable(output.path)}, as ${output.savedAs}.\n`);
+    process.stdout.write(`Saved ${describeContents(reports)} in ${printable(output.path)}, as ${output.savedAs}.\n`);
   }
   return Promise.resolve(EXIT.done);
 }

@@ -2,12 +2,12 @@ import { maxBy } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, plural, time } from '../../util/format.js';
 import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
-import { type Explainer, idsOf, type Load, numberOf, metricValue } from './test-summary.js';
+import { type FindingRule, testIds, type TestSummary, numericParameter, metricValue } from './test-summary.js';
 
-const coresBusy = ({ test, iops }: Load): number => ((metricValue(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
+const busyCores = ({ test, iops }: TestSummary): number => ((metricValue(test, 'cpu.perIo') ?? 0) * iops) / 1e9;
 
-const coresOf = ({ test }: Load, system: Scorecard['system']): number =>
-  Math.min(numberOf(test, 'jobs') ?? 1, system?.container.cpus ?? Infinity, system?.cpu.count ?? Infinity);
+const usableCores = ({ test }: TestSummary, system: Scorecard['system']): number =>
+  Math.min(numericParameter(test, 'jobs') ?? 1, system?.container.cpus ?? Infinity, system?.cpu.count ?? Infinity);
 
 /** For each run of the test that was long enough to diagnose: whether the run got the CPU_BOUND diagnostic. */
 function diagnosedRuns({ title, parameters, results }: ScorecardTest): boolean[] {
@@ -21,30 +21,30 @@ function diagnosedRuns({ title, parameters, results }: ScorecardTest): boolean[]
 }
 
 /** The diagnostic decides, by at least half of the runs. Without one, as in an imported test, the metrics decide. */
-export function isCpuBound(load: Load, system: Scorecard['system']): boolean {
-  const runs = diagnosedRuns(load.test);
+export function isCpuBound(summary: TestSummary, system: Scorecard['system']): boolean {
+  const runs = diagnosedRuns(summary.test);
   if (runs.length > 0) return runs.filter(Boolean).length >= runs.length / 2;
   // Polling burns a core by design.
-  const polls = load.test.parameters['tuning.sqPoll'] ?? load.test.parameters['tuning.ioPoll'];
-  return !polls && isCpuSaturated(coresBusy(load), coresOf(load, system));
+  const polls = summary.test.parameters['tuning.sqPoll'] ?? summary.test.parameters['tuning.ioPoll'];
+  return !polls && isCpuSaturated(busyCores(summary), usableCores(summary, system));
 }
 
-function describeCause(load: Load, system: Scorecard['system']): string {
-  const [busy, cores] = [coresBusy(load), coresOf(load, system)];
+function describeCause(summary: TestSummary, system: Scorecard['system']): string {
+  const [busy, cores] = [busyCores(summary), usableCores(summary, system)];
   // The diagnostic also sees a CPU quota and waits for a core, which the metrics do not show.
   if (!isCpuSaturated(busy, cores)) return 'a faster disk would change little. The CPU_BOUND warning gives the cause.';
-  const cost = `${time(metricValue(load.test, 'cpu.perIo')!)} of CPU per I/O at ${formatNumber(load.iops)} IOPS`;
+  const cost = `${time(metricValue(summary.test, 'cpu.perIo')!)} of CPU per I/O at ${formatNumber(summary.iops)} IOPS`;
   const hasSpareCores = cores < (system?.container.cpus ?? system?.cpu.count ?? Infinity);
   const advice = `Try ${hasSpareCores ? 'more jobs' : 'more CPUs'} or larger blocks.`;
   return `${cost} keeps ${busy.toFixed(1)} cores busy, so a faster disk would change little. ${advice}`;
 }
 
-export const cpuBound: Explainer = (loads, system) => {
-  const bound = loads.filter((load) => load.test.parameters.engine !== 'null' && isCpuBound(load, system));
+export const cpuBound: FindingRule = (summaries, system) => {
+  const bound = summaries.filter((summary) => summary.test.parameters.engine !== 'null' && isCpuBound(summary, system));
   const fastest = maxBy(bound, ({ iops }) => iops);
   if (!fastest) return [];
-  const others = bound.filter((load) => load !== fastest);
+  const others = bound.filter((summary) => summary !== fastest);
   const more = others.length > 0 ? ` and ${plural(others.length, 'other test')}` : '';
   const message = `CPU-bound (${fastest.test.title}${more}): ${describeCause(fastest, system)}`;
-  return [{ code: 'CPU_BOUND', message, inferred: false, tests: idsOf([fastest, ...others]) }];
+  return [{ code: 'CPU_BOUND', message, inferred: false, tests: testIds([fastest, ...others]) }];
 };

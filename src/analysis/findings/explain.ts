@@ -4,25 +4,27 @@ import { cpuBound, isCpuBound } from './cpu-bound.js';
 import { flatCap } from './flat-cap.js';
 import { latencyBound } from './latency-bound.js';
 import { linkCeiling } from './link-ceiling.js';
-import { type Load, loadsOf, numberOf } from './test-summary.js';
+import { type TestSummary, summarizeTests, numericParameter } from './test-summary.js';
 
-/** The page cache takes buffered I/O that is never synced, and its speed says nothing about a disk. */
-function mayReachDisk({ test: { parameters } }: Load): boolean {
+/** Buffered I/O without syncs goes to the page cache, so its speed says nothing about a disk. */
+function mayReachDisk({ test: { parameters } }: TestSummary): boolean {
   const syncs = 'sync' in parameters || ('sync.call' in parameters && parameters['sync.every'] !== 'end');
   return parameters.engine !== 'null' && (parameters.direct !== false || syncs);
 }
 
-/** What sets the pace of these tests, worked out from their parameters and metrics. */
+/** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */
 export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
-  // The reasoning is about one machine's queue, CPUs and link, so it does not hold for a total over hosts.
-  const loads = loadsOf(tests).filter(({ isPaced, test }) => !isPaced && (numberOf(test, 'hosts') ?? 1) === 1);
+  // The rules assume one machine's queue, CPUs and link, so multi-host totals are skipped.
+  const summaries = summarizeTests(tests).filter(
+    ({ isRateLimited: isPaced, test }) => !isPaced && (numericParameter(test, 'hosts') ?? 1) === 1,
+  );
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
-  const ofDisk = isMemory ? [] : loads.filter(mayReachDisk);
-  const waiting = ofDisk.filter((load) => load.depth !== 1 || !isCpuBound(load, system));
-  const link = linkCeiling(ofDisk, system);
+  const onDisk = isMemory ? [] : summaries.filter(mayReachDisk);
+  const waiting = onDisk.filter((summary) => summary.depth !== 1 || !isCpuBound(summary, system));
+  const link = linkCeiling(onDisk, system);
   return [
     ...latencyBound(waiting, system),
-    ...(link.length > 0 ? link : flatCap(ofDisk, system)),
-    ...cpuBound(loads, system),
+    ...(link.length > 0 ? link : flatCap(onDisk, system)),
+    ...cpuBound(summaries, system),
   ];
 }

@@ -1,19 +1,19 @@
 import { groupBy, maxBy } from '../../util/lists.js';
 import type { Finding } from '../../model/scorecard.js';
 import { count, formatNumber, time } from '../../util/format.js';
-import { type Explainer, idsOf, type Load, nameOf, roughly } from './test-summary.js';
+import { type FindingRule, testIds, type TestSummary, describeTest, formatApproximate } from './test-summary.js';
 
-/** Above this, moving the bytes is a good part of an I/O's time, and more bandwidth would help. */
-const LARGEST_SMALL_BLOCK = 16 * 1024;
+/** Above this, transfer time is a large part of an I/O's latency, so more bandwidth would help. */
+const MAX_SMALL_BLOCK = 16 * 1024;
 const WORTHWHILE_GAIN = 1.2;
 
-function roughTime(ns: number): string {
+function formatApproximateTime(ns: number): string {
   const [amount = '', unit] = time(Number(ns.toPrecision(2))).split(' ');
-  return `${roughly(Number(amount))} ${unit}`;
+  return `${formatApproximate(Number(amount))} ${unit}`;
 }
 
-function findingFor(alike: readonly Load[]): Finding[] {
-  const speed = ({ iops }: Load): number => iops;
+function latencyFinding(alike: readonly TestSummary[]): Finding[] {
+  const speed = ({ iops }: TestSummary): number => iops;
   const single = maxBy(
     alike.filter(({ depth }) => depth === 1),
     speed,
@@ -22,33 +22,33 @@ function findingFor(alike: readonly Load[]): Finding[] {
     alike.filter(({ depth }) => depth !== null && depth > 1),
     speed,
   );
-  // Where depth gains nothing, something other than waiting sets the pace.
+  // If a greater depth gains nothing, latency is not the limit.
   if (!single || (deep && deep.iops < WORTHWHILE_GAIN * single.iops)) return [];
   const { directions, iops, megabytesPerSecond, test } = single;
   const syncs = typeof test.parameters['sync.every'] === 'number';
   const each = `${directions.length > 1 ? 'an I/O' : `a ${directions[0]}`}${syncs ? ', syncs included' : ''}`;
   const message = [
-    `At depth 1, ${nameOf(single)} are bound by latency: about ${roughTime(1e9 / iops)} ${each}, one after another,`,
-    `makes ${formatNumber(iops)} IOPS (${roughly(megabytesPerSecond)} MB/s), so more bandwidth will not help.`,
+    `At depth 1, ${describeTest(single)} are bound by latency: about ${formatApproximateTime(1e9 / iops)} ${each}, one after another,`,
+    `makes ${formatNumber(iops)} IOPS (${formatApproximate(megabytesPerSecond)} MB/s), so more bandwidth will not help.`,
     deep
-      ? `At depth ${count(deep.depth!)} they reach about ${roughly(deep.megabytesPerSecond)} MB/s (${formatNumber(deep.iops)} IOPS).`
+      ? `At depth ${count(deep.depth!)} they reach about ${formatApproximate(deep.megabytesPerSecond)} MB/s (${formatNumber(deep.iops)} IOPS).`
       : syncs
-        ? 'More writes to each sync would.'
-        : 'More I/Os in flight may.',
+        ? 'More writes per sync would help.'
+        : 'More I/Os in flight may help.',
   ].join(' ');
-  return [{ code: 'LATENCY_BOUND', message, inferred: false, tests: idsOf(deep ? [single, deep] : [single]) }];
+  return [{ code: 'LATENCY_BOUND', message, inferred: false, tests: testIds(deep ? [single, deep] : [single]) }];
 }
 
-/** One for each pattern, at its smallest block. */
-export const latencyBound: Explainer = (loads) => {
-  const small = loads.filter(({ blockSize }) => blockSize !== null && blockSize <= LARGEST_SMALL_BLOCK);
+/** One finding per pattern, at its smallest block size. */
+export const latencyBound: FindingRule = (summaries) => {
+  const small = summaries.filter(({ blockSize }) => blockSize !== null && blockSize <= MAX_SMALL_BLOCK);
   return groupBy(small, ({ test, directions }) => [test.parameters.pattern, directions]).flatMap((ofPattern) => {
     const single = maxBy(
       ofPattern.filter(({ depth }) => depth === 1),
-      (load) => -load.blockSize!,
+      (summary) => -summary.blockSize!,
     );
-    const kindOf = ({ blockSize, test: { parameters } }: Load): string =>
+    const groupKey = ({ blockSize, test: { parameters } }: TestSummary): string =>
       JSON.stringify([blockSize, parameters.direct, parameters.readPercent, parameters.sync, parameters['sync.every']]);
-    return single ? findingFor(ofPattern.filter((load) => kindOf(load) === kindOf(single))) : [];
+    return single ? latencyFinding(ofPattern.filter((summary) => groupKey(summary) === groupKey(single))) : [];
   });
 };

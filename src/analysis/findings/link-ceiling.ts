@@ -1,11 +1,11 @@
 import { maxBy } from '../../util/lists.js';
 import type { DeviceInfo } from '../../model/system.js';
 import { count, formatNumber } from '../../util/format.js';
-import { type Explainer, idsOf, type Load } from './test-summary.js';
+import { type FindingRule, testIds, type TestSummary } from './test-summary.js';
 
 interface Ceiling {
   name: string;
-  /** What drives get through it in practice, after coding and protocol. */
+  /** Practical throughput, after line coding and protocol overhead. */
   megabytesPerSecond: number;
 }
 
@@ -32,10 +32,10 @@ function pcie(gigatransfers: number, lanes: number): Ceiling | undefined {
   return { name: `PCIe ${generation} x${lanes}`, megabytesPerSecond: perLane * lanes * payloadShare };
 }
 
-/** Where the link is not known. SATA I is left out: a great many drives are that slow by themselves. */
-const USUAL_LINKS = [SATA[3]!, SATA[6]!, pcie(5, 2)!, pcie(8, 2)!, pcie(8, 4)!, pcie(16, 4)!, pcie(32, 4)!];
+/** Candidates when the link is unknown. SATA I is omitted, because many drives are that slow on any link. */
+const COMMON_LINKS = [SATA[3]!, SATA[6]!, pcie(5, 2)!, pcie(8, 2)!, pcie(8, 4)!, pcie(16, 4)!, pcie(32, 4)!];
 
-function ceilingOf({ kind, speed, lanes }: NonNullable<DeviceInfo['link']>): Ceiling | undefined {
+function findCeiling({ kind, speed, lanes }: NonNullable<DeviceInfo['link']>): Ceiling | undefined {
   const rate = Number.parseFloat(speed);
   if (kind === 'sata') return SATA[rate];
   if (kind === 'pcie') return lanes ? pcie(rate, lanes) : undefined;
@@ -43,19 +43,21 @@ function ceilingOf({ kind, speed, lanes }: NonNullable<DeviceInfo['link']>): Cei
   return usb ? { name: `USB ${speed}`, megabytesPerSecond: usb } : undefined;
 }
 
-// A hard disk's platters give about what SATA II does.
-const seeks = ({ test, blockSize, iops }: Load): boolean =>
+// Detects a hard disk, whose sequential speed is close to SATA II's ceiling on any link.
+const isSeekBound = ({ test, blockSize, iops }: TestSummary): boolean =>
   test.parameters.pattern === 'randread' && blockSize !== null && blockSize <= 8192 && iops < 1000;
 
-export const linkCeiling: Explainer = (loads, system) => {
-  const direct = loads.filter(({ test }) => test.parameters.direct !== false);
+export const linkCeiling: FindingRule = (summaries, system) => {
+  const direct = summaries.filter(({ test }) => test.parameters.direct !== false);
   const top = maxBy(direct, ({ megabytesPerSecond }) => megabytesPerSecond);
-  // A virtual disk's link is made up.
+  // A virtual disk reports a fictitious link.
   if (!top || (system && !/^(sd|nvme)/.test(system.device?.disk ?? ''))) return [];
   const link = system?.device?.link;
-  const plateau = direct.filter((load) => load !== top && load.megabytesPerSecond >= 0.88 * top.megabytesPerSecond);
-  if (!link && (plateau.length === 0 || direct.some(seeks))) return [];
-  const ceiling = (link ? [ceilingOf(link)] : USUAL_LINKS).find(
+  const plateau = direct.filter(
+    (summary) => summary !== top && summary.megabytesPerSecond >= 0.88 * top.megabytesPerSecond,
+  );
+  if (!link && (plateau.length === 0 || direct.some(isSeekBound))) return [];
+  const ceiling = (link ? [findCeiling(link)] : COMMON_LINKS).find(
     (one) => one && Math.abs(top.megabytesPerSecond / one.megabytesPerSecond - 1) <= 0.06,
   );
   if (!ceiling) return [];
@@ -64,8 +66,8 @@ export const linkCeiling: Explainer = (loads, system) => {
     `This looks capped by a ${ceiling.name} link, which carries about ${carried} MB/s:`,
     `${plateau.length > 0 ? 'the fastest tests level off at' : 'the speed reaches'} ${formatNumber(top.megabytesPerSecond)} MB/s.`,
     link
-      ? 'That is the link in use, but that it sets the pace is an inference: a faster port would tell.'
-      : 'That is an inference from the figures: see which port the drive is on.',
+      ? 'That is the link in use. That it limits the speed is an inference: try a faster port to confirm.'
+      : 'That is an inference from the figures: check which port the drive is on.',
   ].join(' ');
-  return [{ code: 'LINK_CEILING', message, inferred: true, tests: idsOf([top, ...plateau]) }];
+  return [{ code: 'LINK_CEILING', message, inferred: true, tests: testIds([top, ...plateau]) }];
 };

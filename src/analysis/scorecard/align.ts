@@ -1,26 +1,26 @@
-// Which tests and metrics of several scorecards share a chart.
+// Aligns several scorecards: decides which of their tests and metrics share a chart.
 import type { Result, Settings } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { standardError } from '../statistics.js';
-import { type Footnote, type Member, metricFootnotes, testFootnotes } from './footnotes.js';
+import { type Footnote, type SystemTest, metricFootnotes, testFootnotes } from './footnotes.js';
 import { formatTestId } from './parameters.js';
 import { resultToScorecard, formatTestTitle } from './scorecard.js';
-import { conflicts, statedOf, valueText } from './test-settings.js';
+import { conflicts, readTestSettings, formatSetting } from './test-settings.js';
 
-/** One metric of one test. `system` is an index into `LineUp.systems`, here and below. */
+/** One metric of one test. In this file, `system` is an index into `AlignedResults.systems`. */
 export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> {
   /** Only the systems that have the figure, in order. */
   bars: { system: number; metric: Metric }[];
-  /** Those that hold for this metric alone. The test's hold too. */
+  /** Footnotes for this metric only. The test's footnotes also apply. */
   footnotes: Footnote[];
 }
 
 export interface AlignedTest {
-  /** Not unique: tests of one id whose settings differ are lined up apart. */
+  /** Not unique: tests of one id with different settings are aligned separately. */
   id: string;
-  /** The systems' own if they agree on it, with the settings that set it apart from another test of its id. */
+  /** The systems' title if they agree on one, plus the settings that distinguish it from other tests of its id. */
   title: string;
-  /** The systems that have the test, in order, also those on which it failed. */
+  /** The systems that have the test, in order, including those on which it failed. */
   entries: { system: number; test: ScorecardTest }[];
   charts: Chart[];
   footnotes: Footnote[];
@@ -29,17 +29,17 @@ export interface AlignedTest {
 export interface AlignedResults {
   /** The scorecards, in order, with labels made unique. */
   systems: Scorecard[];
-  /** In order of first appearance. Every test of every system is in exactly one. */
+  /** In order of first appearance. Each test of each system appears exactly once. */
   tests: AlignedTest[];
 }
 
 interface Group {
-  binding: Map<string, string | number | boolean>;
-  members: Member[];
+  defining: Map<string, string | number | boolean>;
+  members: SystemTest[];
 }
 
-/** Keeps the work linear where every system has other settings. Identical settings are found at any number. */
-const MOST_GROUPS_TRIED = 64;
+/** Keeps alignment linear when every system has different settings. Identical settings match past this limit too. */
+const MAX_GROUPS_TRIED = 64;
 
 /** A result becomes a scorecard with a test for each workload, each of which holds the result. */
 export function asScorecard(report: Result | Scorecard): Scorecard {
@@ -63,34 +63,34 @@ function groupsById(systems: readonly Scorecard[]): Map<string, Group[]> {
   const byId = new Map<string, Group[]>();
   const bySettings = new Map<string, Group>();
 
-  /** False if no group takes it. With `isChoosy`, only one of the same engine does, and none is begun. */
-  function place(member: Member, isChoosy: boolean): boolean {
-    const { id, binding, values } = member.stated;
-    const settings = JSON.stringify([id, ...binding]);
+  /** Adds `member` to a group. With `requireSameEngine`, returns false instead of starting a new group. */
+  function assign(member: SystemTest, requireSameEngine: boolean): boolean {
+    const { id, defining, values } = member.settings;
+    const settingsKey = JSON.stringify([id, ...defining]);
     const groups = byId.get(id) ?? byId.set(id, []).get(id)!;
     const fits = (group: Group | undefined): boolean =>
       group !== undefined &&
       group.members.at(-1)!.system !== member.system &&
-      (!isChoosy || group.members[0]!.stated.values.get('engine') === values.get('engine')) &&
-      conflicts(binding, group.binding).length === 0;
-    let group = [bySettings.get(settings), ...groups.slice(0, MOST_GROUPS_TRIED)].find(fits);
-    if (!group && isChoosy) return false;
-    if (!group) groups.push((group = { binding: new Map(), members: [] }));
-    bySettings.set(settings, group);
+      (!requireSameEngine || group.members[0]!.settings.values.get('engine') === values.get('engine')) &&
+      conflicts(defining, group.defining).length === 0;
+    let group = [bySettings.get(settingsKey), ...groups.slice(0, MAX_GROUPS_TRIED)].find(fits);
+    if (!group && requireSameEngine) return false;
+    if (!group) groups.push((group = { defining: new Map(), members: [] }));
+    bySettings.set(settingsKey, group);
     group.members.push(member);
-    for (const [key, value] of binding) group.binding.set(key, value);
+    for (const [key, value] of defining) group.defining.set(key, value);
     return true;
   }
 
   for (const [system, scorecard] of systems.entries()) {
-    const members = scorecard.tests.map((test) => ({ system, test, stated: statedOf(scorecard, test) }));
-    // An engine that iodyno chose may stand beside any other, and is best beside itself.
-    for (const member of members.filter((one) => !place(one, true))) place(member, false);
+    const members = scorecard.tests.map((test) => ({ system, test, settings: readTestSettings(scorecard, test) }));
+    // An engine that iodyno chose can share a chart with any other, but prefers the same engine.
+    for (const member of members.filter((one) => !assign(one, true))) assign(member, false);
   }
   return byId;
 }
 
-/** CrystalDiskMark gives one speed for a mix of reads and writes, and we give one for each. */
+/** CrystalDiskMark reports one speed for a read/write mix, so iodyno's two are added for comparison. */
 function mixedTotals({ metrics }: ScorecardTest): Metric[] {
   return ['iops', 'bandwidth'].flatMap((statistic) => {
     const [read, write, mixed] = ['read', 'write', 'mixed'].map((op) =>
@@ -107,7 +107,7 @@ function mixedTotals({ metrics }: ScorecardTest): Metric[] {
   });
 }
 
-function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
+function buildCharts({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   const charts = new Map<string, Chart>();
   const hasTotals = members.some(({ test }) => test.metrics.some(({ name }) => name.startsWith('mixed.')));
   for (const { system, test } of members) {
@@ -122,58 +122,58 @@ function chartsOf({ members }: Group, systems: readonly Scorecard[]): Chart[] {
   return [...charts.values()];
 }
 
-/** A sweep's "depth 1" means something only among its own tests, and a scaled test's title holds only for itself. */
-function titleIn({ members }: Group): string {
-  const { test, stated } = members.find((member) => !('scale' in member.test.parameters)) ?? members[0]!;
+/** A sweep's title ("depth 1") or a scaled test's does not describe the other systems, so a shared one is built. */
+function groupTitle({ members }: Group): string {
+  const { test, settings } = members.find((member) => !('scale' in member.test.parameters)) ?? members[0]!;
   const shape = test.parameters as unknown as Settings;
   const isShared = members.every((member) => member.test.title === test.title);
-  return !isShared && typeof shape.blockSize === 'number' && formatTestId(shape) === stated.id
+  return !isShared && typeof shape.blockSize === 'number' && formatTestId(shape) === settings.id
     ? formatTestTitle(shape)
     : test.title;
 }
 
-function keysThatSplit(groups: readonly Group[]): string[] {
-  const seen: Group['binding'] = new Map();
+function conflictingKeys(groups: readonly Group[]): string[] {
+  const seen: Group['defining'] = new Map();
   const keys = new Set<string>();
-  for (const { binding } of groups) {
-    for (const key of conflicts(binding, seen)) keys.add(key);
-    for (const [key, value] of binding) seen.set(key, value);
+  for (const { defining } of groups) {
+    for (const key of conflicts(defining, seen)) keys.add(key);
+    for (const [key, value] of defining) seen.set(key, value);
   }
   return [...keys];
 }
 
 /**
- * Tests match by id. A parameter that a source does not state matches anything, and tests whose stated settings differ
- * stay apart. The length of a run, an engine that iodyno chose and what `scale` shrank are footnotes instead.
+ * Tests match by id. A parameter that a source omits matches any value, and tests with conflicting settings stay
+ * separate. Differences in run length, in an engine that iodyno chose or in `scale` become footnotes instead.
  */
 export function alignResults(reports: readonly (Result | Scorecard)[]): AlignedResults {
   const systems = withUniqueLabels(reports.map(asScorecard));
   const tests = [...groupsById(systems)].flatMap(([id, groups]) => {
-    const splitBy = keysThatSplit(groups);
-    const systemsWithIt = new Set(groups.flatMap(({ members }) => members.map(({ system }) => system))).size;
-    const areTitlesDistinct = new Set(groups.map(titleIn)).size === groups.length;
+    const splitBy = conflictingKeys(groups);
+    const systemCount = new Set(groups.flatMap(({ members }) => members.map(({ system }) => system))).size;
+    const areTitlesDistinct = new Set(groups.map(groupTitle)).size === groups.length;
     return groups.map((group): AlignedTest => {
-      const { binding, members } = group;
-      // A sweep's titles tell its tests apart already.
-      const isTold = members.length === systemsWithIt && areTitlesDistinct;
-      const apart = (isTold ? [] : splitBy).flatMap((key) =>
-        binding.has(key) ? `${key} ${valueText(key, binding.get(key)!)}` : [],
+      const { defining, members } = group;
+      // A sweep's titles already distinguish its tests.
+      const hasClearTitle = members.length === systemCount && areTitlesDistinct;
+      const distinguishing = (hasClearTitle ? [] : splitBy).flatMap((key) =>
+        defining.has(key) ? `${key} ${formatSetting(key, defining.get(key)!)}` : [],
       );
       return {
         id,
-        title: titleIn(group) + (apart.length > 0 ? ` (${apart.join(', ')})` : ''),
+        title: groupTitle(group) + (distinguishing.length > 0 ? ` (${distinguishing.join(', ')})` : ''),
         entries: members.map(({ system, test }) => ({ system, test })),
-        charts: chartsOf(group, systems),
-        footnotes: testFootnotes(members, systems, members.length < systemsWithIt ? splitBy : []),
+        charts: buildCharts(group, systems),
+        footnotes: testFootnotes(members, systems, members.length < systemCount ? splitBy : []),
       };
     });
   });
-  const places = new Map(
+  const positions = new Map(
     systems
       .flatMap((system) => system.tests)
       .map((test, i) => [test, i] as const)
       .toReversed(),
   );
-  const placeOf = ({ entries }: AlignedTest): number => places.get(entries[0]!.test)!;
-  return { systems, tests: tests.toSorted((a, b) => placeOf(a) - placeOf(b)) };
+  const position = ({ entries }: AlignedTest): number => positions.get(entries[0]!.test)!;
+  return { systems, tests: tests.toSorted((a, b) => position(a) - position(b)) };
 }

@@ -1,16 +1,16 @@
-// What the application tests are called, so that our runs and published ones line up.
+// Ids, titles and metrics of the application tests, shared by iodyno's runs and imported results so that they match.
 import type { Metric, ScorecardTest } from '../../model/scorecard.js';
 import { count, plural, size } from '../../util/format.js';
 
 /**
- * Name a test by its settings at full scale, so that a scaled run keeps its id, and lay the values that really ran over
- * `parameters`. Other keys may be added, such as `duration` or `version`: a difference in those is only a footnote.
+ * Name a test by its full-scale settings, so that a scaled run keeps its id, then overwrite `parameters` with the
+ * values that ran. Other keys may be added, such as `duration` or `version`; a difference in those is only a footnote.
  */
 export type TestName = Pick<ScorecardTest, 'id' | 'title' | 'parameters'>;
 export type MetricName = Pick<Metric, 'name' | 'unit' | 'higherIsBetter'>;
 export type PgbenchMode = 'read-only' | 'read-write';
 
-/** `files` is for each thread. Sizes are in bytes, here and below. */
+/** `files` is per thread. All sizes in this file are in bytes. */
 export const fsMarkTest = (settings: { files: number; fileSize: number; threads: number }): TestName => {
   const { files, fileSize, threads } = settings;
   return {
@@ -39,7 +39,7 @@ export const compilebenchTest = (): TestName => ({
   parameters: {},
 });
 
-/** A run adds `inserts`, for each copy: 7,500 at full scale. */
+/** A run adds `inserts` per copy: 7,500 at full scale. */
 export const sqliteTest = ({ copies }: { copies: number }): TestName => ({
   id: `sqlite-x${copies}`,
   title: `SQLite, timed inserts, ${count(copies)} ${copies === 1 ? 'copy' : 'copies'}`,
@@ -55,34 +55,43 @@ export const pgbenchTest = (settings: { mode: PgbenchMode; scaleFactor: number; 
   };
 };
 
-/** As reviews ran it in 2017. A run adds `scaleFactor` and `clients`, which follow from the machine's memory and CPUs. */
+/** The test of 2017 reviews. A run adds `scaleFactor` and `clients`, derived from the machine's memory and CPUs. */
 export const pgbenchOnDiskTest = ({ mode }: { mode: PgbenchMode }): TestName => ({
   id: `pgbench-${mode}-on-disk-normal-load`,
   title: `pgbench, ${mode}, on disk, normal load`,
   parameters: { mode },
 });
 
-/** A run adds `iterations`, and `queries` for each client in each. */
+/** A run adds `iterations`, and `queries` per client per iteration. */
 export const mariadbSlapTest = ({ clients }: { clients: number }): TestName => ({
   id: `mariadb-slap-c${clients}`,
   title: `mariadb-slap, ${plural(clients, 'client')}`,
   parameters: { clients },
 });
 
-const speed = (name: string, unit: string): MetricName => ({ name, unit, higherIsBetter: true });
+const throughputMetric = (name: string, unit: string): MetricName => ({ name, unit, higherIsBetter: true });
 
 /** A time in nanoseconds, such as `latency.p99` of a transaction or `fsync.mean` of a file operation. */
 export const latencyMetric = (name: string): MetricName => ({ name, unit: 'ns', higherIsBetter: false });
 
-/** The first of each is the figure that reviews publish. MB/s is 10^6 bytes a second, whatever the original prints. */
+/** Reviews publish each application's first metric. MB/s is 10^6 bytes a second, whatever the original tool prints. */
 export const APP_METRICS = {
-  'fs-mark': { files: speed('files', 'files/s') },
-  dbench: { bandwidth: speed('bandwidth', 'MB/s') },
-  iozone: { bandwidth: speed('bandwidth', 'MB/s') },
-  compilebench: { bandwidth: speed('bandwidth', 'MB/s'), flushed: speed('bandwidth.flushed', 'MB/s') },
-  sqlite: { time: { name: 'time', unit: 's', higherIsBetter: false }, commits: speed('commits', 'commits/s') },
-  pgbench: { transactions: speed('transactions', 'TPS'), latency: latencyMetric('latency.mean') },
-  'mariadb-slap': { perClient: speed('queries.perClient', 'queries/s'), total: speed('queries.total', 'queries/s') },
+  'fs-mark': { files: throughputMetric('files', 'files/s') },
+  dbench: { bandwidth: throughputMetric('bandwidth', 'MB/s') },
+  iozone: { bandwidth: throughputMetric('bandwidth', 'MB/s') },
+  compilebench: {
+    bandwidth: throughputMetric('bandwidth', 'MB/s'),
+    flushed: throughputMetric('bandwidth.flushed', 'MB/s'),
+  },
+  sqlite: {
+    time: { name: 'time', unit: 's', higherIsBetter: false },
+    commits: throughputMetric('commits', 'commits/s'),
+  },
+  pgbench: { transactions: throughputMetric('transactions', 'TPS'), latency: latencyMetric('latency.mean') },
+  'mariadb-slap': {
+    perClient: throughputMetric('queries.perClient', 'queries/s'),
+    total: throughputMetric('queries.total', 'queries/s'),
+  },
 } as const satisfies Record<string, Record<string, MetricName>>;
 
 const DEFINING_KEYS: readonly (readonly [id: RegExp, keys: readonly string[]])[] = [
@@ -95,6 +104,6 @@ const DEFINING_KEYS: readonly (readonly [id: RegExp, keys: readonly string[]])[]
   [/^pgbench-/, ['mode', 'scaleFactor', 'clients']],
 ];
 
-/** The parameters that make an application test what it is. Undefined for any other kind of test. */
-export const definingKeysOf = (id: string): readonly string[] | undefined =>
+/** The parameters that identify an application test. Undefined for any other kind of test. */
+export const findDefiningKeys = (id: string): readonly string[] | undefined =>
   DEFINING_KEYS.find(([pattern]) => pattern.test(id))?.[1];

@@ -1,17 +1,17 @@
-// What, besides the figures, differs between two scorecards.
+// Differences between two scorecards in machine, settings and diagnostics.
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
 import { list, plural, size } from '../../util/format.js';
 
-export type Pair = readonly [baseline: ScorecardTest, candidate: ScorecardTest];
+export type TestPair = readonly [baseline: ScorecardTest, candidate: ScorecardTest];
 
-const TRAITS: Readonly<Record<string, (system: SystemInfo) => string | number | null | undefined>> = {
+const SYSTEM_FIELDS: Readonly<Record<string, (system: SystemInfo) => string | number | null | undefined>> = {
   host: ({ hostname }) => hostname,
   kernel: ({ kernel }) => kernel,
   CPU: ({ cpu }) => cpu.model,
   cores: ({ cpu }) => cpu.count,
   governor: ({ cpu }) => cpu.governor,
-  // The kernel keeps a little more or less for itself from one boot to the next.
+  // Rounded, because the kernel's reserved memory varies between boots.
   memory: ({ memory }) => size(Number((memory.totalBytes / 2 ** 30).toPrecision(2)) * 2 ** 30),
   'CPU limit': ({ container }) => container.cpus,
   'I/O limit': ({ container }) => container.io.join(' ') || null,
@@ -25,15 +25,15 @@ const TRAITS: Readonly<Record<string, (system: SystemInfo) => string | number | 
 
 export function machineWarnings({ system: a }: Scorecard, { system: b }: Scorecard): string[] {
   if (!a || !b) return a || b ? [`The ${a ? 'candidate' : 'baseline'} does not say which machine it is from.`] : [];
-  const differences = Object.entries(TRAITS).flatMap(([trait, of]) => {
-    const [before, after] = [of(a) ?? 'none', of(b) ?? 'none'];
-    return before === after ? [] : `${trait} (${before}, then ${after})`;
+  const differences = Object.entries(SYSTEM_FIELDS).flatMap(([field, get]) => {
+    const [before, after] = [get(a) ?? 'none', get(b) ?? 'none'];
+    return before === after ? [] : `${field} (${before}, then ${after})`;
   });
   return differences.length > 0 ? [`The machines differ in ${list(differences)}.`] : [];
 }
 
-/** iodyno leaves out a parameter that has its default. Another source leaves out what it does not know. */
-export function settingWarnings(pairs: readonly Pair[], areBothOurs: boolean): string[] {
+/** A missing parameter means the default in iodyno's reports, and unknown in imported ones. */
+export function settingWarnings(pairs: readonly TestPair[], areBothOurs: boolean): string[] {
   const tests = new Map<string, string[]>();
   for (const [{ parameters: a, title }, { parameters: b }] of pairs) {
     for (const key of Object.keys({ ...a, ...b })) {
@@ -59,14 +59,14 @@ export function diagnosticWarnings(side: string, scorecard: Scorecard): string[]
   return codes.length > 0 ? [`Runs of the ${side} warned of ${list(codes)}.`] : [];
 }
 
-const NOT_THE_DISK = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
+const CACHE_WARNINGS = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
 
 const hasWarning = ({ results }: ScorecardTest, code: string): boolean =>
   results.some(({ diagnostics }) => diagnostics.some((one) => one.code === code && one.severity === 'warning'));
 
-/** Says so if one side measured a disk and the other something else. */
-export function whyUnlike(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
+/** Non-null if only one side measured a disk, and the other a cache or a hole. */
+export function incomparableReason(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
   if (baseline.results.length === 0 || candidate.results.length === 0) return null;
-  const code = NOT_THE_DISK.find((one) => hasWarning(baseline, one) !== hasWarning(candidate, one));
+  const code = CACHE_WARNINGS.find((one) => hasWarning(baseline, one) !== hasWarning(candidate, one));
   return code ? `only the ${hasWarning(baseline, code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
 }

@@ -1,4 +1,4 @@
-// One vocabulary of metrics, for limits, scorecards and tables.
+// The metric definitions shared by limits, scorecards and tables.
 import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../../model/result.js';
 import { formatNumber, time } from '../../util/format.js';
 import { invalid, type Reader, suggest } from '../../input/readers.js';
@@ -9,13 +9,13 @@ export interface MetricDefinition {
   name: string;
   unit: 'IOPS' | 'MB/s' | 'ns';
   higherIsBetter: boolean;
-  /** Null for `cpu.perIo`, which is over all of them. */
+  /** Null for `cpu.perIo`, which covers all operations. */
   op: Op | null;
   statistic: 'iops' | 'bandwidth' | 'perIo' | keyof typeof LATENCY_FIELDS;
-  /** Timed from when the I/O was due. */
+  /** True for response time, which starts when the I/O was due. */
   isResponse: boolean;
   /** Null where the run has no such figure. */
-  of: (figures: Figures) => number | null;
+  get: (figures: Figures) => number | null;
 }
 
 const LATENCY_FIELDS = {
@@ -30,7 +30,7 @@ const LATENCY_FIELDS = {
 } as const;
 
 function latencyMetrics(op: Op, isResponse: boolean): MetricDefinition[] {
-  const latencyOf = (figures: Figures): Latency | null | undefined =>
+  const getLatency = (figures: Figures): Latency | null | undefined =>
     figures[op]?.[isResponse ? 'responseTime' : 'latency'];
   return Object.entries(LATENCY_FIELDS).map(([statistic, field]) => ({
     name: `${op}${isResponse ? '.response' : ''}.${statistic}`,
@@ -39,23 +39,23 @@ function latencyMetrics(op: Op, isResponse: boolean): MetricDefinition[] {
     op,
     statistic: statistic as keyof typeof LATENCY_FIELDS,
     isResponse,
-    of: (figures) => latencyOf(figures)?.[field] ?? null,
+    get: (figures) => getLatency(figures)?.[field] ?? null,
   }));
 }
 
-const speedMetric = (op: Op, statistic: 'iops' | 'bandwidth'): MetricDefinition => ({
+const throughputMetric = (op: Op, statistic: 'iops' | 'bandwidth'): MetricDefinition => ({
   name: `${op}.${statistic}`,
   unit: statistic === 'iops' ? 'IOPS' : 'MB/s',
   higherIsBetter: true,
   op,
   statistic,
   isResponse: false,
-  of: (figures) => figures[op]?.[statistic === 'iops' ? 'iops' : 'megabytesPerSecond'] ?? null,
+  get: (figures) => figures[op]?.[statistic === 'iops' ? 'iops' : 'megabytesPerSecond'] ?? null,
 });
 
 export const METRICS: readonly MetricDefinition[] = [
-  ...OPS.map((op) => speedMetric(op, 'iops')),
-  ...DIRECTIONS.map((op) => speedMetric(op, 'bandwidth')),
+  ...OPS.map((op) => throughputMetric(op, 'iops')),
+  ...DIRECTIONS.map((op) => throughputMetric(op, 'bandwidth')),
   ...OPS.flatMap((op) => latencyMetrics(op, false)),
   ...DIRECTIONS.flatMap((op) => latencyMetrics(op, true)),
   {
@@ -65,11 +65,11 @@ export const METRICS: readonly MetricDefinition[] = [
     op: null,
     statistic: 'perIo',
     isResponse: false,
-    of: ({ cpu }) => cpu.nsPerIo,
+    get: ({ cpu }) => cpu.nsPerIo,
   },
 ];
 
-/** Letter case does not matter, and p999 may be written as reports print it: p99.9. */
+/** Case-insensitive. p999 may also be written as reports print it: p99.9. */
 export function findMetric(name: string): MetricDefinition | undefined {
   const typed = name.trim().toLowerCase().replace('p99.', 'p99');
   return METRICS.find((metric) => metric.name.toLowerCase() === typed);

@@ -9,8 +9,8 @@ import { type Figures, METRICS } from './metrics.js';
 import { listParameters, type Shape, formatTestId } from './parameters.js';
 
 /**
- * `'best'` takes a speed from the run at `bestRun`, so that a mix's reads and writes are of one run, and a time from
- * whichever run had the lowest.
+ * With `'best'`, throughput comes from run `bestRun`, so that a mix's reads and writes are from the same run. A time is
+ * the minimum over all runs.
  */
 export function aggregateMetric(
   { name, unit, higherIsBetter }: Pick<Metric, 'name' | 'unit' | 'higherIsBetter'>,
@@ -23,7 +23,7 @@ export function aggregateMetric(
   return { name, unit, higherIsBetter, value, aggregate, samples, standardError: standardError(samples) };
 }
 
-/** What runs of one test are ranked by. */
+/** The score that ranks the runs of one test. */
 export const totalIops = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
 
 /** Every metric that the runs have, with one sample from each. */
@@ -31,7 +31,7 @@ export function computeMetrics(runs: readonly Figures[], aggregate: Metric['aggr
   const scores = runs.map(totalIops);
   const bestRun = scores.indexOf(Math.max(...scores));
   return METRICS.flatMap((definition) => {
-    const samples = runs.flatMap((run) => definition.of(run) ?? []);
+    const samples = runs.flatMap((run) => definition.get(run) ?? []);
     if (samples.length === 0) return [];
     return aggregateMetric(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
   });
@@ -43,7 +43,7 @@ export function formatTestTitle(settings: Shape): string {
   return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
 }
 
-/** It keeps the totals of many hosts from being taken for one machine's figures. */
+/** Marks a multi-host total, so that it is not mistaken for one machine's figures. */
 export const hostsParameter = (result?: Result): { hosts?: number } =>
   result?.hosts ? { hosts: result.hosts.length } : {};
 
@@ -68,7 +68,7 @@ function workloadTests(result: Result): ScorecardTest[] {
 
 export const defaultLabel = ({ target }: Pick<Result, 'target'>): string => target.path ?? 'no target';
 
-/** A result as a scorecard: a test for each workload, with one sample. The result itself is not repeated in it. */
+/** One test per workload, each with one sample. The tests' `results` are left empty. */
 export function resultToScorecard(result: Result): Scorecard {
   const { status, startedAt, system } = result;
   const tests = workloadTests(result);

@@ -1,35 +1,35 @@
-// Which of a test's settings make it a different test, and which only call for a footnote.
+// Separates the settings that define a test from those whose differences are only footnotes.
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, size } from '../../util/format.js';
-import { definingKeysOf } from './app-tests.js';
+import { findDefiningKeys } from './app-tests.js';
 import { IMPLIED_PARAMETERS, type Parameters } from './parameters.js';
 
 type Value = Parameters[string];
 
-export interface Stated {
-  /** The test's, without the settings that a sweep or `scale` added to it. */
+export interface TestSettings {
+  /** The test's id, without the suffix that a sweep or `scale` added. */
   id: string;
-  /** All that is known, with `sync.call` and `sync.every` as one `sync`, and so on. */
+  /** Every known setting. Dotted keys are merged: `sync.call` and `sync.every` become `sync`. */
   values: ReadonlyMap<string, Value>;
-  /** Those that must agree with another test's, where it states them. */
-  binding: ReadonlyMap<string, Value>;
+  /** The settings that must match for two tests to share a chart, where both have them. */
+  defining: ReadonlyMap<string, Value>;
 }
 
-/** fio echoes every option that it was given. */
+/** fio echoes every option that it was given, so these are known to be off when absent. */
 const IMPLIED_BY_FIO = ['rate', 'sync'];
-const NEVER_BINDING = new Set(['duration', 'warmup', 'bytes', 'ios', 'passes', 'version']);
+const NEVER_DEFINING = new Set(['duration', 'warmup', 'bytes', 'ios', 'passes', 'version']);
 const SHRUNK_BY_SCALE = new Set(['size', 'offset', 'files', 'fileSize', 'inserts', 'scaleFactor', 'clients']);
-const SIZES = new Set(['size', 'offset', 'bytes', 'blockSize', 'fileSize', 'recordSize']);
+const SIZE_KEYS = new Set(['size', 'offset', 'bytes', 'blockSize', 'fileSize', 'recordSize']);
 
-/** One that came back from another format has it only in its tests. */
-export const scaleOf = ({ suite, tests }: Scorecard): number =>
+/** A scorecard imported from another format has its scale only in its tests' parameters. */
+export const getScale = ({ suite, tests }: Scorecard): number =>
   suite?.scale ?? (Number(tests[0]?.parameters.scale) || 1);
 
-/** CrystalDiskMark's method names no engine, and neither does a user who leaves the choice to iodyno. */
-const isEngineIncidental = ({ suite }: Scorecard, { results }: ScorecardTest): boolean =>
+/** True for CrystalDiskMark's method, which names no engine, and when iodyno chose the engine. */
+const isEngineAutomatic = ({ suite }: Scorecard, { results }: ScorecardTest): boolean =>
   Boolean(suite?.name.startsWith('cdm') || results[0]?.workloads?.[0]?.settings?.engineReason);
 
-export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
+export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): TestSettings {
   const { parameters } = test;
   const values = new Map<string, Value>();
   for (const key of Object.keys(parameters).toSorted()) {
@@ -47,22 +47,22 @@ export function statedOf(scorecard: Scorecard, test: ScorecardTest): Stated {
   const variants = [...test.id.matchAll(/-([a-zA-Z.]{1,40})=/g)];
   const varied = variants.map(([, key]) => key);
   const id = test.id.slice(0, variants[0]?.index);
-  const defining = definingKeysOf(id);
-  const binds = (key: string): boolean =>
-    (defining ? defining.includes(key) : !NEVER_BINDING.has(key)) &&
-    !(SHRUNK_BY_SCALE.has(key) && scaleOf(scorecard) !== 1) &&
-    !(key === 'engine' && isEngineIncidental(scorecard, test));
-  return { id, values, binding: new Map([...values].filter(([key]) => varied.includes(key) || binds(key))) };
+  const appKeys = findDefiningKeys(id);
+  const isDefining = (key: string): boolean =>
+    (appKeys ? appKeys.includes(key) : !NEVER_DEFINING.has(key)) &&
+    !(SHRUNK_BY_SCALE.has(key) && getScale(scorecard) !== 1) &&
+    !(key === 'engine' && isEngineAutomatic(scorecard, test));
+  return { id, values, defining: new Map([...values].filter(([key]) => varied.includes(key) || isDefining(key))) };
 }
 
 /** The keys on which two tests contradict each other. */
-export function conflicts(a: Stated['binding'], b: Stated['binding']): string[] {
+export function conflicts(a: TestSettings['defining'], b: TestSettings['defining']): string[] {
   const keys: string[] = [];
   for (const [key, value] of a) if (b.has(key) && b.get(key) !== value) keys.push(key);
   return keys;
 }
 
-export function valueText(key: string, value: Value): string {
+export function formatSetting(key: string, value: Value): string {
   if (typeof value !== 'number') return String(value);
-  return SIZES.has(key) ? size(value) : Number.isInteger(value) ? count(value) : String(value);
+  return SIZE_KEYS.has(key) ? size(value) : Number.isInteger(value) ? count(value) : String(value);
 }

@@ -107,7 +107,7 @@ function latencyEstimate(metric: MetricDefinition, evidence: Evidence): Estimate
 export function estimate(metric: MetricDefinition, evidence: Evidence): Estimate {
   const { figures, risk } = evidence;
   if (metric.op && metric.unit === 'ns') return latencyEstimate(metric, evidence);
-  const value = figures && metric.of(figures);
+  const value = figures && metric.get(figures);
   // CPU time is read once, at the end. It is taken to be as uncertain as the count of I/Os that it is divided by.
   if (metric.op === null && value === null) return UNKNOWN;
   return around(value, speedBatches(metric, evidence), risk);

@@ -4,7 +4,7 @@ import type { Axis } from '../write/html/plot.js';
 
 const FONT = '11px system-ui, sans-serif';
 
-/** In greys that suit both themes. */
+/** Greys that suit both themes. */
 export const AXIS_STYLE: uPlot.Axis = {
   stroke: '#7b8494',
   font: FONT,
@@ -16,28 +16,28 @@ export const AXIS_STYLE: uPlot.Axis = {
 
 const withoutZeros = (text: string): string => text.replace(/\.0+\b|(\.\d*?)0+\b/, '$1');
 
-export function valueText(value: number, unit: string): string {
+export function formatValue(value: number, unit: string): string {
   if (unit === 'percentile') return `p${value}`;
   return unit === 'ns' ? time(value) : `${formatNumber(value)} ${unit}`;
 }
 
-function tickText(value: number, unit: string): string {
+function formatTick(value: number, unit: string): string {
   if (value === 0) return '0';
   if (unit === 'ns') return withoutZeros(time(value));
   const [divisor, suffix] = value >= 1e6 ? [1e6, 'M'] : value >= 1e3 ? [1e3, 'k'] : [1, ''];
   return `${Number((value / divisor).toPrecision(4))}${suffix}`;
 }
 
-/** Where a value lies on its axis, which is linear in that. */
-export function placeOf(value: number, { unit, isLog }: Axis): number {
+/** Maps a value to its linear position on the axis. */
+export function axisPosition(value: number, { unit, isLog }: Axis): number {
   if (unit === 'percentile') return -Math.log10(1 - value / 100);
   return isLog ? Math.log10(Math.max(value, 1)) : value;
 }
 
-export function rangeOf(places: readonly number[], { unit, isLog }: Axis): [number, number] {
-  const high = places.reduce((a, b) => Math.max(a, b), 0);
+export function axisRange(positions: readonly number[], { unit, isLog }: Axis): [number, number] {
+  const high = positions.reduce((a, b) => Math.max(a, b), 0);
   if (!isLog) return [0, (high || 1) * (unit === 's' || unit === 'percentile' ? 1.01 : 1.08)];
-  const low = places.reduce((a, b) => Math.min(a, b), high);
+  const low = positions.reduce((a, b) => Math.min(a, b), high);
   // A factor of five always holds two ticks.
   const margin = Math.max((Math.log10(5) - (high - low)) / 2, 0.15);
   return [low - margin, high + margin];
@@ -51,7 +51,7 @@ function logTicks(low: number, high: number): number[] {
     .filter((at) => at >= low && at <= high);
 }
 
-export function ticksOf({ unit, isLog }: Axis): uPlot.Axis {
+export function axisTicks({ unit, isLog }: Axis): uPlot.Axis {
   if (unit === 'percentile')
     return {
       splits: ({ width }, _, __, high) =>
@@ -60,6 +60,6 @@ export function ticksOf({ unit, isLog }: Axis): uPlot.Axis {
     };
   return {
     ...(isLog && { splits: (_, __, low, high) => logTicks(low, high) }),
-    values: (_, ticks) => ticks.map((at) => tickText(isLog ? Math.round(10 ** at) : at, unit)),
+    values: (_, ticks) => ticks.map((at) => formatTick(isLog ? Math.round(10 ** at) : at, unit)),
   };
 }

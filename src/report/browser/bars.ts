@@ -1,6 +1,6 @@
 import uPlot from 'uplot';
-import { type BarPlot, colourOf } from '../write/html/plot.js';
-import { AXIS_STYLE, ticksOf } from './axes.js';
+import { type BarPlot, paletteColour } from '../write/html/plot.js';
+import { AXIS_STYLE, axisTicks } from './axes.js';
 import { onHover } from './hover.js';
 
 // uPlot's enums exist only as types.
@@ -31,11 +31,11 @@ function drawErrorBars(chart: uPlot, { bars }: BarPlot): void {
   ctx.restore();
 }
 
-/** The names and the values are the page's own text, in rows on either side. */
-export function drawBars(host: HTMLElement, plot: BarPlot, width: number, height: number): uPlot {
+/** Draws only the bars. The names and values on either side are HTML text. */
+export function drawBars(container: HTMLElement, plot: BarPlot, width: number, height: number): uPlot {
   const { bars } = plot;
-  const most = bars.reduce((high, { value, error }) => Math.max(high, (value ?? 0) + (error ?? 0)), 0);
-  const colours = { unit: AS_COLOUR, values: (): string[] => bars.map(({ colour }) => colourOf(colour)) };
+  const max = bars.reduce((high, { value, error }) => Math.max(high, (value ?? 0) + (error ?? 0)), 0);
+  const colours = { unit: AS_COLOUR, values: (): string[] => bars.map(({ colour }) => paletteColour(colour)) };
   const paths = uPlot.paths.bars!({
     size: [0.62, 16],
     radius: 0.15,
@@ -49,16 +49,16 @@ export function drawBars(host: HTMLElement, plot: BarPlot, width: number, height
     cursor: { show: false },
     scales: {
       x: { time: false, ori: 1, dir: -1, range: () => [-0.5, bars.length - 0.5] },
-      y: { ori: 0, dir: 1, range: () => [0, (most || 1) * 1.02] },
+      y: { ori: 0, dir: 1, range: () => [0, (max || 1) * 1.02] },
     },
     axes: [
       { show: false, side: LEFT },
-      { ...AXIS_STYLE, ...ticksOf({ label: '', unit: '' }), side: BOTTOM, size: 22, space: 48 },
+      { ...AXIS_STYLE, ...axisTicks({ label: '', unit: '' }), side: BOTTOM, size: 22, space: 48 },
     ],
-    series: [{}, { paths, width: 0, fill: colourOf(0), points: { show: false } }],
+    series: [{}, { paths, width: 0, fill: paletteColour(0), points: { show: false } }],
     hooks: { draw: [(chart) => drawErrorBars(chart, plot)] },
   };
-  const chart = new uPlot(options, [bars.map((_, i) => i), bars.map(({ value }) => value)], host);
+  const chart = new uPlot(options, [bars.map((_, i) => i), bars.map(({ value }) => value)], container);
   onHover(chart.over, (_, top) => bars[Math.floor((top / chart.over.clientHeight) * bars.length)]?.hint);
   return chart;
 }

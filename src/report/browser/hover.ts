@@ -3,7 +3,7 @@ const tip = document.querySelector<HTMLElement>('#tip')!;
 const hide = (): void => void (tip.hidden = true);
 addEventListener('scroll', hide, { passive: true });
 
-/** Shows what `describe` says of the spot under the pointer, or under a finger. */
+/** Shows a tooltip with `describe`'s text for the point under the pointer. */
 export function onHover(area: HTMLElement, describe: (left: number, top: number) => string | undefined): void {
   const show = ({ clientX, clientY }: PointerEvent): void => {
     const box = area.getBoundingClientRect();
@@ -15,6 +15,6 @@ export function onHover(area: HTMLElement, describe: (left: number, top: number)
   };
   area.addEventListener('pointermove', show);
   area.addEventListener('pointerdown', show);
-  // A finger leaves as soon as it is lifted, before the value is read.
+  // A touch fires pointerleave on release, before the user can read the value.
   area.addEventListener('pointerleave', ({ pointerType }) => pointerType !== 'touch' && hide());
 }

@@ -1,15 +1,15 @@
 import uPlot from 'uplot';
-import { colourOf, type Curve, isDashed, type LinePlot } from '../write/html/plot.js';
-import { AXIS_STYLE, placeOf, rangeOf, ticksOf, valueText } from './axes.js';
+import { paletteColour, type Curve, isDashed, type LinePlot } from '../write/html/plot.js';
+import { AXIS_STYLE, axisPosition, axisRange, axisTicks, formatValue } from './axes.js';
 import { onHover } from './hover.js';
 
 // oxlint-disable-next-line typescript/no-unsafe-enum-assignment -- uPlot's enums exist only as types
 const OWN_X_FOR_EACH_SERIES = 2 as uPlot.Mode;
 
-type Places = [x: number[], y: (number | null)[]];
+type Positions = [x: number[], y: (number | null)[]];
 
-/** In the order given, since a curve may turn back: more depth can give fewer IOPS. */
-function pathsOf(chart: uPlot, [xs, ys]: Places, hasMarkers: boolean): uPlot.Series.Paths {
+/** Joins the points in the order given, since a curve may turn back: a greater depth can give fewer IOPS. */
+function buildPaths(chart: uPlot, [xs, ys]: Positions, hasMarkers: boolean): uPlot.Series.Paths {
   const [stroke, fill] = [new Path2D(), new Path2D()];
   ys.forEach((y, i) => {
     if (y === null) return;
@@ -23,14 +23,14 @@ function pathsOf(chart: uPlot, [xs, ys]: Places, hasMarkers: boolean): uPlot.Ser
   return { stroke, fill, flags: 0 };
 }
 
-function markNearestOnHover(chart: uPlot, { x, y, curves }: LinePlot, places: readonly Places[]): void {
+function markNearestOnHover(chart: uPlot, { x, y, curves }: LinePlot, positions: readonly Positions[]): void {
   const dot = chart.over.appendChild(Object.assign(document.createElement('i'), { className: 'dot' }));
   onHover(chart.over, (left, top) => {
     let nearest: { distance: number; curve: Curve; i: number; at: string } | undefined;
-    for (const [n, [xs, ys]] of places.entries()) {
-      for (const [i, place] of ys.entries()) {
-        if (place === null) continue;
-        const [across, down] = [chart.valToPos(xs[i]!, 'x'), chart.valToPos(place, 'y')];
+    for (const [n, [xs, ys]] of positions.entries()) {
+      for (const [i, position] of ys.entries()) {
+        if (position === null) continue;
+        const [across, down] = [chart.valToPos(xs[i]!, 'x'), chart.valToPos(position, 'y')];
         const distance = Math.hypot(across - left, down - top);
         if (!nearest || distance < nearest.distance)
           nearest = { distance, curve: curves[n]!, i, at: `${across}px ${down}px` };
@@ -38,30 +38,30 @@ function markNearestOnHover(chart: uPlot, { x, y, curves }: LinePlot, places: re
     }
     if (!nearest) return undefined;
     const { curve, i, at } = nearest;
-    Object.assign(dot.style, { translate: at, background: colourOf(curve.colour) });
+    Object.assign(dot.style, { translate: at, background: paletteColour(curve.colour) });
     const name = curve.points ? `${curve.name}, ${curve.points[i]}` : curve.name;
-    return `${name}\n${valueText(curve.y[i]!, y.unit)} at ${valueText(curve.x[i]!, x.unit)}`;
+    return `${name}\n${formatValue(curve.y[i]!, y.unit)} at ${formatValue(curve.x[i]!, x.unit)}`;
   });
 }
 
-export function drawLines(host: HTMLElement, plot: LinePlot, width: number, height: number): uPlot {
+export function drawLines(container: HTMLElement, plot: LinePlot, width: number, height: number): uPlot {
   const { x, y, curves } = plot;
-  const places = curves.map((curve): Places => [
-    curve.x.map((value) => placeOf(value, x)),
-    curve.y.map((value) => (value === null ? null : placeOf(value, y))),
+  const positions = curves.map((curve): Positions => [
+    curve.x.map((value) => axisPosition(value, x)),
+    curve.y.map((value) => (value === null ? null : axisPosition(value, y))),
   ]);
   const rangeAlong = (side: 0 | 1): [number, number] =>
-    rangeOf(
-      places.flatMap((one) => one[side]).filter((place) => place !== null),
+    axisRange(
+      positions.flatMap((one) => one[side]).filter((position) => position !== null),
       side === 0 ? x : y,
     );
   const series = curves.map(({ colour, points }, n): uPlot.Series => ({
     facets: [{ scale: 'x' }, { scale: 'y' }],
-    stroke: colourOf(colour),
-    fill: colourOf(colour),
+    stroke: paletteColour(colour),
+    fill: paletteColour(colour),
     width: curves.length > 8 ? 1.25 : 2,
     dash: isDashed(colour) ? [5 * uPlot.pxRatio, 3 * uPlot.pxRatio] : [],
-    paths: (chart) => pathsOf(chart, places[n]!, points !== undefined),
+    paths: (chart) => buildPaths(chart, positions[n]!, points !== undefined),
   }));
   const options: uPlot.Options = {
     mode: OWN_X_FOR_EACH_SERIES,
@@ -72,24 +72,24 @@ export function drawLines(host: HTMLElement, plot: LinePlot, width: number, heig
     cursor: { show: false },
     scales: { x: { time: false, range: () => rangeAlong(0) }, y: { range: () => rangeAlong(1) } },
     axes: [
-      { ...AXIS_STYLE, ...ticksOf(x), size: 22, space: 56, label: x.label, labelSize: 16 },
-      { ...AXIS_STYLE, ...ticksOf(y), size: 52, space: 32 },
+      { ...AXIS_STYLE, ...axisTicks(x), size: 22, space: 56, label: x.label, labelSize: 16 },
+      { ...AXIS_STYLE, ...axisTicks(y), size: 52, space: 32 },
     ],
     series: [{}, ...series],
   };
-  const chart = new uPlot(options, [null, ...places] as unknown as uPlot.AlignedData, host);
-  markNearestOnHover(chart, plot, places);
+  const chart = new uPlot(options, [null, ...positions] as unknown as uPlot.AlignedData, container);
+  markNearestOnHover(chart, plot, positions);
   return chart;
 }
 
-/** Fades the others. With -1, none is faded. */
-export function singleOut(chart: uPlot, curve: number): void {
+/** Fades every other curve. -1 restores them all. */
+export function highlightCurve(chart: uPlot, curve: number): void {
   chart.series.forEach((series, i) => (series.alpha = curve < 0 || i === curve + 1 ? 1 : 0.12));
   chart.redraw(false);
 }
 
 /** A row for each point. */
-export function tableOf({ x, y, curves }: LinePlot): HTMLTableElement {
+export function buildDataTable({ x, y, curves }: LinePlot): HTMLTableElement {
   const table = document.createElement('table');
   const addRow = (section: HTMLElement, tag: 'th' | 'td', cells: readonly string[]): void =>
     section
@@ -100,7 +100,7 @@ export function tableOf({ x, y, curves }: LinePlot): HTMLTableElement {
   for (const curve of curves) {
     curve.y.forEach((value, i) => {
       const name = curve.points ? `${curve.name}, ${curve.points[i]}` : curve.name;
-      addRow(body, 'td', [name, valueText(curve.x[i]!, x.unit), value === null ? '' : valueText(value, y.unit)]);
+      addRow(body, 'td', [name, formatValue(curve.x[i]!, x.unit), value === null ? '' : formatValue(value, y.unit)]);
     });
   }
   return table;

@@ -1,40 +1,44 @@
-// The script inside an HTML report. Only the charts near the screen exist, so that thousands open as fast as a few.
+// The script of an HTML report. Only charts near the viewport are drawn, so a report with thousands opens quickly.
 import type uPlot from 'uplot';
 import type { LinePlot, Plot } from '../write/html/plot.js';
 import { drawBars } from './bars.js';
-import { drawLines, singleOut, tableOf } from './lines.js';
+import { drawLines, highlightCurve, buildDataTable } from './lines.js';
 
 const plots: Plot[] = JSON.parse(document.querySelector('#plots')!.textContent);
-const hosts = [...document.querySelectorAll<HTMLElement>('[data-plot]')];
+const containers = [...document.querySelectorAll<HTMLElement>('[data-plot]')];
 const charts = new Map<HTMLElement, uPlot>();
 const near = new Set<HTMLElement>();
 const print = matchMedia('print');
 const root = document.documentElement;
 
-const plotOf = (host: HTMLElement): Plot => plots[Number(host.dataset.plot)]!;
+const findPlot = (container: HTMLElement): Plot => plots[Number(container.dataset.plot)]!;
 
 function update(): void {
-  const wanted = print.matches || root.classList.contains('printing') ? new Set(hosts) : near;
-  for (const [host, chart] of charts) {
-    if (wanted.has(host)) continue;
+  const wanted = print.matches || root.classList.contains('printing') ? new Set(containers) : near;
+  for (const [container, chart] of charts) {
+    if (wanted.has(container)) continue;
     chart.destroy();
-    charts.delete(host);
+    charts.delete(container);
   }
-  // All are measured before any is drawn, or each would cost a layout.
-  const sizes = [...wanted].map((host) => ({ host, width: host.clientWidth, height: host.clientHeight }));
-  for (const { host, width, height } of sizes) {
-    const [plot, chart] = [plotOf(host), charts.get(host)];
+  // Measure all containers before drawing any chart, or each chart would force a layout.
+  const sizes = [...wanted].map((container) => ({
+    container,
+    width: container.clientWidth,
+    height: container.clientHeight,
+  }));
+  for (const { container, width, height } of sizes) {
+    const [plot, chart] = [findPlot(container), charts.get(container)];
     if (width === 0 || (chart?.width === width && chart.height === height)) continue;
     if (chart) chart.setSize({ width, height });
     else
       charts.set(
-        host,
-        plot.kind === 'bars' ? drawBars(host, plot, width, height) : drawLines(host, plot, width, height),
+        container,
+        plot.kind === 'bars' ? drawBars(container, plot, width, height) : drawLines(container, plot, width, height),
       );
   }
 }
 
-const watcher = new IntersectionObserver(
+const observer = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) near[isIntersecting ? 'add' : 'delete'](target as HTMLElement);
     update();
@@ -42,11 +46,11 @@ const watcher = new IntersectionObserver(
   { rootMargin: '1500px' },
 );
 
-// A short report is drawn whole, so that a screenshot of the full page has all of it.
-const MOST_DRAWN_AT_ONCE = 80;
-for (const host of hosts) {
-  if (hosts.length > MOST_DRAWN_AT_ONCE) watcher.observe(host);
-  else near.add(host);
+// A short report draws every chart, so that a full-page screenshot is complete.
+const MAX_DRAWN_AT_ONCE = 80;
+for (const container of containers) {
+  if (containers.length > MAX_DRAWN_AT_ONCE) observer.observe(container);
+  else near.add(container);
 }
 update();
 addEventListener('resize', update);
@@ -59,7 +63,7 @@ function restyle(): void {
 print.addEventListener('change', restyle);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', restyle);
 
-// No script runs once the pages are laid out, so the charts are given the paper's width beforehand.
+// No script runs after print layout, so the charts are resized to the paper's width first.
 for (const event of ['beforeprint', 'afterprint']) {
   addEventListener(event, () => {
     root.classList.toggle('printing', event === 'beforeprint');
@@ -71,7 +75,7 @@ for (const legend of document.querySelectorAll<HTMLElement>('.legend')) {
   const point = (target: EventTarget | null): void => {
     const chart = charts.get(legend.previousElementSibling as HTMLElement);
     if (chart)
-      singleOut(
+      highlightCurve(
         chart,
         [...legend.children].findIndex((entry) => entry.contains(target as Node | null)),
       );
@@ -81,6 +85,7 @@ for (const legend of document.querySelectorAll<HTMLElement>('.legend')) {
 }
 
 for (const details of document.querySelectorAll<HTMLElement>('[data-points]')) {
-  const fill = (): void => details.lastElementChild!.append(tableOf(plots[Number(details.dataset.points)] as LinePlot));
+  const fill = (): void =>
+    details.lastElementChild!.append(buildDataTable(plots[Number(details.dataset.points)] as LinePlot));
   details.addEventListener('toggle', fill, { once: true });
 }

@@ -6,26 +6,26 @@ import { OTHER_METHOD_MARKER } from '../cdm-layout.js';
 import {
   blockMetric,
   blockTest,
-  bytesOf,
+  parseBytes,
   conversionNotes,
-  decimal,
-  figureOf,
+  parseDecimal,
+  importedMetric,
   importedScorecard,
   KIB_OVER_1000,
-  localTime,
+  parseLocalTime,
   type Origin,
   refuse,
-  requireFew,
-  testOf,
-  times,
+  requireWithinLimit,
+  importedTest,
+  multiply,
 } from './imported.js';
 
-const LONGEST_LINE = 300;
+const MAX_LINE_LENGTH = 300;
 const BANNER =
   /\b(?:(CrystalDiskMark) (\d[\w.]*).*(?:\(C\)|©|hiyohiyo)|(KDiskMark) \((\d[\w.-]*)\)|^(iodyno) (\d[\w.+-]*), in the text layout)/i;
 const RAN_FIO = /^Flexible I\/O Tester \((fio-[\w.-]+)\)/i;
 const SECTION = /^\[(Read|Write|Mix)\](?: Read (\d+) ?%)?/i;
-// Up to version 6 a row says Read or Write itself, and leaves out what its test always has.
+// Up to version 6, a row includes Read or Write, and omits the settings that are fixed for its test.
 const ROW_START = /^(SEQ|Sequential|RND|Random)(?: (Read|Write))?(?: (\d+) ?([KM])i?B)?(?: ?\(([^)]*)\))? ?:/i;
 const ROW_FIGURES =
   /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
@@ -54,7 +54,7 @@ interface Method {
   parameters: Record<string, unknown>;
   isZeroFilled: boolean;
   scoring: Partial<Metric>;
-  /** From the printed MB/s to ours. */
+  /** Converts the printed MB/s to 10^6 bytes a second. */
   factor: number;
 }
 
@@ -66,12 +66,12 @@ const PATTERNS = {
   mixed: ['readwrite', 'randrw'],
 } as const;
 
-function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
+function parseRow(start: RegExpExecArray, section: Section | null): Row | null {
   const [head, kind = '', direction, amount, prefix = '', queues = ''] = start;
   const figures = ROW_FIGURES.exec(start.input.slice(head.length));
   const op = (direction?.toLowerCase() as Row['op'] | undefined) ?? section?.op;
   if (!figures || !op) return null;
-  const figure = (nth: number): number => decimal(figures[nth] ?? '0');
+  const figure = (nth: number): number => parseDecimal(figures[nth] ?? '0');
   const [bandwidth, iops, microseconds] = [figure(1), figure(2), figure(3)];
   const depth = /QD? ?= ?(\d{1,9})/i.exec(queues)?.[1];
   const isRandom = /^r/i.test(kind);
@@ -80,7 +80,7 @@ function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
     pattern: PATTERNS[op][isRandom ? 1 : 0],
     op,
     // Versions 4 to 6 run their queued sequential test with 128 KiB.
-    blockSize: amount ? bytesOf(amount, prefix) : (depth ? 128 : 1024) * 1024,
+    blockSize: amount ? parseBytes(amount, prefix) : (depth ? 128 : 1024) * 1024,
     queueDepth: Number(depth ?? 1),
     jobs: Number(/T ?= ?(\d{1,9})/i.exec(queues)?.[1] ?? 1),
     readPercent: op === 'mixed' ? section!.readPercent : null,
@@ -88,15 +88,15 @@ function rowOf(start: RegExpExecArray, section: Section | null): Row | null {
   };
 }
 
-function reportsIn(lines: readonly string[], origin: Origin): Report[] {
+function parseReports(lines: readonly string[], origin: Origin): Report[] {
   const reports: Report[] = [];
   let report: Report | null = null;
   let section: Section | null = null;
-  let [rowsInAll, strayLine] = [0, 0];
+  let [rowCount, strayLine] = [0, 0];
   const refuseStray = (): never =>
     refuse(origin, `has CrystalDiskMark rows at line ${strayLine}, but not the heading that names the program`);
   for (const [i, spaced] of lines.entries()) {
-    if (spaced === '' || spaced.length > LONGEST_LINE) continue;
+    if (spaced === '' || spaced.length > MAX_LINE_LENGTH) continue;
     const line = spaced.replace(/ +/g, ' ');
     const footer = report?.rows.length ? FOOTER.exec(line) : null;
     if (footer) {
@@ -117,26 +117,26 @@ function reportsIn(lines: readonly string[], origin: Origin): Report[] {
       const op = heading[1]!.toLowerCase().replace('mix', 'mixed') as Row['op'];
       section = { op, readPercent: heading[2] ? Number(heading[2]) : null };
     } else if (report && (start || (report.rows.length > 0 && ANY_SPEED.test(line)))) {
-      const row = start && rowOf(start, section);
+      const row = start && parseRow(start, section);
       if (!row) refuse(origin, `is cut short or damaged: the ${report.tool} row at line ${i + 1} cannot be read`);
       report.rows.push(row);
-      requireFew('rows', ++rowsInAll, origin);
+      requireWithinLimit('rows', ++rowCount, origin);
     } else if (start && ANY_SPEED.test(line) && /\(Q/i.test(line)) {
-      // A post may quote a row. With a footer, it is a report that lost its heading.
+      // A forum post may quote a lone row. If a footer follows, the rows are a report without its heading.
       strayLine ||= i + 1;
     } else if (strayLine && /^Test ?:.*\(x\d/i.test(line)) refuseStray();
   }
   if (strayLine && reports.length === 0) refuseStray();
-  // It may name the program before the report does.
+  // The surrounding text may name the program too, which starts a report with no rows.
   return reports.filter(({ rows }, i) => rows.length > 0 || i === reports.length - 1);
 }
 
-/** What the footer says of all the rows. */
-function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
+/** The footer's settings, which apply to every row. */
+function parseMethod({ tool, line, footer }: Report, origin: Origin): Method {
   const test = footer.get('test') ?? '';
   const [, amount, prefix = ''] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
   const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]) || undefined;
-  // Ours leaves out what its tests do not share, and always has a comment.
+  // iodyno's footer omits settings that its tests do not share, but always has a comment.
   if (tool === 'iodyno' ? !footer.has('comment') : !amount || !runs)
     refuse(origin, `is cut short: the ${tool} report at line ${line} ends before its footer does`);
   const settings = `${test} ${footer.get('mode')} ${footer.get('time')}`;
@@ -147,7 +147,7 @@ function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
       : (footer.get('note') ?? '').startsWith(OTHER_METHOD_MARKER);
   return {
     parameters: {
-      size: (amount && bytesOf(amount, prefix)) || null,
+      size: (amount && parseBytes(amount, prefix)) || null,
       duration: seconds && `${seconds}s`,
       scale: parseFloat(footer.get('scale') ?? '') || null,
     },
@@ -157,39 +157,39 @@ function methodOf({ tool, line, footer }: Report, origin: Origin): Method {
   };
 }
 
-function testOfRow({ op, readPercent, figures, ...shape }: Row, method: Method): ScorecardTest {
+function rowToTest({ op, readPercent, figures, ...shape }: Row, method: Method): ScorecardTest {
   const { parameters, isZeroFilled, scoring, factor } = method;
   const data = op !== 'read' && isZeroFilled ? 'zeros' : null;
   const name = blockTest(shape, flattenParameters({ ...parameters, readPercent, data }));
   // A test that was not run is printed as 0.
-  if (figures.bandwidth === 0) return testOf(name, { status: 'skipped', error: 'It was not run.' });
+  if (figures.bandwidth === 0) return importedTest(name, { status: 'skipped', error: 'It was not run.' });
   const metrics = Object.entries({
     iops: figures.iops,
-    bandwidth: times(figures.bandwidth, factor),
-    mean: times(figures.microseconds, 1000),
+    bandwidth: multiply(figures.bandwidth, factor),
+    mean: multiply(figures.microseconds, 1000),
   })
     .filter(([, value]) => value > 0)
-    .map(([statistic, value]) => figureOf(blockMetric(op, statistic), value, { ...scoring, samples: [] }));
-  return testOf(name, { metrics, ...(factor !== 1 && { notes: conversionNotes(factor) }) });
+    .map(([statistic, value]) => importedMetric(blockMetric(op, statistic), value, { ...scoring, samples: [] }));
+  return importedTest(name, { metrics, ...(factor !== 1 && { notes: conversionNotes(factor) }) });
 }
 
-function scorecardOf(report: Report, origin: Origin): Scorecard {
+function toScorecard(report: Report, origin: Origin): Scorecard {
   const { tool, version, rows, footer } = report;
-  const method = methodOf(report, origin);
+  const method = parseMethod(report, origin);
   const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Run Through'].map((key) => [
     key,
     footer.get(key.toLowerCase()),
   ]);
   return importedScorecard({
     label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
-    startedAt: localTime(footer.get('date') ?? ''),
+    startedAt: parseLocalTime(footer.get('date') ?? ''),
     source: { tool, version },
     systemTable: Object.fromEntries(rest.filter(([, value]) => value)),
-    tests: rows.map((row) => testOfRow(row, method)),
+    tests: rows.map((row) => rowToTest(row, method)),
   });
 }
 
 /** One scorecard for each report, wherever in the text it is. */
 export function readCdmText(lines: readonly string[], origin: Origin): Scorecard[] {
-  return reportsIn(lines, origin).map((report) => scorecardOf(report, origin));
+  return parseReports(lines, origin).map((report) => toScorecard(report, origin));
 }

@@ -9,15 +9,15 @@ import { type Parameters, type Shape, formatTestId, formatVariant } from '../../
 import { formatTestTitle } from '../../analysis/scorecard/scorecard.js';
 
 export interface Origin {
-  /** Begins each message: a path, or 'The report'. */
-  what: string;
-  /** For a system that the report does not name. */
+  /** Starts each error message: a path, or 'The report'. */
+  name: string;
+  /** The label of a system that the report does not name. */
   label: string | null;
 }
 
 const COPY_AGAIN = 'Save or copy all of it again';
-/** Each of these costs memory however short it is, and running out of that would end the process. */
-const MOST = {
+/** Each item costs memory however short it is, and running out of memory would end the process. */
+const LIMITS = {
   lines: 10_000_000,
   'JSON objects and lists': 10_000_000,
   'XML tags': 2_000_000,
@@ -25,15 +25,15 @@ const MOST = {
   rows: 200_000,
 };
 
-export function refuse({ what }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
-  throw new IodynoError('UNKNOWN_FORMAT', `${what} ${problem}`, remedy);
+export function refuse({ name }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
+  throw new IodynoError('UNKNOWN_FORMAT', `${name} ${problem}`, remedy);
 }
 
-export const areFew = (parts: keyof typeof MOST, found: number): boolean => found <= MOST[parts];
+export const isWithinLimit = (parts: keyof typeof LIMITS, found: number): boolean => found <= LIMITS[parts];
 
-export function requireFew(parts: keyof typeof MOST, found: number, { what }: Origin): void {
-  if (!areFew(parts, found))
-    throw new IodynoError('LIMIT_EXCEEDED', `${what} has more than ${count(MOST[parts])} ${parts}`, 'Split it');
+export function requireWithinLimit(parts: keyof typeof LIMITS, found: number, { name }: Origin): void {
+  if (!isWithinLimit(parts, found))
+    throw new IodynoError('LIMIT_EXCEEDED', `${name} has more than ${count(LIMITS[parts])} ${parts}`, 'Split it');
 }
 
 export function lineAt(text: string, position: number): number {
@@ -42,10 +42,10 @@ export function lineAt(text: string, position: number): number {
   return line;
 }
 
-/** Without a terminal's colours or the quoting of a mail or a forum, and with every kind of space as a plain one. */
-export function linesOf(text: string, origin: Origin): string[] {
-  const lines = text.split(/\r\n|[\r\n]/, MOST.lines + 1);
-  requireFew('lines', lines.length, origin);
+/** Splits into lines, strips terminal colours and mail quoting, and turns all whitespace into plain spaces. */
+export function splitCleanLines(text: string, origin: Origin): string[] {
+  const lines = text.split(/\r\n|[\r\n]/, LIMITS.lines + 1);
+  requireWithinLimit('lines', lines.length, origin);
   return lines.map((line) =>
     (line.includes('\x1b') ? stripVTControlCharacters(line) : line)
       .replace(/[^\S ]|\p{Cc}/gu, ' ')
@@ -54,31 +54,32 @@ export function linesOf(text: string, origin: Origin): string[] {
   );
 }
 
-/** Of a point and a comma, the last is the decimal mark. NaN for what is no number. */
-export function decimal(text: string): number {
+/** If there is both a point and a comma, the last is the decimal mark. NaN if the text is not a number. */
+export function parseDecimal(text: string): number {
   const plain = /,\d*$/.test(text) ? text.replaceAll('.', '').replace(',', '.') : text.replaceAll(',', '');
   return /^-?(\d{1,30}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
 }
 
-/** For where the number of decimals is not fixed, so that 1,234 could mean two things: that is NaN too. */
-export const plainDecimal = (text: string): number => (/^[1-9]\d{0,2},\d{3}$/.test(text) ? NaN : decimal(text));
+/** For formats with no fixed number of decimals, where 1,234 is ambiguous and gives NaN. */
+export const parseUnambiguousDecimal = (text: string): number =>
+  /^[1-9]\d{0,2},\d{3}$/.test(text) ? NaN : parseDecimal(text);
 
 export const KIB_OVER_1000 = 1.024;
 export const MIB = 1.048576;
 
-/** Tells why a figure is not the one that its source shows. */
+/** Explains why a converted figure differs from the one that its source prints. */
 export function conversionNotes(factor: number): string[] {
   const printed = { [KIB_OVER_1000]: 'thousands of KiB/s', [MIB]: 'MiB/s' }[factor];
   return printed ? [`What the source calls MB/s is ${printed}, and is converted to 10^6 bytes a second.`] : [];
 }
 
-/** Without the last digits that binary fractions add: 38.3 µs is 38,300 ns. */
-export const times = (value: number, factor: number): number =>
+/** Drops floating-point noise: 38.3 µs is exactly 38,300 ns. */
+export const multiply = (value: number, factor: number): number =>
   factor === 1 ? value : Number((value * factor).toPrecision(15));
 
 /** Reports write KB and MB for sizes that are powers of two. */
-export const bytesOf = (amount: string, prefix: string): number =>
-  Math.round(decimal(amount) * 1024 ** (prefix ? 'kmgtp'.indexOf(prefix.toLowerCase()) + 1 : 0));
+export const parseBytes = (amount: string, prefix: string): number =>
+  Math.round(parseDecimal(amount) * 1024 ** (prefix ? 'kmgtp'.indexOf(prefix.toLowerCase()) + 1 : 0));
 
 export const slug = (text: string): string => (text.toLowerCase().match(/[\p{L}\p{N}.]+/gu) ?? []).join('-');
 
@@ -88,7 +89,7 @@ export function blockMetric(op: string, statistic: string): MetricName {
   return { name: `${op}.${statistic}`, unit, higherIsBetter: unit !== 'ns' };
 }
 
-export const figureOf = (name: MetricName, value: number, more: Partial<Metric> = {}): Metric => ({
+export const importedMetric = (name: MetricName, value: number, more: Partial<Metric> = {}): Metric => ({
   ...name,
   value,
   aggregate: 'mean',
@@ -106,7 +107,7 @@ export function blockTest(shape: Shape, more: Parameters): TestName {
   };
 }
 
-export const testOf = (name: TestName, more: Partial<ScorecardTest>): ScorecardTest => ({
+export const importedTest = (name: TestName, more: Partial<ScorecardTest>): ScorecardTest => ({
   ...name,
   status: 'complete',
   error: null,
@@ -115,15 +116,15 @@ export const testOf = (name: TestName, more: Partial<ScorecardTest>): ScorecardT
   ...more,
 });
 
-/** Tests that share an id gain the settings that tell them apart, as a sweep's do, or else a number. */
+/** Tests that share an id get a suffix: the settings that distinguish them, as in a sweep, or else a number. */
 function withUniqueIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
   const variants = new Map<ScorecardTest, string>();
-  for (const twins of groupBy(tests, ({ id }) => id)) {
-    const keys = [...new Set(twins.flatMap(({ parameters }) => Object.keys(parameters)))];
+  for (const sameId of groupBy(tests, ({ id }) => id)) {
+    const keys = [...new Set(sameId.flatMap(({ parameters }) => Object.keys(parameters)))];
     const varying = new Set(
-      keys.filter((key) => key !== 'bytes' && new Set(twins.map(({ parameters }) => parameters[key])).size > 1),
+      keys.filter((key) => key !== 'bytes' && new Set(sameId.map(({ parameters }) => parameters[key])).size > 1),
     );
-    for (const test of twins) {
+    for (const test of sameId) {
       const variant = Object.entries(test.parameters).filter(([key]) => varying.has(key));
       variants.set(test, formatVariant(Object.fromEntries(variant)));
     }
@@ -155,7 +156,7 @@ export function importedScorecard(
 }
 
 /** `2021/06/23 0:05:51` as ISO 8601, with no zone since none is known. Empty for any other order of the fields. */
-export function localTime(text: string): string {
+export function parseLocalTime(text: string): string {
   const fields = /^(\d{4})[/.-](\d\d?)[/.-](\d\d?)[ T]+(\d\d?):(\d\d):(\d\d)/.exec(text.trim());
   if (!fields) return '';
   const [year, month, day, ...clock] = fields.slice(1).map((field) => field.padStart(2, '0'));

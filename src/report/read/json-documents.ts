@@ -1,5 +1,5 @@
-// JSON as it really arrives: under warnings or npm's banner, in a Markdown fence, several documents in a row.
-import { areFew, lineAt, type Origin, refuse, requireFew } from './imported.js';
+// Extracts JSON documents from text that may also have warnings, npm's banner or a Markdown fence.
+import { isWithinLimit, lineAt, type Origin, refuse, requireWithinLimit } from './imported.js';
 
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
@@ -9,8 +9,8 @@ const NOT_A_NUMBER = /(?<=") : -?(nan|inf)(?=,?\r?$)/gm;
 
 export const hasJson = (text: string): boolean => text.search(OPENING) >= 0;
 
-/** Just past the bracket that closes the one at `start`, or -1. */
-function endOf(text: string, start: number, origin: Origin): number {
+/** The index just past the bracket that closes the one at `start`, or -1. */
+function findDocumentEnd(text: string, start: number, origin: Origin): number {
   for (let i = start, depth = 0, opened = 0, isInString = false; i < text.length; i++) {
     const character = text[i];
     if (isInString) {
@@ -19,40 +19,40 @@ function endOf(text: string, start: number, origin: Origin): number {
     } else if (character === '"') isInString = true;
     else if (character === '{' || character === '[') {
       depth++;
-      requireFew('JSON objects and lists', ++opened, origin);
+      requireWithinLimit('JSON objects and lists', ++opened, origin);
     } else if ((character === '}' || character === ']') && --depth === 0) return i + 1;
   }
   return -1;
 }
 
-/** V8 gives a position, or else quotes the text from ten characters before it. -1 where it does neither. */
-function positionIn(json: string, message: string): number {
+/** V8's message has a position, or quotes the text from ten characters before the error. -1 if it has neither. */
+function findErrorPosition(json: string, message: string): number {
   const quoted = /, \.\.\."(.*)"(\.\.\.)? is not valid JSON$/s.exec(message)?.[1];
   return quoted ? json.indexOf(quoted) + 10 : Number(/position (\d+)/.exec(message)?.[1] ?? -1);
 }
 
-function parsed(text: string, start: number, end: number, origin: Origin): unknown {
+function parseDocument(text: string, start: number, end: number, origin: Origin): unknown {
   const json = text.slice(start, end).replace(NOT_A_NUMBER, (found) => ': null'.padEnd(found.length));
   try {
     return JSON.parse(json);
   } catch (error) {
     const { message } = error as SyntaxError;
-    const position = positionIn(json, message);
+    const position = findErrorPosition(json, message);
     const line = position < 0 ? '' : ` at line ${lineAt(text, start + position)}`;
     const cause = message.replace(/ in JSON at .*|, (\.\.\.)?".*/s, '').replace(/\p{Cc}/gu, '?');
     return refuse(origin, `is not valid JSON${line} (${cause})`, 'Save it again');
   }
 }
 
-function countOf(character: string, text: string): number {
+function countCharacter(character: string, text: string): number {
   let found = 0;
   for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) found++;
   return found;
 }
 
-/** Most files are one sound document, and searching for its end would take longer than parsing it. */
-function wholeDocument(text: string): unknown {
-  if (!areFew('JSON objects and lists', countOf('{', text) + countOf('[', text))) return undefined;
+/** Fast path: most files are one valid document, and searching for its end takes longer than parsing it. */
+function tryParseWhole(text: string): unknown {
+  if (!isWithinLimit('JSON objects and lists', countCharacter('{', text) + countCharacter('[', text))) return undefined;
   try {
     return JSON.parse(text);
   } catch {
@@ -60,17 +60,17 @@ function wholeDocument(text: string): unknown {
   }
 }
 
-/** Every document in order, with a list counted as its entries. Text around them is passed over. */
+/** Every document in order, with top-level lists flattened. Surrounding text is ignored. */
 export function jsonDocuments(text: string, origin: Origin): unknown[] {
-  const whole = wholeDocument(text);
+  const whole = tryParseWhole(text);
   if (whole !== undefined) return [whole].flat();
   const documents: unknown[] = [];
   const opening = new RegExp(OPENING);
   let start = opening.exec(text)?.index;
   while (start !== undefined) {
-    const end = endOf(text, start, origin);
+    const end = findDocumentEnd(text, start, origin);
     if (end < 0) refuse(origin, 'is cut short: its JSON does not end');
-    documents.push(parsed(text, start, end, origin));
+    documents.push(parseDocument(text, start, end, origin));
     opening.lastIndex = end;
     start = text[end] === '{' ? end : opening.exec(text)?.index;
   }

@@ -7,12 +7,12 @@ import { invalid, optional, record, text as readText } from '../../input/readers
 import { decodeText } from '../../input/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import { isFioDocument, readFioJson } from './fio-json.js';
-import { linesOf, type Origin, refuse } from './imported.js';
+import { splitCleanLines, type Origin, refuse } from './imported.js';
 import { hasJson, jsonDocuments } from './json-documents.js';
 import { readPtsText } from './pts-text.js';
 import { isPtsXml, readPtsXml } from './pts-xml.js';
 
-export const MOST_REPORT_BYTES: number = 256 * 2 ** 20;
+export const MAX_REPORT_BYTES: number = 256 * 2 ** 20;
 
 export interface ParseReportOptions {
   /** For a system that the report does not name, as fio's never does. Default: the program's name. */
@@ -23,8 +23,8 @@ const FORMATS =
   "Give iodyno's or fio's JSON, a CrystalDiskMark or KDiskMark report, or Phoronix Test Suite XML or text charts";
 const AS_JSON = 'Run fio with --output-format=json';
 
-/** What people hand over by mistake, by how it begins or by a line in it. */
-const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[] = [
+/** Files that users commonly give by mistake, recognized by their first bytes or by a typical line. */
+const WRONG_FORMATS: readonly (readonly [sign: RegExp, name: string, remedy: string])[] = [
   [
     /^.?PNG\r?\n|^.{6}JFIF|^.{6}Exif|^GIF8/s,
     'a picture',
@@ -36,20 +36,20 @@ const FOREIGN: readonly (readonly [sign: RegExp, what: string, remedy: string])[
   [/\0/, 'binary data, not text', FORMATS],
   [/^[2-5];(fio-|[^;\n]*;\d+;\d+;)/m, "fio's terse output", AS_JSON],
   [/: \(g=\d+\): rw=|^Run status group \d/m, "fio's text output", AS_JSON],
-  [/^fio: /m, "fio's messages, with no result", 'Mend what they name, and run fio again'],
+  [/^fio: /m, "fio's messages, with no result", 'Fix the errors, and run fio again'],
   [/^\[global\]|^(rw|ioengine)=/m, 'a fio job file, not its result', AS_JSON],
   [/<!doctype html|<html/i, 'a web page', 'Give the JSON or the text that it was made from'],
   [/^\s*<(\?xml|\w+[\s>])/, 'XML with no <PhoronixTestSuite> in it: another kind, or one that is cut short', FORMATS],
 ];
 
 /** Reads one of iodyno's own documents. */
-export type OwnReader<T> = (document: unknown, what: string) => T;
+export type OwnReader<T> = (document: unknown, name: string) => T;
 
 function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
   const documents = jsonDocuments(text, origin);
   const ours = documents.filter((document) => !isFioDocument(document));
   return [
-    ...ours.map((document) => readOwn(document, origin.what)),
+    ...ours.map((document) => readOwn(document, origin.name)),
     ...readFioJson(documents.filter(isFioDocument), origin),
     // A post may hold reports of both kinds.
     ...(ours.length === 0 ? readTextReports(text, origin) : []),
@@ -58,12 +58,12 @@ function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | 
 
 function readTextReports(text: string, origin: Origin): Scorecard[] {
   if (!/DiskMark|MB\/s|Is Better|Processor: /i.test(text)) return [];
-  const lines = linesOf(text, origin);
+  const lines = splitCleanLines(text, origin);
   return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
 }
 
-export function reportsIn<T>(decoded: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
-  // Files that were joined have a byte order mark each.
+export function parseReportText<T>(decoded: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
+  // Concatenated files each have a byte order mark.
   const text = decoded.replaceAll('\ufeff', '');
   if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
   const isJson = hasJson(text);
@@ -73,7 +73,7 @@ export function reportsIn<T>(decoded: string, origin: Origin, readOwn: OwnReader
   const found = readTextReports(text, origin);
   if (found.length > 0) return found;
   const beginning = text.slice(0, 65_536);
-  const foreign = FOREIGN.find(([sign]) => sign.test(beginning));
+  const foreign = WRONG_FORMATS.find(([sign]) => sign.test(beginning));
   if (foreign) refuse(origin, `is ${foreign[1]}`, foreign[2]);
   return isJson
     ? readJson(text, origin, readOwn)
@@ -88,9 +88,9 @@ export function parseReport(report: Uint8Array | string, options: ParseReportOpt
   const { label } = record({ label: optional(readText, null) })(options, '');
   const isText = typeof report === 'string';
   if (!isText && !isUint8Array(report)) throw invalid('the report', report, "Give a file's bytes or its text");
-  if (Buffer.byteLength(report) > MOST_REPORT_BYTES) {
-    const problem = `The report is larger than ${size(MOST_REPORT_BYTES)}`;
+  if (Buffer.byteLength(report) > MAX_REPORT_BYTES) {
+    const problem = `The report is larger than ${size(MAX_REPORT_BYTES)}`;
     throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
   }
-  return reportsIn(isText ? report : decodeText(report), { what: 'The report', label }, readReport);
+  return parseReportText(isText ? report : decodeText(report), { name: 'The report', label }, readReport);
 }

@@ -1,8 +1,8 @@
-// A Phoronix file goes result by result, and scorecards go system by system.
+// Regroups a Phoronix file, which is ordered by result, into one scorecard per system.
 import type { Scorecard, ScorecardSource, ScorecardTest } from '../../model/scorecard.js';
 import { standardError } from '../../analysis/statistics.js';
-import { conversionNotes, figureOf, importedScorecard, testOf, times } from './imported.js';
-import type { Meaning } from './pts-tests.js';
+import { conversionNotes, importedMetric, importedScorecard, importedTest, multiply } from './imported.js';
+import type { TestMapping } from './pts-tests.js';
 
 export const PTS = 'Phoronix Test Suite';
 
@@ -15,13 +15,13 @@ export interface PtsEntry {
   runs?: number;
   aggregate?: 'mean' | 'best';
   error?: string;
-  /** In place of the result's: a file that iodyno wrote gives each system's own settings. */
-  meaning?: Meaning;
+  /** Overrides the result's mapping: a file that iodyno wrote has each system's own settings. */
+  mapping?: TestMapping;
 }
 
 export interface PtsResult {
-  meaning: Meaning;
-  /** Of the program that was run. */
+  mapping: TestMapping;
+  /** The version of the benchmark program. */
   version: string;
   entries: PtsEntry[];
 }
@@ -29,22 +29,22 @@ export interface PtsResult {
 export type PtsSystem = Pick<Scorecard, 'startedAt' | 'systemTable'>;
 
 /** `Key: value, Key: value`, where a value may hold commas. */
-export function systemRows(line: string): [key: string, value: string][] {
+export function parseSystemRows(line: string): [key: string, value: string][] {
   return line.split(/, (?=[A-Z][\w /-]{0,40}: )/).flatMap((part): [string, string][] => {
     const colon = part.indexOf(': ');
     return colon > 0 ? [[part.slice(0, colon).trim(), part.slice(colon + 2).trim()]] : [];
   });
 }
 
-function addEntry(test: ScorecardTest, { metric, factorFor }: Meaning, entry: PtsEntry): void {
+function addEntry(test: ScorecardTest, { metric, factorFor }: TestMapping, entry: PtsEntry): void {
   if (entry.value === null) {
     if (test.metrics.length === 0) test.error = entry.error || 'It gave no result.';
     return;
   }
   const factor = factorFor(entry.value);
-  const samples = (entry.samples ?? []).map((sample) => times(sample, factor));
-  const stated = entry.standardError === undefined ? null : times(entry.standardError, factor);
-  const figure = figureOf(metric, times(entry.value, factor), {
+  const samples = (entry.samples ?? []).map((sample) => multiply(sample, factor));
+  const stated = entry.standardError === undefined ? null : multiply(entry.standardError, factor);
+  const figure = importedMetric(metric, multiply(entry.value, factor), {
     aggregate: entry.aggregate ?? 'mean',
     samples,
     standardError: standardError(samples) ?? stated,
@@ -62,22 +62,22 @@ export function ptsScorecards(
   source: ScorecardSource,
   startedAt: string,
 ): Scorecard[] {
-  const testsOf = new Map([...systems.keys()].map((label) => [label, [] as ScorecardTest[]]));
+  const testsBySystem = new Map([...systems.keys()].map((label) => [label, [] as ScorecardTest[]]));
   const open = new Map<string, ScorecardTest>();
-  for (const { meaning: shared, version, entries } of results) {
+  for (const { mapping: shared, version, entries } of results) {
     for (const entry of entries) {
-      const { meaning = shared } = entry;
-      const key = JSON.stringify([meaning.test, entry.system]);
+      const { mapping = shared } = entry;
+      const key = JSON.stringify([mapping.test, entry.system]);
       let test = open.get(key);
-      if (!test || test.metrics.some((metric) => metric.name === meaning.metric.name)) {
-        test = testOf(meaning.test, { status: 'failed', ...(version ? { facts: { version } } : {}) });
+      if (!test || test.metrics.some((metric) => metric.name === mapping.metric.name)) {
+        test = importedTest(mapping.test, { status: 'failed', ...(version ? { facts: { version } } : {}) });
         open.set(key, test);
-        if (!testsOf.get(entry.system)?.push(test)) testsOf.set(entry.system, [test]);
+        if (!testsBySystem.get(entry.system)?.push(test)) testsBySystem.set(entry.system, [test]);
       }
-      addEntry(test, meaning, entry);
+      addEntry(test, mapping, entry);
     }
   }
-  return [...testsOf]
+  return [...testsBySystem]
     .filter(([, tests]) => tests.length > 0)
     .map(([label, tests]) => importedScorecard({ label, startedAt, ...systems.get(label), source, tests }));
 }

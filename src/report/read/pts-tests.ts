@@ -1,9 +1,9 @@
-// Which of our tests a Phoronix result is, and what its unit really means.
+// Maps a Phoronix result to one of iodyno's tests, and converts its unit.
 import type { Pattern } from '../../model/options.js';
 import * as apps from '../../analysis/scorecard/app-tests.js';
 import { flattenParameters } from '../../analysis/scorecard/parameters.js';
 import { isRecord } from '../../input/readers.js';
-import { blockMetric, blockTest, bytesOf, KIB_OVER_1000, MIB, slug } from './imported.js';
+import { blockMetric, blockTest, parseBytes, KIB_OVER_1000, MIB, slug } from './imported.js';
 
 export interface PtsHeading {
   title: string;
@@ -15,10 +15,10 @@ export interface PtsHeading {
   higherIsBetter: boolean;
 }
 
-export interface Meaning {
+export interface TestMapping {
   test: apps.TestName;
   metric: apps.MetricName;
-  /** From a printed value to the metric's unit. */
+  /** The factor that converts a printed value to the metric's unit. */
   factorFor: (printed: number) => number;
 }
 
@@ -35,34 +35,34 @@ const FIO_ENGINES: ReadonlyMap<string, string> = new Map([
   ['windows aio', 'windowsaio'],
 ]);
 
-/** All in lower case. */
-interface Described extends PtsHeading {
+/** The description and the unit are in lower case. */
+interface NormalizedHeading extends PtsHeading {
   /** The value after `key: ` in the description. */
   field: (key: string) => string | undefined;
 }
 
-/** Null where it is some other test of that program's, or is in a unit that we do not expect. */
-type Recognizer = (heading: Described) => Meaning | null;
+/** Returns null for another test of the same program, or for an unexpected unit. */
+type Recognizer = (heading: NormalizedHeading) => TestMapping | null;
 
-const whole = (text: string | undefined): number => (/^\d{1,9}$/.test(text ?? '') ? Number(text) : 0);
+const parseInteger = (text: string | undefined): number => (/^\d{1,9}$/.test(text ?? '') ? Number(text) : 0);
 
-function sizeOf(text: string | undefined): number {
+function parseSize(text: string | undefined): number {
   const [, amount, prefix] = /^(\d{1,9}) ?([kmg])i?b$/.exec(text ?? '') ?? [];
-  return amount ? bytesOf(amount, prefix!) : 0;
+  return amount ? parseBytes(amount, prefix!) : 0;
 }
 
-/** A failed test has no unit. */
-const meaning = (
-  { unit }: Described,
+/** Null unless the unit is the expected one, or empty, as it is for a failed test. */
+const mapIfUnit = (
+  { unit }: NormalizedHeading,
   expected: string,
   test: apps.TestName,
   metric: apps.MetricName,
   factor: number = 1,
-): Meaning | null => (unit === expected || unit === '' ? { test, metric, factorFor: () => factor } : null);
+): TestMapping | null => (unit === expected || unit === '' ? { test, metric, factorFor: () => factor } : null);
 
 const fio: Recognizer = (heading) => {
   const { field, version, unit } = heading;
-  const [pattern, blockSize] = [FIO_PATTERNS.get(field('type') ?? ''), sizeOf(field('block size'))];
+  const [pattern, blockSize] = [FIO_PATTERNS.get(field('type') ?? ''), parseSize(field('block size'))];
   if (!pattern || !blockSize) return null;
   const named = field('engine') ?? field('io engine');
   const engine = FIO_ENGINES.get(named ?? '') ?? named;
@@ -70,11 +70,11 @@ const fio: Recognizer = (heading) => {
     pattern,
     blockSize,
     queueDepth: engine === 'sync' ? 1 : FIO_DEPTH,
-    jobs: whole(field('job count')) || 1,
+    jobs: parseInteger(field('job count')) || 1,
   };
   const test = blockTest(shape, flattenParameters({ engine, direct: field('direct') && field('direct') === 'yes' }));
   const op = pattern.replace('rand', '');
-  if (unit !== 'mb/s') return meaning(heading, 'iops', test, blockMetric(op, 'iops'));
+  if (unit !== 'mb/s') return mapIfUnit(heading, 'iops', test, blockMetric(op, 'iops'));
   // The suite scrapes fio's text, whose unit changes with the size of the figure.
   const firstInMib = /^[12]\./.test(version) ? 1000 : 10;
   return {
@@ -87,52 +87,56 @@ const fio: Recognizer = (heading) => {
 const fsMark: Recognizer = (heading) => {
   const [, files, size, threads] =
     /^(?:test: )?(\d+) files, (\w+) size(?:, (\d+) threads)?$/.exec(heading.description) ?? [];
-  if (!sizeOf(size)) return null;
-  const test = apps.fsMarkTest({ files: whole(files), fileSize: sizeOf(size), threads: whole(threads) || 1 });
-  return meaning(heading, 'files/s', test, apps.APP_METRICS['fs-mark'].files);
+  if (!parseSize(size)) return null;
+  const test = apps.fsMarkTest({
+    files: parseInteger(files),
+    fileSize: parseSize(size),
+    threads: parseInteger(threads) || 1,
+  });
+  return mapIfUnit(heading, 'files/s', test, apps.APP_METRICS['fs-mark'].files);
 };
 
 const dbench: Recognizer = (heading) => {
-  const clients = whole(heading.field('client count') ?? /^(\d+) clients?$/.exec(heading.description)?.[1]);
-  return clients ? meaning(heading, 'mb/s', apps.dbenchTest({ clients }), apps.APP_METRICS.dbench.bandwidth) : null;
+  const clients = parseInteger(heading.field('client count') ?? /^(\d+) clients?$/.exec(heading.description)?.[1]);
+  return clients ? mapIfUnit(heading, 'mb/s', apps.dbenchTest({ clients }), apps.APP_METRICS.dbench.bandwidth) : null;
 };
 
 const iozone: Recognizer = (heading) => {
-  const [recordSize, fileSize] = [sizeOf(heading.field('record size')), sizeOf(heading.field('file size'))];
+  const [recordSize, fileSize] = [parseSize(heading.field('record size')), parseSize(heading.field('file size'))];
   if (!recordSize || !fileSize || !heading.field('disk test')?.startsWith('write')) return null;
   const plain = apps.iozoneTest({ recordSize, fileSize });
   // From this profile on, every write is synchronous.
   const isSynced = heading.profile.replace(/.*-/, '').localeCompare('1.9.6', 'en', { numeric: true }) >= 0;
   const test = isSynced ? { ...plain, id: `${plain.id}-synced`, title: `${plain.title}, with O_SYNC` } : plain;
-  return meaning(heading, 'mb/s', test, apps.APP_METRICS.iozone.bandwidth, MIB);
+  return mapIfUnit(heading, 'mb/s', test, apps.APP_METRICS.iozone.bandwidth, MIB);
 };
 
 const compilebench: Recognizer = (heading) =>
   heading.description.endsWith('initial create')
-    ? meaning(heading, 'mb/s', apps.compilebenchTest(), apps.APP_METRICS.compilebench.bandwidth, MIB)
+    ? mapIfUnit(heading, 'mb/s', apps.compilebenchTest(), apps.APP_METRICS.compilebench.bandwidth, MIB)
     : null;
 
 const sqlite: Recognizer = (heading) => {
-  const copies = whole(heading.field('threads / copies')) || 1;
-  return meaning(heading, 'seconds', apps.sqliteTest({ copies }), apps.APP_METRICS.sqlite.time);
+  const copies = parseInteger(heading.field('threads / copies')) || 1;
+  return mapIfUnit(heading, 'seconds', apps.sqliteTest({ copies }), apps.APP_METRICS.sqlite.time);
 };
 
 const pgbench: Recognizer = (heading) => {
   const { field, unit } = heading;
   const mode = field('mode')?.replace(' ', '-');
   if (mode !== 'read-only' && mode !== 'read-write') return null;
-  const [scaleFactor, clients] = [whole(field('scaling factor')), whole(field('clients'))];
+  const [scaleFactor, clients] = [parseInteger(field('scaling factor')), parseInteger(field('clients'))];
   const isOnDisk = field('scaling') === 'on-disk' && field('test') === 'normal load';
   if (!isOnDisk && !(scaleFactor && clients)) return null;
   const test = isOnDisk ? apps.pgbenchOnDiskTest({ mode }) : apps.pgbenchTest({ mode, scaleFactor, clients });
   const { transactions, latency } = apps.APP_METRICS.pgbench;
-  return unit === 'ms' ? meaning(heading, 'ms', test, latency, 1e6) : meaning(heading, 'tps', test, transactions);
+  return unit === 'ms' ? mapIfUnit(heading, 'ms', test, latency, 1e6) : mapIfUnit(heading, 'tps', test, transactions);
 };
 
 const mariadbSlap: Recognizer = (heading) => {
-  const clients = whole(heading.field('clients'));
+  const clients = parseInteger(heading.field('clients'));
   const metric = apps.APP_METRICS['mariadb-slap'].perClient;
-  return clients ? meaning(heading, 'queries per second', apps.mariadbSlapTest({ clients }), metric) : null;
+  return clients ? mapIfUnit(heading, 'queries per second', apps.mariadbSlapTest({ clients }), metric) : null;
 };
 
 const RECOGNIZERS: ReadonlyMap<string, Recognizer> = new Map([
@@ -149,8 +153,8 @@ const RECOGNIZERS: ReadonlyMap<string, Recognizer> = new Map([
 
 export const KNOWN_TITLES: readonly string[] = [...RECOGNIZERS.keys()];
 
-/** Any other test keeps its own words and unit, and lines up with the same test from another Phoronix file. */
-function asPrinted({ title, version, description, unit, higherIsBetter }: PtsHeading): Meaning {
+/** An unrecognized test keeps its title and unit, and matches the same test in another Phoronix file. */
+function asPrinted({ title, version, description, unit, higherIsBetter }: PtsHeading): TestMapping {
   return {
     test: {
       id: `pts-${slug(`${title} ${description}`)}`,
@@ -162,7 +166,7 @@ function asPrinted({ title, version, description, unit, higherIsBetter }: PtsHea
   };
 }
 
-export function meaningOf(heading: PtsHeading): Meaning {
+export function mapResult(heading: PtsHeading): TestMapping {
   const plain = (text: string): string =>
     text
       .toLowerCase()
@@ -174,14 +178,14 @@ export function meaningOf(heading: PtsHeading): Meaning {
   return RECOGNIZERS.get(plain(heading.title))?.(described) ?? asPrinted(heading);
 }
 
-const NS_IN: Readonly<Record<string, number>> = { us: 1e3, ms: 1e6, Seconds: 1e9 };
+const NS_PER_UNIT: Readonly<Record<string, number>> = { us: 1e3, ms: 1e6, Seconds: 1e9 };
 
-/** Of an entry that iodyno wrote, from what it added to it. */
-export function ownMeaningOf(heading: PtsHeading, added: Readonly<Record<string, unknown>>): Meaning | undefined {
+/** The mapping of an entry that iodyno wrote, from the entry's `iodyno` JSON field. */
+export function mapOwnEntry(heading: PtsHeading, added: Readonly<Record<string, unknown>>): TestMapping | undefined {
   const { id, metric = '', unit = heading.unit, parameters } = added;
   if (typeof id !== 'string' || typeof metric !== 'string' || typeof unit !== 'string' || !isRecord(parameters)) return;
   const plain = Object.entries(parameters).filter(([, value]) => typeof value !== 'object');
-  const factor = unit === 'ns' && Object.hasOwn(NS_IN, heading.unit) ? NS_IN[heading.unit]! : 1;
+  const factor = unit === 'ns' && Object.hasOwn(NS_PER_UNIT, heading.unit) ? NS_PER_UNIT[heading.unit]! : 1;
   return {
     test: { id, title: heading.title, parameters: flattenParameters(Object.fromEntries(plain)) },
     metric: { name: metric, unit, higherIsBetter: heading.higherIsBetter },

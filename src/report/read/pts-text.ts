@@ -1,19 +1,19 @@
 // The Phoronix Test Suite's text charts.
 import type { Scorecard } from '../../model/scorecard.js';
 import { showValue } from '../../input/readers.js';
-import { type Origin, plainDecimal, refuse, requireFew } from './imported.js';
-import { PTS, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
-import { KNOWN_TITLES, meaningOf } from './pts-tests.js';
+import { type Origin, parseUnambiguousDecimal, refuse, requireWithinLimit } from './imported.js';
+import { PTS, type PtsResult, ptsScorecards, type PtsSystem, parseSystemRows } from './pts-results.js';
+import { KNOWN_TITLES, mapResult } from './pts-tests.js';
 
-const LONGEST_LINE = 500;
+const MAX_LINE_LENGTH = 500;
 /** Pasting may collapse the spaces that pad a figure. */
 const WIDTH_SLACK = 8;
 const UNIT_LINE = /^(?:(.*\S) +)?[<>] +(Higher|More|Lower|Fewer|Less) Is Better$/i;
 const ROW = /^(.*?\S) \.+ +([^\s|]+) *\|(=*)/;
-/** The start of a row, which a cut leaves without its bar. */
+/** A row that is truncated before its bar. */
 const ROW_START = / \.+( +[\d.,]*)?$/;
-/** What our own charts have, and the suite's do not. */
-const OURS = /\|=* +(SE \+\/- .*, |best of )?N = \d+(,|$)|^\(each: |^\*? ?Measured by\b/;
+/** Text that appears only in iodyno's charts, which imitate the suite's. */
+const IODYNO_CHART = /\|=* +(SE \+\/- .*, |best of )?N = \d+(,|$)|^\(each: |^\*? ?Measured by\b/;
 const HARDWARE = /^Processor: /;
 
 interface Row {
@@ -23,18 +23,18 @@ interface Row {
   width: number;
 }
 
-const matched = (pattern: RegExp, line: string = ''): RegExpExecArray | null =>
-  line.length > LONGEST_LINE ? null : pattern.exec(line);
+const matchLine = (pattern: RegExp, line: string = ''): RegExpExecArray | null =>
+  line.length > MAX_LINE_LENGTH ? null : pattern.exec(line);
 
-function rowsFrom(lines: readonly string[], first: number, origin: Origin): Row[] {
+function parseRows(lines: readonly string[], first: number, origin: Origin): Row[] {
   const rows: Row[] = [];
-  for (let i = first, row; (row = matched(ROW, lines[i])); i++) {
+  for (let i = first, row; (row = matchLine(ROW, lines[i])); i++) {
     const [line, system = '', printed = '', bar = ''] = row;
-    const value = plainDecimal(printed);
+    const value = parseUnambiguousDecimal(printed);
     if (Number.isNaN(value))
       refuse(
         origin,
-        `has ${showValue(printed)} at line ${i + 1}, which is not plainly one number`,
+        `has ${showValue(printed)} at line ${i + 1}, which is ambiguous or not a number`,
         'Write it with a decimal point and no other mark',
       );
     rows.push({ system, value, bar: bar.length, width: line.length });
@@ -42,25 +42,25 @@ function rowsFrom(lines: readonly string[], first: number, origin: Origin): Row[
   return rows;
 }
 
-const longestOf = (rows: readonly Row[]): Row => rows.reduce((a, b) => (b.bar > a.bar ? b : a));
+const longestBar = (rows: readonly Row[]): Row => rows.reduce((a, b) => (b.bar > a.bar ? b : a));
 
-/** Bars are in proportion, and the longest of each chart reaches the margin. That shows where the last was cut. */
+/** Detects a truncated last bar: bars are proportional, and the longest of each chart reaches the margin. */
 function isLastBarCut(rows: readonly Row[], margin: number): boolean {
-  const [last, longest] = [rows.at(-1)!, longestOf(rows)];
+  const [last, longest] = [rows.at(-1)!, longestBar(rows)];
   return last.bar < (longest.bar * last.value) / longest.value - 2 || longest.width < margin - WIDTH_SLACK;
 }
 
-/** A system is its name and a colon, then its hardware and its software. */
-function systemsIn(lines: readonly string[]): Map<string, PtsSystem> {
+/** A system is a line with its name and a colon, then a hardware line and a software line. */
+function parseSystems(lines: readonly string[]): Map<string, PtsSystem> {
   const filled = lines.filter(Boolean);
   const systems = new Map<string, PtsSystem>();
   for (const [i, line] of filled.entries()) {
     const name = filled[i - 1];
     if (!HARDWARE.test(line) || !name?.endsWith(':')) continue;
-    const software = filled[i + 1]?.startsWith('OS: ') ? systemRows(filled[i + 1]!) : [];
+    const software = filled[i + 1]?.startsWith('OS: ') ? parseSystemRows(filled[i + 1]!) : [];
     systems.set(name.slice(0, -1), {
       startedAt: '',
-      systemTable: Object.fromEntries([...systemRows(line), ...software]),
+      systemTable: Object.fromEntries([...parseSystemRows(line), ...software]),
     });
   }
   return systems;
@@ -74,22 +74,22 @@ function isChartBegun(rest: readonly string[], titles: readonly string[]): boole
 }
 
 export function readPtsText(lines: readonly string[], origin: Origin): Scorecard[] {
-  if (lines.some((line) => matched(OURS, line)))
-    refuse(origin, "is iodyno's text report, which is rounded and for people", 'Give the JSON that it was made from');
+  if (lines.some((line) => matchLine(IODYNO_CHART, line)))
+    refuse(origin, "is iodyno's text report, whose figures are rounded", 'Give the JSON that it was made from');
   const results: PtsResult[] = [];
   const titles = new Set(KNOWN_TITLES);
   const cutShort = (line: number): never => refuse(origin, `is cut short: the chart at line ${line} does not end`);
-  let [end, margin, rowsInAll] = [0, 0, 0];
+  let [end, margin, rowCount] = [0, 0, 0];
   for (let i = 0; i < lines.length; i++) {
-    const [, unit = '', direction] = (/Is Better$/i.test(lines[i]!) && matched(UNIT_LINE, lines[i])) || [];
-    if (i >= end && lines[i]!.includes('|=') && matched(ROW, lines[i]))
+    const [, unit = '', direction] = (/Is Better$/i.test(lines[i]!) && matchLine(UNIT_LINE, lines[i])) || [];
+    if (i >= end && lines[i]!.includes('|=') && matchLine(ROW, lines[i]))
       refuse(origin, `is cut short or damaged: the bar at line ${i + 1} belongs to no chart`);
     if (!direction) continue;
     const above = lines.slice(Math.max(end, i - 2), i);
     const [named = '', description = ''] = above.at(-1) ? above.filter(Boolean) : [];
     if (!named) refuse(origin, `has a chart with no title at line ${i + 1}`);
-    const rows = rowsFrom(lines, i + 1, origin);
-    requireFew('rows', (rowsInAll += rows.length), origin);
+    const rows = parseRows(lines, i + 1, origin);
+    requireWithinLimit('rows', (rowCount += rows.length), origin);
     end = i + 1 + rows.length;
     const next = lines[end];
     const isRowBegun =
@@ -97,18 +97,18 @@ export function readPtsText(lines: readonly string[], origin: Origin): Scorecard
       end === lines.length - 1 &&
       results.some(({ entries }) => entries.some(({ system }) => system.startsWith(next)));
     const isCut = rows.length === 0 ? end + 1 >= lines.length : next === undefined && isLastBarCut(rows, margin);
-    if (isCut || isRowBegun || matched(ROW_START, next)) cutShort(i + 1);
+    if (isCut || isRowBegun || matchLine(ROW_START, next)) cutShort(i + 1);
     // A test that failed everywhere has no rows, and a sensor's readings have no bars.
     if (rows.length === 0) continue;
-    margin = longestOf(rows).width;
+    margin = longestBar(rows).width;
     const version = /(?<= )v?\d\S*$/.exec(named.slice(-80))?.[0] ?? '';
     const title = named.slice(0, named.length - version.length).trim();
     titles.add(title.toLowerCase());
     const higherIsBetter = /^(higher|more)$/i.test(direction);
-    const meaning = meaningOf({ title, version, profile: '', description, unit, higherIsBetter });
-    results.push({ meaning, version, entries: rows });
+    const mapping = mapResult({ title, version, profile: '', description, unit, higherIsBetter });
+    results.push({ mapping, version, entries: rows });
   }
-  const systems = systemsIn(lines);
+  const systems = parseSystems(lines);
   if (results.length === 0)
     return systems.size === 0 ? [] : refuse(origin, `is cut short: it has a ${PTS} system table, and no chart`);
   if (isChartBegun(lines.slice(end), [...titles])) cutShort(lines.findLastIndex(Boolean) + 1);

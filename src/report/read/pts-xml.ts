@@ -3,9 +3,16 @@ import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
 import type { Scorecard } from '../../model/scorecard.js';
 import { isRecord, showValue } from '../../input/readers.js';
-import { lineAt, localTime, type Origin, plainDecimal, refuse, requireFew } from './imported.js';
-import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, systemRows } from './pts-results.js';
-import { meaningOf, ownMeaningOf, type PtsHeading } from './pts-tests.js';
+import {
+  lineAt,
+  parseLocalTime,
+  type Origin,
+  parseUnambiguousDecimal,
+  refuse,
+  requireWithinLimit,
+} from './imported.js';
+import { PTS, type PtsEntry, type PtsResult, ptsScorecards, type PtsSystem, parseSystemRows } from './pts-results.js';
+import { mapResult, mapOwnEntry, type PtsHeading } from './pts-tests.js';
 
 type Element = Readonly<Record<string, unknown>>;
 
@@ -20,37 +27,38 @@ const NOTES = {
 
 export const isPtsXml = (text: string): boolean => ROOT.test(text);
 
-/** Only what XML itself defines. An entity that the file declares stays as it is written. */
-const unescaped = (text: string): string =>
+/** Expands only XML's predefined entities and character references. Entities that the file declares stay as written. */
+const unescapeXml = (text: string): string =>
   text.replace(/&(?:(amp|lt|gt|quot|apos)|#(\d{1,7}|x[\da-fA-F]{1,6}));/g, (written, name?: string, code?: string) =>
     name ? PREDEFINED[name]! : Number(`0${code}`) <= 0x10ffff ? String.fromCodePoint(Number(`0${code}`)) : written,
   );
 
-const childrenOf = (parent: Element | undefined, name: string): Element[] => [parent?.[name]].flat().filter(isRecord);
+const childElements = (parent: Element | undefined, name: string): Element[] =>
+  [parent?.[name]].flat().filter(isRecord);
 
-function textOf(parent: Element | undefined, name: string): string {
+function childText(parent: Element | undefined, name: string): string {
   const [value] = [parent?.[name]].flat();
-  return typeof value === 'string' ? unescaped(value) : '';
+  return typeof value === 'string' ? unescapeXml(value) : '';
 }
 
-function jsonOf(parent: Element): Element {
+function parseJsonChild(parent: Element): Element {
   try {
-    const value: unknown = JSON.parse(textOf(parent, 'JSON') || '{}');
+    const value: unknown = JSON.parse(childText(parent, 'JSON') || '{}');
     return isRecord(value) ? value : {};
   } catch {
-    // It holds only asides, and the figures stand without them.
+    // The JSON element is optional metadata, so the figures are still usable.
     return {};
   }
 }
 
-function rootOf(text: string, origin: Origin): Element | undefined {
-  // What comes before the root, where entities are declared, never reaches the parser.
+function parseRoot(text: string, origin: Origin): Element | undefined {
+  // The prolog, where entities are declared, never reaches the parser.
   const [start, end] = [text.search(ROOT), text.lastIndexOf(END)];
   if (end < start) refuse(origin, `is cut short: its XML ends before ${END}`);
   const xml = text.slice(start, end + END.length);
   for (let at = 0, tags = 1, next; (next = xml.indexOf('<', at + 1)) > 0; at = next) {
-    requireFew('XML tags', ++tags, origin);
-    requireFew('characters in one XML value', next - at, origin);
+    requireWithinLimit('XML tags', ++tags, origin);
+    requireWithinLimit('characters in one XML value', next - at, origin);
   }
   const { XMLParser, XMLValidator } = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
   const validity = XMLValidator.validate(xml);
@@ -59,7 +67,7 @@ function rootOf(text: string, origin: Origin): Element | undefined {
     refuse(origin, `is not valid XML at line ${line} (${showValue(validity.err.msg)})`);
   }
   try {
-    return childrenOf(
+    return childElements(
       new XMLParser({ processEntities: false, parseTagValue: false, jPath: false }).parse(xml),
       'PhoronixTestSuite',
     )[0];
@@ -68,23 +76,23 @@ function rootOf(text: string, origin: Origin): Element | undefined {
   }
 }
 
-function systemOf(system: Element): [label: string, system: PtsSystem] {
-  const json = jsonOf(system);
+function parseSystem(system: Element): [label: string, system: PtsSystem] {
+  const json = parseJsonChild(system);
   const rows = [
-    ...systemRows(textOf(system, 'Hardware')),
-    ...systemRows(textOf(system, 'Software')),
-    ['Disk Scheduler', /Disk Scheduler: ([\w-]+)/.exec(textOf(system, 'Notes'))?.[1]],
+    ...parseSystemRows(childText(system, 'Hardware')),
+    ...parseSystemRows(childText(system, 'Software')),
+    ['Disk Scheduler', /Disk Scheduler: ([\w-]+)/.exec(childText(system, 'Notes'))?.[1]],
     ...Object.entries(NOTES).map(([key, name]) => [name, json[key]]),
   ].filter(([, value]) => typeof value === 'string');
-  const startedAt = localTime(textOf(system, 'TimeStamp'));
-  return [textOf(system, 'Identifier'), { startedAt, systemTable: Object.fromEntries(rows) }];
+  const startedAt = parseLocalTime(childText(system, 'TimeStamp'));
+  return [childText(system, 'Identifier'), { startedAt, systemTable: Object.fromEntries(rows) }];
 }
 
-function resultOf(result: Element, origin: Origin): PtsResult {
-  const [title, version] = [textOf(result, 'Title'), textOf(result, 'AppVersion')];
-  const numberOf = (text: string): number => {
-    if (!Number.isNaN(plainDecimal(text))) return plainDecimal(text);
-    const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'not plainly one number';
+function parseResult(result: Element, origin: Origin): PtsResult {
+  const [title, version] = [childText(result, 'Title'), childText(result, 'AppVersion')];
+  const parseValue = (text: string): number => {
+    if (!Number.isNaN(parseUnambiguousDecimal(text))) return parseUnambiguousDecimal(text);
+    const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'ambiguous or not a number';
     return refuse(
       origin,
       `gives ${showValue(text)} as a value of ${showValue(title)}: ${cause}`,
@@ -94,38 +102,42 @@ function resultOf(result: Element, origin: Origin): PtsResult {
   const heading: PtsHeading = {
     title,
     version,
-    profile: textOf(result, 'Identifier'),
-    description: textOf(result, 'Description'),
-    unit: textOf(result, 'Scale'),
-    higherIsBetter: textOf(result, 'Proportion').toUpperCase() !== 'LIB',
+    profile: childText(result, 'Identifier'),
+    description: childText(result, 'Description'),
+    unit: childText(result, 'Scale'),
+    higherIsBetter: childText(result, 'Proportion').toUpperCase() !== 'LIB',
   };
-  const entries = childrenOf(childrenOf(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
-    const [value, raw, { error, iodyno }] = [textOf(entry, 'Value'), textOf(entry, 'RawString'), jsonOf(entry)];
+  const entries = childElements(childElements(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
+    const [value, raw, { error, iodyno }] = [
+      childText(entry, 'Value'),
+      childText(entry, 'RawString'),
+      parseJsonChild(entry),
+    ];
     const own = isRecord(iodyno) ? iodyno : {};
     return {
-      system: textOf(entry, 'Identifier') || (origin.label ?? PTS),
-      value: value === '' ? null : numberOf(value),
-      samples: raw.split(':').filter(Boolean).map(numberOf),
+      system: childText(entry, 'Identifier') || (origin.label ?? PTS),
+      value: value === '' ? null : parseValue(value),
+      samples: raw.split(':').filter(Boolean).map(parseValue),
       error: typeof error === 'string' ? error : '',
       aggregate: own.aggregate === 'best' ? 'best' : 'mean',
-      meaning: ownMeaningOf(heading, own),
+      mapping: mapOwnEntry(heading, own),
     };
   });
-  return { meaning: meaningOf(heading), version, entries };
+  return { mapping: mapResult(heading), version, entries };
 }
 
 export function readPtsXml(text: string, origin: Origin): Scorecard[] {
-  const root = rootOf(text, origin);
-  const [generated] = childrenOf(root, 'Generated');
-  // The other kinds are sensors' readings over time, and passes or failures.
-  const bars = childrenOf(root, 'Result').filter((one) => /^(BAR_GRAPH)?$/i.test(textOf(one, 'DisplayFormat')));
-  const [client, title] = [textOf(generated, 'TestClient'), textOf(generated, 'Title')];
+  const root = parseRoot(text, origin);
+  const [generated] = childElements(root, 'Generated');
+  // The other display formats are sensor graphs and pass/fail results.
+  const bars = childElements(root, 'Result').filter((one) => /^(BAR_GRAPH)?$/i.test(childText(one, 'DisplayFormat')));
+  const [client, title] = [childText(generated, 'TestClient'), childText(generated, 'Title')];
   const version = /\d[\w.]*/.exec(client)?.[0];
   const scorecards = ptsScorecards(
-    bars.map((result) => resultOf(result, origin)),
-    new Map(childrenOf(root, 'System').map(systemOf)),
+    bars.map((result) => parseResult(result, origin)),
+    new Map(childElements(root, 'System').map(parseSystem)),
     { tool: client.startsWith('iodyno') ? 'iodyno' : PTS, ...(version && { version }), ...(title && { title }) },
-    localTime(textOf(generated, 'LastModified')),
+    parseLocalTime(childText(generated, 'LastModified')),
   );
   if (scorecards.length > 0) return scorecards;
   return refuse(origin, `is ${PTS} XML with no results in it`, 'Give the composite.xml of a finished run');

@@ -2,16 +2,16 @@ import { parse } from 'node:path';
 import type { Scorecard } from '../../model/scorecard.js';
 import { type VerdictReport, hasVerdict, readVerdictReport, readReport } from '../../analysis/scorecard/read-report.js';
 import { readUserFile } from '../../input/user-file.js';
-import { MOST_REPORT_BYTES, type OwnReader, reportsIn } from './parse-report.js';
+import { MAX_REPORT_BYTES, type OwnReader, parseReportText } from './parse-report.js';
 
-const saved = <T>(path: string, readOwn: OwnReader<T>): (T | Scorecard)[] =>
-  reportsIn(readUserFile(path, 'report', MOST_REPORT_BYTES), { what: path, label: parse(path).name }, readOwn);
+const readReportFile = <T>(path: string, readOwn: OwnReader<T>): (T | Scorecard)[] =>
+  parseReportText(readUserFile(path, 'report', MAX_REPORT_BYTES), { name: path, label: parse(path).name }, readOwn);
 
-/** A scorecard for each system in a report of any format. One that has no label takes the file's name. */
-export const readSavedReports = (path: string): Scorecard[] => saved(path, readReport);
+/** A scorecard for each system in a report of any format. A system without a label takes the file's name. */
+export const readSavedReports = (path: string): Scorecard[] => readReportFile(path, readReport);
 
-/** The same, but a check or a comparison stays one, and so keeps its verdict. */
+/** Like `readSavedReports`, but checks and comparisons are returned as they are, with their verdicts. */
 export const readSavedWithVerdicts = (path: string): (Scorecard | VerdictReport)[] =>
-  saved(path, (document, what) =>
-    hasVerdict(document) ? readVerdictReport(document, what) : readReport(document, what),
+  readReportFile(path, (document, name) =>
+    hasVerdict(document) ? readVerdictReport(document, name) : readReport(document, name),
   );

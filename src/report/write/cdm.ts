@@ -3,19 +3,19 @@ import { sum } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { VERSION } from '../../model/version.js';
 import { size } from '../../util/format.js';
-import { numberOf, metricValue } from '../../analysis/findings/test-summary.js';
+import { numericParameter, metricValue } from '../../analysis/findings/test-summary.js';
 import { formatInUnit } from '../../analysis/scorecard/metrics.js';
-import { scaleOf } from '../../analysis/scorecard/test-settings.js';
+import { getScale } from '../../analysis/scorecard/test-settings.js';
 import { OTHER_METHOD_MARKER } from '../cdm-layout.js';
-import { runsOf } from './content/metrics.js';
+import { runCount } from './content/metrics.js';
 import { hostLines } from './content/hosts.js';
-import { cautionsOf, diagnosticsOf, notesOf, problemsOf } from './content/remarks.js';
-import { dateOf, toolOf, traitsOf } from './content/system-table.js';
-import { paragraphs, wrapped } from './table.js';
+import { listCautions, summarizeDiagnostics, noteLines, problemLines } from './content/remarks.js';
+import { formatStartDate, describeTool, systemFields } from './content/system-table.js';
+import { paragraphs, wrapLine } from './table.js';
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
-const OPS_OF = new Map([
+const OPS_BY_PATTERN = new Map([
   ['read', ['read']],
   ['write', ['write']],
   ['readwrite', ['read', 'write']],
@@ -34,10 +34,10 @@ interface Row {
 }
 
 /** Null for a test that the layout has no row for. */
-function rowOf(test: ScorecardTest): Row | null {
+function toRow(test: ScorecardTest): Row | null {
   const pattern = String(test.parameters.pattern);
-  const ops = OPS_OF.get(pattern.replace(/^rand/, ''));
-  const [blockSize, queueDepth, jobs] = ['blockSize', 'queueDepth', 'jobs'].map((key) => numberOf(test, key));
+  const ops = OPS_BY_PATTERN.get(pattern.replace(/^rand/, ''));
+  const [blockSize, queueDepth, jobs] = ['blockSize', 'queueDepth', 'jobs'].map((key) => numericParameter(test, key));
   if (!ops || !blockSize || blockSize % KIB !== 0 || !queueDepth) return null;
   // A source may give a mix only as a whole.
   const parts = [...ops, 'mixed'].flatMap((op) => {
@@ -52,7 +52,7 @@ function rowOf(test: ScorecardTest): Row | null {
     iops,
     meanNs: meanNs || 0,
   };
-  const reads = numberOf(test, 'readPercent') ?? 50;
+  const reads = numericParameter(test, 'readPercent') ?? 50;
   const section =
     ops.length > 1 ? `[Mix] Read ${reads}%/Write ${100 - reads}%` : ops[0] === 'read' ? '[Read]' : '[Write]';
   const isRandom = pattern.startsWith('rand');
@@ -92,7 +92,7 @@ function header(scorecard: Scorecard, isVersion3: boolean): string[] {
   return [
     rule,
     `iodyno ${VERSION}, in the text layout of CrystalDiskMark ${isVersion3 ? 3 : 8}`,
-    ...(scorecard.source ? [`Figures from ${toolOf(scorecard)}`] : []),
+    ...(scorecard.source ? [`Figures from ${describeTool(scorecard)}`] : []),
     rule,
     ...(isVersion3
       ? ['* MB/s = 1,000,000 byte/s [SATA/300 = 300,000,000 byte/s]']
@@ -102,13 +102,13 @@ function header(scorecard: Scorecard, isVersion3: boolean): string[] {
 
 function footer(scorecard: Scorecard, rows: readonly Row[], isVersion3: boolean): string[] {
   const { suite, system, label } = scorecard;
-  /** Undefined unless the rows agree on it. */
-  const shared = <T>(of: (test: ScorecardTest) => T): T | undefined => {
-    const values = new Set(rows.filter(({ speed }) => speed.iops > 0).map(({ test }) => of(test)));
+  /** Undefined unless all rows have the same value. */
+  const shared = <T>(get: (test: ScorecardTest) => T): T | undefined => {
+    const values = new Set(rows.filter(({ speed }) => speed.iops > 0).map(({ test }) => get(test)));
     return values.size === 1 ? [...values][0] : undefined;
   };
-  const bytes = shared((test) => numberOf(test, 'size'));
-  const passes = shared((test) => numberOf(test, 'passes') ?? runsOf(test.metrics[0]!));
+  const bytes = shared((test) => numericParameter(test, 'size'));
+  const passes = shared((test) => numericParameter(test, 'passes') ?? runCount(test.metrics[0]!));
   const seconds = Number(/^([\d.]+)s$/.exec(String(shared(({ parameters }) => parameters.duration)))?.[1]);
   const region = bytes && (isVersion3 ? `${Number((bytes / MIB).toFixed(3))} MB` : size(bytes).replace(',', ''));
   const zeros = shared(({ parameters }) => parameters.data) === 'zeros' && '<0Fill>';
@@ -118,9 +118,9 @@ function footer(scorecard: Scorecard, rows: readonly Row[], isVersion3: boolean)
     Profile: !isVersion3 && name.startsWith('cdm') && profile,
     Test: region && [region, passes && `(x${passes})`, zeros].filter(Boolean).join(' '),
     Time: !isVersion3 && seconds && `Measure ${seconds} sec`,
-    Date: dateOf(scorecard)?.replaceAll('-', '/'),
-    OS: system ? `${system.platform} ${system.kernel} (${system.arch})` : traitsOf(scorecard).get('OS'),
-    Scale: scaleOf(scorecard) !== 1 && `${scaleOf(scorecard)} (not the published sizes and times)`,
+    Date: formatStartDate(scorecard)?.replaceAll('-', '/'),
+    OS: system ? `${system.platform} ${system.kernel} (${system.arch})` : systemFields(scorecard).get('OS'),
+    Scale: getScale(scorecard) !== 1 && `${getScale(scorecard)} (not the published sizes and times)`,
     Comment: label,
   };
   return Object.entries(fields).flatMap(([key, value]) =>
@@ -140,31 +140,31 @@ function notes(scorecard: Scorecard, rows: readonly Row[]): string[] {
   const isOtherMethod = !suite?.name.startsWith('cdm') && source?.tool !== 'CrystalDiskMark';
   return [
     ...(isOtherMethod ? [`${OTHER_METHOD_MARKER} CrystalDiskMark's method.`] : []),
-    ...cautionsOf(scorecard),
+    ...listCautions(scorecard),
     ...leftOut,
-    // It is for pasting, so only what bears on the figures is kept.
-    ...problemsOf(scorecard),
+    // This layout is for pasting, so it keeps only remarks that affect the figures.
+    ...problemLines(scorecard),
     ...hostLines(scorecard),
-    ...diagnosticsOf(scorecard).flatMap(({ text, isWarning }) => (isWarning ? text : [])),
+    ...summarizeDiagnostics(scorecard).flatMap(({ text, isWarning }) => (isWarning ? text : [])),
     ...scorecard.findings.flatMap(({ code, message }) => (code === 'SUITE_NOTE' ? message : [])),
-    ...notesOf(scorecard, ''),
+    ...noteLines(scorecard, ''),
   ];
 }
 
-/** One report after another. Only the notes under each are fitted to `width`. */
+/** One report per scorecard. Only the notes are wrapped to `width`. */
 export function cdmText(scorecards: readonly Scorecard[], width: number = 78): string {
   const reports = scorecards.map((scorecard) => {
     const { suite, source, tests } = scorecard;
     const isVersion3 =
       suite?.name === 'cdm3' || (source?.tool === 'CrystalDiskMark' && /^3\b/.test(source.version ?? ''));
-    const rows = tests.flatMap((test) => rowOf(test) ?? []);
+    const rows = tests.flatMap((test) => toRow(test) ?? []);
     return paragraphs(
       header(scorecard, isVersion3),
       ...(isVersion3 ? [rows.map(version3Line)] : version8Blocks(rows)),
       footer(scorecard, rows, isVersion3),
-      // Every line is marked, so that no part of a name can pass for a row.
+      // Every line has a prefix, so that user text cannot be parsed as a row.
       notes(scorecard, rows).flatMap((note) =>
-        wrapped(note, width - 6).map((line, i) => `${i === 0 ? 'Note:' : '  ...'} ${line}`),
+        wrapLine(note, width - 6).map((line, i) => `${i === 0 ? 'Note:' : '  ...'} ${line}`),
       ),
     );
   });

@@ -1,13 +1,13 @@
-// A row for each figure, which is the shape that pivot tables and data frames take.
+// CSV in long format, one row per figure, as pivot tables and data frames expect.
 import type { Comparison } from '../../model/experiment.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import type { AlignedResults } from '../../analysis/scorecard/align.js';
 import { computeMetrics } from '../../analysis/scorecard/scorecard.js';
-import { scaleOf } from '../../analysis/scorecard/test-settings.js';
+import { getScale } from '../../analysis/scorecard/test-settings.js';
 import { printableLines } from './printable.js';
-import { errorOf, operationsOf, runsOf } from './content/metrics.js';
-import { clusterRunsOf, hostsOf } from './content/hosts.js';
-import { diagnosticsIn, testNotesOf } from './content/remarks.js';
+import { metricError, listOperations, runCount } from './content/metrics.js';
+import { listClusterRuns, listHosts } from './content/hosts.js';
+import { testDiagnostics, testNotes } from './content/remarks.js';
 
 type Cell = string | number | boolean | null | undefined;
 
@@ -18,65 +18,65 @@ const SETTINGS = {
   jobs: 'jobs',
   engine: 'engine',
 };
-const HEAD = [
+const HEADER = [
   ...'system,test,title,metric,value,unit,standard_error,runs,aggregate,higher_is_better'.split(','),
   ...Object.values(SETTINGS),
   ...'scale,host,status,error,diagnostics,notes'.split(','),
 ];
-const CHANGES_HEAD =
+const CHANGES_HEADER =
   'test,title,metric,unit,baseline,candidate,change_percent,low_percent,high_percent,verdict,regression'.split(',');
 
 /**
- * A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Where it splits at semicolons,
- * as in much of Europe, a cell can also start after one, or after a line break.
+ * A spreadsheet evaluates text that starts like a formula, unless an apostrophe comes first. In locales that split at
+ * semicolons, a cell can also start after a semicolon or a line break.
  */
-function written(cell: Cell): string {
+function formatCell(cell: Cell): string {
   if (typeof cell !== 'string') return String(cell ?? '');
   const text = printableLines(cell).replace(/(?<=^|[;\n])(?=[\s"]*[-=+@＝＋－＠])/g, "'");
   return /[",;\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-const line = (cells: readonly Cell[]): string => cells.map(written).join(',');
+const formatRow = (cells: readonly Cell[]): string => cells.map(formatCell).join(',');
 
-/** Under names such as `operations.fsync.p99`. They are of all the runs together, so they have no error. */
+/** Named like `operations.fsync.p99`. These figures cover all runs together, so they have no standard error. */
 function operationFigures(test: ScorecardTest): Cell[][] {
-  return operationsOf(test).flatMap(({ name, count, times }) => [
+  return listOperations(test).flatMap(({ name, count, times }) => [
     [`operations.${name}.count`, count, 'operations', null, null, null, null],
     ...times.map(([statistic, ns]) => [`operations.${name}.${statistic}`, ns, 'ns', null, null, null, false]),
   ]);
 }
 
-/** A test with no figures is a row too. Notes are long, so only its first row has them. */
-function rowsOf(scorecard: Scorecard, test: ScorecardTest, notes: readonly string[], host?: string): string[] {
+/** A test with no figures still gets a row. Notes are long, so only a test's first row has them. */
+function testRows(scorecard: Scorecard, test: ScorecardTest, notes: readonly string[], host?: string): string[] {
   const { id, title, parameters, status, error, metrics } = test;
-  const codes = new Set(diagnosticsIn(test).map(({ code }) => code));
+  const codes = new Set(testDiagnostics(test).map(({ code }) => code));
   const settings = Object.keys(SETTINGS).map((key) => parameters[key]);
-  const before = line([scorecard.label, id, title]);
-  const after = line([...settings, scaleOf(scorecard), host, status, error, [...codes].join(' ')]);
+  const before = formatRow([scorecard.label, id, title]);
+  const after = formatRow([...settings, getScale(scorecard), host, status, error, [...codes].join(' ')]);
   const figures = [
     ...metrics.map((one) => [
       one.name,
       one.value,
       one.unit,
-      errorOf(one),
-      runsOf(one),
+      metricError(one),
+      runCount(one),
       one.aggregate,
       one.higherIsBetter,
     ]),
     ...operationFigures(test),
   ];
   return (figures.length > 0 ? figures : [Array<null>(7).fill(null)]).map(
-    (figure, i) => `${before},${line(figure)},${after},${i === 0 ? written(notes.join(' ')) : ''}`,
+    (figure, i) => `${before},${formatRow(figure)},${after},${i === 0 ? formatCell(notes.join(' ')) : ''}`,
   );
 }
 
 function hostRows(scorecard: Scorecard): string[] {
-  return clusterRunsOf(scorecard).flatMap(([run, test]) =>
-    hostsOf(run).flatMap(({ name, result, failure, lag }) => {
+  return listClusterRuns(scorecard).flatMap(([run, test]) =>
+    listHosts(run).flatMap(({ name, result, failure, lag }) => {
       const results = result ? [result] : [];
       const status = result && failure === null ? result.status : 'failed';
       const own: ScorecardTest = { ...test, status, error: failure, metrics: computeMetrics(results), results };
-      return rowsOf(scorecard, own, lag === null ? [] : [`Straggler: ${lag}.`], name);
+      return testRows(scorecard, own, lag === null ? [] : [`Straggler: ${lag}.`], name);
     }),
   );
 }
@@ -84,14 +84,14 @@ function hostRows(scorecard: Scorecard): string[] {
 export function csv({ systems, tests }: AlignedResults): string {
   const rows = tests.flatMap(({ entries, footnotes }) =>
     entries.flatMap(({ system, test }) =>
-      rowsOf(systems[system]!, test, [
-        ...testNotesOf(test),
+      testRows(systems[system]!, test, [
+        ...testNotes(test),
         ...footnotes.flatMap((note) => (note.systems.includes(system) ? note.text : [])),
         ...systems[system]!.findings.flatMap((finding) => (finding.tests[0] === test.id ? finding.message : [])),
       ]),
     ),
   );
-  return `${[line(HEAD), ...rows, ...systems.flatMap(hostRows)].join('\n')}\n`;
+  return `${[formatRow(HEADER), ...rows, ...systems.flatMap(hostRows)].join('\n')}\n`;
 }
 
 export function changesCsv(comparisons: readonly Comparison[]): string {
@@ -118,5 +118,5 @@ export function changesCsv(comparisons: readonly Comparison[]): string {
       null,
     ]),
   ]);
-  return `${[CHANGES_HEAD, ...rows].map(line).join('\n')}\n`;
+  return `${[CHANGES_HEADER, ...rows].map(formatRow).join('\n')}\n`;
 }

@@ -12,32 +12,35 @@ import { printable } from './printable.js';
 import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
 import { plainText } from './content/remarks.js';
-import { type Report, sheetOf } from './content/report-model.js';
-import { fitted, paragraphsOf, tableText } from './table.js';
+import { type Report, buildReportModel } from './content/report-model.js';
+import { wrapLines, joinParagraphs, tableText } from './table.js';
 import { checkText } from './text/check.js';
 import { comparisonText } from './text/comparison.js';
 import { resultText } from './text/result.js';
-import { sideBySideText } from './text/systems.js';
+import { systemsText } from './text/systems.js';
 
 /** `'cdm'` is CrystalDiskMark's text layout, and `'pts-xml'` the Phoronix Test Suite's. `'junit'` is for verdicts. */
 export type Format = 'text' | 'markdown' | 'csv' | 'html' | 'prometheus' | 'pts-xml' | 'cdm' | 'junit';
 
 export interface FormatOptions {
-  /** Names for the reports, in order, in place of their own. There may be fewer than reports. */
+  /** Labels that replace the reports' own, in order. There may be fewer labels than reports. */
   labels?: readonly string[];
-  /** The longest line of `'text'`, from 40 up. By default, charts and several systems take 80, and else lines run on. */
+  /**
+   * The maximum line width of `'text'`, at least 40. By default, charts and multi-system reports use 80, and other text
+   * is not wrapped.
+   */
   width?: number;
 }
 
-export const NARROWEST = 40;
+export const MIN_WIDTH = 40;
 
-const OF_FIGURES: readonly Format[] = ['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml', 'cdm'];
+const FIGURE_FORMATS: readonly Format[] = ['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml', 'cdm'];
 
 /** What each kind of report can be written as. */
 export const FORMATS: Readonly<Record<Report['kind'], readonly Format[]>> = {
-  result: OF_FIGURES,
-  scorecard: OF_FIGURES,
-  check: [...OF_FIGURES, 'junit'],
+  result: FIGURE_FORMATS,
+  scorecard: FIGURE_FORMATS,
+  check: [...FIGURE_FORMATS, 'junit'],
   comparison: ['text', 'markdown', 'csv', 'html', 'junit'],
 };
 
@@ -46,7 +49,7 @@ const readLabels: Reader<string[]> = (value, key) => {
   return Array.from(value, (label, i) => text(label, `${key}[${i}]`));
 };
 
-const readOptions = record({ labels: optional(readLabels, []), width: optional(integer(NARROWEST), undefined) });
+const readOptions = record({ labels: optional(readLabels, []), width: optional(integer(MIN_WIDTH), undefined) });
 
 function requireWritable(report: Report, as: Format, name: string): void {
   if (!Object.hasOwn(FORMATS, report?.kind))
@@ -62,43 +65,44 @@ function requireWritable(report: Report, as: Format, name: string): void {
   else readReport(report, name);
 }
 
-/** Breaks the lines that are too long. */
-export const fittedText = (lines: string, width?: number): string =>
-  width === undefined ? lines : fitted(lines.split('\n'), width).join('\n');
+/** Wraps lines that are longer than `width`. */
+export const wrapText = (lines: string, width?: number): string =>
+  width === undefined ? lines : wrapLines(lines.split('\n'), width).join('\n');
 
-function textOf(reports: readonly Report[], labels: readonly string[], width: number | undefined): string {
+function formatText(reports: readonly Report[], labels: readonly string[], width: number | undefined): string {
   const [first] = reports;
   if (reports.length === 1 && first?.kind === 'result' && labels.length === 0)
-    return fittedText(resultText(first, width), width);
-  const sheet = sheetOf(reports, labels);
+    return wrapText(resultText(first, width), width);
+  const model = buildReportModel(reports, labels);
   if (reports.length === 1 && first?.kind === 'check') {
-    const label = sheet.systems[0]?.label;
+    const label = model.systems[0]?.label;
     const isRenamed = label !== undefined && label !== defaultLabel(first.result!);
-    return fittedText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
+    return wrapText(`${isRenamed ? `${printable(label)}\n\n` : ''}${checkText(first, width)}`, width);
   }
-  const verdicts = sheet.gates.map(({ report, lines, ...table }) =>
+  const verdicts = model.verdicts.map(({ report, lines, ...table }) =>
     report.kind === 'comparison'
-      ? fittedText(comparisonText(report), width)
-      : paragraphsOf([[...tableText(table, width ?? Infinity), ...fitted(plainText(lines), width ?? Infinity)]]),
+      ? wrapText(comparisonText(report), width)
+      : joinParagraphs([[...tableText(table, width ?? Infinity), ...wrapLines(plainText(lines), width ?? Infinity)]]),
   );
-  return [...(sheet.systems.length > 0 ? [sideBySideText(sheet, width)] : []), ...verdicts].join('\n');
+  return [...(model.systems.length > 0 ? [systemsText(model, width)] : []), ...verdicts].join('\n');
 }
 
-function written(reports: readonly Report[], as: Format, labels: readonly string[], width: number | undefined): string {
+function formatReports(
+  reports: readonly Report[],
+  as: Format,
+  labels: readonly string[],
+  width: number | undefined,
+): string {
   if (as === 'junit') return junitXml(reports.filter(hasVerdict));
-  if (as === 'text') return textOf(reports, labels, width);
+  if (as === 'text') return formatText(reports, labels, width);
   const comparisons = reports.filter((report) => report.kind === 'comparison');
   if (as === 'csv' && comparisons.length > 0) {
     if (comparisons.length === reports.length) return changesCsv(comparisons);
-    throw invalid(
-      'the format',
-      as,
-      'A comparison has other columns than figures have, so write it as a CSV of its own',
-    );
+    throw invalid('the format', as, 'A comparison has different columns from a result, so write it to a separate CSV');
   }
-  const sheet = sheetOf(reports, labels);
-  if (as === 'cdm') return cdmText(sheet.systems, width);
-  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[as](sheet);
+  const model = buildReportModel(reports, labels);
+  if (as === 'cdm') return cdmText(model.systems, width);
+  return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[as](model);
 }
 
 /** Writes reports out for people to read, or for other programs. Several results and scorecards go side by side. */
@@ -111,5 +115,5 @@ export function format(reports: Report | readonly Report[], as: Format = 'text',
     throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
   const named = all.map((report, i) => [all.length > 1 ? `Report ${i + 1}` : 'The report', report] as const);
   for (const [name, report] of named) requireWritable(report, chosen, name);
-  return withSchemaErrors(named, () => written(all, chosen, labels, width));
+  return withSchemaErrors(named, () => formatReports(all, chosen, labels, width));
 }

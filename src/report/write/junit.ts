@@ -1,22 +1,22 @@
 import type { Check, Comparison, Verdict } from '../../model/experiment.js';
-import { escaped } from './markup.js';
+import { escapeXml } from './markup.js';
 import { limitBounds, limitName } from './text/check.js';
 import { changeCells } from './text/comparison.js';
 
-interface Case {
+interface JunitCase {
   name: string;
   verdict: Verdict;
   message: string;
 }
 
-function casesOf(report: Check | Comparison): Case[] {
+function listCases(report: Check | Comparison): JunitCase[] {
   if (report.kind === 'check')
     return report.limits.map((limit) => ({
       name: `${limitName(limit)} ${limitBounds(limit)}`,
       verdict: limit.verdict,
       message: limit.reason,
     }));
-  const changes = report.changes.map((change): Case => {
+  const changes = report.changes.map((change): JunitCase => {
     const [before, after, percent, interval] = changeCells(change);
     return {
       name: `${change.title}: ${change.metric}`,
@@ -24,7 +24,7 @@ function casesOf(report: Check | Comparison): Case[] {
       message: `${change.verdict}: ${before}, then ${after} (${percent}, 95% interval ${interval})`,
     };
   });
-  const missing = report.missing.map(({ title, reason }): Case => ({
+  const missing = report.missing.map(({ title, reason }): JunitCase => ({
     name: title,
     verdict: 'inconclusive',
     message: reason,
@@ -35,22 +35,22 @@ function casesOf(report: Check | Comparison): Case[] {
 function suiteLines(report: Check | Comparison): string[] {
   const name =
     report.kind === 'check' ? `iodyno.check${report.preset ? `.${report.preset.name}` : ''}` : 'iodyno.compare';
-  const cases = casesOf(report);
-  const countOf = (verdict: Verdict): number => cases.filter((one) => one.verdict === verdict).length;
+  const cases = listCases(report);
+  const countCases = (verdict: Verdict): number => cases.filter((one) => one.verdict === verdict).length;
   const seconds = report.kind === 'check' ? (report.elapsedNs / 1e9).toFixed(3) : '0';
-  const caseLines = ({ name: own, verdict, message }: Case): string[] => {
-    // CI shows a skipped test as green, so one that is inconclusive is an error.
+  const caseLines = ({ name: own, verdict, message }: JunitCase): string[] => {
+    // CI shows a skipped test as green, so an inconclusive case is written as an error.
     const tag = verdict === 'fail' ? 'failure' : 'error';
     return [
-      `    <testcase classname="${escaped(name)}" name="${escaped(own)}">`,
+      `    <testcase classname="${escapeXml(name)}" name="${escapeXml(own)}">`,
       verdict === 'pass'
-        ? `      <system-out>${escaped(message)}</system-out>`
-        : `      <${tag} type="${verdict}" message="${escaped(message)}"/>`,
+        ? `      <system-out>${escapeXml(message)}</system-out>`
+        : `      <${tag} type="${verdict}" message="${escapeXml(message)}"/>`,
       '    </testcase>',
     ];
   };
   return [
-    `  <testsuite name="${escaped(name)}" tests="${cases.length}" failures="${countOf('fail')}" errors="${countOf('inconclusive')}" time="${seconds}">`,
+    `  <testsuite name="${escapeXml(name)}" tests="${cases.length}" failures="${countCases('fail')}" errors="${countCases('inconclusive')}" time="${seconds}">`,
     ...cases.flatMap(caseLines),
     '  </testsuite>',
   ];

@@ -1,94 +1,102 @@
 import { printable } from './printable.js';
-import { barAnnotation, chartGroupsOf, type ChartGroup } from './content/bar-charts.js';
-import { betterOf, digits } from './content/metrics.js';
-import { labelledCautions, plainText, remarksOf } from './content/remarks.js';
-import { type Sheet, titleOf } from './content/report-model.js';
+import { barAnnotation, buildChartGroups, type ChartGroup } from './content/bar-charts.js';
+import { describeDirection, formatScaled } from './content/metrics.js';
+import { labelledCautions, plainText, remarkSections } from './content/remarks.js';
+import { type ReportModel, reportTitle } from './content/report-model.js';
 import { systemRows } from './content/system-table.js';
-import { detailTables, figuresOf, overviewOf } from './content/tables.js';
+import { detailTables, allFiguresTable, overviewTable } from './content/tables.js';
 import type { Table } from './table.js';
 
 const BAR_CELLS = 20;
 
-/** Nothing in it can start a tag, a link, a cell, emphasis or a formula. An underscore inside a word starts nothing. */
-const escaped = (text: string): string =>
+/** Escapes whatever could start a tag, link, cell, emphasis or formula. An underscore inside a word is harmless. */
+const escapeMarkdown = (text: string): string =>
   printable(text)
     .replace(/[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/[&<>@]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character] ?? '&#64;');
 
-const bold = (text: string): string => (text.trim() ? `**${escaped(text.trim())}**` : '');
+const bold = (text: string): string => (text.trim() ? `**${escapeMarkdown(text.trim())}**` : '');
 
-/** The start of a line has more that could begin a block. */
+/** Also escapes list markers, which are special only at the start of a line. */
 const bullets = (lines: readonly string[]): string =>
-  lines.map((line) => `- ${escaped(line.trimStart()).replace(/^(\d*)([-+=]|[.)](?= |$))/, '$1\\$2')}`).join('\n');
+  lines
+    .map((line) => `- ${escapeMarkdown(line.trimStart()).replace(/^(\d*)([-+=]|[.)](?= |$))/, '$1\\$2')}`)
+    .join('\n');
 
-/** The cells are Markdown already. `alignments` has a letter for each column; the last stands for the rest. */
+/** The cells must be escaped already. `alignments` has a letter per column; the last letter applies to the rest. */
 function grid([head = [], ...rows]: readonly (readonly string[])[], alignments: string): string {
   const rule = head.map((_, i) => ((alignments[i] ?? alignments.at(-1)) === 'r' ? '--:' : '---'));
   return head.length === 0 ? '' : [head, rule, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-const tableOf = ({ rows, best }: Table): string =>
+const markdownTable = ({ rows, best }: Table): string =>
   grid(
-    rows.map((cells, row) => cells.map((cell, i) => (best?.[row] === i || cells.length === 1 ? bold : escaped)(cell))),
+    rows.map((cells, row) =>
+      cells.map((cell, i) => (best?.[row] === i || cells.length === 1 ? bold : escapeMarkdown)(cell)),
+    ),
     'lr',
   );
 
-function systemTable({ systems }: Sheet): string[] {
+function systemTable({ systems }: ReportModel): string[] {
   const rows = systemRows(systems);
   const cells = rows.map(({ name, values, differs }) => [
-    differs ? `${bold(name)} ≠` : escaped(name),
-    ...values.map(escaped),
+    differs ? `${bold(name)} ≠` : escapeMarkdown(name),
+    ...values.map(escapeMarkdown),
   ]);
   return [
     '## Systems',
-    grid([['', ...systems.map(({ label }) => escaped(label))], ...cells], 'l'),
+    grid([['', ...systems.map(({ label }) => escapeMarkdown(label))], ...cells], 'l'),
     rows.some(({ differs }) => differs) ? '≠ marks where the systems differ.' : '',
   ];
 }
 
-function groupBlocks(group: ChartGroup, sheet: Sheet): string[] {
+function groupBlocks(group: ChartGroup, model: ReportModel): string[] {
   const { title, charts, footnotes } = group;
   const tables = charts.flatMap((chart) => {
     const { bars, scale } = chart;
-    const most = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0) || 1;
+    const max = bars.reduce((high, { metric }) => Math.max(high, metric?.value ?? 0), 0) || 1;
     const rows = bars.map((bar) => [
-      escaped(bar.name),
-      bar.metric ? digits(bar.metric.value, scale) : '',
-      '█'.repeat(Math.round((Math.max(bar.metric?.value ?? 0, 0) / most) * BAR_CELLS)),
+      escapeMarkdown(bar.name),
+      bar.metric ? formatScaled(bar.metric.value, scale) : '',
+      '█'.repeat(Math.round((Math.max(bar.metric?.value ?? 0, 0) / max) * BAR_CELLS)),
       barAnnotation(bar, scale),
     ]);
     return [
-      grid([[escaped(chart.title), escaped(scale.unit), betterOf(chart), ''], ...rows], 'lrl'),
+      grid([[escapeMarkdown(chart.title), escapeMarkdown(scale.unit), describeDirection(chart), ''], ...rows], 'lrl'),
       bullets(chart.footnotes),
     ];
   });
-  const figures = figuresOf(group, sheet);
+  const figures = allFiguresTable(group, model);
   return [
-    title && `### ${escaped(title)}`,
+    title && `### ${escapeMarkdown(title)}`,
     ...tables,
     bullets(footnotes),
-    ...(figures ? [`${figures.title}:`, tableOf(figures)] : []),
+    ...(figures ? [`${figures.title}:`, markdownTable(figures)] : []),
   ];
 }
 
 /** GitHub's dialect, for a pull request or a wiki. */
-export function markdown(sheet: Sheet): string {
-  const { systems, gates } = sheet;
-  const overview = overviewOf(sheet);
+export function markdown(model: ReportModel): string {
+  const { systems, verdicts } = model;
+  const overview = overviewTable(model);
   const blocks = [
-    `# ${escaped(titleOf(sheet))}`,
-    ...gates.flatMap((gate) => [bold(gate.title), tableOf(gate), bullets(plainText(gate.lines))]),
+    `# ${escapeMarkdown(reportTitle(model))}`,
+    ...verdicts.flatMap((verdict) => [bold(verdict.title), markdownTable(verdict), bullets(plainText(verdict.lines))]),
     bullets(labelledCautions(systems)),
-    ...(systems.length > 0 ? systemTable(sheet) : []),
+    ...(systems.length > 0 ? systemTable(model) : []),
     ...(overview
-      ? ['## Overview', tableOf(overview), 'The best figure of a row is in bold, unless its runs differ in scale.']
+      ? [
+          '## Overview',
+          markdownTable(overview),
+          'The best figure of a row is in bold, unless its runs differ in scale.',
+        ]
       : []),
-    sheet.tests.length > 0 ? '## Results' : '',
-    ...chartGroupsOf(sheet).flatMap((group) => groupBlocks(group, sheet)),
-    ...detailTables(systems).flatMap((table) => [`### ${escaped(table.title)}`, tableOf(table)]),
+    model.tests.length > 0 ? '## Results' : '',
+    ...buildChartGroups(model).flatMap((group) => groupBlocks(group, model)),
+    ...detailTables(systems).flatMap((table) => [`### ${escapeMarkdown(table.title)}`, markdownTable(table)]),
     ...systems.flatMap((system) =>
-      remarksOf(system).flatMap(([heading, lines]) => [
-        `## ${heading}${systems.length > 1 ? `: ${escaped(system.label)}` : ''}`,
+      remarkSections(system).flatMap(([heading, lines]) => [
+        `## ${heading}${systems.length > 1 ? `: ${escapeMarkdown(system.label)}` : ''}`,
         bullets(plainText(lines)),
       ]),
     ),

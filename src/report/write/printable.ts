@@ -1,4 +1,4 @@
-/** Users' text stays text: a name or a path cannot move the cursor or start a line. */
+/** Escapes control characters, so that a name or a path cannot move the cursor or start a line. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
@@ -6,7 +6,7 @@ export function printable(text: string): string {
   );
 }
 
-/** The same, for formats that have their own way to hold a line break. UTF-8 has no way to write half a character. */
+/** Like `printable`, but keeps line breaks. Replaces lone surrogates, which UTF-8 cannot encode. */
 export const printableLines = (text: string): string =>
   /^[ -~]*$/.test(text)
     ? text

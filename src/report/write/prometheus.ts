@@ -1,15 +1,15 @@
-// Prometheus's text format, in its base units. Its client library can only write that asynchronously.
+// Prometheus's text format, in base units. Written here because prom-client can only produce it asynchronously.
 import { OPS, type Result } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import { scaleOf } from '../../analysis/scorecard/test-settings.js';
+import { getScale } from '../../analysis/scorecard/test-settings.js';
 import { printableLines } from './printable.js';
-import { definitionOf, errorOf, operationsOf, runsOf } from './content/metrics.js';
-import { clusterRunsOf, hostsOf } from './content/hosts.js';
-import { diagnosticsIn } from './content/remarks.js';
-import type { Sheet } from './content/report-model.js';
-import { toolOf, traitsOf } from './content/system-table.js';
+import { findDefinition, metricError, listOperations, runCount } from './content/metrics.js';
+import { listClusterRuns, listHosts } from './content/hosts.js';
+import { testDiagnostics } from './content/remarks.js';
+import type { ReportModel } from './content/report-model.js';
+import { describeTool, systemFields } from './content/system-table.js';
 
-/** All are gauges. */
+/** All are gauges. Keep the texts stable: the textfile collector rejects files that disagree on a metric's HELP. */
 const HELP = {
   iops: 'Operations a second.',
   bandwidth_bytes_per_second: 'Bytes moved a second.',
@@ -40,21 +40,25 @@ const HELP = {
 type Family = keyof typeof HELP;
 type Add = (family: Family, labels: string, value: number) => void;
 
-const quoted = (text: string): string =>
+const escapeLabel = (text: string): string =>
   /^[\w./-]*$/.test(text) ? text : printableLines(text).replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
 
-function labelsOf(labels: Readonly<Record<string, string | null | undefined>>): string {
+function formatLabels(labels: Readonly<Record<string, string | null | undefined>>): string {
   let text = '';
-  for (const name in labels) if (labels[name]) text = labelled(text, `${name}="${quoted(labels[name])}"`);
+  for (const name in labels) if (labels[name]) text = joinLabels(text, `${name}="${escapeLabel(labels[name])}"`);
   return text;
 }
 
-const labelled = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
+const joinLabels = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
 
-function seriesOf({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
-  const definition = definitionOf(name);
+function toSeries({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
+  const definition = findDefinition(name);
   if (definition?.unit !== unit)
-    return ['score', labelsOf({ metric: name, unit: unit === 'ns' ? 's' : unit }), unit === 'ns' ? value / 1e9 : value];
+    return [
+      'score',
+      formatLabels({ metric: name, unit: unit === 'ns' ? 's' : unit }),
+      unit === 'ns' ? value / 1e9 : value,
+    ];
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return ['cpu_per_io_seconds', '', value / 1e9];
   if (statistic === 'iops') return ['iops', `op="${op}"`, value];
@@ -64,29 +68,29 @@ function seriesOf({ name, unit, value }: Metric): [family: Family, labels: strin
 
 function addTest(add: Add, own: string, test: ScorecardTest): void {
   const { title, status, error, metrics, notes = [], facts = {} } = test;
-  add('test_complete', labelled(own, labelsOf({ title, status, error })), Number(status === 'complete'));
-  const runs = metrics[0] && runsOf(metrics[0]);
+  add('test_complete', joinLabels(own, formatLabels({ title, status, error })), Number(status === 'complete'));
+  const runs = metrics[0] && runCount(metrics[0]);
   if (runs) add('test_runs', own, runs);
   for (const metric of metrics) {
-    const [family, labels, value] = seriesOf(metric);
-    add(family, labelled(own, labels), value);
-    const share = (errorOf(metric) ?? NaN) / metric.value;
-    add('standard_error_ratio', labelled(own, labelsOf({ metric: metric.name })), share);
+    const [family, labels, value] = toSeries(metric);
+    add(family, joinLabels(own, labels), value);
+    const share = (metricError(metric) ?? NaN) / metric.value;
+    add('standard_error_ratio', joinLabels(own, formatLabels({ metric: metric.name })), share);
   }
-  for (const { name: op, times } of operationsOf(test))
+  for (const { name: op, times } of listOperations(test))
     for (const [statistic, ns] of times)
-      add('operation_latency_seconds', labelled(own, labelsOf({ op, statistic })), ns / 1e9);
+      add('operation_latency_seconds', joinLabels(own, formatLabels({ op, statistic })), ns / 1e9);
   for (const [name, value] of Object.entries(facts))
-    add('test_fact_info', labelled(own, labelsOf({ name, value: String(value) })), 1);
-  for (const note of notes) add('test_note_info', labelled(own, labelsOf({ note })), 1);
-  for (const { code, severity } of diagnosticsIn(test))
-    add('diagnostic_info', labelled(own, labelsOf({ code, severity })), 1);
+    add('test_fact_info', joinLabels(own, formatLabels({ name, value: String(value) })), 1);
+  for (const note of notes) add('test_note_info', joinLabels(own, formatLabels({ note })), 1);
+  for (const { code, severity } of testDiagnostics(test))
+    add('diagnostic_info', joinLabels(own, formatLabels({ code, severity })), 1);
 }
 
 function addHosts(add: Add, own: string, run: Result): void {
   add('start_skew_seconds', own, (run.cluster?.startSkewNs ?? NaN) / 1e9);
-  for (const { name, result, failure, lag } of hostsOf(run)) {
-    const labels = labelled(own, labelsOf({ host: name }));
+  for (const { name, result, failure, lag } of listHosts(run)) {
+    const labels = joinLabels(own, formatLabels({ host: name }));
     add('host_straggler', labels, Number(lag !== null));
     add('host_failed', labels, Number(failure !== null));
     for (const op of OPS) {
@@ -101,34 +105,35 @@ function addHosts(add: Add, own: string, run: Result): void {
 
 function addSystem(add: Add, scorecard: Scorecard): void {
   const { label, suite, startedAt, findings, tests } = scorecard;
-  const own = labelsOf({ system: label });
-  const traits = traitsOf(scorecard);
+  const own = formatLabels({ system: label });
+  const fields = systemFields(scorecard);
   const [disk, filesystem, kernel, target] = ['Disk', 'File-System', 'Kernel', 'Target'].map((name) =>
-    traits.get(name),
+    fields.get(name),
   );
-  const about = labelsOf({ tool: toolOf(scorecard), suite: suite?.name, target, disk, filesystem, kernel });
-  add('system_info', labelled(own, about), 1);
-  add('scale_ratio', own, scaleOf(scorecard));
+  const about = formatLabels({ tool: describeTool(scorecard), suite: suite?.name, target, disk, filesystem, kernel });
+  add('system_info', joinLabels(own, about), 1);
+  add('scale_ratio', own, getScale(scorecard));
   add('start_time_seconds', own, Date.parse(startedAt) / 1e3 || NaN);
-  for (const { code } of findings) add('finding_info', labelled(own, labelsOf({ code })), 1);
-  for (const [result, { id }] of clusterRunsOf(scorecard)) addHosts(add, labelled(own, labelsOf({ test: id })), result);
+  for (const { code } of findings) add('finding_info', joinLabels(own, formatLabels({ code })), 1);
+  for (const [result, { id }] of listClusterRuns(scorecard))
+    addHosts(add, joinLabels(own, formatLabels({ test: id })), result);
   const seen = new Map<string, number>();
   for (const test of tests) {
     const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
-    addTest(add, labelled(own, labelsOf({ test: nth > 1 ? `${test.id} (${nth})` : test.id })), test);
+    addTest(add, joinLabels(own, formatLabels({ test: nth > 1 ? `${test.id} (${nth})` : test.id })), test);
   }
 }
 
-export function prometheus({ systems, gates }: Sheet): string {
-  // By their labels, since a series that came twice would have the whole file rejected.
+export function prometheus({ systems, verdicts }: ReportModel): string {
+  // Series are keyed by their labels, because one duplicate makes Prometheus reject the whole file.
   const families = new Map(Object.keys(HELP).map((family) => [family as Family, new Map<string, number>()]));
   const add: Add = (family, labels, value) => {
     if (Number.isFinite(value)) families.get(family)!.set(labels, value);
   };
   for (const system of systems) addSystem(add, system);
-  for (const { report } of gates) {
+  for (const { report } of verdicts) {
     if (report.kind !== 'check') continue;
-    const labels = labelsOf({ target: report.result?.target.path, preset: report.preset?.name });
+    const labels = formatLabels({ target: report.result?.target.path, preset: report.preset?.name });
     add('check_passed', labels, Number(report.verdict === 'pass'));
   }
   const blocks = [...families].map(([family, series]) => {

@@ -13,11 +13,11 @@ export function displayWidth(text: string): number {
   return width;
 }
 
-export const widest = (texts: readonly string[]): number =>
-  texts.reduce((most, one) => Math.max(most, displayWidth(one)), 0);
+export const maxWidth = (texts: readonly string[]): number =>
+  texts.reduce((max, one) => Math.max(max, displayWidth(one)), 0);
 
-/** Breaks between words where it can. Lines after the first start with `indent`. */
-export function wrapped(text: string, width: number, indent: string = ''): string[] {
+/** Wraps between words where possible. Lines after the first start with `indent`. */
+export function wrapLine(text: string, width: number, indent: string = ''): string[] {
   const plain = printable(text);
   if (displayWidth(plain) <= width) return [plain];
   const lines: string[] = [];
@@ -38,75 +38,75 @@ export function wrapped(text: string, width: number, indent: string = ''): strin
   return [...lines, line.trimEnd()];
 }
 
-/** Breaks the lines that are too long. */
-export const fitted = (lines: readonly string[], width: number): string[] =>
-  lines.flatMap((line) => wrapped(line, width, '  '));
+/** Wraps each line, with a hanging indent. */
+export const wrapLines = (lines: readonly string[], width: number): string[] =>
+  lines.flatMap((line) => wrapLine(line, width, '  '));
 
 /** Cells of plain text, for each format to lay out in its own way. */
 export interface Table {
   title: string;
-  /** The first holds the headings. A row of one cell heads those under it. */
+  /** The first row holds the headings. A row of one cell is a subheading. */
   rows: string[][];
-  /** For each row, the column to stress. */
+  /** For each row, the column to emphasize. */
   best?: (number | undefined)[];
-  /** For each row, whether it is a cause for concern. */
+  /** For each row, whether to highlight it as a problem. */
   marked?: boolean[];
 }
 
 type Rows = readonly (readonly string[])[];
 
-function widthsOf(rows: Rows): number[] {
+function columnWidths(rows: Rows): number[] {
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, displayWidth(cell))));
   return widths;
 }
 
-function padded(cell: string = '', width: number = 0, isLeft: boolean = false): string {
+function pad(cell: string = '', width: number = 0, isLeft: boolean = false): string {
   const padding = ' '.repeat(Math.max(width - displayWidth(cell), 0));
   return isLeft ? cell + padding : padding + cell;
 }
 
-/** The first `labels` columns are set left, and the figures after them right. */
+/** The first `labels` columns are left-aligned, and the rest right-aligned. */
 export function table(rows: Rows, labels: number = 1): string[] {
   const cells = rows.map((row) => row.map(printable));
-  const widths = widthsOf(cells);
+  const widths = columnWidths(cells);
   return cells.map((row) =>
     row
-      .map((cell, i) => padded(cell, widths[i], i < labels))
+      .map((cell, i) => pad(cell, widths[i], i < labels))
       .join('  ')
       .trimEnd(),
   );
 }
 
-const WIDEST_CELL = 16;
-const NARROWEST_HEADING = 9;
+const MAX_CELL_WIDTH = 16;
+const MIN_HEADING_WIDTH = 9;
 
-/** The room for each column: as they come if they fit, and else with the headings, then the labels, on several lines. */
-function roomFor(rows: Rows, width: number): [labels: number, columns: number[]] {
+/** Column widths: natural if they fit, and otherwise narrowed by wrapping the headings, then the labels. */
+function fitColumns(rows: Rows, width: number): [labels: number, columns: number[]] {
   const cells = rows.map((row) => row.map(printable));
-  const [first = 0, ...natural] = widthsOf(cells);
-  const [, ...figures] = widthsOf(cells.slice(1));
-  const spareBeside = (columns: readonly number[]): number => columns.reduce((left, one) => left - one - 2, width);
-  if (first <= spareBeside(natural)) return [first, natural];
-  const headedWithin = (most: number): number[] =>
-    natural.map((own, i) => Math.min(own, Math.max(figures[i] ?? 0, most), WIDEST_CELL));
-  const columns = [WIDEST_CELL, 12, NARROWEST_HEADING].map(headedWithin).find((one) => first <= spareBeside(one));
+  const [first = 0, ...natural] = columnWidths(cells);
+  const [, ...figures] = columnWidths(cells.slice(1));
+  const spareWidth = (columns: readonly number[]): number => columns.reduce((left, one) => left - one - 2, width);
+  if (first <= spareWidth(natural)) return [first, natural];
+  const withHeadingWidth = (max: number): number[] =>
+    natural.map((own, i) => Math.min(own, Math.max(figures[i] ?? 0, max), MAX_CELL_WIDTH));
+  const columns = [MAX_CELL_WIDTH, 12, MIN_HEADING_WIDTH].map(withHeadingWidth).find((one) => first <= spareWidth(one));
   if (columns) return [first, columns];
-  const narrow = headedWithin(NARROWEST_HEADING);
-  if (spareBeside(narrow) >= width * 0.3) return [spareBeside(narrow), narrow];
+  const narrow = withHeadingWidth(MIN_HEADING_WIDTH);
+  if (spareWidth(narrow) >= width * 0.3) return [spareWidth(narrow), narrow];
   const labels = Math.min(
     first,
-    Math.max(spareBeside(narrow), Math.floor(width * (first <= width * 0.55 ? 0.55 : 0.45))),
+    Math.max(spareWidth(narrow), Math.floor(width * (first <= width * 0.55 ? 0.55 : 0.45))),
   );
   return [labels, narrow];
 }
 
 /**
- * A table with one column of labels, within `width`: long cells take several lines, and columns go on underneath. A row
- * of one cell has the whole width.
+ * A table with one label column, fitted to `width`: long cells wrap, and columns that do not fit continue in a table
+ * below. A row of one cell spans the whole width.
  */
 export function fittedTable(rows: Rows, width: number): string[] {
-  const [labelWidth, widths] = roomFor(
+  const [labelWidth, widths] = fitColumns(
     rows.filter(({ length }) => length > 1),
     width,
   );
@@ -118,18 +118,18 @@ export function fittedTable(rows: Rows, width: number): string[] {
     left -= own + 2;
   }
   return parts.flatMap((columns, n) => {
-    // Where the columns go on underneath, a row with nothing in them is left out, and so is a heading over none.
+    // A table that is split omits each part's empty rows, and the subheadings left without rows.
     const filled = rows.filter(
       (row, y) => parts.length === 1 || y === 0 || row.length === 1 || columns.some((i) => row[i + 1]),
     );
     const shown = filled.filter((row, y) => row.length > 1 || (filled[y + 1]?.length ?? 0) > 1);
     const lines = shown.flatMap(([label = '', ...figures]) => {
-      if (figures.length === 0) return wrapped(label, width, '  ');
-      const names = wrapped(label, labelWidth, label.startsWith(' ') ? '    ' : '  ');
-      const cells = columns.map((i) => wrapped(figures[i] ?? '', widths[i]!));
+      if (figures.length === 0) return wrapLine(label, width, '  ');
+      const names = wrapLine(label, labelWidth, label.startsWith(' ') ? '    ' : '  ');
+      const cells = columns.map((i) => wrapLine(figures[i] ?? '', widths[i]!));
       const height = Math.max(names.length, ...cells.map(({ length }) => length));
       return Array.from({ length: height }, (_, line) =>
-        [padded(names[line], labelWidth, true), ...cells.map((cell, i) => padded(cell[line], widths[columns[i]!]))]
+        [pad(names[line], labelWidth, true), ...cells.map((cell, i) => pad(cell[line], widths[columns[i]!]))]
           .join('  ')
           .trimEnd(),
       );
@@ -139,15 +139,15 @@ export function fittedTable(rows: Rows, width: number): string[] {
 }
 
 export const tableText = ({ title, rows }: Table, width: number): string[] => [
-  ...wrapped(title, width),
+  ...wrapLine(title, width),
   ...fittedTable(rows, width),
 ];
 
 /** Blocks of lines, with a blank line between them. Empty ones are left out. */
-export const paragraphs = (...blocks: Rows): string => paragraphsOf(blocks);
+export const paragraphs = (...blocks: Rows): string => joinParagraphs(blocks);
 
-/** The same, for more blocks than a call has room for. */
-export function paragraphsOf(blocks: Rows): string {
+/** Like `paragraphs`, for more blocks than fit in an argument list. */
+export function joinParagraphs(blocks: Rows): string {
   return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map(printable).join('\n'))

@@ -1,24 +1,24 @@
-// The hosts of a cluster run, wherever a report holds one.
+// Per-host tables and remarks of a cluster run.
 import { type Cluster, type HostResult, OPS, type Result } from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { formatNumber, plural, time } from '../../../util/format.js';
-import { fitted, fittedTable, type Table } from '../table.js';
+import { wrapLines, fittedTable, type Table } from '../table.js';
 
 const HEADINGS = ['host', '', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', ''];
 
 export interface Host {
   name: string;
-  /** Null if it was lost before it gave one. */
+  /** Null if the host was lost before it returned a result. */
   result: HostResult | null;
   failure: string | null;
-  /** How it compares with the others, if it is a straggler. */
+  /** For a straggler: how it compares with the other hosts. */
   lag: string | null;
 }
 
 const byHost = (all: readonly { host: string; message: string }[] = []): Map<string, string> =>
   new Map(all.map(({ host, message }) => [host, message]));
 
-export function hostsOf({ hosts = [], cluster }: Result): Host[] {
+export function listHosts({ hosts = [], cluster }: Result): Host[] {
   const [failures, lags] = [byHost(cluster?.failures), byHost(cluster?.stragglers)];
   const results = new Map(hosts.map((host) => [host.name, host]));
   return [...new Set([...results.keys(), ...failures.keys()])].map((name) => ({
@@ -29,12 +29,12 @@ export function hostsOf({ hosts = [], cluster }: Result): Host[] {
   }));
 }
 
-/** The last run of each test. Workloads that ran at once share one result, which goes under the last of their tests. */
-export function clusterRunsOf({ tests }: Scorecard): [result: Result, test: ScorecardTest][] {
+/** The last run of each test. Concurrent workloads share one result, which is listed under the last of their tests. */
+export function listClusterRuns({ tests }: Scorecard): [result: Result, test: ScorecardTest][] {
   return [...new Map(tests.flatMap((test) => (test.results.at(-1)?.hosts ? [[test.results.at(-1)!, test]] : [])))];
 }
 
-function rowsOf({ name, result, failure, lag }: Host): string[][] {
+function hostRows({ name, result, failure, lag }: Host): string[][] {
   const mark = failure === null ? (lag === null ? '' : 'slow') : 'failed';
   const rows = OPS.flatMap((op) => {
     if (!result?.[op]) return [];
@@ -45,8 +45,8 @@ function rowsOf({ name, result, failure, lag }: Host): string[][] {
   return rows.length > 0 ? rows : [[name, ...HEADINGS.slice(2).fill(''), mark]];
 }
 
-function tableOf(result: Result, title: string): Table {
-  const rows = [HEADINGS, ...hostsOf(result).flatMap(rowsOf)];
+function hostTable(result: Result, title: string): Table {
+  const rows = [HEADINGS, ...listHosts(result).flatMap(hostRows)];
   const marked = rows.map((row) => row.at(-1) !== '');
   return { title, rows: marked.includes(true) ? rows : rows.map((row) => row.slice(0, -1)), marked };
 }
@@ -58,7 +58,7 @@ function totalsLine(hosts: number, { startSkewNs, skewErrorNs, windowNs }: Clust
   return `The totals are of ${plural(hosts, 'host')}, ${window}.${skew}`;
 }
 
-function linesOf({ hosts = [], cluster }: Result): string[] {
+function clusterLines({ hosts = [], cluster }: Result): string[] {
   const measured = hosts.filter((host) => OPS.some((op) => host[op])).length;
   if (!cluster) return [];
   return [
@@ -68,18 +68,18 @@ function linesOf({ hosts = [], cluster }: Result): string[] {
   ];
 }
 
-/** A row for each host, and those that lagged or failed. Nothing for a run on one machine. */
+/** The host table, then the stragglers and failures. Empty for a local run. */
 export const hostBlocks = (result: Result, width: number): string[][] =>
-  result.hosts ? [fittedTable(tableOf(result, '').rows, width), fitted(linesOf(result), width)] : [];
+  result.hosts ? [fittedTable(hostTable(result, '').rows, width), wrapLines(clusterLines(result), width)] : [];
 
 export const hostTables = (scorecard: Scorecard): Table[] =>
-  clusterRunsOf(scorecard).map(([result, { title, results }]) =>
-    tableOf(result, `${title}: hosts${results.length > 1 ? ', in the last run' : ''}`),
+  listClusterRuns(scorecard).map(([result, { title, results }]) =>
+    hostTable(result, `${title}: hosts${results.length > 1 ? ', in the last run' : ''}`),
   );
 
 export function hostLines(scorecard: Scorecard): string[] {
-  const runs = clusterRunsOf(scorecard);
+  const runs = listClusterRuns(scorecard);
   return runs.flatMap(([result, { title }]) =>
-    linesOf(result).map((line) => (runs.length > 1 ? `${title}: ${line}` : line)),
+    clusterLines(result).map((line) => (runs.length > 1 ? `${title}: ${line}` : line)),
   );
 }

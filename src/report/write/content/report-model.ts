@@ -1,4 +1,4 @@
-// Whatever was given to `format`, gathered into the one shape that every format is written from.
+// The model that every format is written from, built from the reports given to `format`.
 import type { Check, Comparison } from '../../../model/experiment.js';
 import type { Result } from '../../../model/result.js';
 import type { Scorecard } from '../../../model/scorecard.js';
@@ -13,16 +13,16 @@ import { type Remark, toRemarks } from './remarks.js';
 export type Report = Result | Scorecard | Check | Comparison;
 
 /** A check or a comparison. The title is its verdict. */
-export interface Gate extends Table {
+export interface VerdictTable extends Table {
   report: Check | Comparison;
   lines: Remark[];
 }
 
-export interface Sheet extends AlignedResults {
-  gates: Gate[];
+export interface ReportModel extends AlignedResults {
+  verdicts: VerdictTable[];
 }
 
-function gateOf(report: Check | Comparison): Gate {
+function verdictTable(report: Check | Comparison): VerdictTable {
   if (report.kind === 'check')
     return { report, title: checkVerdict(report), rows: limitRows(report), lines: toRemarks(presetLines(report)) };
   const lines = [
@@ -32,7 +32,7 @@ function gateOf(report: Check | Comparison): Gate {
   return { report, title: comparisonVerdict(report), rows: changeRows(report), lines };
 }
 
-/** Workloads that ran at once are a test each, and all hold the one result. They also have a total. */
+/** Concurrent workloads become one test each, all sharing one result. Adds a test for their total. */
 function withTotal(scorecard: Scorecard): Scorecard {
   const { status, tests } = scorecard;
   const result = tests[0]?.results[0];
@@ -43,7 +43,7 @@ function withTotal(scorecard: Scorecard): Scorecard {
 }
 
 /** Null for a comparison, and for a check that measured nothing. */
-export function systemOf(report: Report): Scorecard | null {
+export function reportScorecard(report: Report): Scorecard | null {
   if (!hasVerdict(report)) return asScorecard(report);
   if (report.kind === 'comparison' || !report.result) return null;
   const system = asScorecard(report.result);
@@ -51,22 +51,22 @@ export function systemOf(report: Report): Scorecard | null {
 }
 
 /** `labels` replace the reports' own, in order. */
-export function sheetOf(reports: readonly Report[], labels: readonly string[]): Sheet {
+export function buildReportModel(reports: readonly Report[], labels: readonly string[]): ReportModel {
   const owners = reports.flatMap((report, i) => {
-    const system = systemOf(report);
+    const system = reportScorecard(report);
     return system ? { report, system: { ...withTotal(system), label: labels[i] ?? system.label } } : [];
   });
-  const lined = alignResults(owners.map(({ system }) => system));
-  const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, lined.systems[i]!.label]) : []);
-  const gates = reports.filter(hasVerdict).map((report) => {
-    const gate = gateOf(report);
-    return names.has(report) ? { ...gate, title: `${names.get(report)}: ${gate.title}` } : gate;
+  const aligned = alignResults(owners.map(({ system }) => system));
+  const names = new Map(owners.length > 1 ? owners.map(({ report }, i) => [report, aligned.systems[i]!.label]) : []);
+  const verdicts = reports.filter(hasVerdict).map((report) => {
+    const verdict = verdictTable(report);
+    return names.has(report) ? { ...verdict, title: `${names.get(report)}: ${verdict.title}` } : verdict;
   });
-  return { ...lined, gates };
+  return { ...aligned, verdicts };
 }
 
-export function titleOf({ systems, gates }: Sheet): string {
-  if (systems.length === 0 && gates[0]) return `iodyno ${gates[0].report.kind}`;
+export function reportTitle({ systems, verdicts }: ReportModel): string {
+  if (systems.length === 0 && verdicts[0]) return `iodyno ${verdicts[0].report.kind}`;
   const names = systems.map(({ label }) => label).join(' vs ');
   return `Storage benchmark: ${systems.length > 1 && names.length > 50 ? `${systems.length} systems` : names}`;
 }

@@ -2,19 +2,28 @@ import type { Scorecard } from '../../../model/scorecard.js';
 import type { SystemInfo } from '../../../model/system.js';
 import { formatNumber, plural, size } from '../../../util/format.js';
 import { joinPhrases } from '../phrases.js';
-import { hostsOf } from './hosts.js';
+import { listHosts } from './hosts.js';
 
-type Traits = Record<string, string | null | undefined>;
+type SystemFields = Record<string, string | null | undefined>;
 
-/** These say when and how it was measured. They differ as a matter of course, so a difference is not marked. */
-const CIRCUMSTANCES = ['Target', 'Suite', 'Measured by', 'Source', 'Date'];
+/** When and how a system was measured. These fields normally differ, so differences are not marked. */
+const CONTEXT_FIELDS = ['Target', 'Suite', 'Measured by', 'Source', 'Date'];
 
-/** Published results list these, which have no bearing on a disk. They are shown only where they differ. */
-const BYSTANDERS =
+/** Fields of published results that do not affect storage. Shown only where they differ. */
+const UNRELATED_FIELDS =
   /^(Graphics|Audio|Monitor|Desktop|Display Server|Display Driver|OpenGL|OpenCL|Vulkan|Screen Resolution)$/;
 
-/** Under the Phoronix Test Suite's names where it has one, so that they share rows with a published result's. */
-function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname, container }: SystemInfo): Traits {
+/** Uses the Phoronix Test Suite's field names where it has one, so that rows are shared with published results. */
+function machineFields({
+  cpu,
+  memory,
+  device,
+  filesystem,
+  kernel,
+  arch,
+  hostname,
+  container,
+}: SystemInfo): SystemFields {
   const link = device?.link;
   return {
     Disk: device && joinPhrases(device.model ?? device.disk, device.sizeBytes ? size(device.sizeBytes) : null),
@@ -25,7 +34,7 @@ function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname
     'Mount Options': filesystem?.options.join(','),
     Processor: `${cpu.model ?? 'unknown'} (${plural(cpu.count, 'core')})`,
     Governor: cpu.governor,
-    // The kernel keeps a little more or less for itself from one boot to the next.
+    // Rounded, because the kernel's reserved memory varies between boots.
     Memory: `${Number((memory.totalBytes / 2 ** 30).toPrecision(2))} GiB`,
     'Container Limits': joinPhrases(
       Boolean(container.memoryBytes) && `${size(container.memoryBytes!)} of memory`,
@@ -37,50 +46,50 @@ function machineTraits({ cpu, memory, device, filesystem, kernel, arch, hostname
   };
 }
 
-/** In UTC if the source gave a zone, and else as it stands. Undefined if it gave no date. */
-export function dateOf({ startedAt }: Scorecard): string | undefined {
+/** In UTC if the source gave a time zone, and otherwise unconverted. Undefined if it gave no date. */
+export function formatStartDate({ startedAt }: Scorecard): string | undefined {
   const ms = Date.parse(/T[\d:.]+$/.test(startedAt) ? `${startedAt}Z` : startedAt);
   return ms > 0 ? new Date(ms).toISOString().slice(0, 19).replace('T', ' ') : undefined;
 }
 
-export const toolOf = ({ source, system }: Scorecard): string =>
+export const describeTool = ({ source, system }: Scorecard): string =>
   [source?.tool ?? 'iodyno', source ? source.version : system?.iodyno].filter(Boolean).join(' ');
 
-export function traitsOf(scorecard: Scorecard): Map<string, string> {
+export function systemFields(scorecard: Scorecard): Map<string, string> {
   const { system, systemTable, suite, source, tests } = scorecard;
   const run = tests.find(({ results }) => results[0]?.hosts)?.results[0];
-  const hosts = run ? hostsOf(run) : [];
-  const traits: Traits = {
-    ...(system && machineTraits(system)),
+  const hosts = run ? listHosts(run) : [];
+  const fields: SystemFields = {
+    ...(system && machineFields(system)),
     ...(system &&
-      hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows are of ${system.hostname}` }),
+      hosts.length > 1 && { Host: `${plural(hosts.length, 'host')}; the other rows describe ${system.hostname}` }),
     ...systemTable,
     Target: suite?.target ?? tests[0]?.results[0]?.target?.path ?? systemTable?.Target,
     Suite:
       suite && joinPhrases(suite.name, `version ${suite.version}`, suite.scale !== 1 && `scaled by ${suite.scale}`),
-    'Measured by': toolOf(scorecard),
+    'Measured by': describeTool(scorecard),
     Source: joinPhrases(source?.title ?? null, source?.author ?? null, source?.url ?? null),
-    Date: dateOf(scorecard)?.slice(0, 16),
+    Date: formatStartDate(scorecard)?.slice(0, 16),
   };
-  return new Map(Object.entries(traits).flatMap(([name, value]) => (value ? [[name, value] as const] : [])));
+  return new Map(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value] as const] : [])));
 }
 
 export interface SystemRow {
   name: string;
-  /** One for each system; empty where it does not say. */
+  /** One per system; empty if unknown. */
   values: string[];
   differs: boolean;
 }
 
 export function systemRows(systems: readonly Scorecard[]): SystemRow[] {
-  const all = systems.map(traitsOf);
-  const names = new Set(all.flatMap((traits) => [...traits.keys()]));
-  const traitsFirst = [...[...names].filter((name) => !CIRCUMSTANCES.includes(name)), ...CIRCUMSTANCES];
-  return traitsFirst
+  const all = systems.map(systemFields);
+  const names = new Set(all.flatMap((fields) => [...fields.keys()]));
+  const orderedNames = [...[...names].filter((name) => !CONTEXT_FIELDS.includes(name)), ...CONTEXT_FIELDS];
+  return orderedNames
     .filter((name) => names.has(name))
     .map((name) => {
-      const values = all.map((traits) => traits.get(name) ?? '');
-      return { name, values, differs: !CIRCUMSTANCES.includes(name) && new Set(values.filter(Boolean)).size > 1 };
+      const values = all.map((fields) => fields.get(name) ?? '');
+      return { name, values, differs: !CONTEXT_FIELDS.includes(name) && new Set(values.filter(Boolean)).size > 1 };
     })
-    .filter(({ name, differs }) => differs || !BYSTANDERS.test(name));
+    .filter(({ name, differs }) => differs || !UNRELATED_FIELDS.test(name));
 }

@@ -1,4 +1,4 @@
-// One file that needs no network. Its text and tables are plain HTML, and its script draws the charts.
+// A self-contained HTML report. Text and tables are plain HTML; the embedded script draws the charts.
 import type * as Crypto from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -8,24 +8,32 @@ import { plural } from '../../../util/format.js';
 import { warningCodes } from '../../../analysis/scorecard/differences.js';
 import { packageRoot } from '../../../util/package-root.js';
 import { type Content, Markup, markup } from '../markup.js';
-import { type ChartGroup, chartGroupsOf, isShared } from '../content/bar-charts.js';
+import { type ChartGroup, buildChartGroups, isShared } from '../content/bar-charts.js';
 import { hostTables } from '../content/hosts.js';
-import { labelledCautions, remarksOf } from '../content/remarks.js';
-import { type Sheet, titleOf } from '../content/report-model.js';
-import { detailTables, figuresOf, overviewOf } from '../content/tables.js';
+import { labelledCautions, remarkSections } from '../content/remarks.js';
+import { type ReportModel, reportTitle } from '../content/report-model.js';
+import { detailTables, allFiguresTable, overviewTable } from '../content/tables.js';
 import type { Table } from '../table.js';
 import { engineCharts, testCharts } from './curves.js';
-import { barFigure, footnotesOf, keyOf, lineFigure, listOf, systemTableOf, tableOf } from './parts.js';
+import {
+  barFigure,
+  renderFootnotes,
+  colourKey,
+  lineFigure,
+  renderList,
+  renderSystemTable,
+  renderTable,
+} from './parts.js';
 import type { Plot } from './plot.js';
 
-const MOST_TESTS_IN_A_CHART = 12;
+const MAX_TESTS_PER_CHART = 12;
 
 /** scripts/bundle.js makes these from ../browser/. */
 const asset = (ending: string): Markup =>
   new Markup(readFileSync(join(packageRoot(), `dist/chunks/report-page.${ending}`), 'utf8'));
 
-/** The page may run this script and no other. */
-function hashOf({ text }: Markup): string {
+/** For the content security policy, which allows only this script. */
+function sha256({ text }: Markup): string {
   const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof Crypto;
   return createHash('sha256').update(text).digest('base64');
 }
@@ -33,79 +41,84 @@ function hashOf({ text }: Markup): string {
 const card = (content: Content): Content => content && markup`<div class="card">${content}</div>\n`;
 const grid = (figures: readonly Markup[], kind: string = ''): Content =>
   figures.length > 0 && markup`<div class="grid ${kind}">${figures}</div>\n`;
-const folded = (table: Table | null): Content =>
-  table && markup`<details><summary>${table.title}</summary>${card(tableOf(table))}</details>`;
+const collapsedTable = (table: Table | null): Content =>
+  table && markup`<details><summary>${table.title}</summary>${card(renderTable(table))}</details>`;
 
-function groupOf(group: ChartGroup, sheet: Sheet, plots: Plot[]): Markup {
+function renderGroup(group: ChartGroup, model: ReportModel, plots: Plot[]): Markup {
   const { title, charts, footnotes, tests } = group;
   const shared = isShared(tests[0]!);
-  const subjects = tests
-    .flatMap((lined) =>
-      lined.entries.map((entry) => ({ ...entry, name: shared ? sheet.systems[entry.system]!.label : lined.title })),
+  const namedTests = tests
+    .flatMap((alignedTest) =>
+      alignedTest.entries.map((entry) => ({
+        ...entry,
+        name: shared ? model.systems[entry.system]!.label : alignedTest.title,
+      })),
     )
     .filter(({ test }) => test.metrics.length > 0);
-  const each = shared ? subjects.length : MOST_TESTS_IN_A_CHART;
-  const lines = subjects
-    .flatMap((_, i) => (i % each === 0 ? [subjects.slice(i, i + each)] : []))
-    .flatMap((some) => testCharts(some.map((one, i) => ({ ...one, colour: shared ? one.system : i }))));
+  const each = shared ? namedTests.length : MAX_TESTS_PER_CHART;
+  const lines = namedTests
+    .flatMap((_, i) => (i % each === 0 ? [namedTests.slice(i, i + each)] : []))
+    .flatMap((batch) => testCharts(batch.map((one, i) => ({ ...one, colour: shared ? one.system : i }))));
   const bars = charts.map((chart) => barFigure(chart, plots));
   const curves = lines.map((chart) => lineFigure(chart, plots));
   const content = [
     title && markup`<h3>${title}</h3>`,
     shared ? grid(bars, 'narrow') : grid([...bars, ...curves]),
-    footnotesOf(footnotes),
+    renderFootnotes(footnotes),
     shared && grid(curves, 'narrow'),
-    folded(figuresOf(group, sheet)),
+    collapsedTable(allFiguresTable(group, model)),
   ];
   return markup`<div class="group${bars.length + curves.length === 1 && ' single'}">${content}</div>\n`;
 }
 
-function remarkCards({ systems }: Sheet): Content[] {
+function remarkCards({ systems }: ReportModel): Content[] {
   return systems.flatMap((system, i) => {
-    const parts = remarksOf(system).map(([heading, lines]) => markup`<h4>${heading}</h4>${listOf(lines)}`);
-    return parts.length > 0 ? [card([systems.length > 1 && markup`<h3>${keyOf(i)}${system.label}</h3>`, parts])] : [];
+    const parts = remarkSections(system).map(([heading, lines]) => markup`<h4>${heading}</h4>${renderList(lines)}`);
+    return parts.length > 0
+      ? [card([systems.length > 1 && markup`<h3>${colourKey(i)}${system.label}</h3>`, parts])]
+      : [];
   });
 }
 
-/** Those that have something to show. */
-function sectionsOf(sheet: Sheet, plots: Plot[]): [heading: string, content: Content][] {
-  const { systems, gates } = sheet;
-  const overview = overviewOf(sheet);
-  const groups = chartGroupsOf(sheet).map((group) => groupOf(group, sheet, plots));
+/** Omits empty sections. */
+function buildSections(model: ReportModel, plots: Plot[]): [heading: string, content: Content][] {
+  const { systems, verdicts } = model;
+  const overview = overviewTable(model);
+  const groups = buildChartGroups(model).map((group) => renderGroup(group, model, plots));
   const engines = engineCharts(systems).map((chart) => lineFigure(chart, plots));
   const sections: Record<string, Content> = {
-    Verdict: gates.map((gate) =>
+    Verdict: verdicts.map((verdict) =>
       card([
-        markup`<h3 class="${gate.report.verdict === 'pass' ? '' : 'bad'}">${gate.title}</h3>`,
-        tableOf(gate),
-        listOf(gate.lines),
+        markup`<h3 class="${verdict.report.verdict === 'pass' ? '' : 'bad'}">${verdict.title}</h3>`,
+        renderTable(verdict),
+        renderList(verdict.lines),
       ]),
     ),
-    [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(systemTableOf(systems)),
+    [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(renderSystemTable(systems)),
     Results: groups.length > 0 && markup`<div class="groups">${groups}</div>`,
     Engines: grid(engines),
     Overview:
       overview &&
       card([
-        tableOf(overview),
+        renderTable(overview),
         markup`<small>The best figure of a row is in bold, unless its runs differ in scale.</small>`,
       ]),
-    Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, tableOf(table)])),
-    'Findings and diagnostics': remarkCards(sheet),
+    Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, renderTable(table)])),
+    'Findings and diagnostics': remarkCards(model),
   };
   return Object.entries(sections).filter(([, content]) => (Array.isArray(content) ? content.length > 0 : content));
 }
 
-export function html(sheet: Sheet): string {
-  const { systems, tests } = sheet;
+export function html(model: ReportModel): string {
+  const { systems, tests } = model;
   const plots: Plot[] = [];
-  const sections = sectionsOf(sheet, plots);
-  const idOf = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
+  const sections = buildSections(model, plots);
+  const sectionId = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
   const warned = systems.filter((system) => warningCodes(system).length > 0).length;
-  const hasWeakHosts = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
+  const hasHostProblems = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
   const cautions = [
     ...labelledCautions(systems),
-    ...(hasWeakHosts ? [markup`Some <a href="#details">hosts</a> lagged or failed.`] : []),
+    ...(hasHostProblems ? [markup`Some <a href="#details">hosts</a> lagged or failed.`] : []),
     ...(warned > 0
       ? [
           markup`The figures${systems.length > 1 && ` of ${plural(warned, 'system')}`} come with <a href="#findings">warnings</a>.`,
@@ -124,23 +137,23 @@ export function html(sheet: Sheet): string {
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hashOf(script)}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${sha256(script)}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="iodyno ${VERSION}">
-<title>${titleOf(sheet)}</title>
+<title>${reportTitle(model)}</title>
 <link rel="icon" href="data:,">
 <style>${asset('css')}</style>
 </head>
 <body>
 <header>
-<h1>${titleOf(sheet)}</h1>
+<h1>${reportTitle(model)}</h1>
 ${systems.length > 0 && markup`<p class="faint">${plural(tests.length, 'test')} on ${plural(systems.length, 'system')}. MB/s is 1,000,000 bytes a second. An error bar is one standard error (SE) of the mean of N runs.</p>`}
-<nav>${sections.map(([heading]) => markup`<a href="#${idOf(heading)}">${heading}</a>`)}</nav>
+<nav>${sections.map(([heading]) => markup`<a href="#${sectionId(heading)}">${heading}</a>`)}</nav>
 ${cautions.length > 0 && markup`<div class="card caution">${cautions.map((line) => markup`<p>${line}</p>`)}</div>`}
 <noscript><p class="warning">The charts need JavaScript. The figures and the tables do not.</p></noscript>
 </header>
 <main>
-${sections.map(([heading, content]) => markup`<section id="${idOf(heading)}"><h2>${heading}</h2>\n${content}</section>\n`)}</main>
+${sections.map(([heading, content]) => markup`<section id="${sectionId(heading)}"><h2>${heading}</h2>\n${content}</section>\n`)}</main>
 <footer>Made by iodyno ${VERSION}. The charts are drawn with uPlot.</footer>
 <div id="tip" role="tooltip" hidden></div>
 <script id="plots" type="application/json">${data}</script>

@@ -2,12 +2,12 @@
 import type { Scorecard } from '../../../model/scorecard.js';
 import { type Content, type Markup, markup } from '../markup.js';
 import type { BarChart } from '../content/bar-charts.js';
-import { betterOf, digits, errorOf, spreadOf } from '../content/metrics.js';
+import { describeDirection, formatScaled, metricError, formatSpread } from '../content/metrics.js';
 import { type SystemRow, systemRows } from '../content/system-table.js';
 import type { Remark } from '../content/remarks.js';
-import { type Table, widest } from '../table.js';
+import { type Table, maxWidth } from '../table.js';
 import type { LineChart } from './curves.js';
-import { colourOf, isDashed, type Plot } from './plot.js';
+import { paletteColour, isDashed, type Plot } from './plot.js';
 
 const LONG_VALUE = 28;
 /** In a narrow chart, a longer name goes above its bar. */
@@ -20,20 +20,20 @@ const capitalised = (text: string): string => text.replace(/^(?!p\d|fsync)[a-z]/
 const breakable = (text: string): Content =>
   text.split(/(?<=,)(?=[a-z])/).map((part, i) => [i > 0 && markup`<wbr>`, part]);
 
-export const keyOf = (colour: number, isLine: boolean = false): Markup =>
-  markup`<i class="key${isLine && isDashed(colour) && ' dashed'}" style="--colour:${colourOf(colour)}"></i>`;
+export const colourKey = (colour: number, isLine: boolean = false): Markup =>
+  markup`<i class="key${isLine && isDashed(colour) && ' dashed'}" style="--colour:${paletteColour(colour)}"></i>`;
 
-export const listOf = (remarks: readonly Remark[]): Content =>
+export const renderList = (remarks: readonly Remark[]): Content =>
   remarks.length > 0 &&
   markup`<ul>${remarks.map(({ text, isWarning }) => markup`<li${isWarning && markup` class="warning"`}>${text}</li>`)}</ul>`;
 
-export const footnotesOf = (lines: readonly string[]): Content =>
+export const renderFootnotes = (lines: readonly string[]): Content =>
   lines.map((line) => markup`<p class="faint">* ${line}</p>`);
 
-/** It can take the focus, so that a keyboard can scroll it. */
+/** Focusable, so that the table can be scrolled by keyboard. */
 const scrolling = (table: Markup): Markup => markup`<div class="scroll" tabindex="0">${table}</div>`;
 
-export function tableOf({ rows: [head, ...rows], best, marked }: Table): Content {
+export function renderTable({ rows: [head, ...rows], best, marked }: Table): Content {
   const body = rows.map(([name, ...cells], row) => {
     if (cells.length === 0) return markup`<tr class="heading"><th colspan="${head!.length}">${name}</th></tr>\n`;
     const figures = cells.map((cell, i) =>
@@ -49,14 +49,14 @@ export function tableOf({ rows: [head, ...rows], best, marked }: Table): Content
   );
 }
 
-/** A column for each system, and then once what is the same for all. */
-export function systemTableOf(systems: readonly Scorecard[]): Markup {
+/** A column per system for the fields that differ, then a list of the common fields. */
+export function renderSystemTable(systems: readonly Scorecard[]): Markup {
   const rows = systemRows(systems);
   const isCommon = ({ values }: SystemRow): boolean => values.every((value) => value === values[0]);
   const body = rows
     .filter((row) => !isCommon(row))
     .map(({ name, values, differs }) => {
-      // Neighbours that agree share a cell.
+      // Adjacent systems with the same value share a cell.
       const starts = values.flatMap((value, i) => (value === values[i - 1] ? [] : i));
       const cells = starts.map(
         (start, i) =>
@@ -71,7 +71,7 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
         markup`<div${value.length > LONG_VALUE && markup` class="long"`}><dt>${name}</dt><dd>${breakable(value)}</dd></div>`,
     );
   if (systems.length === 1) return markup`<dl>${common}</dl>`;
-  const names = systems.map(({ label }, i) => [keyOf(i), label]);
+  const names = systems.map(({ label }, i) => [colourKey(i), label]);
   return markup`${[
     body.length > 0
       ? scrolling(
@@ -83,12 +83,12 @@ export function systemTableOf(systems: readonly Scorecard[]): Markup {
   ]}`;
 }
 
-/** The figure is added to `plots`, for the page's script to draw. */
+/** Appends the chart's data to `plots`, for the page's script to draw. */
 export function barFigure(chart: BarChart, plots: Plot[]): Markup {
   const { title, scale, bars, footnotes } = chart;
   const rows = bars.map(({ name, system, metric, status, problem }) => {
-    const [value, spread] = metric ? [digits(metric.value, scale), spreadOf(metric, scale, '±')] : [];
-    const error = metric && errorOf(metric);
+    const [value, spread] = metric ? [formatScaled(metric.value, scale), formatSpread(metric, scale, '±')] : [];
+    const error = metric && metricError(metric);
     const hint = [name, value && `${value} ${scale.unit}`, spread, problem].filter(Boolean).join('\n');
     const remark = problem ? markup`<small class="bad">${status}</small>` : markup`<small>${spread}</small>`;
     return {
@@ -102,15 +102,15 @@ export function barFigure(chart: BarChart, plots: Plot[]): Markup {
     };
   });
   const index = plots.push({ kind: 'bars', bars: rows.map(({ bar }) => bar) }) - 1;
-  const longest = widest(bars.map(({ name }) => name));
+  const longest = maxWidth(bars.map(({ name }) => name));
   const nameLines = longest > SHORT_NAME && markup` data-name-lines="${longest > LONG_NAME ? 2 : 1}"`;
-  return markup`<figure><figcaption><b>${capitalised(title)}</b> <small>${!title.endsWith(scale.unit) && `${scale.unit}, `}${betterOf(chart)}</small></figcaption>
-<div class="bars" style="--rows:${bars.length}"${nameLines}><div data-plot="${index}" aria-hidden="true"></div>${rows.map(({ text }) => text)}</div>${footnotesOf(footnotes)}</figure>\n`;
+  return markup`<figure><figcaption><b>${capitalised(title)}</b> <small>${!title.endsWith(scale.unit) && `${scale.unit}, `}${describeDirection(chart)}</small></figcaption>
+<div class="bars" style="--rows:${bars.length}"${nameLines}><div data-plot="${index}" aria-hidden="true"></div>${rows.map(({ text }) => text)}</div>${renderFootnotes(footnotes)}</figure>\n`;
 }
 
 export function lineFigure({ title, caption, plot }: LineChart, plots: Plot[]): Markup {
   const index = plots.push(plot) - 1;
-  const legend = plot.curves.map(({ name, colour }) => markup`<span>${keyOf(colour, true)}${name}</span>`);
+  const legend = plot.curves.map(({ name, colour }) => markup`<span>${colourKey(colour, true)}${name}</span>`);
   return markup`<figure><figcaption><b>${title}</b> <small>${caption}</small></figcaption>
 <div class="lines" data-plot="${index}" role="img" aria-label="${title}"></div><div class="legend">${legend}</div>
 <details data-points="${index}"><summary>Data</summary><div class="scroll" tabindex="0"></div></details></figure>\n`;

@@ -1,6 +1,6 @@
-// What the report hands to the script in its page, as JSON.
+// The chart data that a report passes to its page's script, as JSON.
 
-/** A `'percentile'` axis gives each further nine the same room: 90, 99, 99.9. */
+/** A `'percentile'` axis spaces 90, 99 and 99.9 evenly. */
 export interface Axis {
   label: string;
   unit: string;
@@ -31,7 +31,7 @@ export interface LinePlot {
 
 export type Plot = BarPlot | LinePlot;
 
-/** Each stands out on both backgrounds. */
+/** Legible on both light and dark backgrounds. */
 const COLOURS = [
   '#2f81f7',
   '#e8830c',
@@ -45,7 +45,7 @@ const COLOURS = [
   '#7d8aa0',
 ];
 
-export const colourOf = (index: number): string => COLOURS[index % COLOURS.length]!;
+export const paletteColour = (index: number): string => COLOURS[index % COLOURS.length]!;
 
 /** Once the colours run out, lines are told apart by dashes. */
 export const isDashed = (index: number): boolean => Math.floor(index / COLOURS.length) % 2 === 1;

@@ -35,7 +35,7 @@ export const presetLines = ({ preset }: Check): string[] =>
 
 export function checkText(check: Check, width: number = Infinity): string {
   const { preset, result, scorecard } = check;
-  // A preset's settings are meant, so notes on how to change them would mislead.
+  // A preset's settings are deliberate, so notes that suggest changing them would mislead.
   const diagnostics = result?.diagnostics.filter(({ severity }) => !preset || severity === 'warning') ?? [];
   return paragraphs(
     presetLines(check),

@@ -16,7 +16,7 @@ export function changeCells(change: Change): [before: string, after: string, cha
   return [formatInUnit(baseline.value, unit), formatInUnit(candidate.value, unit), signed(changePercent), interval];
 }
 
-/** With the verdict in the last column. */
+/** The last column is the verdict. */
 export function changeRows({ changes }: Comparison): string[][] {
   const rows = changes.map((change, i) => [
     change.test === changes[i - 1]?.test ? '' : change.title,

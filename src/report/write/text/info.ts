@@ -5,7 +5,7 @@ import { paragraphs, table } from '../table.js';
 
 type Row = readonly [label: string, value: string | null | undefined | false];
 
-const rowsOf = (rows: readonly Row[]): string[] =>
+const formatRows = (rows: readonly Row[]): string[] =>
   table(
     rows.flatMap(([label, value]) => (value ? [[label.padEnd(12), value]] : [])),
     2,
@@ -46,8 +46,8 @@ function deviceRows(device: DeviceInfo): Row[] {
         name,
         model,
         sizeBytes !== null && size(sizeBytes),
-        rotational && 'says it is rotational',
-        device.supportsTrim && 'trims',
+        rotational && 'reported as rotational',
+        device.supportsTrim && 'supports trim',
       ),
     ],
     ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
@@ -59,7 +59,7 @@ function deviceRows(device: DeviceInfo): Row[] {
 
 function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers }: TargetInfo): Row[] {
   return [
-    ['target', joinPhrases(path, kind === 'dir' ? 'a folder' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
+    ['target', joinPhrases(path, kind === 'dir' ? 'a directory' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
     ['O_DIRECT', directAlignment === null ? 'not supported' : `in multiples of ${directAlignment} B`],
     [
       'filesystem',
@@ -75,13 +75,13 @@ function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device
 export function infoText(system: SystemInfo & { target: TargetInfo | null }): string {
   const backend = system.ringBackend === 'liburing' ? ', through liburing' : ", through the kernel's own interface";
   return paragraphs(
-    rowsOf(machineRows(system)),
-    rowsOf(
+    formatRows(machineRows(system)),
+    formatRows(
       system.engines.map(({ name, reason }) => [
         name,
         reason === null ? `available${name === 'io_uring' ? backend : ''}` : `unavailable: ${reason}`,
       ]),
     ),
-    system.target ? rowsOf(targetRows(system.target)) : [],
+    system.target ? formatRows(targetRows(system.target)) : [],
   );
 }

@@ -4,7 +4,7 @@ import { list, plural, size, time } from '../../../util/format.js';
 import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
-function endOf({ durationNs, bytes, ios, background, warmupNs }: Settings): string {
+function describeEnd({ durationNs, bytes, ios, background, warmupNs }: Settings): string {
   const limits = [
     durationNs && time(durationNs),
     bytes && size(bytes),
@@ -19,11 +19,11 @@ function endOf({ durationNs, bytes, ios, background, warmupNs }: Settings): stri
 
 const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [
   describeSettings(name, settings),
-  `${describeRegion(target, settings)}, ${endOf(settings)}`,
+  `${describeRegion(target, settings)}, ${describeEnd(settings)}`,
 ];
 
 export function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number]): string[] {
-  if (action === 'use') return [writable ? 'write over' : 'read', path];
+  if (action === 'use') return [writable ? 'overwrite' : 'read', path];
   return [action, `${path}: ${size(sizeBytes)}, layout ${layout}`];
 }
 

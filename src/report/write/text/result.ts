@@ -20,7 +20,7 @@ const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[
 
 function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
   const ops = OPS.filter((op) => figures[op]);
-  // The kernel does not split CPU time by direction, so the figure stands once, on the first row.
+  // The kernel does not split CPU time by direction, so only the first row shows it.
   const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
   const rows = ops.flatMap((op, i) => {
     const { megabytesPerSecond, iops, latency, responseTime } = figures[op]!;
@@ -59,7 +59,7 @@ export const STATUS_LINES = {
   failed: ['Failed: these are the figures up to the failure.'],
 } as const;
 
-/** Its tables are fitted to `width`. */
+/** Only the tables are fitted to `width`. */
 export function resultText(result: Result, width: number = Infinity): string {
   const { workloads } = result;
   return paragraphs(

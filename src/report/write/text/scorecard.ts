@@ -6,11 +6,18 @@ import { defaultLabel } from '../../../analysis/scorecard/scorecard.js';
 import { marginOfError } from '../../../analysis/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
 import { printable } from '../printable.js';
-import { definitionOf, metricTitle } from '../content/metrics.js';
+import { findDefinition, metricTitle } from '../content/metrics.js';
 import { hostLines } from '../content/hosts.js';
-import { cautionsOf, diagnosticsOf, findingsOf, notesOf, plainText, problemOf } from '../content/remarks.js';
+import {
+  listCautions,
+  summarizeDiagnostics,
+  remainingFindings,
+  noteLines,
+  plainText,
+  describeProblem,
+} from '../content/remarks.js';
 import { detailTables } from '../content/tables.js';
-import { fitted, fittedTable, paragraphsOf, table, tableText, widest, wrapped } from '../table.js';
+import { wrapLines, fittedTable, joinParagraphs, table, tableText, maxWidth, wrapLine } from '../table.js';
 
 const COLUMNS = {
   'MB/s': 'bandwidth',
@@ -21,28 +28,28 @@ const COLUMNS = {
   'p99.9': 'p999',
   max: 'max',
 };
-/** Fewer, to leave room for the uncertainties. */
+/** Fewer columns, to leave room for the margins of error. */
 const REPEATED_COLUMNS = { IOPS: 'iops', 'MB/s': 'bandwidth', p50: 'p50', p99: 'p99' };
 
-function uncertaintyOf({ samples, value, aggregate }: Metric): string {
+function formatMargin({ samples, value, aggregate }: Metric): string {
   const margin = aggregate === 'best' ? null : marginOfError(samples);
   if (margin === null || value === 0) return '';
   const percent = (100 * margin) / value;
   return `±${percent < 0.95 ? percent.toFixed(1) : Math.round(percent)}%`;
 }
 
-const nameOf = (title: string, status: ScorecardTest['status']): string =>
+const rowLabel = (title: string, status: ScorecardTest['status']): string =>
   status === 'stopped' ? `${title} (cut short)` : title;
 
-function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean): string[][] {
+function testRows({ title, metrics, status }: ScorecardTest, isRepeated: boolean): string[][] {
   const cell = (name: string): string => {
     const metric = metrics.find((one) => one.name === name);
     const value = metric ? (metric.unit === 'ns' ? time : formatNumber)(metric.value) : '';
-    return metric && isRepeated ? `${value} ${uncertaintyOf(metric).padEnd(5)}` : value;
+    return metric && isRepeated ? `${value} ${formatMargin(metric).padEnd(5)}` : value;
   };
   const statistics = Object.values(isRepeated ? REPEATED_COLUMNS : COLUMNS);
   const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
-  const name = nameOf(title, status);
+  const name = rowLabel(title, status);
   return ops.flatMap((op, i) => {
     const row = (label: string, prefix: string): string[] => [
       label,
@@ -53,29 +60,29 @@ function rowsOf({ title, metrics, status }: ScorecardTest, isRepeated: boolean):
   });
 }
 
-/** A test with no figures is a row too, with the reason in their place. */
-function tableOf(tests: readonly ScorecardTest[], width: number): string[] {
+/** A test with no figures gets a row that gives the reason. */
+function testTable(tests: readonly ScorecardTest[], width: number): string[] {
   const isRepeated = tests.some(({ metrics: [one] }) => one?.aggregate === 'mean' && one.samples.length > 1);
   const headings = [...Object.keys(isRepeated ? REPEATED_COLUMNS : COLUMNS), 'CPU/IO'];
   const head = ['', ...headings.map((heading) => (isRepeated ? heading + ' '.repeat(6) : heading))];
   const rows = tests.flatMap((test) => [
-    ...rowsOf(test, isRepeated).map((cells) => ({ cells, note: null })),
-    ...(test.error === null ? [] : [{ cells: [test.title], note: problemOf(test) }]),
+    ...testRows(test, isRepeated).map((cells) => ({ cells, note: null })),
+    ...(test.error === null ? [] : [{ cells: [test.title], note: describeProblem(test) }]),
   ]);
   const figures = rows.flatMap(({ cells, note }) => (note ? [] : [cells]));
-  const labelWidth = widest(rows.map(({ cells }) => printable(cells[0]!)));
+  const labelWidth = maxWidth(rows.map(({ cells }) => printable(cells[0]!)));
   const lines = table([head, ...rows.map(({ cells }) => cells)])
     .map((line, i) => (rows[i - 1]?.note ? `${line.padEnd(labelWidth)}  ${rows[i - 1]!.note}` : line))
     .slice(figures.length > 0 ? 0 : 1);
-  if (widest(lines.map(printable)) <= width) return lines;
+  if (maxWidth(lines.map(printable)) <= width) return lines;
   return [
     ...(figures.length > 0 ? fittedTable([head, ...figures], width) : []),
-    ...rows.flatMap(({ cells, note }) => (note ? wrapped(`${cells[0]}  ${note}`, width, '  ') : [])),
+    ...rows.flatMap(({ cells, note }) => (note ? wrapLine(`${cells[0]}  ${note}`, width, '  ') : [])),
   ];
 }
 
-/** What all the tests have in common. */
-function subjectOf({ label, tests }: Scorecard): string {
+/** The label, the target and the settings that all the tests share. */
+function describeSubject({ label, tests }: Scorecard): string {
   const shared = (key: string): unknown => {
     const values = new Set(tests.map(({ parameters }) => parameters[key]));
     return values.size === 1 ? [...values][0] : undefined;
@@ -96,17 +103,17 @@ function subjectOf({ label, tests }: Scorecard): string {
   return parts.filter(Boolean).join(', ');
 }
 
-/** Those of an application, which have no place under the columns of block I/O. */
-function otherFigures(tests: readonly ScorecardTest[], width: number): string[] {
+/** Application metrics, which do not fit the block I/O columns. */
+function applicationTable(tests: readonly ScorecardTest[], width: number): string[] {
   const rows = tests.flatMap(({ title, metrics, status }) => {
     const own = metrics
-      .filter(({ name }) => !definitionOf(name))
+      .filter(({ name }) => !findDefinition(name))
       .map((metric) => [
         `  ${metricTitle(metric.name)}`,
         formatInUnit(metric.value, metric.unit),
-        uncertaintyOf(metric),
+        formatMargin(metric),
       ]);
-    return own.length > 0 ? [[nameOf(title, status)], ...own] : [];
+    return own.length > 0 ? [[rowLabel(title, status)], ...own] : [];
   });
   return fittedTable(rows, width);
 }
@@ -123,8 +130,8 @@ function methodLines({ tests }: Scorecard): string[] {
   });
 }
 
-const headingOf = (scorecard: Scorecard): string =>
-  `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${subjectOf(scorecard)}`;
+const formatHeading = (scorecard: Scorecard): string =>
+  `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${describeSubject(scorecard)}`;
 
 /** The tests as a table. With a `width`, no line is longer. `charts` go between the figures and the remarks. */
 export function scorecardText(
@@ -133,19 +140,19 @@ export function scorecardText(
   charts: readonly string[][] = [],
 ): string {
   const { tests } = scorecard;
-  const tables = [tableOf(tests, width), otherFigures(tests, width)];
+  const tables = [testTable(tests, width), applicationTable(tests, width)];
   const remarks = [
     hostLines(scorecard),
-    notesOf(scorecard),
-    plainText(diagnosticsOf(scorecard)),
-    findingLines(findingsOf(scorecard)),
+    noteLines(scorecard),
+    plainText(summarizeDiagnostics(scorecard)),
+    findingLines(remainingFindings(scorecard)),
   ];
-  return paragraphsOf([
-    fitted([headingOf(scorecard), ...cautionsOf(scorecard)], width),
+  return joinParagraphs([
+    wrapLines([formatHeading(scorecard), ...listCautions(scorecard)], width),
     ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
-    fitted(methodLines(scorecard), width),
+    wrapLines(methodLines(scorecard), width),
     ...detailTables([scorecard]).map((details) => tableText(details, width)),
     ...charts,
-    ...remarks.map((lines) => fitted(lines, width)),
+    ...remarks.map((lines) => wrapLines(lines, width)),
   ]);
 }

@@ -5,7 +5,7 @@ import { diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 import { fileRow } from './plan.js';
 
-const range = (least: string, most: string): string => (least === most ? least : `${least} to ${most}`);
+const range = (min: string, max: string): string => (min === max ? min : `${min} to ${max}`);
 
 function testRow({ title, runs, mostRuns, durationNs, bytesToWrite }: TestPlan): string[] {
   return [
@@ -16,7 +16,7 @@ function testRow({ title, runs, mostRuns, durationNs, bytesToWrite }: TestPlan):
   ];
 }
 
-function writesOf(plan: SuitePlan): string {
+function describeWrites(plan: SuitePlan): string {
   const { bytesToWrite, knownBytesToWrite, layoutBytes, prepareBytes, writingNs, atMost } = plan;
   if (bytesToWrite === 0) return 'nothing';
   const parts = [
@@ -25,30 +25,30 @@ function writesOf(plan: SuitePlan): string {
   ].filter(Boolean);
   const known = `${size(knownBytesToWrite)}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
   if (bytesToWrite !== null) return known;
-  const [least, most] = [writingNs, atMost.writingNs];
+  const [min, max] = [writingNs, atMost.writingNs];
   const isOpenEnded =
-    least === 0 ||
+    min === 0 ||
     plan.tests.some((test) => test.runs > 0 && test.bytesToWrite === null && test.writingNs === 0) ||
     plan.prepare.some(({ settings }) => estimateBytesWritten(settings) === Infinity);
   const amounts = [
     knownBytesToWrite > 0 && known,
-    least > 0 &&
-      `as much as the target takes in ${range(time(least), time(most))} (${range(size(least / 10), size(most / 10))} for each 100 MB/s)`,
+    min > 0 &&
+      `as much as the target takes in ${range(time(min), time(max))} (${range(size(min / 10), size(max / 10))} for each 100 MB/s)`,
     isOpenEnded && "an amount that depends on the target's speed",
   ];
   return amounts.filter(Boolean).join(', and ');
 }
 
-function timeOf({ durationNs, knownDurationNs, atMost, layoutBytes }: SuitePlan): string {
+function describeTime({ durationNs, knownDurationNs, atMost, layoutBytes }: SuitePlan): string {
   if (knownDurationNs === 0 && durationNs === null) return "depends on the target's speed";
   const known = range(time(knownDurationNs), time(atMost.knownDurationNs));
   if (durationNs === null) return `${known}, and more that depends on the target's speed`;
   return layoutBytes > 0 ? `${known}, after the layout` : known;
 }
 
-/** For a suite that wears a drive, before it starts. */
+/** Printed before a suite that causes significant drive wear. */
 export const wearWarning = (plan: SuitePlan): string =>
-  `${plan.suite.name} will write ${writesOf(plan)}. It will take ${timeOf(plan)}.`;
+  `${plan.suite.name} will write ${describeWrites(plan)}. It will take ${describeTime(plan)}.`;
 
 export function suitePlanText(plan: SuitePlan): string {
   const { suite, tests, files, spaceBytes, memoryBytes, warnings } = plan;
@@ -56,15 +56,15 @@ export function suitePlanText(plan: SuitePlan): string {
   const totals = [
     ...new Map(files.map(fileRow).map((row) => [row.join(), row])).values(),
     ...(spaceBytes > 0 ? [['space', size(spaceBytes)]] : []),
-    ['writes', writesOf(plan)],
+    ['writes', describeWrites(plan)],
     ...(memoryBytes > 0 ? [['memory', size(memoryBytes)]] : []),
-    ['time', timeOf(plan)],
+    ['time', describeTime(plan)],
   ];
   return paragraphs(
     [`${suite.name} suite, version ${suite.version}${suite.scale === 1 ? '' : `, scaled by ${suite.scale}`}`],
     running.length > 0
-      ? table([['', 'runs', 'a run takes', 'and writes'], ...running.map(testRow)])
-      : ['No test is to run.'],
+      ? table([['', 'runs', 'time per run', 'writes per run'], ...running.map(testRow)])
+      : ['No tests to run.'],
     tests.flatMap(({ title, error }) => (error === null ? [] : `${title} cannot run: ${error}`)),
     running.length > 0 ? table(totals, 2) : [],
     [...new Set(diagnosticLines(warnings, 1))],

@@ -2,20 +2,20 @@ import { groupBy } from '../../../util/lists.js';
 import type { Scorecard } from '../../../model/scorecard.js';
 import { type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
 import { cdmText } from '../cdm.js';
-import { applicationOf, chartGroupsOf } from '../content/bar-charts.js';
-import { labelledCautions, remarksOf } from '../content/remarks.js';
+import { applicationName, buildChartGroups } from '../content/bar-charts.js';
+import { labelledCautions, remarkSections } from '../content/remarks.js';
 import { systemRows } from '../content/system-table.js';
-import { detailTables, overviewOf } from '../content/tables.js';
-import { fitted, paragraphsOf, tableText, wrapped } from '../table.js';
+import { detailTables, overviewTable } from '../content/tables.js';
+import { wrapLines, joinParagraphs, tableText, wrapLine } from '../table.js';
 import { barsText } from './bars.js';
 import { scorecardText } from './scorecard.js';
 
-const USUAL_WIDTH = 80;
-const WIDEST_CHART = 110;
+const DEFAULT_WIDTH = 80;
+const MAX_CHART_WIDTH = 110;
 
-const chartWidth = (width: number | undefined): number => Math.min(width ?? USUAL_WIDTH, WIDEST_CHART);
+const chartWidth = (width: number | undefined): number => Math.min(width ?? DEFAULT_WIDTH, MAX_CHART_WIDTH);
 
-/** As a list, since a column for each system would leave no room for a processor's name. */
+/** A list, because a column per system would be too narrow for a processor's name. */
 function systemLines(systems: readonly Scorecard[], width: number): string[] {
   const rows = systemRows(systems);
   const lines = rows.flatMap(({ name, values, differs }) => {
@@ -28,41 +28,41 @@ function systemLines(systems: readonly Scorecard[], width: number): string[] {
     ];
   });
   const heading = `Systems: ${systems.map(({ label }) => label).join(', ')}${rows.some(({ differs }) => differs) ? ' (* differs)' : ''}`;
-  return [heading, ...lines].flatMap((line) => wrapped(line, width, '      '));
+  return [heading, ...lines].flatMap((line) => wrapLine(line, width, '      '));
 }
 
-function manyText(lined: AlignedResults, width: number): string {
-  const { systems } = lined;
-  const overview = overviewOf(lined);
+function multiSystemText(aligned: AlignedResults, width: number): string {
+  const { systems } = aligned;
+  const overview = overviewTable(aligned);
   const remarks = systems.flatMap((system) =>
-    remarksOf(system).map(([heading, lines]) =>
-      fitted([`${heading}: ${system.label}`, ...lines.map(({ text }) => `- ${text}`)], width),
+    remarkSections(system).map(([heading, lines]) =>
+      wrapLines([`${heading}: ${system.label}`, ...lines.map(({ text }) => `- ${text}`)], width),
     ),
   );
-  return paragraphsOf([
+  return joinParagraphs([
     systemLines(systems, width),
-    fitted(labelledCautions(systems), width),
-    overview ? tableText(overview, width) : wrapped('These systems have no figures for a test in common.', width),
-    ...chartGroupsOf(lined).flatMap((group) => barsText(group, chartWidth(width))),
+    wrapLines(labelledCautions(systems), width),
+    overview ? tableText(overview, width) : wrapLine('These systems have no figures for a test in common.', width),
+    ...buildChartGroups(aligned).flatMap((group) => barsText(group, chartWidth(width))),
     ...detailTables(systems).map((table) => tableText(table, width)),
     ...remarks,
   ]);
 }
 
 /** Tables, then bar charts. */
-export function sideBySideText(lined: AlignedResults, width?: number): string {
-  const [only, second] = lined.systems;
-  if (!only || second) return manyText(lined, width ?? USUAL_WIDTH);
-  // The table above the charts has given the reasons and the scale.
-  const charts = chartGroupsOf(lined).flatMap((group) =>
+export function systemsText(aligned: AlignedResults, width?: number): string {
+  const [only, second] = aligned.systems;
+  if (!only || second) return multiSystemText(aligned, width ?? DEFAULT_WIDTH);
+  // The table above the charts already gives the failures and the scale.
+  const charts = buildChartGroups(aligned).flatMap((group) =>
     group.charts.length > 0 ? barsText({ ...group, footnotes: [] }, chartWidth(width)) : [],
   );
   return scorecardText(only, width, only.source ? [...charts, systemLines([only], width ?? Infinity)] : charts);
 }
 
-/** A suite's scorecard, in the form in which people know that suite. */
+/** A suite's scorecard, in the layout of the tool that the suite follows. */
 export function suiteText(scorecard: Scorecard, width?: number): string {
   if (scorecard.suite?.name.startsWith('cdm')) return cdmText([scorecard], width);
-  const isReviewed = scorecard.suite?.name.startsWith('pts') || scorecard.tests.some(applicationOf);
-  return isReviewed ? sideBySideText(alignResults([scorecard]), width) : scorecardText(scorecard, width);
+  const hasCharts = scorecard.suite?.name.startsWith('pts') || scorecard.tests.some(applicationName);
+  return hasCharts ? systemsText(alignResults([scorecard]), width) : scorecardText(scorecard, width);
 }
