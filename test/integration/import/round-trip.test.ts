@@ -4,8 +4,8 @@ import { format, run } from '../../../dist/index.js';
 import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { scratchDir } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
-import { realScorecard } from './real.ts';
-import { expectRefusal, fixture, onlyScorecard, parseReport, valuesOf } from './support.ts';
+import { realScorecard } from './real-scorecard.ts';
+import { expectRefusal, fixture, onlyScorecard, parseReport, valuesOf } from '../../support/imported-reports.ts';
 
 needs(DISK);
 

@@ -11,7 +11,7 @@ import { WORKLOAD_KEYS } from '../../../src/workload/workload.ts';
 import { PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { expectValid, schemaErrors, schemaText } from '../../support/schemas.ts';
-import { fixture, fixturePath, parseReport } from './support.ts';
+import { fixture, fixturePath, parseReport } from '../../support/imported-reports.ts';
 
 test.for(Object.keys(SCHEMAS))('the %s schema is current: else run npm run schemas', (name) => {
   const exported = createRequire(import.meta.url)(`iodyno/schemas/${name}.schema.json`);

@@ -3,7 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { scorecardWith } from '../../support/synthetic.ts';
 import { needs } from '../../support/needs.ts';
 import { CMARK, csvCells, csvRows, markdownAsHtml, PROMTOOL, promSeries, PYTHON, XMLLINT, xpath } from './parsers.ts';
-import { application, blockTest, cluster, filledWith, FORMATS, HOSTILE, twoDrives } from './samples.ts';
+import { application, blockTest, twoDrives } from '../../support/sample-scorecards.ts';
+import { cluster, filledWith, FORMATS, HOSTILE } from './samples.ts';
 
 /** Each of the texts in each place. They are systems of one report, so that a parser is started once. */
 async function everywhere(texts = HOSTILE) {

@@ -5,7 +5,8 @@ import { expect, it } from 'vitest';
 import { Output } from '../../../src/cli/output.ts';
 import { cli } from '../../support/children.ts';
 import { PROJECT, scratchDir } from '../../support/files.ts';
-import { measured, twoDrives } from './samples.ts';
+import { twoDrives } from '../../support/sample-scorecards.ts';
+import { measured } from './samples.ts';
 
 function saved(reports) {
   const cwd = scratchDir();

@@ -5,11 +5,12 @@ import { pathToFileURL } from 'node:url';
 import { compare, format, percentile } from 'iodyno';
 import { chromium } from 'playwright-core';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { colourOf } from '../../../src/report/write/html/plot.ts';
+import { paletteColour } from '../../../src/report/write/html/plot.ts';
 import { scorecardWith } from '../../support/synthetic.ts';
 import { scratchFile } from '../../support/files.ts';
 import { needs, program } from '../../support/needs.ts';
-import { application, blockTest, cluster, filledWith, HOSTILE, measured, twoDrives } from './samples.ts';
+import { application, blockTest, twoDrives } from '../../support/sample-scorecards.ts';
+import { cluster, filledWith, HOSTILE, measured } from './samples.ts';
 
 needs(program('chromium'));
 
@@ -71,7 +72,7 @@ it.for(['light', 'dark'])(
   async (colorScheme) => {
     const page = await open(twoDrives(), { colorScheme });
     const figure = figureOf(page, 'Read IOPS');
-    const [fast, slow, errors] = await inkOf(figure, [colourOf(0), colourOf(1), INK[colorScheme]]);
+    const [fast, slow, errors] = await inkOf(figure, [paletteColour(0), paletteColour(1), INK[colorScheme]]);
     const length = fast.right - fast.left;
     expect(length).toBeGreaterThan(100);
     expect((slow.right - slow.left) / length).toBeCloseTo(0.25, 1);
@@ -94,7 +95,7 @@ it('marks the differences, and has the tables, the failures and the verdicts wit
   expect(await page.locator('#verdict h3').innerText()).toMatch(/^FAIL/);
   expect(await page.locator('#details').innerText()).toContain('flush\t1,000\t132 ns\t120 ns\t240 ns');
   expect(await page.locator('.caution').innerText()).toContain('Some hosts lagged or failed.');
-  expect(await page.locator('#systems').innerText()).toContain(`4 hosts; the other rows are of ${hostname()}`);
+  expect(await page.locator('#systems').innerText()).toContain(`4 hosts; the other rows describe ${hostname()}`);
   expect(await page.locator('#details .marked th').allInnerTexts()).toEqual(['c', 'c', 'c', 'd']);
   expect(await page.locator('#findings').innerText()).toMatch(
     /Depth 8 is enough.*The disk is full.*re-implementation.*version 4\.0, fsync on.*Straggler: c/s,
@@ -128,7 +129,7 @@ it("draws a run's percentiles on a log axis, and its throughput and p99 over tim
     'p99 latency over time',
     'Latency by operation',
   ])
-    expect((await inkOf(figureOf(page, title), [colourOf(0)]))[0].pixels, title).toBeGreaterThan(30);
+    expect((await inkOf(figureOf(page, title), [paletteColour(0)]))[0].pixels, title).toBeGreaterThan(30);
   const throughput = figureOf(page, 'Throughput over time');
   await throughput.getByText('Data').click();
   await expect
@@ -151,12 +152,16 @@ it('draws p99 and CPU against IOPS, with a curve for each engine', async () => {
     { name: 'io_uring', x: [1000, 8000], y: [2e5, 16e5] },
   ]);
   const figure = figureOf(page, 'CPU per I/O');
-  for (const { pixels } of await inkOf(figure, [colourOf(0), colourOf(1)])) expect(pixels).toBeGreaterThan(100);
+  for (const { pixels } of await inkOf(figure, [paletteColour(0), paletteColour(1)]))
+    expect(pixels).toBeGreaterThan(100);
   const { width, height } = await figure.locator('.u-over').boundingBox();
   await figure.locator('.u-over').hover({ position: { x: width - 5, y: height - 5 } });
   expect(await page.locator('#tip').innerText()).toBe('io_uring, 8 in flight\n2.00 µs at 8,000 IOPS');
   await figure.locator('.legend').getByText('io_uring').hover();
-  expect((await inkOf(figure, [colourOf(0), colourOf(1)])).map(({ pixels }) => pixels > 0)).toEqual([false, true]);
+  expect((await inkOf(figure, [paletteColour(0), paletteColour(1)])).map(({ pixels }) => pixels > 0)).toEqual([
+    false,
+    true,
+  ]);
 });
 
 it('runs that differ in more than their depth are not joined into one curve', () => {

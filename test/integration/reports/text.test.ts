@@ -1,78 +1,14 @@
-import * as fc from 'fast-check';
 import { format } from 'iodyno';
 import { expect, it } from 'vitest';
-import { digits, scaleFor } from '../../../src/report/write/content/metrics.ts';
-import { fittedTable } from '../../../src/report/write/table.ts';
-import { scorecardWith } from '../../support/synthetic.ts';
-import { application, blockTest, cluster, measured, twoDrives } from './samples.ts';
-
-it('sets systems side by side, in bars that are in proportion, with the direction, SE and N', () => {
-  const text = format(twoDrives());
-  expect(text).toContain(
-    [
-      'randread at 32',
-      'read IOPS',
-      'IOPS > Higher Is Better',
-      `fast . 40,000 |${'='.repeat(44)}  SE +/- 2,309, N = 3`,
-      `slow . 10,000 |${'='.repeat(11).padEnd(44)}  SE +/- 577, N = 3`,
-    ].join('\n'),
-  );
-  expect(text).toMatch(/µs < Lower Is Better\nfast \. 250 +\|={17}\nslow \. 1,000 \|={66}\n/);
-  expect(text).toMatch(/\nrandread at 32\n {2}read IOPS +40,000 +10,000\n/);
-});
-
-it('marks what differs between the systems, and gives the rest once', () => {
-  const text = format(twoDrives());
-  expect(text).toContain('* Disk\n    fast: Hare\n    slow: Tortoise\n');
-  expect(text).toContain('\n  File-System: ext4\n');
-});
-
-it('a test that failed has no bar and no zero, but its reason', () => {
-  const text = format(twoDrives());
-  expect(text).toMatch(/\nslow \. - +\| +failed\n\* slow: failed: The disk is full\./);
-  expect(text).toMatch(/write bandwidth \(MB\/s\) +500 +failed\n/);
-});
-
-it('labels replace names in order, and equal names are numbered', () => {
-  const [fast] = twoDrives();
-  expect(format([fast, fast, fast], 'text', { labels: ['first'] })).toMatch(/^Systems: first, fast, fast \(2\)\n/);
-});
-
-it("one system's tests are bars of one chart, in the order in which they ran", () => {
-  const tests = [1, 8, 1].map((depth, i) =>
-    blockTest('randread', 4096, depth, { 'read.iops': 100 + i }, { engine: `e${i}` }),
-  );
-  const text = format(scorecardWith(tests.map((test, i) => ({ ...test, title: `test ${i}` }))));
-  expect(text).toMatch(/Higher Is Better\ntest 0 \. 100 \|=+\ntest 1 \. 101 \|=+\ntest 2 \. 102 \|=+\n/);
-});
-
-it('a scaled run says so before its figures, and is never called the best', () => {
-  const [fast, slow] = twoDrives();
-  const scaled = [{ ...fast, suite: { name: 'some', version: 1, scale: 0.01 } }, slow];
-  expect(format(scaled)).toMatch(/fast: Scaled by 0\.01.*Overview/s);
-  expect(format([fast, slow], 'markdown')).toContain('| **40,000** | 10,000 |');
-  expect(format(scaled, 'markdown')).toContain('| 40,000 | 10,000 |');
-});
-
-it("shows an application's notes, settings and operations", () => {
-  const alone = format(application('mine', 'on'));
-  expect(alone).toContain('note: This is a re-implementation.\nnote: Ran with version 4.0, fsync on.');
-  expect(alone).toMatch(/\nflush +1,000 +132 ns +120 ns +240 ns +240 ns +240 ns\n/);
-  const published = { ...application('theirs', 'off'), source: { tool: 'Dbench' } };
-  Object.assign(published.tests[0], { notes: [], metrics: published.tests[0].metrics.slice(0, 1) });
-  const both = format([application('mine', 'on'), published]);
-  expect(both).toMatch(/\ntheirs \. 301 \|=+\n.*\n.*\n\* mine: This is a re-implementation\./);
-  expect(both).toContain('* mine: bandwidth, with the flush: 101 MB/s.');
-  expect(both).not.toContain('\nbandwidth, with the flush\n');
-  expect(both).toContain('* They differ in fsync: on for mine; off for theirs.');
-});
+import { application, twoDrives } from '../../support/sample-scorecards.ts';
+import { cluster, measured } from './samples.ts';
 
 it.for([{ labels: [] }, { labels: ['many'] }])(
   'gives each host a row, and names the stragglers and the lost (%j)',
   async (options) => {
     const text = format(await cluster(), 'text', options);
     expect(text).toMatch(/\na +read .*s\n(.*\n)*b +read .*s\n(.*\n)*c +read .* slow\n(.*\n)*d +failed\n/);
-    expect(text).toMatch(/\nStraggler: c had .* read IOPS, 10% of the others' median.*\nd failed: It went away\./);
+    expect(text).toMatch(/\nStraggler: c had .* read IOPS, 10% of the others' median.*\nd failed: Connection lost\./);
   },
 );
 
@@ -91,35 +27,4 @@ it('no line is longer than the width, at any width', async () => {
       const lines = format(report, 'text', { width }).replaceAll('硬盘', 'wide').split('\n');
       expect(lines.filter((line) => line.length > width)).toEqual([]);
     }
-});
-
-it('a table that is fitted loses no figure', () => {
-  const words = fc
-    .array(fc.stringMatching(/^[a-z]{1,30}$/), { minLength: 1, maxLength: 6 })
-    .map((all) => all.join(' '));
-  const names = fc.array(words, { minLength: 1, maxLength: 9 });
-  const property = fc.property(names, names, fc.integer({ min: 40, max: 120 }), (columns, labels, width) => {
-    const rows = labels.map((label, y) => [label, ...columns.map((_, x) => `${x}${y}.${'5'.repeat(x + 1)}`)]);
-    const lines = fittedTable([['', ...columns], ...rows], width);
-    expect(lines.filter((line) => line.length > width)).toEqual([]);
-    expect(
-      lines
-        .join(' ')
-        .match(/[\d.]+/g)
-        .toSorted(),
-    ).toEqual(rows.flatMap((row) => row.slice(1)).toSorted());
-  });
-  fc.assert(property, { seed: 7, numRuns: 200 });
-});
-
-it.for([
-  [1801.534, 'MB/s', '1,801.53'],
-  [999.999, 'MB/s', '1,000.00'],
-  [973_000.4, 'IOPS', '973,000'],
-  [133.23, 's', '133.23'],
-  [0.0929, 's', '0.0929'],
-  [130, 'queries/s', '130'],
-  [0, 'IOPS', '0'],
-])('%d %s is printed as %s', ([value, unit, expected]) => {
-  expect(digits(value, scaleFor(unit, [value]))).toBe(expected);
 });

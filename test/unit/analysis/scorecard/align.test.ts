@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { alignResults } from '../../../src/analysis/scorecard/align.ts';
-import { scorecardWith, systemWith, testWith } from '../../support/synthetic.ts';
-import { MiB } from '../../support/files.ts';
-import { fixture, onlyScorecard } from './support.ts';
+import { alignResults } from '../../../../src/analysis/scorecard/align.ts';
+import { scorecardWith, systemWith, testWith } from '../../../support/synthetic.ts';
+import { MiB } from '../../../support/files.ts';
+import { fixture, onlyScorecard } from '../../../support/imported-reports.ts';
 
 const ID = 'randread-4096-q1-j1';
 const SHAPE = { pattern: 'randread', blockSize: 4096, queueDepth: 1, jobs: 1 };
@@ -31,7 +31,7 @@ test('tests whose stated settings differ stay apart, and say why', () => {
   ]);
   expect(systemsOf(lined)).toEqual([[0, 2], [1]]);
   expect(lined.tests.map(({ title }) => title)).toEqual([`${ID} (size 1 MiB)`, `${ID} (size 2 MiB)`]);
-  expect(notesOf(lined.tests[1])).toEqual(['Runs that differ from these in size are shown apart.']);
+  expect(notesOf(lined.tests[1])).toEqual(['Runs that differ from these in size are shown separately.']);
 });
 
 test('what iodyno or fio leaves out is the default, and so is stated', () => {
@@ -42,7 +42,7 @@ test('what iodyno or fio leaves out is the default, and so is stated', () => {
 
 test('the length of a run is a footnote', () => {
   const lined = alignResults([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
-  expect(notesOf(lined.tests[0])).toEqual(['They differ in duration: 5s for a; 60s for b.']);
+  expect(notesOf(lined.tests[0])).toEqual(['The systems differ in duration: 5s for a; 60s for b.']);
 });
 
 test("of a sweep's tests, the one with the same settings joins the other's, under a title that stands alone", () => {
@@ -62,7 +62,7 @@ test('an engine that iodyno chose stands beside itself, or else beside another w
   expect(systemsOf(alignResults([sweep, chosen]))).toEqual([[0], [0, 1]]);
   expect(alignResults([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
   const [beside] = alignResults([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
-  expect(notesOf(beside)).toEqual(['They differ in engine: io_uring for auto; libaio for review.']);
+  expect(notesOf(beside)).toEqual(['The systems differ in engine: io_uring for auto; libaio for review.']);
 });
 
 test('a scaled run stands beside the full one, and says that it is scaled', () => {
@@ -70,8 +70,8 @@ test('a scaled run stands beside the full one, and says that it is scaled', () =
   const lined = alignResults([small, theirs('full', read({ size: 100 * MiB }))]);
   expect(systemsOf(lined)).toEqual([[0, 1]]);
   expect(notesOf(lined.tests[0])).toEqual([
-    "small ran at scale 0.01, not at the suite's own sizes and times.",
-    'They differ in size: 1 MiB for small; 100 MiB for full.',
+    "small ran at scale 0.01, not at the suite's default sizes and times.",
+    'The systems differ in size: 1 MiB for small; 100 MiB for full.',
   ]);
 });
 
@@ -88,7 +88,7 @@ test("our reads and writes are added up beside CrystalDiskMark's mix", () => {
   const [{ charts }] = alignResults([mine, onlyScorecard(fixture('cdm-9.txt'))]).tests;
   const chart = charts.find(({ name }) => name === 'mixed.iops');
   expect(chart.bars.map(({ metric }) => metric.value)).toEqual([10, 22_000]);
-  expect(notesOf(chart)).toEqual(['The figure is the best pass for Drive Ä, and else the mean.']);
+  expect(notesOf(chart)).toEqual(['The figure is the best pass for Drive Ä, and the mean for the others.']);
 });
 
 test('every test is in exactly one place, and never beside one that contradicts it', () => {

@@ -5,7 +5,8 @@ import { scorecardWith } from '../../support/synthetic.ts';
 import { scratchDir } from '../../support/files.ts';
 import { needs } from '../../support/needs.ts';
 import { CMARK, csvRows, markdownAsHtml, PROMTOOL, promSeries, PYTHON, XMLLINT, xpath } from './parsers.ts';
-import { application, blockTest, cluster, measured, twoDrives } from './samples.ts';
+import { application, blockTest, twoDrives } from '../../support/sample-scorecards.ts';
+import { cluster, measured } from './samples.ts';
 
 describe('CSV', () => {
   needs(PYTHON);
@@ -48,7 +49,7 @@ describe('CSV', () => {
     expect(Number(rowOf('read.iops').value)).toBe(result.read.iops);
     expect(rowOf('read.iops', 'a')).toMatchObject({ value: String(result.hosts[0].read.iops), notes: '' });
     expect(rowOf('read.iops', 'c').notes).toMatch(/^Straggler: /);
-    expect(rowOf('', 'd')).toMatchObject({ status: 'failed', error: 'It went away.' });
+    expect(rowOf('', 'd')).toMatchObject({ status: 'failed', error: 'Connection lost.' });
   });
 
   it('of a comparison has a row for each change', () => {

@@ -1,6 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { scratchFile } from '../../support/files.ts';
-import { expectRefusal, figuresOf, fixture, onlyScorecard, parseReport, valuesOf } from './support.ts';
+import { scratchFile } from '../../../support/files.ts';
+import {
+  expectRefusal,
+  figuresOf,
+  fixture,
+  onlyScorecard,
+  parseReport,
+  valuesOf,
+} from '../../../support/imported-reports.ts';
 
 const CHARTS = fixture('pts-charts.txt');
 const XML = fixture('pts-composite.xml');
@@ -128,7 +135,7 @@ describe('composite.xml', () => {
     ['a cut', XML.slice(0, 2000), /cut short/],
     ['a tag left open', XML.replace('</Generated>', ''), /not valid XML at line \d+/],
     ['a word for a value', XML.replace('>500<', '>fast<'), /'fast' as a value of 'IOzone'/],
-    ['a figure that could mean two things', XML.replace('>1250<', '>1,250<'), /not plainly one number/],
+    ['a figure that could mean two things', XML.replace('>1250<', '>1,250<'), /ambiguous or not a number/],
     ['no results', XML.replace(/<Result>.*<\/Result>/s, ''), /no results/],
   ])('with %s is refused', ([, text, cause]) => expectRefusal(text, cause));
 });

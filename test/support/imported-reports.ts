@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { parseReport } from '../../../src/report/read/parse-report.ts';
+import { parseReport } from '../../src/report/read/parse-report.ts';
 
 export { parseReport };
 
-/** The figures in these files are made up. */
-export const fixturePath = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+/** The figures in these files are synthetic. */
+export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/imported/${name}`, import.meta.url));
 export const fixture = (name) => readFileSync(fixturePath(name), 'utf8');
 
 export function onlyScorecard(report) {

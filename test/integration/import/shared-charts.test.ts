@@ -7,8 +7,8 @@ import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { cli, execute } from '../../support/children.ts';
 import { PROJECT, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, need, needs, program, URING } from '../../support/needs.ts';
-import { realScorecard } from './real.ts';
-import { fixture, fixturePath, onlyScorecard, parseReport } from './support.ts';
+import { realScorecard } from './real-scorecard.ts';
+import { fixture, fixturePath, onlyScorecard, parseReport } from '../../support/imported-reports.ts';
 
 needs(DISK);
 

@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
-import { KiB, MiB } from '../../support/files.ts';
-import { expectRefusal, figuresOf, fixture, onlyScorecard, parseReport, testIn } from './support.ts';
+import { KiB, MiB } from '../../../support/files.ts';
+import {
+  expectRefusal,
+  figuresOf,
+  fixture,
+  onlyScorecard,
+  parseReport,
+  testIn,
+} from '../../../support/imported-reports.ts';
 
 const NINE = fixture('cdm-9.txt');
 

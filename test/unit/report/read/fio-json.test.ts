@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { MiB } from '../../../support/files.ts';
+import { expectRefusal, figuresOf, onlyScorecard, parseReport, valuesOf } from '../../../support/imported-reports.ts';
+
+const IDLE = { io_bytes: 0, bw: 0, iops: 0, runtime: 0 };
+const SIDE = { io_bytes: 8 * MiB, io_kbytes: 8192, bw: 4096, bw_bytes: 4 * MiB, iops: 1024, runtime: 2000 };
+const job = (options, more = {}) => ({ jobname: 'j', groupid: 0, 'job options': options, read: SIDE, ...more });
+const report = (jobs, more = {}) => JSON.stringify({ 'fio version': 'fio-3.30', jobs, ...more }, null, 2);
+const testOf = (options, more?) => onlyScorecard(report([job(options, more)])).tests[0];
+
+test('fio 2 counts KiB and microseconds, and may echo no options', () => {
+  const clat = { mean: 250.5, max: 9000, percentile: { '50.000000': 200, '99.000000': 3000, '0.00': 0 } };
+  const jobs = [
+    { jobname: 'Big Read', read: { io_bytes: 2000, bw: 1000, iops: 250, runtime: 2000, clat }, write: IDLE },
+  ];
+  const { tests, source } = onlyScorecard(report(jobs, { 'fio version': 'fio-2.1.11' }));
+  expect(source).toEqual({ tool: 'fio', version: '2.1.11' });
+  expect(tests).toMatchObject([{ id: 'fio-job-big-read', parameters: { bytes: 2_048_000 } }]);
+  expect(valuesOf(tests[0])).toEqual({
+    'read.iops': 250,
+    'read.bandwidth': 1.024,
+    'read.mean': 250_500,
+    'read.p50': 200_000,
+    'read.p99': 3_000_000,
+    'read.max': 9_000_000,
+  });
+});
+
+test.for([
+  [{}, { pattern: 'read', blockSize: 4096, queueDepth: 1, jobs: 1, engine: 'sync', direct: false }],
+  [{ ioengine: 'psync', iodepth: '32' }, { queueDepth: 1 }],
+  [
+    { ioengine: 'libaio', iodepth: '32', buffered: '0' },
+    { queueDepth: 32, engine: 'libaio', direct: true },
+  ],
+  [
+    { blocksize: '1M', size: '1g', numjobs: '4' },
+    { blockSize: MiB, jobs: 4, size: 4096 * MiB },
+  ],
+  [{ size: '1g', numjobs: '4', filename: 'f' }, { size: 1024 * MiB }],
+  [{ bs: '4KiB' }, { blockSize: 4000 }],
+  [{ bs: '4ki' }, { blockSize: 4096 }],
+  [{ bs: '4ki', kb_base: '1000' }, { blockSize: 4000 }],
+  [{ bs: '4KiB', kb_base: '1000' }, { blockSize: 4096 }],
+  [
+    { rw: 'rw', rwmixwrite: '30' },
+    { pattern: 'readwrite', readPercent: 70 },
+  ],
+  [
+    { runtime: '2m', ramp_time: '500ms' },
+    { duration: '120s', warmup: '0.5s' },
+  ],
+  [{ rate_iops: '100', numjobs: '2' }, { 'rate.iops': 200 }],
+  [{ rw: 'randread', random_distribution: 'zipf:1.2' }, { 'distribution.zipf': 1.2 }],
+])('the options %j are the parameters %j', ([options, parameters]) => {
+  expect(testOf(options).parameters).toMatchObject(parameters);
+});
+
+test.for([{ bssplit: '4k/50:8k/50' }, { bs: '4k,8k' }, { rw: 'read:4k' }, { rw: 'write' }])(
+  'a job that read with %j keeps its own name, and passes for none of our tests',
+  (options) => expect(testOf(options).id).toBe('fio-job-j'),
+);
+
+test('tests of one shape get the settings that tell them apart', () => {
+  const jobs = ['libaio', 'io_uring'].map((ioengine, groupid) => job({ ioengine }, { groupid }));
+  expect(Object.keys(figuresOf(onlyScorecard(report(jobs))))).toEqual([
+    'read-4096-q1-j1-engine=libaio',
+    'read-4096-q1-j1-engine=io_uring',
+  ]);
+});
+
+test("text around the JSON is passed over, and so is C's -nan", () => {
+  const clean = report([job({}, { usr_cpu: 0 })]);
+  const noisy = `fio: this platform does not support {x}\nnote: depth is 1\n${clean.replace('cpu": 0', 'cpu" : -nan')}\ndone\n`;
+  expect(parseReport(noisy)).toEqual(parseReport(clean));
+});
+
+test('runs appended to one file are one system until a test comes round again', () => {
+  const runs = ['4k', '8k', '4k'].map((bs, i) => report([job({ bs })], { timestamp: 1e9 + 10 * i }));
+  expect(parseReport(runs.join('\n')).map(({ tests }) => tests.length)).toEqual([2, 1]);
+});
+
+test('of the totals that --status-interval prints, the last counts', () => {
+  const soFar = (seconds) =>
+    report([job({}, { read: { ...SIDE, runtime: seconds * 1000, iops: seconds } })], { timestamp: 1e9 + seconds });
+  expect(valuesOf(onlyScorecard([1, 2, 3].map(soFar).join('\n')).tests[0])['read.iops']).toBe(3);
+});
+
+test('each server is a system, and so is their total', () => {
+  const total = job(undefined, { jobname: 'All clients', hostname: 'b', read: { ...SIDE, iops: 2048 } });
+  const stats = [job({}, { hostname: 'a' }), job({}, { hostname: 'b' }), total];
+  const scorecards = parseReport(report(undefined, { client_stats: stats }), { label: 'rack' });
+  expect(scorecards.map(({ label, tests }) => [label, tests[0].id, tests[0].metrics[0].value])).toEqual([
+    ['rack, a', 'read-4096-q1-j1', 1024],
+    ['rack, b', 'read-4096-q1-j1', 1024],
+    ['rack, all hosts', 'read-4096-q1-j2', 2048],
+  ]);
+});
+
+test.for([
+  ['no jobs', report([]), /no jobs/],
+  ['a figure lost', report([job({}, { read: { ...SIDE, iops: 'many' } })]), /job 1 has no number for 'iops'/],
+  ['a word for a figure', report([job({})]).replace('8192', 'NaN'), /not valid JSON at line 10/],
+  ['a comma lost', report([job({})]).replace('"j",', '"j"'), /not valid JSON at line 6/],
+])('JSON with %s is refused', ([, text, cause]) => expectRefusal(text, cause));
