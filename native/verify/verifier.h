@@ -11,8 +11,8 @@
 namespace iodyno {
 
 struct VerifyResult {
-  static constexpr size_t kMostNamed = 10'000;
-  static constexpr size_t kMostTrails = 65'536;
+  static constexpr size_t kMaxListed = 10'000;
+  static constexpr size_t kMaxCheckpoints = 65'536;
 
   uint64_t writes = 0;
   uint64_t bad_count = 0;
@@ -21,23 +21,23 @@ struct VerifyResult {
   bool saw_unknown_version = false;
 };
 
-// Writes a job's region in one fixed order, pass after pass, so that a single number, the count of writes, says what
-// every block should hold. That is what keeps memory flat.
+// Writes a job's region in one fixed order, pass after pass, so that a single number, the count of writes, determines
+// what every block should hold. Memory use is therefore constant.
 template <BlockCodec Codec>
 class Verifier {
  public:
-  Verifier(const VerifySpec& spec, const Region& region, std::span<Io> places)
+  Verifier(const VerifySpec& spec, const Region& region, std::span<Io> slots)
       : mode_(spec.mode),
         checkpoint_(spec.checkpoint),
-        places_(places),
+        slots_(slots),
         start_(region.offset),
         blocks_(mode_ == VerifySpec::kScan ? 1 : region.size / checkpoint_.run.block_size),
         keys_(checkpoint_.run.seed, checkpoint_.job),
         permutation_(blocks_, keys_),
         first_in_order_(permutation_.at(0)),
-        whole_passes_(static_cast<uint32_t>(checkpoint_.settled / blocks_)),
+        full_passes_(static_cast<uint32_t>(checkpoint_.settled / blocks_)),
         in_last_pass_(checkpoint_.settled % blocks_) {
-    for (Io& io : places_) io.sequence = kNever;
+    for (Io& io : slots_) io.sequence = kNever;
   }
 
   // Two writes to one block must never be in flight together, so the queue drains between passes.
@@ -50,16 +50,16 @@ class Verifier {
   [[nodiscard]] bool assigns_offset(Op op) const { return op == kWrite || mode_ == VerifySpec::kCheck; }
 
   void assign_offset(Io& io) {
-    // Rotated to start at the first block, so that the seal falls on a block that was written anyway.
+    // Rotated to start at the first block, so that finalizing rewrites a block that was written anyway.
     const uint64_t shuffled = permutation_.at(position_) + blocks_ - first_in_order_;
     const uint64_t block = checkpoint_.run.permuted ? shuffled - (shuffled >= blocks_ ? blocks_ : 0) : position_;
     io.offset = start_ + block * checkpoint_.run.block_size;
-    io.sequence = mode_ == VerifySpec::kStamp ? findings_.writes++ : position_;
+    io.sequence = mode_ == VerifySpec::kStamp ? result_.writes++ : position_;
     ++position_;
   }
 
   void stamp(const Io& io) {
-    if (mode_ == VerifySpec::kStamp && --until_settling_ == 0) settle();
+    if (mode_ == VerifySpec::kStamp && --until_checkpoint_ == 0) update_checkpoint();
     const uint32_t generation = mode_ == VerifySpec::kFinalize ? last_generation_at(0) : generation_;
     Codec::stamp({io.buffer, io.length}, checkpoint_, {io.offset, generation});
   }
@@ -69,51 +69,51 @@ class Verifier {
     if (mode_ == VerifySpec::kCheck) {
       const std::optional<BadBlock> bad =
           Codec::check(block, checkpoint_, {io.offset, last_generation_at(io.sequence)});
-      const size_t most_named = std::max<size_t>(VerifyResult::kMostNamed / checkpoint_.run.jobs, 1);
-      if (bad && ++findings_.bad_count <= most_named) findings_.bad.push_back(*bad);
+      const size_t max_listed = std::max<size_t>(VerifyResult::kMaxListed / checkpoint_.run.jobs, 1);
+      if (bad && ++result_.bad_count <= max_listed) result_.bad.push_back(*bad);
     } else if (mode_ == VerifySpec::kScan) {
-      if (!Codec::scan(block, io.offset, [this](const VerifyCheckpoint& checkpoint) { note(checkpoint); }))
-        findings_.saw_unknown_version = true;
+      if (!Codec::scan(block, io.offset, [this](const VerifyCheckpoint& checkpoint) { add_checkpoint(checkpoint); }))
+        result_.saw_unknown_version = true;
     }
     io.sequence = kNever;
   }
 
-  VerifyResult take_result() { return std::move(findings_); }
+  VerifyResult take_result() { return std::move(result_); }
 
  private:
   [[nodiscard]] uint32_t last_generation_at(uint64_t position) const {
-    return position < in_last_pass_ ? whole_passes_ : whole_passes_ - 1;
+    return position < in_last_pass_ ? full_passes_ : full_passes_ - 1;
   }
 
-  // Once a queue's worth of writes, so that the scan costs each I/O one step.
-  void settle() {
-    checkpoint_.settled = findings_.writes;
-    for (const Io& io : places_) checkpoint_.settled = std::min(checkpoint_.settled, io.sequence);
-    until_settling_ = places_.size();
+  // Called once per queue depth of writes, so that the loop over the slots is O(1) per I/O.
+  void update_checkpoint() {
+    checkpoint_.settled = result_.writes;
+    for (const Io& io : slots_) checkpoint_.settled = std::min(checkpoint_.settled, io.sequence);
+    until_checkpoint_ = slots_.size();
   }
 
-  void note(const VerifyCheckpoint& checkpoint) {
+  void add_checkpoint(const VerifyCheckpoint& checkpoint) {
     VerifyCheckpoint& known =
-        findings_.checkpoints.try_emplace({checkpoint.run.stamp, checkpoint.job}, checkpoint).first->second;
+        result_.checkpoints.try_emplace({checkpoint.run.stamp, checkpoint.job}, checkpoint).first->second;
     if (checkpoint.finalized || (!known.finalized && checkpoint.settled > known.settled)) known = checkpoint;
-    if (findings_.checkpoints.size() > VerifyResult::kMostTrails)
-      findings_.checkpoints.erase(findings_.checkpoints.begin());
+    if (result_.checkpoints.size() > VerifyResult::kMaxCheckpoints)
+      result_.checkpoints.erase(result_.checkpoints.begin());
   }
 
   VerifySpec::Mode mode_;
   VerifyCheckpoint checkpoint_;
-  std::span<Io> places_;
+  std::span<Io> slots_;
   uint64_t start_;
   uint64_t blocks_;
   Random keys_;
   Permutation permutation_;
   uint64_t first_in_order_;
-  uint32_t whole_passes_;
+  uint32_t full_passes_;
   uint64_t in_last_pass_;
   uint64_t position_ = 0;
   uint32_t generation_ = 0;
-  size_t until_settling_ = 1;
-  VerifyResult findings_;
+  size_t until_checkpoint_ = 1;
+  VerifyResult result_;
 };
 
 }  // namespace iodyno

@@ -9,7 +9,7 @@ const runs = new Map<number, Run>();
 let lastId = 0;
 
 // File workloads need the addon.
-const INSTANT: Omit<SyncOperations, keyof SyncFileOpOperations> = {
+const SYNC_OPERATIONS: Omit<SyncOperations, keyof SyncFileOpOperations> = {
   createRun({ intervalNs, ioTimeoutNs }) {
     runs.set(++lastId, new Run(intervalNs, ioTimeoutNs));
     return lastId;
@@ -27,7 +27,7 @@ const INSTANT: Omit<SyncOperations, keyof SyncFileOpOperations> = {
   reportJob: ({ run, index }) => runs.get(run)!.report(index),
 };
 
-const BLOCKING = {
+const ASYNC_OPERATIONS = {
   ...FILE_OPERATIONS,
   prepareRun: ({ run }: { run: number }) => runs.get(run)!.prepare(),
   async startRun({ run }: { run: number }): Promise<ReturnType<AsyncOperations['startRun']>> {
@@ -43,10 +43,12 @@ const BLOCKING = {
 let heartbeat: NodeJS.Timeout | undefined;
 
 export const nodeFsBackend: Backend = {
-  callSync: (operation, argument) => ({ value: INSTANT[operation as keyof typeof INSTANT](argument as never) }),
+  callSync: (operation, argument) => ({
+    value: SYNC_OPERATIONS[operation as keyof typeof SYNC_OPERATIONS](argument as never),
+  }),
   async callAsync(operation, argument): Promise<Reply> {
     try {
-      return { value: await BLOCKING[operation as keyof typeof BLOCKING](argument as never) };
+      return { value: await ASYNC_OPERATIONS[operation as keyof typeof ASYNC_OPERATIONS](argument as never) };
     } catch (error) {
       return { failure: failureOf(error) };
     }

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import type { AsyncOperations, PathStatus } from '../operations.js';
 import { examine } from './facts.js';
-import { codeOf, deviceOf, errnoOf, failureOf, identityOf } from './system-calls.js';
+import { errorCode, formatDevice, errnoOf, failureOf, formatIdentity } from './system-calls.js';
 
 const MISSING: PathStatus = { kind: 'missing', errno: 0, size: 0, identity: '', device: '' };
 
@@ -18,10 +18,16 @@ function statPath(path: string): PathStatus {
   try {
     const status = fs.statSync(path, { bigint: true });
     const kind = kindName(status);
-    const device = deviceOf(status, kind === 'device' || kind === 'character');
-    return { kind, errno: 0, size: kind === 'file' ? Number(status.size) : 0, identity: identityOf(status), device };
+    const device = formatDevice(status, kind === 'device' || kind === 'character');
+    return {
+      kind,
+      errno: 0,
+      size: kind === 'file' ? Number(status.size) : 0,
+      identity: formatIdentity(status),
+      device,
+    };
   } catch (error) {
-    return codeOf(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: failureOf(error).errno };
+    return errorCode(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: failureOf(error).errno };
   }
 }
 
@@ -58,7 +64,7 @@ export const PATH_CALLS: Pick<AsyncOperations, 'statPaths' | 'examinePaths' | 'r
         if (kind === 'file') fs.unlinkSync(path);
         else if (kind === 'dir' && directories) fs.rmdirSync(path);
       } catch (error) {
-        if (codeOf(error) !== 'ENOENT') return { index, errno: failureOf(error).errno };
+        if (errorCode(error) !== 'ENOENT') return { index, errno: failureOf(error).errno };
       }
     }
     return null;

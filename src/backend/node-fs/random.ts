@@ -5,10 +5,10 @@ export function scramble(value: number): number {
   return x ^ (x >>> 15);
 }
 
-/** What a job draws for. Each has a sequence of its own, so that turning one feature on moves no other. */
+/** A job's random streams. Each is independent, so that enabling one feature does not change the others. */
 export const STREAMS = { choices: 1, arrivals: 2, data: 3, offsets: 4 };
 
-/** The sfc32 generator: JavaScript has no quick 64-bit arithmetic for the addon's. */
+/** The sfc32 generator: JavaScript has no fast 64-bit arithmetic for the addon's. */
 export class Random {
   readonly #state: Int32Array;
   readonly #one = new Int32Array(1);

@@ -1,28 +1,28 @@
-// The scale is native/stats/histogram.h's.
+// The buckets are those of native/stats/histogram.h.
 import type { LatencySummary } from '../operations.js';
 
 const FINE_BITS = 7;
 const COARSE_BITS = 4;
-const LONGEST_NS = 2 ** 44 - 1;
+const MAX_NS = 2 ** 44 - 1;
 
-function bucketOf(ns: number, bits: number): number {
+function bucketIndex(ns: number, bits: number): number {
   const isShort = ns < 2 ** 32;
   const shift = Math.max((isShort ? 31 - Math.clz32(ns) : 63 - Math.clz32(ns / 2 ** 32)) - bits, 0);
-  return (shift << bits) + (isShort ? ns >>> shift : Math.floor(Math.min(ns, LONGEST_NS) / 2 ** shift));
+  return (shift << bits) + (isShort ? ns >>> shift : Math.floor(Math.min(ns, MAX_NS) / 2 ** shift));
 }
 
-const fineBucket = (ns: number): number => bucketOf(Math.min(ns, LONGEST_NS), FINE_BITS);
+const fineBucket = (ns: number): number => bucketIndex(Math.min(ns, MAX_NS), FINE_BITS);
 
 function coarseBucket(fine: number): number {
   const shift = Math.max(fine >> FINE_BITS, 1) - 1;
-  return bucketOf((fine - (shift << FINE_BITS)) * 2 ** shift, COARSE_BITS);
+  return bucketIndex((fine - (shift << FINE_BITS)) * 2 ** shift, COARSE_BITS);
 }
 
 const [COUNT, BYTES, MIN, MAX, SUM, SQUARES, FIRST_BUCKET] = [0, 1, 2, 3, 4, 5, 6] as const;
 
 /** A histogram in memory that threads share, so that it can be read while its job hangs. One thread writes it. */
 export class SharedHistogram {
-  static readonly CELLS = FIRST_BUCKET + fineBucket(LONGEST_NS) + 1;
+  static readonly CELLS = FIRST_BUCKET + fineBucket(MAX_NS) + 1;
   readonly #cells: Float64Array;
 
   constructor(cells: Float64Array) {
@@ -37,7 +37,7 @@ export class SharedHistogram {
     return this.#cells[BYTES]!;
   }
 
-  /** `ns` is whole. */
+  /** `ns` must be an integer. */
   record(ns: number, bytes: number, times = 1): void {
     const cells = this.#cells;
     if (ns < cells[MIN]! || cells[COUNT] === 0) cells[MIN] = ns;

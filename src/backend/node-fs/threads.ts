@@ -2,23 +2,23 @@ import { join } from 'node:path';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import type { NativeFailure } from '../operations.js';
 import { packageRoot } from '../../util/package-root.js';
-import { CallFailed, codeOf, errnoOf } from './system-calls.js';
+import { CallFailed, errorCode, errnoOf } from './system-calls.js';
 
 export interface ThreadEvents<Message> {
   message: (message: Message) => void;
-  /** `error` is what ended it, if anything did. */
+  /** `error` is the uncaught error that ended the thread, if any. */
   exit: (error: unknown) => void;
 }
 
-/** The failure behind a thread that never ran; null if it died of something else. */
+/** Why a thread could not start. Null if `error` has another cause. */
 export function startFailure(error: unknown): NativeFailure | null {
   const isOutOfFiles = String(error).includes('EMFILE');
   if (isOutOfFiles) return { call: 'open', errno: errnoOf('EMFILE'), offset: null };
-  if (codeOf(error) !== 'ERR_WORKER_INIT_FAILED') return null;
+  if (errorCode(error) !== 'ERR_WORKER_INIT_FAILED') return null;
   return { call: 'pthread_create', errno: errnoOf('EAGAIN'), offset: null };
 }
 
-/** The thread does not keep the process alive, and takes none of the host's flags, preloads or output. */
+/** The thread does not keep the process alive, and inherits none of the host's flags, preloads or output. */
 export function startThread<Message>(
   entry: 'file-thread' | 'job-thread',
   events: ThreadEvents<Message>,

@@ -1,32 +1,14 @@
+import { readThreadUsage } from '../../os/linux/thread-usage.js';
 import type { JobReport } from '../operations.js';
-import { textOf } from './system-calls.js';
 
-type Account = Pick<JobReport, 'usage' | 'ownCpuNs'>;
+type JobUsage = Pick<JobReport, 'usage' | 'ownCpuNs'>;
 
-function threadUsage(): JobReport['usage'] | null {
-  const stat = textOf('/proc/thread-self/stat');
-  if (stat === null) return null;
-  // The thread's name comes first, and may hold spaces.
-  const [userTicks = 0, systemTicks = 0] = stat.split(') ').at(-1)!.split(' ').slice(11, 13).map(Number);
-  // Ticks are 10 ms long, so they only split the scheduler's finer total.
-  const totalNs = parseInt(textOf('/proc/thread-self/schedstat') ?? '') || (userTicks + systemTicks) * 1e7;
-  const io = textOf('/proc/thread-self/io') ?? '';
-  const moved = (label: string): number => Number(new RegExp(`^${label}: (\\d+)`, 'm').exec(io)?.[1] ?? 0);
-  const systemNs = Math.min(systemTicks * 1e7, totalNs);
-  return {
-    userNs: totalNs - systemNs,
-    systemNs,
-    storageRead: moved('read_bytes'),
-    storageWritten: moved('write_bytes'),
-  };
-}
-
-/** Opens this thread's account. Without /proc, it gets an equal share of the process's CPU time. */
-export function openAccount(jobsInRun: number): () => Account {
-  const before = threadUsage();
+/** Returns a function that gives this thread's usage since now. Without /proc, that is an equal share of the process's. */
+export function openAccount(jobsInRun: number): () => JobUsage {
+  const before = readThreadUsage();
   const processBefore = process.cpuUsage();
   return () => {
-    const after = before && threadUsage();
+    const after = before && readThreadUsage();
     if (!before || !after) {
       const { user, system } = process.cpuUsage(processBefore);
       const shareNs = (microseconds: number): number => Math.round((microseconds * 1e3) / jobsInRun);
@@ -42,7 +24,7 @@ export function openAccount(jobsInRun: number): () => Account {
   };
 }
 
-export const NO_ACCOUNT: Account = {
+export const NO_ACCOUNT: JobUsage = {
   usage: { userNs: 0, systemNs: 0, storageRead: 0, storageWritten: 0 },
   ownCpuNs: 0,
 };

@@ -1,4 +1,4 @@
-// The node-fs engine beside the addon.
+// The node-fs engine, with the addon present.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -14,18 +14,18 @@ const runOn = (workload, options = {}) => run({ target: scratchDir(), workload: 
 describe('workloads', () => {
   test('give the same Result as a native engine', async () => {
     const workload = { pattern: 'randrw', jobs: 2, ios: 1001 };
-    const [portable, native] = [await runOn(workload), await runOn({ ...workload, engine: 'sync' })];
-    const keysOf = (value) =>
-      Object.entries(value).map(([key, inner]) => (inner?.constructor === Object ? { [key]: keysOf(inner) } : key));
-    expect(keysOf(portable)).toEqual(keysOf(native));
-    expect(portable.read.ios + portable.write.ios).toBe(1001);
-    for (const { ios, intervals, latency } of [portable.read, portable.write]) {
+    const [nodeFs, native] = [await runOn(workload), await runOn({ ...workload, engine: 'sync' })];
+    const listKeys = (value) =>
+      Object.entries(value).map(([key, inner]) => (inner?.constructor === Object ? { [key]: listKeys(inner) } : key));
+    expect(listKeys(nodeFs)).toEqual(listKeys(native));
+    expect(nodeFs.read.ios + nodeFs.write.ios).toBe(1001);
+    for (const { ios, intervals, latency } of [nodeFs.read, nodeFs.write]) {
       expect(total(intervals, 'ios')).toBe(ios);
       expect(latency.histogram.counts.reduce((a, b) => a + b)).toBe(ios);
     }
   });
 
-  test('with O_DIRECT reach the disk, and without it are seen not to', async (context) => {
+  test('with O_DIRECT reach the disk, and without it are reported not to', async (context) => {
     need(context, DISK);
     const target = scratchFile(4 * MiB);
     const cached = await runOn({ ios: 1000, direct: false }, { target });
@@ -100,7 +100,7 @@ describe('workloads', () => {
     expect(readFileSync(log, 'utf8')).toContain('O_RDWR|O_DSYNC|O_DIRECT');
   });
 
-  test('own up to a depth that they cannot reach', async () => {
+  test('report a depth that they cannot reach', async () => {
     expect(diagnosticCodes(await runOn({ queueDepth: 8, ios: 10 }))).toContain('DEPTH_NOT_REACHED');
   });
 
@@ -143,15 +143,19 @@ describe('as a guest', () => {
     const { before, after, usedPool } = await inChild(
       async ({ iodyno, fs, sleep, input }) => {
         const { createHook } = process.getBuiltinModule('async_hooks');
-        const census = () => ['fd', 'task'].map((kind) => fs.readdirSync(`/proc/self/${kind}`).length);
+        const countResources = () => ['fd', 'task'].map((kind) => fs.readdirSync(`/proc/self/${kind}`).length);
         await iodyno.run(input);
         await sleep(100);
-        const first = census();
+        const first = countResources();
         const kinds = new Set();
         createHook({ init: (_, kind) => void kinds.add(kind) }).enable();
         for (let i = 0; i < 3; i++) await iodyno.run(input);
         await sleep(100);
-        return { before: first, after: census(), usedPool: [...kinds].some((kind) => kind.startsWith('FSREQ')) };
+        return {
+          before: first,
+          after: countResources(),
+          usedPool: [...kinds].some((kind) => kind.startsWith('FSREQ')),
+        };
       },
       { env, input: { target, workload: { ...BASE, jobs: 2, ios: 100 } } },
     );
@@ -178,7 +182,7 @@ describe('on a filesystem with known behaviour', () => {
     expect(value.read.latency.p99Ns).toBeGreaterThan(32e6);
   });
 
-  test('syncs are made as often as asked, and timed apart', async () => {
+  test('syncs are made as often as asked, and timed separately', async () => {
     const sync = { call: 'fdatasync', every: 4 };
     const { value } = await onFaults({ FSYNC_US: '5000' }, { pattern: 'randwrite', ios: 40, sync });
     expect([value.write.ios, value.sync.ios]).toEqual([40, 10]);
@@ -200,7 +204,7 @@ describe('on a filesystem with known behaviour', () => {
     expect(value.write).toMatchObject({ ios: 10, bytes: 80 * KiB });
   });
 
-  test('EIO fails the run, with the place and what was measured', async () => {
+  test('EIO fails the run, with the offset and what was measured', async () => {
     const { value } = await onFaults({ EIO_AT: '6' }, { pattern: 'write', blockSize: '4k', ios: 10 });
     const systemCall = { operation: 'write', errno: 'EIO', offset: 20 * KiB };
     expect(value).toMatchObject({ code: 'IO_ERROR', systemCall, result: { status: 'failed', write: { ios: 5 } } });

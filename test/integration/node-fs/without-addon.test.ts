@@ -1,4 +1,4 @@
-// Everything through node:fs: on Linux as after a failed build, and on stand-ins for macOS and Windows.
+// Everything through node:fs: on Linux as after a failed build, and on simulated macOS and Windows.
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -10,15 +10,15 @@ import { diagnosticCodes, findDiagnostic } from '../../support/results.ts';
 const env = { IODYNO_NO_ADDON: '1' };
 const SMALL = { pattern: 'randread', size: '4MiB', ios: 1000 };
 
-/** Gives the result, or the error's code and message. */
-const callIn = (place) => (name, argument) =>
+/** Returns the result, or the error's code and message. */
+const callIn = (environment) => (name, argument) =>
   inChild(({ iodyno, input }) => iodyno[input.name](input.argument).catch(({ code, message }) => ({ code, message })), {
-    ...place,
+    ...environment,
     input: { name, argument },
   });
 
-/** Linux with nothing in /proc or /sys, under another name. It shows that we do not rely on them, and no more. */
-function posingAs(platform) {
+/** Linux with nothing in /proc or /sys, under another name. This shows only that iodyno does not rely on them. */
+function simulate(platform) {
   const preload = `data:text/javascript,Object.defineProperty(process,'platform',{value:'${platform}'})`;
   return {
     env: { ...env, NODE_OPTIONS: `--import=${preload}` },
@@ -29,21 +29,21 @@ function posingAs(platform) {
 }
 
 describe.for([
-  { platform: 'linux', place: { env }, requirements: [], direct: true },
-  { platform: 'darwin', place: posingAs('darwin'), requirements: MOUNTS, direct: false },
-  { platform: 'win32', place: posingAs('win32'), requirements: MOUNTS, direct: false },
-])('on $platform', ({ place, requirements, direct }) => {
+  { platform: 'linux', environment: { env }, requirements: [], direct: true },
+  { platform: 'darwin', environment: simulate('darwin'), requirements: MOUNTS, direct: false },
+  { platform: 'win32', environment: simulate('win32'), requirements: MOUNTS, direct: false },
+])('on $platform', ({ environment, requirements, direct }) => {
   needs(requirements);
-  const call = callIn(place);
+  const call = callIn(environment);
   const runOn = (target, workload = {}) => call('run', { target, workload: { ...SMALL, direct, ...workload } });
 
-  test('a workload runs on scratch, which goes afterwards', async () => {
-    const folder = scratchDir();
-    const result = await runOn(folder, { pattern: 'randrw', jobs: 2, size: 4 * MiB + 512 });
+  test('a workload runs on scratch, which is removed afterwards', async () => {
+    const directory = scratchDir();
+    const result = await runOn(directory, { pattern: 'randrw', jobs: 2, size: 4 * MiB + 512 });
     expect(result.workloads[0].settings.engine).toBe('node-fs');
     expect(result.read.ios + result.write.ios).toBe(1000);
     expect(result.cpu.userNs + result.cpu.systemNs).toBeGreaterThan(0);
-    expect(readdirSync(folder)).toEqual([]);
+    expect(readdirSync(directory)).toEqual([]);
   });
 
   test('kept scratch is laid out once, and made again when it is too small', async () => {
@@ -65,21 +65,21 @@ describe.for([
     expect(await runOn({ file, destroyData: true }, { pattern: 'write', ios: 4 })).toMatchObject({ write: { ios: 4 } });
   });
 
-  test('holes are noticed', async () => {
+  test('holes are reported', async () => {
     const file = scratchFile(MiB);
     truncateSync(file, 4 * MiB);
     expect(findDiagnostic(await runOn(file), 'UNWRITTEN_BLOCKS').message).toMatch(/^75/);
   });
 
-  test('what cannot be had is refused', async () => {
-    const folder = scratchDir();
-    const pipe = join(folder, 'pipe');
+  test('unsupported targets and options are refused', async () => {
+    const directory = scratchDir();
+    const pipe = join(directory, 'pipe');
     expect(await execute(['mkfifo', pipe])).toMatchObject({ code: 0 });
     const outcomes = [
-      await runOn(join(folder, 'absent')),
+      await runOn(join(directory, 'absent')),
       await runOn(pipe),
-      await runOn(folder, { engine: 'io_uring' }),
-      await runOn(folder, { layout: 'allocated' }),
+      await runOn(directory, { engine: 'io_uring' }),
+      await runOn(directory, { layout: 'allocated' }),
       await call('verify', { target: scratchFile(MiB) }),
     ];
     const unavailable = Array(3).fill('ENGINE_UNAVAILABLE');
@@ -87,24 +87,24 @@ describe.for([
   });
 
   test('info says why each native engine is missing', async () => {
-    const { code, stdout } = await cli(['info', scratchDir()], place);
+    const { code, stdout } = await cli(['info', scratchDir()], environment);
     expect(code).toBe(0);
     expect(stdout).toMatch(/io_uring +unavailable: .*addon[^]*node-fs +available/);
   });
 
   test.for(['SIGKILL', 'SIGUSR2'])('a process that ends on %s leaves nothing past the next run', async (signal) => {
-    const folder = scratchDir();
+    const directory = scratchDir();
     const body = ({ iodyno, input }) => {
       process.on('SIGUSR2', () => process.exit());
       return iodyno.run({ ...input, onProgress: ({ phase }) => console.log(phase) });
     };
-    const input = { target: folder, workload: { ...SMALL, direct, ios: 1e12 } };
-    const { child, output, done } = launch([...(place.wrap ?? []), ...nodeCommand(body, input)], place);
+    const input = { target: directory, workload: { ...SMALL, direct, ios: 1e12 } };
+    const { child, output, done } = launch([...(environment.wrap ?? []), ...nodeCommand(body, input)], environment);
     await vi.waitUntil(() => output.stdout.includes('measure'), 30_000);
     child.kill(signal);
     await done;
-    if (signal === 'SIGKILL' && place.wrap) await runOn(folder);
-    expect(readdirSync(folder)).toEqual([]);
+    if (signal === 'SIGKILL' && environment.wrap) await runOn(directory);
+    expect(readdirSync(directory)).toEqual([]);
   });
 });
 
@@ -122,10 +122,10 @@ describe('on Linux', () => {
   });
 
   test('the target is described as the addon describes it', async () => {
-    const folder = scratchDir();
-    const [portable, native] = [await call('info', folder), await callIn({})('info', folder)];
+    const directory = scratchDir();
+    const [nodeFs, native] = [await call('info', directory), await callIn({})('info', directory)];
     const filesystem = native.filesystem && { ...native.filesystem, freeBytes: expect.any(Number) };
-    expect(portable).toMatchObject({ device: native.device, filesystem });
+    expect(nodeFs).toMatchObject({ device: native.device, filesystem });
   });
 
   test('a device is measured, but not written while another holds it', async (context) => {
@@ -151,14 +151,14 @@ describe('on Linux', () => {
 describe('elsewhere', () => {
   needs(MOUNTS);
 
-  test('O_DIRECT is an error that names the way out', async () => {
-    const { code, stderr } = await cli([scratchDir()], posingAs('darwin'));
+  test('O_DIRECT is an error that names the remedy', async () => {
+    const { code, stderr } = await cli([scratchDir()], simulate('darwin'));
     expect(code).toBe(2);
     expect(stderr).toMatch(/cannot bypass the page cache on darwin.*--no-direct/);
   });
 
-  test('buffered reads are owned up to, and nothing else is warned of', async () => {
-    const result = await callIn(posingAs('darwin'))('run', {
+  test('buffered reads get their diagnostic, and no other', async () => {
+    const result = await callIn(simulate('darwin'))('run', {
       target: scratchDir(),
       workload: { ...SMALL, direct: false },
     });
@@ -167,7 +167,7 @@ describe('elsewhere', () => {
 
   test('Windows refuses the sync flags that Node lacks there', async () => {
     const workload = { ...SMALL, pattern: 'write', direct: false, sync: 'O_DSYNC' };
-    const { message } = await callIn(posingAs('win32'))('run', { target: scratchDir(), workload });
+    const { message } = await callIn(simulate('win32'))('run', { target: scratchDir(), workload });
     expect(message).toContain('no O_DSYNC on Windows');
   });
 
@@ -182,7 +182,7 @@ describe('elsewhere', () => {
           iodyno.run({ target: { file: input, destroyData: true }, prepare: workload, workload, onProgress }),
         );
       },
-      { ...posingAs('darwin'), input: file },
+      { ...simulate('darwin'), input: file },
     );
     expect(code).toBe('TARGET_NOT_FOUND');
     expect(readFileSync(file).some(Boolean)).toBe(false);

@@ -1,0 +1,28 @@
+import { readText, toNumber, valueAfter } from './kernel-files.js';
+
+export interface ThreadUsage {
+  userNs: number;
+  systemNs: number;
+  storageRead: number;
+  storageWritten: number;
+}
+
+const NS_PER_TICK = 1e7;
+
+/** The calling thread's CPU time and storage traffic so far. Null without /proc. */
+export function readThreadUsage(): ThreadUsage | null {
+  const stat = readText('/proc/thread-self/stat');
+  if (stat === null) return null;
+  // The thread's name comes first, and may hold spaces.
+  const [userTicks = 0, systemTicks = 0] = stat.split(') ').at(-1)!.split(' ').slice(11, 13).map(Number);
+  // Ticks are coarse, so they only split the scheduler's finer total.
+  const totalNs = parseInt(readText('/proc/thread-self/schedstat') ?? '') || (userTicks + systemTicks) * NS_PER_TICK;
+  const systemNs = Math.min(systemTicks * NS_PER_TICK, totalNs);
+  const io = readText('/proc/thread-self/io');
+  return {
+    userNs: totalNs - systemNs,
+    systemNs,
+    storageRead: toNumber(valueAfter(io, 'read_bytes')) ?? 0,
+    storageWritten: toNumber(valueAfter(io, 'write_bytes')) ?? 0,
+  };
+}
