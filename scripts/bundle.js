@@ -36,15 +36,20 @@ async function bundlePage() {
   });
 }
 
-/** The package is ESM only, which `require` cannot load on Node 20.12. Its licence is in THIRD-PARTY-NOTICES. */
-async function bundleCharacterWidths() {
+/** Packages that are ESM only, which `require` cannot load on Node 20.12. Their licences are in THIRD-PARTY-NOTICES. */
+const ESM_ONLY = {
+  'east-asian-width': "export { eastAsianWidth } from 'get-east-asian-width';",
+  encoding: "export { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';",
+};
+
+async function bundleEsmOnly([name, contents]) {
   await build({
     ...COMMON,
-    stdin: { contents: "export { eastAsianWidth } from 'get-east-asian-width';", resolveDir: '.' },
+    stdin: { contents, resolveDir: '.' },
     packages: 'bundle',
     format: 'cjs',
     minify: true,
-    outfile: 'dist/chunks/east-asian-width.cjs',
+    outfile: `dist/chunks/${name}.cjs`,
   });
 }
 
@@ -69,5 +74,11 @@ function bundleTypes() {
 
 rmSync('dist/chunks', { recursive: true, force: true });
 mkdirSync('dist/chunks');
-await Promise.all([bundleLibrary(), bundlePrograms(), bundlePage(), bundleCharacterWidths(), compileValidators()]);
+await Promise.all([
+  bundleLibrary(),
+  bundlePrograms(),
+  bundlePage(),
+  ...Object.entries(ESM_ONLY).map(bundleEsmOnly),
+  compileValidators(),
+]);
 bundleTypes();

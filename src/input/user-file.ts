@@ -1,43 +1,74 @@
+// Reads the files that users name. This is the only place where their bytes become text.
+import { isUtf8 } from 'node:buffer';
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
-import { LineSplitter } from '../util/lines.js';
-import { sleepSync } from '../util/timers.js';
-import { IodynoError } from '../model/errors.js';
+import type * as Encoding from '@exodus/bytes/encoding-lite.js';
+import { createError, IodynoError } from '../model/errors.js';
+import type { Explanation } from '../model/remedy.js';
+import { lazyChunk } from '../util/built-chunk.js';
 import { size } from '../util/format.js';
+import { LineSplitter } from '../util/lines.js';
 import { pathFrom } from '../util/paths.js';
+import { sleepSync } from '../util/timers.js';
 
-const PIECE_BYTES = 16 * 1024;
+const CHUNK_BYTES = 16 * 1024;
 
-export function utf16Of([first, second]: Uint8Array): string | null {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : null;
-}
+export const STANDARD_INPUT: unique symbol = Symbol('standard input');
+type Source = string | typeof STANDARD_INPUT;
 
-function unreadable(path: string, what: string, error: unknown): IodynoError {
-  const problem = `The ${what} ${path} cannot be read (${(error as NodeJS.ErrnoException).code})`;
+const encoding = lazyChunk<typeof Encoding>('encoding');
+
+const nameFile = (source: Source, what: string): string =>
+  `The ${what} ${source === STANDARD_INPUT ? 'on standard input' : source}`;
+
+function unreadable(name: string, error: unknown): IodynoError {
+  const problem = `${name} cannot be read (${(error as NodeJS.ErrnoException).code})`;
   return new IodynoError('INVALID_OPTION', problem, 'Give the path of a file that you may read');
 }
 
-const tooLarge = (path: string, what: string, excess: string): IodynoError =>
-  new IodynoError('LIMIT_EXCEEDED', `The ${what} ${path} ${excess}`, 'Check that it is the right file');
+const tooLarge = (name: string, maxBytes: number, excess: string = 'is larger than'): IodynoError =>
+  new IodynoError('LIMIT_EXCEEDED', `${name} ${excess} ${size(maxBytes)}`, 'Check that it is the right file');
 
-/** Text as people really save it: UTF-8, UTF-16 with or without its byte order mark, or a Windows code page. */
-export function decodeText(bytes: Uint8Array): string {
-  const utf16 = utf16Of(bytes);
-  if (utf16) return new TextDecoder(utf16).decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+/** The first line of `text` that was not decoded. `marks` matches the characters that show this. */
+function findUndecodedLine(text: string, name: string, marks: RegExp): Explanation | null {
+  const at = text.search(marks);
+  if (at < 0) return null;
+  let line = 1;
+  for (const _ of text.slice(0, at).matchAll(/\r\n?|\n/g)) line++;
+  const isNul = text[at] === '\0';
+  return {
+    problem: isNul
+      ? `${name} has a NUL on line ${line}, so it is binary data, or UTF-16 with no byte order mark`
+      : `${name} has a byte on line ${line} that is not UTF-8, and does not say what its encoding is`,
+    remedy: `Save it as UTF-8 in an editor, or convert it with a command such as iconv -f ${isNul ? 'UTF-16LE' : 'WINDOWS-1252'} -t UTF-8`,
+  };
 }
 
-// Another process can have left a shared pipe or terminal non-blocking.
-function readWhenReady(fd: number, piece: Buffer): number {
+/**
+ * Decodes UTF-8, or UTF-16 that has a byte order mark. Other encodings are not guessed, since a wrong guess would
+ * silently change a path: `fault` names the first line that is affected. `name` starts that message.
+ */
+export function tryDecodeText(bytes: Uint8Array, name: string): { text: string; fault: Explanation | null } {
+  const text = encoding().legacyHookDecode(bytes);
+  // U+FFFD marks an undecodable byte, unless the file is valid UTF-8 and so holds that character itself.
+  return { text, fault: findUndecodedLine(text, name, isUtf8(bytes) ? /\0/ : /[\0\ufffd]/) };
+}
+
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const { text, fault } = tryDecodeText(bytes, name);
+  if (fault) throw createError('INVALID_OPTION', fault.problem, fault.remedy);
+  return text;
+}
+
+/** The streaming form of the same decoding, for a file that is too long to hold in memory. */
+export const createStreamDecoder = (firstChunk: Uint8Array): InstanceType<typeof TextDecoder> =>
+  new TextDecoder(encoding().getBOMEncoding(firstChunk) ?? 'utf-8');
+
+// Another process may have left a shared pipe or terminal non-blocking.
+function readWhenReady(fd: number, chunk: Buffer): number {
   for (;;) {
     try {
-      return readSync(fd, piece);
+      return readSync(fd, chunk);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
       sleepSync(5);
@@ -45,69 +76,77 @@ function readWhenReady(fd: number, piece: Buffer): number {
   }
 }
 
-// In pieces, because a pipe has no size to ask for.
-function readAtMost(fd: number, mostBytes: number): Buffer | null {
-  if (fstatSync(fd).size > mostBytes) return null;
-  const pieces: Buffer[] = [];
-  for (let total = 0; total <= mostBytes;) {
-    const piece = Buffer.allocUnsafe(64 * 1024);
-    const length = readWhenReady(fd, piece);
-    if (length === 0) return Buffer.concat(pieces);
-    pieces.push(piece.subarray(0, length));
+// Reads in chunks, because a pipe has no size. Null if there are more than `maxBytes`.
+function readAtMost(fd: number, maxBytes: number): Buffer | null {
+  if (fstatSync(fd).size > maxBytes) return null;
+  const chunks: Buffer[] = [];
+  for (let total = 0; total <= maxBytes;) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    const length = readWhenReady(fd, chunk);
+    if (length === 0) return Buffer.concat(chunks);
+    chunks.push(chunk.subarray(0, length));
     total += length;
   }
   return null;
 }
 
-export const STANDARD_INPUT: unique symbol = Symbol('standard input');
-
-/** The text of a file that a user named. `what` is for messages, such as 'config file'. */
-export function readUserFile(source: string | typeof STANDARD_INPUT, what: string, mostBytes: number): string {
-  const path = source === STANDARD_INPUT ? 'on standard input' : source;
+/** `what` is for messages, such as 'config file'. */
+export function readUserBytes(source: Source, what: string, maxBytes: number): Buffer {
   let bytes: Buffer | null;
   let fd: number | undefined;
   try {
     if (source !== STANDARD_INPUT) fd = openSync(source, 'r');
-    bytes = readAtMost(fd ?? 0, mostBytes);
+    bytes = readAtMost(fd ?? 0, maxBytes);
   } catch (error) {
-    throw unreadable(path, what, error);
+    throw unreadable(nameFile(source, what), error);
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
-  if (bytes) return decodeText(bytes);
-  throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
+  if (!bytes) throw tooLarge(nameFile(source, what), maxBytes);
+  return bytes;
 }
+
+export const readUserFile = (source: Source, what: string, maxBytes: number): string =>
+  decodeText(readUserBytes(source, what, maxBytes), nameFile(source, what));
 
 /** `readUserFile` without a blocking call. A relative `path` starts at `cwd`. */
 export async function readUserFileAsync(path: string, what: string, maxBytes: number, cwd = '.'): Promise<string> {
-  // `end` is inclusive, so a file that is too large yields one byte too many.
-  const bytes = await buffer(createReadStream(pathFrom(cwd, path), { end: maxBytes })).catch((error: unknown) => {
-    throw unreadable(path, what, error);
-  });
-  if (bytes.length <= maxBytes) return decodeText(bytes);
-  throw tooLarge(path, what, `is larger than ${size(maxBytes)}`);
+  const name = nameFile(path, what);
+  const chunks: Buffer[] = [];
+  try {
+    // `end` is inclusive, so a file that is too large yields one byte too many.
+    for await (const chunk of createReadStream(pathFrom(cwd, path), { end: maxBytes })) chunks.push(chunk);
+  } catch (error) {
+    throw unreadable(name, error);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (bytes.length > maxBytes) throw tooLarge(name, maxBytes);
+  return decodeText(bytes, name);
 }
 
-/** The lines of a long file in UTF-8 or UTF-16, a few at a time, so that the event loop runs in between. */
-export async function* linesOfUserFile(path: string, what: string, mostBytes: number): AsyncGenerator<string[]> {
+/** The lines of a long file, a few at a time, so that the event loop runs in between. */
+export async function* linesOfUserFile(path: string, what: string, maxBytes: number): AsyncGenerator<string[]> {
+  const name = nameFile(path, what);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   // A CR at the very end may be half of a CRLF.
   const splitter = new LineSplitter(/\r\n|\n|\r(?!$)/);
   try {
     const stats = await stat(path);
     if (!stats.isFile()) {
-      const remedy = 'Give a file, and not a folder or a pipe: it may be read more than once';
-      throw new IodynoError('INVALID_OPTION', `The ${what} ${path} is not a regular file`, remedy);
+      const remedy = 'Give a file, not a directory or a pipe: it may be read more than once';
+      throw new IodynoError('INVALID_OPTION', `${name} is not a regular file`, remedy);
     }
-    if (stats.size > mostBytes) throw tooLarge(path, what, `is larger than ${size(mostBytes)}`);
-    for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>) {
-      decoder ??= new TextDecoder(utf16Of(piece) ?? 'utf-8');
-      yield splitter.push(decoder.decode(piece, { stream: true }));
-      if (splitter.partial.length > PIECE_BYTES)
-        throw tooLarge(path, what, `has a line longer than ${size(PIECE_BYTES)}`);
+    if (stats.size > maxBytes) throw tooLarge(name, maxBytes);
+    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+      const isFirst = !decoder;
+      const text = (decoder ??= createStreamDecoder(chunk)).decode(chunk, { stream: true });
+      const fault = isFirst && findUndecodedLine(text, name, /\0/);
+      if (fault) throw createError('INVALID_OPTION', fault.problem, fault.remedy);
+      yield splitter.push(text);
+      if (splitter.partial.length > CHUNK_BYTES) throw tooLarge(name, CHUNK_BYTES, 'has a line longer than');
     }
   } catch (error) {
-    throw error instanceof IodynoError ? error : unreadable(path, what, error);
+    throw error instanceof IodynoError ? error : unreadable(name, error);
   }
   yield [splitter.partial];
 }

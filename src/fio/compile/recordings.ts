@@ -1,7 +1,7 @@
 // Reads recorded I/O a little at a time: fio's I/O logs of versions 2 and 3, and blktrace's binary form.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { IodynoError } from '../../model/errors.js';
-import { utf16Of } from '../../input/user-file.js';
+import { createStreamDecoder } from '../../input/user-file.js';
 import { onPath } from './file-calls.js';
 
 /** In the order of native/script/replay.h's. */
@@ -35,7 +35,7 @@ const unreadable = (where: string, problem: string, remedy: string): IodynoError
 
 function* linesOf(path: string, first: Buffer, rest: Iterable<Buffer>): Generator<string> {
   const LONGEST_LINE = 2 ** 17;
-  const decoder = new TextDecoder(utf16Of(first) ?? 'utf-8');
+  const decoder = createStreamDecoder(first);
   let pending = decoder.decode(first, { stream: true });
   for (const chunk of rest) {
     const lines = pending.split(/\r\n|\n|\r(?!$)/);

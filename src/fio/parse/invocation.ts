@@ -37,7 +37,8 @@ function formatInfo(request: InfoRequest): string {
 }
 
 async function loadJobFile(path: string, source: InvocationSource, context: InvocationContext): Promise<JobFile> {
-  if ('text' in source) return { path, text: typeof source.text === 'string' ? source.text : decodeText(source.text) };
+  if ('text' in source)
+    return { path, text: typeof source.text === 'string' ? source.text : decodeText(source.text, 'The job file') };
   const maxBytes = LIMITS.configFileBytes;
   if (path !== '-') return { path, text: await readUserFileAsync(path, 'job file', maxBytes, context.cwd) };
   if (context.allowsStdin) return { path: 'standard input', text: readUserFile(STANDARD_INPUT, 'job file', maxBytes) };

@@ -69,7 +69,7 @@ export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions 
   if (typeof jobFile !== 'string' && !(jobFile instanceof Uint8Array)) {
     throw invalid('the job file', jobFile, 'Give its text or its bytes');
   }
-  const text = typeof jobFile === 'string' ? jobFile : decodeText(jobFile);
+  const text = typeof jobFile === 'string' ? jobFile : decodeText(jobFile, 'The job file');
   const warnings = new Warnings();
   const jobList = new JobList(warnings, sections ?? []);
   const jobs: ParsedFioJob[] = [];

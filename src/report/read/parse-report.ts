@@ -1,10 +1,10 @@
 import { isUint8Array } from 'node:util/types';
-import { IodynoError } from '../../model/errors.js';
+import { createError, IodynoError } from '../../model/errors.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { size } from '../../util/format.js';
 import { readReport } from '../../analysis/scorecard/read-report.js';
 import { invalid, optional, record, text as readText } from '../../input/readers.js';
-import { decodeText } from '../../input/user-file.js';
+import { tryDecodeText } from '../../input/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import { isFioDocument, readFioJson } from './fio-json.js';
 import { splitCleanLines, type Origin, refuse } from './imported.js';
@@ -23,15 +23,21 @@ const FORMATS =
   "Give iodyno's or fio's JSON, a CrystalDiskMark or KDiskMark report, or Phoronix Test Suite XML or text charts";
 const AS_JSON = 'Run fio with --output-format=json';
 
-/** Files that users commonly give by mistake, recognized by their first bytes or by a typical line. */
-const WRONG_FORMATS: readonly (readonly [sign: RegExp, name: string, remedy: string])[] = [
+type Signature = readonly [sign: RegExp, name: string, remedy: string];
+
+const BINARY_FORMATS: readonly Signature[] = [
   [
     /^.?PNG\r?\n|^.{6}JFIF|^.{6}Exif|^GIF8/s,
     'a picture',
     'Save the report as text: in CrystalDiskMark, File, Save (text)',
   ],
-  [/^PK\p{Cc}{2}|^\p{Cc}[‹\x8b]\p{Cc}|^.7zXZ/su, 'compressed', 'Unpack it first'],
+  [/^PK\p{Cc}{2}|^\p{Cc}[‹\x8b\ufffd]\p{Cc}|^.7zXZ/su, 'compressed', 'Unpack it first'],
   [/^%PDF/, 'a PDF', FORMATS],
+];
+
+/** Files that users commonly give by mistake, recognized by their first bytes or by a typical line. */
+const WRONG_FORMATS: readonly Signature[] = [
+  ...BINARY_FORMATS,
   [/^\ufffd{2}(.\0|\0.)/s, 'UTF-16 that was read as UTF-8', "Give the file's bytes"],
   [/\0/, 'binary data, not text', FORMATS],
   [/^[2-5];(fio-|[^;\n]*;\d+;\d+;)/m, "fio's terse output", AS_JSON],
@@ -62,9 +68,26 @@ function readTextReports(text: string, origin: Origin): Scorecard[] {
   return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
 }
 
-export function parseReportText<T>(decoded: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
+function refuseIfMatches(signatures: readonly Signature[], text: string, origin: Origin): void {
+  const beginning = text.slice(0, 65_536);
+  const match = signatures.find(([sign]) => sign.test(beginning));
+  if (match) refuse(origin, `is ${match[1]}`, match[2]);
+}
+
+function decodeReport(bytes: Uint8Array, origin: Origin): string {
+  const { text, fault } = tryDecodeText(bytes, origin.name);
+  if (!fault) return text;
+  refuseIfMatches(BINARY_FORMATS, text, origin);
+  throw createError('UNKNOWN_FORMAT', fault.problem, fault.remedy);
+}
+
+export function parseReportText<T>(
+  report: Uint8Array | string,
+  origin: Origin,
+  readOwn: OwnReader<T>,
+): (T | Scorecard)[] {
   // Concatenated files each have a byte order mark.
-  const text = decoded.replaceAll('\ufeff', '');
+  const text = (typeof report === 'string' ? report : decodeReport(report, origin)).replaceAll('\ufeff', '');
   if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
   const isJson = hasJson(text);
   const isMarkup = /^\s*<(\?xml|!|html|Phoronix)/i.test(text);
@@ -72,9 +95,7 @@ export function parseReportText<T>(decoded: string, origin: Origin, readOwn: Own
   if (isPtsXml(text)) return readPtsXml(text, origin);
   const found = readTextReports(text, origin);
   if (found.length > 0) return found;
-  const beginning = text.slice(0, 65_536);
-  const foreign = WRONG_FORMATS.find(([sign]) => sign.test(beginning));
-  if (foreign) refuse(origin, `is ${foreign[1]}`, foreign[2]);
+  refuseIfMatches(WRONG_FORMATS, text, origin);
   return isJson
     ? readJson(text, origin, readOwn)
     : refuse(origin, 'is not JSON, nor any other report that iodyno reads', FORMATS);
@@ -82,15 +103,16 @@ export function parseReportText<T>(decoded: string, origin: Origin, readOwn: Own
 
 /**
  * Reads a report by its content, and gives a scorecard for each system in it: iodyno's or fio's JSON, the text of
- * CrystalDiskMark or KDiskMark, or the Phoronix Test Suite's composite.xml or text charts. Bytes may be UTF-8 or UTF-16.
+ * CrystalDiskMark or KDiskMark, or the Phoronix Test Suite's composite.xml or text charts. Bytes are UTF-8, or UTF-16 with
+ * a byte order mark.
  */
 export function parseReport(report: Uint8Array | string, options: ParseReportOptions = {}): Scorecard[] {
   const { label } = record({ label: optional(readText, null) })(options, '');
-  const isText = typeof report === 'string';
-  if (!isText && !isUint8Array(report)) throw invalid('the report', report, "Give a file's bytes or its text");
+  if (typeof report !== 'string' && !isUint8Array(report))
+    throw invalid('the report', report, "Give a file's bytes or its text");
   if (Buffer.byteLength(report) > MAX_REPORT_BYTES) {
     const problem = `The report is larger than ${size(MAX_REPORT_BYTES)}`;
     throw new IodynoError('LIMIT_EXCEEDED', problem, 'Check that it is the right file');
   }
-  return parseReportText(isText ? report : decodeText(report), { name: 'The report', label }, readReport);
+  return parseReportText(report, { name: 'The report', label }, readReport);
 }

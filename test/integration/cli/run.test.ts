@@ -166,9 +166,7 @@ describe('a config file', () => {
     const variants = [
       `\ufeff${TEXT.replaceAll('\n', '\r\n')}`,
       utf16,
-      utf16.subarray(2),
       Buffer.from(utf16).swap16(),
-      Buffer.from(TEXT, 'latin1'),
       TEXT.toUpperCase(),
       ['```json', TEXT, '```'].join('\n'),
       `Nightly disk test\n\n${TEXT}\n\n`,
@@ -195,6 +193,8 @@ describe('a config file', () => {
 
   it.for([
     ['', /is empty/],
+    [Buffer.from(TEXT, 'latin1'), /byte on line 2 that is not UTF-8.*Save it as UTF-8/],
+    [Buffer.from(TEXT, 'utf16le'), /NUL on line 1.*no byte order mark.*Save it as UTF-8/],
     ['{\n"pattern": "read",\n"jobs": 1,\n"jobs": 2 }', /line 4: 'jobs' is given twice/],
     ['{ "pattern": "read"', /line 1: close brace expected at the end/],
     ['{ "pattern": "read", "__proto__": {} }', /__proto__' is not an option/],

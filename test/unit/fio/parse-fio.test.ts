@@ -7,7 +7,7 @@ const parseJob = (settings) => parseFio(jobFile(settings)).jobs[0];
 
 it("keeps fio's defaults, and gives stages and the options as typed", () => {
   const { jobs } = parseFio(
-    Buffer.from('[global]\nsize=1m\n[a]\n[b]\n[global]\nblocksize=8k\n[c]\nstonewall', 'utf16le'),
+    Buffer.from('\ufeff[global]\nsize=1m\n[a]\n[b]\n[global]\nblocksize=8k\n[c]\nstonewall', 'utf16le'),
   );
   expect(jobs.map(({ stage }) => stage)).toEqual([0, 0, 1]);
   expect(jobs[2].options).toEqual({ size: '1m', bs: '8k', stonewall: '' });

@@ -198,9 +198,7 @@ describe('a job file', () => {
       `\ufeff${TEXT.replaceAll('\n', '\r\n')}`,
       TEXT.replaceAll('\n', '\r'),
       utf16,
-      utf16.subarray(2),
       Buffer.from(utf16).swap16(),
-      Buffer.from(TEXT, 'latin1'),
       TEXT.toUpperCase(),
       TEXT.replaceAll('=', '\u00a0= ').replaceAll('\n', ' \n\t'),
       `Nightly disk test, size=large\n\n${TEXT}`,
@@ -208,6 +206,13 @@ describe('a job file', () => {
     ];
     expect(await parsedOptions(TEXT)).toMatchObject([{ name: 'café', bs: all(8 * KiB), time_based: true }]);
     for (const variant of variants) expect(await parsedOptions(variant)).toEqual(await parsedOptions(TEXT));
+  });
+
+  it.for([
+    ['latin1', /byte on line 5 that is not UTF-8/],
+    ['utf16le', /NUL on line 1.*no byte order mark/],
+  ])('in unmarked %s is refused at the line that is ambiguous', async ([encoding, message]) => {
+    await expect(fromFile(Buffer.from(TEXT, encoding))).rejects.toThrow(message);
   });
 
   it('has variables, keywords and arithmetic', async () => {
@@ -289,7 +294,7 @@ describe('in a host app', () => {
   it('takes a job file as text or as bytes, and names it in messages', async () => {
     const text = '[a]\nsize=${SIZE}\nrw=write';
     const context = { ...CONTEXT, env: { SIZE: '8k' } };
-    const job = await firstJob(readInvocation({ text: Buffer.from(text, 'utf16le') }, context));
+    const job = await firstJob(readInvocation({ text: Buffer.from(`\ufeff${text}`, 'utf16le') }, context));
     expect(job.options.size).toEqual({ bytes: 8 * KiB });
     expect(jobPrefix(job)).toBe("the job file, line 1: in job 'a', ");
     expect(jobPrefix(job, 'rw')).toBe("the job file, line 3: in job 'a', ");

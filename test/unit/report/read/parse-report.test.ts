@@ -20,10 +20,9 @@ test.for(NAMES)('%s reads the same however it is saved', (name) => {
   const text = TEXTS[name];
   const saved = [
     Buffer.from(`\ufeff${text}`),
-    Buffer.from(text, 'latin1'),
+    Buffer.from(text),
     utf16(`\ufeff${text.replaceAll('\n', '\r\n')}`),
     utf16(`\ufeff${text}`).swap16(),
-    utf16(text),
   ];
   for (const bytes of saved) expect(parseReport(bytes)).toEqual(parseReport(text));
 });
@@ -34,6 +33,8 @@ test.for([
   ['an archive', gzipSync(FIO), /compressed/],
   ['a program', Buffer.from('7f454c4602010100000000', 'hex'), /binary data/],
   ['UTF-16 read as UTF-8', utf16(`\ufeff${FIO}`).toString(), /UTF-16.*bytes/],
+  ['UTF-16 with no byte order mark', utf16(FIO), /NUL on line 1.*Save it as UTF-8/],
+  ['Windows-1252', Buffer.from(`\nGröße\n${FIO}`, 'latin1'), /byte on line 2 that is not UTF-8.*Save it as UTF-8/],
   ['a job file', '[global]\nrw=read\n', /fio job file/],
   ["fio's complaint", 'fio: engine nope not loadable\n', /fio's messages/],
   ['a web page', '<!DOCTYPE html>\n<html></html>', /web page/],
