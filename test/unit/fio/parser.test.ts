@@ -215,6 +215,10 @@ describe('a job file', () => {
     await expect(fromFile(Buffer.from(TEXT, encoding))).rejects.toThrow(message);
   });
 
+  it('given as a string with a NUL is refused', async () => {
+    await expect(readInvocation({ text: '[a]\n\0' }, { cwd: '.', env: {} })).rejects.toThrow(/this is not text/);
+  });
+
   it('has variables, keywords and arithmetic', async () => {
     const text = '[a]\n${KEY}=${N}k\nsize=$mb_memory/7*4096\nnumjobs=$ncpus\nbs=$pagesize\ndirectory=/mnt/$ncpus';
     expect((await firstJob(fromFile(text, '', { KEY: 'offset', N: '8' }))).options).toMatchObject({
@@ -272,7 +276,7 @@ describe('a job file', () => {
     ['[a]\n__proto__=1', /'__proto__' is not an option/],
     ['[a]\ninclude nowhere', /line 2: The included file .*nowhere cannot be read/],
     ['[a]\ninclude job.fio', /line 1: an included file has a heading/],
-    ['\x7fELF\x02\x01\0\0', /this is not text/],
+    ['\x7fELF\x02\x01\0\0', /NUL on line 1, so it is binary data/],
     [`[a]\ndescription=${'x'.repeat(8192)}`, /line 2: the line is longer than 8,192/],
     [`[a]\nsize=${'('.repeat(5000)}`, /Nest arithmetic at most 64 deep/],
     ['[a]\n'.repeat(4097), /line 4097: there are more than 4,096 jobs/],
