@@ -9,7 +9,7 @@ import { noDirectIo } from '../workload/rules.js';
 import type { Machine } from '../plan/facts.js';
 import { explainUnavailableEngine, lockedMemoryLimit } from '../target/engine-availability.js';
 import { explainFailure } from '../target/failures.js';
-import { readLimits } from '../target/machine.js';
+import { readLimits } from '../os/linux/system.js';
 
 export interface JobFailure {
   job: JobSpec;

@@ -1,6 +1,6 @@
-// How Node's file calls differ between operating systems.
+// How Node's calls differ between operating systems.
 import { constants as fs, existsSync } from 'node:fs';
-import { constants as os } from 'node:os';
+import { constants as os, freemem, totalmem } from 'node:os';
 
 export const PLATFORM: NodeJS.Platform = process.platform;
 export const IS_LINUX: boolean = PLATFORM === 'linux';
@@ -26,3 +26,6 @@ export const statfsUnit = (bsize: number): number => (PLATFORM === 'darwin' ? Ma
 export const EXTRA_ERRNO_NAMES: Record<number, string> = IS_LINUX
   ? { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' }
   : { [os.errno.ETIME]: 'ETIME', [os.errno.EDQUOT]: 'EDQUOT' };
+
+/** macOS counts its file cache as used, so its free memory is near zero however much could be reclaimed. */
+export const availableMemory = (): number => (PLATFORM === 'darwin' ? Math.max(freemem(), totalmem() / 4) : freemem());

@@ -23,14 +23,14 @@ function filesystemLayers(facts: FileFacts, mount: Mount | undefined): string[] 
   return layers;
 }
 
-// Kernels before 6.1, and some filesystems, do not say. btrfs quietly uses the cache for less than its own block.
-function alignmentOf(facts: FileFacts, mount: Mount | undefined, sector: number | null | undefined): number | null {
+// Kernels before 6.1, and some filesystems, report no alignment. btrfs silently buffers I/O smaller than its block.
+function directAlignment(facts: FileFacts, mount: Mount | undefined, sector: number | null | undefined): number | null {
   if (facts.direct === false) return null;
-  const ownBlock = mount?.type === 'btrfs' ? facts.filesystemBlock : 0;
-  return Math.max(facts.directAlignment || (sector ?? 512), ownBlock);
+  const btrfsBlock = mount?.type === 'btrfs' ? facts.filesystemBlock : 0;
+  return Math.max(facts.directAlignment || (sector ?? 512), btrfsBlock);
 }
 
-/** `facts` are the target's own, or its folder's if it is yet to be made. */
+/** `facts` are the target's own, or its directory's if the file does not exist yet. */
 export function describeTarget(
   kind: TargetInfo['kind'],
   path: string,
@@ -38,13 +38,13 @@ export function describeTarget(
   mounts: readonly Mount[],
 ): TargetInfo {
   const mount = facts.kind === 'device' ? undefined : findMount(facts, mounts);
-  const folders = findDevice(facts.device, mount);
-  const device = folders && describeDevice(folders);
+  const sysfs = findDevice(facts.device, mount);
+  const device = sysfs && describeDevice(sysfs);
   return {
     kind,
     path,
     sizeBytes: facts.kind === 'dir' ? null : facts.size,
-    directAlignment: alignmentOf(facts, mount, device?.logicalSectorBytes),
+    directAlignment: directAlignment(facts, mount, device?.logicalSectorBytes),
     filesystem: mount
       ? {
           type: mount.type,
@@ -56,6 +56,6 @@ export function describeTarget(
         }
       : null,
     device,
-    layers: [...filesystemLayers(facts, mount), ...(folders ? deviceLayers(folders.disk) : [])],
+    layers: [...filesystemLayers(facts, mount), ...(sysfs ? deviceLayers(sysfs.disk) : [])],
   };
 }

@@ -3,7 +3,7 @@ import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { count } from '../util/format.js';
 import { errnoName, tooManyThreads } from '../backend/client.js';
 import type { NativeFailure } from '../backend/operations.js';
-import { readLimits } from './machine.js';
+import { readLimits } from '../os/linux/system.js';
 
 type Wording = readonly [code: ErrorCode, problem: string, remedy: string];
 

@@ -1,5 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { availableParallelism, cpus, freemem, hostname, release, totalmem } from 'node:os';
+import { availableParallelism, hostname, release, totalmem } from 'node:os';
 
 import { spellExplanation } from '../model/remedy.js';
 import type { SystemInfo } from '../model/system.js';
@@ -12,7 +11,8 @@ import type { Machine } from '../plan/facts.js';
 import { ENGINES, engineTraits } from '../plan/engines.js';
 import { Cgroup } from '../os/linux/cgroup.js';
 import { explainUnavailableEngine } from './engine-availability.js';
-import { parseCpuList, readNumber, readText, toNumber, valueAfter } from '../os/linux/kernel-files.js';
+import { readAllowedCpus, readCpuGovernor, readCpuModel, readLimits } from '../os/linux/system.js';
+import { availableMemory, PLATFORM } from '../os/platform.js';
 import { type Mount, readMounts } from '../os/linux/mounts.js';
 
 export interface Host extends Machine {
@@ -20,36 +20,10 @@ export interface Host extends Machine {
   cgroup: Cgroup;
 }
 
-// Only the first entry: the whole file, like os.cpus(), takes long on a large machine.
-function cpuModel(): string | null {
-  try {
-    const fd = openSync('/proc/cpuinfo', 'r');
-    const start = Buffer.alloc(512);
-    readSync(fd, start);
-    closeSync(fd);
-    return /^model name\s*: (.+)$/m.exec(start.toString())?.[1] ?? null;
-  } catch {
-    return cpus()[0]?.model ?? null;
-  }
-}
-
-// macOS counts its file cache as used, so what it calls free is nearly nothing, however much could be had.
-const availableMemory = (): number => (process.platform === 'darwin' ? Math.max(freemem(), totalmem() / 4) : freemem());
-
-export function readLimits(): SystemInfo['limits'] {
-  const limits = readText('/proc/self/limits');
-  return {
-    lockedMemoryBytes: toNumber(valueAfter(limits, 'Max locked memory')),
-    openFiles: toNumber(valueAfter(limits, 'Max open files')),
-    aioMax: readNumber('/proc/sys/fs/aio-max-nr'),
-    aioInUse: readNumber('/proc/sys/fs/aio-nr'),
-  };
-}
-
 async function probeEngines(
   limits: SystemInfo['limits'],
 ): Promise<Pick<Machine, 'missingAddon' | 'unavailable'> & Pick<SystemInfo, 'ringBackend'>> {
-  // Loading takes a few milliseconds, so it gets a turn of the host's event loop to itself.
+  // Loading takes a few milliseconds, so let the host's event loop run first.
   await yieldToEventLoop();
   const loaded = loadAddon();
   if ('error' in loaded) {
@@ -74,29 +48,24 @@ export async function inspectHost(): Promise<Host> {
   const { container, spareMemoryBytes } = cgroup.limits();
   const limits = readLimits();
   const { missingAddon, unavailable, ringBackend } = await probeEngines(limits);
-  const allowed = valueAfter(readText('/proc/self/status'), 'Cpus_allowed_list');
   const system: SystemInfo = {
     iodyno: VERSION,
     node: process.versions.node,
-    platform: process.platform,
+    platform: PLATFORM,
     arch: process.arch,
     kernel: release(),
     hostname: hostname(),
-    cpu: {
-      model: cpuModel(),
-      count: availableParallelism(),
-      governor: readText('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor'),
-    },
+    cpu: { model: readCpuModel(), count: availableParallelism(), governor: readCpuGovernor() },
     memory: { totalBytes: totalmem(), availableBytes: Math.min(availableMemory(), spareMemoryBytes ?? Infinity) },
     container,
     limits,
     engines: ENGINES.map((name) => {
-      const obstacle = unavailable[name];
-      return { name, available: !obstacle, reason: obstacle ? spellExplanation(obstacle) : null };
+      const reason = unavailable[name];
+      return { name, available: !reason, reason: reason ? spellExplanation(reason) : null };
     }),
     ringBackend,
     filesystem: null,
     device: null,
   };
-  return { system, missingAddon, unavailable, allowedCpus: allowed ? parseCpuList(allowed) : null, mounts, cgroup };
+  return { system, missingAddon, unavailable, allowedCpus: readAllowedCpus(), mounts, cgroup };
 }

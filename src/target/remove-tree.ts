@@ -1,90 +1,94 @@
-import { constants, existsSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { type FileHandle, open, readdir, rename, rmdir, unlink } from 'node:fs/promises';
-import { readText, valueAfter } from '../os/linux/kernel-files.js';
+import { readMountId } from '../os/linux/processes.js';
+import { descriptorPath, hasProc } from '../os/platform.js';
 
-/** An open folder. `path` leads to it whatever is renamed meanwhile, and is short. */
-export interface PinnedFolder {
+/** An open directory. `path` is short, and stays valid if the directory or a parent is renamed. */
+export interface PinnedDirectory {
   handle: FileHandle;
   path: string;
 }
 
 // Half of libuv's pool is left to the host.
-const UNLINKS_AT_ONCE = 2;
-// Each level holds a descriptor, so what lies deeper is moved to the top of the tree and removed from there.
-const DEEPEST = 32;
+const CONCURRENT_UNLINKS = 2;
+// Each level holds a descriptor, so deeper directories are moved to the root of the tree and removed from there.
+const MAX_DEPTH = 32;
 
-interface Top {
+interface TreeRoot {
   path: string;
-  /** The folders that were moved there, and are still to be removed. */
-  raised: string[];
+  /** The directories that were moved there, and are still to be removed. */
+  moved: string[];
 }
 
 /** Refuses a symbolic link. */
-export async function pinFolder(path: string | Buffer): Promise<PinnedFolder> {
+export async function pinDirectory(path: string | Buffer): Promise<PinnedDirectory> {
   const handle = await open(path, constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW);
-  return { handle, path: existsSync('/proc/self/fd') ? `/proc/self/fd/${handle.fd}` : String(path) };
+  return { handle, path: hasProc() ? descriptorPath(handle.fd) : String(path) };
 }
 
-/** Another run may be clearing the same folder. */
-export function unlessGone(error: NodeJS.ErrnoException): null {
+/** Another run may be removing the same directory. */
+export function ignoreMissing(error: NodeJS.ErrnoException): null {
   if (error.code === 'ENOENT') return null;
   throw error;
 }
 
-// A bind mount has its source's device number, so the mount's own id comes first.
-async function mountOf({ handle }: PinnedFolder): Promise<string | number> {
-  return valueAfter(readText(`/proc/self/fdinfo/${handle.fd}`), 'mnt_id') ?? (await handle.stat()).dev;
+// A bind mount has its source's device number, so the mount id is preferred.
+async function identifyMount({ handle }: PinnedDirectory): Promise<string | number> {
+  return readMountId(handle.fd) ?? (await handle.stat()).dev;
 }
 
 /**
- * Empties a folder. It follows no link and enters no mount, even if the tree's owner swaps them in while it works,
- * which fs.rm does not promise: root removes trees here that an unprivileged server wrote.
+ * Empties a directory. Never follows a link or enters a mount, even if the tree's owner swaps one in meanwhile.
+ * fs.rm does not guarantee that, and here root removes trees that an unprivileged server wrote.
  */
-async function emptyFolder(folder: PinnedFolder, top: Top, depth: number): Promise<void> {
+async function emptyDirectory(directory: PinnedDirectory, root: TreeRoot, depth: number): Promise<void> {
   // Names are bytes, since they need not be UTF-8.
-  const entries = (await readdir(folder.path, { withFileTypes: true, encoding: 'latin1' }).catch(unlessGone)) ?? [];
-  const pathOf = (name: string): Buffer => Buffer.concat([Buffer.from(`${folder.path}/`), Buffer.from(name, 'latin1')]);
+  const entries =
+    (await readdir(directory.path, { withFileTypes: true, encoding: 'latin1' }).catch(ignoreMissing)) ?? [];
+  const entryPath = (name: string): Buffer =>
+    Buffer.concat([Buffer.from(`${directory.path}/`), Buffer.from(name, 'latin1')]);
   const files = entries.filter((entry) => !entry.isDirectory());
   const unlinkFiles = async (): Promise<void> => {
-    for (let file = files.pop(); file; file = files.pop()) await unlink(pathOf(file.name)).catch(unlessGone);
+    for (let file = files.pop(); file; file = files.pop()) await unlink(entryPath(file.name)).catch(ignoreMissing);
   };
-  for (const lane of await Promise.allSettled(Array.from({ length: UNLINKS_AT_ONCE }, unlinkFiles))) {
-    if (lane.status === 'rejected') throw lane.reason;
+  for (const outcome of await Promise.allSettled(Array.from({ length: CONCURRENT_UNLINKS }, unlinkFiles))) {
+    if (outcome.status === 'rejected') throw outcome.reason;
   }
   for (const { name } of entries.filter((entry) => entry.isDirectory())) {
-    if (depth < DEEPEST) await removeFolder(folder, pathOf(name), (inner) => emptyFolder(inner, top, depth + 1));
-    else await raise(pathOf(name), top);
+    if (depth < MAX_DEPTH)
+      await removeDirectory(directory, entryPath(name), (inner) => emptyDirectory(inner, root, depth + 1));
+    else await moveToRoot(entryPath(name), root);
   }
 }
 
-async function raise(path: Buffer, top: Top): Promise<void> {
-  const raised = `${top.path}/${crypto.randomUUID()}`;
-  await rename(path, raised).catch(unlessGone);
-  top.raised.push(raised);
+async function moveToRoot(path: Buffer, root: TreeRoot): Promise<void> {
+  const moved = `${root.path}/${crypto.randomUUID()}`;
+  await rename(path, moved).catch(ignoreMissing);
+  root.moved.push(moved);
 }
 
-async function removeFolder(
-  parent: PinnedFolder,
+async function removeDirectory(
+  parent: PinnedDirectory,
   path: string | Buffer,
-  empty: (folder: PinnedFolder) => Promise<void>,
+  empty: (directory: PinnedDirectory) => Promise<void>,
 ): Promise<void> {
-  const folder = await pinFolder(path).catch(unlessGone);
-  if (!folder) return;
+  const directory = await pinDirectory(path).catch(ignoreMissing);
+  if (!directory) return;
   try {
-    if ((await mountOf(folder)) === (await mountOf(parent))) await empty(folder);
+    if ((await identifyMount(directory)) === (await identifyMount(parent))) await empty(directory);
   } finally {
-    await folder.handle.close();
+    await directory.handle.close();
   }
-  await rmdir(path).catch(unlessGone);
+  await rmdir(path).catch(ignoreMissing);
 }
 
-/** Removes `path`, a folder directly in `parent`. */
-export function removeTree(parent: PinnedFolder, path: string): Promise<void> {
-  return removeFolder(parent, path, async (folder) => {
-    const top: Top = { path: folder.path, raised: [] };
-    await emptyFolder(folder, top, 0);
-    for (let next = top.raised.pop(); next; next = top.raised.pop()) {
-      await removeFolder(folder, next, (inner) => emptyFolder(inner, top, 1));
+/** Removes `path`, a directory directly in `parent`. */
+export function removeTree(parent: PinnedDirectory, path: string): Promise<void> {
+  return removeDirectory(parent, path, async (directory) => {
+    const root: TreeRoot = { path: directory.path, moved: [] };
+    await emptyDirectory(directory, root, 0);
+    for (let next = root.moved.pop(); next; next = root.moved.pop()) {
+      await removeDirectory(directory, next, (inner) => emptyDirectory(inner, root, 1));
     }
   });
 }

@@ -1,15 +1,15 @@
-// Whether a workload of many files fits this machine, and if not, at which scale it would.
+// Checks that an application test fits this machine, and if not, finds a scale that does.
 import { statfs } from 'node:fs/promises';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { count, size } from '../util/format.js';
 import { spaceLimit } from '../plan/capacity.js';
-import { listDirectory } from '../os/linux/kernel-files.js';
+import { countOpenFiles } from '../os/linux/processes.js';
 import { inspectHost } from './machine.js';
 
-/** The most that a workload holds at one time. */
+/** A test's peak use of each resource. */
 export interface ResourceNeeds {
   diskBytes: number;
-  /** Files and folders. */
+  /** Files and directories. */
   inodes?: number;
   memoryBytes?: number;
   /** In one process. */
@@ -24,13 +24,14 @@ interface Resource {
   remedy: string;
 }
 
+/** statfs's magic numbers for tmpfs and ramfs. */
 const MEMORY_FILESYSTEMS = [0x01021994, 0x858458f6];
 
 /** From 0.99 down to 0.000001, with two significant digits. */
 const smallerScales = (): number[] =>
   [2, 3, 4, 5, 6, 7].flatMap((places) => Array.from({ length: 90 }, (_, i) => Number(`${99 - i}e-${places}`)));
 
-async function resourcesOf(dir: string): Promise<Resource[]> {
+async function measureResources(dir: string): Promise<Resource[]> {
   const [{ system }, disk] = await Promise.all([inspectHost(), statfs(dir)]);
   const space = spaceLimit(dir, { freeBytes: disk.bavail * disk.bsize, capacityBytes: disk.blocks * disk.bsize });
   const isInMemory = MEMORY_FILESYSTEMS.includes(disk.type);
@@ -65,7 +66,7 @@ async function resourcesOf(dir: string): Promise<Resource[]> {
     {
       code: 'RESOURCE_LIMIT',
       needed: (needs) => needs.openFiles ?? 0,
-      available: openFiles - listDirectory('/proc/self/fd').length,
+      available: openFiles - countOpenFiles(),
       problem: (needed) =>
         `${count(needed)} more open files, and the limit (RLIMIT_NOFILE, ulimit -n) is ${count(openFiles)}`,
       remedy: 'Raise the limit',
@@ -74,8 +75,8 @@ async function resourcesOf(dir: string): Promise<Resource[]> {
 }
 
 /**
- * Refuses `what` unless it fits in the folder `dir` and on this machine, and names the largest scale at which
- * everything would. Call clearAbandoned first, so that a killed run's space counts as free.
+ * Refuses `what` unless it fits in `dir` and on this machine, and names the largest scale at which
+ * everything would. Call removeAbandonedScratch first, so that a killed run's space counts as free.
  */
 export async function requireResources(
   what: string,
@@ -83,18 +84,18 @@ export async function requireResources(
   scale: number,
   needsAt: (scale: number) => ResourceNeeds,
 ): Promise<void> {
-  const resources = await resourcesOf(dir);
-  const lacking = (needs: ResourceNeeds, margin: number): Resource | undefined =>
+  const resources = await measureResources(dir);
+  const findShortage = (needs: ResourceNeeds, margin: number): Resource | undefined =>
     resources.find(({ needed, available }) => needed(needs) * margin > Math.max(0, available));
-  const short = lacking(needsAt(scale), 1);
-  if (!short) return;
-  // With a margin, so that the advice still holds when it is followed.
-  const fitting = smallerScales().find((smaller) => smaller < scale && !lacking(needsAt(smaller), 1.02));
+  const shortage = findShortage(needsAt(scale), 1);
+  if (!shortage) return;
+  // With a margin, so that the remedy still holds when it is followed.
+  const fitting = smallerScales().find((smaller) => smaller < scale && !findShortage(needsAt(smaller), 1.02));
   throw new IodynoError(
-    short.code,
-    `${what} needs ${short.problem(Math.ceil(short.needed(needsAt(scale))))}`,
+    shortage.code,
+    `${what} needs ${shortage.problem(Math.ceil(shortage.needed(needsAt(scale))))}`,
     fitting === undefined
-      ? `${short.remedy}: no --scale is small enough`
-      : `${short.remedy}, or give --scale ${fitting}`,
+      ? `${shortage.remedy}: no --scale is small enough`
+      : `${shortage.remedy}, or give --scale ${fitting}`,
   );
 }

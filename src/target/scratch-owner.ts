@@ -1,10 +1,10 @@
-// Who made a scratch folder, and whether they are gone. Every doubt counts as "still there".
-import { readdir, readlink } from 'node:fs/promises';
+// Identifies the process that owns a scratch directory, and tells whether it has exited. In doubt, it has not.
 import { connect, createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
-import { readText } from '../os/linux/kernel-files.js';
+import { readPidNamespace } from '../os/linux/processes.js';
+import { readBootId } from '../os/linux/system.js';
 
-/** A process, and the folder as that process sees it. */
+/** A process, and the directory as that process sees it. Stored in owner.json, which other releases read. */
 export interface Owner {
   host: string;
   boot: string | null;
@@ -17,11 +17,11 @@ export interface Owner {
 
 const LOCAL_FILESYSTEMS = /^(ext[234]|xfs|btrfs|f2fs|zfs|bcachefs|jfs|nilfs2|vfat|exfat|ntfs3|overlay|tmpfs)$/;
 
-export async function thisProcess(device: bigint, filesystem: string): Promise<Owner> {
+export async function currentOwner(device: bigint, filesystem: string): Promise<Owner> {
   return {
     host: hostname(),
-    boot: readText('/proc/sys/kernel/random/boot_id'),
-    pidNamespace: await readlink('/proc/self/ns/pid').catch(() => null),
+    boot: readBootId(),
+    pidNamespace: await readPidNamespace(),
     pid: process.pid,
     device: String(device),
     isLocal: LOCAL_FILESYSTEMS.test(filesystem),
@@ -29,27 +29,28 @@ export async function thisProcess(device: bigint, filesystem: string): Promise<O
 }
 
 /**
- * A socket that answers for as long as its maker lives. Unlike a process id, it is never reused, and it means the same
- * in every container. Null where the filesystem cannot hold one.
+ * Listens on a socket that accepts connections while this process lives. Unlike a pid, it is never reused, and works
+ * across containers. Null if the filesystem cannot hold a socket.
  */
-export function showLife(path: string): Promise<Server | null> {
+export function listenForLiveness(path: string): Promise<Server | null> {
   return new Promise((resolve) => {
-    const server = createServer((caller) => caller.destroy()).unref();
+    const server = createServer((client) => client.destroy()).unref();
     server.on('error', () => resolve(null)).listen({ path, exclusive: true }, () => resolve(server));
   });
 }
 
-function knock(path: string): Promise<string | undefined> {
+/** Resolves with 'connected', or with the error's code. */
+function tryConnect(path: string): Promise<string | undefined> {
   return new Promise((resolve) => {
     const socket = connect(path, () => {
       socket.destroy();
-      resolve('answered');
+      resolve('connected');
     });
     socket.on('error', (error: NodeJS.ErrnoException) => resolve(error.code));
   });
 }
 
-function isFreeId(pid: number): boolean {
+function isPidFree(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return false;
@@ -58,26 +59,13 @@ function isFreeId(pid: number): boolean {
   }
 }
 
-export async function isGone(owner: Owner, us: Owner, lifeSocket: string | null): Promise<boolean> {
-  if (!owner.boot || !us.boot) return false;
-  // Either this machine has restarted, or the folder is another machine's, whose processes cannot be seen from here.
-  if (owner.boot !== us.boot) return owner.isLocal && us.isLocal && owner.host === us.host;
-  // Through another mount of a network filesystem, a live socket refuses too.
-  const answer = lifeSocket !== null && owner.device === us.device ? await knock(lifeSocket) : 'ENOENT';
-  // Node unlinks the socket when it winds up a thread, as after a worker's terminate().
-  if (answer !== 'ENOENT') return answer === 'ECONNREFUSED';
-  return us.pidNamespace !== null && owner.pidNamespace === us.pidNamespace && isFreeId(owner.pid);
-}
-
-/** Whether another process that we can see works in the folder, or has a file of it open. */
-export async function isInUse(realPath: string): Promise<boolean> {
-  const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
-  const self = await readlink('/proc/self').catch(() => '');
-  for (const pid of (await namesIn('/proc')).filter((name) => /^\d+$/.test(name) && name !== self)) {
-    for (const link of ['cwd', ...(await namesIn(`/proc/${pid}/fd`)).map((fd) => `fd/${fd}`)]) {
-      const path = await readlink(`/proc/${pid}/${link}`).catch(() => '');
-      if (`${path}/`.startsWith(`${realPath}/`)) return true;
-    }
-  }
-  return false;
+export async function hasExited(owner: Owner, self: Owner, socketPath: string | null): Promise<boolean> {
+  if (!owner.boot || !self.boot) return false;
+  // Either this machine has restarted, or the directory is another machine's, whose processes cannot be seen from here.
+  if (owner.boot !== self.boot) return owner.isLocal && self.isLocal && owner.host === self.host;
+  // Through another mount of a network filesystem, even a live socket refuses connections.
+  const outcome = socketPath !== null && owner.device === self.device ? await tryConnect(socketPath) : 'ENOENT';
+  // Node unlinks the socket when a thread ends, as after a worker's terminate().
+  if (outcome !== 'ENOENT') return outcome === 'ECONNREFUSED';
+  return self.pidNamespace !== null && owner.pidNamespace === self.pidNamespace && isPidFree(owner.pid);
 }

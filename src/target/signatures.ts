@@ -24,13 +24,14 @@ const SIGNATURES: readonly (readonly [what: string, magic: string, ...offsets: n
   ['an MBR (DOS) partition table', '\x55\xaa', 510],
 ];
 
-/** What the first bytes of a device say is on it; null if it is nothing known. */
+/** Names the format whose signature is in a device's first bytes. Null if there is no known signature. */
 export function findSignature(start: Uint8Array): string | null {
   const text = Buffer.from(start).toString('latin1');
   const match = SIGNATURES.find(([, magic, ...offsets]) => offsets.some((offset) => text.startsWith(magic, offset)));
   return match?.[0] ?? null;
 }
 
+/** Like `findSignature`, but also describes a device that has no known signature. */
 export function identifyContents(start: Uint8Array): string {
   const isBlank = start.every((byte) => byte === 0);
   return (

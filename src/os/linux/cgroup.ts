@@ -6,10 +6,10 @@ import type { Mount } from './mounts.js';
 // Version 1 writes "no limit" as a huge number.
 const NO_LIMIT = 2 ** 62;
 
-const least = (values: (number | null)[]): number | null =>
+const lowest = (values: (number | null)[]): number | null =>
   values.reduce((a, b) => (a === null || b === null ? (a ?? b) : Math.min(a, b)), null);
 
-/** This process's control groups, version 1 or 2. A limit may be set on any group above ours. */
+/** This process's control groups, version 1 or 2. A limit may be set on any ancestor group. */
 export class Cgroup {
   readonly #memberships: string[][];
   readonly #mounts: readonly Mount[];
@@ -20,21 +20,21 @@ export class Cgroup {
   }
 
   limits(): { container: SystemInfo['container']; spareMemoryBytes: number | null } {
-    const memory = this.#folders('memory').flatMap((folder) => memoryIn(folder) ?? []);
+    const memory = this.#directories('memory').flatMap((directory) => readMemoryLimit(directory) ?? []);
     return {
       container: {
-        memoryBytes: least(memory.map(({ limit }) => limit)),
-        cpus: least(this.#folders('cpu').map(cpusIn)),
-        io: this.#folders('blkio').flatMap(ioLimitsIn),
+        memoryBytes: lowest(memory.map(({ limit }) => limit)),
+        cpus: lowest(this.#directories('cpu').map(readCpuLimit)),
+        io: this.#directories('blkio').flatMap(readIoLimits),
       },
-      spareMemoryBytes: least(memory.map(({ spare }) => spare)),
+      spareMemoryBytes: lowest(memory.map(({ spare }) => spare)),
     };
   }
 
-  /** For how long in all the CPU quota has held us back. */
+  /** The total time for which the CPU quota has throttled these groups. */
   throttledNs(): number {
-    return this.#folders('cpu').reduce((sum, folder) => {
-      const stat = readText(`${folder}/cpu.stat`);
+    return this.#directories('cpu').reduce((sum, directory) => {
+      const stat = readText(`${directory}/cpu.stat`);
       return (
         sum +
         (toNumber(valueAfter(stat, 'throttled_time')) ?? (toNumber(valueAfter(stat, 'throttled_usec')) ?? 0) * 1e3)
@@ -42,7 +42,7 @@ export class Cgroup {
     }, 0);
   }
 
-  #folders(controller: string): string[] {
+  #directories(controller: string): string[] {
     const version1 = this.#memberships.find(([names]) => names?.split(',').includes(controller));
     const path = (version1 ?? this.#memberships.find(([names]) => names === ''))?.[1];
     const mount = this.#mounts.findLast(({ type, options }) =>
@@ -55,27 +55,27 @@ export class Cgroup {
   }
 }
 
-function memoryIn(folder: string): { limit: number; spare: number } | null {
-  const limit = readNumber(`${folder}/memory.max`) ?? readNumber(`${folder}/memory.limit_in_bytes`);
+function readMemoryLimit(directory: string): { limit: number; spare: number } | null {
+  const limit = readNumber(`${directory}/memory.max`) ?? readNumber(`${directory}/memory.limit_in_bytes`);
   if (limit === null || limit > NO_LIMIT) return null;
-  const used = readNumber(`${folder}/memory.current`) ?? readNumber(`${folder}/memory.usage_in_bytes`) ?? 0;
-  const stat = readText(`${folder}/memory.stat`);
+  const used = readNumber(`${directory}/memory.current`) ?? readNumber(`${directory}/memory.usage_in_bytes`) ?? 0;
+  const stat = readText(`${directory}/memory.stat`);
   const cache = (name: string): number => toNumber(valueAfter(stat, `total_${name}`) ?? valueAfter(stat, name)) ?? 0;
   return { limit, spare: Math.max(0, limit - used + cache('inactive_file') + cache('active_file')) };
 }
 
-function cpusIn(folder: string): number | null {
-  const [quota, period] = readText(`${folder}/cpu.max`)?.split(' ').map(toNumber) ?? [
-    readNumber(`${folder}/cpu.cfs_quota_us`),
-    readNumber(`${folder}/cpu.cfs_period_us`),
+function readCpuLimit(directory: string): number | null {
+  const [quota, period] = readText(`${directory}/cpu.max`)?.split(' ').map(toNumber) ?? [
+    readNumber(`${directory}/cpu.cfs_quota_us`),
+    readNumber(`${directory}/cpu.cfs_period_us`),
   ];
   return quota && period && quota > 0 ? quota / period : null;
 }
 
-/** In version 2's words, such as `8:0 riops=500`. */
-function ioLimitsIn(folder: string): string[] {
+/** In cgroup v2's syntax, such as `8:0 riops=500`. */
+function readIoLimits(directory: string): string[] {
   const version1 = Object.entries({ read_bps: 'rbps', write_bps: 'wbps', read_iops: 'riops', write_iops: 'wiops' });
-  const lines = (file: string): string[] => readText(`${folder}/${file}`)?.split('\n') ?? [];
+  const lines = (file: string): string[] => readText(`${directory}/${file}`)?.split('\n') ?? [];
   return [
     ...lines('io.max').map((line) => line.replace(/ \w+=max/g, '')),
     ...version1.flatMap(([file, key]) =>

@@ -5,38 +5,38 @@ import { readDiskStat } from './disk-stat.js';
 import { listDirectory, readNumber, readText } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
-/** A block device's folder in sysfs, and that of the whole disk. */
+/** A block device's directory in sysfs, and that of the whole disk. */
 export interface SysfsDevice {
   own: string;
   disk: string;
 }
 
-function foldersAt(link: string): SysfsDevice | null {
+function resolveDevice(link: string): SysfsDevice | null {
   if (!existsSync(link)) return null;
   const own = realpathSync.native(link);
   return { own, disk: existsSync(`${own}/partition`) ? dirname(own) : own };
 }
 
-/** btrfs numbers its files by a device of its own making, so there the mount's source is asked. */
+/** btrfs reports an anonymous device number for its files, so the mount's source is the fallback. */
 export function findDevice(number: string, mount?: Mount): SysfsDevice | null {
   const source = mount?.source.startsWith('/dev/') && existsSync(mount.source) ? mount.source : null;
   return (
-    foldersAt(`/sys/dev/block/${number}`) ??
-    (source ? foldersAt(`/sys/class/block/${basename(realpathSync(source))}`) : null)
+    resolveDevice(`/sys/dev/block/${number}`) ??
+    (source ? resolveDevice(`/sys/class/block/${basename(realpathSync(source))}`) : null)
   );
 }
 
-// The nearest link to the disk is the one that can cap it.
-function linkOf(disk: string): DeviceInfo['link'] {
-  for (let folder = dirname(disk); folder !== dirname(folder); folder = dirname(folder)) {
-    const port = /^ata(\d+)$/.exec(basename(folder))?.[1];
-    const sata = port && readText(`${folder}/link${port}/ata_link/link${port}/sata_spd`);
+// The link nearest to the disk is the one that can limit its speed.
+function describeLink(disk: string): DeviceInfo['link'] {
+  for (let directory = dirname(disk); directory !== dirname(directory); directory = dirname(directory)) {
+    const port = /^ata(\d+)$/.exec(basename(directory))?.[1];
+    const sata = port && readText(`${directory}/link${port}/ata_link/link${port}/sata_spd`);
     if (port) return sata && /^\d/.test(sata) ? { kind: 'sata', speed: sata, lanes: null } : null;
-    const usb = existsSync(`${folder}/idVendor`) && readText(`${folder}/speed`);
+    const usb = existsSync(`${directory}/idVendor`) && readText(`${directory}/speed`);
     if (usb) return { kind: 'usb', speed: `${usb} Mbps`, lanes: null };
-    const pcie = readText(`${folder}/current_link_speed`);
+    const pcie = readText(`${directory}/current_link_speed`);
     if (pcie && /^\d/.test(pcie))
-      return { kind: 'pcie', speed: pcie, lanes: readNumber(`${folder}/current_link_width`) };
+      return { kind: 'pcie', speed: pcie, lanes: readNumber(`${directory}/current_link_width`) };
   }
   return null;
 }
@@ -58,11 +58,11 @@ export function describeDevice({ own, disk }: SysfsDevice): DeviceInfo {
     writeCache: readText(`${disk}/queue/write_cache`),
     queueSize: queue('nr_requests'),
     supportsTrim: isSet(queue('discard_max_bytes')),
-    link: linkOf(disk),
+    link: describeLink(disk),
   };
 }
 
-/** What the device, and those that it is built on, put between us and a disk. */
+/** The layers that this device, and the devices under it, put between a job and the physical disk. */
 export function deviceLayers(disk: string): string[] {
   const name = basename(disk);
   const uuid = name.startsWith('dm-') ? readText(`${disk}/dm/uuid`) : null;
@@ -72,8 +72,8 @@ export function deviceLayers(disk: string): string[] {
     uuid?.startsWith('CRYPT-') && 'encryption (dm-crypt)',
     uuid?.endsWith('-tpool') && 'thin provisioning',
   ].filter((layer) => typeof layer === 'string');
-  const below = listDirectory(`${disk}/slaves`).flatMap((slave) => foldersAt(`${disk}/slaves/${slave}`) ?? []);
-  return [...new Set([...own, ...below.flatMap((folders) => deviceLayers(folders.disk))])];
+  const below = listDirectory(`${disk}/slaves`).flatMap((slave) => resolveDevice(`${disk}/slaves/${slave}`) ?? []);
+  return [...new Set([...own, ...below.flatMap((slave) => deviceLayers(slave.disk))])];
 }
 
 export interface DeviceCounters {

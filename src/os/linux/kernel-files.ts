@@ -1,9 +1,9 @@
-// /proc and /sys. They answer from memory, so reading them in place is quicker than a trip to another thread.
+// Reads of /proc and /sys. These never wait for a disk, so a synchronous read is faster than using the thread pool.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 export function readText(path: string): string | null {
   try {
-    // Many of these files are absent, and an exception costs more than a look.
+    // Many of these files are absent, and an exception costs more than the check.
     return existsSync(path) ? readFileSync(path, 'utf8').trim() || null : null;
   } catch {
     return null;
@@ -19,9 +19,9 @@ export function readNumber(path: string): number | null {
   return toNumber(readText(path));
 }
 
-export function listDirectory(folder: string): string[] {
+export function listDirectory(directory: string): string[] {
   try {
-    return readdirSync(folder);
+    return readdirSync(directory);
   } catch {
     return [];
   }
@@ -32,7 +32,7 @@ export function valueAfter(text: string | null, label: string): string | undefin
   return new RegExp(`^${label}:?\\s+(\\S+)`, 'm').exec(text ?? '')?.[1];
 }
 
-/** Such as `0-3,8`. */
+/** Parses a list such as `0-3,8`. */
 export function parseCpuList(text: string): number[] {
   return text.split(',').flatMap((range) => {
     const [first = 0, last = first] = range.split('-').map(Number);

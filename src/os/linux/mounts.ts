@@ -1,4 +1,3 @@
-import type { FileFacts } from '../../backend/operations.js';
 import { readText } from './kernel-files.js';
 
 export interface Mount {
@@ -32,8 +31,16 @@ export function readMounts(): Mount[] {
   });
 }
 
+export const isWithin = (path: string, directory: string): boolean =>
+  `${path}/`.startsWith(directory === '/' ? '/' : `${directory}/`);
+
 /** Kernels before 5.8 give no mount id, so there the longest mount point that holds the path wins. */
-export function findMount({ mountId, realPath }: FileFacts, mounts: readonly Mount[]): Mount | undefined {
-  const holders = mounts.filter(({ point }) => `${realPath}/`.startsWith(point === '/' ? '/' : `${point}/`));
-  return mounts.find(({ id }) => id === mountId) ?? holders.toSorted((a, b) => a.point.length - b.point.length).at(-1);
+export function findMount(
+  { mountId, realPath }: { mountId?: number | null; realPath: string },
+  mounts: readonly Mount[],
+): Mount | undefined {
+  const candidates = mounts.filter(({ point }) => isWithin(realPath, point));
+  return (
+    mounts.find(({ id }) => id === mountId) ?? candidates.toSorted((a, b) => a.point.length - b.point.length).at(-1)
+  );
 }

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { IodynoError } from '../../model/errors.js';
 import { invalid, text } from '../../input/readers.js';
 import type { AppRequest } from '../app.js';
-import { optionOf } from './shared.js';
+import { readOption } from './shared.js';
 
 export interface Account {
   name: string;
@@ -12,10 +12,10 @@ export interface Account {
   gid: number;
 }
 
-// Not `postgres` or `mysql`, who own the data of any server that is already here.
-const USUAL_NAME = 'nobody';
+// Not `postgres` or `mysql`: those users own the data of any installed server.
+const DEFAULT_USER = 'nobody';
 
-// `id` knows the users of LDAP and the like, which /etc/passwd does not.
+// `id` also finds users that are not in /etc/passwd, such as LDAP's.
 async function lookUp(name: string): Promise<Account | null> {
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' };
   const { stdout } = await promisify(execFile)('id', ['--', name], { env }).catch(() => ({ stdout: '' }));
@@ -23,14 +23,14 @@ async function lookUp(name: string): Promise<Account | null> {
   return uid && gid ? { name, uid: Number(uid), gid: Number(gid) } : null;
 }
 
-/** Whom a server runs as. Null if that is ourselves, because we are not root. */
+/** The user that a server runs as. Null means the current user, who is not root. */
 export async function serverAccount(given: string | null): Promise<Account | null> {
   const self = process.geteuid?.();
   if (given === null) {
     if (self !== 0) return null;
-    const usual = await lookUp(USUAL_NAME);
-    if (usual) return usual;
-    const problem = `A database server does not run as root, and there is no user '${USUAL_NAME}'`;
+    const fallback = await lookUp(DEFAULT_USER);
+    if (fallback) return fallback;
+    const problem = `A database server does not run as root, and there is no user '${DEFAULT_USER}'`;
     throw new IodynoError('PERMISSION_DENIED', problem, 'Name another with --database-user');
   }
   const account = await lookUp(given);
@@ -53,7 +53,7 @@ export function requireUserName(): void {
 
 /** A wrong name refuses the whole suite, whereas a machine with no `nobody` only skips the tests that need one. */
 export async function readDatabaseUser(request: AppRequest): Promise<string | null> {
-  const name = optionOf(request, 'databaseUser', text);
+  const name = readOption(request, 'databaseUser', text);
   if (name !== null) await serverAccount(name);
   return name;
 }

@@ -12,7 +12,7 @@ export const DATABASE_APPS: readonly App[] = [
     name: 'sqlite',
     options: [
       { key: 'sqliteCopies', kind: 'number', help: 'SQLite processes at once, each on a database of its own' },
-      { key: 'sqliteBin', kind: 'path', help: 'sqlite3, or its folder' },
+      { key: 'sqliteBin', kind: 'path', help: 'sqlite3, or its directory' },
     ],
     load: async () => (await import('./sqlite.js')).driver,
   },
@@ -22,7 +22,7 @@ export const DATABASE_APPS: readonly App[] = [
       { key: 'pgbenchScale', kind: 'number', help: "pgbench's scaling factor: about 15 MiB of data each" },
       { key: 'pgbenchClients', kind: 'number', help: "pgbench's clients" },
       { key: 'pgbenchDuration', kind: 'text', help: 'how long each run of pgbench is timed, such as 30s' },
-      { key: 'postgresBin', kind: 'path', help: 'the folder of postgres, initdb, pgbench and psql' },
+      { key: 'postgresBin', kind: 'path', help: 'the directory of postgres, initdb, pgbench and psql' },
       DATABASE_USER,
     ],
     load: async () => (await import('./pgbench.js')).driver,
@@ -31,7 +31,7 @@ export const DATABASE_APPS: readonly App[] = [
     name: 'mariadb-slap',
     options: [
       { key: 'mariadbClients', kind: 'number', help: "mariadb-slap's clients" },
-      { key: 'mariadbBin', kind: 'path', help: 'the folder of mariadbd, mariadb-slap and mariadb' },
+      { key: 'mariadbBin', kind: 'path', help: 'the directory of mariadbd, mariadb-slap and mariadb' },
       DATABASE_USER,
     ],
     load: async () => (await import('./mariadb-slap.js')).driver,

@@ -1,25 +1,25 @@
 const LAST_LINES = 8;
-const GRAVE_LINES = 3;
+const SEVERE_LINES = 3;
 const KEPT_AT_EACH_END = 150;
-const GRAVE = /\b(ERROR|FATAL|PANIC)\b|terminated by signal/;
+const SEVERE = /\b(ERROR|FATAL|PANIC)\b|terminated by signal/;
 
-// A line that quotes a statement has the error after it.
-const shortened = (line: string): string =>
+// Keeps both ends, because a line that quotes a statement has the error after it.
+const shorten = (line: string): string =>
   line.length > 2 * KEPT_AT_EACH_END ? `${line.slice(0, KEPT_AT_EACH_END)} ... ${line.slice(-KEPT_AT_EACH_END)}` : line;
 
 /**
- * The end of a program's log, on one line, as messages are. The first grave lines go before it, since the cause is
- * followed by a page of advice from MariaDB, or by a complaint from each of PostgreSQL's backends.
+ * The tail of a program's log on one line, for an error message. The first severe lines come before the tail, because
+ * MariaDB follows the cause with a page of advice, and PostgreSQL with a message from each backend.
  */
-export function tailOf(log: string): string {
+export function formatLogTail(log: string): string {
   const lines = log
     .split(/[\r\n]+/)
-    .map((line) => shortened(line.replace(/\s+/g, ' ').trim()))
+    .map((line) => shorten(line.replace(/\s+/g, ' ').trim()))
     .filter(Boolean);
-  const grave = lines
+  const severe = lines
     .slice(0, -LAST_LINES)
-    .filter((line) => GRAVE.test(line))
-    .slice(0, GRAVE_LINES);
-  const shown = [...grave, ...(grave.length > 0 ? ['...'] : []), ...lines.slice(-LAST_LINES)];
+    .filter((line) => SEVERE.test(line))
+    .slice(0, SEVERE_LINES);
+  const shown = [...severe, ...(severe.length > 0 ? ['...'] : []), ...lines.slice(-LAST_LINES)];
   return shown.join(' | ').replace(/\.$/, '') || '(nothing)';
 }

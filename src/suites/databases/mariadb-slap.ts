@@ -1,4 +1,4 @@
-// One server serves all the runs of a test. mariadb-slap makes its table anew for each iteration.
+// One server serves all the runs of a test. mariadb-slap recreates its table for each iteration.
 import { count, plural } from '../../util/format.js';
 import { APP_METRICS, mariadbSlapTest } from '../../analysis/scorecard/app-tests.js';
 import { type ResourceNeeds, requireResources } from '../../target/resources.js';
@@ -6,11 +6,11 @@ import { integer, optional, record, text } from '../../input/readers.js';
 import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
 import { readDatabaseUser, serverAccount } from './account.js';
-import { type Child, within } from './child.js';
-import { client, MARIADB, type MariadbPrograms, startMariadb, statementsSoFar } from './mariadb.js';
+import { type Child, settlesWithin } from './child.js';
+import { client, MARIADB, type MariadbPrograms, startMariadb, countStatements } from './mariadb.js';
 import { findPrograms } from './programs.js';
-import { memoryOf, optionOf, timeoutNotes } from './shared.js';
-import { requireProc, Workplace } from './workplace.js';
+import { usableMemory, readOption, timeoutNotes } from './shared.js';
+import { requireProc, DatabaseSandbox } from './sandbox.js';
 
 interface Load {
   clients: number;
@@ -22,7 +22,7 @@ interface Load {
 interface Settings {
   /** At full scale. */
   full: Load;
-  /** Whether the user set the clients outright, so that they are not scaled. */
+  /** Whether the user set the number of clients, which is then not scaled. */
   hasFixedClients: boolean;
   scale: number;
   memoryBytes: number;
@@ -30,16 +30,16 @@ interface Settings {
   user: string | null;
 }
 
-interface Course extends Load {
+interface RunShape extends Load {
   logMiB: number;
   poolMiB: number;
   cacheMiB: number;
 }
 
-// Asking takes a process and a connection, so it is done seldom.
-const ASK_EVERY_MS = 3000;
+// Each poll costs a process and a connection.
+const POLL_INTERVAL_MS = 3000;
 // A little over half of the queries insert a row of about 600 bytes.
-const BYTES_OF_A_QUERY = 500;
+const BYTES_PER_QUERY = 500;
 
 const readClients = integer(1, 8192);
 const readParameters = record({
@@ -48,7 +48,7 @@ const readParameters = record({
   queries: optional(integer(1, 1_000_000), 1000),
 });
 
-function courseOf({ full, hasFixedClients, memoryBytes }: Settings, scale: number): Course {
+function computeRunShape({ full, hasFixedClients, memoryBytes }: Settings, scale: number): RunShape {
   const shrink = Math.min(scale, 1);
   return {
     clients: hasFixedClients ? full.clients : scaled(full.clients, shrink, 2),
@@ -60,52 +60,56 @@ function courseOf({ full, hasFixedClients, memoryBytes }: Settings, scale: numbe
   };
 }
 
-function needsOf(settings: Settings, scale: number): ResourceNeeds {
-  const { clients, iterations, queries, logMiB, poolMiB, cacheMiB } = courseOf(settings, scale);
-  const table = clients * queries * BYTES_OF_A_QUERY;
+function estimateNeeds(settings: Settings, scale: number): ResourceNeeds {
+  const { clients, iterations, queries, logMiB, poolMiB, cacheMiB } = computeRunShape(settings, scale);
+  const table = clients * queries * BYTES_PER_QUERY;
   return {
     diskBytes: (96 + logMiB) * MiB + 2 * table,
     inodes: 100,
-    // The pool takes memory only as it fills, which over the iterations is with the pages of dropped tables too.
+    // The buffer pool takes memory only as it fills, but it keeps the pages of earlier iterations' dropped tables.
     memoryBytes: (160 + cacheMiB + clients + 0.03 * poolMiB) * MiB + Math.min(poolMiB * MiB, iterations * table),
-    // The server keeps hundreds for its tables, and takes fewer connections than it was told to if it must.
+    // The server reserves hundreds for its tables, and lowers max_connections if too few remain.
     openFiles: clients + 512,
   };
 }
 
-/** Waits for its end, and gives what it printed. */
-function follow(
-  place: Workplace,
+/** Reports progress until mariadb-slap exits, and returns its output. */
+function pollUntilExit(
+  sandbox: DatabaseSandbox,
   slap: Child,
   sent: () => Promise<number>,
-  inAll: number,
+  totalQueries: number,
   context: AppContext,
 ): Promise<string> {
   const startedAt = performance.now();
   let latest: AppProgress = { phase: 'measure', fraction: 0 };
-  const finished = place.finish(slap);
+  const finished = sandbox.finish(slap);
   const settled = finished.catch(() => {});
-  const askUntilFinished = async (): Promise<string> => {
-    while (!(await within(ASK_EVERY_MS, settled))) {
+  const poll = async (): Promise<string> => {
+    while (!(await settlesWithin(POLL_INTERVAL_MS, settled))) {
       const done = await sent();
-      latest = { phase: 'measure', fraction: done / inAll, iops: (done * 1e3) / (performance.now() - startedAt) };
+      latest = {
+        phase: 'measure',
+        fraction: done / totalQueries,
+        iops: (done * 1e3) / (performance.now() - startedAt),
+      };
     }
     return finished;
   };
-  return withProgress(context, () => latest, askUntilFinished);
+  return withProgress(context, () => latest, poll);
 }
 
 async function runOnce(
-  place: Workplace,
+  sandbox: DatabaseSandbox,
   programs: MariadbPrograms,
   load: Load,
   context: AppContext,
 ): Promise<AppRun['metrics']> {
   const { clients, iterations, queries } = load;
-  const inAll = clients * iterations * queries;
-  const before = await statementsSoFar(place, programs);
-  const sent = async (): Promise<number> => (await statementsSoFar(place, programs)) - before;
-  const slap = await place.start(
+  const totalQueries = clients * iterations * queries;
+  const before = await countStatements(sandbox, programs);
+  const sent = async (): Promise<number> => (await countStatements(sandbox, programs)) - before;
+  const slap = await sandbox.start(
     client(programs, 'mariadb-slap', [
       '--verbose',
       '--auto-generate-sql',
@@ -118,14 +122,15 @@ async function runOnce(
       `--concurrency=${clients}`,
     ]),
   );
-  const printed = await follow(place, slap, sent, inAll, context);
-  // It exits with 0 after a query fails, and gives a better figure when some clients could not connect.
-  const seconds = Number(/Average number of seconds to run all queries: ([\d.]+)/.exec(printed)?.[1]);
+  const output = await pollUntilExit(sandbox, slap, sent, totalQueries, context);
+  // mariadb-slap exits with 0 after a query fails, and reports a better figure when some clients could not connect.
+  const seconds = Number(/Average number of seconds to run all queries: ([\d.]+)/.exec(output)?.[1]);
   const done = await sent();
-  if (Number.isNaN(seconds) || !(done >= inAll) || /error|cannot/i.test(slap.stderr)) {
-    throw await place.failure(slap, `did not run all of its ${count(inAll)} queries`);
+  if (Number.isNaN(seconds) || !(done >= totalQueries) || /error|cannot/i.test(slap.stderr)) {
+    throw await sandbox.failure(slap, `did not run all of its ${count(totalQueries)} queries`);
   }
-  if (seconds === 0) throw await place.failure(slap, 'took less than the millisecond that it can time: raise queries');
+  if (seconds === 0)
+    throw await sandbox.failure(slap, 'took less than the millisecond that it can time: raise queries');
   const { perClient, total } = APP_METRICS['mariadb-slap'];
   return [
     { ...perClient, value: queries / seconds },
@@ -136,19 +141,19 @@ async function runOnce(
 export const driver: AppDriver<Settings> = {
   async read(request) {
     const given = readParameters(request.parameters, request.key);
-    const clients = optionOf(request, 'mariadbClients', readClients);
+    const clients = readOption(request, 'mariadbClients', readClients);
     return {
       full: { ...given, clients: clients ?? given.clients },
       hasFixedClients: clients !== null,
       scale: request.scale,
-      memoryBytes: memoryOf(request.system),
-      bin: optionOf(request, 'mariadbBin', text),
+      memoryBytes: usableMemory(request.system),
+      bin: readOption(request, 'mariadbBin', text),
       user: await readDatabaseUser(request),
     };
   },
 
   identify(settings) {
-    const { clients, iterations, queries } = courseOf(settings, settings.scale);
+    const { clients, iterations, queries } = computeRunShape(settings, settings.scale);
     const scaledTo = clients !== settings.full.clients && plural(clients, 'client');
     return scaledTestName(mariadbSlapTest(settings.full), { clients, iterations, queries }, scaledTo);
   },
@@ -156,36 +161,36 @@ export const driver: AppDriver<Settings> = {
   estimate: (settings) => ({
     durationNs: null,
     bytesToWrite: null,
-    spaceBytes: needsOf(settings, settings.scale).diskBytes,
+    spaceBytes: estimateNeeds(settings, settings.scale).diskBytes,
   }),
 
-  async check(settings, folder) {
+  async check(settings, directory) {
     await findPrograms(MARIADB, settings.bin);
     requireProc('MariaDB');
     await serverAccount(settings.user);
-    await requireResources('mariadb-slap', folder, settings.scale, (scale) => needsOf(settings, scale));
+    await requireResources('mariadb-slap', directory, settings.scale, (scale) => estimateNeeds(settings, scale));
   },
 
   async open(settings, context) {
     const programs = await findPrograms(MARIADB, settings.bin);
-    const course = courseOf(settings, settings.scale);
-    const place = await Workplace.open(context, await serverAccount(settings.user));
-    const told = await withProgress(
+    const shape = computeRunShape(settings, settings.scale);
+    const sandbox = await DatabaseSandbox.open(context, await serverAccount(settings.user));
+    const variables = await withProgress(
       context,
       () => ({ phase: 'prepare', fraction: 0 }),
       () =>
-        startMariadb(place, programs, [
-          `--innodb-log-file-size=${course.logMiB}M`,
-          `--innodb-buffer-pool-size=${course.poolMiB}M`,
-          `--query-cache-size=${course.cacheMiB}M`,
-          `--max-connections=${Math.max(course.clients + 8, scaled(8200, Math.min(settings.scale, 1), 100))}`,
+        startMariadb(sandbox, programs, [
+          `--innodb-log-file-size=${shape.logMiB}M`,
+          `--innodb-buffer-pool-size=${shape.poolMiB}M`,
+          `--query-cache-size=${shape.cacheMiB}M`,
+          `--max-connections=${Math.max(shape.clients + 8, scaled(8200, Math.min(settings.scale, 1), 100))}`,
           '--max-heap-table-size=512M',
           '--tmp-table-size=2G',
         ]),
     );
-    const facts = { program: programs.mariadbd, ...told, ...(place.account && { user: place.account.name }) };
+    const facts = { program: programs.mariadbd, ...variables, ...(sandbox.account && { user: sandbox.account.name }) };
     return async () => ({
-      metrics: await runOnce(place, programs, course, context),
+      metrics: await runOnce(sandbox, programs, shape, context),
       facts,
       notes: timeoutNotes(context),
     });

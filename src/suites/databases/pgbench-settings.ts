@@ -1,4 +1,4 @@
-// pgbench as the two reviews ran it, and what that takes of a machine.
+// pgbench's settings in the two reviews, and the resources that they need.
 import type { PgbenchMode } from '../../analysis/scorecard/app-tests.js';
 import type { ResourceNeeds } from '../../target/resources.js';
 import { integer, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
@@ -6,7 +6,7 @@ import { duration } from '../../input/units.js';
 import type { AppRequest } from '../app.js';
 import { MiB, scaled } from '../driver-kit.js';
 import { readDatabaseUser } from './account.js';
-import { memoryOf, optionOf } from './shared.js';
+import { usableMemory, readOption } from './shared.js';
 
 interface Load {
   scaleFactor: number;
@@ -19,9 +19,9 @@ export interface Settings {
   preset: '2017' | '2024';
   /** At full scale. */
   full: Load;
-  /** What the user set outright, which is not scaled. */
+  /** Values that the user set, which are not scaled. */
   fixed: { [K in keyof Load]: Load[K] | null };
-  /** Whether the scaling factor and the clients follow from the machine, as in 2017. */
+  /** Whether the scaling factor and the clients are computed from the machine's memory and CPUs, as in 2017. */
   followsMachine: boolean;
   scale: number;
   cpus: number;
@@ -30,22 +30,22 @@ export interface Settings {
   user: string | null;
 }
 
-export interface Course extends Load {
+export interface RunShape extends Load {
   threads: number;
   restSeconds: number;
-  /** The share of transactions that are logged. */
+  /** The fraction of transactions that are logged. */
   samplingRate: number;
   sharedBuffersMiB: number;
-  /** Those of the published test. */
+  /** The server settings of the published test. */
   serverSettings: Record<string, string | number>;
 }
 
 // A unit of the scaling factor is 100,000 accounts with their index.
-export const BYTES_OF_A_UNIT: number = 16 * MiB;
+export const BYTES_PER_SCALE_UNIT: number = 16 * MiB;
 // The log is written to the target while it is measured, so a long run on a large machine logs only a sample.
-const MOST_LOG_LINES = 10_000_000;
+const MAX_LOG_LINES = 10_000_000;
 const LOG_LINE_BYTES = 40;
-const HIGHEST_TPS_OF_A_CPU = { 'read-only': 40_000, 'read-write': 4000 };
+const MAX_TPS_PER_CPU = { 'read-only': 40_000, 'read-write': 4000 };
 
 const readScaleFactor = integer(1, 1_000_000);
 const readClients = integer(1, 10_000);
@@ -65,16 +65,16 @@ const readParameters = record({
 
 export async function readSettings(request: AppRequest): Promise<Settings> {
   const { mode, preset, ...given } = readParameters(request.parameters, request.key);
-  const memoryBytes = memoryOf(request.system);
+  const memoryBytes = usableMemory(request.system);
   const cpus = request.system.cpu.count;
   const published =
     preset === '2017'
       ? { scaleFactor: Math.floor((0.3 * memoryBytes) / MiB), clients: 4 * cpus, seconds: 60 }
       : { scaleFactor: 1000, clients: 500, seconds: 120 };
   const fixed = {
-    scaleFactor: optionOf(request, 'pgbenchScale', readScaleFactor),
-    clients: optionOf(request, 'pgbenchClients', readClients),
-    seconds: optionOf(request, 'pgbenchDuration', readSeconds),
+    scaleFactor: readOption(request, 'pgbenchScale', readScaleFactor),
+    clients: readOption(request, 'pgbenchClients', readClients),
+    seconds: readOption(request, 'pgbenchDuration', readSeconds),
   };
   const scaleFactor = fixed.scaleFactor ?? given.scaleFactor;
   const clients = fixed.clients ?? given.clients;
@@ -91,15 +91,15 @@ export async function readSettings(request: AppRequest): Promise<Settings> {
     scale: request.scale,
     cpus,
     memoryBytes,
-    bin: optionOf(request, 'postgresBin', text),
+    bin: readOption(request, 'postgresBin', text),
     user: await readDatabaseUser(request),
   };
 }
 
-const mostTransactions = ({ mode }: Settings, threads: number, seconds: number): number =>
-  HIGHEST_TPS_OF_A_CPU[mode] * threads * seconds;
+const maxTransactions = ({ mode }: Settings, threads: number, seconds: number): number =>
+  MAX_TPS_PER_CPU[mode] * threads * seconds;
 
-export function courseOf(settings: Settings, scale: number = settings.scale): Course {
+export function computeRunShape(settings: Settings, scale: number = settings.scale): RunShape {
   const { preset, full, fixed, cpus, memoryBytes } = settings;
   const shrink = Math.min(scale, 1);
   const clients = fixed.clients ?? scaled(full.clients, shrink, 2);
@@ -115,7 +115,7 @@ export function courseOf(settings: Settings, scale: number = settings.scale): Co
     seconds,
     threads,
     restSeconds: 10 * shrink,
-    samplingRate: Math.min(1, Number((MOST_LOG_LINES / mostTransactions(settings, threads, seconds)).toPrecision(1))),
+    samplingRate: Math.min(1, Number((MAX_LOG_LINES / maxTransactions(settings, threads, seconds)).toPrecision(1))),
     sharedBuffersMiB,
     serverSettings: {
       max_connections: connections,
@@ -124,13 +124,13 @@ export function courseOf(settings: Settings, scale: number = settings.scale): Co
   };
 }
 
-export function needsOf(settings: Settings, scale: number): ResourceNeeds {
-  const { scaleFactor, clients, threads, seconds, samplingRate, sharedBuffersMiB, serverSettings } = courseOf(
+export function estimateNeeds(settings: Settings, scale: number): ResourceNeeds {
+  const { scaleFactor, clients, threads, seconds, samplingRate, sharedBuffersMiB, serverSettings } = computeRunShape(
     settings,
     scale,
   );
-  const data = scaleFactor * BYTES_OF_A_UNIT;
-  const transactions = mostTransactions(settings, threads, seconds);
+  const data = scaleFactor * BYTES_PER_SCALE_UNIT;
+  const transactions = maxTransactions(settings, threads, seconds);
   const updates = settings.mode === 'read-write' ? transactions : 0;
   // The write-ahead log is held near max_wal_size, 1 GiB, and overshoots under load.
   const wal = Math.min(2048 * MiB, data + updates * 4096);

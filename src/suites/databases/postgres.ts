@@ -1,12 +1,12 @@
-// A private PostgreSQL in a workplace.
+// A private PostgreSQL in a sandbox.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readText } from '../../os/linux/kernel-files.js';
+import { hasSharedMemorySegment } from '../../os/linux/system.js';
 import type { AppContext } from '../app.js';
 import type { Account } from './account.js';
 import type { Product, Programs } from './programs.js';
-import { pairsOf } from './shared.js';
-import { HERE, Workplace } from './workplace.js';
+import { parsePairs } from './shared.js';
+import { SANDBOX_PATH, DatabaseSandbox } from './sandbox.js';
 
 type Name = 'postgres' | 'initdb' | 'pgbench' | 'psql';
 export type PostgresPrograms = Programs<Name>;
@@ -14,7 +14,7 @@ export type PostgresPrograms = Programs<Name>;
 export const POSTGRES: Product<Name> = {
   title: 'PostgreSQL',
   programs: ['postgres', 'initdb', 'pgbench', 'psql'],
-  folders: [
+  directories: [
     '/usr/lib/postgresql/*/bin',
     '/usr/pgsql-*/bin',
     '/usr/lib/postgresql*/bin',
@@ -25,23 +25,23 @@ export const POSTGRES: Product<Name> = {
   flag: '--postgres-bin',
 };
 
-const DATA = `${HERE}/data`;
+const DATA = `${SANDBOX_PATH}/data`;
 const ROLE = 'iodyno';
-export const CONNECTION: readonly string[] = [`--host=${HERE}`, `--username=${ROLE}`, 'postgres'];
+export const CONNECTION: readonly string[] = [`--host=${SANDBOX_PATH}`, `--username=${ROLE}`, 'postgres'];
 
 const PRIVATE_SETTINGS = {
   listen_addresses: '',
-  unix_socket_directories: HERE,
+  unix_socket_directories: SANDBOX_PATH,
   // Some distributions' sample settings send the log to files.
   logging_collector: 'off',
   log_destination: 'stderr',
   // Otherwise a crash would be a pause in the figures, and no error.
   restart_after_crash: 'off',
-  // Files in the data folder, where /dev/shm would keep them after a crash. The shared buffers are not among them.
+  // Files in the data directory, since /dev/shm would keep them after a crash. Shared buffers are unaffected.
   dynamic_shared_memory_type: 'mmap',
 };
 
-const ASKED = [
+const REPORTED_SETTINGS = [
   'fsync',
   'synchronous_commit',
   'wal_sync_method',
@@ -55,16 +55,11 @@ const ASKED = [
 ];
 
 /** A server that is killed leaves a System V segment, which its lock file names. */
-async function removeSegment(place: Workplace): Promise<void> {
-  const lines = (await readFile(join(place.path, 'data/postmaster.pid'), 'utf8').catch(() => '')).split('\n');
+async function removeSegment(sandbox: DatabaseSandbox): Promise<void> {
+  const lines = (await readFile(join(sandbox.path, 'data/postmaster.pid'), 'utf8').catch(() => '')).split('\n');
   const [key, id] = lines[6]?.trim().split(/\s+/) ?? [];
-  const segments =
-    readText('/proc/sysvipc/shm')
-      ?.split('\n')
-      .map((line) => line.trim().split(/\s+/)) ?? [];
-  // The key is printed with a sign in one place and without in the other.
-  if (!id || !segments.some((row) => row[1] === id && Number(row[0]) >>> 0 === Number(key) >>> 0)) return;
-  const ipcrm = await place.prepare({ title: 'ipcrm', program: 'ipcrm', args: ['-m', id] });
+  if (!id || !hasSharedMemorySegment(Number(key), Number(id))) return;
+  const ipcrm = await sandbox.prepare({ title: 'ipcrm', program: 'ipcrm', args: ['-m', id] });
   ipcrm.go();
   await ipcrm.ended;
 }
@@ -73,22 +68,22 @@ export async function createCluster(
   { initdb }: PostgresPrograms,
   account: Account | null,
   context: AppContext,
-): Promise<Workplace> {
-  const place = await Workplace.open(context, account, removeSegment);
-  await place.run({
+): Promise<DatabaseSandbox> {
+  const sandbox = await DatabaseSandbox.open(context, account, removeSegment);
+  await sandbox.run({
     title: 'initdb',
     program: initdb,
-    // Anyone is trusted, since only we can reach the socket.
+    // Trust is safe, since only this user can reach the socket.
     args: [`--pgdata=${DATA}`, '--encoding=SQL_ASCII', '--locale=C', '--auth=trust', `--username=${ROLE}`, '--nosync'],
-    // It then lets its current step end, which frees that step's shared memory.
+    // On SIGTERM initdb finishes its current step, which frees that step's shared memory.
     stopSignal: 'SIGTERM',
   });
-  return place;
+  return sandbox;
 }
 
-/** Gives the version and the settings, as the running server tells them. */
+/** Returns the version and the settings, as the running server reports them. */
 export async function startPostgres(
-  place: Workplace,
+  sandbox: DatabaseSandbox,
   { postgres, psql }: PostgresPrograms,
   settings: Record<string, string | number>,
 ): Promise<Record<string, string>> {
@@ -96,12 +91,12 @@ export async function startPostgres(
     '-c',
     `${name}=${value}`,
   ]);
-  await place.startServer(
+  await sandbox.startServer(
     { title: 'PostgreSQL', program: postgres, args: ['-D', DATA, ...flags], stopSignal: 'SIGQUIT' },
     /ready to accept connections/,
   );
   const query = `SELECT 'version', current_setting('server_version') UNION ALL
-    SELECT name, current_setting(name) FROM unnest('{${ASKED.join()}}'::text[]) AS name`;
+    SELECT name, current_setting(name) FROM unnest('{${REPORTED_SETTINGS.join()}}'::text[]) AS name`;
   const args = [
     '--no-psqlrc',
     '--no-align',
@@ -110,5 +105,5 @@ export async function startPostgres(
     `--command=${query}`,
     ...CONNECTION,
   ];
-  return pairsOf(await place.run({ title: 'psql', program: psql, args }));
+  return parsePairs(await sandbox.run({ title: 'psql', program: psql, args }));
 }

@@ -11,8 +11,8 @@ import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { MiB, scaledTestName, withProgress, scaled } from '../driver-kit.js';
 import type { Child, Command } from './child.js';
 import { findPrograms, type Product } from './programs.js';
-import { optionOf, pairsOf, timeoutNotes } from './shared.js';
-import { Workplace } from './workplace.js';
+import { readOption, parsePairs, timeoutNotes } from './shared.js';
+import { DatabaseSandbox } from './sandbox.js';
 
 interface Settings {
   copies: number;
@@ -26,16 +26,16 @@ interface Settings {
 const SQLITE: Product<'sqlite3'> = {
   title: 'SQLite',
   programs: ['sqlite3'],
-  folders: [],
+  directories: [],
   packages: 'Debian and Ubuntu: sqlite3; Fedora: sqlite',
   flag: '--sqlite-bin',
 };
 
 const PUBLISHED_INSERTS = 7500;
-const ROWS_OF_A_PASS = 2500;
+const ROWS_PER_BATCH = 2500;
 const SCRIPT = 'inserts.sql';
-// SQLite works out a database's whole path, and takes 512 bytes with the journal's name. The rest is for our names.
-const LONGEST_FOLDER = 450;
+// SQLite allows 512 bytes for a journal's absolute path. The difference is for the scratch directory and file names.
+const MAX_TARGET_PATH = 450;
 const CHANGE_COUNTER_OFFSET = 24;
 
 const TABLE = `CREATE TABLE pts1 (I SMALLINT NOT NULL, DT TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -57,12 +57,12 @@ function* script(inserts: number): Generator<string> {
   const digits = (length: number): string => Array.from({ length }, () => Math.floor(Math.random() * 10)).join('');
   const row = (_: unknown, i: number): string =>
     `INSERT INTO pts1 (I, DT, F1, F2) VALUES (${i + 1}, CURRENT_TIMESTAMP, '${digits(4)}', '${digits(16)}');\n`;
-  for (let left = inserts; left > 0; left -= ROWS_OF_A_PASS) {
-    yield Array.from({ length: Math.min(left, ROWS_OF_A_PASS) }, row).join('');
+  for (let left = inserts; left > 0; left -= ROWS_PER_BATCH) {
+    yield Array.from({ length: Math.min(left, ROWS_PER_BATCH) }, row).join('');
   }
 }
 
-function needsOf({ copies, fullInserts }: Settings, scale: number): ResourceNeeds {
+function estimateNeeds({ copies, fullInserts }: Settings, scale: number): ResourceNeeds {
   return {
     diskBytes: scaled(fullInserts, scale) * (128 + 64 * copies) + copies * 64 * 1024,
     inodes: 2 * copies + 4,
@@ -71,30 +71,40 @@ function needsOf({ copies, fullInserts }: Settings, scale: number): ResourceNeed
   };
 }
 
-/** A database's header counts its commits. Reading it takes no lock, so it holds nothing up. */
-async function commitsIn(path: string): Promise<number> {
+/** A database's header counts its commits. Reading it takes no lock, so the inserts are not delayed. */
+async function readCommitCount(path: string): Promise<number> {
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(4), 0, 4, CHANGE_COUNTER_OFFSET).finally(() => file.close());
   return buffer.readUInt32BE();
 }
 
-async function timeInserts(place: Workplace, copies: Child[], inserts: number, context: AppContext): Promise<number> {
+async function timeInserts(
+  sandbox: DatabaseSandbox,
+  copies: Child[],
+  inserts: number,
+  context: AppContext,
+): Promise<number> {
   const startedAt = performance.now();
   const seconds = (): number => (performance.now() - startedAt) / 1e3;
   for (const copy of copies) copy.go();
   let latest = { fraction: 0, iops: 0 };
   const progress = (): AppProgress => {
-    void commitsIn(join(place.path, '0.db')).then(
+    void readCommitCount(join(sandbox.path, '0.db')).then(
       (commits) => (latest = { fraction: commits / (inserts + 1), iops: (commits * copies.length) / seconds() }),
       () => {},
     );
     return { phase: 'measure', ...latest };
   };
-  await withProgress(context, progress, () => Promise.all(copies.map((copy) => place.finish(copy))));
+  await withProgress(context, progress, () => Promise.all(copies.map((copy) => sandbox.finish(copy))));
   return seconds();
 }
 
-async function runOnce(place: Workplace, program: string, settings: Settings, context: AppContext): Promise<AppRun> {
+async function runOnce(
+  sandbox: DatabaseSandbox,
+  program: string,
+  settings: Settings,
+  context: AppContext,
+): Promise<AppRun> {
   const { copies, inserts } = settings;
   // -init keeps ~/.sqliterc out, which SQLite finds without HOME.
   const sqlite = (database: string, ...sql: string[]): Command => ({
@@ -105,17 +115,17 @@ async function runOnce(place: Workplace, program: string, settings: Settings, co
   const databases = Array.from({ length: copies }, (_, i) => `${i}.db`);
   const writers: Child[] = [];
   for (const database of databases) {
-    await rm(join(place.path, database), { force: true });
-    await place.run(sqlite(database, TABLE));
-    writers.push(await place.prepare({ ...sqlite(database), input: SCRIPT }));
+    await rm(join(sandbox.path, database), { force: true });
+    await sandbox.run(sqlite(database, TABLE));
+    writers.push(await sandbox.prepare({ ...sqlite(database), input: SCRIPT }));
   }
-  const seconds = await timeInserts(place, writers, inserts, context);
+  const seconds = await timeInserts(sandbox, writers, inserts, context);
   let facts: Record<string, string> = {};
   for (const [i, database] of databases.entries()) {
-    const { rows, ...asked } = pairsOf(await place.run(sqlite(database, FACTS)));
+    const { rows, ...reported } = parsePairs(await sandbox.run(sqlite(database, FACTS)));
     if (Number(rows) !== inserts)
-      throw await place.failure(writers[i]!, `stored ${rows ?? 'none'} of ${plural(inserts, 'row')}`);
-    facts = asked;
+      throw await sandbox.failure(writers[i]!, `stored ${rows ?? 'none'} of ${plural(inserts, 'row')}`);
+    facts = reported;
   }
   const { time, commits } = APP_METRICS.sqlite;
   return {
@@ -132,11 +142,11 @@ export const driver: AppDriver<Settings> = {
   read(request) {
     const { copies, inserts } = readParameters(request.parameters, request.key);
     return {
-      copies: optionOf(request, 'sqliteCopies', readCopies) ?? copies,
+      copies: readOption(request, 'sqliteCopies', readCopies) ?? copies,
       fullInserts: inserts,
       inserts: scaled(inserts, request.scale),
       scale: request.scale,
-      bin: optionOf(request, 'sqliteBin', text),
+      bin: readOption(request, 'sqliteBin', text),
     };
   },
 
@@ -150,25 +160,29 @@ export const driver: AppDriver<Settings> = {
     durationNs: null,
     // A commit writes two pages and a header to the journal, then the two pages to the database.
     bytesToWrite: settings.copies * settings.inserts * 5 * 4096,
-    spaceBytes: needsOf(settings, settings.scale).diskBytes,
+    spaceBytes: estimateNeeds(settings, settings.scale).diskBytes,
   }),
 
-  async check(settings, folder) {
+  async check(settings, directory) {
     await findPrograms(SQLITE, settings.bin);
-    const length = Buffer.byteLength(await realpath(folder));
-    if (length > LONGEST_FOLDER) {
+    const length = Buffer.byteLength(await realpath(directory));
+    if (length > MAX_TARGET_PATH) {
       const problem = `The target's path is ${count(length)} bytes long, and SQLite cannot open a database that deep`;
-      throw new IodynoError('TARGET_UNSUPPORTED', problem, `Choose a folder whose path has at most ${LONGEST_FOLDER}`);
+      throw new IodynoError(
+        'TARGET_UNSUPPORTED',
+        problem,
+        `Choose a directory whose path has at most ${MAX_TARGET_PATH} bytes`,
+      );
     }
-    await requireResources('SQLite', folder, settings.scale, (scale) => needsOf(settings, scale));
+    await requireResources('SQLite', directory, settings.scale, (scale) => estimateNeeds(settings, scale));
   },
 
   async open(settings, context) {
     const { sqlite3 } = await findPrograms(SQLITE, settings.bin);
-    const place = await Workplace.open(context, null);
-    await writeFile(join(place.path, SCRIPT), script(settings.inserts), { flush: true }).catch((error: unknown) => {
-      throw explainFileError(error, 'write', place.path);
+    const sandbox = await DatabaseSandbox.open(context, null);
+    await writeFile(join(sandbox.path, SCRIPT), script(settings.inserts), { flush: true }).catch((error: unknown) => {
+      throw explainFileError(error, 'write', sandbox.path);
     });
-    return () => runOnce(place, sqlite3, settings, context);
+    return () => runOnce(sandbox, sqlite3, settings, context);
   },
 };

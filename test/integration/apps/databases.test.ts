@@ -8,7 +8,15 @@ import { planSuite, suite } from '../../../dist/index.js';
 import { POSTGRES as POSTGRES_PROGRAMS } from '../../../src/suites/databases/postgres.ts';
 import { findPrograms } from '../../../src/suites/databases/programs.ts';
 import { CLI, cli, inChild, rig } from '../../support/children.ts';
-import { figuresOf, MARIADB, POSTGRES, processesIn, socketKindsOf, SQLITE, suiteOf } from '../../support/databases.ts';
+import {
+  metricValues,
+  MARIADB,
+  POSTGRES,
+  processesIn,
+  listSocketKinds,
+  SQLITE,
+  appSuite,
+} from '../../support/databases.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
 import { LOOP, need, needs, machineFeature, program, ROOT } from '../../support/needs.ts';
 
@@ -24,12 +32,12 @@ function awkwardTarget() {
   return target;
 }
 
-/** Stands for a server that is already there, which the environment leads every client to. */
-async function bystander() {
+/** A stand-in for an installed server, with environment variables that point every client at it. */
+async function installedServer() {
   const dir = scratchDir();
   fs.chmodSync(dir, 0o755);
-  const callers = [];
-  const server = createServer((caller) => callers.push(caller.destroy()));
+  const clients = [];
+  const server = createServer((client) => clients.push(client.destroy()));
   await once(server.listen({ path: join(dir, '.s.PGSQL.5432'), writableAll: true }), 'listening');
   fs.writeFileSync(join(dir, 'my.cnf'), '[mysqld]\ninnodb_flush_log_at_trx_commit=0\n');
   const env = {
@@ -40,23 +48,23 @@ async function bystander() {
   };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void (vi.unstubAllEnvs(), server.close()));
-  return callers;
+  return clients;
 }
 
-/** Runs one test, and looks at its server from outside while it is measured. */
-async function watched(test, serverName, options) {
-  const [target, callers] = [awkwardTarget(), await bystander()];
+/** Runs one test, and inspects its server's processes while it is measured. */
+async function runAndInspect(test, serverName, options) {
+  const [target, clients] = [awkwardTarget(), await installedServer()];
   let server, socketKinds;
   const onProgress = ({ phase }) => {
     if (phase !== 'measure' || server) return;
     server = processesIn(target).filter(({ name }) => name === serverName);
-    socketKinds = socketKindsOf(server);
+    socketKinds = listSocketKinds(server);
   };
-  const { tests } = await suite(suiteOf(test), { target, scale: 0.001, interval: '100ms', onProgress, ...options });
+  const { tests } = await suite(appSuite(test), { target, scale: 0.001, interval: '100ms', onProgress, ...options });
   expect(tests[0]).toMatchObject({ status: 'complete', error: null });
   expect([...new Set(server.map(({ uid }) => uid))]).toEqual([process.getuid() || NOBODY]);
   expect(socketKinds).toEqual(['unix']);
-  expect([callers, processesIn(target), fs.readdirSync(target)]).toEqual([[], [], []]);
+  expect([clients, processesIn(target), fs.readdirSync(target)]).toEqual([[], [], []]);
   return { row: tests[0], files: server.flatMap(({ files }) => files).filter((file) => file?.startsWith(target)) };
 }
 
@@ -69,16 +77,16 @@ it('sqlite commits each insert of each copy, on the target', async (context) => 
   expect(tests).toMatchObject([
     { parameters: { copies: 3, inserts: 15 }, facts: { journal_mode: 'delete', synchronous: 'FULL' } },
   ]);
-  const syncsOf = (name) => fs.readFileSync(trace, 'utf8').split(`/work/${name}>`).length - 1;
+  const countSyncs = (name) => fs.readFileSync(trace, 'utf8').split(`/work/${name}>`).length - 1;
   // One more for the table.
-  expect(['0.db', '1.db', '2.db', '2.db-journal'].map(syncsOf)).toEqual([16, 16, 16, 32]);
-  const { time, commits } = figuresOf(tests[0]);
+  expect(['0.db', '1.db', '2.db', '2.db-journal'].map(countSyncs)).toEqual([16, 16, 16, 32]);
+  const { time, commits } = metricValues(tests[0]);
   expect(time * commits).toBeCloseTo(45);
   expect(fs.readdirSync(target)).toEqual([]);
 });
 
 it('pgbench runs on a private server, and its log agrees with its summary', async () => {
-  const { row, files } = await watched(['pgbench'], 'postgres', { pgbenchClients: 3, runs: 2 });
+  const { row, files } = await runAndInspect(['pgbench'], 'postgres', { pgbenchClients: 3, runs: 2 });
   expect(files).toContainEqual(expect.stringContaining('/data/'));
   expect(row.parameters).toMatchObject({ mode: 'read-write', scaleFactor: 1, clients: 3 });
   expect(row.facts).toMatchObject({ version: expect.stringMatching(/^\d+/), fsync: 'on', synchronous_commit: 'on' });
@@ -86,13 +94,13 @@ it('pgbench runs on a private server, and its log agrees with its summary', asyn
   const [tps, meanNs] = row.metrics.map(({ samples }) => samples);
   // Little's law.
   expect(tps.map((rate, i) => (rate * meanNs[i]) / 1e9)).toEqual([expect.closeTo(3, 1), expect.closeTo(3, 1)]);
-  const ofLog = row.operations.transaction.meanNs;
-  expect(ofLog).toBeGreaterThan(Math.min(...meanNs) / 2);
-  expect(ofLog).toBeLessThan(Math.max(...meanNs) * 1.1);
-  expect(figuresOf(row)['latency.p99']).toBeGreaterThan(figuresOf(row)['latency.p50']);
+  const logMeanNs = row.operations.transaction.meanNs;
+  expect(logMeanNs).toBeGreaterThan(Math.min(...meanNs) / 2);
+  expect(logMeanNs).toBeLessThan(Math.max(...meanNs) * 1.1);
+  expect(metricValues(row)['latency.p99']).toBeGreaterThan(metricValues(row)['latency.p50']);
 });
 
-it('pgbench runs again for longer if connecting takes its time', async () => {
+it('pgbench runs again for longer if connecting takes most of the run', async () => {
   const postgresBin = scratchDir();
   fs.chmodSync(postgresBin, 0o755);
   const { pgbench, ...others } = await findPrograms(POSTGRES_PROGRAMS, null);
@@ -101,9 +109,9 @@ it('pgbench runs again for longer if connecting takes its time', async () => {
   const slow = `#!/bin/sh\ncase "$*" in *--time=*) export PGOPTIONS='-c post_auth_delay=1';; esac\nexec '${pgbench}' "$@"\n`;
   fs.writeFileSync(join(postgresBin, 'pgbench'), slow, { mode: 0o755 });
   const options = { target: scratchDir(), scale: 0.001, pgbenchClients: 1, postgresBin };
-  const [row] = (await suite(suiteOf(['pgbench', { mode: 'read-only' }]), options)).tests;
-  expect(row).toMatchObject({ error: null, notes: expect.arrayContaining([expect.stringContaining('done again')]) });
-  expect(figuresOf(row).transactions).toBeGreaterThan(0);
+  const [row] = (await suite(appSuite(['pgbench', { mode: 'read-only' }]), options)).tests;
+  expect(row).toMatchObject({ error: null, notes: expect.arrayContaining([expect.stringContaining('repeated')]) });
+  expect(metricValues(row).transactions).toBeGreaterThan(0);
 });
 
 it('pgbench is skipped for a user who has no name', async (context) => {
@@ -114,24 +122,24 @@ it('pgbench is skipped for a user who has no name', async (context) => {
 });
 
 it('mariadb-slap runs on a private server, and gives queries for each client and in all', async () => {
-  const { row, files } = await watched(['mariadb-slap', { queries: 100 }], 'mariadbd', {
+  const { row, files } = await runAndInspect(['mariadb-slap', { queries: 100 }], 'mariadbd', {
     mariadbClients: 3,
     ioTimeout: '1s',
   });
   expect(row.notes).toEqual([expect.stringContaining('ioTimeout was not applied')]);
   expect(files).toContainEqual(expect.stringContaining('/ib_logfile0'));
   expect(row.facts).toMatchObject({ version: expect.stringContaining('MariaDB'), innodb_flush_log_at_trx_commit: '1' });
-  expect(figuresOf(row)['queries.total']).toBeCloseTo(3 * figuresOf(row)['queries.perClient']);
+  expect(metricValues(row)['queries.total']).toBeCloseTo(3 * metricValues(row)['queries.perClient']);
 });
 
 it('an ordinary user runs all three from the command line', async (context) => {
   const canRead = `${AS_NOBODY.join(' ')} '${process.execPath}' '${CLI}' --version`;
   need(context, ROOT, machineFeature(canRead, 'put the project and Node where any user can read them'));
   const target = awkwardTarget();
-  for (const folder of [target, dirname(target)]) fs.chownSync(folder, NOBODY, NOBODY);
+  for (const directory of [target, dirname(target)]) fs.chownSync(directory, NOBODY, NOBODY);
   const file = join(target, 'suite.json');
   const tests = [['sqlite'], ['pgbench', { mode: 'read-only' }], ['mariadb-slap', { queries: 50 }]];
-  fs.writeFileSync(file, JSON.stringify(suiteOf(...tests)));
+  fs.writeFileSync(file, JSON.stringify(appSuite(...tests)));
   const { code, stdout } = await cli(['suite', file, target, '--scale', '0.001', '--json'], { wrap: AS_NOBODY });
   expect(JSON.parse(stdout).tests.map(({ status, error }) => error ?? status)).toEqual(tests.map(() => 'complete'));
   expect([code, fs.readdirSync(target)]).toEqual([0, ['suite.json']]);
@@ -140,7 +148,7 @@ it('an ordinary user runs all three from the command line', async (context) => {
 it('a missing program is a row that names its package, and the rest run', async () => {
   const [target, empty] = [scratchDir(), scratchDir()];
   const options = { target, scale: 0.001, postgresBin: empty, mariadbBin: empty };
-  expect((await suite(suiteOf(['pgbench'], ['mariadb-slap'], ['sqlite']), options)).tests).toMatchObject([
+  expect((await suite(appSuite(['pgbench'], ['mariadb-slap'], ['sqlite']), options)).tests).toMatchObject([
     { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: postgresql.*--postgres-bin/) },
     { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: mariadb-server.*--mariadb-bin/) },
     { status: 'complete' },
@@ -149,7 +157,7 @@ it('a missing program is a row that names its package, and the rest run', async 
 
 it('finds the programs off PATH', async () => {
   const body = ({ iodyno, input }) => iodyno.planSuite(input.definition, { target: input.target, scale: 0.001 });
-  const input = { definition: suiteOf(['sqlite'], ['pgbench'], ['mariadb-slap']), target: scratchDir() };
+  const input = { definition: appSuite(['sqlite'], ['pgbench'], ['mariadb-slap']), target: scratchDir() };
   const { tests } = await inChild(body, { input, env: { PATH: '' } });
   expect(tests.map(({ error }) => error)).toEqual([null, null, null]);
 });
@@ -157,7 +165,7 @@ it('finds the programs off PATH', async () => {
 it('a program that stores nothing gets no score', async () => {
   const sqliteBin = scratchFile('#!/bin/sh\n', 'sqlite3');
   fs.chmodSync(sqliteBin, 0o755);
-  const { tests } = await suite(suiteOf(['sqlite']), { target: scratchDir(), scale: 0.002, sqliteBin });
+  const { tests } = await suite(appSuite(['sqlite']), { target: scratchDir(), scale: 0.002, sqliteBin });
   expect(tests).toMatchObject([{ status: 'failed', metrics: [], error: expect.stringContaining('none of 15 rows') }]);
 });
 
@@ -167,7 +175,7 @@ it.for([
   ['pgbench', { pgbenchDuration: '10ms' }, 'pgbenchDuration'],
   ['pgbench', { databaseUser: 'root' }, 'unprivileged'],
   ['mariadb-slap', { databaseUser: 'no such user' }, 'exists'],
-  [suiteOf(['pgbench', { mode: 'readonly' }]), {}, 'read-only'],
+  [appSuite(['pgbench', { mode: 'readonly' }]), {}, 'read-only'],
 ])('refuses %j with %j', async ([name, options, words]) => {
   await expect(planSuite(name, { target: scratchDir(), ...options })).rejects.toMatchObject({
     code: 'INVALID_OPTION',
@@ -176,8 +184,8 @@ it.for([
 });
 
 describe('the scale that a refusal names does run', () => {
-  /** In a Node of its own: the refusal, then the run that follows its advice. */
-  async function follow({ iodyno, env, input: { definition, options } }) {
+  /** Runs in a child process: the refusal, then the run that follows its remedy. */
+  async function followRemedy({ iodyno, env, input: { definition, options } }) {
     const given = { target: env.RIG_DIR, ...options };
     const [refused] = (await iodyno.suite(definition, given)).tests;
     const scale = Number(/--scale ([\d.]+)\.$/.exec(refused.error)[1]);
@@ -190,14 +198,16 @@ describe('the scale that a refusal names does run', () => {
 
   it('on a small disk', async (context) => {
     need(context, LOOP);
-    const input = { definition: suiteOf(['pgbench', { duration: '10s' }]) };
+    const input = { definition: appSuite(['pgbench', { duration: '10s' }]) };
     const wrap = rig('with-loop', '--size', '220M', '--mount');
-    expect(await inChild(follow, { wrap, input })).toMatchObject(refusedFor('of space'));
+    expect(await inChild(followRemedy, { wrap, input })).toMatchObject(refusedFor('of space'));
   });
 
   it('with few descriptors', async () => {
-    const definition = suiteOf(['mariadb-slap', { clients: 512, iterations: 1, queries: 5 }]);
+    const definition = appSuite(['mariadb-slap', { clients: 512, iterations: 1, queries: 5 }]);
     const input = { definition, options: { target: scratchDir(), scale: 0.2 } };
-    expect(await inChild(follow, { wrap: ['prlimit', '--nofile=600'], input })).toMatchObject(refusedFor('ulimit -n'));
+    expect(await inChild(followRemedy, { wrap: ['prlimit', '--nofile=600'], input })).toMatchObject(
+      refusedFor('ulimit -n'),
+    );
   });
 });

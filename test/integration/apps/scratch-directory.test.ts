@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { readLimits } from '../../../src/target/machine.ts';
+import { readLimits } from '../../../src/os/linux/system.ts';
 import { requireResources } from '../../../src/target/resources.ts';
 import { removeAbandonedScratch, makeScratchDirectory } from '../../../src/target/scratch-directory.ts';
 import { execute, launch, withMounts } from '../../support/children.ts';
@@ -19,30 +19,30 @@ const node = (script, ...args) => [
   ...args,
 ];
 
-/** A process that holds a scratch folder with a file in it. */
-async function holder(dir, wrap = []) {
+/** A process that holds a scratch directory with a file in it. */
+async function startOwner(dir, wrap = []) {
   const script = `process.stdout.write((await scratch.makeScratchDirectory(dir)).path); setInterval(() => {}, 1e3)`;
   const { child, output, done } = launch([...wrap, ...node(script, dir)]);
   await once(child.stdout, 'data');
   const work = output.stdout;
   fs.writeFileSync(join(work, 'data'), 'x');
-  return { work, folder: dirname(work), kill: async () => child.kill('SIGKILL') && (await done) };
+  return { work, directory: dirname(work), kill: async () => child.kill('SIGKILL') && (await done) };
 }
 
 async function abandoned(dir) {
-  const held = await holder(dir);
+  const held = await startOwner(dir);
   await held.kill();
   return held;
 }
 
-function editMark(folder, change, ownerChange = {}) {
-  const path = join(folder, 'owner.json');
-  const mark = JSON.parse(fs.readFileSync(path, 'utf8'));
-  fs.writeFileSync(path, JSON.stringify({ ...mark, ...change, owner: { ...mark.owner, ...ownerChange } }));
+function editOwnerRecord(directory, change, ownerChange = {}) {
+  const path = join(directory, 'owner.json');
+  const record = JSON.parse(fs.readFileSync(path, 'utf8'));
+  fs.writeFileSync(path, JSON.stringify({ ...record, ...change, owner: { ...record.owner, ...ownerChange } }));
 }
 
-describe('a scratch folder', () => {
-  it('goes with all that it holds, and nothing that its links lead to', async () => {
+describe('a scratch directory', () => {
+  it('is removed with its contents, but not the targets of its links', async () => {
     const [dir, theirs] = [scratchDir(), scratchDir()];
     fs.writeFileSync(join(theirs, 'precious'), 'x');
     const { path, remove } = await makeScratchDirectory(dir);
@@ -54,7 +54,7 @@ describe('a scratch folder', () => {
     expect([fs.readdirSync(dir), fs.readdirSync(theirs)]).toEqual([[], ['precious']]);
   });
 
-  it('goes though it is deeper than the limit on open files', async () => {
+  it('is removed even if it is deeper than the limit on open files', async () => {
     const dir = scratchDir();
     const { work } = await abandoned(dir);
     fs.mkdirSync(join(work, 'a/'.repeat(300)), { recursive: true });
@@ -62,17 +62,17 @@ describe('a scratch folder', () => {
     expect(fs.readdirSync(dir)).toEqual([]);
   });
 
-  it('names a target that is not there', async () => {
+  it('names a target that does not exist', async () => {
     await expect(makeScratchDirectory(join(scratchDir(), 'absent'))).rejects.toMatchObject({
       code: 'TARGET_NOT_FOUND',
     });
   });
 
-  it('is cleared after a kill, by several runs at once, which spare each other', async () => {
+  it("is removed after a kill by concurrent runs, which keep each other's", async () => {
     const dir = scratchDir();
-    const { folder } = await abandoned(dir);
+    const { directory } = await abandoned(dir);
     // A reused process id does not keep it.
-    editMark(folder, {}, { pid: process.pid });
+    editOwnerRecord(directory, {}, { pid: process.pid });
     const made = await Promise.all([1, 2, 3, 4].map(() => makeScratchDirectory(dir)));
     expect(await removeAbandonedScratch(dir)).toEqual([]);
     expect(fs.readdirSync(dir).map((name) => join(dir, name, 'work'))).toEqual(made.map(({ path }) => path).toSorted());
@@ -83,39 +83,39 @@ describe('a scratch folder', () => {
   it('stays while its owner lives in another PID namespace, and no longer', async (context) => {
     need(context, MOUNTS);
     const dir = scratchDir();
-    const { folder, kill } = await holder(dir, ['unshare', '--pid', '--kill-child', '--mount-proc']);
+    const { directory, kill } = await startOwner(dir, ['unshare', '--pid', '--kill-child', '--mount-proc']);
     expect(await removeAbandonedScratch(dir)).toEqual([]);
     await kill();
-    await expect.poll(() => removeAbandonedScratch(dir), { timeout: 10_000 }).toEqual([folder]);
+    await expect.poll(() => removeAbandonedScratch(dir), { timeout: 10_000 }).toEqual([directory]);
   });
 
   it.for([
-    ['the filesystem has no sockets', (folder) => editMark(folder, { hasSocket: false })],
-    ['its socket was unlinked', (folder) => fs.unlinkSync(join(folder, 'alive'))],
-  ])('goes by the process id where %s', async ([, change]) => {
+    ['the filesystem has no sockets', (directory) => editOwnerRecord(directory, { hasSocket: false })],
+    ['its socket was unlinked', (directory) => fs.unlinkSync(join(directory, 'alive'))],
+  ])('falls back to the pid if %s', async ([, change]) => {
     const dir = scratchDir();
-    const { folder, kill } = await holder(dir);
-    change(folder);
+    const { directory, kill } = await startOwner(dir);
+    change(directory);
     expect(await removeAbandonedScratch(dir)).toEqual([]);
     await kill();
-    expect(await removeAbandonedScratch(dir)).toEqual([folder]);
+    expect(await removeAbandonedScratch(dir)).toEqual([directory]);
   });
 
   it("stays if it is another host's, in use, added to, a copy, a link, or only named like ours", async () => {
     const [dir, elsewhere] = [scratchDir(), scratchDir()];
-    const [remote, used, added, original] = await Promise.all([dir, dir, dir, elsewhere].map((at) => holder(at))).then(
-      async (all) => (await Promise.all(all.map(({ kill }) => kill()))) && all,
-    );
-    editMark(remote.folder, {}, { boot: 'another', isLocal: false });
+    const [remote, used, added, original] = await Promise.all(
+      [dir, dir, dir, elsewhere].map((at) => startOwner(at)),
+    ).then(async (all) => (await Promise.all(all.map(({ kill }) => kill()))) && all);
+    editOwnerRecord(remote.directory, {}, { boot: 'another', isLocal: false });
     launch(['sleep', '60'], { cwd: used.work });
-    fs.writeFileSync(join(added.folder, 'notes.txt'), 'mine');
-    await execute(['cp', '-a', original.folder, dir]);
-    fs.symlinkSync(original.folder, join(dir, 'iodyno-scratch-000000000000'));
+    fs.writeFileSync(join(added.directory, 'notes.txt'), 'mine');
+    await execute(['cp', '-a', original.directory, dir]);
+    fs.symlinkSync(original.directory, join(dir, 'iodyno-scratch-000000000000'));
     fs.mkdirSync(join(dir, 'iodyno-scratch-111111111111/work'), { recursive: true });
     const before = fs.readdirSync(dir, { recursive: true });
     expect(await removeAbandonedScratch(dir)).toEqual([]);
     expect(fs.readdirSync(dir, { recursive: true })).toEqual(before);
-    expect(await removeAbandonedScratch(elsewhere)).toEqual([original.folder]);
+    expect(await removeAbandonedScratch(elsewhere)).toEqual([original.directory]);
   });
 
   it('never empties what is mounted in it', async (context) => {

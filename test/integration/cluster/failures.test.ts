@@ -5,7 +5,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { PROTOCOL } from '../../../src/cluster/wire.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { expectValid } from '../../support/schemas.ts';
-import { localHosts, words } from './local-hosts.ts';
+import { localHosts, words } from '../../support/local-hosts.ts';
 
 needs(DISK);
 

@@ -7,7 +7,7 @@ import { MiB } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { total } from '../../support/results.ts';
 import { expectValid } from '../../support/schemas.ts';
-import { localHosts, words } from './local-hosts.ts';
+import { localHosts, words } from '../../support/local-hosts.ts';
 
 needs(DISK);
 
@@ -38,20 +38,6 @@ describe.concurrent('on several hosts', () => {
     expect(result.hosts.map(({ workloads }) => workloads[0].settings.seed)).toEqual([7, 8]);
     expect(result.cluster.startSkewNs).toBe(Math.max(...result.hosts.map(({ startOffsetNs }) => startOffsetNs)));
     expect([hosts.files(), hosts.alive()]).toEqual([[], []]);
-  });
-
-  it('a late host is waited for, and each has its own kept scratch and its row', async (context) => {
-    const hosts = localHosts(context, { a: '', b: 'sleep 1' });
-    const args = words('run . --pattern randread --size 2m --duration 0.3 --keep scratch --output report.json');
-    const { code, stdout } = await hosts.cli(args);
-    expect(code).toBe(0);
-    expect(stdout).toMatch(/^a +read .*\nb +read /m);
-    expect(stdout).toContain('Start skew: ');
-    // Findings about one machine do not apply to a total.
-    expect(stdout).not.toContain('At depth 1');
-    expect(hosts.files().toSorted()).toEqual(['report.json', 'scratch.a', 'scratch.b']);
-    const { cluster } = JSON.parse(readFileSync(join(hosts.dir, 'report.json'), 'utf8'));
-    expect(cluster.startSkewNs).toBeLessThan(900e6);
   });
 
   it('each writes its own slice of one named file, and together all of it', async (context) => {

@@ -9,7 +9,7 @@ import { run, suite } from '../../../src/index.ts';
 import { CLI } from '../../support/children.ts';
 import { DISK, need } from '../../support/needs.ts';
 import { rejection } from '../../support/results.ts';
-import { localHosts } from './local-hosts.ts';
+import { localHosts } from '../../support/local-hosts.ts';
 
 it.for([
   [{ launcher: 'ssh' }, /--hosts a,b/],

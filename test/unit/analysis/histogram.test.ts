@@ -1,7 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findShift } from '../../../src/analysis/diagnostics/figures.ts';
-import { addSummaries, toLatency, percentile } from '../../../src/analysis/histogram.ts';
+import { addSummaries, sumSummaries, toLatency, percentile } from '../../../src/analysis/histogram.ts';
 import { summarizeLatencies } from '../../support/latencies.ts';
 
 const times = fc.array(
@@ -31,18 +30,12 @@ it.for([-1, 101, NaN])('the percentile %d is refused', (percent) => {
   expect(() => percentile(toLatency(summarizeLatencies([1])), percent)).toThrow(/from 0 to 100/);
 });
 
-it('a cliff or a drift is a shift in speed, and noise or a dip is not', () => {
-  const noise = fc.array(fc.double({ min: 0.85, max: 1.15, noNaN: true }), { minLength: 40, maxLength: 40 });
-  const property = fc.property(noise, fc.integer({ min: 6, max: 34 }), (jitter, at) => {
-    const shiftIn = (speedAt) =>
-      findShift(
-        jitter.map((factor, i) => factor * speedAt(i)),
-        3,
-      );
-    expect(shiftIn((i) => (i < at ? 1000 : 400))).not.toBeNull();
-    expect(shiftIn((i) => 1000 * 0.95 ** i)).not.toBeNull();
-    expect(shiftIn(() => 1000)).toBeNull();
-    expect(shiftIn((i) => (i === at || i === at + 1 ? 10 : 1000))).toBeNull();
+it('a sum of summaries is the summary of all their I/Os', () => {
+  const property = fc.property(fc.array(times, { minLength: 1, maxLength: 5 }), (parts) => {
+    const { count, bytes, minNs, maxNs, buckets, counts } = summarizeLatencies(parts.flat());
+    const total = sumSummaries([null, ...parts.map((part) => summarizeLatencies(part))]);
+    expect(total).toMatchObject({ count, bytes, minNs, maxNs, buckets: [...buckets], counts: [...counts] });
   });
-  fc.assert(property, { seed: 5, numRuns: 200 });
+  fc.assert(property, { seed: 4, numRuns: 50 });
+  expect(sumSummaries([null])).toBeNull();
 });

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { tailOf } from '../../../src/suites/databases/log-tail.ts';
-import { logReader } from '../../../src/suites/databases/pgbench-log.ts';
+import { formatLogTail } from '../../../../src/suites/databases/log-tail.ts';
+import { logReader } from '../../../../src/suites/databases/pgbench-log.ts';
 
-it("pgbench's log gives each latency once, wherever it is cut into pieces", () => {
+it("pgbench's log gives each latency once, wherever the chunks are cut", () => {
   const latencies = fc.array(fc.oneof(fc.nat(), fc.constantFrom('failed', 'skipped')));
   const property = fc.property(latencies, fc.integer({ min: 1, max: 50 }), (given, length) => {
     const log = Buffer.from(given.map((latency, i) => `3 ${i} ${latency} 0 1700000000 123456\n`).join(''));
@@ -17,9 +17,11 @@ it("pgbench's log gives each latency once, wherever it is cut into pieces", () =
 
 it("a log's tail keeps the cause that a page of advice follows", () => {
   const advice = Array.from({ length: 40 }, (_, i) => `advice   ${i}`);
-  expect(tailOf(['started', '[ERROR] got signal 6', '', ...advice].join('\r\n'))).toBe(
+  expect(formatLogTail(['started', '[ERROR] got signal 6', '', ...advice].join('\r\n'))).toBe(
     ['[ERROR] got signal 6', '...', ...[32, 33, 34, 35, 36, 37, 38, 39].map((i) => `advice ${i}`)].join(' | '),
   );
-  expect(tailOf(`Cannot run ${'x'.repeat(999)} ERROR: full`)).toMatch(/^Cannot run x{139} \.{3} x{138} ERROR: full$/);
-  expect(['', 'PANIC: no space.\n'].map(tailOf)).toEqual(['(nothing)', 'PANIC: no space']);
+  expect(formatLogTail(`Cannot run ${'x'.repeat(999)} ERROR: full`)).toMatch(
+    /^Cannot run x{139} \.{3} x{138} ERROR: full$/,
+  );
+  expect(['', 'PANIC: no space.\n'].map(formatLogTail)).toEqual(['(nothing)', 'PANIC: no space']);
 });

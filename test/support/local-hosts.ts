@@ -1,8 +1,8 @@
 // Hosts that are real workers on this machine, reached through a stand-in for ssh.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, inChild, launch } from '../../support/children.ts';
-import { scratchDir } from '../../support/files.ts';
+import { CLI, inChild, launch } from './children.ts';
+import { scratchDir } from './files.ts';
 
 // As over ssh, a worker is in a session of its own, so that only its streams tie it to the coordinator.
 const SSH = `#!/bin/sh

@@ -1,0 +1,23 @@
+// Processes and their descriptors, from /proc.
+import { readdir, readlink } from 'node:fs/promises';
+import { listDirectory, readText, valueAfter } from './kernel-files.js';
+
+export const countOpenFiles = (): number => listDirectory('/proc/self/fd').length;
+
+export const readMountId = (fd: number): string | undefined =>
+  valueAfter(readText(`/proc/self/fdinfo/${fd}`), 'mnt_id');
+
+export const readPidNamespace = (): Promise<string | null> => readlink('/proc/self/ns/pid').catch(() => null);
+
+/** Whether another visible process has its working directory, or an open file, under `realPath`. */
+export async function isDirectoryInUse(realPath: string): Promise<boolean> {
+  const list = (directory: string): Promise<string[]> => readdir(directory).catch(() => []);
+  const self = await readlink('/proc/self').catch(() => '');
+  for (const pid of (await list('/proc')).filter((name) => /^\d+$/.test(name) && name !== self)) {
+    for (const link of ['cwd', ...(await list(`/proc/${pid}/fd`)).map((fd) => `fd/${fd}`)]) {
+      const path = await readlink(`/proc/${pid}/${link}`).catch(() => '');
+      if (`${path}/`.startsWith(`${realPath}/`)) return true;
+    }
+  }
+  return false;
+}
