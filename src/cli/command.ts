@@ -4,7 +4,7 @@ import { type Format, FORMATS } from '../report/write/format.js';
 
 export const formatHelp = (formats: readonly Format[]): string => list([...formats, 'json'], 'or');
 
-/** A command that throws instead of exiting, and has the flags that choose the report's form. */
+/** A command that throws instead of exiting, and has the flags that choose the report's format. */
 export function newCommand(
   name: string,
   description: string,
@@ -18,19 +18,19 @@ export function newCommand(
     .optionsGroup('Report:')
     .option('--json', 'print JSON, and nothing else, on stdout')
     .option('--format <format>', formatHelp(formats))
-    .option('--output <file>', 'save the report too, atomically, in the format that its ending names')
+    .option('--output <file>', 'save the report too, atomically, in the format that its extension names')
     .helpOption('-h, --help', 'show this help')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }
 
-/** Switches also take a value, as people who know fio type them: `--direct=0`. */
+/** Switches also take a value, as fio users type them: `--direct=0`. */
 export function parse(command: Command, args: readonly string[]): Command {
   const isSwitch = (flag: string): boolean =>
     command.options.some((option) => option.long === flag && !option.required);
-  const plain = args.map((arg) => {
+  const normalized = args.map((arg) => {
     const [, name, value] = /^--([a-z-]+)=(0|1|true|false)$/.exec(arg) ?? [];
     const flag = value === '1' || value === 'true' ? `--${name}` : `--no-${name}`;
     return name && isSwitch(flag) ? flag : arg;
   });
-  return command.parse(plain, { from: 'user' });
+  return command.parse(normalized, { from: 'user' });
 }

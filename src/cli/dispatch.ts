@@ -11,9 +11,9 @@ function fromCommander({ message }: CommanderError, command: string): IodynoErro
   return new IodynoError('INVALID_OPTION', problem.replace(/\.$/, ''), remedy);
 }
 
-/** Runs a command line, and gives its exit code. Only a bug of ours gets out as an exception. */
+/** Runs a command line, and returns its exit code. Throws only for a bug in iodyno. */
 export async function dispatch(given: string[]): Promise<number> {
-  // A reader that has gone, such as `head`, is no reason for a stack trace.
+  // A closed pipe, as when `head` exits, must not cause a stack trace.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'EPIPE' || stream === process.stderr) return;

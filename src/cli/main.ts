@@ -2,7 +2,7 @@
 import { VERSION } from '../model/version.js';
 
 const args = process.argv.slice(2);
-// Before anything else is loaded.
+// --version is answered before any other module is loaded.
 if (args.length === 1 && ['--version', '-V', '-v'].includes(args[0]!)) {
   process.stdout.write(`${VERSION}\n`);
 } else {

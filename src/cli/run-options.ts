@@ -10,11 +10,11 @@ export function addRunFlags(command: Command): Command {
   addFlags(addTargetFlags(command), 'Workload:', WORKLOAD_FLAGS);
   return addFlags(command, 'Run:', SUPERVISION_FLAGS).option(
     '--config <file>',
-    'options as JSON, or a fio job file; flags win',
+    'options as JSON, or a fio job file; flags override it',
   );
 }
 
-/** The config file with the flags laid over it, unchecked, and every file that they name. */
+/** The config file's options overridden by the flags, not yet validated, and every file that they name. */
 export async function buildRunOptions(
   command: Command,
   paths: readonly string[],
@@ -22,15 +22,15 @@ export async function buildRunOptions(
   const flags = command.opts<TargetFlags & { config?: string }>();
   const config = flags.config === undefined ? {} : await (await import('./config.js')).readConfig(flags.config);
   const inputs = flags.config === undefined ? [] : [flags.config];
-  const flagged = (target: unknown): unknown => {
-    // Beside a path on the command line, --destroy-data is about that path, not about those in the config file.
-    const isMeant = paths.length === 0 || paths.includes(target as string);
-    const full = applyTargetFlags(target, isMeant ? { via: config.via, ...flags } : {});
+  const withTargetFlags = (target: unknown): unknown => {
+    // If the command line has a path, --destroy-data applies to it alone, and not to the config file's paths.
+    const flagsApply = paths.length === 0 || paths.includes(target as string);
+    const full = applyTargetFlags(target, flagsApply ? { via: config.via, ...flags } : {});
     inputs.push(...listTargetPaths(full));
     return full;
   };
   const withOwnTarget = (workload: unknown): unknown =>
-    isRecord(workload) && 'target' in workload ? { ...workload, target: flagged(workload.target) } : workload;
+    isRecord(workload) && 'target' in workload ? { ...workload, target: withTargetFlags(workload.target) } : workload;
   const onEachPath = (workload: unknown): unknown[] =>
     paths.length > 1 && isRecord(workload) && !('target' in workload)
       ? paths.map((target) => ({ ...workload, target }))
@@ -47,7 +47,7 @@ export async function buildRunOptions(
     .map(withOwnTarget);
   const options = {
     ...applyFlags(command, SUPERVISION_FLAGS, config),
-    target: flagged(paths[0] ?? config.target),
+    target: withTargetFlags(paths[0] ?? config.target),
     workload: workloads.length === 1 ? workloads[0] : workloads,
     prepare: Array.isArray(config.prepare) ? config.prepare.map(withOwnTarget) : withOwnTarget(config.prepare),
   };

@@ -14,13 +14,13 @@ export interface TargetFlags {
 export function addTargetFlags(command: Command): Command {
   return command
     .optionsGroup('Target:')
-    .option('--keep <name>', 'in a folder: keep the scratch file under this name, and reuse it')
-    .option('--create', 'make the target as a file, and keep it, if it does not exist')
-    .option('--destroy-data', 'allow writing over a file or a device');
+    .option('--keep <name>', 'in a directory: keep the scratch file under this name, and reuse it')
+    .option('--create', 'create the target as a file, and keep it, if it does not exist')
+    .option('--destroy-data', 'allow overwriting a file or a device');
 }
 
-// Only to choose the target's form. The library checks the kind again, on the descriptor that it uses.
-function kindOf(path: string, create: boolean): 'dir' | 'file' | 'device' | null {
+// Only chooses the target's form. The library checks the kind again, on the descriptor that it uses.
+function detectKind(path: string, create: boolean): 'dir' | 'file' | 'device' | null {
   try {
     const status = statSync(path);
     return status.isDirectory() ? 'dir' : status.isBlockDevice() ? 'device' : status.isFile() ? 'file' : null;
@@ -29,22 +29,22 @@ function kindOf(path: string, create: boolean): 'dir' | 'file' | 'device' | null
   }
 }
 
-/** What is at that path here, if anything, need not be what the hosts have, so the flags decide. */
-function remoteKindOf(path: string, keep: string | undefined): 'dir' | 'file' | 'device' {
-  return keep === undefined ? (kindOf(path, false) ?? (/^\/dev\/(?!shm\/)/.test(path) ? 'device' : 'file')) : 'dir';
+/** The path on the hosts may differ from the local one, or not exist here, so the flags decide first. */
+function guessRemoteKind(path: string, keep: string | undefined): 'dir' | 'file' | 'device' {
+  return keep === undefined ? (detectKind(path, false) ?? (/^\/dev\/(?!shm\/)/.test(path) ? 'device' : 'file')) : 'dir';
 }
 
-/** Lays the flags over a target: a path, or an object from a config file. */
+/** Applies the flags to a target, which is a path or an object from a config file. */
 export function applyTargetFlags(target: unknown, { destroyData, keep, create = false, via }: TargetFlags): Target {
   const needsKind = typeof target === 'string' && (destroyData || create || keep !== undefined);
-  const kind = needsKind && (via === undefined ? kindOf(target, create) : remoteKindOf(target, keep));
+  const kind = needsKind && (via === undefined ? detectKind(target, create) : guessRemoteKind(target, keep));
   const base = kind ? { [kind]: target } : target;
   if (!isRecord(base)) return base as Target;
   if ('dir' in base) return { ...base, ...(keep !== undefined && { keep }) } as Target;
   if (keep !== undefined)
     throw new IodynoError(
       'INVALID_OPTION',
-      '--keep names scratch in a folder, and the target is not a folder',
+      '--keep names a scratch file in a directory, and the target is not a directory',
       'Drop it',
     );
   return { ...base, ...(destroyData && { destroyData }) } as Target;

@@ -12,33 +12,33 @@ const FLAGS: readonly Flag[] = [
   { usage: '--ssh-config <file>', key: 'sshConfig', help: 'ssh: a config file in place of your own' },
   { usage: '--remote-command <text>', key: 'remoteCommand', help: "how a host's shell starts iodyno" },
   { usage: '--host-timeout <time>', key: 'hostTimeout', help: 'give up on a silent host (8s)', read: seconds },
-  { usage: '--parallel <n>', key: 'parallel', help: 'the most launches under way at once (10)', read: number },
+  { usage: '--parallel <n>', key: 'parallel', help: 'the maximum number of concurrent launches (10)', read: number },
 ];
 
 export function addViaFlags(command: Command): Command {
   return addFlags(command, 'Many hosts:', FLAGS)
-    .option('--hosts <list>', 'their names: a,b or node[01-16]', collect)
-    .option('--srun-option <option>', 'slurm: one more for srun, such as --partition=io', collect);
+    .option('--hosts <list>', 'host names: a,b or node[01-16]', collect)
+    .option('--srun-option <option>', 'slurm: an extra srun option, such as --partition=io', collect);
 }
 
-/** Lays the flags over the options' `via`, and adds the files that they name to the `inputs`. */
+/** Applies the flags to the options' `via`, and adds the files that they name to `inputs`. */
 export function withVia<Options extends object>(
   command: Command,
   { options, inputs }: { options: Options; inputs: string[] },
 ): { options: Options; inputs: string[] } {
   const { hosts, srunOption } = command.opts<{ hosts?: string[]; srunOption?: string[] }>();
-  const flagged = applyFlags(command, FLAGS, {
+  const fromFlags = applyFlags(command, FLAGS, {
     ...(hosts && { hosts }),
     ...(srunOption && { srunOptions: srunOption }),
   });
   const configured = 'via' in options ? options.via : undefined;
-  if (configured === undefined && Object.keys(flagged).length === 0) return { options, inputs };
-  if (configured === undefined && flagged.launcher === undefined)
-    throw new IodynoError('INVALID_OPTION', 'Nothing says how to reach the hosts', 'Add --via ssh or --via slurm');
+  if (configured === undefined && Object.keys(fromFlags).length === 0) return { options, inputs };
+  if (configured === undefined && fromFlags.launcher === undefined)
+    throw new IodynoError('INVALID_OPTION', 'No launcher is given for the hosts', 'Add --via ssh or --via slurm');
   const base = isRecord(configured) ? configured : { launcher: configured };
   // Hosts on the command line replace those of the config file, however either names them.
-  const replaced = hosts || flagged.hostfile ? { hosts: undefined, hostfile: undefined } : {};
-  const via: Record<string, unknown> = { ...base, ...replaced, ...flagged, onNotice: printNotice };
+  const replaced = hosts || fromFlags.hostfile ? { hosts: undefined, hostfile: undefined } : {};
+  const via: Record<string, unknown> = { ...base, ...replaced, ...fromFlags, onNotice: printNotice };
   const files = [via.hostfile, via.sshConfig].filter((path) => typeof path === 'string');
   return { options: { ...options, via }, inputs: [...inputs, ...files] };
 }

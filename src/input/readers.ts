@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { IodynoError } from '../model/errors.js';
 import { count, list } from '../util/format.js';
 
-/** Checks what a user gave for `key`, and gives it back in the form that the program uses. */
+/** Validates the value that a user gave for `key`, and returns it in the form that the program uses. */
 export type Reader<T> = (value: unknown, key: string) => T;
 
 export function showValue(value: unknown): string {
@@ -33,7 +33,7 @@ function editDistance(a: string, b: string): number {
   return row[b.length]!;
 }
 
-/** The one of `known` that `word` looks like a slip for. */
+/** The entry of `known` that `word` is probably a typo of. */
 export function nearest(word: string, known: readonly string[]): string | null {
   const typed = word.slice(0, 64).toLowerCase();
   const [best] = known
@@ -49,8 +49,8 @@ export function suggest(word: string, known: readonly string[]): string {
   return best === null ? `Use ${list(known, 'or')}` : `Did you mean '${best}'?`;
 }
 
-export function optional<T, D>(read: Reader<T>, preset: D): Reader<T | D> {
-  return (value, key) => (value === undefined ? preset : read(value, key));
+export function optional<T, D>(read: Reader<T>, defaultValue: D): Reader<T | D> {
+  return (value, key) => (value === undefined ? defaultValue : read(value, key));
 }
 
 export function integer(min: number, max: number = Number.MAX_SAFE_INTEGER): Reader<number> {
@@ -62,9 +62,9 @@ export function integer(min: number, max: number = Number.MAX_SAFE_INTEGER): Rea
   };
 }
 
-export function numberWhere(holds: (value: number) => boolean, range: string): Reader<number> {
+export function numberWhere(isValid: (value: number) => boolean, range: string): Reader<number> {
   return (value, key) => {
-    if (typeof value === 'number' && Number.isFinite(value) && holds(value)) return value;
+    if (typeof value === 'number' && Number.isFinite(value) && isValid(value)) return value;
     throw invalid(key, value, `Give a number ${range}`);
   };
 }
@@ -96,10 +96,10 @@ export function wordOr<const W extends string, T>(word: W, read: Reader<T>): Rea
   return (value, key) => (typeof value === 'string' && value.trim().toLowerCase() === word ? word : read(value, key));
 }
 
-export function listOf<T>(read: Reader<T>, most: number): Reader<T[]> {
+export function listOf<T>(read: Reader<T>, maxLength: number): Reader<T[]> {
   return (value, key) => {
     if (!Array.isArray(value) || value.length === 0) throw invalid(key, value, 'Give a list with at least one entry');
-    if (value.length > most) throw pastLimit(`the length of ${key}`, value.length, count(most));
+    if (value.length > maxLength) throw pastLimit(`the length of ${key}`, value.length, count(maxLength));
     return Array.from(value, (entry, i) => read(entry, `${key}[${i}]`));
   };
 }

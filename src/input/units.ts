@@ -1,7 +1,7 @@
-import { size as sizeInWords } from '../util/format.js';
+import { size as formatSize } from '../util/format.js';
 import { invalid, pastLimit, type Reader } from './readers.js';
 
-/** Bytes, or a share of something that is not known yet. */
+/** Bytes, or a percentage of a size that is not known yet. */
 export type Amount = number | { percent: number };
 
 function splitUnit(value: unknown): { amount: number; unit: string } | null {
@@ -11,15 +11,16 @@ function splitUnit(value: unknown): { amount: number; unit: string } | null {
   return match && { amount: Number(match[1]), unit: match[2]! };
 }
 
-const powerOf = (prefix: string | undefined): number => (prefix ? 'kmgtp'.indexOf(prefix) + 1 : 0);
+const prefixExponent = (prefix: string | undefined): number => (prefix ? 'kmgtp'.indexOf(prefix) + 1 : 0);
 
 export function size(min: 0 | 1, max: number = Number.MAX_SAFE_INTEGER): Reader<number> {
   return (value, key) => {
     const parts = splitUnit(value);
     const unit = parts && /^(?:([kmgtp])i?)?b?$/.exec(parts.unit);
     // 0.1GiB is rounded to a whole byte; half a byte is a mistake.
-    const bytes = parts && unit ? (unit[1] ? Math.round(parts.amount * 1024 ** powerOf(unit[1])) : parts.amount) : NaN;
-    if (bytes > max) throw pastLimit(key, value, sizeInWords(max));
+    const bytes =
+      parts && unit ? (unit[1] ? Math.round(parts.amount * 1024 ** prefixExponent(unit[1])) : parts.amount) : NaN;
+    if (bytes > max) throw pastLimit(key, value, formatSize(max));
     if (Number.isInteger(bytes) && bytes >= min) return bytes;
     throw invalid(key, value, `Give a size${min > 0 ? ' above 0' : ''}, such as 4096, '4KiB' or '1GiB'`);
   };
@@ -49,21 +50,21 @@ const NS_PER_UNIT: ReadonlyMap<string, number> = new Map([
 ]);
 
 /** In nanoseconds. */
-export function duration(minNs: number, least: string = 'above 0'): Reader<number> {
+export function duration(minNs: number, minText: string = 'above 0'): Reader<number> {
   return (value, key) => {
     const parts = splitUnit(value);
     const ns = parts ? Math.round(parts.amount * (NS_PER_UNIT.get(parts.unit) ?? NaN)) : NaN;
     if (ns > 100 * 86_400e9) throw pastLimit(key, value, '100 days');
     if (ns >= minNs) return ns;
-    throw invalid(key, value, `Give a time${minNs > 0 ? ` ${least}` : ''} with its unit, such as '500ms' or '5s'`);
+    throw invalid(key, value, `Give a time${minNs > 0 ? ` ${minText}` : ''} with its unit, such as '500ms' or '5s'`);
   };
 }
 
-/** In bytes a second. A bare `m` could be either MB or MiB, so it is refused. */
+/** In bytes per second. A bare `m` could be either MB or MiB, so it is refused. */
 export const bandwidth: Reader<number> = (value, key) => {
   const parts = splitUnit(value);
   const unit = parts && /^(?:(?:([kmgtp])(i?))?b(?:\/s)?)?$/.exec(parts.unit);
-  const rate = parts && unit ? parts.amount * (unit[2] ? 1024 : 1000) ** powerOf(unit[1]) : 0;
+  const rate = parts && unit ? parts.amount * (unit[2] ? 1024 : 1000) ** prefixExponent(unit[1]) : 0;
   if (rate > 0 && Number.isFinite(rate)) return rate;
   throw invalid(key, value, "Give a rate above 0, such as '100MB/s' (10^6) or '100MiB/s' (2^20)");
 };

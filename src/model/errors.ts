@@ -39,7 +39,7 @@ export type ErrorCode = (typeof REFUSAL_CODES)[number] | (typeof FAILURE_CODES)[
 /** The system call behind an error. */
 export interface SystemCall {
   operation: string;
-  /** Such as `'EIO'`; null for a read that met the end of the file. */
+  /** Such as `'EIO'`; null for a read that reached the end of the file. */
   errno: string | null;
   offset: number | null;
 }
@@ -92,7 +92,7 @@ export class AbortError extends Error {
   override readonly name = 'AbortError';
   readonly code = 'ABORT_ERR';
   declare readonly result?: Result;
-  /** Of a sweep or a suite: the tests that had run. */
+  /** For a sweep or a suite: the tests that had run. */
   declare readonly scorecard?: Scorecard;
 
   constructor(cause: unknown) {

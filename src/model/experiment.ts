@@ -2,10 +2,10 @@ import type { Duration, EngineName, Supervision, Target, Via, Workload } from '.
 import type { Result } from './result.js';
 import type { Scorecard, SeriesProgress } from './scorecard.js';
 
-/** What `sweep` and `compareEngines` share. An abort rejects with an `AbortError` that has the `scorecard` so far. */
+/** Options of `sweep` and `compareEngines`. An abort rejects with an `AbortError` that has the `scorecard` so far. */
 export interface SeriesOptions extends Supervision<SeriesProgress> {
   target?: Target;
-  /** What every point starts from. Default: 4 KiB random reads. */
+  /** The workload that every test starts from. Default: 4 KiB random reads. */
   workload?: Partial<Workload>;
   /** Run once, in order and uncounted, after the layout. */
   prepare?: Workload | readonly Workload[];
@@ -13,17 +13,17 @@ export interface SeriesOptions extends Supervision<SeriesProgress> {
   label?: string;
 }
 
-/** The values to try for each workload key. A key inside another is written with a dot: `'rate.iops'`. */
+/** The values to try for each workload key. A nested key is written with a dot: `'rate.iops'`. */
 export type Variations = {
   [Key in Exclude<keyof Workload, 'name' | 'layout' | 'background'>]?: readonly NonNullable<Workload[Key]>[];
 } & { [key: `${'rate' | 'tuning' | 'data' | 'sync'}.${string}`]: readonly (string | number | boolean)[] };
 
 export interface SweepOptions extends SeriesOptions {
-  /** Every combination is a point. With none, the workload itself is repeated. */
+  /** Every combination is a test. With none, the workload itself is repeated. */
   vary?: Variations;
-  /** Runs of each point. Default: 3. */
+  /** Runs of each test. Default: 3. */
   repeat?: number;
-  /** Also name the point with the most IOPS whose p99 is within this. With no `vary`, depths 1 to 128 are tried. */
+  /** Also name the test with the most IOPS whose p99 is within this. With no `vary`, depths 1 to 128 are tried. */
   maxP99?: Duration;
 }
 
@@ -49,8 +49,8 @@ export interface Limit {
   min?: number | string;
   max?: number | string;
   /**
-   * With `via`: whether every host has to meet it, rather than their total. Default: true for a time and for a preset's
-   * limits, false for a speed.
+   * With `via`: whether each host must meet the limit, rather than the total. Default: true for a latency and for a
+   * preset's limits, false for IOPS and bandwidth.
    */
   eachHost?: boolean;
 }
@@ -59,21 +59,21 @@ export interface CheckOptions extends Omit<Supervision, 'interval'> {
   target?: Target;
   /** A workload with its limits. */
   preset?: PresetName;
-  /** In place of a preset. It runs until the answer is clear, or until the budget or a limit of its own ends it. */
+  /** Instead of a preset. The workload runs until the verdict is clear, or the budget or its own limit is reached. */
   workload?: Workload | readonly Workload[];
-  /** With a preset, these are added, and replace its own on the same metric. */
+  /** Added to a preset's limits. They replace the preset's limits on the same metric. */
   limits?: readonly Limit[];
   /** Run first, in order and uncounted, within the budget. */
   prepare?: Workload | readonly Workload[];
   /** Wall time from call to return, layout included. Default: `'30s'`. */
   budget?: Duration;
-  /** Checks many hosts together, in place of this one. Starting them is part of the budget. */
+  /** Checks many hosts together, instead of this one. Starting the hosts counts against the budget. */
   via?: Via | 'slurm';
 }
 
-/** All of its figures are in `unit`. */
+/** A limit and its verdict. All figures are in `unit`. */
 export interface JudgedLimit {
-  /** Of a limit that each host of a cluster has to meet: the one that did worst, whose figures these are. */
+  /** For a limit that each host must meet: the worst host. The figures are that host's. */
   host?: string;
   workload: string | null;
   metric: string;
@@ -121,13 +121,13 @@ export interface Change {
   higherIsBetter: boolean;
   baseline: { value: number; samples: number };
   candidate: { value: number; samples: number };
-  /** Of the candidate's mean over the baseline's. Null if either is 0. */
+  /** The change from the baseline's mean to the candidate's. Null if either is 0. */
   changePercent: number | null;
   /** The confidence interval of the change, 95% over all the changes together. Null with one sample on a side. */
   lowPercent: number | null;
   highPercent: number | null;
   verdict: 'better' | 'worse' | 'no detectable change' | 'inconclusive';
-  /** Worse, with all of the interval past the threshold. */
+  /** True if the change is for the worse, and its whole confidence interval is past the threshold. */
   regression: boolean;
 }
 

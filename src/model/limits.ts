@@ -1,10 +1,10 @@
 export const LIMITS = {
   queueDepth: 32_768,
-  /** Over all the workloads of a run. */
+  /** The total over a run's workloads. */
   jobs: 4_096,
   blockBytes: 2 ** 30,
   blockSizesInMix: 64,
-  /** Over all the clones of a fio job. */
+  /** The total over a fio job's clones. */
   filesInJob: 2 ** 22,
   configFileBytes: 16 * 2 ** 20,
   /** Past this many, intervals are merged in pairs. */

@@ -7,25 +7,25 @@ export type Duration = string;
 /** Bytes a second, or text with a unit: `'100MB/s'` is 10^8, `'100MiB/s'` is 100 x 2^20. */
 export type Rate = number | string;
 
-/** Where the I/O goes. Text is a folder, a file or a block device, by what it is. */
+/** Where the I/O goes. A string is the path of a directory, a file or a block device, and must exist. */
 export type Target =
   | string
   | {
-      /** A folder. Each workload gets a nameless scratch file in it, which goes when the run ends. */
+      /** A directory. Each workload gets an unnamed scratch file in it, which is deleted when the run ends. */
       dir: string;
       /** Gives the scratch file this name, so that later runs reuse it instead of laying it out again. */
       keep?: string;
     }
   | {
-      /** A regular file. If absent, it is made and kept. */
+      /** A regular file. If absent, it is created and kept. */
       file: string;
-      /** Allows writing over a file that exists. */
+      /** Allows overwriting an existing file. */
       destroyData?: boolean;
     }
   | {
       /** A block device. */
       device: string;
-      /** Allows writing. A device that is in use is refused even so. */
+      /** Allows writing. A device that is in use is always refused. */
       destroyData?: boolean;
     };
 
@@ -36,7 +36,7 @@ export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | '
 
 /**
  * `sync` is pread and pwrite. `node-fs` is the same through `node:fs` in worker threads, and needs no addon. `null`
- * moves nothing, and shows the cost of iodyno itself.
+ * does no I/O, and shows iodyno's own overhead.
  */
 export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'posixaio' | 'node-fs' | 'null';
 
@@ -46,18 +46,18 @@ export type Layout = 'written' | 'allocated' | 'none';
 
 export interface WeightedSize<S = Size> {
   size: S;
-  /** Its share of the I/Os, relative to the other weights. */
+  /** This size's share of the I/Os, relative to the other weights. */
   weight: number;
 }
 
 export interface Tuning {
-  /** The most I/Os that go to the kernel in one call. Default: `'auto'`, which adapts to the target. */
+  /** The maximum number of I/Os in one submission. Default: `'auto'`, which adapts to the target. */
   submitBatch?: number | 'auto';
-  /** io_uring: register the buffers. Default: `'auto'`, which does without if the kernel refuses. */
+  /** io_uring: register the buffers. Default: `'auto'`, which uses unregistered buffers if the kernel refuses. */
   fixedBuffers?: boolean | 'auto';
   /** io_uring: a kernel thread polls for submissions. */
   sqPoll?: boolean;
-  /** io_uring: poll the device for completions. It needs poll queues. */
+  /** io_uring: poll the device for completions. The device needs poll queues. */
   ioPoll?: boolean;
   /** io_uring: hand every Nth I/O to a kernel worker. */
   forceAsync?: number;
@@ -65,7 +65,7 @@ export interface Tuning {
 
 export interface Workload {
   name?: string;
-  /** Its own target, in place of the run's. */
+  /** Overrides the run's target. */
   target?: Target;
   pattern: Pattern;
   /** One size or a mix. Default: 4 KiB for random patterns, 1 MiB for sequential ones. */
@@ -74,7 +74,7 @@ export interface Workload {
   queueDepth?: number;
   /** Threads issuing I/O. Default: 1. */
   jobs?: number;
-  /** Default: `'auto'`, the first of io_uring, libaio, sync and node-fs that can be had. A named engine is never swapped. */
+  /** Default: `'auto'`, the first available of io_uring, libaio, sync and node-fs. Only `'auto'` falls back. */
   engine?: EngineName | 'auto';
   /** Bypass the page cache with O_DIRECT. Default: true. */
   direct?: boolean;
@@ -82,7 +82,7 @@ export interface Workload {
   size?: Size;
   /** Where the region starts. Default: 0. */
   offset?: Size;
-  /** Stop after this long. The first of `duration`, `bytes` and `ios` to be reached ends it; with none, 5 s. */
+  /** Stop after this long. Whichever of `duration`, `bytes` and `ios` is reached first applies; with none, 5 s. */
   duration?: Duration;
   /** Stop after this many bytes over all jobs. A percentage is of the region. */
   bytes?: Size;
@@ -92,32 +92,32 @@ export interface Workload {
   background?: boolean;
   /** Run this long first, uncounted. */
   warmup?: Duration;
-  /** How new scratch is made. Default: `'written'`, in full. */
+  /** How a new scratch file is laid out. Default: `'written'`, in full. */
   layout?: Layout;
   /** Each job gets its own part of the region (the default), or all of it. */
   sharing?: 'split' | 'overlap';
   /** The share of reads in `readwrite` and `randrw`. Default: 50. */
   readPercent?: number;
-  /** A cap, in total over the jobs. It also turns on `responseTime`. */
+  /** A cap, in total over the jobs. A rate also turns on `responseTime`. */
   rate?: { iops?: number; bandwidth?: Rate; arrival?: 'even' | 'poisson' };
-  /** Each job lets its queue drain and then pauses, after each I/O or each so many, as an application would. */
+  /** After each I/O, or after `every` I/Os, a job drains its queue and pauses, as an application would. */
   thinkTime?: Duration | { duration: Duration; every?: number };
-  /** An open flag, or a call after every so many writes of a job, timed under `sync`. */
+  /** An open flag, or a call that each job makes after `every` writes. The calls are timed under `sync`. */
   sync?: SyncMode;
-  /** How random offsets are drawn. Default: `'permutation'`, each block once a pass. */
+  /** How random offsets are drawn. Default: `'permutation'`, each block once per pass. */
   distribution?: Distribution;
   /** What is written. Default: `'random'`, which neither compresses nor dedupes. */
   data?: 'random' | 'zeros' | { compressPercent?: number; dedupePercent?: number };
-  /** Write blocks that describe themselves, then read them back past the cache. */
+  /** Write self-describing blocks, then read them back, bypassing the page cache. */
   verify?: boolean;
   /** Repeats a run's offsets and data. Default: fresh each run, and recorded in the result's settings. */
   seed?: number;
-  /** Pins the jobs to these CPUs, in turn. */
+  /** Pins the jobs to these CPUs, round-robin. */
   cpus?: readonly number[];
   tuning?: Tuning;
 }
 
-/** What everything long takes. */
+/** The options that every long-running function takes. */
 export interface Supervision<P = Progress> {
   /** Aborting rejects with an `AbortError`. */
   signal?: AbortSignal;
@@ -125,7 +125,7 @@ export interface Supervision<P = Progress> {
   interval?: Duration;
   /** Fails the run when one I/O takes longer than this. */
   ioTimeout?: Duration;
-  /** If it throws or rejects, the run ends with its error. */
+  /** If the callback throws or rejects, the run ends with that error. */
   onProgress?: (progress: P) => unknown;
 }
 
@@ -143,15 +143,15 @@ export interface Via {
   /** Slurm: more arguments for srun, such as `'--partition=io'`. */
   srunOptions?: readonly string[];
   /**
-   * How iodyno is started on a host: text for its shell, or a program and its arguments. Default: this very Node and
-   * iodyno if the host has them at the same paths, or else `iodyno`.
+   * How iodyno is started on a host: text for its shell, or a program and its arguments. Default: this process's
+   * Node and iodyno if the host has them at the same paths, or else `iodyno`.
    */
   remoteCommand?: string | readonly string[];
-  /** A host that is silent for this long is given up on, and a host that hears nothing for as long stops. Default: `'8s'`. */
+  /** A host that is silent this long is dropped, and a host that receives nothing this long stops. Default: `'8s'`. */
   hostTimeout?: Duration;
-  /** The most launches that are under way at once. Default: 10. */
+  /** The maximum number of concurrent launches. Default: 10. */
   parallel?: number;
-  /** Hears at once of a wait in Slurm's queue, and of a host that is lost. */
+  /** Called as soon as the run waits in Slurm's queue, or loses a host. */
   onNotice?: (message: string) => unknown;
 }
 
@@ -160,18 +160,18 @@ export interface RunOptions<
 > extends Supervision {
   /** May be left out where every workload has its own, or uses the null engine. */
   target?: Target;
-  /** Several start together, after all layouts. */
+  /** Several workloads start together, after all layouts. */
   workload: W;
   /** Run first, in order and uncounted, on the same files. */
   prepare?: Workload | readonly Workload[];
-  /** Runs on many hosts together, in place of this one. Sizes, counts and rates are then each host's. */
+  /** Runs on many hosts together, instead of locally. Sizes, counts and rates are then per host. */
   via?: Via | 'slurm';
 }
 
 export interface VerifyOptions extends Supervision {
   /** A file or a block device. It is only read. */
   target: Target;
-  /** With `size`, the part in which to look for verified writes. Default: all of the target. */
+  /** With `size`, the region in which to look for verified writes. Default: all of the target. */
   offset?: Size;
   size?: Size;
 }

@@ -8,7 +8,7 @@ export interface WorkloadPlan {
   settings: Settings;
 }
 
-/** One thread's part. */
+/** One I/O thread. */
 export interface JobPlan {
   /** An index into the plan's `workloads`. */
   group: number;
@@ -22,7 +22,7 @@ export interface Plan {
   schemaVersion: 1;
   workloads: WorkloadPlan[];
   prepare: WorkloadPlan[];
-  /** `path` is the folder, for nameless scratch. `layout` is null where nothing is laid out. */
+  /** `path` is the directory for an unnamed scratch file. `layout` is null where nothing is laid out. */
   files: {
     path: string;
     action: 'create' | 'replace' | 'extend' | 'use';
@@ -34,12 +34,12 @@ export interface Plan {
   jobs: JobPlan[];
   /** Written before the workloads start. */
   layoutBytes: number;
-  /** In all, layout included: at most, or on average for a mix. Null if a timed write makes it depend on speed. */
+  /** The total, with layout: an upper bound, or the mean for a mix. Null if a timed write makes it depend on speed. */
   bytesToWrite: number | null;
   memoryBytes: number;
   /** Without layout. Null if it depends on speed. */
   durationNs: number | null;
   warnings: Diagnostic[];
-  /** Only with `via`. The rest is then the first host's, but for the bytes to write, which are of all. */
+  /** Only with `via`. The other keys then describe the first host, except the bytes to write, which are totals. */
   hosts?: (Plan & { name: string })[];
 }

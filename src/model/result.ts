@@ -18,7 +18,7 @@ export const OPS = [...DIRECTIONS, 'sync'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 export type Op = Direction | 'sync';
 
-/** Something for each kind of operation: null where there was none, never a made-up 0. */
+/** A value for each kind of operation. Null, never 0, if no such operation ran. */
 export type ByOp<T> = Record<Op, T | null>;
 
 export function byOp<T>(make: (op: Op) => T | null): ByOp<T> {
@@ -47,7 +47,7 @@ export interface Latency {
   histogram: Histogram;
 }
 
-/** One interval's own figures. Its latencies are null if nothing completed in it. */
+/** The figures of one interval. The latencies are null if no I/O completed in it. */
 export interface Interval {
   /** From the end of the warm-up. */
   endNs: number;
@@ -69,7 +69,7 @@ export interface JobStats {
   megabytesPerSecond: number;
   /** From just before submission until the completion is seen. */
   latency: Latency;
-  /** Under a rate: from when the I/O was due, so that a stall shows. */
+  /** With a rate: measured from when the I/O was due, so that a stall shows. */
   responseTime: Latency | null;
 }
 
@@ -77,7 +77,7 @@ export interface Stats extends JobStats {
   intervals: Interval[];
 }
 
-/** Of the job threads and the kernel threads that io_uring runs for them. */
+/** CPU time of the job threads and of the kernel threads that io_uring runs for them. */
 export interface Cpu {
   userNs: number;
   systemNs: number;
@@ -91,7 +91,7 @@ export interface Settings {
   queueDepth: number;
   jobs: number;
   engine: EngineName;
-  /** Why `'auto'` chose it; null if it was asked for by name. */
+  /** Why `'auto'` chose the engine; null if the workload named it. */
   engineReason: string | null;
   direct: boolean;
   size: number;
@@ -105,7 +105,7 @@ export interface Settings {
   sharing: 'split' | 'overlap';
   readPercent: number | null;
   rate: { iops: number | null; bandwidth: number | null; arrival: 'even' | 'poisson' } | null;
-  /** Only if it was asked for. */
+  /** Present only if the workload set it. */
   thinkTime?: { durationNs: number; every: number };
   sync: SyncMode | null;
   distribution: Distribution | null;
@@ -115,14 +115,14 @@ export interface Settings {
   cpus: number[] | null;
   /** In a result, `fixedBuffers` says what was used. */
   tuning: Required<Tuning>;
-  /** What the kernel granted to io_uring. Empty in a plan. */
+  /** The io_uring features that the kernel granted. Empty in a plan. */
   features: string[];
 }
 
 export interface BadBlock {
   offset: number;
   kind: 'corrupt' | 'misdirected' | 'stale' | 'torn';
-  /** Of a misdirected block: the offset that its data was written for. */
+  /** For a misdirected block: the offset that its data was written for. */
   meantFor: number | null;
 }
 
@@ -134,15 +134,15 @@ export interface ReadBack {
   size: number;
   blockSize: number;
   jobs: number;
-  /** False if the writer was cut short: only writes known to have completed were checked. */
+  /** False if the writer was interrupted: only writes known to have completed were checked. */
   sealed: boolean;
   /** False if a stop or an I/O error ended the reading early. */
   complete: boolean;
-  /** How many were checked. */
+  /** The number of blocks that were checked. */
   blocks: number;
   durationNs: number;
   badBlockCount: number;
-  /** By offset; the first 10,000 or so. */
+  /** Sorted by offset; only about the first 10,000. */
   badBlocks: BadBlock[];
 }
 
@@ -151,7 +151,7 @@ export interface Verification {
   schemaVersion: 1;
   target: TargetInfo;
   ok: boolean;
-  /** Older writings that were not checked, because a newer one overlaps their region. */
+  /** The number of older verify runs that were not checked, because a newer one overlaps their region. */
   superseded: number;
   writings: ReadBack[];
 }
@@ -197,7 +197,7 @@ export interface Diagnostic {
   severity: 'info' | 'warning';
   /** What was seen, and what to do about it. */
   message: string;
-  /** The name of the workload that it is about. */
+  /** The name of the workload that the diagnostic is about. */
   workload: string;
 }
 
@@ -208,26 +208,26 @@ export interface Result extends ByOp<Stats> {
   schemaVersion: 1;
   status: Status;
   startedAt: string;
-  /** Of the counted part: no layout, preparation or warm-up. */
+  /** The measured time, without layout, preparation or warm-up. */
   durationNs: number;
   system: SystemInfo;
-  /** The first workload's. */
+  /** The first workload's target. */
   target: TargetInfo;
-  /** What timed the I/Os; null if none was started. */
+  /** The clock that timed the I/Os; null if none was started. */
   clock: 'cpu-counter' | 'clock_gettime' | null;
   cpu: Cpu;
   workloads: WorkloadResult[];
   diagnostics: Diagnostic[];
-  /** Only with `via`: the own result of each host that gave one. The figures above are then their totals. */
+  /** Only with `via`: the result of each host that returned one. The figures above are then their totals. */
   hosts?: HostResult[];
   /** Only with `via`. */
   cluster?: Cluster;
 }
 
 export interface HostResult extends Result {
-  /** As the launcher knows it. */
+  /** The host's name, as the launcher knows it. */
   name: string;
-  /** How long after the first host it started. Null if it never did. */
+  /** The delay from the first host's start to this one's. Null if this host never started. */
   startOffsetNs: number | null;
 }
 
@@ -240,7 +240,7 @@ export interface HostFailure {
 
 export interface Straggler {
   host: string;
-  /** How it compares with the other hosts. */
+  /** How this host compares with the others. */
   message: string;
 }
 
@@ -248,9 +248,9 @@ export interface Straggler {
 export interface Cluster {
   /** From the first host's start to the last one's. Null if none started. */
   startSkewNs: number | null;
-  /** The most by which the skew can be wrong, since clocks are compared over the launcher's streams. */
+  /** The maximum error of the skew, since clocks are compared over the launcher's streams. */
   skewErrorNs: number | null;
-  /** The time in which all the hosts ran, which the total rates are taken over. 0 if there was none. */
+  /** The time during which all hosts were running. The total rates are taken over it. 0 if they never overlapped. */
   windowNs: number;
   /** The slowest first. */
   stragglers: Straggler[];
@@ -268,14 +268,14 @@ export type Phase = 'layout' | 'prepare' | 'warmup' | 'measure' | 'verify';
 /** `read`, `write`, `trim` and `sync` hold what was counted since the last event, so they add up to the totals. */
 export interface Progress extends ByOp<Interval> {
   phase: Phase;
-  /** Of this phase, from 0 to 1. The warm-up and the measurement count as one. */
+  /** Progress through this phase, from 0 to 1. The warm-up and the measurement count as one. */
   fraction: number;
   elapsedNs: number;
-  /** Of this phase; null until it can be estimated. */
+  /** The time left in this phase; null until it can be estimated. */
   remainingNs: number | null;
   /** The speed since the last event. */
   iops: number;
   bytesPerSecond: number;
-  /** How long the oldest I/O in flight has been out. */
+  /** The age of the oldest I/O in flight. */
   outstandingNs: number;
 }

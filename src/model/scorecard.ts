@@ -10,7 +10,7 @@ export interface Metric {
   aggregate: 'mean' | 'best';
   /** One for each repeat. */
   samples: number[];
-  /** How many runs it rests on, where a source gives that and not the samples. */
+  /** The number of runs, where a source gives that and not the samples. */
   runs?: number;
   /** Null with fewer than two samples. */
   standardError: number | null;
@@ -20,7 +20,7 @@ export interface ScorecardTest {
   /** The same for the same test from any source. */
   id: string;
   title: string;
-  /** `'skipped'` could not run here; `error` says why. */
+  /** `'skipped'` means that the test could not run here; `error` says why. */
   status: Status | 'skipped';
   error: string | null;
   /** Under `Workload`'s key names, such as `queueDepth` or `rate.iops`. Sizes are in bytes. */
@@ -29,9 +29,9 @@ export interface ScorecardTest {
   results: Result[];
   /** What a reader should know of this test, such as that it is a re-implementation. */
   notes?: string[];
-  /** Of an application's test: each kind of operation, over all the scored runs. */
+  /** For an application test: the latency of each kind of operation, over all the scored runs. */
   operations?: Record<string, Latency>;
-  /** What was so when it ran and is no parameter, such as a program's version and its durability settings. */
+  /** Conditions of the run that are not parameters, such as a program's version and its durability settings. */
   facts?: Record<string, string | number | boolean>;
 }
 
@@ -42,16 +42,16 @@ export interface Finding {
   message: string;
   /** True for a likely cause that the figures suggest and do not prove. The message says so too. */
   inferred: boolean;
-  /** The ids of the tests that it rests on. The one that it names as the answer comes first. */
+  /** The ids of the tests that support the finding. If it names a best test, that one is first. */
   tests: string[];
 }
 
 /** Where an imported scorecard came from. */
 export interface ScorecardSource {
-  /** The program that measured it, such as `fio` or `CrystalDiskMark`. */
+  /** The program that took the measurements, such as `fio` or `CrystalDiskMark`. */
   tool: string;
   version?: string;
-  /** Of a published result: its title, and where it is. */
+  /** For a published result: its title and URL. */
   title?: string;
   url?: string;
   author?: string;
@@ -63,12 +63,12 @@ export interface Scorecard {
   schemaVersion: 1;
   label: string;
   status: Status;
-  /** ISO 8601; of an imported one, without a zone or empty, as its source has it. */
+  /** ISO 8601. In an imported scorecard it may have no time zone, or be empty, as in the source. */
   startedAt: string;
   system: SystemInfo | null;
-  /** Of an imported one: its system as the source describes it, such as `{ Processor: '...', Disk: '...' }`. */
+  /** If imported: the system as the source describes it, such as `{ Processor: '...', Disk: '...' }`. */
   systemTable?: Record<string, string>;
-  /** Absent where iodyno measured it. */
+  /** Absent if iodyno took the measurements. */
   source?: ScorecardSource;
   /** With a `scale` other than 1, sizes and times were multiplied by it, and the tests are not the published ones. */
   suite: {
@@ -77,20 +77,20 @@ export interface Scorecard {
     scale: number;
     /** The target's path. */
     target?: string;
-    /** Stands for the suite's tests as they were defined, so that a run is not resumed with others. */
+    /** A hash of the suite's test definitions, so that a run is not resumed with different tests. */
     digest?: string;
   } | null;
   findings: Finding[];
   tests: ScorecardTest[];
 }
 
-/** Progress through several runs. `remainingNs` is for all of them, and so is `fraction` once they have begun. */
+/** Progress through several runs. `remainingNs` covers all of them, and so does `fraction` once the first starts. */
 export interface SeriesProgress extends Progress {
   /** Null during layout and preparation. */
   test: string | null;
-  /** Nothing is running: the method calls for a rest. */
+  /** True while the suite idles between runs or tests. */
   resting: boolean;
   runsDone: number;
-  /** It grows when a suite's rule calls for more runs. */
+  /** The total grows when a suite's repeat rule asks for more runs. */
   runsInAll: number;
 }

@@ -1,6 +1,6 @@
 import type { EngineName } from './options.js';
 
-/** A block device, as sysfs describes it. What it does not say is null. */
+/** A block device, as sysfs describes it. A value that sysfs lacks is null. */
 export interface DeviceInfo {
   name: string;
   /** The whole disk, if this is a partition; else the same as `name`. */
@@ -28,11 +28,11 @@ export interface FilesystemInfo {
 }
 
 export interface TargetInfo {
-  /** `'dir'` is scratch in a folder; `'none'` is for the null engine. */
+  /** `'dir'` is a scratch file in a directory; `'none'` is for the null engine. */
   kind: 'dir' | 'file' | 'device' | 'none';
   path: string | null;
   sizeBytes: number | null;
-  /** What O_DIRECT needs offsets and sizes to be multiples of; null if the target does not take O_DIRECT. */
+  /** The alignment of offsets and sizes that O_DIRECT needs; null if the target does not support O_DIRECT. */
   directAlignment: number | null;
   filesystem: FilesystemInfo | null;
   device: DeviceInfo | null;
@@ -43,7 +43,7 @@ export interface TargetInfo {
 export interface EngineStatus {
   name: EngineName;
   available: boolean;
-  /** Why not, and what would enable it. */
+  /** Why the engine is unavailable, and what would enable it. */
   reason: string | null;
 }
 
@@ -68,7 +68,7 @@ export interface SystemInfo {
   engines: EngineStatus[];
   /** How this build reaches io_uring; null without the native addon. */
   ringBackend: 'liburing' | 'kernel' | null;
-  /** Of the target, if there is one. */
+  /** The target's filesystem and device, if there is a target. */
   filesystem: FilesystemInfo | null;
   device: DeviceInfo | null;
 }

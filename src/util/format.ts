@@ -1,10 +1,10 @@
-// Quantities as people read them, always with their exact unit. Intl is avoided: its first use takes tens of ms.
+// Formats quantities for people, always with their exact unit. Intl is avoided: its first use takes tens of ms.
 
 export function count(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** Three significant digits, or all the whole ones. */
+/** Three significant digits, or all the digits of a larger integer part. */
 export function formatNumber(value: number): string {
   const magnitude = Math.abs(value);
   return magnitude >= 99.95 || magnitude === 0
@@ -23,7 +23,7 @@ export function size(bytes: number): string {
   return bytes < 100_000 ? `${count(bytes)} B` : `${formatNumber(value)} ${SIZE_UNITS[step]}`;
 }
 
-/** For where rounding could hide the difference that matters. */
+/** A size that is never rounded, for messages in which a few bytes matter. */
 export function exactSize(bytes: number): string {
   return size(bytes).includes('.') || bytes % 1024 !== 0 ? `${count(bytes)} bytes` : size(bytes);
 }

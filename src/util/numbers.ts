@@ -1,4 +1,4 @@
-export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+export const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
 
 export const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 

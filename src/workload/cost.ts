@@ -16,7 +16,7 @@ export function estimateMemory(settings: Settings): number {
   return settings.jobs * (effectiveDepth(settings) * Math.ceil(block / 4096) * 4096 + overhead);
 }
 
-function meanBlock(settings: Settings): number {
+function meanBlockSize(settings: Settings): number {
   const sizes = listBlockSizes(settings);
   const weights = sumBy(sizes, ({ weight }) => weight);
   return sumBy(sizes, ({ size, weight }) => (size * weight) / weights);
@@ -24,25 +24,25 @@ function meanBlock(settings: Settings): number {
 
 function bytesPerNs(settings: Settings): number {
   const { rate } = settings;
-  return Math.min((rate?.iops ?? Infinity) * meanBlock(settings), rate?.bandwidth ?? Infinity) / 1e9;
+  return Math.min((rate?.iops ?? Infinity) * meanBlockSize(settings), rate?.bandwidth ?? Infinity) / 1e9;
 }
 
 function byteLimit(settings: Settings): number {
-  const block = meanBlock(settings);
+  const block = meanBlockSize(settings);
   return Math.min(Math.ceil((settings.bytes ?? Infinity) / block), settings.ios ?? Infinity) * block;
 }
 
-/** At most, or on average for a mix. Infinite where only the target's speed limits it. */
+/** An upper bound, or the mean for a mix. Infinite if only the target's speed limits the writes. */
 export function estimateBytesWritten(settings: Settings): number {
   const share = directionShares(settings).write;
   if (share === 0 || !doesIo(settings.engine)) return 0;
-  const warming = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
+  const warmup = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
   const counted = Math.min(byteLimit(settings), (settings.durationNs ?? Infinity) * bytesPerNs(settings));
-  const seals = settings.verify ? settings.jobs * meanBlock(settings) : 0;
-  return Math.round((warming + counted) * share) + seals;
+  const finalizing = settings.verify ? settings.jobs * meanBlockSize(settings) : 0;
+  return Math.round((warmup + counted) * share) + finalizing;
 }
 
-/** Infinite where only the target's speed decides. */
+/** In nanoseconds. Infinite if the time depends only on the target's speed. */
 export function estimateTime(settings: Settings): number {
   const atRate = settings.rate ? byteLimit(settings) / bytesPerNs(settings) : Infinity;
   return settings.warmupNs + Math.round(Math.min(settings.durationNs ?? Infinity, atRate));

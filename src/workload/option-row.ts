@@ -1,5 +1,5 @@
 // The columns of an option table, and the readers that are built from one.
-import { type Reader, record } from '../input/readers.js';
+import { type Read, type Reader, record } from '../input/readers.js';
 import type { Settings } from '../model/result.js';
 
 /** How a flag's text becomes a value. The parsers are in cli/flags.ts, so that the library does not load them. */
@@ -78,7 +78,8 @@ export function createReaders<Table extends OptionTable>(table: Table): Readers<
 }
 
 /** Reads an object with the table's keys and no others. */
-export const readFields = <Table extends OptionTable>(table: Table) => record(createReaders(table));
+export const readFields = <Table extends OptionTable>(table: Table): Reader<Read<Readers<Table>>> =>
+  record(createReaders(table));
 
 /** Every row, each followed by its fields, under keys such as `rate` and `rate.iops`. */
 export function listRows(table: OptionTable, prefix: string = ''): [key: string, row: OptionRow][] {

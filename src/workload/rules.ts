@@ -1,44 +1,50 @@
-// Rules that span several keys, or a key and the target: one function a rule.
+// Rules that span several keys, or a key and the target: one function per rule.
 import { createError, IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
-import { count, exactSize, plural, size as sizeInWords } from '../util/format.js';
+import { count, exactSize, plural, size as formatSize } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { directionShares } from './workload.js';
 import { blockBounds, listBlockSizes, splitRegion } from '../plan/region.js';
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 
-type Rule = (settings: Settings, site: TargetFacts | null, machine: Machine) => void;
+type Rule = (settings: Settings, target: TargetFacts | null, machine: Machine) => void;
 
 export function noDirectIo(path: string, filesystem: string | undefined): IodynoError {
   return createError(
     'DIRECT_IO_UNSUPPORTED',
-    `${path} is on a filesystem${filesystem ? ` (${filesystem})` : ''} that does not do O_DIRECT`,
+    `${path} is on a filesystem${filesystem ? ` (${filesystem})` : ''} that does not support O_DIRECT`,
     anyOf('choose a target on a disk', action`set ${option('direct', false)} to measure through the page cache`),
   );
 }
 
 /** `subject` starts the message. `key` is the workload option that sets `value`, if there is one. */
-export function misaligned(subject: string, value: number, step: number, who: string, key?: string): IodynoError {
-  const problem = `${subject} is ${count(value)} bytes, and ${who} needs a multiple of ${count(step)}`;
+export function misaligned(
+  subject: string,
+  value: number,
+  step: number,
+  requiredBy: string,
+  key?: string,
+): IodynoError {
+  const problem = `${subject} is ${count(value)} bytes, and ${requiredBy} needs a multiple of ${count(step)}`;
   const aligned = Math.ceil(value / step) * step;
   return createError('MISALIGNED', problem, anyOf(action`use ${key ? option(key, aligned) : aligned}`));
 }
 
-function requireMultiples(settings: Settings, step: number, who: string): void {
+function requireMultiples(settings: Settings, step: number, requiredBy: string): void {
   const sizes = listBlockSizes(settings);
   const key = sizes.length === 1 ? 'blockSize' : undefined;
-  for (const { size } of sizes) if (size % step !== 0) throw misaligned('The block size', size, step, who, key);
-  if (settings.offset % step !== 0) throw misaligned('The offset', settings.offset, step, who, 'offset');
+  for (const { size } of sizes) if (size % step !== 0) throw misaligned('The block size', size, step, requiredBy, key);
+  if (settings.offset % step !== 0) throw misaligned('The offset', settings.offset, step, requiredBy, 'offset');
 }
 
-const alignment: Rule = (settings, site) => {
-  const trimsDevice = site?.role === 'device' && directionShares(settings).trim > 0;
-  if (!site || !(settings.direct || trimsDevice)) return;
-  const { directAlignment, filesystem } = site.info;
-  if (directAlignment === null) throw noDirectIo(site.path, filesystem?.type);
-  requireMultiples(settings, directAlignment, `${settings.direct ? 'O_DIRECT' : 'a trim'} on ${site.path}`);
+const alignment: Rule = (settings, target) => {
+  const trimsDevice = target?.role === 'device' && directionShares(settings).trim > 0;
+  if (!target || !(settings.direct || trimsDevice)) return;
+  const { directAlignment, filesystem } = target.info;
+  if (directAlignment === null) throw noDirectIo(target.path, filesystem?.type);
+  requireMultiples(settings, directAlignment, `${settings.direct ? 'O_DIRECT' : 'a trim'} on ${target.path}`);
 };
 
 const roomForEachJob: Rule = (settings) => {
@@ -48,28 +54,29 @@ const roomForEachJob: Rule = (settings) => {
   throw new IodynoError(
     'TARGET_TOO_SMALL',
     `The region of ${exactSize(settings.size)} has no room for a block of ${exactSize(largest)}${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}`,
-    `Give a size of at least ${sizeInWords(Math.ceil(largest / smallest) * smallest * parts)}, or a smaller blockSize`,
+    `Give a size of at least ${formatSize(Math.ceil(largest / smallest) * smallest * parts)}, or a smaller blockSize`,
   );
 };
 
-const trimSupport: Rule = (settings, site) => {
-  if (directionShares(settings).trim === 0 || site?.role !== 'device' || site.info.device?.supportsTrim !== false)
+const trimSupport: Rule = (settings, target) => {
+  if (directionShares(settings).trim === 0 || target?.role !== 'device' || target.info.device?.supportsTrim !== false)
     return;
-  throw new IodynoError('TARGET_UNSUPPORTED', `${site.path} does not support trim`, 'Choose another pattern or device');
+  throw new IodynoError(
+    'TARGET_UNSUPPORTED',
+    `${target.path} does not support trim`,
+    'Choose another pattern or device',
+  );
 };
 
-const polling: Rule = ({ tuning, direct }) => {
+const pollingIsDirect: Rule = ({ tuning, direct }) => {
   if (tuning.ioPoll && !direct) throw invalid('tuning.ioPoll', true, 'It polls the device, so it needs direct: true');
 };
 
-const cpusExist: Rule = ({ cpus }, _site, { allowedCpus }) => {
+const cpusExist: Rule = ({ cpus }, _target, { allowedCpus }) => {
   const absent = allowedCpus ? cpus?.find((cpu) => !allowedCpus.includes(cpu)) : undefined;
   if (absent === undefined) return;
-  throw new IodynoError(
-    'INVALID_OPTION',
-    `This process may not run on CPU ${absent}`,
-    `Give cpus from ${allowedCpus?.join(', ')}`,
-  );
+  const remedy = anyOf(action`give ${option('cpus')} from ${allowedCpus!.join(', ')}`);
+  throw createError('INVALID_OPTION', `This process may not run on CPU ${absent}`, remedy);
 };
 
 const verifiable: Rule = (settings) => {
@@ -87,9 +94,9 @@ const verifiable: Rule = (settings) => {
     refuse('a distribution that repeats blocks', "Use distribution: 'permutation'");
   }
   if (typeof settings.data === 'object' && settings.data?.dedupePercent) {
-    refuse('duplicate blocks, since each says where it belongs', 'Drop dedupePercent');
+    refuse('duplicate blocks, since each block holds its own offset', 'Drop dedupePercent');
   }
   requireMultiples(settings, 512, 'verify');
 };
 
-export const RULES: readonly Rule[] = [alignment, roomForEachJob, trimSupport, polling, cpusExist, verifiable];
+export const RULES: readonly Rule[] = [alignment, roomForEachJob, trimSupport, pollingIsDirect, cpusExist, verifiable];
