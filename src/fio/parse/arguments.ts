@@ -1,6 +1,6 @@
-// A command line as people type it: one dash or two, a space for `=`, aliases and unique prefixes.
+// Parses fio's command line: one dash or two, a space for `=`, aliases and unique prefixes.
 import { list } from '../../util/format.js';
-import { ValueError } from './value-error.js';
+import { withValueErrors } from './value-error.js';
 import { type ParsedFlags, defaultFlags, FLAGS, REFUSED_FLAGS } from './flags.js';
 import { unknownOption, CANONICAL_NAMES } from './option-names.js';
 import { logPrefix, type OptionName, OPTIONS } from './options.js';
@@ -10,7 +10,7 @@ import type { Section } from './scope.js';
 
 export interface Arguments {
   flags: ParsedFlags;
-  /** The first is global, and each `--name` begins another. */
+  /** The first section is global, and each `--name` begins another. */
   sections: Section[];
   /** `-` is standard input. */
   files: string[];
@@ -19,7 +19,7 @@ export interface Arguments {
 const FLAG_NAMES = Object.keys(FLAGS);
 const isFlag = (name: string): boolean => Object.hasOwn(FLAGS, name);
 
-/** The flag, or the canonical option, that `typed` names or begins. */
+/** The flag or canonical option of which `typed` is a name or a unique prefix. */
 function resolveName(typed: string): string {
   const byLetter = FLAG_NAMES.find((name) => FLAGS[name]!.letter === typed);
   const word = typed.toLowerCase();
@@ -28,24 +28,24 @@ function resolveName(typed: string): string {
 
   const reason = Object.keys(REFUSED_FLAGS).find((each) => REFUSED_FLAGS[each]!.split(' ').includes(word));
   if (reason) throw errorAt(COMMAND_LINE, `--${word} is refused: ${reason}`, 'Leave it out, or use fio for this');
-  const begun =
+  const matches =
     word === '' || findRefusalReason(word)
       ? []
       : [...FLAG_NAMES, ...CANONICAL_NAMES.keys()].filter((name) => name.startsWith(word));
-  const all = [...new Set(begun.map((name) => CANONICAL_NAMES.get(name) ?? name))];
-  // fio knows an engine's options only once the engine is named, so they must not spoil a prefix that it takes.
+  const all = [...new Set(matches.map((name) => CANONICAL_NAMES.get(name) ?? name))];
+  // fio knows an engine's options only once the engine is named, so they must not make a prefix ambiguous.
   const general = all.filter((name) => isFlag(name) || !OPTIONS[name as OptionName].engines);
   const found = general.length > 0 ? general : all;
   if (found.length === 1) return found[0]!;
   if (found.length === 0) throw unknownOption(typed, COMMAND_LINE, FLAG_NAMES);
-  const some = found.length > 8 ? [...found.slice(0, 8), 'others'] : found;
-  throw errorAt(COMMAND_LINE, `--${typed} could be ${list(some, 'or')}`, 'Spell it out');
+  const shown = found.length > 8 ? [...found.slice(0, 8), 'others'] : found;
+  throw errorAt(COMMAND_LINE, `--${typed} could be ${list(shown, 'or')}`, 'Give the full name');
 }
 
 function takesNextArgument(name: string): boolean {
   if (isFlag(name)) return /^\w/.test(FLAGS[name]!.value ?? '');
-  const { type: kind } = OPTIONS[name as OptionName];
-  return kind.bare === undefined || kind === logPrefix;
+  const { type } = OPTIONS[name as OptionName];
+  return type.bare === undefined || type === logPrefix;
 }
 
 function setFlag(flags: ParsedFlags, name: string, value: string | null, warnings: Warnings): void {
@@ -56,14 +56,8 @@ function setFlag(flags: ParsedFlags, name: string, value: string | null, warning
   if (!value && takesNextArgument(name))
     throw errorAt(COMMAND_LINE, `--${name} has no value`, `Give --${name}=${flag.value}`);
   const typed = `--${name}=${excerpt(value ?? '')}`;
-  try {
-    flag.set(flags, value ?? '', {
-      kbBase: 1024,
-      warn: (message) => warnings.add(COMMAND_LINE, `${typed} ${message}`),
-    });
-  } catch (error) {
-    throw error instanceof ValueError ? errorAt(COMMAND_LINE, `${typed} cannot be used`, error.message) : error;
-  }
+  const warn = (message: string): void => warnings.add(COMMAND_LINE, `${typed} ${message}`);
+  withValueErrors(COMMAND_LINE, typed, () => flag.set(flags, value ?? '', { kbBase: 1024, warn }));
 }
 
 export function parseArguments(args: readonly string[], warnings: Warnings): Arguments {

@@ -3,19 +3,20 @@ import { ValueError } from './value-error.js';
 const TOKEN = /\s*(0x[0-9a-f]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[a-z]+|\S)/giy;
 const MAX_DEPTH = 64;
 
-/** The value of `+ - * / % ^` over numbers, each with an optional unit that `factorOf` knows. */
+/** Evaluates `+ - * / % ^` over numbers, each with an optional unit that `unitFactor` knows. */
 export function evaluate(
   text: string,
-  factorOf: (unit: string) => number | undefined,
+  unitFactor: (unit: string) => number | undefined,
   roundQuotient: (quotient: number) => number = Number,
 ): number {
   const tokens = Array.from(text.matchAll(TOKEN), (match) => match[1]!.toLowerCase());
   let at = 0;
   const fail = (): never => {
     const where = at < tokens.length ? `at '${tokens[at]!.slice(0, 20)}'` : 'at its end';
-    throw new ValueError(`Mend the arithmetic ${where}: it takes numbers, brackets and + - * / % ^`);
+    throw new ValueError(`Fix the arithmetic ${where}: it takes numbers, brackets and + - * / % ^`);
   };
-  const take = (...wanted: string[]): string | undefined => (wanted.includes(tokens[at]!) ? tokens[at++] : undefined);
+  const take = (...expected: string[]): string | undefined =>
+    expected.includes(tokens[at]!) ? tokens[at++] : undefined;
 
   function operand(depth: number): number {
     if (depth > MAX_DEPTH) throw new ValueError(`Nest arithmetic at most ${MAX_DEPTH} deep`);
@@ -30,7 +31,7 @@ export function evaluate(
       at++;
     }
     if (/^[a-z]/.test(tokens[at] ?? '')) {
-      value *= factorOf(tokens[at]!) ?? fail();
+      value *= unitFactor(tokens[at]!) ?? fail();
       at++;
     }
     return value;

@@ -1,14 +1,17 @@
-// A fio job as one of iodyno's own workloads, where one can say the same.
+// Maps a fio job to a workload, where a workload can express it.
 import { isDeepStrictEqual } from 'node:util';
-import type { Target, Workload } from '../../model/options.js';
 import { LIMITS } from '../../model/limits.js';
-import { isMixed, isRandom, writes } from './modes.js';
-import { OPTIONS_BY_CATEGORY, OPTIONS } from './options.js';
+import type { Workload } from '../../model/options.js';
+import { doesIo, engineTraits, findEngine } from '../../plan/engines.js';
+import { sum } from '../../util/lists.js';
+import { FIO_ENGINES } from './engines.js';
+import { isMixed, isRandom, trims, writes } from './modes.js';
+import { OPTIONS, OPTIONS_BY_CATEGORY } from './options.js';
 import { defaultScope } from './scope.js';
 import type { ByDirection, FioJob, FioOptions, OptionName, SizeOrPercent } from './types.js';
 
 /** Thrown for the first option that a workload cannot express. */
-export class Inexpressible extends Error {
+export class NoEquivalentError extends Error {
   readonly option: OptionName;
 
   constructor(option: OptionName, reason: string) {
@@ -17,227 +20,226 @@ export class Inexpressible extends Error {
   }
 }
 
-function only(holds: boolean, option: OptionName, reason: string): asserts holds {
-  if (!holds) throw new Inexpressible(option, reason);
+function ensure(condition: unknown, option: OptionName, reason: string): asserts condition {
+  if (!condition) throw new NoEquivalentError(option, reason);
 }
 
-type Part = (options: FioOptions, given: FioJob['given']) => Partial<Workload>;
+/** Returns some keys of the workload, or throws NoEquivalentError. */
+export type Mapper = (options: FioOptions, given: FioJob['given']) => Partial<Workload>;
 
-const bytesOf = (amount: SizeOrPercent | null): number | null => (amount && 'bytes' in amount ? amount.bytes : null);
-const asDuration = (ns: number): string => (ns % 1e9 === 0 ? `${ns / 1e9}s` : `${ns / 1e6}ms`);
-const times = (amount: SizeOrPercent, factor: number): number | string =>
+const formatDuration = (ns: number): string => (ns % 1e9 === 0 ? `${ns / 1e9}s` : `${ns / 1e6}ms`);
+const multiply = (amount: SizeOrPercent, factor: number): number | string =>
   'bytes' in amount ? amount.bytes * factor : `${amount.percent * factor}%`;
+const usesFiles = ({ ioengine }: FioOptions): boolean => doesIo(FIO_ENGINES[ioengine].workloadEngine);
 
-/** Of the directions that the job uses. */
-function used<T>(options: FioOptions, values: ByDirection<T>): T[] {
-  if (isMixed(options)) return values.slice(0, 2);
-  return [values[writes(options) ? 1 : options.rw.mode.endsWith('trim') ? 2 : 0]];
+/** The values for the directions that the job uses. */
+function used<T>(options: FioOptions, [read, write, trim]: ByDirection<T>): T[] {
+  if (isMixed(options)) return [read, write];
+  return [writes(options) ? write : trims(options) ? trim : read];
 }
 
-const pattern = ({ rw }: FioOptions): Workload['pattern'] => {
-  only(rw.mode !== 'trimwrite' && rw.mode !== 'randtrimwrite', 'rw', 'no pattern both trims and writes');
-  only(rw.skipBytes === 0 && rw.runLength === 1, 'rw', 'a pattern takes no number after it');
-  return rw.mode === 'rw' ? 'readwrite' : rw.mode;
+function withoutUndefined<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+export const mapPattern: Mapper = ({ rw }) => {
+  ensure(rw.mode !== 'trimwrite' && rw.mode !== 'randtrimwrite', 'rw', 'no pattern both trims and writes');
+  ensure(rw.skipBytes === 0 && rw.runLength === 1, 'rw', 'a pattern takes no number after it');
+  return { pattern: rw.mode === 'rw' ? 'readwrite' : rw.mode };
 };
 
-const blockSize: Part = (options, given) => {
+const mapTarget: Mapper = (options) => {
+  if (!usesFiles(options)) return {};
+  const { filename, directory, nrfiles, unlink } = options;
+  ensure(nrfiles === 1, filename ? 'filename' : 'nrfiles', 'a workload has one file');
+  ensure((directory?.length ?? 1) === 1, 'directory', 'a workload has one directory');
+  if (!filename) return directory ? { target: { dir: directory[0]! } } : {};
+  const path = filename[0]!;
+  ensure(path !== '-', 'filename', 'a target is a file or a device');
+  ensure(!unlink, 'unlink', 'a workload never deletes a named file');
+  return { target: /^\/dev\/(?!shm\/)/.test(path) ? path : { file: path } };
+};
+
+const mapBlockSize: Mapper = (options, given) => {
   const splits = used(options, options.bssplit ?? [null, null, null]);
   const ranges = used(options, options.bsrange);
   const option = options.bssplit ? 'bssplit' : given.bsrange ? 'bsrange' : 'bs';
-  const isAlike = [splits, ranges].every((values) => isDeepStrictEqual(values[0], values.at(-1)));
-  only(isAlike, option, 'reads and writes have the same block sizes');
+  const isSame = [splits, ranges].every((values) => isDeepStrictEqual(values[0], values.at(-1)));
+  ensure(isSame, option, 'reads and writes have the same block sizes');
   const { min, max } = ranges[0]!;
-  only(
-    !isRandom(options) || used(options, options.ba).every((bytes) => bytes === min),
-    'ba',
-    'offsets follow the block size',
-  );
+  const isBlockAligned = used(options, options.ba).every((bytes) => bytes === min);
+  ensure(isBlockAligned || !isRandom(options), 'ba', 'offsets are aligned to the block size');
   if (min === max) return { blockSize: min };
   const shares = splits[0]?.filter(({ percent }) => percent > 0);
   if (shares) return { blockSize: shares.map(({ bytes, percent }) => ({ size: bytes, weight: percent })) };
   const length = Math.floor(max / min);
-  only(length <= LIMITS.blockSizesInMix, option, `a mix has at most ${LIMITS.blockSizesInMix} block sizes`);
+  ensure(length <= LIMITS.blockSizesInMix, option, `a mix has at most ${LIMITS.blockSizesInMix} block sizes`);
   return { blockSize: Array.from({ length }, (_, i) => ({ size: (i + 1) * min, weight: 1 })) };
 };
 
-const engine: Part = ({ ioengine, iodepth, direct, numjobs }) => {
-  const common = { jobs: numjobs, direct };
-  if (/^p?v?sync2?$/.test(ioengine)) return { engine: 'sync', queueDepth: 1, ...common };
-  only(
-    ioengine === 'io_uring' || ioengine === 'libaio' || ioengine === 'posixaio' || ioengine === 'null',
-    'ioengine',
-    `there is no ${ioengine} engine`,
-  );
-  return { engine: ioengine, queueDepth: iodepth, ...common };
+export const mapEngine: Mapper = ({ ioengine, iodepth, direct, numjobs }) => {
+  const engine = FIO_ENGINES[ioengine].workloadEngine;
+  ensure(engine, 'ioengine', `there is no ${ioengine} engine`);
+  return { engine, queueDepth: engineTraits(engine).queues ? iodepth : 1, jobs: numjobs, direct };
 };
 
-function targetOf({ filename, directory, nrfiles, unlink }: FioOptions): Target | undefined {
-  only(nrfiles === 1, filename ? 'filename' : 'nrfiles', 'a workload has one file');
-  only((directory?.length ?? 1) === 1, 'directory', 'a workload has one folder');
-  if (!filename) return directory ? { dir: directory[0]! } : undefined;
-  const path = filename[0]!;
-  only(path !== '-', 'filename', 'a target is a file or a device');
-  only(!unlink, 'unlink', 'a named file is kept');
-  return /^\/dev\/(?!shm\/)/.test(path) ? path : { file: path };
-}
-
-const target: Part = (options) => (options.ioengine === 'null' ? {} : { target: targetOf(options) });
-
-/** fio's sizes and counts are for each clone, and a workload's for all its jobs. */
-const extent: Part = (options) => {
+/** fio's sizes and counts are per clone, and a workload's are totals over its jobs. */
+export const mapExtent: Mapper = (options) => {
   const { numjobs, loops, filesize, filename, offset_increment, runtime, time_based, number_ios } = options;
-  only(!filesize || filesize.min === filesize.max, 'filesize', 'a region has one size');
-  const each = filesize ? { bytes: filesize.min } : options.size;
+  ensure(!filesize || filesize.min === filesize.max, 'filesize', 'a region has one size');
+  const cloneSize = filesize ? { bytes: filesize.min } : options.size;
   const step = Object.values(offset_increment)[0]!;
-  const isSideBySide = filename !== null && isDeepStrictEqual(offset_increment, each);
-  only(numjobs === 1 || step === 0 || isSideBySide, 'offset_increment', 'the parts of the jobs lie side by side');
-  const overlaps = numjobs > 1 && filename !== null && !isSideBySide;
-  const parts = overlaps ? 1 : numjobs;
-  const region = {
-    size: each ? times(each, parts) : undefined,
-    offset: times(options.offset, 1) || undefined,
+  const isAdjacent = filename !== null && isDeepStrictEqual(offset_increment, cloneSize);
+  ensure(numjobs === 1 || step === 0 || isAdjacent, 'offset_increment', "the jobs' regions are adjacent");
+  const overlaps = numjobs > 1 && filename !== null && !isAdjacent;
+  const regions = overlaps ? 1 : numjobs;
+  const extent = {
+    size: cloneSize ? multiply(cloneSize, regions) : undefined,
+    offset: multiply(options.offset, 1) || undefined,
     sharing: overlaps ? ('overlap' as const) : undefined,
-    duration: runtime > 0 ? asDuration(runtime) : undefined,
-    warmup: options.ramp_time > 0 ? asDuration(options.ramp_time) : undefined,
+    duration: runtime > 0 ? formatDuration(runtime) : undefined,
+    warmup: options.ramp_time > 0 ? formatDuration(options.ramp_time) : undefined,
   };
-  if (time_based) return region;
+  if (time_based) return extent;
   const amount = options.io_size ?? (filesize ? options.size : null) ?? { percent: 100 };
-  const bytes = times(amount, (loops * numjobs) / (bytesOf(amount) === null ? parts : 1));
-  return { ...region, bytes, ios: number_ios * loops * numjobs || undefined };
+  const bytes = multiply(amount, (loops * numjobs) / ('bytes' in amount ? 1 : regions));
+  return { ...extent, bytes, ios: number_ios * loops * numjobs || undefined };
 };
 
-/** Only a job that reads, or asks for it, finds its file written beforehand. */
-const layout: Part = (options) => {
-  if (!writes(options) || isMixed(options) || options.overwrite || options.ioengine === 'null') return {};
+/** fio writes a file during layout only if the job reads it or sets `overwrite`. */
+const mapLayout: Mapper = (options) => {
+  if (!writes(options) || isMixed(options) || options.overwrite || !usesFiles(options)) return {};
   return { layout: options.fallocate === 'none' || options.fallocate === 'truncate' ? 'none' : 'allocated' };
 };
 
-const mixAndRate: Part = (options) => {
+export const mapMixAndRate: Mapper = (options) => {
   const option = options.rate.some(Boolean) ? 'rate' : 'rate_iops';
   const caps = used(options, options[option]);
   if (!caps.some(Boolean)) return isMixed(options) ? { readPercent: options.rwmixread } : {};
-  only(caps.every(Boolean), option, 'a rate covers both reads and writes');
-  const total = caps.reduce((sum, cap) => sum + cap);
+  ensure(caps.every(Boolean), option, 'a rate covers both reads and writes');
+  const total = sum(caps);
   const arrival = options.rate_process === 'poisson' ? 'poisson' : 'even';
   return {
     rate: { [option === 'rate' ? 'bandwidth' : 'iops']: total * options.numjobs, arrival },
-    // Each direction runs at its own cap, whatever rwmixread says.
+    // Each direction runs at its own cap, regardless of rwmixread.
     readPercent: isMixed(options) ? (100 * caps[0]!) / total : undefined,
   };
 };
 
-const think: Part = ({ thinktime, thinktime_blocks: every }) =>
-  thinktime > 0 && every > 0 ? { thinkTime: { duration: asDuration(thinktime), every } } : {};
+const mapThinkTime: Mapper = ({ thinktime, thinktime_blocks: every }) =>
+  thinktime > 0 && every > 0 ? { thinkTime: { duration: formatDuration(thinktime), every } } : {};
 
-const sync: Part = (options) => {
-  if (!writes(options)) return {};
-  const asked = [
-    options.sync !== 'none' && (['sync', options.sync === 'sync' ? 'O_SYNC' : 'O_DSYNC'] as const),
-    options.fsync > 0 && (['fsync', { call: 'fsync', every: options.fsync }] as const),
-    options.fdatasync > 0 && (['fdatasync', { call: 'fdatasync', every: options.fdatasync }] as const),
-    (options.end_fsync || options.fsync_on_close) &&
-      ([options.end_fsync ? 'end_fsync' : 'fsync_on_close', { call: 'fsync', every: 'end' }] as const),
-  ].filter((way) => way !== false);
-  if (asked[1]) throw new Inexpressible(asked[1][0], `a workload syncs in one way, and ${asked[0]![0]} is set too`);
-  return { sync: asked[0]?.[1] };
+/** Each way in which the job syncs its writes, with the option that asks for it. */
+export function listSyncs(options: FioOptions): { option: OptionName; sync: Workload['sync'] }[] {
+  const syncs: ReturnType<typeof listSyncs> = [];
+  if (!writes(options)) return syncs;
+  if (options.sync !== 'none') syncs.push({ option: 'sync', sync: options.sync === 'sync' ? 'O_SYNC' : 'O_DSYNC' });
+  for (const call of ['fsync', 'fdatasync'] as const) {
+    if (options[call] > 0) syncs.push({ option: call, sync: { call, every: options[call] } });
+  }
+  const atEnd = (['end_fsync', 'fsync_on_close'] as const).find((option) => options[option]);
+  if (atEnd) syncs.push({ option: atEnd, sync: { call: 'fsync', every: 'end' } });
+  return syncs;
+}
+
+const mapSync: Mapper = (options) => {
+  const [first, second] = listSyncs(options);
+  if (second)
+    throw new NoEquivalentError(second.option, `a workload syncs in one way, and ${first!.option} is set too`);
+  return { sync: first?.sync };
 };
 
-const distribution: Part = (options) => {
+export const mapDistribution: Mapper = (options) => {
   if (!isRandom(options)) return {};
   const skew = options.random_distribution;
   if (skew.type === 'random')
     return options.norandommap && options.random_generator !== 'lfsr' ? { distribution: 'uniform' } : {};
-  const isPlain = (skew.type === 'zipf' || skew.type === 'pareto') && skew.center === null;
-  only(isPlain, 'random_distribution', 'the skews are zipf and pareto, with one number');
+  const isSupported = (skew.type === 'zipf' || skew.type === 'pareto') && skew.center === null;
+  ensure(isSupported, 'random_distribution', 'the skewed distributions are zipf and pareto, with one parameter');
   return { distribution: skew.type === 'zipf' ? { zipf: skew.parameter } : { pareto: skew.parameter } };
 };
 
-const data: Part = (options) => {
+const mapData: Mapper = (options) => {
   const { zero_buffers, buffer_compress_percentage, dedupe_percentage: dedupePercent, verify, do_verify } = options;
   if (verify !== 'none')
-    only(writes(options) && do_verify, 'verify', 'a workload verifies by reading back its own writes');
+    ensure(writes(options) && do_verify, 'verify', 'a workload verifies by reading back its own writes');
   if (!writes(options)) return {};
   const compressPercent = buffer_compress_percentage ?? 0;
-  const shape = compressPercent + dedupePercent > 0 ? { compressPercent, dedupePercent } : undefined;
-  return { data: zero_buffers ? 'zeros' : shape, verify: verify !== 'none' || undefined };
+  const reducible = compressPercent + dedupePercent > 0 ? { compressPercent, dedupePercent } : undefined;
+  return { data: zero_buffers ? 'zeros' : reducible, verify: verify !== 'none' || undefined };
 };
 
-const seed: Part = ({ randseed, randrepeat }, given) => {
+const mapSeed: Mapper = ({ randseed, randrepeat }, given) => {
   if (randseed !== null) return { seed: Number(BigInt.asUintN(53, BigInt(randseed))) };
   return given.randrepeat && randrepeat ? { seed: 0 } : {};
 };
 
-const cpus: Part = ({ cpus_allowed, cpus_allowed_policy }, given) => {
+const mapCpus: Mapper = ({ cpus_allowed, cpus_allowed_policy }, given) => {
   if (!cpus_allowed) return {};
   const option = given.cpus_allowed ? 'cpus_allowed' : 'cpumask';
-  only(
-    cpus_allowed.length === 1 || cpus_allowed_policy === 'split',
-    option,
-    'each job gets one CPU, as under cpus_allowed_policy=split',
-  );
+  const isOneCpuEach = cpus_allowed.length === 1 || cpus_allowed_policy === 'split';
+  ensure(isOneCpuEach, option, 'each job gets one CPU, as under cpus_allowed_policy=split');
   return { cpus: cpus_allowed };
 };
 
-const tuning: Part = (options, given) => {
-  only(!options.hipri || options.ioengine === 'io_uring', 'hipri', 'only io_uring polls');
-  const chosen = withoutBlanks({
+const mapTuning: Mapper = (options, given) => {
+  const canPoll = findEngine(FIO_ENGINES[options.ioengine].workloadEngine)?.hasRingTuning;
+  ensure(canPoll || !options.hipri, 'hipri', 'only io_uring polls');
+  const tuning = withoutUndefined({
     submitBatch: given.iodepth_batch && options.iodepth_batch,
     fixedBuffers: options.fixedbufs || undefined,
     sqPoll: options.sqthread_poll || undefined,
     ioPoll: options.hipri || undefined,
     forceAsync: options.force_async || undefined,
   });
-  return Object.keys(chosen).length > 0 ? { tuning: chosen } : {};
+  return Object.keys(tuning).length > 0 ? { tuning } : {};
 };
 
-const PARTS = [
-  target,
-  blockSize,
-  engine,
-  extent,
-  layout,
-  mixAndRate,
-  think,
-  sync,
-  distribution,
-  data,
-  seed,
-  cpus,
-  tuning,
+/** Each mapper, with the fio options that it accounts for. */
+// prettier-ignore
+const MAPPINGS: readonly [Mapper, OptionName[]][] = [
+  [mapTarget, ['filename', 'directory', 'nrfiles', 'unlink']],
+  [mapBlockSize, ['bs', 'ba', 'bsrange', 'bssplit']],
+  [mapEngine, ['ioengine', 'iodepth', 'numjobs', 'direct', 'buffered']],
+  [mapExtent, ['size', 'io_size', 'filesize', 'offset', 'offset_increment', 'loops', 'number_ios', 'runtime', 'time_based', 'ramp_time']],
+  [mapLayout, ['fallocate', 'overwrite']],
+  [mapMixAndRate, ['rwmixread', 'rwmixwrite', 'rate', 'rate_iops', 'rate_process']],
+  [mapThinkTime, ['thinktime', 'thinktime_blocks']],
+  [mapSync, ['sync', 'fsync', 'fdatasync', 'end_fsync', 'fsync_on_close']],
+  [mapDistribution, ['random_distribution', 'norandommap', 'random_generator']],
+  [mapData, ['zero_buffers', 'buffer_compress_percentage', 'dedupe_percentage', 'verify', 'do_verify']],
+  [mapSeed, ['randrepeat', 'randseed']],
+  [mapCpus, ['cpus_allowed', 'cpumask', 'cpus_allowed_policy']],
+  [mapTuning, ['iodepth_batch', 'hipri', 'fixedbufs', 'sqthread_poll', 'force_async']],
+  [mapPattern, ['rw']],
 ];
 
-/** Those that the parts above, or the order of the jobs, account for. */
-const TRANSLATED =
-  'name numjobs stonewall loops runtime time_based ramp_time kb_base filename directory nrfiles size io_size filesize ' +
-  'offset offset_increment fallocate overwrite unlink rw rwmixread rwmixwrite bs ba bsrange bssplit number_ios ' +
-  'randrepeat randseed norandommap random_generator random_distribution ioengine direct buffered sync iodepth ' +
-  'iodepth_batch fsync fdatasync end_fsync fsync_on_close zero_buffers buffer_compress_percentage dedupe_percentage ' +
-  'rate rate_iops rate_process verify do_verify cpus_allowed cpumask cpus_allowed_policy hipri fixedbufs ' +
-  'sqthread_poll force_async thinktime thinktime_blocks';
-/** They shape fio's report, or ask for what a run always does. */
-const IMMATERIAL = `${Object.keys(OPTIONS_BY_CATEGORY.Reports).join(' ')} description new_group exitall_on_error refill_buffers registerfiles filename_format`;
-/** A run settles these for itself. */
-const OVERRIDDEN =
-  'iodepth_batch_complete_min iodepth_batch_complete_max scramble_buffers buffer_compress_chunk verify_fatal';
+/** Options that need no mapper: the parser applies them, they only affect fio's report, or a run always does that. */
+const NEEDS_NO_MAPPING = [
+  ...'name stonewall kb_base description new_group filename_format'.split(' '),
+  ...Object.keys(OPTIONS_BY_CATEGORY.Reports),
+  ...'exitall_on_error refill_buffers registerfiles'.split(' '),
+];
 
-const among = (names: string, name: string): boolean => names.split(' ').includes(name);
+const ACCOUNTED_FOR = new Set([...MAPPINGS.flatMap(([, names]) => names), ...NEEDS_NO_MAPPING]);
 
-function withoutBlanks<T extends object>(values: T): T {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
-}
+/** Options whose values a run chooses automatically. They are ignored, with a warning. */
+const AUTOMATIC: readonly OptionName[] = [
+  'iodepth_batch_complete_min',
+  'iodepth_batch_complete_max',
+  'scramble_buffers',
+  'buffer_compress_chunk',
+  'verify_fatal',
+];
 
-/** Throws `Inexpressible`. `overridden` are the options that were set and that a run settles for itself. */
-export function asWorkload({ name, options, given }: FioJob): { workload: Workload; overridden: OptionName[] } {
-  const presets = defaultScope().options;
-  const others = (Object.keys(given) as OptionName[]).filter(
+/** Throws NoEquivalentError. `ignored` lists the AUTOMATIC options that the job changed from their defaults. */
+export function asWorkload({ name, options, given }: FioJob): { workload: Workload; ignored: OptionName[] } {
+  const defaults = defaultScope().options;
+  const unmapped = (Object.keys(given) as OptionName[]).filter(
     (option) =>
-      !OPTIONS[option].noEffect &&
-      !among(`${TRANSLATED} ${IMMATERIAL}`, option) &&
-      !isDeepStrictEqual(options[option], presets[option]),
+      !OPTIONS[option].noEffect && !ACCOUNTED_FOR.has(option) && !isDeepStrictEqual(options[option], defaults[option]),
   );
-  const foreign = others.find((option) => !among(OVERRIDDEN, option));
-  if (foreign) throw new Inexpressible(foreign, 'no key of a workload does that');
-  const parts = PARTS.map((part) => part(options, given));
-  const workload: Workload = Object.assign({ name: name || undefined, pattern: pattern(options) }, ...parts);
-  return { workload: withoutBlanks(workload), overridden: others };
+  for (const option of unmapped) ensure(AUTOMATIC.includes(option), option, 'workloads have no equivalent option');
+  const { pattern, ...rest }: Workload = Object.assign({}, ...MAPPINGS.map(([map]) => map(options, given)));
+  return { workload: withoutUndefined({ name: name || undefined, pattern, ...rest }), ignored: unmapped };
 }

@@ -1,4 +1,4 @@
-// The values that have a grammar of their own.
+// The types of option value that have their own grammar.
 import { constants } from 'node:os';
 import { sum } from '../../util/lists.js';
 import { LIMITS } from '../../model/limits.js';
@@ -19,9 +19,9 @@ export type RwMode =
 
 export interface Rw {
   mode: RwMode;
-  /** Of a sequential mode: bytes added to the offset after each I/O. May be negative. */
+  /** For a sequential mode: bytes added to the offset after each I/O. May be negative. */
   skipBytes: number;
-  /** Of a random mode: I/Os from one random offset to the next. */
+  /** For a random mode: I/Os from one random offset to the next. */
   runLength: number;
 }
 
@@ -31,17 +31,17 @@ const rwMode = word(
 );
 
 export const rw: ValueType<Rw> = {
-  syntax: `${rwMode.syntax}; then :number if wanted`,
-  parse(text, reading) {
+  syntax: `${rwMode.syntax}; optionally :number`,
+  parse(text, context) {
     const [head, rest] = splitAtColon(text);
-    const mode = rwMode.parse(head, reading);
+    const mode = rwMode.parse(head, context);
     if (!rest) return { mode, skipBytes: 0, runLength: 1 };
-    if (mode.startsWith('rand')) return { mode, skipBytes: 0, runLength: integer(1).parse(rest, reading) };
-    return { mode, skipBytes: integer(-Number.MAX_SAFE_INTEGER).parse(rest, reading), runLength: 1 };
+    if (mode.startsWith('rand')) return { mode, skipBytes: 0, runLength: integer(1).parse(rest, context) };
+    return { mode, skipBytes: integer(-Number.MAX_SAFE_INTEGER).parse(rest, context), runLength: 1 };
   },
 };
 
-/** Colons part the paths, and `\:` is a colon in one. */
+/** Colons separate the paths, and `\:` is a literal colon. */
 export const paths: ValueType<string[]> = {
   syntax: "paths joined by ':'",
   parse(text) {
@@ -51,35 +51,35 @@ export const paths: ValueType<string[]> = {
   },
 };
 
-/** A share that is blank or 0 gets an equal part of what the others leave of 100. */
-function parsePercentages(texts: (string | undefined)[], reading: ValueContext): number[] {
-  const given = texts.map((text) => (text?.trim() ? percent.parse(text.replace(/%$/, ''), reading) : 0));
+/** Entries that are blank or 0 share equally what remains of 100%. */
+function parsePercentages(texts: (string | undefined)[], context: ValueContext): number[] {
+  const given = texts.map((text) => (text?.trim() ? percent.parse(text.replace(/%$/, ''), context) : 0));
   const left = Math.max(0, 100 - sum(given)) / given.filter((share) => share === 0).length;
   return given.map((share) => share || left);
 }
 
-function splitPairs(text: string, most: number): [string, string | undefined][] {
+function splitPairs(text: string, max: number): [string, string | undefined][] {
   const entries = text.split(':').filter((entry) => entry.trim() !== '');
-  if (entries.length === 0 || entries.length > most) throw new ValueError(`Give from 1 to ${most} entries`);
+  if (entries.length === 0 || entries.length > max) throw new ValueError(`Give from 1 to ${max} entries`);
   return entries.map((entry) => entry.split('/') as [string, string | undefined]);
 }
 
 export type BlockShare = { bytes: number; percent: number };
 
-/** The percentages add up to 100. Where those typed do not, the largest gives or takes the difference, as in fio. */
+/** If the typed percentages do not add up to 100, the largest is adjusted by the difference, as in fio. */
 export const blockSplit: ValueType<ByDirection<BlockShare[] | null>> = byDirection({
   syntax: 'size/percent:size/percent...',
-  parse(text, reading) {
+  parse(text, context) {
     const entries = splitPairs(text, LIMITS.blockSizesInMix);
     const typed = parsePercentages(
       entries.map(([, share]) => share),
-      reading,
+      context,
     );
     const total = Math.round(sum(typed));
-    if (total !== 100) reading.warn(`adds up to ${total}%, so the largest share takes up the difference`);
+    if (total !== 100) context.warn(`adds up to ${total}%, so the largest share is adjusted by the difference`);
     let left = 100;
     return entries
-      .map(([bytes], i) => ({ bytes: blockSize.parse(bytes, reading), percent: typed[i]! }))
+      .map(([bytes], i) => ({ bytes: blockSize.parse(bytes, context), percent: typed[i]! }))
       .toSorted((a, b) => a.percent - b.percent)
       .map((entry, i) => {
         entry.percent = i === entries.length - 1 ? left : Math.min(entry.percent, left);
@@ -98,32 +98,32 @@ export type Distribution =
 
 const SKEW_DEFAULTS = { zipf: 1.1, pareto: 0.2, normal: 0 };
 
-function parseSkew(type: Skew['type'], rest: string | null, reading: ValueContext): Skew {
+function parseSkew(type: Skew['type'], rest: string | null, context: ValueContext): Skew {
   const [first, second] = splitAtColon(rest ?? '');
-  const parameter = first ? decimal(0, 1e6).parse(first, reading) : SKEW_DEFAULTS[type];
+  const parameter = first ? decimal(0, 1e6).parse(first, context) : SKEW_DEFAULTS[type];
   if (type === 'zipf' && parameter === 1) throw new ValueError('Give zipf a theta other than 1');
   if (type === 'pareto' && !(parameter > 0 && parameter < 1))
     throw new ValueError('Give pareto a power between 0 and 1');
   if (type === 'normal' && parameter >= 100) throw new ValueError('Give normal a deviation below 100');
-  return { type, parameter, center: second ? decimal(0, 1).parse(second, reading) : null };
+  return { type, parameter, center: second ? decimal(0, 1).parse(second, context) : null };
 }
 
 function zones(isAbsolute: boolean): ValueType<Zone[]> {
   return {
     syntax: 'percent/extent:percent/extent...',
-    parse(text, reading) {
+    parse(text, context) {
       const entries = splitPairs(text, 256);
       const accesses = parsePercentages(
         entries.map(([access]) => access),
-        reading,
+        context,
       );
       if (Math.round(sum(accesses)) !== 100) {
         throw new ValueError('Make the percentages of access add up to 100');
       }
       const texts = entries.map(([, extent]) => extent);
       const extents = isAbsolute
-        ? texts.map((extent) => size.parse(extent ?? '', reading))
-        : parsePercentages(texts, reading);
+        ? texts.map((extent) => size.parse(extent ?? '', context))
+        : parsePercentages(texts, context);
       if (!isAbsolute && Math.round(sum(extents)) > 100)
         throw new ValueError('Keep the zones within 100% of the region');
       return accesses.map((accessPercent, i) => ({ accessPercent, extent: extents[i]! }));
@@ -135,13 +135,13 @@ const distributionType = word(['random', 'zipf', 'pareto', 'normal', 'zoned', 'z
 
 export const distribution: ValueType<Distribution> = {
   syntax: 'random, zipf:theta, pareto:power, normal:deviation, zoned:percent/percent..., zoned_abs:percent/size...',
-  parse(text, reading) {
+  parse(text, context) {
     const [head, rest] = splitAtColon(text);
-    const type = distributionType.parse(head, reading);
+    const type = distributionType.parse(head, context);
     if (type === 'random') return { type };
-    if (type !== 'zoned' && type !== 'zoned_abs') return parseSkew(type, rest, reading);
+    if (type !== 'zoned' && type !== 'zoned_abs') return parseSkew(type, rest, context);
     if (!rest) throw new ValueError(`Give the zones, such as ${type}:80/${type === 'zoned' ? '20:20/80' : '1g:20/9g'}`);
-    return { type, zones: byDirection(zones(type === 'zoned_abs')).parse(rest, reading) };
+    return { type, zones: byDirection(zones(type === 'zoned_abs')).parse(rest, context) };
   },
 };
 
@@ -153,12 +153,12 @@ const serviceType = word(['random', 'roundrobin', 'sequential', 'zipf', 'pareto'
 });
 
 export const fileService: ValueType<FileService> = {
-  syntax: `${serviceType.syntax}; then :number if wanted`,
-  parse(text, reading) {
+  syntax: `${serviceType.syntax}; optionally :number`,
+  parse(text, context) {
     const [head, rest] = splitAtColon(text);
-    const type = serviceType.parse(head, reading);
-    if (type === 'zipf' || type === 'pareto' || type === 'normal') return parseSkew(type, rest, reading);
-    return { type, ios: rest ? Math.max(1, number.parse(rest, reading)) : 1 };
+    const type = serviceType.parse(head, context);
+    if (type === 'zipf' || type === 'pareto' || type === 'normal') return parseSkew(type, rest, context);
+    return { type, ios: rest ? Math.max(1, number.parse(rest, context)) : 1 };
   },
 };
 
@@ -166,10 +166,10 @@ export type SyncFileRange = { flags: ('wait_before' | 'write' | 'wait_after')[];
 
 export const syncFileRange: ValueType<SyncFileRange> = {
   syntax: 'wait_before, write, wait_after, joined by commas; then :number',
-  parse(text, reading) {
+  parse(text, context) {
     const [head, rest] = splitAtColon(text);
-    const flags = listOf(word(['wait_before', 'write', 'wait_after']), ',', 3).parse(head, reading);
-    return { flags, every: rest ? number.parse(rest, reading) : 1 };
+    const flags = listOf(word(['wait_before', 'write', 'wait_after']), ',', 3).parse(head, context);
+    return { flags, every: rest ? number.parse(rest, context) : 1 };
   },
 };
 
@@ -180,10 +180,10 @@ const memoryType = word(['malloc', 'shm', 'shmhuge', 'mmap', 'mmaphuge', 'mmapsh
 });
 
 export const memory: ValueType<Memory> = {
-  syntax: `${memoryType.syntax}; then :path if wanted`,
-  parse(text, reading) {
+  syntax: `${memoryType.syntax}; optionally :path`,
+  parse(text, context) {
     const [head, path] = splitAtColon(text);
-    return { type: memoryType.parse(head, reading), path: path || null };
+    return { type: memoryType.parse(head, context), path: path || null };
   },
 };
 
@@ -194,20 +194,20 @@ const criterion = word(['iops', 'iops_slope', 'bw', 'bw_slope']);
 
 export const steadyState: ValueType<SteadyState> = {
   syntax: `${criterion.syntax}; then :limit or :percent%`,
-  parse(text, reading) {
+  parse(text, context) {
     const [head, rest] = splitAtColon(text);
-    const name = criterion.parse(head, reading);
+    const name = criterion.parse(head, context);
     if (!rest) throw new ValueError(`Give a limit too, such as ${name}:2%`);
     const metric = name.startsWith('bw') ? 'bw' : 'iops';
     const isPercent = rest.includes('%');
-    const limit = (metric === 'bw' && !isPercent ? size : decimal(0, 1e12)).parse(rest, reading);
+    const limit = (metric === 'bw' && !isPercent ? size : decimal(0, 1e12)).parse(rest, context);
     return { metric, slope: name.endsWith('_slope'), limit, isPercent };
   },
 };
 
 const MAX_CPU = 8191;
 
-/** Sorted, each once. */
+/** Sorted, without duplicates. */
 export const cpuList: ValueType<number[]> = {
   syntax: 'CPUs, such as 0,4-7',
   parse(text) {
@@ -227,8 +227,8 @@ export const cpuList: ValueType<number[]> = {
 
 export const powerOfTwo: ValueType<number> = {
   syntax: 'size, a power of 2',
-  parse(text, reading) {
-    const bytes = size.parse(text, reading);
+  parse(text, context) {
+    const bytes = size.parse(text, context);
     if (Number.isInteger(Math.log2(bytes))) return bytes;
     throw new ValueError('Give a power of 2');
   },
@@ -236,8 +236,8 @@ export const powerOfTwo: ValueType<number> = {
 
 export const cpuMask: ValueType<number[]> = {
   syntax: 'bit mask',
-  parse(text, reading) {
-    const bits = Array.from(integer(1).parse(text, reading).toString(2)).toReversed();
+  parse(text, context) {
+    const bits = Array.from(integer(1).parse(text, context).toString(2)).toReversed();
     return bits.flatMap((bit, cpu) => (bit === '1' ? [cpu] : []));
   },
 };
@@ -248,7 +248,7 @@ export type IgnoredErrors = { read: number[]; write: number[]; verify: number[] 
 function parseErrno(text: string): number {
   const name = text.trim().toUpperCase();
   if (/^-?(0X[0-9A-F]{1,3}|\d{1,4})$/.test(name)) return Number(name.replace('-', ''));
-  // Node's table lacks some that disks give.
+  // Node's table lacks some errors that disks return.
   const known: Record<string, number> = { EBADE: 52, EUCLEAN: 117, EREMOTEIO: 121, ENOMEDIUM: 123, ...constants.errno };
   if (Object.hasOwn(known, name)) return known[name]!;
   throw new ValueError('Give each error by its name, such as ENOSPC, or by its number');
@@ -271,12 +271,12 @@ const PATTERN_PART = /"([^"]+)"|'([^']+)'|0x([0-9a-f]+)|(-?\d+)|(%o)/giy;
 const padToBytes = (hex: string): string => (hex.length % 2 === 0 ? hex : `0${hex}`);
 
 export function pattern(takesOffset: boolean): ValueType<PatternPart[]> {
-  const form = `"text", 0xhex, a number${takesOffset ? ', %o' : ''} or 'file', in any order`;
+  const syntax = `"text", 0xhex, a number${takesOffset ? ', %o' : ''} or 'file', in any order`;
   return {
-    syntax: form,
+    syntax,
     parse(text) {
       const matches = [...text.matchAll(PATTERN_PART)];
-      if (matches.map(([all]) => all).join('') !== text) throw new ValueError(`Give ${form}`);
+      if (matches.map(([all]) => all).join('') !== text) throw new ValueError(`Give ${syntax}`);
       return matches.map(([, quoted, file, hex, digits]): PatternPart => {
         if (quoted !== undefined) return { hex: Buffer.from(quoted).toString('hex') };
         if (file !== undefined) return { file };
@@ -299,11 +299,11 @@ export function pattern(takesOffset: boolean): ValueType<PatternPart[]> {
   };
 }
 
-/** As decimal digits, since a seed may take all of 64 bits. */
+/** Parses to decimal digits, because a seed may need all 64 bits. */
 export const seed: ValueType<string> = {
   syntax: 'number',
-  parse(text, reading) {
+  parse(text, context) {
     const isPlain = /^(-?\d{1,20}|0x[0-9a-f]{1,16})$/i.test(text.trim());
-    return String(BigInt.asUintN(64, BigInt(isPlain ? text.trim() : number.parse(text, reading))));
+    return String(BigInt.asUintN(64, BigInt(isPlain ? text.trim() : number.parse(text, context))));
   },
 };

@@ -1,35 +1,48 @@
+// fio's ioengine names. The parser asks this table, and never compares a name.
+import type { EngineName } from '../../model/options.js';
 import { type ValueType, word } from './value-types.js';
 
-export const ENGINES = {
-  psync: 'pread and pwrite',
-  sync: 'read and write, after lseek',
-  vsync: 'readv and writev, with neighbouring I/Os joined',
-  pvsync: 'preadv and pwritev',
-  pvsync2: 'preadv2 and pwritev2',
-  libaio: "Linux's native asynchronous I/O",
-  io_uring: "Linux's submission and completion rings",
-  posixaio: 'aio_read and aio_write',
-  mmap: 'copies to and from a mapping of the file',
-  null: 'no I/O, to measure the harness',
-  falloc: 'fallocate in place of each I/O',
-  ftruncate: 'ftruncate in place of each write',
-  filecreate: 'creates each file',
-  filestat: 'looks up each file',
-  filedelete: 'deletes each file',
-  dircreate: 'creates each folder',
-  dirstat: 'looks up each folder',
-  dirdelete: 'deletes each folder',
-} as const;
+interface EngineRow {
+  help: string;
+  /** The equivalent engine of a workload, if there is one. */
+  workloadEngine?: EngineName;
+  /** Supports RWF_ATOMIC. */
+  hasAtomicWrites?: true;
+}
 
-export type FioEngine = keyof typeof ENGINES;
+const ROWS = {
+  psync: { help: 'pread and pwrite', workloadEngine: 'sync' },
+  sync: { help: 'read and write, after lseek', workloadEngine: 'sync' },
+  vsync: { help: 'readv and writev, with adjacent I/Os merged', workloadEngine: 'sync' },
+  pvsync: { help: 'preadv and pwritev', workloadEngine: 'sync' },
+  pvsync2: { help: 'preadv2 and pwritev2', workloadEngine: 'sync', hasAtomicWrites: true },
+  libaio: { help: "Linux's native asynchronous I/O", workloadEngine: 'libaio', hasAtomicWrites: true },
+  io_uring: { help: "Linux's submission and completion rings", workloadEngine: 'io_uring', hasAtomicWrites: true },
+  posixaio: { help: 'aio_read and aio_write', workloadEngine: 'posixaio' },
+  mmap: { help: 'copies to and from a mapping of the file' },
+  null: { help: 'no I/O, to measure the harness', workloadEngine: 'null' },
+  falloc: { help: 'fallocate in place of each I/O' },
+  ftruncate: { help: 'ftruncate in place of each write' },
+  filecreate: { help: 'creates each file' },
+  filestat: { help: 'stats each file' },
+  filedelete: { help: 'deletes each file' },
+  dircreate: { help: 'creates each directory' },
+  dirstat: { help: 'stats each directory' },
+  dirdelete: { help: 'deletes each directory' },
+} satisfies Record<string, EngineRow>;
 
-const OTHER_ENGINES =
+export type FioEngine = keyof typeof ROWS;
+
+export const FIO_ENGINES: Readonly<Record<FioEngine, EngineRow>> = ROWS;
+export const FIO_ENGINE_NAMES = Object.keys(ROWS) as FioEngine[];
+
+const OUT_OF_SCOPE_ENGINES =
   'cpuio cpp_null net netsplice splice exec nfs e4defrag mtd sg io_uring_cmd http external nbd rdma rados rbd gfapi ' +
   'gfapi_async libhdfs libpmem dev-dax pmemblk ime_psync ime_psyncv ime_aio libiscsi libcufile dfs xnvme libblkio ' +
   'libzbc solarisaio windowsaio librpma_apm_client librpma_apm_server librpma_gpspm_client librpma_gpspm_server';
 
-export const engine: ValueType<FioEngine> = word(Object.keys(ENGINES) as FioEngine[], {
+export const engine: ValueType<FioEngine> = word(FIO_ENGINE_NAMES, {
   aliases: { aio: 'libaio', linuxaio: 'libaio' },
   refuse: (name) =>
-    (OTHER_ENGINES.split(' ').includes(name) || /[:/]|\.so$/.test(name)) && 'That engine is out of scope',
+    (OUT_OF_SCOPE_ENGINES.split(' ').includes(name) || /[:/]|\.so$/.test(name)) && 'That engine is out of scope',
 });

@@ -1,9 +1,9 @@
-// The flags of the command itself, as against the options of a job. --help and the docs read this table.
+// The command's own flags, as opposed to job options. --help and the docs read this table.
 import { ValueError } from './value-error.js';
 import { converted, type ValueType, listOf, NS, number, type ValueContext, text, time, word } from './value-types.js';
 import type { FioFlags, OutputFormat } from './types.js';
 
-/** What is to be printed in place of a run. */
+/** A request to print something instead of running the jobs. */
 export type InfoRequest =
   { about: 'help' | 'version' | 'showcmd' } | { about: 'cmdhelp' | 'enghelp'; topic: string | null };
 
@@ -13,10 +13,10 @@ export interface ParsedFlags extends FioFlags {
 
 export interface Flag {
   letter?: string;
-  /** A word for its value in help. In brackets, the value is optional, and only `=` gives it. */
+  /** The value's placeholder in help. A value in brackets is optional, and can only be given with `=`. */
   value?: string;
   help: string;
-  set(flags: ParsedFlags, value: string, reading: ValueContext): void;
+  set(flags: ParsedFlags, value: string, context: ValueContext): void;
 }
 
 export function defaultFlags(): ParsedFlags {
@@ -40,8 +40,8 @@ export function defaultFlags(): ParsedFlags {
   };
 }
 
-function store<Key extends keyof ParsedFlags>(key: Key, kind: ValueType<ParsedFlags[Key]>): Flag['set'] {
-  return (flags, value, reading) => void (flags[key] = kind.parse(value, reading));
+function store<Key extends keyof ParsedFlags>(key: Key, type: ValueType<ParsedFlags[Key]>): Flag['set'] {
+  return (flags, value, context) => void (flags[key] = type.parse(value, context));
 }
 
 function assign(change: Partial<ParsedFlags>): Flag['set'] {
@@ -56,9 +56,9 @@ function distinct(formats: OutputFormat[]): OutputFormat[] {
   return [...new Set(formats)].filter((format) => format !== 'json' || !formats.includes('json+'));
 }
 
-function interval(leastMs: number): ValueType<number> {
+function interval(minMs: number): ValueType<number> {
   return converted(time('s'), (ns) => {
-    if (ns < leastMs * NS.ms) throw new ValueError(`Give ${leastMs}ms or more`);
+    if (ns < minMs * NS.ms) throw new ValueError(`Give ${minMs}ms or more`);
     return ns;
   });
 }
@@ -84,10 +84,10 @@ export const FLAGS: Readonly<Record<string, Flag>> = {
   'idle-prof': { value: 'WHAT', help: 'Report idle CPU time: system, percpu or calibrate', set: store('idleProf', word(['system', 'percpu', 'calibrate'])) },
   'section': { letter: 'x', value: 'NAME', help: 'Run only this job; may be repeated', set: (flags, name) => void flags.sections.push(name) },
   'readonly': { letter: 'r', help: 'Refuse any job that writes or trims', set: assign({ readonly: true }) },
-  'warnings-fatal': { letter: 'w', help: 'Stop where options would draw a warning from fio', set: assign({ warningsFatal: true }) },
-  'aux-path': { value: 'FOLDER', help: 'Where the state and dumps of verify go', set: store('auxPath', text) },
+  'warnings-fatal': { letter: 'w', help: 'Stop if the options would cause a warning in fio', set: assign({ warningsFatal: true }) },
+  'aux-path': { value: 'DIR', help: 'The directory for verify state files and dumps', set: store('auxPath', text) },
   'max-jobs': { letter: 'j', value: 'N', help: "Sizes fio's table of jobs; no effect here", set: store('maxJobs', number) },
-  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: (_, value, reading) => void number.parse(value, reading) },
+  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: (_, value, context) => void number.parse(value, context) },
   'parse-only': { letter: 'P', help: 'Check the options and run nothing', set: assign({ parseOnly: true }) },
   'showcmd': { letter: 's', help: 'Print each job file as a command line', set: assign({ infoRequest: { about: 'showcmd' } }) },
   'cmdhelp': { letter: 'c', value: '[OPTION]', help: 'Describe an option, or list them all', set: requestHelp('cmdhelp') },
@@ -96,12 +96,12 @@ export const FLAGS: Readonly<Record<string, Flag>> = {
   'help': { letter: 'h', help: 'Print this page', set: assign({ infoRequest: { about: 'help' } }) },
 };
 
-/** fio's flags that we refuse, under the reason. */
+/** The fio flags that we refuse, keyed by the reason. */
 export const REFUSED_FLAGS: Readonly<Record<string, string>> = {
   "fio's client and server are out of scope (iodyno run --via runs on several hosts)":
     'server daemonize client remote-config',
   'triggers are out of scope': 'trigger trigger-file trigger-timeout trigger-remote',
-  "it shows or tests fio's own insides": 'debug cpuclock-test crctest',
+  "it shows or tests fio's internals": 'debug cpuclock-test crctest',
   'compressed logs are out of scope': 'inflate-log',
   'merging block traces is out of scope': 'merge-blktrace-only',
 };

@@ -1,11 +1,12 @@
 // What --help, --cmdhelp and --enghelp print.
 import { list } from '../../util/format.js';
-import { ValueError } from './value-error.js';
-import { engine, ENGINES, type FioEngine } from './engines.js';
+import { engine, FIO_ENGINE_NAMES, FIO_ENGINES } from './engines.js';
 import { FLAGS } from './flags.js';
 import { unknownOption, OPTION_NAMES, CANONICAL_NAMES } from './option-names.js';
 import { type OptionName, OPTIONS } from './options.js';
-import { excerpt, COMMAND_LINE, errorAt } from './messages.js';
+import { COMMAND_LINE, excerpt } from './messages.js';
+import { withValueErrors } from './value-error.js';
+import { DEFAULT_CONTEXT } from './value-types.js';
 
 function columns(rows: [string, string][], separator: string): string {
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -41,14 +42,14 @@ export function optionHelp(topic: string | null): string {
   if (topic === null || topic === 'all') return summaries(OPTION_NAMES);
   const name = CANONICAL_NAMES.get(topic.toLowerCase());
   if (name === undefined) throw unknownOption(topic, COMMAND_LINE);
-  const { help, aliases, type: kind, default: preset, engines, noEffect: inside } = OPTIONS[name];
+  const { help, aliases, type, default: defaultValue, engines, noEffect } = OPTIONS[name];
   const rows: [string, string | undefined][] = [
     [name, help],
     ['alias', aliases?.join(', ')],
-    ['value', kind.syntax],
-    ['default', preset ?? 'not set'],
+    ['value', type.syntax],
+    ['default', defaultValue ?? 'not set'],
     ['engines', engines && list(engines)],
-    ['effect', inside && 'none'],
+    ['effect', noEffect && 'none'],
   ];
   return columns(
     rows.filter((row): row is [string, string] => row[1] !== undefined),
@@ -56,25 +57,12 @@ export function optionHelp(topic: string | null): string {
   );
 }
 
-function parseEngine(typed: string): FioEngine {
-  try {
-    return engine.parse(typed, { kbBase: 1024, warn() {} });
-  } catch (error) {
-    throw error instanceof ValueError
-      ? errorAt(COMMAND_LINE, `'${excerpt(typed)}' cannot be used`, error.message)
-      : error;
-  }
-}
-
 export function engineHelp(topic: string | null): string {
-  // Scripts search this list for a line that holds the name alone.
-  if (topic === null)
-    return `Engines:\n${Object.keys(ENGINES)
-      .map((name) => `\t${name}\n`)
-      .join('')}`;
-  const [typed, option] = topic.split(',');
-  const name = parseEngine(typed!);
+  // Scripts search this list for a line that holds only the name.
+  if (topic === null) return `Engines:\n${FIO_ENGINE_NAMES.map((name) => `\t${name}\n`).join('')}`;
+  const [typed = '', option] = topic.split(',');
+  const name = withValueErrors(COMMAND_LINE, `'${excerpt(typed)}'`, () => engine.parse(typed, DEFAULT_CONTEXT));
   if (option) return optionHelp(option);
   const own = OPTION_NAMES.filter((each) => OPTIONS[each].engines?.includes(name));
-  return own.length > 0 ? summaries(own) : `${name} (${ENGINES[name]}) has no options of its own\n`;
+  return own.length > 0 ? summaries(own) : `${name} (${FIO_ENGINES[name].help}) has no options of its own\n`;
 }

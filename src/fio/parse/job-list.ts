@@ -1,4 +1,4 @@
-// Sections, from the command line and from job files in turn, become jobs. Here are the rules between jobs.
+// Builds the jobs from the sections of the command line and the job files, and checks the rules between jobs.
 import { isDeepStrictEqual } from 'node:util';
 import type { IodynoError } from '../../model/errors.js';
 import { count, list } from '../../util/format.js';
@@ -14,8 +14,8 @@ function checkWaitFor(job: FioJob, earlier: readonly FioJob[]): void {
   if (wait_for === null) return;
   const found = earlier.filter(({ name }) => name === wait_for).length;
   if (found === 1 && wait_for !== job.name) return;
-  const fault = wait_for === job.name ? 'the job itself' : found === 0 ? 'no earlier job' : 'several jobs';
-  const problem = `wait_for=${excerpt(wait_for)} names ${fault}`;
+  const named = wait_for === job.name ? 'the job itself' : found === 0 ? 'no earlier job' : 'several jobs';
+  const problem = `wait_for=${excerpt(wait_for)} names ${named}`;
   throw jobError(job, 'wait_for', problem, 'Name one job that comes before it');
 }
 
@@ -42,16 +42,16 @@ export class JobList {
   readonly #selected: readonly string[];
   readonly #skipped: string[] = [];
   #global: Scope = defaultScope();
-  #clones = 0;
-  #nextWaits = false;
+  #cloneCount = 0;
+  #nextHasStonewall = false;
 
-  /** With `selected`, only the jobs under those headings are taken. */
+  /** `selected` lists the headings given with --section. Empty selects all. */
   constructor(warnings: Warnings, selected: readonly string[]) {
     this.#warnings = warnings;
     this.#selected = selected;
   }
 
-  /** Whether the section under this heading is to be read at all. */
+  /** Also records the headings that are skipped, for `noJobsError`. */
   readonly isSelected = (heading: string): boolean => {
     const isSelected = isGlobal(heading) || this.#selected.length === 0 || this.#selected.includes(heading);
     if (!isSelected && this.#skipped.length < 20) this.#skipped.push(excerpt(heading));
@@ -64,22 +64,18 @@ export class JobList {
       return errorAt(COMMAND_LINE, problem, `Ask for ${list(this.#skipped, 'or')}`);
     }
     if (files.length === 0)
-      return errorAt(
-        COMMAND_LINE,
-        'No job is given',
-        'Begin one with --name=NAME, or name a job file; --help says more',
-      );
+      return errorAt(COMMAND_LINE, 'No job is given', 'Begin one with --name=NAME, or name a job file; see --help');
     return errorAt(COMMAND_LINE, `There is no job in ${list(files, 'or')}`, 'Begin one with a line such as [test]');
   }
 
-  /** Each job file after the first starts from the defaults, once the jobs before it have ended. */
+  /** Each job file after the first starts from the defaults, and its jobs wait for all earlier jobs. */
   beginNextFile(): void {
     this.#global = defaultScope();
     this.globalTyped = [];
-    this.#nextWaits = true;
+    this.#nextHasStonewall = true;
   }
 
-  /** Gives the job, or null for a global section. */
+  /** Returns the job, or null for a global section. */
   add(section: Section): FioJob | null {
     if (!isGlobal(section.heading)) return this.#addJob(section);
     applySettings(this.#global, section.settings, this.#warnings);
@@ -90,30 +86,35 @@ export class JobList {
   #addJob({ heading, origin, settings }: Section): FioJob {
     const scope = copyScope(this.#global);
     scope.options.name = heading;
-    scope.options.stonewall ||= this.#nextWaits;
-    this.#nextWaits = false;
+    scope.options.stonewall ||= this.#nextHasStonewall;
+    this.#nextHasStonewall = false;
     applySettings(scope, settings, this.#warnings);
 
     const identity = { name: scope.options.name, given: scope.given, origin };
     const { percentileDecimals } = scope;
-    const folders = scope.options.directory ?? [];
-    const options = applyRules(scope.options, identity, this.#warnings);
+    const directories = scope.options.directory ?? [];
+    const options = applyRules(scope.options, scope.given, {
+      refuse(name, problem, remedy) {
+        throw jobError(identity, name, problem, remedy);
+      },
+      warn: (name, problem) => this.#warnings.addFioWarning(identity, name, problem),
+    });
     const previous = this.jobs.at(-1);
     const group = previous ? previous.group + Number(options.stonewall || options.new_group) : 0;
     const job: FioJob = {
       ...identity,
       heading,
-      directories: folders,
+      directories,
       options,
       typed: asTyped(settings),
       percentileDecimals,
       group,
     };
 
-    this.#clones += options.numjobs;
-    if (this.#clones > LIMITS.jobs) {
+    this.#cloneCount += options.numjobs;
+    if (this.#cloneCount > LIMITS.jobs) {
       const problem = `there are more than ${count(LIMITS.jobs)} jobs, counting clones`;
-      throw errorAt(origin, problem, 'Lower numjobs, or run the sections apart', 'LIMIT_EXCEEDED');
+      throw errorAt(origin, problem, 'Lower numjobs, or run the sections separately', 'LIMIT_EXCEEDED');
     }
     checkWaitFor(job, this.jobs);
     checkGroup(job, previous);

@@ -7,12 +7,12 @@ import type { Origin } from './types.js';
 
 export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 
-/** Every name and alias, with the canonical name. */
+/** Maps every name and alias to the canonical name. */
 export const CANONICAL_NAMES: ReadonlyMap<string, OptionName> = new Map(
   OPTION_NAMES.flatMap((name) => [name, ...(OPTIONS[name].aliases ?? [])].map((spelling) => [spelling, name])),
 );
 
-/** For a name that is not in the table. `others` are further names that would have been right in its place. */
+/** The error for a name that is not in the table. `others` are additional names to suggest. */
 export function unknownOption(typed: string, origin: Origin, others: readonly string[] = []): IodynoError {
   const reason = findRefusalReason(typed.toLowerCase());
   if (reason)

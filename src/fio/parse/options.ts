@@ -1,4 +1,4 @@
-// Every option that we take, one a row. Parsing, --cmdhelp and docs/fio-options.md all read this table.
+// One row for each option that we accept. Parsing, --cmdhelp and docs/fio-options.md all read this table.
 import { LIMITS } from '../../model/limits.js';
 import * as compound from './compound-types.js';
 import { engine, type FioEngine } from './engines.js';
@@ -17,9 +17,9 @@ import { onIfBare, percent, range, size, sizeOrPercent, text, time, toggle, inte
 
 interface Traits {
   aliases?: readonly string[];
-  /** The engines that have the option; without this, all. */
+  /** The engines that have the option. If absent, all do. */
   engines?: readonly FioEngine[];
-  /** It only sizes or tunes fio's own insides, so here it is checked and has no effect. */
+  /** The option only tunes fio's internals, so its value is checked and then ignored. */
   noEffect?: true;
 }
 
@@ -30,10 +30,10 @@ export interface OptionRow<T> extends Traits {
   help: string;
 }
 
-function row<T>(kind: ValueType<T>, preset: string, help: string, traits?: Traits): OptionRow<T>;
-function row<T>(kind: ValueType<T>, preset: null, help: string, traits?: Traits): OptionRow<T | null>;
-function row(kind: ValueType<{}>, preset: string | null, help: string, traits?: Traits): OptionRow<unknown> {
-  return { type: kind, default: preset, help, ...traits };
+function row<T>(type: ValueType<T>, defaultValue: string, help: string, traits?: Traits): OptionRow<T>;
+function row<T>(type: ValueType<T>, defaultValue: null, help: string, traits?: Traits): OptionRow<T | null>;
+function row(type: ValueType<{}>, defaultValue: string | null, help: string, traits?: Traits): OptionRow<unknown> {
+  return { type, default: defaultValue, help, ...traits };
 }
 
 const off = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '0', help, traits);
@@ -41,7 +41,7 @@ const on = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '1
 const flag = (help: string, traits?: Traits): OptionRow<boolean> => row(onIfBare, '0', help, traits);
 const alias = (...aliases: string[]): Traits => ({ aliases });
 const onlyFor = (...engines: FioEngine[]): Traits => ({ engines });
-const inside: Traits = { noEffect: true };
+const noEffect: Traits = { noEffect: true };
 
 const seconds = time('s');
 const microseconds = time('us');
@@ -77,8 +77,8 @@ export const OPTIONS_BY_CATEGORY = {
     name: row(text, null, "The job's name; on the command line it also begins a job"),
     description: row(text, null, 'A line to show in the report'),
     numjobs: row(limited(integer(1), LIMITS.jobs), '1', 'How many clones of the job run'),
-    thread: flag('Every job is a thread here, with or without this', inside),
-    threads: row(number, null, 'Often typed for thread; fio uses it only in a profile', inside),
+    thread: flag('Every job is a thread here, with or without this', noEffect),
+    threads: row(number, null, 'Often typed for thread; fio uses it only in a profile', noEffect),
     stonewall: flag('Wait for all earlier jobs, and begin a reporting group', alias('wait_for_previous')),
     new_group: flag('Begin a reporting group without waiting'),
     wait_for: row(text, null, 'Wait for every clone of the earlier job of this name'),
@@ -92,25 +92,25 @@ export const OPTIONS_BY_CATEGORY = {
     exitall_on_error: flag('When this job fails, end the others'),
     exec_prerun: row(text, null, 'A shell command to run before the job'),
     exec_postrun: row(text, null, 'A shell command to run after the job'),
-    steadystate: row(compound.steadyState, null, 'Stop once throughput has settled to within this', alias('ss')),
-    steadystate_duration: row(seconds, '0', 'The window that steadystate judges; 0 turns it off', alias('ss_dur')),
-    steadystate_ramp_time: row(seconds, '0', 'Time before that window first opens', alias('ss_ramp')),
-    steadystate_check_interval: row(seconds, '1', 'Time between the samples in that window', alias('ss_interval')),
-    continue_on_error: row(errorScope, 'none', 'Where EIO and bad data are counted and do not end the job'),
-    ignore_error: row(compound.ignoredErrors, null, 'The errors to go on after, in place of EIO and bad data'),
-    error_dump: off('Report the errors that the job goes on after, too'),
+    steadystate: row(compound.steadyState, null, 'Stop once throughput is steady to within this', alias('ss')),
+    steadystate_duration: row(seconds, '0', 'The window that steadystate evaluates; 0 turns it off', alias('ss_dur')),
+    steadystate_ramp_time: row(seconds, '0', 'Time before steadystate starts sampling', alias('ss_ramp')),
+    steadystate_check_interval: row(seconds, '1', 'Time between the samples of steadystate', alias('ss_interval')),
+    continue_on_error: row(errorScope, 'none', 'The operations whose EIO and verify errors are counted and do not end the job'),
+    ignore_error: row(compound.ignoredErrors, null, 'The errors to ignore, instead of EIO and verify errors'),
+    error_dump: off('Also report the ignored errors'),
     kb_base: row(kbBase, '1024', 'What k, m and g stand for in later options; KiB, MiB and GiB get the other base'),
   },
   Files: {
     filename: row(compound.paths, null, 'The files or devices, shared by all clones'),
-    directory: row(compound.paths, null, 'Where the files are; clones take several folders in turn'),
+    directory: row(compound.paths, null, 'Where the files are; several directories are assigned to the clones round robin'),
     filename_format: row(text, '$jobname.$jobnum.$filenum', 'How files are named when filename is not given'),
-    unique_filename: on("Only fio's client and server use it", inside),
-    opendir: row(text, null, 'Use every file under this folder'),
-    filetype: row(word(['none', 'file', 'block', 'char']), 'none', 'Spares fio a look-up; we always look', inside),
-    lockfile: row(word(['none', 'exclusive', 'readwrite']), 'none', 'How jobs take turns at a file that they share'),
+    unique_filename: on("Only fio's client and server use it", noEffect),
+    opendir: row(text, null, 'Use every file under this directory'),
+    filetype: row(word(['none', 'file', 'block', 'char']), 'none', 'Saves fio a stat call; iodyno always makes it', noEffect),
+    lockfile: row(word(['none', 'exclusive', 'readwrite']), 'none', 'How jobs lock a file that they share'),
     nrfiles: row(number, '1', 'Files for each clone', alias('nr_files')),
-    openfiles: row(number, null, 'The most files open at once; all, if not given'),
+    openfiles: row(number, null, 'The maximum number of open files; all, if not given'),
     file_service_type: row(compound.fileService, 'roundrobin', 'How the next file is chosen'),
     size: row(sizeOrPercent, null, 'The region of each clone, over all its files, and the amount of I/O'),
     io_size: row(sizeOrPercent, null, 'The amount of I/O, where it differs from size', alias('io_limit')),
@@ -118,18 +118,18 @@ export const OPTIONS_BY_CATEGORY = {
     file_append: off('Begin at the end of each file'),
     fill_device: off('Write until no space is left', alias('fill_fs')),
     offset: row(sizeOrPercent, '0', 'Where the region begins', alias('fileoffset')),
-    offset_increment: row(sizeOrPercent, '0', 'Added to offset for each further clone'),
+    offset_increment: row(sizeOrPercent, '0', 'Added to offset for each successive clone'),
     offset_align: row(size, '0', 'What an offset in percent is rounded up to; 0 is the smallest block'),
     fallocate: row(allocation, 'native', 'How space is reserved for a new file'),
-    fadvise_hint: row(advice, '1', 'The access pattern that the kernel is told of; auto follows rw'),
-    write_hint: row(word(['none', 'short', 'medium', 'long', 'extreme']), null, 'How long written data will live'),
+    fadvise_hint: row(advice, '1', 'The access pattern hint for the kernel; auto follows rw'),
+    write_hint: row(word(['none', 'short', 'medium', 'long', 'extreme']), null, 'The expected lifetime of written data'),
     overwrite: off('Lay a file out in full before writing to it'),
     invalidate: on('Drop the cached pages of a file when it is opened'),
     pre_read: off('Read the files into the cache first'),
     create_serialize: on("Lay out one job's files at a time"),
     create_fsync: on('Flush a file after laying it out'),
     create_on_open: off('Create a file only when the job opens it'),
-    create_only: off('Lay out the files and do no more'),
+    create_only: off('Only lay out the files'),
     allow_file_create: on('Missing files may be created'),
     allow_mounted_write: off('Write to a device even if it is in use or holds a filesystem'),
     unlink: off('Delete the files when the job ends'),
@@ -142,7 +142,7 @@ export const OPTIONS_BY_CATEGORY = {
     rwmixwrite: row(percent, '50', 'The share of writes in a mix; the later of the two wins'),
     bs: row(eachDirection(compound.blockSize), '4096', 'The block size', alias('blocksize')),
     ba: row(byDirection(compound.blockSize), null, 'What random offsets are multiples of', alias('blockalign')),
-    bsrange: row(blockRanges, null, 'Block sizes drawn evenly', alias('blocksize_range')),
+    bsrange: row(blockRanges, null, 'Block sizes drawn uniformly', alias('blocksize_range')),
     bssplit: row(compound.blockSplit, null, 'Block sizes drawn by weight'),
     bs_unaligned: flag('Sizes from bsrange need not be multiples of the smallest', alias('blocksize_unaligned')),
     bs_is_seq_rand: off('The two block sizes are for sequential and random I/O, not for reads and writes'),
@@ -150,10 +150,10 @@ export const OPTIONS_BY_CATEGORY = {
     randrepeat: on('Use the same random sequence on every run', alias('allrandrepeat')),
     randseed: row(compound.seed, null, 'The seed of that sequence'),
     norandommap: flag('Random I/O may repeat some blocks and miss others'),
-    softrandommap: off('Lets fio do without its map of blocks; we keep none', inside),
+    softrandommap: off('Lets fio run without its map of blocks; iodyno needs none', noEffect),
     random_generator: row(word(['tausworthe', 'tausworthe64', 'lfsr']), 'tausworthe', 'lfsr never repeats a block'),
     random_distribution: row(compound.distribution, 'random', 'Which blocks random I/O favours'),
-    percentage_random: row(eachDirection(percent), '100', 'The share of I/Os that jump; the rest follow on'),
+    percentage_random: row(eachDirection(percent), '100', 'The share of I/Os that are random; the rest are sequential'),
     zonemode: row(zoneMode, 'none', 'strided works through the file one zone at a time'),
     zonesize: row(size, '0', 'Bytes of I/O in each zone'),
     zonerange: row(size, '0', 'The extent of a zone'),
@@ -163,29 +163,29 @@ export const OPTIONS_BY_CATEGORY = {
     ioengine: row(engine, 'psync', 'The calls that do the I/O'),
     direct: off('Bypass the page cache, with O_DIRECT'),
     buffered: on('The opposite of direct; the later of the two wins'),
-    atomic: off('Ask for writes that cannot tear, with RWF_ATOMIC'),
+    atomic: off('Request atomic writes, with RWF_ATOMIC'),
     sync: row(openSync, 'none', 'Open files with O_SYNC or O_DSYNC'),
     iodepth: row(depth(1), '1', 'I/Os in flight for each clone'),
     iodepth_batch: row(number, '1', 'I/Os submitted in one call; 0 is iodepth', alias('iodepth_batch_submit')),
-    iodepth_batch_complete_min: row(number, '1', 'The fewest completions to wait for', alias('iodepth_batch_complete')),
-    iodepth_batch_complete_max: row(number, null, 'The most completions to take in one call'),
+    iodepth_batch_complete_min: row(number, '1', 'The minimum number of completions to wait for', alias('iodepth_batch_complete')),
+    iodepth_batch_complete_max: row(number, null, 'The maximum number of completions to reap in one call'),
     iodepth_low: row(number, null, 'A full queue drains to this depth before it is filled again'),
     io_submit_mode: row(submitMode, 'inline', 'A job submits its own I/O'),
     serialize_overlap: off('Never have two I/Os to the same bytes in flight'),
     fsync: row(number, '0', 'Call fsync after this many writes'),
     fdatasync: row(number, '0', 'Call fdatasync after this many writes'),
     sync_file_range: row(compound.syncFileRange, null, 'Call sync_file_range with these flags after this many writes'),
-    write_barrier: row(number, '0', 'Marks writes for engines of fio that no longer exist', inside),
+    write_barrier: row(number, '0', 'Marks writes for engines of fio that no longer exist', noEffect),
     end_fsync: off('Call fsync when the writing is done'),
     fsync_on_close: off('Call fsync before closing a file that was written'),
   },
   Data: {
     zero_buffers: flag('Write zeros'),
-    refill_buffers: flag('Make new data for every write'),
+    refill_buffers: flag('Generate new data for every write'),
     scramble_buffers: on('Make each written block differ from the others'),
     buffer_pattern: row(compound.pattern(false), null, 'Write these bytes, repeated'),
     buffer_compress_percentage: row(percent, null, 'The share of written data that compresses away'),
-    buffer_compress_chunk: row(size, '512', 'The span that holds one random and one plain part; 0 is a block'),
+    buffer_compress_chunk: row(size, '512', 'The span that holds one random and one compressible part; 0 is a block'),
     dedupe_percentage: row(percent, '0', 'The share of written blocks that repeat another'),
     dedupe_mode: row(word(['repeat', 'working_set']), 'repeat', 'Repeat the last block, or one from a fixed set'),
     dedupe_working_set_percentage: row(percent, '5', 'The size of that set, as a share of size'),
@@ -195,52 +195,52 @@ export const OPTIONS_BY_CATEGORY = {
     'hugepage-size': row(size, '2097152', 'The size of a huge page, for mem'),
   },
   Pacing: {
-    rate: row(eachDirection(size), '0', 'The most bytes a second for each clone; 0 sets no limit'),
-    rate_iops: row(eachDirection(number), '0', 'The most I/Os a second for each clone; 0 sets no limit'),
-    rate_min: row(eachDirection(size), '0', 'Fail below this many bytes a second', alias('ratemin')),
-    rate_iops_min: row(eachDirection(number), '0', 'Fail below this many I/Os a second'),
-    rate_cycle: row(milliseconds, '1000', 'The window over which those floors are judged', alias('ratecycle')),
-    rate_process: row(word(['linear', 'poisson']), 'linear', 'Even or random gaps between paced I/Os'),
-    rate_ignore_thinktime: off('Do not make up the I/O that thinktime held back'),
+    rate: row(eachDirection(size), '0', 'Maximum bytes per second for each clone; 0 sets no limit'),
+    rate_iops: row(eachDirection(number), '0', 'Maximum IOPS for each clone; 0 sets no limit'),
+    rate_min: row(eachDirection(size), '0', 'Fail below this many bytes per second', alias('ratemin')),
+    rate_iops_min: row(eachDirection(number), '0', 'Fail below this many IOPS'),
+    rate_cycle: row(milliseconds, '1000', 'The window over which rate_min and rate_iops_min are checked', alias('ratecycle')),
+    rate_process: row(word(['linear', 'poisson']), 'linear', 'Even or random gaps between rate-limited I/Os'),
+    rate_ignore_thinktime: off('Do not catch up on the I/O that thinktime delayed'),
     thinktime: row(microseconds, '0', 'A pause between I/Os'),
-    thinktime_spin: row(microseconds, '0', 'The part of that pause spent busy'),
+    thinktime_spin: row(microseconds, '0', 'The part of thinktime spent in a busy wait'),
     thinktime_blocks: row(number, '1', 'I/Os between pauses'),
     thinktime_blocks_type: row(word(['complete', 'issue']), 'complete', 'When an I/O counts towards the next pause'),
     thinktime_iotime: row(seconds, '0', 'Time between pauses'),
-    thinkcycles: row(number, '0', 'Turns of a busy loop after each I/O'),
+    thinkcycles: row(number, '0', 'Iterations of a busy loop after each I/O'),
     max_latency: row(eachDirection(microseconds), '0', 'Fail if an I/O takes longer; 0 sets no limit'),
-    latency_target: row(microseconds, '0', 'Seek the deepest queue that keeps latency under this'),
+    latency_target: row(microseconds, '0', 'Search for the deepest queue that keeps latency under this'),
     latency_window: row(microseconds, '0', 'How long each depth is tried'),
     latency_percentile: row(decimal(0, 100), '100', 'The share of I/Os that must meet the target'),
-    latency_run: off('Go on adjusting the depth once it is found'),
+    latency_run: off('Keep adjusting the depth once it is found'),
   },
   Verify: {
     verify: row(checksum, '0', 'How written blocks are marked, and checked when read'),
     do_verify: on('Read back after writing'),
     verify_only: flag('Check what an earlier run wrote, and write nothing'),
     verify_pattern: row(compound.pattern(true), null, 'The data of verified blocks'),
-    verify_pattern_interval: row(size, '0', 'Begin the pattern anew after this many bytes'),
+    verify_pattern_interval: row(size, '0', 'Restart the pattern after this many bytes'),
     verify_interval: row({ ...integer(96), syntax: 'size' }, null, 'Bytes for each header; a block, if not given'),
-    verify_offset: row({ ...integer(48), syntax: 'size' }, null, 'Where in those bytes the header lies'),
+    verify_offset: row({ ...integer(48), syntax: 'size' }, null, 'The offset of the header within verify_interval'),
     verify_fatal: off('Stop at the first bad block'),
     verify_dump: off('Save a bad block, and what it should hold, as files'),
     verify_backlog: row(number, '0', 'Read back after this many writes'),
     verify_backlog_batch: row(number, null, 'Blocks read back each time; verify_backlog, if not given'),
-    verify_write_sequence: on("Check the number of the write in each block's header"),
+    verify_write_sequence: on("Check the write sequence number in each block's header"),
     verify_header_seed: on("Check the seed in each block's header"),
-    verify_state_save: on('Record how far the writing came'),
-    verify_state_load: off('Check only as far as that record says'),
-    verify_async: row(number, '0', 'Threads that fio checks blocks on; here the job checks its own', inside),
-    verify_async_cpus: row(compound.cpuList, null, 'The CPUs of those threads', inside),
-    experimental_verify: off('How fio remembers what it wrote; the same blocks are checked', inside),
-    verifysort: off('fio no longer uses it', inside),
-    verifysort_nr: row(number, '0', 'fio no longer uses it', inside),
+    verify_state_save: on('Save how many writes completed, in a state file'),
+    verify_state_load: off('Check only the writes that the state file records'),
+    verify_async: row(number, '0', 'Threads that fio checks blocks on; here the job checks its own', noEffect),
+    verify_async_cpus: row(compound.cpuList, null, 'The CPUs of the verify_async threads', noEffect),
+    experimental_verify: off('How fio remembers what it wrote; the same blocks are checked', noEffect),
+    verifysort: off('fio no longer uses it', noEffect),
+    verifysort_nr: row(number, '0', 'fio no longer uses it', noEffect),
   },
   Reports: {
     group_reporting: flag('Report the group as one job'),
     stats: on('Show the job in the report'),
-    unified_rw_reporting: row(unified, 'none', 'Report the directions apart, summed, or both'),
-    percentile_list: row(percentiles, '1:5:10:20:30:40:50:60:70:80:90:95:99:99.5:99.9:99.95:99.99', 'Which to show'),
+    unified_rw_reporting: row(unified, 'none', 'Report the directions separately, summed, or both'),
+    percentile_list: row(percentiles, '1:5:10:20:30:40:50:60:70:80:90:95:99:99.5:99.9:99.95:99.99', 'The percentiles to show'),
     clat_percentiles: on('Show percentiles of completion latency'),
     lat_percentiles: off('Show percentiles of total latency'),
     slat_percentiles: off('Show percentiles of submission latency'),
@@ -249,7 +249,7 @@ export const OPTIONS_BY_CATEGORY = {
     disable_clat: off('Leave out completion latency'),
     disable_slat: off('Leave out submission latency'),
     disable_bw_measurement: off('Leave out the samples of throughput', alias('disable_bw')),
-    disk_util: on("Show the kernel's counts for the disks"),
+    disk_util: on("Show the kernel's counters for the disks"),
     significant_figures: row(integer(1, 10), '4', 'Digits before a number in normal output takes the next unit'),
     unit_base: row(unitBase, '0', 'Rates in bytes (8, or 0) or in bits (1)'),
     bwavgtime: row(milliseconds, '500', 'The window of each bandwidth sample'),
@@ -265,18 +265,18 @@ export const OPTIONS_BY_CATEGORY = {
     log_avg_msec: row(number, '0', 'The window of each line; 0 gives a line for each I/O'),
     log_window_value: row(windowValue, 'avg', 'What a window of latencies is logged as', alias('log_max_value')),
     log_hist_msec: row(number, '0', 'The window of each logged histogram'),
-    log_hist_coarseness: row(integer(0, 6), '0', 'How many times the bins of those histograms are halved in number'),
+    log_hist_coarseness: row(integer(0, 6), '0', 'How many times the number of histogram bins is halved'),
     log_offset: off('Log the offset of each I/O'),
     log_prio: off('Log the full priority of each I/O'),
     log_issue_time: off('Log when each I/O was issued'),
     log_alternate_epoch: off("Log times by a system clock, not from the job's start", alias('log_unix_epoch')),
-    log_alternate_epoch_clock_id: row(number, '0', 'That clock, by its clock_gettime number'),
-    log_entries: row(integer(1024, 2 ** 20), '1024', "Sizes fio's buffer of log lines; ours stream to disk", inside),
+    log_alternate_epoch_clock_id: row(number, '0', 'The clock for log_alternate_epoch, by its clock_gettime number'),
+    log_entries: row(integer(1024, 2 ** 20), '1024', "Sizes fio's buffer of log lines; ours stream to disk", noEffect),
   },
   Replay: {
     write_iolog: row(text, null, 'Record each I/O in this file'),
-    read_iolog: row(compound.paths, null, 'Replay a recording; clones take several in turn'),
-    read_iolog_chunked: off('How much of a recording fio holds in memory', inside),
+    read_iolog: row(compound.paths, null, 'Replay an I/O log; several logs are assigned to the clones in order'),
+    read_iolog_chunked: off('How much of an I/O log fio holds in memory', noEffect),
     replay_no_stall: off('Replay at full speed'),
     replay_time_scale: row(integer(1), '100', 'The speed of the replay, in percent'),
     replay_redirect: row(text, null, 'Replay onto this file or device'),
@@ -286,13 +286,13 @@ export const OPTIONS_BY_CATEGORY = {
   },
   Host: {
     cpus_allowed: row(compound.cpuList, null, 'The CPUs that the job may run on'),
-    cpumask: row(compound.cpuMask, null, 'The same, as bits; the later of the two wins'),
+    cpumask: row(compound.cpuMask, null, 'cpus_allowed as a bit mask; the later of the two wins'),
     cpus_allowed_policy: row(word(['shared', 'split']), 'shared', 'Each clone gets all those CPUs, or one'),
     nice: row(integer(-20, 19), '0', "Added to the job's nice value"),
     prio: row(integer(0, 7), null, 'The level of I/O priority; 0 is the highest'),
     prioclass: row(integer(0, 3), null, 'The class of I/O priority: 1 real time, 2 best effort, 3 idle'),
     priohint: row(integer(0, 1023), null, 'The hint that goes with the I/O priority'),
-    clocksource: row(word(['gettimeofday', 'clock_gettime', 'cpu']), null, "fio's clock; we choose our own", inside),
+    clocksource: row(word(['gettimeofday', 'clock_gettime', 'cpu']), null, "fio's clock; iodyno chooses its own", noEffect),
   },
   Engines: {
     hipri: flag('Poll for completions', onlyFor('io_uring', 'pvsync2')),
@@ -300,15 +300,15 @@ export const OPTIONS_BY_CATEGORY = {
     fixedbufs: flag('Register the buffers with the ring', onlyFor('io_uring')),
     registerfiles: flag('Register the files with the ring', onlyFor('io_uring')),
     sqthread_poll: flag('Let a kernel thread pick up submissions', onlyFor('io_uring')),
-    sqthread_poll_cpu: row(number, null, 'The CPU of that thread', onlyFor('io_uring')),
+    sqthread_poll_cpu: row(number, null, 'The CPU of the sqthread_poll thread', onlyFor('io_uring')),
     nonvectored: row(integer(-1, 1), '-1', '0 for vectored reads and writes', onlyFor('io_uring')),
     force_async: row(number, '0', "Hand every Nth I/O straight to the kernel's workers", onlyFor('io_uring')),
     uncached: row(numericToggle, '0', 'Drop cached pages after use, with RWF_DONTCACHE', onlyFor('io_uring', 'pvsync2')),
     nowait: off('Fail an I/O that would block, with RWF_NOWAIT', onlyFor('io_uring', 'libaio', 'pvsync2')),
-    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...onlyFor('libaio'), ...inside }),
+    userspace_reap: flag("Completions are always taken from the kernel's ring where it can be read", { ...onlyFor('libaio'), ...noEffect }),
     libaio_vectored: off('Use vectored reads and writes', onlyFor('libaio')),
     thp: row(numericToggle, '0', 'Ask for transparent huge pages', onlyFor('mmap')),
-    stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The call that looks up', onlyFor('filestat', 'dirstat')),
+    stat_type: row(word(['stat', 'lstat', 'statx']), 'stat', 'The system call to use', onlyFor('filestat', 'dirstat')),
   },
 };
 
@@ -317,7 +317,7 @@ type Table = Intersection<(typeof OPTIONS_BY_CATEGORY)[keyof typeof OPTIONS_BY_C
 
 export type OptionName = keyof Table;
 
-/** As the options were set, before the rules between them. */
+/** The options as they were set, before the rules between them apply. */
 export type RawOptions = { [Name in OptionName]: Table[Name] extends OptionRow<infer T> ? T : never };
 
 export const OPTIONS: Readonly<Record<OptionName, OptionRow<unknown>>> = Object.assign(

@@ -1,4 +1,4 @@
-/** The options of fio that we refuse, under the reason. */
+/** The fio options that we refuse, keyed by the reason. */
 export const OUT_OF_SCOPE: Readonly<Record<string, string>> = {
   'zoned devices are out of scope':
     'zonecapacity read_beyond_wp max_open_zones job_max_open_zones ignore_zone_limits zone_reset_threshold ' +
@@ -17,8 +17,8 @@ export const OUT_OF_SCOPE: Readonly<Record<string, string>> = {
   'NUMA policies are out of scope (start iodyno-fio under numactl, or use cpus_allowed)':
     'numa_cpu_nodes numa_mem_policy',
   'cgroups are out of scope (start iodyno-fio in the cgroup)': 'cgroup cgroup_nodelete cgroup_weight',
-  'changing the machine is out of scope': 'ioscheduler lockmem',
-  'a thread for the clock is out of scope (each job reads its own)': 'gtod_cpu',
+  'changing system settings is out of scope': 'ioscheduler lockmem',
+  'a dedicated clock thread is out of scope (each job reads the clock itself)': 'gtod_cpu',
   'compressed logs are out of scope (logs stream to disk)': 'log_compression log_compression_cpus log_store_compressed',
   'merging block traces is out of scope': 'merge_blktrace_file merge_blktrace_scalars merge_blktrace_iters',
   'SPRandom preconditioning is out of scope': 'sprandom spr_num_regions spr_op',

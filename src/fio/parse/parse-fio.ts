@@ -1,7 +1,7 @@
 import type { Workload } from '../../model/options.js';
-import { invalid, isRecord, listOf, optional, record, text as someText } from '../../input/readers.js';
+import { invalid, isRecord, listOf, optional, record, text as nonEmptyText } from '../../input/readers.js';
 import { decodeText } from '../../input/user-file.js';
-import { asWorkload, Inexpressible } from './as-workload.js';
+import { asWorkload, NoEquivalentError } from './as-workload.js';
 import { runParserSync } from './includes.js';
 import { parseJobFile } from './job-file.js';
 import { JobList } from './job-list.js';
@@ -13,7 +13,7 @@ import type { FioJob } from './types.js';
 export interface ParseFioOptions {
   /** Where the text came from: for messages, and for finding the files that it includes. */
   path?: string;
-  /** What `${NAME}` is looked up in. Default: `process.env`. */
+  /** The variables for `${NAME}`. Default: `process.env`. */
   env?: Readonly<Record<string, string | undefined>>;
   /** Read only the jobs under these headings. */
   sections?: readonly string[];
@@ -24,7 +24,7 @@ export type ParsedFioJob = {
   name: string;
   /** From 0. Jobs of one stage run together, and `stonewall` begins the next. */
   stage: number;
-  /** Its own and the global options, under fio's canonical names, as typed. A bare switch is `''`. */
+  /** The job's own and the global options, under fio's canonical names, with their values as typed. A bare switch is `''`. */
   options: Record<string, string>;
 } & (
   | { workload: Workload; refusal: null }
@@ -41,29 +41,28 @@ export interface ParsedFio {
 }
 
 const readOptions = record({
-  path: optional(someText, 'the job file'),
+  path: optional(nonEmptyText, 'the job file'),
   env: optional((value, key) => {
     if (isRecord(value)) return value as Environment;
     throw invalid(key, value, 'Give an object such as process.env');
   }, process.env),
-  sections: optional(listOf(someText, Infinity), null),
+  sections: optional(listOf(nonEmptyText, Infinity), null),
 });
 
-function translated(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'workload' | 'refusal'> {
+function mapJob(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'workload' | 'refusal'> {
   try {
-    const { workload, overridden } = asWorkload(job);
-    for (const name of overridden)
-      warnings.add(job.given[name]!, `${name} is ignored: iodyno chooses it automatically`);
+    const { workload, ignored } = asWorkload(job);
+    for (const name of ignored) warnings.add(job.given[name]!, `${name} is ignored: iodyno chooses it automatically`);
     return { workload, refusal: null };
   } catch (error) {
-    if (!(error instanceof Inexpressible)) throw error;
+    if (!(error instanceof NoEquivalentError)) throw error;
     const { option, message } = error;
     const problem = `${option} cannot be part of a workload: ${message}`;
     return { workload: null, refusal: { option, message: jobPrefix(job, option) + problem } };
   }
 }
 
-/** Reads a fio job file, by fio's rules, and gives each job as a workload where one can say the same. */
+/** Parses a fio job file by fio's rules, and maps each job to a workload where a workload can express it. */
 export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions = {}): ParsedFio {
   const { path, env, sections } = readOptions(options, '');
   if (typeof jobFile !== 'string' && !(jobFile instanceof Uint8Array)) {
@@ -83,7 +82,7 @@ export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions 
     if (!job) return;
     if (job.options.stonewall && jobs.length > 0) stage++;
     const typed = { ...globals, ...Object.fromEntries(job.typed) };
-    jobs.push({ name: job.name, stage, options: typed, ...translated(job, warnings) } as ParsedFioJob);
+    jobs.push({ name: job.name, stage, options: typed, ...mapJob(job, warnings) } as ParsedFioJob);
   };
   runParserSync(parseJobFile({ path, text }, { env, warnings, isSelected: jobList.isSelected, onSection }));
   if (jobs.length === 0) throw jobList.noJobsError([path]);

@@ -1,14 +1,16 @@
-// The options in force in a section: what it inherits, changed by each of its own settings in turn.
+// The options in effect in a section: the inherited values, with the section's own settings applied in order.
+import { IodynoError } from '../../model/errors.js';
 import { count, list } from '../../util/format.js';
-import { ValueError } from './value-error.js';
+import { ValueError, withValueErrors } from './value-error.js';
+import { DEFAULT_CONTEXT } from './value-types.js';
 import { OPTION_NAMES } from './option-names.js';
 import { type OptionName, OPTIONS, type RawOptions } from './options.js';
-import { excerpt, errorAt, type Warnings } from './messages.js';
+import { COMMAND_LINE, errorAt, excerpt, Warnings } from './messages.js';
 import type { FioJob, Origin, TypedOptions } from './types.js';
 
 export interface Setting {
   name: OptionName;
-  /** Null when the name stands alone. */
+  /** Null when the line has no `=`. */
   value: string | null;
   origin: Origin;
 }
@@ -29,24 +31,24 @@ const MAX_NAMED_FILES = 16_384;
 
 let defaults: RawOptions | undefined;
 
+function parseDefault(name: OptionName): unknown {
+  const row = OPTIONS[name];
+  return row.default === null ? null : row.type.parse(row.default, DEFAULT_CONTEXT);
+}
+
 export function defaultScope(): Scope {
-  const reading = { kbBase: 1024, warn() {} } as const;
-  const presetOf = (name: OptionName): unknown => {
-    const { type: kind, default: preset } = OPTIONS[name];
-    return preset === null ? null : kind.parse(preset, reading);
-  };
-  defaults ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, presetOf(name)])) as RawOptions;
+  defaults ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, parseDefault(name)])) as RawOptions;
   return { options: { ...defaults }, given: {}, percentileDecimals: 2 };
 }
 
-/** Values are never changed in place, so this is a full copy. */
+/** Values are never mutated, so a shallow copy of the options is enough. */
 export function copyScope(scope: Scope): Scope {
   return { ...scope, options: { ...scope.options }, given: { ...scope.given } };
 }
 
-type Effect<T> = (change: { options: RawOptions; previous: T; note: (message: string) => void }) => void;
+type Effect<T> = (change: { options: RawOptions; previous: T; warn: (message: string) => void }) => void;
 
-/** What setting an option does to others at once, so that their order matters. */
+/** Side effects on other options. They apply immediately, so the order of the settings matters. */
 const EFFECTS: { [Name in OptionName]?: Effect<RawOptions[Name]> } = {
   rwmixread: ({ options }) => void (options.rwmixwrite = 100 - options.rwmixread),
   rwmixwrite: ({ options }) => void (options.rwmixread = 100 - options.rwmixwrite),
@@ -59,19 +61,19 @@ const EFFECTS: { [Name in OptionName]?: Effect<RawOptions[Name]> } = {
     options.disable_lat = options.disable_clat = options.disable_slat = options.disable_bw_measurement = true;
     options.clat_percentiles = options.lat_percentiles = options.slat_percentiles = false;
   },
-  // A file takes the folder that is in force when it is named, and joins those named before, even globally.
-  filename({ options, previous, note }) {
-    const folder = options.directory?.[0];
-    const added = options.filename!.map((path) => (folder === undefined ? path : `${folder}/${path}`));
+  // A filename is prefixed with the current `directory` option, and is added to earlier filenames, including global ones.
+  filename({ options, previous, warn }) {
+    const directory = options.directory?.[0];
+    const added = options.filename!.map((path) => (directory === undefined ? path : `${directory}/${path}`));
     options.filename = (previous ?? []).concat(added);
     options.nrfiles = options.filename.length;
     if (options.nrfiles > MAX_NAMED_FILES) {
       throw new ValueError(`Name at most ${count(MAX_NAMED_FILES)} files, or use nrfiles or opendir`, 'LIMIT_EXCEEDED');
     }
-    if (previous) note(`adds to ${excerpt(previous[0]!)}, named earlier, and does not replace it`);
+    if (previous) warn(`adds to ${excerpt(previous[0]!)}, named earlier, and does not replace it`);
   },
-  directory({ options, note }) {
-    if (options.filename) note(`does not apply to ${excerpt(options.filename[0]!)}, which was named before it`);
+  directory({ options, warn }) {
+    if (options.filename) warn(`does not apply to ${excerpt(options.filename[0]!)}, which was named before it`);
   },
 };
 
@@ -81,29 +83,23 @@ function maxDecimals(text: string): number {
 
 function applySetting(scope: Scope, { name, value, origin }: Setting, warnings: Warnings): void {
   const { options, given } = scope;
-  const { type: kind } = OPTIONS[name];
-  const text = value || kind.bare;
-  if (text === undefined) throw errorAt(origin, `${name} has no value`, `Give one: ${kind.syntax}`);
-  const note = (message: string): void => warnings.add(origin, `${name}=${excerpt(text)} ${message}`);
+  const { type } = OPTIONS[name];
+  const text = value || type.bare;
+  if (text === undefined) throw errorAt(origin, `${name} has no value`, `Give one: ${type.syntax}`);
+  const typed = `${name}=${excerpt(text)}`;
+  const warn = (message: string): void => warnings.add(origin, `${typed} ${message}`);
   const previous = options[name];
-  try {
-    (options as Record<OptionName, unknown>)[name] = kind.parse(
-      text,
-      { kbBase: options.kb_base, warn: note },
-      previous,
-    );
-    (EFFECTS[name] as Effect<unknown> | undefined)?.({ options, previous, note });
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    throw errorAt(origin, `${name}=${excerpt(text)} cannot be used`, error.message, error.code);
-  }
+  withValueErrors(origin, typed, () => {
+    (options as Record<OptionName, unknown>)[name] = type.parse(text, { kbBase: options.kb_base, warn }, previous);
+    (EFFECTS[name] as Effect<unknown> | undefined)?.({ options, previous, warn });
+  });
   given[name] = origin;
   if (name === 'percentile_list') scope.percentileDecimals = maxDecimals(text);
 }
 
 const ENGINE_OPTIONS = OPTION_NAMES.filter((name) => OPTIONS[name].engines);
 
-/** An engine's options go with it, so a section that changes the engine does not inherit them. */
+/** A section that changes the engine does not inherit the previous engine's options. */
 function resetEngineOptions(scope: Scope): void {
   for (const name of ENGINE_OPTIONS) {
     (scope.options as Record<OptionName, unknown>)[name] = defaults![name];
@@ -125,6 +121,21 @@ export function applySettings(scope: Scope, settings: readonly Setting[], warnin
     }
     applySetting(scope, setting, warnings);
   }
+}
+
+/** Applies the valid settings to the defaults, and lists the invalid ones instead of throwing. */
+export function parseLeniently(typed: TypedOptions): { scope: Scope; invalid: OptionName[] } {
+  const scope = defaultScope();
+  const invalid: OptionName[] = [];
+  for (const [name, value] of typed) {
+    try {
+      applySetting(scope, { name, value, origin: COMMAND_LINE }, new Warnings());
+    } catch (error) {
+      if (!(error instanceof IodynoError)) throw error;
+      invalid.push(name);
+    }
+  }
+  return { scope, invalid };
 }
 
 export function asTyped(settings: readonly Setting[]): TypedOptions {

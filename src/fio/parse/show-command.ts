@@ -11,7 +11,7 @@ function formatFlag({ name, value }: Setting): string {
   return `--${name}=${name === 'description' && !/["$`\\!]/.test(value) ? `"${value}"` : quoteIfNeeded(value)}`;
 }
 
-/** A line for a shell that runs the same jobs as these sections. It has fio's layout, down to the space at its end. */
+/** A shell command that runs the same jobs as `sections`. The layout is fio's, including the trailing space. */
 export function formatCommand(sections: readonly Section[]): string {
   let isInJob = false;
   const words = sections.flatMap(({ heading, settings }) => {

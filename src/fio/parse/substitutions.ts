@@ -1,4 +1,4 @@
-// What a job file's `${NAME}`, `$ncpus`, `$pagesize` and `$mb_memory` stand for.
+// Expands `${NAME}`, `$ncpus`, `$pagesize` and `$mb_memory` in a job file.
 import { cpus, totalmem } from 'node:os';
 import { readPageSize } from '../../os/linux/page-size.js';
 import { evaluate } from './arithmetic.js';
@@ -14,7 +14,7 @@ const KEYWORDS = {
 };
 const keywordCache: Partial<Record<keyof typeof KEYWORDS, number>> = {};
 
-/** A variable that is not set stands for nothing, and is listed in `unset`. */
+/** An unset variable expands to an empty string, and is listed in `unset`. */
 export function expandVariables(line: string, environment: Environment): { text: string; unset: string[] } {
   const unset: string[] = [];
   const text = line.replace(/\$\{([^{}]*)\}/g, (_, name: string) => {
@@ -32,11 +32,11 @@ export function expandKeywords(value: string): string {
   );
   if (text === value || !/[-+*/]/.test(text) || text.startsWith('(')) return text;
   try {
-    // With no product, a unit marks a range, as in $pagesize-64k.
-    const factorOf = (unit: string): number | undefined => (text.includes('*') ? sizeFactor(unit, 1024) : undefined);
-    return String(Math.trunc(evaluate(text, factorOf, Math.trunc)));
+    // Without a `*`, a unit marks a range, as in $pagesize-64k.
+    const unitFactor = (unit: string): number | undefined => (text.includes('*') ? sizeFactor(unit, 1024) : undefined);
+    return String(Math.trunc(evaluate(text, unitFactor, Math.trunc)));
   } catch (error) {
-    // Such as a path.
+    // The value is not arithmetic. It may be a path.
     if (error instanceof ValueError) return text;
     throw error;
   }

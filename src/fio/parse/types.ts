@@ -1,4 +1,4 @@
-// What the dialect hands on. All of it is plain JSON.
+// The parser's output. All of it is plain JSON.
 import type { ByDirection, Range } from './value-types.js';
 import type { OptionName, RawOptions } from './options.js';
 
@@ -7,7 +7,7 @@ export type { FioEngine } from './engines.js';
 export type { ByDirection, Range, SizeOrPercent } from './value-types.js';
 export type { OptionName } from './options.js';
 
-/** What the rules between options always fill in. */
+/** The options that the rules between options always fill in. */
 interface DerivedOptions {
   /** The smallest and largest block, whichever of bs, bsrange and bssplit gave them. */
   bsrange: ByDirection<Range>;
@@ -20,8 +20,8 @@ interface DerivedOptions {
 
 /**
  * Every option under fio's canonical name, after defaults and the rules between options. Sizes are bytes. Times are
- * nanoseconds, bar the two whose names end in `_msec`. Null is an option that is not set and has no default.
- * The paths in `filename` already begin with their folder, and `directory` is then null.
+ * nanoseconds, except the two whose names end in `_msec`. Null is an option that is not set and has no default.
+ * The paths in `filename` already begin with their directory, and `directory` is then null.
  */
 export type FioOptions = Omit<RawOptions, keyof DerivedOptions> & DerivedOptions;
 
@@ -32,26 +32,26 @@ export interface Origin {
 }
 
 /** A canonical name and its value as typed, `''` for a bare switch. In order, with repeats. */
-export type TypedOptions = [name: string, value: string][];
+export type TypedOptions = [name: OptionName, value: string][];
 
-/** One section, or one `--name`. Its clones are not spelled out. */
+/** One section, or one `--name`. One FioJob stands for all its clones. */
 export interface FioJob {
   /** For reports, logs and wait_for: the section's own `name=`, or else its heading. */
   name: string;
-  /** What `$jobname` stands for in the names of files. */
+  /** The value of `$jobname` in file names. */
   heading: string;
-  /** What `directory` named, with or without `filename`. */
+  /** The paths given to `directory`, even if `filename` is set. */
   directories: string[];
   options: FioOptions;
   /** The options that the user set, here or globally, and where. */
   given: Partial<Record<OptionName, Origin>>;
   /** The section's own lines, for JSON's "job options". */
   typed: TypedOptions;
-  /** The most digits after a point in `percentile_list` as it was typed: normal output labels with as many. */
+  /** The largest number of decimals typed in `percentile_list`. Normal output uses as many in its labels. */
   percentileDecimals: number;
   /** Where the job begins. */
   origin: Origin;
-  /** The reporting group, from 0. The first job of each further job file has `stonewall` set. */
+  /** The reporting group, from 0. The first job of each job file after the first has `stonewall` set. */
   group: number;
 }
 
@@ -59,7 +59,7 @@ export type OutputFormat = 'normal' | 'terse' | 'json' | 'json+';
 
 export interface FioFlags {
   output: string | null;
-  /** Each once; never both json and json+. */
+  /** No duplicates, and never both json and json+. */
   formats: OutputFormat[];
   terseVersion: 3 | 4 | 5;
   eta: 'auto' | 'always' | 'never';
@@ -83,6 +83,6 @@ export interface FioInvocation {
   jobs: FioJob[];
   /** For JSON's "global options". */
   globalTyped: TypedOptions;
-  /** Sentences, each with its file and line. Under --warnings-fatal, those that fio gives too are thrown instead. */
+  /** Sentences, each with its file and line. Under --warnings-fatal, a warning that fio also gives is thrown instead. */
   warnings: string[];
 }

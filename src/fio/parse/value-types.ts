@@ -1,4 +1,4 @@
-// The plain kinds of value: numbers, switches, words and text, and the ways to combine them.
+// The simple types of option value (numbers, switches, words and text), and combinators for them.
 import { count, list } from '../../util/format.js';
 import { suggest } from '../../input/readers.js';
 import { evaluate } from './arithmetic.js';
@@ -10,13 +10,15 @@ export interface ValueContext {
   warn: (message: string) => void;
 }
 
+export const DEFAULT_CONTEXT: ValueContext = { kbBase: 1024, warn() {} };
+
 export interface ValueType<T> {
   /** How a value is written, for help and the docs. */
   syntax: string;
-  /** The value of the option when it stands alone; without this it needs one. */
+  /** The value implied when the option is given without one. If absent, a value is required. */
   bare?: string;
   /** `previous` is what the option held before, if anything. */
-  parse(text: string, reading: ValueContext, previous?: T | null): T;
+  parse(text: string, context: ValueContext, previous?: T | null): T;
 }
 
 /** For reads, writes and trims. */
@@ -39,24 +41,24 @@ export function sizeFactor(unit: string, kbBase: number): number | undefined {
 
 function parseQuantity(
   text: string,
-  reading: ValueContext,
-  factorOf: (unit: string) => number | undefined,
+  context: ValueContext,
+  unitFactor: (unit: string) => number | undefined,
   bare: { factor: number; inArithmetic: number },
 ): number {
   if (text.startsWith('(')) {
-    const inUnits = (unit: string): number | undefined => factorOf(unit) && factorOf(unit)! / bare.inArithmetic;
+    const inUnits = (unit: string): number | undefined => unitFactor(unit) && unitFactor(unit)! / bare.inArithmetic;
     return Math.trunc(evaluate(text, inUnits)) * bare.inArithmetic;
   }
   const [, sign, digits, rest] = /^([-+]?)(0x[0-9a-f]+|\d+)(.*)$/is.exec(text) ?? [];
   if (digits === undefined || rest === undefined) throw new ValueError('Give a number');
   const amount = Number(digits) * (sign === '-' ? -1 : 1) + 0;
-  const factor = rest === '' ? bare.factor : factorOf(rest.toLowerCase().replace(/\/s$/, ''));
+  const factor = rest === '' ? bare.factor : unitFactor(rest.toLowerCase().replace(/\/s$/, ''));
   if (factor !== undefined) return amount * factor;
-  // fio reads what it can and drops the rest in silence. Scripts rest on that, so we follow, and say so.
+  // fio silently ignores trailing text. Scripts rely on that, so we do the same, with a warning.
   const unit = /^[a-z]*/i.exec(rest)![0].toLowerCase();
-  const known = [3, 2, 1].map((length) => unit.slice(0, length)).find((start) => factorOf(start) !== undefined) ?? '';
-  reading.warn(`is read as ${digits}${known}: fio takes a whole number and its unit, and drops what follows`);
-  return amount * (factorOf(known) ?? bare.factor);
+  const known = [3, 2, 1].map((length) => unit.slice(0, length)).find((start) => unitFactor(start) !== undefined) ?? '';
+  context.warn(`is read as ${digits}${known}: fio takes a whole number and its unit, and ignores what follows`);
+  return amount * (unitFactor(known) ?? bare.factor);
 }
 
 function checkRange(value: number, min: number, max: number): number {
@@ -70,9 +72,9 @@ export function integer(min: number = 0, max: number = Number.MAX_SAFE_INTEGER):
   const limits = max < Number.MAX_SAFE_INTEGER ? `, ${min} to ${max}` : min > 0 ? `, ${min} or more` : '';
   return {
     syntax: `number${limits}`,
-    parse(text, reading) {
-      const factorOf = (unit: string): number | undefined => sizeFactor(unit, reading.kbBase);
-      return checkRange(parseQuantity(text.trim(), reading, factorOf, { factor: 1, inArithmetic: 1 }), min, max);
+    parse(text, context) {
+      const unitFactor = (unit: string): number | undefined => sizeFactor(unit, context.kbBase);
+      return checkRange(parseQuantity(text.trim(), context, unitFactor, { factor: 1, inArithmetic: 1 }), min, max);
     },
   };
 }
@@ -81,25 +83,25 @@ export const number: ValueType<number> = integer();
 export const size: ValueType<number> = { ...number, syntax: 'size' };
 export const percent: ValueType<number> = integer(0, 100);
 
-/** Where the limit is iodyno's own. */
-export function limited(kind: ValueType<number>, most: number): ValueType<number> {
+/** Adds a limit that is iodyno's and not fio's. */
+export function limited(type: ValueType<number>, max: number): ValueType<number> {
   return {
-    syntax: `${kind.syntax}, at most ${most}`,
-    parse(text, reading) {
-      const value = kind.parse(text, reading);
-      if (value > most) throw new ValueError(`Give at most ${count(most)}`, 'LIMIT_EXCEEDED');
+    syntax: `${type.syntax}, at most ${max}`,
+    parse(text, context) {
+      const value = type.parse(text, context);
+      if (value > max) throw new ValueError(`Give at most ${count(max)}`, 'LIMIT_EXCEEDED');
       return value;
     },
   };
 }
 
-/** Gives nanoseconds. `unit` is that of a bare number. */
+/** Parses to nanoseconds. `unit` is that of a bare number. */
 export function time(unit: keyof typeof NS): ValueType<number> {
   return {
     syntax: `time (bare: ${unit})`,
-    parse(text, reading) {
+    parse(text, context) {
       const bare = { factor: NS[unit], inArithmetic: NS.us };
-      const ns = parseQuantity(text.trim(), reading, (name) => TIME_UNITS.get(name), bare);
+      const ns = parseQuantity(text.trim(), context, (name) => TIME_UNITS.get(name), bare);
       if (ns < 0 || ns > 8.64e18) throw new ValueError('Give a time from 0 to 100000d');
       return ns + 0;
     },
@@ -125,28 +127,28 @@ export const toggle: ValueType<boolean> = {
   },
 };
 
-/** May stand alone. */
+/** A switch that is on when given without a value. */
 export const onIfBare: ValueType<boolean> = {
   syntax: 'nothing, 0 or 1',
   bare: '1',
-  parse: (typed, reading) => number.parse(typed, reading) !== 0,
+  parse: (typed, context) => number.parse(typed, context) !== 0,
 };
 
 export const text: ValueType<string> = { syntax: 'text', parse: (typed) => typed };
 
 export const sizeOrPercent: ValueType<SizeOrPercent> = {
   syntax: 'size or percent',
-  parse(typed, reading) {
+  parse(typed, context) {
     if (/\dz$/i.test(typed)) throw new ValueError('Give bytes or a percentage: zoned devices are out of scope');
-    if (!typed.endsWith('%')) return { bytes: size.parse(typed, reading) };
-    return { percent: percent.parse(typed.slice(0, -1), reading) };
+    if (!typed.endsWith('%')) return { bytes: size.parse(typed, context) };
+    return { percent: percent.parse(typed.slice(0, -1), context) };
   },
 };
 
 export interface Choices<T> {
   /** Other spellings. */
   aliases?: Readonly<Record<string, T>>;
-  /** The reason, for a word that fio takes and we do not. */
+  /** Returns the reason for refusing a word that fio accepts. */
   refuse?: (word: string) => string | false;
 }
 
@@ -166,49 +168,49 @@ export function word<const T extends string>(words: readonly T[], choices: Choic
   };
 }
 
-export function converted<A, B>(kind: ValueType<A>, convert: (value: A) => B): ValueType<B> {
-  return { ...kind, parse: (typed, reading) => convert(kind.parse(typed, reading)) };
+export function converted<A, B>(type: ValueType<A>, convert: (value: A) => B): ValueType<B> {
+  return { ...type, parse: (typed, context) => convert(type.parse(typed, context)) };
 }
 
-export function listOf<T>(kind: ValueType<T>, separator: string, most: number): ValueType<T[]> {
+export function listOf<T>(type: ValueType<T>, separator: string, max: number): ValueType<T[]> {
   return {
-    syntax: `${kind.syntax}; several joined by '${separator}'`,
-    parse(typed, reading) {
+    syntax: `${type.syntax}; several joined by '${separator}'`,
+    parse(typed, context) {
       const parts = typed.split(separator).filter((part) => part.trim() !== '');
-      if (parts.length === 0 || parts.length > most) throw new ValueError(`Give from 1 to ${most} values`);
-      return parts.map((part) => kind.parse(part, reading));
+      if (parts.length === 0 || parts.length > max) throw new ValueError(`Give from 1 to ${max} values`);
+      return parts.map((part) => type.parse(part, context));
     },
   };
 }
 
 /** One value, or two joined by `-` or `:`, in either order. */
-export function range(kind: ValueType<number>): ValueType<Range> {
+export function range(type: ValueType<number>): ValueType<Range> {
   return {
-    syntax: `${kind.syntax}, or a range of two`,
-    parse(typed, reading) {
+    syntax: `${type.syntax}, or a range of two`,
+    parse(typed, context) {
       const parts = typed.trim().split(/(?<=.)[-:](?![^(]*\))/);
       if (parts.length > 2) throw new ValueError('Give one value, or two joined by a dash');
-      const ends = parts.map((part) => kind.parse(part, reading));
+      const ends = parts.map((part) => type.parse(part, context));
       return { min: Math.min(...ends), max: Math.max(...ends) };
     },
   };
 }
 
-/** `a` is for all, `a,b` gives trims `b` too, and a blank leaves its direction as it was. */
-export function byDirection<T>(kind: ValueType<T>, separator: string | RegExp = ','): ValueType<ByDirection<T | null>> {
+/** `a` applies to all directions, `a,b` uses `b` for trims too, and a blank keeps the previous value. */
+export function byDirection<T>(type: ValueType<T>, separator: string | RegExp = ','): ValueType<ByDirection<T | null>> {
   return {
-    syntax: `${kind.syntax}; for read,write,trim`,
-    parse(typed, reading, previous) {
+    syntax: `${type.syntax}; for read,write,trim`,
+    parse(typed, context, previous) {
       const parts = typed.split(separator);
       if (parts.length > 3) throw new ValueError('Give at most three values: for reads, writes and trims');
-      const values = parts.map((part) => (part.trim() === '' ? null : kind.parse(part, reading)));
+      const values = parts.map((part) => (part.trim() === '' ? null : type.parse(part, context)));
       const at = (i: number): T | null => values[Math.min(i, values.length - 1)] ?? previous?.[i] ?? null;
       return [at(0), at(1), at(2)];
     },
   };
 }
 
-/** For an option with a default, which a blank can fall back on. */
-export function eachDirection<T>(kind: ValueType<T>): ValueType<ByDirection<T>> {
-  return byDirection(kind) as ValueType<ByDirection<T>>;
+/** `byDirection` for an option with a default, so that no direction is null. */
+export function eachDirection<T>(type: ValueType<T>): ValueType<ByDirection<T>> {
+  return byDirection(type) as ValueType<ByDirection<T>>;
 }

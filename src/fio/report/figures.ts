@@ -1,4 +1,4 @@
-// What a run measured, raw: every format is a pure function of this. All of it counts from the end of ramp_time.
+// The raw measurements of a run, counted from the end of ramp_time. Every format is a pure function of them.
 import type { Moments, LatencySummary } from '../../backend/operations.js';
 import type { IdlenessFigures } from '../../os/linux/cpu-idle.js';
 import type { DiskFigures } from '../../os/linux/disk-util.js';
@@ -7,21 +7,21 @@ import type { FioJob } from '../parse/types.js';
 export type { DiskFigures, IdlenessFigures };
 
 export interface DirectionFigures {
-  /** Moved by the I/Os that completed. */
+  /** Bytes transferred by completed I/Os. */
   bytes: number;
-  /** I/Os issued, failed ones too. */
+  /** I/Os issued, including failed ones. */
   ios: number;
-  /** Those that moved fewer bytes than they asked for. */
+  /** I/Os that transferred fewer bytes than requested. */
   shortIos: number;
-  /** The time that the rates are over: the clone's, or only its verify passes' for a writer's reads. */
+  /** The denominator of the rates: the clone's runtime or, for a writer's reads, the time spent verifying. */
   runtimeNs: number;
-  /** Fine (128-step) tallies. Null where the options or the engine leave one unmeasured; `bytes` in them is not read. */
+  /** Fine (128-step) histograms, whose `bytes` is unused. Null if the options or the engine leave one unmeasured. */
   slat: LatencySummary | null;
   clat: LatencySummary | null;
   lat: LatencySummary | null;
-  /** KiB/s, one sample a window (bwavgtime, or log_avg_msec under a log); null if no window closed. */
+  /** KiB/s, one sample per window (bwavgtime, or log_avg_msec under a log); null if no window closed. */
   bandwidth: Moments | null;
-  /** I/Os a second, likewise. */
+  /** IOPS, sampled in the same way. */
   iops: Moments | null;
 }
 
@@ -37,9 +37,9 @@ export interface FioFailure {
 /** What `SteadyState.figures()` gives. */
 export interface SteadyStateFigures {
   attained: boolean;
-  /** What was last compared with the limit: in percent of the mean if the limit is, else in IOPS or bytes a second. */
+  /** The last value compared with the limit, in the limit's unit: percent of the mean, IOPS or bytes per second. */
   criterion: number;
-  /** Of the last full window; 0 for the one that the criterion does not use. */
+  /** This and `slope` are from the last full window. The one that the criterion does not use is 0. */
   maxDeviation: number;
   slope: number;
   /** The window's samples, oldest first. */
@@ -56,19 +56,19 @@ export interface CloneFigures {
   threadId: number;
   /** When it began its I/O, on the clock that job_start_clock_id names (epoch ms by default); 0 if it has not. */
   startMs: number;
-  /** How long it has been at its I/O; the CPU's percentages are of this. */
+  /** Time spent doing I/O, and the denominator of the CPU percentages. */
   runtimeNs: number;
-  /** What ended it or, under continue_on_error, the first error that it went on from. */
+  /** The error that ended the clone or, under continue_on_error, the first ignored error. */
   failure: FioFailure | null;
-  /** Errors that it went on from. */
+  /** The number of errors after which the clone continued. */
   ignoredErrors: number;
-  /** Null for a direction that it issued nothing in. */
+  /** Null for a direction with no I/O. */
   read: DirectionFigures | null;
   write: DirectionFigures | null;
   trim: DirectionFigures | null;
-  /** Times of the periodic fsync, fdatasync and sync_file_range calls; end_fsync and fsync_on_close give none. */
+  /** Latencies of the periodic fsync, fdatasync and sync_file_range calls; end_fsync and fsync_on_close are not included. */
   sync: LatencySummary | null;
-  /** How many of those were fsync. */
+  /** How many of the periodic syncs were fsync calls. */
   fsyncs: number;
   userNs: number;
   systemNs: number;
@@ -76,13 +76,13 @@ export interface CloneFigures {
   contextSwitches: number;
   majorFaults: number;
   minorFaults: number;
-  /** I/Os by the depth at their issue, themselves included: 1, 2-3, 4-7, 8-15, 16-31, 32-63, 64 and more. */
+  /** I/O counts by queue depth at issue, counting the I/O itself: 1, 2-3, 4-7, 8-15, 16-31, 32-63, 64 and more. */
   depths: ArrayLike<number>;
   /** Calls by the number of I/Os that they submitted: 0, 1-4, 5-8, 9-16, 17-32, 33-64, more. */
   submits: ArrayLike<number>;
-  /** Calls by the number that they reaped, in the same bins. */
+  /** Calls by the number of I/Os that they reaped, in the same bins. */
   completions: ArrayLike<number>;
-  /** The depth that latency_target settled on; null without one, and the depth asked for is shown. */
+  /** The depth that latency_target found. If null, the report shows iodepth. */
   latencyDepth: number | null;
   /** Null without the steadystate option. Clones that are reported as one share theirs. */
   steadyState: SteadyStateFigures | null;
@@ -100,14 +100,14 @@ export interface FioDiagnostic {
 export interface RunFigures {
   /** Epoch ms of this report. */
   nowMs: number;
-  /** Since the first job was started, ramp time and all. */
+  /** Since the first job was started, including ramp time. */
   elapsedNs: number;
-  /** What is thought to be left; 0 in the final report. */
+  /** The estimated time left; 0 in the final report. */
   remainingNs: number;
-  /** In the jobs' order, each job's clones together. Those with stats=0 too. */
+  /** In job order, with each job's clones together. Includes jobs with stats=0. */
   clones: CloneFigures[];
   diagnostics: FioDiagnostic[];
-  /** Empty if no job has disk_util, or no disk lies under its files. */
+  /** Empty if no job has disk_util, or no file is on a disk. */
   disks: DiskFigures[];
   idleness: IdlenessFigures | null;
 }

@@ -1,4 +1,4 @@
-// What normal output says before the jobs run. The other formats say none of it.
+// The lines that normal output prints before the jobs run. The other formats have none.
 import { sumBy } from '../../util/lists.js';
 import { printable } from '../../report/write/printable.js';
 import type { FioJob } from '../parse/types.js';
@@ -13,7 +13,7 @@ function jobLine({ name, group, options }: FioJob): string {
   return `${printable(name)}: (g=${group}): rw=${rw.mode}, bs=${sizes.join(', ')}, ioengine=${ioengine}, iodepth=${iodepth}`;
 }
 
-/** Every clone is a thread here. Scripts wait for this line, so it counts as fio would, by the `thread` option. */
+/** Every clone is a thread here. Scripts wait for this line, so it counts threads and processes by the `thread` option, as fio does. */
 function startingLine(jobs: readonly FioJob[]): string {
   const counted = (thread: boolean, one: string, many: string): string[] => {
     const count = sumBy(jobs, ({ options }) => (options.thread === thread ? options.numjobs : 0));
@@ -29,7 +29,7 @@ export function formatHeader(jobs: readonly FioJob[]): string {
   return `${[...lines, FIO_VERSION, startingLine(jobs)].join('\n')}\n`;
 }
 
-/** For each clone that has files to make or to lengthen. */
+/** Printed for each clone that has files to create or extend. */
 export function formatLayoutLine(jobName: string, files: number, bytes: number): string {
   const size = `${Math.floor(bytes / 2 ** 20)}MiB`;
   const what = files > 1 ? `files (${files} files / total ${size})` : `file (1 file / ${size})`;

@@ -7,58 +7,58 @@ import {
   toFioBins,
   standardDeviation,
   computePercentiles,
+  meanOrZero,
   type Percentages,
   summarizeLatency,
 } from './distribution.js';
 import type { IdlenessFigures, RunFigures } from './figures.js';
 import { Float, type Json, type JsonObject, formatJson } from './json-text.js';
 import { formatCtime, fixed } from './numbers.js';
-import { meanOf } from './steady-state.js';
 import { type Disk, summarizeDisks, type Entry, type DirectionSummary, type Group, percentOfGroup } from './summary.js';
 
 const float = (value: number): Float => new Float(value);
-const percentagesJson = (shares: Percentages): Json =>
-  new Map(shares.map(([label, percent]) => [label, float(percent)]));
+const percentagesJson = (percentages: Percentages): Json =>
+  new Map(percentages.map(([label, percent]) => [label, float(percent)]));
 const typedJson = (typed: TypedOptions): Json | undefined => {
   const options = new Map<string, Json>(typed);
   return options.size > 0 ? options : undefined;
 };
 
-type LatencyWriter = (tally: LatencySummary | null, hasPercentiles: boolean) => JsonObject;
+type LatencyWriter = (summary: LatencySummary | null, hasPercentiles: boolean) => JsonObject;
 
 function latencyWriter({ percentile_list: percentileList }: FioOptions, withBins: boolean): LatencyWriter {
-  return (tally, hasPercentiles) => {
-    const spread = summarizeLatency(tally);
-    const { min, max, mean, count } = spread;
-    const moments = { min, max, mean: float(mean), stddev: float(standardDeviation(spread)), N: count };
-    if (!tally || !hasPercentiles) return moments;
-    const values = computePercentiles(tally, percentileList);
+  return (summary, hasPercentiles) => {
+    const stats = summarizeLatency(summary);
+    const { min, max, mean, count } = stats;
+    const moments = { min, max, mean: float(mean), stddev: float(standardDeviation(stats)), N: count };
+    if (!summary || !hasPercentiles) return moments;
+    const values = computePercentiles(summary, percentileList);
     return {
       ...moments,
       percentile: new Map(percentileList.map((percent, i) => [fixed(percent, 6), values[i]!])),
-      bins: withBins ? new Map(toFioBins(tally).map((bin) => [String(bin.midpointNs), bin.count])) : undefined,
+      bins: withBins ? new Map(toFioBins(summary).map((bin) => [String(bin.midpointNs), bin.count])) : undefined,
     };
   };
 }
 
-function directionJson(flow: DirectionSummary, options: FioOptions, latency: LatencyWriter): Json {
-  const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
+function directionJson(direction: DirectionSummary, options: FioOptions, latency: LatencyWriter): Json {
+  const { bandwidthSamples: bandwidth, iopsSamples: iops } = direction;
   return {
-    io_bytes: flow.bytes,
-    io_kbytes: flow.bytes / 1024,
-    bw_bytes: flow.bytesPerSecond,
-    bw: flow.bytesPerSecond / 1024,
-    iops: float(flow.iops),
-    runtime: flow.runtimeMs,
-    total_ios: flow.ios,
-    short_ios: flow.shortIos,
+    io_bytes: direction.bytes,
+    io_kbytes: direction.bytes / 1024,
+    bw_bytes: direction.bytesPerSecond,
+    bw: direction.bytesPerSecond / 1024,
+    iops: float(direction.iops),
+    runtime: direction.runtimeMs,
+    total_ios: direction.ios,
+    short_ios: direction.shortIos,
     drop_ios: 0,
-    slat_ns: latency(flow.slat, options.slat_percentiles),
-    clat_ns: latency(flow.clat, options.clat_percentiles),
-    lat_ns: latency(flow.lat, options.lat_percentiles),
+    slat_ns: latency(direction.slat, options.slat_percentiles),
+    clat_ns: latency(direction.clat, options.clat_percentiles),
+    lat_ns: latency(direction.lat, options.lat_percentiles),
     bw_min: bandwidth.min,
     bw_max: bandwidth.max,
-    bw_agg: float(percentOfGroup(flow)),
+    bw_agg: float(percentOfGroup(direction)),
     bw_mean: float(bandwidth.mean),
     bw_dev: float(standardDeviation(bandwidth)),
     bw_samples: bandwidth.count,
@@ -82,14 +82,14 @@ function steadyStateJson({ first: { steadyState }, options }: Entry): Json | und
     criterion: `${fixed(steadyState.criterion, 6)}${sign}`,
     max_deviation: float(steadyState.maxDeviation),
     slope: float(steadyState.slope),
-    data: { bw_mean: meanOf(bytesPerSecond), iops_mean: meanOf(iops), iops, bw: bytesPerSecond },
+    data: { bw_mean: meanOrZero(bytesPerSecond), iops_mean: meanOrZero(iops), iops, bw: bytesPerSecond },
   };
 }
 
 function entryJson(entry: Entry, run: RunFigures, withBins: boolean): Json {
   const { first, options } = entry;
   const latency = latencyWriter(options, withBins);
-  const flow = (name: DirectionSummary['name']): Json | undefined => {
+  const direction = (name: DirectionSummary['name']): Json | undefined => {
     const found = entry.directions.find((candidate) => candidate.name === name);
     return found && directionJson(found, options, latency);
   };
@@ -105,11 +105,11 @@ function entryJson(entry: Entry, run: RunFigures, withBins: boolean): Json {
     eta: Math.ceil(run.remainingNs / 1e9),
     elapsed: Math.floor(run.elapsedNs / 1e9) + 1,
     'job options': typedJson(entry.clones.at(-1)!.job.typed),
-    read: flow('read'),
-    write: flow('write'),
-    trim: flow('trim'),
+    read: direction('read'),
+    write: direction('write'),
+    trim: direction('trim'),
     sync: options.unified_rw_reporting === 'mixed' ? undefined : sync,
-    mixed: flow('mixed'),
+    mixed: direction('mixed'),
     job_runtime: entry.runtimeMs,
     usr_cpu: float(entry.userPercent),
     sys_cpu: float(entry.systemPercent),

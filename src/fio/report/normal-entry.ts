@@ -5,6 +5,7 @@ import type { FioJob } from '../parse/types.js';
 import {
   standardDeviation,
   computePercentiles,
+  meanOrZero,
   type Percentages,
   type SampleStats,
   summarizeLatency,
@@ -21,7 +22,6 @@ import {
   formatSize,
   numberStyle,
 } from './numbers.js';
-import { meanOf } from './steady-state.js';
 import { type Entry, type DirectionSummary, percentOfGroup } from './summary.js';
 
 const UNITS = [
@@ -34,19 +34,19 @@ function chooseUnit(minNs: number, maxNs: number, deviationNs: number = Infinity
   return UNITS.find(({ ns }) => minNs > 2 * ns && maxNs >= 100 * ns && deviationNs > ns) ?? { unit: 'nsec', ns: 1 };
 }
 
-function formatMeanAndDeviation(spread: SampleStats, divisor: number): string {
-  const [mean, deviation] = [spread.mean, standardDeviation(spread)].map((value) =>
+function formatMeanAndDeviation(stats: SampleStats, divisor: number): string {
+  const [mean, deviation] = [stats.mean, standardDeviation(stats)].map((value) =>
     fixed(value / divisor, 2).padStart(5),
   );
   return `avg=${mean}, stdev=${deviation}`;
 }
 
-function latencyLine(label: string, tally: LatencySummary | null): string[] {
-  if (!tally) return [];
-  const spread = summarizeLatency(tally);
-  const { unit, ns } = chooseUnit(spread.min, spread.max, standardDeviation(spread));
-  const extremes = `min=${scaled(spread.min / ns, 6)}, max=${scaled(spread.max / ns, 6)}`;
-  return [`${label.padStart(8)} (${unit}): ${extremes}, ${formatMeanAndDeviation(spread, ns)}`];
+function latencyLine(label: string, summary: LatencySummary | null): string[] {
+  if (!summary) return [];
+  const stats = summarizeLatency(summary);
+  const { unit, ns } = chooseUnit(stats.min, stats.max, standardDeviation(stats));
+  const extremes = `min=${scaled(stats.min / ns, 6)}, max=${scaled(stats.max / ns, 6)}`;
+  return [`${label.padStart(8)} (${unit}): ${extremes}, ${formatMeanAndDeviation(stats, ns)}`];
 }
 
 function inRows(cells: readonly string[], perRow: number): string[][] {
@@ -57,15 +57,15 @@ function inRows(cells: readonly string[], perRow: number): string[][] {
 
 function percentileLines(
   label: string,
-  tally: LatencySummary | null,
+  summary: LatencySummary | null,
   { options, percentileDecimals: decimals }: FioJob,
 ): string[] {
   const percentileList = options.percentile_list;
-  if (!tally || percentileList.length === 0) return [];
-  const values = computePercentiles(tally, percentileList);
+  if (!summary || percentileList.length === 0) return [];
+  const values = computePercentiles(summary, percentileList);
   const { unit, ns } = chooseUnit(values[0]!, values.at(-1)!);
   // Rounded up as fio rounds them, but not past the maximum, which is rounded down.
-  const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(tally.maxNs / ns))));
+  const shown = values.map((value) => String(Math.min(Math.ceil(value / ns), Math.floor(summary.maxNs / ns))));
   const width = Math.max(5, shown.at(-1)!.length);
   const cells = percentileList.map(
     (percent, i) => ` ${fixed(percent, decimals).padStart(decimals + 3)}th=[${shown[i]!.padStart(width)}]`,
@@ -77,14 +77,14 @@ function percentileLines(
   ];
 }
 
-function sampleLines(flow: DirectionSummary, { binary }: NumberStyle): string[] {
-  const { bandwidthSamples: bandwidth, iopsSamples: iops } = flow;
+function sampleLines(direction: DirectionSummary, { binary }: NumberStyle): string[] {
+  const { bandwidthSamples: bandwidth, iopsSamples: iops } = direction;
   const extremes = ({ min, max }: SampleStats, divisor: number): string =>
     `min=${String(Math.floor(min / divisor)).padStart(5)}, max=${String(Math.floor(max / divisor)).padStart(5)}`;
   const base = binary ? 1024 : 1000;
   const divisor = bandwidth.mean > base * base ? base : 1;
   const unit = (binary ? ['KiB', 'MiB'] : ['kB', 'MB'])[divisor > 1 ? 1 : 0]!;
-  const share = `per=${fixed(percentOfGroup(flow), 2)}%`;
+  const share = `per=${fixed(percentOfGroup(direction), 2)}%`;
   return [
     ...(bandwidth.count > 0
       ? [
@@ -99,28 +99,28 @@ function sampleLines(flow: DirectionSummary, { binary }: NumberStyle): string[] 
 
 const LATENCIES = ['slat', 'clat', 'lat'] as const;
 
-function directionLines(flow: DirectionSummary, job: FioJob): string[] {
+function directionLines(direction: DirectionSummary, job: FioJob): string[] {
   const { options } = job;
-  if (flow.runtimeMs === 0 || (flow.bytes === 0 && !flow.clat)) return [];
+  if (direction.runtimeMs === 0 || (direction.bytes === 0 && !direction.clat)) return [];
   const style = numberStyle(options);
-  const rate = inBothBases(style, (either) => formatRate(flow.bytesPerSecond, either));
-  const amount = `(${formatSize(flow.bytes, style)}/${flow.runtimeMs}msec)`;
-  const resets = flow.name === 'write' || flow.name === 'trim' ? '; 0 zone resets' : '';
+  const rate = inBothBases(style, (either) => formatRate(direction.bytesPerSecond, either));
+  const amount = `(${formatSize(direction.bytes, style)}/${direction.runtimeMs}msec)`;
+  const resets = direction.name === 'write' || direction.name === 'trim' ? '; 0 zone resets' : '';
   return [
-    `  ${flow.name}: IOPS=${scaled(flow.iops, style.digits)}, BW=${rate}${amount}${resets}`,
-    ...LATENCIES.flatMap((key) => latencyLine(key, flow[key])),
-    ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, flow[key], job) : [])),
-    ...sampleLines(flow, style),
+    `  ${direction.name}: IOPS=${scaled(direction.iops, style.digits)}, BW=${rate}${amount}${resets}`,
+    ...LATENCIES.flatMap((key) => latencyLine(key, direction[key])),
+    ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, direction[key], job) : [])),
+    ...sampleLines(direction, style),
   ];
 }
 
-const percentageCells = (shares: Percentages, decimals: number): string[] =>
-  shares.map(([label, percent]) => `${label}=${fixed(percent, decimals)}%`);
+const percentageCells = (percentages: Percentages, decimals: number): string[] =>
+  percentages.map(([label, percent]) => `${label}=${fixed(percent, decimals)}%`);
 
 function bandLines({ bands }: Entry): string[] {
-  return Object.entries(bands).flatMap(([unit, shares]) => {
+  return Object.entries(bands).flatMap(([unit, percentages]) => {
     const cells = percentageCells(
-      shares.filter(([, percent]) => percent > 0),
+      percentages.filter(([, percent]) => percent > 0),
       2,
     );
     return inRows(cells, 5).map((row) => `  lat (${unit}ec)   : ${row.join(', ')}`);
@@ -142,16 +142,16 @@ function formatFailure({ file, offset, call, errno }: FioFailure): string {
   return `file:${place}, func=${call}, error=${strerror(errno)}`;
 }
 
-function heading({ clones, first, failure, ignoredErrors: forgivenErrors }: Entry, nowMs: number): string {
-  const cause = failure ? ` (${forgivenErrors ? '' : formatFailure(failure)})` : '';
+function heading({ clones, first, failure, ignoredErrors }: Entry, nowMs: number): string {
+  const cause = failure ? ` (${ignoredErrors ? '' : formatFailure(failure)})` : '';
   const error = `err=${String(failure?.errno ?? 0).padStart(2)}${cause}`;
   return `${first.job.name}: (groupid=${first.job.group}, jobs=${clones.length}): ${error}: pid=${first.threadId}: ${formatCtime(nowMs)}`;
 }
 
 function countLines(entry: Entry): string[] {
-  const { options, directions: flows, failure } = entry;
-  const counts = (of: (flow: DirectionSummary) => number): string =>
-    [0, 1, 2].map((i) => (flows[i] ? of(flows[i]) : 0)).join(',');
+  const { options, directions, failure } = entry;
+  const counts = (of: (direction: DirectionSummary) => number): string =>
+    [0, 1, 2].map((i) => (directions[i] ? of(directions[i]) : 0)).join(',');
   const cpu = `usr=${fixed(entry.userPercent, 2)}%, sys=${fixed(entry.systemPercent, 2)}%`;
   const errno = failure?.errno ?? 0;
   const { latency_target: targetNs, latency_window: windowNs, latency_percentile: percentile } = options;
@@ -161,7 +161,7 @@ function countLines(entry: Entry): string[] {
     `  IO depths    : ${percentageCells(entry.depths, 1).join(', ')}`,
     `     submit    : ${percentageCells(entry.submits, 1).join(', ')}`,
     `     complete  : ${percentageCells(entry.completions, 1).join(', ')}`,
-    `     issued rwts: total=${counts((flow) => flow.ios)},${entry.fsyncs} short=${counts((flow) => flow.shortIos)},0 dropped=0,0,0,0`,
+    `     issued rwts: total=${counts((direction) => direction.ios)},${entry.fsyncs} short=${counts((direction) => direction.shortIos)},0 dropped=0,0,0,0`,
     ...(entry.ignoredErrors !== null
       ? [`     errors    : total=${entry.ignoredErrors}, first_error=${errno}/<${strerror(errno)}>`]
       : []),
@@ -173,10 +173,10 @@ function steadyStateLine({ first: { steadyState }, options }: Entry): string[] {
   const goal = options.steadystate;
   if (!steadyState || !goal) return [];
   const style = numberStyle(options);
-  const rate = inBothBases(style, (either) => formatRate(meanOf(steadyState.bytesPerSecond), either));
+  const rate = inBothBases(style, (either) => formatRate(meanOrZero(steadyState.bytesPerSecond), either));
   const name = `${goal.metric} ${goal.slope ? 'slope' : 'mean dev'}`;
   const criterion = `${name}=${fixed(steadyState.criterion, 3)}${goal.isPercent ? '%' : ''}`;
-  const iops = scaled(meanOf(steadyState.iops), style.digits);
+  const iops = scaled(meanOrZero(steadyState.iops), style.digits);
   return [`  steadystate  : attained=${steadyState.attained ? 'yes' : 'no'}, bw=${rate}, iops=${iops}, ${criterion}`];
 }
 
@@ -186,7 +186,7 @@ export function entryLines(entry: Entry, nowMs: number): string[] {
   return [
     printable(heading(entry, nowMs)),
     ...(options.description ? [`  Description  : [${printable(options.description)}]`] : []),
-    ...entry.directions.flatMap((flow) => directionLines(flow, entry.first.job)),
+    ...entry.directions.flatMap((direction) => directionLines(direction, entry.first.job)),
     ...bandLines(entry),
     ...syncLines(entry),
     ...countLines(entry),

@@ -15,12 +15,12 @@ function groupDirectionLine(
   return `${name.toUpperCase().padStart(7)}: bw=${rate}, ${extremes}, io=${amount}, run=${runtimesMs.join('-')}msec`;
 }
 
-function groupLines({ id, directions: flows, options }: Group): string[] {
-  const moved = flows.filter((flow) => flow.bytes > 0);
+function groupLines({ id, directions, options }: Group): string[] {
+  const moved = directions.filter((direction) => direction.bytes > 0);
   return [
     '',
     `Run status group ${id} (all jobs):`,
-    ...moved.map((flow) => groupDirectionLine(flow, numberStyle(options))),
+    ...moved.map((direction) => groupDirectionLine(direction, numberStyle(options))),
   ];
 }
 
@@ -46,7 +46,7 @@ function idlenessLines({ system, cpus }: IdlenessFigures): string[] {
   return ['', 'CPU idleness:', `  system: ${fixed(system, 2)}%`, ...each];
 }
 
-/** Scripts search the whole output for such things as `read:`, `IOPS=`, `bw=` and ` lat.*avg`; a note has none of them. */
+/** Scripts search the whole output for such things as `read:`, `IOPS=`, `bw=` and ` lat.*avg`; a note must not match. */
 function diagnosticLine({ code, severity, message, workload }: FioDiagnostic): string {
   const text = printable(`${workload && `[${workload}] `}${message}`)
     .replace(/\b(read|write|trim|mixed|error) ?:/gi, '$1 -')

@@ -25,7 +25,7 @@ export function fixed(value: number, decimals: number): string {
   return isTie && Number(text.at(-1)) % 2 === 1 ? text.slice(0, -1) + (Number(text.at(-1)) - 1) : text;
 }
 
-/** Divided until its whole part has at most `digits` digits; decimals then fill that width, the point included. */
+/** Scales `value` until its whole part has at most `digits` digits. The point and decimals fill the remaining width. */
 export function scaled(value: number, digits: number, binary: boolean = false): string {
   const [divisor, prefixes] = binary ? [1024, BINARY_PREFIXES] : [1000, DECIMAL_PREFIXES];
   let whole = Math.floor(value);
@@ -50,7 +50,7 @@ export function formatRate(bytesPerSecond: number, { digits, binary, bits }: Num
   return bits ? `${scaled(bytesPerSecond * 8, digits, binary)}bit/s` : `${scaled(bytesPerSecond, digits, binary)}B/s`;
 }
 
-/** In the job's own powers and then, in brackets, in the others. */
+/** Formats a value in the job's kb_base and then, in brackets, in the other base. */
 export function inBothBases(style: NumberStyle, write: (style: NumberStyle) => string): string {
   return `${write(style)} (${write({ ...style, binary: !style.binary })})`;
 }

@@ -5,7 +5,7 @@ import { formatNormalReport } from './normal.js';
 import { summarizeGroups } from './summary.js';
 import { formatTerseReport } from './terse.js';
 
-/** The final report, or one for --status-interval. However the formats were listed, they come in fio's order. */
+/** The final report, or one for --status-interval. The formats come in fio's fixed order. */
 export function formatReport(
   run: RunFigures,
   { flags, globalTyped }: Pick<FioInvocation, 'flags' | 'globalTyped'>,

@@ -1,6 +1,7 @@
 // The --eta line: `Jobs: 2 (f=2): [r(2)][40.0%][r=800KiB/s][r=200 IOPS][eta 00m:03s]`.
 import { sum, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
+import { modeDirections } from '../parse/modes.js';
 import type { FioJob } from '../parse/types.js';
 import { type NumberStyle, formatRate, scaled, numberStyle, twoDigits } from './numbers.js';
 
@@ -10,10 +11,10 @@ export type Phase = keyof typeof PHASE_LETTERS | 'running';
 
 export interface RunStatus {
   elapsedNs: number;
-  /** Null while it cannot be told. */
+  /** Null while it is unknown. */
   remainingNs: number | null;
   clones: readonly { job: FioJob; phase: Phase; openFiles: number }[];
-  /** By all the clones since the start. */
+  /** Totals over all clones since the start. */
   transferred: Record<Direction, { bytes: number; ios: number }>;
 }
 
@@ -35,17 +36,14 @@ function formatLetters(clones: Clones): string {
   return runs.map((run) => `${run[0]}(${run.length})`).join(',');
 }
 
-const modeHasDirection = (direction: Direction, mode: string): boolean =>
-  mode.endsWith('rw') ? direction !== 'trim' : mode.includes(direction);
-
-/** The least and the greatest rates that the jobs are held to, added up. */
+/** The sums of the jobs' minimum and maximum rates. */
 function formatRateLimits(clones: Clones, style: NumberStyle): string {
   const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
     sum(
       clones
         .filter(({ phase }) => phase !== 'ramping')
         .flatMap(({ job: { options } }) =>
-          options[key].filter((_, i) => modeHasDirection(DIRECTIONS[i]!, options.rw.mode)),
+          options[key].filter((_, i) => modeDirections(options).includes(DIRECTIONS[i]!)),
         ),
     );
   const bandwidth = [total('rate_min'), total('rate')];
@@ -68,7 +66,7 @@ export class StatusLine {
   #lastNewlineNs = 0;
   #width = 0;
 
-  /** With --eta-newline, a line is kept that often; the others are written over. */
+  /** With --eta-newline, a line is kept that often; the others are overwritten. */
   constructor(newlineEveryNs: number | null) {
     this.#newlineEveryNs = newlineEveryNs || Infinity;
   }
@@ -82,7 +80,7 @@ export class StatusLine {
     const percent = remainingNs === null ? '-.-' : ((elapsedNs * 100) / (elapsedNs + remainingNs || 1)).toFixed(1);
     const line = [
       `Jobs: ${busy.length} (f=${openFiles})${formatRateLimits(busy, style)}: `,
-      `[${formatLetters(clones)}][${percent}%]${this.#ratesText(status, style)}`,
+      `[${formatLetters(clones)}][${percent}%]${this.#formatRates(status, style)}`,
       `[eta ${remainingNs === null ? '--' : formatTimeLeft(remainingNs)}]`,
     ].join('');
     const text = `${line.padEnd(this.#width)}\r`;
@@ -92,7 +90,7 @@ export class StatusLine {
     return `${text}\n`;
   }
 
-  #ratesText({ elapsedNs, transferred }: RunStatus, style: NumberStyle): string {
+  #formatRates({ elapsedNs, transferred }: RunStatus, style: NumberStyle): string {
     const last = this.#last;
     this.#last = { elapsedNs, transferred: structuredClone(transferred) };
     const seconds = (elapsedNs - (last?.elapsedNs ?? 0)) / 1e9;

@@ -1,10 +1,8 @@
-// The steadystate option: a job, or a group that is reported as one, ends once its rate has settled.
-import { sum } from '../../util/lists.js';
+// The steadystate option: a job, or a group that is reported as one, ends once its rate is steady.
 import { fitSlope } from '../../analysis/statistics.js';
 import type { FioOptions, SteadyState as Goal } from '../parse/types.js';
+import { meanOrZero } from './distribution.js';
 import type { SteadyStateFigures } from './figures.js';
-
-export const meanOf = (values: readonly number[]): number => (values.length > 0 ? sum(values) / values.length : 0);
 
 export class SteadyState {
   readonly #goal: Goal;
@@ -24,15 +22,15 @@ export class SteadyState {
     return goal && windowNs > 0 ? new SteadyState(goal, Math.max(1, Math.round(windowNs / intervalNs))) : null;
   }
 
-  /** It judges the last `length` samples. */
+  /** `length` is the number of samples in the window. */
   constructor(goal: Goal, length: number) {
     this.#goal = goal;
     this.#length = length;
   }
 
   /**
-   * Takes what one check interval moved, over all directions, once both ramp times are past. `elapsedNs` is how long
-   * that interval really was. True once the state is steady; later samples then change nothing.
+   * Adds one check interval's totals over all directions, after both ramp times. `elapsedNs` is the interval's actual
+   * length. Returns true once the state is steady, and ignores later samples.
    */
   add({ bytes, ios, elapsedNs }: { bytes: number; ios: number; elapsedNs: number }): boolean {
     const figures = this.#figures;
@@ -47,10 +45,10 @@ export class SteadyState {
     if (figures.iops.length < length) return false;
 
     const window = metric === 'iops' ? figures.iops : figures.bytesPerSecond;
-    const mean = meanOf(window);
+    const mean = meanOrZero(window);
     const measure = slope
       ? (figures.slope = fitSlope(window))
-      : (figures.maxDeviation = window.reduce((most, value) => Math.max(most, Math.abs(value - mean)), 0));
+      : (figures.maxDeviation = window.reduce((max, value) => Math.max(max, Math.abs(value - mean)), 0));
     figures.criterion = isPercent && mean > 0 ? (measure / mean) * 100 : measure;
     // A job that has stalled is not steady, however flat its zeros are.
     figures.attained = mean > 0 && Math.abs(figures.criterion) < limit;

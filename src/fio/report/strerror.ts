@@ -1,6 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 
-/** Where the C library's words, which scripts search for, are not libuv's with a capital. */
+/** The C library's messages that differ from libuv's by more than a capital letter. Scripts search for them. */
 const LIBC_MESSAGES: Record<number, string> = {
   0: 'Success',
   5: 'Input/output error',
@@ -17,8 +17,7 @@ const LIBC_MESSAGES: Record<number, string> = {
   122: 'Disk quota exceeded',
 };
 
-/** As strerror has it. */
 export function strerror(errno: number): string {
-  const words = LIBC_MESSAGES[errno] ?? getSystemErrorMap().get(-errno)?.[1] ?? `Unknown error ${errno}`;
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  const message = LIBC_MESSAGES[errno] ?? getSystemErrorMap().get(-errno)?.[1] ?? `Unknown error ${errno}`;
+  return message.charAt(0).toUpperCase() + message.slice(1);
 }

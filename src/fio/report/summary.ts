@@ -1,4 +1,4 @@
-// The arithmetic that all formats share: clones become the entries and the groups of a report.
+// Aggregates clones into the entries and groups of a report, for all formats.
 import { groupBy, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
@@ -38,15 +38,15 @@ export interface DirectionSummary {
 /** One block of normal output, one of JSON's jobs, one terse line. */
 export interface Entry {
   clones: CloneFigures[];
-  /** It speaks for the others wherever a setting or a figure does not add up. */
+  /** The source of the settings and figures that cannot be summed over clones. */
   first: CloneFigures;
   options: FioOptions;
-  /** False after create_only, and while the job waits its turn. */
+  /** False after create_only, and before the job starts. */
   hasRun: boolean;
   failure: FioFailure | null;
-  /** Null unless the job may go on after errors. */
+  /** Null unless the job may continue after errors. */
   ignoredErrors: number | null;
-  /** Those that unified_rw_reporting asks for, idle ones too. */
+  /** The directions that unified_rw_reporting selects, including those with no I/O. */
   directions: DirectionSummary[];
   sync: LatencySummary | null;
   fsyncs: number;
@@ -66,7 +66,7 @@ export interface GroupDirectionSummary {
   name: ReportDirection;
   bytes: number;
   bytesPerSecond: number;
-  /** The least and the greatest among its entries. */
+  /** The minimum and maximum over the group's entries. */
   rates: [number, number];
   runtimesMs: [number, number];
 }
@@ -75,7 +75,7 @@ export interface Group {
   id: number;
   options: FioOptions;
   entries: Entry[];
-  /** Only those that ran. */
+  /** Only the directions with I/O. */
   directions: GroupDirectionSummary[];
 }
 
@@ -84,17 +84,17 @@ const BATCH_LABELS = ['0', '4', '8', '16', '32', '64', '>=64'];
 
 const range = (values: readonly number[]): [number, number] => [Math.min(...values), Math.max(...values)];
 const perSecond = (amount: number, ms: number): number => (ms > 0 ? (amount * 1000) / ms : 0);
-const mergeLatencies = (tallies: readonly (LatencySummary | null)[]): LatencySummary | null =>
-  tallies.filter((tally) => tally?.count).reduce(addSummaries, null);
+const mergeLatencies = (summaries: readonly (LatencySummary | null)[]): LatencySummary | null =>
+  summaries.filter((summary) => summary?.count).reduce(addSummaries, null);
 
 function summarizeDirection(name: ReportDirection, clones: readonly CloneFigures[]): DirectionSummary {
-  const directions = name === 'mixed' ? DIRECTIONS : [name];
-  const parts = clones.flatMap((clone) => directions.flatMap((direction) => clone[direction] ?? []));
-  const spread = (of: (part: DirectionFigures) => DirectionFigures['iops']): SampleStats =>
-    parts.map((part) => summarizeSamples(of(part))).reduce(addSampleStats, NO_SAMPLES);
+  const names = name === 'mixed' ? DIRECTIONS : [name];
+  const parts = clones.flatMap((clone) => names.flatMap((direction) => clone[direction] ?? []));
+  const stats = (pick: (part: DirectionFigures) => DirectionFigures['iops']): SampleStats =>
+    parts.map((part) => summarizeSamples(pick(part))).reduce(addSampleStats, NO_SAMPLES);
   const bytes = sumBy(parts, (part) => part.bytes);
   const ios = sumBy(parts, (part) => part.ios);
-  const runtimeMs = parts.reduce((most, part) => Math.max(most, Math.ceil(part.runtimeNs / 1e6), 1), 0);
+  const runtimeMs = parts.reduce((max, part) => Math.max(max, Math.ceil(part.runtimeNs / 1e6), 1), 0);
   return {
     name,
     bytes,
@@ -106,13 +106,13 @@ function summarizeDirection(name: ReportDirection, clones: readonly CloneFigures
     slat: mergeLatencies(parts.map((part) => part.slat)),
     clat: mergeLatencies(parts.map((part) => part.clat)),
     lat: mergeLatencies(parts.map((part) => part.lat)),
-    bandwidthSamples: spread((part) => part.bandwidth),
-    iopsSamples: spread((part) => part.iops),
+    bandwidthSamples: stats((part) => part.bandwidth),
+    iopsSamples: stats((part) => part.iops),
     groupBytesPerSecond: 0,
   };
 }
 
-/** Its sampled bandwidth, in percent of its group's. fio rounds the one down to whole KiB/s or, in terse, the other. */
+/** Sampled bandwidth as a percentage of the group's. fio rounds down the numerator or, in terse output, the denominator. */
 export function percentOfGroup(
   { bandwidthSamples: { mean }, groupBytesPerSecond }: DirectionSummary,
   isTerse = false,
@@ -129,57 +129,57 @@ function reportedDirections({ unified_rw_reporting: unified }: FioOptions): Repo
 function summarizeEntry(clones: CloneFigures[]): Entry {
   const first = clones[0]!;
   const { options } = first.job;
-  const total = (of: (clone: CloneFigures) => number): number => sumBy(clones, of);
+  const total = (pick: (clone: CloneFigures) => number): number => sumBy(clones, pick);
   const runtimeNs = total((clone) => clone.runtimeNs);
-  const ofRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
+  const percentOfRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
   const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Percentages =>
     toPercentages(
       labels,
       labels.map((_, i) => total((clone) => clone[key][i] ?? 0)),
       0.1,
     );
-  const flows = reportedDirections(options).map((name) => summarizeDirection(name, clones));
-  const forgives = options.continue_on_error !== 'none' || options.ignore_error !== null;
-  const mixed = flows.find((flow) => flow.name === 'mixed');
+  const directions = reportedDirections(options).map((name) => summarizeDirection(name, clones));
+  const ignoresErrors = options.continue_on_error !== 'none' || options.ignore_error !== null;
+  const mixed = directions.find((direction) => direction.name === 'mixed');
   return {
     clones,
     first,
     options,
-    hasRun: flows.some((flow) => flow.runtimeMs > 0),
+    hasRun: directions.some((direction) => direction.runtimeMs > 0),
     failure: clones.find((clone) => clone.failure)?.failure ?? null,
-    ignoredErrors: forgives ? total((clone) => clone.ignoredErrors) : null,
-    directions: flows,
+    ignoredErrors: ignoresErrors ? total((clone) => clone.ignoredErrors) : null,
+    directions,
     sync: mergeLatencies(clones.map((clone) => clone.sync)),
     fsyncs: total((clone) => clone.fsyncs),
     runtimeMs: total((clone) => Math.floor(clone.runtimeNs / 1e6)),
-    userPercent: ofRuntime(total((clone) => clone.userNs)),
-    systemPercent: ofRuntime(total((clone) => clone.systemNs)),
+    userPercent: percentOfRuntime(total((clone) => clone.userNs)),
+    systemPercent: percentOfRuntime(total((clone) => clone.systemNs)),
     contextSwitches: total((clone) => clone.contextSwitches),
     majorFaults: total((clone) => clone.majorFaults),
     minorFaults: total((clone) => clone.minorFaults),
     depths: bins(DEPTH_LABELS, 'depths'),
     submits: bins(BATCH_LABELS, 'submits'),
     completions: bins(BATCH_LABELS, 'completions'),
-    bands: latencyBands(mixed ? mixed.clat : mergeLatencies(flows.map((flow) => flow.clat))),
+    bands: latencyBands(mixed ? mixed.clat : mergeLatencies(directions.map((direction) => direction.clat))),
   };
 }
 
 function summarizeGroupDirection(name: ReportDirection, entries: readonly Entry[]): GroupDirectionSummary[] {
   const named = (entry: Entry): DirectionSummary[] =>
-    entry.directions.filter((flow) => flow.name === name && flow.runtimeMs > 0);
-  const flows = entries.flatMap(named);
-  if (flows.length === 0) return [];
-  const bytes = sumBy(flows, (flow) => flow.bytes);
-  const bytesPerSecond = Math.floor(perSecond(bytes, range(flows.map((flow) => flow.runtimeMs))[1]));
-  for (const flow of flows) flow.groupBytesPerSecond = bytesPerSecond;
-  // Beside its directions, the extremes of a mixed flow are theirs.
+    entry.directions.filter((direction) => direction.name === name && direction.runtimeMs > 0);
+  const directions = entries.flatMap(named);
+  if (directions.length === 0) return [];
+  const bytes = sumBy(directions, (direction) => direction.bytes);
+  const bytesPerSecond = Math.floor(perSecond(bytes, range(directions.map((direction) => direction.runtimeMs))[1]));
+  for (const direction of directions) direction.groupBytesPerSecond = bytesPerSecond;
+  // With unified_rw_reporting=both, the mixed line shows the extremes of the separate directions.
   const ranged = entries.flatMap((entry) =>
     name === 'mixed' && entry.options.unified_rw_reporting === 'both'
-      ? entry.directions.filter((flow) => flow.name !== name && flow.runtimeMs > 0)
+      ? entry.directions.filter((direction) => direction.name !== name && direction.runtimeMs > 0)
       : named(entry),
   );
-  const rates = range(ranged.map((flow) => flow.bytesPerSecond));
-  return [{ name, bytes, bytesPerSecond, rates, runtimesMs: range(ranged.map((flow) => flow.runtimeMs)) }];
+  const rates = range(ranged.map((direction) => direction.bytesPerSecond));
+  return [{ name, bytes, bytesPerSecond, rates, runtimesMs: range(ranged.map((direction) => direction.runtimeMs)) }];
 }
 
 /**
@@ -214,7 +214,7 @@ export interface DiskStats extends DiskCounters {
 
 export interface Disk extends DiskStats {
   name: string;
-  /** Over the disks that it is built on: the mean of each counter, and the greatest utilization. */
+  /** Over its member disks: the mean of each counter, and the maximum utilization. */
   members: DiskStats | null;
 }
 
@@ -222,10 +222,13 @@ export function summarizeDisks(disks: readonly DiskFigures[]): Disk[] {
   const utilization = ({ busyTicks, elapsedMs }: DiskFigures): number =>
     elapsedMs > 0 ? Math.min((busyTicks * 100) / elapsedMs, 100) : 0;
   return disks.map((disk) => {
-    const below = disks.filter((other) => disk.members.includes(other.name));
-    const mean = (key: keyof DiskCounters): number => Math.floor(sumBy(below, (other) => other[key]) / below.length);
+    const memberDisks = disks.filter((other) => disk.members.includes(other.name));
+    const mean = (key: keyof DiskCounters): number =>
+      Math.floor(sumBy(memberDisks, (other) => other[key]) / memberDisks.length);
     const members =
-      below.length > 0 ? { ...buildDiskCounters(mean), utilization: Math.max(...below.map(utilization)) } : null;
+      memberDisks.length > 0
+        ? { ...buildDiskCounters(mean), utilization: Math.max(...memberDisks.map(utilization)) }
+        : null;
     return { ...disk, utilization: utilization(disk), members };
   });
 }

@@ -23,35 +23,35 @@ const PERCENTILE_FIELDS = 20;
 /** The format has no quoting, so a semicolon in a user's text is written as an escape. */
 const textField = (text: string): string => printable(text).replaceAll(';', '\\u{3b}');
 
-function statsFields(spread: SampleStats, unit: number = 1): Fields {
-  const { min, max, mean } = spread;
+function statsFields(stats: SampleStats, unit: number = 1): Fields {
+  const { min, max, mean } = stats;
   return [
     Math.floor(min / unit),
     Math.floor(max / unit),
     fixed(mean / unit, 6),
-    fixed(standardDeviation(spread) / unit, 6),
+    fixed(standardDeviation(stats) / unit, 6),
   ];
 }
 
-const latencyFields = (tally: LatencySummary | null): Fields => statsFields(summarizeLatency(tally), 1000);
+const latencyFields = (summary: LatencySummary | null): Fields => statsFields(summarizeLatency(summary), 1000);
 
-function percentileFields(flow: DirectionSummary, options: FioOptions): Fields {
+function percentileFields(direction: DirectionSummary, options: FioOptions): Fields {
   const list = options.lat_percentiles || options.clat_percentiles ? options.percentile_list : [];
-  const values = computePercentiles(options.lat_percentiles ? flow.lat : flow.clat, list);
+  const values = computePercentiles(options.lat_percentiles ? direction.lat : direction.clat, list);
   return Array.from({ length: PERCENTILE_FIELDS }, (_, i) =>
     i < list.length ? `${fixed(list[i]!, 6)}%=${Math.floor(values[i]! / 1000)}` : '0%=0',
   );
 }
 
-function directionFields(flow: DirectionSummary, options: FioOptions, version: number): Fields {
-  const { bandwidthSamples, iopsSamples } = flow;
+function directionFields(direction: DirectionSummary, options: FioOptions, version: number): Fields {
+  const { bandwidthSamples, iopsSamples } = direction;
   return [
-    ...[flow.bytes / 1024, flow.bytesPerSecond / 1024, flow.iops, flow.runtimeMs].map(Math.floor),
-    ...latencyFields(flow.slat),
-    ...latencyFields(flow.clat),
-    ...percentileFields(flow, options),
-    ...latencyFields(flow.lat),
-    ...statsFields(bandwidthSamples).toSpliced(2, 0, `${fixed(percentOfGroup(flow, true), 6)}%`),
+    ...[direction.bytes / 1024, direction.bytesPerSecond / 1024, direction.iops, direction.runtimeMs].map(Math.floor),
+    ...latencyFields(direction.slat),
+    ...latencyFields(direction.clat),
+    ...percentileFields(direction, options),
+    ...latencyFields(direction.lat),
+    ...statsFields(bandwidthSamples).toSpliced(2, 0, `${fixed(percentOfGroup(direction, true), 6)}%`),
     ...(version === 5 ? [bandwidthSamples.count, ...statsFields(iopsSamples), iopsSamples.count] : []),
   ];
 }
@@ -85,8 +85,8 @@ function entryLine(entry: Entry, disks: Fields, version: number): string {
     textField(entry.first.job.name),
     entry.first.job.group,
     errno,
-    ...entry.directions.flatMap((flow) =>
-      version === 3 && flow.name === 'trim' ? [] : directionFields(flow, options, version),
+    ...entry.directions.flatMap((direction) =>
+      version === 3 && direction.name === 'trim' ? [] : directionFields(direction, options, version),
     ),
     `${fixed(entry.userPercent, 6)}%`,
     `${fixed(entry.systemPercent, 6)}%`,

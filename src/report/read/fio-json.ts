@@ -3,25 +3,20 @@ import { getSystemErrorMap } from 'node:util';
 import { groupBy, sum } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { isRecord } from '../../input/readers.js';
+import { CANONICAL_NAMES } from '../../fio/parse/option-names.js';
 import { ioBytes, type Fields, asFields, latencyFigures, asNumber, speedFigures } from './fio-figures.js';
-import { directionsOf, type FioOptions, fioTestName, namedOnly } from './fio-options.js';
+import { echoedDirections, type EchoedOptions, fioTestName, namedOnly } from './fio-options.js';
 import { importedScorecard, type Origin, refuse, importedTest } from './imported.js';
 
 const DIRECTION_KEYS = ['read', 'write', 'trim', 'mixed'];
 const TOTAL = 'All clients';
-const ALIASES: ReadonlyMap<string, string> = new Map([
-  ['readwrite', 'rw'],
-  ['blocksize', 'bs'],
-  ['blocksize_range', 'bsrange'],
-  ['timeout', 'runtime'],
-]);
 
 interface Job {
   name: string;
   /** Empty unless the job ran on a fio server. */
   host: string;
   /** Null for early versions of fio, which do not echo options. */
-  options: FioOptions | null;
+  options: EchoedOptions | null;
   fields: Fields;
 }
 
@@ -53,7 +48,10 @@ function parseRun(document: Fields, origin: Origin): Run {
     const given = [globals.get(fields.hostname) ?? globals.get(undefined), fields['job options']].filter(isRecord);
     const options = given
       .flatMap((one) => Object.entries(one))
-      .map(([key, value]) => [ALIASES.get(key) ?? key, typeof value === 'number' ? String(value) : asText(value)]);
+      .map(([key, value]) => [
+        CANONICAL_NAMES.get(key) ?? key,
+        typeof value === 'number' ? String(value) : asText(value),
+      ]);
     const host = asText(fields.hostname);
     return {
       name: asText(fields.jobname),
@@ -97,7 +95,7 @@ function clonesToTest(clones: readonly Job[], jobs: number = countJobs(clones)):
     const error = errno ? `fio ended with error ${errno}${meaning ? ` (${meaning})` : ''}.` : 'The job did no I/O.';
     return importedTest(testName, { status: 'failed', error });
   }
-  const [only, other] = directionsOf(options);
+  const [only, other] = echoedDirections(options);
   const opName = (direction: string): string =>
     direction === 'mixed' && only && !other && moved.length === 1 ? only : direction;
   const metrics = [
