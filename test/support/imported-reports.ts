@@ -15,9 +15,9 @@ export function onlyScorecard(report) {
   return scorecards[0];
 }
 
-export const testIn = ({ tests }, id) => tests.find((test) => test.id === id);
-export const valuesOf = ({ metrics }) => Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
-export const figuresOf = ({ tests }) => Object.fromEntries(tests.map((test) => [test.id, valuesOf(test)]));
+export const findTest = ({ tests }, id) => tests.find((test) => test.id === id);
+export const metricValues = ({ metrics }) => Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
+export const valuesByTest = ({ tests }) => Object.fromEntries(tests.map((test) => [test.id, metricValues(test)]));
 
 export function expectRefusal(report, cause, code = 'UNKNOWN_FORMAT') {
   expect(() => parseReport(report)).toThrow(expect.objectContaining({ code, message: expect.stringMatching(cause) }));

@@ -1,4 +1,4 @@
-// Scorecards and noise whose truth is known.
+// Synthetic scorecards and seeded noise.
 import { seededRandom } from '../../src/analysis/statistics.ts';
 
 export function noise(seed) {
@@ -23,7 +23,7 @@ export function testWith(id, parameters, figures, status = 'complete') {
 export const scorecardWith = (tests, system = null) => ({
   kind: 'scorecard',
   schemaVersion: 1,
-  label: 'made up',
+  label: 'synthetic',
   status: 'complete',
   startedAt: '2020-01-01T00:00:00.000Z',
   system,

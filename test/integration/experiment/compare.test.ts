@@ -34,7 +34,7 @@ describe('by simulation, on a machine where one run against one raises false ala
     );
   };
 
-  test('that is so of a plain 5% threshold, and ours is always inconclusive there', () => {
+  test('a plain 5% threshold does, and compare is always inconclusive', () => {
     const random = noise(1);
     const isAlarm = ({ changePercent, higherIsBetter }) => (higherIsBetter ? -changePercent : changePercent) > 5;
     const plain = frequency(2000, () => compare(measure(random, 1), measure(random, 1)).changes.some(isAlarm));
@@ -52,7 +52,7 @@ describe('by simulation, on a machine where one run against one raises false ala
   });
 });
 
-test('two results have one sample a side', async () => {
+test('two results have one sample per side', async () => {
   const once = () => run({ workload: { pattern: 'randread', engine: 'null', ios: 1000 } });
   const comparison = compare(await once(), await once());
   expect(comparison).toMatchObject({ verdict: 'inconclusive', missing: [], changes: [{ lowPercent: null }, {}] });

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { execute } from '../../support/children.ts';
 import { MiB, scratchDir } from '../../support/files.ts';
 import { DISK, needs, program } from '../../support/needs.ts';
-import { expectRefusal, onlyScorecard, valuesOf } from '../../support/imported-reports.ts';
+import { expectRefusal, onlyScorecard, metricValues } from '../../support/imported-reports.ts';
 
 describe('real fio', () => {
   needs(program('fio'), DISK);
@@ -22,7 +22,7 @@ describe('real fio', () => {
       id: 'write-8192-q1-j1',
       parameters: { 'sync.call': 'fdatasync', 'sync.every': 16, size: MiB, bytes: MiB },
     });
-    expect(valuesOf(writer)).toMatchObject({
+    expect(metricValues(writer)).toMatchObject({
       'write.iops': write.iops,
       'write.bandwidth': write.bw_bytes / 1e6,
       'write.p99': write.clat_ns.percentile['99.000000'],
@@ -39,7 +39,7 @@ describe('real fio', () => {
       .toSorted((a, b) => a - b);
     const { tests } = onlyScorecard(text);
     expect(tests).toMatchObject([{ id: 'randread-4096-q1-j2', parameters: { bytes: 2 * MiB } }]);
-    const values = valuesOf(tests[0]);
+    const values = metricValues(tests[0]);
     expect(values).toMatchObject({ 'read.p50': times[255], 'read.p90': times[460] });
     expect(values['read.iops'] / (512_000 / Math.max(...reads.map(({ runtime }) => runtime)))).toBeCloseTo(1, 6);
   });

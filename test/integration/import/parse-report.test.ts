@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cli } from '../../support/children.ts';
 import { MiB, scratchFile } from '../../support/files.ts';
-import { expectRefusal, figuresOf, fixture, parseReport } from '../../support/imported-reports.ts';
+import { expectRefusal, valuesByTest, fixture, parseReport } from '../../support/imported-reports.ts';
 
 const FIO = JSON.stringify(
   { 'fio version': 'fio-3.30', jobs: [{ jobname: 'é', read: { io_bytes: 4, bw: 2, iops: 0.5 } }] },
@@ -18,7 +18,7 @@ const TEXTS = {
 };
 const NAMES = Object.keys(TEXTS);
 
-/** Null if it is refused as it should be. */
+/** Null if the text is refused with UNKNOWN_FORMAT. */
 function attempt(text) {
   try {
     return parseReport(text);
@@ -30,7 +30,7 @@ function attempt(text) {
 
 const rowsIn = (scorecards) =>
   scorecards.flatMap((scorecard) =>
-    Object.entries(figuresOf(scorecard)).flatMap(([id, values]) =>
+    Object.entries(valuesByTest(scorecard)).flatMap(([id, values]) =>
       Object.entries(values).map((entry) => [id, ...entry].join()),
     ),
   );
@@ -40,7 +40,7 @@ test.for(NAMES)('%s, cut at any character, is refused or gives no wrong figure',
   const whole = new Set(rowsIn(parseReport(text)));
   const read = Array.from(text, (_, length) => attempt(text.slice(0, length))).filter(Boolean);
   expect(read.flatMap(rowsIn).filter((row) => !whole.has(row))).toEqual([]);
-  // Nothing shows a cut in a footer's last lines, or between two bars.
+  // A cut in a footer's last lines, or between two bars, is undetectable.
   expect(read.length / text.length).toBeLessThan(name.endsWith('.txt') ? 0.2 : 0.001);
 });
 

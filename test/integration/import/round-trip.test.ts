@@ -1,11 +1,11 @@
-// What iodyno writes, it reads back as the same tests with the same figures.
+// iodyno reads its own output back as the same tests with the same figures.
 import { expect, test } from 'vitest';
 import { format, run } from '../../../dist/index.js';
 import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { scratchDir } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { realScorecard } from './real-scorecard.ts';
-import { expectRefusal, fixture, onlyScorecard, parseReport, valuesOf } from '../../support/imported-reports.ts';
+import { expectRefusal, fixture, onlyScorecard, parseReport, metricValues } from '../../support/imported-reports.ts';
 
 needs(DISK);
 
@@ -31,7 +31,7 @@ test('JSON, of a result, a scorecard and a list', async () => {
   const result = await run({ target: scratchDir(), workload: { pattern: 'randread', size: '1m', ios: 100 } });
   const scorecard = await realScorecard('cdm-real-world');
   const [first, second] = parseReport(JSON.stringify([result, scorecard]));
-  expect(valuesOf(first.tests[0])).toMatchObject({ 'read.iops': result.read.iops });
+  expect(metricValues(first.tests[0])).toMatchObject({ 'read.iops': result.read.iops });
   expect(first.tests[0].results).toEqual([result]);
   expect(second).toEqual(scorecard);
 });
@@ -49,23 +49,26 @@ test('a suite, as Phoronix XML', async () => {
   const back = onlyScorecard(format(original, 'pts-xml'));
   expectSameTests(back, original, toTwelveDigits);
   expect(back.tests.map(({ parameters }) => parameters)).toEqual(original.tests.map(({ parameters }) => parameters));
-  expect(Object.keys(valuesOf(back.tests[0]))).toEqual(['read.iops', 'read.bandwidth', 'read.p99']);
+  expect(Object.keys(metricValues(back.tests[0]))).toEqual(['read.iops', 'read.bandwidth', 'read.p99']);
   expect(format(back)).toContain('Scaled by 0.002');
 });
 
-test.for(['cdm-3.txt', 'cdm-9.txt', 'kdiskmark.txt'])('%s, in our layout of it', (name) => {
+test.for(['cdm-3.txt', 'cdm-9.txt', 'kdiskmark.txt'])('%s, rewritten in CrystalDiskMark layout', (name) => {
   const original = onlyScorecard(fixture(name));
   expectSameTests(onlyScorecard(format(original, 'cdm')), original, toPrintedDigits);
 });
 
-test.for(['pts-charts.txt', 'pts-composite.xml'])('%s, as our XML: no unit is converted twice', (name) => {
-  const originals = parseReport(fixture(name));
-  const back = parseReport(format(originals, 'pts-xml'));
-  expect(back).toHaveLength(2);
-  originals.forEach((original, i) => expectSameTests(back[i], original, toTwelveDigits));
-});
+test.for(['pts-charts.txt', 'pts-composite.xml'])(
+  '%s, rewritten as Phoronix XML: no unit is converted twice',
+  (name) => {
+    const originals = parseReport(fixture(name));
+    const back = parseReport(format(originals, 'pts-xml'));
+    expect(back).toHaveLength(2);
+    originals.forEach((original, i) => expectSameTests(back[i], original, toTwelveDigits));
+  },
+);
 
-test('our text charts do not pass for Phoronix charts', async () => {
+test("iodyno's text charts are not mistaken for Phoronix charts", async () => {
   const scorecard = await realScorecard('cdm-real-world');
   for (const reports of [scorecard, [scorecard, scorecard], parseReport(fixture('pts-charts.txt'))])
     for (const width of [40, 120]) expectRefusal(format(reports, 'text', { width }), /iodyno's text report.*JSON/);

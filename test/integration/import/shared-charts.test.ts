@@ -1,4 +1,4 @@
-// Real runs of ours land in the same charts as other programs' reports of the same test.
+// Real runs share charts with other programs' reports of the same test.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

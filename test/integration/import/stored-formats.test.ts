@@ -1,4 +1,4 @@
-// Files as each version of a format has them. They must always open: when this fails, mend the code and not the file.
+// Stored files of each format version. They must always open: when this fails, fix the code, not the file.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -8,7 +8,7 @@ import { cli } from '../../support/children.ts';
 import { MiB, PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, needs } from '../../support/needs.ts';
 import { expectValid } from '../../support/schemas.ts';
-import { valuesOf } from '../../support/imported-reports.ts';
+import { metricValues } from '../../support/imported-reports.ts';
 
 const ROOT = join(PROJECT, 'test/fixtures/formats');
 const stored = (name) => JSON.parse(readFileSync(join(ROOT, name), 'utf8'));
@@ -22,15 +22,15 @@ test.for([...filesOf('result'), ...filesOf('scorecard')])('%s opens, in every fo
   expect(compare(report, scorecard).changes[0].changePercent).toBe(0);
 });
 
-test('a result of version 1 means what it meant', () => {
+test('a result of version 1 keeps its meaning', () => {
   const { write, sync } = stored('v1/result.json');
   const [{ tests }] = parseReport(JSON.stringify(stored('v1/result.json')));
   expect(tests).toMatchObject([{ id: 'randwrite-4096-q1-j1', parameters: { 'rate.iops': 1000, 'sync.every': 2 } }]);
-  expect(valuesOf(tests[0])).toMatchObject({ 'write.iops': write.iops, 'sync.p99': sync.latency.p99Ns });
+  expect(metricValues(tests[0])).toMatchObject({ 'write.iops': write.iops, 'sync.p99': sync.latency.p99Ns });
   expect(percentile(write.latency, 50)).toBe(write.latency.p50Ns);
 });
 
-describe('what users write', () => {
+describe('suite and config files', () => {
   needs(DISK);
 
   async function planOf(...args) {
@@ -50,12 +50,12 @@ describe('what users write', () => {
       ],
     ],
     ['v1/suite-steady.json', [{ id: 'randwrite-4096-q1-j1', runs: 3, mostRuns: 10 }]],
-  ])('%s means what it meant', async ([name, tests]) => {
+  ])('%s keeps its meaning', async ([name, tests]) => {
     expectValid('suite', stored(name));
     expect((await planOf('suite', join(ROOT, name))).tests).toMatchObject(tests);
   });
 
-  test('v1/config.json means what it meant', async () => {
+  test('v1/config.json keeps its meaning', async () => {
     const { workloads } = await planOf('run', '--config', join(ROOT, 'v1/config.json'));
     expect(workloads.map(({ settings }) => settings)).toMatchObject([
       {

@@ -6,32 +6,32 @@ import { CMARK, csvCells, csvRows, markdownAsHtml, PROMTOOL, promSeries, PYTHON,
 import { application, blockTest, twoDrives } from '../../support/sample-scorecards.ts';
 import { cluster, filledWith, FORMATS, HOSTILE } from './samples.ts';
 
-/** Each of the texts in each place. They are systems of one report, so that a parser is started once. */
-async function everywhere(texts = HOSTILE) {
+/** Each text in every field. The reports are combined, so that each parser is started only once. */
+async function inEveryField(texts = HOSTILE) {
   const all = await Promise.all(texts.map(filledWith));
   return all.flatMap(({ result, scorecards }) => [...scorecards, result]);
 }
 
 const tagsIn = (html) => new Set(html.match(/(?<=<)[a-z!][\w-]*/g));
 
-describe("users' text stays text", () => {
+describe('user text is escaped', () => {
   needs(PYTHON, PROMTOOL, XMLLINT, CMARK);
 
-  it.for(FORMATS)('%s holds no control character, and no line that a name began', async (as) => {
-    const reports = await everywhere();
+  it.for(FORMATS)('%s holds no control character, and no line break from a name', async (as) => {
+    const reports = await inEveryField();
     const text = [reports, ...reports].map((report) => format(report, as)).join('\n');
     expect(text.match(/(?!\n)[\p{Cc}\u202a-\u202e]/gu)).toBeNull();
     if (as !== 'csv') expect(text).not.toContain('one\ntwo');
   });
 
-  it("in CrystalDiskMark's layout, where it cannot pass for a row", async () => {
+  it("in CrystalDiskMark's layout, where it cannot be parsed as a row", async () => {
     const { scorecards } = await filledWith(HOSTILE.at(-1));
     const [{ tests }] = parseReport(format(scorecards[0], 'cdm'));
     expect(tests.map(({ id }) => id)).toEqual(['randread-4096-q32-j1', 'write-1048576-q8-j1']);
   });
 
   it('in CSV, where no cell starts a formula, also if it is split at semicolons', async () => {
-    const text = format(await everywhere([...HOSTILE, '+1', '-1', '@A1', ' =1', 'a\n=1']), 'csv');
+    const text = format(await inEveryField([...HOSTILE, '+1', '-1', '@A1', ' =1', 'a\n=1']), 'csv');
     expect(csvRows(text).map(({ system }) => system)).toEqual(expect.arrayContaining([HOSTILE[0], HOSTILE[4], "'+1"]));
     for (const delimiter of ',;')
       expect(
@@ -42,12 +42,12 @@ describe("users' text stays text", () => {
   });
 
   it('in Prometheus labels', async () => {
-    const series = [...promSeries(format(await everywhere(), 'prometheus')).keys()];
+    const series = [...promSeries(format(await inEveryField(), 'prometheus')).keys()];
     expect(series).toContain(String.raw`iodyno_scale_ratio{system="one\ntwo\\u{d}\n# three\\n{a=\"b\"} 1"}`);
   });
 
   it('in XML', async () => {
-    const xml = format(await everywhere(), 'pts-xml');
+    const xml = format(await inEveryField(), 'pts-xml');
     expect(xpath(xml, 'string(//System[1]/Identifier)')).toBe(HOSTILE[0]);
     expect(xpath(xml, 'string(//System[13]/Identifier)')).toBe(HOSTILE[4]);
     expect(xpath(xml, 'count(//script | //img | //b | //comment())')).toBe('0');
@@ -57,7 +57,7 @@ describe("users' text stays text", () => {
     const more = ['https://example.invalid www.example.invalid', '~~a~~ _b_', '1. a', '- a', '> a', '---', '    a'];
     const [hostile, plain] = await Promise.all(
       [[...HOSTILE, ...more], [...HOSTILE, ...more].map((_, i) => `plain${i}`)].map(async (texts) =>
-        markdownAsHtml(format(await everywhere(texts), 'markdown')),
+        markdownAsHtml(format(await inEveryField(texts), 'markdown')),
       ),
     );
     expect(tagsIn(hostile)).toEqual(tagsIn(plain));
@@ -87,14 +87,14 @@ const pathsIn = (value) =>
       ])
     : [];
 
-it('a report with any one value lost is written, or refused with the place named', async () => {
+it('a report with any one value missing is written, or refused with the field named', async () => {
   const scorecard = application('mine', 'on');
   const result = await cluster();
   scorecard.tests[0].results = [result];
   const faults = new Set();
   let refusals = 0;
   for (const report of [result, scorecard]) {
-    // Under these, the same few shapes come again and again.
+    // These subtrees only repeat shapes that are covered elsewhere.
     const paths = pathsIn(report).filter(
       (path) => !/\b(jobs|write|sync|responseTime|engines)\.|hosts.0.(system|work)/.test(path.join('.')),
     );

@@ -23,7 +23,7 @@ it("prints systems side by side under their labels, at the terminal's width", as
   expect(printed).toMatchObject({ code: 0, stdout, stderr: '' });
 });
 
-it("two runs on one folder go by their files' names, beside a published review", async () => {
+it('two runs on one directory are labelled by file name, beside a published review', async () => {
   const cwd = saved({ 'before.json': await measured(), 'after.json': await measured() });
   const review = join(PROJECT, 'examples/pts-2024.json');
   const { stdout } = await cli(['report', 'before.json', 'after.json', review, '--json'], { cwd });
@@ -78,7 +78,7 @@ it('checks go side by side, each verdict under its label', async () => {
   expect((await cli(['report', 'a.json', '--label', 'old'], { cwd })).stdout).toMatch(/^old\n/);
 });
 
-it('a damaged check or comparison is refused, with the place', async () => {
+it('a damaged check or comparison is refused, naming the field', async () => {
   const [one, comparison] = [await failedCheck(), compare(fast, slow)];
   const withLatency = (more) => {
     const copy = structuredClone(one);
@@ -115,7 +115,7 @@ it.for([
   expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(JSON.stringify(fast));
 });
 
-it('refuses JSON that no string can hold, and leaves the file as it was', () => {
+it('refuses JSON too long for a string, and leaves the file as it was', () => {
   const output = join(saved({ 'big.json': 'before' }), 'big.json');
   const report = Array(33).fill('x'.repeat(2 ** 24));
   expect(() => new Output({ output }).save(report, String)).toThrow(/over 512 MiB.*--format csv/);

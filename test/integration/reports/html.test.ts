@@ -118,7 +118,7 @@ it("draws a run's percentiles on a log axis, and its throughput and p99 over tim
   const [{ x, y }] = percentiles.curves;
   expect(percentiles.y.isLog).toBe(true);
   expect(y).toEqual(x.map((percent) => percentile(latency, percent)));
-  // About 200 reads cannot tell p99.9.
+  // About 200 reads are too few for p99.9.
   expect(x.at(-1)).toBeOneOf([99, 99.5]);
   expect((await plotOf(page, 'Throughput over time')).curves[0]).toMatchObject({ x: [0.5, 1, 1.5], y: [2, 4, 6] });
   expect((await plotOf(page, 'p99 latency over time')).curves[0].y).toEqual([1000, 2000, 3000]);
@@ -177,7 +177,7 @@ it('runs that differ in more than their depth are not joined into one curve', ()
   ]);
 });
 
-it('on a phone nothing is wider than the screen, a tap shows a value, and names stay text', async () => {
+it('on a phone nothing is wider than the screen, a tap shows a value, and names are escaped', async () => {
   const reports = (await Promise.all([HOSTILE[0], HOSTILE.join('')].map(filledWith))).flatMap((one) => one.scorecards);
   const page = await open(reports, { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true });
   await page
@@ -194,7 +194,7 @@ it('on a phone nothing is wider than the screen, a tap shows a value, and names 
   expect(state).toEqual([360, 2, 0, undefined]);
 });
 
-it('a long report draws only the charts in sight, and all of them for paper', async () => {
+it('a long report draws only the visible charts, and all of them for printing', async () => {
   const tests = Array.from({ length: 90 }, (_, i) => blockTest('read', 4096, i + 1, { 'read.iops': i + 1 }));
   const page = await open([scorecardWith(tests), scorecardWith(tests)], { colorScheme: 'dark' });
   const canvases = page.locator('canvas');

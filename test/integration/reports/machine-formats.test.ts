@@ -1,4 +1,4 @@
-// Each format is read by a parser that is not ours.
+// Each format is read back by an independent parser.
 import { check, compare, format, parseReport } from 'iodyno';
 import { describe, expect, it } from 'vitest';
 import { scorecardWith } from '../../support/synthetic.ts';
@@ -159,7 +159,7 @@ describe("CrystalDiskMark's layout", () => {
   ];
   const suite = (name, own = tests) => ({ ...scorecardWith(own), suite: { name, version: 1, scale: 1 } });
 
-  it('of version 8 has its columns, adds up a mix, and says who made it', () => {
+  it('of version 8 has its columns, totals a mix, and names iodyno', () => {
     const text = format(suite('cdm'), 'cdm');
     expect(text).toMatch(/^-{78}\niodyno \d/);
     expect(text).toContain(`[Read]
@@ -181,7 +181,7 @@ Profile: Default
     expect(rowsOf(format(parseReport(text), 'cdm'))).toEqual(rowsOf(text));
   });
 
-  it('of version 3 has its own', () => {
+  it('of version 3 has its own columns', () => {
     expect(format(suite('cdm3', tests.slice(0, 2)), 'cdm')).toContain(`
            Sequential Read :  2293.007 MB/s
   Random Write 4KB (QD=32) :   220.477 MB/s [ 53827.4 IOPS]
@@ -190,7 +190,7 @@ Profile: Default
 `);
   });
 
-  it('says what failed, what it has no row for, and that the method was another', () => {
+  it('says what failed, what it has no row for, and that the method differs', () => {
     const slow = twoDrives()[1];
     const text = format({ ...slow, tests: [...slow.tests, ...application('', 'on').tests] }, 'cdm');
     expect(text).toContain('  SEQ    1MiB (Q=  8, T= 1):     0.000 MB/s [      0.0 IOPS] <     0.00 us>');
@@ -199,7 +199,7 @@ Profile: Default
     expect(text).toContain('Note: write at 8: failed: The disk is full.');
   });
 
-  it('gives once a reason that several tests share', () => {
+  it('prints a shared reason once', () => {
     const slow = twoDrives()[1];
     const failed = slow.tests.find(({ error }) => error);
     const twins = ['a', 'b'].map((title) => ({ ...failed, id: title, title }));

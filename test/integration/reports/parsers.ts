@@ -1,4 +1,4 @@
-// Other people's parsers, which say what our formats really hold.
+// Independent parsers, to check what the output formats contain.
 import { spawnSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { program } from '../../support/needs.ts';

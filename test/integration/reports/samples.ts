@@ -42,7 +42,7 @@ export const HOSTILE = [
   '\n  SEQ    1MiB (Q=  8, T= 1):  9999.000 MB/s [   1.0 IOPS] <     1.00 us>\n',
 ];
 
-/** `text` stands wherever a user or another program gets to choose the words. */
+/** Puts `text` in every field that a user or another program can set. */
 export async function filledWith(text) {
   const result = await cluster(['a', 'b', 'c', 'd'].map((name) => text + name));
   Object.assign(result.target, { path: text });

@@ -4,7 +4,7 @@ import { application, twoDrives } from '../../support/sample-scorecards.ts';
 import { cluster, measured } from './samples.ts';
 
 it.for([{ labels: [] }, { labels: ['many'] }])(
-  'gives each host a row, and names the stragglers and the lost (%j)',
+  'gives each host a row, and names the stragglers and lost hosts (%j)',
   async (options) => {
     const text = format(await cluster(), 'text', options);
     expect(text).toMatch(/\na +read .*s\n(.*\n)*b +read .*s\n(.*\n)*c +read .* slow\n(.*\n)*d +failed\n/);

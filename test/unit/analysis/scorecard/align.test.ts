@@ -12,26 +12,26 @@ const theirs = (label, ...tests) => ({ ...scorecardWith(tests), label });
 const ours = (label, ...tests) => ({ ...scorecardWith(tests, systemWith(null)), label });
 
 const systemsOf = ({ tests }) => tests.map(({ entries }) => entries.map(({ system }) => system));
-const notesOf = ({ footnotes }) => footnotes.map(({ text }) => text);
+const footnoteTexts = ({ footnotes }) => footnotes.map(({ text }) => text);
 
 test('a parameter that a source does not state matches anything, with a footnote', () => {
-  const lined = alignResults([
+  const aligned = alignResults([
     ours('mine', read({ engine: 'libaio', size: MiB })),
     theirs('review', read({ size: MiB })),
   ]);
-  expect(systemsOf(lined)).toEqual([[0, 1]]);
-  expect(notesOf(lined.tests[0])).toEqual(['review does not state engine, which may differ.']);
+  expect(systemsOf(aligned)).toEqual([[0, 1]]);
+  expect(footnoteTexts(aligned.tests[0])).toEqual(['review does not state engine, which may differ.']);
 });
 
 test('tests whose stated settings differ stay apart, and say why', () => {
-  const lined = alignResults([
+  const aligned = alignResults([
     theirs('a', read({ size: MiB })),
     theirs('b', read({ size: 2 * MiB })),
     theirs('c', read({})),
   ]);
-  expect(systemsOf(lined)).toEqual([[0, 2], [1]]);
-  expect(lined.tests.map(({ title }) => title)).toEqual([`${ID} (size 1 MiB)`, `${ID} (size 2 MiB)`]);
-  expect(notesOf(lined.tests[1])).toEqual(['Runs that differ from these in size are shown separately.']);
+  expect(systemsOf(aligned)).toEqual([[0, 2], [1]]);
+  expect(aligned.tests.map(({ title }) => title)).toEqual([`${ID} (size 1 MiB)`, `${ID} (size 2 MiB)`]);
+  expect(footnoteTexts(aligned.tests[1])).toEqual(['Runs that differ from these in size are shown separately.']);
 });
 
 test('what iodyno or fio leaves out is the default, and so is stated', () => {
@@ -41,54 +41,54 @@ test('what iodyno or fio leaves out is the default, and so is stated', () => {
 });
 
 test('the length of a run is a footnote', () => {
-  const lined = alignResults([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
-  expect(notesOf(lined.tests[0])).toEqual(['The systems differ in duration: 5s for a; 60s for b.']);
+  const aligned = alignResults([ours('a', read({ duration: '5s' })), ours('b', read({ duration: '60s' }))]);
+  expect(footnoteTexts(aligned.tests[0])).toEqual(['The systems differ in duration: 5s for a; 60s for b.']);
 });
 
-test("of a sweep's tests, the one with the same settings joins the other's, under a title that stands alone", () => {
+test("of a sweep's tests, the one with the same settings joins the other's, under a self-contained title", () => {
   const point = (engine) => ({ ...read({ engine }, `${ID}-engine=${engine}`), title: engine });
-  const lined = alignResults([
+  const aligned = alignResults([
     ours('sweep', point('sync'), point('libaio')),
     theirs('fio', read({ engine: 'libaio' })),
   ]);
-  expect(systemsOf(lined)).toEqual([[0], [0, 1]]);
-  expect(lined.tests[1].title).toMatch(/^randread, 4 KiB, depth 1/);
+  expect(systemsOf(aligned)).toEqual([[0], [0, 1]]);
+  expect(aligned.tests[1].title).toMatch(/^randread, 4 KiB, depth 1/);
 });
 
-test('an engine that iodyno chose stands beside itself, or else beside another with a footnote', () => {
+test('an engine that iodyno chose shares a chart with the same engine, or else with another and a footnote', () => {
   const results = [{ workloads: [{ settings: { engineReason: 'the first choice' } }] }];
   const chosen = ours('auto', { ...read({ engine: 'io_uring' }), results });
   const sweep = ours('sweep', ...['sync', 'io_uring'].map((engine) => read({ engine }, `${ID}-engine=${engine}`)));
   expect(systemsOf(alignResults([sweep, chosen]))).toEqual([[0], [0, 1]]);
   expect(alignResults([chosen, sweep]).tests[0].entries[1].test.parameters.engine).toBe('io_uring');
   const [beside] = alignResults([chosen, theirs('review', read({ engine: 'libaio' }))]).tests;
-  expect(notesOf(beside)).toEqual(['The systems differ in engine: io_uring for auto; libaio for review.']);
+  expect(footnoteTexts(beside)).toEqual(['The systems differ in engine: io_uring for auto; libaio for review.']);
 });
 
-test('a scaled run stands beside the full one, and says that it is scaled', () => {
+test('a scaled run shares a chart with the full one, and says that it is scaled', () => {
   const small = ours('small', read({ size: MiB, scale: 0.01 }, `${ID}-scale=0.01`));
-  const lined = alignResults([small, theirs('full', read({ size: 100 * MiB }))]);
-  expect(systemsOf(lined)).toEqual([[0, 1]]);
-  expect(notesOf(lined.tests[0])).toEqual([
+  const aligned = alignResults([small, theirs('full', read({ size: 100 * MiB }))]);
+  expect(systemsOf(aligned)).toEqual([[0, 1]]);
+  expect(footnoteTexts(aligned.tests[0])).toEqual([
     "small ran at scale 0.01, not at the suite's default sizes and times.",
     'The systems differ in size: 1 MiB for small; 100 MiB for full.',
   ]);
 });
 
-test("a scaled application test does not lend its title to the published one's bars", () => {
+test('a scaled application test does not give its title to the shared chart', () => {
   const sqlite = (id, title, more) => ({ ...testWith(id, { copies: 8, ...more }, { time: 1 }), title });
   const small = ours('small', sqlite('sqlite-x8-scale=0.01', 'SQLite, 75 inserts', { scale: 0.01, inserts: 75 }));
   const { tests } = alignResults([small, theirs('review', sqlite('sqlite-x8', 'SQLite', {}))]);
   expect(tests.map(({ title }) => title)).toEqual(['SQLite']);
 });
 
-test("our reads and writes are added up beside CrystalDiskMark's mix", () => {
+test("reads and writes are totalled beside CrystalDiskMark's mix", () => {
   const parameters = { ...SHAPE, pattern: 'randrw', readPercent: 70 };
   const mine = ours('mine', testWith('randrw-4096-q1-j1', parameters, { 'read.iops': [6, 8], 'write.iops': [2, 4] }));
   const [{ charts }] = alignResults([mine, onlyScorecard(fixture('cdm-9.txt'))]).tests;
   const chart = charts.find(({ name }) => name === 'mixed.iops');
   expect(chart.bars.map(({ metric }) => metric.value)).toEqual([10, 22_000]);
-  expect(notesOf(chart)).toEqual(['The figure is the best pass for Drive Ä, and the mean for the others.']);
+  expect(footnoteTexts(chart)).toEqual(['The figure is the best pass for Drive Ä, and the mean for the others.']);
 });
 
 test('every test is in exactly one place, and never beside one that contradicts it', () => {

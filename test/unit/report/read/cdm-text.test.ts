@@ -2,18 +2,18 @@ import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../../support/files.ts';
 import {
   expectRefusal,
-  figuresOf,
+  valuesByTest,
   fixture,
   onlyScorecard,
   parseReport,
-  testIn,
+  findTest,
 } from '../../../support/imported-reports.ts';
 
 const NINE = fixture('cdm-9.txt');
 
 test('version 3 names its tests by words, and prints 0 for one that was not run', () => {
   const scorecard = onlyScorecard(fixture('cdm-3.txt'));
-  expect(figuresOf(scorecard)).toEqual({
+  expect(valuesByTest(scorecard)).toEqual({
     'read-1048576-q1-j1': { 'read.bandwidth': 501.25 },
     'write-1048576-q1-j1': { 'write.bandwidth': 302.5 },
     'randread-524288-q1-j1': { 'read.bandwidth': 403.125 },
@@ -30,7 +30,7 @@ test('version 3 names its tests by words, and prints 0 for one that was not run'
 });
 
 test('versions 4 to 6 leave out the size of a sequential block', () => {
-  expect(figuresOf(onlyScorecard(fixture('cdm-6.txt')))).toEqual({
+  expect(valuesByTest(onlyScorecard(fixture('cdm-6.txt')))).toEqual({
     [`read-${128 * KiB}-q32-j1`]: { 'read.bandwidth': 3100.5 },
     'randread-4096-q8-j8': { 'read.iops': 300_000, 'read.bandwidth': 1228.8 },
     [`write-${MiB}-q1-j1`]: { 'write.bandwidth': 1500.25 },
@@ -39,7 +39,7 @@ test('versions 4 to 6 leave out the size of a sequential block', () => {
 });
 
 test('version 7 has sections and latencies', () => {
-  expect(figuresOf(onlyScorecard(fixture('cdm-7.txt')))).toEqual({
+  expect(valuesByTest(onlyScorecard(fixture('cdm-7.txt')))).toEqual({
     'read-1048576-q8-j1': { 'read.iops': 2000, 'read.bandwidth': 2097.152, 'read.mean': 3_990_000 },
     'randwrite-4096-q32-j16': { 'write.iops': 200_000, 'write.bandwidth': 819.2, 'write.mean': 2_550_000 },
   });
@@ -48,14 +48,14 @@ test('version 7 has sections and latencies', () => {
 test('versions 8 and 9 have a mix, and a comment that becomes the label', () => {
   const scorecard = onlyScorecard(NINE);
   expect(scorecard).toMatchObject({ label: 'Drive Ä', source: { tool: 'CrystalDiskMark', version: '9.0.1' } });
-  expect(figuresOf(scorecard)).toMatchObject({
+  expect(valuesByTest(scorecard)).toMatchObject({
     'read-1048576-q8-j1': { 'read.bandwidth': 12_582.912 },
     'read-131072-q32-j1': { 'read.iops': 50_000 },
     'randread-4096-q32-j16': { 'read.iops': 1_500_000 },
     'randwrite-4096-q1-j1': { 'write.mean': 38_300 },
     'randrw-4096-q1-j1': { 'mixed.iops': 22_000, 'mixed.bandwidth': 90.112, 'mixed.mean': 45_300 },
   });
-  expect(testIn(scorecard, 'randrw-4096-q1-j1').parameters).toMatchObject({ readPercent: 70, duration: '5s' });
+  expect(findTest(scorecard, 'randrw-4096-q1-j1').parameters).toMatchObject({ readPercent: 70, duration: '5s' });
 });
 
 test("KDiskMark's MB/s is converted, so that it is IOPS times the block size", () => {

@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
 import { MiB } from '../../../support/files.ts';
-import { expectRefusal, figuresOf, onlyScorecard, parseReport, valuesOf } from '../../../support/imported-reports.ts';
+import {
+  expectRefusal,
+  valuesByTest,
+  onlyScorecard,
+  parseReport,
+  metricValues,
+} from '../../../support/imported-reports.ts';
 
 const IDLE = { io_bytes: 0, bw: 0, iops: 0, runtime: 0 };
 const SIDE = { io_bytes: 8 * MiB, io_kbytes: 8192, bw: 4096, bw_bytes: 4 * MiB, iops: 1024, runtime: 2000 };
@@ -16,7 +22,7 @@ test('fio 2 counts KiB and microseconds, and may echo no options', () => {
   const { tests, source } = onlyScorecard(report(jobs, { 'fio version': 'fio-2.1.11' }));
   expect(source).toEqual({ tool: 'fio', version: '2.1.11' });
   expect(tests).toMatchObject([{ id: 'fio-job-big-read', parameters: { bytes: 2_048_000 } }]);
-  expect(valuesOf(tests[0])).toEqual({
+  expect(metricValues(tests[0])).toEqual({
     'read.iops': 250,
     'read.bandwidth': 1.024,
     'read.mean': 250_500,
@@ -63,27 +69,27 @@ test.for([{ bssplit: '4k/50:8k/50' }, { bs: '4k,8k' }, { rw: 'read:4k' }, { rw: 
 
 test('tests of one shape get the settings that tell them apart', () => {
   const jobs = ['libaio', 'io_uring'].map((ioengine, groupid) => job({ ioengine }, { groupid }));
-  expect(Object.keys(figuresOf(onlyScorecard(report(jobs))))).toEqual([
+  expect(Object.keys(valuesByTest(onlyScorecard(report(jobs))))).toEqual([
     'read-4096-q1-j1-engine=libaio',
     'read-4096-q1-j1-engine=io_uring',
   ]);
 });
 
-test("text around the JSON is passed over, and so is C's -nan", () => {
+test("text around the JSON is ignored, and so is C's -nan", () => {
   const clean = report([job({}, { usr_cpu: 0 })]);
   const noisy = `fio: this platform does not support {x}\nnote: depth is 1\n${clean.replace('cpu": 0', 'cpu" : -nan')}\ndone\n`;
   expect(parseReport(noisy)).toEqual(parseReport(clean));
 });
 
-test('runs appended to one file are one system until a test comes round again', () => {
+test('runs appended to one file are one system until a test repeats', () => {
   const runs = ['4k', '8k', '4k'].map((bs, i) => report([job({ bs })], { timestamp: 1e9 + 10 * i }));
   expect(parseReport(runs.join('\n')).map(({ tests }) => tests.length)).toEqual([2, 1]);
 });
 
-test('of the totals that --status-interval prints, the last counts', () => {
+test('of the totals that --status-interval prints, the last is used', () => {
   const soFar = (seconds) =>
     report([job({}, { read: { ...SIDE, runtime: seconds * 1000, iops: seconds } })], { timestamp: 1e9 + seconds });
-  expect(valuesOf(onlyScorecard([1, 2, 3].map(soFar).join('\n')).tests[0])['read.iops']).toBe(3);
+  expect(metricValues(onlyScorecard([1, 2, 3].map(soFar).join('\n')).tests[0])['read.iops']).toBe(3);
 });
 
 test('each server is a system, and so is their total', () => {

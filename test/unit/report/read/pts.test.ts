@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { scratchFile } from '../../../support/files.ts';
 import {
   expectRefusal,
-  figuresOf,
+  valuesByTest,
   fixture,
   onlyScorecard,
   parseReport,
-  valuesOf,
+  metricValues,
 } from '../../../support/imported-reports.ts';
 
 const CHARTS = fixture('pts-charts.txt');
@@ -17,13 +17,13 @@ const chart = (title, description, unit, value = 100) =>
 describe('text charts', () => {
   test('give a scorecard for each system, with one test for the charts of one run', () => {
     const [fast, slow] = parseReport(CHARTS);
-    expect(figuresOf(fast)).toEqual({
+    expect(valuesByTest(fast)).toEqual({
       'read-2097152-q64-j8': { 'read.bandwidth': 5242.88 },
       'randwrite-4096-q64-j1': { 'write.iops': 400_000, 'write.bandwidth': 1638.4 },
       'pgbench-read-write-s1000-c500': { 'latency.mean': 25e6, transactions: 20_000 },
       'sqlite-x8': { time: 60 },
     });
-    expect(figuresOf(slow)).toEqual({
+    expect(valuesByTest(slow)).toEqual({
       'randwrite-4096-q64-j1': { 'write.iops': 2000, 'write.bandwidth': 8.192 },
       'pgbench-read-write-s1000-c500': { 'latency.mean': 50e6, transactions: 10_000 },
       'sqlite-x8': { time: 120 },
@@ -55,16 +55,16 @@ describe('text charts', () => {
       'pgbench-read-write-on-disk-normal-load',
       { transactions: 100 },
     ],
-    // Other tests of these programs must not pass for ours.
+    // Other tests of these programs must not be mistaken for iodyno's.
     ['FS-Mark 3.3', 'Test: 1000 Files, 1MB Size, No Sync', 'Files/s', /^pts-fs-mark-/, { 'Files/s': 100 }],
     ['Compile Bench 0.6', 'Test: Compile', 'MB/s', /^pts-compile-bench-/, { 'MB/s': 100 }],
   ])('name %s, %s', ([title, description, unit, id, values]) => {
     const [only] = onlyScorecard(chart(title, description, unit)).tests;
     expect(only.id).toEqual(typeof id === 'string' ? id : expect.stringMatching(id));
-    expect(valuesOf(only)).toEqual(values);
+    expect(metricValues(only)).toEqual(values);
   });
 
-  test("pass over a chart with no results, and a sensor's", () => {
+  test("skip a chart with no results, and a sensor's", () => {
     const empty = 'Dbench 4.0\nClient Count: 1\nMB/s > Higher Is Better\n\n\n';
     const sensor = 'Drive Temperature\nMonitor\nCelsius < Lower Is Better\ndisk . MIN: 30 AVG: 35 MAX: 41\n\n\n';
     const whole = chart('Dbench 4.0', 'Client Count: 6', 'MB/s');
@@ -100,7 +100,7 @@ describe('composite.xml', () => {
       systemTable: { Disk: '240GB One', 'Disk Scheduler': 'CFQ', 'Mount Options': 'relatime,rw' },
     });
     // In 2017 a figure under 1,000 was thousands of KiB/s, and a larger one MiB/s.
-    expect(figuresOf(one)).toEqual({
+    expect(valuesByTest(one)).toEqual({
       'randread-4096-q64-j1': { 'read.bandwidth': 819.2 },
       'iozone-write-4096-8589934592': { bandwidth: 524.288 },
     });
@@ -116,7 +116,7 @@ describe('composite.xml', () => {
 
   test('needs no System element', () => {
     const bare = parseReport(XML.replace(/<System>.*<\/System>/s, ''));
-    expect(bare.map(figuresOf)).toEqual(parseReport(XML).map(figuresOf));
+    expect(bare.map(valuesByTest)).toEqual(parseReport(XML).map(valuesByTest));
   });
 
   test("keeps apart IOzone's later profile, whose writes are synchronous", () => {

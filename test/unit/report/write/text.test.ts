@@ -21,7 +21,7 @@ it('sets systems side by side, in bars that are in proportion, with the directio
   expect(text).toMatch(/\nrandread at 32\n {2}read IOPS +40,000 +10,000\n/);
 });
 
-it('marks what differs between the systems, and gives the rest once', () => {
+it('marks what differs between the systems, and prints common fields once', () => {
   const text = format(twoDrives());
   expect(text).toContain('* Disk\n    fast: Hare\n    slow: Tortoise\n');
   expect(text).toContain('\n  File-System: ext4\n');
@@ -67,7 +67,7 @@ it("shows an application's notes, settings and operations", () => {
   expect(both).toContain('* The systems differ in fsync: on for mine; off for theirs.');
 });
 
-it('a table that is fitted loses no figure', () => {
+it('a fitted table loses no figure', () => {
   const words = fc
     .array(fc.stringMatching(/^[a-z]{1,30}$/), { minLength: 1, maxLength: 6 })
     .map((all) => all.join(' '));
