@@ -32,13 +32,13 @@ async function probeEngines(
     const unavailable = Object.fromEntries(engines.map((engine) => [engine, missingAddon]));
     return { missingAddon, unavailable, ringBackend: null };
   }
-  const probes = await callAsync('probeEngines', null);
+  const { ringBackend, ...failures } = await callAsync('probeEngines', null);
   const unavailable: Machine['unavailable'] = {};
-  for (const engine of ['io_uring', 'libaio'] as const) {
-    const failure = probes[engine];
+  for (const engine of Object.keys(failures) as (keyof typeof failures)[]) {
+    const failure = failures[engine];
     if (failure) unavailable[engine] = explainUnavailableEngine(engine, failure, limits, 1);
   }
-  return { missingAddon: null, unavailable, ringBackend: probes.ringBackend };
+  return { missingAddon: null, unavailable, ringBackend };
 }
 
 export async function inspectHost(): Promise<Host> {
