@@ -8,13 +8,14 @@
  *   SLOW_EVERY, SLOW_US   every Nth op takes SLOW_US longer still
  *   STALL_AT, STALL_US    the Nth op, and all that arrive meanwhile, wait out one stall
  *   EIO_AT                the Nth op fails with EIO
- *   SHORT_AT              the Nth op moves half of its bytes
+ *   EIO_READ_OFFSET       reads of the byte at this file offset fail with EIO
+ *   SHORT_AT              the Nth op transfers half of its bytes
  *   HANG_AT               the Nth op hangs until faultfs gets SIGTERM, then fails with EIO
  *   FLIP_AT               reads invert the byte at this file offset
  *   FSYNC_US              every fsync takes this long (nothing is really flushed)
  *   TRUTH                 file that gets counts and latency percentiles, as JSON, at unmount
  *
- * TRUTH's latency is time spent in here. A client also pays the FUSE round trip.
+ * TRUTH's latency is time spent in this process. A client also pays the FUSE round trip.
  * The kernel serialises synchronous writes to one file; use a file per writer.
  */
 #define _GNU_SOURCE
@@ -38,7 +39,7 @@
 typedef long long i64;
 
 static i64 delay_us, slow_every, slow_us, stall_at, stall_us;
-static i64 eio_at, short_at, hang_at, flip_at, fsync_us;
+static i64 eio_at, eio_read_offset, short_at, hang_at, flip_at, fsync_us;
 static atomic_llong ops, count[2], bytes[2], errors, fsyncs; /* [0] read, [1] write */
 static atomic_llong in_flight, max_in_flight, stall_end;
 static i64* samples;
@@ -86,7 +87,8 @@ static int transfer(bool writing, int fd, char* buf, size_t size, off_t offset) 
   wait_ns((delay_us + (slow_every && n % slow_every == 0 ? slow_us : 0)) * 1000);
   while (n == hang_at && !stopping()) wait_ns(1000000000);
   if (n == short_at) size /= 2;
-  if (n != eio_at && n != hang_at) {
+  bool bad_sector = !writing && eio_read_offset >= offset && eio_read_offset < offset + (i64)size;
+  if (n != eio_at && n != hang_at && !bad_sector) {
     done = writing ? pwrite(fd, buf, size, offset) : pread(fd, buf, size, offset);
     if (done < 0) done = -errno;
   }
@@ -240,6 +242,7 @@ int main(int argc, char** argv) {
   stall_at = setting("STALL_AT", 0);
   stall_us = setting("STALL_US", 0);
   eio_at = setting("EIO_AT", 0);
+  eio_read_offset = setting("EIO_READ_OFFSET", -1);
   short_at = setting("SHORT_AT", 0);
   hang_at = setting("HANG_AT", 0);
   flip_at = setting("FLIP_AT", -1);

@@ -6,10 +6,19 @@ export const NATIVE_ENGINES = [...REAL_ENGINES, 'posixaio'];
 
 export const diagnosticCodes = (result) => result.diagnostics.map(({ code }) => code);
 export const findDiagnostic = (result, code) => result.diagnostics.find((diagnostic) => diagnostic.code === code);
+export const warningCodes = (result) =>
+  result.diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code);
 export const total = (items, key) => items.reduce((sum, item) => sum + (item?.[key] ?? 0), 0);
 
 export function expectWithin(actual, expected, share) {
   expect(Math.abs(actual / expected - 1), `${actual} against ${expected}`).toBeLessThanOrEqual(share);
+}
+
+export function expectDiagnostic(result, code, severity, wording) {
+  expect(findDiagnostic(result, code), JSON.stringify(result.diagnostics)).toMatchObject({
+    severity,
+    message: expect.stringMatching(wording),
+  });
 }
 
 /** The error that a promise rejects with. */

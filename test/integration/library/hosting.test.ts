@@ -1,4 +1,4 @@
-// iodyno as a guest in someone else's process.
+// The library inside a host application.
 import { getEventListeners } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
@@ -24,7 +24,7 @@ it('works through require, and prints nothing', async () => {
   });
 });
 
-it('runs several at once, each with its own figures', async () => {
+it('concurrent runs each report their own figures', async () => {
   const target = scratchDir();
   const results = await Promise.all(
     REAL_ENGINES.map((engine, i) =>
@@ -36,7 +36,7 @@ it('runs several at once, each with its own figures', async () => {
   );
 });
 
-it("leaves the host its event loop, libuv's only thread and its signals", async () => {
+it("blocks neither the event loop nor libuv's pool, and installs no signal handler", async () => {
   const seen = await inChild(
     async ({ iodyno, fs, input }) => {
       const running = iodyno.start(input);
@@ -61,12 +61,12 @@ describe('ending early', () => {
     expect(await running.stop()).toBe(result);
   });
 
-  it('stop() at once measures nothing, and makes up nothing', async () => {
+  it('an immediate stop() resolves with an empty result', async () => {
     const result = await start({ target: scratchDir(), workload: ENDLESS }).stop();
     expect(result).toMatchObject({ status: 'stopped', read: null, write: null, durationNs: 0, cpu: { nsPerIo: null } });
   });
 
-  it('an abort rejects with an AbortError, in the layout too, and leaves no file', async () => {
+  it('an abort rejects with an AbortError, even during layout, and leaves no file', async () => {
     const dir = scratchDir();
     const controller = new AbortController();
     const onProgress = ({ phase }) => phase === 'layout' && controller.abort('enough');
@@ -83,9 +83,9 @@ describe('ending early', () => {
   });
 
   it('a listener that throws ends the run with its error', async () => {
-    const mistake = new Error('mine');
-    const onProgress = () => Promise.reject(mistake);
-    expect(await rejection(run({ target: scratchDir(), workload: ENDLESS, onProgress }))).toBe(mistake);
+    const listenerError = new Error('mine');
+    const onProgress = () => Promise.reject(listenerError);
+    expect(await rejection(run({ target: scratchDir(), workload: ENDLESS, onProgress }))).toBe(listenerError);
   });
 
   it("a failure reaches both start()'s result and its iterator", async () => {
@@ -96,7 +96,7 @@ describe('ending early', () => {
 });
 
 describe.for(REAL_ENGINES)('with %s', (engine) => {
-  it('a worker can run, or be ended at any moment, and leaves nothing', async () => {
+  it('a worker thread can finish or be terminated at any moment, and leaks no thread or descriptor', async () => {
     const seen = await inChild(
       async ({ fs, sleep, once, input }) => {
         const { Worker } = process.getBuiltinModule('node:worker_threads');
@@ -118,11 +118,11 @@ describe.for(REAL_ENGINES)('with %s', (engine) => {
           await worker.terminate();
         }
         await sleep(200);
-        const read = (path, how) =>
-          fs.readdirSync(path).flatMap((name) => (fs.existsSync(`${path}/${name}`) ? how(`${path}/${name}`) : []));
+        const mapEntries = (path, read) =>
+          fs.readdirSync(path).flatMap((name) => (fs.existsSync(`${path}/${name}`) ? read(`${path}/${name}`) : []));
         const left = [
-          ...read('/proc/self/task', (path) => fs.readFileSync(`${path}/comm`, 'utf8')),
-          ...read('/proc/self/fd', fs.readlinkSync),
+          ...mapEntries('/proc/self/task', (path) => fs.readFileSync(`${path}/comm`, 'utf8')),
+          ...mapEntries('/proc/self/fd', fs.readlinkSync),
         ];
         return { status, left: left.filter((name) => name.includes('iodyno')) };
       },
@@ -131,7 +131,7 @@ describe.for(REAL_ENGINES)('with %s', (engine) => {
     expect(seen).toEqual({ status: 'complete', left: [] });
   });
 
-  it('the process can exit in mid-run', async () => {
+  it('the process can exit during a run', async () => {
     const exitMidRun = ({ iodyno, input }) =>
       iodyno.run({ ...input, interval: '20ms', onProgress: () => process.exit(7) });
     const input = { target: { file: scratchFile(4 * MiB), destroyData: true }, workload: { ...ENDLESS, engine } };

@@ -36,20 +36,20 @@ async function trace(workload, calls = 'pread64,pwrite64') {
     .filter((line) => line.includes(file));
 }
 
-async function iosOf(workload) {
+async function traceIos(workload) {
   return (await trace(workload)).map((line) => {
     const [, thread, op, size, offset] = /^(\d+) +p(read|write)64\(.*, (\d+), (\d+)\)/.exec(line);
     return { thread, op, size: Number(size), offset: Number(offset) };
   });
 }
 
-const offsetsOf = async (workload) => (await iosOf(workload)).map(({ offset }) => offset);
+const traceOffsets = async (workload) => (await traceIos(workload)).map(({ offset }) => offset);
 const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 const steps = (count, step, from = 0) => Array.from({ length: count }, (_, i) => from + i * step);
 
-function groupBy(items, keyOf) {
+function groupBy(items, getKey) {
   const groups = new Map();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  for (const item of items) groups.set(getKey(item), [...(groups.get(getKey(item)) ?? []), item]);
   return [...groups.values()];
 }
 
@@ -57,12 +57,12 @@ describe('offsets', () => {
   needs(program('strace'));
 
   it('go in order through the region, and wrap', async () => {
-    const offsets = await offsetsOf({ pattern: 'read', blockSize: '64k', offset: '128k', size: '200k', ios: 7 });
+    const offsets = await traceOffsets({ pattern: 'read', blockSize: '64k', offset: '128k', size: '200k', ios: 7 });
     expect(offsets.map((offset) => offset / KiB)).toEqual([128, 192, 256, 128, 192, 256, 128]);
   });
 
-  it('touch each block once a pass, in a new order each time', async () => {
-    const offsets = await offsetsOf({ pattern: 'randrw', size: 201 * 4096, bytes: '200%' });
+  it('touch each block once per pass, in a new order each time', async () => {
+    const offsets = await traceOffsets({ pattern: 'randrw', size: 201 * 4096, bytes: '200%' });
     const passes = [offsets.slice(0, 201), offsets.slice(201)];
     expect(passes.map(ascending)).toEqual([steps(201, 4096), steps(201, 4096)]);
     expect(passes[0]).not.toEqual(passes[1]);
@@ -71,7 +71,7 @@ describe('offsets', () => {
   it('repeat with a seed, and only then', async () => {
     const workload = { pattern: 'randread', ios: 50 };
     const [first, second, fresh] = await Promise.all(
-      [{ seed: 7 }, { seed: 7 }, {}].map((seed) => offsetsOf({ ...workload, ...seed })),
+      [{ seed: 7 }, { seed: 7 }, {}].map((seed) => traceOffsets({ ...workload, ...seed })),
     );
     expect(second).toEqual(first);
     expect(fresh).not.toEqual(first);
@@ -80,7 +80,7 @@ describe('offsets', () => {
   it('are split among the jobs, or shared by them', async () => {
     const byJob = async (sharing) =>
       groupBy(
-        await iosOf({ pattern: 'randread', jobs: 2, size: '40k', ios: sharing === 'split' ? 10 : 20, sharing }),
+        await traceIos({ pattern: 'randread', jobs: 2, size: '40k', ios: sharing === 'split' ? 10 : 20, sharing }),
         ({ thread }) => thread,
       )
         .map((ios) => ascending(ios.map(({ offset }) => offset)))
@@ -93,20 +93,20 @@ describe('offsets', () => {
     ['uniform', 0.3, 0.4],
     [{ pareto: 0.2 }, 0.78, 0.86],
     [{ zipf: 1.2 }, 0.83, 0.9],
-  ])('follow the distribution %j', async ([distribution, least, most]) => {
-    const offsets = await offsetsOf({ pattern: 'randread', distribution, ios: 1500, seed: 1 });
+  ])('follow the distribution %j', async ([distribution, min, max]) => {
+    const offsets = await traceOffsets({ pattern: 'randread', distribution, ios: 1500, seed: 1 });
     const hits = ascending(groupBy(offsets, Number).map(({ length }) => length));
     const hottestFifth = hits.slice(-51).reduce((a, b) => a + b) / offsets.length;
-    expect(hottestFifth).toBeGreaterThan(least);
-    expect(hottestFifth).toBeLessThan(most);
+    expect(hottestFifth).toBeGreaterThan(min);
+    expect(hottestFifth).toBeLessThan(max);
   });
 
-  it('come with the sizes and directions of the mix', async () => {
+  it('follow the block sizes and directions of the mix', async () => {
     const blockSize = [
       { size: '4k', weight: 75 },
       { size: '32k', weight: 25 },
     ];
-    const ios = await iosOf({ pattern: 'readwrite', readPercent: 70, blockSize, ios: 2000, seed: 1 });
+    const ios = await traceIos({ pattern: 'readwrite', readPercent: 70, blockSize, ios: 2000, seed: 1 });
     expectWithin(ios.filter(({ op }) => op === 'read').length, 1400, 0.05);
     expectWithin(ios.filter(({ size }) => size === 4096).length, 1500, 0.05);
     expect(Math.max(...ios.map(({ offset, size }) => offset + size))).toBeLessThanOrEqual(MiB);
@@ -124,55 +124,58 @@ describe('offsets', () => {
   });
 });
 
-async function written(workload) {
+async function writeAndRead(workload) {
   const file = scratchFile(Buffer.alloc(8 * MiB, 1));
   await run({ target: { file, destroyData: true }, workload: { pattern: 'randwrite', bytes: '100%', ...workload } });
   return readFileSync(file);
 }
 
 const distinctBlocks = (bytes) => new Set(blocksOf(bytes, 4096).map((block) => block.toString('latin1'))).size;
-const zstdShare = (bytes) =>
+const compressedFraction = (bytes) =>
   execFileSync('zstd', ['-c', '--long'], { input: bytes, maxBuffer: 64 * MiB }).length / bytes.length;
 
 describe('written data', () => {
   needs(program('zstd'));
 
-  it.for(NATIVE_ENGINES)('from %s covers every block, does not shrink, and has no two blocks equal', async (engine) => {
-    const bytes = await written({ engine, queueDepth: 16, jobs: 3, size: 2046 * 4096 });
-    expect(zstdShare(bytes.subarray(0, 2046 * 4096))).toBeGreaterThan(0.999);
-    expect(distinctBlocks(bytes)).toBe(2047);
-    expect(bytes.subarray(2046 * 4096).every((byte) => byte === 1)).toBe(true);
-  });
+  it.for(NATIVE_ENGINES)(
+    'from %s covers every block, does not compress, and has no two blocks equal',
+    async (engine) => {
+      const bytes = await writeAndRead({ engine, queueDepth: 16, jobs: 3, size: 2046 * 4096 });
+      expect(compressedFraction(bytes.subarray(0, 2046 * 4096))).toBeGreaterThan(0.999);
+      expect(distinctBlocks(bytes)).toBe(2047);
+      expect(bytes.subarray(2046 * 4096).every((byte) => byte === 1)).toBe(true);
+    },
+  );
 
-  it('of a layout does not either, whatever its size', async () => {
+  it('of a layout does not compress, even at an unaligned size', async () => {
     const file = join(scratchDir(), 'new');
     await run({ target: { file }, workload: { pattern: 'randread', size: 5 * MiB + 5000, ios: 1 } });
     expect(statSync(file).size).toBe(5 * MiB + 5000);
-    expect(zstdShare(readFileSync(file))).toBeGreaterThan(0.999);
+    expect(compressedFraction(readFileSync(file))).toBeGreaterThan(0.999);
   });
 
-  it.for([25, 50, 90])('shrinks by compressPercent %i', async (compressPercent) => {
-    const share = zstdShare(await written({ data: { compressPercent } }));
-    expect(Math.abs(1 - share - compressPercent / 100)).toBeLessThan(0.02);
+  it.for([25, 50, 90])('compresses by compressPercent %i', async (compressPercent) => {
+    const fraction = compressedFraction(await writeAndRead({ data: { compressPercent } }));
+    expect(Math.abs(1 - fraction - compressPercent / 100)).toBeLessThan(0.02);
   });
 
   it('repeats blocks by dedupePercent', async () => {
-    expectWithin(distinctBlocks(await written({ data: { dedupePercent: 40 }, seed: 1 })), 2048 * 0.6, 0.05);
+    expectWithin(distinctBlocks(await writeAndRead({ data: { dedupePercent: 40 }, seed: 1 })), 2048 * 0.6, 0.05);
   });
 
   it('stays zeros even when reads share the buffers', async () => {
-    const bytes = await written({ pattern: 'randrw', data: 'zeros' });
+    const bytes = await writeAndRead({ pattern: 'randrw', data: 'zeros' });
     const firstBytes = blocksOf(bytes, 4096).map((block) => block[0]);
     expectWithin(firstBytes.filter((byte) => byte === 0).length, 1024, 0.15);
     expect(distinctBlocks(bytes)).toBe(2);
   });
 
   it('repeats with a seed', async () => {
-    expect((await written({ seed: 3 })).equals(await written({ seed: 3 }))).toBe(true);
+    expect((await writeAndRead({ seed: 3 })).equals(await writeAndRead({ seed: 3 }))).toBe(true);
   });
 });
 
-it.for(['trim', 'randtrim'])('%s punches out the region of a file, and nothing else', async (pattern) => {
+it.for(['trim', 'randtrim'])('%s punches a hole in the region of a file, and nowhere else', async (pattern) => {
   const file = scratchFile(Buffer.alloc(4 * MiB, 1));
   const workload = { pattern, blockSize: '64k', offset: '1m', size: '2m', bytes: '100%' };
   const result = await run({ target: { file, destroyData: true }, workload });
@@ -183,8 +186,8 @@ it.for(['trim', 'randtrim'])('%s punches out the region of a file, and nothing e
 
 it('pins each job to its CPU', async () => {
   const { allowed, pinned } = await inChild(async ({ iodyno, fs }) => {
-    const cpusOf = (path) => /Cpus_allowed_list:\s+(\S+)/.exec(fs.readFileSync(`${path}/status`, 'utf8'))[1];
-    const cpus = cpusOf('/proc/self').split(/[-,]/).map(Number);
+    const readAffinity = (path) => /Cpus_allowed_list:\s+(\S+)/.exec(fs.readFileSync(`${path}/status`, 'utf8'))[1];
+    const cpus = readAffinity('/proc/self').split(/[-,]/).map(Number);
     const running = iodyno.start({
       workload: { pattern: 'read', engine: 'null', jobs: cpus.length, cpus, rate: { iops: 10 } },
     });
@@ -193,7 +196,7 @@ it('pins each job to its CPU', async () => {
       .readdirSync('/proc/self/task')
       .map((id) => `/proc/self/task/${id}`)
       .filter((path) => fs.readFileSync(`${path}/comm`, 'utf8') === 'iodyno-job\n');
-    const seen = { allowed: cpus, pinned: jobs.map((path) => Number(cpusOf(path))) };
+    const seen = { allowed: cpus, pinned: jobs.map((path) => Number(readAffinity(path))) };
     await running.stop();
     return seen;
   });

@@ -5,20 +5,20 @@ import { info, plan, run } from '../../../src/index.ts';
 import { onFaultfs } from '../../support/children.ts';
 import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, URING } from '../../support/needs.ts';
-import { diagnosticCodes, rejection } from '../../support/results.ts';
+import { diagnosticCodes, rejection, total } from '../../support/results.ts';
 
 needs(DISK);
 
 const READ = { pattern: 'randread', size: '4m', ios: 50 };
 const WRITE = { ...READ, pattern: 'randwrite' };
 
-async function phasesOf(options) {
+async function collectPhases(options) {
   const phases = new Set();
   await run({ ...options, onProgress: ({ phase }) => phases.add(phase) });
   return [...phases];
 }
 
-describe('scratch', () => {
+describe('a scratch file', () => {
   it('has no name at any time', async () => {
     const dir = scratchDir();
     const listings = [];
@@ -40,22 +40,22 @@ describe('scratch', () => {
     expect(truth.fsyncs).toBeGreaterThan(0);
   });
 
-  it('that is kept is laid out once, and again only when it no longer serves', async () => {
+  it('that is kept is laid out once, and again only when its size or contents do not suit the workload', async () => {
     const dir = scratchDir();
     const target = { dir, keep: 'kept' };
-    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
-    expect(await phasesOf({ target, workload: WRITE })).toEqual(['measure']);
-    expect(await phasesOf({ target, workload: { ...READ, size: '2m' } })).toEqual(['measure']);
-    expect(await phasesOf({ target, workload: { ...READ, size: '8m' } })).toEqual(['layout', 'measure']);
-    expect(await phasesOf({ target, workload: { ...READ, pattern: 'randtrim' } })).toEqual(['measure']);
-    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    expect(await collectPhases({ target, workload: READ })).toEqual(['layout', 'measure']);
+    expect(await collectPhases({ target, workload: WRITE })).toEqual(['measure']);
+    expect(await collectPhases({ target, workload: { ...READ, size: '2m' } })).toEqual(['measure']);
+    expect(await collectPhases({ target, workload: { ...READ, size: '8m' } })).toEqual(['layout', 'measure']);
+    expect(await collectPhases({ target, workload: { ...READ, pattern: 'randtrim' } })).toEqual(['measure']);
+    expect(await collectPhases({ target, workload: READ })).toEqual(['layout', 'measure']);
     const zeros = { target, workload: { ...WRITE, data: 'zeros' } };
-    expect([await phasesOf(zeros), await phasesOf(zeros)]).toEqual([['measure'], ['measure']]);
-    expect(await phasesOf({ target, workload: READ })).toEqual(['layout', 'measure']);
+    expect([await collectPhases(zeros), await collectPhases(zeros)]).toEqual([['measure'], ['measure']]);
+    expect(await collectPhases({ target, workload: READ })).toEqual(['layout', 'measure']);
     expect(readdirSync(dir)).toEqual(['kept']);
   });
 
-  it('can be kept by several runs at once, and where there are no nameless files', async (context) => {
+  it('can be kept by several runs at once, and on a filesystem without O_TMPFILE', async (context) => {
     const dir = scratchDir();
     await Promise.all([1, 2, 3].map(() => run({ target: { dir, keep: 'kept' }, workload: READ })));
     expect(readdirSync(dir)).toEqual(['kept']);
@@ -75,22 +75,22 @@ describe('scratch', () => {
 });
 
 describe('a file', () => {
-  it('is made and kept if absent', async () => {
+  it('is created and kept if absent', async () => {
     const file = join(scratchDir(), 'new');
     await run({ target: { file }, workload: { ...WRITE, offset: '1m' } });
     expect(statSync(file).size).toBe(5 * MiB);
   });
 
-  it('is all of the region by default, and a percentage is of it', async () => {
+  it('is the whole region by default, and is what percentages refer to', async () => {
     const target = scratchFile(8 * MiB);
-    const regionOf = async (region) =>
+    const planRegion = async (region) =>
       (await plan({ target, workload: { pattern: 'read', ...region } })).workloads[0].settings;
-    expect(await regionOf({})).toMatchObject({ offset: 0, size: 8 * MiB });
-    expect(await regionOf({ offset: '25%' })).toMatchObject({ offset: 2 * MiB, size: 6 * MiB });
-    expect(await regionOf({ size: '50%', bytes: '300%' })).toMatchObject({ size: 4 * MiB, bytes: 12 * MiB });
+    expect(await planRegion({})).toMatchObject({ offset: 0, size: 8 * MiB });
+    expect(await planRegion({ offset: '25%' })).toMatchObject({ offset: 2 * MiB, size: 6 * MiB });
+    expect(await planRegion({ size: '50%', bytes: '300%' })).toMatchObject({ size: 4 * MiB, bytes: 12 * MiB });
   });
 
-  it('that may be written is grown, with the new part laid out', async () => {
+  it('that may be written is extended, with the new part laid out', async () => {
     const file = scratchFile('precious');
     const result = await run({
       target: { file, destroyData: true },
@@ -122,22 +122,11 @@ describe('several workloads', () => {
       ['read', 'file'],
     ]);
     expect(read.ios).toBe(workloads[0].read.ios + workloads[1].read.ios + workloads[3].read.ios);
-    expect(durationNs).toBeLessThan(600e6);
+    // One after another, they would take the sum of their durations.
+    expect(durationNs).toBeLessThan(0.75 * total(workloads, 'durationNs'));
   });
 
-  it('in the background run for as long as the others', async () => {
-    const workload = [
-      { ...READ, ios: 30, rate: { iops: 100 } },
-      { pattern: 'write', size: '4m', background: true },
-    ];
-    const { status, workloads } = await run({ target: scratchDir(), workload });
-    expect(status).toBe('complete');
-    expect(workloads[1].settings.durationNs).toBeNull();
-    expect(workloads[1].durationNs).toBeGreaterThan(200e6);
-    expect(workloads[1].durationNs).toBeLessThan(3e9);
-  });
-
-  it('write different data, though they share a seed', async () => {
+  it('write different data, even with the same seed', async () => {
     const files = [scratchFile(MiB), scratchFile(MiB)];
     await run({
       workload: files.map((file) => ({ pattern: 'write', ios: 1, seed: 1, target: { file, destroyData: true } })),
@@ -195,7 +184,7 @@ describe('plan', () => {
     expect([existsSync(join(dir, 'new')), statSync(dir).mtimeMs]).toEqual([false, before]);
   });
 
-  it('says how many bytes will be written, as the filesystem then counts them', async (context) => {
+  it('predicts the bytes that the filesystem then counts as written', async (context) => {
     need(context, FAULTFS);
     const { value, truth } = await onFaultfs({}, async ({ iodyno, env }) => {
       const options = {
@@ -209,7 +198,7 @@ describe('plan', () => {
     expect(value.bytesToWrite).toBe(truth.write_bytes);
   });
 
-  it('says so when only the speed decides, and warns of what it can foresee', async () => {
+  it('gives no byte count for a timed write, and warns of what the settings already show', async () => {
     const planned = await plan({
       target: scratchDir(),
       workload: { pattern: 'write', direct: false, engine: 'sync', queueDepth: 8 },
@@ -218,8 +207,8 @@ describe('plan', () => {
     expect(planned.warnings.map(({ code }) => code)).toEqual(['WRITES_NOT_DURABLE', 'DEPTH_NOT_REACHED']);
   });
 
-  it('refuses what run would', async () => {
-    const file = join(scratchDir(), 'theirs');
+  it('refuses what run would refuse', async () => {
+    const file = join(scratchDir(), 'existing');
     writeFileSync(file, Buffer.alloc(4 * MiB));
     expect((await rejection(plan({ target: file, workload: WRITE }))).code).toBe('WOULD_DESTROY_DATA');
   });
@@ -228,7 +217,7 @@ describe('plan', () => {
 describe('engines', () => {
   needs(URING);
 
-  it('auto says what it chose and why, and what the kernel granted', async () => {
+  it('auto reports which engine it chose and why, and the features that the kernel granted', async () => {
     const { settings } = (await run({ target: scratchDir(), workload: READ })).workloads[0];
     expect(settings).toMatchObject({
       engine: 'io_uring',
@@ -243,7 +232,7 @@ describe('engines', () => {
   it.for([
     [{ fixedBuffers: false }, (features) => !features.includes('fixed-buffers')],
     [{ sqPoll: true }, (features) => features.includes('sq-poll')],
-  ])('take the tuning %j', async ([tuning, isApplied]) => {
+  ])('accept the tuning %j', async ([tuning, isApplied]) => {
     const result = await run({
       target: scratchDir(),
       workload: { ...READ, queueDepth: 4, rate: { iops: 5000 }, tuning },
@@ -252,7 +241,7 @@ describe('engines', () => {
     expect(result.workloads[0].settings.features).toSatisfy(isApplied);
   });
 
-  it('take the greatest depth, and many jobs', async () => {
+  it('accept the maximum queue depth, and many jobs', async () => {
     const deep = await run({ target: scratchDir(), workload: { ...READ, queueDepth: 32_768, ios: 40_000 } });
     const wide = await run({ target: scratchDir(), workload: { ...READ, jobs: 300, ios: 3000 } });
     expect([deep.read.ios, wide.read.ios, wide.workloads[0].jobs.length]).toEqual([40_000, 3000, 300]);

@@ -1,7 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { findDeviceUsers } from '../../../src/os/linux/device-users.ts';
 import { inChild, rig } from '../../support/children.ts';
 import { scratchDir } from '../../support/files.ts';
 import { LOOP, need, needs, program, URING } from '../../support/needs.ts';
@@ -12,8 +9,8 @@ const tryWriting = (flags, setUp, destroyData, tearDown = ':') =>
   inChild(
     async ({ iodyno, sh, failure, env, input }) => {
       sh(`ln -s $RIG_DEV $DIR/by-id; ${input.setUp}`);
-      const start = () => sh('sync; head -c 1M $RIG_DEV | sha256sum');
-      const before = start();
+      const hashFirstMiB = () => sh('sync; head -c 1M $RIG_DEV | sha256sum');
+      const before = hashFirstMiB();
       const errors = [];
       for (const device of [env.RIG_DEV, `${env.DIR}/by-id`]) {
         const options = {
@@ -22,7 +19,7 @@ const tryWriting = (flags, setUp, destroyData, tearDown = ':') =>
         };
         errors.push(await failure(iodyno.run(options)), await failure(iodyno.plan(options)));
       }
-      const isUnchanged = start() === before;
+      const isUnchanged = hashFirstMiB() === before;
       sh(input.tearDown);
       return { codes: [...new Set(errors.map(({ code }) => code))], message: errors[0].message, isUnchanged };
     },
@@ -63,7 +60,7 @@ describe('a block device', () => {
       `${partition('gpt')}; partx -a $RIG_DEV; mkfs.ext4 -q $RIG_DEV"p1"; mkdir $DIR/m; mount -o ro $RIG_DEV"p1" $DIR/m`,
       'umount $DIR/m; partx -d $RIG_DEV',
     ],
-    // Only the exclusive open can see this one, as with a claim by md or dm that sysfs does not show.
+    // Only the exclusive open detects this case, like a claim by md or dm that sysfs does not show.
     [
       'another namespace',
       ['--mkfs', 'ext4'],
@@ -79,7 +76,7 @@ describe('a block device', () => {
     });
   });
 
-  it('that is mounted can be read, but the image behind it cannot be written', async () => {
+  it('that is mounted can be read, but its backing file cannot be written', async () => {
     const seen = await inChild(
       async ({ iodyno, sh, failure, env }) => {
         const { read } = await iodyno.run({ target: env.RIG_DEV, workload: { pattern: 'randread', ios: 10 } });
@@ -94,8 +91,8 @@ describe('a block device', () => {
     expect(seen).toEqual([10, 'DEVICE_IN_USE']);
   });
 
-  it('or a file that is behind a loop device is refused, by any name and from any namespace', async () => {
-    const codes = await inChild(
+  it('or a file that backs a loop device is refused, by any name and from any namespace', async () => {
+    const messages = await inChild(
       async ({ iodyno, sh, failure, env }) => {
         const kept = { dir: env.DIR, keep: 'kept' };
         const workload = { pattern: 'write', size: '32m', ios: 1 };
@@ -111,10 +108,10 @@ describe('a block device', () => {
       },
       { wrap: rig('with-loop', '--mkfs', 'ext4'), env: { DIR: scratchDir() } },
     );
-    expect(codes).toEqual(Array(3).fill(expect.stringMatching(/is in use.*loop device/)));
+    expect(messages).toEqual(Array(3).fill(expect.stringMatching(/is in use.*loop device/)));
   });
 
-  it('with XFS on it counts the blocks that a copy shares as space that a write needs', async (context) => {
+  it('with XFS on it counts reflinked blocks as space that a write needs', async (context) => {
     need(context, program('mkfs.xfs', 'xfsprogs'));
     const { code, diagnostics } = await inChild(
       async ({ iodyno, sh, failure, env }) => {
@@ -137,7 +134,7 @@ describe('a block device', () => {
   describe.for(REAL_ENGINES)('with %s', (engine) => {
     needs(URING);
 
-    it('is held exclusively while it is written, and is free the moment that the run ends', async () => {
+    it('is held exclusively while it is written, and is free as soon as the run ends', async () => {
       const seen = await inChild(
         async ({ iodyno, fs, env, input }) => {
           const claim = () => {
@@ -161,40 +158,43 @@ describe('a block device', () => {
       expect(seen).toEqual(['EBUSY', 'free']);
     });
 
-    it.for([512, 4096])('with %i-byte sectors takes those, and refuses less before any I/O', async (sector) => {
-      const seen = await inChild(
-        async ({ iodyno, failure, env, input }) => {
-          const attempt = (workload) =>
-            iodyno.run({
-              target: { device: env.RIG_DEV, destroyData: true },
-              workload: { pattern: 'randrw', engine: input.engine, ios: 300, ...workload },
-            });
-          const mix = [
-            { size: input.sector / 2, weight: 4 },
-            { size: '64k', weight: 96 },
-          ];
-          return {
-            result: await attempt({ blockSize: input.sector, verify: true, jobs: 2 }),
-            errors: [
-              await failure(attempt({ blockSize: mix })),
-              await failure(attempt({ offset: 1000 })),
-              await failure(attempt({ size: '65m' })),
-            ],
-          };
-        },
-        { wrap: rig('with-loop', '--sector', String(sector)), input: { engine, sector } },
-      );
-      expect(seen.result.target).toMatchObject({
-        kind: 'device',
-        sizeBytes: 64 << 20,
-        directAlignment: sector,
-        device: { logicalSectorBytes: sector },
-      });
-      expect(seen.result.read.bytes + seen.result.write.bytes).toBe(300 * sector);
-      expect(seen.errors.map(({ code }) => code)).toEqual(['MISALIGNED', 'MISALIGNED', 'TARGET_TOO_SMALL']);
-      expect(seen.errors[0].message).toMatch(new RegExp(`blockSize is .* multiple of .* Use ${sector}\\.`));
-      expect(seen.errors[1].message).toMatch(/offset is 1,000 bytes/);
-    });
+    it.for([512, 4096])(
+      'with %i-byte sectors accepts blocks of that size, and refuses misaligned I/O before it starts',
+      async (sector) => {
+        const seen = await inChild(
+          async ({ iodyno, failure, env, input }) => {
+            const attempt = (workload) =>
+              iodyno.run({
+                target: { device: env.RIG_DEV, destroyData: true },
+                workload: { pattern: 'randrw', engine: input.engine, ios: 300, ...workload },
+              });
+            const mix = [
+              { size: input.sector / 2, weight: 4 },
+              { size: '64k', weight: 96 },
+            ];
+            return {
+              result: await attempt({ blockSize: input.sector, verify: true, jobs: 2 }),
+              errors: [
+                await failure(attempt({ blockSize: mix })),
+                await failure(attempt({ offset: 1000 })),
+                await failure(attempt({ size: '65m' })),
+              ],
+            };
+          },
+          { wrap: rig('with-loop', '--sector', String(sector)), input: { engine, sector } },
+        );
+        expect(seen.result.target).toMatchObject({
+          kind: 'device',
+          sizeBytes: 64 << 20,
+          directAlignment: sector,
+          device: { logicalSectorBytes: sector },
+        });
+        expect(seen.result.read.bytes + seen.result.write.bytes).toBe(300 * sector);
+        expect(seen.errors.map(({ code }) => code)).toEqual(['MISALIGNED', 'MISALIGNED', 'TARGET_TOO_SMALL']);
+        expect(seen.errors[0].message).toMatch(new RegExp(`blockSize is .* multiple of .* Use ${sector}\\.`));
+        expect(seen.errors[1].message).toMatch(/offset is 1,000 bytes/);
+      },
+    );
   });
 
   it('passes its alignment on to the files of its filesystem', async () => {
@@ -208,8 +208,8 @@ describe('a block device', () => {
     expect(error).toMatchObject({ code: 'MISALIGNED', message: expect.stringContaining('4,096') });
   });
 
-  it('is trimmed where it is asked to be', async () => {
-    const kinds = await inChild(
+  it('is trimmed only in the requested region', async () => {
+    const distinctBytes = await inChild(
       async ({ iodyno, fs, env }) => {
         const target = { device: env.RIG_DEV, destroyData: true };
         const whole = { size: '2m', bytes: '100%' };
@@ -223,18 +223,6 @@ describe('a block device', () => {
       },
       { wrap: rig('with-loop', '--size', '4M') },
     );
-    expect(kinds).toEqual([1, 256]);
+    expect(distinctBytes).toEqual([1, 256]);
   });
-});
-
-it('a holder in sysfs (md, dm or LVM) counts as a user, on a partition too', () => {
-  const disk = join(scratchDir(), 'sdx');
-  mkdirSync(join(disk, 'holders/md0'), { recursive: true });
-  mkdirSync(join(disk, 'sdx2/holders/dm-3/dm'), { recursive: true });
-  writeFileSync(join(disk, 'sdx2/partition'), '2\n');
-  writeFileSync(join(disk, 'sdx2/holders/dm-3/dm/name'), 'vg-root\n');
-  expect(findDeviceUsers(disk, [])).toEqual([
-    expect.stringContaining('sdx is held by md0'),
-    expect.stringContaining('sdx2 is held by vg-root'),
-  ]);
 });

@@ -10,17 +10,17 @@ import { NATIVE_ENGINES, rejection } from '../../support/results.ts';
 
 needs(DISK);
 
-const stateOf = (file) => ({
+const snapshot = (file) => ({
   bytes: readFileSync(file).toString('base64'),
   mtime: statSync(file, { bigint: true }).mtimeNs,
 });
 const SMALL = { blockSize: '4k', size: '64k', ios: 8 };
 
 async function expectRefused(file, options, code) {
-  const before = stateOf(file);
+  const before = snapshot(file);
   const error = await rejection(run(options));
   expect(error.code).toBe(code);
-  expect(stateOf(file)).toEqual(before);
+  expect(snapshot(file)).toEqual(before);
   return error.message;
 }
 
@@ -61,7 +61,7 @@ describe('a file that exists', () => {
     }
   });
 
-  it('stops being our scratch when someone saves their data over it', async () => {
+  it('stops counting as kept scratch when other data is saved over it', async () => {
     const dir = scratchDir();
     const options = { target: { dir, keep: 'kept' }, workload: { pattern: 'write', ...SMALL } };
     await run(options);
@@ -90,18 +90,18 @@ describe('a file that exists', () => {
     expect(readFileSync(file, 'utf8')).toBe('precious');
   });
 
-  it('is the one that was checked, though its name comes to mean another', async () => {
-    const [file, victim] = [scratchFile(MiB), scratchFile(MiB)];
-    const before = [stateOf(file), stateOf(victim)];
+  it('is the one that was checked, even if its path is then pointed at another file', async () => {
+    const [file, other] = [scratchFile(MiB), scratchFile(MiB)];
+    const before = [snapshot(file), snapshot(other)];
     const link = join(dirname(file), 'link');
     symlinkSync(file, link);
     const workload = [
       { pattern: 'read', ...SMALL },
       { pattern: 'write', ...SMALL, target: { file: link, destroyData: true } },
     ];
-    await run({ target: scratchDir(), workload, onProgress: () => execFileSync('ln', ['-sf', victim, link]) });
-    expect(stateOf(file)).not.toEqual(before[0]);
-    expect(stateOf(victim)).toEqual(before[1]);
+    await run({ target: scratchDir(), workload, onProgress: () => execFileSync('ln', ['-sf', other, link]) });
+    expect(snapshot(file)).not.toEqual(before[0]);
+    expect(snapshot(other)).toEqual(before[1]);
   });
 
   describe('is read', () => {
@@ -109,10 +109,10 @@ describe('a file that exists', () => {
 
     it.for(NATIVE_ENGINES)('by %s with no change to its bytes, size or mtime', async (engine) => {
       const file = scratchFile(MiB + 123);
-      const before = stateOf(file);
+      const before = snapshot(file);
       for (const direct of [true, false])
         await run({ target: file, workload: { pattern: 'randread', engine, direct, bytes: '100%' } });
-      expect(stateOf(file)).toEqual(before);
+      expect(snapshot(file)).toEqual(before);
     });
   });
 });
@@ -131,7 +131,7 @@ it('a target of the wrong kind is refused, and a FIFO does not block', async () 
   }
 });
 
-it('a target that is missing is not made by a slip of the finger', async () => {
+it('a target that is missing is refused, so that a typo creates nothing', async () => {
   const dir = scratchDir();
   for (const target of [
     join(dir, 'typo'),
@@ -156,7 +156,7 @@ it('more than the disk holds is refused before any write', async () => {
 describe('on a small filesystem', () => {
   needs(MOUNTS);
 
-  it('a reserve is kept, over all the files of a run', async () => {
+  it('free space is reserved, counting all the files of a run', async () => {
     const dir = scratchDir();
     const errors = await inChild(
       async ({ iodyno, failure, input }) => {
@@ -179,10 +179,10 @@ describe('on a small filesystem', () => {
 describe('a user who is not root', () => {
   needs(ROOT, URING);
 
-  it('runs on every engine where they may, and is told where they may not', async () => {
-    const [theirs, closed] = [scratchDir(), scratchFile(MiB)];
-    execFileSync('chmod', ['777', theirs]);
-    execFileSync('chmod', ['755', dirname(closed)]);
+  it('can use every engine, and gets PERMISSION_DENIED for a target that they cannot write', async () => {
+    const [writable, readOnly] = [scratchDir(), scratchFile(MiB)];
+    execFileSync('chmod', ['777', writable]);
+    execFileSync('chmod', ['755', dirname(readOnly)]);
     const seen = await inChild(
       async ({ iodyno, failure, input }) => {
         await iodyno.info();
@@ -191,13 +191,13 @@ describe('a user who is not root', () => {
         const attempt = async (target, workload) =>
           (await failure(iodyno.run({ target, workload: { size: '1m', ios: 9, ...workload } }))).code;
         return Promise.all([
-          ...input.engines.map((engine) => attempt(input.theirs, { pattern: 'randrw', engine })),
-          attempt(input.closed, { pattern: 'read' }),
-          attempt({ file: input.closed, destroyData: true }, { pattern: 'write' }),
-          attempt(input.closed.replace(/data$/, ''), { pattern: 'read' }),
+          ...input.engines.map((engine) => attempt(input.writable, { pattern: 'randrw', engine })),
+          attempt(input.readOnly, { pattern: 'read' }),
+          attempt({ file: input.readOnly, destroyData: true }, { pattern: 'write' }),
+          attempt(input.readOnly.replace(/data$/, ''), { pattern: 'read' }),
         ]);
       },
-      { input: { theirs, closed, engines: NATIVE_ENGINES } },
+      { input: { writable, readOnly, engines: NATIVE_ENGINES } },
     );
     expect(seen).toEqual([
       ...Array(NATIVE_ENGINES.length + 1).fill('did not fail'),

@@ -1,4 +1,4 @@
-// When the kernel will not give what a run needs, and what is left when a run ends.
+// Kernel limits that a run can hit, and resources that it could leak.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
@@ -12,7 +12,7 @@ import { findDiagnostic, REAL_ENGINES, rejection } from '../../support/results.t
 needs(DISK, URING);
 
 /** The result, or the error, of each workload in turn. */
-const attempts = (workloads, options) =>
+const attemptEach = (workloads, options) =>
   inChild(
     async ({ iodyno, failure, input }) => {
       const outcomes = [];
@@ -28,63 +28,65 @@ const attempts = (workloads, options) =>
     { ...options, input: { dir: scratchDir(), workloads } },
   );
 
-const engineOf = (result) => result.workloads[0].settings.engine;
+const chosenEngine = (result) => result.workloads[0].settings.engine;
 
 describe('where io_uring is forbidden', () => {
   it.for([
     ['1', /seccomp.*kernel\.io_uring_disabled.*libaio/],
     ['38', /ENOSYS.*libaio/],
   ])('with errno %s, auto falls back and says so, and asking by name explains the remedy', async ([errno, wording]) => {
-    const [direct, buffered, named] = await attempts([{}, { direct: false }, { engine: 'io_uring' }], {
+    const [direct, buffered, named] = await attemptEach([{}, { direct: false }, { engine: 'io_uring' }], {
       wrap: rig('without-uring'),
       env: { NO_URING_ERRNO: errno },
     });
-    expect([direct, buffered].map(engineOf)).toEqual(['libaio', 'sync']);
+    expect([direct, buffered].map(chosenEngine)).toEqual(['libaio', 'sync']);
     expect(findDiagnostic(direct, 'ENGINE_FALLBACK').message).toMatch(/io_uring.*chose libaio/);
     expect(named).toMatchObject({ code: 'ENGINE_UNAVAILABLE', message: expect.stringMatching(wording) });
   });
 
-  it('by the sysctl, that is named', async (context) => {
+  it('by the sysctl, the error names the sysctl', async (context) => {
     need(context, MOUNTS, machineFeature('[ -e /proc/sys/kernel/io_uring_disabled ]', 'run on Linux 6.6 or later'));
-    // The real setting is the whole machine's, so the child sees a stand-in for it, and gets the same EPERM.
+    // The real setting is machine-wide, so the child sees a fake one, and gets the same EPERM from seccomp.
     const wrap = [
       ...withMounts(`mount --bind ${scratchFile('2\n')} /proc/sys/kernel/io_uring_disabled`),
       ...rig('without-uring'),
     ];
-    expect((await attempts([{ engine: 'io_uring' }], { wrap }))[0].message).toMatch(
+    expect((await attemptEach([{ engine: 'io_uring' }], { wrap }))[0].message).toMatch(
       /kernel\.io_uring_disabled is 2.*sysctl/,
     );
   });
 });
 
-describe('past a limit of the system', () => {
+describe('at a system limit', () => {
   const lowMemlock = (bytes) => [
     'prlimit',
     `--memlock=${bytes}`,
     ...(process.getuid() === 0 ? ['setpriv', '--bounding-set=-ipc_lock'] : []),
   ];
 
-  it('fixed buffers are done without, or refused with the locked-memory limit and the amount needed', async () => {
+  it('auto drops fixed buffers, and requesting them fails with the locked-memory limit and the amount needed', async () => {
     const large = { engine: 'io_uring', blockSize: '1m', queueDepth: 8 };
-    const [auto, insisted] = await attempts([large, { ...large, tuning: { fixedBuffers: true } }], {
+    const [auto, requested] = await attemptEach([large, { ...large, tuning: { fixedBuffers: true } }], {
       wrap: lowMemlock(2 * MiB),
     });
     expect(auto.workloads[0].settings.tuning.fixedBuffers).toBe(false);
-    expect(insisted).toMatchObject({
+    expect(requested).toMatchObject({
       code: 'RESOURCE_LIMIT',
       message: expect.stringMatching(/need 8 MiB.*RLIMIT_MEMLOCK.*2 MiB/),
     });
   });
 
   it('auto still runs when locked memory is too scarce for a ring', async () => {
-    const outcomes = await attempts([{ queueDepth: 4096 }, { engine: 'libaio' }, { engine: 'sync' }], {
+    const outcomes = await attemptEach([{ queueDepth: 4096 }, { engine: 'libaio' }, { engine: 'sync' }], {
       wrap: lowMemlock(65_536),
     });
     expect(outcomes.map(({ read }) => read.ios)).toEqual([100, 100, 100]);
   });
 
   it.for(REAL_ENGINES)('%s names the limit on open files, and the next run works', async (engine) => {
-    const [tooMany, few] = await attempts([{ engine, jobs: 200 }, { engine }], { wrap: ['prlimit', '--nofile=128'] });
+    const [tooMany, few] = await attemptEach([{ engine, jobs: 200 }, { engine }], {
+      wrap: ['prlimit', '--nofile=128'],
+    });
     expect(tooMany).toMatchObject({ code: 'RESOURCE_LIMIT', message: expect.stringMatching(/RLIMIT_NOFILE.* 128/) });
     expect(few.read.ios).toBe(100);
   });
@@ -104,9 +106,9 @@ describe('past a limit of the system', () => {
       ios: 2,
       direct: false,
     };
-    const foreseen = await rejection(run({ target, workload: { ...half, jobs: 4 } }));
-    const met = await rejection(run({ target, workload: [half, half] }));
-    for (const error of [foreseen, met]) {
+    const atPlanning = await rejection(run({ target, workload: { ...half, jobs: 4 } }));
+    const atStart = await rejection(run({ target, workload: [half, half] }));
+    for (const error of [atPlanning, atStart]) {
       expect(error).toMatchObject({
         code: 'ENGINE_UNAVAILABLE',
         message: expect.stringMatching(/needs 80,000 .*fs\.aio-max-nr allows 65,536.* in use/),
@@ -114,10 +116,10 @@ describe('past a limit of the system', () => {
     }
   });
 
-  it("buffers are held to half of the cgroup's memory", async (context) => {
+  it("buffers are limited to half of the cgroup's memory", async (context) => {
     need(context, writableCgroup('memory'));
     const wrap = inCgroup('memory', { 'memory.limit_in_bytes': 256 * MiB });
-    const [large, small] = await attempts(
+    const [large, small] = await attemptEach(
       [
         { blockSize: '4m', queueDepth: 40 },
         { blockSize: '4m', queueDepth: 4 },
@@ -131,17 +133,17 @@ describe('past a limit of the system', () => {
     expect(small.system.container.memoryBytes).toBe(256 * MiB);
   });
 
-  it('no thread to be had at any step is named, and is never blamed on the disk', async (context) => {
+  it('a failure to start a thread, at any step, is RESOURCE_LIMIT and never an I/O error', async (context) => {
     need(context, writableCgroup('pids'));
     const wrap = inCgroup('pids', {});
     const codes = await inChild(
       async ({ iodyno, fs, failure, sleep, input }) => {
-        const folder = `/sys/fs/cgroup/pids${/:pids:(.*)/.exec(fs.readFileSync('/proc/self/cgroup', 'utf8'))[1]}`;
+        const cgroup = `/sys/fs/cgroup/pids${/:pids:(.*)/.exec(fs.readFileSync('/proc/self/cgroup', 'utf8'))[1]}`;
         const workload = { pattern: 'randwrite', size: '4m', jobs: 3, ios: 60, tuning: { forceAsync: 1 } };
         const seen = [(await failure(iodyno.run({ target: input, workload }))).code];
         for (let spare = 0; spare < 8; spare++) {
           await sleep(100);
-          fs.writeFileSync(`${folder}/pids.max`, String(Number(fs.readFileSync(`${folder}/pids.current`)) + spare));
+          fs.writeFileSync(`${cgroup}/pids.max`, String(Number(fs.readFileSync(`${cgroup}/pids.current`)) + spare));
           seen.push((await failure(iodyno.run({ target: input, workload }))).code);
         }
         return seen;
@@ -151,9 +153,9 @@ describe('past a limit of the system', () => {
     expect(new Set(codes)).toEqual(new Set(['did not fail', 'RESOURCE_LIMIT']));
   });
 
-  it('too many threads are named', async (context) => {
+  it('too many threads fail with an error that names pids.max', async (context) => {
     need(context, writableCgroup('pids'));
-    const [tooMany, few] = await attempts([{ jobs: 100, engine: 'sync' }, { engine: 'sync' }], {
+    const [tooMany, few] = await attemptEach([{ jobs: 100, engine: 'sync' }, { engine: 'sync' }], {
       wrap: inCgroup('pids', { 'pids.max': 40 }),
     });
     expect(tooMany).toMatchObject({ code: 'RESOURCE_LIMIT', message: expect.stringContaining('pids.max') });
@@ -161,16 +163,16 @@ describe('past a limit of the system', () => {
   });
 });
 
-describe('nothing is left', () => {
+describe('nothing is leaked', () => {
   it(
     'by 1,000 runs that succeed, fail or are aborted: descriptors, threads and memory stay flat',
     { timeout: 240_000 },
     async () => {
       const dir = scratchDir();
-      const { early, late, endings } = await inChild(
+      const { early, late, outcomes } = await inChild(
         async ({ iodyno, fs, sleep, failure, input }) => {
           const seen = new Set();
-          const once = async (i) => {
+          const runOnce = async (i) => {
             const controller = new AbortController();
             const engine = i % 50 === 0 ? 'libaio' : ['io_uring', 'sync'][i % 2];
             const workload = { pattern: 'randrw', engine, size: '256k', queueDepth: 8, jobs: 2, ios: 16 };
@@ -183,7 +185,7 @@ describe('nothing is left', () => {
             if (i % 11 === 0) options.target = input.file;
             seen.add((await failure(iodyno.run(options))).code);
           };
-          const census = async () => {
+          const sampleUsage = async () => {
             await sleep(200);
             globalThis.gc();
             const field = (name) =>
@@ -195,18 +197,18 @@ describe('nothing is left', () => {
               rssKiB: field('VmRSS'),
             };
           };
-          // The allocators swing by some megabytes, so it is the low points that are compared.
-          const censuses = [];
+          // Resident memory varies by a few megabytes, so compare the lowest samples.
+          const samples = [];
           for (let i = 0; i < 1600; i++) {
-            await once(i);
-            if (i >= 200 && i % 100 === 99) censuses.push(await census());
+            await runOnce(i);
+            if (i >= 200 && i % 100 === 99) samples.push(await sampleUsage());
           }
           const lowest = (some) => some.toSorted((a, b) => a.rssKiB - b.rssKiB)[0];
-          return { early: lowest(censuses.slice(0, 4)), late: lowest(censuses.slice(-4)), endings: [...seen] };
+          return { early: lowest(samples.slice(0, 4)), late: lowest(samples.slice(-4)), outcomes: [...seen] };
         },
         { env: { NODE_OPTIONS: '--expose-gc --max-semi-space-size=1' }, input: { dir, file: scratchFile(MiB) } },
       );
-      expect(endings.toSorted((a, b) => a.localeCompare(b))).toEqual([
+      expect(outcomes.toSorted((a, b) => a.localeCompare(b))).toEqual([
         'ABORT_ERR',
         'did not fail',
         'WOULD_DESTROY_DATA',

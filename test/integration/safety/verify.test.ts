@@ -14,7 +14,7 @@ needs(DISK, URING);
 
 const write = (file, workload) =>
   run({ target: { file, destroyData: true }, workload: { pattern: 'randwrite', verify: true, ...workload } });
-const badIn = async (target) => (await verify({ target })).writings.flatMap(({ badBlocks }) => badBlocks);
+const findBadBlocks = async (target) => (await verify({ target })).writings.flatMap(({ badBlocks }) => badBlocks);
 const blockAt = (bytes, index) => bytes.subarray(index * 4096, (index + 1) * 4096);
 
 function patch(file, offset, bytes) {
@@ -32,8 +32,8 @@ function crc32c(bytes) {
   return ~sum >>> 0;
 }
 
-describe('a sound disk passes', () => {
-  it('at once and later, with any depth, jobs and passes, over whatever earlier runs left', async () => {
+describe('a healthy disk passes', () => {
+  it('in the run and in a later verify, with any queue depth, jobs and passes, over the data of earlier runs', async () => {
     const file = scratchFile(MiB);
     const workloads = fc.record({
       pattern: fc.constantFrom('write', 'randwrite', 'readwrite', 'randrw'),
@@ -53,18 +53,18 @@ describe('a sound disk passes', () => {
       const later = await verify({ target: file });
       expect(now.badBlockCount).toBe(0);
       expect(later).toMatchObject({ ok: true, writings: [{ sealed: true, jobs: workload.jobs }] });
-      // The seal of a job that wrote nothing is one block more.
+      // The seal of a job that wrote nothing adds one block.
       expect(later.writings[0].blocks - now.blocks).toSatisfy((more) => more >= 0 && more <= workload.jobs);
     });
     await fc.assert(property, { seed: 2, numRuns: 50 });
   });
 
-  it('after a timed run, which checks just what it wrote', async () => {
+  it('after a timed run, which checks only the blocks that it wrote', async () => {
     const result = await write(scratchFile(64 * MiB), { duration: '200ms', rate: { iops: 2000 }, jobs: 2 });
     expect(result.workloads[0].verify.blocks).toBe(result.write.ios);
   });
 
-  it('after a run that was stopped or killed, as far as that is known to have got', async () => {
+  it('after a run that was stopped or killed, up to the last write known to have completed', async () => {
     const file = scratchFile(4 * MiB);
     const running = start({
       target: { file, destroyData: true },
@@ -86,7 +86,7 @@ describe('a sound disk passes', () => {
 });
 
 describe('each bad block is named, with its kind', () => {
-  it('later, in another process', async () => {
+  it('by a later verify in another process', async () => {
     const file = scratchFile(MiB);
     await write(file, { bytes: '100%', jobs: 2, seed: 1 });
     const old = readFileSync(file);
@@ -117,11 +117,11 @@ describe('each bad block is named, with its kind', () => {
     const old = readFileSync(file);
     await write(file, { ...workload, bytes: '100%' });
     patch(file, MiB / 2, old.subarray(MiB / 2));
-    expect((await badIn(file)).map(({ kind }) => kind)).toEqual(Array(128).fill('stale'));
+    expect((await findBadBlocks(file)).map(({ kind }) => kind)).toEqual(Array(128).fill('stale'));
 
     await write(file, { ...workload, jobs: 1, bytes: '100%' });
     patch(file, 0, Buffer.alloc(4096));
-    expect(await badIn(file)).toEqual([{ offset: 0, kind: 'corrupt', meantFor: null }]);
+    expect(await findBadBlocks(file)).toEqual([{ offset: 0, kind: 'corrupt', meantFor: null }]);
 
     let firstPass;
     const onProgress = ({ fraction }) =>
@@ -133,39 +133,35 @@ describe('each bad block is named, with its kind', () => {
       onProgress,
     });
     patch(file, 255 * 4096, blockAt(firstPass, 255));
-    expect(await badIn(file)).toEqual([{ offset: 255 * 4096, kind: 'stale', meantFor: null }]);
+    expect(await findBadBlocks(file)).toEqual([{ offset: 255 * 4096, kind: 'stale', meantFor: null }]);
   });
 
-  it.for([9, 8])(
-    'even when operation %i, the seal or a later read, then fails',
-    { retry: 3 },
-    async (failing, context) => {
-      need(context, FAULTFS);
-      const { value } = await onFaultfs(
-        { FLIP_AT: 4096, EIO_AT: failing, DELAY_US: 1000 },
-        ({ iodyno, env, failure }) => {
-          const workload = { pattern: 'write', blockSize: '4k', size: '16k', layout: 'none', ios: 4, verify: true };
-          return failure(iodyno.run({ target: env.RIG_DIR, workload }));
-        },
-      );
-      expect(value.code).toBe('VERIFY_FAILED');
-      expect(value.result.workloads[0].verify).toMatchObject({
-        complete: failing === 9,
-        badBlocks: [{ offset: 4096 }],
-      });
-    },
-  );
+  // The four read-backs are in flight together and reach faultfs in any order, so the failing one is chosen by offset.
+  // The seal follows all of them, and is always the ninth operation.
+  it.for([
+    { failing: 'the seal', fault: { EIO_AT: 9 }, complete: true },
+    { failing: 'an earlier block', fault: { EIO_READ_OFFSET: 0 }, complete: false },
+    { failing: 'a later block', fault: { EIO_READ_OFFSET: 12_288 }, complete: false },
+  ])('even when $failing gets an EIO', async ({ fault, complete }, context) => {
+    need(context, FAULTFS);
+    const { value } = await onFaultfs({ FLIP_AT: 4096, DELAY_US: 1000, ...fault }, ({ iodyno, env, failure }) => {
+      const workload = { pattern: 'write', blockSize: '4k', size: '16k', layout: 'none', ios: 4, verify: true };
+      return failure(iodyno.run({ target: env.RIG_DIR, workload }));
+    });
+    expect(value.code).toBe('VERIFY_FAILED');
+    expect(value.result.workloads[0].verify).toMatchObject({ complete, badBlocks: [{ offset: 4096 }] });
+  });
 
-  it('at once and later, when it is the block that would take the seal', async () => {
+  it('in the run and in a later verify, when it is the block that would hold the seal', async () => {
     const file = scratchFile(MiB);
     const onProgress = ({ phase }) => phase === 'measure' && patch(file, 100, Buffer.from('damage'));
     const workload = { pattern: 'write', blockSize: '4k', bytes: '100%', verify: true };
     const error = await rejection(run({ target: { file, destroyData: true }, workload, onProgress }));
     expect(error.result.workloads[0].verify.badBlocks).toEqual([{ offset: 0, kind: 'corrupt', meantFor: null }]);
-    expect(await badIn(file)).toEqual(error.result.workloads[0].verify.badBlocks);
+    expect(await findBadBlocks(file)).toEqual(error.result.workloads[0].verify.badBlocks);
   });
 
-  it.for(NATIVE_ENGINES)('at once, on %s, when the disk flips a byte', async (engine, context) => {
+  it.for(NATIVE_ENGINES)('in the run, on %s, when the disk flips a byte', async (engine, context) => {
     need(context, FAULTFS);
     const { value } = await onFaultfs(
       { FLIP_AT: 70_000 },
@@ -194,7 +190,7 @@ it('buffered writes are read back from the disk, not from the cache', async () =
   expect(readBytes() - before).toBeGreaterThanOrEqual(4 * MiB);
 });
 
-it('the report says how little a small run covers, and that it hides an older one', async () => {
+it('the report says how few blocks a small run covers, and that an older run was not checked', async () => {
   const file = scratchFile(MiB);
   for (const ios of [256, 1]) await write(file, { ios });
   expect((await cli(['verify', file])).stdout).toMatch(/1 of the region's 256 blocks.*Not checked: .* 1 older run/s);
@@ -207,7 +203,7 @@ it('separate regions of one target are all checked', async () => {
   expect((await verify({ target: file, offset: '1m' })).writings).toHaveLength(1);
 });
 
-it('what cannot be verified in flat memory is refused', async () => {
+it('workloads that cannot be verified in constant memory are refused', async () => {
   const file = scratchFile(MiB);
   const mix = [
     { size: '4k', weight: 1 },
@@ -227,13 +223,13 @@ it('what cannot be verified in flat memory is refused', async () => {
       message: expect.stringMatching(/^verify does not work with/),
     });
   }
-  const rivals = [{ pattern: 'write', verify: true }, { pattern: 'randwrite' }];
-  expect((await rejection(run({ target: { file, destroyData: true }, workload: rivals }))).message).toMatch(
+  const overlapping = [{ pattern: 'write', verify: true }, { pattern: 'randwrite' }];
+  expect((await rejection(run({ target: { file, destroyData: true }, workload: overlapping }))).message).toMatch(
     /would write over blocks/,
   );
 });
 
-it('nothing to check, or too little, is never a pass', async () => {
+it('a target with no verify data, or a truncated one, is an error', async () => {
   for (const target of [scratchFile(MiB), scratchFile(''), scratchDir()])
     expect((await rejection(verify({ target }))).code).toBe('NO_VERIFY_DATA');
   const file = scratchFile(MiB);
@@ -274,7 +270,7 @@ describe('the stored format', () => {
     ]).toEqual([2, 1024, 3, 0]);
   });
 
-  it('of a later version is refused, not called corrupt', async () => {
+  it('of a later version is refused, not reported as corrupt', async () => {
     const bytes = version1();
     bytes.writeUInt16LE(2, 8);
     bytes.writeUInt32LE(crc32c(bytes.subarray(8, 512)), 4);
