@@ -25,6 +25,6 @@ test.for([
   ['system.container.io is 7, not a list', ({ system }) => (system.container.io = 7)],
   ['suite is 7, not an object', (scorecard) => (scorecard.suite = 7)],
 ])('a damaged scorecard is refused: %s', ([problem, edit]) => {
-  const message = expect.stringContaining(`The report is a damaged scorecard: ${problem}`);
+  const message = expect.stringContaining(`The report is a damaged scorecard: ${String(problem)}`);
   expect(() => readEdited(edit)).toThrow(expect.objectContaining({ code: 'UNKNOWN_FORMAT', message }));
 });
