@@ -1,4 +1,4 @@
-// The scale is native/stats/histogram.h's: values below 2 x steps are exact, then each power of two has `steps` buckets.
+// Buckets match native/stats/histogram.h: values below 2 x steps are exact, then each power of two has `steps` buckets.
 import { sum } from '../util/lists.js';
 import { IodynoError } from '../model/errors.js';
 import type { Histogram, Interval, Latency } from '../model/result.js';

@@ -4,7 +4,7 @@ import { requireSpace } from '../plan/capacity.js';
 import type { FilePlan } from '../workload/schedule.js';
 import type { HostPlan, FileSlice } from './protocol.js';
 
-/** Any other type counts as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
+/** Other types count as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
 const LOCAL_FILESYSTEMS =
   /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|jfs|nilfs2|v?fat|exfat|ntfs3?|fuseblk|overlay|tmpfs|ramfs|rootfs)$/;
 

@@ -81,7 +81,7 @@ async function removeIfAbandoned(parent: string, name: string): Promise<boolean>
   }
 }
 
-/** Removes the scratch that killed runs left in `parent`, and returns its paths. Keeps anything not proved abandoned. */
+/** Removes the scratch that killed runs left in `parent`, and returns its paths. In doubt, keeps it. */
 export async function removeAbandonedScratch(parent: string): Promise<string[]> {
   const real = await realpath(parent).catch(() => null);
   if (real === null) return [];

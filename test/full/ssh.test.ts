@@ -9,7 +9,7 @@ needs(TWO_HOSTS, program('sshd', 'openssh-server'), program('ssh', 'openssh-clie
 const overSsh = (script, files?) =>
   inRig('with-ssh-hosts', `VIA='--via ssh --hosts host[1-2] --json'\nset -f\n${script}`, files);
 
-/** With this script as the remote command, "$RIG_HOST_DIR/disk" is a faulty filesystem on host2, and a healthy one on host1. */
+/** With this script as the remote command, "$RIG_HOST_DIR/disk" is faulty on host2, and healthy on host1. */
 const faultyOnHost2 = (faults) => ({
   'start-there': `#!/bin/sh
     cd "$(dirname "$0")"
@@ -95,7 +95,7 @@ it('runs 32 workers, 16 on each host', async () => {
   const { code, report, err } = recorded('run');
   expect(code, err).toBe(0);
   expect([report.hosts.length, report.write.ios, report.workloads[0].verify.blocks]).toEqual([32, 1024, 1024]);
-  // Of the 1,000 or so that each had.
+  // Each host had about 1,000 intervals before they were merged in pairs.
   expect(report.hosts[0].write.intervals.length).toBeLessThanOrEqual(20_000 / 32);
   expect(new Set(report.hosts.map(({ workloads }) => workloads[0].settings.offset)).size).toBe(32);
 });
