@@ -15,13 +15,18 @@ const LAZY = {
   format: './report/write/format.js',
   parseFio: './fio/parse/parse-fio.js',
   parseReport: './report/read/parse-report.js',
+  // Brings in the parser of fio's options, which no other format needs.
+  readFioJson: './report/read/fio-json.js',
 };
+
+const LAZY_IMPORTERS = [INDEX, resolve('src/report/read/parse-report.ts')];
 
 const lazyLoading = {
   name: 'lazy loading',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^\./ }, ({ importer, path }) => {
-      const name = importer === INDEX && Object.keys(LAZY).find((key) => LAZY[key] === path);
+    onResolve({ filter: /^\./ }, ({ importer, path, resolveDir }) => {
+      const isTarget = (key) => resolve('src', LAZY[key]) === resolve(resolveDir, path);
+      const name = LAZY_IMPORTERS.includes(importer) && Object.keys(LAZY).find(isTarget);
       return name ? { path: name, namespace: 'lazy' } : undefined;
     });
     onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => ({

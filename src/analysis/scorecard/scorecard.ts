@@ -47,23 +47,26 @@ export function formatTestTitle(settings: Shape): string {
 export const hostsParameter = (result?: Result): { hosts?: number } =>
   result?.hosts ? { hosts: result.hosts.length } : {};
 
-function workloadTests(result: Result): ScorecardTest[] {
-  const { status, workloads } = result;
+/** Appends -2, -3 and so on to an id that an earlier test has. */
+export function numberRepeatedIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
   const seen = new Map<string, number>();
-  return workloads.map((workload: WorkloadResult) => {
-    const { name, settings } = workload;
-    const id = formatTestId(settings);
-    const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
-    return {
-      id: nth > 1 ? `${id}-${nth}` : id,
-      title: name === settings.pattern ? formatTestTitle(settings) : name,
-      status,
-      error: null,
-      parameters: { ...listParameters(settings), ...hostsParameter(result) },
-      metrics: computeMetrics([workload]),
-      results: [],
-    };
+  return tests.map((test) => {
+    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
+    return nth > 1 ? { ...test, id: `${test.id}-${nth}` } : test;
   });
+}
+
+function workloadTest(result: Result, workload: WorkloadResult): ScorecardTest {
+  const { name, settings } = workload;
+  return {
+    id: formatTestId(settings),
+    title: name === settings.pattern ? formatTestTitle(settings) : name,
+    status: result.status,
+    error: null,
+    parameters: { ...listParameters(settings), ...hostsParameter(result) },
+    metrics: computeMetrics([workload]),
+    results: [],
+  };
 }
 
 export const defaultLabel = ({ target }: Pick<Result, 'target'>): string => target.path ?? 'no target';
@@ -71,7 +74,7 @@ export const defaultLabel = ({ target }: Pick<Result, 'target'>): string => targ
 /** One test per workload, each with one sample. The tests' `results` are left empty. */
 export function resultToScorecard(result: Result): Scorecard {
   const { status, startedAt, system } = result;
-  const tests = workloadTests(result);
+  const tests = numberRepeatedIds(result.workloads.map((workload) => workloadTest(result, workload)));
   return {
     kind: 'scorecard',
     schemaVersion: 1,

@@ -26,8 +26,6 @@ interface Run {
   jobs: Job[];
 }
 
-export const isFioDocument = (document: unknown): document is Fields => isRecord(document) && 'fio version' in document;
-
 const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
 
 function parseRun(document: Fields, origin: Origin): Run {

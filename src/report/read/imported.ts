@@ -6,7 +6,7 @@ import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js'
 import { count } from '../../util/format.js';
 import type { MetricName, TestName } from '../../analysis/scorecard/app-tests.js';
 import { type Parameters, type Shape, formatTestId, formatVariant } from '../../analysis/scorecard/parameters.js';
-import { formatTestTitle } from '../../analysis/scorecard/scorecard.js';
+import { formatTestTitle, numberRepeatedIds } from '../../analysis/scorecard/scorecard.js';
 
 export interface Origin {
   /** Starts each error message: a path, or 'The report'. */
@@ -129,12 +129,7 @@ function withUniqueIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
       variants.set(test, formatVariant(Object.fromEntries(variant)));
     }
   }
-  const seen = new Map<string, number>();
-  return tests.map((test) => {
-    const id = test.id + variants.get(test)!;
-    const nth = seen.set(id, (seen.get(id) ?? 0) + 1).get(id)!;
-    return { ...test, id: nth > 1 ? `${id}-${nth}` : id };
-  });
+  return numberRepeatedIds(tests.map((test) => ({ ...test, id: test.id + variants.get(test)! })));
 }
 
 export function importedScorecard(

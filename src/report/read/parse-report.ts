@@ -3,10 +3,11 @@ import { createError, IodynoError } from '../../model/errors.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { size } from '../../util/format.js';
 import { readReport } from '../../analysis/scorecard/read-report.js';
-import { invalid, optional, record, text as readText } from '../../input/readers.js';
+import { invalid, isRecord, optional, record, text as readText } from '../../input/readers.js';
 import { tryDecodeText } from '../../input/user-file.js';
 import { readCdmText } from './cdm-text.js';
-import { isFioDocument, readFioJson } from './fio-json.js';
+import type { Fields } from './fio-figures.js';
+import { readFioJson } from './fio-json.js';
 import { splitCleanLines, type Origin, refuse } from './imported.js';
 import { hasJson, jsonDocuments } from './json-documents.js';
 import { readPtsText } from './pts-text.js';
@@ -51,12 +52,15 @@ const WRONG_FORMATS: readonly Signature[] = [
 /** Reads one of iodyno's own documents. */
 export type OwnReader<T> = (document: unknown, name: string) => T;
 
+const isFioDocument = (document: unknown): document is Fields => isRecord(document) && 'fio version' in document;
+
 function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
   const documents = jsonDocuments(text, origin);
   const ours = documents.filter((document) => !isFioDocument(document));
+  const ofFio = documents.filter(isFioDocument);
   return [
     ...ours.map((document) => readOwn(document, origin.name)),
-    ...readFioJson(documents.filter(isFioDocument), origin),
+    ...(ofFio.length > 0 ? readFioJson(ofFio, origin) : []),
     // A post may hold reports of both kinds.
     ...(ours.length === 0 ? readTextReports(text, origin) : []),
   ];

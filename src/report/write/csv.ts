@@ -96,19 +96,9 @@ export function csv({ systems, tests }: AlignedResults): string {
 
 export function changesCsv(comparisons: readonly Comparison[]): string {
   const rows = comparisons.flatMap(({ changes, missing }) => [
-    ...changes.map(({ test, title, metric, unit, baseline, candidate, ...change }) => {
+    ...changes.map(({ test, title, metric, unit, baseline, candidate, verdict, regression, ...change }) => {
       const percents = [change.changePercent, change.lowPercent, change.highPercent];
-      return [
-        test,
-        title,
-        metric,
-        unit,
-        baseline.value,
-        candidate.value,
-        ...percents,
-        change.verdict,
-        change.regression,
-      ];
+      return [test, title, metric, unit, baseline.value, candidate.value, ...percents, verdict, regression];
     }),
     ...missing.map(({ test, title, reason }) => [
       test,

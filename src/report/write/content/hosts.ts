@@ -1,10 +1,11 @@
 // Per-host tables and remarks of a cluster run.
 import { type Cluster, type HostResult, OPS, type Result } from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
-import { formatNumber, plural, time } from '../../../util/format.js';
+import { plural, time } from '../../../util/format.js';
 import { wrapLines, fittedTable, type Table } from '../table.js';
+import { OPERATION_HEADINGS, operationCells } from './metrics.js';
 
-const HEADINGS = ['host', '', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', ''];
+const HEADINGS = ['host', ...OPERATION_HEADINGS, ''];
 
 export interface Host {
   name: string;
@@ -36,12 +37,7 @@ export function listClusterRuns({ tests }: Scorecard): [result: Result, test: Sc
 
 function hostRows({ name, result, failure, lag }: Host): string[][] {
   const mark = failure === null ? (lag === null ? '' : 'slow') : 'failed';
-  const rows = OPS.flatMap((op) => {
-    if (!result?.[op]) return [];
-    const { megabytesPerSecond, iops, latency } = result[op];
-    const times = [latency.meanNs, latency.p50Ns, latency.p99Ns, latency.p999Ns, latency.maxNs].map(time);
-    return [[name, op, op === 'sync' ? '' : formatNumber(megabytesPerSecond), formatNumber(iops), ...times, mark]];
-  });
+  const rows = OPS.flatMap((op) => (result?.[op] ? [[name, ...operationCells(op, result[op]), mark]] : []));
   return rows.length > 0 ? rows : [[name, ...HEADINGS.slice(2).fill(''), mark]];
 }
 

@@ -1,7 +1,8 @@
 // Titles and number formats of metrics.
 import { sum } from '../../../util/lists.js';
+import type { JobStats, Latency, Op } from '../../../model/result.js';
 import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
-import { count, formatNumber } from '../../../util/format.js';
+import { count, formatNumber, time } from '../../../util/format.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
 import { type MetricDefinition, METRICS } from '../../../analysis/scorecard/metrics.js';
 
@@ -40,8 +41,8 @@ export function metricTitle(name: string, omit?: 'op' | 'latency'): string {
   }
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return 'CPU per I/O';
-  const time = `${withPoint(statistic)}${isResponse ? ' response time' : latency}`;
-  return `${omit === 'op' ? '' : `${op} `}${statistic === 'iops' ? 'IOPS' : statistic === 'bandwidth' ? statistic : time}`;
+  const timing = `${withPoint(statistic)}${isResponse ? ' response time' : latency}`;
+  return `${omit === 'op' ? '' : `${op} `}${statistic === 'iops' ? 'IOPS' : statistic === 'bandwidth' ? statistic : timing}`;
 }
 
 /** The common unit of figures that are shown together. */
@@ -73,6 +74,16 @@ export function formatScaled(value: number, { unit, divisor, hasDecimals }: Scal
   const isCoarse = Math.abs(reference / divisor) >= (WHOLE_FROM.get(unit) ?? 1e3) && Math.abs(shown) >= 1;
   if (isCoarse || (!hasDecimals && Number.isInteger(shown))) return count(shown);
   return shown.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',');
+}
+
+export const OPERATION_HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max'];
+
+export const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
+  [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
+
+/** A table row under OPERATION_HEADINGS. */
+export function operationCells(op: Op, { megabytesPerSecond, iops, latency }: JobStats): string[] {
+  return [op, op === 'sync' ? '' : formatNumber(megabytesPerSecond), formatNumber(iops), ...latencyCells(latency)];
 }
 
 const OPERATION_FIELDS = { mean: 'meanNs', p50: 'p50Ns', p99: 'p99Ns', p999: 'p999Ns', max: 'maxNs' } as const;

@@ -1,5 +1,5 @@
 import type { Scorecard } from '../../../model/scorecard.js';
-import type { SystemInfo } from '../../../model/system.js';
+import type { DeviceInfo, SystemInfo } from '../../../model/system.js';
 import { formatNumber, plural, size } from '../../../util/format.js';
 import { joinPhrases } from '../phrases.js';
 import { listHosts } from './hosts.js';
@@ -13,6 +13,12 @@ const CONTEXT_FIELDS = ['Target', 'Suite', 'Measured by', 'Source', 'Date'];
 const UNRELATED_FIELDS =
   /^(Graphics|Audio|Monitor|Desktop|Display Server|Display Driver|OpenGL|OpenCL|Vulkan|Screen Resolution)$/;
 
+export const describeLink = ({ kind, speed, lanes }: NonNullable<DeviceInfo['link']>): string =>
+  joinPhrases(`${kind} ${speed}`, lanes !== null && plural(lanes, 'lane'));
+
+export const describeContainer = ({ memoryBytes, cpus, io }: SystemInfo['container']): string =>
+  joinPhrases(memoryBytes ? `${size(memoryBytes)} of memory` : null, cpus ? `${formatNumber(cpus)} CPUs` : null, ...io);
+
 /** Uses the Phoronix Test Suite's field names where it has one, so that rows are shared with published results. */
 function machineFields({
   cpu,
@@ -24,10 +30,9 @@ function machineFields({
   hostname,
   container,
 }: SystemInfo): SystemFields {
-  const link = device?.link;
   return {
     Disk: device && joinPhrases(device.model ?? device.disk, device.sizeBytes ? size(device.sizeBytes) : null),
-    'Disk Link': link && joinPhrases(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane')),
+    'Disk Link': device?.link && describeLink(device.link),
     'Disk Scheduler': device?.scheduler,
     'Write Cache': device?.writeCache,
     'File-System': filesystem?.type,
@@ -36,11 +41,7 @@ function machineFields({
     Governor: cpu.governor,
     // Rounded, because the kernel's reserved memory varies between boots.
     Memory: `${Number((memory.totalBytes / 2 ** 30).toPrecision(2))} GiB`,
-    'Container Limits': joinPhrases(
-      Boolean(container.memoryBytes) && `${size(container.memoryBytes!)} of memory`,
-      Boolean(container.cpus) && `${formatNumber(container.cpus!)} CPUs`,
-      ...container.io,
-    ),
+    'Container Limits': describeContainer(container),
     Kernel: arch ? `${kernel} (${arch})` : kernel,
     Host: hostname,
   };

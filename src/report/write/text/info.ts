@@ -1,5 +1,6 @@
 import type { DeviceInfo, SystemInfo, TargetInfo } from '../../../model/system.js';
-import { count, formatNumber, plural, size } from '../../../util/format.js';
+import { count, plural, size } from '../../../util/format.js';
+import { describeContainer, describeLink } from '../content/system-table.js';
 import { joinPhrases } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
@@ -14,17 +15,13 @@ const formatRows = (rows: readonly Row[]): string[] =>
 function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, container, limits }: SystemInfo): Row[] {
   const limit = (value: number | null, write: (value: number) => string): string =>
     value === null ? 'unlimited' : write(value);
-  const cgroup = joinPhrases(
-    container.memoryBytes !== null && `${size(container.memoryBytes)} of memory`,
-    container.cpus !== null && `${formatNumber(container.cpus)} CPUs`,
-    ...container.io,
-  );
+
   return [
     ['iodyno', `${iodyno} on Node ${node}`],
     ['system', `${platform} ${kernel} ${arch}`],
     ['CPU', joinPhrases(cpu.model, plural(cpu.count, 'core'), cpu.governor && `${cpu.governor} governor`)],
     ['memory', `${size(memory.totalBytes)}, ${size(memory.availableBytes)} available`],
-    ['container', cgroup || 'no limits'],
+    ['container', describeContainer(container) || 'no limits'],
     [
       'limits',
       joinPhrases(
@@ -53,7 +50,7 @@ function deviceRows(device: DeviceInfo): Row[] {
     ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
     ['queue', joinPhrases(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
     ['write cache', device.writeCache],
-    ['link', link && joinPhrases(`${link.kind} ${link.speed}`, link.lanes !== null && plural(link.lanes, 'lane'))],
+    ['link', link && describeLink(link)],
   ];
 }
 

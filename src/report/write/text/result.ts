@@ -1,36 +1,20 @@
-import {
-  type ByOp,
-  type Cpu,
-  type JobStats,
-  type Latency,
-  OPS,
-  type Result,
-  type WorkloadResult,
-} from '../../../model/result.js';
-import { formatNumber, time } from '../../../util/format.js';
+import { type ByOp, type Cpu, type JobStats, OPS, type Result, type WorkloadResult } from '../../../model/result.js';
+import { time } from '../../../util/format.js';
 import { resultToScorecard } from '../../../analysis/scorecard/scorecard.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
 import { hostBlocks } from '../content/hosts.js';
+import { latencyCells, OPERATION_HEADINGS, operationCells } from '../content/metrics.js';
 import { fittedTable, paragraphs } from '../table.js';
 
-const HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max', 'CPU/IO'];
-
-const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
-  [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
+const HEADINGS = [...OPERATION_HEADINGS, 'CPU/IO'];
 
 function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
   const ops = OPS.filter((op) => figures[op]);
   // The kernel does not split CPU time by direction, so only the first row shows it.
   const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
   const rows = ops.flatMap((op, i) => {
-    const { megabytesPerSecond, iops, latency, responseTime } = figures[op]!;
-    const own = [
-      op,
-      op === 'sync' ? '' : formatNumber(megabytesPerSecond),
-      formatNumber(iops),
-      ...latencyCells(latency),
-      i === 0 ? cpu : '',
-    ];
+    const { responseTime } = figures[op]!;
+    const own = [...operationCells(op, figures[op]!), i === 0 ? cpu : ''];
     return responseTime ? [own, [' response', '', '', ...latencyCells(responseTime)]] : [own];
   });
   return rows.length === 0 ? ['Nothing was measured.'] : fittedTable([HEADINGS, ...rows], width);
