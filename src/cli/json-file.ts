@@ -5,12 +5,12 @@ import { IodynoError } from '../model/errors.js';
 import { readUserFile } from '../input/user-file.js';
 import { LIMITS } from '../model/limits.js';
 import { isRecord } from '../input/readers.js';
-import { OPTION_ROWS } from '../workload/workload.js';
+import { optionRows } from '../workload/workload.js';
 
 const MAX_DEPTH = 16;
 
 /** The name of every option and field, at any depth. */
-export const WORKLOAD_FILE_KEYS: readonly string[] = [...OPTION_ROWS.keys()].flatMap((key) => key.split('.'));
+export const WORKLOAD_FILE_KEYS: readonly string[] = [...optionRows().keys()].flatMap((key) => key.split('.'));
 
 const normalizeKey = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
 

@@ -1,6 +1,7 @@
 import { type Read, type Reader, record } from '../input/readers.js';
 import type { Pattern, Workload } from '../model/options.js';
 import { doesIo } from '../plan/engines.js';
+import { lazy } from '../util/lazy.js';
 import { createReaders, listRows, type OptionRow, valueAt } from './option-row.js';
 import { WORKLOAD_OPTIONS } from './options.js';
 
@@ -9,15 +10,17 @@ const READERS = createReaders(WORKLOAD_OPTIONS);
 export const WORKLOAD_KEYS = Object.keys(WORKLOAD_OPTIONS) as (keyof Workload)[];
 
 /** Every option and every field of one, by keys such as `rate` and `rate.iops`. */
-export const OPTION_ROWS: ReadonlyMap<string, OptionRow> = new Map(listRows(WORKLOAD_OPTIONS));
+export const optionRows = lazy((): ReadonlyMap<string, OptionRow> => new Map(listRows(WORKLOAD_OPTIONS)));
 
 /** The fio names that are flags on the command line and suggestions elsewhere, and the key that each stands for. */
-export const FIO_NAMES: Readonly<Record<string, keyof Workload>> = Object.fromEntries(
-  [...OPTION_ROWS].filter(([, row]) => row.hasFioAlias).map(([key, row]) => [row.fio, key]),
-);
+export const FIO_NAMES: Record<string, keyof Workload> = {};
+for (const key of WORKLOAD_KEYS) {
+  const row: OptionRow = WORKLOAD_OPTIONS[key];
+  if (row.hasFioAlias) FIO_NAMES[row.fio!] = key;
+}
 
 /** fio's name for a key such as `queueDepth` or `tuning.ioPoll`. Null if fio has no such option. */
-export const findFioName = (key: string): string | null => OPTION_ROWS.get(key)?.fio ?? null;
+export const findFioName = (key: string): string | null => optionRows().get(key)?.fio ?? null;
 
 /** A validated workload, with sizes in bytes and times in nanoseconds. */
 export type WorkloadRequest = Read<typeof READERS>;
@@ -29,7 +32,7 @@ export function listOptionsInUse(
   request: WorkloadRequest,
   column: 'needsAddon' | 'needsRing',
 ): [key: string, row: OptionRow][] {
-  return [...OPTION_ROWS].filter(([key, row]) => {
+  return [...optionRows()].filter(([key, row]) => {
     const value = row[column] && valueAt(request, key);
     return value && value !== row.default;
   });

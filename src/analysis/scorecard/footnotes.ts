@@ -1,7 +1,7 @@
 // Footnotes for a chart: the differences to know before comparing its bars.
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, list } from '../../util/format.js';
-import { IMPLIED_PARAMETERS } from './parameters.js';
+import { impliedParameters } from './parameters.js';
 import { getScale, type TestSettings, formatSetting } from './test-settings.js';
 
 export interface Footnote {
@@ -89,7 +89,7 @@ export function testFootnotes(
 ): Footnote[] {
   const keys = new Set<string>();
   for (const { settings } of members)
-    for (const [key, value] of settings.values) if (IMPLIED_PARAMETERS.get(key) !== value) keys.add(key);
+    for (const [key, value] of settings.values) if (impliedParameters().get(key) !== value) keys.add(key);
   const facts = members.flatMap(({ test }) => Object.keys(test.facts ?? {}));
   const apart = { text: `Runs that differ from these in ${list(splitBy, 'or')} are shown separately.`, systems: [] };
   return [

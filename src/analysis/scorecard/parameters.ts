@@ -2,6 +2,7 @@
 import { isRecord } from '../../input/readers.js';
 import type { Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
+import { lazy } from '../../util/lazy.js';
 import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
 import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
 
@@ -19,22 +20,27 @@ export function flattenParameters(values: Readonly<Record<string, unknown>>, pre
 }
 
 /** One row for each parameter. The fields of a group that is always present, such as `tuning`, are each their own. */
-const PARAMETER_ROWS = Object.entries(WORKLOAD_OPTIONS as OptionTable)
-  .flatMap(([key, row]): [string, OptionRow][] =>
-    isRecord(row.default) ? listRows(row.fields!, `${key}.`) : [[key, row]],
-  )
-  .filter(([, row]) => row.setting !== null && row.parameter !== 'never');
+const parameterRows = lazy(() =>
+  Object.entries(WORKLOAD_OPTIONS as OptionTable)
+    .flatMap(([key, row]): [string, OptionRow][] =>
+      isRecord(row.default) ? listRows(row.fields!, `${key}.`) : [[key, row]],
+    )
+    .filter(([, row]) => row.setting !== null && row.parameter !== 'never'),
+);
 
 /** What a parameter's absence from one of iodyno's own tests means. Other programs leave out what they do not know. */
-export const IMPLIED_PARAMETERS: ReadonlyMap<string, Parameters[string]> = new Map(
-  PARAMETER_ROWS.flatMap(([key, row]) => {
-    const implied = row.absentAs ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
-    return implied === undefined ? [] : [[key, implied as Parameters[string]]];
-  }),
+export const impliedParameters = lazy(
+  (): ReadonlyMap<string, Parameters[string]> =>
+    new Map(
+      parameterRows().flatMap(([key, row]) => {
+        const implied = row.absentAs ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
+        return implied === undefined ? [] : [[key, implied as Parameters[string]]];
+      }),
+    ),
 );
 
 export function listParameters(settings: Settings): Parameters {
-  const entries = PARAMETER_ROWS.map(([key, row]) => {
+  const entries = parameterRows().map(([key, row]) => {
     const value = row.toParameter ? row.toParameter(settings) : valueAt(settings, row.setting ?? key);
     return [key, row.parameter === 'always' || value !== row.default ? value : null];
   });

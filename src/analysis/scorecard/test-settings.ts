@@ -2,7 +2,7 @@
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, size } from '../../util/format.js';
 import { findDefiningKeys } from './app-tests.js';
-import { IMPLIED_PARAMETERS, type Parameters } from './parameters.js';
+import { impliedParameters, type Parameters } from './parameters.js';
 
 type Value = Parameters[string];
 
@@ -34,13 +34,17 @@ export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): Tes
   const values = new Map<string, Value>();
   for (const key of Object.keys(parameters).toSorted()) {
     const [, family, part] = /^(\w+)\.(.+)/.exec(key) ?? [];
-    if (!family || !IMPLIED_PARAMETERS.has(family)) values.set(key, parameters[key]!);
+    if (!family || !impliedParameters().has(family)) values.set(key, parameters[key]!);
     else values.set(family, `${values.has(family) ? `${values.get(family)} ` : ''}${part}=${parameters[key]}`);
   }
   const implied =
-    scorecard.system !== null ? [...IMPLIED_PARAMETERS.keys()] : scorecard.source?.tool === 'fio' ? IMPLIED_BY_FIO : [];
+    scorecard.system !== null
+      ? [...impliedParameters().keys()]
+      : scorecard.source?.tool === 'fio'
+        ? IMPLIED_BY_FIO
+        : [];
   if (values.has('pattern'))
-    for (const key of implied) if (!values.has(key)) values.set(key, IMPLIED_PARAMETERS.get(key)!);
+    for (const key of implied) if (!values.has(key)) values.set(key, impliedParameters().get(key)!);
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 

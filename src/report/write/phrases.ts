@@ -3,7 +3,7 @@ import type { Diagnostic, ReadBack, Settings } from '../../model/result.js';
 import type { Finding } from '../../model/scorecard.js';
 import type { TargetInfo } from '../../model/system.js';
 import { count, plural, size, time } from '../../util/format.js';
-import { OPTION_ROWS, WORKLOAD_KEYS } from '../../workload/workload.js';
+import { optionRows, WORKLOAD_KEYS } from '../../workload/workload.js';
 
 export const joinPhrases = (...parts: readonly (string | null | false)[]): string => parts.filter(Boolean).join(', ');
 
@@ -12,7 +12,7 @@ const PACING = ['rate', 'thinkTime', 'sync', 'background'];
 const PHRASE_ORDER = [...WORKLOAD_KEYS.filter((key) => !PACING.includes(key)), ...PACING];
 
 export function describeSettings(name: string, settings: Settings): string {
-  const phrases = PHRASE_ORDER.map((key) => OPTION_ROWS.get(key)!.phrase?.(settings) ?? null);
+  const phrases = PHRASE_ORDER.map((key) => optionRows().get(key)!.phrase?.(settings) ?? null);
   return `${name === settings.pattern ? '' : `${name}: `}${joinPhrases(...phrases)}`;
 }
 

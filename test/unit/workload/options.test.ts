@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { describe, expect, it } from 'vitest';
-import { IMPLIED_PARAMETERS, listParameters } from '../../../src/analysis/scorecard/parameters.ts';
+import { impliedParameters, listParameters } from '../../../src/analysis/scorecard/parameters.ts';
 import { addFlags, applyFlags, WORKLOAD_FLAGS } from '../../../src/cli/flags.ts';
 import { WORKLOAD_FILE_KEYS } from '../../../src/cli/json-file.ts';
 import { CANONICAL_NAMES } from '../../../src/fio/parse/option-names.ts';
 import { describeSettings } from '../../../src/report/write/phrases.ts';
 import { readDefault } from '../../../src/workload/option-row.ts';
 import { resolveSettings } from '../../../src/workload/settings.ts';
-import { findFioName, OPTION_ROWS, readWorkload, WORKLOAD_KEYS } from '../../../src/workload/workload.ts';
+import { findFioName, optionRows, readWorkload, WORKLOAD_KEYS } from '../../../src/workload/workload.ts';
 
 const readPage = (name) => readFileSync(new URL(`../../../docs/${name}`, import.meta.url), 'utf8');
 const createCommand = () => addFlags(new Command().configureHelp({ helpWidth: 1000 }), 'Workload:', WORKLOAD_FLAGS);
@@ -22,7 +22,7 @@ const TABLE_KEYS = [...WORKLOADS_SECTION.matchAll(/^\| ([^|]+)/gm)].flatMap(([, 
 const DOCUMENTED_FLAGS = readPage('command-line.md').match(/(?<=`)--[a-z-]+/g);
 const HELP_LINES = createCommand().helpInformation().split('\n');
 
-describe.for([...OPTION_ROWS])('the row of %s', ([key, row]) => {
+describe.for([...optionRows()])('the row of %s', ([key, row]) => {
   const name = key.split('.').at(-1);
 
   it('is complete', () => {
@@ -88,13 +88,13 @@ it('an option that does not apply to the pattern is null, and is reported if it 
 });
 
 it('a parameter that is left out of a test has an implied value', () => {
-  expect(Object.fromEntries(IMPLIED_PARAMETERS)).toMatchObject({
+  expect(Object.fromEntries(impliedParameters())).toMatchObject({
     layout: 'written',
     rate: 'none',
     'tuning.ioPoll': false,
   });
   expect(
-    [...IMPLIED_PARAMETERS.keys()].filter((key) => key in listParameters(resolve({ pattern: 'randrw' }).settings)),
+    [...impliedParameters().keys()].filter((key) => key in listParameters(resolve({ pattern: 'randrw' }).settings)),
   ).toEqual([]);
 });
 
