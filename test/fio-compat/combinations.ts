@@ -1,10 +1,10 @@
-// Option sets that nobody chose, whose counts and files leave nothing to chance.
+// Compares the two programs on random combinations of options, limited to those with deterministic counts and files.
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { expectSame } from '../support/fio.ts';
-import { COUNTS, workOf } from './work.ts';
+import { COUNTS, observeWork } from './work.ts';
 
-/** One time in `rarity`. */
+/** One of `values` with probability 1 / `rarity`, and otherwise null. */
 const sometimes = (rarity, ...values) =>
   fc.oneof({ arbitrary: fc.constant(null), weight: rarity - 1 }, { arbitrary: fc.constantFrom(...values), weight: 1 });
 
@@ -44,23 +44,23 @@ const OPTIONS = fc.record({
   zonerange: fc.constantFrom(null, '48k'),
   zoneskip: fc.constantFrom(null, '16k'),
   write_lat_log: sometimes(6, 'l'),
-  /** No option: the length of a file named f that is there beforehand. */
+  /** Not an option: the size of an existing file named f. */
   existing: sometimes(2, 5000, 70_001, 300_000),
 });
 
 const isMixed = ({ rw }) => rw.endsWith('rw');
 
-/** Drops what would bring chance in, or make fio fail. */
-function settled(drawn) {
+/** Drops the options that would make the outcome random, or make fio fail. */
+function makeDeterministic(drawn) {
   const options = { ...drawn };
   const drop = (...names) => names.forEach((name) => (options[name] = null));
   const sharesFiles = options.filename && options.numjobs;
   if (!['write', 'randwrite'].includes(options.rw) || options.norandommap || sharesFiles) drop('verify');
   if (sharesFiles) drop('unlink', 'offset_increment');
   if (isMixed(options)) drop('fsync', 'fdatasync');
-  // A mix that ends in part of a block ends sooner or later, by which direction gets there first.
+  // If the size is not a multiple of the block size, a mix's I/O count depends on which direction reaches the end first.
   if (isMixed(options)) Object.assign(options, { bs: '4k', size: '192k' });
-  // fio passes a job whose region is empty, and iodyno-fio refuses it.
+  // fio accepts a job whose region is empty, and iodyno-fio refuses it.
   if (options.filesize === '48k') drop('offset', 'offset_increment');
   // With a queue, how many syncs fit between the writes depends on when each completes.
   if (options.iodepth) drop('fsync', 'fdatasync');
@@ -78,26 +78,26 @@ function settled(drawn) {
   if (!options.filename) drop('existing');
   if (isMixed(options) || options.rw.includes('rand')) drop('zonemode');
   if (!options.zonemode) drop('zonesize', 'zonerange', 'zoneskip');
-  // A file that is not made beforehand ends where the last write happened to.
+  // The size of a file that is not laid out depends on the offset of the last write.
   if (options.rw !== 'write' || sharesFiles) drop('create_on_open', 'file_append');
   return options;
 }
 
 export function compareCombinations({ seed, count }) {
   const cases = fc.sample(OPTIONS, { seed, numRuns: count, unbiased: true }).map((drawn) => {
-    const { existing, ...options } = settled(drawn);
+    const { existing, ...options } = makeDeterministic(drawn);
     const given = Object.entries(options).filter(([, value]) => value !== null);
     const args = given.map(([name, value]) => `--${name}=${String(value)}`).join(' ');
     return [args, existing ?? 'none', isMixed(options) ? 'mixed' : 'exact'];
   });
   it.concurrent.for(cases)('%s (file: %s)', async ([args, existing, counts], context) => {
-    const { jobs } = await expectSame(context, async (folder) => {
-      if (existing !== 'none') folder.write('f', Buffer.alloc(existing, 1));
-      const work = await workOf(folder, `--name=a ${args}`, COUNTS[counts]);
+    const { jobs } = await expectSame(context, async (runner) => {
+      if (existing !== 'none') runner.write('f', Buffer.alloc(existing, 1));
+      const work = await observeWork(runner, `--name=a ${args}`, COUNTS[counts]);
       // fio lists a job's clones, and numbers their logs, in the order 0, n - 1, n - 2 and so on.
-      const logs = folder.names().filter((name) => name.endsWith('.log'));
+      const logs = runner.names().filter((name) => name.endsWith('.log'));
       for (const name of logs) work.files[name] = 'a log';
-      const logLines = logs.reduce((sum, name) => sum + folder.text(name).split('\n').length, 0);
+      const logLines = logs.reduce((sum, name) => sum + runner.text(name).split('\n').length, 0);
       return { ...work, logLines, jobs: work.jobs?.map((job) => JSON.stringify(job)).toSorted() };
     });
     expect(jobs.length).toBeGreaterThan(0);

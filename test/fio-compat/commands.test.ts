@@ -1,4 +1,4 @@
-// Command lines of the kinds that guides, scripts and bug reports have, in the ways that people type them.
+// Command lines like those in guides, scripts and bug reports.
 import { it } from 'vitest';
 import { need, URING } from '../support/needs.ts';
 import { expectSameRun } from './commands.ts';
@@ -15,11 +15,11 @@ it.concurrent.for(
       '--directory DIR --runtime 30 --name spaced --rw randwrite --bs 32k --size 1M --norandommap',
     'one dash':
       "-thread -rw=randrw -percentage_random=100,0 -bs=16k -size=1M -filename=FILE -name='two words' -runtime=30 -group_reporting --output-format=json --output=OUT",
-    'a reader beside a paced writer': `--size=256k ${AIO} --iodepth=32 --numjobs=2 --name=in --rw=randread --directory=DIR --name=out --rw=randwrite --directory=DIR --rate_iops=1000`,
-    'POSIX AIO with a last sync': `--name=p --ioengine=posixaio --rw=randwrite --size=2m ${BRIEF} --end_fsync=1 --directory=DIR`,
+    'a reader beside a rate-limited writer': `--size=256k ${AIO} --iodepth=32 --numjobs=2 --name=in --rw=randread --directory=DIR --name=out --rw=randwrite --directory=DIR --rate_iops=1000`,
+    'POSIX AIO with a final sync': `--name=p --ioengine=posixaio --rw=randwrite --size=2m ${BRIEF} --end_fsync=1 --directory=DIR`,
     'a log of odd-sized records':
       '--rw=write --ioengine=sync --fdatasync=1 --directory=DIR --size=100k --bs=1700 --name=wal',
-    'one terse line without clocks': `--minimal --name=t ${AIO} --rw=randrw --rwmixread=60 --iodepth=32 --numjobs=2 --size=2M --runtime=30 --gtod_reduce=1 --filename=FILE --group_reporting`,
+    'one terse line with gtod_reduce': `--minimal --name=t ${AIO} --rw=randrw --rwmixread=60 --iodepth=32 --numjobs=2 --size=2M --runtime=30 --gtod_reduce=1 --filename=FILE --group_reporting`,
     'threads on their own parts of a file': `${AIO} --name=parts --filename=FILE --bs=256k --iodepth=8 --size=1M --readwrite=read --thread --numjobs=3 --offset_increment=1M`,
     'only preparing a file':
       '--output-format=json --create_only=1 --filename=FILE --size=2m --zero_buffers=0 --name=make',
@@ -30,11 +30,11 @@ it.concurrent.for(
     'compressible data in named files':
       "'--filename_format=part$jobnum' --fallocate=0 --rw=write --directory=DIR --bs=64k --sync=0 --numjobs=2 --filesize=1m --randseed=5 --buffer_compress_percentage=40 --buffer_pattern=0xabcd --buffer_compress_chunk=0 --name=c",
     'several tests in turn on one file': `--loops=2 --size=1m --filename=FILE --stonewall ${AIO} --name=r --bs=256k --rw=read --name=w --bs=256k --rw=write --name=q --bs=8k --iodepth=16 --rw=randwrite`,
-    'several passes, with a sync that never comes': `--name R --filename=FILE --rw=read --size=2m --io_size=6m --blocksize=512k ${AIO} --fsync=5000 --iodepth=8 --numjob=1`,
+    'several passes, with an fsync interval that is never reached': `--name R --filename=FILE --rw=read --size=2m --io_size=6m --blocksize=512k ${AIO} --fsync=5000 --iodepth=8 --numjob=1`,
     'terse version 5 with total latency': `--name=x ${AIO} --readwrite=randrw --directory=DIR --size=1M ${BRIEF} --output-format=terse --terse-version=5 --lat_percentiles=1 --clat_percentiles=0`,
-    'units the SI way': `--directory=DIR --clocksource=clock_gettime --kb_base=1000 --unit_base=8 ${AIO} --size=2MiB --bs=256KiB --name=si --rw=write --create_on_open=1 --fsync_on_close=1 --output-format=json`,
-    'a checked write': `--rw=write ${AIO} --norandommap=0 --verify_dump=1 --do_verify=1 --verify=crc32c-intel --name=v --filename=FILE --size=512k`,
-    'many nines': `--max_latency=30s --percentile_list=50:99:99.9999:99.999999 --name=n --readwrite=randwrite ${AIO} --ba=4k --size=1m ${BRIEF} --log_hist_msec=100 --filename=FILE`,
+    'SI units': `--directory=DIR --clocksource=clock_gettime --kb_base=1000 --unit_base=8 ${AIO} --size=2MiB --bs=256KiB --name=si --rw=write --create_on_open=1 --fsync_on_close=1 --output-format=json`,
+    'a verified write': `--rw=write ${AIO} --norandommap=0 --verify_dump=1 --do_verify=1 --verify=crc32c-intel --name=v --filename=FILE --size=512k`,
+    'percentiles with many decimals': `--max_latency=30s --percentile_list=50:99:99.9999:99.999999 --name=n --readwrite=randwrite ${AIO} --ba=4k --size=1m ${BRIEF} --log_hist_msec=100 --filename=FILE`,
   }),
 )('%s', async ([, line], context) => {
   if (line.includes('io_uring')) need(context, URING);

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { expectSame, jsonIn, words } from '../support/fio.ts';
-import { shapeOf } from './shape.ts';
+import { outputShape } from './shape.ts';
 import { sizesIn } from './work.ts';
 
-/** The reads and the writes of each entry, in whatever measure the format has. */
+/** The reads and the writes of each entry, in the unit that the format uses. */
 function amountsIn(output) {
   if (/^\{$/m.test(output)) return jsonIn(output).jobs.map(({ read, write }) => [read.io_bytes, write.io_bytes]);
   const issued = [...output.matchAll(/issued rwts: total=(\d+),(\d+)/g)];
@@ -14,10 +14,10 @@ function amountsIn(output) {
 }
 
 /**
- * Without the counts, which are compared apart, and the lines about layout, of which clones that share a file get more
- * or fewer. If JSON is asked for after the second job, fio has already printed a line for the first.
+ * Removes the counts, which are compared separately, and the layout lines, whose number varies when clones share a
+ * file. If JSON is asked for after the second job, fio has already printed a line for the first.
  */
-const settledPart = (output) =>
+const deterministicPart = (output) =>
   output
     .replace(/(issued rwts:).*/g, '$1')
     .replace(/^.*: Laying out .*\n/gm, '')
@@ -25,24 +25,24 @@ const settledPart = (output) =>
 
 /**
  * Runs a command line as it is, with DIR, FILE and OUT for paths, and expects the same files and the same shape of
- * output. A job that the clock ends must go in the same directions, and any other must do the same amount.
+ * output. A time-based job must do I/O in the same directions, and any other job must also do the same amount.
  */
 export async function expectSameRun(context, line, { isTimed = /time_based/.test(line) } = {}) {
-  const { report } = await expectSame(context, async (folder) => {
-    const paths = { DIR: folder.dir, FILE: folder.path('file'), OUT: folder.path('out') };
-    const { code, stdout, stderr } = await folder.run(
+  const { report } = await expectSame(context, async (runner) => {
+    const paths = { DIR: runner.dir, FILE: runner.path('file'), OUT: runner.path('out') };
+    const { code, stdout, stderr } = await runner.run(
       words(line).map((word) => word.replace(/\b(DIR|FILE|OUT)\b/, (key) => paths[key])),
     );
     expect(code, stderr).toBe(0);
-    const output = (existsSync(paths.OUT) ? folder.text('out') : stdout).replaceAll(folder.dir, 'DIR');
+    const output = (existsSync(paths.OUT) ? runner.text('out') : stdout).replaceAll(runner.dir, 'DIR');
     const isData = (name) => !/^out$|\.log$|\.state$/.test(name);
     return {
-      report: shapeOf(settledPart(output)),
+      report: outputShape(deterministicPart(output)),
       amounts: /create_only/.test(line)
         ? []
         : amountsIn(output).map(([reads, writes]) => [reads > 0, writes > 0, isTimed || reads + writes]),
-      names: folder.names(),
-      sizes: sizesIn(folder, folder.names().filter(isData)),
+      names: runner.names(),
+      sizes: sizesIn(runner, runner.names().filter(isData)),
     };
   });
   expect(report.length).toBeGreaterThan(1);

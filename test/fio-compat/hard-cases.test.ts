@@ -1,4 +1,4 @@
-// Options that meet in ways that could lose data, crash, hang or fail a sound run.
+// Combinations of options that could lose data, crash, hang or fail a valid run.
 import { existsSync, linkSync, readFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { rig } from '../support/children.ts';
@@ -6,10 +6,10 @@ import { KiB } from '../support/files.ts';
 import { ours } from '../support/fio.ts';
 import { FAULTFS, LOOP, need } from '../support/needs.ts';
 
-const PRECIOUS = 'precious'.repeat(KiB);
-const recording = (...lines) => ['fio version 2 iolog', 'f add', 'f open', ...lines].join('\n');
+const USER_DATA = 'precious'.repeat(KiB);
+const ioLog = (...lines) => ['fio version 2 iolog', 'f add', 'f open', ...lines].join('\n');
 
-describe.concurrent('a file keeps what it holds', () => {
+describe.concurrent('the contents of a file are preserved', () => {
   it.for([
     { args: '--rw=write --verify_only=1', code: 0 },
     { args: '--rw=write --verify_only=1 --verify=null --ioengine=ftruncate', code: 1 },
@@ -20,17 +20,17 @@ describe.concurrent('a file keeps what it holds', () => {
     { args: '--readonly --unlink=1', code: 1 },
     { args: '--readonly --ioengine=filedelete', code: 1 },
   ])('$args', async ({ args, code }, context) => {
-    const folder = ours(context);
-    folder.write('f', PRECIOUS);
-    folder.write('writes', recording('f write 0 4096'));
-    linkSync(folder.path('f'), folder.path('link_lat.1.log'));
-    expect((await folder.run(`--name=j --filename=f ${args}`)).code).toBe(code);
-    expect(folder.text('f')).toBe(PRECIOUS);
+    const runner = ours(context);
+    runner.write('f', USER_DATA);
+    runner.write('writes', ioLog('f write 0 4096'));
+    linkSync(runner.path('f'), runner.path('link_lat.1.log'));
+    expect((await runner.run(`--name=j --filename=f ${args}`)).code).toBe(code);
+    expect(runner.text('f')).toBe(USER_DATA);
   });
 });
 
 describe.concurrent('a device', () => {
-  it('is changed by no report, log or verify_only', async (context) => {
+  it('is not changed by a report, log or verify_only', async (context) => {
     need(context, LOOP);
     const script = `
       sum() { head -c 1M $RIG_DEV | sha256sum; }
@@ -43,30 +43,30 @@ describe.concurrent('a device', () => {
     expect(await ours(context).run('--name=j --size=1m', { wrap })).toMatchObject({ code: 0, stdout: '1\n1\n0\n' });
   });
 
-  it('keeps its name under unlink_each_loop', async (context) => {
-    const folder = ours(context);
+  it('is not unlinked by unlink_each_loop', async (context) => {
+    const runner = ours(context);
     const wrap = ['sh', '-c', 'ln -s /dev/null null && exec "$@"', 'sh'];
-    await folder.stdout('--name=j --filename=null --rw=write --size=8k --loops=2 --unlink_each_loop=1', { wrap });
-    expect(existsSync(folder.path('null'))).toBe(true);
+    await runner.stdout('--name=j --filename=null --rw=write --size=8k --loops=2 --unlink_each_loop=1', { wrap });
+    expect(existsSync(runner.path('null'))).toBe(true);
   });
 });
 
 describe.concurrent('verify', () => {
-  it('refuses a recording with an I/O that is shorter than the header', async (context) => {
-    const folder = ours(context);
-    folder.write('log', recording('f write 0 4096', 'f write 4096 8'));
-    const outcome = await folder.run('--name=j --read_iolog=log --verify=md5');
+  it('refuses an I/O log with an I/O that is shorter than the header', async (context) => {
+    const runner = ours(context);
+    runner.write('log', ioLog('f write 0 4096', 'f write 4096 8'));
+    const outcome = await runner.run('--name=j --read_iolog=log --verify=md5');
     expect(outcome).toMatchObject({ code: 1, stderr: expect.stringMatching(/no room for the header/) });
   });
 
   it('checks, and ends on time, under verify_only and time_based', async (context) => {
-    const folder = ours(context);
+    const runner = ours(context);
     const job = '--name=j --filename=f --size=64k --rw=randwrite --bsrange=1k-8k --verify=md5';
     const timed = `${job} --verify_only=1 --time_based --runtime=200ms`;
-    await folder.json(job);
-    expect((await folder.json(timed)).jobs[0].read.io_kbytes).toBeGreaterThan(0);
-    folder.write('f', Buffer.alloc(64 * KiB));
-    expect((await folder.run(timed)).code).toBe(1);
+    await runner.json(job);
+    expect((await runner.json(timed)).jobs[0].read.io_kbytes).toBeGreaterThan(0);
+    runner.write('f', Buffer.alloc(64 * KiB));
+    expect((await runner.run(timed)).code).toBe(1);
   });
 });
 
@@ -84,20 +84,20 @@ describe.concurrent('rate_min', () => {
 });
 
 it("during exec_prerun, SIGUSR1 opens no debugger and SIGTERM ends the command's children", async (context) => {
-  const folder = ours(context);
-  folder.write('child', 'echo $$ >pid; exec sleep 60');
-  const { child, done } = folder.start("--name=j --ioengine=null --size=4k '--exec_prerun=sh child; true'");
-  await vi.waitFor(() => expect(folder.text('pid')).toMatch(/\n/), { timeout: 30_000 });
+  const runner = ours(context);
+  runner.write('child', 'echo $$ >pid; exec sleep 60');
+  const { child, done } = runner.start("--name=j --ioengine=null --size=4k '--exec_prerun=sh child; true'");
+  await vi.waitFor(() => expect(runner.text('pid')).toMatch(/\n/), { timeout: 30_000 });
   child.kill('SIGUSR1');
   child.kill('SIGTERM');
   expect(await done).toMatchObject({ code: 128, stderr: '' });
   // Where nothing reaps orphans, it stays as a zombie, whose command line is empty.
-  const path = `/proc/${folder.text('pid').trim()}/cmdline`;
+  const path = `/proc/${runner.text('pid').trim()}/cmdline`;
   await vi.waitFor(() => expect(existsSync(path) ? readFileSync(path, 'utf8') : '').toBe(''), { timeout: 10_000 });
 });
 
-it('outlives a hang-up under nohup', async (context) => {
-  const folder = ours(context);
+it('survives SIGHUP under nohup', async (context) => {
+  const runner = ours(context);
   const job = "--name=j --ioengine=null --size=4k '--exec_prerun=kill -HUP $PPID'";
-  expect(await folder.stdout(job, { wrap: ['nohup'] })).toMatch(/read: IOPS=/);
+  expect(await runner.stdout(job, { wrap: ['nohup'] })).toMatch(/read: IOPS=/);
 });

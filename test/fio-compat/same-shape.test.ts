@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { expectSame } from '../support/fio.ts';
-import { rowsIn, shapeOf } from './shape.ts';
+import { rowsIn, outputShape } from './shape.ts';
 
 const ALL = '--output-format=normal,json+,terse';
 const MIXED = '--name=a --size=256k --rw=randrw --ioengine=null';
@@ -30,28 +30,28 @@ describe.concurrent('the reports have the same keys, order, types, units and lay
     `--output-format=json,terse ${MIXED} --unified_rw_reporting=both`,
     '--output-format=json --name=a --size=1m --ioengine=null --time_based --runtime=1 --rate_iops=100 --ss=iops:1% --ss_dur=60',
   ])('%s', async (args, context) => {
-    const lines = await expectSame(context, async (folder) => {
-      const output = await folder.stdout(args);
-      // Which way each I/O of a mix goes is chance, and so is how many samples a second holds.
+    const lines = await expectSame(context, async (runner) => {
+      const output = await runner.stdout(args);
+      // The direction of each I/O in a mix is random, and the number of samples varies.
       const fixed = output
         .replace(/("(iops|bw)" : \[\n)( +\d+,?\n)*/g, '$1')
         .replace(/total=[1-9]\d*,[1-9]\d*/, 'total=R,W');
-      return shapeOf(fixed, { hasSamples: args.includes(SAMPLED) });
+      return outputShape(fixed, { hasSamples: args.includes(SAMPLED) });
     });
     expect(lines.length).toBeGreaterThan(1);
   });
 
   it('and --output takes all of it, leaving stdout empty', async (context) => {
-    const { stdout } = await expectSame(context, async (folder) => ({
-      stdout: await folder.stdout(`${ALL} --output=report --name=a --size=64k`),
-      report: shapeOf(folder.text('report')),
+    const { stdout } = await expectSame(context, async (runner) => ({
+      stdout: await runner.stdout(`${ALL} --output=report --name=a --size=64k`),
+      report: outputShape(runner.text('report')),
     }));
     expect(stdout).toBe('');
   });
 
   it('--status-interval prints whole documents in a row, each counting from the start', async (context) => {
-    const seen = await expectSame(context, async (folder) => {
-      const output = await folder.stdout(`--output-format=json --status-interval=1 ${SAMPLED} --runtime=2500ms`);
+    const seen = await expectSame(context, async (runner) => {
+      const output = await runner.stdout(`--output-format=json --status-interval=1 ${SAMPLED} --runtime=2500ms`);
       const counts = output.split(/^(?=\{$)/m).map((document) => JSON.parse(document).jobs[0].read.total_ios);
       return { areSeveral: counts.length > 1, areRising: counts.every((count, i) => count >= (counts[i - 1] ?? 0)) };
     });
@@ -61,8 +61,8 @@ describe.concurrent('the reports have the same keys, order, types, units and lay
   it('--eta=always keeps a status line up to date', async (context) => {
     const line =
       /Jobs: 2 \(f=\d\), 0-400 IOPS: \[R\(2\)\]\[[-\d]+\.[-\d]%\]\[r=\S+iB\/s\]\[r=\d+ IOPS\]\[eta \d\dm:\d\ds\] *\r/;
-    await expectSame(context, async (folder) => {
-      expect(await folder.stdout(`--eta=always ${SAMPLED} --runtime=4 --numjobs=2`)).toMatch(line);
+    await expectSame(context, async (runner) => {
+      expect(await runner.stdout(`--eta=always ${SAMPLED} --runtime=4 --numjobs=2`)).toMatch(line);
     });
   });
 });
@@ -79,15 +79,15 @@ describe.concurrent('the logs have the same names and columns', () => {
     '--ioengine=libaio --write_lat_log=l --log_offset=1 --log_issue_time=1',
     '--write_lat_log=l --log_unix_epoch=1',
   ])('with a line for each I/O: %s', async (args, context) => {
-    const logs = await expectSame(context, async (folder) => {
-      await folder.stdout(`--name=a --size=32k ${args}`);
-      const names = folder.names().filter((name) => name.endsWith('.log'));
-      const shapeOfRow = (name, [time, value, ...rest]) => [
+    const logs = await expectSame(context, async (runner) => {
+      await runner.stdout(`--name=a --size=32k ${args}`);
+      const names = runner.names().filter((name) => name.endsWith('.log'));
+      const rowShape = (name, [time, value, ...rest]) => [
         time > 1e12 ? 'epoch ms' : /^\d+$/.test(time),
         name.includes('iops') ? value : /^\d+$/.test(value),
         ...rest.map((field, i) => (i === 4 && field > 0 ? 'issue time' : field)),
       ];
-      return names.map((name) => [name, ...rowsIn(folder.text(name)).map((row) => shapeOfRow(name, row).join())]);
+      return names.map((name) => [name, ...rowsIn(runner.text(name)).map((row) => rowShape(name, row).join())]);
     });
     expect(logs.flat().length).toBeGreaterThan(8);
   });
@@ -95,43 +95,43 @@ describe.concurrent('the logs have the same names and columns', () => {
   it.for(['', '--log_window_value=both --log_offset=1', '--log_window_value=max --rw=rw'])(
     'with a line for each window %s',
     async (args, context) => {
-      const logs = await expectSame(context, async (folder) => {
-        await folder.stdout(`${SAMPLED} ${LOGS} --log_avg_msec=200 ${args}`);
+      const logs = await expectSame(context, async (runner) => {
+        await runner.stdout(`${SAMPLED} ${LOGS} --log_avg_msec=200 ${args}`);
         const values = args.includes('both') ? 2 : 1;
-        const shapeOfRow = (row) => row.map((field, i) => (i <= values ? /^\d+$/.test(field) : field)).join();
-        return folder.names().map((name) => [name, new Set(rowsIn(folder.text(name)).map(shapeOfRow))]);
+        const rowShape = (row) => row.map((field, i) => (i <= values ? /^\d+$/.test(field) : field)).join();
+        return runner.names().map((name) => [name, new Set(rowsIn(runner.text(name)).map(rowShape))]);
       });
       expect(logs).toHaveLength(5);
     },
   );
 
   it.for([0, 3])('with a histogram for each window, at coarseness %i', async (coarseness, context) => {
-    const { columns } = await expectSame(context, async (folder) => {
-      const { jobs } = await folder.json(
+    const { columns } = await expectSame(context, async (runner) => {
+      const { jobs } = await runner.json(
         `${SAMPLED} --write_hist_log=l --log_hist_msec=200 --log_hist_coarseness=${coarseness}`,
       );
-      const rows = rowsIn(folder.text('l_clat_hist.1.log'));
+      const rows = rowsIn(runner.text('l_clat_hist.1.log'));
       const counted = rows.flatMap((row) => row.slice(3)).reduce((sum, count) => sum + Number(count), 0);
       expect(counted).toBeGreaterThan(0);
       expect(counted).toBeLessThanOrEqual(jobs[0].read.total_ios);
-      return { names: folder.names(), start: rows[0].slice(1, 3), columns: new Set(rows.map((row) => row.length)) };
+      return { names: runner.names(), start: rows[0].slice(1, 3), columns: new Set(rows.map((row) => row.length)) };
     });
     expect(columns).toEqual(new Set([3 + 1856 / 2 ** coarseness]));
   });
 
   it("named after the job, unless there is a prefix, and numbered over all the jobs' clones", async (context) => {
-    const names = await expectSame(context, async (folder) => {
-      folder.write('job.fio', '[global]\nioengine=null\nsize=8k\n[a]\nnumjobs=2\n[b]\nwrite_bw_log\n');
-      await folder.stdout('job.fio');
-      return folder.names();
+    const names = await expectSame(context, async (runner) => {
+      runner.write('job.fio', '[global]\nioengine=null\nsize=8k\n[a]\nnumjobs=2\n[b]\nwrite_bw_log\n');
+      await runner.stdout('job.fio');
+      return runner.names();
     });
     expect(names).toEqual(['b_bw.3.log', 'job.fio']);
   });
 
-  it('an I/O log has the same lines, but for their times', async (context) => {
-    const log = await expectSame(context, async (folder) => {
-      await folder.stdout('--name=a --size=16k --nrfiles=2 --rw=write --fdatasync=2 --write_iolog=log');
-      return folder.text('log').replace(/^\d+ /gm, '');
+  it('an I/O log has the same lines, apart from their times', async (context) => {
+    const log = await expectSame(context, async (runner) => {
+      await runner.stdout('--name=a --size=16k --nrfiles=2 --rw=write --fdatasync=2 --write_iolog=log');
+      return runner.text('log').replace(/^\d+ /gm, '');
     });
     expect(log).toContain('a.0.1 write 4096 4096');
   });

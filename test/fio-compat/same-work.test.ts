@@ -1,10 +1,10 @@
-// For jobs that leave nothing to chance, the two programs make the same files and do the same I/O.
+// For deterministic jobs, the two programs make the same files and do the same I/O.
 import { randomBytes } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { KiB } from '../support/files.ts';
 import { expectSame } from '../support/fio.ts';
 import { need, program, URING } from '../support/needs.ts';
-import { COUNTS, filledRanges, iosIn, jobsIn, sizesIn, workOf } from './work.ts';
+import { COUNTS, filledRanges, iosIn, jobsIn, sizesIn, observeWork } from './work.ts';
 
 const NULL = '--ioengine=null --size=1m';
 
@@ -60,15 +60,15 @@ describe.concurrent('the same I/Os in the same order, and the same bytes of each
     '--size=32k --rw=write --ioengine=mmap',
     '--size=16k --rw=trimwrite --ioengine=null',
   ])('%s', async (args, context) => {
-    const { status, ios } = await expectSame(context, async (folder) => {
-      const { code, json } = await folder.report(`--name=a ${args} --write_iolog=log`);
-      const names = folder.names().filter((name) => name !== 'log');
+    const { status, ios } = await expectSame(context, async (runner) => {
+      const { code, json } = await runner.report(`--name=a ${args} --write_iolog=log`);
+      const names = runner.names().filter((name) => name !== 'log');
       return {
         status: code,
         jobs: jobsIn(json),
-        files: sizesIn(folder, names),
-        filled: names.map((name) => filledRanges(folder.bytes(name))),
-        ios: iosIn(folder.text('log')).filter((io) => !io.includes('sync')),
+        files: sizesIn(runner, names),
+        filled: names.map((name) => filledRanges(runner.bytes(name))),
+        ios: iosIn(runner.text('log')).filter((io) => !io.includes('sync')),
       };
     });
     expect([status, ios.length > 0]).toEqual([0, true]);
@@ -83,13 +83,13 @@ describe.concurrent('the same I/Os in the same order, and the same bytes of each
     '--readonly',
     '--bs=24k',
   ])('on a file of 64 KiB: %s', async (args, context) => {
-    const { ios } = await expectSame(context, async (folder) => {
-      folder.write('f', Buffer.alloc(64 * KiB));
+    const { ios } = await expectSame(context, async (runner) => {
+      runner.write('f', Buffer.alloc(64 * KiB));
       return {
-        jobs: jobsIn(await folder.json(`--name=a --filename=f ${args} --write_iolog=log`)),
-        size: folder.bytes('f').length,
-        filled: filledRanges(folder.bytes('f')),
-        ios: iosIn(folder.text('log')),
+        jobs: jobsIn(await runner.json(`--name=a --filename=f ${args} --write_iolog=log`)),
+        size: runner.bytes('f').length,
+        filled: filledRanges(runner.bytes('f')),
+        ios: iosIn(runner.text('log')),
       };
     });
     expect(ios).not.toEqual([]);
@@ -120,15 +120,15 @@ describe.concurrent('the same jobs, groups, counts and files', () => {
     '--name=a --size=16k --verify=md5 --numjobs=3',
     '--name=a --size=16k --verify=md5 --continue_on_error=verify',
   ])('%s', async (args, context) => {
-    const { jobs } = await expectSame(context, (folder) => workOf(folder, args));
+    const { jobs } = await expectSame(context, (runner) => observeWork(runner, args));
     expect(jobs.length).toBeGreaterThan(0);
   });
 
   it.for(['--rw=rw', '--rw=randrw --rwmixread=70 --ioengine=libaio --iodepth=8 --numjobs=2'])(
-    'but for the mix: %s',
+    'apart from the read/write split: %s',
     async (args, context) => {
-      const { jobs } = await expectSame(context, (folder) =>
-        workOf(folder, `--name=a --size=256k ${args}`, COUNTS.mixed),
+      const { jobs } = await expectSame(context, (runner) =>
+        observeWork(runner, `--name=a --size=256k ${args}`, COUNTS.mixed),
       );
       expect(jobs[0].ios).toBe(64);
     },
@@ -139,14 +139,14 @@ describe.concurrent('the same jobs, groups, counts and files', () => {
     async (args, context) => {
       need(context, URING);
       const job = `--name=a --size=256k --rw=randwrite --direct=1 --ioengine=io_uring --iodepth=8 ${args}`;
-      const { jobs } = await expectSame(context, (folder) => workOf(folder, job));
+      const { jobs } = await expectSame(context, (runner) => observeWork(runner, job));
       expect(jobs[0].ios).toBe('0/64/0');
     },
   );
 
   it('without the jobs that have stats=0', async (context) => {
-    const names = await expectSame(context, async (folder) => {
-      const { jobs } = await folder.json(`${NULL} --name=a --stats=0 --name=b`);
+    const names = await expectSame(context, async (runner) => {
+      const { jobs } = await runner.json(`${NULL} --name=a --stats=0 --name=b`);
       // fio leaves an empty entry without a name for each.
       return jobs.map(({ jobname }) => jobname).filter(Boolean);
     });
@@ -162,27 +162,27 @@ describe.concurrent('the same jobs, groups, counts and files', () => {
       for (const [at, value] of Object.entries({ ...fields, 36: 0xfffff000 })) record.writeUInt32LE(value, Number(at));
       return record;
     };
-    const { filled } = await expectSame(context, async (folder) => {
-      folder.write('f', Buffer.alloc(64 * KiB));
+    const { filled } = await expectSame(context, async (runner) => {
+      runner.write('f', Buffer.alloc(64 * KiB));
       const ios = [
         [WRITE, 8192, 4096],
         [READ, 0, 1024],
         [WRITE, 32_768, 16_384],
       ];
-      folder.write('trace', Buffer.concat(ios.map(queued)));
-      const work = await workOf(folder, '--name=a --read_iolog=trace --replay_redirect=f');
-      return { ...work, filled: filledRanges(folder.bytes('f')) };
+      runner.write('trace', Buffer.concat(ios.map(queued)));
+      const work = await observeWork(runner, '--name=a --read_iolog=trace --replay_redirect=f');
+      return { ...work, filled: filledRanges(runner.bytes('f')) };
     });
     expect(filled).toBe('8192-12288 32768-49152');
   });
 
   it('from job files, with an include, a variable and a choice of sections', async (context) => {
-    const { jobs } = await expectSame(context, async (folder) => {
-      folder.write('common.inc', 'bs=8k\nrw=write\n');
-      folder.write('one.fio', '[global]\ninclude common.inc\nsize=${AMOUNT}\n[x]\n[skipped]\n[y]\nname=z\nbs=4k\n');
-      folder.write('two.fio', '[w]\nsize=8k\n');
+    const { jobs } = await expectSame(context, async (runner) => {
+      runner.write('common.inc', 'bs=8k\nrw=write\n');
+      runner.write('one.fio', '[global]\ninclude common.inc\nsize=${AMOUNT}\n[x]\n[skipped]\n[y]\nname=z\nbs=4k\n');
+      runner.write('two.fio', '[w]\nsize=8k\n');
       const args = '--section=x --section=y --section=w one.fio two.fio';
-      return { jobs: jobsIn(await folder.json(args, { env: { AMOUNT: '32k' } })), files: sizesIn(folder) };
+      return { jobs: jobsIn(await runner.json(args, { env: { AMOUNT: '32k' } })), files: sizesIn(runner) };
     });
     expect(jobs.map(({ name }) => name)).toEqual(['x', 'z', 'w']);
   });
@@ -191,19 +191,19 @@ describe.concurrent('the same jobs, groups, counts and files', () => {
     ['2', 'f add\nf open\nf write 8192 4096\nf read 0 1024\nf sync 0 0\nf close'],
     ['3', '0 f add\n1 f open\n10 f write 8192 4096\n20 f read 0 1024\n30 f datasync 0 0\n40 f close'],
   ])('from an I/O log of version %s', async ([version, lines], context) => {
-    const { filled } = await expectSame(context, async (folder) => {
-      folder.write('f', Buffer.alloc(16 * KiB));
-      folder.write('log', `fio version ${version} iolog\n${lines}\n`);
-      return { ...(await workOf(folder, '--name=a --read_iolog=log')), filled: filledRanges(folder.bytes('f')) };
+    const { filled } = await expectSame(context, async (runner) => {
+      runner.write('f', Buffer.alloc(16 * KiB));
+      runner.write('log', `fio version ${version} iolog\n${lines}\n`);
+      return { ...(await observeWork(runner, '--name=a --read_iolog=log')), filled: filledRanges(runner.bytes('f')) };
     });
     expect(filled).toBe('8192-12288');
   });
 });
 
 describe.concurrent('random I/O has the same properties', () => {
-  const offsetsOf = async (folder, args, log) => {
-    await folder.json(`--name=a --ioengine=null --size=1m ${args} --write_iolog=${log}`);
-    return iosIn(folder.text(log)).map((io) => Number(io.split(' ')[2]));
+  const recordOffsets = async (runner, args, log) => {
+    await runner.json(`--name=a --ioengine=null --size=1m ${args} --write_iolog=${log}`);
+    return iosIn(runner.text(log)).map((io) => Number(io.split(' ')[2]));
   };
 
   it.for([
@@ -214,8 +214,8 @@ describe.concurrent('random I/O has the same properties', () => {
     ['--rw=randread --randrepeat=0', { isEachOnce: true, isRepeatable: false }],
     ['--rw=randread --randrepeat=0 --randseed=7', { isEachOnce: true, isRepeatable: true }],
   ])('%s', async ([args, expected], context) => {
-    const properties = await expectSame(context, async (folder) => {
-      const [first, second] = await Promise.all(['1', '2'].map((log) => offsetsOf(folder, args, log)));
+    const properties = await expectSame(context, async (runner) => {
+      const [first, second] = await Promise.all(['1', '2'].map((log) => recordOffsets(runner, args, log)));
       return {
         count: first.length,
         isShuffled: first.filter((offset, i) => offset === first[i - 1] + 4096).length < 128,
@@ -230,9 +230,9 @@ describe.concurrent('random I/O has the same properties', () => {
     { args: '--bsrange=4k-16k', sizes: [4, 8, 12, 16] },
     { args: '--bssplit=4k/50:16k/:8k/', sizes: [4, 8, 16] },
   ])('$args draws the same sizes', async ({ args, sizes }, context) => {
-    const drawn = await expectSame(context, async (folder) => {
-      await folder.json(`--name=a --ioengine=null --size=1g --number_ios=500 ${args} --write_iolog=log`);
-      return new Set(iosIn(folder.text('log')).map((io) => io.split(' ')[3] / KiB));
+    const drawn = await expectSame(context, async (runner) => {
+      await runner.json(`--name=a --ioengine=null --size=1g --number_ios=500 ${args} --write_iolog=log`);
+      return new Set(iosIn(runner.text('log')).map((io) => io.split(' ')[3] / KiB));
     });
     expect(drawn).toEqual(new Set(sizes));
   });
@@ -245,17 +245,17 @@ describe.concurrent('the same bytes are written', () => {
     '--buffer_pattern="ab"0x01ff-12',
     '--verify=pattern --verify_pattern=0xaa55%o',
   ])('%s', async (args, context) => {
-    const written = await expectSame(context, async (folder) => {
-      folder.write('f', randomBytes(8 * KiB));
-      await folder.json(`--name=a --filename=f --rw=write ${args}`);
-      return folder.bytes('f').toString('hex');
+    const written = await expectSame(context, async (runner) => {
+      runner.write('f', randomBytes(8 * KiB));
+      await runner.json(`--name=a --filename=f --rw=write ${args}`);
+      return runner.bytes('f').toString('hex');
     });
     expect(written).toHaveLength(16 * KiB);
   });
 });
 
-// The logs and the counts above are each program's own word. This is the kernel's.
-describe.concurrent('the kernel is asked for the same', () => {
+// The tests above trust each program's logs and counts. These compare the system calls.
+describe.concurrent('the same system calls', () => {
   const CALLS = 'openat,pread64,pwrite64,fsync,fdatasync,sync_file_range';
 
   it.for([
@@ -267,11 +267,11 @@ describe.concurrent('the kernel is asked for the same', () => {
     '--rw=write --sync_file_range=write:4',
   ])('%s', async (args, context) => {
     need(context, program('strace'));
-    const { calls } = await expectSame(context, async (folder) => {
-      folder.write('f', randomBytes(32 * KiB));
-      const wrap = ['strace', '-fqq', '-s0', '-y', '-P', folder.path('f'), '-e', `trace=${CALLS}`, '-o', 'trace'];
-      await folder.json(`--name=a --filename=${folder.path('f')} ${args}`, { wrap });
-      const trace = folder.text('trace');
+    const { calls } = await expectSame(context, async (runner) => {
+      runner.write('f', randomBytes(32 * KiB));
+      const wrap = ['strace', '-fqq', '-s0', '-y', '-P', runner.path('f'), '-e', `trace=${CALLS}`, '-o', 'trace'];
+      await runner.json(`--name=a --filename=${runner.path('f')} ${args}`, { wrap });
+      const trace = runner.text('trace');
       const found = [...trace.matchAll(/^\d+ +(p\w+64|f\w*sync|sync_file_range)\(.*?(?:\.\.\., (\d+, \d+))?\) += /gm)];
       return {
         flags: ['O_DIRECT', 'O_SYNC', 'O_DSYNC'].filter((flag) => new RegExp(`\\b${flag}\\b`).test(trace)),

@@ -1,9 +1,9 @@
-// Output with all that is measured taken out of it. What is left is keys, order, types, units and layout.
+// Removes the measured values from a report, which leaves its keys, order, types, units and layout.
 
 const DATE = /\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}/g;
 
-/** Without what only iodyno-fio says, and without the notes that fio prints among its results. */
-export const commonPart = (text) =>
+/** Removes iodyno-fio's diagnostics and version suffix, and the notes that fio prints among its results. */
+export const withoutNotes = (text) =>
   text
     .replaceAll('fio-3.41-iodyno', 'fio-3.41')
     .replace(/,\n {2}"iodyno" : \{\n[^]*?\n {2}\}/g, '')
@@ -31,9 +31,9 @@ function normalShape(line) {
     .replace(/\( +[kKM]i?B\/s\)/, '(unit)');
 }
 
-/** Of any mix of formats, line by line. Only a job that is sure to last long enough has the lines of samples. */
-export function shapeOf(output, { hasSamples = false } = {}) {
-  return commonPart(output)
+/** Takes any mix of formats, and returns lines. Sample lines are kept only if the job is sure to run long enough. */
+export function outputShape(output, { hasSamples = false } = {}) {
+  return withoutNotes(output)
     .replace(/^ {3}(bw \(|iops {8}:).*\n/gm, hasSamples ? '$&' : '')
     .replace(DATE, 'DATE')
     .replaceAll(';-nan%;', ';0.00%;') // fio's share of no I/Os.

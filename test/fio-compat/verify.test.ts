@@ -1,4 +1,4 @@
-// What either program writes with a checksum, the other can check.
+// Each program can verify what the other writes.
 import { describe, expect, it } from 'vitest';
 import { ours, theirs } from '../support/fio.ts';
 
@@ -7,34 +7,34 @@ const EILSEQ = 84;
 const CHECKSUMS = 'crc7 crc16 crc32 crc64 xxhash sha1 sha512 sha3-224 sha3-256 sha3-384 sha3-512'.split(' ');
 
 describe.concurrent.for([
-  { way: 'fio writes and iodyno-fio checks', writerOf: theirs, checkerOf: ours },
-  { way: 'iodyno-fio writes and fio checks', writerOf: ours, checkerOf: theirs },
-])('$way', ({ writerOf, checkerOf }) => {
+  { way: 'fio writes and iodyno-fio checks', createWriter: theirs, createChecker: ours },
+  { way: 'iodyno-fio writes and fio checks', createWriter: ours, createChecker: theirs },
+])('$way', ({ createWriter, createChecker }) => {
   it.for([
     ['--verify=crc32c --bs=4k', '--rw=write', '--rw=read'],
     ['--verify=md5 --bs=4k', '--rw=write', '--rw=read'],
     ['--verify=crc32c --bs=16k --ioengine=libaio --iodepth=4', '--rw=randwrite', '--rw=randread'],
-    // Without verify_fatal, fio forgets a bad interval when a later one in the block is sound.
+    // Without verify_fatal, fio forgets a bad interval when a later one in the block is intact.
     ['--verify=md5 --bs=16k --verify_interval=2k --verify_fatal=1', '--rw=randwrite', '--rw=read'],
     ['--verify=crc32c --bs=8k', '--rw=write', '--rw=write --verify_only'],
   ])('%s, %s then %s', async ([common, writing, checking], context) => {
-    const [writer, checker] = [writerOf(context), checkerOf(context)];
+    const [writer, checker] = [createWriter(context), createChecker(context)];
     const job = `--name=a --size=128k ${common}`;
     await writer.json(`${job} --filename=f ${writing} --do_verify=0`);
     const bytes = writer.bytes('f');
-    checker.write('sound', bytes);
+    checker.write('intact', bytes);
     checker.write('damaged', Buffer.from(bytes).fill(bytes[70_000] ^ 1, 70_000, 70_001));
 
-    const [sound, damaged] = await Promise.all(
-      ['sound', 'damaged'].map((name) => checker.report(`${job} --filename=${name} ${checking}`)),
+    const [intact, damaged] = await Promise.all(
+      ['intact', 'damaged'].map((name) => checker.report(`${job} --filename=${name} ${checking}`)),
     );
-    expect([sound.code, sound.json.jobs[0].read.io_kbytes], sound.stderr).toEqual([0, 128]);
+    expect([intact.code, intact.json.jobs[0].read.io_kbytes], intact.stderr).toEqual([0, 128]);
     expect([damaged.code, damaged.json.jobs[0].error]).toEqual([1, EILSEQ]);
-    expect(checker.bytes('sound').equals(bytes)).toBe(true);
+    expect(checker.bytes('intact').equals(bytes)).toBe(true);
   });
 
   it('with every other checksum', async (context) => {
-    const [writer, checker] = [writerOf(context), checkerOf(context)];
+    const [writer, checker] = [createWriter(context), createChecker(context)];
     const jobsOn = (names) =>
       names.flatMap((sum) => [`--name=${sum}`, `--filename=${sum}`, `--verify=${sum}`]).join(' ');
     const common = '--size=16k --thread --verify_state_save=0';
@@ -49,8 +49,8 @@ describe.concurrent.for([
     expect(await errorsIf((bytes) => bytes.fill(bytes[5000] ^ 1, 5000, 5001))).toEqual(each(EILSEQ));
   });
 
-  it('only as far as a saved state says that the writer came', async (context) => {
-    const [writer, checker] = [writerOf(context), checkerOf(context)];
+  it('only the writes that a saved state file records', async (context) => {
+    const [writer, checker] = [createWriter(context), createChecker(context)];
     const job = '--name=a --filename=f --size=128k --rw=write --verify=crc32c';
     await writer.json(`${job} --number_ios=10 --do_verify=0 --verify_state_save=1`);
     await checker.json(`${job} --verify_state_save=0`);

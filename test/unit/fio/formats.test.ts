@@ -12,7 +12,7 @@ import { SteadyState } from '../../../src/fio/report/steady-state.ts';
 import { PROJECT } from '../../support/files.ts';
 import { jsonIn, words } from '../../support/fio.ts';
 import { figuresFrom, summarize } from './recorded.ts';
-import { commonPart } from '../../fio-compat/shape.ts';
+import { withoutNotes } from '../../fio-compat/shape.ts';
 
 const RECORDINGS = join(PROJECT, 'test/fixtures/fio-reports');
 const parse = (line) => readInvocation({ args: words(line) }, { cwd: '.', env: {}, allowsStdin: false });
@@ -34,7 +34,7 @@ it.for(readdirSync(RECORDINGS))("given fio's figures, the output is fio's: %s", 
   // The figures were recovered from six decimals, so the last digits may differ. With syncs, fio's depths exceed
   // 100%, and fio counts each fdatasync as a short read.
   const comparable = (output) =>
-    commonPart(output)
+    withoutNotes(output)
       .replace(/(short=|"short_ios" : )7/g, (_, key) => `${key}0`)
       .replace(/(\.\d{4})\d\d\b/g, '$1')
       .replace(/("1" : |1=|;)1\d\d\.\d+(?=,|%[,;])/g, '$1100');

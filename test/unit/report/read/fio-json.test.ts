@@ -57,6 +57,16 @@ test.for([
     { duration: '120s', warmup: '0.5s' },
   ],
   [{ rate_iops: '100', numjobs: '2' }, { 'rate.iops': 200 }],
+  [
+    { rw: 'randrw', rate_iops: '100' },
+    { 'rate.iops': 200, readPercent: 50 },
+  ],
+  [{ rw: 'randrw', rate: '1m,' }, { 'rate.bandwidth': '1m,' }],
+  [
+    { ioengine: 'rbd', iodepth: '8', pool: 'p', unheard_of: '1' },
+    { engine: 'rbd', queueDepth: 8 },
+  ],
+  [{ size: '1k', verify: 'pattern', runtime: 'soon' }, { size: 1024 }],
   [{ rw: 'randread', random_distribution: 'zipf:1.2' }, { 'distribution.zipf': 1.2 }],
 ])('the options %j are the parameters %j', ([options, parameters]) => {
   expect(testOf(options).parameters).toMatchObject(parameters);
