@@ -40,4 +40,4 @@ export { percentile } from './analysis/histogram.js';
 export { info } from './api/info.js';
 export { verify } from './exec/verify.js';
 export { listSuites, planSuite, suite } from './api/suites.js';
-export type { SuitePlan, TestPlan } from './suites/plan.js';
+export type { SuitePlan, TestPlan } from './model/suite-plan.js';

@@ -1,4 +1,4 @@
-// The experiments as the library offers them. Those that run load on their first call, to keep the import light.
+// The public experiments. Their code is loaded on the first call, so that importing iodyno stays fast.
 import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '../model/experiment.js';
 import type { Result } from '../model/result.js';
 import type { Finding, Scorecard } from '../model/scorecard.js';
@@ -10,23 +10,25 @@ import { readReport } from '../analysis/scorecard/read-report.js';
  * shuffled order. The findings name the knee, and the best point within `maxP99`.
  */
 export async function sweep(options: SweepOptions): Promise<Scorecard> {
-  const [{ runSeries }, { sweepSeries }] = await Promise.all([
-    import('../experiment/series/series.js'),
+  const [{ runExperiment }, { buildSweep, readSweepOptions }] = await Promise.all([
+    import('../experiment/run.js'),
     import('../experiment/sweep.js'),
   ]);
-  return runSeries(sweepSeries(options));
+  const parsed = readSweepOptions(options, '');
+  return runExperiment(buildSweep(parsed), parsed);
 }
 
 /**
  * Runs one workload on each engine at each depth, on the same file. The last findings name each depth's winner, or say
- * that the difference is within noise. An engine that cannot be had is a skipped test, with the reason.
+ * that the difference is within noise. An unavailable engine is a skipped test, with the reason.
  */
 export async function compareEngines(options: CompareEnginesOptions): Promise<Scorecard> {
-  const [{ runSeries }, { enginesSeries }] = await Promise.all([
-    import('../experiment/series/series.js'),
+  const [{ runExperiment }, { buildEngineComparison, readEngineComparisonOptions }] = await Promise.all([
+    import('../experiment/run.js'),
     import('../experiment/engines.js'),
   ]);
-  return runSeries(enginesSeries(options));
+  const parsed = readEngineComparisonOptions(options, '');
+  return runExperiment(buildEngineComparison(parsed), parsed);
 }
 
 /**
@@ -38,7 +40,7 @@ export async function check(options: CheckOptions): Promise<Check> {
   return (await import('../experiment/check/check.js')).runCheck(options, calledAtMs);
 }
 
-/** What sets the pace of a result or a scorecard, in plain words. It reads only the parameters and the metrics. */
+/** Explains what limits the speed of a result or a scorecard, using only its parameters and metrics. */
 export function findings(report: Result | Scorecard): Finding[] {
   return computeFindings(readReport(report, 'The report'));
 }

@@ -26,10 +26,10 @@ const EXAMPLES = [
 ];
 const FLAGS: readonly Flag[] = [
   { usage: '--preset <name>', key: 'preset', help: 'a workload with its limits' },
-  { usage: '--budget <time>', key: 'budget', help: 'the most wall time to take, layout included (30s)', read: seconds },
+  { usage: '--budget <time>', key: 'budget', help: 'maximum wall time, layout included (30s)', read: seconds },
 ];
 
-function limitOf(side: 'min' | 'max', text: string): Limit {
+function parseLimit(side: 'min' | 'max', text: string): Limit {
   const [name, value] = splitAssignment(`--${side}`, text, side === 'min' ? 'read.iops=5000' : 'sync.p99=10ms');
   const colon = name.lastIndexOf(':');
   return { ...(colon >= 0 && { workload: name.slice(0, colon) }), metric: name.slice(colon + 1), [side]: value };
@@ -41,7 +41,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--max <metric=value>', 'an upper limit: sync.p99=10ms, or NAME:read.p99=2ms for one workload', collect);
   addViaFlags(addRunFlags(command))
     .option('--each-host', 'every host has to meet the limits on speeds, rather than their total')
-    .argument('[target]', 'a folder, a file or a block device');
+    .argument('[target]', 'a directory, a file or a block device');
   for (const option of command.options) {
     if (option.long === '--interval') option.hideHelp();
     if (option.long === '--duration') option.description = 'stop after this long, even with budget left';
@@ -52,7 +52,7 @@ export async function main(args: string[]): Promise<number> {
   const report = gateOutput(command, inputs);
   const given = applyFlags(command, FLAGS, { ...options });
   const { min = [], max = [], eachHost } = command.opts<{ min?: string[]; max?: string[]; eachHost?: true }>();
-  const limits = [...min.map((text) => limitOf('min', text)), ...max.map((text) => limitOf('max', text))];
+  const limits = [...min.map((text) => parseLimit('min', text)), ...max.map((text) => parseLimit('max', text))];
   if (limits.length > 0) given.limits = [given.limits ?? [], limits].flat();
   if (eachHost && Array.isArray(given.limits))
     given.limits = given.limits.map((limit: unknown) => (isRecord(limit) ? { ...limit, eachHost } : limit));
@@ -65,7 +65,7 @@ export async function main(args: string[]): Promise<number> {
     // The budget runs from the start of the process.
     const check = await withLiveLine((onProgress, signal) => runCheck({ ...given, onProgress, signal }, 0));
     const code = report(check);
-    // The run that was left behind would hold the process past the budget.
+    // The abandoned run would keep the process alive past the budget.
     if (!check.result) process.stdout.write('', () => process.exit(code));
     return code;
   } catch (error) {

@@ -1,10 +1,10 @@
-import { enginesSeries } from '../experiment/engines.js';
+import { buildEngineComparison, readEngineComparisonOptions } from '../experiment/engines.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { splitList } from './lists.js';
 import { Output } from './output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
-import { LABEL_FLAG, runAndReport } from './series.js';
+import { LABEL_FLAG, runOrEstimate } from './experiment.js';
 
 const DESCRIPTION =
   'Runs one workload on each engine at each depth, on the same file, and names the winner. By default that is 4 KiB random reads in runs of 1 s, and takes about a minute.';
@@ -25,19 +25,20 @@ const FLAGS: readonly Flag[] = [
     help: 'I/Os in flight; sync and node-fs get a thread for each (1,8,32)',
     read: (text) => splitList(text).map(number),
   },
-  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each row (5)', read: number },
+  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each test (5)', read: number },
   LABEL_FLAG,
 ];
 
 export async function main(args: string[]): Promise<number> {
   const command = addRunFlags(addFlags(newCommand('iodyno engines', DESCRIPTION, EXAMPLES), 'Comparison:', FLAGS))
     .option('--dry-run', 'print the plan, and write nothing')
-    .argument('[target]', 'a folder, a file or a block device');
+    .argument('[target]', 'a directory, a file or a block device');
   for (const option of command.options) {
     if (option.long === '--engine' || option.long === '--queue-depth') option.hideHelp();
     if (option.long === '--duration') option.description = 'the length of each run (1s)';
   }
   const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
   const output = new Output(command.opts(), inputs);
-  return runAndReport(enginesSeries(applyFlags(command, FLAGS, { ...options })), command, output);
+  const parsed = readEngineComparisonOptions(applyFlags(command, FLAGS, { ...options }), '');
+  return runOrEstimate(buildEngineComparison(parsed), command, output);
 }

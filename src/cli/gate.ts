@@ -1,4 +1,4 @@
-// What the commands that give a verdict share.
+// The output of `check` and `compare`, which give a verdict.
 import type { Command } from 'commander';
 import type { Check, Comparison } from '../model/experiment.js';
 import { type Format, format, FORMATS } from '../report/write/format.js';
@@ -7,17 +7,17 @@ import { EXIT_FOR_VERDICT } from './exit-codes.js';
 import { Output } from './output.js';
 import { requireSavable, saveAtomically } from './saving.js';
 
-const formatsOf = (command: Command): readonly Format[] =>
+const supportedFormats = (command: Command): readonly Format[] =>
   FORMATS[command.name().endsWith('check') ? 'check' : 'comparison'];
 
 export function addGateFlags(command: Command): Command {
-  command.options.find(({ long }) => long === '--format')!.description = formatHelp(formatsOf(command));
+  command.options.find(({ long }) => long === '--format')!.description = formatHelp(supportedFormats(command));
   return command.option('--junit <file>', 'save JUnit XML too, for CI');
 }
 
-/** Checks the report's flags, and gives the function that reports a verdict and returns its exit code. */
+/** Validates the output flags. Returns a function that prints a report and returns the exit code of its verdict. */
 export function gateOutput(command: Command, inputs: readonly string[]): (report: Check | Comparison) => number {
-  const output = new Output(command.opts(), inputs, formatsOf(command));
+  const output = new Output(command.opts(), inputs, supportedFormats(command));
   const { junit } = command.opts<{ junit?: string }>();
   if (junit !== undefined) requireSavable(junit, inputs);
   return (report) => {

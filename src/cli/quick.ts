@@ -18,7 +18,7 @@ const EXAMPLES = ['iodyno', 'iodyno . --size 256m --json', 'iodyno run . --patte
 
 function refuseMistypedCommand([first = '']: readonly string[]): void {
   if (!/^[a-z]+$/i.test(first) || existsSync(first)) return;
-  const remedy = suggest(first, [...Object.keys(COMMANDS), 'a folder to test']);
+  const remedy = suggest(first, [...Object.keys(COMMANDS), 'a directory to test']);
   throw new IodynoError('TARGET_NOT_FOUND', `'${first}' is not a command, and does not exist as a target`, remedy);
 }
 
@@ -27,6 +27,6 @@ export async function main(args: string[]): Promise<number> {
   const command = newCommand('iodyno', DESCRIPTION, EXAMPLES)
     .version(VERSION)
     .usage('[target] [options]  |  iodyno <command> ...');
-  addSuiteFlags(command).argument('[target]', 'a folder, a file or a block device', '.');
+  addSuiteFlags(command).argument('[target]', 'a directory, a file or a block device', '.');
   return runSuite(parse(command, args), { suite: 'quick', path: command.args[0] ?? '.' });
 }

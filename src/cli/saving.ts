@@ -1,4 +1,4 @@
-// Saving a report without harming what is at its path.
+// Saves a report atomically, and never over one of the run's inputs.
 import {
   accessSync,
   constants,
@@ -15,33 +15,35 @@ import { IodynoError } from '../model/errors.js';
 
 function cannotSave(
   path: string,
-  why: string,
-  remedy: string = 'Give --output a file in a folder that you may write',
+  reason: string,
+  remedy: string = 'Give --output a file in a writable directory',
 ): IodynoError {
-  return new IodynoError('INVALID_OPTION', `The report cannot be saved as ${path}: ${why}`, remedy);
+  return new IodynoError('INVALID_OPTION', `The report cannot be saved as ${path}: ${reason}`, remedy);
 }
 
+/** True if `path` is the file that this process has open as `fd`. */
 export function isOpenAs(fd: number, path: string): boolean {
   const [named, open] = [statSync(path, { throwIfNoEntry: false }), fstatSync(fd)];
   return named?.ino === open.ino && named.dev === open.dev;
 }
 
+/** True for a pipe, a character device or an open descriptor, which can be appended to but not replaced. */
 export function isStream(path: string): boolean {
   const status = statSync(path, { throwIfNoEntry: false });
   const isDescriptor = /^\/(dev|proc\/self)\/fd\//.test(path) || isOpenAs(1, path) || isOpenAs(2, path);
   return Boolean(status && (isDescriptor || status.isFIFO() || status.isCharacterDevice()));
 }
 
-const resolved = (path: string): string =>
+const resolveRealPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
 
 export function requireSavable(path: string, inputs: readonly string[]): void {
   try {
     if (path === '' || path.endsWith('/')) throw cannotSave(`'${path}'`, 'that is not the name of a file');
     if (isStream(path)) return;
-    const real = resolved(path);
+    const real = resolveRealPath(path);
     if (existsSync(real) && !statSync(real).isFile()) throw cannotSave(path, 'it is not a regular file');
-    if (inputs.some((input) => existsSync(dirname(input)) && resolved(input) === real))
+    if (inputs.some((input) => existsSync(dirname(input)) && resolveRealPath(input) === real))
       throw cannotSave(path, 'the run itself uses that file', 'Give --output another name');
     accessSync(dirname(real), constants.W_OK);
     if (existsSync(real)) accessSync(real, constants.W_OK);
@@ -51,24 +53,24 @@ export function requireSavable(path: string, inputs: readonly string[]): void {
 }
 
 export function saveAtomically(path: string, text: string): void {
-  let draft: string | undefined;
+  let temporary: string | undefined;
   try {
     if (isStream(path)) return writeFileSync(path, text, { flag: 'a' });
-    const real = resolved(path);
-    draft = join(dirname(real), `.iodyno-${process.pid}.draft`);
-    writeFileSync(draft, text, {
+    const real = resolveRealPath(path);
+    temporary = join(dirname(real), `.iodyno-${process.pid}.draft`);
+    writeFileSync(temporary, text, {
       flag: 'wx',
       flush: true,
       mode: statSync(real, { throwIfNoEntry: false })?.mode ?? 0o666,
     });
-    renameSync(draft, real);
+    renameSync(temporary, real);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (draft && code !== 'EEXIST') rmSync(draft, { force: true });
+    if (temporary && code !== 'EEXIST') rmSync(temporary, { force: true });
     throw new IodynoError(
       'IO_ERROR',
       `The report could not be saved as ${path} (${code})`,
-      'Make room for it or name another place; the file that was there is unchanged',
+      'Make room for it or give another path; the file that was there is unchanged',
     );
   }
 }

@@ -1,45 +1,48 @@
-// Running a suite from the command line: what `iodyno suite` and bare `iodyno` share.
+// Runs a suite for `iodyno suite` and for bare `iodyno`.
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { IodynoError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
 import { suiteText } from '../report/write/text/systems.js';
 import { wearWarning, suitePlanText } from '../report/write/text/suite-plan.js';
-import { planProgramme } from '../suites/plan.js';
-import { withSuite } from '../suites/programme.js';
+import { estimateExperiment } from '../experiment/estimate.js';
+import { withSuite } from '../suites/build.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { collect } from './lists.js';
 import { printNotice } from './live.js';
 import { Output } from './output.js';
-import { LABEL_FLAG, reportProgramme } from './series.js';
+import { LABEL_FLAG, runAndReport } from './experiment.js';
 import { addTargetFlags, listTargetPaths, applyTargetFlags } from './target-flags.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const SUITE_FLAGS: readonly Flag[] = [
   { usage: '--scale <factor>', key: 'scale', help: 'multiply sizes and times; the report says so (1)', read: number },
-  { usage: '--runs <n>', key: 'runs', help: "scored runs of each test, in place of the suite's rule", read: number },
+  { usage: '--runs <n>', key: 'runs', help: "scored runs of each test, instead of the suite's rule", read: number },
   LABEL_FLAG,
 ];
-const HELP: Readonly<Record<string, string>> = {
+const OVERRIDE_HELP: Readonly<Record<string, string>> = {
   engine: 'the engine',
   direct: 'bypass the page cache; --no-direct goes through it',
   size: 'the region',
   duration: 'the length of each run',
 };
-const OVERRIDE_FLAGS = workloadFlags(...Object.keys(HELP)).map((flag) => ({ ...flag, help: HELP[flag.key]! }));
+const OVERRIDE_FLAGS = workloadFlags(...Object.keys(OVERRIDE_HELP)).map((flag) => ({
+  ...flag,
+  help: OVERRIDE_HELP[flag.key]!,
+}));
 
 export function addSuiteFlags(command: Command): Command {
   addFlags(command, 'Suite:', SUITE_FLAGS)
     .option('--only <text>', 'only the tests with this in their title or id; give several to add them', collect)
     .option('--resume', 'continue the JSON scorecard in --output: its complete tests are kept')
     .option('--dry-run', 'print the time and the bytes to be written, and write nothing');
-  addFlags(addTargetFlags(command), "In place of the block tests' own:", OVERRIDE_FLAGS);
+  addFlags(addTargetFlags(command), 'Overrides for block tests:', OVERRIDE_FLAGS);
   return addViaFlags(addFlags(command, 'Run:', SUPERVISION_FLAGS));
 }
 
-/** With no file yet there is nothing to continue, so that one command both starts a run and retries it. */
-async function scorecardToResume({ path, savedAs, isReplaceable }: Output): Promise<Scorecard | undefined> {
+/** A missing file is not an error, so that the same command both starts a run and retries it. */
+async function readScorecardToResume({ path, savedAs, isReplaceable }: Output): Promise<Scorecard | undefined> {
   if (!isReplaceable || savedAs !== 'json')
     throw new IodynoError('INVALID_OPTION', '--resume continues a JSON scorecard', 'Give it with --output FILE.json');
   if (!existsSync(path!)) {
@@ -51,13 +54,13 @@ async function scorecardToResume({ path, savedAs, isReplaceable }: Output): Prom
   throw new IodynoError('INVALID_OPTION', `${path} holds several reports`, 'Resume the scorecard of one suite');
 }
 
-/** A save that fails, on a full disk say, is no reason to stop measuring: the last one may work, and is printed too. */
-function saveSoFar(scorecard: Scorecard, output: Output): void {
+/** A failed save, on a full disk for example, does not stop the suite: the final scorecard is saved and printed anyway. */
+function saveCheckpoint(scorecard: Scorecard, output: Output): void {
   try {
     output.save(scorecard, suiteText);
   } catch (error) {
     if (!(error instanceof IodynoError)) throw error;
-    printNotice(`${error.message} The suite goes on.`);
+    printNotice(`${error.message} The suite continues.`);
   }
 }
 
@@ -65,13 +68,13 @@ export interface SuiteRun {
   /** A built-in suite's name, or a definition. */
   suite: unknown;
   path: string;
-  /** Of flags that only this command has. */
+  /** Options from flags that only the calling command has. */
   options?: Record<string, unknown>;
-  /** Files that the report must not replace, besides the target. */
+  /** Files that the report must not overwrite, besides the target. */
   inputs?: readonly string[];
 }
 
-/** Gives the exit code. */
+/** Returns the exit code. */
 export async function runSuite(command: Command, { suite, path, options, inputs = [] }: SuiteRun): Promise<number> {
   const flags = command.opts();
   const target = applyTargetFlags(path, flags);
@@ -80,18 +83,17 @@ export async function runSuite(command: Command, { suite, path, options, inputs 
   const given = applyFlags(command, [...SUITE_FLAGS, ...OVERRIDE_FLAGS, ...SUPERVISION_FLAGS], {
     ...placed.options,
     only: flags.only,
-    resume: flags.resume ? await scorecardToResume(output) : undefined,
-    onTest: output.isReplaceable ? (scorecard: Scorecard): void => saveSoFar(scorecard, output) : undefined,
+    resume: flags.resume ? await readScorecardToResume(output) : undefined,
+    onTest: output.isReplaceable ? (scorecard: Scorecard): void => saveCheckpoint(scorecard, output) : undefined,
   });
-  return withSuite(suite, given, async (makeProgramme) => {
-    const programme = await makeProgramme();
+  return withSuite(suite, given, async (experiment, control) => {
     if (flags.dryRun) {
-      // The plan does not take the place of a saved scorecard.
-      new Output({ ...flags, output: undefined }).emit(await planProgramme(programme), suitePlanText);
+      // The plan must not overwrite a saved scorecard.
+      new Output({ ...flags, output: undefined }).emit(await estimateExperiment(experiment, control), suitePlanText);
       return EXIT.done;
     }
-    if (programme.stages.some(({ rounds }) => rounds?.steadyState))
-      printNotice(wearWarning(await planProgramme(await makeProgramme())));
-    return reportProgramme(programme, output, suiteText);
+    if (experiment.groups.some((group) => group.kind === 'block' && group.steadyState))
+      printNotice(wearWarning(await estimateExperiment(experiment, control)));
+    return runAndReport(experiment, control, output, suiteText);
   });
 }

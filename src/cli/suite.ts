@@ -4,7 +4,7 @@ import { IodynoError } from '../model/errors.js';
 import type { SuiteListing } from '../model/suite.js';
 import { paragraphs, table } from '../report/write/table.js';
 import type { AppOption } from '../suites/app.js';
-import { APPS, listings, named, optionsOf, SUITES } from '../suites/catalogue.js';
+import { APPS, listBuiltInSuites, byName, collectAppOptions, SUITES } from '../suites/catalogue.js';
 import { DEFINITION_KEYS } from '../suites/definition.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
@@ -27,15 +27,15 @@ const SUITE_FILE = {
   keys: [...WORKLOAD_FILE_KEYS, ...DEFINITION_KEYS],
 };
 
-const flagNameOf = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+const toFlagName = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 
-function flagOf({ key, kind, help }: AppOption): Flag {
-  const usage = `${flagNameOf(key)} <${kind === 'number' ? 'n' : kind}>`;
+function toFlag({ key, kind, help }: AppOption): Flag {
+  const usage = `${toFlagName(key)} <${kind === 'number' ? 'n' : kind}>`;
   return { usage, key, help, ...(kind === 'number' && { read: number }) };
 }
 
-/** A built-in name wins, so that a file that happens to have it changes nothing: `./cdm` names the file. */
-function isFile(name: string): boolean {
+/** A built-in suite wins over a file with the same name. `./cdm` names the file. */
+function isSuiteFile(name: string): boolean {
   if (SUITES.some((suite) => suite.name === name.toLowerCase())) return false;
   if (!existsSync(name)) return /[/.]/.test(name);
   if (statSync(name).isDirectory() || statSync(name).isBlockDevice())
@@ -50,42 +50,44 @@ function isFile(name: string): boolean {
 function listText(suites: readonly SuiteListing[]): string {
   const rows = suites.flatMap(({ name, version, summary, options }) => [
     [name, `v${version}`, summary],
-    ...(options.length > 0 ? [['', '', `  takes ${options.map(({ key }) => flagNameOf(key)).join(', ')}`]] : []),
+    ...(options.length > 0 ? [['', '', `  takes ${options.map(({ key }) => toFlagName(key)).join(', ')}`]] : []),
   ]);
   return paragraphs(table(rows, 3), ['iodyno suite NAME --dry-run shows its tests, its time and how much it writes.']);
 }
 
-/** A suite with no name takes its file's, and a bare list is its tests. */
+/** The default name is the file's. A file that holds only a list is read as the suite's tests. */
 function readSuiteFile(path: string): unknown {
   const value = readJsonFile(path, SUITE_FILE);
   return { name: basename(path, extname(path)), ...(Array.isArray(value) ? { tests: value } : value) };
 }
 
 export async function main(args: string[]): Promise<number> {
-  const appFlags = optionsOf(APPS).map(flagOf);
+  const appFlags = collectAppOptions(APPS).map(toFlag);
   const command = newCommand('iodyno suite', DESCRIPTION, EXAMPLES)
     .optionsGroup('Suite:')
-    .option('--list', "name the built-in suites; with a name and --json, print that one's definition");
+    .option('--list', "list the built-in suites; with a name and --json, print that one's definition");
   addFlags(addSuiteFlags(command), 'Applications:', appFlags)
     .argument('[suite]', "a built-in suite's name, or a JSON file")
-    .argument('[target]', 'a folder, a file or a block device', '.');
+    .argument('[target]', 'a directory, a file or a block device', '.');
   const [name, path = '.'] = parse(command, args).args;
   if (command.opts().list) {
     const output = new Output(command.opts(), [], ['text']);
-    const one = name === undefined ? null : named(listings())(name, 'the suite');
+    const one = name === undefined ? null : byName(listBuiltInSuites())(name, 'the suite');
     if (one) output.emit(one.definition, () => listText([one]));
-    else output.emit(listings(), listText);
+    else output.emit(listBuiltInSuites(), listText);
     return EXIT.done;
   }
   if (name === undefined)
     throw new IodynoError(
       'INVALID_OPTION',
-      'No suite is named',
+      'No suite is byName',
       'Give a name from iodyno suite --list, or a JSON file',
     );
 
   const options = applyFlags(command, appFlags);
-  const inputs = optionsOf(APPS).flatMap(({ key, kind }) => (kind === 'path' && (options[key] as string)) || []);
-  if (!isFile(name)) return runSuite(command, { suite: name, path, options, inputs });
+  const inputs = collectAppOptions(APPS).flatMap(
+    ({ key, kind }) => (kind === 'path' && (options[key] as string)) || [],
+  );
+  if (!isSuiteFile(name)) return runSuite(command, { suite: name, path, options, inputs });
   return runSuite(command, { suite: readSuiteFile(name), path, options, inputs: [name, ...inputs] });
 }

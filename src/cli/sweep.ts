@@ -1,5 +1,5 @@
 import { IodynoError } from '../model/errors.js';
-import { sweepSeries } from '../experiment/sweep.js';
+import { buildSweep, readSweepOptions } from '../experiment/sweep.js';
 import { isRecord, showValue, suggest } from '../input/readers.js';
 import { FIO_NAMES } from '../workload/workload.js';
 import { newCommand, parse } from './command.js';
@@ -7,7 +7,7 @@ import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from
 import { collect, splitAssignment, splitList } from './lists.js';
 import { Output } from './output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
-import { LABEL_FLAG, runAndReport } from './series.js';
+import { LABEL_FLAG, runOrEstimate } from './experiment.js';
 import { listTargetPaths, applyTargetFlags } from './target-flags.js';
 
 const DESCRIPTION =
@@ -18,7 +18,7 @@ const EXAMPLES = [
   'iodyno sweep . --queue-depth 8 --repeat 5 --size 64m --duration 300ms --output baseline.json',
 ];
 const FLAGS: readonly Flag[] = [
-  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each point (3)', read: number },
+  { usage: '--repeat <n>', key: 'repeat', help: 'runs of each combination (3)', read: number },
   {
     usage: '--max-p99 <time>',
     key: 'maxP99',
@@ -28,7 +28,7 @@ const FLAGS: readonly Flag[] = [
   LABEL_FLAG,
 ];
 
-const flagNameOf = ({ usage }: Flag): string => usage.slice(2).split(' ')[0]!;
+const flagName = ({ usage }: Flag): string => usage.slice(2).split(' ')[0]!;
 const SWITCH_VALUES = new Map([
   ['1', true],
   ['true', true],
@@ -36,8 +36,8 @@ const SWITCH_VALUES = new Map([
   ['false', false],
 ]);
 
-/** Values that are JSON have commas of their own. */
-function valuesIn(text: string): string[] {
+/** JSON values contain commas, so they are parsed instead of split. */
+function splitValues(text: string): string[] {
   try {
     return /^[[{]/.test(text)
       ? JSON.parse(`[${text}]`).map((value: unknown) => JSON.stringify(value))
@@ -47,23 +47,23 @@ function valuesIn(text: string): string[] {
   }
 }
 
-/** A key goes by its flag's name, its name in the library, or fio's name for it. */
-function axisOf(text: string, flagged: (target: string) => unknown): [key: string, values: unknown[]] {
+/** A key can be given by its flag's name, its name in the library, or its name in fio. */
+function parseAxis(text: string, toTarget: (target: string) => unknown): [key: string, values: unknown[]] {
   const [name, values] = splitAssignment('--vary', text, 'queue-depth=1,4,32');
-  if (name === 'target') return [name, splitList(values).map(flagged)];
+  if (name === 'target') return [name, splitList(values).map(toTarget)];
   const flag =
-    WORKLOAD_FLAGS.find((one) => flagNameOf(one) === name) ??
+    WORKLOAD_FLAGS.find((one) => flagName(one) === name) ??
     WORKLOAD_FLAGS.find(({ key }) => key === name || key === FIO_NAMES[name]);
   if (!flag)
     throw new IodynoError(
       'INVALID_OPTION',
       `${showValue(name)} cannot be varied`,
-      suggest(name, WORKLOAD_FLAGS.map(flagNameOf)),
+      suggest(name, WORKLOAD_FLAGS.map(flagName)),
     );
   const read = flag.usage.includes('<')
     ? (flag.read ?? String)
     : (value: string): unknown => SWITCH_VALUES.get(value) ?? value;
-  return [flag.key, valuesIn(values).map((value) => read(value))];
+  return [flag.key, splitValues(values).map((value) => read(value))];
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -74,16 +74,16 @@ export async function main(args: string[]): Promise<number> {
   );
   addRunFlags(command)
     .option('--dry-run', 'print the plan, and write nothing')
-    .argument('[target]', 'a folder, a file or a block device');
+    .argument('[target]', 'a directory, a file or a block device');
   const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
   const given = applyFlags(command, FLAGS, { ...options });
   const axes = new Map<string, unknown[]>();
   for (const text of command.opts<{ vary?: string[] }>().vary ?? []) {
-    const [key, values] = axisOf(text, (target) => applyTargetFlags(target, command.opts()));
+    const [key, values] = parseAxis(text, (target) => applyTargetFlags(target, command.opts()));
     axes.set(key, [...(axes.get(key) ?? []), ...values]);
   }
   if (axes.size > 0) given.vary = { ...(isRecord(given.vary) ? given.vary : {}), ...Object.fromEntries(axes) };
   const targets = isRecord(given.vary) ? [given.vary.target].flat() : [];
   const output = new Output(command.opts(), [...inputs, ...targets.flatMap(listTargetPaths)]);
-  return runAndReport(sweepSeries(given), command, output);
+  return runOrEstimate(buildSweep(readSweepOptions(given, '')), command, output);
 }

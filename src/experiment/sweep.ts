@@ -1,6 +1,7 @@
+// Builds the experiment of a sweep: one test for each combination of the varied values.
 import { IodynoError } from '../model/errors.js';
 import { count, plural, size, time } from '../util/format.js';
-import { isSynchronous } from '../workload/compile-jobs.js';
+import { findEngine } from '../plan/engines.js';
 import {
   integer,
   invalid,
@@ -16,16 +17,17 @@ import { duration } from '../input/units.js';
 import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
 import { findBestWithinP99, findKnees } from '../analysis/findings/depth.js';
 import { flattenParameters, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
-import { interleaved, MAX_RUNS, requireFewRuns, SERIES_KEYS } from './series/options.js';
-import type { Point, Series } from './series/series.js';
+import { type Experiment, MAX_RUNS, requireRunsWithinLimit } from './experiment.js';
+import { buildInterleaved, INTERLEAVED_KEYS, type InterleavedTest } from './interleaved.js';
 
 type Axis = readonly [key: string, values: readonly unknown[]];
 
-const DEPTH_LADDER = [1, 2, 4, 8, 16, 32, 64, 128];
+const DEFAULT_DEPTHS = [1, 2, 4, 8, 16, 32, 64, 128];
 
-const FIXED: Readonly<Record<string, string>> = {
+/** Keys that cannot be varied, with the remedy. */
+const FIXED_KEYS: Readonly<Record<string, string>> = {
   layout: 'The file is laid out once: run a sweep for each layout',
-  name: 'It changes no figure: drop it',
+  name: 'A name changes no measurement: drop it',
   background: 'A sweep runs one workload at a time: drop it',
 };
 
@@ -36,7 +38,7 @@ const readAxes: Reader<Axis[]> = (value = {}, key) => {
     const refuse = (remedy: string): never => {
       throw new IodynoError('INVALID_OPTION', `${showValue(name)} cannot be varied`, remedy);
     };
-    if (Object.hasOwn(FIXED, outer)) refuse(FIXED[outer]!);
+    if (Object.hasOwn(FIXED_KEYS, outer)) refuse(FIXED_KEYS[outer]!);
     if (Object.hasOwn(FIO_NAMES, outer)) refuse(`Did you mean '${FIO_NAMES[outer]}'?`);
     if (!(WORKLOAD_KEYS as string[]).includes(outer) || inner.length > 1) refuse(suggest(outer, WORKLOAD_KEYS));
     const defined: Reader<unknown> = (one, at) => {
@@ -47,8 +49,8 @@ const readAxes: Reader<Axis[]> = (value = {}, key) => {
   });
 };
 
-const readOptions = record({
-  ...SERIES_KEYS,
+export const readSweepOptions = record({
+  ...INTERLEAVED_KEYS,
   vary: readAxes,
   repeat: optional(integer(1, MAX_RUNS), 3),
   maxP99: optional(duration(1), null),
@@ -60,8 +62,8 @@ function withValue(workload: Record<string, unknown>, key: string, value: unknow
   return { ...workload, [outer]: inner ? { ...(isRecord(before) ? before : {}), [inner]: value } : value };
 }
 
-/** As it was read, so that `4k` and `4096` are one value. */
-function valueIn(request: WorkloadRequest, key: string): Parameters[string] {
+/** Taken from the parsed workload, so that `4k` and `4096` are the same value. */
+function parameterValue(request: WorkloadRequest, key: string): Parameters[string] {
   const [outer, inner] = key.split('.') as [keyof WorkloadRequest, string?];
   const whole: unknown = outer === 'target' ? request.target?.path : request[outer];
   const value = inner && isRecord(whole) ? whole[inner] : whole;
@@ -73,7 +75,7 @@ function valueIn(request: WorkloadRequest, key: string): Parameters[string] {
   return parts.map(([name, part]) => (outer === 'sync' ? part : `${name}:${part}`)).join(':');
 }
 
-function phraseFor(key: string, value: Parameters[string]): string {
+function formatParameter(key: string, value: Parameters[string]): string {
   if (key === 'pattern' || key === 'engine' || key === 'target') return String(value);
   if (key === 'queueDepth') return `depth ${count(Number(value))}`;
   if (key === 'jobs') return plural(Number(value), 'job');
@@ -84,7 +86,7 @@ function phraseFor(key: string, value: Parameters[string]): string {
   return key === 'blockSize' ? String(amount) : `${key} ${amount}`;
 }
 
-function pointsOf(base: Record<string, unknown>, axes: readonly Axis[]): Point[] {
+function crossAxes(base: Record<string, unknown>, axes: readonly Axis[]): InterleavedTest[] {
   const workloads = axes.reduce(
     (crossed, [key, values]) => crossed.flatMap((workload) => values.map((value) => withValue(workload, key, value))),
     [base],
@@ -92,37 +94,34 @@ function pointsOf(base: Record<string, unknown>, axes: readonly Axis[]): Point[]
   const seen = new Set<string>();
   return workloads.map((workload) => {
     const request = readWorkload(workload, '');
-    const values = axes.map(([key]) => [key, valueIn(request, key)] as const);
-    const title = [request.name, ...values.map(([key, value]) => phraseFor(key, value))].filter(Boolean).join(', ');
+    const values = axes.map(([key]) => [key, parameterValue(request, key)] as const);
+    const title = [request.name, ...values.map(([key, value]) => formatParameter(key, value))]
+      .filter(Boolean)
+      .join(', ');
     if (seen.has(JSON.stringify(values)))
       throw new IodynoError(
         'INVALID_OPTION',
-        `The point '${title}' comes twice`,
+        `The combination '${title}' is given twice`,
         'Give each value once, and raise repeat',
       );
     seen.add(JSON.stringify(values));
-    const variant = Object.fromEntries(values.filter(([key]) => !ID_KEYS.includes(key)));
-    return { title: title || null, request, variant };
+    const parameters = Object.fromEntries(values.filter(([key]) => !ID_KEYS.includes(key)));
+    return { title: title || null, requests: [request], parameters };
   });
 }
 
-/** A blocking engine gets its depth from threads. */
-function ladderFor(workload: Record<string, unknown>): Axis {
+/** A synchronous engine gets its depth from threads. */
+function depthAxis(workload: Record<string, unknown>): Axis {
   const { engine } = readWorkload(workload, '');
-  return [engine !== 'auto' && isSynchronous({ engine }) ? 'jobs' : 'queueDepth', DEPTH_LADDER];
+  return [findEngine(engine)?.queues === false ? 'jobs' : 'queueDepth', DEFAULT_DEPTHS];
 }
 
-export function sweepSeries(given: unknown): Series {
-  const options = readOptions(given, '');
+export function buildSweep(options: ReturnType<typeof readSweepOptions>): Experiment {
   const { workload, vary, repeat, maxP99 } = options;
-  const axes = vary.length === 0 && maxP99 !== null ? [ladderFor(workload)] : vary;
-  requireFewRuns(
-    axes.reduce((points, [, values]) => points * values.length, 1),
-    repeat,
-  );
-  return {
-    ...interleaved(options, pointsOf(workload, axes)),
-    forgives: null,
+  const axes = vary.length === 0 && maxP99 !== null ? [depthAxis(workload)] : vary;
+  requireRunsWithinLimit(axes.reduce((runs, [, values]) => runs * values.length, repeat));
+  return buildInterleaved(options, crossAxes(workload, axes), {
+    skipOn: 'none',
     conclude: (tests) => [...findKnees(tests), ...(maxP99 === null ? [] : findBestWithinP99(tests, maxP99))],
-  };
+  });
 }

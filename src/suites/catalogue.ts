@@ -24,7 +24,8 @@ export const SUITES: readonly SuiteDefinition[] = [
 
 export const APPS: readonly App[] = [...FILE_APPS, ...DATABASE_APPS];
 
-export function named<T extends { name: string }>(all: readonly T[]): Reader<T> {
+/** Returns a reader that takes a name, and finds the item that has it. */
+export function byName<T extends { name: string }>(all: readonly T[]): Reader<T> {
   const readName = oneOf(all.map(({ name }) => name));
   return (value, key) => {
     const name = readName(value, key);
@@ -32,24 +33,24 @@ export function named<T extends { name: string }>(all: readonly T[]): Reader<T> 
   };
 }
 
-/** Applications may share an option. */
-export function optionsOf(apps: readonly App[]): AppOption[] {
+/** An option that several applications share is listed once. */
+export function collectAppOptions(apps: readonly App[]): AppOption[] {
   return [...new Map(apps.flatMap(({ options }) => options).map((option) => [option.key, option])).values()];
 }
 
-function appsOf({ tests }: SuiteDefinition): App[] {
+function collectApps({ tests }: SuiteDefinition): App[] {
   return tests.flatMap((test) => {
-    if ('include' in test) return appsOf(named(SUITES)(test.include, 'include'));
-    return 'app' in test ? named(APPS)(test.app, 'app') : [];
+    if ('include' in test) return collectApps(byName(SUITES)(test.include, 'include'));
+    return 'app' in test ? byName(APPS)(test.app, 'app') : [];
   });
 }
 
-export function listings(): SuiteListing[] {
+export function listBuiltInSuites(): SuiteListing[] {
   return SUITES.map((definition) => ({
     name: definition.name,
     version: definition.version ?? 1,
     summary: definition.summary ?? '',
-    options: optionsOf(appsOf(definition)).map(({ key, help }) => ({ key, help })),
+    options: collectAppOptions(collectApps(definition)).map(({ key, help }) => ({ key, help })),
     definition: structuredClone(definition),
   }));
 }

@@ -5,14 +5,14 @@
 //   [tests, engine, direct, size, duration, runs]     followed by the hosts, if the suite runs on many
 //
 // The keys of that JSON, their order and their defaults are a stored format. All of them are spelled out here and none
-// is taken from an internal type, so never edit them. An option that is added later needs no entry: it is hashed as the
+// is taken from an internal type, so never edit them. A workload option that is added later needs no entry: it is hashed as the
 // suite wrote it, after the keys below, and only where the suite uses it.
 import { createHash } from 'node:crypto';
 import { isRecord } from '../input/readers.js';
 import type { Amount } from '../input/units.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import type { Definition, Entry, SuiteWorkload } from './definition.js';
-import type { Options } from './options.js';
+import type { ParsedSuite, ParsedTest, SuiteWorkload } from './definition.js';
+import type { ParsedSuiteOptions } from './options.js';
 
 /** Each key's parsed value, and the value that is hashed if the suite leaves the key out. */
 type Fields = Record<string, [parsed: unknown, ifOmitted: unknown]>;
@@ -104,38 +104,42 @@ function encodeWorkload({ given, request }: SuiteWorkload): unknown {
   });
 }
 
-function encodeTest(entry: Entry): unknown {
-  const { method } = entry;
+function encodeTest(test: ParsedTest): unknown {
+  const { repeat } = test;
   const common = {
-    title: entry.title,
+    title: test.title,
     method: {
-      runs: method.runs,
-      unscoredRuns: method.unscoredRuns,
-      aggregate: method.aggregate,
-      idleBeforeTestNs: method.idleBeforeTestNs,
-      idleBeforeRunNs: method.idleBeforeRunNs,
+      runs: repeat.runs,
+      unscoredRuns: repeat.unscoredRuns,
+      aggregate: repeat.aggregate,
+      idleBeforeTestNs: repeat.idleBeforeTestNs,
+      idleBeforeRunNs: repeat.idleBeforeRunNs,
     },
-    filters: entry.filters.map(({ words, key }) => ({ words, key })),
+    filters: test.filters.map(({ words, key }) => ({ words, key })),
   };
-  if ('app' in entry) return { ...common, app: entry.app.name, parameters: entry.parameters, key: entry.key };
-  const { prepare, steadyState, freshFile } = entry.regime;
+  if (test.kind === 'app') return { ...common, app: test.app.name, parameters: test.parameters, key: test.key };
+  const { prepare, steadyState, freshFile } = test.setup;
   return {
     ...common,
-    requests: entry.workloads.map(encodeWorkload),
+    requests: test.workloads.map(encodeWorkload),
     regime: {
       prepare: prepare.map(encodeWorkload),
-      steadyState: steadyState && { window: steadyState.window, mostRounds: steadyState.mostRounds },
+      steadyState: steadyState && { window: steadyState.window, mostRounds: steadyState.maxRounds },
       freshFile,
     },
-    wholeSweeps: entry.wholeSweeps,
-    tracked: entry.tracked,
+    wholeSweeps: test.wholePasses,
+    tracked: test.tracked,
   };
 }
 
 /** Applications' options are left out, so that the path of a missing program can be given when resuming. */
-export function computeDigest({ entries }: Definition, options: Options, hosts: string | null = null): string {
+export function computeDigest(
+  { tests }: ParsedSuite,
+  options: ParsedSuiteOptions,
+  hosts: string | null = null,
+): string {
   const { engine, direct, size, duration, runs } = options;
-  const form = [entries.map(encodeTest), engine, direct, encodeAmount(size), duration, runs];
+  const form = [tests.map(encodeTest), engine, direct, encodeAmount(size), duration, runs];
   const text = JSON.stringify(hosts === null ? form : [...form, hosts]);
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

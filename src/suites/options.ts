@@ -1,7 +1,8 @@
+// Validates the options of a suite's run.
 import { resolve } from 'node:path';
 import type { Scorecard } from '../model/scorecard.js';
 import { readReport } from '../analysis/scorecard/read-report.js';
-import { MAX_RUNS } from '../experiment/series/options.js';
+import { MAX_RUNS } from '../experiment/experiment.js';
 import {
   flag,
   integer,
@@ -19,7 +20,7 @@ import { readTarget } from '../workload/target.js';
 import { amount, duration } from '../input/units.js';
 import { ENGINES } from '../plan/engines.js';
 import type { App, AppOption, AppRequest } from './app.js';
-import { optionsOf } from './catalogue.js';
+import { collectAppOptions } from './catalogue.js';
 import { readWords } from './definition.js';
 
 const listener: Reader<(scorecard: Scorecard) => unknown> = (value, key) => {
@@ -46,18 +47,18 @@ const KEYS = {
   ...VIA_KEY,
 };
 
-const KINDS: Readonly<Record<AppOption['kind'], Reader<string | number>>> = {
+const APP_OPTION_READERS: Readonly<Record<AppOption['kind'], Reader<string | number>>> = {
   number: numberWhere(() => true, 'here'),
   text,
   path: (value, key) => resolve(text(value, key)),
 };
 
-export type Options = Read<typeof KEYS> & { ofApps: AppRequest['options'] };
+export type ParsedSuiteOptions = Read<typeof KEYS> & { appOptions: AppRequest['options'] };
 
-export function readOptions(given: unknown, apps: readonly App[]): Options {
-  const declared = optionsOf(apps);
-  const appKeys = Object.fromEntries(declared.map(({ key, kind }) => [key, optional(KINDS[kind], null)]));
+export function readOptions(given: unknown, apps: readonly App[]): ParsedSuiteOptions {
+  const declared = collectAppOptions(apps);
+  const appKeys = Object.fromEntries(declared.map(({ key, kind }) => [key, optional(APP_OPTION_READERS[kind], null)]));
   const options = record({ ...appKeys, ...KEYS }, { repeat: 'runs' })(given, '');
   const values = declared.map(({ key }) => [key, (options as Record<string, unknown>)[key]]);
-  return { ...options, ofApps: Object.fromEntries(values.filter(([, value]) => value !== null)) };
+  return { ...options, appOptions: Object.fromEntries(values.filter(([, value]) => value !== null)) };
 }

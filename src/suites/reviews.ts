@@ -1,4 +1,4 @@
-// Two published disk reviews, each with just the tests that it printed.
+// Suites with exactly the tests of two published disk reviews.
 import type { AppTest, SuiteDefinition } from '../model/suite.js';
 import { pgbench2017, sqlite } from './databases/catalogue.js';
 

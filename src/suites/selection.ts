@@ -1,36 +1,35 @@
 // Which tests `only` selects.
-import { invalid, suggest } from '../input/readers.js';
+import { invalid, nearest } from '../input/readers.js';
+import type { ExpandedTest } from './expand.js';
 
-export interface Selectable {
-  id: string;
-  title: string;
-  app: string | null;
+const MAX_SUGGESTIONS = 12;
+
+function listNames({ definition, testCase: { id, title } }: ExpandedTest): string[] {
+  const app = definition.kind === 'app' ? definition.app.name : '';
+  return [id, id.replace(/-scale=[^=]*$/, ''), title, app].map((name) => name.toLowerCase());
 }
 
-const MOST_SUGGESTED = 12;
-
-/** A whole name wins over a part of one, so that `j1` at the end of an id does not bring in `j16`. */
-function matching<T extends Selectable>(tests: readonly T[], word: string): T[] {
+/** An exact match wins over a substring, so that an id that ends in `j1` does not also select `j16`. */
+function findMatches(tests: readonly ExpandedTest[], word: string): ExpandedTest[] {
   const typed = word.trim().toLowerCase();
   if (typed === '') return [];
-  const namesOf = ({ id, title, app }: T): string[] =>
-    [id, id.replace(/-scale=[^=]*$/, ''), title, app ?? ''].map((name) => name.toLowerCase());
-  const whole = tests.filter((test) => namesOf(test).includes(typed));
-  return whole.length > 0 ? whole : tests.filter((test) => namesOf(test).some((name) => name.includes(typed)));
+  const exact = tests.filter((test) => listNames(test).includes(typed));
+  return exact.length > 0 ? exact : tests.filter((test) => listNames(test).some((name) => name.includes(typed)));
 }
 
-/** Titles hold commas, so a word is taken for a list only where it matches nothing as it stands. */
-export function selected<T extends Selectable>(tests: readonly T[], words: readonly string[], key: string): Set<T> {
-  const select = (word: string): T[] => {
-    const found = matching(tests, word);
-    if (found.length > 0) return found;
-    // The parts of a mistyped title would select far more than was meant.
+/** Keeps the tests' order. Titles contain commas, so a word is split into a list only if it matches nothing whole. */
+export function selectTests(tests: readonly ExpandedTest[], words: readonly string[], key: string): ExpandedTest[] {
+  const select = (word: string): ExpandedTest[] => {
+    const matches = findMatches(tests, word);
+    if (matches.length > 0) return matches;
+    // Not split at ", ": the parts of a mistyped title would select far more than was meant.
     if (/,\S/.test(word)) return word.split(/,(?=\S)/).flatMap(select);
-    const titles = tests.map(({ title }) => title);
-    const guess = suggest(word, titles);
-    const some = titles.slice(0, MOST_SUGGESTED).map((title) => `'${title}'`);
-    const remedy = `No test has that in its id or title. ${guess.endsWith('?') ? guess : `Give one such as ${some.join(', ')}`}`;
-    throw invalid(key, word, remedy);
+    const titles = tests.map(({ testCase }) => testCase.title);
+    const guess = nearest(word, titles);
+    const examples = titles.slice(0, MAX_SUGGESTIONS).map((title) => `'${title}'`);
+    const advice = guess === null ? `Give one such as ${examples.join(', ')}` : `Did you mean '${guess}'?`;
+    throw invalid(key, word, `No test has that in its id or title. ${advice}`);
   };
-  return new Set(words.flatMap(select));
+  const selected = new Set(words.flatMap(select));
+  return tests.filter((test) => selected.has(test));
 }

@@ -1,4 +1,4 @@
-// CrystalDiskMark's tests, by its method.
+// CrystalDiskMark's tests, with its way of repeating and scoring them.
 import type { Workload } from '../../model/options.js';
 import type { BlockTest, SuiteDefinition } from '../../model/suite.js';
 
@@ -10,7 +10,7 @@ const PATTERNS = {
   RND: { read: 'randread', write: 'randwrite', mix: 'randrw' },
 } as const;
 
-function testOf([order, block, queueDepth, jobs]: Row, op: Op, more: Partial<Workload>): BlockTest {
+function blockTest([order, block, queueDepth, jobs]: Row, op: Op, extra: Partial<Workload>): BlockTest {
   const workload: Workload = {
     pattern: PATTERNS[order][op],
     blockSize: `${block}iB`,
@@ -19,9 +19,9 @@ function testOf([order, block, queueDepth, jobs]: Row, op: Op, more: Partial<Wor
     ...(order === 'RND' && { distribution: 'uniform' }),
     ...(jobs > 1 && { sharing: 'overlap' }),
     ...(op === 'mix' && { readPercent: 70 }),
-    // It fills one buffer with random bytes, and writes that again and again.
+    // CrystalDiskMark fills one buffer with random bytes, and writes it repeatedly.
     ...(op !== 'read' && { data: { dedupePercent: 100 } }),
-    ...more,
+    ...extra,
   };
   return { title: `${order}${block} Q${queueDepth}T${jobs} ${op}`, workload };
 }
@@ -29,7 +29,7 @@ function testOf([order, block, queueDepth, jobs]: Row, op: Op, more: Partial<Wor
 const BEST_OF_FIVE = { version: 1, runs: 5, unscoredRuns: 1, aggregate: 'best' } as const;
 
 function profile(name: string, summary: string, rows: readonly Row[], ops: Op[] = ['read', 'write']): SuiteDefinition {
-  const tests = ops.flatMap((op) => rows.map((row) => testOf(row, op, { size: '1GiB', duration: '5s' })));
+  const tests = ops.flatMap((op) => rows.map((row) => blockTest(row, op, { size: '1GiB', duration: '5s' })));
   return { name, summary: `CrystalDiskMark 8, ${summary}`, ...BEST_OF_FIVE, idleBeforeTest: '5s', tests };
 }
 
@@ -46,7 +46,7 @@ const CDM3: SuiteDefinition = {
   ...BEST_OF_FIVE,
   tests: [SEQ_Q1, ['RND', '512K', 1, 1] as const, RND_Q1, RND_Q32].flatMap((row) =>
     (['read', 'write'] as const).map((op) => ({
-      ...testOf(row, op, {
+      ...blockTest(row, op, {
         size: '1000MiB',
         duration: '6s',
         ...(op === 'write' && { sync: { call: 'fsync', every: 'end' } }),

@@ -12,7 +12,7 @@ const NAMES = {
 const PATTERNS = Object.keys(NAMES) as (keyof typeof NAMES)[];
 const COMMON = { queueDepth: 64, size: '1GiB', warmup: '5s' } satisfies Partial<Workload>;
 
-function testOf2024(pattern: keyof typeof NAMES, jobs: number): BlockTest {
+function blockTest2024(pattern: keyof typeof NAMES, jobs: number): BlockTest {
   const blockSize = pattern.startsWith('rand') ? '4 KiB' : '2 MiB';
   return {
     title: `${NAMES[pattern]}, ${blockSize}, ${plural(jobs, 'job')}`,
@@ -37,7 +37,7 @@ export const PTS_FIO_SUITES: readonly SuiteDefinition[] = [
     runs: 'phoronix',
     idleBeforeRun: '20s',
     freshFile: true,
-    tests: PATTERNS.flatMap((pattern) => [1, 8, 32].map((jobs) => testOf2024(pattern, jobs))),
+    tests: PATTERNS.flatMap((pattern) => [1, 8, 32].map((jobs) => blockTest2024(pattern, jobs))),
   },
   {
     name: 'pts-fio-2017',

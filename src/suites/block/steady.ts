@@ -4,16 +4,16 @@ import { size } from '../../util/format.js';
 
 const READ_PERCENTS = [100, 95, 65, 50, 35, 5, 0];
 const BLOCKS_IN_KIB = [1024, 128, 64, 32, 16, 8, 4, 0.5];
-/** The block size that is tracked at each share of reads. */
+/** The tracked block size in KiB, by read percentage. */
 const TRACKED: Readonly<Record<number, number>> = { 100: 1024, 65: 64, 0: 4 };
 
-function testOf(readPercent: number, kibibytes: number): BlockTest {
+function blockTest(readPercent: number, kibibytes: number): BlockTest {
   const blockSize = kibibytes * 1024;
-  const pure = readPercent === 100 ? 'randread' : readPercent === 0 ? 'randwrite' : null;
+  const unmixed = readPercent === 100 ? 'randread' : readPercent === 0 ? 'randwrite' : null;
   return {
     title: `${size(blockSize)}, ${readPercent}% reads`,
     workload: {
-      ...(pure ? { pattern: pure } : { pattern: 'randrw', readPercent }),
+      ...(unmixed ? { pattern: unmixed } : { pattern: 'randrw', readPercent }),
       blockSize,
       queueDepth: 32,
       jobs: 4,
@@ -30,9 +30,9 @@ export const STEADY: SuiteDefinition = {
   version: 1,
   summary: "SNIA's IOPS test: two full writes, then rounds of 56 minutes until the figures are steady",
   notes: [
-    "SNIA's test starts from a purged drive with its write cache off, and covers all of it. iodyno neither purges a drive nor sets its cache, and in a folder it covers only its scratch file.",
+    "SNIA's test starts from a purged drive with its write cache off, and covers all of it. iodyno neither purges a drive nor sets its cache, and in a directory it covers only its scratch file.",
   ],
   prepare: { name: 'precondition', pattern: 'write', blockSize: '128KiB', queueDepth: 32, bytes: '200%' },
   steadyState: { window: 5, mostRounds: 25 },
-  tests: READ_PERCENTS.flatMap((readPercent) => BLOCKS_IN_KIB.map((kibibytes) => testOf(readPercent, kibibytes))),
+  tests: READ_PERCENTS.flatMap((readPercent) => BLOCKS_IN_KIB.map((kibibytes) => blockTest(readPercent, kibibytes))),
 };

@@ -5,7 +5,7 @@ import { size, time } from '../../util/format.js';
 import { PRESETS } from '../../experiment/check/presets.js';
 import { metricValue } from '../../analysis/findings/test-summary.js';
 
-const testOf = (blockSize: number): BlockTest => ({
+const blockTest = (blockSize: number): BlockTest => ({
   title: size(blockSize),
   workload: {
     pattern: 'randwrite',
@@ -22,13 +22,13 @@ export const WAL: SuiteDefinition = {
   version: 1,
   summary: "the latency of a write and its flush, from 512 B to 8 MiB, and etcd's disk test",
   tests: [
-    ...Array.from({ length: 15 }, (_, step) => testOf(512 * 2 ** step)),
+    ...Array.from({ length: 15 }, (_, step) => blockTest(512 * 2 ** step)),
     { title: 'etcd, 2,300 B appends', workload: PRESETS.etcd.workload },
   ],
 };
 
-/** A table gives the write's time and the flush's apart. A log waits for both, and published figures are their sum. */
-export function commitTimes(tests: readonly ScorecardTest[]): Finding[] {
+/** The table lists the write and the flush separately. A log waits for both, and published figures are their sum. */
+export function commitTimeFindings(tests: readonly ScorecardTest[]): Finding[] {
   const commits = tests.flatMap((test) => {
     const [write, flush] = [metricValue(test, 'write.mean'), metricValue(test, 'sync.mean')];
     const isCommit = test.status === 'complete' && test.parameters['sync.every'] === 1 && write && flush;

@@ -11,7 +11,7 @@ test('the quick suite prints its findings, and saves them', async () => {
   expect(scorecard.tests).toHaveLength(6);
   const explained = scorecard.findings.filter(({ code }) => code !== 'SETTINGS_CHANGED');
   expect(explained).toEqual(findings(scorecard));
-  expect(stdout).toContain('in place of what quick sets');
+  expect(stdout).toContain('Size changed to 16 MiB');
   expect(stdout.split('\n').filter((line) => line.startsWith('- '))).toEqual(
     explained.map(({ message }) => `- ${message}`),
   );

@@ -1,19 +1,19 @@
-// The harness round an application, with a driver whose scores are scripted.
+// How a suite runs an application, tested with a driver whose scores are scripted.
 import { describe, expect, test } from 'vitest';
 import { IodynoError } from '../../../src/model/errors.ts';
-import { runProgramme } from '../../../src/experiment/series/programme.ts';
+import { runExperiment } from '../../../src/experiment/run.ts';
 import { toLatency } from '../../../src/analysis/histogram.ts';
-import { planProgramme } from '../../../src/suites/plan.ts';
-import { programmeOf } from '../../../src/suites/programme.ts';
+import { estimateExperiment } from '../../../src/experiment/estimate.ts';
+import { buildSuite } from '../../../src/suites/build.ts';
 import { findFinding } from '../../support/synthetic.ts';
 import { cli } from '../../support/children.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
 import { need, machineFeature } from '../../support/needs.ts';
 
-const oneOperationOf = (ns) =>
+const singleOperation = (ns) =>
   toLatency({ count: 1, bytes: 0, minNs: ns, maxNs: ns, sumNs: ns, sumOfSquares: ns ** 2, buckets: [ns], counts: [1] });
 
-/** The scores go round. `log` gets what the driver was asked to do. */
+/** The runs cycle through `scores`. `log` records the teardown steps. */
 function scripted(scores, log) {
   const driver = {
     read: ({ parameters, options }) => ({ clients: 1, ...parameters, ...options }),
@@ -30,30 +30,30 @@ function scripted(scores, log) {
         if (fault === 'dies' && runs === 1) throw new IodynoError('IO_ERROR', 'It died', 'See its log');
         const value = scores[runs++ % scores.length];
         const metrics = [{ name: 'tps', unit: 'TPS', higherIsBetter: true, value }];
-        return { metrics, operations: { commit: oneOperationOf(runs) } };
+        return { metrics, operations: { commit: singleOperation(runs) } };
       };
     },
   };
   return { name: 'scripted', options: [{ key: 'clients', kind: 'number', help: '' }], load: async () => driver };
 }
 
-const programmeFor = ({ runs, tests = [{}], scores = [100], log = [], ...options }) =>
-  programmeOf(
+const build = ({ runs, tests = [{}], scores = [100], log = [], ...options }) =>
+  buildSuite(
     { name: 'mine', runs, tests: tests.map((parameters) => ({ app: 'scripted', parameters })) },
     { target: scratchDir(), ...options },
     [scripted(scores, log)],
   );
-const run = async (given) => runProgramme(await programmeFor(given));
-const steadily = (length) => Array.from({ length }, () => 100);
+const run = async (given) => runExperiment((await build(given)).experiment);
+const constantScores = (length) => Array.from({ length }, () => 100);
 
 describe("Phoronix's rule", () => {
   test.for([
     ['runs that agree', 'phoronix', [100, 102, 98], 3],
     ['a deviation of 3%, which one more run brings under 2.5%', 'phoronix', [100, 103, 97, 100], 4],
     ['the same in 2017, when 3.5% was allowed', 'phoronix-2017', [100, 103, 97, 100], 3],
-    ['runs that go on disagreeing', 'phoronix', [80, 120], 15],
-    ['a deviation that has halved by the twelfth', 'phoronix', [100, 150, 50, ...steadily(12)], 12],
-    ['runs that go on disagreeing, in 2017', 'phoronix-2017', [80, 120], 6],
+    ['runs that keep disagreeing', 'phoronix', [80, 120], 15],
+    ['a deviation that has halved by the twelfth', 'phoronix', [100, 150, 50, ...constantScores(12)], 12],
+    ['runs that keep disagreeing, in 2017', 'phoronix-2017', [80, 120], 6],
   ])('%s', async ([, runs, scores, count]) => {
     expect((await run({ runs, scores })).tests[0].metrics[0].samples).toHaveLength(count);
   });
@@ -65,7 +65,7 @@ describe("Phoronix's rule", () => {
   });
 });
 
-test('one that is missing or dies is a row, the others run, and each is torn down last first', async () => {
+test('a missing or crashing application is a row, the others run, and teardown steps run in reverse', async () => {
   const log = [];
   const tests = [{ clients: 1, fault: 'missing' }, { clients: 2, fault: 'dies' }, { clients: 3 }];
   const scorecard = await run({ runs: 2, tests, log });
@@ -77,29 +77,29 @@ test('one that is missing or dies is a row, the others run, and each is torn dow
   expect(log).toEqual(['stopped 2', 'removed 2', 'stopped 3', 'removed 3']);
 });
 
-test('a plan adds up the runs of those that can run, and starts none', async () => {
+test('a plan adds up the tests that can run, and starts none', async () => {
   const log = [];
   const tests = [{ clients: 1, fault: 'missing' }, { clients: 2 }, { clients: 3 }];
-  const plan = await planProgramme(await programmeFor({ runs: 2, tests, log }));
+  const plan = await estimateExperiment((await build({ runs: 2, tests, log })).experiment);
   expect(plan).toMatchObject({ durationNs: 40e9, bytesToWrite: 4000, spaceBytes: 500 });
   expect([plan.tests[0].error, log]).toEqual(['It is missing. Install it.', []]);
 });
 
-test("a plan does not pass off the block tests' writes for all, where an application writes by speed", async () => {
+test("a plan says when an application's writes depend on the target's speed", async () => {
   const { stdout } = await cli(['suite', 'pts-2017', scratchDir(), '--dry-run', '--scale', '0.01']);
   expect(stdout).toMatch(/^writes .* for each 100 MB\/s\), and an amount that depends on the target's speed$/m);
 });
 
-test('an option reaches the driver, and tests that it makes the same run once', async () => {
+test('an option reaches the driver, and tests that it makes identical run once', async () => {
   const { tests } = await run({ tests: [{ clients: 1 }, { clients: 2 }], clients: 9 });
   expect(tests.map(({ id }) => id)).toEqual(['scripted-c9']);
 });
 
-test('a target that is no folder is a row', async () => {
-  expect((await run({ target: scratchFile(4096) })).tests[0].error).toContain('is not a folder');
+test('a target that is not a directory skips the test', async () => {
+  expect((await run({ target: scratchFile(4096) })).tests[0].error).toContain('is not a directory');
 });
 
-test('a folder in memory is not passed off as a disk', async (context) => {
+test('a directory in memory is reported as such', async (context) => {
   need(context, machineFeature('[ "$(stat -f -c %T /dev/shm)" = tmpfs ]', 'mount a tmpfs on /dev/shm'));
   const { findings } = await run({ target: '/dev/shm', tests: [{ clients: 1 }, { clients: 2 }] });
   expect(findFinding(findings, 'TARGET_IN_MEMORY').tests).toEqual(['scripted-c1', 'scripted-c2']);

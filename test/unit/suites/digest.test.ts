@@ -9,7 +9,7 @@ const WORKLOAD = { pattern: 'randwrite', rate: { iops: 10 }, thinkTime: { durati
 /** `change` stands for a later version's option table: it edits the workload after parsing. */
 function digestAfter(change, workload = WORKLOAD) {
   const definition = readDefinition({ name: 'mine', tests: [{ workload: structuredClone(workload) }] }, []);
-  change(definition.entries[0].workloads[0]);
+  change(definition.tests[0].workloads[0]);
   return computeDigest(definition, readOptions({ target: '/' }, []));
 }
 

@@ -1,6 +1,6 @@
 import { count, size, time } from '../../../util/format.js';
 import { estimateBytesWritten } from '../../../workload/cost.js';
-import type { SuitePlan, TestPlan } from '../../../suites/plan.js';
+import type { SuitePlan, TestPlan } from '../../../model/suite-plan.js';
 import { diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 import { fileRow } from './plan.js';

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { steadiness } from '../../../src/analysis/statistics.ts';
 import { planSuite, suite } from '../../../src/index.ts';
-import { programmeOf } from '../../../src/suites/programme.ts';
+import { buildSuite } from '../../../src/suites/build.ts';
 import { findFinding, findMetric } from '../../support/synthetic.ts';
 import { onFaultfs } from '../../support/children.ts';
 import { KiB, MiB, scratchDir } from '../../support/files.ts';
@@ -11,14 +11,14 @@ import { rejection } from '../../support/results.ts';
 
 const suiteOnRig = ({ iodyno, env, input }) => iodyno.suite({ name: 'mine', ...input }, { target: env.RIG_DIR });
 const reads = (ios, more) => ({ workload: { pattern: 'randread', size: '1MiB', ios, ...more } });
-const nothing = (more) => ({ workload: { pattern: 'randread', engine: 'null', size: '1MiB', ios: 10, ...more } });
-const own = (tests, more) => ({ name: 'mine', tests, ...more });
-const statusesOf = ({ tests }) => tests.map(({ status }) => status);
+const nullTest = (more) => ({ workload: { pattern: 'randread', engine: 'null', size: '1MiB', ios: 10, ...more } });
+const customSuite = (tests, more) => ({ name: 'mine', tests, ...more });
+const listStatuses = ({ tests }) => tests.map(({ status }) => status);
 
 describe('on a filesystem with known faults', () => {
   needs(FAULTFS);
 
-  test('an unscored run is made and not counted, and the best of the others is the figure', async () => {
+  test('an unscored run is not counted, and the figure is the best of the others', async () => {
     // After the layout's one write and the unscored run, the stall falls in the first scored one.
     const faults = { DELAY_US: 1000, STALL_AT: 15, STALL_US: 400_000 };
     const { value, truth } = await onFaultfs(faults, suiteOnRig, {
@@ -36,10 +36,10 @@ describe('on a filesystem with known faults', () => {
     expect(findMetric(row, 'read.mean').value).toBe(Math.min(...runs.map(({ latency }) => latency.meanNs)));
   });
 
-  test('a test that fails, and one that cannot run, are rows with the reason, and the others go on', async () => {
+  test('a test that fails, and one that cannot run, are rows with the reason, and the others continue', async () => {
     const tests = [reads(10), reads(10, { blockSize: '2MiB' }), reads(7, { blockSize: '8k' })];
     const { value, truth } = await onFaultfs({ EIO_AT: 5 }, suiteOnRig, { runs: 2, tests });
-    expect([value.status, ...statusesOf(value)]).toEqual(['failed', 'failed', 'skipped', 'complete']);
+    expect([value.status, ...listStatuses(value)]).toEqual(['failed', 'failed', 'skipped', 'complete']);
     expect(value.tests.map(({ error }) => error)).toEqual([
       expect.stringContaining('EIO'),
       expect.stringContaining('2 MiB'),
@@ -49,13 +49,13 @@ describe('on a filesystem with known faults', () => {
     expect(truth.read_bytes).toBe(3 * 4 * KiB + 2 * 7 * 8 * KiB);
   });
 
-  test('an I/O that outlasts its timeout ends the suite, since the device may be hung', async () => {
+  test('an I/O timeout ends the suite, since the device may be hung', async () => {
     const { value, truth } = await onFaultfs(
       { STALL_AT: 3, STALL_US: 2_000_000 },
       ({ iodyno, env, input }) => iodyno.suite(input, { target: env.RIG_DIR, ioTimeout: '1s' }),
-      own([reads(10), reads(10, { blockSize: '8k' })]),
+      customSuite([reads(10), reads(10, { blockSize: '8k' })]),
     );
-    expect([value.status, ...statusesOf(value)]).toEqual(['failed', 'failed']);
+    expect([value.status, ...listStatuses(value)]).toEqual(['failed', 'failed']);
     expect(truth.read_bytes).toBeLessThanOrEqual(3 * 4 * KiB);
   });
 
@@ -67,7 +67,7 @@ describe('on a filesystem with known faults', () => {
     });
     const finding = value.findings.find(({ code }) => code.endsWith('STEADY'));
     const rounds = /by round: (.*)\.$/.exec(finding.message)[1].split('; ').length;
-    // The stall spoils every window that has the first round in it.
+    // The stall spoils every window that includes the first round.
     expect(rounds).toBeGreaterThan(3);
     expect(truth).toMatchObject({ write_bytes: 3 * MiB, reads: 6 * rounds });
     const { samples, value: figure } = findMetric(value.tests[0], 'read.iops');
@@ -76,7 +76,7 @@ describe('on a filesystem with known faults', () => {
     expect(finding.code === 'STEADY' || rounds === 8).toBe(true);
   });
 
-  test('one that never settles stops at its last round, and says so', async () => {
+  test('a steady-state suite that never settles stops at its last round, and says so', async () => {
     const { value, truth } = await onFaultfs({ SLOW_EVERY: 2, SLOW_US: 250_000 }, suiteOnRig, {
       steadyState: { window: 2, mostRounds: 4 },
       tests: [reads(1)],
@@ -97,28 +97,29 @@ test.for([
   expect(steadiness(rounds).isSteady).toBe(isSteady);
 });
 
-test('progress counts the rests in the time left, and never goes back', async () => {
-  const timed = (pattern) => nothing({ pattern, ios: undefined, duration: '150ms', rate: { iops: 200 } });
-  const definition = own([timed('randread'), timed('read')], { runs: 2, idleBeforeTest: '300ms' });
+test('progress counts idle time in the time left, and never goes back', async () => {
+  const timed = (pattern) => nullTest({ pattern, ios: undefined, duration: '150ms', rate: { iops: 200 } });
+  const definition = customSuite([timed('randread'), timed('read')], { runs: 2, idleBeforeTest: '300ms' });
   const events = [];
   const startedMs = performance.now();
   await suite(definition, { target: scratchDir(), interval: '20ms', onProgress: (event) => events.push(event) });
   expect(performance.now() - startedMs).toBeGreaterThan(900);
   const fractions = events.map(({ fraction }) => fraction);
   expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
-  // Until a run has ended, only the plan tells: three runs and a rest follow this one.
+  // Until a run has ended, the estimate comes from the plan: three runs and an idle period follow this one.
   for (const { remainingNs } of events.filter(({ runsDone }) => runsDone === 0)) {
     expect(remainingNs).toBeGreaterThanOrEqual(750e6);
     expect(remainingNs).toBeLessThanOrEqual(900e6);
   }
-  const rest = events.find(({ resting }) => resting);
-  expect(rest).toMatchObject({ runsDone: 2, runsInAll: 4, fraction: 0.5, remainingNs: 600e6 });
+  const idle = events.find(({ resting }) => resting);
+  expect(idle).toMatchObject({ runsDone: 2, runsInAll: 4, fraction: 0.5, remainingNs: 600e6 });
 });
 
 test('runs of 20 s or more get intervals of 1 s, unless the user chooses', async () => {
-  const intervalOf = async (duration, options) =>
-    (await programmeOf(own([nothing({ duration })]), { target: scratchDir(), ...options })).supervision.interval;
-  const intervals = [intervalOf('19s'), intervalOf('20s'), intervalOf('20s', { interval: '250ms' })];
+  const chosenInterval = async (duration, options) =>
+    (await buildSuite(customSuite([nullTest({ duration })]), { target: scratchDir(), ...options })).experiment
+      .intervalNs;
+  const intervals = [chosenInterval('19s'), chosenInterval('20s'), chosenInterval('20s', { interval: '250ms' })];
   expect(await Promise.all(intervals)).toEqual([250e6, 1e9, 250e6]);
 });
 
@@ -131,7 +132,7 @@ test('a scale multiplies sizes, times and counts, and marks the scorecard and th
     warmup: '1s',
     duration: '2s',
   };
-  const definition = own([{ workload }, nothing({ ios: 1000, blockSize: '2MiB', size: '10MiB' })], {
+  const definition = customSuite([{ workload }, nullTest({ ios: 1000, blockSize: '2MiB', size: '10MiB' })], {
     idleBeforeTest: '10s',
   });
   const plan = await planSuite(definition, { target: scratchDir(), scale: 0.01 });
@@ -156,35 +157,38 @@ test('a saved scorecard is not taken for a suite', async () => {
 });
 
 test('only selects by id, title or a part of one, and ids do not depend on it', async () => {
-  const tests = [1, 16].map((jobs) => nothing({ jobs, ios: 16 })).concat(nothing({ ios: 20 }));
-  const idsOf = async (only) => (await planSuite(own(tests), { target: scratchDir(), only })).tests.map(({ id }) => id);
-  const all = await idsOf();
+  const tests = [1, 16].map((jobs) => nullTest({ jobs, ios: 16 })).concat(nullTest({ ios: 20 }));
+  const selectIds = async (only) =>
+    (await planSuite(customSuite(tests), { target: scratchDir(), only })).tests.map(({ id }) => id);
+  const all = await selectIds();
   expect(all).toEqual(['randread-4096-q1-j1-ios=16', 'randread-4096-q1-j16', 'randread-4096-q1-j1-ios=20']);
-  expect(await idsOf(all[2])).toEqual([all[2]]);
-  expect(await idsOf('16 JOBS')).toEqual([all[1]]);
-  expect(await idsOf('ios=20,j16')).toEqual(all.slice(1));
+  expect(await selectIds(all[2])).toEqual([all[2]]);
+  expect(await selectIds('16 JOBS')).toEqual([all[1]]);
+  expect(await selectIds('ios=20,j16')).toEqual(all.slice(1));
 });
 
 test("a scorecard says when its tests are not the suite's own", async () => {
-  const messagesOf = async (definition, options) =>
+  const changeMessages = async (definition, options) =>
     (await suite(definition, { target: scratchDir(), ...options })).findings
       .filter(({ code }) => code === 'SETTINGS_CHANGED')
       .map(({ message }) => message);
-  expect(await messagesOf(own([nothing()]))).toEqual([]);
-  expect(await messagesOf(own([nothing()]), { runs: 2 })).toEqual([
-    expect.stringContaining('had 2 runs of each test in place'),
+  expect(await changeMessages(customSuite([nullTest()]))).toEqual([]);
+  expect(await changeMessages(customSuite([nullTest()]), { runs: 2 })).toEqual([
+    "Runs per test changed to 2 (the suite's default is 1).",
   ]);
-  expect(await messagesOf(own([nothing()], { name: 'cdm' }))).toEqual([expect.stringContaining('not the built-in')]);
+  expect(await changeMessages(customSuite([nullTest()], { name: 'cdm' }))).toEqual([
+    expect.stringContaining('not the built-in'),
+  ]);
 });
 
 test('an abort keeps the tests so far, and a resumed run does only the others', async () => {
-  const definition = own([nothing(), nothing({ queueDepth: 2 }), nothing({ queueDepth: 3 })]);
+  const definition = customSuite([nullTest(), nullTest({ queueDepth: 2 }), nullTest({ queueDepth: 3 })]);
   const target = scratchDir();
   const controller = new AbortController();
   const { scorecard } = await rejection(
     suite(definition, { target, label: 'first', signal: controller.signal, onTest: () => controller.abort() }),
   );
-  expect([scorecard.status, ...statusesOf(scorecard)]).toEqual(['stopped', 'complete']);
+  expect([scorecard.status, ...listStatuses(scorecard)]).toEqual(['stopped', 'complete']);
   const saved = [];
   const resumed = await suite(definition, { target, resume: scorecard, onTest: (soFar) => saved.push(soFar) });
   expect(saved.map(({ status, tests }) => [status, tests.length])).toEqual([
@@ -196,7 +200,7 @@ test('an abort keeps the tests so far, and a resumed run does only the others', 
 
   for (const [other, options, cause] of [
     [{ ...definition, version: 2 }, {}, 'another version'],
-    [own([nothing({ ios: 11 })]), {}, 'other tests'],
+    [customSuite([nullTest({ ios: 11 })]), {}, 'other tests'],
     [definition, { scale: 0.5 }, 'another scale'],
     [definition, { target: scratchDir() }, 'another target'],
     [definition, { resume: { ...scorecard, system: { ...scorecard.system, hostname: 'far' } } }, 'another machine'],
@@ -210,14 +214,14 @@ test.for([
   ['cdm', { scale: 0 }, 'scale is 0'],
   ['cdm', { sqliteCopies: 2 }, 'No test of cdm takes sqliteCopies'],
   ['steady', { runs: 3 }, 'runs does not apply'],
-  [own([{ pattern: 'read' }]), {}, 'tests[0] has no workload'],
-  [own([nothing({ queueDepht: 2 })]), {}, "Did you mean 'queueDepth'?"],
-  [own([nothing({ target: { file: 'precious', destroyData: true } })]), {}, 'tests[0].workload has a target'],
-  [own([nothing()], { runs: '3' }), {}, 'without quotes'],
-  [own([nothing()], { freshFile: true, steadyState: {} }), {}, 'one file that all runs share'],
-  [own([{ ...nothing(), tracked: true }]), {}, 'Give the suite a steadyState'],
-  [own(Array.from({ length: 19 }, () => ({ include: 'steady' }))), {}, '1,024'],
-  [own([nothing(), nothing()], { runs: 4000 }), {}, '4,096'],
+  [customSuite([{ pattern: 'read' }]), {}, 'tests[0] has no workload'],
+  [customSuite([nullTest({ queueDepht: 2 })]), {}, "Did you mean 'queueDepth'?"],
+  [customSuite([nullTest({ target: { file: 'precious', destroyData: true } })]), {}, 'tests[0].workload has a target'],
+  [customSuite([nullTest()], { runs: '3' }), {}, 'without quotes'],
+  [customSuite([nullTest()], { freshFile: true, steadyState: {} }), {}, 'one file that all runs share'],
+  [customSuite([{ ...nullTest(), tracked: true }]), {}, 'Give the suite a steadyState'],
+  [customSuite(Array.from({ length: 19 }, () => ({ include: 'steady' }))), {}, '1,024'],
+  [customSuite([nullTest(), nullTest()], { runs: 4000 }), {}, '4,096'],
 ])('bad input is refused with its cause: %#', async ([definition, options, cause]) => {
   const error = await rejection(suite(definition, { target: scratchDir(), ...options }));
   expect(error).toMatchObject({ name: 'IodynoError', message: expect.stringContaining(cause) });

@@ -1,9 +1,10 @@
-// What the commands that run several tests share.
+// Runs an experiment for a command, and prints its scorecard.
 import type { Command } from 'commander';
 import { AbortError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
-import { type Programme, runProgramme } from '../experiment/series/programme.js';
-import { planSeries, programmeFor, type Series } from '../experiment/series/series.js';
+import { estimateExperiment } from '../experiment/estimate.js';
+import type { Experiment, ExperimentControl } from '../experiment/experiment.js';
+import { runExperiment } from '../experiment/run.js';
 import { planText } from '../report/write/text/plan.js';
 import { scorecardText } from '../report/write/text/scorecard.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
@@ -17,15 +18,16 @@ export const LABEL_FLAG: Flag = {
   help: "the scorecard's name (the target's path)",
 };
 
-/** Gives the exit code. An interruption prints the tests that had run. */
-export async function reportProgramme(
-  programme: Programme,
+/** Returns the exit code. After Ctrl-C it prints the tests that had run. */
+export async function runAndReport(
+  experiment: Experiment,
+  control: ExperimentControl,
   output: Output,
   toText: (scorecard: Scorecard, width?: number) => string,
 ): Promise<number> {
   try {
     const scorecard = await withLiveLine((onProgress, signal) =>
-      runProgramme({ ...programme, supervision: { ...programme.supervision, onProgress, signal } }),
+      runExperiment(experiment, { ...control, onProgress, signal }),
     );
     output.emit(scorecard, toText);
     return EXIT_FOR_STATUS[scorecard.status];
@@ -35,8 +37,9 @@ export async function reportProgramme(
   }
 }
 
-export async function runAndReport(series: Series, command: Command, output: Output): Promise<number> {
-  if (!command.opts().dryRun) return reportProgramme(programmeFor(series), output, scorecardText);
-  output.emit(await planSeries(series), planText);
+/** For sweeps and engine comparisons. Returns the exit code. */
+export async function runOrEstimate(experiment: Experiment, command: Command, output: Output): Promise<number> {
+  if (!command.opts().dryRun) return runAndReport(experiment, {}, output, scorecardText);
+  output.emit(await estimateExperiment(experiment), planText);
   return EXIT.done;
 }

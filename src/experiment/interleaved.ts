@@ -1,0 +1,44 @@
+// What sweeps and engine comparisons share: one group of tests on one file, run in shuffled rounds.
+import { invalid, isRecord, optional, type Read, type Reader, text } from '../input/readers.js';
+import { randomSeed } from '../plan/job-spec.js';
+import { RUN_KEYS } from '../workload/run-options.js';
+import { type BlockTestOptions, buildBlockTest } from './block-test.js';
+import { type BlockTestGroup, type Experiment, RUN_ONCE } from './experiment.js';
+
+/** Validated later, once each test's own values have been applied to it. */
+const baseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
+  if (isRecord(value)) return { ...value, pattern: value.pattern ?? 'randread' };
+  throw invalid(key, value, 'Give one workload, as an object');
+};
+
+export const INTERLEAVED_KEYS = { ...RUN_KEYS, workload: baseWorkload, label: optional(text, null) };
+
+export type InterleavedTest = Omit<BlockTestOptions, 'repeat'>;
+
+export function buildInterleaved(
+  options: Read<typeof INTERLEAVED_KEYS> & { repeat: number },
+  tests: readonly InterleavedTest[],
+  { skipOn, conclude }: Pick<BlockTestGroup, 'skipOn'> & Pick<Experiment, 'conclude'>,
+): Experiment {
+  const { target, label, prepare } = options;
+  const first = tests[0]!.requests[0]!;
+  const repeat = { ...RUN_ONCE, runs: options.repeat, repeatsAreOptional: true };
+  const group: BlockTestGroup = {
+    kind: 'block',
+    tests: tests.map((test) => buildBlockTest({ ...test, repeat }, target)),
+    files: { prepare, freshFile: false },
+    shuffleSeed: first.seed ?? randomSeed(),
+    steadyState: null,
+    skipOn,
+  };
+  return {
+    label: label ?? (target ?? first.target)?.path ?? 'no target',
+    suite: null,
+    groups: [group],
+    intervalNs: options.interval,
+    ioTimeoutNs: options.ioTimeout,
+    resume: null,
+    caveats: [],
+    conclude,
+  };
+}

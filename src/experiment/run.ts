@@ -1,0 +1,125 @@
+// Runs an experiment: each group in turn, with its tests in sequence or in rounds.
+import { sleep } from '../util/timers.js';
+import { AbortError } from '../model/errors.js';
+import type { Scorecard } from '../model/scorecard.js';
+import { seededRandom, shuffled } from '../analysis/statistics.js';
+import { RunController } from '../exec/run-controller.js';
+import type { Experiment, ExperimentControl } from './experiment.js';
+import type { GroupRunner, ReadyTest } from './runner/group-runner.js';
+import { createGroupRunners, requireAnyStarted } from './runner/groups.js';
+import { ExperimentProgress, IDLE_PROGRESS } from './runner/progress.js';
+import { buildScorecard } from './runner/scorecard.js';
+import type { TestState } from './runner/test-state.js';
+
+const hasRunsLeft = ({ state }: ReadyTest): boolean => state.runsLeft > 0;
+
+class ExperimentRun {
+  readonly #experiment: Experiment;
+  readonly #onTest: ExperimentControl['onTest'];
+  readonly #controller: RunController;
+  readonly #runners: readonly GroupRunner[];
+  readonly #states: readonly TestState[];
+  readonly #progress = new ExperimentProgress();
+  readonly #startedAt = new Date().toISOString();
+  #isIdle = false;
+
+  constructor(experiment: Experiment, control: ExperimentControl) {
+    this.#experiment = experiment;
+    this.#onTest = control.onTest;
+    this.#controller = new RunController({
+      signal: control.signal ?? null,
+      interval: experiment.intervalNs,
+      ioTimeout: experiment.ioTimeoutNs,
+      onProgress: (progress) => control.onProgress?.(this.#progress.toEvent(progress, this.#isIdle)),
+    });
+    this.#runners = createGroupRunners(experiment, this.#controller, control);
+    this.#states = this.#runners.flatMap(({ tests }) => tests);
+  }
+
+  async run(): Promise<Scorecard> {
+    try {
+      await this.#controller.run(() => this.#runGroups());
+      return this.#scorecard();
+    } catch (error) {
+      // Not enumerable, so that logging the error does not print every histogram.
+      if (error instanceof AbortError) Object.defineProperty(error, 'scorecard', { value: this.#scorecard() });
+      throw error;
+    }
+  }
+
+  get #isStopped(): boolean {
+    return this.#controller.stopSignal.aborted;
+  }
+
+  async #runGroups(): Promise<void> {
+    let hasStarted = false;
+    for (const runner of this.#runners) {
+      if (this.#isStopped) break;
+      this.#progress.advance(this.#states, null);
+      await runner.withFixture((tests) => this.#runTests(runner, tests));
+      // An experiment that may still be refused must not replace a saved scorecard.
+      hasStarted ||= !runner.startError;
+      if (hasStarted) await this.#checkpoint();
+    }
+    requireAnyStarted(this.#experiment, this.#runners);
+  }
+
+  #runTests(runner: GroupRunner, tests: readonly ReadyTest[]): Promise<void> {
+    const { group } = runner;
+    const hasRounds = group.kind === 'block' && (group.shuffleSeed !== null || group.steadyState !== null);
+    return hasRounds ? this.#runInRounds(runner, tests, group.shuffleSeed) : this.#runInSequence(tests);
+  }
+
+  async #runInSequence(tests: readonly ReadyTest[]): Promise<void> {
+    for (const test of tests.filter(hasRunsLeft)) {
+      while (hasRunsLeft(test) && !this.#isStopped) await this.#runOnce(test);
+      // The group's last test is checkpointed after the teardown, which can still fail it.
+      if (tests.some(hasRunsLeft)) await this.#checkpoint();
+    }
+  }
+
+  async #runInRounds(runner: GroupRunner, tests: readonly ReadyTest[], seed: number | null): Promise<void> {
+    const random = seed === null ? null : seededRandom(seed);
+    while (tests.some(hasRunsLeft) && !this.#isStopped) {
+      const round = tests.filter(hasRunsLeft);
+      for (const test of random ? shuffled(round, random) : round) if (!this.#isStopped) await this.#runOnce(test);
+      runner.afterRound?.();
+      if (tests.some(hasRunsLeft)) await this.#checkpoint();
+    }
+  }
+
+  async #runOnce({ state, runOnce }: ReadyTest): Promise<void> {
+    const { idleBeforeRunNs, idleBeforeTestNs } = state.test.repeat;
+    const followsAnotherTest = !state.hasRun && this.#states.some(({ hasRun }) => hasRun);
+    this.#progress.advance(this.#states, state);
+    await this.#idle(idleBeforeRunNs + (followsAnotherTest ? idleBeforeTestNs : 0));
+    if (!this.#isStopped) await runOnce();
+  }
+
+  async #idle(lengthNs: number): Promise<void> {
+    const { stopSignal, intervalNs, reportProgress } = this.#controller;
+    const startedMs = performance.now();
+    this.#isIdle = true;
+    let elapsedNs = 0;
+    while (elapsedNs < lengthNs && !this.#isStopped) {
+      const remainingNs = lengthNs - elapsedNs;
+      reportProgress({ ...IDLE_PROGRESS, elapsedNs: Math.round(elapsedNs), remainingNs });
+      await sleep(Math.ceil(Math.min(remainingNs, intervalNs) / 1e6), stopSignal);
+      elapsedNs = (performance.now() - startedMs) * 1e6;
+    }
+    this.#isIdle = false;
+  }
+
+  async #checkpoint(): Promise<void> {
+    if (!this.#isStopped) await this.#onTest?.(this.#scorecard());
+  }
+
+  #scorecard(): Scorecard {
+    return buildScorecard(this.#experiment, this.#runners, this.#startedAt);
+  }
+}
+
+/** A test that fails becomes a row with the reason, and the others continue. An AbortError has the scorecard so far. */
+export async function runExperiment(experiment: Experiment, control: ExperimentControl = {}): Promise<Scorecard> {
+  return new ExperimentRun(experiment, control).run();
+}

@@ -1,0 +1,129 @@
+// Takes an application's driver through check, open, its runs and teardown.
+import { clamp } from '../../util/numbers.js';
+import { IodynoError, isRefusal } from '../../model/errors.js';
+import type { Finding } from '../../model/scorecard.js';
+import type { SystemInfo } from '../../model/system.js';
+import { isInMemory } from '../../plan/facts.js';
+import { removeAbandonedScratch, requireWritable } from '../../target/scratch-directory.js';
+import type { RunController } from '../../exec/run-controller.js';
+import type { AppContext, AppProgress } from '../app-driver.js';
+import type { AppTestGroup } from '../experiment.js';
+import { AppTestState } from './app-test-state.js';
+import type { GroupRunner, ReadyTest } from './group-runner.js';
+import { IDLE_PROGRESS } from './progress.js';
+import { estimateRunTimeLeft } from './time-left.js';
+
+export class AppGroupRunner implements GroupRunner {
+  readonly group: AppTestGroup;
+  readonly tests: readonly AppTestState[];
+  readonly system: SystemInfo;
+  readonly startError = null;
+  readonly #state: AppTestState;
+  readonly #controller: RunController;
+  #callStartedMs = 0;
+
+  constructor(group: AppTestGroup, controller: RunController) {
+    this.group = group;
+    this.system = group.system;
+    this.#state = new AppTestState(group.tests[0]);
+    this.tests = [this.#state];
+    this.#controller = controller;
+  }
+
+  async dryRun(): Promise<null> {
+    const { kind, path } = this.group.target;
+    const { driver, settings } = this.#state.test;
+    try {
+      if (kind !== 'dir') {
+        const problem = `This test creates files, and ${path} is not a directory`;
+        throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a directory');
+      }
+      await requireWritable(path!);
+      await driver.check(settings, path!);
+    } catch (error) {
+      if (!(error instanceof IodynoError)) throw error;
+      this.#state.end('skipped', error.message);
+    }
+    return null;
+  }
+
+  async withFixture(work: (tests: readonly ReadyTest[]) => Promise<void>): Promise<void> {
+    const { target } = this.group;
+    const { stopSignal, intervalNs, ioTimeoutNs } = this.#controller;
+    const state = this.#state;
+    // Scratch files that a killed run left would count against the space that this test needs.
+    if (target.kind === 'dir') await removeAbandonedScratch(target.path!);
+    await this.dryRun();
+    if (state.error || stopSignal.aborted) return;
+    const tearDowns: (() => unknown)[] = [];
+    const context: AppContext = {
+      directory: target.path!,
+      signal: stopSignal,
+      intervalNs,
+      ioTimeoutNs,
+      report: (progress) => this.#report(progress),
+      defer: (tearDown) => void tearDowns.push(tearDown),
+    };
+    try {
+      const run = await this.#callDriver(() => state.test.driver.open(state.test.settings, context));
+      if (run) await work([{ state, runOnce: () => state.runOnce(() => this.#callDriver(run)) }]);
+    } finally {
+      await this.#tearDown(tearDowns);
+    }
+  }
+
+  /** Block tests report this as a diagnostic instead. */
+  findings(): Finding[] {
+    const { target } = this.group;
+    if (this.#state.scores.length === 0 || !isInMemory(target)) return [];
+    const message = `${target.path} is in memory, so the application tests measured RAM and not a disk.`;
+    return [{ code: 'TARGET_IN_MEMORY', message, inferred: false, tests: [this.#state.test.id] }];
+  }
+
+  /** Runs every step, last first, even if one throws. */
+  async #tearDown(steps: (() => unknown)[]): Promise<void> {
+    const step = steps.pop();
+    if (!step) return;
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof IodynoError)) throw error;
+      if (!this.#state.error) this.#state.end('failed', error.message);
+    } finally {
+      await this.#tearDown(steps);
+    }
+  }
+
+  /** Returns null if the experiment was stopped meanwhile, or if an IodynoError ended the test. */
+  async #callDriver<T>(call: () => Promise<T>): Promise<T | null> {
+    const { stopSignal, stop } = this.#controller;
+    this.#callStartedMs = performance.now();
+    try {
+      const value = await call();
+      return stopSignal.aborted ? null : value;
+    } catch (error) {
+      if (stopSignal.aborted) return null;
+      if (!(error instanceof IodynoError)) throw error;
+      this.#state.end(isRefusal(error) ? 'skipped' : 'failed', error.message);
+      // The device may be hung, and every later test would hang on it too.
+      if (error.code === 'IO_TIMEOUT') stop();
+      return null;
+    }
+  }
+
+  #report(progress: AppProgress): void {
+    const { phase, iops = 0, bytesPerSecond = 0 } = progress;
+    const elapsedNs = Math.round((performance.now() - this.#callStartedMs) * 1e6);
+    const fraction = clamp(progress.fraction || 0, 0, 1);
+    const remainingNs = progress.remainingNs ?? estimateRunTimeLeft(this.#state, elapsedNs, fraction);
+    this.#controller.reportProgress({
+      ...IDLE_PROGRESS,
+      phase,
+      fraction,
+      elapsedNs,
+      remainingNs,
+      iops,
+      bytesPerSecond,
+    });
+  }
+}
