@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { AbortError, IodynoError, isRefusal } from '../model/errors.js';
-import { printable } from '../report/write/printable.js';
+import { printable } from '../util/printable.js';
 import { COMMANDS } from './commands.js';
 import { EXIT } from './exit-codes.js';
 import { printJsonError } from './output.js';

@@ -12,7 +12,7 @@ import { guardSideFiles } from '../fio/compile/side-files.js';
 import { BANDWIDTH_LOG_PERIOD_MS, startBandwidthLogs } from '../fio/run/bandwidth-log.js';
 import { FioRun } from '../fio/run/fio-run.js';
 import { inFioTerms } from '../fio/run/terms.js';
-import { printable } from '../report/write/printable.js';
+import { printable } from '../util/printable.js';
 import { withHandles } from '../exec/session.js';
 import { RunController } from '../exec/run-controller.js';
 import { complain, print, STDOUT } from './fio-output.js';

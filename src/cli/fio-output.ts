@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { sleepSync } from '../util/timers.js';
 import { onPath } from '../fio/compile/file-calls.js';
-import { printable } from '../report/write/printable.js';
+import { printable } from '../util/printable.js';
 
 export const STDOUT = 1;
 

@@ -2,7 +2,7 @@
 import type { Progress } from '../model/result.js';
 import type { SeriesProgress } from '../model/scorecard.js';
 import { formatNumber, time } from '../util/format.js';
-import { printable } from '../report/write/printable.js';
+import { printable } from '../util/printable.js';
 import { displayWidth } from '../report/write/table.js';
 import { EXIT } from './exit-codes.js';
 

@@ -4,7 +4,7 @@ import type { Scorecard } from '../model/scorecard.js';
 import { list, plural } from '../util/format.js';
 import type { VerdictReport } from '../analysis/scorecard/read-report.js';
 import { format, FORMATS } from '../report/write/format.js';
-import { printable } from '../report/write/printable.js';
+import { printable } from '../util/printable.js';
 import { readSavedWithVerdicts } from '../report/read/saved-report.js';
 import { reportScorecard } from '../report/write/content/report-model.js';
 import { invalid, text } from '../input/readers.js';

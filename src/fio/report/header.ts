@@ -1,6 +1,6 @@
 // The lines that normal output prints before the jobs run. The other formats have none.
 import { sumBy } from '../../util/lists.js';
-import { printable } from '../../report/write/printable.js';
+import { printable } from '../../util/printable.js';
 import type { FioJob } from '../parse/types.js';
 import { FIO_VERSION } from '../version.js';
 import { formatSize, numberStyle } from './numbers.js';

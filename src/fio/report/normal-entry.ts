@@ -1,5 +1,5 @@
 // One job's block of normal output.
-import { printable } from '../../report/write/printable.js';
+import { printable } from '../../util/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioJob } from '../parse/types.js';
 import {

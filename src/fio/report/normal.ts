@@ -1,5 +1,5 @@
 // Normal output's report: the jobs' blocks, then the groups, the disks, idleness and our diagnostics.
-import { printable } from '../../report/write/printable.js';
+import { printable } from '../../util/printable.js';
 import type { FioDiagnostic, IdlenessFigures, RunFigures } from './figures.js';
 import { entryLines } from './normal-entry.js';
 import { inBothBases, fixed, type NumberStyle, formatRate, formatSize, numberStyle } from './numbers.js';

@@ -1,6 +1,6 @@
 // --output-format=terse, or --minimal: one line of fields for each entry.
 import { sumBy } from '../../util/lists.js';
-import { printable } from '../../report/write/printable.js';
+import { printable } from '../../util/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioOptions } from '../parse/types.js';
 import { FIO_VERSION } from '../version.js';

@@ -4,7 +4,7 @@ import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import type { AlignedResults } from '../../analysis/scorecard/align.js';
 import { computeMetrics } from '../../analysis/scorecard/scorecard.js';
 import { getScale } from '../../analysis/scorecard/test-settings.js';
-import { printableLines } from './printable.js';
+import { printableLines } from '../../util/printable.js';
 import { metricError, listOperations, runCount } from './content/metrics.js';
 import { listClusterRuns, listHosts } from './content/hosts.js';
 import { testDiagnostics, testNotes } from './content/remarks.js';

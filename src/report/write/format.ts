@@ -8,7 +8,7 @@ import { changesCsv, csv } from './csv.js';
 import { html } from './html/html.js';
 import { junitXml } from './junit.js';
 import { markdown } from './markdown.js';
-import { printable } from './printable.js';
+import { printable } from '../../util/printable.js';
 import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
 import { plainText } from './content/remarks.js';

@@ -1,4 +1,4 @@
-import { printable } from './printable.js';
+import { printable } from '../../util/printable.js';
 import { barAnnotation, buildChartGroups, type ChartGroup } from './content/bar-charts.js';
 import { describeDirection, formatScaled } from './content/metrics.js';
 import { labelledCautions, plainText, remarkSections } from './content/remarks.js';

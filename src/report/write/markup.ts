@@ -1,5 +1,5 @@
 // Escaping and templates for XML and HTML.
-import { printableLines } from './printable.js';
+import { printableLines } from '../../util/printable.js';
 
 /** XML has no way to write most control characters, a lone surrogate or U+FFFF. */
 export const escapeXml = (text: string): string =>

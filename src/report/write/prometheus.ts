@@ -2,7 +2,7 @@
 import { OPS, type Result } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { getScale } from '../../analysis/scorecard/test-settings.js';
-import { printableLines } from './printable.js';
+import { printableLines } from '../../util/printable.js';
 import { findDefinition, metricError, listOperations, runCount } from './content/metrics.js';
 import { listClusterRuns, listHosts } from './content/hosts.js';
 import { testDiagnostics } from './content/remarks.js';

@@ -1,6 +1,6 @@
 import type * as EastAsianWidth from 'get-east-asian-width';
 import { lazyChunk } from '../../util/built-chunk.js';
-import { printable } from './printable.js';
+import { printable } from '../../util/printable.js';
 
 const widthTable = lazyChunk<typeof EastAsianWidth>('east-asian-width');
 

@@ -1,5 +1,5 @@
 // Bar charts as the Phoronix Test Suite prints them.
-import { printable } from '../printable.js';
+import { printable } from '../../../util/printable.js';
 import { type Bar, barAnnotation, type BarChart, type ChartGroup } from '../content/bar-charts.js';
 import { formatScaled } from '../content/metrics.js';
 import { maxWidth, displayWidth, wrapLine } from '../table.js';

@@ -5,7 +5,7 @@ import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
 import { defaultLabel } from '../../../analysis/scorecard/scorecard.js';
 import { marginOfError } from '../../../analysis/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
-import { printable } from '../printable.js';
+import { printable } from '../../../util/printable.js';
 import { findDefinition, metricTitle } from '../content/metrics.js';
 import { hostLines } from '../content/hosts.js';
 import {
