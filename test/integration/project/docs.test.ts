@@ -1,4 +1,4 @@
-// Every example in the manual and in --help is run, in order, in an empty folder.
+// Every example in the manual and in --help is run, in order, in an empty directory.
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -17,9 +17,13 @@ const PAGES = ['README.md', ...readdirSync(join(PROJECT, 'docs')).map((name) => 
 );
 const read = (page) => readFileSync(join(PROJECT, page), 'utf8');
 const PROGRAMS: Record<string, string> = JSON.parse(read('package.json')).bin;
+const FLAG_NAMES = WORKLOAD_FLAGS.map(({ usage }) => usage.split(' ')[0]);
+
+/** The commands that exit with a verdict, which depends on the disk: 20 for a fail, 21 for inconclusive. */
+const VERDICT_COMMAND = /^\s*iodyno (check|compare) /;
 
 /** A `json NAME` block is saved under that name, for the commands after it. */
-function examplesIn(text) {
+function findExamples(text) {
   return [...text.matchAll(/^```(js|sh|json (\S+))\n(.*?)^```/gms)].flatMap(([, language, file, code]) => {
     if (language !== 'sh') return { file, code, isModule: language === 'js' };
     return code
@@ -44,17 +48,16 @@ async function runAll(examples, context) {
       isModule ? [process.execPath, 'example.mjs'] : ['sh', '-c', code],
       options,
     );
-    // A gate's verdict depends on the disk.
-    expect([0, 20, 21], `${code}\n${stderr}`).toContain(exitCode);
+    expect(!isModule && VERDICT_COMMAND.test(code) ? [0, 20, 21] : [0], `${code}\n${stderr}`).toContain(exitCode);
   }
 }
 
 describe.concurrent('the examples run', { timeout: 300_000 }, () => {
   needs(DISK, URING);
 
-  it.for(PAGES.filter((page) => examplesIn(read(page)).length > 0))('in %s', (page, context) => {
+  it.for(PAGES.filter((page) => findExamples(read(page)).length > 0))('in %s', (page, context) => {
     if (page === 'docs/databases.md') need(context, SQLITE, POSTGRES, MARIADB);
-    return runAll(examplesIn(read(page)), context);
+    return runAll(findExamples(read(page)), context);
   });
 
   it.for(['', ...Object.keys(COMMANDS)])('in iodyno %s --help', async (name, context) => {
@@ -67,16 +70,33 @@ describe.concurrent('the examples run', { timeout: 300_000 }, () => {
   });
 });
 
+/** The body rows of the tables between a heading and the next one. Each row is a list of cells. */
+function readTableRows(page, heading) {
+  const section = read(page)
+    .split(/^#+ /m)
+    .find((text) => text.startsWith(`${heading}\n`));
+  expect(section, `${page} has no section "${heading}"`).toBeDefined();
+  return [...section.matchAll(/^\|[ :|-]+\n((?:\|.*\n)+)/gm)]
+    .flatMap(([, body]) => body.trimEnd().split('\n'))
+    .map((row) => row.split(/(?<!\\)\|/).slice(1, -1));
+}
+
+/** The first word of each code span, and the target of each link. */
+const findNames = (cell) => [...cell.matchAll(/`([^` ]+)[^`]*`|]\(([^)]+)\)/g)].map(([, code, link]) => code ?? link);
+
 it.for([
-  ['docs/codes.md', [...DIAGNOSTIC_CODES, ...REFUSAL_CODES, ...FAILURE_CODES]],
-  ['docs/api.md', WORKLOAD_KEYS],
-  ['docs/command-line.md', WORKLOAD_FLAGS.map(({ usage }) => usage.split(' ')[0])],
-  ['README.md', PAGES.slice(1)],
-])('%s names all that it should', ([page, names]) => {
-  expect(names.filter((name) => !read(page).includes(name))).toEqual([]);
+  { page: 'docs/codes.md', heading: 'Diagnostics', column: 0, names: DIAGNOSTIC_CODES },
+  { page: 'docs/codes.md', heading: 'Refusals', column: 0, names: REFUSAL_CODES },
+  { page: 'docs/codes.md', heading: 'Failures', column: 0, names: FAILURE_CODES },
+  { page: 'docs/api.md', heading: 'Workloads', column: 0, names: WORKLOAD_KEYS },
+  { page: 'docs/command-line.md', heading: 'Workload flags', column: 1, names: FLAG_NAMES },
+  { page: 'README.md', heading: 'Manual', column: 0, names: PAGES.slice(1) },
+])('the table under $heading in $page is complete', ({ page, heading, column, names }) => {
+  const listed = readTableRows(page, heading).flatMap((cells) => findNames(cells[column]));
+  expect(names.filter((name) => !listed.includes(name))).toEqual([]);
 });
 
-const anchorsIn = (page) =>
+const findAnchors = (page) =>
   [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
@@ -84,10 +104,10 @@ const anchorsIn = (page) =>
       .replaceAll(' ', '-'),
   );
 
-it.for(PAGES)('the links in %s lead somewhere', (page) => {
+it.for(PAGES)('the links in %s resolve', (page) => {
   const broken = [...read(page).matchAll(/]\((?!https?:)([^)#]*)#?([^)]*)/g)].filter(([, path, anchor]) => {
     const linked = path ? join(dirname(page), path) : page;
-    return !existsSync(join(PROJECT, linked)) || (anchor && !anchorsIn(linked).includes(anchor));
+    return !existsSync(join(PROJECT, linked)) || (anchor && !findAnchors(linked).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });

@@ -1,0 +1,69 @@
+// Files that release 0.1.0 left on people's disks. When a test here fails, fix the code and not the fixture.
+// safety/verify.test.ts covers iodyno's own verify format.
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { plan, run } from '../../../src/index.ts';
+import { PROJECT, scratchFile } from '../../support/files.ts';
+import { ours } from '../../support/fio.ts';
+import { DISK, needs } from '../../support/needs.ts';
+
+const readFixture = (name) => gunzipSync(readFileSync(join(PROJECT, 'test/fixtures/released', `${name}.gz`)));
+
+describe('a kept scratch file', () => {
+  needs(DISK);
+
+  // iodyno run . --keep kept --pattern randread --size 4k --ios 1
+  it('is recognised and reused as it is', async () => {
+    const bytes = readFixture('kept-random');
+    const file = scratchFile(bytes, 'kept');
+    const { ino } = statSync(file);
+    const options = {
+      target: { dir: dirname(file), keep: 'kept' },
+      workload: { pattern: 'randread', size: '4k', ios: 1 },
+    };
+    expect(await plan(options)).toMatchObject({ layoutBytes: 0, files: [{ action: 'use' }] });
+    expect((await run(options)).read.ios).toBe(1);
+    expect([statSync(file).ino, readFileSync(file).equals(bytes)]).toEqual([ino, true]);
+  });
+
+  // iodyno run . --keep kept --pattern write --block-size 4k --data zeros --size 16k --ios 4
+  it.for([
+    ['zeros', 'use'],
+    ['random', 'replace'],
+  ])('of zeros, for a workload that writes %s, gets the action %s', async ([data, action]) => {
+    const dir = dirname(scratchFile(readFixture('kept-zeros'), 'kept'));
+    const workload = { pattern: 'write', blockSize: '4k', size: '16k', data };
+    expect((await plan({ target: { dir, keep: 'kept' }, workload })).files).toMatchObject([{ action }]);
+  });
+});
+
+describe("iodyno-fio's verify data and state file", () => {
+  // iodyno-fio JOB --rw=randwrite --number_ios=10 --do_verify=0 --verify_state_save=1
+  const JOB = '--name=a --filename=f --size=16k --bs=512 --verify=crc32c';
+  const EILSEQ = 84;
+
+  async function check(context, data) {
+    const iodynoFio = ours(context);
+    iodynoFio.write('f', data);
+    iodynoFio.write('local-a-0-verify.state', readFixture('fio-verify-state'));
+    const { code, json } = await iodynoFio.report(`${JOB} --rw=randread --verify_state_load=1`);
+    return { code, ...json.jobs[0] };
+  }
+
+  // The other 22 blocks are zeros, so this also needs the released order of random offsets.
+  it('check clean, for the 10 of 32 blocks that were written', async (context) => {
+    expect(await check(context, readFixture('fio-verify-data'))).toMatchObject({
+      code: 0,
+      error: 0,
+      read: { total_ios: 10 },
+    });
+  });
+
+  it('fail the check when one bit is flipped', async (context) => {
+    const data = readFixture('fio-verify-data');
+    data[data.findLastIndex((byte) => byte !== 0)] ^= 1;
+    expect(await check(context, data)).toMatchObject({ code: 1, error: EILSEQ });
+  });
+});
