@@ -1,4 +1,4 @@
-// The least that a program can do and still time every I/O: the yardstick for iodyno's loop.
+// A minimal loop that still times every I/O: the baseline for iodyno's loop.
 // Usage: bare ENGINE FILE SIZE BLOCK DEPTH BATCH DIRECT RANDOM WRITE SECONDS
 // It has no limits, intervals or retries, and writes the same buffer over and over.
 #define _GNU_SOURCE

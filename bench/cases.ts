@@ -5,7 +5,7 @@ export interface Case {
   blockSize: number;
   depth: number;
   direct: boolean;
-  /** They overlap on one file, as fio's do. */
+  /** The jobs overlap on one file, as fio's do. */
   jobs?: number;
 }
 

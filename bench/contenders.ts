@@ -9,13 +9,13 @@ export interface Score {
   meanNs: number;
 }
 
-interface Arena {
+interface Conditions {
   file: string;
   size: number;
   seconds: number;
 }
 
-export type Contender = (one: Case, arena: Arena) => Promise<Score> | Score;
+export type Contender = (benchCase: Case, conditions: Conditions) => Promise<Score> | Score;
 
 export type FioFlags = Record<string, string | number>;
 
@@ -50,31 +50,31 @@ export function runFio(options: FioFlags, program: string = FIO): FioJob {
 
 const writes = ({ pattern }: Case): boolean => pattern.endsWith('write');
 
-/** The best fixed batch for the others, found by hand: the whole queue from the cache, an eighth of it from a disk. */
+/** The best fixed batch for fio and the bare loop, by experiment: the whole queue if cached, an eighth of it if direct. */
 const bestBatch = ({ direct, depth }: Case): number => (direct ? Math.ceil(depth / 8) : depth);
 
-function fio(one: Case, { file, size, seconds }: Arena, extra: FioFlags = {}, program: string = FIO): Score {
+function fio(benchCase: Case, { file, size, seconds }: Conditions, extra: FioFlags = {}, program: string = FIO): Score {
   const job = runFio(
     {
-      ioengine: one.engine === 'sync' ? 'psync' : one.engine,
+      ioengine: benchCase.engine === 'sync' ? 'psync' : benchCase.engine,
       filename: file,
       size,
-      rw: one.pattern,
-      bs: one.blockSize,
-      iodepth: one.depth,
-      direct: Number(one.direct),
-      // Or fio would empty the cache that the cached cases are about.
+      rw: benchCase.pattern,
+      bs: benchCase.blockSize,
+      iodepth: benchCase.depth,
+      direct: Number(benchCase.direct),
+      // Otherwise fio would drop the page cache, which the cached cases measure.
       invalidate: 0,
       time_based: 1,
       runtime: `${seconds * 1000}ms`,
       // iodyno's data does not compress, so fio's must not either.
-      ...(writes(one) && { refill_buffers: 1 }),
-      ...(one.jobs && { numjobs: one.jobs, group_reporting: 1 }),
+      ...(writes(benchCase) && { refill_buffers: 1 }),
+      ...(benchCase.jobs && { numjobs: benchCase.jobs, group_reporting: 1 }),
       ...extra,
     },
     program,
   );
-  const { iops, total_ios: ios, lat_ns: latency } = writes(one) ? job.write : job.read;
+  const { iops, total_ios: ios, lat_ns: latency } = writes(benchCase) ? job.write : job.read;
   return {
     iops,
     meanNs: latency.mean,
@@ -82,20 +82,20 @@ function fio(one: Case, { file, size, seconds }: Arena, extra: FioFlags = {}, pr
   };
 }
 
-const tunedFio: Contender = (one, arena) =>
-  fio(one, arena, {
+const tunedFio: Contender = (benchCase, conditions) =>
+  fio(benchCase, conditions, {
     norandommap: 1,
     iomem_align: '4k',
-    ...(one.depth > 1 && {
-      iodepth_batch_submit: bestBatch(one),
-      iodepth_batch_complete_min: bestBatch(one),
-      iodepth_batch_complete_max: one.depth,
+    ...(benchCase.depth > 1 && {
+      iodepth_batch_submit: bestBatch(benchCase),
+      iodepth_batch_complete_min: bestBatch(benchCase),
+      iodepth_batch_complete_max: benchCase.depth,
     }),
-    ...(one.engine === 'io_uring' && { fixedbufs: 1, registerfiles: 1 }),
+    ...(benchCase.engine === 'io_uring' && { fixedbufs: 1, registerfiles: 1 }),
   });
 
-const iodyno: Contender = async (one, { file, size, seconds }) => {
-  const { engine, pattern, blockSize, depth: queueDepth, direct, jobs = 1 } = one;
+const iodyno: Contender = async (benchCase, { file, size, seconds }) => {
+  const { engine, pattern, blockSize, depth: queueDepth, direct, jobs = 1 } = benchCase;
   const workload = {
     engine,
     pattern,
@@ -118,28 +118,30 @@ function bareLoop(): Contender | null {
     string,
   ];
   if (spawnSync('cc', ['-O2', '-o', program, source, '-luring']).status !== 0) return null;
-  return (one, { file, size, seconds }) => {
+  return (benchCase, { file, size, seconds }) => {
     const numbers = [
       size,
-      one.blockSize,
-      one.depth,
-      bestBatch(one),
-      one.direct,
-      one.pattern.startsWith('rand'),
-      writes(one),
+      benchCase.blockSize,
+      benchCase.depth,
+      bestBatch(benchCase),
+      benchCase.direct,
+      benchCase.pattern.startsWith('rand'),
+      writes(benchCase),
       seconds,
     ];
     return JSON.parse(
-      execFileSync(program, [one.engine, file, ...numbers.map((value) => String(Number(value)))], { encoding: 'utf8' }),
+      execFileSync(program, [benchCase.engine, file, ...numbers.map((value) => String(Number(value)))], {
+        encoding: 'utf8',
+      }),
     );
   };
 }
 
-/** Those that can run here. */
+/** The contenders that can run on this machine. */
 export function contenders(): Map<string, Contender> {
   const all = new Map<string, Contender>([
     ['library', iodyno],
-    ['iodyno-fio', (one, arena) => fio(one, arena, {}, IODYNO_FIO)],
+    ['iodyno-fio', (benchCase, conditions) => fio(benchCase, conditions, {}, IODYNO_FIO)],
   ]);
   if (fioVersion()) all.set('fio', fio).set('tuned fio', tunedFio);
   else console.log('fio is left out: install it, or set FIO to its path.');

@@ -1,4 +1,4 @@
-// The FS-Mark and Dbench suites beside Debian's fsmark and dbench: their scores, and the CPU that each takes.
+// The FS-Mark and Dbench suites compared with Debian's fsmark and dbench: their scores, and the CPU that each takes.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -27,13 +27,13 @@ interface Run {
   systemUs: number;
 }
 
-/** `work` is the files or megabytes of a run with this score, warm-up included. */
+/** `work` returns how many files or megabytes a run with this score processed, warm-up included. */
 interface Contender {
   run: () => Promise<Run> | Run;
   work: (score: number) => number;
 }
 
-/** The CPU is the whole process's, from when the load is ready until the files are gone. */
+/** CPU time is the whole process's, from when the load is parsed until the files are removed. */
 async function ours(test: AppTest, options: { loadfile?: string } = {}): Promise<Run> {
   let before: NodeJS.CpuUsage | undefined;
   const onProgress = (): unknown => (before ??= process.cpuUsage());
@@ -43,7 +43,7 @@ async function ours(test: AppTest, options: { loadfile?: string } = {}): Promise
   return { score: tests[0]!.metrics[0]!.value, userUs: user, systemUs: system };
 }
 
-/** It starts on a flushed filesystem, as ours does. */
+/** Runs the original program. It starts on a flushed filesystem, as iodyno's run does. */
 function theirs(command: readonly (string | number)[], score: RegExp): Run {
   const cwd = mkdtempSync(join(dir, 'theirs-'));
   execFileSync('sync', ['--file-system', cwd]);
@@ -58,14 +58,14 @@ function theirs(command: readonly (string | number)[], score: RegExp): Run {
   return { score: Number(score.exec(printed)![1]), userUs: userUs!, systemUs: systemUs! };
 }
 
-/** The first is the original. */
+/** The first contender is the original program. */
 async function compare(name: string, contenders: Record<string, Contender>): Promise<void> {
   if (!new RegExp(values.only).test(name)) return;
   const runs = await interleave(new Map(Object.entries(contenders).map(([who, { run }]) => [who, run])), rounds);
   let original: number[] | undefined;
   for (const [who, { work }] of Object.entries(contenders)) {
     const scores = runs.get(who)!.map(({ score }) => score);
-    // Over all the rounds, since the kernel tells user from system time by sampling.
+    // Over all the rounds, since the kernel splits user from system time by sampling.
     const total = (of: (run: Run) => number): number => runs.get(who)!.reduce((sum, run) => sum + of(run), 0);
     const perWork = (of: (run: Run) => number): string => (total(of) / total(({ score }) => work(score))).toFixed(1);
     const cpu = [perWork(({ userUs }) => userUs), perWork(({ userUs, systemUs }) => userUs + systemUs)];
@@ -81,7 +81,7 @@ console.log(
 
 const HEADINGS = ['vs original', 'user µs', 'all CPU µs'];
 
-printHead(`FS-Mark, ${files} files of 1 MiB: median (quartiles), and CPU a file`, ['case', 'files/s', ...HEADINGS]);
+printHead(`FS-Mark, ${files} files of 1 MiB: median (quartiles), and CPU per file`, ['case', 'files/s', ...HEADINGS]);
 for (const threads of [1, 4]) {
   const each = Math.ceil(files / threads);
   const work = (): number => each * threads;
@@ -92,14 +92,14 @@ for (const threads of [1, 4]) {
   });
 }
 
-printHead(`Dbench, ${seconds} s: median (quartiles), and CPU a megabyte`, ['case', 'MB/s', ...HEADINGS]);
+printHead(`Dbench, ${seconds} s: median (quartiles), and CPU per megabyte`, ['case', 'MB/s', ...HEADINGS]);
 for (const clients of [1, 6]) {
   const { loadfile } = values;
   const test = { app: 'dbench', parameters: { clients, duration: `${seconds}s` } };
   const work = (score: number): number => score * seconds * 1.2;
   await compare(`dbench c${clients}`, {
     original: {
-      // Its warm-up is in whole seconds.
+      // dbench's warm-up is in whole seconds.
       work: (score) => score * (seconds + Math.floor(seconds / 5)),
       run: () => theirs(['dbench', '-t', seconds, '-c', loadfile, clients], /Throughput ([\d.]+)/),
     },

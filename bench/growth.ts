@@ -8,15 +8,15 @@ import { interleave, printHead, printRow, ratio } from './rounds.js';
 async function benchTwoJobs(rounds: number, seconds: number): Promise<void> {
   const duration = `${seconds * 1000}ms`;
   const timed = { ioengine: 'null', rw: 'randread', size: '1g', time_based: 1, runtime: duration, group_reporting: 1 };
-  const faces: Record<string, (jobs: number) => Promise<number> | number> = {
+  const entryPoints: Record<string, (jobs: number) => Promise<number> | number> = {
     library: async (jobs) =>
       (await run({ workload: { pattern: 'randread', engine: 'null', jobs, duration } })).read.iops,
     'iodyno-fio': (numjobs) => runFio({ ...timed, numjobs }, IODYNO_FIO).read.iops,
   };
   printHead('The null engine: median (quartiles)', ['through', '2 jobs over 1']);
-  for (const [face, iopsOf] of Object.entries(faces)) {
-    const scores = await interleave(new Map([1, 2].map((jobs) => [`${jobs}`, () => iopsOf(jobs)])), rounds);
-    printRow([face, ratio(scores.get('2')!, scores.get('1'))]);
+  for (const [entryPoint, measureIops] of Object.entries(entryPoints)) {
+    const scores = await interleave(new Map([1, 2].map((jobs) => [`${jobs}`, () => measureIops(jobs)])), rounds);
+    printRow([entryPoint, ratio(scores.get('2')!, scores.get('1'))]);
   }
 }
 
@@ -32,7 +32,7 @@ function peakMiB(program: string, flags: string): number {
 
 function benchMemory(dir: string): void {
   const BASE = { seconds: 2, gibibytes: 100, jobs: 1 };
-  const faces: Record<string, (shape: typeof BASE) => number> = {
+  const entryPoints: Record<string, (shape: typeof BASE) => number> = {
     'iodyno run': ({ seconds, gibibytes, jobs }) =>
       peakMiB(
         join(PROJECT, 'dist/cli/main.js'),
@@ -59,8 +59,8 @@ function benchMemory(dir: string): void {
     '100 jobs',
     '1,000 jobs',
   ]);
-  for (const [face, peak] of Object.entries(faces)) {
-    printRow([face, ...shapes.map((shape) => peak({ ...BASE, ...shape }).toFixed(0))]);
+  for (const [entryPoint, peak] of Object.entries(entryPoints)) {
+    printRow([entryPoint, ...shapes.map((shape) => peak({ ...BASE, ...shape }).toFixed(0))]);
   }
 }
 

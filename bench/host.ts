@@ -1,10 +1,10 @@
-// What iodyno costs the program that it is a guest in.
+// What iodyno costs the host application.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { plan, run } from 'iodyno';
 import { Bench } from 'tinybench';
 import { PROJECT } from './contenders.js';
-import { interleave, median, millisecondsOf, printHead, printRow, quantile } from './rounds.js';
+import { interleave, median, timeMs, printHead, printRow, quantile } from './rounds.js';
 
 const node = (...args: string[]): string => execFileSync(process.execPath, args, { cwd: PROJECT, encoding: 'utf8' });
 
@@ -16,7 +16,7 @@ async function benchStartUp(): Promise<void> {
   const timed =
     (...args: string[]) =>
     (): Promise<number> =>
-      millisecondsOf(() => node(...args));
+      timeMs(() => node(...args));
   const entries = new Map([
     ['bare', timed('-e', '0')],
     ["import 'iodyno', over bare Node", timed('--input-type=module', '-e', "import 'iodyno'")],
@@ -68,7 +68,7 @@ function benchFirstRun(file: string): void {
       console.log(String(performance.now() - since));`),
   );
   printTimes(
-    'longest hold of the event loop',
+    'longest event loop delay',
     inNewProcess(`let last = performance.now(), longest = 0;
       const tick = () => { const now = performance.now(); longest = Math.max(longest, now - last); last = now; };
       const timer = setInterval(tick, 1);

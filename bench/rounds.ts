@@ -1,4 +1,4 @@
-/** Runs each entry once a round, in an order that turns, so that the machine's drift favours none. */
+/** Runs each entry once per round, in rotating order, so that the machine's drift favours none. */
 export async function interleave<T>(
   entries: ReadonlyMap<string, () => Promise<T> | T>,
   rounds: number,
@@ -14,14 +14,14 @@ export async function interleave<T>(
   return scores;
 }
 
-export async function millisecondsOf(work: () => unknown): Promise<number> {
+export async function timeMs(work: () => unknown): Promise<number> {
   const since = performance.now();
   await work();
   return performance.now() - since;
 }
 
-export function quantile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)]!;
+export function quantile(values: readonly number[], fraction: number): number {
+  return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * fraction)]!;
 }
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
@@ -30,7 +30,7 @@ export const median = (values: readonly number[]): number => quantile(values, 0.
 export function ratio(ours: readonly number[], theirs: readonly number[] | undefined): string {
   if (!theirs) return '';
   const ratios = ours.map((value, round) => value / theirs[round]!);
-  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantile(ratios, share).toFixed(2));
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((fraction) => quantile(ratios, fraction).toFixed(2));
   return `${middle} (${low}-${high})`;
 }
 

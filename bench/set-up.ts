@@ -1,9 +1,9 @@
-// What comes before and after the I/O. Programs are timed from start to exit, and the library from call to return.
+// Start-up, layout and teardown. Programs are timed from start to exit, and the library from call to return.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from 'iodyno';
 import { FIO, type FioFlags, fioVersion, IODYNO_FIO, runFio } from './contenders.js';
-import { interleave, median, millisecondsOf, printHead, printRow, ratio, whole } from './rounds.js';
+import { interleave, median, timeMs, printHead, printRow, ratio, whole } from './rounds.js';
 
 const CASES: readonly { name: string; size: number; flags: FioFlags }[] = [
   { name: 'a trivial job', size: 4096, flags: {} },
@@ -15,17 +15,22 @@ export async function benchSetUp(dir: string, rounds: number): Promise<void> {
   const file = join(dir, 'new');
   printHead("Milliseconds, and their share of fio's: median (quartiles)", ['case', 'through', 'ms', 'vs fio']);
   for (const { name, size, flags } of CASES) {
-    const afresh = (work: () => unknown) => (): Promise<number> => millisecondsOf(work).finally(() => rmSync(file));
+    const timeThenRemove = (work: () => unknown) => (): Promise<number> => timeMs(work).finally(() => rmSync(file));
     const program = (path: string): (() => Promise<number>) =>
-      afresh(() => runFio({ filename: file, size, ...flags }, path));
+      timeThenRemove(() => runFio({ filename: file, size, ...flags }, path));
     const entries = new Map([
-      ['library', afresh(() => run({ target: { file }, workload: { pattern: 'randread', size, ios: 1 } }))],
+      ['library', timeThenRemove(() => run({ target: { file }, workload: { pattern: 'randread', size, ios: 1 } }))],
       ['iodyno-fio', program(IODYNO_FIO)],
     ]);
     if (fioVersion()) entries.set('fio', program(FIO));
     const times = await interleave(entries, Math.min(rounds, 9));
-    for (const [i, face] of ['library', 'iodyno-fio'].entries()) {
-      printRow([i === 0 ? name : '', face, whole(median(times.get(face)!)), ratio(times.get(face)!, times.get('fio'))]);
+    for (const [i, entryPoint] of ['library', 'iodyno-fio'].entries()) {
+      printRow([
+        i === 0 ? name : '',
+        entryPoint,
+        whole(median(times.get(entryPoint)!)),
+        ratio(times.get(entryPoint)!, times.get('fio')),
+      ]);
     }
   }
 }

@@ -1,5 +1,5 @@
 // A vitest test that asserts on a disk. Set the limits to what your application needs.
-// Usage: DATA_DIR=FOLDER npx vitest run disk.test.js
+// Usage: DATA_DIR=DIRECTORY npx vitest run disk.test.js
 import { run } from 'iodyno';
 import { expect, test } from 'vitest';
 

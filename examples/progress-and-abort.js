@@ -1,14 +1,14 @@
 // Streams a long run's progress, and aborts it on Ctrl-C or when the time allowed has passed.
-// Usage: node progress-and-abort.js FOLDER [SECONDS]
+// Usage: node progress-and-abort.js DIRECTORY [SECONDS]
 import { AbortError, start } from 'iodyno';
 
-const [folder = '.', seconds = '5'] = process.argv.slice(2);
+const [directory = '.', seconds = '5'] = process.argv.slice(2);
 const controller = new AbortController();
 process.once('SIGINT', () => controller.abort());
 setTimeout(() => controller.abort(), Number(seconds) * 1000).unref();
 
 const running = start({
-  target: folder,
+  target: directory,
   workload: { pattern: 'randread', queueDepth: 16, size: '32MiB', duration: '10m' },
   signal: controller.signal,
 });

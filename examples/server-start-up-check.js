@@ -1,14 +1,14 @@
-// An HTTP server that checks its data folder as it starts, and serves meanwhile. /ready waits for the verdict.
-// Usage: node server-start-up-check.js FOLDER [PORT]
+// An HTTP server that checks its data directory as it starts, and serves meanwhile. /ready waits for the verdict.
+// Usage: node server-start-up-check.js DIRECTORY [PORT]
 import { createServer } from 'node:http';
 import { check } from 'iodyno';
 
-const [folder = '.', port = '8080'] = process.argv.slice(2);
+const [directory = '.', port = '8080'] = process.argv.slice(2);
 let disk = { verdict: 'checking' };
 
 const server = createServer((request, response) => {
   if (request.url !== '/ready') return void response.end('hello\n');
-  // A disk that is too close to the limit to call is no reason to stay down.
+  // An inconclusive verdict means that the disk is close to the limit, which is no reason to stay down.
   const isReady = disk.verdict === 'pass' || disk.verdict === 'inconclusive';
   response.writeHead(isReady ? 200 : 503, { 'content-type': 'application/json' });
   response.end(JSON.stringify(disk));
@@ -17,7 +17,7 @@ server.listen(Number(port), '127.0.0.1', () => console.log(`http://127.0.0.1:${s
 
 try {
   const { verdict, reason } = await check({
-    target: folder,
+    target: directory,
     workload: {
       pattern: 'write',
       blockSize: '8KiB',

@@ -1,5 +1,5 @@
-// Runs a workload from a worker thread. A result is plain data, so it crosses threads as it is.
-// Usage: node worker-thread.js FOLDER
+// Runs a workload from a worker thread. A result is plain data, so it can be posted between threads.
+// Usage: node worker-thread.js DIRECTORY
 import { once } from 'node:events';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { format, run } from 'iodyno';

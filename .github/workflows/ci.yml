@@ -28,7 +28,7 @@ jobs:
 
   prebuilds:
     runs-on: ubuntu-24.04
-    # Debian 12's toolchain is the one whose binaries are known to keep to the glibc floor.
+    # Debian 12's toolchain is known to build binaries that run on glibc 2.28.
     container: node:20-bookworm
     timeout-minutes: 20
     steps:

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   COMPILER,
-  copyOfCheckout,
+  copyCheckout,
   copyWithTools,
   expectNativeRun,
-  expectWithinFloor,
+  expectPortableBinary,
   newApp,
   once,
   pack,
   runByCommand,
-  runEveryWay,
+  runByEachEntryPoint,
   succeed,
   workspace,
 } from '../integration/install/support.ts';
@@ -20,15 +20,15 @@ import { PROJECT } from '../support/files.ts';
 import { header, need, needs, machineFeature, program, installable } from '../support/needs.ts';
 import { CONDA, firstOnPath, fromConda } from './conda.ts';
 
-const folder = workspace();
+const makeDir = workspace();
 const X64 = machineFeature('[ "$(uname -m)" = x86_64 ]', 'run on x86-64');
 const CROSS = [X64, program('aarch64-linux-gnu-g++', 'g++-aarch64-linux-gnu')];
 const ARM_LIBURING = join(PROJECT, '.cache/liburing-arm64/usr');
 const HAS_ARM_LIBURING = installable(`[ -d '${ARM_LIBURING}' ]`, 'run scripts/fetch-arm64-liburing.sh');
 
 const app = once(() => {
-  const { tarball } = pack(copyWithTools(folder('checkout')));
-  const installed = newApp(folder('app'));
+  const { tarball } = pack(copyWithTools(makeDir('checkout')));
+  const installed = newApp(makeDir('app'));
   succeed(['npm', 'install', '--ignore-scripts', tarball], installed);
   return installed;
 });
@@ -36,7 +36,7 @@ const app = once(() => {
 needs(COMPILER);
 
 test('a fresh checkout runs after npm ci', () => {
-  const checkout = copyOfCheckout(folder('checkout'));
+  const checkout = copyCheckout(makeDir('checkout'));
   succeed(['npm', 'ci'], checkout);
   expectNativeRun(runByCommand(['node', 'dist/cli/main.js'], checkout));
   expect(succeed(['git', 'status', '--porcelain'], checkout).stdout).toBe('');
@@ -44,12 +44,12 @@ test('a fresh checkout runs after npm ci', () => {
 
 test('cmake-js builds an addon that does what the main build does', (context) => {
   need(context, program('cmake'));
-  const checkout = copyWithTools(folder('checkout'));
+  const checkout = copyWithTools(makeDir('checkout'));
   succeed(['npm', 'run', 'build:cmake'], checkout);
   succeed(['npm', 'run', 'build:js'], checkout);
   expect(readFileSync(join(checkout, 'build/CMakeCache.txt'), 'utf8')).toContain('CMAKE_JS_VERSION');
   expectNativeRun(runByCommand(['node', 'dist/cli/main.js'], checkout));
-  const { stdout } = succeed(['npx', 'vitest', 'run', 'test/integration/library'], checkout, {
+  const { stdout } = succeed(['npx', 'vitest', 'run', 'test/integration/library', 'test/timing/library'], checkout, {
     NO_COLOR: '1',
   });
   expect(stdout).toMatch(/Tests +[1-9]\d+ passed/);
@@ -58,16 +58,16 @@ test('cmake-js builds an addon that does what the main build does', (context) =>
 describe('arm64', () => {
   needs(CROSS, HAS_ARM_LIBURING);
 
-  test('npm pack adds its binary, with liburing, within the floor', () => {
+  test('npm pack adds its binary, with liburing, for the oldest supported glibc', () => {
     const binary = join(app(), 'node_modules/iodyno/prebuilds/linux-arm64/iodyno.glibc.node');
     expect(succeed(['readelf', '--file-header', binary], app()).stdout).toContain('AArch64');
     expect(readFileSync(binary).includes('liburing')).toBe(true);
-    expectWithinFloor(binary);
+    expectPortableBinary(binary);
   });
 
-  test("the core's tests pass under qemu-user, but for io_uring's and libaio's, which it lacks", (context) => {
+  test("the core's tests pass under qemu-user, except those of io_uring and libaio, which qemu lacks", (context) => {
     need(context, program('qemu-aarch64', 'qemu-user'), program('cmake'), header('doctest/doctest.h', 'doctest-dev'));
-    const build = folder('arm64');
+    const build = makeDir('arm64');
     const cross = ['-DCMAKE_SYSTEM_NAME=Linux', '-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++', '-DIODYNO_LIBURING=1'];
     const env = { CXXFLAGS: `-O2 -I${ARM_LIBURING}/include`, LDFLAGS: `-L${ARM_LIBURING}/lib/aarch64-linux-gnu` };
     succeed(['cmake', '-B', build, ...cross], PROJECT, env);
@@ -86,13 +86,13 @@ describe('the prebuilt binary', () => {
   needs(CONDA);
   const oldestNode = () => join(fromConda('oldest-node', 'nodejs=20.12'), 'bin');
 
-  test('runs on the oldest Node that is promised, which cannot require an ES module', () => {
+  test('runs on the oldest supported Node, which cannot require an ES module', () => {
     const env = firstOnPath(oldestNode());
-    for (const result of runEveryWay(app(), env)) {
+    for (const result of runByEachEntryPoint(app(), env)) {
       expectNativeRun(result);
       expect(result.system.node).toMatch(/^20\.12\./);
     }
-    expect(runEveryWay(app(), { ...env, IODYNO_NO_ADDON: '1' }).map(({ status }) => status)).toEqual(
+    expect(runByEachEntryPoint(app(), { ...env, IODYNO_NO_ADDON: '1' }).map(({ status }) => status)).toEqual(
       Array(3).fill('complete'),
     );
   });

@@ -6,7 +6,7 @@ import { machineFeature } from '../support/needs.ts';
 
 export const CONDA = machineFeature('command -v micromamba', 'install micromamba');
 
-/** Installs packages from conda-forge under .cache/, once. Remove the folder to get newer ones. */
+/** Installs packages from conda-forge under .cache/, once. Remove the directory to get newer ones. */
 export function fromConda(name, ...packages) {
   const prefix = join(PROJECT, '.cache/conda', name);
   if (!existsSync(join(prefix, 'conda-meta/history'))) {
@@ -18,4 +18,4 @@ export function fromConda(name, ...packages) {
   return prefix;
 }
 
-export const firstOnPath = (...folders) => ({ PATH: [...folders, USER_ENV.PATH].join(':') });
+export const firstOnPath = (...directories) => ({ PATH: [...directories, USER_ENV.PATH].join(':') });

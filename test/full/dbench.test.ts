@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { CLIENT_TXT, DBENCH, traceDbenchPass, traceIodynoPass } from '../support/file-calls.ts';
 import { need } from '../support/needs.ts';
 
-it("makes the calls of dbench, one for one, through all of dbench's own load", async (context) => {
+it("makes the same system calls as dbench, in order, for the whole of dbench's loadfile", async (context) => {
   need(context, DBENCH);
   // Deltree is the one request whose calls differ: dbench stats each entry before it removes it.
   const load = readFileSync(CLIENT_TXT, 'latin1').replaceAll(/^Deltree.*\n/gm, '');

@@ -5,39 +5,39 @@ import { needs } from '../support/needs.ts';
 import {
   attempt,
   COMPILER,
-  copyOfCheckout,
+  copyCheckout,
   expectNativeRun,
   newApp,
   once,
   runByCommand,
-  runEveryWay,
+  runByEachEntryPoint,
   SLOW,
   succeed,
   workspace,
 } from '../integration/install/support.ts';
 
-const folder = workspace();
-const url = once(() => `git+file://${copyOfCheckout(folder('repository'))}`);
+const makeDir = workspace();
+const url = once(() => `git+file://${copyCheckout(makeDir('repository'))}`);
 
 needs(COMPILER);
 
-test("as a dependency, builds without liburing on the kernel's own interface", SLOW, () => {
-  const headers = folder('headers');
+test("an install from git without liburing uses io_uring's raw system calls", SLOW, () => {
+  const headers = makeDir('headers');
   writeFileSync(join(headers, 'liburing.h'), '#error liburing is not installed\n');
-  const app = newApp(folder('app'));
+  const app = newApp(makeDir('app'));
   succeed(['npm', 'install', url()], app, { CPATH: headers });
-  for (const result of runEveryWay(app)) expectNativeRun(result, 'kernel');
+  for (const result of runByEachEntryPoint(app)) expectNativeRun(result, 'kernel');
 });
 
-test('with -g, builds and runs', SLOW, () => {
-  const prefix = folder('global');
+test('an install from git with -g --install-links builds and runs', SLOW, () => {
+  const prefix = makeDir('global');
   // Unoptimised, to be quick.
   succeed(['npm', 'install', '--global', '--install-links', '--prefix', prefix, url()], prefix, { CXXFLAGS: '-O0' });
   expectNativeRun(runByCommand([join(prefix, 'bin/iodyno')], prefix));
 });
 
-test('with -g alone, names the flag that npm needs', SLOW, () => {
-  const prefix = folder('global');
+test('an install from git with -g alone names the flag that npm needs', SLOW, () => {
+  const prefix = makeDir('global');
   const { status, output } = attempt(['npm', 'install', '--global', '--prefix', prefix, url()], prefix);
   expect(status).not.toBe(0);
   expect(output).toContain('Run the same command with --install-links');

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   COMPILER,
-  copyOfCheckout,
+  copyCheckout,
   expectFallback,
   expectNativeRun,
   newApp,
   once,
   runByCommand,
-  runEveryWay,
+  runByEachEntryPoint,
   succeed,
   workspace,
 } from '../integration/install/support.ts';
@@ -16,14 +16,17 @@ import { PROJECT } from '../support/files.ts';
 import { needs } from '../support/needs.ts';
 import { CONDA, firstOnPath, fromConda } from './conda.ts';
 
-const folder = workspace();
+const makeDir = workspace();
 const newestNode = () => join(fromConda('newest-node', 'nodejs'), 'bin');
 
 needs(CONDA);
 
 test("the core passes on conda-forge's newest Node, with the addon as this Node built it", () => {
   const env = { ...firstOnPath(newestNode()), NO_COLOR: '1' };
-  const core = ['unit', 'library', 'trust', 'cli', 'portable'].map((name) => `test/${name}`);
+  const core = [
+    'test/unit',
+    ...['library', 'safety', 'cli', 'node-fs'].flatMap((name) => [`test/integration/${name}`, `test/timing/${name}`]),
+  ];
   const { stdout } = succeed(['node', 'node_modules/vitest/vitest.mjs', 'run', ...core], PROJECT, env);
   console.log(succeed(['node', '--version'], PROJECT, env).stdout, /Tests .*/.exec(stdout)[0]);
   expect(stdout).toMatch(/Tests +[1-9]\d+ passed/);
@@ -31,31 +34,31 @@ test("the core passes on conda-forge's newest Node, with the addon as this Node 
 
 describe('npm 12, which skips install scripts', () => {
   needs(COMPILER);
-  const url = once(() => `git+file://${copyOfCheckout(folder('repository'))}`);
+  const url = once(() => `git+file://${copyCheckout(makeDir('repository'))}`);
   const env = once(() => {
-    const tools = newApp(folder('npm'));
+    const tools = newApp(makeDir('npm'));
     succeed(['npm', 'install', 'npm@12'], tools, firstOnPath(newestNode()));
     const found = firstOnPath(join(tools, 'node_modules/.bin'), newestNode());
     expect(succeed(['npm', '--version'], tools, found).stdout).toMatch(/^12\./);
     return found;
   });
 
-  test('installs from git as a dependency, and the command in the warning mends it', () => {
-    const app = newApp(folder('app'));
+  test('installs from git as a dependency, and the command in the warning builds the addon', () => {
+    const app = newApp(makeDir('app'));
     succeed(['npm', 'install', '--allow-git=all', url()], app, env());
-    succeed(['sh', '-c', expectFallback(runEveryWay(app, env())[0]).command], app, env());
-    for (const result of runEveryWay(app, env())) expectNativeRun(result);
+    succeed(['sh', '-c', expectFallback(runByEachEntryPoint(app, env())[0]).command], app, env());
+    for (const result of runByEachEntryPoint(app, env())) expectNativeRun(result);
   });
 
-  test('the same with -g', () => {
-    const prefix = folder('global');
-    const runIt = () => runByCommand([join(prefix, 'bin/iodyno')], prefix, env());
+  test('installs from git with -g, and the command in the warning builds the addon', () => {
+    const prefix = makeDir('global');
+    const runInstalled = () => runByCommand([join(prefix, 'bin/iodyno')], prefix, env());
     succeed(
       ['npm', 'install', '--global', '--install-links', '--allow-git=all', '--prefix', prefix, url()],
       prefix,
       env(),
     );
-    succeed(['sh', '-c', expectFallback(runIt()).command], prefix, env());
-    expectNativeRun(runIt());
+    succeed(['sh', '-c', expectFallback(runInstalled()).command], prefix, env());
+    expectNativeRun(runInstalled());
   });
 });

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What with-ssh-hosts and with-slurm share: two hosts on a private network that holds nothing else.
+# Shared by with-ssh-hosts and with-slurm: two hosts on an isolated private network.
 # Source it with the rig's arguments, after setting `programs` and `packages`. It restarts the rig inside namespaces.
 die() { echo "${0##*/}: $*" >&2; exit 125; }
 

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { machineFeature } from './needs.ts';
 
-/** A group below our own, so that every limit that is set on us still holds for it. */
-function parentOf(controller) {
+/** This process's cgroup. Test cgroups go below it, so that its limits still apply to them. */
+function findOwnCgroup(controller) {
   const own = new RegExp(`^\\d+:(?:[^:]*,)?${controller}(?:,[^:]*)?:(.*)$`, 'm').exec(
     existsSync('/proc/self/cgroup') ? readFileSync('/proc/self/cgroup', 'utf8') : '',
   );
@@ -12,16 +12,16 @@ function parentOf(controller) {
 }
 
 export const writableCgroup = (controller) =>
-  machineFeature(`[ -w '${parentOf(controller)}' ]`, `run as root, with a version 1 ${controller} cgroup`);
+  machineFeature(`[ -w '${findOwnCgroup(controller)}' ]`, `run as root, with a version 1 ${controller} cgroup`);
 
-/** A wrapper that runs its command in a new group with these settings. */
+/** A wrapper that runs its command in a new cgroup with these settings. */
 export function inCgroup(controller, settings) {
-  const folder = `${parentOf(controller)}/iodyno-test-${process.pid}`;
-  mkdirSync(folder);
+  const directory = `${findOwnCgroup(controller)}/iodyno-test-${process.pid}`;
+  mkdirSync(directory);
   onTestFinished(async () => {
-    while (readFileSync(`${folder}/tasks`, 'utf8') !== '') await sleep(20);
-    rmdirSync(folder);
+    while (readFileSync(`${directory}/tasks`, 'utf8') !== '') await sleep(20);
+    rmdirSync(directory);
   });
-  for (const [file, value] of Object.entries(settings)) writeFileSync(`${folder}/${file}`, String(value));
-  return ['sh', '-ec', `echo $$ > '${folder}/cgroup.procs'; exec "$@"`, 'sh'];
+  for (const [file, value] of Object.entries(settings)) writeFileSync(`${directory}/${file}`, String(value));
+  return ['sh', '-ec', `echo $$ > '${directory}/cgroup.procs'; exec "$@"`, 'sh'];
 }

@@ -10,10 +10,10 @@ export const LIBRARY = pathToFileURL(join(PROJECT, 'dist/index.js')).href;
 
 export const rig = (name, ...flags) => [join(PROJECT, 'test/rigs', name), ...flags];
 
-/** A wrapper that runs a shell script and then the command, with mounts of their own. */
+/** A wrapper that runs a shell script and then the command, in a private mount namespace. */
 export const withMounts = (script) => ['unshare', '--mount', 'sh', '-ec', `${script}\nexec "$@"`, 'sh'];
 
-/** Starts a program. `done` gives its exit code, signal and output. A concurrent test has to pass its context. */
+/** Starts a program. `done` resolves with its exit code, signal and output. A concurrent test has to pass its context. */
 export function launch([program, ...args], { env = {}, cwd, context = { onTestFinished } } = {}) {
   const child = spawn(program, args, { env: { ...process.env, ...env }, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
@@ -32,7 +32,7 @@ export const execute = (command, options?) => launch(command, options).done;
 export const cli = (args, { wrap = [], ...options } = {}) =>
   execute([...wrap, process.execPath, CLI, ...args], options);
 
-/** The command that runs `body` in a Node of its own. It can use nothing from around it but what it is handed. */
+/** The command that runs `body` in a new Node process. `body` is sent as source text, so it can use only its argument. */
 export function nodeCommand(body, input = null) {
   const script = `
     import * as iodyno from ${JSON.stringify(LIBRARY)};
@@ -50,14 +50,14 @@ export function nodeCommand(body, input = null) {
   return [process.execPath, '--input-type=module', '--eval', script];
 }
 
-/** Runs `body` in a Node of its own, and gives what it returned. */
+/** Runs `body` in a new Node process, and returns its result. */
 export async function inChild(body, { wrap = [], input = null, ...options } = {}) {
   const { code, signal, stdout, stderr } = await execute([...wrap, ...nodeCommand(body, input)], options);
   if (code !== 0) throw new Error(`The child ended with ${signal ?? code}:\n${stderr}`);
   return JSON.parse(stdout);
 }
 
-/** The same, on a filesystem with these faults (see faultfs.c). `truth` is what that filesystem saw. */
+/** Like inChild, on a filesystem with these faults (see faultfs.c). `truth` holds that filesystem's own counts. */
 export async function onFaultfs(faults, body, input = null) {
   const truthFile = join(scratchDir(), 'truth.json');
   const value = await inChild(body, { wrap: rig('with-faultfs'), env: { ...faults, TRUTH: truthFile }, input });

@@ -24,12 +24,12 @@ export async function succeedInProject(command) {
   return stdout;
 }
 
-/** Gives what the tests printed. `ring` is the body of io_uring's ring: 'liburing' or 'kernel'. */
+/** Returns the tests' output. `ring` selects the io_uring backend: 'liburing' or 'kernel'. */
 export async function runCoreTests(context, ring, sanitizers) {
   const liburing = Number(ring === 'liburing');
   need(context, program('cmake'), DOCTEST, liburing ? LIBURING : [], sanitizer(sanitizers), DISK, URING);
   const build = join('.cache', `${ring}-${sanitizers.replace(',', '-')}`);
-  // GCC's guesses about uninitialised values go wrong under sanitizers.
+  // GCC reports false uninitialised values under sanitizers.
   const flags = `-O0 -g1 -Werror -Wno-maybe-uninitialized -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
   const parallel = ['--parallel', String(availableParallelism())];
   await succeedInProject(['cmake', '-B', build, `-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`]);

@@ -1,4 +1,4 @@
-// The system calls of the file workloads and of their originals, as strace sees them, in words that compare.
+// The system calls of the file workloads and of their originals, from strace, normalised for comparison.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execute, nodeCommand } from './children.ts';
@@ -12,7 +12,7 @@ export const DBENCH = [
   installable(`[ -r ${CLIENT_TXT} ]`, 'install dbench (Debian)'),
 ];
 
-/** Calls that do the same work go under one name. */
+/** Equivalent calls share one name. */
 const NAMES = {
   open: /^(open|openat)$/,
   stat: /^(l?stat|newfstatat)$/,
@@ -41,20 +41,20 @@ function parse(line) {
   return [{ name, leaves, text: [name, ...details].join(' ') }];
 }
 
-/** The calls of each thread or process that makes `telling` calls, the busiest first. */
-export async function traceCalls(command, telling, cwd = scratchDir()) {
+/** The calls of each thread or process that makes a call that matches `marker`, busiest first. */
+export async function traceCalls(command, marker, cwd = scratchDir()) {
   const traces = scratchDir();
   const strace = ['strace', '-ff', '--seccomp-bpf', '-s0', '-e', `trace=${TRACED}`, '-o', join(traces, 'of')];
   const { stdout, stderr } = await execute([...strace, ...command], { cwd });
   const workers = readdirSync(traces)
     .map((name) => readFileSync(join(traces, name), 'utf8').split('\n').flatMap(parse))
-    .filter((calls) => calls.some(({ text }) => telling.test(text)))
+    .filter((calls) => calls.some(({ text }) => marker.test(text)))
     .toSorted((a, b) => b.length - a.length);
   if (workers.length === 0) throw new Error(`${command[0]} made no such calls:\n${stdout}${stderr}`);
   return workers;
 }
 
-/** The command that runs one application's test in its working folder. */
+/** The command that runs one application's test in its working directory. */
 export const appTestCommand = (test, options = {}) =>
   nodeCommand(({ iodyno, input }) => iodyno.suite(input.suite, { target: '.', ...input.options }), {
     suite: { name: 'traced', tests: [test] },
@@ -65,10 +65,10 @@ export const appTestCommand = (test, options = {}) =>
 export const between = (calls, isFirst, isLast) =>
   calls.slice(calls.findIndex(isFirst), calls.findLastIndex(isLast) + 1);
 
-// Both programs play a load until the time is up, or until a request fails. So each gets a last one that does.
+// Both programs repeat a load until the time is up or a request fails, so a failing request follows this end marker.
 const END = 'QUERY_PATH_INFORMATION "\\the-end" 1004 NT_STATUS_OBJECT_NAME_NOT_FOUND';
 
-async function onePass(load, failing, commandFor) {
+async function tracePass(load, failing, commandFor) {
   const path = join(scratchDir(), 'load.txt');
   writeFileSync(path, `${load.trim()}\n${END}\n${failing}\n`);
   const [calls] = await traceCalls(commandFor(path), /^utimensat/);
@@ -80,12 +80,12 @@ async function onePass(load, failing, commandFor) {
 }
 
 export const traceDbenchPass = (load) =>
-  onePass(load, 'Close 999999 NT_STATUS_OK', (path) => ['dbench', '-c', path, '1']);
+  tracePass(load, 'Close 999999 NT_STATUS_OK', (path) => ['dbench', '-c', path, '1']);
 
 export const traceIodynoPass = (load) =>
-  onePass(load, 'Unlink "\\absent" 0x6 NT_STATUS_OK', (loadfile) => appTestCommand({ app: 'dbench' }, { loadfile }));
+  tracePass(load, 'Unlink "\\absent" 0x6 NT_STATUS_OK', (loadfile) => appTestCommand({ app: 'dbench' }, { loadfile }));
 
-/** Each call's share in percent, with those that failed apart. */
+/** Each call's share in percent, with calls that failed with ENOENT counted separately. */
 export function callPercentages(calls): Record<string, number> {
   const shares = {};
   for (const { name, text } of calls) {

@@ -12,14 +12,14 @@ export const SCRATCH_ROOT = process.env.IODYNO_TEST_DIR ?? '/var/tmp';
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
 
-/** An empty folder that goes when the test ends. A concurrent test has to pass its context. */
+/** An empty directory that is removed when the test ends. A concurrent test has to pass its context. */
 export function scratchDir(context = { onTestFinished }) {
   const dir = mkdtempSync(join(SCRATCH_ROOT, 'iodyno-test-'));
   context.onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
 
-/** A flushed file in a folder of its own: these contents, or so many random bytes. */
+/** A flushed file in its own scratch directory. If `contents` is a number, the file holds that many random bytes. */
 export function scratchFile(contents, name = 'data') {
   const path = join(scratchDir(), name);
   writeFileSync(path, typeof contents === 'number' ? randomBytes(contents) : contents, { flush: true });

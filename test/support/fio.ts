@@ -1,4 +1,4 @@
-// fio itself and iodyno-fio, each run in a scratch folder of its own.
+// fio itself and iodyno-fio, each run in its own scratch directory.
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect } from 'vitest';
@@ -14,14 +14,14 @@ export const FIO_3_41 = installable(
   'run `micromamba create -p .cache/conda/fio -c conda-forge fio=3.41`, or set IODYNO_FIO to a fio 3.41',
 );
 
-/** Splits at blanks, bar those in single quotes. */
+/** Splits at whitespace, except inside single quotes. */
 export const words = (args) =>
   Array.isArray(args) ? args : (args.match(/(?:[^\s']|'[^']*')+/g) ?? []).map((word) => word.replaceAll("'", ''));
 
 /** The first JSON document, wherever it is: fio puts notes before it. */
 export const jsonIn = (text) => JSON.parse(/^\{$[^]*?^\}$/m.exec(text)?.[0] ?? text);
 
-function folderFor(program, context, readJson) {
+function createRunner(program, context, readJson) {
   const dir = scratchDir(context);
   const path = (name) => join(dir, name);
   const start = (args, { wrap = [], env } = {}) =>
@@ -32,7 +32,7 @@ function folderFor(program, context, readJson) {
     path,
     start,
     run,
-    /** Of a run that has to succeed. */
+    /** The output of a run that has to succeed. */
     async stdout(args, options?) {
       const { code, stdout, stderr } = await run(args, options);
       expect(code, `${program.at(-1)} ${args}\n${stderr}`).toBe(0);
@@ -64,18 +64,18 @@ function folderFor(program, context, readJson) {
 
 export function theirs(context) {
   need(context, FIO_3_41);
-  return folderFor([FIO], context, ({ stdout }) => (/^\{$/m.test(stdout) ? jsonIn(stdout) : null));
+  return createRunner([FIO], context, ({ stdout }) => (/^\{$/m.test(stdout) ? jsonIn(stdout) : null));
 }
 
-/** Whenever it is asked for JSON, stdout must hold nothing else, and a run that succeeds must leave stderr empty. */
+/** When iodyno-fio is asked for JSON, stdout must hold nothing else, and a run that succeeds must leave stderr empty. */
 export function ours(context) {
-  return folderFor([process.execPath, IODYNO_FIO], context, ({ code, stdout, stderr }) => {
+  return createRunner([process.execPath, IODYNO_FIO], context, ({ code, stdout, stderr }) => {
     if (code === 0) expect(stderr).toBe('');
     return stdout ? JSON.parse(stdout) : null;
   });
 }
 
-/** Does the same with each program, side by side, and expects the same of both. Gives what that was. */
+/** Calls `observe` for both programs concurrently, expects equal results, and returns that result. */
 export async function expectSame(context, observe) {
   const [expected, actual] = await Promise.all([observe(theirs(context)), observe(ours(context))]);
   expect(actual).toEqual(expected);

@@ -1,4 +1,4 @@
-/** Built from the definition in the docs, apart from the code under test. */
+/** A LatencySummary built from the definition in the docs, independently of the code under test. */
 export function summarizeLatencies(times, steps = 128) {
   const counts = new Map();
   for (const ns of times.toSorted((a, b) => a - b)) {

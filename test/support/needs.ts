@@ -14,11 +14,11 @@ function succeeds(script, input = '') {
 export const installable = (script, remedy, input?) => ({
   isMet: () => succeeds(script, input),
   remedy,
-  isOfMachine: false,
+  isMachineFeature: false,
 });
 
 /** Something that a machine either has or lacks. Its absence always skips. */
-export const machineFeature = (script, remedy) => ({ isMet: () => succeeds(script), remedy, isOfMachine: true });
+export const machineFeature = (script, remedy) => ({ isMet: () => succeeds(script), remedy, isMachineFeature: true });
 
 export const program = (name, debianPackage = name) =>
   installable(`command -v ${name}`, `install ${name} (Debian: ${debianPackage})`);
@@ -43,7 +43,7 @@ export const FAULTFS = [
 ];
 export const DISK = machineFeature(
   `stat -f -c %T '${SCRATCH_ROOT}' | grep -qE '^(ext2/ext3|xfs)$' && [ -e /proc/self/io ]`,
-  'set IODYNO_TEST_DIR to a folder on ext4 or XFS',
+  'set IODYNO_TEST_DIR to a directory on ext4 or XFS',
 );
 export const URING = machineFeature(
   `node -e "import('${new URL('../../dist/index.js', import.meta.url).href}').then((m) => m.info()).then((s) => process.exit(s.engines[0].available ? 0 : 1))"`,
@@ -54,11 +54,12 @@ export const URING = machineFeature(
 export function need(context, ...requirements) {
   const missing = requirements.flat().find((requirement) => !requirement.isMet());
   if (!missing) return;
-  if (process.env.IODYNO_NO_SKIPS && !missing.isOfMachine) throw new Error(`This test must run: ${missing.remedy}`);
+  if (process.env.IODYNO_NO_SKIPS && !missing.isMachineFeature)
+    throw new Error(`This test must run: ${missing.remedy}`);
   context.skip(`to enable, ${missing.remedy}`);
 }
 
-/** The same, for every test of a file or a describe block. */
+/** Like need, for every test of a file or a describe block. */
 export function needs(...requirements) {
   beforeEach((context) => need(context, ...requirements));
 }

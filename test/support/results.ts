@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 
 export const REAL_ENGINES = ['io_uring', 'libaio', 'sync'];
-/** posixaio's I/O is done by the C library's threads, which outlive a run and have accounts of their own. */
+/** posixaio's I/O is done by the C library's threads, which outlive a run and have their own I/O counters. */
 export const NATIVE_ENGINES = [...REAL_ENGINES, 'posixaio'];
 
 export const diagnosticCodes = (result) => result.diagnostics.map(({ code }) => code);
@@ -10,8 +10,8 @@ export const warningCodes = (result) =>
   result.diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code);
 export const total = (items, key) => items.reduce((sum, item) => sum + (item?.[key] ?? 0), 0);
 
-export function expectWithin(actual, expected, share) {
-  expect(Math.abs(actual / expected - 1), `${actual} against ${expected}`).toBeLessThanOrEqual(share);
+export function expectWithin(actual, expected, tolerance) {
+  expect(Math.abs(actual / expected - 1), `${actual} against ${expected}`).toBeLessThanOrEqual(tolerance);
 }
 
 export function expectDiagnostic(result, code, severity, wording) {

@@ -8,7 +8,7 @@ import { expectValid } from './schemas.ts';
 
 export const published = (name) => JSON.parse(readFileSync(join(PROJECT, `examples/${name}.json`), 'utf8'));
 
-/** Runs a whole review from the command line. Every published chart must then have a bar of ours. */
+/** Runs a whole review from the command line. Every published chart must then have a bar for this run. */
 export async function expectWholeReview(name, ...flags) {
   const target = scratchDir();
   const { code, stdout, stderr } = await cli([

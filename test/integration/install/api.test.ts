@@ -6,13 +6,13 @@ import { attempt, linkedApp } from './support.ts';
 
 const declarations = () => readFileSync(join(PROJECT, 'dist/index.d.cts'), 'utf8');
 
-// After a change that is meant: npm run build:js && npx vitest run -u test/install/api
-test('the public declarations are as recorded', async () => {
+// After an intended change: npm run build:js && npx vitest run test/integration/install/api -u
+test('the public declarations match the snapshot', async () => {
   const withoutComments = declarations().replace(/^ *\/\*\*[^]*?\*\/\n/gm, '');
   await expect(withoutComments).toMatchFileSnapshot('api.snap');
 });
 
-test('every exported function and class has a comment for the editor to show', () => {
+test('every exported function and class has a doc comment', () => {
   const exported = [...declarations().matchAll(/(.*)\nexport declare (?:function|class|const) (\w+)/g)];
   expect(exported.map(([, , name]) => name)).toContain('run');
   expect(exported.filter(([, above]) => !above.endsWith('*/')).map(([, , name]) => name)).toEqual([]);
@@ -26,14 +26,14 @@ test.for(['app.mts', 'app.cts'])('%s type-checks strictly, and mistakes do not',
     export async function main(): Promise<number> {
       const result = await run({ target: '.', workload: { pattern: 'randread', engine: 'node-fs' } });
       const plain: Result = result;
-      // @ts-expect-error: a read pattern promises no writes
+      // @ts-expect-error: write may be null for a read pattern
       result.write.iops;
       // @ts-expect-error: there is no such key
       await run({ target: '.', workload: { pattern: 'read' }, intervall: '1s' });
       for await (const progress of start({ target: '.', workload: { pattern: 'write' } })) progress.iops.toFixed();
       return result.read.latency.p99Ns + plain.durationNs;
     }
-    export const codeOf = (error: unknown) => error instanceof IodynoError && error.code === 'DISK_FULL';`,
+    export const isDiskFull = (error: unknown) => error instanceof IodynoError && error.code === 'DISK_FULL';`,
   );
   const options = ['--strict', '--noEmit', '--module', 'node16', '--target', 'es2022'];
   const { status, output } = attempt([join(PROJECT, 'node_modules/.bin/tsc'), ...options, name], app);

@@ -8,15 +8,15 @@ import { DISK, need } from '../../support/needs.ts';
 import { attempt, linkedApp, succeed } from './support.ts';
 
 const example = (name) => join(PROJECT, 'examples', name);
-const PATIENT = { timeout: 30_000, interval: 20 };
+const POLLING = { timeout: 30_000, interval: 20 };
 
-async function startServer(folder) {
-  const { output } = launch([process.execPath, example('server-start-up-check.js'), folder, '0']);
-  await vi.waitUntil(() => output.stdout.endsWith('\n'), PATIENT);
+async function startServer(directory) {
+  const { output } = launch([process.execPath, example('server-start-up-check.js'), directory, '0']);
+  await vi.waitUntil(() => output.stdout.endsWith('\n'), POLLING);
   return (path) => fetch(output.stdout.trim() + path);
 }
 
-async function verdictOf(get) {
+async function waitForVerdict(get) {
   for (let served = 0; ; served++) {
     const response = await get('/ready');
     const disk = await response.json();
@@ -26,22 +26,22 @@ async function verdictOf(get) {
 }
 
 test('the server serves while it checks its disk', async () => {
-  const folder = scratchDir();
-  const { disk, status, served } = await verdictOf(await startServer(folder));
+  const directory = scratchDir();
+  const { disk, status, served } = await waitForVerdict(await startServer(directory));
   expect(served).toBeGreaterThan(1);
   expect(disk.reason).toContain('sync');
   expect(status).toBe(disk.verdict === 'fail' ? 503 : 200);
-  expect(readdirSync(folder)).toEqual([]);
+  expect(readdirSync(directory)).toEqual([]);
 });
 
-test('the server is not ready if its folder is missing', async () => {
-  const verdict = await verdictOf(await startServer(join(scratchDir(), 'absent')));
+test('the server is not ready if its directory is missing', async () => {
+  const verdict = await waitForVerdict(await startServer(join(scratchDir(), 'absent')));
   expect(verdict).toMatchObject({ status: 503, disk: { reason: expect.stringContaining('does not exist') } });
 });
 
 test('progress streams until the abort, which keeps the figures', async () => {
   const { child, output, done } = launch([process.execPath, example('progress-and-abort.js'), scratchDir(), '50']);
-  await vi.waitUntil(() => /(measure: [1-9]\d* IOPS\n){2}/.test(output.stdout), PATIENT);
+  await vi.waitUntil(() => /(measure: [1-9]\d* IOPS\n){2}/.test(output.stdout), POLLING);
   child.kill('SIGINT');
   expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/aborted after [1-9]\d* reads\n$/) });
 });

@@ -1,4 +1,4 @@
-// Start-up is timed in the benchmarks. Here: that nothing is loaded which would make it slow.
+// The benchmarks time start-up. These tests check that it loads nothing slow.
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
@@ -8,7 +8,7 @@ import { needs, program } from '../../support/needs.ts';
 
 needs(program('strace'));
 
-async function codeLoadedBy(...args) {
+async function traceLoadedFiles(...args) {
   const log = join(scratchDir(), 'log');
   const { code } = await execute(['strace', '-fz', '-e', 'trace=openat', '-o', log, process.execPath, ...args]);
   expect(code).toBe(0);
@@ -16,10 +16,10 @@ async function codeLoadedBy(...args) {
   return [...new Set(paths)].map((path) => relative(PROJECT, path));
 }
 
-const packagesIn = (files) => [...new Set(files.flatMap((file) => /node_modules\/([^/]+)/.exec(file)?.[1] ?? []))];
+const findPackages = (files) => [...new Set(files.flatMap((file) => /node_modules\/([^/]+)/.exec(file)?.[1] ?? []))];
 
 test('import loads three files: no dependency, and not the addon', async () => {
-  const files = await codeLoadedBy('--input-type=module', '-e', `import '${LIBRARY}'`);
+  const files = await traceLoadedFiles('--input-type=module', '-e', `import '${LIBRARY}'`);
   expect(files, 'dist/ must be bundled: npm run build:js').toEqual([
     'dist/index.js',
     'dist/index.cjs',
@@ -28,12 +28,12 @@ test('import loads three files: no dependency, and not the addon', async () => {
 });
 
 test('--version loads no command and no dependency', async () => {
-  const files = await codeLoadedBy(CLI, '--version');
-  expect(packagesIn(files)).toEqual([]);
+  const files = await traceLoadedFiles(CLI, '--version');
+  expect(findPackages(files)).toEqual([]);
   expect(files.length).toBeLessThanOrEqual(3);
 });
 
-test("a run loads only the parser of flags and the addon's finder", async () => {
-  const files = await codeLoadedBy(CLI, 'run', '--pattern', 'read', '--engine', 'null', '--ios', '1');
-  expect(packagesIn(files)).toEqual(['commander', 'node-gyp-build']);
+test('a run loads no dependency but the flag parser and the addon loader', async () => {
+  const files = await traceLoadedFiles(CLI, 'run', '--pattern', 'read', '--engine', 'null', '--ios', '1');
+  expect(findPackages(files)).toEqual(['commander', 'node-gyp-build']);
 });

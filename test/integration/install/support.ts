@@ -9,7 +9,7 @@ export const SLOW = { timeout: 600_000 };
 export const COMPILER = [program('g++'), program('make'), program('python3'), program('git')];
 const MAIN_JOB = { pattern: 'randread', blockSize: '4k', queueDepth: 32, jobs: 2, size: '16m', ios: 2000 };
 
-/** A user's shell: without what `npm test` adds, which would lead back to this checkout and its tools. */
+/** The environment without what `npm test` adds to it, which points at this checkout and its tools. */
 export const USER_ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
@@ -18,13 +18,13 @@ export const USER_ENV = {
     ),
   ),
   PATH: process.env.PATH.split(delimiter)
-    .filter((folder) => !/node_modules\/\.bin|node-gyp-bin/.test(folder))
+    .filter((directory) => !/node_modules\/\.bin|node-gyp-bin/.test(directory))
     .join(delimiter),
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',
 };
 
-/** Runs a program to its end. `output` is stdout and stderr together. */
+/** Runs a program until it exits. `output` is stdout and stderr together. */
 export function attempt([command, ...args], cwd, env = {}) {
   const options = { cwd, env: { ...USER_ENV, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 850_000 };
   const { status, stdout, stderr, error } = spawnSync(command, args, options);
@@ -38,7 +38,7 @@ export function succeed(command, cwd, env = {}) {
   return outcome;
 }
 
-/** Gives a maker of folders outside the checkout, which last until the test file ends. */
+/** Returns a function that creates directories outside the checkout. They are removed when the test file ends. */
 export function workspace() {
   let root;
   afterAll(() => root && rmSync(root, { recursive: true, force: true }), 120_000);
@@ -50,8 +50,8 @@ export function once(make) {
   return () => (made ??= make());
 }
 
-/** A repository with the working tree as it is now, and nothing built. */
-export function copyOfCheckout(into) {
+/** Creates a git repository that holds the current working tree, with nothing built. */
+export function copyCheckout(into) {
   const skipped = new Set(['.git', '.cache', 'node_modules', 'build', 'dist', 'prebuilds']);
   for (const name of readdirSync(PROJECT)) {
     if (!skipped.has(name)) cpSync(join(PROJECT, name), join(into, name), { recursive: true });
@@ -63,9 +63,9 @@ export function copyOfCheckout(into) {
   return into;
 }
 
-/** The same, with this checkout's tools in place of `npm ci`. */
+/** Like copyCheckout, but links this checkout's node_modules and .cache, so that `npm ci` is not needed. */
 export function copyWithTools(into) {
-  copyOfCheckout(into);
+  copyCheckout(into);
   for (const name of ['node_modules', '.cache']) {
     if (existsSync(join(PROJECT, name))) symlinkSync(join(PROJECT, name), join(into, name));
   }
@@ -82,23 +82,23 @@ export function pack(checkout, env = {}) {
   return { tarball, output, files: files.map((file) => file.replace('package/', '')) };
 }
 
-export function newApp(folder) {
-  writeFileSync(join(folder, 'package.json'), '{ "name": "app", "private": true }');
-  return folder;
+export function newApp(directory) {
+  writeFileSync(join(directory, 'package.json'), '{ "name": "app", "private": true }');
+  return directory;
 }
 
-/** A PATH with every program of the user's but those whose names match. */
-export function pathWithout(hidden, folder) {
+/** Fills `directory` with links to every program on the PATH, except those that match `hidden`. */
+export function pathWithout(hidden, directory) {
   for (const from of USER_ENV.PATH.split(delimiter).filter(existsSync)) {
     for (const name of readdirSync(from).filter((one) => !hidden.test(one))) {
       try {
-        symlinkSync(join(from, name), join(folder, name));
+        symlinkSync(join(from, name), join(directory, name));
       } catch (error) {
         if (error.code !== 'EEXIST') throw error;
       }
     }
   }
-  return folder;
+  return directory;
 }
 
 export const COMPILERS = /(^|-)(g\+\+|gcc|c\+\+|cc|clang(\+\+)?)(-[\d.]+)?$/;
@@ -113,7 +113,7 @@ export const runByCommand = (command, cwd, env = {}) =>
   JSON.parse(succeed([...command, 'run', '.', ...FLAGS, '--json'], cwd, env).stdout);
 
 /** The main job's results through the command, `import` and `require`, in an app that has installed the package. */
-export function runEveryWay(app, env = {}) {
+export function runByEachEntryPoint(app, env = {}) {
   const job = `run({ target: '.', workload: ${JSON.stringify(MAIN_JOB)} }).then((r) => console.log(JSON.stringify(r)));`;
   writeFileSync(join(app, 'app.mjs'), `import { run } from 'iodyno';\n${job}`);
   writeFileSync(join(app, 'app.cjs'), `const { run } = require('iodyno');\n${job}`);
@@ -132,7 +132,7 @@ export function expectNativeRun(result, ringBackend = expect.stringMatching(/^(l
   expect(best).not.toBe('node-fs');
 }
 
-/** Checks that a run without the addon owned up to it, and gives the warning and the command in it. */
+/** Checks that a run without the addon warned about it. Returns the warning, and the command that it suggests. */
 export function expectFallback(result) {
   expect(result).toMatchObject({ read: { ios: MAIN_JOB.ios }, workloads: [{ settings: { engine: 'node-fs' } }] });
   const { severity, message } = result.diagnostics.find(({ code }) => code === 'ENGINE_FALLBACK');
@@ -140,13 +140,13 @@ export function expectFallback(result) {
   return { message, command: /`(.+)`/.exec(message)[1] };
 }
 
-/** What Node 20's own binaries need. */
-export function expectWithinFloor(binary) {
+/** Checks that a binary needs no other or newer system libraries than Node 20's own binaries do. */
+export function expectPortableBinary(binary) {
   const details = execFileSync('readelf', ['--version-info', '--dynamic', binary], { encoding: 'utf8' });
-  for (const [library, floor] of Object.entries({ GLIBC: '2.28', GLIBCXX: '3.4.25', CXXABI: '1.3.11' })) {
+  for (const [library, maxVersion] of Object.entries({ GLIBC: '2.28', GLIBCXX: '3.4.25', CXXABI: '1.3.11' })) {
     const versions = [...details.matchAll(new RegExp(`${library}_([\\d.]+)`, 'g'))].map(([, version]) => version);
     expect(versions).not.toEqual([]);
-    const tooNew = versions.filter((version) => version.localeCompare(floor, 'en', { numeric: true }) > 0);
+    const tooNew = versions.filter((version) => version.localeCompare(maxVersion, 'en', { numeric: true }) > 0);
     expect(tooNew, `${library} in ${basename(dirname(binary))}: see native/old_systems.cc`).toEqual([]);
   }
   const needed = [...details.matchAll(/NEEDED.*\[(.+)]/g)].map(([, name]) => name);
@@ -154,8 +154,8 @@ export function expectWithinFloor(binary) {
 }
 
 /** An app whose `iodyno` is this checkout. */
-export function linkedApp(folder) {
-  mkdirSync(join(newApp(folder), 'node_modules'));
-  symlinkSync(PROJECT, join(folder, 'node_modules/iodyno'));
-  return folder;
+export function linkedApp(directory) {
+  mkdirSync(join(newApp(directory), 'node_modules'));
+  symlinkSync(PROJECT, join(directory, 'node_modules/iodyno'));
+  return directory;
 }

@@ -11,25 +11,25 @@ import {
   copyWithTools,
   expectFallback,
   expectNativeRun,
-  expectWithinFloor,
+  expectPortableBinary,
   newApp,
   once,
   pack,
   pathWithout,
   runByCommand,
-  runEveryWay,
+  runByEachEntryPoint,
   SLOW,
   succeed,
   workspace,
 } from './support.ts';
 
-const folder = workspace();
+const makeDir = workspace();
 const BINARY = `prebuilds/linux-${process.arch}/iodyno.glibc.node`;
-const noCompiler = once(() => ({ PATH: pathWithout(COMPILERS, folder('path')) }));
-const checkout = once(() => copyWithTools(folder('checkout')));
-const packed = once(() => pack(checkout(), { PATH: pathWithout(/-linux-gnu-g\+\+$/, folder('path')) }));
+const noCompiler = once(() => ({ PATH: pathWithout(COMPILERS, makeDir('path')) }));
+const checkout = once(() => copyWithTools(makeDir('checkout')));
+const packed = once(() => pack(checkout(), { PATH: pathWithout(/-linux-gnu-g\+\+$/, makeDir('path')) }));
 
-function install(flags, env = {}, app = newApp(folder('app'))) {
+function install(flags, env = {}, app = newApp(makeDir('app'))) {
   const { output } = succeed(['npm', 'install', packed().tarball, ...flags], app, env);
   return { app, output, root: join(app, 'node_modules/iodyno') };
 }
@@ -52,7 +52,7 @@ describe('npm pack', SLOW, () => {
   test('holds only what users need', () => {
     const needed = [
       /^(package\.json|README\.md|LICENSE|THIRD-PARTY-NOTICES|binding\.gyp)$/,
-      /^dist\/(index\.(js|cjs|d\.ts|d\.cts)|(cli|chunks|portable)\/[\w-]+\.c?js|chunks\/report-page\.css)$/,
+      /^dist\/(index\.(js|cjs|d\.ts|d\.cts)|(cli|chunks|backend\/node-fs)\/[\w-]+\.c?js|chunks\/report-page\.css)$/,
       /^native\/(?!test\/).*\.(cc|h|txt)$/,
       /^scripts\/[\w-]+\.cjs$/,
       /^(schemas|examples)\/[\w.-]+\.json$/,
@@ -80,13 +80,13 @@ describe('npm pack', SLOW, () => {
       'build on Debian 12',
     );
     need(context, program('readelf', 'binutils'), oldEnough);
-    expectWithinFloor(join(prebuilt().root, BINARY));
+    expectPortableBinary(join(prebuilt().root, BINARY));
   });
 });
 
 describe('the tarball', SLOW, () => {
   test('runs by the command, import and require, with no scripts and no compiler', () => {
-    for (const result of runEveryWay(prebuilt().app, noCompiler())) expectNativeRun(result);
+    for (const result of runByEachEntryPoint(prebuilt().app, noCompiler())) expectNativeRun(result);
   });
 
   test('runs through liburing where neither liburing nor libaio is installed', (context) => {
@@ -97,13 +97,13 @@ describe('the tarball', SLOW, () => {
   });
 
   test('installs with -g, and its script compiles nothing', () => {
-    const prefix = folder('global');
+    const prefix = makeDir('global');
     install(['--global', '--prefix', prefix]);
     expect(existsSync(join(prefix, 'lib/node_modules/iodyno/build'))).toBe(false);
     expectNativeRun(runByCommand([join(prefix, 'bin/iodyno')], prefix));
   });
 
-  test('gives import and require the very same objects', () => {
+  test('gives import and require the same objects', () => {
     const script = `import('iodyno').then((imported) => {
       const required = require('iodyno');
       const names = Object.keys(required);
@@ -122,11 +122,11 @@ describe('with no binary for this machine', SLOW, () => {
   const runInstallScript = ({ app }, env) =>
     succeed(['npm', 'rebuild', 'iodyno', '--foreground-scripts'], app, env).output;
 
-  test('and no compiler, the install succeeds, and it and every run name the one command', () => {
+  test('and no compiler, the install succeeds, and it and every run suggest the same command', () => {
     const installed = withoutBinary();
     const output = runInstallScript(installed, noCompiler());
     expect(output).not.toContain('gyp ERR');
-    for (const result of runEveryWay(installed.app, noCompiler())) {
+    for (const result of runByEachEntryPoint(installed.app, noCompiler())) {
       const { message, command } = expectFallback(result);
       expect(message).toContain('this machine has no g++');
       expect(message).toMatch(/nstall.* g(cc-c)?\+\+/);
@@ -138,16 +138,16 @@ describe('with no binary for this machine', SLOW, () => {
     const installed = withoutBinary();
     const output = runInstallScript(installed, { CXXFLAGS: '-std=c++2099' });
     expect(output).not.toContain('gyp ERR');
-    const { message } = expectFallback(runEveryWay(installed.app)[0]);
+    const { message } = expectFallback(runByEachEntryPoint(installed.app)[0]);
     for (const text of [output, message]) expect(text).toMatch(/failed \(.*c\+\+2099.*failure\.log\)/);
   });
 
-  test('and the script skipped, the command in the warning mends it', () => {
+  test('and the script skipped, the command in the warning builds the addon', () => {
     const { app } = withoutBinary();
-    const { message, command } = expectFallback(runEveryWay(app)[0]);
+    const { message, command } = expectFallback(runByEachEntryPoint(app)[0]);
     expect(message).toContain('npm skipped its install script');
     // Unoptimised, to be quick.
-    succeed(['sh', '-c', command], folder('elsewhere'), { npm_config_ignore_scripts: 'true', CXXFLAGS: '-O0' });
-    expectNativeRun(runEveryWay(app)[0]);
+    succeed(['sh', '-c', command], makeDir('elsewhere'), { npm_config_ignore_scripts: 'true', CXXFLAGS: '-O0' });
+    expectNativeRun(runByEachEntryPoint(app)[0]);
   });
 });

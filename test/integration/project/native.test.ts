@@ -6,27 +6,27 @@ import { ALL_PASSED, DOCTEST, LIBURING, runCoreTests, succeedInProject as succee
 import { PROJECT } from '../../support/files.ts';
 import { need, program } from '../../support/needs.ts';
 
-const sourcesIn = (folder) =>
-  readdirSync(join(PROJECT, folder), { recursive: true })
+const listSources = (directory) =>
+  readdirSync(join(PROJECT, directory), { recursive: true })
     .filter((name) => /\.(c|cc|h)$/.test(name))
-    .map((name) => join(folder, name));
+    .map((name) => join(directory, name));
 
 describe('the C++ core', { timeout: 900_000 }, () => {
-  // Every other test runs the addon, which has liburing where that is installed.
-  it("passes its own tests on the kernel's ring, under ASan and UBSan", async (context) => {
+  // The other tests cover liburing: the addon uses it wherever it is installed.
+  it("passes its own tests with io_uring's raw system calls, under ASan and UBSan", async (context) => {
     expect(await runCoreTests(context, 'kernel', 'address,undefined')).toMatch(ALL_PASSED);
   });
 
   it('is formatted', async (context) => {
     need(context, program('clang-format'));
-    await succeed(['clang-format', '--dry-run', '--Werror', ...['native', 'bench', 'test'].flatMap(sourcesIn)]);
+    await succeed(['clang-format', '--dry-run', '--Werror', ...['native', 'bench', 'test'].flatMap(listSources)]);
   });
 
-  it('passes the linter, with either body of the ring', async (context) => {
+  it('passes the linter, with and without liburing', async (context) => {
     need(context, program('clang-tidy'), DOCTEST, LIBURING);
     const includes = ['native', 'node_modules/node-addon-api', join(dirname(process.execPath), '../include/node')];
-    const flags = ['-std=c++20', '-DNAPI_CPP_EXCEPTIONS', ...includes.map((folder) => `-I${folder}`)];
-    const units = sourcesIn('native').filter((path) => path.endsWith('.cc'));
+    const flags = ['-std=c++20', '-DNAPI_CPP_EXCEPTIONS', ...includes.map((directory) => `-I${directory}`)];
+    const units = listSources('native').filter((path) => path.endsWith('.cc'));
     const commands = [
       ...units.map((path) => [path, '--', ...flags, '-DIODYNO_LIBURING=1']),
       ['native/engines/io_uring.cc', '--', ...flags, '-DIODYNO_LIBURING=0'],
@@ -40,7 +40,7 @@ describe('the C++ core', { timeout: 900_000 }, () => {
   });
 
   it('keeps N-API in addon.cc', () => {
-    const users = sourcesIn('native').filter((path) =>
+    const users = listSources('native').filter((path) =>
       /#include <(napi|node_api)\.h>/.test(readFileSync(join(PROJECT, path), 'utf8')),
     );
     expect(users).toEqual(['native/addon.cc']);

@@ -191,7 +191,7 @@ describe('a block device', () => {
         });
         expect(seen.result.read.bytes + seen.result.write.bytes).toBe(300 * sector);
         expect(seen.errors.map(({ code }) => code)).toEqual(['MISALIGNED', 'MISALIGNED', 'TARGET_TOO_SMALL']);
-        expect(seen.errors[0].message).toMatch(new RegExp(`blockSize is .* multiple of .* Use ${sector}\\.`));
+        expect(seen.errors[0].message).toMatch(new RegExp(`block size is .* multiple of .* Use ${sector}\\.`));
         expect(seen.errors[1].message).toMatch(/offset is 1,000 bytes/);
       },
     );
