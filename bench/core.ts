@@ -1,4 +1,4 @@
-// What the core does for each I/O and each byte, apart from any device.
+// The core's cost per I/O and per byte, without any device.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ const LOOPS = [
   ['plain', 'one pattern'],
   ['detailed', 'one pattern, with slat and depths'],
   ['full', 'mixes, rates, limits'],
-  ['script', 'a script: many files, verify, logs'],
+  ['general', 'general: many files, verify, logs'],
 ] as const;
 
 function build(program: string): boolean {
@@ -21,7 +21,7 @@ function build(program: string): boolean {
   return spawnSync('c++', [...flags, `${PROJECT}/bench/core.cc`, ...objects, '-luring']).status === 0;
 }
 
-/** The difference between two counts leaves out all that is done only once. */
+/** The difference between two counts leaves out the one-time setup. */
 function instructionsPerIo(program: string, loop: string, depth: number): number {
   const [few, many] = [100_000, 300_000].map((ios) => {
     const flags = ['--tool=callgrind', '--callgrind-out-file=/dev/null'];

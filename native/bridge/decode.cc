@@ -1,89 +1,143 @@
 #include "bridge/bridge.h"
-#include "bridge/decode_script.h"
+#include "bridge/fields.h"
+#include "sources/choice.h"
 
 namespace iodyno {
 namespace {
 
-Direction decode_direction(const Value& value) {
-  Direction direction;
-  if (value.is_null()) return direction;
-  direction.weight = value["weight"].number();
-  if (!value["iops"].is_null()) direction.iops = value["iops"].number();
-  if (!value["bytesPerSecond"].is_null()) direction.bytes_per_second = value["bytesPerSecond"].number();
-  for (const Value& block : value["blockSizes"].list()) {
-    direction.block_sizes.push_back({block["size"].small(), block["weight"].number()});
-  }
-  return direction;
+Region decode_region(const Value& value, const Registry<File>& files) {
+  const Value& file = value["file"];
+  Region region{file.is_null() ? nullptr : files.get(file.whole()), value["offset"].whole(), value["size"].whole()};
+  FieldReader{value}("bytesToEof", region.bytes_to_eof)("path", region.path)("path", region.name)("name", region.name);
+  return region;
 }
 
-Tuning decode_tuning(const Value& value) {
-  Tuning tuning;
-  const FieldReader read(value);
+void decode(const FieldReader& read, Tuning& tuning) {
   read("submitBatch", tuning.submit_batch)("fixedBuffers", tuning.fixed_buffers)("fixedFiles", tuning.fixed_files);
   read("sqPoll", tuning.sq_poll)("sqPollCpu", tuning.sq_poll_cpu)("ioPoll", tuning.io_poll);
   read("forceAsync", tuning.force_async)("vectored", tuning.vectored);
   read("noWait", tuning.no_wait)("atomic", tuning.atomic)("uncached", tuning.uncached);
   read("call", tuning.call, {"seek", "vector", "vector-with-flags", "copy", "allocate", "truncate"});
-  read("polledShare", tuning.polled_share)("copiesUncached", tuning.copies_uncached);
-  if (const Value& reaping = value.maybe("reaping"); !reaping.is_null()) {
-    tuning.reaping = {reaping["atLeast"].small(), reaping["atMost"].small()};
+  read("polledShare", tuning.polled_share)("uncachedCopies", tuning.uncached_copies);
+  if (const FieldReader batch = read["reapBatch"]) {
+    Tuning::ReapBatch& reap = tuning.reap_batch.emplace();
+    batch("min", reap.min)("max", reap.max);
   }
-  return tuning;
 }
 
-DataShape decode_data(const Value& value) {
-  DataShape data;
-  const FieldReader read(value);
-  read("zeros", data.zeros)("compressible", data.compressible)("duplicate", data.duplicate);
-  read("chunk", data.chunk)("filler", data.filler);
-  read("workingSet", data.working_set)("workingSetSeed", data.working_set_seed);
-  return data;
-}
-
-ThinkSpec decode_think(const Value& value) {
-  ThinkSpec spec;
-  const FieldReader read(value);
-  read("ns", spec.ns)("spinNs", spec.spin_ns)("blocks", spec.blocks)("workNs", spec.work_ns)("cycles", spec.cycles);
-  read("countsIssues", spec.counts_issues)("movesSchedule", spec.moves_schedule);
-  return spec;
-}
-
-Memory decode_memory(const Value& value) {
-  Memory memory;
-  const FieldReader read(value);
-  read("shared", memory.shared)("hugePage", memory.huge_page)("folder", memory.folder);
+void decode(const FieldReader& read, MemoryOptions& memory) {
+  read("shared", memory.shared)("hugePageSize", memory.huge_page_size)("directory", memory.directory);
   read("misalignment", memory.misalignment);
-  return memory;
 }
 
-Region decode_region(const Value& value, const Registry<File>& files) {
-  const Value& file = value["file"];
-  Region region{file.is_null() ? nullptr : files.get(file.whole()), value["offset"].whole(), value["size"].whole()};
-  FieldReader{value}("reach", region.reach)("name", region.name);
-  return region;
+void decode(const FieldReader& read, FileOptions& files) {
+  read("action", files.action, {"open", "nothing", "create", "stat", "lstat", "statx", "unlink", "mkdir", "rmdir"});
+  read("allocation", files.allocation, {"none", "if-possible", "posix", "keep-size", "truncate"});
+  read("advice", files.advice, {"none", "random", "sequential", "no-reuse"});
+  read("locking", files.locking, {"none", "exclusive", "readwrite"});
+  read("openLazily", files.open_lazily)("create", files.create)("maxOpen", files.max_open);
+  read("mmap", files.mmap)("mmapHugePages", files.mmap_huge_pages)("writeHint", files.write_hint);
+  read("dropCache", files.drop_cache)("dropCacheOnClose", files.drop_cache_on_close);
+  read("unlinkEachPass", files.unlink_each_pass);
 }
 
-VerifySpec decode_verify(const Value& value) {
-  VerifySpec verify;
-  verify.mode = one_of<VerifySpec::Mode>(value["mode"], {"stamp", "seal", "check", "survey"});
-  if (verify.mode == VerifySpec::kScan) return verify;
-  const Value& checkpoint = value["trail"];
-  const Value& run = checkpoint["writing"];
-  verify.checkpoint = {{run["stamp"].whole(), run["seed"].whole(), run["offset"].whole(), run["blocks"].whole(),
-                        run["blockSize"].small(), run["jobs"].small(), run["permuted"].flag()},
-                       checkpoint["job"].small(),
-                       checkpoint["settled"].whole(),
-                       checkpoint["sealed"].flag(),
-                       checkpoint["leastSettled"].whole()};
-  return verify;
+void decode(const FieldReader& read, Distribution& distribution) {
+  read("kind", distribution.kind, {"uniform", "zipf", "pareto", "normal", "zoned"});
+  read("skew", distribution.skew)("center", distribution.center);
+  if (distribution.kind != Distribution::kZoned) return;
+  for (const Value& fields : read.value()["zones"].list()) {
+    Distribution::Zone& zone = distribution.zones.emplace_back();
+    FieldReader{fields}("weight", zone.weight)("share", zone.share)("bytes", zone.bytes);
+  }
 }
 
-void decode_sync(const Value& sync, JobSpec& spec) {
-  if (sync["flag"].text() == "O_SYNC") spec.open_flags |= O_SYNC;
-  if (sync["flag"].text() == "O_DSYNC") spec.open_flags |= O_DSYNC;
-  spec.sync_every = sync["every"].whole_or(0);
-  spec.sync_at_end = sync["atEnd"].flag();
-  spec.sync_data_only = sync["call"].text() == "fdatasync";
+void decode(const FieldReader& read, DirectionSpec& direction) {
+  if (!read) return;
+  read("weight", direction.weight)("sizeStep", direction.size_step)("alignment", direction.alignment);
+  read("randomShare", direction.random_share)("iops", direction.iops)("bytesPerSecond", direction.bytes_per_second);
+  decode(read["distribution"], direction.distribution);
+  for (const Value& block : read.value()["blockSizes"].list()) {
+    direction.block_sizes.push_back({block["size"].small(), block["weight"].number()});
+  }
+}
+
+void decode(const FieldReader& read, OrderSpec& order) {
+  read("withoutReplacement", order.without_replacement)("hotSeed", order.hot_seed)("skipBytes", order.skip_bytes);
+  read("runLength", order.run_length)("runRepeatsOffset", order.run_repeats_offset);
+  read["zones"]("size", order.zone_size)("range", order.zone_range)("skip", order.zone_skip);
+  read("trimBeforeWrite", order.trim_before_write)("sizesByRandomness", order.sizes_by_randomness);
+  read("shortenLastIo", order.shorten_last_io)("iosPerFile", order.ios_per_file);
+  if (const FieldReader files = read["fileDistribution"]) decode(files, order.file_distribution.emplace());
+}
+
+void decode(const FieldReader& read, ThinkSpec& think) {
+  read("ns", think.ns)("spinNs", think.spin_ns)("everyIos", think.every_ios)("everyNs", think.every_ns);
+  read("countCompletions", think.count_completions)("cycles", think.cycles)("delaysSchedule", think.delays_schedule);
+}
+
+void decode(const FieldReader& read, LatencyTarget& target) {
+  read("ns", target.ns)("windowNs", target.window_ns)("percent", target.percent)("continuous", target.continuous);
+}
+
+void decode(const FieldReader& read, PassSpec& passes) {
+  read("count", passes.count)("repeatUntilBytes", passes.repeat_until_bytes);
+  read("wrap", passes.wrap)("repeatOffsets", passes.repeat_offsets);
+}
+
+void decode(const FieldReader& read, Limits& limits) {
+  read("warmupNs", limits.warmup_ns)("durationNs", limits.duration_ns)("ios", limits.ios)("bytes", limits.bytes);
+  read("untilFull", limits.until_full);
+  if (const FieldReader passes = read["passes"]) decode(passes, limits.passes.emplace());
+}
+
+void decode(const FieldReader& read, SyncSpec& sync) {
+  read("openFlag", sync.open_flag, {"none", "O_SYNC", "O_DSYNC"});
+  read("fsyncEvery", sync.fsync_every)("fdatasyncEvery", sync.fdatasync_every)("onClose", sync.on_close);
+  read["fileRange"]("every", sync.range_every)("flags", sync.range_flags);
+  if (read["atEnd"]) read("atEnd", sync.at_end.emplace(), {"fsync", "fdatasync"});
+}
+
+void decode(const FieldReader& read, DataSpec& data) {
+  read("zeros", data.zeros)("compressible", data.compressible)("duplicate", data.duplicate);
+  read("chunkSize", data.chunk_size)("filler", data.filler);
+  read["workingSet"]("blocks", data.working_set_blocks)("seed", data.working_set_seed);
+}
+
+void decode(const FieldReader& read, VerifySpec& verify) {
+  read("mode", verify.mode, {"write", "finalize", "check", "scan"});
+  VerifyCheckpoint& checkpoint = verify.checkpoint;
+  read["checkpoint"]("job", checkpoint.job)("settled", checkpoint.settled)("sealed", checkpoint.finalized);
+  read["checkpoint"]("minSettled", checkpoint.min_settled);
+  VerifyRun& run = checkpoint.run;
+  const FieldReader read_run = read["checkpoint"]["run"];
+  read_run("stamp", run.stamp)("seed", run.seed)("offset", run.offset)("blocks", run.blocks);
+  read_run("blockSize", run.block_size)("jobs", run.jobs)("permuted", run.permuted);
+}
+
+void decode(const FieldReader& read, FioVerifySpec& verify) {
+  if (const FieldReader digest = read["digest"]) verify.digest = find_digest(digest.value().text());
+  read("mode", verify.mode, {"write-only", "own-writes", "every-read", "earlier-writes"});
+  read("skipCompare", verify.skip_compare)("interval", verify.interval)("headerOffset", verify.header_offset);
+  read("pattern", verify.pattern)("patternInterval", verify.pattern_interval);
+  read("checkSequence", verify.check_sequence)("checkSeed", verify.check_seed)("mayOverlap", verify.may_overlap);
+  read["backlog"]("writes", verify.backlog)("batch", verify.backlog_batch);
+  read("jobNumber", verify.job_number)("dumpDirectory", verify.dump_directory);
+}
+
+void decode(const FieldReader& read, IgnoredErrors& errors) {
+  read("read", errors.read)("write", errors.write)("verify", errors.verify);
+}
+
+void decode(const FieldReader& read, SampleLogSpec& logs) {
+  constexpr std::array kKinds{"total", "submission", "completion", "bandwidth", "iops"};
+  for (size_t kind = 0; kind < kKinds.size(); ++kind) read["paths"](kKinds[kind], logs.paths[kind]);
+  read("withOffset", logs.with_offset)("withIssueTime", logs.with_issue_time);
+  read("priority", logs.priority)("epochClock", logs.epoch_clock);
+}
+
+template <class Spec>
+void decode(const FieldReader& read, std::optional<Spec>& spec) {
+  if (read) decode(read, spec.emplace());
 }
 
 }  // namespace
@@ -91,39 +145,42 @@ void decode_sync(const Value& sync, JobSpec& spec) {
 JobSpec decode_job(const Value& job, const Registry<File>& files) {
   JobSpec spec;
   const FieldReader read(job);
-  read("group", spec.group)("waitsFor", spec.waits_for)("background", spec.background);
+  read("series", spec.series)("waitsFor", spec.waits_for)("background", spec.background);
   read("endsOthers", spec.ends_others)("failsAlone", spec.fails_alone);
   read("cpus", spec.cpus)("nice", spec.nice)("ioPriority", spec.io_priority);
-  read("tracePath", spec.trace_path)("inDetail", spec.in_detail)("fineIntervals", spec.fine_intervals);
 
-  read("engine", spec.engine, {"io_uring", "libaio", "sync", "null", "posixaio", "vectored", "calls"});
-  spec.depth = job["queueDepth"].small();
-  spec.tuning = decode_tuning(job["tuning"]);
-  spec.open_flags = job["direct"].flag() ? O_DIRECT : 0;
+  spec.engine = &find_engine(job["engine"].text());
+  read("queueDepth", spec.depth)("lowDepth", spec.low_depth)("serializeOverlap", spec.serialize_overlap);
+  read("direct", spec.direct)("replay", spec.replay)("seed", spec.seed);
+  decode(read["tuning"], spec.tuning);
+  decode(read["memory"], spec.memory);
   for (const Value& region : job["regions"].list()) spec.regions.push_back(decode_region(region, files));
-  spec.files = decode_file_rules(job.maybe("files"));
-  spec.memory = decode_memory(job.maybe("memory"));
+  decode(read["files"], spec.files);
 
-  for (const Op op : {kRead, kWrite, kTrim}) spec.directions[op] = decode_direction(job["directions"][kOpNames[op]]);
-  const Value& order = job["order"];
-  spec.distribution = one_of<Distribution>(order["kind"], {"sequential", "permutation", "uniform", "zipf", "pareto"});
-  spec.skew = order["skew"].number();
-  spec.hot_seed = order["hotSeed"].whole();
-  spec.seed = job["seed"].whole();
-  spec.data = decode_data(job["data"]);
-  spec.poisson = job["arrival"]["poisson"].flag();
-  spec.phase = job["arrival"]["phase"].number();
-  spec.think = decode_think(job.maybe("think"));
+  for (const Op op : {kRead, kWrite, kTrim}) {
+    decode(read["directions"][kOpNames[op]], spec.directions[op]);
+    read["maxLatencyNs"](kOpNames[op], spec.max_latency_ns[op]);
+  }
+  decode(read["order"], spec.order);
+  read["arrival"]("poisson", spec.arrival.poisson)("phase", spec.arrival.phase);
+  read["arrival"]("perDirection", spec.arrival.per_direction);
+  decode(read["think"], spec.think);
+  decode(read["latencyTarget"], spec.latency_target);
+  decode(read["limits"], spec.limits);
+  decode(read["sync"], spec.sync);
+  decode(read["data"], spec.data);
+  if (const FieldReader verify = read["verify"]; verify && verify.value()["format"].text() == "fio") {
+    decode(verify, spec.verify.emplace<FioVerifySpec>());
+  } else if (verify) {
+    decode(verify, spec.verify.emplace<VerifySpec>());
+  }
+  decode(read["ignoredErrors"], spec.ignored_errors);
 
-  const Value& limits = job["limits"];
-  spec.warmup_ns = limits["warmupNs"].whole();
-  spec.duration_ns = limits["durationNs"].whole_or(kNever);
-  spec.ios = limits["ios"].whole_or(kNever);
-  spec.bytes = limits["bytes"].whole_or(kNever);
-  FieldReader{limits}("lapIos", spec.lap_ios);
-  decode_sync(job["sync"], spec);
-  if (!job["verify"].is_null()) spec.verify = decode_verify(job["verify"]);
-  if (const Value& script = job.maybe("script"); !script.is_null()) spec.script = decode_script(script);
+  read("detailed", spec.detailed)("fineIntervals", spec.fine_intervals)("tracePath", spec.trace_path);
+  decode(read["sampleLogs"], spec.sample_logs);
+  if (spec.iodyno_verify() != nullptr && choose_source(spec) == SourceKind::kGeneral) {
+    throw std::invalid_argument("iodyno's verify format needs a job that follows one pattern");
+  }
   return spec;
 }
 

@@ -7,32 +7,34 @@ using Fields = Value::Fields;
 
 Value encode_checkpoint(const VerifyCheckpoint& checkpoint) {
   const VerifyRun& run = checkpoint.run;
-  return Fields{{"writing", Fields{{"stamp", run.stamp},
-                                   {"seed", run.seed},
-                                   {"offset", run.offset},
-                                   {"blocks", run.blocks},
-                                   {"blockSize", run.block_size},
-                                   {"jobs", run.jobs},
-                                   {"permuted", run.permuted}}},
+  return Fields{{"run", Fields{{"stamp", run.stamp},
+                               {"seed", run.seed},
+                               {"offset", run.offset},
+                               {"blocks", run.blocks},
+                               {"blockSize", run.block_size},
+                               {"jobs", run.jobs},
+                               {"permuted", run.permuted}}},
                 {"job", checkpoint.job},
                 {"settled", checkpoint.settled},
                 {"sealed", checkpoint.finalized},
-                {"leastSettled", checkpoint.min_settled}};
+                {"minSettled", checkpoint.min_settled}};
 }
 
 Value encode_findings(const VerifyResult& findings) {
   Value::List bad;
   for (const BadBlock& block : findings.bad) {
-    bad.emplace_back(Fields{
-        {"kind", block.kind}, {"offset", block.offset}, {"meantFor", block.intended_offset}, {"file", block.file}});
+    bad.emplace_back(Fields{{"kind", block.kind},
+                            {"offset", block.offset},
+                            {"intendedOffset", block.intended_offset},
+                            {"file", block.file}});
   }
   Value::List checkpoints;
   for (const auto& [key, checkpoint] : findings.checkpoints) checkpoints.push_back(encode_checkpoint(checkpoint));
   return Fields{{"writes", findings.writes},
                 {"badCount", findings.bad_count},
                 {"bad", std::move(bad)},
-                {"trails", std::move(checkpoints)},
-                {"metUnknownVersion", findings.saw_unknown_version}};
+                {"checkpoints", std::move(checkpoints)},
+                {"sawUnknownVersion", findings.saw_unknown_version}};
 }
 
 Value encode_outstanding(const std::optional<Outstanding>& io) {
@@ -68,28 +70,30 @@ Value encode_details(const Job& job, const Outcome& outcome) {
   }
   Value::List bandwidth;
   for (const Moments& moments : counters.bandwidth) bandwidth.push_back(encode_moments(moments));
-  return Fields{{"thread", outcome.thread},
-                {"finished", outcome.finished},
-                {"parts", std::move(parts)},
-                {"depths", encode_counts(counters.depths)},
-                {"submissions", encode_counts(counters.submissions)},
-                {"completions", encode_counts(counters.completions)},
-                {"shortIos", encode_counts(counters.short_ios)},
-                {"failedIos", encode_counts(counters.failed_ios)},
-                {"skippedIos", encode_counts(counters.skipped_ios)},
-                {"skippedBytes", encode_counts(counters.skipped_bytes)},
-                {"bandwidth", std::move(bandwidth)},
-                {"fsyncs", uint64_t{counters.fsyncs}},
-                {"writes", uint64_t{counters.writes}},
-                {"checks", uint64_t{counters.verified_blocks}},
-                {"unchecked", uint64_t{counters.unverified_writes}},
-                {"checkingNs", uint64_t{counters.verify_ns}},
-                {"forgivenErrors", uint64_t{counters.ignored_errors}},
-                {"firstForgiven", outcome.first_forgiven ? encode_failure(*outcome.first_forgiven) : Value()},
-                {"soughtDepth", unsigned{counters.target_depth}},
-                {"contextSwitches", outcome.usage.context_switches},
-                {"majorFaults", outcome.usage.major_faults},
-                {"minorFaults", outcome.usage.minor_faults}};
+  return Fields{
+      {"thread", outcome.thread},
+      {"finished", outcome.finished},
+      {"parts", std::move(parts)},
+      {"depths", encode_counts(counters.depths)},
+      {"submissions", encode_counts(counters.submissions)},
+      {"completions", encode_counts(counters.completions)},
+      {"shortIos", encode_counts(counters.short_ios)},
+      {"failedIos", encode_counts(counters.failed_ios)},
+      {"skippedIos", encode_counts(counters.skipped_ios)},
+      {"skippedBytes", encode_counts(counters.skipped_bytes)},
+      {"bandwidth", std::move(bandwidth)},
+      {"periodicSyncs", outcome.ready && job.periodic_syncs ? encode_summary(job.periodic_syncs->summary()) : Value()},
+      {"fsyncs", uint64_t{counters.fsyncs}},
+      {"writes", uint64_t{counters.writes}},
+      {"verifyReads", uint64_t{counters.verified_blocks}},
+      {"unverifiedWrites", uint64_t{counters.unverified_writes}},
+      {"verifyNs", uint64_t{counters.verify_ns}},
+      {"ignoredErrors", uint64_t{counters.ignored_errors}},
+      {"firstIgnoredError", outcome.first_ignored_error ? encode_failure(*outcome.first_ignored_error) : Value()},
+      {"latencyTargetDepth", unsigned{counters.target_depth}},
+      {"contextSwitches", outcome.usage.context_switches},
+      {"majorFaults", outcome.usage.major_faults},
+      {"minorFaults", outcome.usage.minor_faults}};
 }
 
 }  // namespace
@@ -142,8 +146,8 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"ownCpuNs", outcome.own_cpu_ns},
       {"coreWaitNs", outcome.core_wait_ns},
       {"features", Value::List(outcome.features.begin(), outcome.features.end())},
-      {"details", job.spec.in_detail ? encode_details(job, outcome) : Value()},
-      {"findings", job.spec.verify || job.spec.script ? encode_findings(outcome.findings) : Value()}};
+      {"details", job.spec.detailed ? encode_details(job, outcome) : Value()},
+      {"findings", job.spec.verifies() ? encode_findings(outcome.findings) : Value()}};
 }
 
 }  // namespace iodyno

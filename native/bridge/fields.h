@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <limits>
 
 #include "bridge/value.h"
 #include "job/byte_pattern.h"
@@ -18,10 +19,16 @@ Enum one_of(const Value& value, Names names) {
   return static_cast<Enum>(found - names.begin());
 }
 
-// Copies an object's fields to where they belong. One that is absent or null leaves the default there.
+// Copies an object's fields into variables. A field that is absent or null leaves its variable unchanged.
 class FieldReader {
  public:
   explicit FieldReader(const Value& object) : object_(object) {}
+
+  [[nodiscard]] const Value& value() const { return object_; }
+  explicit operator bool() const { return !object_.is_null(); }
+
+  // A reader of a nested object, which may be absent.
+  FieldReader operator[](std::string_view key) const { return FieldReader(object_.maybe(key)); }
 
   template <class Field>
   const FieldReader& operator()(std::string_view key, Field& field) const {
@@ -44,7 +51,8 @@ class FieldReader {
 
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
   static void assign(const Value& value, Number& field) {
-    field = static_cast<Number>(value.number());
+    constexpr Number kMax = std::numeric_limits<Number>::max();
+    field = value.number() >= static_cast<double>(kMax) ? kMax : static_cast<Number>(value.number());
   }
 
   template <class Inner>

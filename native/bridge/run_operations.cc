@@ -51,9 +51,9 @@ Value poll_run(Resources& resources, const Value& argument) {
 
   Value::List intervals;
   for (const auto& [key, summary] : run->take_intervals(argument["last"].flag())) {
-    const auto [index, group, op, part] = key;
+    const auto [index, series, op, part] = key;
     intervals.emplace_back(Fields{{"index", index},
-                                  {"group", group},
+                                  {"series", series},
                                   {"op", kOpNames[op]},
                                   {"part", kPartNames[part]},
                                   {"summary", encode_summary(summary)}});

@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/tuning.h"
 
 namespace iodyno {
 
-// For an engine whose I/O is one call that blocks.
-class OneAtATime {
+// Base of an engine whose I/O is one blocking call.
+class BlockingEngine {
  public:
   static constexpr bool kSynchronous = true;
 
@@ -21,8 +21,8 @@ class OneAtATime {
   }
 
  protected:
-  // Takes what the call returned, with errno still set, and gives the number of I/Os that are ready.
-  unsigned returned(int64_t result) {
+  // Stores the call's return value, or -errno, and returns the number of I/Os that are ready.
+  unsigned store_result(int64_t result) {
     result_ = result < 0 ? -errno : result;
     return 1;
   }
@@ -33,8 +33,8 @@ class OneAtATime {
   int64_t result_ = 0;
 };
 
-// For an engine with no ring, which keeps its own lists of what is to go and what has come back.
-class WithLists {
+// Base of an engine with no ring, which keeps its own lists of queued and completed I/Os.
+class ListEngine {
  public:
   static constexpr bool kSynchronous = false;
 
@@ -47,7 +47,7 @@ class WithLists {
   }
 
  protected:
-  explicit WithLists(unsigned depth) {
+  explicit ListEngine(unsigned depth) {
     queued_.reserve(depth);
     ready_.reserve(depth);
   }

@@ -5,26 +5,26 @@
 #include <cstring>
 #include <span>
 
-#include "engines/bases.h"
-#include "engines/tuning.h"
+#include "engines/sync.h"
 #include "job/random.h"
-#include "os/linux/descriptor.h"
-#include "os/linux/mapping.h"
 
 namespace iodyno {
 
-// The other ways to do one I/O at a time.
-class CallEngine : public OneAtATime {
+// The blocking engines other than pread and pwrite. `tuning.call` says which.
+class CallEngine : public BlockingEngine {
  public:
-  CallEngine(std::span<const Descriptor> files, std::span<const Mapping> mappings, const Tuning& tuning)
-      : files_(files), mappings_(mappings), tuning_(tuning) {}
+  static constexpr bool kHasPlainLoop = false;
 
-  unsigned exchange(const Wanted& /*wanted*/) {
-    return returned(perform(*io_, files_[io_->file].get(), static_cast<off_t>(io_->next_offset())));
+  explicit CallEngine(const EngineSetup& setup)
+      : files_(setup.files), mappings_(setup.mappings), tuning_(setup.tuning) {}
+
+  unsigned exchange(const ReapRequest& /*wanted*/) {
+    return store_result(perform(*io_, files_[io_->file].get(), static_cast<off_t>(io_->next_offset())));
   }
 
  private:
   int64_t perform(const Io& io, int fd, off_t offset) {
+    if (io.op == kTrim && tuning_.call != Call::kAllocate) return trim(files_[io.file], true, io);
     const bool reads = io.op == kRead;
     const iovec vector{io.next_byte(), io.remaining()};
     switch (tuning_.call) {
@@ -34,7 +34,7 @@ class CallEngine : public OneAtATime {
         return (reads ? preadv : pwritev)(fd, &vector, 1, offset);
       case Call::kVectorWithFlags: {
         const bool polls = tuning_.polled_share > 0 && random_.fraction() < tuning_.polled_share;
-        const unsigned flags = tuning_.flags_for(io.op) | (polls ? RWF_HIPRI : 0);
+        const unsigned flags = tuning_.rw_flags(io.op) | (polls ? RWF_HIPRI : 0);
         return syscall(reads ? SYS_preadv2 : SYS_pwritev2, fd, &vector, 1, offset, 0, flags);
       }
       case Call::kCopy:
@@ -49,20 +49,21 @@ class CallEngine : public OneAtATime {
   }
 
   int64_t seek_and_transfer(const Io& io, int fd, off_t offset) {
-    const bool is_there = io.file == last_file_ && offset == position_ && io.opening == last_opening_;
+    const bool is_positioned = io.file == last_file_ && offset == position_ && io.open_count == last_open_count_;
     position_ = -1;
-    if (!is_there && lseek(fd, offset, SEEK_SET) < 0) return -1;
-    const int64_t moved = syscall(io.op == kRead ? SYS_read : SYS_write, fd, io.next_byte(), size_t{io.remaining()});
+    if (!is_positioned && lseek(fd, offset, SEEK_SET) < 0) return -1;
+    const int64_t transferred =
+        syscall(io.op == kRead ? SYS_read : SYS_write, fd, io.next_byte(), size_t{io.remaining()});
     last_file_ = io.file;
-    last_opening_ = io.opening;
-    if (moved >= 0) position_ = offset + moved;
-    return moved;
+    last_open_count_ = io.open_count;
+    if (transferred >= 0) position_ = offset + transferred;
+    return transferred;
   }
 
   [[nodiscard]] int64_t copy(const Io& io) const {
     uint8_t* mapped = mappings_[io.file].data() + io.offset;
     std::memcpy(io.op == kRead ? io.buffer : mapped, io.op == kRead ? mapped : io.buffer, io.length);
-    if (!tuning_.copies_uncached) return io.length;
+    if (!tuning_.uncached_copies) return io.length;
     const size_t into_page = io.offset % page_size();
     if (io.op == kWrite && msync(mapped - into_page, io.length + into_page, MS_SYNC) < 0) return -1;
     return madvise(mapped - into_page, io.length + into_page, MADV_DONTNEED) < 0 ? -1 : int64_t{io.length};
@@ -73,7 +74,7 @@ class CallEngine : public OneAtATime {
   Tuning tuning_;
   Random random_{0};
   uint32_t last_file_ = 0;
-  uint32_t last_opening_ = 0;
+  uint32_t last_open_count_ = 0;
   off_t position_ = -1;
 };
 

@@ -9,7 +9,7 @@
 namespace iodyno {
 namespace {
 
-// By value, since the headers at hand may be older than the kernel.
+// By value, because the headers may be older than the kernel.
 constexpr unsigned kCooperativeTaskRun = 1U << 8U;  // Linux 5.19
 constexpr unsigned kSingleIssuer = 1U << 12U;       // 6.0
 constexpr unsigned kDeferTaskRun = 1U << 13U;       // 6.1
@@ -18,9 +18,9 @@ constexpr unsigned kHasTimedWait = 1U << 8U;        // 5.11
 
 constexpr unsigned kPollerIdleMs = 100;
 
-// Helpers are named after their owner's id in the first PID namespace, which a container cannot see. So one is asked:
-// it opens its own name.
-std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
+// Helper threads are named after their owner's id in the initial PID namespace, which a container cannot see. So a
+// helper is made to open its own /proc/thread-self/comm.
+std::optional<long> query_helper_owner(Ring& ring) {
   io_uring_sqe& entry = ring.next_entry();
   std::memset(&entry, 0, sizeof entry);
   entry.opcode = IORING_OP_OPENAT;
@@ -38,20 +38,19 @@ std::optional<long> ask_a_worker_for_its_owner(Ring& ring) {
 
 }  // namespace
 
-UringEngine::UringEngine(unsigned depth, std::span<const Descriptor> files, std::span<const iovec> buffer_groups,
-                         const Tuning& tuning)
-    : tuning_(tuning),
-      files_(files),
+UringEngine::UringEngine(const EngineSetup& setup)
+    : tuning_(setup.tuning),
+      files_(setup.files),
       features_{Ring::kBackend},
-      until_async_(tuning.force_async),
-      is_special_(tuning.force_async != 0 || tuning.vectored || tuning.flags_for(kWrite) != 0) {
-  create_ring(depth);
+      ios_until_async_(tuning_.force_async),
+      has_options_(tuning_.force_async != 0 || tuning_.vectored || tuning_.rw_flags(kWrite) != 0) {
+  create_ring(setup.depth);
 
-  if (tuning.vectored) {
+  if (tuning_.vectored) {
     opcodes_ = {IORING_OP_READV, IORING_OP_WRITEV};
-  } else if (tuning.fixed_buffers.value_or(true)) {
-    const int status = ring_->register_buffers(buffer_groups);
-    if (status < 0 && tuning.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
+  } else if (tuning_.fixed_buffers.value_or(true)) {
+    const int status = ring_->register_buffers(setup.buffer_groups);
+    if (status < 0 && tuning_.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
     if (status >= 0) {
       opcodes_ = {IORING_OP_READ_FIXED, IORING_OP_WRITE_FIXED};
       buffer_group_mask_ = UINT16_MAX;
@@ -60,8 +59,8 @@ UringEngine::UringEngine(unsigned depth, std::span<const Descriptor> files, std:
   }
 
   std::vector<int> fds;
-  for (const Descriptor& file : files) fds.push_back(file.get());
-  if (tuning.fixed_files && std::ranges::count(fds, -1) == 0 && ring_->register_files(fds) >= 0) {
+  for (const Descriptor& file : files_) fds.push_back(file.get());
+  if (tuning_.fixed_files && std::ranges::count(fds, -1) == 0 && ring_->register_files(fds) >= 0) {
     entry_flags_ = IOSQE_FIXED_FILE;
     features_.push_back("registered-files");
   }
@@ -82,9 +81,9 @@ void UringEngine::create_ring(unsigned depth) {
   const unsigned required = (tuning_.sq_poll ? IORING_SETUP_SQPOLL : 0) | (tuning_.io_poll ? IORING_SETUP_IOPOLL : 0);
   io_uring_params params{};
   // Best first. A kernel answers EINVAL to a flag that it lacks, or that does not go with polling.
-  for (const unsigned wished : {kSingleIssuer | kDeferTaskRun, kCooperativeTaskRun, 0U}) {
+  for (const unsigned optional_flags : {kSingleIssuer | kDeferTaskRun, kCooperativeTaskRun, 0U}) {
     params = {};
-    params.flags = required | wished;
+    params.flags = required | optional_flags;
     params.sq_thread_idle = kPollerIdleMs;
     if (tuning_.sq_poll && tuning_.sq_poll_cpu) {
       params.flags |= IORING_SETUP_SQ_AFF;
@@ -94,7 +93,7 @@ void UringEngine::create_ring(unsigned depth) {
       ring_.emplace(depth, params);
       break;
     } catch (const Failure& failure) {
-      if (failure.error != EINVAL || wished == 0) throw;
+      if (failure.error != EINVAL || optional_flags == 0) throw;
     }
   }
   has_timed_wait_ = (params.features & kHasTimedWait) != 0;
@@ -104,25 +103,25 @@ void UringEngine::create_ring(unsigned depth) {
   if (tuning_.io_poll) features_.push_back("io-poll");
 }
 
-void UringEngine::specialise(io_uring_sqe& entry, Io& io) {
-  entry.rw_flags = static_cast<decltype(entry.rw_flags)>(tuning_.flags_for(io.op));
+void UringEngine::apply_options(io_uring_sqe& entry, Io& io) {
+  entry.rw_flags = static_cast<decltype(entry.rw_flags)>(tuning_.rw_flags(io.op));
   if (tuning_.vectored) {
     entry.addr = reinterpret_cast<uint64_t>(io.as_vector());
     entry.len = 1;
   }
-  if (--until_async_ == 0) {
+  if (--ios_until_async_ == 0) {
     entry.flags |= IOSQE_ASYNC;
-    until_async_ = tuning_.force_async;
+    ios_until_async_ = tuning_.force_async;
   }
 }
 
-int UringEngine::enter_with_timeout(const Wanted& wanted) {
-  // Polling for completions ignores time-outs, so look once and let the loop come back.
+int UringEngine::enter_with_timeout(const ReapRequest& wanted) {
+  // Polling for completions ignores time-outs, so poll once and return to the loop.
   if (tuning_.io_poll) return ring_->enter(0, nullptr);
   const timespec timeout = to_timespec(wanted.timeout_ns);
   if (has_timed_wait_) {
     __kernel_timespec kernel_timeout{timeout.tv_sec, timeout.tv_nsec};
-    return ring_->enter(wanted.at_least, &kernel_timeout);
+    return ring_->enter(wanted.min, &kernel_timeout);
   }
   const int status = ring_->enter(0, nullptr);
   pollfd completions{.fd = ring_->fd(), .events = POLLIN, .revents = 0};
@@ -133,9 +132,9 @@ int UringEngine::enter_with_timeout(const Wanted& wanted) {
 std::vector<long> UringEngine::helper_owners() {
   std::vector<long> owners;
   const auto ask = [&owners](Ring& ring) {
-    if (const std::optional<long> owner = ask_a_worker_for_its_owner(ring)) owners.push_back(*owner);
+    if (const std::optional<long> owner = query_helper_owner(ring)) owners.push_back(*owner);
   };
-  // A polling thread has workers of its own.
+  // A polling thread has helper threads of its own.
   if (!tuning_.io_poll) ask(*ring_);
   if (tuning_.io_poll || tuning_.sq_poll) {
     io_uring_params params{};

@@ -5,19 +5,17 @@
 #include <span>
 #include <vector>
 
-#include "engines/io.h"
 #include "engines/ring.h"
 #include "engines/tuning.h"
-#include "os/linux/descriptor.h"
 
 namespace iodyno {
 
 class UringEngine {
  public:
   static constexpr bool kSynchronous = false;
+  static constexpr bool kHasPlainLoop = true;
 
-  UringEngine(unsigned depth, std::span<const Descriptor> files, std::span<const iovec> buffer_groups,
-              const Tuning& tuning);
+  explicit UringEngine(const EngineSetup& setup);
   UringEngine(const UringEngine&) = delete;
   UringEngine& operator=(const UringEngine&) = delete;
   ~UringEngine();
@@ -36,19 +34,19 @@ class UringEngine {
     entry.len = io.remaining();
     entry.buf_index = io.buffer_group & buffer_group_mask_;
     entry.user_data = reinterpret_cast<uint64_t>(&io);
-    if (is_special_) [[unlikely]] {
-      specialise(entry, io);
+    if (has_options_) [[unlikely]] {
+      apply_options(entry, io);
     }
   }
 
-  unsigned exchange(const Wanted& wanted) {
-    const bool is_timed = wanted.at_least > 0 && wanted.timeout_ns != kNever;
-    const int status = is_timed ? enter_with_timeout(wanted) : ring_->enter(wanted.at_least, nullptr);
-    // After any of these, entries that the kernel did not take are still queued, and the next call offers them again.
+  unsigned exchange(const ReapRequest& wanted) {
+    const bool is_timed = wanted.min > 0 && wanted.timeout_ns != kNever;
+    const int status = is_timed ? enter_with_timeout(wanted) : ring_->enter(wanted.min, nullptr);
+    // After any of these, entries that the kernel did not take are still queued, and the next call submits them again.
     if (status < 0 && status != -EINTR && status != -EAGAIN && status != -EBUSY && status != -ETIME) [[unlikely]] {
       throw Failure("io_uring_enter", -status);
     }
-    return std::min(ring_->ready(), wanted.at_most);
+    return std::min(ring_->ready(), wanted.max);
   }
 
   template <class Take>
@@ -60,16 +58,16 @@ class UringEngine {
     ring_->consume(ready);
   }
 
-  // What the kernel granted, for the result.
+  // The optional ring features that are in use, for the result.
   [[nodiscard]] const std::vector<const char*>& features() const { return features_; }
 
-  // The numbers in the names of the kernel threads that work for this ring. Call it with nothing in flight.
+  // The owner ids in the names of this ring's kernel threads. Call with nothing in flight.
   std::vector<long> helper_owners();
 
  private:
   void create_ring(unsigned depth);
-  int enter_with_timeout(const Wanted& wanted);
-  void specialise(io_uring_sqe& entry, Io& io);
+  int enter_with_timeout(const ReapRequest& wanted);
+  void apply_options(io_uring_sqe& entry, Io& io);
 
   Tuning tuning_;
   std::optional<Ring> ring_;
@@ -78,8 +76,8 @@ class UringEngine {
   std::array<uint8_t, 2> opcodes_{IORING_OP_READ, IORING_OP_WRITE};
   uint8_t entry_flags_ = 0;
   uint16_t buffer_group_mask_ = 0;
-  uint64_t until_async_;
-  bool is_special_;
+  uint64_t ios_until_async_;
+  bool has_options_;
   bool has_timed_wait_ = false;
 };
 

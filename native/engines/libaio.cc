@@ -23,14 +23,14 @@ struct CompletionRing {
 
 }  // namespace
 
-AioEngine::AioEngine(unsigned depth, std::span<const Descriptor> files, const Tuning& tuning)
-    : files_(files),
-      tuning_(tuning),
-      is_special_(tuning.vectored || tuning.flags_for(kWrite) != 0),
-      requests_(depth),
-      events_(depth) {
+AioEngine::AioEngine(const EngineSetup& setup)
+    : files_(setup.files),
+      tuning_(setup.tuning),
+      has_options_(tuning_.vectored || tuning_.rw_flags(kWrite) != 0),
+      requests_(setup.depth),
+      events_(setup.depth) {
   for (iocb& request : requests_) request_pointers_.push_back(&request);
-  checked(syscall(SYS_io_setup, depth, &context_), "io_setup");
+  checked(syscall(SYS_io_setup, setup.depth, &context_), "io_setup");
   const auto* ring = reinterpret_cast<const CompletionRing*>(context_);
   ring_is_readable_ = ring->magic == CompletionRing::kMagic && ring->incompatible_features == 0;
 }
@@ -42,49 +42,49 @@ void AioEngine::probe() {
   if (syscall(SYS_io_setup, 0, &context) < 0 && errno != EINVAL) throw Failure("io_setup", errno);
 }
 
-void AioEngine::specialise(iocb& request, Io& io) const {
-  request.aio_rw_flags = static_cast<decltype(request.aio_rw_flags)>(tuning_.flags_for(io.op));
+void AioEngine::apply_options(iocb& request, Io& io) const {
+  request.aio_rw_flags = static_cast<decltype(request.aio_rw_flags)>(tuning_.rw_flags(io.op));
   if (!tuning_.vectored) return;
   request.aio_lio_opcode = io.op == kRead ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV;
   request.aio_buf = reinterpret_cast<uint64_t>(io.as_vector());
   request.aio_nbytes = 1;
 }
 
-unsigned AioEngine::exchange(const Wanted& wanted) {
-  const auto at_most = static_cast<unsigned>(std::min<size_t>(wanted.at_most, events_.size()));
+unsigned AioEngine::exchange(const ReapRequest& wanted) {
+  const auto max_complete = static_cast<unsigned>(std::min<size_t>(wanted.max, events_.size()));
   unsigned ready = submit();
-  if (ring_is_readable_) ready = collect_from_ring(ready, at_most);
-  if (ready >= at_most || (ring_is_readable_ && ready >= wanted.at_least)) return ready;
+  if (ring_is_readable_) ready = collect_from_ring(ready, max_complete);
+  if (ready >= max_complete || (ring_is_readable_ && ready >= wanted.min)) return ready;
   const timespec timeout = to_timespec(wanted.timeout_ns);
   const long got =
-      syscall(SYS_io_getevents, context_, long{wanted.at_least - std::min(wanted.at_least, ready)},
-              long{at_most - ready}, events_.data() + ready, wanted.timeout_ns == kNever ? nullptr : &timeout);
+      syscall(SYS_io_getevents, context_, long{wanted.min - std::min(wanted.min, ready)}, long{max_complete - ready},
+              events_.data() + ready, wanted.timeout_ns == kNever ? nullptr : &timeout);
   if (got < 0 && errno != EINTR) throw Failure("io_getevents", errno);
   return ready + static_cast<unsigned>(std::max(got, 0L));
 }
 
-// A request that the kernel turns away becomes a completion with that error. Returns how many there were.
+// A request that the kernel rejects becomes a completion with that error. Returns how many there were.
 unsigned AioEngine::submit() {
-  unsigned refused = 0;
+  unsigned rejected = 0;
   for (unsigned sent = 0; sent < queued_;) {
     const long taken = syscall(SYS_io_submit, context_, long{queued_ - sent}, &request_pointers_[sent]);
     if (taken > 0) {
       sent += static_cast<unsigned>(taken);
     } else {
-      events_[refused++] = {
+      events_[rejected++] = {
           .data = requests_[sent++].aio_data, .obj = 0, .res = taken < 0 ? -errno : -EAGAIN, .res2 = 0};
     }
   }
   queued_ = 0;
-  return refused;
+  return rejected;
 }
 
-unsigned AioEngine::collect_from_ring(unsigned ready, unsigned at_most) {
+unsigned AioEngine::collect_from_ring(unsigned ready, unsigned max_complete) {
   auto* ring = reinterpret_cast<CompletionRing*>(context_);
   const auto* completions = reinterpret_cast<const io_event*>(ring + 1);
   const unsigned tail = ring->tail.load(std::memory_order_acquire);
   unsigned head = ring->head.load(std::memory_order_relaxed);
-  while (head != tail && ready < at_most) {
+  while (head != tail && ready < max_complete) {
     events_[ready++] = completions[head];
     if (++head == ring->capacity) head = 0;
   }

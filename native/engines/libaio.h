@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "engines/tuning.h"
-#include "os/linux/descriptor.h"
 
 namespace iodyno {
 
@@ -15,13 +14,14 @@ namespace iodyno {
 class AioEngine {
  public:
   static constexpr bool kSynchronous = false;
+  static constexpr bool kHasPlainLoop = true;
 
-  AioEngine(unsigned depth, std::span<const Descriptor> files, const Tuning& tuning);
+  explicit AioEngine(const EngineSetup& setup);
   AioEngine(const AioEngine&) = delete;
   AioEngine& operator=(const AioEngine&) = delete;
   ~AioEngine();
 
-  // Throws if the kernel refuses AIO. Makes no context, since destroying one takes tens of milliseconds.
+  // Throws if the kernel refuses AIO. Creates no context, since destroying one takes tens of milliseconds.
   static void probe();
 
   void queue(Io& io) {
@@ -32,12 +32,12 @@ class AioEngine {
     request.aio_buf = reinterpret_cast<uint64_t>(io.next_byte());
     request.aio_nbytes = io.remaining();
     request.aio_offset = static_cast<int64_t>(io.next_offset());
-    if (is_special_) [[unlikely]] {
-      specialise(request, io);
+    if (has_options_) [[unlikely]] {
+      apply_options(request, io);
     }
   }
 
-  unsigned exchange(const Wanted& wanted);
+  unsigned exchange(const ReapRequest& wanted);
 
   template <class Take>
   void reap(unsigned ready, Take take) {
@@ -46,12 +46,12 @@ class AioEngine {
 
  private:
   unsigned submit();
-  unsigned collect_from_ring(unsigned ready, unsigned at_most);
-  void specialise(iocb& request, Io& io) const;
+  unsigned collect_from_ring(unsigned ready, unsigned max_complete);
+  void apply_options(iocb& request, Io& io) const;
 
   std::span<const Descriptor> files_;
   Tuning tuning_;
-  bool is_special_;
+  bool has_options_;
   std::vector<iocb> requests_;
   std::vector<iocb*> request_pointers_;
   std::vector<io_event> events_;

@@ -5,22 +5,27 @@
 
 #include "engines/bases.h"
 
-// These complete every I/O at once and move nothing: what is left is the cost of the loop.
+// These engines complete every I/O at once and transfer nothing, which leaves only the cost of the loop.
 namespace iodyno {
 
-class NullEngine : public OneAtATime {
+class NullEngine : public BlockingEngine {
  public:
-  unsigned exchange(const Wanted& /*wanted*/) { return returned(io_->remaining()); }
+  static constexpr bool kHasPlainLoop = true;
+
+  explicit NullEngine(const EngineSetup& /*setup*/) {}
+
+  unsigned exchange(const ReapRequest& /*wanted*/) { return store_result(io_->remaining()); }
 };
 
 class QueuedNullEngine {
  public:
   static constexpr bool kSynchronous = false;
+  static constexpr bool kHasPlainLoop = true;
 
-  explicit QueuedNullEngine(unsigned depth) : queued_(depth) {}
+  explicit QueuedNullEngine(const EngineSetup& setup) : queued_(setup.depth) {}
 
   void queue(Io& io) { queued_[count_++] = &io; }
-  unsigned exchange(const Wanted& /*wanted*/) { return std::exchange(count_, 0); }
+  unsigned exchange(const ReapRequest& /*wanted*/) { return std::exchange(count_, 0); }
 
   template <class Take>
   void reap(unsigned ready, Take take) {

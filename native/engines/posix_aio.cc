@@ -5,7 +5,8 @@
 namespace iodyno {
 namespace {
 
-// Found at run time: they are in librt before glibc 2.34 and in libc after it, and one binary has to serve both.
+// Looked up at run time: these functions are in librt before glibc 2.34 and in libc after it, and one binary has to
+// serve both.
 struct Calls {
   void* library = dlopen("librt.so.1", RTLD_NOW);
 
@@ -30,21 +31,21 @@ const Calls& calls() {
 
 }  // namespace
 
-PosixAioEngine::PosixAioEngine(unsigned depth, std::span<const Descriptor> files)
-    : WithLists(depth), files_(files), requests_(depth) {
+PosixAioEngine::PosixAioEngine(const EngineSetup& setup)
+    : ListEngine(setup.depth), files_(setup.files), requests_(setup.depth) {
   calls();
   for (Request& request : requests_) free_.push_back(&request);
-  in_flight_.reserve(depth);
+  in_flight_.reserve(setup.depth);
 }
 
-unsigned PosixAioEngine::exchange(const Wanted& wanted) {
+unsigned PosixAioEngine::exchange(const ReapRequest& wanted) {
   submit();
-  collect(wanted.at_most);
+  collect(wanted.max);
   const timespec timeout = to_timespec(wanted.timeout_ns);
-  while (ready_.size() < wanted.at_least) {
+  while (ready_.size() < wanted.min) {
     const auto count = static_cast<int>(in_flight_.size());
     if (calls().suspend(in_flight_.data(), count, wanted.timeout_ns == kNever ? nullptr : &timeout) < 0) break;
-    collect(wanted.at_most);
+    collect(wanted.max);
   }
   return static_cast<unsigned>(ready_.size());
 }
@@ -68,12 +69,12 @@ void PosixAioEngine::submit() {
   queued_.clear();
 }
 
-void PosixAioEngine::collect(unsigned at_most) {
+void PosixAioEngine::collect(unsigned max_complete) {
   std::erase_if(in_flight_, [&](aiocb* request) {
-    const int error = ready_.size() < at_most ? calls().error(request) : EINPROGRESS;
+    const int error = ready_.size() < max_complete ? calls().error(request) : EINPROGRESS;
     if (error == EINPROGRESS) return false;
-    const ssize_t moved = calls().result(request);
-    ready_.emplace_back(static_cast<Request*>(request)->io, error == 0 ? moved : -error);
+    const ssize_t transferred = calls().result(request);
+    ready_.emplace_back(static_cast<Request*>(request)->io, error == 0 ? transferred : -error);
     free_.push_back(request);
     return true;
   });

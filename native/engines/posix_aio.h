@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "engines/bases.h"
-#include "os/linux/descriptor.h"
 
 namespace iodyno {
 
-// The C library's aio_read and aio_write. glibc serves them from a pool of threads, one request of a file at a time.
-class PosixAioEngine : public WithLists {
+// The C library's aio_read and aio_write. glibc serves them from a pool of threads, one request per file at a time.
+class PosixAioEngine : public ListEngine {
  public:
-  PosixAioEngine(unsigned depth, std::span<const Descriptor> files);
+  static constexpr bool kHasPlainLoop = false;
 
-  unsigned exchange(const Wanted& wanted);
+  explicit PosixAioEngine(const EngineSetup& setup);
+
+  unsigned exchange(const ReapRequest& wanted);
 
  private:
   struct Request : aiocb {
@@ -23,7 +24,7 @@ class PosixAioEngine : public WithLists {
   };
 
   void submit();
-  void collect(unsigned at_most);
+  void collect(unsigned max_complete);
 
   std::span<const Descriptor> files_;
   std::vector<Request> requests_;

@@ -1,10 +1,10 @@
 #pragma once
 
-// An io_uring, with two bodies behind one set of methods, which return -errno as the kernel does:
+// An io_uring, with two implementations of the same methods, which return -errno as the kernel does:
 //
 //   Ring(entries, params)       throws Failure
-//   next_entry()                room for one submission; the caller never has more out than `entries`
-//   enter(at_least, timeout)    submits, runs deferred completions, and waits until that many are ready
+//   next_entry()                room for one submission; the caller never has more than `entries` in flight
+//   enter(min, timeout)         submits, runs deferred completions, and waits until that many are ready
 //   ready(), completion(i), consume(n)
 //   register_files, register_buffers, register_self, unregister_all
 #if IODYNO_LIBURING

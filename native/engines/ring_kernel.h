@@ -14,7 +14,7 @@
 
 namespace iodyno {
 
-// The ring on the kernel's own interface, for builds that find no liburing. What came after Linux 5.6 is spelled out
+// The ring on the kernel's own interface, for builds that find no liburing. Constants newer than Linux 5.6 are defined
 // here, so that old headers still build an addon that uses a new kernel in full.
 class Ring {
  public:
@@ -46,28 +46,28 @@ class Ring {
   }
 
   io_uring_sqe& next_entry() {
-    // A polling thread can complete an entry before it gives the place back.
+    // A polling thread can complete an entry before it frees its slot.
     while (tail_ - sq_head_.load(std::memory_order_acquire) > sq_mask_) [[unlikely]] {
       }
     return reinterpret_cast<io_uring_sqe*>(entries_.data())[tail_++ & sq_mask_];
   }
 
-  int enter(unsigned at_least, __kernel_timespec* timeout) {
+  int enter(unsigned min_complete, __kernel_timespec* timeout) {
     unsigned flags = enter_flags_ | IORING_ENTER_GETEVENTS;
-    // Sequentially consistent, or the polling thread could fall asleep between our store and our look at its flag.
+    // Sequentially consistent, or the polling thread could fall asleep between our store and our load of its flag.
     if (polled_) {
       sq_tail_.store(tail_);
       if ((sq_flags_.load() & IORING_SQ_NEED_WAKEUP) != 0) {
         flags |= IORING_ENTER_SQ_WAKEUP;
-      } else if (at_least == 0) {
+      } else if (min_complete == 0) {
         return 0;
       }
     } else {
       sq_tail_.store(tail_, std::memory_order_release);
     }
     const WaitArgument argument{.timeout = timeout};
-    const bool timed = at_least > 0 && timeout != nullptr;
-    return status(syscall(SYS_io_uring_enter, enter_fd_, tail_ - sq_head_.load(std::memory_order_relaxed), at_least,
+    const bool timed = min_complete > 0 && timeout != nullptr;
+    return status(syscall(SYS_io_uring_enter, enter_fd_, tail_ - sq_head_.load(std::memory_order_relaxed), min_complete,
                           flags | (timed ? kEnterWithArgument : 0), timed ? &argument : nullptr,
                           timed ? sizeof argument : 0));
   }

@@ -23,20 +23,20 @@ class Ring {
 
   io_uring_sqe& next_entry() {
     io_uring_sqe* entry = io_uring_get_sqe(&ring_);
-    // A polling thread can complete an entry before it gives the place back.
+    // A polling thread can complete an entry before it frees its slot.
     while (entry == nullptr) [[unlikely]] {
         entry = io_uring_get_sqe(&ring_);
       }
     return *entry;
   }
 
-  int enter(unsigned at_least, __kernel_timespec* timeout) {
-    if (at_least == 0)
+  int enter(unsigned min_complete, __kernel_timespec* timeout) {
+    if (min_complete == 0)
       return (ring_.flags & IORING_SETUP_SQPOLL) != 0 ? io_uring_submit(&ring_)
                                                       : io_uring_submit_and_get_events(&ring_);
-    if (timeout == nullptr) return io_uring_submit_and_wait(&ring_, at_least);
+    if (timeout == nullptr) return io_uring_submit_and_wait(&ring_, min_complete);
     io_uring_cqe* first = nullptr;
-    return io_uring_submit_and_wait_timeout(&ring_, &first, at_least, timeout, nullptr);
+    return io_uring_submit_and_wait_timeout(&ring_, &first, min_complete, timeout, nullptr);
   }
 
   [[nodiscard]] unsigned ready() const { return io_uring_cq_ready(&ring_); }

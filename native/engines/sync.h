@@ -14,7 +14,7 @@
 
 namespace iodyno {
 
-// Discards a device's blocks, or punches a hole in a file. Gives the length, or -1 with errno set.
+// Discards a device's blocks, or punches a hole in a file. Returns the length, or -1 with errno set.
 inline int64_t trim(const Descriptor& file, bool is_device, const Io& io) {
   const std::array<uint64_t, 2> range{io.offset, io.length};
   const int status = is_device ? ioctl(file.get(), BLKDISCARD, range.data())
@@ -24,20 +24,22 @@ inline int64_t trim(const Descriptor& file, bool is_device, const Io& io) {
 }
 
 // pread, pwrite and trim, one at a time.
-class SyncEngine : public OneAtATime {
+class SyncEngine : public BlockingEngine {
  public:
-  explicit SyncEngine(std::span<const Descriptor> files) : files_(files) {
-    // A file that is opened later, by name, must have no holes punched in it: the discard then fails.
-    for (const Descriptor& file : files) is_device_.push_back(!file || is_block_device(file));
+  static constexpr bool kHasPlainLoop = true;
+
+  explicit SyncEngine(const EngineSetup& setup) : files_(setup.files) {
+    // A file that is opened later, by path, must not have holes punched in it. Taken for a device, its trims fail.
+    for (const Descriptor& file : files_) is_device_.push_back(!file || is_block_device(file));
   }
 
-  unsigned exchange(const Wanted& /*wanted*/) {
+  unsigned exchange(const ReapRequest& /*wanted*/) {
     const Io& io = *io_;
     const int fd = files_[io.file].get();
     // Through syscall(): in a threaded process, glibc's wrappers add two atomic operations for cancellation.
-    return returned(io.op == kTrim ? trim(files_[io.file], is_device_[io.file], io)
-                                   : syscall(io.op == kRead ? SYS_pread64 : SYS_pwrite64, fd, io.next_byte(),
-                                             size_t{io.remaining()}, io.next_offset()));
+    return store_result(io.op == kTrim ? trim(files_[io.file], is_device_[io.file], io)
+                                       : syscall(io.op == kRead ? SYS_pread64 : SYS_pwrite64, fd, io.next_byte(),
+                                                 size_t{io.remaining()}, io.next_offset()));
   }
 
  private:

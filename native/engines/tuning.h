@@ -2,22 +2,25 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "engines/io.h"
+#include "os/linux/descriptor.h"
+#include "os/linux/mapping.h"
 
 namespace iodyno {
 
 enum class Call : uint8_t { kSeek, kVector, kVectorWithFlags, kCopy, kAllocate, kTruncate };
 
-// The twin of Tuning in src/plan/job-spec.ts, which explains the fields.
+// Mirrors EngineTuning in src/plan/job-spec.ts, which explains the fields.
 struct Tuning {
-  struct Reaping {
-    unsigned at_least;
-    unsigned at_most;
+  struct ReapBatch {
+    unsigned min = 0;
+    unsigned max = 0;
   };
 
-  unsigned submit_batch = 0;  // 0 adapts
-  std::optional<Reaping> reaping{};
+  unsigned submit_batch = 0;  // 0 for automatic
+  std::optional<ReapBatch> reap_batch{};
   std::optional<bool> fixed_buffers;  // empty: if the kernel allows
   bool fixed_files = true;
   bool sq_poll = false;
@@ -32,12 +35,21 @@ struct Tuning {
 
   Call call = Call::kSeek;
   double polled_share = 0;
-  bool copies_uncached = false;
+  bool uncached_copies = false;
 
-  // By value, since the headers at hand may be older than the kernel.
-  [[nodiscard]] unsigned flags_for(Op op) const {
+  // RWF_NOWAIT, RWF_ATOMIC and RWF_DONTCACHE, by value because the headers may be older than the kernel.
+  [[nodiscard]] unsigned rw_flags(Op op) const {
     return (no_wait ? 0x08U : 0) | (atomic && op == kWrite ? 0x40U : 0) | (uncached ? 0x80U : 0);
   }
+};
+
+// What an engine is constructed from. All of it outlives the engine.
+struct EngineSetup {
+  unsigned depth;
+  std::span<const Descriptor> files;
+  std::span<const Mapping> mappings;
+  std::span<const iovec> buffer_groups;
+  const Tuning& tuning;
 };
 
 }  // namespace iodyno

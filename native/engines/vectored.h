@@ -8,18 +8,19 @@
 #include <vector>
 
 #include "engines/bases.h"
-#include "os/linux/descriptor.h"
 
 namespace iodyno {
 
-// readv and writev: I/Os of one batch that follow each other in a file go in one call.
-class VectoredEngine : public WithLists {
+// readv and writev: contiguous I/Os of one batch go in one call.
+class VectoredEngine : public ListEngine {
  public:
-  VectoredEngine(unsigned depth, std::span<const Descriptor> files) : WithLists(depth), files_(files) {
-    vectors_.reserve(depth);
+  static constexpr bool kHasPlainLoop = false;
+
+  explicit VectoredEngine(const EngineSetup& setup) : ListEngine(setup.depth), files_(setup.files) {
+    vectors_.reserve(setup.depth);
   }
 
-  unsigned exchange(const Wanted& /*wanted*/) {
+  unsigned exchange(const ReapRequest& /*wanted*/) {
     for (size_t first = 0; first < queued_.size(); first += vectors_.size()) {
       const std::span rest = std::span(queued_).subspan(first);
       vectors_.clear();
@@ -43,10 +44,10 @@ class VectoredEngine : public WithLists {
     if (left >= 0) left = (run[0]->op == kRead ? readv : writev)(fd, vectors_.data(), static_cast<int>(run.size()));
     const int error = left < 0 ? errno : 0;
     for (Io* io : run) {
-      const int64_t moved = std::min<int64_t>(left, io->remaining());
-      // Those that a short transfer did not reach are tried again.
-      ready_.emplace_back(io, error != 0 ? -error : moved == 0 && io != run[0] ? -EINTR : moved);
-      left -= moved;
+      const int64_t transferred = std::min<int64_t>(left, io->remaining());
+      // The I/Os that a short transfer did not reach are retried.
+      ready_.emplace_back(io, error != 0 ? -error : transferred == 0 && io != run[0] ? -EINTR : transferred);
+      left -= transferred;
     }
   }
 

@@ -8,10 +8,10 @@
 
 namespace iodyno {
 
-// Bytes that repeat through a block.
+// Bytes repeated through a block.
 struct BytePattern {
   std::vector<uint8_t> bytes;
-  std::vector<uint32_t> offset_slots;  // where eight of them give way to the block's offset
+  std::vector<uint32_t> offset_slots;  // where eight bytes are replaced by the block's offset
 
   [[nodiscard]] bool empty() const { return bytes.empty(); }
 

@@ -11,14 +11,14 @@ namespace iodyno {
 
 // Bytes that neither compress nor repeat: sixteen xorshift128+ generators side by side, in the CPU's widest vectors.
 // Every CPU gives the same bytes for a seed.
-class Noise {
+class RandomBytes {
  public:
   static constexpr size_t kLanes = 16;
   static constexpr size_t kStep = kLanes * sizeof(uint64_t);
 
-  explicit Noise(Random& seeds);
+  explicit RandomBytes(Random& seeds);
 
-  // Writes up to the next multiple of kStep.
+  // Rounds `length` up to a multiple of kStep.
   void fill(uint8_t* to, size_t length) { fill_(state_.data(), to, length); }
 
  private:
@@ -26,32 +26,32 @@ class Noise {
   void (*fill_)(uint64_t* state, uint8_t* to, size_t length);
 };
 
-// What a job writes.
+// Generates the contents of a job's writes.
 class DataSource {
  public:
   explicit DataSource(const JobSpec& spec);
 
   void fill(uint8_t* to, size_t length) {
-    if (is_plain_noise_) [[likely]] {
-      noise_.fill(to, length);
+    if (is_plain_random_) [[likely]] {
+      bytes_.fill(to, length);
     } else {
       fill_shaped(to, length);
     }
   }
 
-  // The same bytes for the same seed.
+  // Gives the same bytes for the same seed.
   void fill_from(uint64_t seed, uint8_t* to, size_t length) const;
 
  private:
   void fill_shaped(uint8_t* to, size_t length);
-  void fill_chunks(Noise source, uint8_t* to, size_t length) const;
+  void fill_chunks(RandomBytes source, uint8_t* to, size_t length) const;
 
-  DataShape shape_;
-  bool is_plain_noise_;
+  DataSpec spec_;
+  bool is_plain_random_;
   bool buffers_stay_zero_;
   Random random_;
-  Noise noise_;
-  Noise last_original_;
+  RandomBytes bytes_;
+  RandomBytes last_unique_;
 };
 
 }  // namespace iodyno

@@ -13,35 +13,37 @@
 
 namespace iodyno {
 
-// A job's files: when each is opened and closed, and what happens then. What fails throws, with the file's index.
+// Opens, locks, syncs and closes a job's files. A failure is thrown, with the file's index.
 class FileSet {
  public:
   FileSet(const JobSpec& spec, const Clock& clock);
 
-  // By index. Those of closed files are invalid.
+  // Indexed by file. A closed file's entry is invalid.
   [[nodiscard]] std::span<const Descriptor> descriptors() const { return descriptors_; }
   [[nodiscard]] std::span<const Mapping> mappings() const { return mappings_; }
   [[nodiscard]] bool is_open(uint32_t file) const { return states_[file].is_open; }
-  [[nodiscard]] unsigned closing() const { return closing_; }
+  [[nodiscard]] unsigned closing_count() const { return closing_count_; }
   [[nodiscard]] Trace* trace() { return trace_ ? &*trace_ : nullptr; }
 
-  // Where the time of each opening goes, for the engines whose I/O is the opening itself.
-  void time_openings(Histogram* sink) { opening_sink_ = sink; }
+  // From here on, records the time of each path action, which is a metadata engine's I/O, and of each sync on close.
+  void start_measuring(Histogram* action_sink, Histogram* sync_sink) {
+    action_sink_ = action_sink;
+    sync_sink_ = sync_sink;
+  }
 
   void open(uint32_t file) {
-    if (!states_[file].is_open || states_[file].is_retired) [[unlikely]] {
-      really_open(file);
+    if (!states_[file].is_open || states_[file].is_closing) [[unlikely]] {
+      open_or_keep(file);
     }
   }
 
-  // Closes it, once nothing is in flight on it.
-  void retire(uint32_t file);
+  void close_when_idle(uint32_t file);
   void close_all();
   void end_pass();
 
-  void began(Io& io) {
+  void io_started(Io& io) {
     State& state = states_[io.file];
-    io.opening = state.openings;
+    io.open_count = state.open_count;
     ++state.in_flight;
     state.last_offset = io.offset;
     if (io.op != kWrite) return;
@@ -49,51 +51,65 @@ class FileSet {
     state.dirty_to = std::max(state.dirty_to, io.offset + io.length);
     state.is_dirty = true;
   }
-  void ended(const Io& io) {
+  void io_ended(const Io& io) {
     State& state = states_[io.file];
     if (state.lock) unlock(state);
-    if (--state.in_flight == 0 && state.is_retired) close(io.file);
+    if (--state.in_flight == 0 && state.is_closing) close(io.file);
   }
 
-  // False if another job has the file.
+  // Returns false if another job holds the lock.
   bool try_lock(uint32_t file, Op op);
 
-  // A second lap must not be served from what the first left in the page cache.
-  void drop_cache_for_a_new_lap(uint32_t file);
+  // A second pass must not be served from what the first left in the page cache.
+  void drop_cache_after_wrap(uint32_t file);
 
-  void sync(uint32_t file, bool data_only);
-  void sync_range(uint32_t file, unsigned flags);
-  void sync_all(bool data_only);
+  // Both need the file to be open.
+  void sync(uint32_t file, SyncCall call);
+  void sync_dirty_range(uint32_t file);
+
+  // Visits each file that is open or has unsynced writes. A closed file is opened for the visit.
+  template <class Visit>
+  void for_each_to_sync(Visit visit) {
+    for (uint32_t file = 0; file < states_.size(); ++file) {
+      const bool was_open = is_open(file);
+      if (!was_open && !states_[file].is_dirty) continue;
+      open(file);
+      visit(file);
+      if (!was_open) close_when_idle(file);
+    }
+  }
 
  private:
   struct State {
     bool is_open = false;
-    bool is_retired = false;
+    bool is_closing = false;
     bool is_dirty = false;
-    uint32_t openings = 0;
+    uint32_t open_count = 0;
     uint32_t in_flight = 0;
     uint64_t last_offset = 0;
     uint64_t dirty_from = kNever;
     uint64_t dirty_to = 0;
-    std::shared_ptr<std::atomic<int>> lock;  // readers, or -1 for a writer
+    std::shared_ptr<std::atomic<int>> lock;  // the number of readers, or -1 for a writer
   };
 
-  void really_open(uint32_t file);
+  void open_or_keep(uint32_t file);
   void open_descriptor(uint32_t file);
-  void act_on_name(uint32_t file);
+  template <class Call>
+  void time_call(uint32_t file, Histogram* sink, Call call);
   void close(uint32_t file);
   void drop_cache(uint32_t file);
   static void unlock(State& state);
 
   const JobSpec& spec_;
-  const FileRules& rules_;
+  const FileOptions& options_;
   const Clock& clock_;
   std::vector<Descriptor> descriptors_;
   std::vector<Mapping> mappings_;
   std::vector<State> states_;
   std::optional<Trace> trace_;
-  Histogram* opening_sink_ = nullptr;
-  unsigned closing_ = 0;
+  Histogram* action_sink_ = nullptr;
+  Histogram* sync_sink_ = nullptr;
+  unsigned closing_count_ = 0;
 };
 
 }  // namespace iodyno

@@ -24,7 +24,7 @@ struct Control : GroupControl {
   bool ask_for_helpers = false;  // set before `release`
 
   Event stop_background;
-  Event release;  // jobs keep their rings until their helpers have been accounted
+  Event release;  // jobs keep their rings until their helper threads' usage has been read
   std::atomic<size_t> foreground_left{0};
 
   void stop_all() {
@@ -35,17 +35,17 @@ struct Control : GroupControl {
 
 struct Outcome {
   std::optional<Failure> failure;
-  std::optional<Failure> first_forgiven;
-  bool ready = false;     // set-up succeeded
+  std::optional<Failure> first_ignored_error;
+  bool ready = false;     // setup succeeded
   bool finished = false;  // the loop has ended
   bool cut_short = false;
-  uint64_t start_ns = 0;  // of the counted part; 0 if it never began
+  uint64_t start_ns = 0;  // of the measured part; 0 if that never began
   uint64_t end_ns = 0;
-  uint64_t behind_ns = 0;   // how far it ended behind its rate
-  uint64_t inline_ios = 0;  // completed inside the call that submitted them
+  uint64_t behind_ns = 0;   // how far behind its rate the job ended
+  uint64_t inline_ios = 0;  // I/Os that completed inside the call that submitted them
   Usage usage_at_start;
   Usage usage;
-  uint64_t own_cpu_ns = 0;    // without the helpers' share
+  uint64_t own_cpu_ns = 0;    // without the helper threads' share
   uint64_t core_wait_ns = 0;  // from the start of the run, warm-up included
   pid_t thread = 0;
   std::vector<const char*> features;
@@ -53,13 +53,16 @@ struct Outcome {
   VerifyResult findings;
 };
 
-// All of a job that outlives its thread, or that other threads look at.
+// The state of a job that outlives its thread, or that other threads read.
 class Job : public GroupMember {
  public:
-  explicit Job(JobSpec orders) : spec(std::move(orders)) {}
+  explicit Job(JobSpec job_spec) : spec(std::move(job_spec)) {}
 
   // The body of the job's thread.
   void work(Control& control, const std::vector<std::shared_ptr<Job>>& awaited);
+
+  // Part of work(), so that the memory is local to the job's CPU.
+  void allocate_queue_and_histograms();
 
   template <class Change>
   void update(Change change) {
@@ -79,10 +82,11 @@ class Job : public GroupMember {
 
   JobSpec spec;
   JobCounters counters;
-  // Other threads may look at these three once `set_up` has happened.
+  // Other threads may read these four once `set_up` has happened.
   Recorder recorder;
-  std::vector<Io> places;
-  Io flush;  // stands for a sync in progress
+  std::unique_ptr<Histogram> periodic_syncs;  // for a detailed job: the syncs other than those at the end and on close
+  std::vector<Io> slots;
+  Io sync_slot;  // represents a sync in progress
 
  private:
   mutable std::mutex mutex_;

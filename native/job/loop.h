@@ -3,12 +3,12 @@
 #include <span>
 
 #include "job/batching.h"
-#include "job/course.h"
 #include "job/file_set.h"
+#include "job/timer.h"
 
 namespace iodyno {
 
-// Where a job's I/Os come from. Each one that draw() gives comes back through completed(), failed() or abandoned().
+// Where a job's I/Os come from. Each I/O from draw() comes back through completed(), failed() or abandoned().
 // due_ns() is when can_draw() next holds, or kNever if that takes a completion or idle(). idle() is called with nothing
 // in flight and nothing to draw, and returns whether the job goes on.
 template <class S>
@@ -24,7 +24,7 @@ concept Source = requires(S source, Io& io, uint64_t now_ns, int error) {
   source.finish(now_ns);
 };
 
-// The job loop. A job gets the simplest source that can do what it asks, so that what is off costs nothing.
+// The job loop. A job gets the cheapest source that can run it, so that what is off costs nothing.
 template <Engine E, Source S>
 class Loop {
  public:
@@ -32,20 +32,20 @@ class Loop {
       : engine_(engine),
         job_(job),
         control_(control),
-        course_(job, control),
-        source_(job, course_, files),
+        timer_(job, control),
+        source_(job, timer_, files),
         batching_(job.spec),
         depth_(job.spec.depth),
         free_count_(depth_),
-        in_detail_(job.spec.in_detail) {
-    for (Io& io : job.places) free_.push_back(&io);
+        detailed_(job.spec.detailed) {
+    for (Io& io : job.slots) free_.push_back(&io);
   }
 
-  // Leaves only when drained: until then the kernel may write to our buffers.
+  // Returns only when drained: until then the kernel may write to our buffers.
   void run() {
     const Clock clock = control_.clock;
     uint64_t now_ns = clock.now_ns();
-    course_.begin(now_ns);
+    timer_.begin(now_ns);
     source_.begin(now_ns);
     while (true) {
       const unsigned issued = issue(now_ns);
@@ -55,25 +55,26 @@ class Loop {
       }
       if (!source_.idle(now_ns)) break;
       now_ns = clock.now_ns();
-      if (course_.has_event(now_ns)) course_.advance(now_ns);
+      if (timer_.has_event(now_ns)) timer_.advance(now_ns);
     }
     source_.finish(now_ns);
-    course_.finish();
+    timer_.finish();
   }
 
  private:
   [[nodiscard]] bool can_issue(uint64_t now_ns) const { return free_count_ > 0 && source_.can_draw(now_ns); }
 
-  // Wait only when there is nothing more to issue, and no longer than until the next I/O is due. In detail, a
-  // submission never waits, so that its own time can be told.
-  [[nodiscard]] Wanted wanted(unsigned issued, uint64_t now_ns) const {
+  // Wait only when there is nothing more to issue, and no longer than until the next I/O is due. A detailed job's
+  // submissions never wait, so that they can be timed.
+  [[nodiscard]] ReapRequest reap_request(unsigned issued, uint64_t now_ns) const {
     if constexpr (E::kSynchronous) return {};
-    if (can_issue(now_ns) || (issued > 0 && (in_detail_ || batching_.expects_inline()))) return batching_.in_passing();
+    if (can_issue(now_ns) || (issued > 0 && (detailed_ || batching_.expects_inline())))
+      return batching_.without_waiting();
     const uint64_t due_ns = free_count_ > 0 ? source_.due_ns() : kNever;
-    return batching_.awaited(depth_ - free_count_, due_ns == kNever ? kNever : due_ns - now_ns);
+    return batching_.waiting(depth_ - free_count_, due_ns == kNever ? kNever : due_ns - now_ns);
   }
 
-  // The places that were issued stay listed just past the free ones, until the next completion.
+  // The slots that were issued stay listed just past the free ones, until the next completion.
   std::span<Io*> just_issued(unsigned issued) {
     return std::span(free_).subspan(E::kSynchronous ? 0 : free_count_, issued);
   }
@@ -85,7 +86,7 @@ class Loop {
       Io& io = *free_[E::kSynchronous ? 0 : free_count_ - 1];
       if (!source_.draw(io, now_ns)) break;
       free_count_ = E::kSynchronous ? 0 : free_count_ - 1;
-      io.sink = course_.sinks[io.op];
+      io.sink = timer_.sinks[io.op];
       engine_.queue(io);
     }
     return issued;
@@ -93,37 +94,37 @@ class Loop {
 
   // The timed span. Returns the time at its end.
   [[gnu::always_inline]] uint64_t exchange(unsigned issued, uint64_t before_ns, const Clock& clock) {
-    const Wanted completions = wanted(issued, before_ns);
+    const ReapRequest request = reap_request(issued, before_ns);
     if (issued > 0) {
       const uint64_t issued_ns = clock.now_ns();
       for (Io* io : just_issued(issued)) io->issued_ns = issued_ns;
     }
-    const unsigned ready = engine_.exchange(completions);
+    const unsigned ready = engine_.exchange(request);
     const uint64_t now_ns = clock.now_ns();
 
-    if (course_.has_event(now_ns)) [[unlikely]] {
-      course_.advance(now_ns);
+    if (timer_.has_event(now_ns)) [[unlikely]] {
+      timer_.advance(now_ns);
     }
-    if (!E::kSynchronous && in_detail_) {
-      reap_in_detail(issued, ready, now_ns);
+    if (!E::kSynchronous && detailed_) {
+      reap_detailed(issued, ready, now_ns);
     } else {
       engine_.reap(ready, [this, now_ns](Io& io, int64_t result) { complete(io, result, now_ns); });
     }
-    if (!E::kSynchronous && completions.at_least == 0 && issued > 0) {
+    if (!E::kSynchronous && request.min == 0 && issued > 0) {
       batching_.observe(free_count_ == depth_);
-      if (free_count_ == depth_) course_.inline_ios += issued;
+      if (free_count_ == depth_) timer_.inline_ios += issued;
     }
     return now_ns;
   }
 
-  void reap_in_detail(unsigned issued, unsigned ready, uint64_t now_ns) {
+  void reap_detailed(unsigned issued, unsigned ready, uint64_t now_ns) {
     JobCounters& counters = job_.counters;
     if (issued > 0) JobCounters::count_batch(counters.submissions, issued);
     if (ready > 0) JobCounters::count_batch(counters.completions, ready);
     for (Io* io : just_issued(issued)) io->submitted_ns = now_ns;
     counters.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
     engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
-      // An I/O that ended inside its submission has no separate time for that.
+      // An I/O that ended inside its submission has no separate submission latency.
       if (io.submitted_ns == now_ns) io.submitted_ns = 0;
       if (result == io.remaining()) job_.recorder.record_parts(io, now_ns);
       complete(io, result, now_ns);
@@ -141,18 +142,18 @@ class Loop {
   }
 
   void release(Io& io) {
-    io.moved = 0;
+    io.transferred = 0;
     io.issued_ns = 0;
     if constexpr (!E::kSynchronous) free_[free_count_] = &io;
     free_count_ = E::kSynchronous ? 1 : free_count_ + 1;
   }
 
-  // The rest of a short transfer is the same I/O: it counts once, when all of it has moved.
+  // The rest of a short transfer is the same I/O: it counts once, when all its bytes are transferred.
   [[gnu::noinline]] void retry_or_fail(Io& io, int64_t result, uint64_t now_ns) {
     const bool transient = result == -EINTR || (result == -EAGAIN && !job_.spec.tuning.no_wait);
     if (result > 0 || (transient && !control_.stop.happened())) {
-      if (result > 0 && io.moved == 0) job_.counters.short_ios[io.op] += 1;
-      io.moved += static_cast<uint32_t>(std::max<int64_t>(result, 0));
+      if (result > 0 && io.transferred == 0) job_.counters.short_ios[io.op] += 1;
+      io.transferred += static_cast<uint32_t>(std::max<int64_t>(result, 0));
       engine_.queue(io);
       return;
     }
@@ -167,28 +168,13 @@ class Loop {
   E& engine_;
   Job& job_;
   Control& control_;
-  Course course_;
+  JobTimer timer_;
   S source_;
   Batching batching_;
   std::vector<Io*> free_;
   unsigned depth_;
   unsigned free_count_;
-  bool in_detail_;
+  bool detailed_;
 };
-
-// Gives the job its queue and its histograms.
-inline void equip(Job& job) {
-  const JobSpec& spec = job.spec;
-  job.places = std::vector<Io>(spec.depth);
-  job.flush.op = kSync;
-  for (const Op op : {kRead, kWrite, kTrim}) {
-    if (!spec.does(op) && !(op == kRead && spec.script && spec.script->check)) continue;
-    job.recorder.enable(op, Pacer(spec).active());
-    if (spec.in_detail) job.recorder.enable_parts(op);
-  }
-  if (spec.sync_every != 0 || spec.sync_at_end || spec.script) job.recorder.enable(kSync, false);
-  if (spec.warmup_ns != 0) job.recorder.enable_warmup();
-  if (spec.fine_intervals) job.recorder.enable_fine_intervals();
-}
 
 }  // namespace iodyno

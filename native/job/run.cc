@@ -13,7 +13,7 @@ void Run::prepare() {
   control_->interval_ns = options_.interval_ns;
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (!job->spec.background) ++control_->foreground_left;
-    if (job->spec.engine == EngineKind::kUring) has_helpers_ = true;
+    if (job->spec.engine->has_helper_threads) has_helpers_ = true;
   }
   for (const std::shared_ptr<Job>& job : jobs_) {
     std::vector<std::shared_ptr<Job>> awaited;
@@ -39,7 +39,7 @@ void Run::execute() {
 void Run::start() {
   uint64_t shortest_warmup_ns = kNever;
   for (const std::shared_ptr<Job>& job : jobs_) {
-    shortest_warmup_ns = std::min(shortest_warmup_ns, job->spec.warmup_ns);
+    shortest_warmup_ns = std::min(shortest_warmup_ns, job->spec.limits.warmup_ns);
     job_threads_.insert(job->outcome().thread);
   }
   scan_helpers();
@@ -54,7 +54,7 @@ void Run::supervise() {
 
   std::set<uint64_t> warmups;
   for (const std::shared_ptr<Job>& job : jobs_) {
-    if (job->spec.warmup_ns > 0) warmups.insert(job->spec.warmup_ns);
+    if (job->spec.limits.warmup_ns > 0) warmups.insert(job->spec.limits.warmup_ns);
   }
 
   uint64_t next_scan_ns = kScanEveryNs;
@@ -111,8 +111,8 @@ std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
     if (issued_ns == 0 || issued_ns > now_ns || (oldest && oldest->age_ns >= now_ns - issued_ns)) return;
     oldest = Outstanding{io.op, io.offset, now_ns - issued_ns};
   };
-  std::for_each(job.places.begin(), job.places.end(), consider);
-  consider(job.flush);
+  std::for_each(job.slots.begin(), job.slots.end(), consider);
+  consider(job.sync_slot);
   return oldest;
 }
 
@@ -122,7 +122,7 @@ std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool include_open
     if (!job->set_up.happened()) continue;
     const auto merge = [&](const std::vector<Interval>& intervals) {
       for (const Interval& interval : intervals)
-        merged[{interval.index, job->spec.group, interval.op, interval.part}].add(interval.summary);
+        merged[{interval.index, job->spec.series, interval.op, interval.part}].add(interval.summary);
     };
     merge(job->recorder.take_intervals());
     if (include_open) merge(job->recorder.open_intervals());
@@ -144,7 +144,7 @@ Outcome Run::final_outcome(const Job& job) const {
   outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
 
   if (outcome.helper_owners.empty()) return outcome;
-  const auto after_warmup = helpers_after_warmup_.find(job.spec.warmup_ns);
+  const auto after_warmup = helpers_after_warmup_.find(job.spec.limits.warmup_ns);
   for (const long owner : outcome.helper_owners) {
     const auto at_end = helpers_at_end_.find(owner);
     if (at_end == helpers_at_end_.end() || after_warmup == helpers_after_warmup_.end()) continue;

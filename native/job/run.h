@@ -27,7 +27,7 @@ class Run {
   // Grace period after a stop. A job that has not ended by then counts as hung, and is left behind.
   static constexpr uint64_t kGraceNs = kSecond;
 
-  using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, group, direction, part
+  using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, series, direction, part
 
   explicit Run(RunOptions options) : options_(options) {}
   Run(const Run&) = delete;

@@ -1,74 +1,63 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "engines/io.h"
+#include "engines/table.h"
 #include "engines/tuning.h"
-#include "job/file_rules.h"
+#include "os/linux/buffer_memory.h"
 #include "os/linux/file.h"
 #include "sources/spec.h"
 #include "verify/spec.h"
 
-// One thread's orders. The twin of JobSpec in src/plan/job-spec.ts, which explains the fields and guards their ranges.
+// Configuration of one I/O thread. Mirrors src/plan/job-spec.ts, which explains the fields. TypeScript checks ranges.
 namespace iodyno {
 
-enum class EngineKind : uint8_t { kUring, kAio, kSync, kNull, kPosixAio, kVectored, kCalls };
-enum class Distribution : uint8_t { kSequential, kPermutation, kUniform, kZipf, kPareto };
-
 struct Region {
-  std::shared_ptr<File> file;  // none if it is opened by name, or not at all
+  std::shared_ptr<File> file;  // null if the file is opened by path, or not at all
   uint64_t offset = 0;
   uint64_t size = 0;
-  uint64_t reach = 0;  // from the offset to the end of the file, if that is further
+  uint64_t bytes_to_eof = 0;
+  std::string path{};
   std::string name{};
 };
 
-struct BlockSize {
-  uint32_t size = 0;
-  double weight = 1;
+struct FileOptions {
+  enum Locking : uint8_t { kNoLock, kExclusive, kReadWrite };
+
+  PathAction action = PathAction::kOpen;
+  Allocation allocation = Allocation::kNone;
+  Advice advice = Advice::kNone;
+  Locking locking = kNoLock;
+  bool open_lazily = false;
+  bool create = false;
+  bool mmap = false;
+  bool mmap_huge_pages = false;
+  bool drop_cache = false;
+  bool drop_cache_on_close = false;
+  bool unlink_each_pass = false;
+  uint64_t write_hint = 0;
+  uint64_t max_open = UINT64_MAX;
 };
 
-struct Direction {
-  double weight = 0;  // 0 if the job does not go this way
-  std::vector<BlockSize> block_sizes;
-  double iops = 0;              // 0 for no limit
-  double bytes_per_second = 0;  // 0 for no limit
-};
-
-struct DataShape {
+struct DataSpec {
   bool zeros = false;
-  double compressible = 0;   // 0 to 1
-  double duplicate = 0;      // 0 to 1
-  uint32_t chunk = 4096;     // each has its compressible share; 0 for the whole block
-  BytePattern filler{};      // in place of zeros
-  uint64_t working_set = 0;  // blocks that duplicates are drawn from; 0 repeats the last original
+  double compressible = 0;
+  uint32_t chunk_size = 4096;  // 0 for the whole block
+  BytePattern filler{};
+  double duplicate = 0;
+  uint64_t working_set_blocks = 0;  // 0 for no working set
   uint64_t working_set_seed = 0;
 };
 
-struct ThinkSpec {
-  uint64_t ns = 0;
-  uint64_t spin_ns = 0;
-  uint64_t blocks = kNever;
-  uint64_t work_ns = kNever;
-  uint64_t cycles = 0;
-  bool counts_issues = false;
-  bool moves_schedule = false;
-};
-
-struct Memory {
-  bool shared = false;
-  uint64_t huge_page = 0;  // the size of the reserved huge pages that it takes; 0 for none
-  std::string folder;      // a file in it backs the buffers
-  uint32_t misalignment = 0;
-};
-
 struct JobSpec {
-  unsigned group = 0;
+  unsigned series = 0;
   std::vector<unsigned> waits_for;
   bool background = false;
   bool ends_others = false;
@@ -77,52 +66,56 @@ struct JobSpec {
   std::optional<int> nice;
   std::optional<int> io_priority;
 
-  EngineKind engine = EngineKind::kNull;
+  const EngineType* engine = &find_engine("null");
   unsigned depth = 1;
+  std::optional<unsigned> low_depth;
+  bool serialize_overlap = false;
+  bool direct = false;
   Tuning tuning;
-  int open_flags = 0;
+  MemoryOptions memory;
   std::vector<Region> regions;
-  FileRules files;
-  Memory memory;
+  FileOptions files;
 
-  std::array<Direction, kDirections> directions;
-  Distribution distribution = Distribution::kSequential;
-  double skew = 0;
+  std::array<DirectionSpec, kDirections> directions;
+  OrderSpec order;
+  std::string replay;
   uint64_t seed = 0;
-  uint64_t hot_seed = 0;
-  DataShape data;
-  bool poisson = false;
-  double phase = 0;
+  ArrivalSpec arrival;
   ThinkSpec think;
+  std::optional<LatencyTarget> latency_target;
+  Limits limits;
+  SyncSpec sync;
+  DataSpec data;
+  std::variant<std::monostate, VerifySpec, FioVerifySpec> verify;
 
-  uint64_t warmup_ns = 0;
-  uint64_t duration_ns = kNever;
-  uint64_t ios = kNever;
-  uint64_t bytes = kNever;
-  uint64_t lap_ios = 0;
+  std::array<uint64_t, kDirections> max_latency_ns{kNever, kNever, kNever};
+  std::optional<IgnoredErrors> ignored_errors;
 
-  uint64_t sync_every = 0;  // writes; 0 for never
-  bool sync_at_end = false;
-  bool sync_data_only = false;
-
-  std::optional<VerifySpec> verify;
-  std::optional<ScriptSpec> script;
-  std::string trace_path;
-  bool in_detail = false;
+  bool detailed = false;
   bool fine_intervals = false;
+  std::optional<SampleLogSpec> sample_logs;
+  std::string trace_path;
 
   [[nodiscard]] bool does(Op op) const { return directions[op].weight > 0; }
+  [[nodiscard]] Op first_direction() const { return does(kRead) ? kRead : does(kWrite) ? kWrite : kTrim; }
 
-  [[nodiscard]] bool engine_can_trim() const {
-    return engine == EngineKind::kSync || engine == EngineKind::kNull ||
-           (engine == EngineKind::kCalls && tuning.call == Call::kAllocate);
+  [[nodiscard]] bool verifies() const { return !std::holds_alternative<std::monostate>(verify); }
+  [[nodiscard]] const VerifySpec* iodyno_verify() const { return std::get_if<VerifySpec>(&verify); }
+  [[nodiscard]] const FioVerifySpec* fio_verify() const { return std::get_if<FioVerifySpec>(&verify); }
+
+  [[nodiscard]] bool has_rate() const {
+    return std::ranges::any_of(directions, [](const auto& one) { return one.iops > 0 || one.bytes_per_second > 0; });
   }
 
-  [[nodiscard]] double total(double Direction::*field) const {
-    return directions[kRead].*field + directions[kWrite].*field + directions[kTrim].*field;
+  [[nodiscard]] uint32_t smallest_block() const {
+    uint32_t smallest = UINT32_MAX;
+    for (const DirectionSpec& direction : directions) {
+      for (const BlockSize& block : direction.block_sizes) smallest = std::min(smallest, block.size);
+    }
+    return smallest;
   }
 
-  // Of the I/Os that need a buffer.
+  // Leaves out trims, which need no buffer.
   [[nodiscard]] uint32_t largest_block() const {
     uint32_t largest = 0;
     for (const Op op : {kRead, kWrite}) {

@@ -7,10 +7,10 @@
 
 namespace iodyno {
 
-// Written by src/fio/plan/replay-file.ts.
+// PendingVerifies by src/fio/compile/replay-file.ts.
 struct ReplayRecord {
   enum Action : uint32_t { kRead, kWrite, kTrim, kFsync, kFdatasync, kOpen, kClose, kWait };
-  double time_ns;  // from the start; of a wait, its length
+  double time_ns;  // from the start; for a wait, its length
   double offset;
   uint32_t length;
   uint32_t file;
@@ -18,12 +18,12 @@ struct ReplayRecord {
   uint32_t spare;
 };
 
-// Steps from a recording, read a little at a time.
+// Generates steps from a file of ReplayRecords, read in batches.
 class Replay {
  public:
-  Replay(const std::string& path, FileSet& files) : recording_(Descriptor::open(path, O_RDONLY)), files_(files) {}
+  Replay(const std::string& path, FileSet& files) : recording_(open_for_io(path)), files_(files) {}
 
-  void restart(uint64_t now_ns) { start_ns_ = now_ns; }
+  void begin(uint64_t now_ns) { start_ns_ = now_ns; }
 
   Step next() {
     while (position_ < records_.size() || refill()) {
@@ -35,7 +35,7 @@ class Replay {
           files_.open(record.file);
           continue;
         case ReplayRecord::kClose:
-          files_.retire(record.file);
+          files_.close_when_idle(record.file);
           continue;
         case ReplayRecord::kWait:
           return {.kind = Step::kPause, .offset = time_ns};
@@ -56,9 +56,8 @@ class Replay {
   bool refill() {
     constexpr size_t kRecords = 2048;
     records_.resize(kRecords);
-    const ssize_t got =
-        retry_on_eintr([&] { return read(recording_.get(), records_.data(), kRecords * sizeof(ReplayRecord)); });
-    records_.resize(static_cast<size_t>(checked(got, "replay")) / sizeof(ReplayRecord));
+    records_.resize(read_next(recording_, std::as_writable_bytes(std::span(records_)), "replay") /
+                    sizeof(ReplayRecord));
     position_ = 0;
     return !records_.empty();
   }

@@ -13,7 +13,7 @@ namespace iodyno {
 
 // Components of an I/O's latency: the total, the submitting call, and the remainder.
 enum Part : uint8_t { kWhole, kSubmission, kCompletion };
-inline constexpr std::array<const char*, 3> kPartNames{"whole", "submission", "completion"};
+inline constexpr std::array<const char*, 3> kPartNames{"total", "submission", "completion"};
 
 struct Interval {
   uint64_t index;

@@ -15,11 +15,8 @@ class SampleLogs {
   SampleLogs(const SampleLogSpec& spec, JobCounters& counters) : spec_(spec), counters_(counters) {
     for (size_t kind = 0; kind < files_.size(); ++kind) {
       if (!spec.paths[kind].empty()) files_[kind].emplace(spec.paths[kind]);
-      is_on_ |= files_[kind].has_value();
     }
   }
-
-  [[nodiscard]] bool is_on() const { return is_on_; }
 
   void begin(uint64_t now_ns) {
     start_ns_ = now_ns;
@@ -30,11 +27,11 @@ class SampleLogs {
     const uint64_t issued_ns = io.issued_ns;
     const uint64_t submitted_ns = std::max(io.submitted_ns, issued_ns);
     const uint64_t kibibytes_a_second = io.length * kMillisecond / std::max<uint64_t>(now_ns - submitted_ns, 1);
-    add(SampleLogSpec::kWhole, io, now_ns, now_ns - issued_ns, 0);
+    add(SampleLogSpec::kTotal, io, now_ns, now_ns - issued_ns, 0);
     add(SampleLogSpec::kSubmission, io, submitted_ns, submitted_ns - issued_ns, since_start(submitted_ns));
     add(SampleLogSpec::kCompletion, io, now_ns, now_ns - submitted_ns, since_start(submitted_ns));
     add(SampleLogSpec::kBandwidth, io, now_ns, kibibytes_a_second, 0);
-    add(SampleLogSpec::kCount, io, now_ns, 1, 0);
+    add(SampleLogSpec::kIops, io, now_ns, 1, 0);
     if (files_[SampleLogSpec::kBandwidth]) counters_.bandwidth[io.op].add(static_cast<double>(kibibytes_a_second));
   }
 
@@ -61,7 +58,6 @@ class SampleLogs {
   const SampleLogSpec& spec_;
   JobCounters& counters_;
   std::array<std::optional<LineFile>, SampleLogSpec::kKinds> files_;
-  bool is_on_ = false;
   uint64_t start_ns_ = 0;
   uint64_t epoch_ns_ = 0;
 };

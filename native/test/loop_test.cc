@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include "job/pattern_source.h"
+#include "sources/pattern_source.h"
 #include "test/support.h"
 
 namespace iodyno {
@@ -17,7 +17,7 @@ struct Transfer {
   bool operator==(const Transfer&) const = default;
 };
 
-// Completes one I/O an exchange, picked at random, with whatever the script says.
+// Completes one I/O per exchange, picked at random, with the result that `script` returns.
 class ScriptedEngine {
  public:
   static constexpr bool kSynchronous = false;
@@ -25,16 +25,16 @@ class ScriptedEngine {
   std::function<int64_t(size_t nth, const Io&)> script = [](size_t, const Io& io) { return io.remaining(); };
   std::vector<Transfer> submitted;
   std::vector<Io*> in_flight;
-  size_t deepest = 0;
-  bool had_twins = false;
+  size_t max_in_flight = 0;
+  bool had_same_block_in_flight = false;
 
   void queue(Io& io) {
-    for (const Io* other : in_flight) had_twins |= other->offset == io.offset;
+    for (const Io* other : in_flight) had_same_block_in_flight |= other->offset == io.offset;
     submitted.push_back({io.next_offset(), io.remaining()});
     in_flight.push_back(&io);
-    deepest = std::max(deepest, in_flight.size());
+    max_in_flight = std::max(max_in_flight, in_flight.size());
   }
-  static unsigned exchange(const Wanted& wanted) { return wanted.at_least > 0 ? 1 : 0; }
+  static unsigned exchange(const ReapRequest& wanted) { return wanted.at_least > 0 ? 1 : 0; }
 
   template <class Take>
   void reap(unsigned ready, Take take) {
@@ -49,34 +49,35 @@ class ScriptedEngine {
 };
 
 template <bool Full>
-std::unique_ptr<Job> play(const JobSpec& spec, ScriptedEngine& engine) {
+std::unique_ptr<Job> run_pattern(const JobSpec& spec, ScriptedEngine& engine) {
   return run_loop<PatternSource<Full>>(spec, engine);
 }
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
+TEST_CASE_TEMPLATE("the plain and the full source", Full, std::false_type, std::true_type) {
   ScriptedEngine engine;
   JobSpec spec = job_of(kRead, 100);
 
-  SUBCASE("fill the queue, and touch each block once a pass, in whatever order I/Os complete") {
+  SUBCASE("fill the queue, and touch each block once per pass, in whatever order I/Os complete") {
     spec.depth = 16;
-    spec.distribution = Distribution::kPermutation;
-    spec.ios = 200;
-    const auto job = play<Full::value>(spec, engine);
+    make_random(spec);
+    spec.order.without_replacement = true;
+    spec.limits.ios = 200;
+    const auto job = run_pattern<Full::value>(spec, engine);
     std::array<std::set<uint64_t>, 2> passes;
     for (size_t i = 0; i < engine.submitted.size(); ++i) passes.at(i / 100).insert(engine.submitted[i].offset);
     CHECK((passes[0].size() == 100 && passes[0] == passes[1]));
     CHECK(!std::equal(engine.submitted.begin(), engine.submitted.begin() + 100, engine.submitted.begin() + 100));
-    CHECK(engine.deepest == 16);
+    CHECK(engine.max_in_flight == 16);
     CHECK(job->recorder.total(kRead).count == 200);
   }
 
-  SUBCASE("go on from where a short transfer, EINTR or EAGAIN left off, and count the I/O once") {
-    spec.ios = 2;
+  SUBCASE("resume after a short transfer, EINTR or EAGAIN, and count the I/O once") {
+    spec.limits.ios = 2;
     const std::vector<int64_t> results{1024, -EINTR, 2048, -EAGAIN, 1024, 4096};
     engine.script = [&](size_t nth, const Io&) { return results.at(nth); };
-    const LatencySummary total = play<Full::value>(spec, engine)->recorder.total(kRead);
+    const LatencySummary total = run_pattern<Full::value>(spec, engine)->recorder.total(kRead);
     CHECK(engine.submitted ==
           std::vector<Transfer>{{0, 4096}, {1024, 3072}, {1024, 3072}, {3072, 1024}, {3072, 1024}, {4096, 4096}});
     CHECK((total.count == 2 && total.bytes == 8192));
@@ -89,7 +90,7 @@ TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
       if (nth == 20) failed_at = static_cast<int64_t>(io.offset);
       return nth == 20 ? -EIO : int64_t{io.remaining()};
     };
-    const auto job = play<Full::value>(spec, engine);
+    const auto job = run_pattern<Full::value>(spec, engine);
     const Failure failure = job->outcome().failure.value_or(Failure("none", 0));
     CHECK((failure.error == EIO && failure.offset == failed_at && failure.call == std::string("read")));
     CHECK(engine.in_flight.empty());
@@ -97,17 +98,17 @@ TEST_CASE_TEMPLATE("both loops", Full, std::false_type, std::true_type) {
     CHECK(job->recorder.total(kRead).count == 27);
   }
 
-  SUBCASE("take a read of nothing for the end of the file, and do not spin on it") {
+  SUBCASE("treat a read of 0 bytes as the end of the file, and do not retry it") {
     engine.script = [](size_t, const Io&) { return 0; };
-    CHECK(play<Full::value>(spec, engine)->outcome().failure.value_or(Failure("none", -1)).error == 0);
+    CHECK(run_pattern<Full::value>(spec, engine)->outcome().failure.value_or(Failure("none", -1)).error == 0);
     CHECK(engine.submitted.size() == 1);
   }
 
   SUBCASE("count exactly the limit after a warm-up") {
     spec.depth = 8;
-    spec.ios = 5;
-    spec.warmup_ns = 50 * kMillisecond;
-    const auto job = play<Full::value>(spec, engine);
+    spec.limits.ios = 5;
+    spec.limits.warmup_ns = 50 * kMillisecond;
+    const auto job = run_pattern<Full::value>(spec, engine);
     CHECK(job->recorder.total(kRead).count == 5);
     CHECK(job->recorder.warmup_count().ios == engine.submitted.size() - 5);
   }
@@ -117,19 +118,19 @@ TEST_CASE("a sync waits for the writes that it covers") {
   ScriptedEngine engine;
   JobSpec spec = job_of(kWrite, 20);
   spec.depth = 16;
-  spec.sync_every = 5;
-  CHECK(play<true>(spec, engine)->recorder.total(kSync).count == 4);
-  CHECK(engine.deepest == 5);
+  spec.sync.fsync_every = 5;
+  CHECK(run_pattern<true>(spec, engine)->recorder.total(kSync).count == 4);
+  CHECK(engine.max_in_flight == 5);
 }
 
 TEST_CASE("verified writes never have two generations of a block in flight") {
   ScriptedEngine engine;
   JobSpec spec = job_of(kWrite, 10);
   spec.depth = 32;
-  spec.ios = 95;
+  spec.limits.ios = 95;
   spec.verify = VerifySpec{.checkpoint = {.run = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};
-  CHECK(play<true>(spec, engine)->outcome().findings.writes == 95);
-  CHECK(!engine.had_twins);
+  CHECK(run_pattern<true>(spec, engine)->outcome().findings.writes == 95);
+  CHECK(!engine.had_same_block_in_flight);
 }
 
 }  // namespace iodyno

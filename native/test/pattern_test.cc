@@ -1,4 +1,4 @@
-#include "job/pattern.h"
+#include "sources/pattern.h"
 
 #include <doctest/doctest.h>
 
@@ -37,7 +37,7 @@ TEST_CASE("a permutation's steps look random, so that no prefetcher can follow t
   for (const double count : by_part) CHECK(count == doctest::Approx(1000).epsilon(0.12));
 }
 
-TEST_CASE("zipf ranks come with their true frequencies") {
+TEST_CASE("zipf ranks are drawn with their exact frequencies") {
   for (const double theta : {0.5, 1.0, 1.2, 3.0}) {
     const Zipf zipf(1000, theta);
     Random random(5);
@@ -60,21 +60,33 @@ TEST_CASE("pareto 0.2 gives 80% of the draws to 20% of the ranks") {
   CHECK(hot == doctest::Approx(80'000).epsilon(0.01));
 }
 
-TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and take the files in turn") {
-  using enum Distribution;
-  for (const Distribution distribution : {kSequential, kPermutation, kUniform, kZipf, kPareto}) {
+TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and use the files round-robin") {
+  const std::array<void (*)(JobSpec&), 5> orders{
+      [](JobSpec& /*sequential*/) {},
+      [](JobSpec& spec) { make_random(spec); },
+      [](JobSpec& spec) {
+        make_random(spec);
+        spec.order.without_replacement = true;
+      },
+      [](JobSpec& spec) {
+        make_random(spec, {Distribution::kZipf, 0.3});
+      },
+      [](JobSpec& spec) {
+        make_random(spec, {Distribution::kPareto, 0.3});
+      },
+  };
+  for (const auto set_order : orders) {
     JobSpec spec;
-    spec.distribution = distribution;
-    spec.skew = 0.3;
     spec.regions = {{nullptr, 8192, 100 * kBlock + 100}, {nullptr, 0, 16 * kBlock}};
     spec.directions[kRead] = {.weight = 3, .block_sizes = {{kBlock, 1}, {16 * kBlock, 2}}};
     spec.directions[kWrite] = {.weight = 1, .block_sizes = {{2 * kBlock, 5}}};
+    set_order(spec);
     Pattern pattern(spec);
     std::map<uint32_t, double> by_length;
     for (unsigned i = 0; i < 20'000; ++i) {
       Io io;
-      pattern.shape(io);
-      pattern.place<true>(io);
+      pattern.assign_shape(io);
+      pattern.assign_offset<true>(io);
       const Region& region = spec.regions[i % 2];
       REQUIRE((io.file == i % 2 && io.offset % kBlock == 0));
       REQUIRE((io.offset >= region.offset && io.offset + io.length <= region.offset + region.size));
@@ -88,13 +100,13 @@ TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and take th
 TEST_CASE("a schedule does not drift, and Poisson gaps are exponential") {
   JobSpec spec = job_of(kRead, 1);
   spec.directions[kRead].iops = 3000;
-  Pacer even(spec);
-  even.restart(1, kBlock);
+  Schedule even(spec, 0);
+  even.restart(1);
   for (int i = 0; i < 300'000; ++i) even.issued(kBlock);
   CHECK(std::abs(static_cast<double>(even.due_ns()) - 100e9) < 10);
 
-  spec.poisson = true;
-  Pacer poisson(spec);
+  spec.arrival.poisson = true;
+  Schedule poisson(spec, 0);
   double longer_than_mean = 0;
   for (int i = 0; i < 100'000; ++i) {
     const uint64_t before_ns = poisson.due_ns();
@@ -120,17 +132,17 @@ TEST_CASE("batches grow while I/Os complete inline, and fall back when one does 
   CHECK(fixed.limit() == 7);
 }
 
-TEST_CASE("noise in vectors is xorshift128+ in each lane") {
+TEST_CASE("vectorised random bytes are xorshift128+ in each lane") {
   Random seeds(7);
   Random same_seeds(7);
-  Noise noise(seeds);
-  std::array<uint64_t, 2 * Noise::kLanes> state{};
+  RandomBytes bytes(seeds);
+  std::array<uint64_t, 2 * RandomBytes::kLanes> state{};
   for (uint64_t& word : state) word = same_seeds.next();
-  std::array<uint64_t, 4 * Noise::kLanes> words{};
-  noise.fill(reinterpret_cast<uint8_t*>(words.data()), sizeof words);
+  std::array<uint64_t, 4 * RandomBytes::kLanes> words{};
+  bytes.fill(reinterpret_cast<uint8_t*>(words.data()), sizeof words);
   for (size_t i = 0; i < words.size(); ++i) {
-    uint64_t& older = state[i % Noise::kLanes];
-    uint64_t& newer = state[i % Noise::kLanes + Noise::kLanes];
+    uint64_t& older = state[i % RandomBytes::kLanes];
+    uint64_t& newer = state[i % RandomBytes::kLanes + RandomBytes::kLanes];
     const uint64_t mixed = older ^ (older << 23U);
     older = newer;
     newer = mixed ^ older ^ (mixed >> 18U) ^ (older >> 5U);

@@ -5,7 +5,7 @@
 namespace iodyno {
 namespace {
 
-void write_then_check(EngineKind engine, Tuning tuning = {}) {
+void write_then_check(std::string_view engine, Tuning tuning = {}) {
   constexpr uint64_t kBlocks = 256;
   const std::shared_ptr<File> file = scratch_file(kBlocks);
   VerifyCheckpoint checkpoint{{.stamp = 1, .blocks = kBlocks, .block_size = kBlock, .jobs = 1, .permuted = true}};
@@ -17,10 +17,10 @@ void write_then_check(EngineKind engine, Tuning tuning = {}) {
   reader.waits_for = {0};
   reader.directions[kRead].iops = 20'000;
   for (JobSpec* spec : {&writer, &reader}) {
-    spec->engine = engine;
+    spec->engine = &find_engine(engine);
     spec->tuning = tuning;
-    spec->depth = engine == EngineKind::kSync ? 1 : 16;
-    spec->open_flags = O_DIRECT;
+    spec->depth = engine == "sync" ? 1 : 16;
+    spec->direct = true;
   }
 
   const std::unique_ptr<Run> run = run_to_end({writer, reader});
@@ -30,37 +30,37 @@ void write_then_check(EngineKind engine, Tuning tuning = {}) {
   CHECK(read.start_ns >= wrote.end_ns);
   CHECK(run->jobs()[1]->recorder.total(kRead).count == kBlocks);
   CHECK(read.findings.bad_count == 0);
-  if (engine == EngineKind::kPosixAio) return;  // the C library's threads are accounted separately
+  if (engine == "posixaio") return;  // the C library's threads are accounted separately
   CHECK(read.usage.storage_read == kBlocks * kBlock);
   CHECK(wrote.usage.storage_written >= kBlocks * kBlock);
 }
 
 JobSpec endless() {
   JobSpec spec = job_of(kRead, 1000);
-  spec.ios = kNever;
+  spec.limits.ios = kNever;
   return spec;
 }
 
 }  // namespace
 
 TEST_SUITE("kernel") {
-  TEST_CASE("io_uring reads back what it wrote") { write_then_check(EngineKind::kUring); }
+  TEST_CASE("io_uring reads back what it wrote") { write_then_check("io_uring"); }
   TEST_CASE("io_uring's workers are accounted to their job") {
-    write_then_check(EngineKind::kUring, {.fixed_buffers = false, .force_async = 2});
+    write_then_check("io_uring", {.fixed_buffers = false, .force_async = 2});
   }
   TEST_CASE("io_uring's polling thread is accounted to its job") {
-    write_then_check(EngineKind::kUring, {.fixed_buffers = {}, .sq_poll = true});
+    write_then_check("io_uring", {.fixed_buffers = {}, .sq_poll = true});
   }
-  TEST_CASE("libaio reads back what it wrote") { write_then_check(EngineKind::kAio); }
-  TEST_CASE("POSIX AIO reads back what it wrote") { write_then_check(EngineKind::kPosixAio); }
-  TEST_CASE("sync reads back what it wrote") { write_then_check(EngineKind::kSync); }
+  TEST_CASE("libaio reads back what it wrote") { write_then_check("libaio"); }
+  TEST_CASE("POSIX AIO reads back what it wrote") { write_then_check("posixaio"); }
+  TEST_CASE("sync reads back what it wrote") { write_then_check("sync"); }
 }
 
 TEST_CASE("a background job ends with the last foreground job") {
   JobSpec background = endless();
   background.background = true;
   JobSpec timed = endless();
-  timed.duration_ns = 50 * kMillisecond;
+  timed.limits.duration_ns = 50 * kMillisecond;
   const std::unique_ptr<Run> run = run_to_end({background, timed});
   const Outcome outcome = run->final_outcome(*run->jobs()[0]);
   CHECK(outcome.end_ns >= 50 * kMillisecond);

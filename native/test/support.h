@@ -15,8 +15,15 @@ inline JobSpec job_of(Op op, uint64_t blocks, std::shared_ptr<File> file = nullp
   JobSpec spec;
   spec.regions.push_back({std::move(file), 0, blocks * kBlock});
   spec.directions[op] = {.weight = 1, .block_sizes = {{kBlock, 1}}};
-  spec.ios = blocks;
+  spec.limits.ios = blocks;
   return spec;
+}
+
+inline void make_random(JobSpec& spec, const Distribution& distribution = {}) {
+  for (DirectionSpec& direction : spec.directions) {
+    direction.random_share = 1;
+    direction.distribution = distribution;
+  }
 }
 
 inline const char* test_folder() {
@@ -38,7 +45,7 @@ inline std::unique_ptr<Run> run_to_end(const std::vector<JobSpec>& specs, RunOpt
   return run;
 }
 
-// Takes one of them at random.
+// Removes one I/O at random.
 inline Io& take_any(std::vector<Io*>& in_flight, Random& random) {
   std::swap(in_flight.at(random.below(in_flight.size())), in_flight.back());
   Io& io = *in_flight.back();
@@ -52,8 +59,8 @@ std::unique_ptr<Job> run_loop(const JobSpec& spec, E& engine) {
   auto job = std::make_unique<Job>(spec);
   Control control;
   control.start_ns = control.origin_ns = control.clock.now_ns();
-  equip(*job);
-  const Buffers buffers(job->places, spec.largest_block());
+  job->allocate_queue_and_histograms();
+  const Buffers buffers(job->slots, spec.largest_block());
   FileSet files(job->spec, control.clock);
   Loop<E, S>(engine, *job, control, files).run();
   return job;

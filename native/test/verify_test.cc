@@ -19,7 +19,7 @@ constexpr BlockIdentity kIdentity{8192, 2};
 Block make_block(BlockIdentity identity, const VerifyCheckpoint& checkpoint = kCheckpoint) {
   Block block(kBlock);
   Random seeds(identity.offset + identity.generation);
-  Noise(seeds).fill(block.data(), block.size());
+  RandomBytes(seeds).fill(block.data(), block.size());
   SectorCodec::stamp(block, checkpoint, identity);
   return block;
 }

@@ -38,7 +38,7 @@ static_assert(sizeof(Header) == 48);
 }  // namespace
 
 HeaderCodec::HeaderCodec(const JobSpec& spec)
-    : spec_(*spec.script->check),
+    : spec_(*spec.fio_verify()),
       seed_(spec.seed),
       header_size_(spec_.digest ? sizeof(Header) + spec_.digest->field_size : 0),
       data_(spec) {}
@@ -95,7 +95,7 @@ void HeaderCodec::fill(std::span<uint8_t> block, const Io& io, uint64_t sequence
 }
 
 const char* HeaderCodec::check(const Io& io) {
-  if (spec_.pretends) return nullptr;
+  if (spec_.skip_compare) return nullptr;
   const std::span block(io.buffer, io.length);
   if (!spec_.pattern.empty()) {
     expected_.resize(block.size());
@@ -121,8 +121,8 @@ const char* HeaderCodec::judge_interval(std::span<const uint8_t> piece, const Io
     if (header.sum != header.own_sum()) return "header";
     if (header.length != piece.size()) return "length";
     if (header.offset != io.offset + at) return "misdirected";
-    if (spec_.checks_seed && header.seed != seed_of(io)) return "seed";
-    if (spec_.checks_sequence && io.sequence != kNever && header.sequence != io.sequence) return "stale";
+    if (spec_.check_seed && header.seed != seed_of(io)) return "seed";
+    if (spec_.check_sequence && io.sequence != kNever && header.sequence != io.sequence) return "stale";
     std::array<uint8_t, Digest::kLargest> sum{};
     spec_.digest->compute(data, sum.data());
     if (std::memcmp(sum.data(), piece.data() + sizeof header, spec_.digest->size) != 0) {

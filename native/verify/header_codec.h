@@ -32,7 +32,7 @@ class HeaderCodec {
   [[nodiscard]] uint64_t seed_of(const Io& io) const;
   [[nodiscard]] size_t interval_of(size_t length) const;
 
-  const CheckSpec& spec_;
+  const FioVerifySpec& spec_;
   uint64_t seed_;
   size_t header_size_;
   DataSource data_;

@@ -31,7 +31,7 @@ export class Timeline {
     this.#intervalNs = intervalNs;
   }
 
-  add({ index, group, op, summary: tally }: IntervalSummary): void {
+  add({ index, series: group, op, summary: tally }: IntervalSummary): void {
     this.#makeRoomFor(index);
     const key = `${group} ${op}`;
     const series = this.#series.get(key) ?? [];

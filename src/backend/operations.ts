@@ -1,6 +1,7 @@
 // The interface of a backend. native/bridge/ implements it in the addon, and src/backend/node-fs/ in plain Node.
 import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
-import type { JobSpec, Range, VerifyCheckpoint } from '../plan/job-spec.js';
+import type { VerifyCheckpoint } from '../plan/data-spec.js';
+import type { JobSpec, Range } from '../plan/job-spec.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from './fileop-operations.js';
 
 /** A system call that failed. `errno` is 0 for a read that reached the end of the file. */
@@ -73,10 +74,10 @@ export interface LatencySummary {
   counts: ArrayLike<number>;
 }
 
-/** Components of an I/O's latency: the submitting call, and the remainder. */
+/** The two parts of an I/O's latency: the call that submitted it, and the rest. */
 export type LatencyPart = 'submission' | 'completion';
 
-/** Of a series of samples. */
+/** Summary statistics of a series of samples. */
 export interface Moments {
   count: number;
   min: number;
@@ -85,30 +86,37 @@ export interface Moments {
   sumOfSquares: number;
 }
 
-/** Of a job that is timed in detail. The bins are native/stats/job_counters.h's; the other lists go by direction. */
+/** The extra statistics of a `detailed` job. */
 export interface JobDetails {
   thread: number;
   finished: boolean;
   parts: Record<LatencyPart, Record<Direction, LatencySummary | null>>;
+  /** These three are histograms in fio's bins: of queue depths, and of I/Os per submitting and reaping call. */
   depths: ArrayLike<number>;
   submissions: ArrayLike<number>;
   completions: ArrayLike<number>;
+  /** These five are indexed by direction. */
   shortIos: ArrayLike<number>;
   failedIos: ArrayLike<number>;
-  /** Planned and not made, by a job that only checks. */
+  /** I/Os that an `earlier-writes` job computed and did not issue. */
   skippedIos: ArrayLike<number>;
   skippedBytes: ArrayLike<number>;
-  /** KiB/s of single I/Os, where they are logged. */
+  /** KiB/s of single I/Os, if they are logged. */
   bandwidth: (Moments | null)[];
+  /** The part of `latency.sync` that fio reports: periodic and replayed syncs, without `atEnd` and `onClose`. */
+  periodicSyncs: LatencySummary | null;
+  /** How many of `periodicSyncs` were fsync calls. */
   fsyncs: number;
-  /** Warm-up included. */
+  /** Writes issued, warm-up included. Only counted for a job that needs the general source, as fio's verify does. */
   writes: number;
-  checks: number;
-  unchecked: number;
-  checkingNs: number;
-  forgivenErrors: number;
-  firstForgiven: NativeFailure | null;
-  soughtDepth: number;
+  verifyReads: number;
+  unverifiedWrites: number;
+  /** Time spent reading back at the ends of passes. */
+  verifyNs: number;
+  ignoredErrors: number;
+  firstIgnoredError: NativeFailure | null;
+  /** The queue depth that the `latencyTarget` search has reached. */
+  latencyTargetDepth: number;
   contextSwitches: number;
   majorFaults: number;
   minorFaults: number;
@@ -116,56 +124,65 @@ export interface JobDetails {
 
 export interface IntervalSummary {
   index: number;
-  group: number;
+  /** The `series` of the jobs that it sums. */
+  series: number;
   op: Op;
-  /** Other than `whole` only for jobs that are timed in detail. */
-  part?: 'whole' | LatencyPart;
-  /** Coarse buckets, unless the job asks for fine intervals. */
+  /** Only `detailed` jobs have parts other than `total`, which is the default. */
+  part?: 'total' | LatencyPart;
+  /** Coarse, unless the job has `fineIntervals`. */
   summary: LatencySummary;
 }
 
 export interface Sample {
   elapsedNs: number;
-  /** The intervals closed since the last sample. */
+  /** The intervals that jobs have closed since the last sample. */
   intervals: IntervalSummary[];
-  /** Counted so far, for each job. */
+  /** Totals so far, indexed by job. */
   ios: ArrayLike<number>;
   bytes: ArrayLike<number>;
   warmupIos: number;
   warmupBytes: number;
+  /** Age of the oldest I/O in flight. */
   outstandingNs: number;
+}
+
+/** What a job with `verify` found. */
+export interface VerifyFindings {
+  writes: number;
+  badCount: number;
+  /** `intendedOffset` is where a misplaced block should have been written. */
+  bad: (BadBlock & { intendedOffset: number; file?: number })[];
+  checkpoints: VerifyCheckpoint[];
+  sawUnknownVersion: boolean;
 }
 
 export interface JobReport {
   failure: NativeFailure | null;
-  /** Its set-up succeeded. */
+  /** The job's setup succeeded. */
   ready: boolean;
+  /** The run was stopped before the job reached a limit. */
   cutShort: boolean;
   /** The oldest I/O of a job that hangs. */
   outstanding: { op: Op; offset: number; ageNs: number } | null;
-  /** The counted part, from the run's start; null if it never began. */
+  /** The measured part of the job, in time from the run's start. Null if it never began. */
   window: { startNs: number; endNs: number } | null;
+  /** `sync` counts every sync call, including those at the end and on close. */
   latency: ByOp<LatencySummary>;
+  /** Time from when each I/O was due to its completion, for the directions that have a rate. */
   response: ByOp<LatencySummary>;
   warmupBytes: number;
-  /** How far it ended behind its rate. */
+  /** How far behind its rate the job ended. With a schedule per direction, the largest lag. */
   behindNs: number;
-  /** Completed inside the call that submitted them. */
+  /** I/Os that completed inside the call that submitted them. */
   inlineIos: number;
   usage: { userNs: number; systemNs: number; storageRead: number; storageWritten: number };
-  /** The job thread's share of `usage`, without io_uring's helpers. */
+  /** The job thread's share of `usage`, without io_uring's helper threads. */
   ownCpuNs: number;
-  /** Since the run's start: how long it was ready to run, with no core to run on. */
+  /** Time spent runnable and waiting for a core, since the run's start. */
   coreWaitNs?: number;
   features: string[];
   details?: JobDetails | null;
-  findings: {
-    writes: number;
-    badCount: number;
-    bad: (BadBlock & { meantFor: number; file?: number })[];
-    trails: VerifyCheckpoint[];
-    metUnknownVersion: boolean;
-  } | null;
+  findings: VerifyFindings | null;
 }
 
 interface File {

@@ -141,10 +141,10 @@ export async function measure(
     controller,
   );
   const surroundings = surroundingsSince();
-  for (const [i, report] of reports.entries()) workloads[jobs[i]!.group]!.reports.push(report);
+  for (const [i, report] of reports.entries()) workloads[jobs[i]!.series]!.reports.push(report);
 
-  const failure = firstFailure(jobs, reports, ({ group }) => workloads[group]!.target);
-  if (failure?.unavailable && planned[failure.job.group]!.request.engine === 'auto')
+  const failure = firstFailure(jobs, reports, ({ series }) => workloads[series]!.target);
+  if (failure?.unavailable && planned[failure.job.series]!.request.engine === 'auto')
     throw new EngineRefused(failure.unavailable);
   if (failure && isRefusal(failure.error)) throw failure.error;
 

@@ -16,7 +16,7 @@ export class ProgressMeter {
   constructor(jobs: readonly JobSpec[], phase: Phase) {
     this.#jobs = jobs;
     this.#phase = phase;
-    this.originNs = Math.min(...jobs.map(({ limits }) => limits.warmupNs));
+    this.originNs = Math.min(...jobs.map(({ limits }) => limits.warmupNs ?? 0));
   }
 
   next(sample: Sample, isComplete: boolean): Progress {
@@ -52,15 +52,16 @@ export class ProgressMeter {
 
   /** By the job that has furthest to go. Jobs that wait their turn are small, and are left out. */
   #estimate({ elapsedNs, ios, bytes }: Sample): Pick<Progress, 'fraction' | 'remainingNs'> {
-    const isChain = this.#jobs.some(({ waitsFor }) => waitsFor.length > 0);
+    const isChain = this.#jobs.some(({ waitsFor }) => waitsFor?.length);
     const mostIos = Math.max(...this.#jobs.map(({ limits }) => limits.ios ?? 0));
     let fraction = 1;
     let remainingNs = 0;
     for (const [i, { limits, background }] of this.#jobs.entries()) {
       if (background || limits.ios === 0 || (isChain && limits.ios !== mostIos)) continue;
-      const endNs = limits.warmupNs + (limits.durationNs ?? Infinity);
+      const { warmupNs = 0 } = limits;
+      const endNs = warmupNs + (limits.durationNs ?? Infinity);
       const done = Math.max(ios[i]! / (limits.ios ?? Infinity), bytes[i]! / (limits.bytes ?? Infinity));
-      const byCountNs = done > 0 ? ((elapsedNs - limits.warmupNs) * (1 - done)) / done : Infinity;
+      const byCountNs = done > 0 ? ((elapsedNs - warmupNs) * (1 - done)) / done : Infinity;
       fraction = Math.min(fraction, Math.max(elapsedNs / endNs, done));
       remainingNs = Math.max(remainingNs, Math.min(endNs - elapsedNs, byCountNs));
     }

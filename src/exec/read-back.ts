@@ -4,7 +4,8 @@ import type { BadBlock, ReadBack } from '../model/result.js';
 import { count, plural } from '../util/format.js';
 import type { JobReport } from '../backend/operations.js';
 import { type Access, checkJob, finalizeJob } from '../plan/setup-jobs.js';
-import type { JobSpec, VerifyCheckpoint, VerifyRun } from '../plan/job-spec.js';
+import type { VerifyCheckpoint, VerifyRun } from '../plan/data-spec.js';
+import type { JobSpec } from '../plan/job-spec.js';
 import { windowNs, joinWindows, sumDirections } from '../analysis/totals.js';
 import { trySetupJobs, runSetupJobs, type OpenTarget } from './setup.js';
 
@@ -29,7 +30,7 @@ export async function readBack(
   bench: OpenTarget,
   trails: readonly VerifyCheckpoint[],
 ): Promise<{ found: ReadBack; ending: Error | null }> {
-  const { writing } = trails[0]!;
+  const { run: writing } = trails[0]!;
   await evictWriting(bench, writing);
   const { reports, ending } = await trySetupJobs(bench, 'verify', (access) =>
     trails.map((trail) => checkJob(access, trail)),
@@ -49,10 +50,10 @@ export async function readBack(
     badBlockCount: sumBy(findings, ({ badCount }) => badCount),
     badBlocks: findings
       .flatMap(({ bad }) => bad)
-      .map(({ offset, kind, meantFor }): BadBlock => ({
+      .map(({ offset, kind, intendedOffset }): BadBlock => ({
         offset,
         kind,
-        meantFor: kind === 'misdirected' ? meantFor : null,
+        meantFor: kind === 'misdirected' ? intendedOffset : null,
       }))
       .toSorted((a, b) => a.offset - b.offset),
   };
@@ -63,8 +64,8 @@ export async function readBack(
 export function trailsOf(writing: VerifyRun, reports: readonly JobReport[]): VerifyCheckpoint[] {
   const writes = reports.map((report) => report.findings?.writes ?? 0);
   // The seal is a job's first write, if it made none.
-  const leastSettled = Math.max(Math.min(...writes), 1);
-  return writes.map((settled, job) => ({ writing, job, settled, sealed: true, leastSettled }));
+  const minSettled = Math.max(Math.min(...writes), 1);
+  return writes.map((settled, job) => ({ run: writing, job, settled, sealed: true, minSettled }));
 }
 
 /** Records each trail in its job's first block, unless that is bad: the seal would wipe out the evidence. */
@@ -79,7 +80,7 @@ export async function seal(
       .map((trail) => finalizeJob(access, { ...trail, settled: Math.max(trail.settled, 1) }))
       .filter(({ regions }) => !bad.has(regions[0]!.offset));
   await runSetupJobs(bench, 'verify', sealsFor);
-  await evictWriting(bench, trails[0]!.writing);
+  await evictWriting(bench, trails[0]!.run);
 }
 
 export function verifyFailed({ badBlocks, badBlockCount, blocks }: ReadBack, path: string): IodynoError {

@@ -4,7 +4,8 @@ import type { ReadBack, Verification } from '../model/result.js';
 import { exactSize } from '../util/format.js';
 import { requireMemory } from '../plan/capacity.js';
 import { scanJobs } from '../plan/setup-jobs.js';
-import type { Range, VerifyCheckpoint, VerifyRun } from '../plan/job-spec.js';
+import type { VerifyCheckpoint, VerifyRun } from '../plan/data-spec.js';
+import type { Range } from '../plan/job-spec.js';
 import { unsupportedByNodeFs } from '../workload/node-fs-limits.js';
 import { resolveRegion } from '../plan/region.js';
 import { openExisting } from '../target/guards.js';
@@ -20,14 +21,14 @@ import { RunController } from './run-controller.js';
 const endOf = ({ offset, blocks, blockSize }: VerifyRun): number => offset + blocks * blockSize;
 
 // The description comes from the disk, and is about to size buffers and threads.
-function isPlausible({ writing, job, settled, leastSettled }: VerifyCheckpoint): boolean {
+function isPlausible({ run: writing, job, settled, minSettled }: VerifyCheckpoint): boolean {
   const { blockSize, blocks, jobs, offset, stamp, seed } = writing;
   const isSized = blockSize > 0 && blockSize <= LIMITS.blockBytes && blockSize % 512 === 0 && offset % 512 === 0;
   return (
     isSized &&
     job < jobs &&
     jobs <= Math.min(blocks, LIMITS.jobs) &&
-    [endOf(writing), stamp, seed, settled, leastSettled].every(Number.isSafeInteger) &&
+    [endOf(writing), stamp, seed, settled, minSettled].every(Number.isSafeInteger) &&
     stamp < 8e15
   );
 }
@@ -36,15 +37,15 @@ function isPlausible({ writing, job, settled, leastSettled }: VerifyCheckpoint):
 function latestWritings(found: readonly VerifyCheckpoint[]): { latest: VerifyCheckpoint[][]; superseded: number } {
   const byStamp = new Map<number, VerifyCheckpoint[]>();
   for (const trail of found.filter(isPlausible)) {
-    if (!byStamp.has(trail.writing.stamp)) byStamp.set(trail.writing.stamp, []);
-    byStamp.get(trail.writing.stamp)!.push(trail);
+    if (!byStamp.has(trail.run.stamp)) byStamp.set(trail.run.stamp, []);
+    byStamp.get(trail.run.stamp)!.push(trail);
   }
-  const newestFirst = [...byStamp.values()].toSorted((a, b) => b[0]!.writing.stamp - a[0]!.writing.stamp);
-  const writings = newestFirst.map((trails) => trails[0]!.writing);
+  const newestFirst = [...byStamp.values()].toSorted((a, b) => b[0]!.run.stamp - a[0]!.run.stamp);
+  const writings = newestFirst.map((trails) => trails[0]!.run);
   const latest = newestFirst.flatMap((trails, i) => {
     const writing = writings[i]!;
     if (writings.slice(0, i).some((newer) => newer.offset < endOf(writing) && writing.offset < endOf(newer))) return [];
-    const leastSettled = Math.max(...trails.map((trail) => trail.leastSettled));
+    const minSettled = Math.max(...trails.map((trail) => trail.minSettled));
     const furthest = new Map(
       trails
         .toSorted((a, b) => a.settled - b.settled || Number(a.sealed) - Number(b.sealed))
@@ -52,10 +53,10 @@ function latestWritings(found: readonly VerifyCheckpoint[]): { latest: VerifyChe
     );
     return [
       Array.from({ length: writing.jobs }, (_, job) => ({
-        writing,
+        run: writing,
         job,
-        settled: Math.max(furthest.get(job)?.settled ?? 0, leastSettled),
-        leastSettled,
+        settled: Math.max(furthest.get(job)?.settled ?? 0, minSettled),
+        minSettled,
         sealed: furthest.get(job)?.sealed ?? false,
       })),
     ];
@@ -69,14 +70,14 @@ async function findWritings(bench: OpenTarget, { offset, size }: Range): Promise
   await evict(bench, offset, size);
   const reports = await runSetupJobs(bench, 'verify', (access) => scanJobs(access, offset, offset + size));
   const findings = reports.flatMap((report) => report.findings ?? []);
-  if (findings.some(({ metUnknownVersion }) => metUnknownVersion)) {
+  if (findings.some(({ sawUnknownVersion }) => sawUnknownVersion)) {
     throw new IodynoError(
       'UNKNOWN_FORMAT',
       `${path} holds blocks that a newer iodyno wrote`,
       'Upgrade iodyno to check them',
     );
   }
-  return latestWritings(findings.flatMap(({ trails }) => trails));
+  return latestWritings(findings.flatMap(({ checkpoints }) => checkpoints));
 }
 
 function nothingToVerify(path: string, why: string): IodynoError {
@@ -102,7 +103,7 @@ export async function verify(options: VerifyOptions): Promise<Verification> {
 
       const writings: ReadBack[] = [];
       for (const trails of latest) {
-        const { writing } = trails[0]!;
+        const { run: writing } = trails[0]!;
         const end = endOf(writing);
         requireMemory(
           writing.blockSize * writing.jobs,

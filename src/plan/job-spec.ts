@@ -1,7 +1,17 @@
-import type { WeightedSize } from '../model/options.js';
+// Configuration of one I/O thread, mirrored by native/job/spec.h. A feature that is off is absent. Paths are used as
+// given, so they should be absolute.
 import type { Direction } from '../model/result.js';
+import type {
+  ArrivalSpec,
+  DirectionSpec,
+  LatencyTarget,
+  Limits,
+  OrderSpec,
+  SyncSpec,
+  ThinkTime,
+} from './access-spec.js';
+import type { DataSpec, FioVerify, IodynoVerify } from './data-spec.js';
 import type { JobEngine } from './engines.js';
-import type { BytePattern, FileRules, Script } from './script.js';
 
 export interface Range {
   offset: number;
@@ -9,57 +19,30 @@ export interface Range {
 }
 
 export interface Region extends Range {
-  /** An index into the plan's files; null for the null engine, and for a file that the job opens by its name. */
+  /** An index into the plan's files. Null for the null engine, and for a file that the job opens by `path`. */
   file: number | null;
+  /** Also identifies the file for `files.locking`, and names its verify dumps. */
+  path?: string;
+  /** The file's name in an I/O log. The default is `path`. */
   name?: string;
-  /** From the offset to the end of the file, if that is further than `size`. */
-  reach?: number;
+  /** Bytes from `offset` to the end of the file. Only matters if more than `size`. */
+  bytesToEof?: number;
 }
 
-export interface DirectionSpec {
-  /** Its share of the job's I/Os. */
-  weight: number;
-  blockSizes: WeightedSize<number>[];
-  iops: number | null;
-  bytesPerSecond: number | null;
-}
-
-/** One workload's verified writes, as every block describes them. */
-export interface VerifyRun {
-  /** Microseconds since 1970. */
-  stamp: number;
-  seed: number;
-  offset: number;
-  blocks: number;
-  blockSize: number;
-  jobs: number;
-  permuted: boolean;
-}
-
-/** How far one job of a writing got. */
-export interface VerifyCheckpoint {
-  writing: VerifyRun;
-  job: number;
-  /** Its first this many writes had completed. */
-  settled: number;
-  /** And it made no more. */
-  sealed: boolean;
-  /** In a seal: every job of the writing had settled at least this many. It speaks for a job whose own seal is lost. */
-  leastSettled: number;
-}
-
-/** Null is automatic, and what is left out is off. */
 export interface EngineTuning {
-  submitBatch: number | null;
-  /** How many completions one call waits for and takes. */
-  reaping?: { atLeast: number; atMost: number } | null;
-  fixedBuffers: boolean | null;
-  /** True unless said. */
+  /** The most I/Os submitted in one call. Absent means automatic. */
+  submitBatch?: number;
+  /** How many completions one call waits for, and how many it takes. Absent means automatic. */
+  reapBatch?: { min: number; max: number };
+  /** Absent means automatic. */
+  fixedBuffers?: boolean;
+  /** The default is true. */
   fixedFiles?: boolean;
-  sqPoll: boolean;
-  sqPollCpu?: number | null;
-  ioPoll: boolean;
-  forceAsync: number;
+  sqPoll?: boolean;
+  sqPollCpu?: number;
+  ioPoll?: boolean;
+  /** Set IOSQE_ASYNC on every Nth I/O. */
+  forceAsync?: number;
   vectored?: boolean;
   /** RWF_NOWAIT, RWF_ATOMIC and RWF_DONTCACHE. */
   noWait?: boolean;
@@ -67,88 +50,113 @@ export interface EngineTuning {
   uncached?: boolean;
   /** What the `calls` engine does for an I/O. */
   call?: 'seek' | 'vector' | 'vector-with-flags' | 'copy' | 'allocate' | 'truncate';
-  /** Of the calls with flags, those that poll. */
+  /** Share of `vector-with-flags` calls that poll (RWF_HIPRI). */
   polledShare?: number;
-  /** A copy to or from a mapping leaves nothing in the page cache. */
-  copiesUncached?: boolean;
+  /** A `copy` to or from a mapping leaves nothing in the page cache. */
+  uncachedCopies?: boolean;
 }
 
-/** A pause of `ns`, of which `spinNs` is spent busy, after each `blocks` I/Os or `workNs` of work. Without a script, only `blocks` counts, and `countsIssues` has to be set. */
-export interface ThinkTime {
-  ns: number;
-  spinNs?: number;
-  blocks: number | null;
-  workNs?: number | null;
-  /** Idle instructions after each I/O. */
-  cycles?: number;
-  countsIssues: boolean;
-  /** Rates do not make up for the pause. */
-  movesSchedule?: boolean;
+/** When a job's files are opened and closed, and what happens then. */
+export interface FileOptions {
+  /** Replaces opening a file. `nothing` makes no call; any other action is the job's I/O, and is timed. */
+  action?: 'nothing' | 'create' | 'stat' | 'lstat' | 'statx' | 'unlink' | 'mkdir' | 'rmdir';
+  /** How a file that is shorter than its region is extended when opened. */
+  allocation?: 'if-possible' | 'posix' | 'keep-size' | 'truncate';
+  advice?: 'random' | 'sequential' | 'no-reuse';
+  /** Locks the file for each I/O, against other jobs of this process that use the same path. */
+  locking?: 'exclusive' | 'readwrite';
+  /** Open each file when it is first needed, instead of during setup. */
+  openLazily?: boolean;
+  create?: boolean;
+  mmap?: boolean;
+  mmapHugePages?: boolean;
+  /** Drop the region from the page cache at each open, and when a pass wraps around. */
+  dropCache?: boolean;
+  dropCacheOnClose?: boolean;
+  unlinkEachPass?: boolean;
+  /** One of the kernel's RWH_WRITE_LIFE values. */
+  writeHint?: number;
+  maxOpen?: number;
 }
 
-/** One thread's orders. Every face compiles to a list of these. The portable engine reads no optional key. */
+/** How the I/O buffers are allocated. */
+export interface MemoryOptions {
+  shared?: boolean;
+  /** Use reserved huge pages of this size. */
+  hugePageSize?: number;
+  /** Back the buffers with a file in this directory. */
+  directory?: string;
+  /** Bytes from a page boundary to the first buffer. */
+  misalignment?: number;
+}
+
+/** Log files with one line per I/O. */
+export interface SampleLogs {
+  paths: Partial<Record<'total' | 'submission' | 'completion' | 'bandwidth' | 'iops', string>>;
+  withOffset?: boolean;
+  withIssueTime?: boolean;
+  /** The priority column, already formatted. */
+  priority: string;
+  /** Log times on the clock with this id, instead of from the job's start. */
+  epochClock?: number;
+}
+
+/** Every face compiles to a list of these. The node-fs backend supports only what a Workload compiles to. */
 export interface JobSpec {
-  /** Jobs of one group are reported together. */
-  group: number;
-  /** Indexes of earlier jobs that must end before this one begins. */
-  waitsFor: number[];
-  /** Ends when the last job that is not in the background does. */
-  background: boolean;
-  /** Its end ends the jobs in the background. */
+  /** Jobs of the same series have their intervals merged. */
+  series: number;
+  /** Indexes of earlier jobs that must end before this job starts. */
+  waitsFor?: number[];
+  /** The job ends when the last foreground job does. */
+  background?: boolean;
+  /** The end of this job ends the background jobs. */
   endsOthers?: boolean;
-  /** Its failure does not stop the run. */
+  /** A failure of this job does not stop the run. */
   failsAlone?: boolean;
-  /** Those that it may run on; empty for any. */
-  cpus: number[];
-  nice?: number | null;
-  ioPriority?: number | null;
+  /** CPU affinity. */
+  cpus?: number[];
+  nice?: number;
+  /** As ioprio_set takes it. */
+  ioPriority?: number;
+
   engine: JobEngine;
   queueDepth: number;
+  /** A full queue drains to this depth before it is refilled. */
+  lowDepth?: number;
+  /** Hold back an I/O that overlaps one in flight. */
+  serializeOverlap?: boolean;
   direct: boolean;
-  tuning: EngineTuning;
-  /** Served in turn. Each holds at least the largest block. */
+  tuning?: EngineTuning;
+  memory?: MemoryOptions;
+  /** Each region holds at least the largest block, unless the job has `limits.passes`. */
   regions: Region[];
-  files?: FileRules;
-  /** Of the buffers: the size of reserved huge pages, a folder for a file behind them, and bytes past a page's start. */
-  memory?: { shared: boolean; hugePage: number; folder: string | null; misalignment: number };
-  directions: Record<Direction, DirectionSpec | null>;
-  /** Jobs with the same `hotSeed` agree on the popular blocks of a skewed order. */
-  order: { kind: 'sequential' | 'permutation' | 'uniform' | 'zipf' | 'pareto'; skew: number; hotSeed: number };
+  files?: FileOptions;
+
+  directions: Partial<Record<Direction, DirectionSpec>>;
+  order?: OrderSpec;
+  /** A file of native/sources/replay.h's records, which give the I/Os. `directions` must cover their lengths. */
+  replay?: string;
   seed: number;
-  /** Shares from 0 to 1. */
-  data: {
-    zeros: boolean;
-    compressible: number;
-    duplicate: number;
-    /** Each so many bytes have their compressible share; 0 for the whole block. */
-    chunk?: number;
-    /** That share, in place of zeros. */
-    filler?: BytePattern | null;
-    /** How many blocks the duplicates are drawn from; without it, each repeats the last original. */
-    workingSet?: number;
-    workingSetSeed?: number;
-  };
-  /** `phase` delays the first I/O by this share of a gap. */
-  arrival: { poisson: boolean; phase: number };
-  think?: ThinkTime | null;
-  /** All count from the end of the warm-up. */
-  limits: {
-    warmupNs: number;
-    durationNs: number | null;
-    ios: number | null;
-    bytes: number | null;
-    /** In place of `ios`: after each so many, the queue drains and the region leaves the page cache. */
-    lapIos?: number;
-  };
-  sync: { flag: 'none' | 'O_SYNC' | 'O_DSYNC'; call: 'fsync' | 'fdatasync'; every: number | null; atEnd: boolean };
-  verify: { mode: 'stamp' | 'seal' | 'check'; trail: VerifyCheckpoint } | { mode: 'survey' } | null;
-  /** Takes the place of `order`, the directions' rates, `limits.ios`, `limits.bytes`, `sync.every` and `verify`. */
-  script?: Script;
-  /** An I/O log of all that it does goes there. */
-  tracePath?: string | null;
-  /** Also times each submission by itself, and counts depths and batches. */
-  inDetail?: boolean;
+  arrival?: ArrivalSpec;
+  think?: ThinkTime;
+  latencyTarget?: LatencyTarget;
+  limits: Limits;
+  sync?: SyncSpec;
+  data?: DataSpec;
+  verify?: IodynoVerify | FioVerify;
+
+  /** A slower I/O fails the job. */
+  maxLatencyNs?: Partial<Record<Direction, number>>;
+  /** The errnos that are counted, and do not end the job. */
+  ignoredErrors?: Record<'read' | 'write' | 'verify', number[]>;
+
+  /** Report JobDetails: submission and completion latency, queue depths and batch sizes. */
+  detailed?: boolean;
+  /** Interval histograms keep their full resolution. */
   fineIntervals?: boolean;
+  sampleLogs?: SampleLogs;
+  /** Write a fio I/O log of the job to this file. */
+  tracePath?: string;
 }
 
 /** A trim needs no buffer. */
@@ -163,24 +171,14 @@ export function randomSeed(): number {
 
 /** A job that makes one sequential pass over a region, with everything else off. */
 export function sequentialJob(region: Region, direction: Direction, blockSize: number): JobSpec {
-  const only = { weight: 1, blockSizes: [{ size: blockSize, weight: 1 }], iops: null, bytesPerSecond: null };
   return {
-    group: 0,
-    waitsFor: [],
-    background: false,
-    cpus: [],
+    series: 0,
     engine: 'sync',
     queueDepth: 1,
     direct: false,
-    tuning: { submitBatch: null, fixedBuffers: null, sqPoll: false, ioPoll: false, forceAsync: 0 },
     regions: [region],
-    directions: { read: null, write: null, trim: null, [direction]: only },
-    order: { kind: 'sequential', skew: 0, hotSeed: 0 },
+    directions: { [direction]: { weight: 1, blockSizes: [{ size: blockSize, weight: 1 }] } },
     seed: randomSeed(),
-    data: { zeros: false, compressible: 0, duplicate: 0 },
-    arrival: { poisson: false, phase: 0 },
-    limits: { warmupNs: 0, durationNs: null, ios: Math.floor(region.size / blockSize), bytes: null },
-    sync: { flag: 'none', call: 'fdatasync', every: null, atEnd: false },
-    verify: null,
+    limits: { ios: Math.floor(region.size / blockSize) },
   };
 }

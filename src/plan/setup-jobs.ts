@@ -1,6 +1,7 @@
 // Jobs that are not the measurement: laying a file out, and sealing, finding and checking verified writes.
 import type { EngineName } from '../model/options.js';
-import { type JobSpec, sequentialJob, type Region, type VerifyCheckpoint } from './job-spec.js';
+import type { VerifyCheckpoint } from './data-spec.js';
+import { type JobSpec, sequentialJob, type Region } from './job-spec.js';
 import { splitRegion } from './region.js';
 import type { Machine, TargetFacts } from './facts.js';
 
@@ -45,28 +46,31 @@ function cover(access: Access, direction: 'read' | 'write', from: number, to: nu
 
 export function layoutJobs(access: Access, from: number, to: number, data: JobSpec['data']): JobSpec[] {
   const jobs = cover(access, 'write', from, to);
-  return jobs.map((job, i) => ({ ...job, data, sync: { ...job.sync, atEnd: i === jobs.length - 1 } }));
+  return jobs.map((job, i) => ({ ...job, data, sync: i === jobs.length - 1 ? { atEnd: 'fdatasync' } : undefined }));
 }
 
 export function scanJobs(access: Access, from: number, to: number): JobSpec[] {
-  return cover(access, 'read', Math.floor(from / 512) * 512, to).map((job) => ({ ...job, verify: { mode: 'survey' } }));
+  return cover(access, 'read', Math.floor(from / 512) * 512, to).map((job) => ({
+    ...job,
+    verify: { format: 'iodyno', mode: 'scan' },
+  }));
 }
 
-function regionOf({ file }: Access, { writing, job }: VerifyCheckpoint): Region {
-  const { offset, blocks, blockSize, jobs } = writing;
+function regionOf({ file }: Access, { run, job }: VerifyCheckpoint): Region {
+  const { offset, blocks, blockSize, jobs } = run;
   return { file, ...splitRegion({ offset, size: blocks * blockSize }, blockSize, jobs, job) };
 }
 
-export function finalizeJob(access: Access, trail: VerifyCheckpoint): JobSpec {
-  const job = chore(access, regionOf(access, trail), 'write', trail.writing.blockSize, 1);
-  return { ...job, limits: { ...job.limits, ios: 1 }, verify: { mode: 'seal', trail } };
+export function finalizeJob(access: Access, checkpoint: VerifyCheckpoint): JobSpec {
+  const job = chore(access, regionOf(access, checkpoint), 'write', checkpoint.run.blockSize, 1);
+  return { ...job, limits: { ...job.limits, ios: 1 }, verify: { format: 'iodyno', mode: 'finalize', checkpoint } };
 }
 
-export function checkJob(access: Access, trail: VerifyCheckpoint): JobSpec {
-  const { blockSize, jobs } = trail.writing;
-  const region = regionOf(access, trail);
+export function checkJob(access: Access, checkpoint: VerifyCheckpoint): JobSpec {
+  const { blockSize, jobs } = checkpoint.run;
+  const region = regionOf(access, checkpoint);
   const depth = Math.min(Math.floor((16 * BULK_BLOCK) / blockSize / jobs), 64);
   const job = chore(access, region, 'read', blockSize, depth);
-  const ios = Math.min(trail.settled, region.size / blockSize);
-  return { ...job, limits: { ...job.limits, ios }, verify: { mode: 'check', trail } };
+  const ios = Math.min(checkpoint.settled, region.size / blockSize);
+  return { ...job, limits: { ...job.limits, ios }, verify: { format: 'iodyno', mode: 'check', checkpoint } };
 }

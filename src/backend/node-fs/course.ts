@@ -35,12 +35,13 @@ export class Course {
 
   begin(clock: () => number): void {
     const { waitsFor, limits } = this.#orders.spec;
+    const { warmupNs = 0 } = limits;
     // Before the clock is read: opening the account takes as long as several I/Os.
-    if (limits.warmupNs === 0) this.#closeAccount = openAccount(this.#orders.jobsInRun);
+    if (warmupNs === 0) this.#closeAccount = openAccount(this.#orders.jobsInRun);
     const nowNs = clock();
     // Jobs that started together end together, even if one had to wait for a core.
-    this.#warmAtNs = (waitsFor.length === 0 ? this.#control.startNs : nowNs) + limits.warmupNs;
-    if (limits.warmupNs === 0) this.#startCounting(nowNs);
+    this.#warmAtNs = (waitsFor?.length ? nowNs : this.#control.startNs) + warmupNs;
+    if (warmupNs === 0) this.#startCounting(nowNs);
     else this.pacer.restart(nowNs, this.#pattern.meanLength);
   }
 
@@ -111,7 +112,7 @@ export class Course {
   }
 
   #closeInterval(): void {
-    const intervals = this.#state.openIntervals(this.#orders.spec.group);
+    const intervals = this.#state.openIntervals(this.#orders.spec.series);
     for (const { current } of Object.values(this.#state.lanes)) current.clear();
     if (intervals.length > 0) this.post({ intervals });
   }

@@ -25,21 +25,22 @@ export function allocate(length: number, mustBeAligned: boolean): Uint8Array {
 
 /** Gives the function that puts the next block to be written at the start of `buffer`. */
 export function dataSource({ data, seed, directions }: JobSpec, buffer: Uint8Array): (length: number) => void {
-  if (data.zeros) return directions.read ? (length) => void buffer.fill(0, 0, length) : () => {};
+  const { zeros, compressible = 0, duplicate = 0 } = data ?? {};
+  if (zeros) return directions.read ? (length) => void buffer.fill(0, 0, length) : () => {};
   const words = new Int32Array(buffer.buffer);
   const noise = new Random(seed, STREAMS.data);
-  if (data.compressible === 0 && data.duplicate === 0) return (length) => noise.pour(words, 0, Math.ceil(length / 4));
+  if (compressible === 0 && duplicate === 0) return (length) => noise.pour(words, 0, Math.ceil(length / 4));
 
   // A duplicate is made again from the state that made its original.
   const original = new Random(seed, -1);
   const source = new Random(seed, -2);
   return (length) => {
-    if (noise.fraction() >= data.duplicate) original.copyFrom(new Random(noise.fraction() * 2 ** 53, STREAMS.data));
+    if (noise.fraction() >= duplicate) original.copyFrom(new Random(noise.fraction() * 2 ** 53, STREAMS.data));
     source.copyFrom(original);
     // Zeros go into every page, so that a compressor of any record size finds its share.
     for (let at = 0, end = Math.ceil(length / 4); at < end; at += WORDS_PER_PAGE) {
       const chunk = Math.min(WORDS_PER_PAGE, end - at);
-      const noiseEnd = at + Math.round(chunk * (1 - data.compressible));
+      const noiseEnd = at + Math.round(chunk * (1 - compressible));
       source.pour(words, at, noiseEnd);
       words.fill(0, noiseEnd, at + chunk);
     }

@@ -1,6 +1,6 @@
 import { fdatasyncSync, fsyncSync, readSync, writeSync } from 'node:fs';
 import type { NativeFailure } from '../operations.js';
-import type { JobSpec } from '../../plan/job-spec.js';
+import type { SyncSpec } from '../../plan/access-spec.js';
 import { Course } from './course.js';
 import { allocate, dataSource } from './data.js';
 import { Pattern } from './pattern.js';
@@ -9,7 +9,7 @@ import { CallFailed, errnoOf, failureOf } from './system-calls.js';
 
 /** The node-fs engine: one blocking, positional call at a time. */
 export class JobLoop {
-  readonly #sync: JobSpec['sync'];
+  readonly #sync: SyncSpec;
   readonly #control: Control;
   readonly #state: JobState;
   readonly #fds: readonly number[];
@@ -22,7 +22,7 @@ export class JobLoop {
 
   constructor(orders: Orders, control: Control, state: JobState, fds: readonly number[]) {
     const { spec } = orders;
-    this.#sync = spec.sync;
+    this.#sync = spec.sync ?? {};
     this.#control = control;
     this.#state = state;
     this.#fds = fds;
@@ -31,7 +31,7 @@ export class JobLoop {
     this.#course = new Course(orders, control, state, this.#pattern);
     this.#buffer = allocate(this.#pattern.longest, spec.direct);
     this.#fill = dataSource(spec, this.#buffer);
-    this.#untilSync = spec.sync.every ?? Infinity;
+    this.#untilSync = this.#syncEvery;
   }
 
   run(): void {
@@ -41,7 +41,7 @@ export class JobLoop {
     for (let nowNs = this.#clock(); ;) {
       course.keepUp(nowNs);
       if (this.#untilSync === 0 && !stop.isRaised) {
-        nowNs = this.#flush();
+        nowNs = this.#flush(this.#sync.fsyncEvery ? 'fsync' : 'fdatasync');
       } else if (course.iosLeft === 0) {
         break;
       } else if (course.pacer.dueNs <= nowNs) {
@@ -52,7 +52,7 @@ export class JobLoop {
       }
     }
     course.closeSchedule(this.#clock());
-    if (this.#sync.atEnd && !stop.isRaised) this.#flush();
+    if (this.#sync.atEnd && !stop.isRaised) this.#flush(this.#sync.atEnd);
     course.finish(this.#clock);
   }
 
@@ -106,10 +106,13 @@ export class JobLoop {
     }
   }
 
-  #flush(): number {
-    const { call, every } = this.#sync;
+  get #syncEvery(): number {
+    return this.#sync.fsyncEvery ?? this.#sync.fdatasyncEvery ?? Infinity;
+  }
+
+  #flush(call: 'fsync' | 'fdatasync'): number {
     const { isCounting } = this.#course;
-    this.#untilSync = every ?? Infinity;
+    this.#untilSync = this.#syncEvery;
     let failure: NativeFailure | null = null;
     const issuedNs = this.#announce('sync', 0);
     try {

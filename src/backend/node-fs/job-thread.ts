@@ -8,7 +8,7 @@ import { failureOf, openSame } from './system-calls.js';
 
 function openFlags({ directions, direct, sync }: JobSpec): number {
   const access = directions.write ? constants.O_RDWR : constants.O_RDONLY;
-  return access | (direct ? constants.O_DIRECT : 0) | (sync.flag === 'none' ? 0 : constants[sync.flag]);
+  return access | (direct ? constants.O_DIRECT : 0) | (sync?.openFlag ? constants[sync.openFlag] : 0);
 }
 
 const orders = workerData as Orders;

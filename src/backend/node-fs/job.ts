@@ -65,7 +65,7 @@ export class Job {
 
   takeIntervals(withOpenOnes: boolean): IntervalSummary[] {
     this.#readLetters();
-    return [...this.#intervals.splice(0), ...(withOpenOnes ? this.state.openIntervals(this.spec.group) : [])];
+    return [...this.#intervals.splice(0), ...(withOpenOnes ? this.state.openIntervals(this.spec.series) : [])];
   }
 
   /** `endedNs` is when the run gave up waiting, which is the end of a job that hangs. */

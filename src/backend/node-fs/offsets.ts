@@ -1,3 +1,4 @@
+import type { DirectionSpec, OrderSpec } from '../../plan/access-spec.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
 import { Random, scramble, STREAMS } from './random.js';
 
@@ -33,7 +34,7 @@ export class Permutation {
   }
 }
 
-/** Ranks from 0, the most popular, by rejection-inversion as in native/job/skew.h. */
+/** Ranks from 0, the most popular, by rejection-inversion as in native/sources/distribution.h. */
 function zipf(count: number, theta: number, random: Random): () => number {
   const rise = 1 - theta;
   const area = (x: number): number => (rise === 0 ? Math.log(x) : Math.expm1(rise * Math.log(x)) / rise);
@@ -53,14 +54,15 @@ function pareto(count: number, share: number, random: Random): () => number {
   return () => Math.min(count - 1, Math.floor((1 - random.fraction()) ** power * count));
 }
 
-function unitsIn(count: number, { kind, skew, hotSeed }: JobSpec['order'], random: Random): () => number {
-  if (kind === 'uniform') return () => Math.floor(random.fraction() * count);
+function unitsIn(count: number, { distribution }: DirectionSpec, order: OrderSpec, random: Random): () => number {
+  const { kind, skew = 0 } = distribution ?? {};
   if (kind === 'zipf' || kind === 'pareto') {
     // This scatters the popular ranks over the region, in the same way for every job.
-    const places = new Permutation(count, new Random(hotSeed, 0));
+    const places = new Permutation(count, new Random(order.hotSeed ?? 0, 0));
     const rank = (kind === 'zipf' ? zipf : pareto)(count, skew, random);
     return () => places.at(rank());
   }
+  if (!order.withoutReplacement) return () => Math.floor(random.fraction() * count);
   const pass = new Permutation(count, random);
   let position = 0;
   return () => {
@@ -76,7 +78,9 @@ export type NextOffset = (isWrite: boolean, length: number) => number;
 
 /** Offsets are multiples of `unit`, the job's smallest block, from the region's start. */
 export function offsetsIn({ offset, size }: Range, index: number, unit: number, spec: JobSpec): NextOffset {
-  if (spec.order.kind === 'sequential') {
+  // A workload's directions all have the same order.
+  const direction = (spec.directions.read ?? spec.directions.write)!;
+  if (!direction.randomShare) {
     const cursors = new Float64Array(2);
     return (isWrite, length) => {
       const cursor = cursors[Number(isWrite)]!;
@@ -85,6 +89,11 @@ export function offsetsIn({ offset, size }: Range, index: number, unit: number, 
       return offset + at;
     };
   }
-  const nextUnit = unitsIn(Math.floor(size / unit), spec.order, new Random(spec.seed, STREAMS.offsets + index));
+  const nextUnit = unitsIn(
+    Math.floor(size / unit),
+    direction,
+    spec.order ?? {},
+    new Random(spec.seed, STREAMS.offsets + index),
+  );
   return (_, length) => offset + Math.min(nextUnit(), Math.floor((size - length) / unit)) * unit;
 }

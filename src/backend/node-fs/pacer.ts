@@ -31,11 +31,11 @@ export class Pacer {
   }
 
   restart(atNs: number, meanLength: number): void {
-    this.staggerNs = this.#arrival.phase * this.meanGapNs(meanLength);
+    this.staggerNs = (this.#arrival?.phase ?? 0) * this.meanGapNs(meanLength);
     if (this.isActive) this.dueNs = atNs + this.staggerNs;
   }
 
   issued(length: number): void {
-    this.dueNs += this.meanGapNs(length) * (this.#arrival.poisson ? -Math.log(1 - this.#random.fraction()) : 1);
+    this.dueNs += this.meanGapNs(length) * (this.#arrival?.poisson ? -Math.log(1 - this.#random.fraction()) : 1);
   }
 }

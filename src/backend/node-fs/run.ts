@@ -37,12 +37,12 @@ export class Run {
     const common = {
       epoch: this.#epoch,
       intervalNs: this.#intervalNs,
-      shortestWarmupNs: Math.min(...jobs.map(({ spec }) => spec.limits.warmupNs)),
+      shortestWarmupNs: Math.min(...jobs.map(({ spec }) => spec.limits.warmupNs ?? 0)),
       jobsInRun: jobs.length,
     };
     for (const job of jobs) {
       if (this.#control.stop.isRaised) break;
-      const awaited = job.spec.waitsFor.map((index) => jobs[index]!.state.memory);
+      const awaited = (job.spec.waitsFor ?? []).map((index) => jobs[index]!.state.memory);
       job.start({ ...common, awaited }, () => this.#onChange());
       // Starting a thread holds the event loop for a millisecond or two.
       await setImmediate();

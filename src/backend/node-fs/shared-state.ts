@@ -104,10 +104,10 @@ export class JobState {
     this.lanes = { read: lane(), write: lane(), sync: lane() };
   }
 
-  openIntervals(group: number): IntervalSummary[] {
+  openIntervals(series: number): IntervalSummary[] {
     return TIMED_OPS.flatMap((op) => {
       const tally = this.lanes[op].current.tally('coarse');
-      return tally ? { index: this.gauges[GAUGE.interval]!, group, op, summary: tally } : [];
+      return tally ? { index: this.gauges[GAUGE.interval]!, series, op, summary: tally } : [];
     });
   }
 }

@@ -24,7 +24,7 @@ export class Course {
     this.#slotNs = intervalNs;
   }
 
-  add({ index, group, op, summary: tally }: IntervalSummary): void {
+  add({ index, series: group, op, summary: tally }: IntervalSummary): void {
     if (!this.#groups.includes(group) || (this.#op === null ? op === 'sync' : op !== this.#op)) return;
     while (index >= MOST_SLOTS * this.#intervalsPerSlot) {
       this.#slots = this.#pooled(this.#slots, 2);

@@ -6,18 +6,17 @@ import { randomSeed, type JobSpec, type Region } from '../../plan/job-spec.js';
 import { NO_TARGET } from '../../plan/facts.js';
 import { Random, STREAMS } from '../../backend/node-fs/random.js';
 import type { FioFlags, FioJob, FioOptions } from '../parse/types.js';
-import { checkOf, dataOf } from './contents.js';
+import { compileContents, compileVerify } from './contents.js';
 import { type Found, type Ground, NOT_THERE } from './ground.js';
 import { type Growth, growthOf, sizeAfter } from './growth.js';
-import { type LogPaths, logPathsOf } from './logs.js';
+import { type LogPaths, listLogPaths } from './logs.js';
 import { namesOf } from './names.js';
-import { directionsOf, mayOverlap, passesOf } from './passes.js';
+import { compileAccessPattern, mayOverlap } from './passes.js';
 import { REFUSALS } from './refusals.js';
 import { amountOf, regionsOf } from './regions.js';
 import { prepareReplay, type Replay } from './replay-file.js';
-import { simplify } from './simplify.js';
-import { type Orders, translate } from './translate.js';
-import { byName, traitsOf } from './traits.js';
+import { compileJobSpec, type JobInputs } from './translate.js';
+import { byDirection, ioengineTraits, isNullEngine } from './traits.js';
 import { loadState, statePathOf } from './verify-state.js';
 
 export interface Clone {
@@ -51,7 +50,7 @@ interface Setting {
   ground: Ground;
 }
 
-type Source = Pick<Orders, 'regions' | 'directions' | 'script'> & { found: Found[]; growth: Growth[] };
+type Source = Omit<JobInputs, 'series' | 'seed' | 'data'> & { found: Found[]; growth: Growth[] };
 
 /** The same on every run unless the job says otherwise, and far from every other clone's. */
 function seedOf({ randseed, randrepeat }: FioOptions, index: number): number {
@@ -61,7 +60,8 @@ function seedOf({ randseed, randrepeat }: FioOptions, index: number): number {
 
 async function lookAtAll(names: readonly string[], { job, ground }: Setting): Promise<Found[]> {
   const found: Found[] = [];
-  for (const name of names) found.push(traitsOf(job.options).needs === 'nothing' ? NOT_THERE : await ground.look(name));
+  for (const name of names)
+    found.push(ioengineTraits(job.options).needs === 'nothing' ? NOT_THERE : await ground.look(name));
   return found;
 }
 
@@ -76,14 +76,19 @@ async function patternSource(setting: Setting): Promise<Source> {
   const ranges = regionsOf(options, clone, found, () => random.fraction());
   const regions = ranges.map((range, i): Region => {
     const { file, size } = found[i]!;
-    return { ...range, file, name: names[i]!, reach: Math.max(0, size - range.offset) };
+    return { ...range, file, path: names[i]!, name: names[i]!, bytesToEof: Math.max(0, size - range.offset) };
   });
   const growth = ranges.flatMap((range, i) => growthOf(options, names[i]!, found[i]!, range, flags.readonly) ?? []);
-  const passes = passesOf(options, regions, amountOf(options, regions));
-  if (options.verify_state_load) passes.ios = Math.min(passes.ios ?? Infinity, loadState(statePath(setting)));
-  const directions = directionsOf(options);
-  const check = checkOf(options, directions, index + 1, mayOverlap(passes), flags.auxPath ?? '.');
-  return { regions, found, growth, directions, script: { passes, check } };
+  const savedWrites = options.verify_state_load ? loadState(statePath(setting)) : undefined;
+  const access = compileAccessPattern(options, regions, amountOf(options, regions), seed, savedWrites);
+  const verify = compileVerify(
+    options,
+    access.directions,
+    index + 1,
+    mayOverlap(options, access),
+    flags.auxPath ?? '.',
+  );
+  return { regions, found, growth, ...access, verify };
 }
 
 async function replaySource(setting: Setting, { path, files, lengths }: Replay): Promise<Source> {
@@ -91,27 +96,29 @@ async function replaySource(setting: Setting, { path, files, lengths }: Replay):
     files.map(({ name }) => name),
     setting,
   );
-  const directions = byName([lengths.read, lengths.write, lengths.trim], (range) => {
+  const directions = byDirection([lengths.read, lengths.write, lengths.trim], (range) => {
     const blockSizes = range && [range.min, range.max].map((size) => ({ size, weight: 1 }));
-    return blockSizes && { weight: 1, blockSizes, iops: null, bytesPerSecond: null };
+    return blockSizes ? { weight: 1, blockSizes } : undefined;
   });
-  const check = checkOf(setting.job.options, directions, setting.index + 1, true, setting.flags.auxPath ?? '.');
+  const verify = compileVerify(setting.job.options, directions, setting.index + 1, true, setting.flags.auxPath ?? '.');
   return {
     found,
     growth: [],
-    regions: files.map(({ name, end }, i) => ({ name, file: found[i]!.file, offset: 0, size: end })),
+    regions: files.map(({ name, end }, i) => ({ path: name, name, file: found[i]!.file, offset: 0, size: end })),
     directions,
-    script: { replay: path, check },
+    replay: path,
+    limits: {},
+    verify,
   };
 }
 
-async function guard(setting: Setting, { regions, found, directions, script }: Source): Promise<void> {
+async function guard(setting: Setting, { regions, found, directions, verify }: Source): Promise<void> {
   const {
     job: { options },
     flags,
     ground,
   } = setting;
-  const { action } = traitsOf(options);
+  const { action } = ioengineTraits(options);
   const device = found.findIndex(({ kind }) => kind === 'device' || kind === 'stream');
   if (device >= 0 && action === 'unlink') {
     const problem = `${regions[device]!.name} is a device, and ${options.ioengine} would delete its name`;
@@ -122,7 +129,7 @@ async function guard(setting: Setting, { regions, found, directions, script }: S
     const remedy = 'Drop unlink, unlink_each_loop or the engine that deletes, or leave out --readonly';
     throw new IodynoError('WOULD_DESTROY_DATA', 'The job would delete its files, and --readonly forbids that', remedy);
   }
-  const changes = (directions.write?.weight || directions.trim) && !action && script.check?.mode !== 'earlier-writes';
+  const changes = (directions.write?.weight || directions.trim) && !action && verify?.mode !== 'earlier-writes';
   const insists = options.allow_mounted_write || process.env.IODYNO_DESTROY_DATA === '1';
   if (!changes || insists || options.create_only) return;
   for (const [i, one] of found.entries()) await ground.guardWriting(regions[i]!.name!, one);
@@ -137,18 +144,20 @@ async function planClone(setting: Setting, replay: Replay | undefined): Promise<
 
   let target = NO_TARGET;
   for (const [i, one] of found.entries()) {
-    if (options.ioengine === 'null' || (i > 0 && one.kind !== 'device')) continue;
+    if (isNullEngine(options) || (i > 0 && one.kind !== 'device')) continue;
     const here = await ground.targetOf(regions[i]!.name!, one);
     if (i === 0) target = here;
   }
-  const logs = logPathsOf(job, index + 1);
+  const logs = listLogPaths(job, index + 1);
   const amount = amountOf(options, regions);
-  const data = dataOf(options, amount, seed);
-  const spec = simplify(translate(job, { ...source, clone, seed, data, logs }));
+  const data = compileContents(options, amount, seed);
+  const { order, limits, verify } = source;
+  const inputs = { series: clone, seed, regions, directions, order, replay: source.replay, limits, data, verify };
+  const spec = compileJobSpec(job, inputs, logs);
   for (const rule of REFUSALS) rule(spec, options, target, ground.host);
 
   const growth = options.create_on_open ? source.growth.map((one) => ({ ...one, to: one.from })) : source.growth;
-  if (!traitsOf(options).needs) for (const one of growth) ground.expect(one.name, sizeAfter(options, one));
+  if (!ioengineTraits(options).needs) for (const one of growth) ground.expect(one.name, sizeAfter(options, one));
   const saves = options.verify !== 'none' && options.verify_state_save && directions.write && !options.verify_only;
   return { spec, amount, growth, logs, target, statePath: saves ? statePath(setting) : null };
 }

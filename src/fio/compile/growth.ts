@@ -1,13 +1,12 @@
 // What has to be laid out before a clone can start. Bytes that exist are always kept.
 import { IodynoError } from '../../model/errors.js';
 import { exactSize } from '../../util/format.js';
-import type { Range } from '../../plan/job-spec.js';
-import type { FileRules } from '../../plan/script.js';
+import type { FileOptions, Range } from '../../plan/job-spec.js';
 import { isMixed } from '../parse/modes.js';
 import type { FioOptions } from '../parse/types.js';
 import type { Found } from './ground.js';
 import { ENDLESS } from './regions.js';
-import { traitsOf } from './traits.js';
+import { ioengineTraits } from './traits.js';
 
 export interface Growth {
   name: string;
@@ -16,16 +15,16 @@ export interface Growth {
   to: number;
 }
 
-const ALLOCATIONS: Record<FioOptions['fallocate'], NonNullable<FileRules['allocation']>> = {
-  none: 'none',
+const ALLOCATIONS: Record<FioOptions['fallocate'], FileOptions['allocation']> = {
+  none: undefined,
   native: 'if-possible',
   posix: 'posix',
   keep: 'keep-size',
   truncate: 'truncate',
 };
 
-export const allocationOf = ({ fallocate, fill_device }: FioOptions): NonNullable<FileRules['allocation']> =>
-  fill_device ? 'none' : ALLOCATIONS[fallocate];
+export const allocationOf = ({ fallocate, fill_device }: FioOptions): FileOptions['allocation'] =>
+  fill_device ? undefined : ALLOCATIONS[fallocate];
 
 /** Else they are only given their space. */
 export const fillsFiles = (options: FioOptions): boolean =>
@@ -38,7 +37,7 @@ export function growthOf(
   { offset, size }: Range,
   isReadOnly: boolean,
 ): Growth | null {
-  const { needs } = traitsOf(options);
+  const { needs } = ioengineTraits(options);
   if (found.kind === 'folder' && !needs) {
     throw new IodynoError('TARGET_UNSUPPORTED', `${name} is a folder`, 'Give it as directory, or name a file');
   }
@@ -57,9 +56,9 @@ export function growthOf(
 
 /** The files that get longer. An engine that needs only folders, or nothing, has none. */
 export const lengthened = (options: FioOptions, growth: readonly Growth[]): Growth[] =>
-  traitsOf(options).needs ? [] : growth.filter(({ from, to }) => to > from);
+  ioengineTraits(options).needs ? [] : growth.filter(({ from, to }) => to > from);
 
 /** How long the file then is. */
 export function sizeAfter(options: FioOptions, { from, to }: Growth): number {
-  return fillsFiles(options) || !['none', 'keep-size'].includes(allocationOf(options)) ? to : from;
+  return fillsFiles(options) || ![undefined, 'keep-size'].includes(allocationOf(options)) ? to : from;
 }

@@ -1,48 +1,48 @@
-// Which logs a clone writes, and their names.
-import type { SampleLogs } from '../../plan/script.js';
+// Which logs a clone writes, and their paths.
+import type { SampleLogs } from '../../plan/job-spec.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
-import { actsOnNames, submitsApart } from './traits.js';
+import { hasSubmissionLatency, isMetadataEngine } from './traits.js';
 
 export type LogPaths = SampleLogs['paths'] & { histogram?: string };
 
-/** `number` counts all jobs' clones, from 1. */
-export function logPathsOf({ name, options }: FioJob, number: number): LogPaths {
+/** `number` counts the clones of all jobs, from 1. */
+export function listLogPaths({ name, options }: FioJob, number: number): LogPaths {
   const path = (prefix: string | null, kind: string, isOff = false): string | null =>
     prefix === null || isOff ? null : `${prefix || name}_${kind}${options.per_job_logs ? `.${number}` : ''}.log`;
   const paths = {
-    whole: path(options.write_lat_log, 'lat', options.disable_lat),
+    total: path(options.write_lat_log, 'lat', options.disable_lat),
     submission: path(options.write_lat_log, 'slat', options.disable_slat),
     completion: path(options.write_lat_log, 'clat', options.disable_clat),
     bandwidth: path(options.write_bw_log, 'bw'),
-    count: path(options.write_iops_log, 'iops'),
+    iops: path(options.write_iops_log, 'iops'),
     histogram: path(options.write_hist_log, 'clat_hist'),
   };
   return Object.fromEntries(Object.entries(paths).filter(([, value]) => value !== null));
 }
 
-/** As ioprio_set takes it; null if the job sets none. */
-export function priorityOf({ prio, prioclass, priohint }: FioOptions): number | null {
-  if (prio === null && prioclass === null && priohint === null) return null;
+/** The value for ioprio_set, if the job sets a priority. */
+export function ioPriority({ prio, prioclass, priohint }: FioOptions): number | undefined {
+  if (prio === null && prioclass === null && priohint === null) return undefined;
   const BEST_EFFORT = 2;
   return ((prioclass || BEST_EFFORT) << 13) | ((priohint ?? 0) << 3) | (prio ?? 0);
 }
 
-export function loggedPriority(options: FioOptions): string {
-  if (options.log_prio) return `0x${(priorityOf(options) ?? 0).toString(16).padStart(4, '0')}`;
+export function formatLogPriority(options: FioOptions): string {
+  if (options.log_prio) return `0x${(ioPriority(options) ?? 0).toString(16).padStart(4, '0')}`;
   return options.prioclass === 1 ? '1' : '0';
 }
 
-/** Those with a line for each I/O, which the job's own thread writes. */
-export function sampleLogsOf(options: FioOptions, logs: LogPaths): SampleLogs | null {
+/** The logs with one line per I/O, which the job's thread writes. */
+export function compileSampleLogs(options: FioOptions, logs: LogPaths): SampleLogs | undefined {
   const paths = { ...logs };
   delete paths.histogram;
-  if (!submitsApart(options)) delete paths.submission;
-  if (options.log_avg_msec > 0 || actsOnNames(options) || Object.keys(paths).length === 0) return null;
+  if (!hasSubmissionLatency(options)) delete paths.submission;
+  if (options.log_avg_msec > 0 || isMetadataEngine(options) || Object.keys(paths).length === 0) return undefined;
   return {
     paths,
     withOffset: options.log_offset,
     withIssueTime: options.log_issue_time,
-    priority: loggedPriority(options),
-    epochClock: options.log_alternate_epoch ? options.log_alternate_epoch_clock_id : null,
+    priority: formatLogPriority(options),
+    epochClock: options.log_alternate_epoch ? options.log_alternate_epoch_clock_id : undefined,
   };
 }

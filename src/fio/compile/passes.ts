@@ -1,35 +1,38 @@
-// Where a job's I/Os go, and how long they are.
+// Compiles a fio job's access pattern: block sizes, offsets, rates and passes.
 import type { WeightedSize } from '../../model/options.js';
+import type { DirectionSpec, Distribution, Limits, OrderSpec } from '../../plan/access-spec.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
-import type { Lane, Passes, Popularity } from '../../plan/script.js';
 import { isMixed, isRandom } from '../parse/modes.js';
 import type { FioOptions, Skew } from '../parse/types.js';
 import { ENDLESS } from './regions.js';
-import { byName, weightsOf } from './traits.js';
+import { byDirection, directionWeights } from './traits.js';
 
 type Index = 0 | 1 | 2;
 
-const UNIFORM: Popularity = { kind: 'uniform' };
+export type AccessPattern = Pick<JobSpec, 'directions' | 'order' | 'limits'>;
 
-function skewed({ type, parameter, center }: Skew): Popularity {
-  if (type !== 'normal') return { kind: type, skew: parameter, centre: center };
-  // With no deviation given, nearly all draws still fall within the region.
-  return { kind: type, skew: parameter === 0 ? 1 / 6 : parameter / 100, centre: center };
+const trimsBeforeWrite = ({ rw }: FioOptions): boolean => rw.mode.endsWith('trimwrite');
+
+const randomShare = (options: FioOptions, index: Index): number =>
+  isRandom(options) ? options.percentage_random[index] / 100 : 0;
+
+function compileSkew({ type, parameter, center }: Skew): Distribution {
+  // With no deviation given, nearly all draws of a normal distribution still fall within the region.
+  const skew = type !== 'normal' ? parameter : parameter === 0 ? 1 / 6 : parameter / 100;
+  return { kind: type, skew, center: center ?? undefined };
 }
 
-function popularityOf({ random_distribution: distribution }: FioOptions, index: Index): Popularity {
-  if (distribution.type === 'random') return UNIFORM;
-  if (!('zones' in distribution)) return skewed(distribution);
-  const isAbsolute = distribution.type === 'zoned_abs';
-  const zones = distribution.zones[index]?.map(({ accessPercent, extent }) => ({
+function compileDistribution({ random_distribution: given }: FioOptions, index: Index): Distribution | undefined {
+  if (given.type === 'random') return undefined;
+  if (!('zones' in given)) return compileSkew(given);
+  const zones = given.zones[index]?.map(({ accessPercent, extent }) => ({
     weight: accessPercent / 100,
-    share: isAbsolute ? 0 : extent / 100,
-    bytes: isAbsolute ? extent : 0,
+    ...(given.type === 'zoned_abs' ? { bytes: extent } : { share: extent / 100 }),
   }));
-  return zones ? { kind: 'zoned', zones } : UNIFORM;
+  return zones && { kind: 'zoned', zones };
 }
 
-function blockSizesOf(options: FioOptions, index: Index): WeightedSize<number>[] {
+function compileBlockSizes(options: FioOptions, index: Index): WeightedSize<number>[] {
   const { min, max } = options.bsrange[index];
   const split = options.bssplit?.[index];
   if (!split) return [...new Set([min, max])].map((size) => ({ size, weight: 1 }));
@@ -37,102 +40,99 @@ function blockSizesOf(options: FioOptions, index: Index): WeightedSize<number>[]
   return split.map(({ bytes, percent }) => ({ size: rounded(bytes), weight: percent }));
 }
 
-export function directionsOf(options: FioOptions): JobSpec['directions'] {
-  return byName(weightsOf(options), (weight, index) =>
-    weight > 0 || (options.bs_is_seq_rand && index < 2)
-      ? { weight, blockSizes: blockSizesOf(options, index), iops: null, bytesPerSecond: null }
-      : null,
-  );
-}
-
-function laneOf(options: FioOptions, index: Index): Lane {
+/** fio takes rate_iops as that many of the smallest blocks, so with mixed sizes it limits the bandwidth. */
+function compileRate(options: FioOptions, index: Index, sizes: WeightedSize<number>[]): Partial<DirectionSpec> {
   const { min } = options.bsrange[index];
+  const iops = options.rate_iops[index];
+  if (options.rate[index] > 0) return { bytesPerSecond: options.rate[index] };
+  if (iops === 0) return {};
+  const hasOneSize = !options.bs_is_seq_rand && sizes.every(({ size }) => size === min);
+  return hasOneSize ? { iops } : { bytesPerSecond: iops * min };
+}
+
+function compileDirection(options: FioOptions, weight: number, index: Index): DirectionSpec | undefined {
+  if (weight === 0 && !(options.bs_is_seq_rand && index < 2)) return undefined;
+  const blockSizes = compileBlockSizes(options, index);
+  // The trims of trimwrite go at the pace of their writes.
+  const isPaced = weight > 0 && !(index === 2 && trimsBeforeWrite(options));
   return {
-    sizeStep: options.bssplit?.[index] ? 0 : options.bs_unaligned ? 1 : min,
+    weight,
+    blockSizes,
+    sizeStep: options.bssplit?.[index] ? undefined : options.bs_unaligned ? 1 : options.bsrange[index].min,
     alignment: options.ba[index],
-    randomShare: isRandom(options) ? options.percentage_random[index] / 100 : 0,
-    bytesPerSecond: options.rate[index] || options.rate_iops[index] * min,
-    popularity: popularityOf(options, index),
+    randomShare: randomShare(options, index),
+    distribution: compileDistribution(options, index),
+    ...(isPaced && compileRate(options, index, blockSizes)),
   };
 }
 
-function visitsOnce(options: FioOptions): boolean {
-  const weights = weightsOf(options);
-  const isOnBlocks = options.ba.every((step, i) => weights[i] === 0 || step === options.bsrange[i]!.min);
-  const keepsTrack = options.random_generator === 'lfsr' || !options.norandommap;
-  return options.random_distribution.type === 'random' && isOnBlocks && keepsTrack;
+function isWithoutReplacement(options: FioOptions): boolean {
+  const weights = directionWeights(options);
+  const isBlockAligned = options.ba.every((step, i) => weights[i] === 0 || step === options.bsrange[i]!.min);
+  const tracksBlocks = options.random_generator === 'lfsr' || !options.norandommap;
+  return options.random_distribution.type === 'random' && isBlockAligned && tracksBlocks;
 }
 
-/** One sequential pass, with everything else off. */
-export function plainPasses(): Passes {
-  const lane = { sizeStep: 0, alignment: 1, randomShare: 0, bytesPerSecond: 0, popularity: UNIFORM };
+function compileFileOrder({ file_service_type: service }: FioOptions): OrderSpec {
+  if (!('ios' in service)) return { fileDistribution: compileSkew(service) };
+  if (service.type === 'sequential') return { iosPerFile: ENDLESS };
+  return { fileDistribution: service.type === 'roundrobin' ? undefined : { kind: 'uniform' }, iosPerFile: service.ios };
+}
+
+function compileOrder(options: FioOptions, seed: number): OrderSpec {
+  const size = options.zonemode === 'strided' ? options.zonesize || options.zonerange : 0;
   return {
-    lanes: { read: lane, write: lane, trim: lane },
-    loops: 1,
-    bytes: null,
-    ios: null,
-    repeatsToAmount: false,
-    wraps: false,
-    sameEachPass: true,
-    visitsOnce: true,
-    trimsFirst: false,
-    sizesByOrder: false,
-    shrinksLast: false,
-    skip: 0,
-    run: 1,
-    runStays: false,
-    zoneSize: 0,
-    zoneRange: 0,
-    zoneSkip: 0,
-    filesInTurn: true,
-    filePopularity: UNIFORM,
-    fileRun: ENDLESS,
-    fsyncEvery: 0,
-    fdatasyncEvery: 0,
-    syncRangeEvery: 0,
+    ...compileFileOrder(options),
+    withoutReplacement: isWithoutReplacement(options),
+    hotSeed: seed,
+    skipBytes: options.rw.skipBytes,
+    runLength: options.rw.runLength,
+    runRepeatsOffset: options.rw_sequencer === 'identical',
+    zones: size > 0 ? { size, range: options.zonerange || size, skip: options.zoneskip } : undefined,
+    trimBeforeWrite: trimsBeforeWrite(options),
+    sizesByRandomness: options.bs_is_seq_rand,
   };
 }
 
-function fileTurnsOf({ file_service_type: service }: FioOptions): Partial<Passes> {
-  if (!('ios' in service)) return { filesInTurn: false, filePopularity: skewed(service), fileRun: 1 };
-  return service.type === 'sequential' ? {} : { filesInTurn: service.type === 'roundrobin', fileRun: service.ios };
-}
-
-export function passesOf(options: FioOptions, regions: readonly Range[], amount: number): Passes {
+function compileLimits(options: FioOptions, regions: readonly Range[], amount: number, savedWrites: number): Limits {
   const timed = options.time_based;
-  // verify_only reads at the end of a pass, so its passes have to end, and each has to be the one that was written.
+  // verify_only reads at the end of a pass, so its passes must end, and each must repeat the pass that was written.
   const isEndless = timed && !options.verify_only;
-  const isSingle = regions.length === 1;
-  const isPastTheEnd = isMixed(options) && !isRandom(options) && amount > regions[0]!.size;
-  const zoneSize = options.zonemode === 'strided' ? options.zonesize || options.zonerange : 0;
+  const passesTheEnd = isMixed(options) && !isRandom(options) && amount > regions[0]!.size;
+  const passes = {
+    wrap: regions.length === 1 && (isEndless || passesTheEnd),
+    repeatOffsets: !isEndless && (options.randrepeat || options.randseed !== null),
+  };
+  if (timed) return { passes, ios: savedWrites === 0 ? 0 : undefined };
+  const count = Math.max(options.loops, 1);
+  const iosPerPass = Math.min(options.number_ios || Infinity, savedWrites);
   return {
-    ...plainPasses(),
-    ...fileTurnsOf(options),
-    lanes: byName(options.ba, (_, index) => laneOf(options, index)),
-    loops: timed ? null : Math.max(options.loops, 1),
-    bytes: timed ? null : amount,
-    ios: timed ? null : options.number_ios || null,
-    repeatsToAmount: options.io_size !== null,
-    wraps: isSingle && (isEndless || isPastTheEnd),
-    sameEachPass: !isEndless && (options.randrepeat || options.randseed !== null),
-    visitsOnce: visitsOnce(options),
-    trimsFirst: options.rw.mode.endsWith('trimwrite'),
-    sizesByOrder: options.bs_is_seq_rand,
-    skip: options.rw.skipBytes,
-    run: options.rw.runLength,
-    runStays: options.rw_sequencer === 'identical',
-    zoneSize,
-    zoneRange: options.zonerange || zoneSize,
-    zoneSkip: options.zoneskip,
-    fsyncEvery: options.fsync,
-    fdatasyncEvery: options.fdatasync,
-    syncRangeEvery: options.sync_file_range?.every ?? 0,
+    passes: { ...passes, count, repeatUntilBytes: options.io_size === null ? undefined : amount },
+    bytes: amount * count,
+    ios: iosPerPass === Infinity ? undefined : iosPerPass * count,
+  };
+}
+
+/** `amount` is the bytes of one loop. `savedWrites` comes from verify_state_load, and caps the I/Os of a loop. */
+export function compileAccessPattern(
+  options: FioOptions,
+  regions: readonly Range[],
+  amount: number,
+  seed: number,
+  savedWrites = Infinity,
+): AccessPattern {
+  return {
+    directions: byDirection(directionWeights(options), (weight, index) => compileDirection(options, weight, index)),
+    order: compileOrder(options, seed),
+    limits: compileLimits(options, regions, amount, savedWrites),
   };
 }
 
 /** Whether one pass can write a byte twice. */
-export function mayOverlap(passes: Passes): boolean {
-  const { randomShare } = passes.lanes.write;
-  const jumps = randomShare > 0 && (randomShare < 1 || !passes.visitsOnce || passes.run > 1 || passes.sizesByOrder);
-  return jumps || passes.wraps || passes.skip !== 0 || passes.zoneSize > 0 || passes.filePopularity.kind !== 'uniform';
+export function mayOverlap(options: FioOptions, { order = {}, limits }: AccessPattern): boolean {
+  const { withoutReplacement, runLength = 1, sizesByRandomness, skipBytes, zones, fileDistribution } = order;
+  const share = randomShare(options, 1);
+  const revisits = share > 0 && (share < 1 || !withoutReplacement || runLength > 1 || sizesByRandomness);
+  const skewsFiles = fileDistribution && fileDistribution.kind !== 'uniform';
+  return Boolean(revisits || limits.passes?.wrap || skipBytes || zones || skewsFiles);
 }

@@ -17,7 +17,7 @@ const STRICT_FILESYSTEMS = /^(ext[234]|xfs)$/;
 const alignment: Rule = (spec, options, { path, directAlignment: step, filesystem }) => {
   if (!spec.direct) return;
   if (step === null) throw noDirectIo(path!, filesystem?.type);
-  if (spec.script?.replay || (filesystem && !STRICT_FILESYSTEMS.test(filesystem.type))) return;
+  if (spec.replay || (filesystem && !STRICT_FILESYSTEMS.test(filesystem.type))) return;
   const values = DIRECTIONS.flatMap((direction, i): [string, number][] => {
     const sizes = spec.directions[direction]?.blockSizes.map(({ size }): [string, number] => ['bs', size]);
     return sizes ? [...sizes, ['ba', isRandom(options) ? options.ba[i]! : 0]] : [];
@@ -35,9 +35,9 @@ const engineExists: Rule = ({ engine }, _options, _target, { unavailable }) => {
 const buffersFit: Rule = (spec, { numjobs }, _target, machine) =>
   requireMemory(bufferBytes(spec) * numjobs, 'The buffers', 'Lower bs, iodepth or numjobs', machine);
 
-const headerFits: Rule = ({ script, directions }) => {
+const headerFits: Rule = ({ verify, directions }) => {
   const LARGEST_HEADER = { sha512: 176, sha256: 112, 'sha3-512': 112 } as Record<string, number>;
-  const { digest, interval } = script?.check ?? {};
+  const { digest, interval } = verify?.format === 'fio' ? verify : {};
   const sizes = [directions.read, directions.write].flatMap((one) => one?.blockSizes.map(({ size }) => size) ?? []);
   const needed = LARGEST_HEADER[digest ?? ''] ?? 96;
   if (!digest || Math.min(interval || Infinity, ...sizes) >= needed) return;

@@ -5,7 +5,7 @@ import { exactSize } from '../../util/format.js';
 import type { Range } from '../../plan/job-spec.js';
 import type { FioOptions, SizeOrPercent } from '../parse/types.js';
 import type { Found } from './ground.js';
-import { blockRangeOf, traitsOf } from './traits.js';
+import { blockSizeRange, ioengineTraits, isNullEngine } from './traits.js';
 
 /** The region of a file that is written until the disk is full. */
 export const ENDLESS = 2 ** 52;
@@ -19,24 +19,24 @@ function offsetOf(options: FioOptions, clone: number, found: Found): number {
   if (options.file_append && found.kind === 'file') return found.size;
   const { offset, offset_increment: increment } = options;
   const start = bytesOf(offset, found.size) + clone * bytesOf(increment, found.size);
-  const step = 'percent' in offset || 'percent' in increment ? options.offset_align || blockRangeOf(options).min : 1;
+  const step = 'percent' in offset || 'percent' in increment ? options.offset_align || blockSizeRange(options).min : 1;
   return Math.ceil(start / step) * step;
 }
 
 /** Where the file ends under `filesize`. One that is within the range already keeps its size. */
 function endOf(options: FioOptions, { min, max }: { min: number; max: number }, found: Found, chance: number): number {
   if (found.size >= min && found.size <= max) return found.size;
-  const block = blockRangeOf(options).min;
+  const block = blockSizeRange(options).min;
   return min === max ? min : Math.max(Math.floor((min + chance * (max - min)) / block) * block, block);
 }
 
 function sizeOf(options: FioOptions, found: Found, offset: number, files: number, chance: number): number {
   const { filesize, size } = options;
-  const block = blockRangeOf(options).min;
+  const block = blockSizeRange(options).min;
   let wished = Math.floor(sizeInBytes(options) / files) || found.size - offset;
   if (filesize) wished = endOf(options, filesize, found, chance) - offset;
   else if (sizeInBytes(options) === 0 && options.fill_device && found.kind !== 'device') return ENDLESS;
-  else if (sizeInBytes(options) === 0 && traitsOf(options).needs && options.ioengine !== 'null') return block;
+  else if (sizeInBytes(options) === 0 && ioengineTraits(options).needs && !isNullEngine(options)) return block;
   if (size && 'percent' in size) wished = Math.floor(Math.min(bytesOf(size, wished + offset), wished) / block) * block;
   return Math.max(0, found.kind === 'device' ? Math.min(wished, found.size - offset) : wished);
 }
@@ -47,7 +47,7 @@ export function regionsOf(options: FioOptions, clone: number, found: readonly Fo
     const offset = offsetOf(options, clone, one);
     return { offset, size: sizeOf(options, one, offset, found.length, draw()) };
   });
-  const block = blockRangeOf(options).min;
+  const block = blockSizeRange(options).min;
   const largest = regions.reduce((most, { size }) => Math.max(most, size), 0);
   if (Math.min(largest, sizeInBytes(options) || Infinity) >= block) return regions;
   if (!options.filesize && sizeInBytes(options) === 0 && found.every(({ size }) => size === 0)) {

@@ -3,9 +3,9 @@ import { type BigIntStats, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { IodynoError } from '../../model/errors.js';
 import type { FioInvocation, FioJob } from '../parse/types.js';
-import { logPathsOf } from './logs.js';
+import { listLogPaths } from './logs.js';
 import { namesOf } from './names.js';
-import { traitsOf } from './traits.js';
+import { ioengineTraits } from './traits.js';
 
 /** Whoever opens the path reports what is wrong with it. */
 function statusOf(path: string): BigIntStats | undefined {
@@ -28,7 +28,7 @@ function* pathsWritten({ flags, jobs }: FioInvocation): Generator<string> {
   let number = 0;
   for (const job of jobs) {
     if (job.options.write_iolog !== null) yield job.options.write_iolog;
-    for (let clone = 0; clone < job.options.numjobs; clone++) yield* Object.values(logPathsOf(job, ++number));
+    for (let clone = 0; clone < job.options.numjobs; clone++) yield* Object.values(listLogPaths(job, ++number));
   }
 }
 
@@ -36,7 +36,7 @@ function* pathsUsed(job: FioJob): Generator<string> {
   const { read_iolog, replay_redirect, numjobs } = job.options;
   yield* read_iolog ?? [];
   if (replay_redirect !== null) yield replay_redirect;
-  if (traitsOf(job.options).action === 'nothing') return;
+  if (ioengineTraits(job.options).action === 'nothing') return;
   try {
     for (let clone = 0; clone < numjobs; clone++) yield* namesOf(job, clone);
   } catch (error) {

@@ -2,8 +2,7 @@
 import { lstatSync, mkdirSync, rmdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BULK_BLOCK, layoutJobs } from '../../plan/setup-jobs.js';
-import { randomSeed, type JobSpec, sequentialJob, type Region } from '../../plan/job-spec.js';
-import type { FileRules } from '../../plan/script.js';
+import { type FileOptions, randomSeed, type JobSpec, sequentialJob, type Region } from '../../plan/job-spec.js';
 import { RunStopped } from '../../exec/setup.js';
 import { launch } from '../../exec/launch.js';
 import type { RunController } from '../../exec/run-controller.js';
@@ -11,8 +10,8 @@ import type { Clone, Crew } from '../compile/crews.js';
 import { onPath } from '../compile/file-calls.js';
 import type { Ground } from '../compile/ground.js';
 import { allocationOf, fillsFiles, type Growth, lengthened } from '../compile/growth.js';
-import { plainPasses } from '../compile/passes.js';
-import { traitsOf } from '../compile/traits.js';
+import { ENDLESS } from '../compile/regions.js';
+import { ioengineTraits } from '../compile/traits.js';
 import { explainJob } from './failures.js';
 
 /** Below this, setting up a queue costs more than it saves. */
@@ -31,26 +30,26 @@ async function perform(jobs: JobSpec[], { target }: Crew, { ground, controller }
 }
 
 /** One file after another, from end to end. */
-function overFiles(regions: Region[], direction: 'read' | 'write', block: number, files: FileRules): JobSpec {
+function overFiles(regions: Region[], direction: 'read' | 'write', block: number, files: FileOptions): JobSpec {
   const job = sequentialJob(regions[0]!, direction, block);
   return {
     ...job,
     regions,
-    limits: { ...job.limits, ios: null },
-    files: { ...files, opensAtSetUp: false, mostOpen: 1 },
-    script: { passes: { ...plainPasses(), shrinksLast: true } },
+    order: { shortenLastIo: true, iosPerFile: ENDLESS },
+    limits: { passes: { count: 1 } },
+    files: { ...files, openLazily: true, maxOpen: 1 },
   };
 }
 
 /** Past the page cache, with a queue. False if that cannot be had here. */
-async function fillQuickly(one: Growth, files: FileRules, clone: Clone, crew: Crew, yard: Yard): Promise<boolean> {
+async function fillQuickly(one: Growth, files: FileOptions, clone: Clone, crew: Crew, yard: Yard): Promise<boolean> {
   const { name, from, to } = one;
   const alignment = crew.target.directAlignment;
   if (to - from < LEAST_TO_QUEUE || alignment === null || yard.ground.host.unavailable.io_uring) return false;
   const jobs = layoutJobs({ file: 0, alignment, engine: 'io_uring' }, from, to, clone.spec.data).map((job) => ({
     ...job,
-    regions: job.regions.map((region) => ({ ...region, file: null, name, reach: to - region.offset })),
-    sync: { ...job.sync, atEnd: job.sync.atEnd && crew.job.options.create_fsync },
+    regions: job.regions.map((region) => ({ ...region, file: null, path: name, name, bytesToEof: to - region.offset })),
+    sync: crew.job.options.create_fsync ? job.sync : undefined,
     files,
   }));
   const { reports } = await launch(jobs, [], 'layout', yard.controller);
@@ -59,21 +58,32 @@ async function fillQuickly(one: Growth, files: FileRules, clone: Clone, crew: Cr
 
 async function grow(growth: Growth[], clone: Clone, crew: Crew, yard: Yard): Promise<void> {
   const { options } = crew.job;
-  const files = { creates: true, allocation: allocationOf(options) };
+  const files = { create: true, allocation: allocationOf(options) };
   if (!fillsFiles(options)) {
     // The null engine's one I/O on each file opens it, which is when it gets its space.
-    const regions = growth.map(({ name, to }) => ({ file: null, name, offset: 0, size: 1, reach: to }));
+    const regions = growth.map(({ name, to }) => ({
+      file: null,
+      path: name,
+      name,
+      offset: 0,
+      size: 1,
+      bytesToEof: to,
+    }));
     return perform([{ ...overFiles(regions, 'write', 1, files), engine: 'null' }], crew, yard);
   }
   const regions: Region[] = [];
   for (const one of growth) {
     if (await fillQuickly(one, files, clone, crew, yard)) continue;
-    regions.push({ file: null, name: one.name, offset: one.from, size: one.to - one.from });
+    regions.push({ file: null, path: one.name, name: one.name, offset: one.from, size: one.to - one.from });
   }
   if (regions.length === 0) return;
-  const rules = { ...files, syncsOnClose: options.create_fsync, dropsCacheOnClose: true };
+  const rules = { ...files, dropCacheOnClose: true };
   const job = overFiles(regions, 'write', BULK_BLOCK, rules);
-  await perform([{ ...job, data: clone.spec.data, seed: randomSeed() }], crew, yard);
+  await perform(
+    [{ ...job, sync: { onClose: options.create_fsync }, data: clone.spec.data, seed: randomSeed() }],
+    crew,
+    yard,
+  );
 }
 
 /** A file that is as long as it should be would pass for one that is laid out. */
@@ -87,10 +97,10 @@ function undo({ name, isNew, from }: Growth): void {
 }
 
 export async function layOut(clone: Clone, crew: Crew, yard: Yard): Promise<void> {
-  const { needs } = traitsOf(crew.job.options);
+  const { needs } = ioengineTraits(crew.job.options);
   const makesNames = needs === 'nothing' && crew.job.options.ioengine !== 'null';
   const names = (makesNames ? clone.spec.regions : clone.growth).map(({ name }) => name!);
-  for (const folder of new Set(needs === 'folders' ? names : names.map((name) => dirname(name)))) {
+  for (const folder of new Set(needs === 'directories' ? names : names.map((name) => dirname(name)))) {
     onPath('create', folder, () => mkdirSync(folder, { recursive: true }));
   }
   const growth = lengthened(crew.job.options, clone.growth);
@@ -104,11 +114,11 @@ export async function layOut(clone: Clone, crew: Crew, yard: Yard): Promise<void
 }
 
 export async function preRead(crew: Crew, yard: Yard): Promise<void> {
-  if (traitsOf(crew.job.options).needs) return;
+  if (ioengineTraits(crew.job.options).needs) return;
   const jobs = crew.clones.flatMap(({ spec }) => {
     const regions = spec.regions.flatMap(({ file, name, offset, size }) => {
       const there = file === null ? (statSync(name!, { throwIfNoEntry: false })?.size ?? 0) - offset : size;
-      return there > 0 ? { file, name: name!, offset, size: Math.min(size, there) } : [];
+      return there > 0 ? { file, path: name, name, offset, size: Math.min(size, there) } : [];
     });
     return regions.length > 0 ? overFiles(regions, 'read', BULK_BLOCK, {}) : [];
   });

@@ -5,7 +5,7 @@ import { windowNs, sumDirections } from '../../analysis/totals.js';
 import type { FioJob } from '../parse/types.js';
 import type { CloneFigures, DirectionFigures } from '../report/figures.js';
 import type { Clone } from '../compile/crews.js';
-import { depthOf, submitsApart } from '../compile/traits.js';
+import { jobQueueDepth, hasSubmissionLatency } from '../compile/traits.js';
 import type { CloneWatch } from './clone-watch.js';
 import { failureOfJob } from './failures.js';
 import { partOf } from './window-logs.js';
@@ -54,10 +54,10 @@ function directionFigures(
   const whole = report.latency[direction];
   const ios = (whole?.count ?? 0) + details.failedIos[index]! + details.skippedIos[index]!;
   if (ios === 0) return null;
-  const tally = (part: LatencyPart | 'whole', isOff: boolean): LatencySummary | null =>
-    isOff ? null : partOf(options, part, (one) => (one === 'whole' ? whole : details.parts[one][direction]));
+  const tally = (part: LatencyPart | 'total', isOff: boolean): LatencySummary | null =>
+    isOff ? null : partOf(options, part, (one) => (one === 'total' ? whole : details.parts[one][direction]));
   const readsOnlyToCheck = !spec.directions.read?.weight && options.verify_backlog === 0;
-  const ownNs = direction !== 'read' ? windowNs(report) - details.checkingNs : readsOnlyToCheck && details.checkingNs;
+  const ownNs = direction !== 'read' ? windowNs(report) - details.verifyNs : readsOnlyToCheck && details.verifyNs;
   return {
     bytes: (whole?.bytes ?? 0) + details.skippedBytes[index]!,
     ios,
@@ -65,15 +65,15 @@ function directionFigures(
     runtimeNs: Math.max(ownNs || windowNs(report), 1),
     slat: tally('submission', options.disable_slat),
     clat: tally('completion', options.disable_clat),
-    lat: tally('whole', options.disable_lat),
+    lat: tally('total', options.disable_lat),
     bandwidth: details.bandwidth[index] ?? samples.bandwidth[direction] ?? null,
-    iops: whole && spec.script?.logs?.paths.count ? ones(whole.count) : (samples.count[direction] ?? null),
+    iops: whole && spec.sampleLogs?.paths.iops ? ones(whole.count) : (samples.iops[direction] ?? null),
   };
 }
 
 /** The loop counts these only for an engine with a queue. Any other has one I/O to each call. */
 function queueFigures({ options }: FioJob, details: JobDetails, ios: number): Partial<CloneFigures> {
-  if (submitsApart(options) || depthOf(options) > 1) {
+  if (hasSubmissionLatency(options) || jobQueueDepth(options) > 1) {
     return { depths: details.depths, submits: details.submissions, completions: details.completions };
   }
   const calls = options.ioengine === 'null' ? NO_BINS : NO_BINS.with(1, ios);
@@ -89,27 +89,26 @@ export function figuresOf(
   originMs: number,
 ): CloneFigures {
   const details = report.details!;
-  const failure = report.failure ?? details.firstForgiven;
+  const failure = report.failure ?? details.firstIgnoredError;
   const of = (direction: Direction): DirectionFigures | null => directionFigures(job, clone, direction, report, watch);
   return {
-    ...unstarted(job, clone.spec.group),
+    ...unstarted(job, clone.spec.series),
     ...queueFigures(job, details, sumDirections(report, 'count')),
     threadId: details.thread,
     startMs: report.window ? Math.floor(originMs + report.window.startNs / 1e6) : 0,
     runtimeNs: windowNs(report),
     failure: failure && failureOfJob(failure, clone.spec),
-    ignoredErrors: details.forgivenErrors,
+    ignoredErrors: details.ignoredErrors,
     read: of('read'),
     write: of('write'),
     trim: of('trim'),
-    // Without a script, the only sync is the one at the end, which gives no sample.
-    sync: clone.spec.script ? report.latency.sync : null,
+    sync: details.periodicSyncs,
     fsyncs: details.fsyncs,
     userNs: report.usage.userNs,
     systemNs: report.usage.systemNs,
     contextSwitches: details.contextSwitches,
     majorFaults: details.majorFaults,
     minorFaults: details.minorFaults,
-    latencyDepth: details.soughtDepth || null,
+    latencyDepth: details.latencyTargetDepth || null,
   };
 }

@@ -13,7 +13,7 @@ import { type Window, Windows } from './windows.js';
 /** A job gets this long to reach its least rate. */
 const SETTLING_NS = 2e9;
 
-type Rate = 'bandwidth' | 'count';
+type Rate = 'bandwidth' | 'iops';
 
 /** The length of each window that the job needs; 0 for one that it does not. */
 function windowLengths(options: FioOptions, logs: LogPaths): Record<Rate | 'latency' | 'histogram' | 'floor', number> {
@@ -22,7 +22,7 @@ function windowLengths(options: FioOptions, logs: LogPaths): Record<Rate | 'late
     options.disable_bw_measurement ? 0 : logs[rate] === undefined ? sampledNs : loggedNs;
   return {
     bandwidth: ofRate('bandwidth', options.bwavgtime),
-    count: ofRate('count', options.iopsavgtime),
+    iops: ofRate('iops', options.iopsavgtime),
     latency: options.write_lat_log === null ? 0 : loggedNs,
     histogram: logs.histogram === undefined ? 0 : options.log_hist_msec * 1e6,
     floor: [...options.rate_min, ...options.rate_iops_min].some(Boolean) ? options.rate_cycle : 0,
@@ -47,7 +47,7 @@ function withSample(moments: Moments | undefined, value: number): Moments {
 export class CloneWatch {
   readonly logs: WindowLogs;
   /** KiB/s and IOPS. */
-  readonly samples: Record<Rate, Partial<Record<Direction, Moments>>> = { bandwidth: {}, count: {} };
+  readonly samples: Record<Rate, Partial<Record<Direction, Moments>>> = { bandwidth: {}, iops: {} };
   tooSlow: IodynoError | null = null;
   readonly #clone: Clone;
   readonly #options: FioOptions;
@@ -65,7 +65,7 @@ export class CloneWatch {
     const lengths = windowLengths(options, clone.logs);
     const takers: Record<keyof typeof lengths, (window: Window) => void> = {
       bandwidth: (window) => this.#sample('bandwidth', window),
-      count: (window) => this.#sample('count', window),
+      iops: (window) => this.#sample('iops', window),
       latency: (window) => this.logs.latencies(window),
       histogram: (window) => window.isWhole && this.logs.histogram(window),
       floor: (window) => this.#judge(window),
@@ -98,7 +98,7 @@ export class CloneWatch {
     for (const [index, direction] of DIRECTIONS.entries()) {
       const tally = window.tally(direction);
       if (!tally || !window.isWhole) continue;
-      const value = Math.floor(((rate === 'count' ? tally.count : tally.bytes / 1024) * 1e9) / window.lengthNs);
+      const value = Math.floor(((rate === 'iops' ? tally.count : tally.bytes / 1024) * 1e9) / window.lengthNs);
       this.samples[rate][direction] = withSample(this.samples[rate][direction], value);
       this.logs.rate(rate, window, index, value);
     }
@@ -106,8 +106,9 @@ export class CloneWatch {
 
   #judge(window: Window): void {
     if (!window.isWhole || window.endNs < SETTLING_NS) return;
-    const { directions, script } = this.#clone.spec;
-    const isReadingBack = !directions.read?.weight && !script?.check?.backlog && window.tally('read');
+    const { directions, verify } = this.#clone.spec;
+    const isReadingBack =
+      !directions.read?.weight && !(verify?.format === 'fio' && verify.backlog) && window.tally('read');
     if (isReadingBack) return;
     for (const [index, direction] of DIRECTIONS.entries()) {
       if (!directions[direction]?.weight) continue;

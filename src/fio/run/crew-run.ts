@@ -134,7 +134,7 @@ export class CrewRun {
     const specs = clones.map(({ spec }) => spec);
     return Array.from({ length: job.options.numjobs }, (_, i) => {
       const report = this.#reports?.[i];
-      const failure = forgiven ? report?.details?.firstForgiven : report?.failure;
+      const failure = forgiven ? report?.details?.firstIgnoredError : report?.failure;
       if (report && failure) return explainJob(failure, specs[i]!, specs, report, target);
       return forgiven ? null : (this.#watches[i]?.tooSlow ?? this.#error);
     }).filter((error) => error !== null);
@@ -180,8 +180,8 @@ export class CrewRun {
 
   #gather(sample: Sample | null): void {
     for (const interval of sample?.intervals ?? []) {
-      this.#watches[interval.group]!.add(interval);
-      if (interval.part === 'whole') this.#timeline.add({ ...interval, group: 0 });
+      this.#watches[interval.series]!.add(interval);
+      if (interval.part === 'total') this.#timeline.add({ ...interval, series: 0 });
     }
   }
 

@@ -13,7 +13,7 @@ import { neverReadsBack } from '../compile/contents.js';
 import type { Crew } from '../compile/crews.js';
 import type { Ground } from '../compile/ground.js';
 import { fillsFiles } from '../compile/growth.js';
-import { blockRangeOf, movesData, submitsApart } from '../compile/traits.js';
+import { blockSizeRange, movesData, hasSubmissionLatency } from '../compile/traits.js';
 import { inFioTerms } from './terms.js';
 
 /** The first file stands for all. Looking may flush it, so a buffered writer's is left alone. */
@@ -43,10 +43,10 @@ function syncOf({ sync, fsync, fdatasync, end_fsync, fsync_on_close }: FioOption
 function settingsOf({ job: { options }, clones }: Crew): Settings {
   const { spec } = clones[0]!;
   const isPaced = [...options.rate, ...options.rate_iops, options.thinktime, options.latency_target].some(Boolean);
-  const isQueued = submitsApart(options) || spec.engine === 'null';
+  const isQueued = hasSubmissionLatency(options) || spec.engine === 'null';
   return {
     pattern: (isMixed(options) ? 'randrw' : options.rw.mode.replace('trimwrite', 'write')) as Pattern,
-    blockSize: blockRangeOf(options).max,
+    blockSize: blockSizeRange(options).max,
     queueDepth: options.iodepth,
     jobs: options.numjobs,
     engine: isQueued && spec.engine !== 'calls' && spec.engine !== 'vectored' ? spec.engine : 'sync',
@@ -54,7 +54,7 @@ function settingsOf({ job: { options }, clones }: Crew): Settings {
     direct: options.direct,
     size: spec.regions[0]!.size,
     offset: spec.regions[0]!.offset,
-    durationNs: spec.limits.durationNs,
+    durationNs: spec.limits.durationNs ?? null,
     bytes: null,
     ios: null,
     background: false,
@@ -69,7 +69,7 @@ function settingsOf({ job: { options }, clones }: Crew): Settings {
     verify: false,
     seed: spec.seed,
     cpus: options.cpus_allowed,
-    tuning: { ...spec.tuning, submitBatch: 'auto', fixedBuffers: 'auto' },
+    tuning: { sqPoll: false, ioPoll: false, forceAsync: 0, ...spec.tuning, submitBatch: 'auto', fixedBuffers: 'auto' },
     features: [],
   };
 }
@@ -88,7 +88,7 @@ function ownFindings(
     }));
   const warn = (message: string): number =>
     findings.push({ code: 'WRITES_NOT_VERIFIED', severity: 'warning', message });
-  const unchecked = sumBy(reports, ({ details }) => details?.unchecked ?? 0);
+  const unchecked = sumBy(reports, ({ details }) => details?.unverifiedWrites ?? 0);
   const verifies = options.verify !== 'none' && options.do_verify && Boolean(clones[0]?.spec.directions.write?.weight);
   if (verifies && neverReadsBack(options)) {
     warn('With time_based, the writing takes all the time and nothing is read back. Set verify_backlog.');
@@ -120,15 +120,11 @@ async function coreFindings(
     clock: null,
     workloads: [{ planned, target: crew.target, reports, before, readBack: null }],
   });
-  // The sync at a script's end gives no sample, so the core cannot see that it was made.
-  const isFlushed = !options.direct && (options.end_fsync || options.fsync_on_close);
-  return diagnostics
-    .filter(({ code, message }) => !(isFlushed && code === 'WRITES_NOT_DURABLE' && message.includes('its first')))
-    .map(({ code, severity, message }) => ({
-      code,
-      severity,
-      message: inFioTerms(message.replace('The sync engine', `The ${options.ioengine} engine`)),
-    }));
+  return diagnostics.map(({ code, severity, message }) => ({
+    code,
+    severity,
+    message: inFioTerms(message.replace('The sync engine', `The ${options.ioengine} engine`)),
+  }));
 }
 
 /** `evidence` is null for a job that did not run. */

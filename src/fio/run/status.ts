@@ -11,7 +11,7 @@ function phaseOf({ state }: CrewRun, report: JobReport | undefined): Phase {
   if (state !== 'running' || !report) return state === 'running' ? 'preparing' : state;
   if (report.details?.finished) return 'done';
   if (!report.window) return 'ramping';
-  return report.details?.checks && report.latency.write ? 'verifying' : 'running';
+  return report.details?.verifyReads && report.latency.write ? 'verifying' : 'running';
 }
 
 /** Null while it cannot be told. */
@@ -38,7 +38,7 @@ export function statusOf(runs: readonly CrewRun[], elapsedNs: number): RunStatus
     for (const [i, { spec }] of run.crew.clones.entries()) {
       const phase = phaseOf(run, reports[i]);
       const isOpen = ['ramping', 'running', 'verifying'].includes(phase);
-      clones.push({ job, phase, openFiles: isOpen ? (spec.files?.mostOpen ?? 1) : 0 });
+      clones.push({ job, phase, openFiles: isOpen ? (spec.files?.maxOpen ?? 1) : 0 });
       for (const direction of DIRECTIONS) {
         moved[direction].bytes += reports[i]?.latency[direction]?.bytes ?? 0;
         moved[direction].ios += reports[i]?.latency[direction]?.count ?? 0;

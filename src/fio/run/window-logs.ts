@@ -5,8 +5,8 @@ import type { LatencyPart, LatencySummary } from '../../backend/operations.js';
 import type { FioOptions } from '../parse/types.js';
 import { toFioBin } from '../report/distribution.js';
 import { onPath } from '../compile/file-calls.js';
-import { loggedPriority, type LogPaths } from '../compile/logs.js';
-import { actsOnNames, submitsApart } from '../compile/traits.js';
+import { formatLogPriority, type LogPaths } from '../compile/logs.js';
+import { isMetadataEngine, hasSubmissionLatency } from '../compile/traits.js';
 import type { Window } from './windows.js';
 
 const HISTOGRAM_BINS = 1856;
@@ -21,12 +21,12 @@ export function startLogs(paths: LogPaths, { per_job_logs }: FioOptions): void {
 /** The tally that stands for a part of the latency. Without a submission of its own, an I/O is all completion. */
 export function partOf<T>(
   options: FioOptions,
-  part: LatencyPart | 'whole',
-  get: (part: LatencyPart | 'whole') => T,
+  part: LatencyPart | 'total',
+  get: (part: LatencyPart | 'total') => T,
 ): T | null {
-  if (actsOnNames(options)) return part === 'completion' ? get(part) : null;
-  if (submitsApart(options)) return get(part);
-  return part === 'submission' ? null : get('whole');
+  if (isMetadataEngine(options)) return part === 'completion' ? get(part) : null;
+  if (hasSubmissionLatency(options)) return get(part);
+  return part === 'submission' ? null : get('total');
 }
 
 export class WindowLogs {
@@ -41,12 +41,12 @@ export class WindowLogs {
     this.#options = options;
   }
 
-  rate(kind: 'bandwidth' | 'count', { endNs }: Window, direction: number, value: number): void {
+  rate(kind: 'bandwidth' | 'iops', { endNs }: Window, direction: number, value: number): void {
     if (this.#options.log_avg_msec > 0) this.#sample(this.#paths[kind], endNs, direction, value, value);
   }
 
   latencies(window: Window): void {
-    for (const part of ['whole', 'submission', 'completion'] as const) {
+    for (const part of ['total', 'submission', 'completion'] as const) {
       this.#eachTally(window, part, (direction, { sumNs, count, maxNs }) =>
         this.#sample(this.#paths[part], window.endNs, direction, Math.round(sumNs / count), maxNs),
       );
@@ -73,7 +73,7 @@ export class WindowLogs {
 
   #eachTally(
     window: Window,
-    part: LatencyPart | 'whole',
+    part: LatencyPart | 'total',
     take: (direction: number, tally: LatencySummary) => void,
   ): void {
     for (const [index, direction] of DIRECTIONS.entries()) {
@@ -85,7 +85,7 @@ export class WindowLogs {
   #sample(path: string | undefined, endNs: number, direction: number, mean: number, most: number): void {
     const { log_window_value: shown, log_offset, log_issue_time } = this.#options;
     const values = { avg: [mean], max: [most], both: [mean, most] }[shown];
-    const rest = [...(log_offset ? [0] : []), loggedPriority(this.#options), ...(log_issue_time ? [0] : [])];
+    const rest = [...(log_offset ? [0] : []), formatLogPriority(this.#options), ...(log_issue_time ? [0] : [])];
     this.#line(path, endNs, [...values, direction, 0, ...rest]);
   }
 

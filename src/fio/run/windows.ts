@@ -8,7 +8,7 @@ export interface Window {
   lengthNs: number;
   /** False for what is left at the job's end. */
   isWhole: boolean;
-  tally(direction: Direction, part?: LatencyPart | 'whole'): LatencySummary | undefined;
+  tally(direction: Direction, part?: LatencyPart | 'total'): LatencySummary | undefined;
 }
 
 /** Gathers a clone's intervals into windows of one length. It keeps only the one that is open. */
@@ -23,7 +23,7 @@ export class Windows {
     this.#take = take;
   }
 
-  add(startNs: number, { op, part = 'whole', summary: tally }: IntervalSummary): void {
+  add(startNs: number, { op, part = 'total', summary: tally }: IntervalSummary): void {
     this.closeUpTo(startNs);
     const key = `${op} ${part}`;
     this.#tallies.set(key, addSummaries(this.#tallies.get(key), tally)!);
@@ -44,6 +44,6 @@ export class Windows {
     const lengthNs = endNs - this.#startNs;
     this.#tallies = new Map();
     this.#startNs = endNs;
-    this.#take({ endNs, lengthNs, isWhole, tally: (direction, part = 'whole') => tallies.get(`${direction} ${part}`) });
+    this.#take({ endNs, lengthNs, isWhole, tally: (direction, part = 'total') => tallies.get(`${direction} ${part}`) });
   }
 }

@@ -79,7 +79,12 @@ describe('offsets', () => {
     ['zipf', 1, harmonic(20, 1) / harmonic(100, 1)],
     ['zipf', 1.3, harmonic(20, 1.3) / harmonic(100, 1.3)],
   ])('%s %d gives the hottest fifth of the blocks its share', ([kind, skew, share]) => {
-    const next = offsetsIn({ offset: 0, size: 100 }, 0, 1, specWith({ order: { kind, skew, hotSeed: 3 } }));
+    const next = offsetsIn(
+      { offset: 0, size: 100 },
+      0,
+      1,
+      specWith({ directions: { read: { randomShare: 1, distribution: { kind, skew } } }, order: { hotSeed: 3 } }),
+    );
     const hits = times(100, () => 0);
     for (let i = 0; i < 100_000; i++) hits[next(false, 1)]++;
     const hottest = hits.toSorted((a, b) => b - a).slice(0, 20);
@@ -90,7 +95,7 @@ describe('offsets', () => {
 describe('written data', () => {
   function blocks(data) {
     const buffer = allocate(16_384, true);
-    const fill = dataSource(specWith({ data: { zeros: false, compressible: 0, duplicate: 0, ...data } }), buffer);
+    const fill = dataSource(specWith({ data: data }), buffer);
     return times(1000, () => {
       fill(16_384);
       return Buffer.from(buffer.subarray(0, 16_384));
@@ -112,7 +117,7 @@ describe('written data', () => {
 });
 
 test('Poisson arrivals keep the rate, with gaps that are exponential', () => {
-  const directions = { read: { iops: 1000, bytesPerSecond: null }, write: null, trim: null };
+  const directions = { read: { iops: 1000 } };
   const pacer = new Pacer(specWith({ directions, arrival: { poisson: true, phase: 0 } }));
   const gaps = times(50_000, () => {
     const before = pacer.dueNs;

@@ -1,0 +1,41 @@
+#include "engines/table.h"
+
+#include <stdexcept>
+
+#include "engines/calls.h"
+#include "engines/io_uring.h"
+#include "engines/libaio.h"
+#include "engines/null.h"
+#include "engines/posix_aio.h"
+#include "engines/sync.h"
+#include "engines/vectored.h"
+#include "job/worker.h"
+
+namespace iodyno {
+namespace {
+
+template <Engine E, Engine AtDepthOne = E>
+void run_on(Worker& worker) {
+  if (worker.spec().depth == 1) return worker.run<AtDepthOne>();
+  worker.run<E>();
+}
+
+constexpr auto kEngines = std::to_array<EngineType>({
+    {.name = "io_uring", .run = run_on<UringEngine>, .has_helper_threads = true},
+    {.name = "libaio", .run = run_on<AioEngine>},
+    {.name = "sync", .run = run_on<SyncEngine>, .trims = true},
+    {.name = "posixaio", .run = run_on<PosixAioEngine>},
+    {.name = "null", .run = run_on<QueuedNullEngine, NullEngine>, .trims = true},
+    {.name = "vectored", .run = run_on<VectoredEngine>},
+    {.name = "calls", .run = run_on<CallEngine>, .trims = true},
+});
+
+}  // namespace
+
+const EngineType& find_engine(std::string_view name) {
+  const auto* found = std::ranges::find(kEngines, name, &EngineType::name);
+  if (found == kEngines.end()) throw std::invalid_argument("unknown engine " + std::string(name));
+  return *found;
+}
+
+}  // namespace iodyno

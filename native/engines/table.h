@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+namespace iodyno {
+
+class Worker;
+
+// One row of the table in table.cc. Other code asks these traits, and never compares an engine's name.
+struct EngineType {
+  std::string_view name;  // as in src/plan/engines.ts
+  void (*run)(Worker& worker);
+  bool trims = false;
+  bool has_helper_threads = false;  // kernel threads do some of its work, and their usage counts as the job's
+};
+
+// Throws std::invalid_argument for an unknown name.
+const EngineType& find_engine(std::string_view name);
+
+}  // namespace iodyno

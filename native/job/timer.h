@@ -1,0 +1,112 @@
+#pragma once
+
+#include "job/job.h"
+#include "job/pacer.h"
+
+namespace iodyno {
+
+// How much a job may issue after its warm-up.
+struct Budget {
+  uint64_t ios = kNever;
+  uint64_t bytes = kNever;
+  uint64_t ios_per_pass = 0;  // if not 0, it replaces `ios`, applies during the warm-up too, and is renewed each pass
+};
+
+// Takes a job through its warm-up, intervals, rate and deadline. The loop compares one number per iteration, and calls
+// advance() only when something has to change.
+class JobTimer {
+ public:
+  JobTimer(Job& job, Control& control)
+      : pacer(job.spec),
+        job_(job),
+        control_(control),
+        stop_(job.spec.background ? control.stop_background : control.stop) {}
+
+  // Before begin(), by a source that counts down `ios_left` and `bytes_left`.
+  void set_budget(const Budget& budget) { budget_ = budget; }
+
+  void begin(uint64_t now_ns);
+  [[nodiscard]] bool has_event(uint64_t now_ns) const { return now_ns >= next_event_ns_ || stop_.happened(); }
+  void advance(uint64_t now_ns);
+  void sleep_until(uint64_t then_ns, uint64_t now_ns) const;  // or until the next event
+  void finish();
+
+  // Both take effect at once: the I/Os in flight drain, and no more are issued.
+  void halt(uint64_t now_ns);
+  void fail(const Failure& failure, uint64_t now_ns);
+
+  // Discards what has been measured. The deadline stays.
+  void restart_measurement(uint64_t now_ns);
+
+  // Call when `ios_left` is 0. Returns false if the job has ended, and not only a pass.
+  bool begin_next_pass();
+
+  // The rate accounting of every source. Call close_schedules() after the last completion, with how much more the job
+  // would have issued if it had not been halted.
+  void issued_on_schedule(Schedule& schedule, Io& io, uint64_t now_ns) {
+    io.due_ns = is_measuring_ ? schedule.due_ns() : 0;
+    schedule.issued(io.length);
+    last_issue_ns_ = now_ns;
+  }
+  void record_response(const Io& io, uint64_t now_ns) const {
+    if (io.due_ns != 0) job_.recorder.response(io.op)->record(now_ns - io.due_ns, 0);
+  }
+  void close_schedules(uint64_t now_ns, uint64_t unissued_ios, uint64_t unissued_bytes);
+
+  // Times a sync call, and makes it visible to the I/O timeout. It is recorded in `also` too, if that is not null.
+  template <class Sync>
+  void time_sync(Sync sync, Histogram* also = nullptr) {
+    Histogram* sink = sinks[kSync];
+    const uint64_t issued_ns = clock().now_ns();
+    job_.sync_slot.issued_ns = issued_ns;
+    try {
+      sync();
+    } catch (const Failure&) {
+      job_.sync_slot.issued_ns = 0;
+      throw;
+    }
+    const uint64_t now_ns = clock().now_ns();
+    job_.sync_slot.issued_ns = 0;
+    if (has_event(now_ns)) advance(now_ns);
+    if (sink == nullptr) return;
+    sink->record(now_ns - issued_ns, 0);
+    if (also != nullptr) also->record(now_ns - issued_ns, 0);
+  }
+
+  [[nodiscard]] bool is_measuring() const { return is_measuring_; }
+  [[nodiscard]] bool is_aborted() const { return has_failed_ || control_.stop.happened(); }
+  // What `ios_left` was when the job was halted; 0 until then.
+  [[nodiscard]] uint64_t ios_left_at_halt() const { return ios_left_at_halt_; }
+  [[nodiscard]] uint64_t next_event_ns() const { return next_event_ns_; }
+  [[nodiscard]] const Clock& clock() const { return control_.clock; }
+  [[nodiscard]] const Event& stop() const { return stop_; }
+
+  uint64_t ios_left = kNever;  // 0 once the job must issue no more, for whatever reason
+  uint64_t bytes_left = kNever;
+  uint64_t inline_ios = 0;
+  std::array<Histogram*, kOps> sinks{};  // an I/O counts in the phase in which it was issued: warm-up or measurement
+  Pacer pacer;
+
+ private:
+  void start_measuring(uint64_t at_ns);
+  void mark_start(uint64_t at_ns);
+
+  Job& job_;
+  Control& control_;
+  const Event& stop_;
+  Budget budget_;
+  uint64_t next_event_ns_ = 0;
+  uint64_t warmup_end_ns_ = 0;
+  uint64_t deadline_ns_ = kNever;
+  uint64_t last_interval_ = kNever;
+  uint64_t ios_left_at_halt_ = 0;
+  uint64_t halted_ns_ = 0;
+  uint64_t last_issue_ns_ = 0;  // only kept under a rate
+  uint64_t behind_ns_ = 0;
+  bool is_measuring_ = false;
+  bool cut_short_ = false;
+  bool is_halt_requested_ = false;
+  bool has_failed_ = false;
+};
+
+}  // namespace iodyno

@@ -1,0 +1,363 @@
+#include "sources/general_source.h"
+
+#include "engines/sync.h"
+
+namespace iodyno {
+
+GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
+    : job_(job),
+      spec_(job.spec),
+      verify_(spec_.fio_verify()),
+      timer_(timer),
+      files_(files),
+      clock_(timer.clock()),
+      data_(spec_),
+      think_(spec_.think),
+      verify_mode_(verify_ != nullptr ? verify_->mode : FioVerifySpec::kWriteOnly),
+      pending_(verify_ != nullptr && verify_->may_overlap),
+      serializes_(spec_.depth > 1 &&
+                  (spec_.serialize_overlap || (verify_ != nullptr && (verify_->may_overlap || verify_->backlog != 0)))),
+      depth_(spec_.files.locking == FileOptions::kNoLock && !spec_.latency_target ? spec_.depth : 1) {
+  if (spec_.sample_logs) logs_.emplace(*spec_.sample_logs, job.counters);
+  if (spec_.replay.empty()) {
+    passes_.emplace(spec_, files, timer.pacer);
+  } else {
+    replay_.emplace(spec_.replay, files);
+  }
+  if (verify_ != nullptr) codec_.emplace(spec_);
+  if (spec_.latency_target) search_.emplace(*spec_.latency_target, spec_.depth);
+}
+
+void GeneralSource::begin(uint64_t now_ns) {
+  start_ns_ = now_ns;
+  if (replay_) replay_->begin(now_ns);
+  if (search_) search_->open_window(now_ns);
+  job_.counters.target_depth = search_ ? 1 : 0;
+  if (Trace* trace = files_.trace()) trace->begin(now_ns);
+  think_.begin(now_ns);
+}
+
+void GeneralSource::start_measuring(uint64_t now_ns) {
+  is_measuring_ = true;
+  verified_bytes_ = 0;
+  if (passes_ && spec_.limits.warmup_ns != 0) passes_->end_warmup();
+  if (logs_) logs_->begin(now_ns);
+  files_.start_measuring(job_.recorder.part(spec_.does(kRead) ? kRead : kWrite, kCompletion), timer_.sinks[kSync]);
+}
+
+bool GeneralSource::draw(Io& io, uint64_t now_ns) {
+  try {
+    if (!is_measuring_ && timer_.is_measuring()) start_measuring(now_ns);
+    return try_to_draw(io, now_ns);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, now_ns);
+    return false;
+  }
+}
+
+bool GeneralSource::try_to_draw(Io& io, uint64_t now_ns) {
+  if (!step_) step_ = next_step(now_ns);
+  if (!admit(*step_, now_ns)) return false;
+  Step step = *std::exchange(step_, std::nullopt);
+  if (step.op != kRead) track_modification(step);
+  fill_slot(io, step, now_ns);
+  if (in_flight_ >= depth_) hold_until(std::min(spec_.low_depth.value_or(depth_), depth_ - 1));
+  if (step.op != kTrim || spec_.engine->trims) return true;
+  trim_inline(io);
+  return false;
+}
+
+bool GeneralSource::hold_until(unsigned in_flight) {
+  is_held_ = true;
+  resume_depth_ = in_flight;
+  return false;
+}
+
+bool GeneralSource::admit(const Step& step, uint64_t now_ns) {
+  if (const uint64_t due_ns = step.schedule != nullptr ? step.schedule->due_ns() : step.due_ns; due_ns > now_ns) {
+    // The end of the warm-up restarts the schedule, so look again at the timer's next event.
+    not_before_ns_ = std::min(due_ns, timer_.next_event_ns());
+    return false;
+  }
+  if (step.kind != Step::kIo || (verify_start_ns_ == 0 && think_.is_due(now_ns))) return hold_until(0);
+  if (in_flight_ >= depth_ || (serializes_ && overlaps_one_in_flight(step))) return hold_until(in_flight_ - 1);
+  files_.open(step.file);
+  if (files_.try_lock(step.file, step.op)) return true;
+  constexpr uint64_t kLockRetryNs = 10'000;
+  not_before_ns_ = now_ns + kLockRetryNs;
+  return false;
+}
+
+bool GeneralSource::overlaps_one_in_flight(const Step& step) const {
+  return std::ranges::any_of(job_.slots, [&step](const Io& io) {
+    return io.is_in_flight && io.file == step.file && io.offset < step.offset + step.length &&
+           step.offset < io.offset + io.length;
+  });
+}
+
+Step GeneralSource::next_step(uint64_t now_ns) {
+  if (verify_start_ns_ != 0) return next_verify_read();
+  if (is_device_full_) return {.kind = Step::kEndOfPass};
+  if (verify_mode_ == FioVerifySpec::kOwnWrites && verify_->backlog != 0 && !(passes_ && passes_->is_at_limit())) {
+    if (backlog_reads_left_ == 0 && pending_.size() >= verify_->backlog)
+      backlog_reads_left_ = std::min(verify_->backlog_batch, pending_.size());
+    if (backlog_reads_left_ > 0) {
+      --backlog_reads_left_;
+      if (const Step step = next_verify_read(); step.kind == Step::kIo) return step;
+    }
+  }
+  // Skipping takes no I/O, so pause now and then to let the job notice a stop.
+  constexpr unsigned kMaxSkipped = 4096;
+  for (unsigned skipped = 0; skipped < kMaxSkipped; ++skipped) {
+    Step step = passes_ ? passes_->next(now_ns) : replay_->next();
+    step.is_verify = verify_mode_ == FioVerifySpec::kEveryRead && step.op == kRead;
+    if (verify_mode_ != FioVerifySpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
+    if (step.kind != Step::kIo) continue;
+    if (step.op != kRead) track_modification(step);
+    // Due times steer the choice of direction, so they advance as they did when the job wrote.
+    if (step.schedule != nullptr) step.schedule->issued(step.length);
+    job_.counters.skipped_ios[step.op] += 1;
+    job_.counters.skipped_bytes[step.op] += step.length;
+  }
+  return {.kind = Step::kPause};
+}
+
+Step GeneralSource::next_verify_read() {
+  while (pending_.size() > 0) {
+    const Step step = pending_.take();
+    if (failed_writes_.erase(step.sequence) > 0) continue;
+    if (files_.is_open(step.file)) return step;
+    if (opened_to_verify_.size() >= spec_.files.max_open) {
+      files_.close_when_idle(opened_to_verify_.front());
+      opened_to_verify_.pop_front();
+    }
+    opened_to_verify_.push_back(step.file);
+    return step;
+  }
+  return {.kind = Step::kEndOfPass};
+}
+
+void GeneralSource::track_modification(Step& step) {
+  if (step.op == kTrim) return pending_.remove_overlapped(step);
+  step.sequence = job_.counters.writes;
+  job_.counters.writes += 1;
+  if (verify_mode_ != FioVerifySpec::kOwnWrites && verify_mode_ != FioVerifySpec::kEarlierWrites) return;
+  if (verify_->digest || !verify_->pattern.empty()) pending_.add(step);
+}
+
+void GeneralSource::fill_slot(Io& io, const Step& step, uint64_t now_ns) {
+  io.op = step.op;
+  io.file = step.file;
+  io.offset = step.offset;
+  io.length = step.length;
+  io.sequence = step.sequence;
+  io.is_verify = step.is_verify;
+  io.due_ns = 0;
+  if (step.schedule != nullptr) timer_.issued_on_schedule(*step.schedule, io, now_ns);
+  if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
+  if (step.op == kWrite && codec_) {
+    codec_->fill(io, now_ns - start_ns_);
+  } else if (step.op == kWrite) {
+    data_.fill(io.buffer, io.length);
+  }
+  io.is_in_flight = true;
+  ++in_flight_;
+  files_.io_started(io);
+  if (!step.is_verify) think_.issued();
+}
+
+// For the engines that cannot trim.
+void GeneralSource::trim_inline(Io& io) {
+  const Descriptor& file = files_.descriptors()[io.file];
+  io.sink = timer_.sinks[kTrim];
+  io.issued_ns = clock_.now_ns();
+  const int error = trim(file, true, io) < 0 ? errno : 0;
+  const uint64_t now_ns = clock_.now_ns();
+  if (error != 0) {
+    failed(io, error, now_ns);
+  } else {
+    io.sink->record(now_ns - io.issued_ns, io.length);
+    if (spec_.detailed) job_.recorder.record_parts(io, now_ns);
+    completed(io, now_ns);
+  }
+  io.issued_ns = 0;
+}
+
+void GeneralSource::completed(Io& io, uint64_t now_ns) {
+  try {
+    if (logs_ && io.sink == job_.recorder.current(io.op)) logs_->completed(io, now_ns);
+    if (io.is_verify) verify_block(io, now_ns);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, now_ns);
+  }
+  timer_.record_response(io, now_ns);
+  if (!io.is_verify) think_.completed();
+  check_latency(io, now_ns);
+  release(io);
+}
+
+void GeneralSource::check_latency(const Io& io, uint64_t now_ns) {
+  const LatencyTargetSearch::Verdict verdict =
+      search_ ? search_->completed(io.issued_ns, now_ns) : LatencyTargetSearch::kContinue;
+  if (verdict == LatencyTargetSearch::kUnreachable || now_ns - io.issued_ns > spec_.max_latency_ns[io.op]) {
+    timer_.fail(Failure("latency", ETIMEDOUT, static_cast<int64_t>(io.offset)).in_file(io.file), now_ns);
+  }
+  if (!search_ || timer_.ios_left == 0) return;
+  job_.counters.target_depth = search_->depth();
+  if (spec_.files.locking == FileOptions::kNoLock) depth_ = search_->depth();
+  if (verdict == LatencyTargetSearch::kSettled) timer_.restart_measurement(now_ns);
+  if (verdict == LatencyTargetSearch::kConfirmed) timer_.halt(now_ns);
+}
+
+void GeneralSource::verify_block(const Io& io, uint64_t now_ns) {
+  job_.counters.verified_blocks += 1;
+  verified_bytes_ += verify_mode_ == FioVerifySpec::kEveryRead ? 0 : io.length;
+  const char* fault = codec_->check(io);
+  if (fault == nullptr) return;
+  job_.update([&](Outcome& outcome) {
+    constexpr size_t kMaxListed = 100;
+    if (++outcome.findings.bad_count <= kMaxListed) outcome.findings.bad.push_back({fault, io.offset, 0, io.file});
+  });
+  handle_error(Failure("verify", EILSEQ, static_cast<int64_t>(io.offset)).in_file(io.file), &IgnoredErrors::verify,
+               now_ns);
+  if (!verify_->dump_directory) return;
+  const std::string& path = spec_.regions[io.file].path;
+  codec_->dump(io, *verify_->dump_directory + "/" + path.substr(path.rfind('/') + 1) + "." + std::to_string(io.offset));
+}
+
+void GeneralSource::failed(Io& io, int error, uint64_t now_ns) {
+  job_.counters.failed_ios[io.op] += 1;
+  if (io.op == kWrite && codec_) failed_writes_.insert(io.sequence);
+  if (spec_.limits.until_full && (error == ENOSPC || error == EDQUOT)) {
+    is_device_full_ = true;
+    if (step_ && !step_->is_verify) step_.reset();
+  } else {
+    const Failure failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset()));
+    handle_error(failure.in_file(io.file), io.op == kRead ? &IgnoredErrors::read : &IgnoredErrors::write, now_ns);
+  }
+  release(io);
+}
+
+void GeneralSource::handle_error(const Failure& failure, std::vector<int> IgnoredErrors::*kind, uint64_t now_ns) {
+  // A read that reached the end of the file has no errno of its own.
+  const int error = failure.error == 0 ? EIO : failure.error;
+  if (!spec_.ignored_errors || std::ranges::count(*spec_.ignored_errors.*kind, error) == 0) {
+    return timer_.fail(failure, now_ns);
+  }
+  job_.counters.ignored_errors += 1;
+  job_.update([&](Outcome& outcome) { outcome.first_ignored_error = outcome.first_ignored_error.value_or(failure); });
+}
+
+void GeneralSource::release(Io& io) {
+  io.is_in_flight = false;
+  if (--in_flight_ <= resume_depth_) is_held_ = false;
+  try {
+    files_.io_ended(io);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, clock_.now_ns());
+  }
+}
+
+bool GeneralSource::idle(uint64_t now_ns) {
+  if (timer_.ios_left == 0) return false;
+  if (!std::exchange(is_held_, false)) {
+    timer_.sleep_until(not_before_ns_, now_ns);
+    return true;
+  }
+  try {
+    if (step_->kind != Step::kIo) return perform(*std::exchange(step_, std::nullopt), now_ns);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, now_ns);
+    return false;
+  }
+  not_before_ns_ = think_.start_pause(clock_, timer_.stop());
+  if (spec_.think.delays_schedule) {
+    for (Schedule& schedule : timer_.pacer.schedules()) schedule.delay(spec_.think.ns);
+  }
+  return true;
+}
+
+bool GeneralSource::perform(const Step& step, uint64_t now_ns) {
+  if (step.kind == Step::kEndOfPass) return end_pass(now_ns);
+  if (step.kind == Step::kPause) {
+    not_before_ns_ = now_ns + step.offset;
+    return true;
+  }
+  try {
+    sync(step);
+  } catch (const Failure& failure) {
+    handle_error(failure, &IgnoredErrors::write, now_ns);
+  }
+  return true;
+}
+
+void GeneralSource::sync(const Step& step) {
+  if (step.kind == Step::kFsync && is_measuring_) job_.counters.fsyncs += 1;
+  files_.open(step.file);
+  const auto call = [&] {
+    if (step.kind == Step::kSyncRange) return files_.sync_dirty_range(step.file);
+    files_.sync(step.file, step.kind == Step::kFsync ? SyncCall::kFsync : SyncCall::kFdatasync);
+  };
+  timer_.time_sync(call, job_.periodic_syncs.get());
+}
+
+void GeneralSource::sync_at_end() {
+  if (!spec_.sync.at_end) return;
+  files_.for_each_to_sync([this](uint32_t file) { timer_.time_sync([&] { files_.sync(file, *spec_.sync.at_end); }); });
+}
+
+bool GeneralSource::end_pass(uint64_t now_ns) {
+  if (verify_start_ns_ == 0) {
+    is_between_passes_ = true;
+    if (syncs_each_pass()) sync_at_end();
+    if (pending_.size() > 0) {
+      // Reopening the files drops what the writes left in the page cache.
+      files_.close_all();
+      verify_start_ns_ = clock_.now_ns();
+      return true;
+    }
+  } else {
+    job_.counters.verify_ns += now_ns - std::exchange(verify_start_ns_, 0);
+  }
+  opened_to_verify_.clear();
+  backlog_reads_left_ = 0;
+  const bool has_next_pass = passes_ && !is_device_full_ && passes_->begin_next_pass(verified_bytes_);
+  if (has_next_pass) {
+    is_between_passes_ = false;
+    files_.end_pass();
+  } else {
+    files_.close_all();
+  }
+  return has_next_pass;
+}
+
+void GeneralSource::finish(uint64_t now_ns) {
+  if (passes_) {
+    // A step that was generated and is still held has been counted, but not issued.
+    const uint64_t held = step_ && step_->schedule != nullptr ? 1 : 0;
+    const bool had_more = !is_between_passes_ && timer_.ios_left_at_halt() > 0;
+    timer_.close_schedules(now_ns, had_more ? std::min(passes_->ios_left(), kNever - held) + held : 0,
+                           passes_->bytes_left());
+  }
+  if (verify_start_ns_ != 0) job_.counters.verify_ns += now_ns - verify_start_ns_;
+  job_.counters.unverified_writes = pending_.size();
+  const auto attempt = [&](auto work) {
+    try {
+      work();
+    } catch (const Failure& failure) {
+      timer_.fail(failure, now_ns);
+    }
+  };
+  attempt([&] {
+    if (!timer_.is_aborted() && !(is_between_passes_ && syncs_each_pass())) sync_at_end();
+    files_.close_all();
+  });
+  attempt([&] {
+    if (logs_) logs_->flush();
+  });
+  attempt([&] {
+    if (Trace* trace = files_.trace()) trace->flush();
+  });
+}
+
+}  // namespace iodyno

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+
+#include "job/timer.h"
+#include "sources/latency_target.h"
+#include "sources/passes.h"
+#include "sources/pending_verifies.h"
+#include "sources/replay.h"
+#include "sources/think_timer.h"
+#include "stats/sample_logs.h"
+#include "verify/header_codec.h"
+
+namespace iodyno {
+
+// The source that can run any job but one in iodyno's verify format: passes over files or a replay, with syncs, think
+// time, fio's verification and logs. It generates one step ahead, and holds it until the queue and the clock allow it.
+class GeneralSource {
+ public:
+  GeneralSource(Job& job, JobTimer& timer, FileSet& files);
+
+  void begin(uint64_t now_ns);
+  [[nodiscard]] bool can_draw(uint64_t now_ns) const { return due_ns() <= now_ns; }
+  [[nodiscard]] uint64_t due_ns() const { return timer_.ios_left == 0 || is_held_ ? kNever : not_before_ns_; }
+  bool draw(Io& io, uint64_t now_ns);
+  void completed(Io& io, uint64_t now_ns);
+  void failed(Io& io, int error, uint64_t now_ns);
+  void abandoned(Io& io) { release(io); }
+  bool idle(uint64_t now_ns);
+  void finish(uint64_t now_ns);
+
+ private:
+  // Each returns false if the step cannot be issued yet.
+  bool try_to_draw(Io& io, uint64_t now_ns);
+  bool admit(const Step& step, uint64_t now_ns);
+  bool hold_until(unsigned in_flight);
+
+  Step next_step(uint64_t now_ns);
+  Step next_verify_read();
+  void track_modification(Step& step);
+  void fill_slot(Io& io, const Step& step, uint64_t now_ns);
+  void trim_inline(Io& io);
+  [[nodiscard]] bool overlaps_one_in_flight(const Step& step) const;
+
+  void check_latency(const Io& io, uint64_t now_ns);
+  void verify_block(const Io& io, uint64_t now_ns);
+  void release(Io& io);
+  void handle_error(const Failure& failure, std::vector<int> IgnoredErrors::*kind, uint64_t now_ns);
+
+  bool perform(const Step& step, uint64_t now_ns);
+  void sync(const Step& step);
+  void sync_at_end();
+  [[nodiscard]] bool syncs_each_pass() const { return replay_ || spec_.limits.passes; }
+  bool end_pass(uint64_t now_ns);
+  void start_measuring(uint64_t now_ns);
+
+  Job& job_;
+  const JobSpec& spec_;
+  const FioVerifySpec* verify_;  // null without verification
+  JobTimer& timer_;
+  FileSet& files_;
+  const Clock& clock_;
+  std::optional<Passes> passes_;
+  std::optional<Replay> replay_;
+  DataSource data_;
+  ThinkTimer think_;
+  std::optional<LatencyTargetSearch> search_;
+  std::optional<SampleLogs> logs_;
+
+  std::optional<HeaderCodec> codec_;
+  FioVerifySpec::Mode verify_mode_;
+  PendingVerifies pending_;
+  std::set<uint64_t> failed_writes_;
+  std::deque<uint32_t> opened_to_verify_;
+  uint64_t backlog_reads_left_ = 0;
+  uint64_t verified_bytes_ = 0;
+  uint64_t verify_start_ns_ = 0;  // 0 outside the read-back that ends a pass
+  bool serializes_;
+
+  std::optional<Step> step_;
+  uint64_t start_ns_ = 0;
+  uint64_t not_before_ns_ = 0;
+  unsigned depth_;
+  unsigned in_flight_ = 0;
+  unsigned resume_depth_ = 0;  // a held step is retried once no more than this many I/Os are in flight
+  bool is_held_ = false;
+  bool is_measuring_ = false;
+  bool is_between_passes_ = false;  // also after the last pass
+  bool is_device_full_ = false;
+};
+
+}  // namespace iodyno

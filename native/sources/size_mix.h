@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sources/spec.h"
+#include "sources/weighted_choice.h"
+
+namespace iodyno {
+
+// Draws the lengths of one direction's I/Os, from a weighted list or a range.
+class SizeMix {
+ public:
+  explicit SizeMix(const DirectionSpec& direction) : step_(direction.size_step) {
+    for (const BlockSize& block : direction.block_sizes) {
+      min_ = min_ == 0 ? block.size : std::min(min_, block.size);
+      max_ = std::max(max_, block.size);
+      listed_.add(block.size, block.weight);
+    }
+  }
+
+  [[nodiscard]] uint32_t min() const { return min_; }
+  [[nodiscard]] bool varies() const { return min_ != max_; }
+
+  uint32_t draw(Random& random) const {
+    if (!varies()) return min_;
+    if (step_ == 0) return listed_.draw(random);
+    return min_ + static_cast<uint32_t>(random.below((max_ - min_) / step_ + 1)) * step_;
+  }
+
+  // The longest length that fits in `room`; 0 if none does.
+  [[nodiscard]] uint32_t longest_within(uint64_t room) const {
+    if (room < min_) return 0;
+    return static_cast<uint32_t>(step_ == 1 ? room : room / min_ * min_);
+  }
+
+ private:
+  WeightedChoice<uint32_t> listed_;
+  uint32_t step_;
+  uint32_t min_ = 0;
+  uint32_t max_ = 0;
+};
+
+}  // namespace iodyno
