@@ -1,5 +1,5 @@
-// How often `compare` cries wolf, and how often it catches a 20% slowdown, on real runs.
-// Usage: node bench/out/gating.js [TRIALS] [FOLDER]
+// How often `compare` gives a false alarm, and how often it catches a 20% slowdown, on real runs.
+// Usage: node bench/out/gating.js [TRIALS] [DIRECTORY]
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { type Change, compare, type Comparison, type Scorecard } from 'iodyno';
@@ -8,26 +8,26 @@ const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const RIG = fileURLToPath(new URL('../../test/rigs/with-faultfs', import.meta.url));
 const SWEEP = ['sweep', '--repeat', '5', '--duration', '250ms', '--json'];
 const DELAY_US = 2000;
-/** A quarter longer is a fifth fewer IOPS. */
+/** 25% more latency is 20% fewer IOPS. */
 const SLOWED_US = 2500;
 
-const [trials, folder] = [Number(process.argv[2] ?? 40), process.argv[3] ?? '/var/tmp'];
-if (!Number.isInteger(trials) || trials < 1) throw new Error('Usage: node bench/out/gating.js [TRIALS] [FOLDER]');
+const [trials, directory] = [Number(process.argv[2] ?? 40), process.argv[3] ?? '/var/tmp'];
+if (!Number.isInteger(trials) || trials < 1) throw new Error('Usage: node bench/out/gating.js [TRIALS] [DIRECTORY]');
 
-// Each sweep is a process and a file of its own, as it would be in CI.
-function scorecardFrom(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Scorecard {
+// Each sweep has its own process and file, as it would be in CI.
+function runSweep(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Scorecard {
   return JSON.parse(
     execFileSync(program, args, { env: { ...process.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28 }),
   );
 }
 
-const onDisk = (): Scorecard => scorecardFrom(process.execPath, [CLI, ...SWEEP, '--size', '64m', folder]);
+const onDisk = (): Scorecard => runSweep(process.execPath, [CLI, ...SWEEP, '--size', '64m', directory]);
 const onRig = (delayUs: number): Scorecard =>
-  scorecardFrom(RIG, ['sh', '-c', '"$@" "$RIG_DIR"', 'sh', process.execPath, CLI, ...SWEEP, '--size', '1m'], {
+  runSweep(RIG, ['sh', '-c', '"$@" "$RIG_DIR"', 'sh', process.execPath, CLI, ...SWEEP, '--size', '1m'], {
     DELAY_US: String(delayUs),
   });
 
-/** The gate that people write by hand: the first run of each side, against a 5% threshold. */
+/** A naive gate: the first run of each side, against a 5% threshold. */
 function alarmsOnOneRun(baseline: Scorecard, candidate: Scorecard): boolean {
   const isWorse = ({ changePercent, higherIsBetter }: Change): boolean =>
     (higherIsBetter ? -1 : 1) * changePercent! > 5;

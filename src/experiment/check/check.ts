@@ -1,4 +1,4 @@
-// A check is one run, watched as it goes, that races its budget.
+// A check: one run whose limits are evaluated as it goes, and which returns within a time budget.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withExecutor } from '../../cluster/with-executor.js';
 import { clamp } from '../../util/numbers.js';
@@ -11,19 +11,19 @@ import { RunController } from '../../exec/run-controller.js';
 import type { Executor, ExecutorSession } from '../../exec/executor.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
 import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
-import { worstOf } from './judge.js';
-import { Panel } from './panel.js';
-import { type CheckRequest, readCheckOptions } from './request.js';
+import { worstVerdict } from './limit-evaluator.js';
+import { LimitSet } from './limit-set.js';
+import { type CheckRequest, readCheckOptions } from './options.js';
 
-const FIRST_LOOK_NS = 1e9;
-/** Looks grow apart, so that their number, and the risk that they add, stays small in any budget. */
-const LOOK_GROWTH = 1.3;
+const FIRST_EVALUATION_NS = 1e9;
+/** Evaluations become less frequent, so that their number and the risk that they add stay small for any budget. */
+const EVALUATION_BACKOFF = 1.3;
 
-/** Scratch that a hard disk lays out in a tenth of the budget. */
-const scratchBytesFor = (budgetNs: number): number =>
+/** The scratch size that a hard disk can lay out in a tenth of the budget. */
+const scratchBytes = (budgetNs: number): number =>
   2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
 
-/** A read-back, or a sync at the end, happens only if the run gets there. */
+/** A verify pass or a final sync happens only if the run is not stopped early. */
 const hasClosingStep = ({ verify, sync }: WorkloadRequest): boolean =>
   verify || (typeof sync === 'object' && sync?.every === 'end');
 
@@ -31,55 +31,59 @@ class Checker {
   readonly #request: CheckRequest;
   readonly #calledAtMs: number;
   readonly #controller: RunController;
-  #panel: Panel;
+  #limits: LimitSet;
   #latest: Progress | null = null;
-  #nextLookNs = FIRST_LOOK_NS;
+  #nextEvaluationNs = FIRST_EVALUATION_NS;
   #result: Result | null = null;
-  /** Known before the hosts have been sent away, which can take seconds. */
+  /** A cluster's error, recorded before the hosts are shut down, which can take seconds. */
   #failure: IodynoError | null = null;
-  #hasAnswered = false;
+  #isFinished = false;
 
   constructor(request: CheckRequest, calledAtMs: number) {
     const { budget } = request;
     const interval = Math.round(clamp(budget / 40, 20e6, Math.max(50e6, budget / 1000)));
     this.#request = request;
     this.#calledAtMs = calledAtMs;
-    this.#panel = new Panel(request, interval, null);
-    this.#controller = new RunController({ ...request, interval, onProgress: (progress) => this.#watch(progress) });
-    this.#controller.onIntervals = (intervals, host) => this.#panel.add(intervals, host);
+    this.#limits = new LimitSet(request, interval, null);
+    this.#controller = new RunController({
+      ...request,
+      interval,
+      onProgress: (progress) => this.#onProgress(progress),
+    });
+    this.#controller.onIntervals = (intervals, host) => this.#limits.add(intervals, host);
   }
 
-  async answer(): Promise<Check> {
-    // A hung I/O takes more than a second to be given up on, so the answer does not wait for the run to be put away.
-    const work = withExecutor(this.#request.via, this.#controller, (venue) =>
-      this.#measure(venue).catch((error: unknown) => {
+  async run(): Promise<Check> {
+    // Abandoning a hung I/O takes over a second, so the verdict does not wait for the run's cleanup.
+    const work = withExecutor(this.#request.via, this.#controller, (executor) =>
+      this.#measure(executor).catch((error: unknown) => {
         if (error instanceof IodynoError && this.#request.via !== undefined) this.#failure = error;
         throw error;
       }),
     );
-    const answeringNs = clamp(this.#request.budget / 40, 25e6, 100e6);
+    const reportingNs = clamp(this.#request.budget / 40, 25e6, 100e6);
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<void>((resolve) => {
-      const keptNs = answeringNs * (this.#request.via === undefined ? 1 : 2);
-      timer = setTimeout(resolve, timerMs(this.#leftNs() - keptNs));
+      const reservedNs = reportingNs * (this.#request.via === undefined ? 1 : 2);
+      timer = setTimeout(resolve, timerMs(this.#leftNs() - reservedNs));
     });
     const race = async (): Promise<Result | undefined> => {
       await Promise.race([work, deadline]);
       if (this.#result) return this.#result;
-      // The hosts that have finished must not lose their figures, nor one that hangs go unnamed.
+      // Keep the figures of the hosts that have finished, and name any host that hangs.
       const lost = this.#controller.abandonStragglers?.();
-      if (lost && !this.#failure) await Promise.race([work, sleep(answeringNs / 1e6)]);
+      if (lost && !this.#failure) await Promise.race([work, sleep(reportingNs / 1e6)]);
       if (this.#failure ?? lost) throw this.#failure ?? lost;
       return undefined;
     };
     try {
       await this.#controller.run(race, (result) => result!);
     } finally {
-      this.#hasAnswered = true;
+      this.#isFinished = true;
       clearTimeout(timer);
       this.#controller.stop();
     }
-    return this.#verdict();
+    return this.#buildReport();
   }
 
   #leftNs(): number {
@@ -90,55 +94,55 @@ class Checker {
     return Math.min(...this.#request.requests.map(({ warmup }) => warmup));
   }
 
-  #watch(progress: Progress): unknown {
-    if (this.#hasAnswered) return;
+  #onProgress(progress: Progress): unknown {
+    if (this.#isFinished) return;
     this.#latest = progress;
     const measuredNs = progress.elapsedNs - this.#originNs();
-    if (progress.phase === 'measure' && measuredNs >= this.#nextLookNs && !this.#controller.stopSignal.aborted) {
-      this.#nextLookNs = measuredNs * LOOK_GROWTH;
-      const verdict = this.#panel.look(progress.outstandingNs);
+    if (progress.phase === 'measure' && measuredNs >= this.#nextEvaluationNs && !this.#controller.stopSignal.aborted) {
+      this.#nextEvaluationNs = measuredNs * EVALUATION_BACKOFF;
+      const verdict = this.#limits.evaluate(progress.outstandingNs);
       const mustFinish = verdict === 'pass' && this.#request.requests.some(hasClosingStep);
       if (verdict !== 'inconclusive' && !mustFinish) this.#controller.stop();
     }
     return this.#request.onProgress?.(progress);
   }
 
-  /** The workloads, with scratch that suits the budget where they give no size. */
-  async #sized(venue: Executor): Promise<WorkloadRequest[]> {
+  /** Fits the workloads to the target: new files without a size get one that suits the budget. */
+  async #fitWorkloads(executor: Executor): Promise<WorkloadRequest[]> {
     const { requests, prepare, preset, budget } = this.#request;
-    const { targets: sites, missingAddon } = await venue.inspect(requests, prepare);
+    const { targets, missingAddon } = await executor.inspect(requests, prepare);
     return requests.map((request, i): WorkloadRequest => {
-      const site = sites[i];
-      if (preset && request.layout === 'allocated' && site?.role !== 'scratch') {
-        const problem = `The ${preset.name} preset appends to a new file, and would come out too fast on one that has been written`;
-        throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a folder, without keep');
+      const target = targets[i];
+      if (preset && request.layout === 'allocated' && target?.role !== 'scratch') {
+        const problem = `The ${preset.name} preset appends to a new file, and would measure too fast on a file that has been written`;
+        throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a directory, without keep');
       }
-      // A preset asks only for blocking calls, which node-fs makes too, though it cannot reserve space.
+      // A preset needs only synchronous calls, which node-fs can make, but node-fs cannot allocate space.
       if (preset && missingAddon)
         return { ...request, engine: 'auto', layout: request.layout === 'allocated' ? 'none' : request.layout };
-      const isNew = site && (site.role === 'scratch' || site.role === 'kept' || !site.existing);
-      return isNew && request.size === null ? { ...request, size: scratchBytesFor(budget) } : request;
+      const isNew = target && (target.role === 'scratch' || target.role === 'kept' || !target.existing);
+      return isNew && request.size === null ? { ...request, size: scratchBytes(budget) } : request;
     });
   }
 
-  async #ready(requests: WorkloadRequest[], venue: Executor): Promise<[ExecutorSession, WorkloadRequest[]]> {
-    const session = await venue.plan([requests], this.#request.prepare);
+  async #layOut(requests: WorkloadRequest[], executor: Executor): Promise<[ExecutorSession, WorkloadRequest[]]> {
+    const session = await executor.plan([requests], this.#request.prepare);
     try {
       await session.ready();
       return [session, requests];
     } catch (error) {
-      // Where space cannot be reserved, etcd too appends to a sparse file. The result's settings say which it was.
+      // Where space cannot be allocated, etcd also appends to a sparse file. The result's settings record the layout.
       const isUnsupported = error instanceof IodynoError && error.code === 'TARGET_UNSUPPORTED';
       if (!isUnsupported || !this.#request.preset || requests[0]!.layout !== 'allocated') throw error;
-      return this.#ready([{ ...requests[0]!, layout: 'none' }], venue);
+      return this.#layOut([{ ...requests[0]!, layout: 'none' }], executor);
     }
   }
 
-  async #measure(venue: Executor): Promise<void> {
-    const [session, requests] = await this.#ready(await this.#sized(venue), venue);
+  async #measure(executor: Executor): Promise<void> {
+    const [session, requests] = await this.#layOut(await this.#fitWorkloads(executor), executor);
     const hosts = session.hostNames();
-    if (hosts) this.#panel = new Panel(this.#request, this.#controller.intervalNs, hosts);
-    // Kept back for starting the jobs, for the last I/Os to return, and for adding up. Hosts also have to meet.
+    if (hosts) this.#limits = new LimitSet(this.#request, this.#controller.intervalNs, hosts);
+    // Reserve time to start the jobs, drain the last I/Os and build the result. Hosts also wait at a start barrier.
     const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
     if (requests.some(({ warmup }) => warmup >= windowNs) || this.#controller.stopSignal.aborted) return;
     const timed = (request: WorkloadRequest): WorkloadRequest => {
@@ -148,29 +152,29 @@ class Checker {
     this.#result = await session.measure(requests.map(timed));
   }
 
-  #judge(): JudgedLimit[] {
+  #judgeLimits(): JudgedLimit[] {
     const result = this.#result;
     const latest = this.#latest;
     const outstandingNs = latest?.outstandingNs ?? 0;
-    if (result) return this.#panel.conclude(result, outstandingNs);
+    if (result) return this.#limits.conclude(result, outstandingNs);
     const spent = `The budget of ${time(this.#request.budget)} ran out`;
-    const hasBegun = latest !== null && latest.phase !== 'layout' && latest.phase !== 'prepare';
+    const hasStarted = latest !== null && latest.phase !== 'layout' && latest.phase !== 'prepare';
     const hung = outstandingNs > 1e9 ? `, with an I/O outstanding for ${time(outstandingNs)}` : '';
-    const why = hasBegun
+    const why = hasStarted
       ? `${spent} before the run had ended. Give a longer budget.`
       : `${spent} before the measurement began${hung}. Give a longer budget, or a smaller size.`;
     // An I/O that was issued a moment ago is not stuck: this process is just late.
-    const stuckNs = hasBegun && outstandingNs > 2 * this.#controller.intervalNs ? outstandingNs : 0;
-    return this.#panel.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs);
+    const stuckNs = hasStarted && outstandingNs > 2 * this.#controller.intervalNs ? outstandingNs : 0;
+    return this.#limits.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs);
   }
 
-  #verdict(): Check {
+  #buildReport(): Check {
     const { preset, budget } = this.#request;
     const result = this.#result;
-    const limits = this.#judge();
-    const verdict = worstOf(limits.map((limit) => limit.verdict));
+    const limits = this.#judgeLimits();
+    const verdict = worstVerdict(limits.map((limit) => limit.verdict));
     const reasons = limits.filter((limit) => limit.verdict === verdict).map(({ reason }) => reason);
-    // Stopping once the answer is clear is how a check is meant to end.
+    // Stopping once the answer is clear is the normal end of a check.
     const scorecard = result && resultToScorecard({ ...result, status: 'complete' });
     return {
       kind: 'check',
@@ -187,7 +191,7 @@ class Checker {
   }
 }
 
-/** `calledAtMs` is when the budget began, on the clock of `performance.now()`. */
+/** `calledAtMs` is when the budget started, on the clock of `performance.now()`. */
 export function runCheck(options: unknown, calledAtMs: number): Promise<Check> {
-  return new Checker(readCheckOptions(options), calledAtMs).answer();
+  return new Checker(readCheckOptions(options), calledAtMs).run();
 }

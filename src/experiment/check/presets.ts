@@ -16,7 +16,7 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
     summary: '2,300-byte appends, each with fdatasync',
     source:
       "etcd's disk test with fio (--rw=write --ioengine=sync --fdatasync=1 --size=22m --bs=2300), and its rule that p99 of fdatasync be under 10 ms",
-    // One pass over allocated space: a sync that follows an overwrite has no metadata to commit, and is quicker.
+    // One pass over allocated space: a sync that follows an overwrite has no metadata to commit, and is faster.
     workload: {
       pattern: 'write',
       blockSize: 2300,

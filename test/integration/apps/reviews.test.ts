@@ -12,7 +12,7 @@ it.for(['pts-2017', 'pts-2024'])('%s has the tests that its review printed, and 
 });
 
 // The slower pts-2024 is in test/full.
-it('pts-2017 runs whole, and lines up with the published drives', { timeout: 120_000 }, async (context) => {
+it('pts-2017 runs in full, and lines up with the published drives', { timeout: 120_000 }, async (context) => {
   need(context, DISK, SQLITE, POSTGRES);
   await expectWholeReview('pts-2017');
 });

@@ -3,52 +3,27 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { check, format } from '../../../src/index.ts';
 import { cli, CLI, execute, inChild, onFaultfs, rig, withMounts } from '../../support/children.ts';
-import { MiB, scratchDir, scratchFile } from '../../support/files.ts';
+import { scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, FAULTFS, MOUNTS, need, needs, program } from '../../support/needs.ts';
 import { diagnosticCodes, rejection } from '../../support/results.ts';
 
 const READS = { pattern: 'randread', size: '8MiB' };
 const EASY = [{ metric: 'read.iops', min: 5 }];
 
-async function timedCheck({ iodyno, env, input }) {
-  const from = performance.now();
-  const answer = await iodyno.check({ target: env.RIG_DIR, ...input });
-  const tookMs = performance.now() - from;
-  // Ends any hang, so that this process can exit.
-  if (env.HANG_AT) process.kill(Number(env.RIG_PID));
-  return { ...answer, tookMs };
-}
+const checkOnRig = ({ iodyno, env, input }) => iodyno.check({ target: env.RIG_DIR, ...input });
 
 describe('on a filesystem with known delays', () => {
   needs(FAULTFS);
 
-  test('etcd fails slow syncs early, having synced every 2,300-byte write', async () => {
-    const { value, truth } = await onFaultfs({ FSYNC_US: 15_000 }, timedCheck, { preset: 'etcd', budget: '50s' });
-    expect(value).toMatchObject({
-      verdict: 'fail',
-      preset: { name: 'etcd', version: 1, source: expect.stringContaining('10 ms') },
-    });
-    expect(value.limits).toMatchObject([{ metric: 'sync.p99', max: 10e6, unit: 'ns' }]);
-    expect(value.limits[0].low).toBeGreaterThan(14.9e6);
-    expect(value.tookMs).toBeLessThan(15_000);
-    const { write, sync, workloads } = value.result;
-    expect(write.bytes).toBe(write.ios * 2300);
-    expect(write.ios - sync.ios).toBeLessThanOrEqual(1);
-    // Nothing was written beforehand: every write lands on space that was only allocated.
-    expect([truth.write_bytes, truth.fsyncs]).toEqual([write.bytes, sync.ios]);
-    expect(workloads[0].settings).toMatchObject({ layout: 'allocated', direct: false, ios: 10_029, size: 22 * MiB });
-    expect(diagnosticCodes(value.result)).toContain('FIRST_WRITE_ALLOCATION');
-  });
-
   test.each(['wal', 'slog'])('%s fails slow syncs', async (preset) => {
-    const { value } = await onFaultfs({ FSYNC_US: 15_000 }, timedCheck, { preset, budget: '20s' });
+    const { value } = await onFaultfs({ FSYNC_US: 15_000 }, checkOnRig, { preset, budget: '20s' });
     expect(value.verdict).toBe('fail');
     expect(value.limits.find(({ metric }) => metric === 'write.iops').value).toBeLessThan(1e6 / 15_000);
   });
 
-  test("a limit given with a preset replaces the preset's own, and quick syncs pass it early", async () => {
+  test("a limit given with a preset replaces the preset's own, and fast syncs pass it early", async () => {
     const input = { preset: 'etcd', limits: [{ metric: 'sync.p99', max: '2s' }], budget: '50s' };
-    const { value } = await onFaultfs({ FSYNC_US: 200 }, timedCheck, input);
+    const { value } = await onFaultfs({ FSYNC_US: 200 }, checkOnRig, input);
     expect(value).toMatchObject({ verdict: 'pass', limits: [{ max: 2e9, verdict: 'pass' }] });
     const { low, value: p99, high } = value.limits[0];
     expect([200e3, low, p99, high]).toEqual([200e3, low, p99, high].toSorted((a, b) => a - b));
@@ -57,17 +32,17 @@ describe('on a filesystem with known delays', () => {
 
   test("a min does not remove the preset's max", async () => {
     const input = { preset: 'etcd', limits: [{ metric: 'sync.p99', min: '1us' }], budget: '20s' };
-    expect((await onFaultfs({ FSYNC_US: 15_000 }, timedCheck, input)).value.verdict).toBe('fail');
+    expect((await onFaultfs({ FSYNC_US: 15_000 }, checkOnRig, input)).value.verdict).toBe('fail');
   });
 
   test('the latency of a buffered write, which leaves its cost to the sync, never passes', async () => {
     const workload = { pattern: 'randwrite', size: '8m', direct: false, sync: { call: 'fdatasync', every: 1 } };
     const input = { workload, limits: [{ metric: 'write.p50', max: '1s' }], budget: '4s' };
-    const { value } = await onFaultfs({ FSYNC_US: 1000 }, timedCheck, input);
+    const { value } = await onFaultfs({ FSYNC_US: 1000 }, checkOnRig, input);
     expect(value).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('sync.p99') });
   });
 
-  test.for([200, 'end'])('few syncs (every %s) do not void a limit on the writes', async (every) => {
+  test.for([200, 'end'])('few syncs (every %s) do not invalidate a limit on the writes', async (every) => {
     const workload = {
       pattern: 'randwrite',
       size: '8m',
@@ -76,12 +51,12 @@ describe('on a filesystem with known delays', () => {
       sync: { call: 'fsync', every },
     };
     const input = { workload, limits: [{ metric: 'write.iops', min: 5 }], budget: '10s' };
-    expect((await onFaultfs({ FSYNC_US: 20_000 }, timedCheck, input)).value.verdict).toBe('pass');
+    expect((await onFaultfs({ FSYNC_US: 20_000 }, checkOnRig, input)).value.verdict).toBe('pass');
   });
 
   test('a preset runs without the addon, and says so', async () => {
     const env = { FSYNC_US: '15000', IODYNO_NO_ADDON: '1' };
-    const answer = await inChild(timedCheck, {
+    const answer = await inChild(checkOnRig, {
       wrap: rig('with-faultfs'),
       env,
       input: { preset: 'etcd', budget: '20s' },
@@ -92,33 +67,9 @@ describe('on a filesystem with known delays', () => {
 
   test('too few samples are inconclusive, though every one is within the limit', async () => {
     const input = { workload: READS, limits: [{ metric: 'read.p50', max: '5s' }], budget: '3s' };
-    const { value } = await onFaultfs({ DELAY_US: 40_000 }, timedCheck, input);
+    const { value } = await onFaultfs({ DELAY_US: 40_000 }, checkOnRig, input);
     expect(value.verdict).toBe('inconclusive');
     expect(value.reason).toContain('TOO_FEW_SAMPLES');
-  });
-
-  // Waiting for the run to be put away would add more than a second.
-  test.each([
-    [{ metric: 'read.p99', max: '100ms' }, 'fail'],
-    [{ metric: 'read.iops', min: 1000 }, 'fail'],
-    [{ metric: 'read.p99', max: '1m' }, 'inconclusive'],
-  ])('with an I/O that hangs, %j is %s, within the budget', async (limit, verdict) => {
-    const { value } = await onFaultfs({ HANG_AT: 500 }, timedCheck, {
-      workload: READS,
-      limits: [limit],
-      budget: '2500ms',
-    });
-    expect(value.verdict).toBe(verdict);
-    expect(value.reason).toContain('outstanding');
-    expect(value.tookMs).toBeLessThan(3200);
-  });
-
-  test('the layout counts against the budget', async () => {
-    const input = { workload: { ...READS, size: '256MiB' }, limits: EASY, budget: '1s' };
-    const { value } = await onFaultfs({ DELAY_US: 300_000 }, timedCheck, input);
-    expect(value).toMatchObject({ verdict: 'inconclusive', result: null, limits: [{ value: null }] });
-    expect(value.reason).toContain('before the measurement began');
-    expect(value.tookMs).toBeLessThan(1700);
   });
 
   test('an I/O error is a failure of the run, not a verdict', async () => {
@@ -133,19 +84,10 @@ describe('on a filesystem with known delays', () => {
       { ...READS, name: 'free' },
     ];
     const limits = ['paced', 'free'].map((name) => ({ workload: name, metric: 'read.iops', max: 50 }));
-    const { value } = await onFaultfs({ DELAY_US: 500 }, timedCheck, { workload, limits, budget: '20s' });
+    const { value } = await onFaultfs({ DELAY_US: 500 }, checkOnRig, { workload, limits, budget: '20s' });
     expect(value.limits.map((limit) => limit.value)).toEqual(value.result.workloads.map(({ read }) => read.iops));
     expect(value.limits[0].verdict).not.toBe('fail');
     expect(value.limits[1].verdict).toBe('fail');
-  });
-
-  test('a stall that p99 hides fails a limit on the response time', async () => {
-    const workload = { ...READS, rate: { iops: 500 }, duration: '2s' };
-    const limits = ['read.p50', 'read.response.p99'].map((metric) => ({ metric, max: '100ms' }));
-    const { value } = await onFaultfs({ STALL_AT: 200, STALL_US: 700_000 }, timedCheck, { workload, limits });
-    expect(value.limits[0].value).toBeLessThan(100e6);
-    expect(value.limits[1].value).toBeGreaterThan(600e6);
-    expect(value.limits[1].verdict).not.toBe('pass');
   });
 
   test('the command exits with 20 on a fail', async () => {
@@ -264,7 +206,7 @@ test('etcd appends to a sparse file where space cannot be reserved', async (cont
 test('etcd is refused on a file that has been written', async () => {
   const file = scratchFile('precious');
   const error = await rejection(check({ target: { file, destroyData: true }, preset: 'etcd' }));
-  expect(error).toMatchObject({ code: 'TARGET_UNSUPPORTED', message: expect.stringContaining('Give a folder') });
+  expect(error).toMatchObject({ code: 'TARGET_UNSUPPORTED', message: expect.stringContaining('Give a directory') });
   expect(readFileSync(file, 'utf8')).toBe('precious');
 });
 

@@ -7,7 +7,7 @@ import { rejection } from '../../support/results.ts';
 
 const BRIEF = ['--size', '4m', '--ios', '200', '--repeat', '2'];
 
-test('every engine gets the same load on the same file: a blocking one by threads', async (context) => {
+test('every engine gets the same load on the same file: a synchronous one through threads', async (context) => {
   need(context, FAULTFS, URING);
   const { value, truth } = await onFaultfs({ DELAY_US: 10_000 }, ({ iodyno, env }) =>
     iodyno.compareEngines({ target: env.RIG_DIR, workload: { size: '1MiB', ios: 24 }, queueDepths: [4], repeat: 2 }),
@@ -25,7 +25,7 @@ test('every engine gets the same load on the same file: a blocking one by thread
   expect(value.findings.at(-1).code).toMatch(/^ENGINE_WINNER|ENGINES_TIED$/);
 });
 
-test('the table gives five figures with their uncertainties, and the last line the answer', async () => {
+test('the table gives five figures with their uncertainties, and the last line names the winner', async () => {
   const { code, stdout } = await cli(['engines', '.', ...BRIEF, '--engines', 'sync,libaio', '--queue-depths', '1,2'], {
     cwd: scratchDir(),
   });

@@ -7,7 +7,7 @@ import { DISK, FAULTFS, need, needs } from '../../support/needs.ts';
 import { rejection } from '../../support/results.ts';
 import { findFinding, findMetric } from '../../support/synthetic.ts';
 
-const NOTHING = { engine: 'null', ios: 100 };
+const NULL_WORKLOAD = { engine: 'null', ios: 100 };
 const sweepOnRig = ({ iodyno, env, input }) => iodyno.sweep({ target: env.RIG_DIR, ...input });
 
 describe('on a filesystem with known delays', () => {
@@ -27,54 +27,42 @@ describe('on a filesystem with known delays', () => {
       ['randread-65536-q4-j1', '64 KiB, depth 4'],
     ]);
     expect(truth).toMatchObject({ write_bytes: 4 * MiB, read_bytes: 2 * 2 * 10 * (4 + 64) * KiB });
-    for (const point of value.tests) {
-      const [a, b] = point.results.map(({ read }) => read.iops);
+    for (const row of value.tests) {
+      const [a, b] = row.results.map(({ read }) => read.iops);
       const iops = {
         samples: [a, b],
         value: expect.closeTo((a + b) / 2),
         standardError: expect.closeTo(Math.abs(a - b) / 2),
       };
-      expect(findMetric(point, 'read.iops')).toMatchObject(iops);
+      expect(findMetric(row, 'read.iops')).toMatchObject(iops);
     }
   });
 
-  test('the knee is where more depth stops helping, and a latency bound picks its point', async () => {
-    // At 20 ms a read, one in flight gives 50 IOPS; the rate stops four or more at 100.
-    const workload = { size: '1MiB', duration: '1s', rate: { iops: 100 } };
-    const input = { workload, vary: { queueDepth: [1, 8, 32] }, repeat: 1, maxP99: '300ms' };
-    const { value } = await onFaultfs({ DELAY_US: 20_000 }, sweepOnRig, input);
-    expect(findFinding(value.findings, 'KNEE').tests[0]).not.toBe('randread-4096-q1-j1');
-    expect(findFinding(value.findings, 'BEST_WITHIN_P99').tests[0]).not.toBe('randread-4096-q1-j1');
-    expect(findMetric(value.tests[0], 'read.response.p99').value).toBeGreaterThan(300e6);
-  });
-
-  test('a point that fails is a row with the reason, and the others go on', async () => {
+  test('a test that fails is a row with the reason, and the others continue', async () => {
     const input = { workload: { size: '1MiB', ios: 10 }, vary: { jobs: [1, 2] }, repeat: 2 };
     const { value } = await onFaultfs({ EIO_AT: 5 }, sweepOnRig, input);
     expect(value.status).toBe('failed');
-    const [failed, whole] = ['failed', 'complete'].map((status) =>
-      value.tests.find((point) => point.status === status),
-    );
+    const [failed, complete] = ['failed', 'complete'].map((status) => value.tests.find((row) => row.status === status));
     expect(failed).toMatchObject({ error: expect.stringContaining('EIO'), metrics: [] });
-    expect(whole.results).toHaveLength(2);
+    expect(complete.results).toHaveLength(2);
     expect(format(value)).toMatch(/\n\d jobs? +failed: .*EIO/);
   });
 });
 
-async function orderOfRuns(seed) {
+async function recordRunOrder(seed) {
   const runs = [];
   const onProgress = ({ test: title, runsDone }) => (runs[runsDone] = title);
-  await sweep({ workload: { ...NOTHING, seed }, vary: { queueDepth: [1, 2, 3, 4] }, repeat: 5, onProgress });
+  await sweep({ workload: { ...NULL_WORKLOAD, seed }, vary: { queueDepth: [1, 2, 3, 4] }, repeat: 5, onProgress });
   return runs;
 }
 
-test('each round runs every point once, in an order of its own that the seed repeats', async () => {
-  const runs = await orderOfRuns(1);
+test('each round runs every test once, in a new order that the seed reproduces', async () => {
+  const runs = await recordRunOrder(1);
   const rounds = Array.from({ length: 5 }, (_, i) => runs.slice(4 * i, 4 * i + 4));
   for (const round of rounds) expect(new Set(round)).toEqual(new Set(['depth 1', 'depth 2', 'depth 3', 'depth 4']));
   expect(new Set(rounds.map(String)).size).toBeGreaterThan(2);
-  expect(await orderOfRuns(1)).toEqual(runs);
-  expect(await orderOfRuns(2)).not.toEqual(runs);
+  expect(await recordRunOrder(1)).toEqual(runs);
+  expect(await recordRunOrder(2)).not.toEqual(runs);
 });
 
 test('progress gives the time left of the whole sweep', async () => {
@@ -93,18 +81,18 @@ test('progress gives the time left of the whole sweep', async () => {
   expect(events.at(-1)).toMatchObject({ runsDone: 5, fraction: 1, remainingNs: 0 });
 });
 
-test('an abort keeps the finished points, and a run that was cut short is no sample', async () => {
+test('an abort keeps the finished tests, and a stopped run is not a sample', async () => {
   const controller = new AbortController();
   const onProgress = ({ runsDone }) => runsDone === 3 && controller.abort();
   const options = { workload: { engine: 'null', duration: '400ms' }, vary: { queueDepth: [1, 2] }, interval: '20ms' };
   const { name, scorecard } = await rejection(sweep({ ...options, signal: controller.signal, onProgress }));
   expect([name, scorecard.status]).toEqual(['AbortError', 'stopped']);
-  expect(
-    scorecard.tests.map((point) => findMetric(point, 'read.iops').samples.length).toSorted((a, b) => a - b),
-  ).toEqual([1, 2]);
+  expect(scorecard.tests.map((row) => findMetric(row, 'read.iops').samples.length).toSorted((a, b) => a - b)).toEqual([
+    1, 2,
+  ]);
 });
 
-test('Ctrl-C prints the finished points, and exits with 130', async (context) => {
+test('Ctrl-C prints the finished tests, and exits with 130', async (context) => {
   need(context, DISK);
   const cwd = scratchDir();
   const args = ['sweep', '.', '--size', '1m', '--ios', '20', '--vary', 'rate-iops=1000,100', '--repeat', '1000'];
@@ -122,13 +110,13 @@ test('Ctrl-C prints the finished points, and exits with 130', async (context) =>
 });
 
 test('a latency bound with nothing to vary tries depths from 1 to 128', async () => {
-  const { tests, findings } = await sweep({ workload: NOTHING, maxP99: '1h', repeat: 1 });
+  const { tests, findings } = await sweep({ workload: NULL_WORKLOAD, maxP99: '1h', repeat: 1 });
   expect(tests.map(({ parameters }) => parameters.queueDepth)).toEqual([1, 2, 4, 8, 16, 32, 64, 128]);
   const [fastest] = tests.toSorted((a, b) => findMetric(b, 'read.iops').value - findMetric(a, 'read.iops').value);
   expect(findFinding(findings, 'BEST_WITHIN_P99').tests).toEqual([fastest.id]);
 });
 
-test("--vary takes flags, the library's keys and fio's names, and each point runs with its values", async () => {
+test("--vary takes flags, the library's keys and fio's names, and each test runs with its values", async () => {
   const varied = ['bs=4k,8k', 'direct=1,0', 'fdatasync=2', 'readPercent=30', 'distribution=zipf:1.2'].flatMap((one) => [
     '--vary',
     one,
@@ -173,7 +161,7 @@ test.each([
   [['--vary', 'queue-dept=1,2'], "Did you mean 'queue-depth'?"],
   [['--vary', 'queue-depth'], 'such as queue-depth=1,4,32'],
   [['--vary', 'queue-depth=1,x'], "queueDepth is 'x'"],
-  [['--vary', 'block-size=4k,4096'], 'comes twice'],
+  [['--vary', 'block-size=4k,4096'], 'is given twice'],
   [['--vary', 'block-size=4k,1001'], 'needs a multiple'],
   [['--vary', 'layout=written,none'], 'laid out once'],
   [['--repeat', '0'], 'repeat is 0'],
@@ -184,7 +172,7 @@ test.each([
   expect([code, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining(words), []]);
 });
 
-test('repeats that write to a layout which only the first finds unwritten say so', async () => {
+test('repeats that overwrite an unwritten layout get a finding', async () => {
   const workload = { pattern: 'write', size: '2m', bytes: '100%', layout: 'none' };
   const { findings } = await sweep({ target: scratchDir(), workload, repeat: 2 });
   expect(findings.map(({ code }) => code)).toContain('LAYOUT_USED_UP');

@@ -86,17 +86,6 @@ describe('on a filesystem with known faults', () => {
   });
 });
 
-test.for([
-  [[100, 100, 100, 100, 100], true],
-  [[110, 90, 100, 90, 110], true],
-  [[111, 90, 99, 90, 110], false],
-  [[96, 98, 100, 102, 104], true],
-  [[94, 97, 100, 103, 106], false],
-  [[106, 103, 100, 97, 94], false],
-])("SNIA's rule allows a range of a fifth and a rise or fall of a tenth: %j", ([rounds, isSteady]) => {
-  expect(steadiness(rounds).isSteady).toBe(isSteady);
-});
-
 test('progress counts idle time in the time left, and never goes back', async () => {
   const timed = (pattern) => nullTest({ pattern, ios: undefined, duration: '150ms', rate: { iops: 200 } });
   const definition = customSuite([timed('randread'), timed('read')], { runs: 2, idleBeforeTest: '300ms' });

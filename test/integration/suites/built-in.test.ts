@@ -11,11 +11,11 @@ import { KiB, MiB, PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, FAULTFS, need, needs, program, URING } from '../../support/needs.ts';
 import { total } from '../../support/results.ts';
 
-const definitionOf = async (name) => (await listSuites()).find((one) => one.name === name).definition;
-const planOf = (name, options) => planSuite(name, { target: scratchDir(), ...options });
-const shapesOf = ({ workloads }) =>
+const findDefinition = async (name) => (await listSuites()).find((one) => one.name === name).definition;
+const planInScratch = (name, options) => planSuite(name, { target: scratchDir(), ...options });
+const listShapes = ({ workloads }) =>
   workloads.map(({ settings: s }) => `${s.pattern} ${s.blockSize / KiB}k q${s.queueDepth} t${s.jobs}`);
-const valuesOf = ({ workloads }, key) => [...new Set(workloads.map(({ settings }) => settings[key]))];
+const distinctValues = ({ workloads }, key) => [...new Set(workloads.map(({ settings }) => settings[key]))];
 const asWrites = (reads) => reads.map((shape) => shape.replace('read', 'write'));
 
 test('a suite that changes gets a new version, since scorecards are compared by it', async () => {
@@ -52,38 +52,42 @@ describe('the definitions', () => {
     ['cdm-peak', ['read 1024k q8 t1', 'randread 4k q32 t1']],
     ['cdm-peak-nvme', ['read 1024k q8 t1', 'randread 4k q32 t16']],
     ['cdm-real-world', ['read 1024k q1 t1', 'randread 4k q1 t1']],
-  ])('%s: all reads, then all writes; 1 + 5 passes of 5 s on 1 GiB, 5 s apart', async ([name, reads]) => {
-    const plan = await planOf(name);
-    expect(shapesOf(plan)).toEqual([reads, asWrites(reads)].flat());
-    expect(['direct', 'sync', 'size'].map((key) => valuesOf(plan, key))).toEqual([[true], [null], [1024 * MiB]]);
+  ])('%s: all reads, then all writes; 1 + 5 runs of 5 s on 1 GiB, 5 s apart', async ([name, reads]) => {
+    const plan = await planInScratch(name);
+    expect(listShapes(plan)).toEqual([reads, asWrites(reads)].flat());
+    expect(['direct', 'sync', 'size'].map((key) => distinctValues(plan, key))).toEqual([[true], [null], [1024 * MiB]]);
     const tests = 2 * reads.length;
     expect(plan).toMatchObject({ layoutBytes: 1024 * MiB, durationNs: (tests * 6 * 5 + (tests - 1) * 5) * 1e9 });
     expect(plan.writingNs).toBe(reads.length * 6 * 5e9);
   });
 
   test('cdm3: each test reads and then writes, for 6 s on 1,000 MiB', async () => {
-    const plan = await planOf('cdm3');
+    const plan = await planInScratch('cdm3');
     const reads = ['read 1024k q1 t1', 'randread 512k q1 t1', 'randread 4k q1 t1', 'randread 4k q32 t1'];
-    expect(shapesOf(plan)).toEqual(reads.flatMap((shape) => [shape, ...asWrites([shape])]));
+    expect(listShapes(plan)).toEqual(reads.flatMap((shape) => [shape, ...asWrites([shape])]));
     expect(plan).toMatchObject({ layoutBytes: 1000 * MiB, durationNs: 8 * 6 * 6e9 });
   });
 
-  test('pts-fio-2017: libaio at depth 64, with a delay of 5 s, a ramp of 5 s and a run of 20 s', async () => {
-    const plan = await planOf('pts-fio-2017');
-    expect(shapesOf(plan)).toEqual(['randread', 'randwrite', 'read', 'write'].map((rw) => `${rw} 4k q64 t1`));
-    expect(['engine', 'warmupNs', 'durationNs'].map((key) => valuesOf(plan, key))).toEqual([['libaio'], [5e9], [20e9]]);
+  test('pts-fio-2017: libaio at depth 64, with 5 s idle, a warm-up of 5 s and a run of 20 s', async () => {
+    const plan = await planInScratch('pts-fio-2017');
+    expect(listShapes(plan)).toEqual(['randread', 'randwrite', 'read', 'write'].map((rw) => `${rw} 4k q64 t1`));
+    expect(['engine', 'warmupNs', 'durationNs'].map((key) => distinctValues(plan, key))).toEqual([
+      ['libaio'],
+      [5e9],
+      [20e9],
+    ]);
     expect(plan).toMatchObject({ durationNs: 4 * 3 * 30e9, atMost: { knownDurationNs: 4 * 9 * 30e9 } });
   });
 
   // The plan of 32 jobs with 2 MiB blocks needs 4 GiB of buffers, which not every machine has.
   test('pts-fio: io_uring at depth 64, with 1, 8 and 32 jobs that overlap on one file', async () => {
-    const { tests } = await definitionOf('pts-fio');
+    const { tests } = await findDefinition('pts-fio');
     expect(tests.map(({ workload: w }) => `${w.pattern} ${w.blockSize} ${w.jobs}`)).toEqual(
       ['randread 4 KiB', 'randwrite 4 KiB', 'read 2 MiB', 'write 2 MiB'].flatMap((rw) =>
         [1, 8, 32].map((jobs) => `${rw} ${jobs}`),
       ),
     );
-    const plan = await planOf('pts-fio', { only: 'random read, 4 KiB, 32 jobs' });
+    const plan = await planInScratch('pts-fio', { only: 'random read, 4 KiB, 32 jobs' });
     expect(plan.workloads[0].settings).toMatchObject({
       engine: 'io_uring',
       queueDepth: 64,
@@ -95,11 +99,11 @@ describe('the definitions', () => {
   });
 
   test('steady: the region is written twice, then 56 steps of a minute run 5 to 25 times', async () => {
-    const plan = await planOf('steady');
+    const plan = await planInScratch('steady');
     expect(new Set(plan.tests.map(({ id }) => id)).size).toBe(56);
     expect(plan.prepare[0].settings).toMatchObject({ pattern: 'write', blockSize: 128 * KiB });
     expect(plan).toMatchObject({ prepareBytes: 2048 * MiB, bytesToWrite: null, knownBytesToWrite: 3072 * MiB });
-    const tracked = (await definitionOf('steady')).tests.filter((one) => one.tracked).map(({ title }) => title);
+    const tracked = (await findDefinition('steady')).tests.filter((one) => one.tracked).map(({ title }) => title);
     expect(tracked).toEqual(['1 MiB, 100% reads', '64 KiB, 65% reads', '4 KiB, 0% reads']);
     expect(plan.tests.at(-2)).toMatchObject({ runs: 5, mostRuns: 25, durationNs: 60e9 });
   });
@@ -107,7 +111,7 @@ describe('the definitions', () => {
   test.for([
     ['pts-fio-2017', 'pts-2017.json', undefined, 4],
     ['pts-fio', 'pts-2024.json', 'random write, 4 KiB, 32 jobs', 1],
-  ])('%s lands in the charts of the published review', async ([name, example, only, count]) => {
+  ])('%s lines up with the tests of the published review', async ([name, example, only, count]) => {
     const published = [JSON.parse(readFileSync(join(PROJECT, 'examples', example), 'utf8'))].flat();
     const ours = await suite(name, { target: scratchDir(), scale: 0.001, runs: 1, only });
     expect(ours.tests).toHaveLength(count);
@@ -116,7 +120,7 @@ describe('the definitions', () => {
 });
 
 describe('what the kernel sees', () => {
-  test('cdm3 repeats one random buffer, ends each write pass with a flush, and finishes its sweeps', async (context) => {
+  test('cdm3 repeats one random buffer, ends each write run with a flush, and covers the file a whole number of times', async (context) => {
     need(context, DISK, program('strace'));
     const [target, logs] = [scratchDir(), scratchDir()];
     const scorecard = await inChild(
@@ -124,19 +128,19 @@ describe('what the kernel sees', () => {
         iodyno.suite('cdm3', { target: input, only: 'SEQ1M Q1T1 write', scale: 0.003, engine: 'sync' }),
       { input: target, wrap: ['strace', '-ff', '-xx', '-e', 'trace=pwrite64,fsync', '-o', join(logs, 'thread')] },
     );
-    const passes = readdirSync(logs)
+    const runs = readdirSync(logs)
       .map((name) => readFileSync(join(logs, name), 'utf8').match(/^(pwrite64|fsync)\(.*/gm) ?? [])
       .filter((calls) => calls.length > 1 && calls.at(-1).startsWith('fsync'))
       .map((calls) => calls.slice(0, -1).map((call) => /"(.*)"\.\.\., (\d+), (\d+)\)/.exec(call).slice(1)))
       .filter((writes) => new Set(writes.map(([data]) => data)).size === 1);
-    expect(passes).toHaveLength(6);
-    for (const writes of passes) {
+    expect(runs).toHaveLength(6);
+    for (const writes of runs) {
       expect(new Set(writes[0][0].split('\\x')).size).toBeGreaterThan(16);
       expect(writes.map(([, size, offset]) => [+size, +offset])).toEqual(writes.map((_, i) => [MiB, (i % 3) * MiB]));
     }
     const scored = scorecard.tests[0].results.map(({ write }) => write.ios);
     expect(scored.map((writes) => writes % 3)).toEqual([0, 0, 0, 0, 0]);
-    expect(passes.map(({ length }) => length)).toEqual(expect.arrayContaining(scored));
+    expect(runs.map(({ length }) => length)).toEqual(expect.arrayContaining(scored));
   });
 
   test.for([

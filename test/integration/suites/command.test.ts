@@ -7,11 +7,11 @@ import { DISK, LOOP, need, needs, URING } from '../../support/needs.ts';
 import { expectValid } from '../../support/schemas.ts';
 
 const suiteIn = (cwd, line, ...more) => cli(['suite', ...line.split(' '), ...more], { cwd });
-const NOTHING = { pattern: 'randread', engine: 'null', size: '1MiB', ios: 10 };
+const NULL_WORKLOAD = { pattern: 'randread', engine: 'null', size: '1MiB', ios: 10 };
 
 needs(DISK, URING);
 
-test('--list names the suites, and prints one as a file that runs as it does', async () => {
+test('--list names the suites, and prints one as an equivalent suite file', async () => {
   const cwd = scratchDir();
   const [all, one] = await Promise.all([suiteIn(cwd, '--list'), suiteIn(cwd, '--list cdm3 --json')]);
   expect(all.stdout.match(/^\S+(?= +v\d)/gm)).toEqual(
@@ -40,7 +40,10 @@ test("cdm prints CrystalDiskMark's layout, and says who made it and at what scal
 
 test('a run that is killed leaves the scorecard of its finished tests, which --resume continues', async () => {
   const cwd = scratchDir();
-  const tests = [{ workload: NOTHING }, { workload: { ...NOTHING, queueDepth: 2 }, idle_before_test: '1000s' }];
+  const tests = [
+    { workload: NULL_WORKLOAD },
+    { workload: { ...NULL_WORKLOAD, queueDepth: 2 }, idle_before_test: '1000s' },
+  ];
   writeFileSync(join(cwd, 'night.json'), `// A list is enough.\n${JSON.stringify(tests)}`);
   const card = join(cwd, 'card.json');
   const line = 'night.json --output card.json --resume';
@@ -62,7 +65,7 @@ test('a run that is killed leaves the scorecard of its finished tests, which --r
   expect(JSON.parse(plan.stdout).tests.map(({ id }) => id)).toEqual(['randread-4096-q2-j1']);
   expect([refused.code, readFileSync(card, 'utf8')]).toEqual([2, saved]);
 
-  // The long rest is between two tests, so the second one by itself does not wait.
+  // The idle time is between two tests, so the second test alone does not wait.
   expect((await suiteIn(cwd, line)).code).toBe(0);
   expect(JSON.parse(readFileSync(card, 'utf8'))).toMatchObject({
     status: 'complete',
@@ -72,7 +75,7 @@ test('a run that is killed leaves the scorecard of its finished tests, which --r
 });
 
 test('a pipe gets the last scorecard only', async () => {
-  const file = scratchFile(JSON.stringify([{ workload: NOTHING }, { workload: NOTHING }]), 'two.json');
+  const file = scratchFile(JSON.stringify([{ workload: NULL_WORKLOAD }, { workload: NULL_WORKLOAD }]), 'two.json');
   const wrap = ['sh', '-c', '{ "$@" 3>&1 >/dev/null; } | cat', 'sh'];
   const { stdout } = await cli(['suite', file, scratchDir(), '--json', '--output', '/dev/fd/3'], { wrap });
   expect(JSON.parse(stdout).tests).toHaveLength(2);
@@ -86,7 +89,7 @@ test('a suite that only writes is refused on a file that it may not write, and n
   expect([readFileSync(file).equals(before), readFileSync(card, 'utf8')]).toEqual([true, 'earlier']);
 });
 
-test('steady says what it will write first; on 4 KiB sectors its 512 B test is a row', async (context) => {
+test('steady says what it will write first; on 4 KiB sectors its 512 B test is skipped', async (context) => {
   need(context, LOOP);
   const script = `exec "$@" "$RIG_DEV" --destroy-data --duration 2ms --only '512 B, 0%' --only '4 KiB, 0% reads' --json`;
   const wrap = [...rig('with-loop', '--sector', '4096', '--size', '8M'), 'sh', '-c', script, 'sh'];

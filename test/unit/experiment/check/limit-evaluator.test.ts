@@ -1,13 +1,13 @@
 // The verdicts of a check, on simulated runs whose true figures are known.
 import { expect, test } from 'vitest';
-import { Trial } from '../../../src/experiment/check/judge.ts';
-import { readCheckOptions } from '../../../src/experiment/check/request.ts';
-import { toLatency } from '../../../src/analysis/histogram.ts';
-import { noise, frequency } from '../../support/synthetic.ts';
+import { LimitEvaluator } from '../../../../src/experiment/check/limit-evaluator.ts';
+import { readCheckOptions } from '../../../../src/experiment/check/options.ts';
+import { toLatency } from '../../../../src/analysis/histogram.ts';
+import { noise, frequency } from '../../../support/synthetic.ts';
 
 const INTERVAL_NS = 50e6;
 
-function tallyOf(latencies, steps) {
+function summarize(latencies, steps) {
   const inBucket = new Map();
   for (const ns of latencies) {
     const shift = Math.max(Math.floor(Math.log2(ns / steps)), 0);
@@ -27,23 +27,28 @@ function tallyOf(latencies, steps) {
   };
 }
 
-/** Reads one after another for `seconds`, each taking `nextNs(now)`, with a look each second. */
+/** Reads one after another for `seconds`, each taking `nextNs(now)`, with an evaluation each second. */
 function simulate(limit, seconds, nextNs, diagnostics = []) {
   const { limits, requests } = readCheckOptions({ target: '.', workload: { pattern: 'randread' }, limits: [limit] });
-  const trial = new Trial(limits[0], 1, requests, INTERVAL_NS, 1);
+  const evaluator = new LimitEvaluator(limits[0], {
+    requests,
+    intervalNs: INTERVAL_NS,
+    evaluatorCount: 1,
+    hostCount: 1,
+  });
   const all = [];
   let [now, early] = [0, 'inconclusive'];
   for (let index = 0; index < (seconds * 1e9) / INTERVAL_NS && early === 'inconclusive'; index++) {
     const from = all.length;
     while (now < (index + 1) * INTERVAL_NS) now += all[all.push(Math.round(nextNs(now))) - 1];
-    if (all.length > from) trial.add({ index, group: 0, op: 'read', summary: tallyOf(all.slice(from), 16) });
-    if (index % 20 === 19) early = trial.look(0);
+    if (all.length > from) evaluator.add({ index, series: 0, op: 'read', summary: summarize(all.slice(from), 16) });
+    if (index % 20 === 19) early = evaluator.evaluate(0);
   }
-  const read = { ios: all.length, iops: (all.length / now) * 1e9, latency: toLatency(tallyOf(all, 128)) };
+  const read = { ios: all.length, iops: (all.length / now) * 1e9, latency: toLatency(summarize(all, 128)) };
   return {
-    ...trial.conclude({ read, workloads: [{ name: 'randread', read }], diagnostics }, 0),
+    ...evaluator.conclude({ read, workloads: [{ name: 'randread', read }], diagnostics }, 0),
     seconds: now / 1e9,
-    trial,
+    evaluator,
   };
 }
 
@@ -74,14 +79,14 @@ test('slow I/Os that come in bursts seldom give the wrong verdict on a percentil
   expect(frequency(200, (seed) => simulate(P99, 5, bursty(seed, 0.008)).verdict === 'fail')).toBeLessThanOrEqual(0.05);
 });
 
-test('they still give the right one where the truth is far from the limit', () => {
+test('bursts still give the right verdict when the true value is far from the limit', () => {
   expect(frequency(50, (seed) => simulate(P99, 10, bursty(seed, 0.001)).verdict === 'pass')).toBeGreaterThanOrEqual(
     0.9,
   );
   expect(frequency(50, (seed) => simulate(P99, 10, bursty(seed, 0.05)).verdict === 'fail')).toBeGreaterThanOrEqual(0.9);
 });
 
-test('a speed that wanders around the limit is inconclusive, however many looks are taken', () => {
+test('a speed that wanders around the limit is inconclusive, however often it is evaluated', () => {
   const verdicts = Array.from(
     { length: 300 },
     (_, seed) => simulate({ metric: 'read.iops', min: 1000 }, 5, wandering(seed)).verdict,
@@ -104,7 +109,7 @@ test.each([
   expect(judged.seconds).toBeLessThan(10);
 });
 
-test('a maximum is passed only by the whole run', () => {
+test('a limit on the maximum passes only at the end of the run', () => {
   const judged = simulate({ metric: 'read.max', max: '5ms' }, 20, wandering(1));
   expect(judged.verdict).toBe('pass');
   expect(judged.seconds).toBeGreaterThanOrEqual(20);
@@ -116,12 +121,12 @@ test('a p99 has no upper bound until 368 I/Os have been seen, since 0.99^368 is 
   expect(after(368)).toMatchObject({ verdict: 'pass', high: INTERVAL_NS });
 });
 
-test('there is no early pass while an I/O has been out for longer than any that came back', () => {
-  const { trial } = simulate({ metric: 'read.iops', min: 200 }, 5, wandering(1));
-  expect([trial.look(0), trial.look(300e6)]).toEqual(['pass', 'inconclusive']);
+test('there is no early pass while an I/O has been in flight for longer than any that completed', () => {
+  const { evaluator } = simulate({ metric: 'read.iops', min: 200 }, 5, wandering(1));
+  expect([evaluator.evaluate(0), evaluator.evaluate(300e6)]).toEqual(['pass', 'inconclusive']);
 });
 
-test("a voiding diagnostic takes away a pass, but not a fail, and not another workload's pass", () => {
+test("an invalidating diagnostic removes a pass, but not a fail, and not another workload's pass", () => {
   const verdictWith = (min, workload, severity = 'warning') =>
     simulate({ metric: 'read.iops', min }, 5, wandering(1), [
       { code: 'READS_NOT_FROM_DEVICE', severity, message: '', workload },
@@ -130,4 +135,9 @@ test("a voiding diagnostic takes away a pass, but not a fail, and not another wo
   expect(verdictWith(9000, 'randread')).toBe('fail');
   expect(verdictWith(200, 'another')).toBe('pass');
   expect(verdictWith(200, 'randread', 'info')).toBe('pass');
+});
+
+test('a pass states the value and its limits', () => {
+  const { reason } = simulate({ metric: 'read.p50', min: '1ms', max: '1s' }, 30, () => INTERVAL_NS);
+  expect(reason).toBe('read.p50 is 50.0 ms (minimum 1.00 ms, limit 1.00 s).');
 });

@@ -1,4 +1,4 @@
-// The options of a check, read and refused before any I/O.
+// Validates the options of a check, before any I/O.
 import { IodynoError } from '../../model/errors.js';
 import type { Check, PresetName } from '../../model/experiment.js';
 import type { Op } from '../../model/result.js';
@@ -10,18 +10,18 @@ import { type WorkloadRequest, directionShares } from '../../workload/workload.j
 import { type MetricDefinition, readMetric } from '../../analysis/scorecard/metrics.js';
 import { PRESETS } from './presets.js';
 
-/** In the metric's unit. */
+/** `min` and `max` are in the metric's unit. */
 export interface LimitRequest {
   workload: string | null;
   metric: MetricDefinition;
   min: number | null;
   max: number | null;
-  /** Of many hosts: each has to meet it, rather than their total. */
+  /** On a cluster, each host must meet the limit, instead of their total. */
   eachHost: boolean;
 }
 
 // A bare number is refused where it could be read in two units: a gate that misreads its limit passes anything.
-const IN_UNIT: Readonly<Record<MetricDefinition['unit'], Reader<number>>> = {
+const READERS_BY_UNIT: Readonly<Record<MetricDefinition['unit'], Reader<number>>> = {
   ns: duration(1),
   'MB/s': (value, key) => {
     if (typeof value === 'string' && /b/i.test(value)) return bandwidth(value, key) / 1e6;
@@ -44,12 +44,12 @@ const limitKeys = record({
 
 const readLimit: Reader<LimitRequest> = (value, key) => {
   const { workload, metric, eachHost, ...given } = limitKeys(value, key);
-  const read = optional(IN_UNIT[metric.unit], null);
+  const read = optional(READERS_BY_UNIT[metric.unit], null);
   const min = read(given.min, `The min of ${metric.name}`);
   const max = read(given.max, `The max of ${metric.name}`);
   if (min === null && max === null) throw invalid(key, value, 'Give min, max or both');
   if (min !== null && max !== null && min > max) throw invalid(key, value, 'Give a min that is below the max');
-  // One slow host among hundreds does not move their common percentiles.
+  // One slow host among hundreds does not move their combined percentiles.
   return { workload, metric, min, max, eachHost: eachHost ?? metric.unit === 'ns' };
 };
 
@@ -64,37 +64,39 @@ const readKeys = record({
   budget: optional(duration(100e6, 'of 100ms or more'), 30e9),
 });
 
-const nameOf = ({ name, pattern }: WorkloadRequest): string => name ?? pattern;
+const workloadName = ({ name, pattern }: WorkloadRequest): string => name ?? pattern;
 
 function performs(request: WorkloadRequest, op: Op | null): boolean {
   if (op !== 'sync') return op === null || directionShares(request)[op] > 0;
   return directionShares(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }
 
-/** The places in `requests` of the workloads that a limit is about. */
-export function groupsOf({ workload, metric }: LimitRequest, requests: readonly WorkloadRequest[]): number[] {
+/** Returns the indexes in `requests` of the workloads that a limit applies to. */
+export function findLimitedWorkloads(
+  { workload, metric }: LimitRequest,
+  requests: readonly WorkloadRequest[],
+): number[] {
   return requests.flatMap((request, i) =>
-    (workload === null || workload === nameOf(request)) && performs(request, metric.op) ? [i] : [],
+    (workload === null || workload === workloadName(request)) && performs(request, metric.op) ? [i] : [],
   );
 }
 
 function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadRequest[]): void {
   const { workload, metric } = limit;
-  const names = requests.map(nameOf);
+  const names = requests.map(workloadName);
   if (workload !== null && names.filter((name) => name === workload).length !== 1)
     throw invalid(`The workload of ${metric.name}`, workload, `Give the name of just one of ${list(names)}`);
   const refuse = (remedy: string): never => {
     throw new IodynoError('INVALID_OPTION', `There is a limit on ${metric.name}, which would not be measured`, remedy);
   };
-  const groups = groupsOf(limit, requests);
-  if (groups.length === 0)
+  const indexes = findLimitedWorkloads(limit, requests);
+  if (indexes.length === 0)
     refuse(
       metric.op === 'sync'
         ? 'Give a pattern that writes, and a sync call (--fdatasync 1)'
         : `Give a pattern that ${metric.op}s`,
     );
-  if (metric.isResponse && groups.some((group) => !requests[group]!.rate))
-    refuse('Response times need a rate (--rate-iops)');
+  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate)) refuse('Response times need a rate (--rate-iops)');
 }
 
 export type CheckRequest = Omit<ReturnType<typeof readKeys>, 'workload' | 'preset'> & {
@@ -115,7 +117,7 @@ export function readCheckOptions(options: unknown): CheckRequest {
   const preset = name && { name, ...PRESETS[name] };
   const requests = resolveWorkloads(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
   const inherited = (preset ? readLimits(preset.limits, 'preset') : []).filter(
-    // Each of a preset's limits has one side. A min does not take the place of a max.
+    // Each of a preset's limits has one side. The user's min does not replace the preset's max.
     ({ metric, min }) =>
       !read.limits.some((own) => own.metric === metric && (min === null ? own.max : own.min) !== null),
   );

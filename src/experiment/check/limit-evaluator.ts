@@ -1,0 +1,192 @@
+// Decides whether one limit of a check passes, fails or is inconclusive.
+import { sumBy } from '../../util/lists.js';
+import type { JudgedLimit, Verdict } from '../../model/experiment.js';
+import type { Diagnostic, Result } from '../../model/result.js';
+import { time } from '../../util/format.js';
+import type { IntervalSummary } from '../../backend/operations.js';
+import { findEngine } from '../../plan/engines.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
+import { formatInUnit } from '../../analysis/scorecard/metrics.js';
+import { bonferroniTail } from '../../analysis/statistics.js';
+import { Timeline } from '../../analysis/timeline.js';
+import { splitIntoBatches, sumBatches } from './batches.js';
+import { type Estimate, estimateMetric, type Observations } from './bounds.js';
+import { findLimitedWorkloads, type LimitRequest } from './options.js';
+
+/** These warnings mean that the run measured something other than the target under the requested load. */
+const INVALIDATING: readonly Diagnostic['code'][] = [
+  'IO_STUCK',
+  'READS_NOT_FROM_DEVICE',
+  'UNWRITTEN_BLOCKS',
+  'WRITES_NOT_DURABLE',
+  'RATE_NOT_REACHED',
+  'TOO_FEW_SAMPLES',
+];
+
+/** Each evaluation during the run is another chance to be wrong, so each must be far more certain. */
+const EARLY_RISK = 0.001;
+/** A short run may not have seen a burst of slow I/Os yet. */
+const EARLY_BURST = 4;
+/** With fewer I/Os, TOO_FEW_SAMPLES would invalidate the pass that the run was stopped for. */
+const MIN_IOS_TO_PASS = 100;
+const MAX_SLOTS = 256;
+
+const CACHED_WRITE =
+  'A buffered write only reaches the page cache, so its latency says nothing about the disk. Put the limit on sync.p99.';
+
+type Decision = Pick<JudgedLimit, 'verdict' | 'reason'>;
+
+export function worstVerdict(verdicts: readonly Verdict[]): Verdict {
+  return verdicts.includes('fail') ? 'fail' : verdicts.includes('inconclusive') ? 'inconclusive' : 'pass';
+}
+
+const formatSubject = ({ workload, metric }: LimitRequest): string =>
+  workload === null ? metric.name : `${metric.name} of ${workload}`;
+
+function decideByBounds(limit: LimitRequest, { value, low, high }: Estimate): Decision {
+  const { min, max } = limit;
+  const format = (amount: number): string => formatInUnit(amount, limit.metric.unit);
+  if (value === null) return { verdict: 'inconclusive', reason: `${formatSubject(limit)} was not measured.` };
+  const measured = `${formatSubject(limit)} is ${format(value)}`;
+  if (max !== null && low !== null && low > max)
+    return { verdict: 'fail', reason: `${measured}, above the limit of ${format(max)}.` };
+  if (min !== null && high !== null && high < min)
+    return { verdict: 'fail', reason: `${measured}, below the limit of ${format(min)}.` };
+  const uncertainLimit =
+    max !== null && (high === null || high > max) ? max : min !== null && (low ?? 0) < min ? min : null;
+  if (uncertainLimit === null) {
+    const sides = [min !== null && `minimum ${format(min)}`, max !== null && `limit ${format(max)}`];
+    return { verdict: 'pass', reason: `${measured} (${sides.filter(Boolean).join(', ')}).` };
+  }
+  const why =
+    low === null || high === null
+      ? 'there are too few independent samples to be sure'
+      : `it could be from ${format(low)} to ${format(high)}`;
+  const reason = `${measured} against a limit of ${format(uncertainLimit)}, but ${why}. A longer run may settle it.`;
+  return { verdict: 'inconclusive', reason };
+}
+
+export interface EvaluatorOptions {
+  requests: readonly WorkloadRequest[];
+  intervalNs: number;
+  /** The number of evaluators in the check. Their bounds hold together with 95% confidence. */
+  evaluatorCount: number;
+  /** The number of hosts whose I/Os this evaluator receives. */
+  hostCount: number;
+}
+
+/** With no sync at all, WRITES_NOT_DURABLE reports the same problem. */
+const syncsSeparately = ({ direct, sync }: WorkloadRequest): boolean =>
+  !direct && sync !== null && typeof sync === 'object';
+
+export class LimitEvaluator {
+  readonly #limit: LimitRequest;
+  /** The indexes of the workloads that the limit applies to. */
+  readonly #workloads: number[];
+  readonly #timeline: Timeline;
+  readonly #evaluatorCount: number;
+  /** One stall slows every I/O in flight, so this is the smallest burst. */
+  readonly #inFlight: number;
+  readonly #measuresPageCache: boolean;
+
+  constructor(limit: LimitRequest, { requests, intervalNs, evaluatorCount, hostCount }: EvaluatorOptions) {
+    this.#limit = limit;
+    this.#evaluatorCount = evaluatorCount;
+    this.#workloads = findLimitedWorkloads(limit, requests);
+    this.#timeline = new Timeline(intervalNs, MAX_SLOTS);
+    const workloads = this.#workloads.map((i) => requests[i]!);
+    const { op, unit, isResponse } = limit.metric;
+    this.#measuresPageCache = op === 'write' && unit === 'ns' && !isResponse && workloads.some(syncsSeparately);
+    const inFlightPerJob = ({ engine, queueDepth, rate }: WorkloadRequest): number =>
+      findEngine(engine)?.queues === false || rate || op === 'sync' ? 1 : queueDepth;
+    this.#inFlight = hostCount * sumBy(workloads, (workload) => inFlightPerJob(workload) * workload.jobs);
+  }
+
+  /** Ignores other workloads and operations. A metric without an operation covers all I/Os except syncs. */
+  add(interval: IntervalSummary): void {
+    const { op } = this.#limit.metric;
+    const isRelevant = op === null ? interval.op !== 'sync' : interval.op === op;
+    if (isRelevant && this.#workloads.includes(interval.series)) this.#timeline.add(interval);
+  }
+
+  /** The verdict so far, during the run. `outstandingNs` is the age of the oldest I/O in flight. */
+  evaluate(outstandingNs: number): Verdict {
+    const batches = splitIntoBatches(this.#timeline);
+    const seen = sumBatches(batches);
+    const minBurst = Math.max(this.#inFlight, EARLY_BURST);
+    const estimate = estimateMetric(this.#limit.metric, { batches, figures: null, risk: EARLY_RISK, minBurst });
+    const { verdict } = decideByBounds(this.#limit, estimate);
+    const canPass = seen && seen.count >= MIN_IOS_TO_PASS && outstandingNs <= Math.max(seen.maxNs, 5e6);
+    return verdict === 'pass' && !canPass ? 'inconclusive' : verdict;
+  }
+
+  /** The verdict of a run that has ended. `stuckNs` is the age of an I/O that never completed, or 0. */
+  conclude(result: Result, stuckNs: number): JudgedLimit {
+    const workloads = this.#workloads.map((i) => result.workloads[i]!);
+    const estimate = this.#estimate(this.#limit.workload === null ? result : workloads[0]!);
+    if (stuckNs > 0) return this.#toJudgedLimit(estimate, this.#decideWhenStuck(estimate, stuckNs));
+    const decision = decideByBounds(this.#limit, estimate);
+    const { op } = this.#limit.metric;
+    if (decision.verdict === 'pass' && this.#measuresPageCache)
+      return this.#toJudgedLimit(estimate, { verdict: 'inconclusive', reason: CACHED_WRITE });
+    // TOO_FEW_SAMPLES may be about another operation than this limit's.
+    const hasEnough = op !== null && workloads.every((workload) => (workload[op]?.ios ?? 0) >= MIN_IOS_TO_PASS);
+    const [invalidating] = INVALIDATING.filter((code) => code !== 'TOO_FEW_SAMPLES' || !hasEnough).flatMap((code) =>
+      result.diagnostics.filter(
+        (one) => one.code === code && one.severity === 'warning' && workloads.some(({ name }) => name === one.workload),
+      ),
+    );
+    if (!invalidating || decision.verdict === 'fail') return this.#toJudgedLimit(estimate, decision);
+    const reason = `The measurement is not valid (${invalidating.code}). ${invalidating.message}`;
+    return this.#toJudgedLimit(estimate, { verdict: 'inconclusive', reason });
+  }
+
+  /** The verdict of a run that did not end in time. Never a pass, since there are no diagnostics to validate it. */
+  abandon(why: string, measuredNs: number, stuckNs: number): JudgedLimit {
+    const estimate = this.#estimate(null);
+    const { statistic, higherIsBetter } = this.#limit.metric;
+    const seen = sumBatches(splitIntoBatches(this.#timeline));
+    if (stuckNs > 0 && higherIsBetter) {
+      // The time spent waiting counts against the speed.
+      const amount = statistic === 'iops' ? (seen?.count ?? 0) : (seen?.bytes ?? 0) / 1e6;
+      const slowed = { value: seen && amount / (Math.max(measuredNs, stuckNs) / 1e9), low: null, high: null };
+      return this.#toJudgedLimit(slowed, this.#decideWhenStuck(slowed, stuckNs));
+    }
+    if (stuckNs > 0) return this.#toJudgedLimit(estimate, this.#decideWhenStuck(estimate, stuckNs));
+    const decision = decideByBounds(this.#limit, estimate);
+    return this.#toJudgedLimit(
+      estimate,
+      decision.verdict === 'fail' ? decision : { verdict: 'inconclusive', reason: why },
+    );
+  }
+
+  #estimate(figures: Observations['figures']): Estimate {
+    const batches = splitIntoBatches(this.#timeline);
+    const risk = bonferroniTail(this.#evaluatorCount);
+    return estimateMetric(this.#limit.metric, { batches, figures, risk, minBurst: this.#inFlight });
+  }
+
+  /** An I/O still in flight is in no percentile, so it counts with the time that it has waited so far. */
+  #decideWhenStuck(estimate: Estimate, stuckNs: number): Decision {
+    const { metric, min, max } = this.#limit;
+    const stuck = `An I/O had been outstanding for ${time(stuckNs)} when the time ran out`;
+    const subject = formatSubject(this.#limit);
+    if (metric.op && metric.unit === 'ns' && max !== null && stuckNs > max)
+      return { verdict: 'fail', reason: `${stuck}, longer than the limit of ${time(max)} on ${subject}.` };
+    if (metric.higherIsBetter && min !== null && (estimate.value ?? 0) < min) {
+      const limit = formatInUnit(min, metric.unit);
+      const outcome =
+        estimate.value === null
+          ? `and the minimum for ${subject} is ${limit}`
+          : `which leaves ${subject} at ${formatInUnit(estimate.value, metric.unit)}, below the limit of ${limit}`;
+      return { verdict: 'fail', reason: `${stuck}, ${outcome}.` };
+    }
+    const decision = decideByBounds(this.#limit, estimate);
+    return decision.verdict === 'fail' ? decision : { verdict: 'inconclusive', reason: `${stuck}.` };
+  }
+
+  #toJudgedLimit(estimate: Estimate, decision: Decision): JudgedLimit {
+    const { workload, metric, min, max } = this.#limit;
+    return { workload, metric: metric.name, unit: metric.unit, min, max, ...estimate, ...decision };
+  }
+}
