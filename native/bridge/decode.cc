@@ -7,7 +7,7 @@ namespace {
 
 Region decode_region(const Value& value, const Registry<File>& files) {
   const Value& file = value["file"];
-  Region region{file.is_null() ? nullptr : files.get(file.whole()), value["offset"].whole(), value["size"].whole()};
+  Region region{file.is_null() ? nullptr : files.get(file.uint64()), value["offset"].uint64(), value["size"].uint64()};
   FieldReader{value}("bytesToEof", region.bytes_to_eof)("path", region.path)("path", region.name)("name", region.name);
   return region;
 }
@@ -57,7 +57,7 @@ void decode(const FieldReader& read, DirectionSpec& direction) {
   read("randomShare", direction.random_share)("iops", direction.iops)("bytesPerSecond", direction.bytes_per_second);
   decode(read["distribution"], direction.distribution);
   for (const Value& block : read.value()["blockSizes"].list()) {
-    direction.block_sizes.push_back({block["size"].small(), block["weight"].number()});
+    direction.block_sizes.push_back({block["size"].uint32(), block["weight"].number()});
   }
 }
 

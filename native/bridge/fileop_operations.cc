@@ -11,7 +11,7 @@ using fileops::FileOpRun;
 using fileops::FileOpThread;
 
 std::shared_ptr<FileOpRun> find_run(Resources& resources, const Value& argument) {
-  return resources.file_op_runs.get(argument["fileOps"].whole());
+  return resources.file_op_runs.get(argument["fileOps"].uint64());
 }
 
 Value create_run(Resources& resources, const Value& argument) {
@@ -19,18 +19,18 @@ Value create_run(Resources& resources, const Value& argument) {
   const Value::Bytes& paths = argument["paths"].bytes();
   fileops::Script script{.steps = std::vector<fileops::Step>(steps.size() / sizeof(fileops::Step)),
                          .paths = {paths.begin(), paths.end()},
-                         .first_timed = argument["firstTimed"].whole(),
-                         .fill_byte = static_cast<uint8_t>(argument["fillByte"].small()),
-                         .threads = argument["threads"].small(),
-                         .first_loop = argument["firstLoop"].whole(),
-                         .loops = argument["loops"].whole_or(kNever),
-                         .warmup_ns = argument["warmupNs"].whole(),
-                         .duration_ns = argument["durationNs"].whole_or(kNever),
-                         .call_timeout_ns = argument["callTimeoutNs"].whole_or(kNever)};
+                         .first_timed = argument["firstTimed"].uint64(),
+                         .fill_byte = static_cast<uint8_t>(argument["fillByte"].uint32()),
+                         .threads = argument["threads"].uint32(),
+                         .first_loop = argument["firstLoop"].uint64(),
+                         .loops = argument["loops"].uint64_or(kNever),
+                         .warmup_ns = argument["warmupNs"].uint64(),
+                         .duration_ns = argument["durationNs"].uint64_or(kNever),
+                         .call_timeout_ns = argument["callTimeoutNs"].uint64_or(kNever)};
   if (!script.steps.empty())
     std::memcpy(script.steps.data(), steps.data(), script.steps.size() * sizeof(fileops::Step));
   return resources.file_op_runs.add(
-      std::make_shared<FileOpRun>(std::move(script), resources.files.get(argument["directory"].whole())));
+      std::make_shared<FileOpRun>(std::move(script), resources.files.get(argument["directory"].uint64())));
 }
 
 Value encode_thread(const FileOpThread& thread) {
@@ -84,7 +84,7 @@ Value stop_run(Resources& resources, const Value& argument) {
 }
 
 Value drop_run(Resources& resources, const Value& argument) {
-  resources.file_op_runs.take(argument["fileOps"].whole());
+  resources.file_op_runs.take(argument["fileOps"].uint64());
   return {};
 }
 

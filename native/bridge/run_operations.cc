@@ -9,7 +9,7 @@ namespace {
 using Fields = Value::Fields;
 
 std::shared_ptr<Run> find_run(Resources& resources, const Value& argument) {
-  return resources.runs.get(argument["run"].whole());
+  return resources.runs.get(argument["run"].uint64());
 }
 
 Value create_run(Resources& resources, const Value& argument) {
@@ -79,11 +79,11 @@ Value poll_run(Resources& resources, const Value& argument) {
 
 Value report_job(Resources& resources, const Value& argument) {
   const std::shared_ptr<Run> run = find_run(resources, argument);
-  return encode_job_report(*run, *run->jobs().at(argument["index"].whole()));
+  return encode_job_report(*run, *run->jobs().at(argument["index"].uint64()));
 }
 
 Value drop_run(Resources& resources, const Value& argument) {
-  resources.runs.take(argument["run"].whole());
+  resources.runs.take(argument["run"].uint64());
   return {};
 }
 

@@ -13,7 +13,7 @@ namespace {
 using Fields = Value::Fields;
 
 std::shared_ptr<File> find_file(Resources& resources, const Value& argument) {
-  return resources.files.get(argument["file"].whole());
+  return resources.files.get(argument["file"].uint64());
 }
 
 Value encode_facts(const Facts& facts) {
@@ -74,30 +74,30 @@ Value publish(Resources& resources, const Value& argument) {
 }
 
 Value remove(Resources& resources, const Value& argument) {
-  resources.files.get(argument["folder"].whole())->remove(argument["name"].text(), *find_file(resources, argument));
+  resources.files.get(argument["directory"].uint64())->remove(argument["name"].text(), *find_file(resources, argument));
   return {};
 }
 
 Value close(Resources& resources, const Value& argument) {
-  for (const Value& file : argument["files"].list()) resources.files.take(file.whole());
+  for (const Value& file : argument["files"].list()) resources.files.take(file.uint64());
   return {};
 }
 
 Value grow(Resources& resources, const Value& argument) {
-  return find_file(resources, argument)->grow(argument["size"].whole(), argument["allocate"].flag());
+  return find_file(resources, argument)->grow(argument["size"].uint64(), argument["allocate"].flag());
 }
 
 Value evict(Resources& resources, const Value& argument) {
-  find_file(resources, argument)->flush_and_drop_cache(argument["offset"].whole(), argument["size"].whole());
+  find_file(resources, argument)->flush_and_drop_cache(argument["offset"].uint64(), argument["size"].uint64());
   return {};
 }
 
 Value read(Resources& resources, const Value& argument) {
-  return find_file(resources, argument)->read(argument["offset"].whole(), argument["size"].whole());
+  return find_file(resources, argument)->read(argument["offset"].uint64(), argument["size"].uint64());
 }
 
 Value write(Resources& resources, const Value& argument) {
-  find_file(resources, argument)->write(argument["offset"].whole(), argument["bytes"].bytes());
+  find_file(resources, argument)->write(argument["offset"].uint64(), argument["bytes"].bytes());
   return {};
 }
 
@@ -107,8 +107,8 @@ class RegionTotals {
   explicit RegionTotals(bool with_cache) : with_cache_(with_cache) {}
 
   void add(const Descriptor& file, const Value& range) {
-    const uint64_t offset = range["offset"].whole();
-    const uint64_t size = range["size"].whole();
+    const uint64_t offset = range["offset"].uint64();
+    const uint64_t size = range["size"].uint64();
     const Gaps gaps = find_gaps(file, offset, size);
     gaps_ = {gaps_.holes + gaps.holes, gaps_.unwritten + gaps.unwritten, gaps_.shared + gaps.shared};
     const std::optional<double> share = with_cache_ ? cached_share(file, offset, size) : std::nullopt;

@@ -40,9 +40,9 @@ class Value {
   // These throw on a value of another type.
   [[nodiscard]] bool flag() const { return std::get<bool>(variant_); }
   [[nodiscard]] double number() const { return std::get<double>(variant_); }
-  [[nodiscard]] uint64_t whole() const { return static_cast<uint64_t>(number()); }
-  [[nodiscard]] uint32_t small() const { return static_cast<uint32_t>(number()); }
-  [[nodiscard]] uint64_t whole_or(uint64_t if_null) const { return is_null() ? if_null : whole(); }
+  [[nodiscard]] uint64_t uint64() const { return static_cast<uint64_t>(number()); }
+  [[nodiscard]] uint32_t uint32() const { return static_cast<uint32_t>(number()); }
+  [[nodiscard]] uint64_t uint64_or(uint64_t if_null) const { return is_null() ? if_null : uint64(); }
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(variant_); }
   [[nodiscard]] const Bytes& bytes() const { return std::get<Bytes>(variant_); }
   [[nodiscard]] const List& list() const { return std::get<List>(variant_); }

@@ -12,14 +12,14 @@
 namespace iodyno {
 
 // Components of an I/O's latency: the total, the submitting call, and the remainder.
-enum Part : uint8_t { kWhole, kSubmission, kCompletion };
+enum Part : uint8_t { kTotal, kSubmission, kCompletion };
 inline constexpr std::array<const char*, 3> kPartNames{"total", "submission", "completion"};
 
 struct Interval {
   uint64_t index;
   Op op;
   LatencySummary summary;  // coarse buckets, unless fine intervals are enabled
-  Part part = kWhole;
+  Part part = kTotal;
 };
 
 // A job's measurements. The job's thread writes them; any thread may read them at any time.
@@ -61,7 +61,7 @@ class Recorder {
   [[nodiscard]] IoCount warmup_count() const {
     return warmup_ ? IoCount{warmup_->count(), warmup_->bytes()} : IoCount{};
   }
-  [[nodiscard]] LatencySummary total(Op op, Part part = kWhole) const;
+  [[nodiscard]] LatencySummary total(Op op, Part part = kTotal) const;
   std::vector<Interval> take_intervals();
 
   // The intervals not yet closed, for the report of a hung job.

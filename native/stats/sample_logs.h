@@ -26,13 +26,13 @@ class SampleLogs {
   void completed(const Io& io, uint64_t now_ns) {
     const uint64_t issued_ns = io.issued_ns;
     const uint64_t submitted_ns = std::max(io.submitted_ns, issued_ns);
-    const uint64_t kibibytes_a_second = io.length * kMillisecond / std::max<uint64_t>(now_ns - submitted_ns, 1);
+    const uint64_t bandwidth = io.length * kMillisecond / std::max<uint64_t>(now_ns - submitted_ns, 1);
     add(SampleLogSpec::kTotal, io, now_ns, now_ns - issued_ns, 0);
     add(SampleLogSpec::kSubmission, io, submitted_ns, submitted_ns - issued_ns, since_start(submitted_ns));
     add(SampleLogSpec::kCompletion, io, now_ns, now_ns - submitted_ns, since_start(submitted_ns));
-    add(SampleLogSpec::kBandwidth, io, now_ns, kibibytes_a_second, 0);
+    add(SampleLogSpec::kBandwidth, io, now_ns, bandwidth, 0);
     add(SampleLogSpec::kIops, io, now_ns, 1, 0);
-    if (files_[SampleLogSpec::kBandwidth]) counters_.bandwidth[io.op].add(static_cast<double>(kibibytes_a_second));
+    if (files_[SampleLogSpec::kBandwidth]) counters_.bandwidth[io.op].add(static_cast<double>(bandwidth));
   }
 
   void flush() {

@@ -6,7 +6,7 @@
 
 namespace iodyno {
 
-// All that a job does to its files, as a version 3 I/O log.
+// Records a job's file actions and I/Os, as a version 3 fio I/O log.
 class Trace {
  public:
   Trace(const JobSpec& spec, const Clock& clock) : regions_(spec.regions), clock_(clock), file_(spec.trace_path) {
@@ -14,7 +14,7 @@ class Trace {
     for (uint32_t file = 0; file < regions_.size(); ++file) note(file, "add");
   }
 
-  // What comes before this has the time 0.
+  // Lines written before this call have the time 0.
   void begin(uint64_t now_ns) { start_ns_ = now_ns; }
 
   void note(uint32_t file, std::string_view action) { line(file, action).end_line(); }

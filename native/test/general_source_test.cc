@@ -85,7 +85,7 @@ std::unique_ptr<Job> run_general(const JobSpec& spec, MemoryEngine& engine) {
 
 std::string hex_digest(std::string_view name, std::string_view text) {
   const Digest digest = find_digest(name);
-  std::array<uint8_t, Digest::kLargest> sum{};
+  std::array<uint8_t, Digest::kMaxSize> sum{};
   digest.compute({reinterpret_cast<const uint8_t*>(text.data()), text.size()}, sum.data());
   std::string hex;
   for (const uint8_t byte : std::span(sum).first(8))

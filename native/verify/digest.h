@@ -9,7 +9,7 @@ namespace iodyno {
 
 // A checksum algorithm of fio's block header.
 struct Digest {
-  static constexpr size_t kLargest = 128;
+  static constexpr size_t kMaxSize = 128;
 
   std::string_view name;
   uint8_t type;        // the header's code for the algorithm

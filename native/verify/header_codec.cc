@@ -21,16 +21,16 @@ struct Header {
   uint32_t nanoseconds;
   uint64_t sequence;
   uint16_t job;
-  uint16_t spare;  // left as the data had it
-  uint32_t sum;
+  uint16_t spare;  // keeps the payload bytes
+  uint32_t checksum;
 
-  static Header in(std::span<const uint8_t> piece) {
+  static Header read(std::span<const uint8_t> piece) {
     Header header{};
     std::memcpy(&header, piece.data(), sizeof header);
     return header;
   }
-  [[nodiscard]] uint32_t own_sum() const {
-    return uninverted_crc32c({reinterpret_cast<const uint8_t*>(this), offsetof(Header, sum)});
+  [[nodiscard]] uint32_t compute_checksum() const {
+    return uninverted_crc32c({reinterpret_cast<const uint8_t*>(this), offsetof(Header, checksum)});
   }
 };
 static_assert(sizeof(Header) == 48);
@@ -43,12 +43,12 @@ HeaderCodec::HeaderCodec(const JobSpec& spec)
       header_size_(spec_.digest ? sizeof(Header) + spec_.digest->field_size : 0),
       data_(spec) {}
 
-uint64_t HeaderCodec::seed_of(const Io& io) const {
+uint64_t HeaderCodec::block_seed(const Io& io) const {
   return spec_.pattern.empty() ? Random(seed_ + io.file, io.offset).next() : 0;
 }
 
 // A block that the interval does not divide has one header.
-size_t HeaderCodec::interval_of(size_t length) const {
+size_t HeaderCodec::header_interval(size_t length) const {
   return spec_.interval != 0 && length % spec_.interval == 0 ? spec_.interval : length;
 }
 
@@ -65,14 +65,14 @@ void HeaderCodec::swap_header(std::span<uint8_t> piece) const {
 }
 
 void HeaderCodec::fill(std::span<uint8_t> block, const Io& io, uint64_t sequence, uint64_t now_ns) {
-  const uint64_t seed = seed_of(io);
+  const uint64_t seed = block_seed(io);
   if (spec_.pattern.empty()) {
     data_.fill_from(seed + sequence, block.data(), block.size());
   } else {
     fill_with_pattern(block, io.offset);
   }
   if (!spec_.digest) return;
-  const size_t interval = interval_of(block.size());
+  const size_t interval = header_interval(block.size());
   for (size_t at = 0; at < block.size(); at += interval) {
     const std::span piece = block.subspan(at, interval);
     Header header{Header::kMagic,
@@ -85,9 +85,9 @@ void HeaderCodec::fill(std::span<uint8_t> block, const Io& io, uint64_t sequence
                   static_cast<uint32_t>(now_ns % kSecond),
                   sequence,
                   spec_.job_number,
-                  Header::in(piece).spare,
+                  Header::read(piece).spare,
                   0};
-    header.sum = header.own_sum();
+    header.checksum = header.compute_checksum();
     std::memcpy(piece.data(), &header, sizeof header);
     spec_.digest->compute(piece.subspan(header_size_), piece.data() + sizeof header);
     swap_header(piece);
@@ -101,31 +101,31 @@ const char* HeaderCodec::check(const Io& io) {
     expected_.resize(block.size());
     fill_with_pattern(expected_, io.offset);
   }
-  const size_t interval = interval_of(block.size());
+  const size_t interval = header_interval(block.size());
   for (size_t at = 0; at < block.size(); at += interval) {
     const std::span piece = block.subspan(at, interval);
     swap_header(piece);
-    const char* fault = judge_interval(piece, io, at);
+    const char* problem = check_interval(piece, io, at);
     swap_header(piece);
-    if (fault != nullptr) return fault;
+    if (problem != nullptr) return problem;
   }
   return nullptr;
 }
 
-const char* HeaderCodec::judge_interval(std::span<const uint8_t> piece, const Io& io, uint64_t at) const {
+const char* HeaderCodec::check_interval(std::span<const uint8_t> piece, const Io& io, uint64_t at) const {
   const std::span data = piece.subspan(header_size_);
   if (spec_.digest) {
-    const Header header = Header::in(piece);
+    const Header header = Header::read(piece);
     if (header.magic != Header::kMagic) return "no-header";
     if (header.version != Header::kVersion) return "version";
-    if (header.sum != header.own_sum()) return "header";
+    if (header.checksum != header.compute_checksum()) return "header";
     if (header.length != piece.size()) return "length";
     if (header.offset != io.offset + at) return "misdirected";
-    if (spec_.check_seed && header.seed != seed_of(io)) return "seed";
+    if (spec_.check_seed && header.seed != block_seed(io)) return "seed";
     if (spec_.check_sequence && io.sequence != kNever && header.sequence != io.sequence) return "stale";
-    std::array<uint8_t, Digest::kLargest> sum{};
-    spec_.digest->compute(data, sum.data());
-    if (std::memcmp(sum.data(), piece.data() + sizeof header, spec_.digest->size) != 0) {
+    std::array<uint8_t, Digest::kMaxSize> checksum{};
+    spec_.digest->compute(data, checksum.data());
+    if (std::memcmp(checksum.data(), piece.data() + sizeof header, spec_.digest->size) != 0) {
       return header.type == spec_.digest->type ? "checksum" : "type";
     }
   }
@@ -140,13 +140,13 @@ void HeaderCodec::dump(const Io& io, const std::string& path_stem) {
 
   Header found{};
   if (spec_.digest) {
-    const std::span first = block.first(interval_of(block.size()));
+    const std::span first = block.first(header_interval(block.size()));
     swap_header(first);
-    found = Header::in(first);
+    found = Header::read(first);
     swap_header(first);
   }
-  // Random data of another job's making cannot be made again.
-  if (spec_.pattern.empty() && io.sequence == kNever && found.seed != seed_of(io)) return;
+  // Random data that another job wrote cannot be regenerated.
+  if (spec_.pattern.empty() && io.sequence == kNever && found.seed != block_seed(io)) return;
   expected_.resize(block.size());
   fill(expected_, io, io.sequence == kNever ? found.sequence : io.sequence,
        found.seconds * kSecond + found.nanoseconds);

@@ -204,7 +204,7 @@ export interface AsyncOperations extends AsyncFileOpOperations {
   /** Creates a file in the directory `file`. `publish` will link it as `name`, which is empty for scratch. */
   create(_: File & { name: string }): Handle;
   publish(_: File): null;
-  remove(_: File & { folder: number; name: string }): null;
+  remove(_: File & { directory: number; name: string }): null;
   close(_: { files: number[] }): null;
   /** False if `allocate` is set and the filesystem cannot preallocate. */
   grow(_: File & { size: number; allocate: boolean }): boolean;

@@ -31,7 +31,7 @@ export async function layOut(bench: OpenTarget, place: ResolvedTarget, plan: Fil
   const needsMark = role === 'kept' && (action !== 'use' || (isShaped && !place.existing?.isShaped));
   if (action === 'use') return needsMark ? writeTrailer(handles, handle, { size, isShaped }, path) : undefined;
   if (action === 'replace') {
-    await handles.act('remove', { folder: place.folder!.file, file: place.found!.file, name: basename(path) }, path);
+    await handles.act('remove', { directory: place.folder!.file, file: place.found!.file, name: basename(path) }, path);
     await handles.close([place.found!.file]);
   }
 

@@ -31,7 +31,7 @@ const ASYNC_OPERATIONS = {
   ...FILE_OPERATIONS,
   prepareRun: ({ run }: { run: number }) => runs.get(run)!.prepare(),
   async startRun({ run }: { run: number }): Promise<ReturnType<AsyncOperations['startRun']>> {
-    await runs.get(run)!.go();
+    await runs.get(run)!.execute();
     return { usesCpuCounter: false };
   },
   dropRun({ run }: { run: number }): void {

@@ -7,7 +7,7 @@ declare const WebAssembly: { Memory: new (size: { initial: number; maximum: numb
 const WASM_PAGE = 65_536;
 const WORDS_PER_PAGE = 1024;
 
-/** Touched beforehand. WebAssembly's memory is the only kind that Node aligns as O_DIRECT needs. */
+/** Returns pre-faulted memory. WebAssembly's memory is the only kind that Node aligns as O_DIRECT needs. */
 export function allocate(length: number, mustBeAligned: boolean): Uint8Array {
   const pages = Math.ceil(length / WASM_PAGE);
   const attempts = [() => new WebAssembly.Memory({ initial: pages, maximum: pages }).buffer];
@@ -23,15 +23,15 @@ export function allocate(length: number, mustBeAligned: boolean): Uint8Array {
   throw new CallFailed('allocate', errnoOf('ENOMEM'));
 }
 
-/** Gives the function that puts the next block to be written at the start of `buffer`. */
-export function dataSource({ data, seed, directions }: JobSpec, buffer: Uint8Array): (length: number) => void {
+/** Returns a function that puts the next block to be written at the start of `buffer`. */
+export function createDataSource({ data, seed, directions }: JobSpec, buffer: Uint8Array): (length: number) => void {
   const { zeros, compressible = 0, duplicate = 0 } = data ?? {};
   if (zeros) return directions.read ? (length) => void buffer.fill(0, 0, length) : () => {};
   const words = new Int32Array(buffer.buffer);
   const noise = new Random(seed, STREAMS.data);
-  if (compressible === 0 && duplicate === 0) return (length) => noise.pour(words, 0, Math.ceil(length / 4));
+  if (compressible === 0 && duplicate === 0) return (length) => noise.fill(words, 0, Math.ceil(length / 4));
 
-  // A duplicate is made again from the state that made its original.
+  // A duplicate is regenerated from the state that produced its original.
   const original = new Random(seed, -1);
   const source = new Random(seed, -2);
   return (length) => {
@@ -41,7 +41,7 @@ export function dataSource({ data, seed, directions }: JobSpec, buffer: Uint8Arr
     for (let at = 0, end = Math.ceil(length / 4); at < end; at += WORDS_PER_PAGE) {
       const chunk = Math.min(WORDS_PER_PAGE, end - at);
       const noiseEnd = at + Math.round(chunk * (1 - compressible));
-      source.pour(words, at, noiseEnd);
+      source.fill(words, at, noiseEnd);
       words.fill(0, noiseEnd, at + chunk);
     }
   };

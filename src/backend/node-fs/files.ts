@@ -112,7 +112,8 @@ export const FILE_OPERATIONS: FileOperations = {
     updateExitListener();
     return null;
   },
-  remove: ({ folder, name, file }) => findWorker(folder).call('remove', findFile(folder), name, findFile(file)),
+  remove: ({ directory, name, file }) =>
+    findWorker(directory).call('remove', findFile(directory), name, findFile(file)),
   close: ({ files }) => Promise.all(files.map(close)).then(() => null),
   grow: ({ file, size, allocate }) => findWorker(file).call('grow', findFile(file), size, allocate),
   evict: ({ file }) => findWorker(file).call('evict', findFile(file)),

@@ -1,9 +1,9 @@
-// One job's thread. Node closes its descriptors when it ends.
+// One job's thread. Node closes the thread's descriptors when it exits.
 import { constants } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { JobLoop } from './job-loop.js';
-import { Control, JobState, type Letter, type Orders } from './shared-state.js';
+import { Control, JobState, type JobMessage, type JobInputs } from './shared-state.js';
 import { failureOf, openSame } from './system-calls.js';
 
 function openFlags({ directions, direct, sync }: JobSpec): number {
@@ -11,21 +11,21 @@ function openFlags({ directions, direct, sync }: JobSpec): number {
   return access | (direct ? constants.O_DIRECT : 0) | (sync?.openFlag ? constants[sync.openFlag] : 0);
 }
 
-const orders = workerData as Orders;
-const control = new Control(orders.control);
-const state = new JobState(orders.state);
+const inputs = workerData as JobInputs;
+const control = new Control(inputs.control);
+const state = new JobState(inputs.state);
 const fds: number[] = [];
 try {
-  for (const route of orders.routes) fds.push(openSame(route, openFlags(orders.spec)));
-  const loop = new JobLoop(orders, control, state, fds);
+  for (const route of inputs.routes) fds.push(openSame(route, openFlags(inputs.spec)));
+  const loop = new JobLoop(inputs, control, state, fds);
   parentPort!.postMessage('ready');
-  control.go.wait();
-  for (const other of orders.awaited) new JobState(other).finished.wait();
+  control.started.wait();
+  for (const other of inputs.awaited) new JobState(other).finished.wait();
   loop.run();
-  if (!orders.spec.background) control.leaveForeground();
+  if (!inputs.spec.background) control.finishForegroundJob();
 } catch (error) {
   control.stopAll();
-  orders.port.postMessage({ failure: failureOf(error) } satisfies Letter);
+  inputs.port.postMessage({ failure: failureOf(error) } satisfies JobMessage);
 } finally {
-  state.finished.raise();
+  state.finished.set();
 }

@@ -2,17 +2,25 @@ import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { byOp } from '../../model/result.js';
 import type { IntervalSummary, JobReport, NativeFailure } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
-import { type Control, GAUGE, JobState, type Letter, type Orders, type Outcome, TIMED_OPS } from './shared-state.js';
+import {
+  type Control,
+  GAUGE,
+  JobState,
+  type JobMessage,
+  type JobInputs,
+  type Outcome,
+  TIMED_OPS,
+} from './shared-state.js';
 import { failureOf, type Route } from './system-calls.js';
 import { startFailure, startThread } from './threads.js';
-import { NO_ACCOUNT } from './usage.js';
+import { NO_USAGE } from './usage.js';
 
-/** A job, as its run sees it. */
+/** The main thread's view of a job. */
 export class Job {
   readonly spec: JobSpec;
   readonly state = new JobState();
   isReady = false;
-  /** Its thread has started and not yet gone. */
+  /** The job's thread has started and not yet exited. */
   isAlive = false;
   readonly #routes: Route[];
   readonly #control: Control;
@@ -20,7 +28,7 @@ export class Job {
   #intervals: IntervalSummary[] = [];
   #failure: NativeFailure | null = null;
   #outcome: Outcome | null = null;
-  #defect: unknown;
+  #bug: unknown;
 
   constructor(spec: JobSpec, routes: Route[], control: Control) {
     this.spec = spec;
@@ -28,7 +36,7 @@ export class Job {
     this.#control = control;
   }
 
-  start(common: Omit<Orders, 'spec' | 'routes' | 'control' | 'state' | 'port'>, onChange: () => void): void {
+  start(common: Omit<JobInputs, 'spec' | 'routes' | 'control' | 'state' | 'port'>, onChange: () => void): void {
     const port = this.#channel.port2;
     const own = { spec: this.spec, routes: this.#routes, control: this.#control.memory, state: this.state.memory };
     const message = (): void => {
@@ -38,13 +46,13 @@ export class Job {
     const exit = (error: unknown): void => {
       const failure = error ? startFailure(error) : null;
       if (error) this.fail(failure);
-      if (!failure) this.#defect = error;
+      if (!failure) this.#bug = error;
       this.isAlive = false;
-      this.state.finished.raise();
+      this.state.finished.set();
       onChange();
     };
     try {
-      startThread('job-thread', { message, exit }, { ...common, ...own, port } satisfies Orders, [port]);
+      startThread('job-thread', { message, exit }, { ...common, ...own, port } satisfies JobInputs, [port]);
       this.isAlive = true;
     } catch (error) {
       this.fail(failureOf(error));
@@ -63,27 +71,27 @@ export class Job {
     return { op: TIMED_OPS[gauges[GAUGE.op]!]!, offset: gauges[GAUGE.offset]!, ageNs: nowNs - issuedNs };
   }
 
-  takeIntervals(withOpenOnes: boolean): IntervalSummary[] {
-    this.#readLetters();
-    return [...this.#intervals.splice(0), ...(withOpenOnes ? this.state.openIntervals(this.spec.series) : [])];
+  takeIntervals(includeOpen: boolean): IntervalSummary[] {
+    this.#readMessages();
+    return [...this.#intervals.splice(0), ...(includeOpen ? this.state.openIntervals(this.spec.series) : [])];
   }
 
-  /** `endedNs` is when the run gave up waiting, which is the end of a job that hangs. */
+  /** `endedNs` is when the run gave up waiting, which is the end time of a hung job. */
   report(endedNs: number): JobReport {
-    if (this.#defect) throw this.#defect;
-    this.#readLetters();
-    const { gauges, lanes } = this.state;
+    if (this.#bug) throw this.#bug;
+    this.#readMessages();
+    const { gauges, histograms } = this.state;
     const { startNs } = this.#control;
-    const { endNs, ...outcome } = this.#outcome ?? { endNs: endedNs, cutShort: true, behindNs: 0, ...NO_ACCOUNT };
-    const countedFromNs = gauges[GAUGE.countedFromNs]!;
+    const { endNs, ...outcome } = this.#outcome ?? { endNs: endedNs, cutShort: true, behindNs: 0, ...NO_USAGE };
+    const measuredFromNs = gauges[GAUGE.measuredFromNs]!;
     return {
       ...outcome,
       failure: this.#failure,
       ready: this.isReady,
       outstanding: this.outstanding(endedNs),
-      window: countedFromNs === 0 ? null : { startNs: countedFromNs - startNs, endNs: endNs - startNs },
-      latency: byOp((op) => (op === 'trim' ? null : lanes[op].total.tally('fine'))),
-      response: byOp((op) => (op === 'trim' ? null : lanes[op].response.tally('fine'))),
+      window: measuredFromNs === 0 ? null : { startNs: measuredFromNs - startNs, endNs: endNs - startNs },
+      latency: byOp((op) => (op === 'trim' ? null : histograms[op].total.summarize('fine'))),
+      response: byOp((op) => (op === 'trim' ? null : histograms[op].response.summarize('fine'))),
       warmupBytes: gauges[GAUGE.warmupBytes]!,
       inlineIos: 0,
       features: [],
@@ -92,16 +100,16 @@ export class Job {
   }
 
   drop(): void {
-    this.state.finished.raise();
+    this.state.finished.set();
     this.#channel.port1.close();
   }
 
-  #readLetters(): void {
+  #readMessages(): void {
     for (let received; (received = receiveMessageOnPort(this.#channel.port1));) {
-      const letter = received.message as Letter;
-      if ('intervals' in letter) this.#intervals.push(...letter.intervals);
-      else if ('failure' in letter) this.#failure ??= letter.failure;
-      else this.#outcome = letter.outcome;
+      const message = received.message as JobMessage;
+      if ('intervals' in message) this.#intervals.push(...message.intervals);
+      else if ('failure' in message) this.#failure ??= message.failure;
+      else this.#outcome = message.outcome;
     }
   }
 }

@@ -15,7 +15,7 @@ export class Permutation {
   }
 
   rekey(keys: Random): void {
-    keys.pour(this.#keys, 0, this.#keys.length);
+    keys.fill(this.#keys, 0, this.#keys.length);
   }
 
   /** Values past the end are shuffled again until they fall inside. */
@@ -54,13 +54,18 @@ function pareto(count: number, share: number, random: Random): () => number {
   return () => Math.min(count - 1, Math.floor((1 - random.fraction()) ** power * count));
 }
 
-function unitsIn(count: number, { distribution }: DirectionSpec, order: OrderSpec, random: Random): () => number {
+function createUnitSampler(
+  count: number,
+  { distribution }: DirectionSpec,
+  order: OrderSpec,
+  random: Random,
+): () => number {
   const { kind, skew = 0 } = distribution ?? {};
   if (kind === 'zipf' || kind === 'pareto') {
     // This scatters the popular ranks over the region, in the same way for every job.
-    const places = new Permutation(count, new Random(order.hotSeed ?? 0, 0));
+    const positions = new Permutation(count, new Random(order.hotSeed ?? 0, 0));
     const rank = (kind === 'zipf' ? zipf : pareto)(count, skew, random);
-    return () => places.at(rank());
+    return () => positions.at(rank());
   }
   if (!order.withoutReplacement) return () => Math.floor(random.fraction() * count);
   const pass = new Permutation(count, random);
@@ -77,7 +82,7 @@ function unitsIn(count: number, { distribution }: DirectionSpec, order: OrderSpe
 export type NextOffset = (isWrite: boolean, length: number) => number;
 
 /** Offsets are multiples of `unit`, the job's smallest block, from the region's start. */
-export function offsetsIn({ offset, size }: Range, index: number, unit: number, spec: JobSpec): NextOffset {
+export function createOffsets({ offset, size }: Range, index: number, unit: number, spec: JobSpec): NextOffset {
   // A workload's directions all have the same order.
   const direction = (spec.directions.read ?? spec.directions.write)!;
   if (!direction.randomShare) {
@@ -89,7 +94,7 @@ export function offsetsIn({ offset, size }: Range, index: number, unit: number, 
       return offset + at;
     };
   }
-  const nextUnit = unitsIn(
+  const nextUnit = createUnitSampler(
     Math.floor(size / unit),
     direction,
     spec.order ?? {},

@@ -7,7 +7,7 @@ export class Pacer {
   readonly isActive: boolean;
   /** Without a rate, always 0. */
   dueNs = 0;
-  /** How far this job's schedule is set back, so that the jobs arrive evenly together. */
+  /** How far this job's schedule is delayed, so that the jobs' combined arrivals are even. */
   staggerNs = 0;
   readonly #nsPerIo: number;
   readonly #nsPerByte: number;

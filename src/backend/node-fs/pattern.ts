@@ -1,6 +1,6 @@
 import { sumBy } from '../../util/lists.js';
 import type { JobSpec } from '../../plan/job-spec.js';
-import { type NextOffset, offsetsIn } from './offsets.js';
+import { type NextOffset, createOffsets } from './offsets.js';
 import { Random, STREAMS } from './random.js';
 
 export const TRANSFERS = ['read', 'write'] as const;
@@ -8,17 +8,18 @@ export const TRANSFERS = ['read', 'write'] as const;
 export interface Shape {
   op: (typeof TRANSFERS)[number];
   length: number;
-  /** Of all the job's I/Os. */
+  /** The fraction of the job's I/Os that have this shape. */
   share: number;
 }
 
-const weightOf = (items: readonly ({ weight: number } | null)[]): number => sumBy(items, (item) => item?.weight ?? 0);
+const totalWeight = (items: readonly ({ weight: number } | null)[]): number =>
+  sumBy(items, (item) => item?.weight ?? 0);
 
 /** The source of a job's I/Os. `draw` leaves the next one in the public fields, so that nothing is allocated. */
 export class Pattern {
   readonly shapes: Shape[];
   readonly meanLength: number;
-  readonly longest: number;
+  readonly maxLength: number;
   shape: Shape;
   region = -1;
   offset = 0;
@@ -26,18 +27,18 @@ export class Pattern {
   readonly #offsets: NextOffset[];
 
   constructor(spec: JobSpec) {
-    const allDirections = weightOf(Object.values(spec.directions));
+    const allDirections = totalWeight(Object.values(spec.directions));
     this.shapes = TRANSFERS.flatMap((op) => {
       const { weight = 0, blockSizes = [] } = spec.directions[op] ?? {};
-      const scale = weight / allDirections / weightOf(blockSizes);
+      const scale = weight / allDirections / totalWeight(blockSizes);
       return blockSizes.map((block) => ({ op, length: block.size, share: block.weight * scale }));
     });
     const lengths = this.shapes.map(({ length }) => length);
     this.shape = this.shapes[0]!;
     this.meanLength = sumBy(this.shapes, ({ length, share }) => length * share);
-    this.longest = Math.max(...lengths);
+    this.maxLength = Math.max(...lengths);
     this.#random = new Random(spec.seed, STREAMS.choices);
-    this.#offsets = spec.regions.map((region, i) => offsetsIn(region, i, Math.min(...lengths), spec));
+    this.#offsets = spec.regions.map((region, i) => createOffsets(region, i, Math.min(...lengths), spec));
   }
 
   draw(): void {

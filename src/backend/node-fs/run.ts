@@ -3,22 +3,22 @@ import { sumBy } from '../../util/lists.js';
 import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { Job } from './job.js';
-import { clockFrom, Control, GAUGE } from './shared-state.js';
+import { createClock, Control, GAUGE } from './shared-state.js';
 import { errnoOf, type Route } from './system-calls.js';
 
-/** How long a job that has been told to stop is waited for. */
+/** Grace period after a stop. A job that has not ended by then is left behind. */
 const GRACE_NS = 1e9;
-const LONGEST_WATCH_MS = 50;
+const MAX_POLL_MS = 50;
 
-/** Jobs on worker threads, started together: the twin of native/job/run.cc. */
+/** Jobs on worker threads, started together. Mirrors native/job/run.cc. */
 export class Run {
   readonly #intervalNs: number;
   readonly #ioTimeoutNs: number;
   readonly #jobs: Job[] = [];
   readonly #control = new Control();
-  // A second back, so that no reading is 0.
+  // One second in the past, so that no reading is 0.
   readonly #epoch = process.hrtime()[0] - 1;
-  readonly #clock = clockFrom(this.#epoch);
+  readonly #clock = createClock(this.#epoch);
   #onChange = (): void => {};
   #giveUpAtNs = Infinity;
   #endedNs = 0;
@@ -41,16 +41,16 @@ export class Run {
       jobsInRun: jobs.length,
     };
     for (const job of jobs) {
-      if (this.#control.stop.isRaised) break;
+      if (this.#control.stop.isSet) break;
       const awaited = (job.spec.waitsFor ?? []).map((index) => jobs[index]!.state.memory);
       job.start({ ...common, awaited }, () => this.#onChange());
-      // Starting a thread holds the event loop for a millisecond or two.
+      // Starting a thread blocks the event loop for a millisecond or two.
       await setImmediate();
     }
     await this.#awaitAll((job) => job.isReady || !job.isAlive);
   }
 
-  async go(): Promise<void> {
+  async execute(): Promise<void> {
     this.#control.start(this.#clock(), this.#jobs.filter(({ spec }) => !spec.background).length);
     await this.#awaitAll((job) => !job.isAlive);
     this.#endedNs = this.#clock();
@@ -62,15 +62,15 @@ export class Run {
   }
 
   poll(isLast: boolean): Sample | null {
-    if (!this.#control.go.isRaised) return null;
+    if (!this.#control.started.isSet) return null;
     const nowNs = this.#clock();
     const states = this.#jobs.map(({ state }) => state);
     const gaugeSum = (gauge: number): number => sumBy(states, ({ gauges }) => gauges[gauge]!);
     return {
       elapsedNs: nowNs - this.#control.startNs,
       intervals: this.#jobs.flatMap((job) => job.takeIntervals(isLast)),
-      ios: states.map(({ lanes }) => lanes.read.total.count + lanes.write.total.count),
-      bytes: states.map(({ lanes }) => lanes.read.total.bytes + lanes.write.total.bytes),
+      ios: states.map(({ histograms }) => histograms.read.total.count + histograms.write.total.count),
+      bytes: states.map(({ histograms }) => histograms.read.total.bytes + histograms.write.total.bytes),
       warmupIos: gaugeSum(GAUGE.warmupIos),
       warmupBytes: gaugeSum(GAUGE.warmupBytes),
       outstandingNs: Math.max(...this.#jobs.map((job) => job.outstanding(nowNs)?.ageNs ?? 0)),
@@ -81,22 +81,22 @@ export class Run {
     return this.#jobs[index]!.report(this.#endedNs);
   }
 
-  /** Any thread that is left ends by itself, as soon as it can. */
+  /** Remaining threads exit by themselves, as soon as they can. */
   drop(): void {
     this.#control.stopAll();
-    this.#control.go.raise();
+    this.#control.started.set();
     for (const job of this.#jobs) job.drop();
   }
 
-  async #awaitAll(isThere: (job: Job) => boolean): Promise<void> {
-    const watchMs = Math.min(Math.max(this.#ioTimeoutNs / 50e6, 1), LONGEST_WATCH_MS);
-    const watch = setInterval(() => this.#onChange(), watchMs);
-    while (!this.#jobs.every(isThere) && this.#clock() < this.#giveUpAtNs) {
+  async #awaitAll(isDone: (job: Job) => boolean): Promise<void> {
+    const pollMs = Math.min(Math.max(this.#ioTimeoutNs / 50e6, 1), MAX_POLL_MS);
+    const poller = setInterval(() => this.#onChange(), pollMs);
+    while (!this.#jobs.every(isDone) && this.#clock() < this.#giveUpAtNs) {
       await new Promise<void>((resolve) => (this.#onChange = resolve));
-      if (this.#control.stop.isRaised) this.#giveUpAtNs = Math.min(this.#giveUpAtNs, this.#clock() + GRACE_NS);
+      if (this.#control.stop.isSet) this.#giveUpAtNs = Math.min(this.#giveUpAtNs, this.#clock() + GRACE_NS);
       else this.#enforceIoTimeout();
     }
-    clearInterval(watch);
+    clearInterval(poller);
   }
 
   #enforceIoTimeout(): void {

@@ -53,7 +53,7 @@ export class SharedHistogram {
     this.#cells.fill(0, 0, FIRST_BUCKET + fineBucket(this.#cells[MAX]!) + 1);
   }
 
-  tally(scale: 'fine' | 'coarse'): LatencySummary | null {
+  summarize(scale: 'fine' | 'coarse'): LatencySummary | null {
     const [count = 0, bytes = 0, minNs = 0, maxNs = 0, sumNs = 0, sumOfSquares = 0] = this.#cells;
     if (count === 0) return null;
     const counts = new Map<number, number>();

@@ -1,4 +1,4 @@
-// What a run and its job threads share. Each side wraps the same memory.
+// The state shared by a run and its job threads. Each side wraps the same memory.
 import type { MessagePort } from 'node:worker_threads';
 import type { IntervalSummary, JobReport } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
@@ -9,14 +9,14 @@ export const TIMED_OPS = ['read', 'write', 'sync'] as const;
 export type TimedOp = (typeof TIMED_OPS)[number];
 
 /** Nanoseconds since `epoch`, a whole second of the system's monotonic clock: the same on every thread, and exact. */
-export function clockFrom(epoch: number): () => number {
+export function createClock(epoch: number): () => number {
   return () => {
     const time = process.hrtime();
     return (time[0] - epoch) * 1e9 + time[1];
   };
 }
 
-/** Something that happens once, and that threads can wait for. */
+/** A one-shot event that threads can wait for. */
 export class Flag {
   readonly #cell: Int32Array;
 
@@ -24,11 +24,11 @@ export class Flag {
     this.#cell = new Int32Array(memory, index * 4, 1);
   }
 
-  get isRaised(): boolean {
+  get isSet(): boolean {
     return Atomics.load(this.#cell, 0) !== 0;
   }
 
-  raise(): void {
+  set(): void {
     Atomics.store(this.#cell, 0, 1);
     Atomics.notify(this.#cell, 0);
   }
@@ -40,7 +40,7 @@ export class Flag {
 
 export class Control {
   readonly memory: SharedArrayBuffer;
-  readonly go: Flag;
+  readonly started: Flag;
   readonly stop: Flag;
   readonly stopBackground: Flag;
   readonly #startNs: Float64Array;
@@ -50,7 +50,7 @@ export class Control {
     this.memory = memory;
     this.#startNs = new Float64Array(memory, 0, 1);
     this.#foregroundLeft = new Int32Array(memory, 8, 1);
-    this.go = new Flag(memory, 3);
+    this.started = new Flag(memory, 3);
     this.stop = new Flag(memory, 4);
     this.stopBackground = new Flag(memory, 5);
   }
@@ -62,25 +62,25 @@ export class Control {
   start(atNs: number, foregroundJobs: number): void {
     this.#startNs[0] = atNs;
     this.#foregroundLeft[0] = foregroundJobs;
-    this.go.raise();
+    this.started.set();
   }
 
-  leaveForeground(): void {
-    if (Atomics.sub(this.#foregroundLeft, 0, 1) === 1) this.stopBackground.raise();
+  finishForegroundJob(): void {
+    if (Atomics.sub(this.#foregroundLeft, 0, 1) === 1) this.stopBackground.set();
   }
 
   stopAll(): void {
-    this.stop.raise();
-    this.stopBackground.raise();
+    this.stop.set();
+    this.stopBackground.set();
   }
 }
 
-/** Places in a job's gauges. The first holds its flag. `issuedNs` and `countedFromNs` are 0 until they apply. */
-export const GAUGE = { issuedNs: 1, op: 2, offset: 3, countedFromNs: 4, interval: 5, warmupIos: 6, warmupBytes: 7 };
+/** Indices into a job's gauges. Index 0 holds the `finished` flag. `issuedNs` and `countedFromNs` are 0 until they apply. */
+export const GAUGE = { issuedNs: 1, op: 2, offset: 3, measuredFromNs: 4, interval: 5, warmupIos: 6, warmupBytes: 7 };
 const GAUGES = 8;
 
-export interface Lane {
-  /** Of the interval that is open. */
+export interface OpHistograms {
+  /** The open interval. */
   current: SharedHistogram;
   total: SharedHistogram;
   response: SharedHistogram;
@@ -90,30 +90,30 @@ export class JobState {
   readonly memory: SharedArrayBuffer;
   readonly finished: Flag;
   readonly gauges: Float64Array;
-  readonly lanes: Record<TimedOp, Lane>;
+  readonly histograms: Record<TimedOp, OpHistograms>;
 
   constructor(memory = new SharedArrayBuffer((GAUGES + 3 * TIMED_OPS.length * SharedHistogram.CELLS) * 8)) {
     const { CELLS } = SharedHistogram;
-    let made = 0;
+    let created = 0;
     const histogram = (): SharedHistogram =>
-      new SharedHistogram(new Float64Array(memory, (GAUGES + made++ * CELLS) * 8, CELLS));
-    const lane = (): Lane => ({ current: histogram(), total: histogram(), response: histogram() });
+      new SharedHistogram(new Float64Array(memory, (GAUGES + created++ * CELLS) * 8, CELLS));
+    const createHistograms = (): OpHistograms => ({ current: histogram(), total: histogram(), response: histogram() });
     this.memory = memory;
     this.finished = new Flag(memory, 0);
     this.gauges = new Float64Array(memory, 0, GAUGES);
-    this.lanes = { read: lane(), write: lane(), sync: lane() };
+    this.histograms = { read: createHistograms(), write: createHistograms(), sync: createHistograms() };
   }
 
   openIntervals(series: number): IntervalSummary[] {
     return TIMED_OPS.flatMap((op) => {
-      const tally = this.lanes[op].current.tally('coarse');
-      return tally ? { index: this.gauges[GAUGE.interval]!, series, op, summary: tally } : [];
+      const summary = this.histograms[op].current.summarize('coarse');
+      return summary ? { index: this.gauges[GAUGE.interval]!, series, op, summary: summary } : [];
     });
   }
 }
 
-/** What a job's thread is started with. Times are from `epoch`. */
-export interface Orders {
+/** The workerData of a job's thread. Times are relative to `epoch`. */
+export interface JobInputs {
   spec: JobSpec;
   /** One for each region. */
   routes: Route[];
@@ -124,12 +124,12 @@ export interface Orders {
   jobsInRun: number;
   control: SharedArrayBuffer;
   state: SharedArrayBuffer;
-  /** The states of the jobs that it waits for. */
+  /** The states of the jobs that this one waits for. */
   awaited: SharedArrayBuffer[];
-  /** For letters. */
+  /** Carries each JobMessage to the main thread. */
   port: MessagePort;
 }
 
 export type Outcome = Pick<JobReport, 'cutShort' | 'behindNs' | 'usage' | 'ownCpuNs'> & { endNs: number };
 
-export type Letter = { intervals: IntervalSummary[] } | { failure: JobReport['failure'] } | { outcome: Outcome };
+export type JobMessage = { intervals: IntervalSummary[] } | { failure: JobReport['failure'] } | { outcome: Outcome };

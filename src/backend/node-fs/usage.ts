@@ -4,7 +4,7 @@ import type { JobReport } from '../operations.js';
 type JobUsage = Pick<JobReport, 'usage' | 'ownCpuNs'>;
 
 /** Returns a function that gives this thread's usage since now. Without /proc, that is an equal share of the process's. */
-export function openAccount(jobsInRun: number): () => JobUsage {
+export function startUsageMeter(jobsInRun: number): () => JobUsage {
   const before = readThreadUsage();
   const processBefore = process.cpuUsage();
   return () => {
@@ -24,7 +24,7 @@ export function openAccount(jobsInRun: number): () => JobUsage {
   };
 }
 
-export const NO_ACCOUNT: JobUsage = {
+export const NO_USAGE: JobUsage = {
   usage: { userNs: 0, systemNs: 0, storageRead: 0, storageWritten: 0 },
   ownCpuNs: 0,
 };

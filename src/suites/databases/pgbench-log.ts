@@ -39,6 +39,6 @@ export async function consumeLogs(directory: string, signal: AbortSignal): Promi
     }
     await unlink(join(directory, name));
   }
-  const summary = histogram.tally('fine');
+  const summary = histogram.summarize('fine');
   return summary && toLatency(summary);
 }

@@ -2,8 +2,8 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sequentialJob } from '../../../src/plan/job-spec.ts';
-import { allocate, dataSource } from '../../../src/backend/node-fs/data.ts';
-import { offsetsIn, Permutation } from '../../../src/backend/node-fs/offsets.ts';
+import { allocate, createDataSource } from '../../../src/backend/node-fs/data.ts';
+import { createOffsets, Permutation } from '../../../src/backend/node-fs/offsets.ts';
 import { Pacer } from '../../../src/backend/node-fs/pacer.ts';
 import { Random } from '../../../src/backend/node-fs/random.ts';
 import { SharedHistogram } from '../../../src/backend/node-fs/shared-histogram.ts';
@@ -27,7 +27,7 @@ describe('the histogram', () => {
         const histogram = empty();
         histogram.record(ns, 0);
         for (const [scale, steps] of Object.entries({ fine: FINE_STEPS, coarse: COARSE_STEPS })) {
-          const [low, high] = bucketBounds(histogram.tally(scale).buckets[0], steps);
+          const [low, high] = bucketBounds(histogram.summarize(scale).buckets[0], steps);
           expect(ns).toBeGreaterThanOrEqual(low);
           expect(ns).toBeLessThanOrEqual(high);
         }
@@ -36,11 +36,11 @@ describe('the histogram', () => {
     );
   });
 
-  test('keeps exact sums, even past its last bucket, and forgets them when cleared', () => {
+  test('keeps exact sums, even past its last bucket, and resets them when cleared', () => {
     const histogram = empty();
     histogram.record(2 ** 45, 1);
     histogram.record(10, 4, 3);
-    expect(histogram.tally('fine')).toMatchObject({
+    expect(histogram.summarize('fine')).toMatchObject({
       count: 4,
       minNs: 10,
       maxNs: 2 ** 45,
@@ -49,12 +49,12 @@ describe('the histogram', () => {
     });
     histogram.clear();
     histogram.record(20, 1);
-    expect(histogram.tally('fine')).toMatchObject({ count: 1, minNs: 20, sumOfSquares: 400, buckets: [20] });
+    expect(histogram.summarize('fine')).toMatchObject({ count: 1, minNs: 20, sumOfSquares: 400, buckets: [20] });
   });
 });
 
 describe('offsets', () => {
-  test('a permutation visits each place once', () => {
+  test('a permutation visits each index once', () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 3000 }), fc.nat(), (count, seed) => {
         const permutation = new Permutation(count, new Random(seed, 0));
@@ -66,10 +66,10 @@ describe('offsets', () => {
   test('a permutation spreads over a region with more than 2^32 blocks', () => {
     const count = 2 ** 41 + 12_345;
     const permutation = new Permutation(count, new Random(1, 0));
-    const places = times(10_000, (i) => permutation.at(i));
-    expect(new Set(places).size).toBe(places.length);
-    expect(Math.max(...places)).toBeLessThan(count);
-    expectWithin(places.filter((place) => place > count / 2).length, 5000, 0.05);
+    const offsets = times(10_000, (i) => permutation.at(i));
+    expect(new Set(offsets).size).toBe(offsets.length);
+    expect(Math.max(...offsets)).toBeLessThan(count);
+    expectWithin(offsets.filter((offset) => offset > count / 2).length, 5000, 0.05);
   });
 
   const harmonic = (count, theta) => times(count, (k) => (k + 1) ** -theta).reduce((a, b) => a + b);
@@ -79,7 +79,7 @@ describe('offsets', () => {
     ['zipf', 1, harmonic(20, 1) / harmonic(100, 1)],
     ['zipf', 1.3, harmonic(20, 1.3) / harmonic(100, 1.3)],
   ])('%s %d gives the hottest fifth of the blocks its share', ([kind, skew, share]) => {
-    const next = offsetsIn(
+    const next = createOffsets(
       { offset: 0, size: 100 },
       0,
       1,
@@ -95,7 +95,7 @@ describe('offsets', () => {
 describe('written data', () => {
   function blocks(data) {
     const buffer = allocate(16_384, true);
-    const fill = dataSource(specWith({ data: data }), buffer);
+    const fill = createDataSource(specWith({ data: data }), buffer);
     return times(1000, () => {
       fill(16_384);
       return Buffer.from(buffer.subarray(0, 16_384));
