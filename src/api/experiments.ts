@@ -7,7 +7,7 @@ import { readReport } from '../analysis/scorecard/read-report.js';
 
 /**
  * Runs every combination of the values in `vary` on a file that is laid out once, with the repeats interleaved in
- * shuffled order. The findings name the knee, and the best point within `maxP99`.
+ * shuffled order. The findings name the knee, and the best test within `maxP99`.
  */
 export async function sweep(options: SweepOptions): Promise<Scorecard> {
   const [{ runExperiment }, { buildSweep, readSweepOptions }] = await Promise.all([

@@ -1,13 +1,20 @@
 import { expect, test } from 'vitest';
+import { RUN_ONCE } from '../../../../src/experiment/experiment.ts';
+import { TestState } from '../../../../src/experiment/runner/test-state.ts';
 import { estimateRunTimeLeft, estimateTimeLeft } from '../../../../src/experiment/runner/time-left.ts';
 
-const testState = (timeNs, runsLeft, durationsNs = []) => ({
-  test: { repeat: { idleBeforeRunNs: 1, idleBeforeTestNs: 1000 } },
-  cost: { timeNs },
-  runsLeft,
-  durationsNs,
-  hasRun: durationsNs.length > 0,
-});
+class PlannedTest extends TestState {
+  get cost() {
+    return { timeNs: this.test.timeNs };
+  }
+}
+
+function testState(timeNs, runsLeft, durationsNs = []) {
+  const repeat = { ...RUN_ONCE, runs: runsLeft + durationsNs.length, idleBeforeRunNs: 1, idleBeforeTestNs: 1000 };
+  const state = new PlannedTest({ timeNs, repeat });
+  state.durationsNs.push(...durationsNs);
+  return state;
+}
 
 test('idle time counts before every run, and before every test but the first', () => {
   expect(estimateTimeLeft([testState(10, 2), testState(20, 3)], { unknownRunNs: 0 })).toBe(2 * 11 + 1000 + 3 * 21);
