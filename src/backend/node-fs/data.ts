@@ -29,7 +29,7 @@ export function createDataSource({ data, seed, directions }: JobSpec, buffer: Ui
   if (zeros) return directions.read ? (length) => void buffer.fill(0, 0, length) : () => {};
   const words = new Int32Array(buffer.buffer);
   const noise = new Random(seed, STREAMS.data);
-  if (compressible === 0 && duplicate === 0) return (length) => noise.fill(words, 0, Math.ceil(length / 4));
+  if (compressible === 0 && duplicate === 0) return (length) => noise.fillWords(words, 0, Math.ceil(length / 4));
 
   // A duplicate is regenerated from the state that produced its original.
   const original = new Random(seed, -1);
@@ -41,7 +41,7 @@ export function createDataSource({ data, seed, directions }: JobSpec, buffer: Ui
     for (let at = 0, end = Math.ceil(length / 4); at < end; at += WORDS_PER_PAGE) {
       const chunk = Math.min(WORDS_PER_PAGE, end - at);
       const noiseEnd = at + Math.round(chunk * (1 - compressible));
-      source.fill(words, at, noiseEnd);
+      source.fillWords(words, at, noiseEnd);
       words.fill(0, noiseEnd, at + chunk);
     }
   };

@@ -15,7 +15,7 @@ export class Permutation {
   }
 
   rekey(keys: Random): void {
-    keys.fill(this.#keys, 0, this.#keys.length);
+    keys.fillWords(this.#keys, 0, this.#keys.length);
   }
 
   /** Values past the end are shuffled again until they fall inside. */

@@ -18,7 +18,7 @@ export class Random {
     for (let i = 0; i < 12; i++) this.word();
   }
 
-  fill(words: Int32Array, from: number, to: number): void {
+  fillWords(words: Int32Array, from: number, to: number): void {
     const state = this.#state;
     let a = state[0]!;
     let b = state[1]!;
@@ -39,7 +39,7 @@ export class Random {
   }
 
   word(): number {
-    this.fill(this.#one, 0, 1);
+    this.fillWords(this.#one, 0, 1);
     return this.#one[0]!;
   }
 
