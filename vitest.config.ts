@@ -1,29 +1,38 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** Integration tests that pass on a busy machine. The rest read the kernel's counters or need a disk to themselves. */
-const PARALLEL_INTEGRATION = ['test/integration/{import,install,project,released,reports}/**/*.test.ts'];
-
-const PARALLEL = { fileParallelism: true, maxWorkers: 3 };
-const SERIAL = { fileParallelism: false };
+/** The integration tests that cannot share the machine. All the others must pass on a busy one. */
+const SERIAL_INTEGRATION = [
+  // These read a disk's counters, use swap, or exhaust a machine-wide limit.
+  'safety/{devices,diagnostics,resources}',
+  // These act while a short run is in progress, or need it to get far enough in a fixed time.
+  'safety/{faults,verify}',
+  'apps/{database-cleanup,databases,file-suites,reviews}',
+  'cluster/{failures,run}',
+  'experiment/{check,engines}',
+  'node-fs/{engine,without-addon}',
+].map((name) => `test/integration/${name}.test.ts`);
 
 /** Each project starts when the one before it has ended. */
 const PROJECTS = [
-  { name: 'unit', include: ['test/unit/**/*.test.ts'], fileParallelism: true, testTimeout: 30_000 },
-  { name: 'timing', include: ['test/timing/**/*.test.ts'], ...SERIAL, testTimeout: 60_000 },
+  // Unit tests keep no global state, so each worker loads the source once for all its files.
   {
-    name: 'serial',
-    include: ['test/integration/**/*.test.ts'],
-    exclude: PARALLEL_INTEGRATION,
-    ...SERIAL,
-    testTimeout: 60_000,
+    name: 'unit',
+    include: ['test/unit/**/*.test.ts'],
+    maxWorkers: availableParallelism(),
+    isolate: false,
+    testTimeout: 30_000,
   },
+  { name: 'timing', include: ['test/timing/**/*.test.ts'], fileParallelism: false, testTimeout: 60_000 },
+  { name: 'serial', include: SERIAL_INTEGRATION, fileParallelism: false, testTimeout: 60_000 },
   {
     name: 'parallel',
-    include: ['test/fio-compat/**/*.test.ts', ...PARALLEL_INTEGRATION],
-    ...PARALLEL,
+    include: ['test/{fio-compat,integration}/**/*.test.ts'],
+    exclude: SERIAL_INTEGRATION,
+    maxWorkers: 3,
     testTimeout: 180_000,
   },
-  { name: 'full', include: ['test/full/**/*.test.ts'], ...SERIAL, testTimeout: 900_000 },
+  { name: 'full', include: ['test/full/**/*.test.ts'], fileParallelism: false, testTimeout: 900_000 },
 ];
 
 export default defineConfig({

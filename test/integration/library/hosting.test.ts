@@ -117,14 +117,22 @@ describe.for(REAL_ENGINES)('with %s', (engine) => {
           await sleep(delayMs);
           await worker.terminate();
         }
-        await sleep(200);
         const mapEntries = (path, read) =>
-          fs.readdirSync(path).flatMap((name) => (fs.existsSync(`${path}/${name}`) ? read(`${path}/${name}`) : []));
-        const left = [
-          ...mapEntries('/proc/self/task', (path) => fs.readFileSync(`${path}/comm`, 'utf8')),
-          ...mapEntries('/proc/self/fd', fs.readlinkSync),
-        ];
-        return { status, left: left.filter((name) => name.includes('iodyno')) };
+          fs.readdirSync(path).flatMap((name) => {
+            try {
+              return read(`${path}/${name}`);
+            } catch {
+              return []; // The thread has just exited, or the descriptor was closed.
+            }
+          });
+        const findLeaks = () =>
+          [
+            ...mapEntries('/proc/self/task', (path) => fs.readFileSync(`${path}/comm`, 'utf8')),
+            ...mapEntries('/proc/self/fd', fs.readlinkSync),
+          ].filter((name) => name.includes('iodyno'));
+        // A terminated worker's jobs first wait for their I/Os in flight.
+        for (let polls = 0; polls < 500 && findLeaks().length > 0; polls++) await sleep(20);
+        return { status, left: findLeaks() };
       },
       { input: { library: LIBRARY, dir: scratchDir(), workload: { ...ENDLESS, engine } } },
     );

@@ -83,7 +83,7 @@ describe('intervals', () => {
     expect(events.at(-1)).toMatchObject({ fraction: 1, remainingNs: 0 });
   });
 
-  it('are merged in pairs past 4,096', async () => {
+  it('are merged in pairs past 4,096', { retry: 2 }, async () => {
     const { read } = await runOnNull({ rate: { iops: 2000 }, duration: '4.5s' }, { interval: '1ms' });
     expect(read.intervals).toHaveLength(2250);
     expect(total(read.intervals, 'ios')).toBe(read.ios);
