@@ -1,8 +1,9 @@
 // The prose of a report: cautions, failures, findings, diagnostics and notes.
 import { groupBy } from '../../../util/lists.js';
-import type { Diagnostic } from '../../../model/result.js';
+import type { Diagnostic, Settings } from '../../../model/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { getScale } from '../../../analysis/scorecard/test-settings.js';
+import { doesIo } from '../../../plan/engines.js';
 import { plural } from '../../../util/format.js';
 import { diagnosticLines } from '../phrases.js';
 import { STATUS_LINES } from '../text/result.js';
@@ -70,15 +71,57 @@ export function noteLines({ tests }: Scorecard, prefix: string = 'note'): string
 export const testDiagnostics = ({ results }: ScorecardTest): Diagnostic[] =>
   results.flatMap(({ diagnostics }) => diagnostics);
 
-/** Runs repeat a diagnostic with different figures, so the first of each code and severity stands for the others. */
-export function summarizeDiagnostics({ tests }: Scorecard): Remark[] {
-  return groupBy(tests.flatMap(testDiagnostics), ({ code, severity }) => [code, severity]).flatMap((alike) => {
+/** Codes whose messages have no measured figures, so that each different message is a different cause. */
+const CODES_WITHOUT_FIGURES = ['WRITES_NOT_DURABLE', 'ENGINE_FALLBACK', 'LAYERED_STORAGE', 'OPTION_UNUSED'];
+
+/** The settings that, with the target, decide between the causes of a code. */
+const CAUSE_SETTINGS: Partial<Record<Diagnostic['code'], (settings: Settings) => unknown>> = {
+  READS_NOT_FROM_DEVICE: ({ engine, direct }) => [doesIo(engine), direct],
+  UNWRITTEN_BLOCKS: ({ pattern }) => pattern.endsWith('trim'),
+  DEPTH_NOT_REACHED: ({ pattern, engine, direct, sync, thinkTime }) => [
+    pattern.endsWith('trim'),
+    engine,
+    direct,
+    sync,
+    thinkTime,
+  ],
+};
+
+function groupByCause({ tests }: Scorecard): Diagnostic[][] {
+  const causes = new Map<string, unknown>();
+  for (const { workloads, diagnostics } of tests.flatMap(({ results }) => results)) {
+    for (const { code, message, workload } of diagnostics) {
+      if (causes.has(message)) continue;
+      // A saved result may have been trimmed to its diagnostics.
+      const { settings, target } = workloads?.find(({ name }) => name === workload) ?? {};
+      const cause = [target?.path, settings && CAUSE_SETTINGS[code]?.(settings)];
+      causes.set(message, CODES_WITHOUT_FIGURES.includes(code) ? message : cause);
+    }
+  }
+  return groupBy(tests.flatMap(testDiagnostics), ({ code, severity, message }) => [
+    code,
+    severity,
+    causes.get(message),
+  ]);
+}
+
+/**
+ * Runs repeat a diagnostic with different figures, so the first of each cause stands for the others. Some causes show
+ * only in the measurements, so a warning says how many different messages it leaves out.
+ */
+export function summarizeDiagnostics(scorecard: Scorecard): Remark[] {
+  const { tests } = scorecard;
+  return groupByCause(scorecard).flatMap((alike) => {
     const first = alike[0]!;
+    const isWarning = first.severity === 'warning';
     const names = [...new Set(alike.map(({ workload }) => workload))];
-    const isVerbatim = alike.every(({ message }) => message === first.message);
-    const isListed = names.length === 1 || (isVerbatim && (names.length <= MAX_NAMED || names.length === tests.length));
-    const shown = (isListed ? names : [firstAndOthers(names)]).map((workload) => ({ ...first, workload }));
-    return toRemarks(diagnosticLines(shown, tests.length), first.severity === 'warning');
+    const others = new Set(alike.map(({ message }) => message)).size - 1;
+    const more = isWarning && others > 0 ? ` The JSON report has ${others} more with other figures or causes.` : '';
+    const isListed =
+      names.length === 1 || (others === 0 && (names.length <= MAX_NAMED || names.length === tests.length));
+    const shown = isListed ? names : [firstAndOthers(names)];
+    const diagnostics = shown.map((workload) => ({ ...first, workload, message: first.message + more }));
+    return toRemarks(diagnosticLines(diagnostics, tests.length), isWarning);
   });
 }
 

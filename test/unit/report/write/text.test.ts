@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { format } from '../../../../src/index.ts';
 import { expect, it } from 'vitest';
 import { formatScaled, chooseScale } from '../../../../src/report/write/content/metrics.ts';
+import { summarizeDiagnostics } from '../../../../src/report/write/content/remarks.ts';
 import { displayWidth, fittedTable } from '../../../../src/report/write/table.ts';
 import { scorecardWith } from '../../../support/synthetic.ts';
 import { application, blockTest, twoDrives } from '../../../support/sample-scorecards.ts';
@@ -110,7 +111,24 @@ it('a diagnostic that several tests repeat with different figures is printed onc
     return { ...test, results: [{ workloads: [], diagnostics: [diagnostic] }] };
   });
   expect(format(scorecardWith(tests)).match(/.*UNSTABLE.*/g)).toEqual([
-    'warning UNSTABLE (randread at 1 and 2 other tests): It varied 10%.',
+    'warning UNSTABLE (randread at 1 and 2 other tests): It varied 10%. The JSON report has 2 more with other figures or causes.',
+  ]);
+});
+
+it.for([
+  ['WRITES_NOT_DURABLE', 'the message', () => ({})],
+  ['READS_NOT_FROM_DEVICE', 'direct', (cause) => ({ settings: { engine: 'sync', direct: cause === 'A' } })],
+  ['DEPTH_NOT_REACHED', 'the engine', (cause) => ({ settings: { pattern: 'read', engine: cause } })],
+  ['OTHER_IO', 'the target', (cause) => ({ target: { path: cause } })],
+])('%s is printed once for each cause, which %s decides', ([code, , describeRun]) => {
+  const tests = ['A', 'B', 'A', 'B'].map((cause, i) => {
+    const diagnostics = [{ code, severity: 'warning', message: `Cause ${cause}.`, workload: `w${i}` }];
+    const results = [{ workloads: [{ name: `w${i}`, ...describeRun(cause) }], diagnostics }];
+    return { results };
+  });
+  expect(summarizeDiagnostics({ tests }).map(({ text }) => text)).toEqual([
+    `warning ${code} (w0; w2): Cause A.`,
+    `warning ${code} (w1; w3): Cause B.`,
   ]);
 });
 
