@@ -80,7 +80,7 @@ export async function main(args: string[]): Promise<number> {
   if (name === undefined)
     throw new IodynoError(
       'INVALID_OPTION',
-      'No suite is byName',
+      'No suite is named',
       'Give a name from iodyno suite --list, or a JSON file',
     );
 
