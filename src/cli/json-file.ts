@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { IodynoError } from '../model/errors.js';
-import { readUserFile } from '../input/user-file.js';
+import { readUserFile, requireDecoded } from '../input/user-file.js';
 import { LIMITS } from '../model/limits.js';
 import { isRecord } from '../input/readers.js';
 import { optionRows } from '../workload/workload.js';
@@ -23,7 +23,12 @@ function blankOutTitle(pasted: string): string {
 }
 
 /** Allows comments and trailing commas. A key given twice is refused, whereas JSON.parse would silently keep the last. */
-function parseJson(text: string, keys: readonly string[], refuse: (line: number, problem: string) => never): unknown {
+function parseJson(
+  text: string,
+  keys: readonly string[],
+  name: string,
+  refuse: (line: number, problem: string) => never,
+): unknown {
   const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
   const spellings = new Map(keys.map((one) => [normalizeKey(one), one]));
   const root: unknown[] = [];
@@ -38,17 +43,24 @@ function parseJson(text: string, keys: readonly string[], refuse: (line: number,
     add(container);
     if (open.push(container) > MAX_DEPTH) refuse(line, `it nests more than ${MAX_DEPTH} deep`);
   };
+  const checkToken = (offset: number, length: number, line: number): void =>
+    requireDecoded(text.slice(offset, offset + length), name, line + 1);
   const visitor: Jsonc.JSONVisitor = {
     onObjectBegin: (_offset, _length, line) => begin({}, line),
     onArrayBegin: (_offset, _length, line) => begin([], line),
     onObjectEnd: () => void open.pop(),
     onArrayEnd: () => void open.pop(),
-    onLiteralValue: add,
-    onObjectProperty(name, _offset, _length, line) {
-      key = spellings.get(normalizeKey(name)) ?? name;
+    onLiteralValue(value, offset, length, line) {
+      checkToken(offset, length, line);
+      add(value);
+    },
+    onObjectProperty(typed, offset, length, line) {
+      checkToken(offset, length, line);
+      key = spellings.get(normalizeKey(typed)) ?? typed;
       if (Object.hasOwn(open.at(-1)!, key)) refuse(line, `'${key}' is given twice`);
     },
     onError(code, offset, length, line) {
+      checkToken(offset, length, line);
       const problem = jsonc
         .printParseErrorCode(code)
         .replace(/\B[A-Z]/g, ' $&')
@@ -77,7 +89,7 @@ export function readJsonFile(
     throw new IodynoError('INVALID_OPTION', problem, `It should be JSON, such as ${example}`);
   };
   if (text.trim() === '') refuse(`The ${what} ${path} is empty`);
-  const value = parseJson(blankOutTitle(text), keys, (line, problem) =>
+  const value = parseJson(blankOutTitle(text), keys, `The ${what} ${path}`, (line, problem) =>
     refuse(`${path}, line ${line + 1}: ${problem}`),
   );
   return Array.isArray(value) || isRecord(value) ? value : refuse(`The ${what} ${path} holds no object`);

@@ -2,7 +2,7 @@
 import { IodynoError } from '../model/errors.js';
 import { count } from '../util/format.js';
 import { invalid, showValue } from '../input/readers.js';
-import { readUserFile } from '../input/user-file.js';
+import { readUserFile, requireDecoded } from '../input/user-file.js';
 
 export const MAX_HOSTS = 4_096;
 const MAX_FILE_BYTES = 16 * 2 ** 20;
@@ -71,6 +71,7 @@ export function readHostfile(path: string): string[] {
   const isList = listed.filter(Boolean).length === 1;
   const names = new Set<string>();
   for (const [index, entries] of listed.entries()) {
+    requireDecoded(entries, `The hostfile ${path}`, index + 1);
     const where = `Line ${index + 1} of ${path}`;
     const fields = entries.replace(/\[[\d,-]*]/g, '').split(isList ? /(?<!,)\s(?!,)/ : /[\s,]/);
     if (fields.filter(Boolean).length > 1) {

@@ -3,8 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type * as Encoding from '@exodus/bytes/encoding-lite.js';
-import { createError, IodynoError } from '../model/errors.js';
-import type { Explanation } from '../model/remedy.js';
+import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { lazyChunk } from '../util/built-chunk.js';
 import { size } from '../util/format.js';
 import { LineSplitter } from '../util/lines.js';
@@ -29,36 +28,40 @@ function unreadable(name: string, error: unknown): IodynoError {
 const tooLarge = (name: string, maxBytes: number, excess: string = 'is larger than'): IodynoError =>
   new IodynoError('LIMIT_EXCEEDED', `${name} ${excess} ${size(maxBytes)}`, 'Check that it is the right file');
 
-/** The first line of `text` that was not decoded. `marks` matches the characters that show this. */
-function findUndecodedLine(text: string, name: string, marks: RegExp): Explanation | null {
-  const at = text.search(marks);
-  if (at < 0) return null;
+/** Stands for bytes that could not be decoded. It is a lone surrogate, so no file that decodes can contain it. */
+export const UNDECODED: RegExp = /\udcff/gu;
+
+const convertFrom = (from: string): string =>
+  `Save it as UTF-8 in an editor, or convert it with a command such as iconv -f ${from} -t UTF-8`;
+
+export function undecodedError(name: string, line: number, code: ErrorCode = 'INVALID_OPTION'): IodynoError {
+  const problem = `${name} has a byte on line ${line} that is not UTF-8, and does not say what its encoding is`;
+  return new IodynoError(code, problem, convertFrom('WINDOWS-1252'));
+}
+
+/** A parser calls this on each key and value, since a guessed encoding would silently change a path. */
+export function requireDecoded(text: string, name: string, line: number): void {
+  if (text.search(UNDECODED) >= 0) throw undecodedError(name, line);
+}
+
+export function requireNoNul(text: string, name: string, code: ErrorCode = 'INVALID_OPTION'): string {
+  const at = text.indexOf('\0');
+  if (at < 0) return text;
   let line = 1;
   for (const _ of text.slice(0, at).matchAll(/\r\n?|\n/g)) line++;
-  const isNul = text[at] === '\0';
-  return {
-    problem: isNul
-      ? `${name} has a NUL on line ${line}, so it is binary data, or UTF-16 with no byte order mark`
-      : `${name} has a byte on line ${line} that is not UTF-8, and does not say what its encoding is`,
-    remedy: `Save it as UTF-8 in an editor, or convert it with a command such as iconv -f ${isNul ? 'UTF-16LE' : 'WINDOWS-1252'} -t UTF-8`,
-  };
+  const problem = `${name} has a NUL on line ${line}, so it is binary data, or UTF-16 with no byte order mark`;
+  throw new IodynoError(code, problem, convertFrom('UTF-16LE'));
 }
 
-/**
- * Decodes UTF-8, or UTF-16 that has a byte order mark. Other encodings are not guessed, since a wrong guess would
- * silently change a path: `fault` names the first line that is affected. `name` starts that message.
- */
-export function tryDecodeText(bytes: Uint8Array, name: string): { text: string; fault: Explanation | null } {
+/** Decodes UTF-8, or UTF-16 that has a byte order mark. Any other bytes become UNDECODED, which a comment may hold. */
+export function decodeBytes(bytes: Uint8Array): string {
   const text = encoding().legacyHookDecode(bytes);
   // U+FFFD marks an undecodable byte, unless the file is valid UTF-8 and so holds that character itself.
-  return { text, fault: findUndecodedLine(text, name, isUtf8(bytes) ? /\0/ : /[\0\ufffd]/) };
+  return isUtf8(bytes) ? text : text.replaceAll('\ufffd', '\udcff');
 }
 
-export function decodeText(bytes: Uint8Array, name: string): string {
-  const { text, fault } = tryDecodeText(bytes, name);
-  if (fault) throw createError('INVALID_OPTION', fault.problem, fault.remedy);
-  return text;
-}
+/** `name` starts the message for binary data. */
+export const decodeText = (bytes: Uint8Array, name: string): string => requireNoNul(decodeBytes(bytes), name);
 
 /** The streaming form of the same decoding, for a file that is too long to hold in memory. */
 export const createStreamDecoder = (firstChunk: Uint8Array): InstanceType<typeof TextDecoder> =>
@@ -106,6 +109,7 @@ export function readUserBytes(source: Source, what: string, maxBytes: number): B
   return bytes;
 }
 
+/** The caller's parser must pass each key and value to `requireDecoded`. */
 export const readUserFile = (source: Source, what: string, maxBytes: number): string =>
   decodeText(readUserBytes(source, what, maxBytes), nameFile(source, what));
 
@@ -140,8 +144,7 @@ export async function* linesOfUserFile(path: string, what: string, maxBytes: num
     for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
       const isFirst = !decoder;
       const text = (decoder ??= createStreamDecoder(chunk)).decode(chunk, { stream: true });
-      const fault = isFirst && findUndecodedLine(text, name, /\0/);
-      if (fault) throw createError('INVALID_OPTION', fault.problem, fault.remedy);
+      if (isFirst) requireNoNul(text, name);
       yield splitter.push(text);
       if (splitter.partial.length > CHUNK_BYTES) throw tooLarge(name, CHUNK_BYTES, 'has a line longer than');
     }

@@ -1,4 +1,5 @@
 // Parses the text of a job file into sections. The parser does no I/O: it yields each include for its caller to read.
+import { requireDecoded } from '../../input/user-file.js';
 import type { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { count, size } from '../../util/format.js';
@@ -78,6 +79,7 @@ function parseSetting(line: string, origin: Origin, context: JobFileContext): Se
 }
 
 function parseHeading(line: string, origin: Origin): string {
+  requireDecoded(line, origin.file!, origin.line!);
   if (line.endsWith(']')) return line.slice(1, -1);
   const problem = `the heading '${excerpt(line)}' does not end with ]`;
   throw errorAt(origin, problem, 'Write it as [NAME], on a line of its own');
@@ -109,6 +111,7 @@ export function* parseJobFile(file: JobFile, context: JobFileContext): JobFilePa
   if (bytesLeft < 0) throw tooLarge({ file: file.path, line: null });
 
   function* parseLine(line: string, origin: Origin, settings: Setting[], depth: number): JobFileParser {
+    requireDecoded(line, origin.file!, origin.line!);
     const [, path] = /^include\s+(.+)/is.exec(line) ?? [];
     if (path === undefined) {
       settings.push(parseSetting(line, origin, context));

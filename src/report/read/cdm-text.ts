@@ -15,6 +15,7 @@ import {
   parseLocalTime,
   type Origin,
   refuse,
+  requireDecodedLine,
   requireWithinLimit,
   importedTest,
   multiply,
@@ -31,6 +32,8 @@ const ROW_FIGURES =
   /^ ?([\d.,]+) MB\/s(?: ?\[ ?([\d.,]+) IOPS\])?(?: ?(?:<|&lt;) ?([\d.,]+) [uµ]s(?:>|&gt;))?(?! ?[[<] ?[\d.,]+( \w*)?$)/i;
 const ANY_SPEED = /: ?[\d.,]+ MB\/s/;
 const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target|Scale|Note) ?: ?(.*)/i;
+/** The footer's lines that say how the figures were measured. */
+const METHOD_KEYS = ['profile', 'test', 'mode', 'time', 'scale'];
 
 interface Row {
   pattern: Pattern;
@@ -101,10 +104,12 @@ function parseReports(lines: readonly string[], origin: Origin): Report[] {
     const footer = report?.rows.length ? FOOTER.exec(line) : null;
     if (footer) {
       const key = footer[1]!.toLowerCase();
+      if (METHOD_KEYS.includes(key)) requireDecodedLine(line, i + 1, origin);
       if (!report!.footer.has(key)) report!.footer.set(key, footer[2]!);
       continue;
     }
     if (report?.footer.has('test') || report?.footer.has('comment')) report = null;
+    if (report && /MB\/s|\[(Read|Write|Mix)\]/i.test(line)) requireDecodedLine(line, i + 1, origin);
     const [banner, heading, start] = [BANNER, SECTION, ROW_START].map((pattern) => pattern.exec(line));
     if (banner) {
       const [name, version] = banner.slice(1).filter(Boolean) as [string, string];

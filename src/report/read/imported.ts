@@ -1,6 +1,7 @@
 // What the readers of other programs' reports share.
 import { stripVTControlCharacters } from 'node:util';
 import { groupBy } from '../../util/lists.js';
+import { undecodedError } from '../../input/user-file.js';
 import { IodynoError } from '../../model/errors.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count } from '../../util/format.js';
@@ -13,6 +14,8 @@ export interface Origin {
   name: string;
   /** The label of a system that the report does not name. */
   label: string | null;
+  /** True if each U+FFFD in the text stands for bytes that could not be decoded. */
+  hasUndecoded?: boolean;
 }
 
 const COPY_AGAIN = 'Save or copy all of it again';
@@ -27,6 +30,11 @@ const LIMITS = {
 
 export function refuse({ name }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
   throw new IodynoError('UNKNOWN_FORMAT', `${name} ${problem}`, remedy);
+}
+
+/** For a line that figures depend on. In a label or a system's description, an undecoded byte is shown as U+FFFD. */
+export function requireDecodedLine(text: string, line: number, { name, hasUndecoded }: Origin): void {
+  if (hasUndecoded && text.includes('\ufffd')) throw undecodedError(name, line, 'UNKNOWN_FORMAT');
 }
 
 export const isWithinLimit = (parts: keyof typeof LIMITS, found: number): boolean => found <= LIMITS[parts];

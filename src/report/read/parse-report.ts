@@ -1,10 +1,10 @@
 import { isUint8Array } from 'node:util/types';
-import { createError, IodynoError } from '../../model/errors.js';
+import { IodynoError } from '../../model/errors.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { size } from '../../util/format.js';
 import { readReport } from '../../analysis/scorecard/read-report.js';
 import { invalid, isRecord, optional, record, text as readText } from '../../input/readers.js';
-import { tryDecodeText } from '../../input/user-file.js';
+import { decodeBytes, requireNoNul, UNDECODED } from '../../input/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import type { Fields } from './fio-figures.js';
 import { readFioJson } from './fio-json.js';
@@ -79,19 +79,20 @@ function refuseIfMatches(signatures: readonly Signature[], text: string, origin:
 }
 
 function decodeReport(bytes: Uint8Array, origin: Origin): string {
-  const { text, fault } = tryDecodeText(bytes, origin.name);
-  if (!fault) return text;
-  refuseIfMatches(BINARY_FORMATS, text, origin);
-  throw createError('UNKNOWN_FORMAT', fault.problem, fault.remedy);
+  const text = decodeBytes(bytes);
+  if (text.includes('\0')) refuseIfMatches(BINARY_FORMATS, text.replace(UNDECODED, '\ufffd'), origin);
+  return requireNoNul(text, origin.name, 'UNKNOWN_FORMAT');
 }
 
 export function parseReportText<T>(
   report: Uint8Array | string,
-  origin: Origin,
+  source: Origin,
   readOwn: OwnReader<T>,
 ): (T | Scorecard)[] {
+  const decoded = typeof report === 'string' ? report : decodeReport(report, source);
+  const origin = { ...source, hasUndecoded: decoded.search(UNDECODED) >= 0 };
   // Concatenated files each have a byte order mark.
-  const text = (typeof report === 'string' ? report : decodeReport(report, origin)).replaceAll('\ufeff', '');
+  const text = decoded.replace(UNDECODED, '\ufffd').replaceAll('\ufeff', '');
   if (text.trim() === '') refuse(origin, 'is empty', FORMATS);
   const isJson = hasJson(text);
   const isMarkup = /^\s*<(\?xml|!|html|Phoronix)/i.test(text);

@@ -1,7 +1,7 @@
 // The Phoronix Test Suite's text charts.
 import type { Scorecard } from '../../model/scorecard.js';
 import { showValue } from '../../input/readers.js';
-import { type Origin, parseUnambiguousDecimal, refuse, requireWithinLimit } from './imported.js';
+import { type Origin, parseUnambiguousDecimal, refuse, requireDecodedLine, requireWithinLimit } from './imported.js';
 import { PTS, type PtsResult, ptsScorecards, type PtsSystem, parseSystemRows } from './pts-results.js';
 import { KNOWN_TITLES, mapResult } from './pts-tests.js';
 
@@ -82,12 +82,15 @@ export function readPtsText(lines: readonly string[], origin: Origin): Scorecard
   let [end, margin, rowCount] = [0, 0, 0];
   for (let i = 0; i < lines.length; i++) {
     const [, unit = '', direction] = (/Is Better$/i.test(lines[i]!) && matchLine(UNIT_LINE, lines[i])) || [];
+    // Only a system's name, in a row that can be read, may have an undecoded byte.
+    if (/\|(=|$)|Is.Better/i.test(lines[i]!) && !matchLine(ROW, lines[i])) requireDecodedLine(lines[i]!, i + 1, origin);
     if (i >= end && lines[i]!.includes('|=') && matchLine(ROW, lines[i]))
       refuse(origin, `is cut short or damaged: the bar at line ${i + 1} belongs to no chart`);
     if (!direction) continue;
     const above = lines.slice(Math.max(end, i - 2), i);
     const [named = '', description = ''] = above.at(-1) ? above.filter(Boolean) : [];
     if (!named) refuse(origin, `has a chart with no title at line ${i + 1}`);
+    for (const [n, line] of above.entries()) requireDecodedLine(line, i - above.length + n + 1, origin);
     const rows = parseRows(lines, i + 1, origin);
     requireWithinLimit('rows', (rowCount += rows.length), origin);
     end = i + 1 + rows.length;

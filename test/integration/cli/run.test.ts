@@ -177,6 +177,14 @@ describe('a config file', () => {
     for (const variant of variants) expect(await fromConfig(variant)).toEqual(clean);
   });
 
+  it.for([
+    ['JSON', 'Größe\n// é\n{ "pattern": "read", /* é */ "size": "1m", "ios": 1 }'],
+    ['a job file', '; Größe\n[a]\nsize=1m # é\nnumber_ios=1\n'],
+  ])('as %s may have Windows-1252 in its comments', async ([, text]) => {
+    const config = scratchFile(Buffer.from(text, 'latin1'));
+    expect(await json(['run', scratchDir(), '--config', config])).toMatchObject({ read: { ios: 1 } });
+  });
+
   it('can hold the target, several workloads and their preparation', async () => {
     const workload = [
       { pattern: 'read', ios: 1 },

@@ -28,6 +28,7 @@ describe('a hostfile', () => {
     ['from Windows', '\ufeffa\r\n\r\nb\r\n'],
     ['in UTF-16', Buffer.from('\ufeffa\r\nb\r\n', 'utf16le')],
     ['with comments', '# Rack 1\n  a  # the new one\nb\n'],
+    ['with a comment in Windows-1252', Buffer.from('# Größe\na # é\nb\n', 'latin1')],
     ['of MPI', 'a slots=4 max_slots=8\nb slots=4\n'],
     ['with one list', 'a, b\n'],
     ['of PBS', 'a\na\nb\nb\n'],

@@ -215,6 +215,25 @@ describe('a job file', () => {
     await expect(fromFile(Buffer.from(TEXT, encoding))).rejects.toThrow(message);
   });
 
+  it('in Windows-1252 opens if only comments, a title and skipped sections have such bytes', async () => {
+    const included = scratchFile(Buffer.from('bs=8k # Blockgröße\n', 'latin1'));
+    const text = `Größe\n; é\n[a] ; é\nsize=1m # é\ninclude ${included}\n[b]\ndescription=é\n`;
+    const bytes = Buffer.from(text, 'latin1');
+    expect((await fromFile(bytes, '--section=a')).jobs).toMatchObject([{ options: { bs: all(8 * KiB) } }]);
+    expect(parseFio(bytes, { sections: ['a'] }).jobs).toMatchObject([{ workload: { size: MiB } }]);
+  });
+
+  it.for(['description=été', 'filename=größe ; é', 'größe=1', 'include größe'])(
+    'in Windows-1252 is refused at %s',
+    async (line) => {
+      const included = scratchFile(Buffer.from(`; é\n${line}\n`, 'latin1'));
+      await expect(fromFile(Buffer.from(`[a] ; é\n${line}\n`, 'latin1'))).rejects.toThrow(
+        /job.fio has a byte on line 2/,
+      );
+      await expect(fromFile(`[a]\n\ninclude ${included}\n`)).rejects.toThrow(`${included} has a byte on line 2`);
+    },
+  );
+
   it('given as a string with a NUL is refused', async () => {
     await expect(readInvocation({ text: '[a]\n\0' }, { cwd: '.', env: {} })).rejects.toThrow(/this is not text/);
   });

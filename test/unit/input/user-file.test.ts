@@ -5,12 +5,15 @@ import {
   linesOfUserFile,
   readUserFile,
   readUserFileAsync,
-  tryDecodeText,
+  requireDecoded,
 } from '../../../src/input/user-file.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
 
 const TEXT = '[a]\r\nsize=1m\rdirectory=/mnt/größe\n';
 const utf16 = (text) => Buffer.from(text, 'utf16le');
+
+const requireDecodedLines = (text) =>
+  text.split(/\r\n?|\n/).forEach((line, i) => requireDecoded(line, 'The file', i + 1));
 
 async function readLines(path, what, maxBytes) {
   const lines = [];
@@ -39,7 +42,7 @@ describe.for([
     ['UTF-16BE with no byte order mark', utf16(TEXT).swap16(), /NUL on line 1/],
     ['UTF-16 that is cut short', utf16(`\ufeff${TEXT}`).subarray(0, -1), /line 3/],
   ])('refuses %s, and names the line', async ([, bytes, message]) => {
-    await expect(read(scratchFile(bytes), 'job file', 1000)).rejects.toMatchObject({
+    await expect(read(scratchFile(bytes), 'job file', 1000).then(requireDecodedLines)).rejects.toMatchObject({
       code: 'INVALID_OPTION',
       message: expect.stringMatching(message),
     });
@@ -57,15 +60,19 @@ describe.for([
 
 it.for(['', 'é', '测试', 'a\ufffdb'])('the UTF-8 text %j is decoded as it is', (text) => {
   expect(decodeText(Buffer.from(text), 'The file')).toBe(text);
+  requireDecodedLines(text);
 });
 
 it('a long file in UTF-16 with no byte order mark is refused', async () => {
   await expect(readLines(scratchFile(utf16(TEXT)), 'load file', 1000)).rejects.toThrow(/NUL on line 1/);
 });
 
-it.for(['latin1', 'utf16le'])('the command in the remedy converts %s', (encoding, context) => {
+it.for(['latin1', 'utf16le'])('the command in the remedy converts %s', async (encoding, context) => {
   const bytes = Buffer.from(TEXT, encoding);
-  const [program, ...args] = /iconv.*UTF-8/.exec(tryDecodeText(bytes, 'The file').fault.remedy)[0].split(' ');
+  const { message } = await readUserFileAsync(scratchFile(bytes), 'job file', 1000)
+    .then(requireDecodedLines)
+    .catch((error) => error);
+  const [program, ...args] = /iconv.*UTF-8/.exec(message)[0].split(' ');
   const { error, stdout } = spawnSync(program, args, { input: bytes });
   context.skip(Boolean(error), 'iconv is not installed');
   expect(decodeText(stdout, 'The file')).toBe(TEXT);

@@ -34,7 +34,6 @@ test.for([
   ['a program', Buffer.from('7f454c4602010100000000', 'hex'), /binary data/],
   ['UTF-16 read as UTF-8', utf16(`\ufeff${FIO}`).toString(), /UTF-16.*bytes/],
   ['UTF-16 with no byte order mark', utf16(FIO), /NUL on line 1.*Save it as UTF-8/],
-  ['Windows-1252', Buffer.from(`\nGröße\n${FIO}`, 'latin1'), /byte on line 2 that is not UTF-8.*Save it as UTF-8/],
   ['a job file', '[global]\nrw=read\n', /fio job file/],
   ["fio's complaint", 'fio: engine nope not loadable\n', /fio's messages/],
   ['a web page', '<!DOCTYPE html>\n<html></html>', /web page/],
@@ -44,6 +43,32 @@ test.for([
   ['half of some JSON', FIO.slice(0, 60), /cut short/],
   ['prose', 'It does 500 MB/s.', /nor any other report.*CrystalDiskMark/],
 ])('%s is refused by name', ([, report, cause]) => expectRefusal(report, cause));
+
+const latin1 = (text) => Buffer.from(text, 'latin1');
+const listMetrics = (report) => parseReport(report).map(({ tests }) => tests.map(({ metrics }) => metrics));
+
+test.for(NAMES)('%s in Windows-1252 gives the same figures', (name) => {
+  const text = `${TEXTS[name]}\n\n\nGröße\n`.replace(/Windows|Debian|Slow/g, '$& é').replace('(C)', '©');
+  expect(listMetrics(latin1(text))).toEqual(listMetrics(TEXTS[name]));
+});
+
+test('an undecoded byte in a label is shown as U+FFFD', () => {
+  expect(parseReport(latin1(TEXTS['cdm-9.txt']))[0].label).toBe('Drive \ufffd');
+});
+
+test.for([
+  ['cdm-9.txt', '665.10 us', '665.10 µs', 8],
+  ['cdm-9.txt', '  SEQ ', '\u00a0SEQ ', 8],
+  ['cdm-9.txt', 'Measure 5', 'Measure\u00a05', 23],
+  ['pts-charts.txt', 'Read - Engine', 'Read \u0096 Engine', 19],
+  ['pts-charts.txt', 'MB/s > ', 'MB/s\u00a0> ', 20],
+  ['pts-charts.txt', '. 2000 ', '.\u00a02000 ', 28],
+])('%s is refused where an undecoded byte affects %j', ([name, from, to, line]) =>
+  expectRefusal(
+    latin1(TEXTS[name].replace(from, to)),
+    new RegExp(`byte on line ${line} that is not UTF-8.*Save it as`),
+  ),
+);
 
 test("a post with fio's JSON and a CrystalDiskMark report gives both", () => {
   const tools = parseReport(`Linux:\n${FIO}\nWindows:\n${TEXTS['cdm-9.txt']}`).map(({ source }) => source.tool);
