@@ -32,7 +32,9 @@ class PatternSource {
 
   void begin(uint64_t /*now_ns*/) {}
 
-  [[nodiscard]] bool can_draw(uint64_t now_ns) const { return has_next() && (!Full || next_ns() <= now_ns); }
+  [[nodiscard, gnu::always_inline]] bool can_draw(uint64_t now_ns) const {
+    return has_next() && (!Full || next_ns() <= now_ns);
+  }
   [[nodiscard]] uint64_t due_ns() const { return Full && has_next() ? next_ns() : kNever; }
 
   bool draw(Io& io, uint64_t now_ns) {

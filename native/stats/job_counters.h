@@ -42,7 +42,7 @@ struct JobCounters {
   }
 
   // The bins are 0, 1 to 4, 5 to 8, 9 to 16, and so on.
-  static void count_batch(Bins& bins, unsigned ios) {
+  [[gnu::always_inline]] static void count_batch(Bins& bins, unsigned ios) {
     bins[ios == 0 ? 0 : std::min<unsigned>(std::bit_width((ios - 1) | 3U) - 1, kBins - 1)] += 1;
   }
 

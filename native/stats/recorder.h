@@ -46,11 +46,13 @@ class Recorder {
   [[nodiscard]] Histogram* response(Op op) const { return series_[op].response.get(); }
   [[nodiscard]] Histogram* warmup() const { return warmup_.get(); }
   [[nodiscard]] Histogram* part(Op op, Part part) const { return series_[series_index(op, part)].current.get(); }
-  void record_parts(const Io& io, uint64_t now_ns) const {
-    if (io.sink != current(io.op)) return;
-    const uint64_t submitted_ns = std::max<uint64_t>(io.submitted_ns, io.issued_ns);
-    part(io.op, kSubmission)->record(submitted_ns - io.issued_ns, 0);
-    part(io.op, kCompletion)->record(now_ns - submitted_ns, 0);
+  [[gnu::always_inline]] void record_parts(const Io& io, uint64_t now_ns) const {
+    const Op op = io.op;
+    if (io.sink != current(op)) return;
+    const uint64_t issued_ns = io.issued_ns;
+    const uint64_t submitted_ns = std::max(io.submitted_ns, issued_ns);
+    part(op, kSubmission)->record(submitted_ns - issued_ns, 0);
+    part(op, kCompletion)->record(now_ns - submitted_ns, 0);
   }
   void reset();
   void move_to_interval(uint64_t index);

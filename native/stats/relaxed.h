@@ -10,12 +10,13 @@ template <class T>
 class Relaxed {
  public:
   Relaxed(T value = T{}) : value_(value) {}
-  operator T() const { return value_.load(std::memory_order_relaxed); }
-  Relaxed& operator=(T value) {
+  // Forced inline: the unit with every engine's loops is so large that GCC would run out of its inlining budget.
+  [[gnu::always_inline]] operator T() const { return value_.load(std::memory_order_relaxed); }
+  [[gnu::always_inline]] Relaxed& operator=(T value) {
     value_.store(value, std::memory_order_relaxed);
     return *this;
   }
-  void operator+=(T more) { *this = T{*this} + more; }
+  [[gnu::always_inline]] void operator+=(T more) { *this = T{*this} + more; }
 
  private:
   std::atomic<T> value_;

@@ -4,7 +4,7 @@ import { IodynoError } from '../../model/errors.js';
 import { createStreamDecoder } from '../../input/user-file.js';
 import { onPath } from './file-calls.js';
 
-/** In the order of native/script/replay.h's. */
+/** In the order of native/sources/replay.h's. */
 export const ACTIONS = ['read', 'write', 'trim', 'sync', 'datasync', 'open', 'close', 'wait'] as const;
 
 export interface Recorded {
