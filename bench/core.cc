@@ -35,7 +35,7 @@ void time_kernels() {
     std::vector<uint32_t> sums(block / 512);
     print_speed("incompressible data", block, [&] { data.fill(bytes, block); });
     print_speed("CRC32C of each sector", block, [&] { crc32c_of_pieces(bytes, 512, 504, sums); });
-    print_speed("CRC32C of the whole", block, [&] { sums[0] = uninverted_crc32c({bytes, block}); });
+    print_speed("CRC32C of the block", block, [&] { sums[0] = uninverted_crc32c({bytes, block}); });
   }
 }
 

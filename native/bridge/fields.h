@@ -13,7 +13,7 @@ using Names = std::initializer_list<std::string_view>;
 
 // `names` are in the order of the enum's values.
 template <class Enum>
-Enum one_of(const Value& value, Names names) {
+Enum parse_enum(const Value& value, Names names) {
   const auto* found = std::find(names.begin(), names.end(), value.text());
   if (found == names.end()) throw std::invalid_argument("unknown name " + value.text());
   return static_cast<Enum>(found - names.begin());
@@ -38,7 +38,7 @@ class FieldReader {
 
   template <class Enum>
   const FieldReader& operator()(std::string_view key, Enum& field, Names names) const {
-    if (const Value& value = object_.maybe(key); !value.is_null()) field = one_of<Enum>(value, names);
+    if (const Value& value = object_.maybe(key); !value.is_null()) field = parse_enum<Enum>(value, names);
     return *this;
   }
 

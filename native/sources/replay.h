@@ -7,7 +7,7 @@
 
 namespace iodyno {
 
-// PendingVerifies by src/fio/compile/replay-file.ts.
+// Written by src/fio/compile/replay-file.ts.
 struct ReplayRecord {
   enum Action : uint32_t { kRead, kWrite, kTrim, kFsync, kFdatasync, kOpen, kClose, kWait };
   double time_ns;  // from the start; for a wait, its length

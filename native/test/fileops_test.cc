@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Scratch {
-  std::string path = std::string(test_folder()) + "/iodyno-fileops-XXXXXX";
+  std::string path = std::string(test_directory()) + "/iodyno-fileops-XXXXXX";
 
   Scratch() { REQUIRE(mkdtemp(path.data()) != nullptr); }
   Scratch(const Scratch&) = delete;

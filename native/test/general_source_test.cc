@@ -144,7 +144,7 @@ TEST_CASE("one flipped bit fails the job, at the block that holds it") {
 
 TEST_CASE(
     "a job that cycles through several files counts exactly its limit after a warm-up, and syncs once at the end") {
-  JobSpec spec = job_of(kWrite, 2);
+  JobSpec spec = make_job(kWrite, 2);
   spec.regions.push_back(spec.regions[0]);
   spec.order.ios_per_file = 2;
   spec.limits = {.warmup_ns = 20 * kMillisecond, .ios = 11, .passes = {}};
@@ -156,7 +156,7 @@ TEST_CASE(
 }
 
 TEST_CASE("every sync is counted, and the periodic ones also separately") {
-  JobSpec spec = job_of(kWrite, 10, scratch_file(10));
+  JobSpec spec = make_job(kWrite, 10, scratch_file(10));
   spec.detailed = true;
   spec.limits.passes = {.count = 1};
   spec.sync.fdatasync_every = 4;
@@ -169,7 +169,7 @@ TEST_CASE("every sync is counted, and the periodic ones also separately") {
 }
 
 TEST_CASE("a rate that is out of reach shows in the lag and the response times, as it does for a pattern") {
-  JobSpec spec = job_of(kRead, 10);
+  JobSpec spec = make_job(kRead, 10);
   spec.directions[kRead].iops = 1e9;
   spec.limits = {.duration_ns = 20 * kMillisecond, .passes = PassSpec{.wrap = true}};
   spec.arrival.per_direction = true;

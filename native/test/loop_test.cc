@@ -57,7 +57,7 @@ std::unique_ptr<Job> run_pattern(const JobSpec& spec, ScriptedEngine& engine) {
 
 TEST_CASE_TEMPLATE("the plain and the full source", Full, std::false_type, std::true_type) {
   ScriptedEngine engine;
-  JobSpec spec = job_of(kRead, 100);
+  JobSpec spec = make_job(kRead, 100);
 
   SUBCASE("fill the queue, and touch each block once per pass, in whatever order I/Os complete") {
     spec.depth = 16;
@@ -116,7 +116,7 @@ TEST_CASE_TEMPLATE("the plain and the full source", Full, std::false_type, std::
 
 TEST_CASE("a sync waits for the writes that it covers") {
   ScriptedEngine engine;
-  JobSpec spec = job_of(kWrite, 20);
+  JobSpec spec = make_job(kWrite, 20);
   spec.depth = 16;
   spec.sync.fsync_every = 5;
   CHECK(run_pattern<true>(spec, engine)->recorder.total(kSync).count == 4);
@@ -125,7 +125,7 @@ TEST_CASE("a sync waits for the writes that it covers") {
 
 TEST_CASE("verified writes never have two generations of a block in flight") {
   ScriptedEngine engine;
-  JobSpec spec = job_of(kWrite, 10);
+  JobSpec spec = make_job(kWrite, 10);
   spec.depth = 32;
   spec.limits.ios = 95;
   spec.verify = VerifySpec{.checkpoint = {.run = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};

@@ -98,7 +98,7 @@ TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and use the
 }
 
 TEST_CASE("a schedule does not drift, and Poisson gaps are exponential") {
-  JobSpec spec = job_of(kRead, 1);
+  JobSpec spec = make_job(kRead, 1);
   spec.directions[kRead].iops = 3000;
   Schedule even(spec, 0);
   even.restart(1);
@@ -117,7 +117,7 @@ TEST_CASE("a schedule does not drift, and Poisson gaps are exponential") {
 }
 
 TEST_CASE("batches grow while I/Os complete inline, and fall back when one does not") {
-  JobSpec spec = job_of(kRead, 1);
+  JobSpec spec = make_job(kRead, 1);
   spec.depth = 32;
   Batching batching(spec);
   CHECK(batching.limit() == 4);

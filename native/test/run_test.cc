@@ -9,9 +9,9 @@ void write_then_check(std::string_view engine, Tuning tuning = {}) {
   constexpr uint64_t kBlocks = 256;
   const std::shared_ptr<File> file = scratch_file(kBlocks);
   VerifyCheckpoint checkpoint{{.stamp = 1, .blocks = kBlocks, .block_size = kBlock, .jobs = 1, .permuted = true}};
-  JobSpec writer = job_of(kWrite, kBlocks, file);
+  JobSpec writer = make_job(kWrite, kBlocks, file);
   writer.verify = VerifySpec{VerifySpec::kStamp, checkpoint};
-  JobSpec reader = job_of(kRead, kBlocks, file);
+  JobSpec reader = make_job(kRead, kBlocks, file);
   checkpoint.settled = kBlocks;
   reader.verify = VerifySpec{VerifySpec::kCheck, checkpoint};
   reader.waits_for = {0};
@@ -36,7 +36,7 @@ void write_then_check(std::string_view engine, Tuning tuning = {}) {
 }
 
 JobSpec endless() {
-  JobSpec spec = job_of(kRead, 1000);
+  JobSpec spec = make_job(kRead, 1000);
   spec.limits.ios = kNever;
   return spec;
 }

@@ -6,7 +6,7 @@
 namespace iodyno {
 
 TEST_CASE("a job that cycles gets the cheapest source that has its features") {
-  JobSpec spec = job_of(kWrite, 100);
+  JobSpec spec = make_job(kWrite, 100);
   make_random(spec);
   SourceKind expected = SourceKind::kFull;
   SUBCASE("one pattern") { expected = SourceKind::kPlain; }
@@ -22,7 +22,7 @@ TEST_CASE("a job that cycles gets the cheapest source that has its features") {
 }
 
 TEST_CASE("fio's passes get the plain source if they come to one pattern") {
-  JobSpec spec = job_of(kRead, 100);
+  JobSpec spec = make_job(kRead, 100);
   spec.arrival.per_direction = true;
   spec.files.drop_cache = true;
 

@@ -11,7 +11,7 @@ namespace iodyno {
 
 inline constexpr uint32_t kBlock = 4096;
 
-inline JobSpec job_of(Op op, uint64_t blocks, std::shared_ptr<File> file = nullptr) {
+inline JobSpec make_job(Op op, uint64_t blocks, std::shared_ptr<File> file = nullptr) {
   JobSpec spec;
   spec.regions.push_back({std::move(file), 0, blocks * kBlock});
   spec.directions[op] = {.weight = 1, .block_sizes = {{kBlock, 1}}};
@@ -26,13 +26,13 @@ inline void make_random(JobSpec& spec, const Distribution& distribution = {}) {
   }
 }
 
-inline const char* test_folder() {
-  const char* folder = std::getenv("IODYNO_TEST_DIR");
-  return folder != nullptr ? folder : "/var/tmp";
+inline const char* test_directory() {
+  const char* directory = std::getenv("IODYNO_TEST_DIR");
+  return directory != nullptr ? directory : "/var/tmp";
 }
 
 inline std::shared_ptr<File> scratch_file(uint64_t blocks) {
-  std::shared_ptr<File> file = File::locate(test_folder())->create("");
+  std::shared_ptr<File> file = File::locate(test_directory())->create("");
   file->write(0, std::vector<uint8_t>(blocks * kBlock, 0x55));
   return file;
 }

@@ -3,11 +3,11 @@ import type { Direction, Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
 import type { DirectionSpec, Distribution, Limits, SyncSpec } from '../plan/access-spec.js';
 import type { DataSpec, VerifyRun } from '../plan/data-spec.js';
+import { findEngine } from '../plan/engines.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { blockBounds, listBlockSizes, splitRegion, splitEvenly } from '../plan/region.js';
 
-export const isSynchronous = ({ engine }: Pick<Settings, 'engine'>): boolean =>
-  engine === 'sync' || engine === 'node-fs';
+export const isSynchronous = ({ engine }: Pick<Settings, 'engine'>): boolean => findEngine(engine)?.queues === false;
 
 /** The most I/Os that the engine can have in flight. */
 export const effectiveDepth = (settings: Settings): number => (isSynchronous(settings) ? 1 : settings.queueDepth);
