@@ -23,7 +23,7 @@ class MemoryEngine {
   }
 
   void queue(Io& io) { in_flight_.push_back(&io); }
-  static unsigned exchange(const ReapRequest& wanted) { return wanted.at_least > 0 ? 1 : 0; }
+  static unsigned exchange(const ReapRequest& wanted) { return wanted.min > 0 ? 1 : 0; }
 
   template <class Take>
   void reap(unsigned ready, Take take) {

@@ -34,7 +34,7 @@ class ScriptedEngine {
     in_flight.push_back(&io);
     max_in_flight = std::max(max_in_flight, in_flight.size());
   }
-  static unsigned exchange(const ReapRequest& wanted) { return wanted.at_least > 0 ? 1 : 0; }
+  static unsigned exchange(const ReapRequest& wanted) { return wanted.min > 0 ? 1 : 0; }
 
   template <class Take>
   void reap(unsigned ready, Take take) {
