@@ -12,11 +12,14 @@ const INDEX = resolve('src/index.ts');
 /** These functions are synchronous, so the source cannot defer loading them with import(). */
 const LAZY = {
   compare: './analysis/compare.js',
+  findings: './api/findings.js',
   format: './report/write/format.js',
   parseFio: './fio/parse/parse-fio.js',
   parseReport: './report/read/parse-report.js',
   // Brings in the parser of fio's options, which no other format needs.
   readFioJson: './report/read/fio-json.js',
+  // Brings in the findings and the alignment of scorecards, which only iodyno's own reports need.
+  readReport: './analysis/scorecard/read-report.js',
 };
 
 const LAZY_IMPORTERS = [INDEX, resolve('src/report/read/parse-report.ts')];

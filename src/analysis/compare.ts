@@ -20,11 +20,9 @@ const MAX_UNDETECTED_SLOWDOWN = 2;
 /** A speed that drops by this much never passes, even if noise could explain the drop. */
 const SUSPECT_PERCENT = 15;
 
+const readThreshold = numberWhere((value) => value >= 0, 'of 0 or more');
 const readOptions = record({
-  thresholdPercent: optional(
-    numberWhere((value) => value >= 0, 'of 0 or more'),
-    5,
-  ),
+  thresholdPercent: optional(readThreshold, 5),
   metrics: optional(listOf(text, 256), null),
 });
 
@@ -63,19 +61,19 @@ interface MetricPair {
   after: Metric;
 }
 
+const indexById = ({ tests }: Scorecard): Map<string, ScorecardTest> => new Map(tests.map((test) => [test.id, test]));
+
 function match(
   baseline: Scorecard,
   candidate: Scorecard,
   chosen: readonly string[] | null,
 ): { pairs: TestPair[]; matched: MetricPair[]; missing: Comparison['missing'] } {
-  const [inBaseline, inCandidate] = [baseline, candidate].map(
-    ({ tests }) => new Map(tests.map((test) => [test.id, test])),
-  );
+  const [inBaseline, inCandidate] = [indexById(baseline), indexById(candidate)];
   const pairs: TestPair[] = [];
   const matched: MetricPair[] = [];
   const missing: Comparison['missing'] = [];
-  for (const test of new Map([...inBaseline!, ...inCandidate!]).values()) {
-    const [a, b] = [inBaseline!.get(test.id), inCandidate!.get(test.id)];
+  for (const test of new Map([...inBaseline, ...inCandidate]).values()) {
+    const [a, b] = [inBaseline.get(test.id), inCandidate.get(test.id)];
     const miss = (reason: string): unknown => missing.push({ test: test.id, title: test.title, reason });
     const unusable = unusableReason('baseline', a) ?? unusableReason('candidate', b);
     if (!a || !b || unusable) {
@@ -138,17 +136,13 @@ function computeChange({ test, before, after }: MetricPair, comparisons: number,
 const worstFactor = ({ higherIsBetter, lowPercent, highPercent }: Change): number =>
   higherIsBetter ? 1 / (1 + lowPercent! / 100) : 1 + highPercent! / 100;
 
-function conclude(
-  changes: readonly Change[],
-  missing: Comparison['missing'],
-  thresholdPercent: number,
-): Pick<Comparison, 'verdict' | 'reason'> {
-  const inconclusive = (reason: string): Pick<Comparison, 'verdict' | 'reason'> => ({
-    verdict: 'inconclusive',
-    reason,
-  });
+type Conclusion = Pick<Comparison, 'verdict' | 'reason'>;
+
+const inconclusive = (reason: string): Conclusion => ({ verdict: 'inconclusive', reason });
+
+function conclude(changes: readonly Change[], missing: Comparison['missing'], thresholdPercent: number): Conclusion {
   const regressions = changes.filter(({ regression }) => regression);
-  const [worst] = regressions.toSorted((a, b) => Math.abs(b.changePercent!) - Math.abs(a.changePercent!));
+  const worst = maxBy(regressions, ({ changePercent }) => Math.abs(changePercent!));
   if (worst) {
     const others = regressions.length > 1 ? `, with ${plural(regressions.length - 1, 'other regression')}` : '';
     const amount = `${formatNumber(Math.abs(worst.changePercent!))}% ${worst.higherIsBetter ? 'lower' : 'higher'}`;
@@ -179,10 +173,8 @@ function conclude(
     const speeds = ofTest.filter(({ higherIsBetter }) => higherIsBetter);
     return speeds.length > 0 ? Math.max(...speeds.map(worstFactor)) : Math.min(...ofTest.map(worstFactor));
   };
-  const noisiest = maxBy(
-    groupBy(changes, ({ test }) => test),
-    undetectedSlowdown,
-  )!;
+  const byTest = groupBy(changes, ({ test }) => test);
+  const noisiest = maxBy(byTest, undetectedSlowdown)!;
   const undetected = undetectedSlowdown(noisiest);
   if (undetected > Math.max(MAX_UNDETECTED_SLOWDOWN, 1 + thresholdPercent / 100))
     return inconclusive(

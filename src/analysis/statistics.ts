@@ -151,10 +151,7 @@ export function batchError(batches: readonly Batch[]): { error: number; degrees:
   const correlation = Math.min(Math.max(seen + (1 + 4 * seen) / length + 1 / Math.sqrt(length), 0), 1);
   const independent = (length * (1 - correlation)) / (1 + correlation);
   const degrees = Math.max(independent - 1, 2);
-  return {
-    error: Math.sqrt((squares * length) / degrees) / over,
-    degrees,
-  };
+  return { error: Math.sqrt((squares * length) / degrees) / over, degrees };
 }
 
 /**
@@ -168,7 +165,6 @@ export function designEffect(batches: readonly Batch[]): number {
   if (!spread) return Math.min(events, samples - events);
   const share = events / samples;
   const independent = (share * (1 - share)) / samples;
-
   return Math.max(spread.error ** 2 / independent, 1);
 }
 

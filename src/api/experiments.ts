@@ -1,9 +1,6 @@
 // The public experiments. Their code is loaded on the first call, so that importing iodyno stays fast.
 import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '../model/experiment.js';
-import type { Result } from '../model/result.js';
-import type { Finding, Scorecard } from '../model/scorecard.js';
-import { computeFindings } from '../analysis/findings/explain.js';
-import { readReport } from '../analysis/scorecard/read-report.js';
+import type { Scorecard } from '../model/scorecard.js';
 
 /**
  * Runs every combination of the values in `vary` on a file that is laid out once, with the repeats interleaved in
@@ -38,9 +35,4 @@ export async function compareEngines(options: CompareEnginesOptions): Promise<Sc
 export async function check(options: CheckOptions): Promise<Check> {
   const calledAtMs = performance.now();
   return (await import('../experiment/check/check.js')).runCheck(options, calledAtMs);
-}
-
-/** Explains what limits the speed of a result or a scorecard, using only its parameters and metrics. */
-export function findings(report: Result | Scorecard): Finding[] {
-  return computeFindings(readReport(report, 'The report'));
 }

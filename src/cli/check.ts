@@ -5,9 +5,9 @@ import { PRESETS } from '../experiment/check/presets.js';
 import { table } from '../report/write/table.js';
 import { resultText } from '../report/write/text/result.js';
 import { isRecord } from '../input/readers.js';
-import { newCommand, parse } from './command.js';
+import { parse, rewordFlags } from './command.js';
 import { addFlags, applyFlags, type Flag, seconds } from './flags.js';
-import { addGateFlags, gateOutput } from './gate.js';
+import { gateOutput, newGateCommand } from './gate.js';
 import { collect, splitAssignment } from './lists.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
@@ -36,18 +36,17 @@ function parseLimit(side: 'min' | 'max', text: string): Limit {
 }
 
 export async function main(args: string[]): Promise<number> {
-  const command = addFlags(addGateFlags(newCommand('iodyno check', DESCRIPTION, EXAMPLES)), 'Check:', FLAGS)
+  const command = addFlags(newGateCommand('iodyno check', DESCRIPTION, EXAMPLES), 'Check:', FLAGS)
     .option('--min <metric=value>', 'a lower limit: read.iops=5000, write.bandwidth=200MB/s', collect)
     .option('--max <metric=value>', 'an upper limit: sync.p99=10ms, or NAME:read.p99=2ms for one workload', collect);
   addViaFlags(addRunFlags(command))
     .option('--each-host', 'every host has to meet the limits on speeds, rather than their total')
     .argument('[target]', 'a directory, a file or a block device');
-  for (const option of command.options) {
-    if (option.long === '--interval') option.hideHelp();
-    if (option.long === '--duration') option.description = 'stop after this long, even with budget left';
-    if (option.long === '--size')
-      option.description = 'the region (scratch to suit the budget, or all of a file or device)';
-  }
+  rewordFlags(command, {
+    '--interval': null,
+    '--duration': 'stop after this long, even with budget left',
+    '--size': 'the region (scratch to suit the budget, or all of a file or device)',
+  });
   const { options, inputs } = withVia(command, await buildRunOptions(parse(command, args), command.args));
   const report = gateOutput(command, inputs);
   const given = applyFlags(command, FLAGS, { ...options });

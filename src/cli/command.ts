@@ -2,8 +2,6 @@ import { Command } from 'commander';
 import { list } from '../util/format.js';
 import { type Format, FORMATS } from '../report/write/format.js';
 
-export const formatHelp = (formats: readonly Format[]): string => list([...formats, 'json'], 'or');
-
 /** A command that throws instead of exiting, and has the flags that choose the report's format. */
 export function newCommand(
   name: string,
@@ -17,10 +15,19 @@ export function newCommand(
     .configureOutput({ outputError: () => {} })
     .optionsGroup('Report:')
     .option('--json', 'print JSON, and nothing else, on stdout')
-    .option('--format <format>', formatHelp(formats))
+    .option('--format <format>', list([...formats, 'json'], 'or'))
     .option('--output <file>', 'save the report too, atomically, in the format that its extension names')
     .helpOption('-h, --help', 'show this help')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** Replaces the help of flags that mean something else in this command. Null hides a flag. */
+export function rewordFlags(command: Command, help: Readonly<Record<string, string | null>>): void {
+  for (const option of command.options) {
+    const text = help[option.long!];
+    if (text === null) option.hideHelp();
+    else if (text) option.description = text;
+  }
 }
 
 /** Switches also take a value, as fio users type them: `--direct=0`. */

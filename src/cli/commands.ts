@@ -1,7 +1,5 @@
-export interface CommandModule {
-  /** Returns the exit code. */
-  main: (args: string[]) => Promise<number>;
-}
+/** `main` returns the exit code. */
+type CommandModule = { main: (args: string[]) => Promise<number> };
 
 /** One file per command, loaded on demand. */
 export const COMMANDS: Readonly<Record<string, { summary: string; load: () => Promise<CommandModule> }>> = {

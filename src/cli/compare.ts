@@ -5,9 +5,9 @@ import { compare } from '../analysis/compare.js';
 import { withUniqueLabels } from '../analysis/scorecard/align.js';
 import { readSavedReports } from '../report/read/saved-report.js';
 import { showValue } from '../input/readers.js';
-import { newCommand, parse } from './command.js';
+import { parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
-import { addGateFlags, gateOutput } from './gate.js';
+import { gateOutput, newGateCommand } from './gate.js';
 import { splitList } from './lists.js';
 
 const DESCRIPTION =
@@ -44,7 +44,7 @@ function readSide(path: string, flag: string, label: string | undefined): [Score
 }
 
 export async function main(args: string[]): Promise<number> {
-  const command = addFlags(addGateFlags(newCommand('iodyno compare', DESCRIPTION, EXAMPLES)), 'Comparison:', FLAGS)
+  const command = addFlags(newGateCommand('iodyno compare', DESCRIPTION, EXAMPLES), 'Comparison:', FLAGS)
     .option('--baseline-label <label>', 'the system to use, if the baseline file has several')
     .option('--candidate-label <label>', 'the system to use, if the candidate file has several')
     .argument('<baseline>', "a result, a scorecard or another program's report")

@@ -1,5 +1,5 @@
 import { buildEngineComparison, readEngineComparisonOptions } from '../experiment/engines.js';
-import { newCommand, parse } from './command.js';
+import { newCommand, parse, rewordFlags } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { splitList } from './lists.js';
 import { Output } from './output.js';
@@ -33,10 +33,7 @@ export async function main(args: string[]): Promise<number> {
   const command = addRunFlags(addFlags(newCommand('iodyno engines', DESCRIPTION, EXAMPLES), 'Comparison:', FLAGS))
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[target]', 'a directory, a file or a block device');
-  for (const option of command.options) {
-    if (option.long === '--engine' || option.long === '--queue-depth') option.hideHelp();
-    if (option.long === '--duration') option.description = 'the length of each run (1s)';
-  }
+  rewordFlags(command, { '--engine': null, '--queue-depth': null, '--duration': 'the length of each run (1s)' });
   const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
   const output = new Output(command.opts(), inputs);
   const parsed = readEngineComparisonOptions(applyFlags(command, FLAGS, { ...options }), '');

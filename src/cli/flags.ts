@@ -66,15 +66,11 @@ function listFlags(table: OptionTable): Flag[] {
   return listRows(table).flatMap(([key, row]): Flag[] => {
     if (!row.flag) return [];
     const showsDefault = row.flag.includes('<') && ['number', 'string'].includes(typeof row.default);
+    const help = showsDefault ? `${row.help} (${row.default as number | string})` : row.help!;
+    const read = row.fields ? jsonOr(parserFor(row.syntax)) : parserFor(row.syntax);
     return [
-      {
-        usage: row.flag,
-        key,
-        help: showsDefault ? `${row.help} (${row.default as number | string})` : row.help!,
-        read: row.fields ? jsonOr(parserFor(row.syntax)) : parserFor(row.syntax),
-        alias: row.hasFioAlias && row.fio,
-      },
-      ...(row.shorthands ?? []).map(({ flag, help, syntax }) => ({ usage: flag, key, help, read: parserFor(syntax) })),
+      { usage: row.flag, key, help, read, alias: row.hasFioAlias && row.fio },
+      ...(row.shorthands ?? []).map((one) => ({ usage: one.flag, key, help: one.help, read: parserFor(one.syntax) })),
     ];
   });
 }

@@ -7,13 +7,11 @@ import { newCommand, parse } from './command.js';
 import { COMMANDS } from './commands.js';
 import { addSuiteFlags, runSuite } from './suite-run.js';
 
+const COMMAND_ROWS = Object.entries(COMMANDS).map(([name, { summary }]) => [`  ${name}`, summary]);
 const DESCRIPTION = `Measures storage. With no command, it runs the quick suite: sequential and random, read and write, in about 20 s.
 
 Commands (each has --help):
-${table(
-  Object.entries(COMMANDS).map(([name, { summary }]) => [`  ${name}`, summary]),
-  2,
-).join('\n')}`;
+${table(COMMAND_ROWS, 2).join('\n')}`;
 const EXAMPLES = ['iodyno', 'iodyno . --size 256m --json', 'iodyno run . --pattern randread --queue-depth 32'];
 
 function refuseMistypedCommand([first = '']: readonly string[]): void {

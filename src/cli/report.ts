@@ -8,7 +8,7 @@ import { printable } from '../util/printable.js';
 import { readSavedWithVerdicts } from '../report/read/saved-report.js';
 import { reportScorecard } from '../report/write/content/report-model.js';
 import { invalid, text } from '../input/readers.js';
-import { formatHelp, newCommand, parse } from './command.js';
+import { newCommand, parse, rewordFlags } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { collect } from './lists.js';
 import { Output } from './output.js';
@@ -56,19 +56,16 @@ function applyLabels(reports: readonly SavedReport[], labels: readonly string[])
 /** Such as "2 systems and 1 comparison". */
 function describeContents(reports: readonly SavedReport[]): string {
   const kinds = groupBy(reports, ({ kind }) => kind);
-  return list(
-    kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)),
-    'and',
-  );
+  return list(kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)));
 }
 
 export function main(args: string[]): Promise<number> {
-  const command = newCommand('iodyno report', DESCRIPTION, EXAMPLES)
+  const command = newCommand('iodyno report', DESCRIPTION, EXAMPLES, FORMATS.check)
     .option('--label <text>', 'a name for the first system; repeat it for the next', collect)
     .argument('<files...>', 'reports, each of one system or of several');
-  command.options.find(({ long }) => long === '--output')!.description =
-    'save the report instead of printing it, atomically, in the format of its extension';
-  command.options.find(({ long }) => long === '--format')!.description = formatHelp(FORMATS.check);
+  rewordFlags(command, {
+    '--output': 'save the report instead of printing it, atomically, in the format of its extension',
+  });
   const paths = parse(command, args).args;
   const { label = [], json } = command.opts<{ label?: string[]; json?: boolean }>();
   const reports = applyLabels(readReports(paths), label);

@@ -7,6 +7,7 @@ import { suiteText } from '../report/write/text/systems.js';
 import { wearWarning, suitePlanText } from '../report/write/text/suite-plan.js';
 import { estimateExperiment } from '../experiment/estimate.js';
 import { withSuite } from '../suites/build.js';
+import { rewordFlags } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { collect } from './lists.js';
@@ -21,16 +22,7 @@ const SUITE_FLAGS: readonly Flag[] = [
   { usage: '--runs <n>', key: 'runs', help: "scored runs of each test, instead of the suite's rule", read: number },
   LABEL_FLAG,
 ];
-const OVERRIDE_HELP: Readonly<Record<string, string>> = {
-  engine: 'the engine',
-  direct: 'bypass the page cache; --no-direct goes through it',
-  size: 'the region',
-  duration: 'the length of each run',
-};
-const OVERRIDE_FLAGS = workloadFlags(...Object.keys(OVERRIDE_HELP)).map((flag) => ({
-  ...flag,
-  help: OVERRIDE_HELP[flag.key]!,
-}));
+const OVERRIDE_FLAGS = workloadFlags('engine', 'direct', 'size', 'duration');
 
 export function addSuiteFlags(command: Command): Command {
   addFlags(command, 'Suite:', SUITE_FLAGS)
@@ -38,6 +30,12 @@ export function addSuiteFlags(command: Command): Command {
     .option('--resume', 'continue the JSON scorecard in --output: its complete tests are kept')
     .option('--dry-run', 'print the time and the bytes to be written, and write nothing');
   addFlags(addTargetFlags(command), 'Overrides for block tests:', OVERRIDE_FLAGS);
+  rewordFlags(command, {
+    '--engine': 'the engine',
+    '--direct': 'bypass the page cache; --no-direct goes through it',
+    '--size': 'the region',
+    '--duration': 'the length of each run',
+  });
   return addViaFlags(addFlags(command, 'Run:', SUPERVISION_FLAGS));
 }
 

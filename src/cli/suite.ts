@@ -52,7 +52,10 @@ function listText(suites: readonly SuiteListing[]): string {
     [name, `v${version}`, summary],
     ...(options.length > 0 ? [['', '', `  takes ${options.map(({ key }) => toFlagName(key)).join(', ')}`]] : []),
   ]);
-  return paragraphs(table(rows, 3), ['iodyno suite NAME --dry-run shows its tests, its time and how much it writes.']);
+  return paragraphs([
+    table(rows, 3),
+    ['iodyno suite NAME --dry-run shows its tests, its time and how much it writes.'],
+  ]);
 }
 
 /** The default name is the file's. A file that holds only a list is read as the suite's tests. */

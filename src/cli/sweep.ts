@@ -29,12 +29,7 @@ const FLAGS: readonly Flag[] = [
 ];
 
 const flagName = ({ usage }: Flag): string => usage.slice(2).split(' ')[0]!;
-const SWITCH_VALUES = new Map([
-  ['1', true],
-  ['true', true],
-  ['0', false],
-  ['false', false],
-]);
+const parseSwitch = (text: string): unknown => (/^(0|1|true|false)$/.test(text) ? /1|true/.test(text) : text);
 
 /** JSON values contain commas, so they are parsed instead of split. */
 function splitValues(text: string): string[] {
@@ -54,15 +49,11 @@ function parseAxis(text: string, toTarget: (target: string) => unknown): [key: s
   const flag =
     WORKLOAD_FLAGS.find((one) => flagName(one) === name) ??
     WORKLOAD_FLAGS.find(({ key }) => key === name || key === FIO_NAMES[name]);
-  if (!flag)
-    throw new IodynoError(
-      'INVALID_OPTION',
-      `${showValue(name)} cannot be varied`,
-      suggest(name, WORKLOAD_FLAGS.map(flagName)),
-    );
-  const read = flag.usage.includes('<')
-    ? (flag.read ?? String)
-    : (value: string): unknown => SWITCH_VALUES.get(value) ?? value;
+  if (!flag) {
+    const remedy = suggest(name, WORKLOAD_FLAGS.map(flagName));
+    throw new IodynoError('INVALID_OPTION', `${showValue(name)} cannot be varied`, remedy);
+  }
+  const read = flag.usage.includes('<') ? (flag.read ?? String) : parseSwitch;
   return [flag.key, splitValues(values).map((value) => read(value))];
 }
 

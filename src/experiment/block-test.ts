@@ -3,8 +3,7 @@ import { resolveWorkloads } from '../workload/run-options.js';
 import { resolveBlockSize } from '../workload/settings.js';
 import type { TargetRequest } from '../workload/target.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import { formatTestId, type Shape } from '../analysis/scorecard/parameters.js';
-import { formatTestTitle } from '../analysis/scorecard/scorecard.js';
+import { formatTestId, type Shape, formatTestTitle } from '../analysis/scorecard/parameters.js';
 import type { BlockTestCase } from './experiment.js';
 
 export interface BlockTestOptions extends Partial<Omit<BlockTestCase, 'title'>> {

@@ -20,3 +20,13 @@ export function groupBy<T>(items: readonly T[], getKey: (item: T) => unknown): T
   }
   return [...groups.values()];
 }
+
+/** The value that every item has. Undefined if they differ, or if there are none. */
+export function sharedValue<T, V>(items: readonly T[], getValue: (item: T) => V): V | undefined {
+  const values = new Set(items.map(getValue));
+  return values.size === 1 ? [...values][0] : undefined;
+}
+
+/** Consecutive slices of `size` items. The last may be shorter. */
+export const inBatches = <T>(items: readonly T[], size: number): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));

@@ -29,7 +29,8 @@ const PATTERNS = ['read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw
 export const DEFAULT_BLOCK_BYTES = { random: 4096, sequential: 2 ** 20 } as const;
 export const DEFAULT_DURATION_NS: number = 5e9;
 
-const inSeconds = (ns: number | null): string | null => (ns ? `${ns / 1e9}s` : null);
+/** A time as a test's parameter. Null for no time. */
+export const inSeconds = (ns: number | null): string | null => (ns ? `${ns / 1e9}s` : null);
 
 /** Such as `4096`, or `4096/70:65536/30` for a mix. */
 export const blockSizeParameter = ({ blockSize }: Pick<Settings, 'blockSize'>): number | string =>

@@ -1,5 +1,6 @@
 import { maxBy } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { doesIo } from '../../plan/engines.js';
 import { formatNumber, plural, time } from '../../util/format.js';
 import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
 import { type FindingRule, testIds, type TestSummary, numericParameter, metricValue } from './test-summary.js';
@@ -40,7 +41,7 @@ function describeCause(summary: TestSummary, system: Scorecard['system']): strin
 }
 
 export const cpuBound: FindingRule = (summaries, system) => {
-  const bound = summaries.filter((summary) => summary.test.parameters.engine !== 'null' && isCpuBound(summary, system));
+  const bound = summaries.filter((summary) => doesIo(summary.test.parameters.engine) && isCpuBound(summary, system));
   const fastest = maxBy(bound, ({ iops }) => iops);
   if (!fastest) return [];
   const others = bound.filter((summary) => summary !== fastest);

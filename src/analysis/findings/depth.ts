@@ -30,14 +30,8 @@ export function findKnees(tests: readonly ScorecardTest[]): Finding[] {
     const isUnrepeated = knee.test.results.length === 1;
     const caveat = isUnrepeated ? ' Each point was run once, so noise may have moved the knee.' : '';
     const message = `The knee is at ${knee.test.title}: ${formatNumber(knee.iops)} IOPS, ${share}. ${beyond}${caveat}`;
-    return [
-      {
-        code: 'KNEE',
-        message,
-        inferred: false,
-        tests: testIds([knee, ...rising.filter((summary) => summary !== knee)]),
-      },
-    ];
+    const others = rising.filter((summary) => summary !== knee);
+    return [{ code: 'KNEE', message, inferred: false, tests: testIds([knee, ...others]) }];
   });
 }
 
@@ -47,10 +41,8 @@ const worstP99 = ({ test }: TestSummary): number =>
 
 export function findBestWithinP99(tests: readonly ScorecardTest[], maxP99Ns: number): Finding[] {
   const summaries = summarizeTests(tests);
-  const best = maxBy(
-    summaries.filter((summary) => worstP99(summary) <= maxP99Ns),
-    ({ iops }) => iops,
-  );
+  const within = summaries.filter((summary) => worstP99(summary) <= maxP99Ns);
+  const best = maxBy(within, ({ iops }) => iops);
   const chosen = best ?? maxBy(summaries, (summary) => -worstP99(summary));
   if (!chosen) return [];
   const point = `${chosen.test.title}: ${formatNumber(chosen.iops)} IOPS with a p99 of ${time(worstP99(chosen))}`;

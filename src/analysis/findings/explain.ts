@@ -1,4 +1,5 @@
 import type { Finding, Scorecard } from '../../model/scorecard.js';
+import { doesIo } from '../../plan/engines.js';
 import { isInMemory, NO_TARGET } from '../../plan/facts.js';
 import { cpuBound, isCpuBound } from './cpu-bound.js';
 import { flatCap } from './flat-cap.js';
@@ -9,14 +10,14 @@ import { type TestSummary, summarizeTests, numericParameter } from './test-summa
 /** Buffered I/O without syncs goes to the page cache, so its speed says nothing about a disk. */
 function mayReachDisk({ test: { parameters } }: TestSummary): boolean {
   const syncs = 'sync' in parameters || ('sync.call' in parameters && parameters['sync.every'] !== 'end');
-  return parameters.engine !== 'null' && (parameters.direct !== false || syncs);
+  return doesIo(parameters.engine) && (parameters.direct !== false || syncs);
 }
 
 /** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */
 export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
   // The rules assume one machine's queue, CPUs and link, so multi-host totals are skipped.
   const summaries = summarizeTests(tests).filter(
-    ({ isRateLimited: isPaced, test }) => !isPaced && (numericParameter(test, 'hosts') ?? 1) === 1,
+    ({ isRateLimited, test }) => !isRateLimited && (numericParameter(test, 'hosts') ?? 1) === 1,
   );
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
   const onDisk = isMemory ? [] : summaries.filter(mayReachDisk);

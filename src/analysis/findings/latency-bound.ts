@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../../util/lists.js';
+import { groupBy } from '../../util/lists.js';
 import type { Finding } from '../../model/scorecard.js';
 import { count, formatNumber, time } from '../../util/format.js';
 import { type FindingRule, testIds, type TestSummary, describeTest, formatApproximate } from './test-summary.js';
@@ -13,15 +13,9 @@ function formatApproximateTime(ns: number): string {
 }
 
 function latencyFinding(alike: readonly TestSummary[]): Finding[] {
-  const speed = ({ iops }: TestSummary): number => iops;
-  const single = maxBy(
-    alike.filter(({ depth }) => depth === 1),
-    speed,
-  );
-  const deep = maxBy(
-    alike.filter(({ depth }) => depth !== null && depth > 1),
-    speed,
-  );
+  const fastestFirst = alike.toSorted((a, b) => b.iops - a.iops);
+  const single = fastestFirst.find(({ depth }) => depth === 1);
+  const deep = fastestFirst.find(({ depth }) => depth !== null && depth > 1);
   // If a greater depth gains nothing, latency is not the limit.
   if (!single || (deep && deep.iops < WORTHWHILE_GAIN * single.iops)) return [];
   const { directions, iops, megabytesPerSecond, test } = single;
@@ -43,10 +37,7 @@ function latencyFinding(alike: readonly TestSummary[]): Finding[] {
 export const latencyBound: FindingRule = (summaries) => {
   const small = summaries.filter(({ blockSize }) => blockSize !== null && blockSize <= MAX_SMALL_BLOCK);
   return groupBy(small, ({ test, directions }) => [test.parameters.pattern, directions]).flatMap((ofPattern) => {
-    const single = maxBy(
-      ofPattern.filter(({ depth }) => depth === 1),
-      (summary) => -summary.blockSize!,
-    );
+    const single = ofPattern.toSorted((a, b) => a.blockSize! - b.blockSize!).find(({ depth }) => depth === 1);
     const groupKey = ({ blockSize, test: { parameters } }: TestSummary): string =>
       JSON.stringify([blockSize, parameters.direct, parameters.readPercent, parameters.sync, parameters['sync.every']]);
     return single ? latencyFinding(ofPattern.filter((summary) => groupKey(summary) === groupKey(single))) : [];

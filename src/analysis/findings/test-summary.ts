@@ -1,10 +1,9 @@
 // The view of a test that findings use. Built only from parameters and metrics, so imported tests have one too.
 import { sum } from '../../util/lists.js';
-import type { EngineName } from '../../model/options.js';
 import { DIRECTIONS, type Direction } from '../../model/result.js';
-import type { Finding, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import type { Finding, Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, size } from '../../util/format.js';
-import { isSynchronous } from '../../workload/compile-jobs.js';
+import { findEngine } from '../../plan/engines.js';
 
 export interface TestSummary {
   test: ScorecardTest;
@@ -22,9 +21,10 @@ export interface TestSummary {
 
 export type FindingRule = (summaries: readonly TestSummary[], system: Scorecard['system']) => Finding[];
 
-export function metricValue({ metrics }: ScorecardTest, name: string): number | undefined {
-  return metrics.find((metric) => metric.name === name)?.value;
-}
+export const findTestMetric = ({ metrics }: ScorecardTest, name: string): Metric | undefined =>
+  metrics.find((metric) => metric.name === name);
+
+export const metricValue = (test: ScorecardTest, name: string): number | undefined => findTestMetric(test, name)?.value;
 
 export function numericParameter({ parameters }: ScorecardTest, key: string): number | null {
   const value = parameters[key];
@@ -33,9 +33,7 @@ export function numericParameter({ parameters }: ScorecardTest, key: string): nu
 
 function summarizeTest(test: ScorecardTest): TestSummary {
   const blockSize = numericParameter(test, 'blockSize');
-  const queueDepth = isSynchronous({ engine: test.parameters.engine as EngineName })
-    ? 1
-    : numericParameter(test, 'queueDepth');
+  const queueDepth = findEngine(test.parameters.engine)?.queues === false ? 1 : numericParameter(test, 'queueDepth');
   const directions = DIRECTIONS.filter((op) => metricValue(test, `${op}.iops`) ?? metricValue(test, `${op}.bandwidth`));
   const total = (statistic: string): number =>
     sum(directions.map((op) => metricValue(test, `${op}.${statistic}`) ?? 0));

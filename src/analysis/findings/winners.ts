@@ -3,11 +3,10 @@ import { DIRECTIONS } from '../../model/result.js';
 import type { Finding, ScorecardTest } from '../../model/scorecard.js';
 import { count, formatNumber, list, percent, time } from '../../util/format.js';
 import { ratioInterval, bonferroniTail } from '../statistics.js';
-import { testIds, type TestSummary, summarizeTests, metricValue } from './test-summary.js';
+import { findTestMetric, testIds, type TestSummary, summarizeTests, metricValue } from './test-summary.js';
 
 const engineName = ({ test }: TestSummary): string => String(test.parameters.engine);
-const metricSamples = ({ test }: TestSummary, name: string): number[] =>
-  test.metrics.find((one) => one.name === name)?.samples ?? [];
+const metricSamples = ({ test }: TestSummary, name: string): number[] => findTestMetric(test, name)?.samples ?? [];
 
 /** Each run's IOPS, over all its directions. */
 function iopsPerRun(summary: TestSummary): number[] {
@@ -38,30 +37,23 @@ function rankEngines(summaries: readonly TestSummary[]): Finding[] {
     { code, message: `At depth ${count(first.depth!)}, ${text}`, inferred: false, tests: testIds(named) },
   ];
   const speed = `${formatNumber(first.iops)} IOPS`;
-  if (ranked.some((summary) => iopsPerRun(summary).length < 2))
-    return finding(
-      'ENGINES_TIED',
-      ranked,
-      `${engineName(first)} came first with ${speed}, but a single run cannot tell that from noise: repeat it.`,
-    );
+  if (ranked.some((summary) => iopsPerRun(summary).length < 2)) {
+    const caveat = 'but a single run cannot tell that from noise: repeat it';
+    return finding('ENGINES_TIED', ranked, `${engineName(first)} came first with ${speed}, ${caveat}.`);
+  }
   // The leader is chosen after seeing the data, so every pair counts as a comparison.
   const pairs = (ranked.length * (ranked.length - 1)) / 2;
   const tied = ranked.filter(
     (summary) => summary === first || !isSignificantlyAbove(iopsPerRun(first), iopsPerRun(summary), pairs),
   );
-  if (tied.length === 1)
-    return finding(
-      'ENGINE_WINNER',
-      ranked,
-      `${engineName(first)} wins with ${speed}, ${percent(first.iops / second.iops - 1)} more than ${engineName(second)}.`,
-    );
+  if (tied.length === 1) {
+    const lead = `${percent(first.iops / second.iops - 1)} more than ${engineName(second)}`;
+    return finding('ENGINE_WINNER', ranked, `${engineName(first)} wins with ${speed}, ${lead}.`);
+  }
   const slower = ranked.filter((summary) => !tied.includes(summary)).map(engineName);
   const rest = slower.length > 0 ? `; ${list(slower)} ${slower.length > 1 ? 'are' : 'is'} slower` : '';
-  return finding(
-    'ENGINES_TIED',
-    tied,
-    `the difference between ${list(tied.map(engineName))} is within noise${rest}.${describeCheapest(tied, pairs)}`,
-  );
+  const tie = `the difference between ${list(tied.map(engineName))} is within noise`;
+  return finding('ENGINES_TIED', tied, `${tie}${rest}.${describeCheapest(tied, pairs)}`);
 }
 
 /** For each depth: the engine with significantly more IOPS, or the engines that are tied. */

@@ -3,8 +3,8 @@ import type { Result, Settings } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { standardError } from '../statistics.js';
 import { type Footnote, type SystemTest, metricFootnotes, testFootnotes } from './footnotes.js';
-import { formatTestId } from './parameters.js';
-import { resultToScorecard, formatTestTitle } from './scorecard.js';
+import { formatTestId, formatTestTitle } from './parameters.js';
+import { resultToScorecard } from './scorecard.js';
 import { conflicts, readTestSettings, formatSetting } from './test-settings.js';
 
 /** One metric of one test. In this file, `system` is an index into `AlignedResults.systems`. */
@@ -168,12 +168,8 @@ export function alignResults(reports: readonly (Result | Scorecard)[]): AlignedR
       };
     });
   });
-  const positions = new Map(
-    systems
-      .flatMap((system) => system.tests)
-      .map((test, i) => [test, i] as const)
-      .toReversed(),
-  );
+  const all = systems.flatMap((system) => system.tests);
+  const positions = new Map(all.map((test, i) => [test, i] as const).toReversed());
   const position = ({ entries }: AlignedTest): number => positions.get(entries[0]!.test)!;
   return { systems, tests: tests.toSorted((a, b) => position(a) - position(b)) };
 }

@@ -49,10 +49,10 @@ export function settingWarnings(pairs: readonly TestPair[], areBothOurs: boolean
   });
 }
 
-export function warningCodes({ tests }: Scorecard): string[] {
-  const diagnostics = tests.flatMap(({ results }) => results.flatMap((result) => result.diagnostics));
-  return [...new Set(diagnostics.filter(({ severity }) => severity === 'warning').map(({ code }) => code))];
-}
+const listWarnings = ({ results }: ScorecardTest): string[] =>
+  results.flatMap(({ diagnostics }) => diagnostics.filter((one) => one.severity === 'warning').map(({ code }) => code));
+
+export const warningCodes = ({ tests }: Scorecard): string[] => [...new Set(tests.flatMap(listWarnings))];
 
 export function diagnosticWarnings(side: string, scorecard: Scorecard): string[] {
   const codes = warningCodes(scorecard);
@@ -61,12 +61,10 @@ export function diagnosticWarnings(side: string, scorecard: Scorecard): string[]
 
 const CACHE_WARNINGS = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
 
-const hasWarning = ({ results }: ScorecardTest, code: string): boolean =>
-  results.some(({ diagnostics }) => diagnostics.some((one) => one.code === code && one.severity === 'warning'));
-
 /** Non-null if only one side measured a disk, and the other a cache or a hole. */
 export function incomparableReason(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
   if (baseline.results.length === 0 || candidate.results.length === 0) return null;
-  const code = CACHE_WARNINGS.find((one) => hasWarning(baseline, one) !== hasWarning(candidate, one));
-  return code ? `only the ${hasWarning(baseline, code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
+  const [before, after] = [listWarnings(baseline), listWarnings(candidate)];
+  const code = CACHE_WARNINGS.find((one) => before.includes(one) !== after.includes(one));
+  return code ? `only the ${before.includes(code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
 }

@@ -1,6 +1,7 @@
 // Footnotes for a chart: the differences to know before comparing its bars.
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, list } from '../../util/format.js';
+import { groupBy } from '../../util/lists.js';
 import { impliedParameters } from './parameters.js';
 import { getScale, type TestSettings, formatSetting } from './test-settings.js';
 
@@ -32,12 +33,8 @@ function groupSystems<T extends { system: number }>(
   items: readonly T[],
   getValue: (item: T) => string | undefined,
 ): [value: string, systems: number[]][] {
-  const found = new Map<string, number[]>();
-  for (const item of items) {
-    const value = getValue(item);
-    if (value !== undefined && !found.get(value)?.push(item.system)) found.set(value, [item.system]);
-  }
-  return [...found];
+  const stated = items.filter((item) => getValue(item) !== undefined);
+  return groupBy(stated, getValue).map((group) => [getValue(group[0]!)!, group.map(({ system }) => system)]);
 }
 
 function scaleFootnotes(members: readonly SystemTest[], systems: readonly Scorecard[]): Footnote[] {
@@ -67,15 +64,13 @@ function unknownSettingFootnotes(
   systems: readonly Scorecard[],
   keys: readonly string[],
 ): Footnote[] {
-  const unknownKeys = ({ system, settings }: SystemTest): string | undefined =>
-    // iodyno omits only settings that do not apply.
-    systems[system]!.system !== null
-      ? undefined
-      : list(
-          keys.filter((key) => !settings.values.has(key)),
-          'or',
-        ) || undefined;
-  return groupSystems(members, unknownKeys).map(([lack, which]) => ({
+  const unknownKeys = ({ settings }: SystemTest): string | undefined => {
+    const unknown = keys.filter((key) => !settings.values.has(key));
+    return list(unknown, 'or') || undefined;
+  };
+  // iodyno omits only settings that do not apply.
+  const imported = members.filter(({ system }) => systems[system]!.system === null);
+  return groupSystems(imported, unknownKeys).map(([lack, which]) => ({
     text: `${formatSystems(which, systems)} ${which.length === 1 ? 'does' : 'do'} not state ${lack}, which may differ.`,
     systems: which,
   }));

@@ -1,7 +1,7 @@
 // The metric definitions shared by limits, scorecards and tables.
 import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../../model/result.js';
 import { formatNumber, time } from '../../util/format.js';
-import { invalid, type Reader, suggest } from '../../input/readers.js';
+import { invalid, nearest, type Reader } from '../../input/readers.js';
 
 export type Figures = Pick<WorkloadResult, 'read' | 'write' | 'trim' | 'sync' | 'cpu'>;
 
@@ -11,35 +11,27 @@ export interface MetricDefinition {
   higherIsBetter: boolean;
   /** Null for `cpu.perIo`, which covers all operations. */
   op: Op | null;
-  statistic: 'iops' | 'bandwidth' | 'perIo' | keyof typeof LATENCY_FIELDS;
+  statistic: 'iops' | 'bandwidth' | 'perIo' | (typeof LATENCY_STATISTICS)[number];
   /** True for response time, which starts when the I/O was due. */
   isResponse: boolean;
   /** Null where the run has no such figure. */
   get: (figures: Figures) => number | null;
 }
 
-const LATENCY_FIELDS = {
-  mean: 'meanNs',
-  p50: 'p50Ns',
-  p90: 'p90Ns',
-  p95: 'p95Ns',
-  p99: 'p99Ns',
-  p999: 'p999Ns',
-  p9999: 'p9999Ns',
-  max: 'maxNs',
-} as const;
+export const PERCENTILES = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 } as const;
+const LATENCY_STATISTICS = ['mean', ...(Object.keys(PERCENTILES) as (keyof typeof PERCENTILES)[]), 'max'] as const;
 
 function latencyMetrics(op: Op, isResponse: boolean): MetricDefinition[] {
   const getLatency = (figures: Figures): Latency | null | undefined =>
     figures[op]?.[isResponse ? 'responseTime' : 'latency'];
-  return Object.entries(LATENCY_FIELDS).map(([statistic, field]) => ({
+  return LATENCY_STATISTICS.map((statistic) => ({
     name: `${op}${isResponse ? '.response' : ''}.${statistic}`,
     unit: 'ns',
     higherIsBetter: false,
     op,
-    statistic: statistic as keyof typeof LATENCY_FIELDS,
+    statistic,
     isResponse,
-    get: (figures) => getLatency(figures)?.[field] ?? null,
+    get: (figures) => getLatency(figures)?.[`${statistic}Ns`] ?? null,
   }));
 }
 
@@ -78,12 +70,10 @@ export function findMetric(name: string): MetricDefinition | undefined {
 export const readMetric: Reader<MetricDefinition> = (value, key) => {
   const found = typeof value === 'string' ? findMetric(value) : undefined;
   if (found) return found;
-  const guess = suggest(
-    typeof value === 'string' ? value : '',
-    METRICS.map(({ name }) => name),
-  );
+  const names = METRICS.map(({ name }) => name);
+  const guess = nearest(typeof value === 'string' ? value : '', names);
   const forms = 'Give read, write, trim or sync, then .iops, .bandwidth, .mean, .p50, .p99 or .max; or cpu.perIo';
-  throw invalid(key, value, guess.endsWith('?') ? guess : forms);
+  throw invalid(key, value, guess ? `Did you mean '${guess}'?` : forms);
 };
 
 export const formatInUnit = (value: number, unit: string): string =>

@@ -1,7 +1,9 @@
-// A test's parameters and its id, from the settings that it ran with.
+// A test's parameters, id and title, from the settings that it ran with.
 import { isRecord } from '../../input/readers.js';
 import type { Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
+import { listBlockSizes } from '../../plan/region.js';
+import { count, plural, size } from '../../util/format.js';
 import { lazy } from '../../util/lazy.js';
 import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
 import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
@@ -61,4 +63,19 @@ export const formatVariant = (variant: Parameters): string =>
 /** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard with the same shape: `-engine=libaio`. */
 export function formatTestId(shape: Shape, variant: Parameters = {}): string {
   return `${shape.pattern}-${blockSizeParameter(shape)}-q${shape.queueDepth}-j${shape.jobs}${formatVariant(variant)}`;
+}
+
+export function formatTestTitle(settings: Shape): string {
+  const { pattern, queueDepth, jobs } = settings;
+  const blocks = listBlockSizes(settings).map((block) => size(block.size));
+  return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
+}
+
+/** Appends -2, -3 and so on to an id that an earlier test has. */
+export function numberRepeatedIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
+  const seen = new Map<string, number>();
+  return tests.map((test) => {
+    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
+    return nth > 1 ? { ...test, id: `${test.id}-${nth}` } : test;
+  });
 }

@@ -1,12 +1,10 @@
 import { sum } from '../../util/lists.js';
 import { DIRECTIONS, type Result, type WorkloadResult } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import { count, plural, size } from '../../util/format.js';
-import { listBlockSizes } from '../../plan/region.js';
 import { computeFindings } from '../findings/explain.js';
 import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
-import { listParameters, type Shape, formatTestId } from './parameters.js';
+import { listParameters, formatTestId, formatTestTitle, numberRepeatedIds } from './parameters.js';
 
 /**
  * With `'best'`, throughput comes from run `bestRun`, so that a mix's reads and writes are from the same run. A time is
@@ -37,24 +35,9 @@ export function computeMetrics(runs: readonly Figures[], aggregate: Metric['aggr
   });
 }
 
-export function formatTestTitle(settings: Shape): string {
-  const { pattern, queueDepth, jobs } = settings;
-  const blocks = listBlockSizes(settings).map((block) => size(block.size));
-  return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
-}
-
 /** Marks a multi-host total, so that it is not mistaken for one machine's figures. */
 export const hostsParameter = (result?: Result): { hosts?: number } =>
   result?.hosts ? { hosts: result.hosts.length } : {};
-
-/** Appends -2, -3 and so on to an id that an earlier test has. */
-export function numberRepeatedIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
-  const seen = new Map<string, number>();
-  return tests.map((test) => {
-    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
-    return nth > 1 ? { ...test, id: `${test.id}-${nth}` } : test;
-  });
-}
 
 function workloadTest(result: Result, workload: WorkloadResult): ScorecardTest {
   const { name, settings } = workload;

@@ -37,12 +37,8 @@ export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): Tes
     if (!family || !impliedParameters().has(family)) values.set(key, parameters[key]!);
     else values.set(family, `${values.has(family) ? `${values.get(family)} ` : ''}${part}=${parameters[key]}`);
   }
-  const implied =
-    scorecard.system !== null
-      ? [...impliedParameters().keys()]
-      : scorecard.source?.tool === 'fio'
-        ? IMPLIED_BY_FIO
-        : [];
+  const impliedBySource = scorecard.source?.tool === 'fio' ? IMPLIED_BY_FIO : [];
+  const implied = scorecard.system === null ? impliedBySource : impliedParameters().keys();
   if (values.has('pattern'))
     for (const key of implied) if (!values.has(key)) values.set(key, impliedParameters().get(key)!);
   if (parameters.jobs === 1) values.delete('sharing');

@@ -58,10 +58,11 @@ function parsePercentages(texts: (string | undefined)[], context: ValueContext):
   return given.map((share) => share || left);
 }
 
-function splitPairs(text: string, max: number): [string, string | undefined][] {
+/** Splits `a/b:c/d` into its left parts and its right parts. */
+function splitPairs(text: string, max: number): [lefts: string[], rights: (string | undefined)[]] {
   const entries = text.split(':').filter((entry) => entry.trim() !== '');
   if (entries.length === 0 || entries.length > max) throw new ValueError(`Give from 1 to ${max} entries`);
-  return entries.map((entry) => entry.split('/') as [string, string | undefined]);
+  return [entries.map((entry) => entry.split('/')[0]!), entries.map((entry) => entry.split('/')[1])];
 }
 
 export type BlockShare = { bytes: number; percent: number };
@@ -70,19 +71,16 @@ export type BlockShare = { bytes: number; percent: number };
 export const blockSplit: ValueType<ByDirection<BlockShare[] | null>> = byDirection({
   syntax: 'size/percent:size/percent...',
   parse(text, context) {
-    const entries = splitPairs(text, LIMITS.blockSizesInMix);
-    const typed = parsePercentages(
-      entries.map(([, share]) => share),
-      context,
-    );
+    const [sizes, shares] = splitPairs(text, LIMITS.blockSizesInMix);
+    const typed = parsePercentages(shares, context);
     const total = Math.round(sum(typed));
     if (total !== 100) context.warn(`adds up to ${total}%, so the largest share is adjusted by the difference`);
     let left = 100;
-    return entries
-      .map(([bytes], i) => ({ bytes: blockSize.parse(bytes, context), percent: typed[i]! }))
+    return sizes
+      .map((bytes, i) => ({ bytes: blockSize.parse(bytes, context), percent: typed[i]! }))
       .toSorted((a, b) => a.percent - b.percent)
       .map((entry, i) => {
-        entry.percent = i === entries.length - 1 ? left : Math.min(entry.percent, left);
+        entry.percent = i === sizes.length - 1 ? left : Math.min(entry.percent, left);
         left -= entry.percent;
         return entry;
       });
@@ -112,15 +110,9 @@ function zones(isAbsolute: boolean): ValueType<Zone[]> {
   return {
     syntax: 'percent/extent:percent/extent...',
     parse(text, context) {
-      const entries = splitPairs(text, 256);
-      const accesses = parsePercentages(
-        entries.map(([access]) => access),
-        context,
-      );
-      if (Math.round(sum(accesses)) !== 100) {
-        throw new ValueError('Make the percentages of access add up to 100');
-      }
-      const texts = entries.map(([, extent]) => extent);
+      const [shares, texts] = splitPairs(text, 256);
+      const accesses = parsePercentages(shares, context);
+      if (Math.round(sum(accesses)) !== 100) throw new ValueError('Make the percentages of access add up to 100');
       const extents = isAbsolute
         ? texts.map((extent) => size.parse(extent ?? '', context))
         : parsePercentages(texts, context);
@@ -288,12 +280,8 @@ export function pattern(takesOffset: boolean): ValueType<PatternPart[]> {
         if (Math.abs(Number(digits) + 0.5) > 2 ** 31)
           throw new ValueError('Give numbers that fit 32 bits, or use 0xhex');
         // Little endian, in as few bytes as hold it.
-        return {
-          hex: padToBytes((Number(digits) >>> 0).toString(16))
-            .match(/../g)!
-            .toReversed()
-            .join(''),
-        };
+        const bigEndian = Buffer.from(padToBytes((Number(digits) >>> 0).toString(16)), 'hex');
+        return { hex: Buffer.from(bigEndian.toReversed()).toString('hex') };
       });
     },
   };

@@ -31,7 +31,6 @@ export function defaultFlags(): ParsedFlags {
     readonly: false,
     parseOnly: false,
     warningsFatal: false,
-    maxJobs: null,
     auxPath: null,
     bandwidthLog: false,
     idleProf: null,
@@ -51,6 +50,8 @@ function assign(change: Partial<ParsedFlags>): Flag['set'] {
 function requestHelp(about: 'cmdhelp' | 'enghelp'): Flag['set'] {
   return (flags, topic) => void (flags.infoRequest = { about, topic: topic || null });
 }
+
+const checkNumber: Flag['set'] = (_, value, context) => void number.parse(value, context);
 
 function distinct(formats: OutputFormat[]): OutputFormat[] {
   return [...new Set(formats)].filter((format) => format !== 'json' || !formats.includes('json+'));
@@ -86,8 +87,8 @@ export const FLAGS: Readonly<Record<string, Flag>> = {
   'readonly': { letter: 'r', help: 'Refuse any job that writes or trims', set: assign({ readonly: true }) },
   'warnings-fatal': { letter: 'w', help: 'Stop if the options would cause a warning in fio', set: assign({ warningsFatal: true }) },
   'aux-path': { value: 'DIR', help: 'The directory for verify state files and dumps', set: store('auxPath', text) },
-  'max-jobs': { letter: 'j', value: 'N', help: "Sizes fio's table of jobs; no effect here", set: store('maxJobs', number) },
-  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: (_, value, context) => void number.parse(value, context) },
+  'max-jobs': { letter: 'j', value: 'N', help: "Sizes fio's table of jobs; no effect here", set: checkNumber },
+  'alloc-size': { value: 'KIB', help: "Sizes fio's shared memory; no effect here", set: checkNumber },
   'parse-only': { letter: 'P', help: 'Check the options and run nothing', set: assign({ parseOnly: true }) },
   'showcmd': { letter: 's', help: 'Print each job file as a command line', set: assign({ infoRequest: { about: 'showcmd' } }) },
   'cmdhelp': { letter: 'c', value: '[OPTION]', help: 'Describe an option, or list them all', set: requestHelp('cmdhelp') },

@@ -8,7 +8,9 @@ import { COMMAND_LINE, excerpt } from './messages.js';
 import { withValueErrors } from './value-error.js';
 import { DEFAULT_CONTEXT } from './value-types.js';
 
-function columns(rows: [string, string][], separator: string): string {
+/** Omits the rows that have no value. */
+function columns(all: [string, string | undefined][], separator: string = ' : '): string {
+  const rows = all.filter(([, right]) => right !== undefined);
   const width = Math.max(...rows.map(([left]) => left.length));
   return rows.map(([left, right]) => `${left.padEnd(width)}${separator}${right}\n`).join('');
 }
@@ -32,29 +34,21 @@ Examples:
 `;
 }
 
-const summaries = (names: OptionName[]): string =>
-  columns(
-    names.map((name) => [name, OPTIONS[name].help]),
-    ' : ',
-  );
+const summaries = (names: OptionName[]): string => columns(names.map((name) => [name, OPTIONS[name].help]));
 
 export function optionHelp(topic: string | null): string {
   if (topic === null || topic === 'all') return summaries(OPTION_NAMES);
   const name = CANONICAL_NAMES.get(topic.toLowerCase());
   if (name === undefined) throw unknownOption(topic, COMMAND_LINE);
   const { help, aliases, type, default: defaultValue, engines, noEffect } = OPTIONS[name];
-  const rows: [string, string | undefined][] = [
+  return columns([
     [name, help],
     ['alias', aliases?.join(', ')],
     ['value', type.syntax],
     ['default', defaultValue ?? 'not set'],
     ['engines', engines && list(engines)],
     ['effect', noEffect && 'none'],
-  ];
-  return columns(
-    rows.filter((row): row is [string, string] => row[1] !== undefined),
-    ' : ',
-  );
+  ]);
 }
 
 export function engineHelp(topic: string | null): string {

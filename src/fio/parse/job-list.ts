@@ -101,15 +101,8 @@ export class JobList {
     });
     const previous = this.jobs.at(-1);
     const group = previous ? previous.group + Number(options.stonewall || options.new_group) : 0;
-    const job: FioJob = {
-      ...identity,
-      heading,
-      directories,
-      options,
-      typed: asTyped(settings),
-      percentileDecimals,
-      group,
-    };
+    const typed = asTyped(settings);
+    const job: FioJob = { ...identity, heading, directories, options, typed, percentileDecimals, group };
 
     this.#cloneCount += options.numjobs;
     if (this.#cloneCount > LIMITS.jobs) {

@@ -26,13 +26,8 @@ export function jobPrefix(job: JobIdentity, option?: OptionName): string {
   return `${location}${location ? 'in' : 'In'} job '${excerpt(job.name)}', `;
 }
 
-export function errorAt(
-  origin: Origin,
-  problem: string,
-  remedy: string,
-  code: ErrorCode = 'INVALID_OPTION',
-): IodynoError {
-  return new IodynoError(code, originPrefix(origin) + problem, remedy);
+export function errorAt(origin: Origin, problem: string, remedy: string, code?: ErrorCode): IodynoError {
+  return new IodynoError(code ?? 'INVALID_OPTION', originPrefix(origin) + problem, remedy);
 }
 
 export function jobError(

@@ -83,18 +83,14 @@ function timeBasedNeedsRuntime({ options, warn }: RuleContext): void {
 }
 
 function rates({ options, refuse }: RuleContext): void {
-  for (const [bytes, ios] of [
-    ['rate', 'rate_iops'],
-    ['rate_min', 'rate_iops_min'],
-  ] as const) {
+  for (const suffix of ['', '_min'] as const) {
+    const [bytes, ios] = [`rate${suffix}`, `rate_iops${suffix}`] as const;
     if (options[bytes].some(Boolean) && options[ios].some(Boolean)) {
       refuse(ios, `${bytes} and ${ios} are both set`, 'Keep one of them');
     }
   }
-  for (const [minimum, cap] of [
-    ['rate_min', 'rate'],
-    ['rate_iops_min', 'rate_iops'],
-  ] as const) {
+  for (const cap of ['rate', 'rate_iops'] as const) {
+    const minimum = `${cap}_min` as const;
     if (options[cap].some((max, direction) => max > 0 && max < options[minimum][direction]!)) {
       refuse(minimum, `${minimum} is above ${cap}`, `Lower it, or raise ${cap}`);
     }
@@ -204,13 +200,9 @@ function steadyStateWindow({ options, refuse }: RuleContext): void {
   if (window === 0) return;
   options.steadystate ??= { metric: 'iops', slope: true, limit: 0.01, isPercent: true };
   if (interval < 1e9) refuse('steadystate_check_interval', 'steadystate_check_interval is under 1 s', 'Raise it');
-  if (window % interval !== 0) {
-    refuse(
-      'steadystate_duration',
-      'steadystate_duration is not a multiple of steadystate_check_interval',
-      'Give a multiple of the interval',
-    );
-  }
+  if (window % interval === 0) return;
+  const problem = 'steadystate_duration is not a multiple of steadystate_check_interval';
+  refuse('steadystate_duration', problem, 'Give a multiple of the interval');
 }
 
 const RULES = [

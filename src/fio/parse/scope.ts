@@ -1,6 +1,7 @@
 // The options in effect in a section: the inherited values, with the section's own settings applied in order.
 import { IodynoError } from '../../model/errors.js';
 import { count, list } from '../../util/format.js';
+import { lazy } from '../../util/lazy.js';
 import { ValueError, withValueErrors } from './value-error.js';
 import { DEFAULT_CONTEXT } from './value-types.js';
 import { OPTION_NAMES } from './option-names.js';
@@ -29,17 +30,14 @@ export interface Scope {
 
 const MAX_NAMED_FILES = 16_384;
 
-let defaults: RawOptions | undefined;
-
 function parseDefault(name: OptionName): unknown {
   const row = OPTIONS[name];
   return row.default === null ? null : row.type.parse(row.default, DEFAULT_CONTEXT);
 }
 
-export function defaultScope(): Scope {
-  defaults ??= Object.fromEntries(OPTION_NAMES.map((name) => [name, parseDefault(name)])) as RawOptions;
-  return { options: { ...defaults }, given: {}, percentileDecimals: 2 };
-}
+const defaults = lazy(() => Object.fromEntries(OPTION_NAMES.map((name) => [name, parseDefault(name)])) as RawOptions);
+
+export const defaultScope = (): Scope => ({ options: { ...defaults() }, given: {}, percentileDecimals: 2 });
 
 /** Values are never mutated, so a shallow copy of the options is enough. */
 export function copyScope(scope: Scope): Scope {
@@ -102,7 +100,7 @@ const ENGINE_OPTIONS = OPTION_NAMES.filter((name) => OPTIONS[name].engines);
 /** A section that changes the engine does not inherit the previous engine's options. */
 function resetEngineOptions(scope: Scope): void {
   for (const name of ENGINE_OPTIONS) {
-    (scope.options as Record<OptionName, unknown>)[name] = defaults![name];
+    (scope.options as Record<OptionName, unknown>)[name] = defaults()[name];
     delete scope.given[name];
   }
 }

@@ -69,7 +69,6 @@ export interface FioFlags {
   readonly: boolean;
   parseOnly: boolean;
   warningsFatal: boolean;
-  maxJobs: number | null;
   auxPath: string | null;
   bandwidthLog: boolean;
   idleProf: 'calibrate' | 'system' | 'percpu' | null;

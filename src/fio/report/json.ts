@@ -19,10 +19,7 @@ import { type Disk, summarizeDisks, type Entry, type DirectionSummary, type Grou
 const float = (value: number): Float => new Float(value);
 const percentagesJson = (percentages: Percentages): Json =>
   new Map(percentages.map(([label, percent]) => [label, float(percent)]));
-const typedJson = (typed: TypedOptions): Json | undefined => {
-  const options = new Map<string, Json>(typed);
-  return options.size > 0 ? options : undefined;
-};
+const typedJson = (typed: TypedOptions): Json | undefined => (typed.length > 0 ? new Map(typed) : undefined);
 
 type LatencyWriter = (summary: LatencySummary | null, hasPercentiles: boolean) => JsonObject;
 

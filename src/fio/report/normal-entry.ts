@@ -1,4 +1,5 @@
 // One job's block of normal output.
+import { inBatches } from '../../util/lists.js';
 import { printable } from '../../util/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioJob } from '../parse/types.js';
@@ -49,12 +50,6 @@ function latencyLine(label: string, summary: LatencySummary | null): string[] {
   return [`${label.padStart(8)} (${unit}): ${extremes}, ${formatMeanAndDeviation(stats, ns)}`];
 }
 
-function inRows(cells: readonly string[], perRow: number): string[][] {
-  return Array.from({ length: Math.ceil(cells.length / perRow) }, (_, row) =>
-    cells.slice(row * perRow, (row + 1) * perRow),
-  );
-}
-
 function percentileLines(
   label: string,
   summary: LatencySummary | null,
@@ -70,7 +65,7 @@ function percentileLines(
   const cells = percentileList.map(
     (percent, i) => ` ${fixed(percent, decimals).padStart(decimals + 3)}th=[${shown[i]!.padStart(width)}]`,
   );
-  const rows = inRows(cells, Math.floor(73 / (decimals + 10 + width)));
+  const rows = inBatches(cells, Math.floor(73 / (decimals + 10 + width)));
   return [
     `    ${label} percentiles (${unit}):`,
     ...rows.map((row, i) => `     |${row.join(',')}${i < rows.length - 1 ? ',' : ''}`),
@@ -85,16 +80,11 @@ function sampleLines(direction: DirectionSummary, { binary }: NumberStyle): stri
   const divisor = bandwidth.mean > base * base ? base : 1;
   const unit = (binary ? ['KiB', 'MiB'] : ['kB', 'MB'])[divisor > 1 ? 1 : 0]!;
   const share = `per=${fixed(percentOfGroup(direction), 2)}%`;
-  return [
-    ...(bandwidth.count > 0
-      ? [
-          `   bw (${unit.padStart(5)}/s): ${extremes(bandwidth, divisor)}, ${share}, ${formatMeanAndDeviation(bandwidth, divisor)}, samples=${bandwidth.count}`,
-        ]
-      : []),
-    ...(iops.count > 0
-      ? [`   iops        : ${extremes(iops, 1)}, ${formatMeanAndDeviation(iops, 1)}, samples=${iops.count}`]
-      : []),
-  ];
+  const line = (label: string, stats: SampleStats, by: number, ...more: string[]): string[] => {
+    const fields = [extremes(stats, by), ...more, formatMeanAndDeviation(stats, by), `samples=${stats.count}`];
+    return stats.count > 0 ? [`   ${label.padEnd(12)}: ${fields.join(', ')}`] : [];
+  };
+  return [...line(`bw (${unit.padStart(5)}/s)`, bandwidth, divisor, share), ...line('iops', iops, 1)];
 }
 
 const LATENCIES = ['slat', 'clat', 'lat'] as const;
@@ -119,11 +109,8 @@ const percentageCells = (percentages: Percentages, decimals: number): string[] =
 
 function bandLines({ bands }: Entry): string[] {
   return Object.entries(bands).flatMap(([unit, percentages]) => {
-    const cells = percentageCells(
-      percentages.filter(([, percent]) => percent > 0),
-      2,
-    );
-    return inRows(cells, 5).map((row) => `  lat (${unit}ec)   : ${row.join(', ')}`);
+    const filled = percentages.filter(([, percent]) => percent > 0);
+    return inBatches(percentageCells(filled, 2), 5).map((row) => `  lat (${unit}ec)   : ${row.join(', ')}`);
   });
 }
 

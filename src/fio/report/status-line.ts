@@ -1,5 +1,5 @@
 // The --eta line: `Jobs: 2 (f=2): [r(2)][40.0%][r=800KiB/s][r=200 IOPS][eta 00m:03s]`.
-import { sum, sumBy } from '../../util/lists.js';
+import { sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import { modeDirections } from '../parse/modes.js';
 import type { FioJob } from '../parse/types.js';
@@ -28,24 +28,15 @@ function statusLetter({ job, phase }: Clones[number]): string {
 }
 
 function formatLetters(clones: Clones): string {
-  const runs =
-    clones
-      .map(statusLetter)
-      .join('')
-      .match(/(.)\1*/g) ?? [];
-  return runs.map((run) => `${run[0]}(${run.length})`).join(',');
+  const letters = clones.map(statusLetter).join('');
+  return (letters.match(/(.)\1*/g) ?? []).map((run) => `${run[0]}(${run.length})`).join(',');
 }
 
 /** The sums of the jobs' minimum and maximum rates. */
 function formatRateLimits(clones: Clones, style: NumberStyle): string {
+  const measuring = clones.filter(({ phase }) => phase !== 'ramping').map(({ job }) => job.options);
   const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
-    sum(
-      clones
-        .filter(({ phase }) => phase !== 'ramping')
-        .flatMap(({ job: { options } }) =>
-          options[key].filter((_, i) => modeDirections(options).includes(DIRECTIONS[i]!)),
-        ),
-    );
+    sumBy(measuring, (options) => sumBy(modeDirections(options), (op) => options[key][DIRECTIONS.indexOf(op)]!));
   const bandwidth = [total('rate_min'), total('rate')];
   const iops = [total('rate_iops_min'), total('rate_iops')];
   if (bandwidth.some(Boolean)) return `, ${bandwidth.map((rate) => formatRate(rate, style)).join('-')}`;

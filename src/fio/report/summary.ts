@@ -132,12 +132,10 @@ function summarizeEntry(clones: CloneFigures[]): Entry {
   const total = (pick: (clone: CloneFigures) => number): number => sumBy(clones, pick);
   const runtimeNs = total((clone) => clone.runtimeNs);
   const percentOfRuntime = (ns: number): number => (runtimeNs > 0 ? (ns / runtimeNs) * 100 : 0);
-  const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Percentages =>
-    toPercentages(
-      labels,
-      labels.map((_, i) => total((clone) => clone[key][i] ?? 0)),
-      0.1,
-    );
+  const bins = (labels: string[], key: 'depths' | 'submits' | 'completions'): Percentages => {
+    const counts = labels.map((_, i) => total((clone) => clone[key][i] ?? 0));
+    return toPercentages(labels, counts, 0.1);
+  };
   const directions = reportedDirections(options).map((name) => summarizeDirection(name, clones));
   const ignoresErrors = options.continue_on_error !== 'none' || options.ignore_error !== null;
   const mixed = directions.find((direction) => direction.name === 'mixed');

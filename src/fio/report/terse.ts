@@ -24,13 +24,8 @@ const PERCENTILE_FIELDS = 20;
 const textField = (text: string): string => printable(text).replaceAll(';', '\\u{3b}');
 
 function statsFields(stats: SampleStats, unit: number = 1): Fields {
-  const { min, max, mean } = stats;
-  return [
-    Math.floor(min / unit),
-    Math.floor(max / unit),
-    fixed(mean / unit, 6),
-    fixed(standardDeviation(stats) / unit, 6),
-  ];
+  const extremes = [stats.min, stats.max].map((value) => Math.floor(value / unit));
+  return [...extremes, fixed(stats.mean / unit, 6), fixed(standardDeviation(stats) / unit, 6)];
 }
 
 const latencyFields = (summary: LatencySummary | null): Fields => statsFields(summarizeLatency(summary), 1000);
@@ -56,19 +51,18 @@ function directionFields(direction: DirectionSummary, options: FioOptions, versi
   ];
 }
 
+const DISK_COUNTERS = [
+  'readIos',
+  'writeIos',
+  'readMerges',
+  'writeMerges',
+  'readTicks',
+  'writeTicks',
+  'queueTicks',
+] as const;
+
 function diskFields(name: string, disk: DiskStats): Fields {
-  const { readIos, writeIos, readMerges, writeMerges, readTicks, writeTicks, queueTicks, utilization } = disk;
-  return [
-    name,
-    readIos,
-    writeIos,
-    readMerges,
-    writeMerges,
-    readTicks,
-    writeTicks,
-    queueTicks,
-    `${fixed(utilization, 2)}%`,
-  ];
+  return [name, ...DISK_COUNTERS.map((key) => disk[key]), `${fixed(disk.utilization, 2)}%`];
 }
 
 function entryLine(entry: Entry, disks: Fields, version: number): string {

@@ -34,6 +34,7 @@ const ANY_SPEED = /: ?[\d.,]+ MB\/s/;
 const FOOTER = /^(Profile|Test|Mode|Time|Date|OS|Comment|Target|Scale|Note) ?: ?(.*)/i;
 /** The footer's lines that say how the figures were measured. */
 const METHOD_KEYS = ['profile', 'test', 'mode', 'time', 'scale'];
+const SYSTEM_KEYS = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Run Through'];
 
 interface Row {
   pattern: Pattern;
@@ -181,10 +182,7 @@ function rowToTest({ op, readPercent, figures, ...shape }: Row, method: Method):
 function toScorecard(report: Report, origin: Origin): Scorecard {
   const { tool, version, rows, footer } = report;
   const method = parseMethod(report, origin);
-  const rest = ['OS', 'Target', 'Profile', 'Test', 'Mode', 'Run Through'].map((key) => [
-    key,
-    footer.get(key.toLowerCase()),
-  ]);
+  const rest = SYSTEM_KEYS.map((key) => [key, footer.get(key.toLowerCase())]);
   return importedScorecard({
     label: footer.get('comment') || (origin.label ?? `${tool} ${version}`),
     startedAt: parseLocalTime(footer.get('date') ?? ''),

@@ -1,6 +1,7 @@
 // The figures of fio's jobs. fio 2 gives KiB and microseconds, and fio 3 bytes and nanoseconds.
 import { sum } from '../../util/lists.js';
 import type { Metric } from '../../model/scorecard.js';
+import { PERCENTILES } from '../../analysis/scorecard/metrics.js';
 import { isRecord } from '../../input/readers.js';
 import { blockMetric, importedMetric, multiply } from './imported.js';
 
@@ -8,8 +9,6 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 export const asFields = (value: unknown): Fields => (isRecord(value) ? value : {});
 export const asNumber = (value: unknown): number => (Number.isFinite(value) ? (value as number) : 0);
-
-const PERCENTILES = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 };
 
 export const ioBytes = (stats: Fields): number =>
   asNumber(stats.io_bytes) * ('io_kbytes' in stats || 'clat_ns' in stats ? 1 : 1024);

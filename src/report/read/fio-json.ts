@@ -50,13 +50,8 @@ function parseRun(document: Fields, origin: Origin): Run {
         CANONICAL_NAMES.get(key) ?? key,
         typeof value === 'number' ? String(value) : asText(value),
       ]);
-    const host = asText(fields.hostname);
-    return {
-      name: asText(fields.jobname),
-      host,
-      options: given.length > 0 ? Object.fromEntries(options) : null,
-      fields,
-    };
+    const [name, host] = [asText(fields.jobname), asText(fields.hostname)];
+    return { name, host, options: given.length > 0 ? Object.fromEntries(options) : null, fields };
   });
   const printedAtMs = asNumber(document.timestamp_ms) || asNumber(document.timestamp) * 1000;
   return { version: asText(document['fio version']).replace(/^fio-/, ''), printedAtMs, jobs };
@@ -112,7 +107,7 @@ function clonesToTest(clones: readonly Job[], jobs: number = countJobs(clones)):
 }
 
 const groupClones = (jobs: readonly Job[]): Job[][] =>
-  groupBy(jobs, ({ name, host, options, fields }) => JSON.stringify([name, host, fields.groupid, options]));
+  groupBy(jobs, ({ name, host, options, fields }) => [name, host, fields.groupid, options]);
 
 /** Jobs of one group ran concurrently, so each had only a share of the disk. */
 function jobsToTests(jobs: readonly Job[]): ScorecardTest[] {

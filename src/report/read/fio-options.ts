@@ -8,6 +8,7 @@ import { applyRules } from '../../fio/parse/rules.js';
 import { parseLeniently } from '../../fio/parse/scope.js';
 import type { FioOptions, OptionName } from '../../fio/parse/types.js';
 import type { Workload } from '../../model/options.js';
+import { inSeconds } from '../../workload/options.js';
 import { blockTest, slug } from './imported.js';
 
 /** By canonical name, with the values as typed. */
@@ -40,8 +41,6 @@ function tryMap(map: Mapper, options: FioOptions): Partial<Workload> | null {
     throw error;
   }
 }
-
-const formatSeconds = (ns: number): string | null => (ns > 0 ? `${ns / 1e9}s` : null);
 
 /** For a job whose access pattern is unknown or has no id. The test matches only fio jobs of the same name. */
 export const namedOnly = (name: string): TestName => ({ id: `fio-job-${slug(name)}`, title: name, parameters: {} });
@@ -84,8 +83,8 @@ export function fioTestName(
     engine: engine?.engine ?? echoed.ioengine,
     direct: options.direct,
     size: typeof size === 'number' ? size : null,
-    duration: formatSeconds(options.runtime),
-    warmup: formatSeconds(options.ramp_time),
+    duration: inSeconds(options.runtime),
+    warmup: inSeconds(options.ramp_time),
     readPercent: mixAndRate.readPercent,
     rate: mixAndRate.rate,
     sync: listSyncs(options)[0]?.sync,

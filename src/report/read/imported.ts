@@ -6,8 +6,14 @@ import { IodynoError } from '../../model/errors.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count } from '../../util/format.js';
 import type { MetricName, TestName } from '../../analysis/scorecard/app-tests.js';
-import { type Parameters, type Shape, formatTestId, formatVariant } from '../../analysis/scorecard/parameters.js';
-import { formatTestTitle, numberRepeatedIds } from '../../analysis/scorecard/scorecard.js';
+import {
+  type Parameters,
+  type Shape,
+  formatTestId,
+  formatTestTitle,
+  formatVariant,
+  numberRepeatedIds,
+} from '../../analysis/scorecard/parameters.js';
 
 export interface Origin {
   /** Starts each error message: a path, or 'The report'. */

@@ -11,8 +11,6 @@ export interface PtsEntry {
   /** Null where the test failed. */
   value: number | null;
   samples?: number[];
-  standardError?: number;
-  runs?: number;
   aggregate?: 'mean' | 'best';
   error?: string;
   /** Overrides the result's mapping: a file that iodyno wrote has each system's own settings. */
@@ -43,12 +41,10 @@ function addEntry(test: ScorecardTest, { metric, factorFor }: TestMapping, entry
   }
   const factor = factorFor(entry.value);
   const samples = (entry.samples ?? []).map((sample) => multiply(sample, factor));
-  const stated = entry.standardError === undefined ? null : multiply(entry.standardError, factor);
   const figure = importedMetric(metric, multiply(entry.value, factor), {
     aggregate: entry.aggregate ?? 'mean',
     samples,
-    standardError: standardError(samples) ?? stated,
-    ...(entry.runs ? { runs: entry.runs } : {}),
+    standardError: standardError(samples),
   });
   Object.assign(test, { status: 'complete', error: null }).metrics.push(figure);
   const notes = conversionNotes(factor);

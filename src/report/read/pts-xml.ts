@@ -67,10 +67,8 @@ function parseRoot(text: string, origin: Origin): Element | undefined {
     refuse(origin, `is not valid XML at line ${line} (${showValue(validity.err.msg)})`);
   }
   try {
-    return childElements(
-      new XMLParser({ processEntities: false, parseTagValue: false, jPath: false }).parse(xml),
-      'PhoronixTestSuite',
-    )[0];
+    const parser = new XMLParser({ processEntities: false, parseTagValue: false, jPath: false });
+    return childElements(parser.parse(xml), 'PhoronixTestSuite')[0];
   } catch (error) {
     return refuse(origin, `is not XML that can be read (${showValue((error as Error).message)})`);
   }
@@ -93,11 +91,8 @@ function parseResult(result: Element, origin: Origin): PtsResult {
   const parseValue = (text: string): number => {
     if (!Number.isNaN(parseUnambiguousDecimal(text))) return parseUnambiguousDecimal(text);
     const cause = /&\w+;/.test(text) ? 'an entity, which is never expanded' : 'ambiguous or not a number';
-    return refuse(
-      origin,
-      `gives ${showValue(text)} as a value of ${showValue(title)}: ${cause}`,
-      'Write the figure there',
-    );
+    const problem = `gives ${showValue(text)} as a value of ${showValue(title)}: ${cause}`;
+    return refuse(origin, problem, 'Write the figure there');
   };
   const heading: PtsHeading = {
     title,
@@ -108,16 +103,13 @@ function parseResult(result: Element, origin: Origin): PtsResult {
     higherIsBetter: childText(result, 'Proportion').toUpperCase() !== 'LIB',
   };
   const entries = childElements(childElements(result, 'Data')[0], 'Entry').map((entry): PtsEntry => {
-    const [value, raw, { error, iodyno }] = [
-      childText(entry, 'Value'),
-      childText(entry, 'RawString'),
-      parseJsonChild(entry),
-    ];
+    const value = childText(entry, 'Value');
+    const { error, iodyno } = parseJsonChild(entry);
     const own = isRecord(iodyno) ? iodyno : {};
     return {
       system: childText(entry, 'Identifier') || (origin.label ?? PTS),
       value: value === '' ? null : parseValue(value),
-      samples: raw.split(':').filter(Boolean).map(parseValue),
+      samples: childText(entry, 'RawString').split(':').filter(Boolean).map(parseValue),
       error: typeof error === 'string' ? error : '',
       aggregate: own.aggregate === 'best' ? 'best' : 'mean',
       mapping: mapOwnEntry(heading, own),

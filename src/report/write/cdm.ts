@@ -1,5 +1,5 @@
 // CrystalDiskMark's text layout, which people paste into forums and other programs read.
-import { sum } from '../../util/lists.js';
+import { sharedValue, sum } from '../../util/lists.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { VERSION } from '../../model/version.js';
 import { size } from '../../util/format.js';
@@ -47,11 +47,7 @@ function toRow(test: ScorecardTest): Row | null {
   });
   const iops = sum(parts.map((part) => part.iops));
   const meanNs = sum(parts.map((part) => (part.meanNs ?? NaN) * part.iops)) / iops;
-  const speed = {
-    megabytes: sum(parts.map((part) => part.megabytes)),
-    iops,
-    meanNs: meanNs || 0,
-  };
+  const speed = { megabytes: sum(parts.map((part) => part.megabytes)), iops, meanNs: meanNs || 0 };
   const reads = numericParameter(test, 'readPercent') ?? 50;
   const section =
     ops.length > 1 ? `[Mix] Read ${reads}%/Write ${100 - reads}%` : ops[0] === 'read' ? '[Read]' : '[Write]';
@@ -102,16 +98,14 @@ function header(scorecard: Scorecard, isVersion3: boolean): string[] {
 
 function footer(scorecard: Scorecard, rows: readonly Row[], isVersion3: boolean): string[] {
   const { suite, system, label } = scorecard;
-  /** Undefined unless all rows have the same value. */
-  const shared = <T>(get: (test: ScorecardTest) => T): T | undefined => {
-    const values = new Set(rows.filter(({ speed }) => speed.iops > 0).map(({ test }) => get(test)));
-    return values.size === 1 ? [...values][0] : undefined;
-  };
-  const bytes = shared((test) => numericParameter(test, 'size'));
-  const passes = shared((test) => numericParameter(test, 'passes') ?? runCount(test.metrics[0]!));
-  const seconds = Number(/^([\d.]+)s$/.exec(String(shared(({ parameters }) => parameters.duration)))?.[1]);
+  const measured = rows.filter(({ speed }) => speed.iops > 0).map(({ test }) => test);
+  const bytes = sharedValue(measured, (test) => numericParameter(test, 'size'));
+  const passes = sharedValue(measured, (test) => numericParameter(test, 'passes') ?? runCount(test.metrics[0]!));
+  const seconds = Number(
+    /^([\d.]+)s$/.exec(String(sharedValue(measured, ({ parameters }) => parameters.duration)))?.[1],
+  );
   const region = bytes && (isVersion3 ? `${Number((bytes / MIB).toFixed(3))} MB` : size(bytes).replace(',', ''));
-  const zeros = shared(({ parameters }) => parameters.data) === 'zeros' && '<0Fill>';
+  const zeros = sharedValue(measured, ({ parameters }) => parameters.data) === 'zeros' && '<0Fill>';
   const name = suite?.name ?? '';
   const profile = name.includes('peak') ? 'Peak' : name.includes('real') ? 'Real' : 'Default';
   const fields = {
@@ -158,7 +152,7 @@ export function cdmText(scorecards: readonly Scorecard[], width: number = 78): s
     const isVersion3 =
       suite?.name === 'cdm3' || (source?.tool === 'CrystalDiskMark' && /^3\b/.test(source.version ?? ''));
     const rows = tests.flatMap((test) => toRow(test) ?? []);
-    return paragraphs(
+    return paragraphs([
       header(scorecard, isVersion3),
       ...(isVersion3 ? [rows.map(version3Line)] : version8Blocks(rows)),
       footer(scorecard, rows, isVersion3),
@@ -166,7 +160,7 @@ export function cdmText(scorecards: readonly Scorecard[], width: number = 78): s
       notes(scorecard, rows).flatMap((note) =>
         wrapLine(note, width - 6).map((line, i) => `${i === 0 ? 'Note:' : '  ...'} ${line}`),
       ),
-    );
+    ]);
   });
   return reports.join('\n');
 }

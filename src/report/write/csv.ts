@@ -1,6 +1,6 @@
 // CSV in long format, one row per figure, as pivot tables and data frames expect.
 import type { Comparison } from '../../model/experiment.js';
-import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import type { AlignedResults } from '../../analysis/scorecard/align.js';
 import { computeMetrics } from '../../analysis/scorecard/scorecard.js';
 import { getScale } from '../../analysis/scorecard/test-settings.js';
@@ -25,6 +25,8 @@ const HEADER = [
 ];
 const CHANGES_HEADER =
   'test,title,metric,unit,baseline,candidate,change_percent,low_percent,high_percent,verdict,regression'.split(',');
+/** In both tables, a figure takes seven columns. */
+const NO_FIGURE = Array<Cell>(7).fill(null);
 
 /**
  * A spreadsheet evaluates text that starts like a formula, unless an apostrophe comes first. In locales that split at
@@ -37,6 +39,11 @@ function formatCell(cell: Cell): string {
 }
 
 const formatRow = (cells: readonly Cell[]): string => cells.map(formatCell).join(',');
+
+function metricCells(metric: Metric): Cell[] {
+  const { name, value, unit, aggregate, higherIsBetter } = metric;
+  return [name, value, unit, metricError(metric), runCount(metric), aggregate, higherIsBetter];
+}
 
 /** Named like `operations.fsync.p99`. These figures cover all runs together, so they have no standard error. */
 function operationFigures(test: ScorecardTest): Cell[][] {
@@ -53,19 +60,8 @@ function testRows(scorecard: Scorecard, test: ScorecardTest, notes: readonly str
   const settings = Object.keys(SETTINGS).map((key) => parameters[key]);
   const before = formatRow([scorecard.label, id, title]);
   const after = formatRow([...settings, getScale(scorecard), host, status, error, [...codes].join(' ')]);
-  const figures = [
-    ...metrics.map((one) => [
-      one.name,
-      one.value,
-      one.unit,
-      metricError(one),
-      runCount(one),
-      one.aggregate,
-      one.higherIsBetter,
-    ]),
-    ...operationFigures(test),
-  ];
-  return (figures.length > 0 ? figures : [Array<null>(7).fill(null)]).map(
+  const figures = [...metrics.map(metricCells), ...operationFigures(test)];
+  return (figures.length > 0 ? figures : [NO_FIGURE]).map(
     (figure, i) => `${before},${formatRow(figure)},${after},${i === 0 ? formatCell(notes.join(' ')) : ''}`,
   );
 }
@@ -100,13 +96,7 @@ export function changesCsv(comparisons: readonly Comparison[]): string {
       const percents = [change.changePercent, change.lowPercent, change.highPercent];
       return [test, title, metric, unit, baseline.value, candidate.value, ...percents, verdict, regression];
     }),
-    ...missing.map(({ test, title, reason }) => [
-      test,
-      title,
-      ...Array<null>(7).fill(null),
-      `not compared: ${reason}`,
-      null,
-    ]),
+    ...missing.map(({ test, title, reason }) => [test, title, ...NO_FIGURE, `not compared: ${reason}`, null]),
   ]);
   return `${[CHANGES_HEADER, ...rows].map(formatRow).join('\n')}\n`;
 }

@@ -13,7 +13,7 @@ import { prometheus } from './prometheus.js';
 import { ptsXml } from './pts-xml.js';
 import { plainText } from './content/remarks.js';
 import { type Report, buildReportModel } from './content/report-model.js';
-import { wrapLines, joinParagraphs, tableText } from './table.js';
+import { wrapLines, paragraphs, tableText } from './table.js';
 import { checkText } from './text/check.js';
 import { comparisonText } from './text/comparison.js';
 import { resultText } from './text/result.js';
@@ -82,17 +82,12 @@ function formatText(reports: readonly Report[], labels: readonly string[], width
   const verdicts = model.verdicts.map(({ report, lines, ...table }) =>
     report.kind === 'comparison'
       ? wrapText(comparisonText(report), width)
-      : joinParagraphs([[...tableText(table, width ?? Infinity), ...wrapLines(plainText(lines), width ?? Infinity)]]),
+      : paragraphs([[...tableText(table, width ?? Infinity), ...wrapLines(plainText(lines), width ?? Infinity)]]),
   );
   return [...(model.systems.length > 0 ? [systemsText(model, width)] : []), ...verdicts].join('\n');
 }
 
-function formatReports(
-  reports: readonly Report[],
-  as: Format,
-  labels: readonly string[],
-  width: number | undefined,
-): string {
+function formatReports(reports: Report[], as: Format, labels: readonly string[], width?: number): string {
   if (as === 'junit') return junitXml(reports.filter(hasVerdict));
   if (as === 'text') return formatText(reports, labels, width);
   const comparisons = reports.filter((report) => report.kind === 'comparison');

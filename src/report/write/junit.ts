@@ -58,11 +58,6 @@ function suiteLines(report: Check | Comparison): string[] {
 
 /** A test suite for each report, with a test case for each limit or change. */
 export function junitXml(reports: readonly (Check | Comparison)[]): string {
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    '<testsuites>',
-    ...reports.flatMap(suiteLines),
-    '</testsuites>',
-    '',
-  ].join('\n');
+  const suites = reports.flatMap(suiteLines).join('\n');
+  return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites>\n${suites}\n</testsuites>\n`;
 }

@@ -4,7 +4,7 @@ import { describeDirection, formatScaled } from './content/metrics.js';
 import { labelledCautions, plainText, remarkSections } from './content/remarks.js';
 import { type ReportModel, reportTitle } from './content/report-model.js';
 import { systemRows } from './content/system-table.js';
-import { detailTables, allFiguresTable, overviewTable } from './content/tables.js';
+import { detailTables, allFiguresTable, OVERVIEW_LEGEND, overviewTable } from './content/tables.js';
 import type { Table } from './table.js';
 
 const BAR_CELLS = 20;
@@ -84,13 +84,7 @@ export function markdown(model: ReportModel): string {
     ...verdicts.flatMap((verdict) => [bold(verdict.title), markdownTable(verdict), bullets(plainText(verdict.lines))]),
     bullets(labelledCautions(systems)),
     ...(systems.length > 0 ? systemTable(model) : []),
-    ...(overview
-      ? [
-          '## Overview',
-          markdownTable(overview),
-          'The best figure of a row is in bold, unless its runs differ in scale.',
-        ]
-      : []),
+    ...(overview ? ['## Overview', markdownTable(overview), OVERVIEW_LEGEND] : []),
     model.tests.length > 0 ? '## Results' : '',
     ...buildChartGroups(model).flatMap((group) => groupBlocks(group, model)),
     ...detailTables(systems).flatMap((table) => [`### ${escapeMarkdown(table.title)}`, markdownTable(table)]),

@@ -53,12 +53,10 @@ const joinLabels = (own: string, more: string): string => (own && more ? `${own}
 
 function toSeries({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
   const definition = findDefinition(name);
-  if (definition?.unit !== unit)
-    return [
-      'score',
-      formatLabels({ metric: name, unit: unit === 'ns' ? 's' : unit }),
-      unit === 'ns' ? value / 1e9 : value,
-    ];
+  if (definition?.unit !== unit) {
+    const labels = formatLabels({ metric: name, unit: unit === 'ns' ? 's' : unit });
+    return ['score', labels, unit === 'ns' ? value / 1e9 : value];
+  }
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return ['cpu_per_io_seconds', '', value / 1e9];
   if (statistic === 'iops') return ['iops', `op="${op}"`, value];

@@ -26,6 +26,7 @@ function systemElement(scorecard: Scorecard): string {
   const fields = [...systemFields(scorecard)].filter(([name]) => name !== 'Date');
   const listed = (isHardware: boolean): string =>
     fields.flatMap(([name, value]) => (HARDWARE.test(name) === isHardware ? `${name}: ${value}` : [])).join(', ');
+  const remarks = remarkSections(scorecard).flatMap(([, lines]) => plainText(lines));
   return element('System', 1, {
     Identifier: scorecard.label,
     Hardware: listed(true),
@@ -33,9 +34,7 @@ function systemElement(scorecard: Scorecard): string {
     User: '',
     TimeStamp: formatStartDate(scorecard) ?? '',
     TestClientVersion: VERSION,
-    Notes: [...listCautions(scorecard), ...remarkSections(scorecard).flatMap(([, lines]) => plainText(lines))].join(
-      ' ',
-    ),
+    Notes: [...listCautions(scorecard), ...remarks].join(' '),
   });
 }
 
@@ -48,20 +47,13 @@ function resultElement(alignedTest: AlignedTest, chart: Chart | null, systems: r
   const entries = alignedTest.entries.map(({ system, test: { error, parameters } }) => {
     const metric = metrics.get(system);
     if (!metric && !error) return '';
+    const { id } = alignedTest;
+    const iodyno = { id, metric: chart?.name, unit: chart?.unit, parameters, aggregate: metric?.aggregate };
     return element('Entry', 3, {
       Identifier: systems[system]!.label,
       Value: metric ? formatValue(metric.value) : '',
       RawString: metric?.samples.map(formatValue).join(':') ?? '',
-      JSON: JSON.stringify({
-        error: error ?? undefined,
-        iodyno: {
-          id: alignedTest.id,
-          metric: chart?.name,
-          unit: chart?.unit,
-          parameters,
-          aggregate: metric?.aggregate,
-        },
-      }),
+      JSON: JSON.stringify({ error: error ?? undefined, iodyno }),
     });
   });
   const footnotes = [...alignedTest.footnotes, ...(chart?.footnotes ?? [])].map(({ text }) => text);

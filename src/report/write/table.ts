@@ -144,10 +144,7 @@ export const tableText = ({ title, rows }: Table, width: number): string[] => [
 ];
 
 /** Blocks of lines, with a blank line between them. Empty ones are left out. */
-export const paragraphs = (...blocks: Rows): string => joinParagraphs(blocks);
-
-/** Like `paragraphs`, for more blocks than fit in an argument list. */
-export function joinParagraphs(blocks: Rows): string {
+export function paragraphs(blocks: Rows): string {
   return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map(printable).join('\n'))

@@ -1,5 +1,5 @@
 // Chooses the metrics that get a bar chart, and builds the bars.
-import { groupBy } from '../../../util/lists.js';
+import { groupBy, inBatches } from '../../../util/lists.js';
 import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
 import { abbreviateList } from '../../../analysis/scorecard/footnotes.js';
@@ -90,6 +90,9 @@ function applicationNotes({ entries }: AlignedTest, { systems }: AlignedResults)
   );
 }
 
+const testFootnoteLines = (test: AlignedTest, aligned: AlignedResults): string[] =>
+  applicationNotes(test, aligned).concat(footnoteTexts(test.footnotes));
+
 /** The text beside a bar, such as "SE +/- 0.15, N = 3" or "failed". */
 export const barAnnotation = ({ metric, status }: Bar, scale: Scale): string =>
   joinPhrases(metric && formatSpread(metric, scale), status);
@@ -121,12 +124,7 @@ export function sharedTestGroup(alignedTest: AlignedTest, aligned: AlignedResult
   const problems = alignedTest.entries.flatMap(({ system, test }) =>
     test.error ? `${systems[system]!.label}: ${describeProblem(test)}` : [],
   );
-  const footnotes = [
-    ...problems,
-    ...asides,
-    ...applicationNotes(alignedTest, aligned),
-    ...footnoteTexts(alignedTest.footnotes),
-  ];
+  const footnotes = [...problems, ...asides, ...testFootnoteLines(alignedTest, aligned)];
   return { title: alignedTest.title, charts, footnotes, tests: [alignedTest] };
 }
 
@@ -145,20 +143,13 @@ function singleSystemGroup(title: string, tests: AlignedTest[], aligned: Aligned
       return { ...bar, status: statusLabel(test), problem: describeProblem(test), what: metricTitle(name, 'op') };
     }),
   );
-  const charts = groupBy(all, ({ what, metric }) => [what, metric.unit, metric.higherIsBetter]).flatMap((bars) =>
-    Array.from({ length: Math.ceil(bars.length / MAX_TESTS_PER_CHART) }, (_, i) =>
-      buildChart(bars[0]!.what, bars.slice(i * MAX_TESTS_PER_CHART, (i + 1) * MAX_TESTS_PER_CHART), []),
-    ),
-  );
+  const charts = groupBy(all, ({ what, metric }) => [what, metric.unit, metric.higherIsBetter])
+    .flatMap((bars) => inBatches(bars, MAX_TESTS_PER_CHART))
+    .map((bars) => buildChart(bars[0]!.what, bars, []));
   const problems = tests.flatMap(({ title: own, entries }) =>
     entries[0]!.test.error ? `${own}: ${describeProblem(entries[0]!.test)}` : [],
   );
-  const footnotes = new Set(
-    tests.flatMap((alignedTest) => [
-      ...applicationNotes(alignedTest, aligned),
-      ...footnoteTexts(alignedTest.footnotes),
-    ]),
-  );
+  const footnotes = new Set(tests.flatMap((test) => testFootnoteLines(test, aligned)));
   return { title, charts, footnotes: [...problems, ...footnotes], tests };
 }
 

@@ -5,6 +5,7 @@ import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
 import { count, formatNumber, time } from '../../../util/format.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
 import { type MetricDefinition, METRICS } from '../../../analysis/scorecard/metrics.js';
+import { joinPhrases } from '../phrases.js';
 
 type Definition = Omit<MetricDefinition, 'op'> & { op: MetricDefinition['op'] | 'mixed' };
 
@@ -76,17 +77,20 @@ export function formatScaled(value: number, { unit, divisor, hasDecimals }: Scal
   return shown.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',');
 }
 
-export const OPERATION_HEADINGS = ['', 'MB/s', 'IOPS', 'mean', 'p50', 'p99', 'p99.9', 'max'];
+/** The latency statistics that tables show. */
+export const TABLE_STATISTICS = ['mean', 'p50', 'p99', 'p999', 'max'] as const;
 
-export const latencyCells = ({ meanNs, p50Ns, p99Ns, p999Ns, maxNs }: Latency): string[] =>
-  [meanNs, p50Ns, p99Ns, p999Ns, maxNs].map(time);
+export const statisticHeading = (statistic: string): string =>
+  statistic === 'bandwidth' ? 'MB/s' : statistic === 'iops' ? 'IOPS' : withPoint(statistic);
+
+export const OPERATION_HEADINGS = ['', 'bandwidth', 'iops', ...TABLE_STATISTICS].map(statisticHeading);
+
+export const latencyCells = (latency: Latency): string[] => TABLE_STATISTICS.map((one) => time(latency[`${one}Ns`]));
 
 /** A table row under OPERATION_HEADINGS. */
 export function operationCells(op: Op, { megabytesPerSecond, iops, latency }: JobStats): string[] {
   return [op, op === 'sync' ? '' : formatNumber(megabytesPerSecond), formatNumber(iops), ...latencyCells(latency)];
 }
-
-const OPERATION_FIELDS = { mean: 'meanNs', p50: 'p50Ns', p99: 'p99Ns', p999: 'p999Ns', max: 'maxNs' } as const;
 
 /** An application test's latency by operation, over all its runs. */
 export const listOperations = ({
@@ -95,7 +99,7 @@ export const listOperations = ({
   Object.entries(operations).map(([name, latency]) => ({
     name,
     count: sum(latency.histogram.counts),
-    times: Object.entries(OPERATION_FIELDS).map(([statistic, field]) => [statistic, latency[field]]),
+    times: TABLE_STATISTICS.map((statistic) => [statistic, latency[`${statistic}Ns`]]),
   }));
 
 /** Null for a best pass, since the standard error is that of the mean. */
@@ -109,10 +113,6 @@ export const runCount = ({ runs, samples }: Metric): number | null => runs ?? (s
 export function formatSpread(metric: Metric, scale: Scale, plusMinus: string = '+/-'): string {
   const [error, runs] = [metricError(metric), runCount(metric)];
   if (metric.aggregate === 'best' && runs !== 1) return runs === null ? 'best pass' : `best of N = ${runs}`;
-  return [
-    error !== null && `SE ${plusMinus} ${formatScaled(error, scale, metric.value)}`,
-    runs !== null && `N = ${runs}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  const se = error !== null && `SE ${plusMinus} ${formatScaled(error, scale, metric.value)}`;
+  return joinPhrases(se, runs !== null && `N = ${runs}`);
 }

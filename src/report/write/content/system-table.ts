@@ -20,16 +20,8 @@ export const describeContainer = ({ memoryBytes, cpus, io }: SystemInfo['contain
   joinPhrases(memoryBytes ? `${size(memoryBytes)} of memory` : null, cpus ? `${formatNumber(cpus)} CPUs` : null, ...io);
 
 /** Uses the Phoronix Test Suite's field names where it has one, so that rows are shared with published results. */
-function machineFields({
-  cpu,
-  memory,
-  device,
-  filesystem,
-  kernel,
-  arch,
-  hostname,
-  container,
-}: SystemInfo): SystemFields {
+function machineFields(system: SystemInfo): SystemFields {
+  const { cpu, memory, device, filesystem, kernel, arch, hostname, container } = system;
   return {
     Disk: device && joinPhrases(device.model ?? device.disk, device.sizeBytes ? size(device.sizeBytes) : null),
     'Disk Link': device?.link && describeLink(device.link),

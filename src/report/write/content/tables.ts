@@ -10,6 +10,8 @@ import { formatScaled, metricError, metricTitle, listOperations, runCount, choos
 import { hostTables } from './hosts.js';
 import { statusLabel } from './remarks.js';
 
+export const OVERVIEW_LEGEND = 'The best figure of a row is in bold, unless its runs differ in scale.';
+
 /** The headline figures of the shared tests, with a column per system. */
 export function overviewTable(aligned: AlignedResults): Table | null {
   const groups = aligned.tests
@@ -55,10 +57,8 @@ export function allFiguresTable({ tests, charts: drawn }: ChartGroup, { systems 
       }),
     );
     for (const chart of alignedTest.charts) {
-      const scale = chooseScale(
-        chart.unit,
-        chart.bars.map(({ metric }) => metric.value),
-      );
+      const values = chart.bars.map(({ metric }) => metric.value);
+      const scale = chooseScale(chart.unit, values);
       const write = (value: number, of: number): string =>
         chart.unit === 'ns' ? time(value) : formatScaled(value, scale, of);
       for (const { system, metric } of chart.bars) {

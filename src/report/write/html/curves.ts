@@ -18,7 +18,7 @@ import {
   describeTest,
   metricValue,
 } from '../../../analysis/findings/test-summary.js';
-import type { Figures } from '../../../analysis/scorecard/metrics.js';
+import { type Figures, PERCENTILES } from '../../../analysis/scorecard/metrics.js';
 import { formatSetting } from '../../../analysis/scorecard/test-settings.js';
 import { findDefinition } from '../content/metrics.js';
 import type { Axis, Curve, LinePlot } from './plot.js';
@@ -38,9 +38,9 @@ export interface NamedTest {
 }
 
 const PERCENTS = [0, 10, 25, 50, 65, 75, 85, 90, 95, 97.5, 99, 99.5, 99.75, 99.9, 99.95, 99.99, 99.995, 99.999];
-const NAMED_PERCENTILES = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 };
 const MAX_POINTS = 120;
 const SECONDS: Axis = { label: 'seconds', unit: 's' };
+const THROUGHPUT: Axis = { label: 'throughput', unit: 'MB/s' };
 
 /** Rounds to five significant digits, which keeps the page small. */
 function rounded(value: number): number {
@@ -82,14 +82,11 @@ function latencyParts(test: ScorecardTest): Part[] {
       const spreads = runs.flatMap((run) => run[op]?.[key] ?? []);
       if (spreads.length > 0) return { part, ...percentileCurve(spreads) };
       // An imported test has a few percentiles, and no histogram.
-      const stated = (runs.length > 0 ? [] : Object.entries(NAMED_PERCENTILES)).filter(
-        ([name]) => metricValue(test, `${part}.${name}`) !== undefined,
-      );
-      return {
-        part,
-        x: stated.map(([, percent]) => percent),
-        y: stated.map(([name]) => metricValue(test, `${part}.${name}`)!),
-      };
+      const stated = (runs.length > 0 ? [] : Object.entries(PERCENTILES)).flatMap(([name, percent]) => {
+        const ns = metricValue(test, `${part}.${name}`);
+        return ns === undefined ? [] : { percent, ns };
+      });
+      return { part, x: stated.map(({ percent }) => percent), y: stated.map(({ ns }) => ns) };
     }),
   );
   const operations = operationParts(test);
@@ -165,26 +162,15 @@ export function testCharts(namedTests: readonly NamedTest[]): LineChart[] {
   const percents = { label: 'percentile', unit: 'percentile' };
   const speeds = buildCurves(namedTests, (test) => timeParts(test, DIRECTIONS, computeThroughput));
   const tails = buildCurves(namedTests, (test) => timeParts(test, OPS, mergedP99));
+  const latencies = buildCurves(namedTests, latencyParts);
   return [
-    ...lineChart(
-      'Latency by percentile',
-      'log scale, lower is better',
-      percents,
-      logTime('latency'),
-      buildCurves(namedTests, latencyParts),
-    ),
+    ...lineChart('Latency by percentile', 'log scale, lower is better', percents, logTime('latency'), latencies),
     ...namedTests.flatMap(({ name, test }) => {
       const curves = operationParts(test).map(({ part, x, y }, colour) => ({ name: part, colour, x, y }));
       const caption = `${name}; log scale, lower is better`;
       return lineChart('Latency by operation', caption, percents, logTime('latency'), curves.length > 1 ? curves : []);
     }),
-    ...lineChart(
-      'Throughput over time',
-      `MB/s, higher is better${runs}`,
-      SECONDS,
-      { label: 'throughput', unit: 'MB/s' },
-      speeds,
-    ),
+    ...lineChart('Throughput over time', `MB/s, higher is better${runs}`, SECONDS, THROUGHPUT, speeds),
     ...lineChart('p99 latency over time', `log scale, lower is better${runs}`, SECONDS, logTime('p99 latency'), tails),
   ];
 }

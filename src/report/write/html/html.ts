@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { VERSION } from '../../../model/version.js';
+import { inBatches } from '../../../util/lists.js';
 import { plural } from '../../../util/format.js';
 import { warningCodes } from '../../../analysis/scorecard/differences.js';
 import { packageRoot } from '../../../util/package-root.js';
@@ -12,7 +13,7 @@ import { type ChartGroup, buildChartGroups, isShared } from '../content/bar-char
 import { hostTables } from '../content/hosts.js';
 import { labelledCautions, remarkSections } from '../content/remarks.js';
 import { type ReportModel, reportTitle } from '../content/report-model.js';
-import { detailTables, allFiguresTable, overviewTable } from '../content/tables.js';
+import { detailTables, allFiguresTable, OVERVIEW_LEGEND, overviewTable } from '../content/tables.js';
 import type { Table } from '../table.js';
 import { engineCharts, testCharts } from './curves.js';
 import {
@@ -55,10 +56,10 @@ function renderGroup(group: ChartGroup, model: ReportModel, plots: Plot[]): Mark
       })),
     )
     .filter(({ test }) => test.metrics.length > 0);
-  const each = shared ? namedTests.length : MAX_TESTS_PER_CHART;
-  const lines = namedTests
-    .flatMap((_, i) => (i % each === 0 ? [namedTests.slice(i, i + each)] : []))
-    .flatMap((batch) => testCharts(batch.map((one, i) => ({ ...one, colour: shared ? one.system : i }))));
+  const batches = shared ? [namedTests] : inBatches(namedTests, MAX_TESTS_PER_CHART);
+  const lines = batches.flatMap((batch) =>
+    testCharts(batch.map((one, i) => ({ ...one, colour: shared ? one.system : i }))),
+  );
   const bars = charts.map((chart) => barFigure(chart, plots));
   const curves = lines.map((chart) => lineFigure(chart, plots));
   const content = [
@@ -97,12 +98,7 @@ function buildSections(model: ReportModel, plots: Plot[]): [heading: string, con
     [systems.length > 1 ? 'Systems' : 'System']: systems.length > 0 && card(renderSystemTable(systems)),
     Results: groups.length > 0 && markup`<div class="groups">${groups}</div>`,
     Engines: grid(engines),
-    Overview:
-      overview &&
-      card([
-        renderTable(overview),
-        markup`<small>The best figure of a row is in bold, unless its runs differ in scale.</small>`,
-      ]),
+    Overview: overview && card([renderTable(overview), markup`<small>${OVERVIEW_LEGEND}</small>`]),
     Details: detailTables(systems).map((table) => card([markup`<h3>${table.title}</h3>`, renderTable(table)])),
     'Findings and diagnostics': remarkCards(model),
   };
@@ -116,15 +112,12 @@ export function html(model: ReportModel): string {
   const sectionId = (heading: string): string => heading.split(' ')[0]!.toLowerCase();
   const warned = systems.filter((system) => warningCodes(system).length > 0).length;
   const hasHostProblems = systems.flatMap(hostTables).some(({ marked }) => marked?.includes(true));
+  const whose = systems.length > 1 && ` of ${plural(warned, 'system')}`;
   const cautions = [
     ...labelledCautions(systems),
-    ...(hasHostProblems ? [markup`Some <a href="#details">hosts</a> lagged or failed.`] : []),
-    ...(warned > 0
-      ? [
-          markup`The figures${systems.length > 1 && ` of ${plural(warned, 'system')}`} come with <a href="#findings">warnings</a>.`,
-        ]
-      : []),
-  ];
+    hasHostProblems && markup`Some <a href="#details">hosts</a> lagged or failed.`,
+    warned > 0 && markup`The figures${whose} come with <a href="#findings">warnings</a>.`,
+  ].filter(Boolean);
   const script = asset('js');
   // Inside a script, only "<" can end the text.
   const data = new Markup(

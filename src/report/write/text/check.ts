@@ -1,7 +1,7 @@
 import type { Check, JudgedLimit } from '../../../model/experiment.js';
 import { time } from '../../../util/format.js';
 import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
-import { diagnosticLines, findingLines } from '../phrases.js';
+import { diagnosticLines, findingLines, joinPhrases } from '../phrases.js';
 import { hostBlocks } from '../content/hosts.js';
 import { paragraphs, table } from '../table.js';
 import { workloadBlocks } from './result.js';
@@ -9,11 +9,8 @@ import { workloadBlocks } from './result.js';
 export const limitName = ({ workload, metric, host }: JudgedLimit): string =>
   `${workload === null ? metric : `${workload}: ${metric}`}${host === undefined ? '' : ' of each host'}`;
 
-export function limitBounds({ min, max, unit }: JudgedLimit): string {
-  return [min !== null && `min ${formatInUnit(min, unit)}`, max !== null && `max ${formatInUnit(max, unit)}`]
-    .filter(Boolean)
-    .join(', ');
-}
+export const limitBounds = ({ min, max, unit }: JudgedLimit): string =>
+  joinPhrases(min !== null && `min ${formatInUnit(min, unit)}`, max !== null && `max ${formatInUnit(max, unit)}`);
 
 function limitRow(limit: JudgedLimit): string[] {
   const [value, low, high] = [limit.value, limit.low, limit.high].map((one) =>
@@ -37,7 +34,7 @@ export function checkText(check: Check, width: number = Infinity): string {
   const { preset, result, scorecard } = check;
   // A preset's settings are deliberate, so notes that suggest changing them would mislead.
   const diagnostics = result?.diagnostics.filter(({ severity }) => !preset || severity === 'warning') ?? [];
-  return paragraphs(
+  return paragraphs([
     presetLines(check),
     ...(result?.workloads.flatMap((workload) => workloadBlocks(workload, width)) ?? []),
     ...(result ? hostBlocks(result, width) : []),
@@ -45,5 +42,5 @@ export function checkText(check: Check, width: number = Infinity): string {
     findingLines(scorecard?.findings ?? []),
     table(limitRows(check), 5),
     [checkVerdict(check)],
-  );
+  ]);
 }

@@ -39,15 +39,12 @@ export const comparisonVerdict = ({ verdict, reason }: Comparison): string => `$
 
 export function comparisonText(comparison: Comparison): string {
   const rows = changeRows(comparison);
-  const lines = table(
-    rows.map((row) => row.slice(0, -1)),
-    2,
-  );
-  return paragraphs(
+  const figures = rows.map((row) => row.slice(0, -1));
+  return paragraphs([
     sideLines(comparison),
-    lines.map((line, i) => `${line}  ${rows[i]!.at(-1)}`.trimEnd()),
+    table(figures, 2).map((line, i) => `${line}  ${rows[i]!.at(-1)}`.trimEnd()),
     missingLines(comparison),
     warningLines(comparison),
     [comparisonVerdict(comparison)],
-  );
+  ]);
 }

@@ -1,4 +1,5 @@
 import type { DeviceInfo, SystemInfo, TargetInfo } from '../../../model/system.js';
+import { findEngine } from '../../../plan/engines.js';
 import { count, plural, size } from '../../../util/format.js';
 import { describeContainer, describeLink } from '../content/system-table.js';
 import { joinPhrases } from '../phrases.js';
@@ -34,19 +35,10 @@ function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, contai
 }
 
 function deviceRows(device: DeviceInfo): Row[] {
-  const { name, model, sizeBytes, rotational, logicalSectorBytes, physicalSectorBytes, scheduler, queueSize, link } =
-    device;
+  const { name, model, sizeBytes, logicalSectorBytes, physicalSectorBytes, scheduler, queueSize, link } = device;
+  const traits = [device.rotational && 'reported as rotational', device.supportsTrim && 'supports trim'];
   return [
-    [
-      'device',
-      joinPhrases(
-        name,
-        model,
-        sizeBytes !== null && size(sizeBytes),
-        rotational && 'reported as rotational',
-        device.supportsTrim && 'supports trim',
-      ),
-    ],
+    ['device', joinPhrases(name, model, sizeBytes !== null && size(sizeBytes), ...traits)],
     ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
     ['queue', joinPhrases(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
     ['write cache', device.writeCache],
@@ -71,14 +63,13 @@ function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device
 
 export function infoText(system: SystemInfo & { target: TargetInfo | null }): string {
   const backend = system.ringBackend === 'liburing' ? ', through liburing' : ", through the kernel's own interface";
-  return paragraphs(
+  const engines = system.engines.map(({ name, reason }): Row => [
+    name,
+    reason === null ? `available${findEngine(name)?.hasRingTuning ? backend : ''}` : `unavailable: ${reason}`,
+  ]);
+  return paragraphs([
     formatRows(machineRows(system)),
-    formatRows(
-      system.engines.map(({ name, reason }) => [
-        name,
-        reason === null ? `available${name === 'io_uring' ? backend : ''}` : `unavailable: ${reason}`,
-      ]),
-    ),
+    formatRows(engines),
     system.target ? formatRows(targetRows(system.target)) : [],
-  );
+  ]);
 }

@@ -11,10 +11,8 @@ function describeEnd({ durationNs, bytes, ios, background, warmupNs }: Settings)
     ios && plural(ios, 'I/O'),
     background && 'as long as the others run',
   ];
-  return `for ${list(
-    limits.filter((limit) => typeof limit === 'string'),
-    'or',
-  )}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
+  const ends = limits.filter((limit) => typeof limit === 'string');
+  return `for ${list(ends, 'or')}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
 }
 
 const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [
@@ -39,22 +37,18 @@ export function planText(plan: Plan): string {
     bytesToWrite === null
       ? `${layout}, then as much as the target takes in the time`
       : `${size(bytesToWrite)}, with ${layout}`;
+  const duration = durationNs !== null && `${time(durationNs)}${layoutBytes > 0 ? ', after the layout' : ''}`;
   const rows = [
     ...plan.files.map(fileRow),
     ['writes', bytesToWrite === 0 ? 'nothing' : writes],
     ['memory', size(plan.memoryBytes)],
-    [
-      'time',
-      durationNs === null
-        ? "depends on the target's speed"
-        : `${time(durationNs)}${layoutBytes > 0 ? ', after the layout' : ''}`,
-    ],
+    ['time', duration || "depends on the target's speed"],
   ];
-  return paragraphs(
+  return paragraphs([
     ...[...plan.prepare, ...plan.workloads].map(workloadLines),
     table(rows, 2),
     table(plan.hosts?.flatMap(hostRows) ?? [], 2),
     diagnosticLines(plan.warnings, plan.workloads.length),
     ['This is a dry run: nothing was written.'],
-  );
+  ]);
 }

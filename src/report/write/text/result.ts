@@ -7,6 +7,7 @@ import { latencyCells, OPERATION_HEADINGS, operationCells } from '../content/met
 import { fittedTable, paragraphs } from '../table.js';
 
 const HEADINGS = [...OPERATION_HEADINGS, 'CPU/IO'];
+const NOT_READ_BACK = 'verify: nothing was read back, since the run ended early';
 
 function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
   const ops = OPS.filter((op) => figures[op]);
@@ -29,11 +30,7 @@ export function workloadBlocks(workload: WorkloadResult, width: number): string[
       `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
     ],
     figuresTable(workload, width),
-    verify
-      ? readBackLines(verify, 20)
-      : settings.verify
-        ? ['verify: nothing was read back, since the run ended early']
-        : [],
+    verify ? readBackLines(verify, 20) : settings.verify ? [NOT_READ_BACK] : [],
   ];
 }
 
@@ -46,7 +43,7 @@ export const STATUS_LINES = {
 /** Only the tables are fitted to `width`. */
 export function resultText(result: Result, width: number = Infinity): string {
   const { workloads } = result;
-  return paragraphs(
+  return paragraphs([
     ...workloads.flatMap((workload) => workloadBlocks(workload, width)),
     workloads.length > 1 ? ['All together'] : [],
     workloads.length === 1 ? [] : figuresTable(result, width),
@@ -56,5 +53,5 @@ export function resultText(result: Result, width: number = Infinity): string {
       : STATUS_LINES[result.status],
     diagnosticLines(result.diagnostics, workloads.length),
     findingLines(resultToScorecard(result).findings),
-  );
+  ]);
 }

@@ -1,12 +1,14 @@
 import { OPS } from '../../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
+import { doesIo } from '../../../plan/engines.js';
+import { sharedValue } from '../../../util/lists.js';
 import { formatNumber, plural, size, time } from '../../../util/format.js';
 import { formatInUnit } from '../../../analysis/scorecard/metrics.js';
 import { defaultLabel } from '../../../analysis/scorecard/scorecard.js';
 import { marginOfError } from '../../../analysis/statistics.js';
 import { describeRegion, findingLines } from '../phrases.js';
 import { printable } from '../../../util/printable.js';
-import { findDefinition, metricTitle } from '../content/metrics.js';
+import { findDefinition, metricTitle, statisticHeading, TABLE_STATISTICS } from '../content/metrics.js';
 import { hostLines } from '../content/hosts.js';
 import {
   listCautions,
@@ -17,19 +19,11 @@ import {
   describeProblem,
 } from '../content/remarks.js';
 import { detailTables } from '../content/tables.js';
-import { wrapLines, fittedTable, joinParagraphs, table, tableText, maxWidth, wrapLine } from '../table.js';
+import { wrapLines, fittedTable, paragraphs, table, tableText, maxWidth, wrapLine } from '../table.js';
 
-const COLUMNS = {
-  'MB/s': 'bandwidth',
-  IOPS: 'iops',
-  mean: 'mean',
-  p50: 'p50',
-  p99: 'p99',
-  'p99.9': 'p999',
-  max: 'max',
-};
+const COLUMNS = ['bandwidth', 'iops', ...TABLE_STATISTICS];
 /** Fewer columns, to leave room for the margins of error. */
-const REPEATED_COLUMNS = { IOPS: 'iops', 'MB/s': 'bandwidth', p50: 'p50', p99: 'p99' };
+const REPEATED_COLUMNS = ['iops', 'bandwidth', 'p50', 'p99'];
 
 function formatMargin({ samples, value, aggregate }: Metric): string {
   const margin = aggregate === 'best' ? null : marginOfError(samples);
@@ -47,7 +41,7 @@ function testRows({ title, metrics, status }: ScorecardTest, isRepeated: boolean
     const value = metric ? (metric.unit === 'ns' ? time : formatNumber)(metric.value) : '';
     return metric && isRepeated ? `${value} ${formatMargin(metric).padEnd(5)}` : value;
   };
-  const statistics = Object.values(isRepeated ? REPEATED_COLUMNS : COLUMNS);
+  const statistics = isRepeated ? REPEATED_COLUMNS : COLUMNS;
   const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
   const name = rowLabel(title, status);
   return ops.flatMap((op, i) => {
@@ -63,7 +57,7 @@ function testRows({ title, metrics, status }: ScorecardTest, isRepeated: boolean
 /** A test with no figures gets a row that gives the reason. */
 function testTable(tests: readonly ScorecardTest[], width: number): string[] {
   const isRepeated = tests.some(({ metrics: [one] }) => one?.aggregate === 'mean' && one.samples.length > 1);
-  const headings = [...Object.keys(isRepeated ? REPEATED_COLUMNS : COLUMNS), 'CPU/IO'];
+  const headings = [...(isRepeated ? REPEATED_COLUMNS : COLUMNS).map(statisticHeading), 'CPU/IO'];
   const head = ['', ...headings.map((heading) => (isRepeated ? heading + ' '.repeat(6) : heading))];
   const rows = tests.flatMap((test) => [
     ...testRows(test, isRepeated).map((cells) => ({ cells, note: null })),
@@ -83,22 +77,18 @@ function testTable(tests: readonly ScorecardTest[], width: number): string[] {
 
 /** The label, the target and the settings that all the tests share. */
 function describeSubject({ label, tests }: Scorecard): string {
-  const shared = (key: string): unknown => {
-    const values = new Set(tests.map(({ parameters }) => parameters[key]));
-    return values.size === 1 ? [...values][0] : undefined;
-  };
+  const shared = (key: string): unknown => sharedValue(tests, ({ parameters }) => parameters[key]);
   const workloads = tests.flatMap(({ results }) => results[0]?.workloads ?? []);
-  const regions = new Set(workloads.map(({ target, settings }) => describeRegion(target, settings)));
+  const region = sharedValue(workloads, ({ target, settings }) => describeRegion(target, settings));
   const [blockSize, engine, direct] = ['blockSize', 'engine', 'direct'].map(shared);
-  const isOneRegion = regions.size === 1;
-  const isNamed = !isOneRegion || label !== defaultLabel(workloads[0]!);
+  const isNamed = !region || label !== defaultLabel(workloads[0]!);
   const parts = [
     isNamed && label,
-    isOneRegion && [...regions][0],
+    region,
     tests.length > 1 && shared('pattern'),
     tests.length > 1 && typeof blockSize === 'number' && `${size(blockSize)} blocks`,
-    engine === 'null' ? 'null engine' : engine,
-    direct !== undefined && engine !== 'null' && (direct ? 'O_DIRECT' : 'buffered'),
+    doesIo(engine) ? engine : `${String(engine)} engine`,
+    direct !== undefined && doesIo(engine) && (direct ? 'O_DIRECT' : 'buffered'),
   ];
   return parts.filter(Boolean).join(', ');
 }
@@ -106,14 +96,13 @@ function describeSubject({ label, tests }: Scorecard): string {
 /** Application metrics, which do not fit the block I/O columns. */
 function applicationTable(tests: readonly ScorecardTest[], width: number): string[] {
   const rows = tests.flatMap(({ title, metrics, status }) => {
-    const own = metrics
-      .filter(({ name }) => !findDefinition(name))
-      .map((metric) => [
-        `  ${metricTitle(metric.name)}`,
-        formatInUnit(metric.value, metric.unit),
-        formatMargin(metric),
-      ]);
-    return own.length > 0 ? [[rowLabel(title, status)], ...own] : [];
+    const own = metrics.filter(({ name }) => !findDefinition(name));
+    const toRow = (metric: Metric): string[] => [
+      `  ${metricTitle(metric.name)}`,
+      formatInUnit(metric.value, metric.unit),
+      formatMargin(metric),
+    ];
+    return own.length > 0 ? [[rowLabel(title, status)], ...own.map(toRow)] : [];
   });
   return fittedTable(rows, width);
 }
@@ -130,16 +119,14 @@ function methodLines({ tests }: Scorecard): string[] {
   });
 }
 
-const formatHeading = (scorecard: Scorecard): string =>
-  `${scorecard.suite ? `${scorecard.suite.name} suite: ` : ''}${describeSubject(scorecard)}`;
-
 /** The tests as a table. With a `width`, no line is longer. `charts` go between the figures and the remarks. */
 export function scorecardText(
   scorecard: Scorecard,
   width: number = Infinity,
   charts: readonly string[][] = [],
 ): string {
-  const { tests } = scorecard;
+  const { suite, tests } = scorecard;
+  const heading = `${suite ? `${suite.name} suite: ` : ''}${describeSubject(scorecard)}`;
   const tables = [testTable(tests, width), applicationTable(tests, width)];
   const remarks = [
     hostLines(scorecard),
@@ -147,8 +134,8 @@ export function scorecardText(
     plainText(summarizeDiagnostics(scorecard)),
     findingLines(remainingFindings(scorecard)),
   ];
-  return joinParagraphs([
-    wrapLines([formatHeading(scorecard), ...listCautions(scorecard)], width),
+  return paragraphs([
+    wrapLines([heading, ...listCautions(scorecard)], width),
     ...(tables.flat().length > 0 ? tables : [['Nothing was measured.']]),
     wrapLines(methodLines(scorecard), width),
     ...detailTables([scorecard]).map((details) => tableText(details, width)),

@@ -60,7 +60,7 @@ export function suitePlanText(plan: SuitePlan): string {
     ...(memoryBytes > 0 ? [['memory', size(memoryBytes)]] : []),
     ['time', describeTime(plan)],
   ];
-  return paragraphs(
+  return paragraphs([
     [`${suite.name} suite, version ${suite.version}${suite.scale === 1 ? '' : `, scaled by ${suite.scale}`}`],
     running.length > 0
       ? table([['', 'runs', 'time per run', 'writes per run'], ...running.map(testRow)])
@@ -69,5 +69,5 @@ export function suitePlanText(plan: SuitePlan): string {
     running.length > 0 ? table(totals, 2) : [],
     [...new Set(diagnosticLines(warnings, 1))],
     ['This is a dry run: nothing was written.'],
-  );
+  ]);
 }

@@ -6,7 +6,7 @@ import { applicationName, buildChartGroups } from '../content/bar-charts.js';
 import { labelledCautions, remarkSections } from '../content/remarks.js';
 import { systemRows } from '../content/system-table.js';
 import { detailTables, overviewTable } from '../content/tables.js';
-import { wrapLines, joinParagraphs, tableText, wrapLine } from '../table.js';
+import { wrapLines, paragraphs, tableText, wrapLine } from '../table.js';
 import { barsText } from './bars.js';
 import { scorecardText } from './scorecard.js';
 
@@ -39,7 +39,7 @@ function multiSystemText(aligned: AlignedResults, width: number): string {
       wrapLines([`${heading}: ${system.label}`, ...lines.map(({ text }) => `- ${text}`)], width),
     ),
   );
-  return joinParagraphs([
+  return paragraphs([
     systemLines(systems, width),
     wrapLines(labelledCautions(systems), width),
     overview ? tableText(overview, width) : wrapLine('These systems have no figures for a test in common.', width),

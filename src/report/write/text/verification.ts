@@ -7,12 +7,12 @@ const UNSEALED =
   'The run that wrote this was cut short, or its seal is lost: only writes known to have completed were checked.';
 
 export function verificationText({ target, writings, superseded }: Verification): string {
-  return paragraphs(
+  return paragraphs([
     ...writings.map((writing) => [
       `${target.path}: ${size(writing.size)} from offset ${writing.offset}, written ${writing.writtenAt} by ${plural(writing.jobs, 'job')}`,
       ...readBackLines(writing, Infinity),
       ...(writing.sealed ? [] : [UNSEALED]),
     ]),
     superseded > 0 ? [`Not checked: what is left of ${plural(superseded, 'older run')} in the same region.`] : [],
-  );
+  ]);
 }

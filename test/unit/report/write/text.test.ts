@@ -127,8 +127,8 @@ it.for([
     return { results };
   });
   expect(summarizeDiagnostics({ tests }).map(({ text }) => text)).toEqual([
-    `warning ${code} (w0; w2): Cause A.`,
-    `warning ${code} (w1; w3): Cause B.`,
+    `warning ${String(code)} (w0; w2): Cause A.`,
+    `warning ${String(code)} (w1; w3): Cause B.`,
   ]);
 });
 
