@@ -1,11 +1,11 @@
 // Turns tsc's output into what is shipped. Node takes most of a millisecond to load each module, so they are bundled.
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 import { build } from 'esbuild';
 import { bundleLibrary, COMMON } from './bundle-library.js';
-import { compileValidators } from './validators.js';
+import { generateChunks } from './generated-chunks.js';
 
 const { bin } = createRequire(import.meta.url)('../package.json');
 
@@ -36,23 +36,6 @@ async function bundlePage() {
   });
 }
 
-/** Packages that are ESM only, which `require` cannot load on Node 20.12. Their licences are in THIRD-PARTY-NOTICES. */
-const ESM_ONLY = {
-  'east-asian-width': "export { eastAsianWidth } from 'get-east-asian-width';",
-  encoding: "export { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';",
-};
-
-async function bundleEsmOnly([name, contents]) {
-  await build({
-    ...COMMON,
-    stdin: { contents, resolveDir: '.' },
-    packages: 'bundle',
-    format: 'cjs',
-    minify: true,
-    outfile: `dist/chunks/${name}.cjs`,
-  });
-}
-
 /** One file with the public declarations and their comments, and nothing internal. */
 function bundleTypes() {
   const overrideTsconfig = {
@@ -73,12 +56,5 @@ function bundleTypes() {
 }
 
 rmSync('dist/chunks', { recursive: true, force: true });
-mkdirSync('dist/chunks');
-await Promise.all([
-  bundleLibrary(),
-  bundlePrograms(),
-  bundlePage(),
-  ...Object.entries(ESM_ONLY).map(bundleEsmOnly),
-  compileValidators(),
-]);
+await Promise.all([bundleLibrary(), bundlePrograms(), bundlePage(), generateChunks()]);
 bundleTypes();

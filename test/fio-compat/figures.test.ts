@@ -1,4 +1,4 @@
-// The figures mean the same as fio's. Limits on time are lower bounds here; test/timing/fio-figures has the upper bounds.
+// The figures mean the same as fio's. Limits on time are lower bounds here; test/timing/fio has the upper bounds.
 import { describe, expect, it } from 'vitest';
 import { expectSame, ours, theirs } from '../support/fio.ts';
 import { DISK, need } from '../support/needs.ts';

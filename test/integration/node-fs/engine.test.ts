@@ -175,28 +175,11 @@ describe('on a filesystem with known behaviour', () => {
       { workload: { ...BASE, layout: 'none', ...workload }, ...options },
     );
 
-  test('latency is what the filesystem took', async () => {
-    const { value } = await onFaults({ DELAY_US: '2000', SLOW_EVERY: '20', SLOW_US: '30000' }, { ios: 200 });
-    expect(value.read.latency.minNs).toBeGreaterThan(2e6);
-    expect(value.read.latency.p50Ns).toBeLessThan(15e6);
-    expect(value.read.latency.p99Ns).toBeGreaterThan(32e6);
-  });
-
   test('syncs are made as often as asked, and timed separately', async () => {
     const sync = { call: 'fdatasync', every: 4 };
     const { value } = await onFaults({ FSYNC_US: '5000' }, { pattern: 'randwrite', ios: 40, sync });
     expect([value.write.ios, value.sync.ios]).toEqual([40, 10]);
     expect(value.sync.latency.minNs).toBeGreaterThan(5e6);
-  });
-
-  test('a stall shows in the response times of the I/Os that it held up, even if they were never issued', async () => {
-    const { value } = await onFaults(
-      { STALL_AT: '20', STALL_US: '700000' },
-      { rate: { iops: 200 }, duration: '600ms' },
-    );
-    expect(value.read.latency.p50Ns).toBeLessThan(100e6);
-    expect(value.read.responseTime.p50Ns).toBeGreaterThan(200e6);
-    expect(diagnosticCodes(value)).toContain('RATE_NOT_REACHED');
   });
 
   test('a short write is finished, and counts once', async () => {

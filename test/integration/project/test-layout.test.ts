@@ -17,3 +17,9 @@ it('only tests in test/timing are retried', () => {
   const paths = [...SOURCES.filter((path) => !path.startsWith('test/timing/')), 'vitest.config.ts', 'package.json'];
   expect(findMatching(paths, /\bretry\s*[:,}]|--retry\b/)).toEqual([]);
 });
+
+it('unit tests import no build, and nothing that starts a program', () => {
+  const paths = SOURCES.filter((path) => path.startsWith('test/unit/'));
+  const forbidden = /from '(iodyno|node:child_process|.*\/dist\/.*|.*\/support\/(children|needs|runs)\.ts)'/;
+  expect(findMatching(paths, forbidden)).toEqual([]);
+});

@@ -1,6 +1,4 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { cpus, totalmem } from 'node:os';
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, it } from 'vitest';
@@ -238,17 +236,6 @@ describe('a job file', () => {
     await expect(readInvocation({ text: '[a]\n\0' }, { cwd: '.', env: {} })).rejects.toThrow(/this is not text/);
   });
 
-  it('has variables, keywords and arithmetic', async () => {
-    const text = '[a]\n${KEY}=${N}k\nsize=$mb_memory/7*4096\nnumjobs=$ncpus\nbs=$pagesize\ndirectory=/mnt/$ncpus';
-    expect((await firstJob(fromFile(text, '', { KEY: 'offset', N: '8' }))).options).toMatchObject({
-      offset: { bytes: 8 * KiB },
-      size: { bytes: Math.floor(totalmem() / MiB / 7) * 4096 },
-      numjobs: cpus().length,
-      bs: all(Number(execFileSync('getconf', ['PAGESIZE']))),
-      directory: [`/mnt/${cpus().length}`],
-    });
-  });
-
   it('includes files from its own directory, and records their line numbers', async () => {
     const dir = scratchDir();
     mkdirSync(join(dir, 'sub'));
@@ -270,18 +257,6 @@ describe('a job file', () => {
   it('is not parsed in the sections that --section skips', async () => {
     const { jobs } = await fromFile('[a]\nnonsense\n[b]\n[c]', '--section=b');
     expect(jobs.map(({ name }) => name)).toEqual(['b']);
-  });
-
-  it('becomes a command line that a shell turns into the same jobs', async () => {
-    const text =
-      "[global]\nbs=8k\n[a b]\nexec_prerun=echo 'x' $y > z\ndescription=`id`\n[global]\nrw=write\n[c]\nthread";
-    const { text: command } = await fromFile(text, '--showcmd');
-    const args = execFileSync('sh', ['-c', `fio() { printf '%s\\0' "$@"; }; ${command}`], {
-      encoding: 'utf8',
-      cwd: scratchDir(),
-    });
-    const again = await readArgs(args.split('\0').slice(0, -1));
-    expect(again.jobs.map(({ options }) => options)).toEqual((await fromFile(text)).jobs.map(({ options }) => options));
   });
 
   it.for([

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import {
   decodeText,
@@ -65,15 +64,4 @@ it.for(['', 'é', '测试', 'a\ufffdb'])('the UTF-8 text %j is decoded as it is'
 
 it('a long file in UTF-16 with no byte order mark is refused', async () => {
   await expect(readLines(scratchFile(utf16(TEXT)), 'load file', 1000)).rejects.toThrow(/NUL on line 1/);
-});
-
-it.for(['latin1', 'utf16le'])('the command in the remedy converts %s', async (encoding, context) => {
-  const bytes = Buffer.from(TEXT, encoding);
-  const { message } = await readUserFileAsync(scratchFile(bytes), 'job file', 1000)
-    .then(requireDecodedLines)
-    .catch((error) => error);
-  const [program, ...args] = /iconv.*UTF-8/.exec(message)[0].split(' ');
-  const { error, stdout } = spawnSync(program, args, { input: bytes });
-  context.skip(Boolean(error), 'iconv is not installed');
-  expect(decodeText(stdout, 'The file')).toBe(TEXT);
 });

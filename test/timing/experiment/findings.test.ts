@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { onFaultfs } from '../support/children.ts';
-import { FAULTFS, need } from '../support/needs.ts';
+import { onFaultfs } from '../../support/children.ts';
+import { FAULTFS, need } from '../../support/needs.ts';
 
 test('a real run at depth 1 is explained by its true latency', async (context) => {
   need(context, FAULTFS);

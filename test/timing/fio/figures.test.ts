@@ -1,8 +1,8 @@
 // The tests of fio's figures that put an upper bound on a time, or a lower bound on a rate.
 import { describe, expect, it } from 'vitest';
-import { rowsIn } from '../fio-compat/shape.ts';
-import { runWithFaults } from '../fio-compat/work.ts';
-import { ours, theirs } from '../support/fio.ts';
+import { rowsIn } from '../../fio-compat/shape.ts';
+import { runWithFaults } from '../../fio-compat/work.ts';
+import { ours, theirs } from '../../support/fio.ts';
 
 const NULL = '--ioengine=null --size=1m';
 const sumNumbers = (values) => values.reduce((sum, value) => sum + Number(value), 0);

@@ -1,14 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sequentialJob } from '../../../src/plan/job-spec.ts';
-import { allocate, createDataSource } from '../../../src/backend/node-fs/data.ts';
-import { createOffsets, Permutation } from '../../../src/backend/node-fs/offsets.ts';
-import { Pacer } from '../../../src/backend/node-fs/pacer.ts';
-import { Random } from '../../../src/backend/node-fs/random.ts';
-import { SharedHistogram } from '../../../src/backend/node-fs/shared-histogram.ts';
-import { bucketBounds, COARSE_STEPS, FINE_STEPS } from '../../../src/analysis/histogram.ts';
-import { expectWithin } from '../../support/results.ts';
+import { sequentialJob } from '../../../../src/plan/job-spec.ts';
+import { allocate, createDataSource } from '../../../../src/backend/node-fs/data.ts';
+import { createOffsets, Permutation } from '../../../../src/backend/node-fs/offsets.ts';
+import { Pacer } from '../../../../src/backend/node-fs/pacer.ts';
+import { Random } from '../../../../src/backend/node-fs/random.ts';
+import { SharedHistogram } from '../../../../src/backend/node-fs/shared-histogram.ts';
+import { bucketBounds, COARSE_STEPS, FINE_STEPS } from '../../../../src/analysis/histogram.ts';
+import { expectWithin } from '../../../support/results.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const specWith = (changes) => ({

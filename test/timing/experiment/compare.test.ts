@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { compare } from '../../src/index.ts';
-import { onFaultfs } from '../support/children.ts';
-import { FAULTFS, need } from '../support/needs.ts';
+import { compare } from '../../../src/index.ts';
+import { onFaultfs } from '../../support/children.ts';
+import { FAULTFS, need } from '../../support/needs.ts';
 
 test('real sweeps show a disk that has become four times slower', async (context) => {
   need(context, FAULTFS);

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { localHosts, words } from '../support/local-hosts.ts';
-import { DISK, needs } from '../support/needs.ts';
+import { localHosts, words } from '../../support/local-hosts.ts';
+import { DISK, needs } from '../../support/needs.ts';
 
 needs(DISK);
 

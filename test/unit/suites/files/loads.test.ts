@@ -2,12 +2,12 @@ import { readFileSync, truncateSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { STEP_KINDS } from '../../../src/backend/fileop-operations.ts';
-import { generateLoad } from '../../../src/suites/files/generated-load.ts';
-import { readLoadFile } from '../../../src/suites/files/load-file.ts';
-import { MAY_FAIL } from '../../../src/suites/files/script.ts';
-import { sourceTree, TREE } from '../../../src/suites/files/source-tree.ts';
-import { KiB, MiB, PROJECT, scratchFile } from '../../support/files.ts';
+import { STEP_KINDS } from '../../../../src/backend/fileop-operations.ts';
+import { generateLoad } from '../../../../src/suites/files/generated-load.ts';
+import { readLoadFile } from '../../../../src/suites/files/load-file.ts';
+import { MAY_FAIL } from '../../../../src/suites/files/script.ts';
+import { sourceTree, TREE } from '../../../../src/suites/files/source-tree.ts';
+import { KiB, MiB, PROJECT, scratchFile } from '../../../support/files.ts';
 
 const SAMPLE = readFileSync(join(PROJECT, 'test/fixtures/every-request.txt'), 'utf8');
 const OPEN = 'NTCreateX "\\a" 0x40 0x2 7 NT_STATUS_OK\n';
