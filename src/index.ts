@@ -1,4 +1,6 @@
 export { mergeResults } from './api/merge-results.js';
+export { runFio } from './api/run-fio.js';
+export type * from './model/fio.js';
 export { plan, run, type Running, start } from './api/run.js';
 export { AbortError, type ErrorCode, IodynoError, type SystemCall } from './model/errors.js';
 export type * from './model/experiment.js';
@@ -39,6 +41,6 @@ export { type Format, format, type FormatOptions } from './report/write/format.j
 export { parseReport, type ParseReportOptions } from './report/read/parse-report.js';
 export { percentile } from './analysis/histogram.js';
 export { info } from './api/info.js';
-export { verify } from './exec/verify.js';
+export { verify } from './api/verify.js';
 export { listSuites, planSuite, suite } from './api/suites.js';
 export type { SuitePlan, TestPlan } from './model/suite-plan.js';

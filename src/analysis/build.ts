@@ -1,37 +1,68 @@
-import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
+// Builds a Result from a run's record.
 import {
   byOp,
   type ByOp,
+  type Diagnostic,
   type JobResult,
   OPS,
   type Result,
   type Settings,
   type Stats,
+  type Status,
   type WorkloadResult,
 } from '../model/result.js';
+import type { SystemInfo } from '../model/system.js';
+import { describeJobs } from '../plan/describe-jobs.js';
 import { NO_TARGET } from '../plan/facts.js';
-import { diagnose } from './diagnostics/diagnose.js';
-import type { MeasuredWorkload, Measurement } from './measurement.js';
+import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
+import { type GroupRecord, listSeries, warmupOrigin, type WorkloadRecord } from './run-record.js';
+import { listIntervals, type SlotSource } from './timeline.js';
 import {
-  addTotals,
+  addAllTotals,
   computeCpu,
-  windowNs,
-  meanQueueDepth,
-  EMPTY_TOTALS,
-  joinWindows,
   computeStats,
+  joinWindows,
+  meanQueueDepth,
   type Totals,
+  windowNs,
 } from './totals.js';
 
-interface Group {
-  index: number;
-  totals: Totals;
+/** The part of a group that goes into a result: all of it, or only one job of its one workload. */
+export interface Selection {
+  record: GroupRecord;
+  job?: number;
 }
 
-async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
-  let totals = EMPTY_TOTALS;
-  await mapYielding(parts, (part) => (totals = addTotals(totals, part)));
-  return totals;
+interface Part extends SlotSource {
+  measured: WorkloadRecord;
+  totals: Totals;
+  originNs: number;
+}
+
+function onlyJob({ workload, reports, ...rest }: WorkloadRecord, job: number): WorkloadRecord {
+  const jobs = [workload.jobs[job]!];
+  const settings = describeJobs(jobs, workload.settings);
+  return { ...rest, workload: { ...workload, jobs, settings }, reports: reports.slice(job, job + 1) };
+}
+
+async function listParts(selections: readonly Selection[]): Promise<Part[]> {
+  const parts: Part[] = [];
+  for (const { record, job } of selections) {
+    for (const [index, whole] of record.workloads.entries()) {
+      const measured = job === undefined ? whole : onlyJob(whole, job);
+      parts.push({
+        measured,
+        totals: await addAllTotals(measured.reports),
+        timeline: record.timeline,
+        series: listSeries(
+          { ...record.group, workloads: record.group.workloads.with(index, measured.workload) },
+          index,
+        ),
+        originNs: warmupOrigin(record.group),
+      });
+    }
+  }
+  return parts;
 }
 
 function jobResult(report: Totals): JobResult {
@@ -43,28 +74,24 @@ function jobResult(report: Totals): JobResult {
   };
 }
 
-/** Each operation's rate is over the time in which the groups that did it ran. */
-async function statsByOp(groups: readonly Group[], totals: Totals, measurement: Measurement): Promise<ByOp<Stats>> {
-  const originNs = Math.min(...measurement.workloads.map(({ planned }) => planned.settings.warmupNs));
+/** Each operation's rate is over the time in which the workloads that did it ran. */
+async function statsByOp(parts: readonly Part[], totals: Totals): Promise<ByOp<Stats>> {
   const all = byOp<Stats>(() => null);
   for (const op of OPS) {
-    const doers = groups.filter((group) => group.totals.latency[op]);
-    const window = doers.reduce<Totals['window']>((span, group) => joinWindows(span, group.totals.window), null);
+    const active = parts.filter((part) => part.totals.latency[op]);
+    // Each group's windows count from its own start, and its intervals from the end of its warm-up.
+    const window = active.map(countedWindow).reduce(joinWindows, null);
     const stats = computeStats({ ...totals, window }, op);
-    if (!stats || !window) continue;
-    const indexes = doers.map(({ index }) => index);
-    const intervals = await measurement.timeline.intervals(
-      indexes,
-      op,
-      window.startNs - originNs,
-      window.endNs - originNs,
-    );
-    all[op] = { ...stats, intervals };
+    if (stats && window)
+      all[op] = { ...stats, intervals: await listIntervals(active, op, window.startNs, window.endNs) };
   }
   return all;
 }
 
-function settingsAsRun({ planned: { settings }, reports }: MeasuredWorkload): Settings {
+const countedWindow = ({ totals: { window }, originNs }: Part): Totals['window'] =>
+  window && { startNs: window.startNs - originNs, endNs: window.endNs - originNs };
+
+function settingsAsRun({ workload: { settings }, reports }: WorkloadRecord): Settings {
   if (reports.length === 0) return settings;
   const features = reports
     .map((report) => report.features)
@@ -72,54 +99,53 @@ function settingsAsRun({ planned: { settings }, reports }: MeasuredWorkload): Se
   return { ...settings, tuning: { ...settings.tuning, fixedBuffers: features.includes('fixed-buffers') }, features };
 }
 
-async function workloadResult(
-  workload: MeasuredWorkload,
-  group: Group,
-  measurement: Measurement,
-): Promise<WorkloadResult> {
+async function workloadResult(part: Part): Promise<WorkloadResult> {
+  const { measured, totals } = part;
   return {
-    name: workload.planned.name,
-    target: workload.target,
-    settings: settingsAsRun(workload),
-    durationNs: windowNs(group.totals),
-    ...(await statsByOp([group], group.totals, measurement)),
-    meanQueueDepth: meanQueueDepth(group.totals),
-    cpu: computeCpu(group.totals),
-    jobs: await mapYielding(workload.reports, jobResult),
-    verify: workload.readBack,
+    name: measured.workload.name,
+    target: measured.workload.targets[0] ?? NO_TARGET,
+    settings: settingsAsRun(measured),
+    durationNs: windowNs(totals),
+    ...(await statsByOp([part], totals)),
+    meanQueueDepth: meanQueueDepth(totals),
+    cpu: computeCpu(totals),
+    jobs: await mapYielding(measured.reports, jobResult),
+    verify: measured.readBack,
   };
 }
 
-export async function buildResult(measurement: Measurement): Promise<Result> {
-  const groups: Group[] = [];
+function worstStatus(selections: readonly Selection[]): Status {
+  const statuses = selections.map(({ record }) => record.status);
+  // With nothing selected, the run was stopped before it had a plan.
+  if (statuses.length === 0) return 'stopped';
+  return (['failed', 'stopped'] as const).find((status) => statuses.includes(status)) ?? 'complete';
+}
+
+/** Groups that started at different times are added up as if they had started together. */
+export async function buildResult(
+  system: SystemInfo,
+  selections: readonly Selection[],
+  diagnostics: Diagnostic[],
+): Promise<Result> {
+  const parts = await listParts(selections);
   const workloads: WorkloadResult[] = [];
-  for (const [index, workload] of measurement.workloads.entries()) {
-    const group = { index, totals: await addAllTotals(workload.reports) };
-    groups.push(group);
-    workloads.push(await workloadResult(workload, group, measurement));
-  }
+  for (const part of parts) workloads.push(await workloadResult(part));
   await yieldToEventLoop();
-  const totals = await addAllTotals(groups.map((group) => group.totals));
+  const totals = await addAllTotals(parts.map((part) => ({ ...part.totals, window: countedWindow(part) })));
   const target = workloads[0]?.target ?? NO_TARGET;
+  const first = selections[0]?.record;
   return {
     kind: 'result',
     schemaVersion: 1,
-    status: measurement.status,
-    startedAt: measurement.startedAt.toISOString(),
+    status: worstStatus(selections),
+    startedAt: (first?.startedAt ?? new Date()).toISOString(),
     durationNs: windowNs(totals),
-    system: { ...measurement.system, filesystem: target.filesystem, device: target.device },
+    system: { ...system, filesystem: target.filesystem, device: target.device },
     target,
-    clock: measurement.clock,
-    ...(await statsByOp(groups, totals, measurement)),
+    clock: first?.clock ?? null,
+    ...(await statsByOp(parts, totals)),
     cpu: computeCpu(totals),
     workloads,
-    diagnostics: await diagnose(
-      measurement,
-      groups.map(({ index, totals: own }) => ({
-        ...measurement.workloads[index]!,
-        totals: own,
-        result: workloads[index]!,
-      })),
-    ),
+    diagnostics,
   };
 }

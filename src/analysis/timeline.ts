@@ -1,17 +1,20 @@
-import { mapYielding } from '../util/event-loop.js';
-import type { Interval, Op } from '../model/result.js';
 import type { IntervalSummary, LatencySummary } from '../backend/operations.js';
 import { LIMITS } from '../model/limits.js';
-import { addSummaries, COARSE_STEPS, toHistogram, percentile } from './histogram.js';
+import type { Interval, Op } from '../model/result.js';
+import { mapYielding } from '../util/event-loop.js';
+import { gcd } from '../util/numbers.js';
+import { addSummaries, COARSE_STEPS, percentile, sumSummaries, toHistogram } from './histogram.js';
 
-export function toInterval(tally: LatencySummary | null, endNs: number): Interval {
-  const histogram = toHistogram(tally, COARSE_STEPS);
+type Series = (LatencySummary | null)[];
+
+export function toInterval(summary: LatencySummary | null, endNs: number): Interval {
+  const histogram = toHistogram(summary, COARSE_STEPS);
   const at = (percent: number): number | null =>
-    tally && percentile({ minNs: tally.minNs, maxNs: tally.maxNs, histogram }, percent);
+    summary && percentile({ minNs: summary.minNs, maxNs: summary.maxNs, histogram }, percent);
   return {
     endNs,
-    ios: tally?.count ?? 0,
-    bytes: tally?.bytes ?? 0,
+    ios: summary?.count ?? 0,
+    bytes: summary?.bytes ?? 0,
     p50Ns: at(50),
     p99Ns: at(99),
     maxNs: at(100),
@@ -19,63 +22,96 @@ export function toInterval(tally: LatencySummary | null, endNs: number): Interva
   };
 }
 
-/** A run's intervals, for each group and operation. Memory is flat: past the limit, neighbours merge in pairs. */
+/** A job group's intervals, by series and operation. Memory is bounded: past the limit, adjacent slots merge in pairs. */
 export class Timeline {
-  readonly #series = new Map<string, (LatencySummary | null)[]>();
+  readonly maxSlots: number;
+  readonly #series = new Map<string, Series>();
   readonly #intervalNs: number;
-  readonly #most: number;
   #intervalsPerSlot = 1;
 
-  constructor(intervalNs: number, most: number = LIMITS.intervals) {
-    this.#most = most;
+  constructor(intervalNs: number, maxSlots: number = LIMITS.intervals) {
+    this.maxSlots = maxSlots;
     this.#intervalNs = intervalNs;
   }
 
-  add({ index, series: group, op, summary: tally }: IntervalSummary): void {
+  get slotNs(): number {
+    return this.#intervalNs * this.#intervalsPerSlot;
+  }
+
+  add({ index, series, op, summary }: IntervalSummary): void {
     this.#makeRoomFor(index);
-    const key = `${group} ${op}`;
-    const series = this.#series.get(key) ?? [];
+    const slots = this.slots(series, op);
     const slot = Math.floor(index / this.#intervalsPerSlot);
-    series[slot] = addSummaries(series[slot], tally);
-    this.#series.set(key, series);
+    slots[slot] = addSummaries(slots[slot], summary);
+    this.#series.set(`${series} ${op}`, slots);
   }
 
-  /** Of some groups together, over a span given from the first interval's start. */
-  intervals(groups: readonly number[], op: Op, fromNs: number, toNs: number): Promise<Interval[]> {
-    const all = groups.map((group) => this.#series.get(`${group} ${op}`) ?? []);
-    const slotNs = this.#intervalNs * this.#intervalsPerSlot;
-    const filled = Math.max(...all.map((series) => series.length));
-    // A sliver at the end with nothing in it is the drain, not an interval.
-    const count = Math.min(Math.max(filled, Math.round(toNs / slotNs), 1), this.#most);
-    const firstFilled = Math.min(...all.map((series) => series.findIndex(Boolean)).filter((slot) => slot >= 0));
-    const first = Math.max(0, Math.min(Math.floor(fromNs / slotNs), firstFilled, count - 1));
-    const slots = Array.from({ length: count - first }, (_, i) => first + i);
-    return mapYielding(slots, (slot) =>
-      toInterval(
-        all.reduce<LatencySummary | null>((sum, series) => addSummaries(sum, series[slot]), null),
-        slot === count - 1 ? toNs : (slot + 1) * slotNs,
-      ),
-    );
+  /** Sparse: a slot in which nothing completed is empty. */
+  slots(series: number, op: Op): Series {
+    return this.#series.get(`${series} ${op}`) ?? [];
   }
 
-  /** Every group and operation added together, slot by slot. The last slot may still be filling. */
-  totals(): { slotNs: number; slots: (LatencySummary | null)[] } {
+  /** Every series and operation added together, slot by slot. The last slot may still be filling. */
+  totals(): { slotNs: number; slots: Series } {
     const all = [...this.#series.values()];
-    const slots = Array.from({ length: Math.max(0, ...all.map((series) => series.length)) }, (_, slot) =>
-      all.reduce<LatencySummary | null>((sum, series) => addSummaries(sum, series[slot]), null),
-    );
-    return { slotNs: this.#intervalNs * this.#intervalsPerSlot, slots };
+    const length = Math.max(0, ...all.map((slots) => slots.length));
+    return {
+      slotNs: this.slotNs,
+      slots: Array.from({ length }, (_, slot) => sumSummaries(all.map((slots) => slots[slot]))),
+    };
   }
 
   #makeRoomFor(index: number): void {
-    while (index >= this.#most * this.#intervalsPerSlot) {
+    while (index >= this.maxSlots * this.#intervalsPerSlot) {
       this.#intervalsPerSlot *= 2;
-      for (const [key, series] of this.#series) {
-        const halved = Array.from({ length: Math.ceil(series.length / 2) }, (_, i) =>
-          addSummaries(series[2 * i], series[2 * i + 1]),
+      for (const [key, slots] of this.#series) {
+        const halved = Array.from({ length: Math.ceil(slots.length / 2) }, (_, i) =>
+          addSummaries(slots[2 * i], slots[2 * i + 1]),
         );
         this.#series.set(key, halved);
       }
     }
   }
+}
+
+export interface SlotSource {
+  timeline: Timeline;
+  series: readonly number[];
+}
+
+export interface Slot {
+  endNs: number;
+  summaries: LatencySummary[];
+}
+
+/** The slots of some series, from `fromNs` to `toNs` after the warm-up. Unequal slots are joined to a common length. */
+export function listSlots(sources: readonly SlotSource[], op: Op, fromNs: number, toNs: number): Slot[] {
+  const slotNs = sources.map(({ timeline }) => timeline.slotNs).reduce((a, b) => (a / gcd(a, b)) * b);
+  const filled: LatencySummary[][] = [];
+  for (const { timeline, series } of sources) {
+    for (const one of series) {
+      timeline.slots(one, op).forEach((summary, i) => {
+        if (summary) (filled[Math.floor(i / (slotNs / timeline.slotNs))] ??= []).push(summary);
+      });
+    }
+  }
+  // A short, empty remainder at the end is the queue draining, not an interval.
+  const count = Math.min(Math.max(filled.length, Math.round(toNs / slotNs), 1), sources[0]!.timeline.maxSlots);
+  const firstFilled = filled.length > 0 ? filled.findIndex(Boolean) : Infinity;
+  const first = Math.max(0, Math.min(Math.floor(fromNs / slotNs), firstFilled, count - 1));
+  return Array.from({ length: count - first }, (_, i) => first + i).map((slot) => ({
+    endNs: slot === count - 1 ? toNs : (slot + 1) * slotNs,
+    summaries: filled[slot] ?? [],
+  }));
+}
+
+export function listIntervals(
+  sources: readonly SlotSource[],
+  op: Op,
+  fromNs: number,
+  toNs: number,
+): Promise<Interval[]> {
+  return mapYielding(listSlots(sources, op, fromNs, toNs), ({ summaries, endNs }) =>
+    toInterval(sumSummaries(summaries), endNs),
+  );
 }

@@ -1,3 +1,4 @@
+import { mapYielding } from '../util/event-loop.js';
 import { sumBy } from '../util/lists.js';
 import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op } from '../model/result.js';
 import type { JobReport, LatencySummary } from '../backend/operations.js';
@@ -6,7 +7,7 @@ import { addSummaries, toLatency } from './histogram.js';
 /** The part of a job's report that adds up over jobs and workloads. */
 export type Totals = Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'>;
 
-export const EMPTY_TOTALS: Totals = {
+const EMPTY_TOTALS: Totals = {
   window: null,
   latency: byOp<LatencySummary>(() => null),
   response: byOp<LatencySummary>(() => null),
@@ -17,7 +18,7 @@ export function joinWindows(a: Totals['window'], b: Totals['window']): Totals['w
   return a && b ? { startNs: Math.min(a.startNs, b.startNs), endNs: Math.max(a.endNs, b.endNs) } : (a ?? b);
 }
 
-export function addTotals(a: Totals, b: Totals): Totals {
+function addTotals(a: Totals, b: Totals): Totals {
   const add = (x: ByOp<LatencySummary>, y: ByOp<LatencySummary>): ByOp<LatencySummary> =>
     byOp((op) => addSummaries(x[op], y[op]));
   return {
@@ -33,6 +34,12 @@ export function addTotals(a: Totals, b: Totals): Totals {
   };
 }
 
+export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
+  let totals = EMPTY_TOTALS;
+  await mapYielding(parts, (part) => (totals = addTotals(totals, part)));
+  return totals;
+}
+
 export const windowNs = ({ window }: Pick<Totals, 'window'>): number =>
   window ? Math.max(window.endNs - window.startNs, 1) : 0;
 
@@ -42,17 +49,17 @@ export function sumDirections({ latency }: Pick<Totals, 'latency'>, field: 'coun
 }
 
 export function computeStats(totals: Totals, op: Op): JobStats | null {
-  const tally = totals.latency[op];
+  const summary = totals.latency[op];
   const response = totals.response[op];
-  if (!tally) return null;
+  if (!summary) return null;
   const seconds = windowNs(totals) / 1e9;
   return {
-    ios: tally.count,
-    bytes: tally.bytes,
-    iops: tally.count / seconds,
-    bytesPerSecond: tally.bytes / seconds,
-    megabytesPerSecond: tally.bytes / seconds / 1e6,
-    latency: toLatency(tally),
+    ios: summary.count,
+    bytes: summary.bytes,
+    iops: summary.count / seconds,
+    bytesPerSecond: summary.bytes / seconds,
+    megabytesPerSecond: summary.bytes / seconds / 1e6,
+    latency: toLatency(summary),
     responseTime: response && toLatency(response),
   };
 }

@@ -12,8 +12,8 @@ export async function info(target?: Target): Promise<SystemInfo & { target: Targ
   if (!request) return { ...system, target: null };
   const handles = new Handles(new AbortController().signal);
   try {
-    const place = await locate(handles, request, mounts);
-    return { ...system, filesystem: place.info.filesystem, device: place.info.device, target: place.info };
+    const resolved = await locate(handles, request, mounts);
+    return { ...system, filesystem: resolved.info.filesystem, device: resolved.info.device, target: resolved.info };
   } finally {
     await handles.close();
   }

@@ -2,10 +2,9 @@
 import type { RunOptions, Workload } from '../model/options.js';
 import type { Plan } from '../model/plan.js';
 import type { Progress, Result, ResultOf } from '../model/result.js';
-import { NO_TARGET } from '../plan/facts.js';
-import { isStopError, emptyResult } from '../exec/measure.js';
+import { buildResult } from '../analysis/build.js';
 import { ProgressQueue } from '../exec/progress-queue.js';
-import { RunController } from '../exec/run-controller.js';
+import { isStopError, RunController } from '../exec/run-controller.js';
 import { inspectHost } from '../target/machine.js';
 import { readRunOptions, resolveWorkloads } from '../workload/run-options.js';
 import { withExecutor } from '../cluster/with-executor.js';
@@ -17,17 +16,17 @@ export interface Running extends AsyncIterable<Progress> {
   stop(): Promise<Result>;
 }
 
-function execute(options: ReturnType<typeof readRunOptions>, controller: RunController): Promise<Result> {
+function runWorkloads(options: ReturnType<typeof readRunOptions>, controller: RunController): Promise<Result> {
   const work = async (): Promise<Result> => {
     const requests = resolveWorkloads(options.workload, options.target);
     try {
-      return await withExecutor(options.via, controller, async (venue) => {
-        const session = await venue.plan([requests], options.prepare);
+      return await withExecutor(options.via, controller, async (executor) => {
+        const session = await executor.plan([requests], options.prepare);
         return session.measure(requests);
       });
     } catch (error) {
       // The target hung before it could even be described, or the hosts had yet to start.
-      if (isStopError(error)) return emptyResult([], () => NO_TARGET, await inspectHost());
+      if (isStopError(error)) return buildResult((await inspectHost()).system, [], []);
       throw error;
     }
   };
@@ -42,7 +41,7 @@ export async function run<const W extends Workload | readonly Workload[]>(
   options: RunOptions<W>,
 ): Promise<ResultOf<W>> {
   const read = readRunOptions(options, '');
-  return (await execute(read, new RunController(read))) as ResultOf<W>;
+  return (await runWorkloads(read, new RunController(read))) as ResultOf<W>;
 }
 
 /** The same as `run`, with progress to iterate over and a way to stop early and keep the figures. */
@@ -56,7 +55,7 @@ export function start(options: RunOptions): Running {
       return read.onProgress?.(progress);
     };
     controller = new RunController({ ...read, onProgress });
-    return execute(read, controller);
+    return runWorkloads(read, controller);
   })();
   // This also marks a failure as handled: the caller may be watching only the iterator.
   result.then(queue.end, queue.end);
@@ -79,6 +78,6 @@ export async function plan(options: RunOptions): Promise<Plan> {
   const requests = resolveWorkloads(read.workload, read.target);
   const controller = new RunController(read);
   return controller.run(() =>
-    withExecutor(read.via, controller, async (venue) => (await venue.plan([requests], read.prepare)).preview()),
+    withExecutor(read.via, controller, async (executor) => (await executor.plan([requests], read.prepare)).preview()),
   );
 }

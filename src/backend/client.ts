@@ -58,6 +58,32 @@ export interface BackendClient {
   callAsync: CallAsync;
 }
 
+/** Rejects with OperationAbandoned if `work` outlasts `stopSignal` by the grace period. `onLate` then gets its value. */
+export async function waitOrAbandon<T>(
+  work: Promise<T>,
+  stopSignal?: AbortSignal,
+  onLate?: (value: T) => unknown,
+): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  let startGrace!: () => void;
+  const abandoned = new Promise<never>((_, reject) => {
+    startGrace = () => {
+      timer = setTimeout(() => {
+        work.then(onLate).catch(() => {});
+        reject(new OperationAbandoned());
+      }, GRACE_MS);
+    };
+  });
+  if (stopSignal?.aborted) startGrace();
+  else stopSignal?.addEventListener('abort', startGrace);
+  try {
+    return await Promise.race([work, abandoned]);
+  } finally {
+    clearTimeout(timer);
+    stopSignal?.removeEventListener('abort', startGrace);
+  }
+}
+
 function createClient(backend: Backend): BackendClient {
   let pending = 0;
   return {
@@ -69,24 +95,10 @@ function createClient(backend: Backend): BackendClient {
           ? backend.callSync(name as never, argument)
           : answer;
       const reply = backend.callAsync(name, argument).then((answer) => unwrap(retryCleanup(answer))) as Promise<never>;
-      let timer: NodeJS.Timeout | undefined;
-      let giveUp!: () => void;
-      const abandoned = new Promise<never>((_, reject) => {
-        giveUp = () => {
-          timer = setTimeout(() => {
-            reply.then(onLate).catch(() => {});
-            reject(new OperationAbandoned());
-          }, GRACE_MS);
-        };
-      });
-      if (stopSignal?.aborted) giveUp();
-      else stopSignal?.addEventListener('abort', giveUp);
       if (pending++ === 0) backend.keepAlive(true);
       try {
-        return await Promise.race([reply, abandoned]);
+        return await waitOrAbandon(reply, stopSignal, onLate);
       } finally {
-        clearTimeout(timer);
-        stopSignal?.removeEventListener('abort', giveUp);
         if (--pending === 0) backend.keepAlive(false);
       }
     },

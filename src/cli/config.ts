@@ -9,7 +9,7 @@ const CONFIG_FILE = {
   keys: [...Object.keys(RUN_KEYS), ...WORKLOAD_FILE_KEYS, 'dir', 'keep', 'file', 'device', 'destroyData'],
 };
 
-/** The first line that opens a bracket tells: a job file has a heading there, which no JSON can be. */
+/** Decided by the first line that opens a bracket: a job file has a section heading there, which is never JSON. */
 function isJobFile(text: string): boolean {
   const [line = ''] = /^[ \t]*[[{].*/m.exec(text) ?? [];
   return /^\s*\[ *[^\s{["\]][^\]]*\]\s*([;#]|$)/.test(line);

@@ -1,27 +1,24 @@
-// Written at once and in full, so that nothing is lost if the process then ends.
+// Writes synchronously and in full, so that nothing is lost if the process then ends.
 import { writeSync } from 'node:fs';
-import { sleepSync } from '../util/timers.js';
-import { onPath } from '../fio/compile/file-calls.js';
 import { printable } from '../util/printable.js';
+import { explainFileError } from '../target/failures.js';
+import { sleepSync } from '../util/timers.js';
 
 export const STDOUT = 1;
 
-/** A reader that has gone, such as `head`, is no failure. One that is slow is waited for. */
+/** A reader that has gone, such as `head`, is not a failure. A slow reader is waited for. */
 export function print(text: string, fd: number = STDOUT, name: string = 'the standard output'): void {
   const bytes = Buffer.from(text);
   for (let done = 0; done < bytes.length;) {
-    done += onPath('write', name, () => {
-      try {
-        return writeSync(fd, bytes, done);
-      } catch (error) {
-        const { code } = error as NodeJS.ErrnoException;
-        if (code === 'EPIPE') return bytes.length;
-        if (code !== 'EAGAIN') throw error;
-        sleepSync(1);
-        return 0;
-      }
-    });
+    try {
+      done += writeSync(fd, bytes, done);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EPIPE') return;
+      if (code !== 'EAGAIN') throw explainFileError(error, 'write', name);
+      sleepSync(1);
+    }
   }
 }
 
-export const complain = (message: string): void => print(`fio: ${printable(message)}\n`, 2, 'the standard error');
+export const printError = (message: string): void => print(`fio: ${printable(message)}\n`, 2, 'the standard error');

@@ -1,7 +1,7 @@
 // iodyno-fio: fio's arguments in, fio's formats and exit codes out.
 import { IodynoError } from '../model/errors.js';
 import { readInvocation } from '../fio/parse/invocation.js';
-import { complain, print } from './fio-output.js';
+import { printError, print } from './fio-output.js';
 
 export async function main(args: string[]): Promise<number> {
   // Until there is a report to print. With no listener, Node would open its debugger's port.
@@ -14,7 +14,7 @@ export async function main(args: string[]): Promise<number> {
     return await runJobs(invocation);
   } catch (error) {
     if (!(error instanceof IodynoError)) throw error;
-    complain(error.message);
+    printError(error.message);
     return 1;
   }
 }

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { plan, start } from '../api/run.js';
 import { IodynoError } from '../model/errors.js';
 import { planText } from '../report/write/text/plan.js';
@@ -5,6 +6,7 @@ import { resultText } from '../report/write/text/result.js';
 import { newCommand, parse } from './command.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { withLiveLine } from './live.js';
+import { NotWorkloads } from './not-workloads.js';
 import { Output } from './output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
 import { addViaFlags, withVia } from './via-flags.js';
@@ -19,9 +21,19 @@ export async function main(args: string[]): Promise<number> {
   const command = addRunFlags(
     newCommand('iodyno run', 'Runs one workload, on one target or on several at once.', EXAMPLES),
   )
+    .option('--allow-exec', "let a fio job file's exec_prerun and exec_postrun run")
     .option('--dry-run', 'print the plan, and write nothing')
-    .argument('[targets...]', 'folders, files or block devices');
+    .argument('[targets...]', 'directories, files or block devices');
   parse(addViaFlags(command), args);
+  try {
+    return await runWorkloads(command);
+  } catch (error) {
+    if (!(error instanceof NotWorkloads)) throw error;
+    return (await import('./run-job-file.js')).runJobFile(command, error);
+  }
+}
+
+async function runWorkloads(command: Command): Promise<number> {
   const { options, inputs } = withVia(command, await buildRunOptions(command, command.args));
   const output = new Output(command.opts(), inputs);
   if (command.opts().dryRun) {

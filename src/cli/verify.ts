@@ -1,5 +1,5 @@
 import { verificationText } from '../report/write/text/verification.js';
-import { verify } from '../exec/verify.js';
+import { verify } from '../api/verify.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, workloadFlags } from './flags.js';

@@ -1,6 +1,5 @@
 import type { Result } from '../model/result.js';
-import { RunStopped } from '../exec/setup.js';
-import type { RunController } from '../exec/run-controller.js';
+import { type RunController, RunStopped } from '../exec/run-controller.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { type HostError, hostsFailed, throwIfRefused } from './failures.js';
 import { ProgressMerger } from './progress.js';

@@ -1,19 +1,19 @@
 // Works out from the hosts' plans which of them see the same storage. Nothing is written.
 import { groupBy, sumBy } from '../util/lists.js';
 import { requireSpace } from '../plan/capacity.js';
-import type { FilePlan } from '../workload/schedule.js';
+import type { PlannedFile } from '../plan/run-plan.js';
 import type { HostPlan, FileSlice } from './protocol.js';
 
 /** Other types count as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
 const LOCAL_FILESYSTEMS =
   /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|jfs|nilfs2|v?fat|exfat|ntfs3?|fuseblk|overlay|tmpfs|ramfs|rootfs)$/;
 
-const isOnNetwork = ({ target }: FilePlan): boolean => !LOCAL_FILESYSTEMS.test(target.info.filesystem?.type ?? '');
+const isOnNetwork = ({ target }: PlannedFile): boolean => !LOCAL_FILESYSTEMS.test(target.info.filesystem?.type ?? '');
 
 interface FileUse<Host> {
   host: Host;
   plan: HostPlan;
-  file: FilePlan;
+  file: PlannedFile;
 }
 
 function listUses<Host>(plans: ReadonlyMap<Host, HostPlan>, roles: readonly string[]): FileUse<Host>[] {

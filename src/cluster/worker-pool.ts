@@ -2,7 +2,7 @@
 import { yieldToEventLoop } from '../util/event-loop.js';
 import { IodynoError } from '../model/errors.js';
 import { findProgram } from '../os/programs.js';
-import { RunStopped } from '../exec/setup.js';
+import { RunStopped } from '../exec/run-controller.js';
 import { Connection } from './connection.js';
 import { hostsFailed } from './failures.js';
 import type { Launch, Launcher, ViaRequest } from './launchers/launcher.js';

@@ -1,23 +1,17 @@
-// Where runs take place: on this machine, or on many. Whatever is written against these types works on both.
+// Where workloads run: on this machine, or on many. Code that uses these interfaces works with both.
 import type { Plan } from '../model/plan.js';
 import type { Result } from '../model/result.js';
-import type { SystemInfo } from '../model/system.js';
-import type { Schedule } from '../workload/schedule.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 import type { Handles } from '../target/handles.js';
-import { inspectHost } from '../target/machine.js';
-import { TargetSet } from '../target/target-set.js';
+import type { Schedule } from '../workload/schedule.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import { describePlan } from './preview.js';
-import { Session, withHandles } from './session.js';
+import { createContext, withHandles } from './context.js';
 import type { RunController } from './run-controller.js';
+import { Session } from './session.js';
 
-/** What there is to know before choosing workloads. Of many hosts, it is the first one's. */
-export interface Inspection {
-  system: SystemInfo;
-  missingAddon: Machine['missingAddon'];
-  unavailable: Machine['unavailable'];
-  /** One for each request; null where it has no target. */
+/** What can be known before workloads are chosen. On a cluster, it describes the first host. */
+export interface Inspection extends Pick<Machine, 'system' | 'missingAddon' | 'unavailable'> {
+  /** One for each request. Null where it has no target. */
   targets: (TargetFacts | null)[];
 }
 
@@ -25,7 +19,7 @@ export interface Inspection {
 export interface ExecutorSession {
   readonly schedule: Pick<Schedule, 'files' | 'prepare' | 'rounds'>;
   readonly host: Machine;
-  /** The hosts that take part; null on this machine. */
+  /** The hosts that take part. Null on this machine. */
   hostNames(): string[] | null;
   ready(): Promise<void>;
   measure(requests: readonly WorkloadRequest[]): Promise<Result>;
@@ -39,12 +33,12 @@ export interface Executor {
   plan(rounds: readonly WorkloadRequest[][], prepare: readonly WorkloadRequest[]): Promise<ExecutorSession>;
 }
 
-/** The one venue of a whole series. Hosts are started when they are first used, and stay for the uses that follow. */
+/** Supplies the executors of a whole experiment. Hosts are started at their first use, and stay for later ones. */
 export interface ExecutorProvider {
-  /** The hosts that were asked for, in words; null for this machine. */
+  /** The hosts that were asked for, as text. Null for this machine. */
   readonly hosts: string | null;
-  /** The files of the sessions that `work` plans are let go before any later use lays out its own. */
-  use<T>(controller: RunController, work: (venue: Executor) => Promise<T>): Promise<T>;
+  /** The files of the sessions that `work` plans are closed before a later use lays out its own. */
+  use<T>(controller: RunController, work: (executor: Executor) => Promise<T>): Promise<T>;
 }
 
 export const LOCAL: ExecutorProvider = {
@@ -55,23 +49,16 @@ export const LOCAL: ExecutorProvider = {
 export function localExecutor(handles: Handles, controller: RunController): Executor {
   return {
     async inspect(requests, prepare) {
-      const { system, mounts, missingAddon, unavailable } = await inspectHost();
-      const places = await TargetSet.find(handles, requests, prepare, mounts);
-      return { system, missingAddon, unavailable, targets: requests.map(({ target }) => target && places.of(target)) };
-    },
-    async plan(rounds, prepare) {
-      const session = await Session.plan(rounds, prepare, handles, controller);
+      const { targets } = await createContext(handles, controller);
+      const { system, missingAddon, unavailable } = targets.host;
+      await targets.resolveWorkloads(requests, prepare);
       return {
-        schedule: session.schedule,
-        host: session.host,
-        hostNames: () => null,
-        ready: () => session.ready(),
-        measure: (requests) => session.measure(requests),
-        async preview(repeat) {
-          await session.tryDevices();
-          return describePlan(session, repeat);
-        },
+        system,
+        missingAddon,
+        unavailable,
+        targets: requests.map(({ target }) => target && targets.get(target)),
       };
     },
+    plan: (rounds, prepare) => Session.plan(rounds, prepare, handles, controller),
   };
 }

@@ -1,68 +1,113 @@
-import { sumBy } from '../util/lists.js';
-import { createError, IodynoError } from '../model/errors.js';
-import type { TargetInfo } from '../model/system.js';
-import { size } from '../util/format.js';
+// Turns a job's failed call into an error with a remedy.
 import { errnoName } from '../backend/client.js';
 import type { JobReport, NativeFailure } from '../backend/operations.js';
-import { bufferBytes, type JobSpec } from '../plan/job-spec.js';
-import { noDirectIo } from '../workload/rules.js';
+import { createError, type IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
+import type { TargetInfo } from '../model/system.js';
+import { engineTraits, publicEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
+import { bufferBytes, type JobSpec } from '../plan/job-spec.js';
+import { noDirectIo } from '../plan/rules.js';
 import { explainUnavailableEngine, lockedMemoryLimit } from '../target/engine-availability.js';
-import { explainFailure } from '../target/failures.js';
+import { explainFailure, type Wording } from '../target/failures.js';
 import { readLimits } from '../os/linux/system.js';
+import { size } from '../util/format.js';
+import { sumBy } from '../util/lists.js';
 
-export interface JobFailure {
-  job: JobSpec;
-  error: IodynoError;
-  /** Set if it was the engine that could not be had, so that `auto` can move on. */
-  unavailable: Machine['unavailable'] | null;
+/** What can be wrong with a block in fio's verify format. */
+const BAD_BLOCKS: Record<string, string> = {
+  'no-header': 'has no verify header: it was never written with this bs, or has been overwritten',
+  version: 'has a header of an unknown version',
+  header: 'has a damaged header',
+  length: 'was written with another bs or verify_interval',
+  misdirected: 'holds data that was meant for another offset',
+  seed: 'was written by another job or run',
+  stale: 'does not hold the last write: that write was lost, or another job wrote there',
+  type: 'was written with another kind of verify',
+  checksum: 'does not match its checksum',
+  pattern: 'does not hold the pattern',
+};
+
+/** For the features that only fio jobs can ask for, so the remedies use fio's option names. */
+function explainFeature(
+  { call, errno: number, offset }: NativeFailure,
+  report: JobReport,
+  job: JobSpec,
+  path: string,
+): Wording | null {
+  const errno = errnoName(number);
+  const failed = `${call} on ${path} failed with ${errno}`;
+  switch (call) {
+    case 'verify': {
+      const fault = BAD_BLOCKS[report.findings?.bad[0]?.kind ?? ''] ?? 'is bad';
+      const remedy = 'Unless the options or another job explain that, do not trust this storage';
+      return ['VERIFY_FAILED', `The block at offset ${offset} of ${path} ${fault}`, remedy];
+    }
+    case 'latency':
+      return ['IO_TIMEOUT', `An I/O on ${path} missed max_latency or latency_target`, 'Raise it, or lighten the load'];
+    case 'log':
+    case 'dump':
+      return ['IO_ERROR', `A ${call} could not be written (${errno})`, 'Put it in a directory with free space'];
+    case 'nice':
+    case 'ioprio_set':
+      return ['PERMISSION_DENIED', `${call} failed with ${errno}`, 'Run as root, or ask for less priority'];
+    case 'huge_pages':
+      return ['NOT_ENOUGH_MEMORY', 'There are too few huge pages for mem', 'Raise vm.nr_hugepages, or drop mem'];
+    case 'mmap':
+      return ['TARGET_UNSUPPORTED', failed, 'Give a file that is as long as the region, or another engine'];
+    case 'stat':
+    case 'statx':
+    case 'unlink':
+    case 'mkdir':
+    case 'rmdir':
+      return ['IO_ERROR', failed, 'Check what is there, and that no other job or pass changes it'];
+    default:
+  }
+  if (call === 'trim' && errno === 'ENOTTY')
+    return ['TARGET_UNSUPPORTED', `${path} is not a block device, so it cannot be trimmed`, 'Use ioengine=falloc'];
+  const { noWait, atomic, uncached, polledShare } = job.tuning ?? {};
+  if ((noWait || atomic || uncached || polledShare) && (errno === 'EOPNOTSUPP' || errno === 'EAGAIN'))
+    return ['TARGET_UNSUPPORTED', failed, 'Drop hipri, nowait, uncached or atomic, unless the target supports it'];
+  return null;
 }
 
+/** `jobs` are all that started with `job`. `unavailable` is set if the kernel refused the job's engine. */
 export function explainJobFailure(
   failure: NativeFailure,
+  report: JobReport,
   job: JobSpec,
   jobs: readonly JobSpec[],
   target: TargetInfo,
-): Omit<JobFailure, 'job'> {
+): { error: IodynoError; unavailable?: Machine['unavailable'] } {
+  const { call, offset, file } = failure;
   const errno = errnoName(failure.errno);
-  const systemCall = { operation: failure.call, errno, offset: failure.offset };
-  const path = target.kind === 'dir' ? `the scratch file in ${target.path}` : (target.path ?? 'no target');
-  const inAll = (amountOf: (peer: JobSpec) => number): number =>
-    sumBy(
-      jobs.filter(({ engine }) => engine === job.engine),
-      (peer) => amountOf(peer),
-    );
+  const systemCall = { operation: call, errno, offset };
+  const region = job.regions[file ?? 0];
+  const path =
+    region?.name ??
+    region?.path ??
+    (target.kind === 'dir' ? `the scratch file in ${target.path}` : (target.path ?? 'no target'));
+  const peers = jobs.filter(({ engine }) => engine === job.engine);
 
-  if ((failure.call === 'io_uring_setup' || failure.call === 'io_setup') && errno !== 'EMFILE' && errno !== 'ENFILE') {
-    const engine = failure.call === 'io_setup' ? 'libaio' : 'io_uring';
-    const obstacle = explainUnavailableEngine(
+  if (call === engineTraits(job.engine).setupCall && errno !== 'EMFILE' && errno !== 'ENFILE') {
+    const engine = publicEngine(job.engine);
+    const why = explainUnavailableEngine(
       engine,
       failure,
       readLimits(),
-      inAll(({ queueDepth }) => queueDepth),
+      sumBy(peers, ({ queueDepth }) => queueDepth),
     );
-    const error = createError('ENGINE_UNAVAILABLE', obstacle.problem, obstacle.remedy, systemCall);
-    return { error, unavailable: { [engine]: obstacle } };
+    return {
+      error: createError('ENGINE_UNAVAILABLE', why.problem, why.remedy, systemCall),
+      unavailable: { [engine]: why },
+    };
   }
-  if (failure.call === 'io_uring_register_buffers') {
-    const problem = `Fixed buffers need ${size(inAll(bufferBytes))} of locked memory, which was refused (${errno}): ${lockedMemoryLimit(readLimits())}`;
-    const remedy = "Raise the limit, or set tuning.fixedBuffers to 'auto' or false";
-    return { error: new IodynoError('RESOURCE_LIMIT', problem, remedy, systemCall), unavailable: null };
+  if (call === 'io_uring_register_buffers') {
+    const problem = `Fixed buffers need ${size(sumBy(peers, bufferBytes))} of locked memory, which was refused (${errno}): ${lockedMemoryLimit(readLimits())}`;
+    const remedy = anyOf('raise the limit', action`set ${option('tuning.fixedBuffers', false)}`);
+    return { error: createError('RESOURCE_LIMIT', problem, remedy, systemCall) };
   }
-  const rejectsDirect = failure.call === 'open' && errno === 'EINVAL' && job.direct;
-  return {
-    error: rejectsDirect ? noDirectIo(path, target.filesystem?.type) : explainFailure(failure, path),
-    unavailable: null,
-  };
-}
-
-/** The first failure among the jobs, in words. */
-export function firstFailure(
-  jobs: readonly JobSpec[],
-  reports: readonly JobReport[],
-  targetOf: (job: JobSpec) => TargetInfo,
-): JobFailure | null {
-  const index = reports.findIndex((report) => report.failure);
-  const job = jobs[index];
-  return job ? { job, ...explainJobFailure(reports[index]!.failure!, job, jobs, targetOf(job)) } : null;
+  if (call === 'open' && errno === 'EINVAL' && job.direct) return { error: noDirectIo(path, target.filesystem?.type) };
+  const wording = explainFeature(failure, report, job, path);
+  return { error: wording ? createError(...wording, systemCall) : explainFailure(failure, path) };
 }

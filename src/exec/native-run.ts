@@ -1,88 +1,126 @@
+import { type BackendClient, backendFor } from '../backend/client.js';
+import type { JobReport, Sample } from '../backend/operations.js';
+import type { Result } from '../model/result.js';
+import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { timerMs } from '../util/timers.js';
-import { type BackendClient, backendFor } from '../backend/client.js';
-import type { Handle, SyncOperations, JobReport, Sample } from '../backend/operations.js';
-import type { JobSpec } from '../plan/job-spec.js';
+import type { OpenFile } from './context.js';
+import type { RunController } from './run-controller.js';
 
-const SHORTEST_POLL_NS = 20e6;
+const MIN_POLL_NS = 20e6;
 
-type Timing = Parameters<SyncOperations['createRun']>[0];
+export interface NativeOutcome {
+  /** One for each job. Failures are in them. */
+  reports: JobReport[];
+  /** With the intervals that were still open. Null if the jobs never started. */
+  last: Sample | null;
+  clock: Result['clock'];
+  /** On the clock of `performance.now()`. */
+  startedAtMs: number | null;
+}
 
-/** Jobs that start together, each on a thread of its own. It is prepared, then goes, and is dropped whatever happens. */
+/** Jobs that start together in a backend, each on its own thread. Once prepared, it must be dropped. */
 export class NativeRun {
-  readonly #operations: BackendClient;
+  readonly #backend: BackendClient;
   readonly #jobs: readonly JobSpec[];
   readonly #intervalNs: number;
+  readonly #stopSignal: AbortSignal;
   readonly #run: number;
+  #onSample: ((sample: Sample) => void) | null = null;
+  #startedAtMs: number | null = null;
 
-  private constructor(operations: BackendClient, jobs: readonly JobSpec[], timing: Timing) {
-    this.#operations = operations;
+  private constructor(backend: BackendClient, jobs: readonly JobSpec[], intervalNs: number, controller: RunController) {
+    this.#backend = backend;
     this.#jobs = jobs;
-    this.#intervalNs = timing.intervalNs;
-    this.#run = operations.callSync('createRun', timing);
+    this.#intervalNs = intervalNs;
+    this.#stopSignal = controller.stopSignal;
+    this.#run = backend.callSync('createRun', { intervalNs, ioTimeoutNs: controller.ioTimeoutNs });
   }
 
-  static async of(jobs: readonly JobSpec[], timing: Timing): Promise<NativeRun> {
-    return new NativeRun(await backendFor(jobs[0]?.engine), jobs, timing);
+  /** Sets up threads, buffers and queues. A region's `file` is an index into `files`. */
+  static async prepare(
+    jobs: readonly JobSpec[],
+    files: readonly (OpenFile | undefined)[],
+    intervalNs: number,
+    controller: RunController,
+  ): Promise<NativeRun> {
+    const native = new NativeRun(await backendFor(jobs[0]?.engine), jobs, intervalNs, controller);
+    try {
+      await native.#prepare(files);
+      return native;
+    } catch (error) {
+      await native.drop();
+      throw error;
+    }
   }
 
-  /** `files` is what the regions' indexes mean. From here until it is dropped, `halt` stops the run. */
-  async prepare(files: readonly Handle[], halt: AbortSignal): Promise<void> {
-    const run = this.#run;
-    await mapYielding(this.#jobs, (job) => {
-      const regions = job.regions.map((region) => ({ ...region, file: files[region.file ?? -1]?.file ?? null }));
-      const paths = job.regions.map(({ file }) => files[file ?? -1]?.path ?? null);
-      return this.#operations.callSync('addJob', { run, job: { ...job, regions }, paths });
-    });
-    if (halt.aborted) this.stop();
-    halt.addEventListener('abort', this.stop);
-    this.#forgetHalt = (): void => halt.removeEventListener('abort', this.stop);
-    await this.#operations.callAsync('prepareRun', { run });
-  }
-
-  /** Resolves once the jobs have ended. `take` gets a sample just after each interval, when the jobs have closed it. */
-  go(originNs: number, take: (sample: Sample) => void): Promise<{ usesCpuCounter: boolean }> {
-    const periodNs = this.#intervalNs * Math.ceil(SHORTEST_POLL_NS / this.#intervalNs);
+  /** Resolves when the jobs have ended. A sample is taken just after each interval, when the jobs have closed it. */
+  async start(onSample: (sample: Sample) => void): Promise<NativeOutcome> {
+    const originNs = Math.min(...this.#jobs.map(({ limits }) => limits.warmupNs ?? 0));
+    const periodNs = this.#intervalNs * Math.ceil(MIN_POLL_NS / this.#intervalNs);
     const lagNs = Math.min(periodNs / 10, 10e6);
     let timer: NodeJS.Timeout;
     const schedule = (elapsedNs: number): void => {
       const intoPeriodNs = (((elapsedNs - originNs) % periodNs) + periodNs) % periodNs;
-      timer = setTimeout(poll, timerMs(periodNs - intoPeriodNs + lagNs));
+      timer = setTimeout(() => schedule(this.sample()?.elapsedNs ?? 0), timerMs(periodNs - intoPeriodNs + lagNs));
     };
-    const poll = (): void => {
-      const sample = this.sample(false);
-      if (sample) take(sample);
-      schedule(sample?.elapsedNs ?? 0);
-    };
+    this.#onSample = onSample;
     schedule(0);
-    return this.#operations.callAsync('startRun', { run: this.#run }).finally(() => clearTimeout(timer));
+    const { usesCpuCounter } = await this.#backend.callAsync('startRun', { run: this.#run }).finally(() => {
+      clearTimeout(timer);
+      this.#onSample = null;
+    });
+    const last = this.#poll(true);
+    const clock = usesCpuCounter ? 'cpu-counter' : 'clock_gettime';
+    return { reports: await this.reports(), last, clock, startedAtMs: this.#startedAtMs };
   }
 
-  /** Null until it has started. Each interval is in one sample only. */
-  sample(last: boolean): Sample | null {
-    return this.#operations.callSync('pollRun', { run: this.#run, last });
+  /** Null unless the jobs are running. Each interval is in only one sample, so the listener gets this one too. */
+  sample(): Sample | null {
+    const sample = this.#onSample && this.#poll(false);
+    if (sample) this.#onSample?.(sample);
+    return sample;
   }
 
-  /** So far, if the job is still running. */
+  /** The figures so far, if the job is still running. */
   report(index: number): JobReport {
-    return this.#operations.callSync('reportJob', { run: this.#run, index });
+    return this.#backend.callSync('reportJob', { run: this.#run, index });
   }
 
   reports(): Promise<JobReport[]> {
     return mapYielding(this.#jobs, (_, index) => this.report(index));
   }
 
-  readonly stop = (): void => void this.#operations.callSync('stopRun', { run: this.#run });
-
-  /** Ends the jobs in the background as if their time were up. */
-  windDown(): void {
-    this.#operations.callSync('stopRun', { run: this.#run, backgroundOnly: true });
+  /** Ends the background jobs as if their time were up. */
+  finishEarly(): void {
+    this.#backend.callSync('stopRun', { run: this.#run, backgroundOnly: true });
   }
 
   async drop(): Promise<void> {
-    this.#forgetHalt?.();
-    await this.#operations.callAsync('dropRun', { run: this.#run });
+    this.#stopSignal.removeEventListener('abort', this.#stop);
+    await this.#backend.callAsync('dropRun', { run: this.#run });
   }
 
-  #forgetHalt: (() => void) | undefined;
+  readonly #stop = (): void => void this.#backend.callSync('stopRun', { run: this.#run });
+
+  async #prepare(files: readonly (OpenFile | undefined)[]): Promise<void> {
+    const run = this.#run;
+    await mapYielding(this.#jobs, (job) => {
+      const handles = job.regions.map(({ file }) => files[file ?? -1]?.handle);
+      const regions = job.regions.map((region, i) => ({ ...region, file: handles[i]?.file ?? null }));
+      const paths = handles.map((handle) => handle?.path ?? null);
+      return this.#backend.callSync('addJob', { run, job: { ...job, regions }, paths });
+    });
+    if (this.#stopSignal.aborted) this.#stop();
+    this.#stopSignal.addEventListener('abort', this.#stop);
+    await this.#backend.callAsync('prepareRun', { run });
+  }
+
+  #poll(last: boolean): Sample | null {
+    const sample = this.#backend.callSync('pollRun', { run: this.#run, last });
+    // Only early samples count, because the jobs' clock and ours drift apart.
+    if (sample && (this.#startedAtMs === null || sample.elapsedNs < 1e9))
+      this.#startedAtMs = Math.min(this.#startedAtMs ?? Infinity, performance.now() - sample.elapsedNs / 1e6);
+    return sample;
+  }
 }

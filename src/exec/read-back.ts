@@ -1,50 +1,42 @@
-import { sumBy } from '../util/lists.js';
+// Reads back the blocks that a workload wrote with `verify`.
+import { joinWindows, sumDirections, windowNs } from '../analysis/totals.js';
+import type { JobReport } from '../backend/operations.js';
 import { IodynoError } from '../model/errors.js';
 import type { BadBlock, ReadBack } from '../model/result.js';
-import { count, plural } from '../util/format.js';
-import type { JobReport } from '../backend/operations.js';
-import { type Access, checkJob, finalizeJob } from '../plan/setup-jobs.js';
 import type { VerifyCheckpoint, VerifyRun } from '../plan/data-spec.js';
-import type { JobSpec } from '../plan/job-spec.js';
-import { windowNs, joinWindows, sumDirections } from '../analysis/totals.js';
-import { trySetupJobs, runSetupJobs, type OpenTarget } from './setup.js';
+import type { JobSpec, Range } from '../plan/job-spec.js';
+import { type Access, checkJob, finalizeJob } from '../plan/setup-jobs.js';
+import { count, plural } from '../util/format.js';
+import { sumBy } from '../util/lists.js';
+import type { OpenFile, RunContext } from './context.js';
+import { runSetup, setupFor, trySetup } from './setup.js';
 
-let lastStamp = 0;
-
-/** Microseconds since 1970, and never the same twice. */
-export function freshStamp(): number {
-  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000 + Math.floor(Math.random() * 1000));
-  return lastStamp;
+/** Flushes the range and drops it from the page cache, so that the next reads come from storage. */
+export async function evict({ handle, target }: OpenFile, range: Range, context: RunContext): Promise<void> {
+  await context.targets.handles.act('evict', { file: handle.file, ...range }, target.path);
 }
 
-/** Flushes the writing's region and drops it from the cache, so that what is read next comes from storage. */
-export async function evict({ handles, handle, site }: OpenTarget, offset: number, size: number): Promise<void> {
-  await handles.act('evict', { file: handle.file, offset, size }, site.path);
-}
+const writtenRange = ({ offset, blocks, blockSize }: VerifyRun): Range => ({ offset, size: blocks * blockSize });
 
-const evictWriting = (bench: OpenTarget, { offset, blocks, blockSize }: VerifyRun): Promise<void> =>
-  evict(bench, offset, blocks * blockSize);
-
-/** `trails` has one entry for each job of one writing. What was found is kept, even if `ending` cut the reading short. */
+/** `checkpoints` has one entry for each job of one run. `found` holds what was read before any `error`. */
 export async function readBack(
-  bench: OpenTarget,
-  trails: readonly VerifyCheckpoint[],
-): Promise<{ found: ReadBack; ending: Error | null }> {
-  const { run: writing } = trails[0]!;
-  await evictWriting(bench, writing);
-  const { reports, ending } = await trySetupJobs(bench, 'verify', (access) =>
-    trails.map((trail) => checkJob(access, trail)),
-  );
+  file: OpenFile,
+  checkpoints: readonly VerifyCheckpoint[],
+  context: RunContext,
+): Promise<{ found: ReadBack; error: Error | null }> {
+  const { run } = checkpoints[0]!;
+  await evict(file, writtenRange(run), context);
+  const setup = setupFor(file, 'verify', context, (access) => checkpoints.map((one) => checkJob(access, one)));
+  const { reports, error } = await trySetup(setup, context);
   const findings = reports.flatMap((report) => report.findings ?? []);
   const found = {
-    writtenAt: new Date(writing.stamp / 1000).toISOString(),
-    seed: writing.seed,
-    offset: writing.offset,
-    size: writing.blocks * writing.blockSize,
-    blockSize: writing.blockSize,
-    jobs: writing.jobs,
-    sealed: trails.every((trail) => trail.sealed),
-    complete: ending === null,
+    writtenAt: new Date(run.stamp / 1000).toISOString(),
+    seed: run.seed,
+    ...writtenRange(run),
+    blockSize: run.blockSize,
+    jobs: run.jobs,
+    sealed: checkpoints.every(({ sealed }) => sealed),
+    complete: error === null,
     blocks: sumBy(reports, (report) => sumDirections(report, 'count')),
     durationNs: windowNs({ window: reports.map((report) => report.window).reduce(joinWindows) }),
     badBlockCount: sumBy(findings, ({ badCount }) => badCount),
@@ -57,30 +49,31 @@ export async function readBack(
       }))
       .toSorted((a, b) => a.offset - b.offset),
   };
-  return { found, ending };
+  return { found, error };
 }
 
 /** How far each job of a run that has just ended got. */
-export function trailsOf(writing: VerifyRun, reports: readonly JobReport[]): VerifyCheckpoint[] {
+export function finalCheckpoints(run: VerifyRun, reports: readonly JobReport[]): VerifyCheckpoint[] {
   const writes = reports.map((report) => report.findings?.writes ?? 0);
-  // The seal is a job's first write, if it made none.
+  // For a job that made no write, the final checkpoint is its first write.
   const minSettled = Math.max(Math.min(...writes), 1);
-  return writes.map((settled, job) => ({ run: writing, job, settled, sealed: true, minSettled }));
+  return writes.map((settled, job) => ({ run, job, settled, sealed: true, minSettled }));
 }
 
-/** Records each trail in its job's first block, unless that is bad: the seal would wipe out the evidence. */
-export async function seal(
-  bench: OpenTarget,
-  trails: readonly VerifyCheckpoint[],
+/** Stores each checkpoint in its job's first block, unless that block is bad and must be kept as evidence. */
+export async function finalize(
+  file: OpenFile,
+  checkpoints: readonly VerifyCheckpoint[],
   { badBlocks }: ReadBack,
+  context: RunContext,
 ): Promise<void> {
   const bad = new Set(badBlocks.map(({ offset }) => offset));
-  const sealsFor = (access: Access): JobSpec[] =>
-    trails
-      .map((trail) => finalizeJob(access, { ...trail, settled: Math.max(trail.settled, 1) }))
+  const makeJobs = (access: Access): JobSpec[] =>
+    checkpoints
+      .map((one) => finalizeJob(access, { ...one, settled: Math.max(one.settled, 1) }))
       .filter(({ regions }) => !bad.has(regions[0]!.offset));
-  await runSetupJobs(bench, 'verify', sealsFor);
-  await evictWriting(bench, trails[0]!.run);
+  await runSetup(setupFor(file, 'verify', context, makeJobs), context);
+  await evict(file, writtenRange(checkpoints[0]!.run), context);
 }
 
 export function verifyFailed({ badBlocks, badBlockCount, blocks }: ReadBack, path: string): IodynoError {

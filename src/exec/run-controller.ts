@@ -1,28 +1,35 @@
-import { AbortError, type IodynoError, withResult } from '../model/errors.js';
-import type { Progress, Result } from '../model/result.js';
+import { OperationAbandoned } from '../backend/client.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import type { Read } from '../input/readers.js';
+import { AbortError, type IodynoError, withResult } from '../model/errors.js';
+import type { Progress, Result } from '../model/result.js';
 import type { CONTROL_KEYS } from '../workload/run-options.js';
 
-/** Where a measurement waits for those on other hosts. */
+/** The run was told to stop before it had measured anything. */
+export class RunStopped extends Error {}
+
+export const isStopError = (error: unknown): boolean =>
+  error instanceof RunStopped || error instanceof OperationAbandoned;
+
+/** Starts a measurement together with those on other hosts. */
 export interface StartBarrier {
-  /** How many intervals its result may have. */
+  /** The most intervals that this host's result may have. */
   maxIntervals: number;
-  /** Its threads and buffers are ready. It starts when this resolves. */
+  /** Called when threads and buffers are ready. The jobs start when it resolves. */
   wait(): Promise<void>;
-  /** When it really started, on the clock of `performance.now()`. */
+  /** Gets the actual start, on the clock of `performance.now()`. */
   started(atMs: number): void;
 }
 
-/** The caller's side of something long: its signal, its listener, and the ways in which it can be told to end. */
+/** Connects a long operation to its caller: the abort signal, the progress listener, and stopping. */
 export class RunController {
   readonly intervalNs: number;
   readonly ioTimeoutNs: number | null;
-  /** Sees each workload's own intervals while it is measured, just before the progress event that adds them up. */
+  /** Gets each workload's own intervals, just before the progress event that adds them up. */
   onIntervals: ((intervals: readonly IntervalSummary[], host?: string) => void) | null = null;
-  /** Set on one host of many. */
+  /** Set on a cluster's worker. */
   barrier: StartBarrier | null = null;
-  /** Set over many hosts. It gives up on those that the others are waiting for, and gives the error of all that are lost. */
+  /** Set on a cluster's coordinator. Drops the hosts that the others are waiting for, and returns the error of all lost hosts. */
   abandonStragglers: (() => IodynoError | null) | null = null;
   readonly #stopper = new AbortController();
   readonly #signal: AbortSignal | null;
@@ -38,14 +45,22 @@ export class RunController {
     signal?.addEventListener('abort', this.stop);
   }
 
-  /** Fires on a stop or an abort alike. */
+  /** Fires on a stop and on an abort. */
   get stopSignal(): AbortSignal {
     return this.#stopper.signal;
   }
 
+  get wantsProgress(): boolean {
+    return this.#listener !== null || this.onIntervals !== null;
+  }
+
   readonly stop = (): void => this.#stopper.abort();
 
-  /** A listener that throws ends the run, rather than the host's process. */
+  throwIfStopped(): void {
+    if (this.stopSignal.aborted) throw new RunStopped();
+  }
+
+  /** A listener that throws ends the run, and not the host's process. */
   readonly reportProgress = (progress: Progress): void => {
     const fail = (error: unknown): void => {
       this.#listenerError ??= { error };
@@ -59,8 +74,8 @@ export class RunController {
     }
   };
 
-  /** Runs `work`. An abort, or the listener's error, then takes the place of what it gave. */
-  async run<T>(work: () => Promise<T>, resultIn?: (value: T) => Result): Promise<T> {
+  /** Runs `work`. An abort or a listener's error replaces its outcome; `findResult` picks the result for the AbortError. */
+  async run<T>(work: () => Promise<T>, findResult?: (value: T) => Result | undefined): Promise<T> {
     let value: T | undefined;
     try {
       value = await work();
@@ -72,6 +87,7 @@ export class RunController {
     if (this.#listenerError) throw this.#listenerError.error;
     if (!this.#signal?.aborted) return value as T;
     const aborted = new AbortError(this.#signal.reason);
-    throw value !== undefined && resultIn ? withResult(aborted, resultIn(value)) : aborted;
+    const result = value === undefined ? undefined : findResult?.(value);
+    throw result ? withResult(aborted, result) : aborted;
   }
 }

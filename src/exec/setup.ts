@@ -1,49 +1,68 @@
+// Runs setup jobs: the I/O of layout, pre-reading and verification, which is not measured.
+import type { JobReport } from '../backend/operations.js';
 import type { Phase } from '../model/result.js';
-import type { Handle, JobReport } from '../backend/operations.js';
-import { type Access, accessTo } from '../plan/setup-jobs.js';
+import type { TargetInfo } from '../model/system.js';
 import type { JobSpec } from '../plan/job-spec.js';
-import type { Machine, TargetFacts } from '../plan/facts.js';
-import type { Handles } from '../target/handles.js';
-import { firstFailure } from './job-failures.js';
-import { launch } from './launch.js';
-import type { RunController } from './run-controller.js';
+import { type Access, chooseAccess } from '../plan/setup-jobs.js';
+import type { OpenFile, RunContext } from './context.js';
+import { explainJobFailure } from './job-failures.js';
+import { NativeRun } from './native-run.js';
+import { ProgressMeter } from './progress.js';
+import { RunStopped } from './run-controller.js';
 
-/** The run was told to stop before it had anything to measure. */
-export class RunStopped extends Error {}
-
-/** An open file, and all that is needed to work on it. */
-export interface OpenTarget {
-  handle: Handle;
-  site: TargetFacts;
-  handles: Handles;
-  machine: Machine;
-  controller: RunController;
+export interface Setup {
+  phase: Phase;
+  jobs: readonly JobSpec[];
+  /** What the regions' indexes refer to. */
+  files: readonly (OpenFile | undefined)[];
+  /** For messages. */
+  target: TargetInfo;
 }
 
-type Chore = [bench: OpenTarget, phase: Phase, jobsFor: (access: Access) => JobSpec[]];
-
-/**
- * Runs jobs that are not the measurement. `ending` is what cut them short, if anything did. Nobody chose their engine,
- * so one that is refused gives way to sync.
- */
-export function trySetupJobs(
-  ...[bench, phase, jobsFor]: Chore
-): Promise<{ reports: JobReport[]; ending: Error | null }> {
-  const { handle, site, machine, controller } = bench;
-  const best = accessTo(0, site, machine);
-  const attempt = async (access: Access): ReturnType<typeof trySetupJobs> => {
-    const jobs = jobsFor(access);
-    if (jobs.length === 0) return { reports: [], ending: null };
-    const { reports } = await launch(jobs, [handle], phase, controller);
-    const failure = firstFailure(jobs, reports, () => site.info);
-    if (failure?.unavailable && access.engine !== 'sync') return attempt({ ...access, engine: 'sync' });
-    return { reports, ending: failure?.error ?? (controller.stopSignal.aborted ? new RunStopped() : null) };
-  };
-  return attempt(handle.facts.direct === false ? { ...best, alignment: null } : best);
+/** The setup of one open file. */
+export function setupFor(
+  file: OpenFile,
+  phase: Phase,
+  context: RunContext,
+  makeJobs: (access: Access) => JobSpec[],
+): Setup {
+  const { info } = file.target;
+  const alignment = file.handle.facts.direct === false ? null : info.directAlignment;
+  const jobs = makeJobs(chooseAccess({ file: 0 }, alignment, context.targets.host));
+  return { phase, jobs, files: [file], target: info };
 }
 
-export async function runSetupJobs(...chore: Chore): Promise<JobReport[]> {
-  const { reports, ending } = await trySetupJobs(...chore);
-  if (ending) throw ending;
+/** `error` is the failure or the stop that ended the jobs early. Nobody chose their engine, so a refused one gives way to sync. */
+export async function trySetup(
+  setup: Setup,
+  context: RunContext,
+): Promise<{ reports: JobReport[]; error: Error | null }> {
+  const { phase, jobs, files, target } = setup;
+  const { controller } = context;
+  if (jobs.length === 0) return { reports: [], error: null };
+  const meter = new ProgressMeter([{ phase, stage: 0, workloads: [{ jobs }] }]);
+  const native = await NativeRun.prepare(jobs, files, controller.intervalNs, controller);
+  const { reports, last } = await native
+    .start((sample) => controller.reportProgress(meter.next(0, sample, 'running')!))
+    .finally(() => native.drop());
+  const status = reports.some(({ cutShort, failure }) => cutShort || failure) ? 'stopped' : 'complete';
+  if (last && reports.every(({ ready }) => ready)) controller.reportProgress(meter.next(0, last, status)!);
+
+  const failed = reports.findIndex(({ failure }) => failure);
+  if (failed < 0) return { reports, error: controller.stopSignal.aborted ? new RunStopped() : null };
+  const { error, unavailable } = explainJobFailure(
+    reports[failed]!.failure!,
+    reports[failed]!,
+    jobs[failed]!,
+    jobs,
+    target,
+  );
+  if (!unavailable) return { reports, error };
+  return trySetup({ ...setup, jobs: jobs.map((job) => ({ ...job, engine: 'sync', queueDepth: 1 })) }, context);
+}
+
+export async function runSetup(setup: Setup, context: RunContext): Promise<JobReport[]> {
+  const { reports, error } = await trySetup(setup, context);
+  if (error) throw error;
   return reports;
 }

@@ -1,12 +1,12 @@
+import type { SystemCounters } from '../analysis/run-record.js';
 import type { TargetInfo } from '../model/system.js';
-import type { Measurement } from '../analysis/measurement.js';
 import { type DeviceCounters, readDeviceCounters } from '../os/linux/device.js';
-import { readText } from '../os/linux/kernel-files.js';
+import { hasIoAccounting } from '../os/linux/processes.js';
 import type { Host } from '../target/machine.js';
 
-export type SystemCounters = Pick<Measurement, 'diskTraffic' | 'throttledNs' | 'hasIoAccounting'>;
+export const NO_COUNTERS: SystemCounters = { diskTraffic: new Map(), throttledNs: 0, hasIoAccounting: false };
 
-/** Starts watching what else happens on the disks and to the cgroup. The function that it gives says what did. */
+/** Reads the counters of the targets' disks and of the cgroup. Returns a function that gives the change since. */
 export function watchSystemCounters({ cgroup, system }: Host, targets: readonly TargetInfo[]): () => SystemCounters {
   const disks = new Set(targets.flatMap(({ device }) => device?.disk ?? []));
   const before = [...disks].map((disk) => [disk, readDeviceCounters(disk)] as const);
@@ -22,10 +22,6 @@ export function watchSystemCounters({ cgroup, system }: Host, targets: readonly 
         writtenBytes: last.writtenBytes - first.writtenBytes,
       });
     }
-    return {
-      diskTraffic,
-      throttledNs: throttledNs() - throttledBefore,
-      hasIoAccounting: readText('/proc/self/io') !== null,
-    };
+    return { diskTraffic, throttledNs: throttledNs() - throttledBefore, hasIoAccounting: hasIoAccounting() };
   };
 }

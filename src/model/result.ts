@@ -190,6 +190,8 @@ export const DIAGNOSTIC_CODES = [
   'ENGINE_FALLBACK',
   'IO_STUCK',
   'OPTION_UNUSED',
+  'FILE_EXTENDED',
+  'WRITES_NOT_VERIFIED',
 ] as const;
 
 export interface Diagnostic {

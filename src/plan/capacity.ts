@@ -1,9 +1,6 @@
-import { sumBy } from '../util/lists.js';
 import { createError, IodynoError } from '../model/errors.js';
 import { action, anyOf, option, type Remedy } from '../model/remedy.js';
 import { size } from '../util/format.js';
-import { estimateMemory } from '../workload/cost.js';
-import type { PlannedWorkload } from '../workload/schedule.js';
 import { isInMemory, type Machine, type TargetFacts } from './facts.js';
 
 /** The bytes that a run adds to a target. */
@@ -37,11 +34,6 @@ export function requireMemory(needed: number, what: string, remedy: Remedy, { sy
 export const SHRINK_BUFFERS: Remedy = anyOf(
   action`lower ${option('blockSize')}, ${option('queueDepth')} or ${option('jobs')}`,
 );
-
-export function requireBuffers(workloads: readonly PlannedWorkload[], machine: Machine): void {
-  const needed = sumBy(workloads, ({ settings }) => estimateMemory(settings));
-  requireMemory(needed, 'The buffers', SHRINK_BUFFERS, machine);
-}
 
 export function requireSpace(needs: readonly SpaceNeed[], machine: Machine): void {
   const byFilesystem = new Map<string, number>();

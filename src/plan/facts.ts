@@ -4,15 +4,19 @@ import type { SystemInfo, TargetInfo } from '../model/system.js';
 
 /** What planning needs to know about a target. Finding it out changes nothing. */
 export interface TargetFacts {
-  /** Equal for two names of one thing. */
+  /** Equal for two paths to the same thing. */
   key: string;
-  role: 'scratch' | 'kept' | 'file' | 'device';
+  /** `scratch` is an unnamed file in a directory, and `kept` is scratch with a name. `device` is a block device. */
+  role: 'scratch' | 'kept' | 'file' | 'device' | 'directory' | 'character' | 'other';
+  /** Jobs open it by its path. Otherwise it is held by a descriptor from the first look-up on. */
+  opensByPath?: true;
+  /** With `opensByPath`, this describes the first path that was found on the same filesystem. */
   info: TargetInfo;
-  /** The folder for scratch, else the file or device. */
+  /** The directory for scratch, otherwise the file or device. */
   path: string;
-  /** The bytes that are there already; null if the file is yet to be made. `isShaped` is from kept scratch's mark. */
+  /** Null if it does not exist yet. `isShaped` is from kept scratch's trailer. */
   existing: { size: number; holes: number; unwritten: number; shared: number; isShaped?: boolean } | null;
-  /** Null for a device, or a filesystem that does not say. */
+  /** Null for a device, and where the free space is unknown. */
   space: { key: string; freeBytes: number; capacityBytes: number } | null;
 }
 
@@ -31,6 +35,11 @@ const MEMORY_FILESYSTEMS = new Set(['tmpfs', 'ramfs', 'devtmpfs', 'rootfs', 'hug
 export function isInMemory({ filesystem, device }: TargetInfo): boolean {
   return MEMORY_FILESYSTEMS.has(filesystem?.type ?? '') || /^z?ram\d/.test(device?.disk ?? '');
 }
+
+export const COPY_ON_WRITE_FILESYSTEMS = /^(btrfs|zfs|bcachefs)$/;
+
+export const isCopyOnWrite = ({ filesystem }: TargetInfo): boolean =>
+  COPY_ON_WRITE_FILESYSTEMS.test(filesystem?.type ?? '');
 
 export const NO_TARGET: TargetInfo = {
   kind: 'none',

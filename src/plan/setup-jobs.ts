@@ -1,34 +1,46 @@
-// Jobs that are not the measurement: laying a file out, and sealing, finding and checking verified writes.
+// Job specs for the I/O that is not measured: layout, pre-reading, and the steps of verification.
 import type { EngineName } from '../model/options.js';
 import type { VerifyCheckpoint } from './data-spec.js';
-import { type JobSpec, sequentialJob, type Region } from './job-spec.js';
+import { AUTO_ENGINES, engineTraits } from './engines.js';
+import type { Machine } from './facts.js';
+import { type FileOptions, type JobSpec, type Range, type Region, sequentialJob } from './job-spec.js';
 import { splitRegion } from './region.js';
-import type { Machine, TargetFacts } from './facts.js';
+import type { LayoutSpec, PlannedFile } from './run-plan.js';
 
 export const BULK_BLOCK = 2 ** 20;
 
-/** How a chore reaches its file: past the cache where it can, on the best engine that starts and ends quickly. */
+/** How setup jobs reach a file: with O_DIRECT where `alignment` allows it. */
 export interface Access {
-  file: number;
+  location: Pick<Region, 'file' | 'path'>;
   alignment: number | null;
-  engine: EngineName;
+  /** The best engine with a queue, if there is one, and the best without. */
+  queued: EngineName | undefined;
+  blocking: EngineName;
 }
 
-export function accessTo(file: number, site: TargetFacts, machine: Machine): Access {
-  const engine = (['io_uring', 'sync'] as const).find((one) => !machine.unavailable[one]) ?? 'node-fs';
-  return { file, alignment: site.info.directAlignment, engine };
+export function chooseAccess(location: Access['location'], alignment: number | null, { unavailable }: Machine): Access {
+  // Destroying an AIO context takes 30 to 40 ms, which is longer than many setups.
+  const engines = AUTO_ENGINES.filter((engine) => !unavailable[engine] && !engineTraits(engine).usesAioQuota);
+  const find = (queues: boolean): EngineName | undefined =>
+    engines.find((engine) => engineTraits(engine).queues === queues);
+  return { location, alignment, queued: find(true), blocking: find(false)! };
 }
 
-function chore(access: Access, region: Region, direction: 'read' | 'write', blockSize: number, depth: number): JobSpec {
-  const { alignment } = access;
-  const direct = alignment !== null && region.offset % alignment === 0 && blockSize % alignment === 0;
-  if (access.engine === 'node-fs') return { ...sequentialJob(region, direction, blockSize), direct, engine: 'node-fs' };
-  const isQueued = direct && access.engine !== 'sync' && depth > 1 && region.size > blockSize;
-  const queue = isQueued ? { engine: access.engine, queueDepth: depth } : {};
-  return { ...sequentialJob(region, direction, blockSize), direct, ...queue };
+function setupJob(
+  access: Access,
+  range: Range,
+  direction: 'read' | 'write',
+  blockSize: number,
+  depth: number,
+): JobSpec {
+  const { location, alignment, queued, blocking } = access;
+  const direct = alignment !== null && range.offset % alignment === 0 && blockSize % alignment === 0;
+  const isQueued = queued && direct && depth > 1 && range.size > blockSize;
+  const engine = isQueued ? { engine: queued, queueDepth: depth } : { engine: blocking };
+  return { ...sequentialJob({ ...location, ...range }, direction, blockSize), direct, ...engine };
 }
 
-/** Every byte from `from` to `to` in large blocks, whatever their alignment: a ragged head, the body, a ragged tail. */
+/** Every byte from `from` to `to`: an unaligned head, a body in large blocks, and an unaligned tail. */
 function cover(access: Access, direction: 'read' | 'write', from: number, to: number): JobSpec[] {
   const bodyFrom = Math.min(Math.ceil(from / BULK_BLOCK) * BULK_BLOCK, to);
   const bodyTo = Math.max(Math.floor(to / BULK_BLOCK) * BULK_BLOCK, bodyFrom);
@@ -38,39 +50,79 @@ function cover(access: Access, direction: 'read' | 'write', from: number, to: nu
     { offset: bodyTo, size: to - bodyTo },
   ].filter(({ size }) => size > 0);
   return pieces.map((piece, i) => ({
-    ...chore(access, { file: access.file, ...piece }, direction, Math.min(piece.size, BULK_BLOCK), 8),
+    ...setupJob(access, piece, direction, Math.min(piece.size, BULK_BLOCK), 8),
     // Direct and buffered writes to one file must not race.
     waitsFor: i > 0 ? [i - 1] : [],
   }));
 }
 
-export function layoutJobs(access: Access, from: number, to: number, data: JobSpec['data']): JobSpec[] {
-  const jobs = cover(access, 'write', from, to);
-  return jobs.map((job, i) => ({ ...job, data, sync: i === jobs.length - 1 ? { atEnd: 'fdatasync' } : undefined }));
-}
+const creating = ({ allocation }: LayoutSpec): FileOptions => ({ create: true, allocation });
 
-export function scanJobs(access: Access, from: number, to: number): JobSpec[] {
-  return cover(access, 'read', Math.floor(from / 512) * 512, to).map((job) => ({
+/** Writes one file's new bytes. */
+export function layoutJobs(access: Access, { layout, layoutFrom, size, target }: PlannedFile): JobSpec[] {
+  const jobs = cover(access, 'write', layoutFrom, size);
+  return jobs.map((job, i) => ({
     ...job,
-    verify: { format: 'iodyno', mode: 'scan' },
+    data: layout.data,
+    ...(layout.syncs && i === jobs.length - 1 && { sync: { atEnd: 'fdatasync' } }),
+    ...(target.opensByPath && {
+      files: creating(layout),
+      regions: job.regions.map((region) => ({ ...region, bytesToEof: size - region.offset })),
+    }),
   }));
 }
 
-function regionOf({ file }: Access, { run, job }: VerifyCheckpoint): Region {
-  const { offset, blocks, blockSize, jobs } = run;
-  return { file, ...splitRegion({ offset, size: blocks * blockSize }, blockSize, jobs, job) };
+/** One buffered pass over many files, with one of them open at a time. */
+function overFiles(regions: Region[], direction: 'read' | 'write', blockSize: number, files: FileOptions): JobSpec {
+  return {
+    ...sequentialJob(regions[0]!, direction, blockSize),
+    regions,
+    files: { ...files, openLazily: true, maxOpen: 1 },
+    order: { shortenLastIo: true, iosPerFile: Number.MAX_SAFE_INTEGER },
+    limits: { passes: { count: 1 } },
+  };
+}
+
+export function fillJob(regions: Region[], layout: LayoutSpec): JobSpec {
+  const job = overFiles(regions, 'write', BULK_BLOCK, { ...creating(layout), dropCacheOnClose: true });
+  return { ...job, data: layout.data, sync: { onClose: layout.syncs } };
+}
+
+/** The null engine's one I/O on each file opens it, and opening allocates it. */
+export function allocateJob(regions: Region[], layout: LayoutSpec): JobSpec {
+  const firstBytes = regions.map((region) => ({
+    ...region,
+    offset: 0,
+    size: 1,
+    bytesToEof: region.offset + region.size,
+  }));
+  return { ...overFiles(firstBytes, 'write', 1, creating(layout)), engine: 'null' };
+}
+
+export const preReadJob = (regions: Region[]): JobSpec => overFiles(regions, 'read', BULK_BLOCK, {});
+
+export function scanJobs(access: Access, from: number, to: number): JobSpec[] {
+  const jobs = cover(access, 'read', Math.floor(from / 512) * 512, to);
+  return jobs.map((job) => ({ ...job, verify: { format: 'iodyno', mode: 'scan' } }));
+}
+
+function jobRange({ run: { offset, blocks, blockSize, jobs }, job }: VerifyCheckpoint): Range {
+  return splitRegion({ offset, size: blocks * blockSize }, blockSize, jobs, job);
 }
 
 export function finalizeJob(access: Access, checkpoint: VerifyCheckpoint): JobSpec {
-  const job = chore(access, regionOf(access, checkpoint), 'write', checkpoint.run.blockSize, 1);
-  return { ...job, limits: { ...job.limits, ios: 1 }, verify: { format: 'iodyno', mode: 'finalize', checkpoint } };
+  const job = setupJob(access, jobRange(checkpoint), 'write', checkpoint.run.blockSize, 1);
+  return { ...job, limits: { ios: 1 }, verify: { format: 'iodyno', mode: 'finalize', checkpoint } };
 }
 
 export function checkJob(access: Access, checkpoint: VerifyCheckpoint): JobSpec {
   const { blockSize, jobs } = checkpoint.run;
-  const region = regionOf(access, checkpoint);
+  const range = jobRange(checkpoint);
   const depth = Math.min(Math.floor((16 * BULK_BLOCK) / blockSize / jobs), 64);
-  const job = chore(access, region, 'read', blockSize, depth);
-  const ios = Math.min(checkpoint.settled, region.size / blockSize);
-  return { ...job, limits: { ...job.limits, ios }, verify: { format: 'iodyno', mode: 'check', checkpoint } };
+  const ios = Math.min(checkpoint.settled, range.size / blockSize);
+  return {
+    ...setupJob(access, range, 'read', blockSize, depth),
+    limits: { ios },
+    verify: { format: 'iodyno', mode: 'check', checkpoint },
+  };
 }

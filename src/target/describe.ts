@@ -1,10 +1,11 @@
+import { COPY_ON_WRITE_FILESYSTEMS } from '../plan/facts.js';
 import type { TargetInfo } from '../model/system.js';
 import type { FileFacts } from '../backend/operations.js';
 import { describeDevice, deviceLayers, findDevice } from '../os/linux/device.js';
 import { type Mount, findMount } from '../os/linux/mounts.js';
 
 const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
-  [/^(btrfs|zfs|bcachefs)$/, 'copy-on-write'],
+  [COPY_ON_WRITE_FILESYSTEMS, 'copy-on-write'],
   [/^(overlay|aufs)$/, 'an overlay'],
   [/^(nfs4?|cifs|smb3|ceph|lustre|gpfs|beegfs|afs)$/, 'a network'],
   [/^(9p|virtiofs|vboxsf)$/, "the host's filesystem and its cache"],

@@ -1,27 +1,33 @@
 import { constants } from 'node:os';
-import { type ErrorCode, IodynoError } from '../model/errors.js';
+import { createError, type ErrorCode, type IodynoError } from '../model/errors.js';
+import { action, anyOf, option, type Remedy } from '../model/remedy.js';
+import { SHRINK_BUFFERS } from '../plan/capacity.js';
 import { count } from '../util/format.js';
 import { errnoName, tooManyThreads } from '../backend/client.js';
 import type { NativeFailure } from '../backend/operations.js';
 import { readLimits } from '../os/linux/system.js';
 
-type Wording = readonly [code: ErrorCode, problem: string, remedy: string];
+export type Wording = readonly [code: ErrorCode, problem: string, remedy: Remedy];
 
-function refusal(call: string, errno: string | null, path: string): Wording | null {
+function explainRefusal(call: string, errno: string | null, path: string): Wording | null {
   if (call === 'allocate')
-    return [
-      'NOT_ENOUGH_MEMORY',
-      `The buffers could not be allocated (${errno})`,
-      'Lower blockSize, queueDepth or jobs',
-    ];
+    return ['NOT_ENOUGH_MEMORY', `The buffers could not be allocated (${errno})`, SHRINK_BUFFERS];
   if (call === 'sched_setaffinity')
-    return ['INVALID_OPTION', `A job could not be pinned (${errno})`, 'Give cpus that this process may use'];
+    return [
+      'INVALID_OPTION',
+      `A job could not be pinned (${errno})`,
+      anyOf(action`set ${option('cpus')} to CPUs that this process may use`),
+    ];
   if (call.startsWith('readlink'))
     return ['TARGET_UNSUPPORTED', `${call} failed (${errno})`, 'iodyno needs /proc: mount it'];
   if (errno === 'EMFILE' || errno === 'ENFILE') {
     const limit = readLimits().openFiles;
     const problem = `Too many files are open (${errno}), and the limit (RLIMIT_NOFILE, ulimit -n) is ${limit === null ? 'reached' : count(limit)}`;
-    return ['RESOURCE_LIMIT', problem, 'Raise it, or lower jobs: each takes a few descriptors'];
+    return [
+      'RESOURCE_LIMIT',
+      problem,
+      anyOf('raise it', action`lower ${option('jobs')}, since each job holds its files open`),
+    ];
   }
   if (!['open', 'create', 'access', 'link'].includes(call)) return null;
   switch (errno) {
@@ -33,7 +39,7 @@ function refusal(call: string, errno: string | null, path: string): Wording | nu
       return [
         'TARGET_NOT_FOUND',
         `${path} does not exist (${errno})`,
-        'Give a folder, a file or a block device that does',
+        'Give a directory, a file or a block device that does',
       ];
     case 'EACCES':
     case 'EPERM':
@@ -61,13 +67,13 @@ function refusal(call: string, errno: string | null, path: string): Wording | nu
   }
 }
 
-function fault(call: string, errno: string | null, where: string): Wording {
+function explainIoError(call: string, errno: string | null, where: string): Wording {
   switch (errno) {
     case null:
       return [
         'TARGET_TRUNCATED',
-        `A read ${where} met the end of the file, which was cut short during the run`,
-        'Keep other programs away from it',
+        `A read ${where} met the end of the file, which is shorter than the region or was truncated during the run`,
+        'Lay it out first, and keep other programs away from it',
       ];
     case 'ENOSPC':
     case 'EDQUOT':
@@ -94,7 +100,7 @@ function fault(call: string, errno: string | null, where: string): Wording {
         `${call} ${where} is not supported (EOPNOTSUPP)`,
         call === 'trim'
           ? 'Choose a target that can discard blocks'
-          : 'Drop tuning.ioPoll, unless the device has poll queues',
+          : anyOf(action`drop ${option('tuning.ioPoll')}, unless the device has poll queues`),
       ];
     case 'EINVAL':
       return [
@@ -111,14 +117,14 @@ function fault(call: string, errno: string | null, where: string): Wording {
   }
 }
 
-/** Words a failed system call on `path`. */
+/** The error for a failed system call on `path`. */
 export function explainFailure({ call, errno: number, offset }: NativeFailure, path: string): IodynoError {
   const errno = errnoName(number);
   // ECANCELED is io_uring's answer when it cannot start a worker.
   if (call === 'pthread_create' || errno === 'ECANCELED') return tooManyThreads(errno);
   const where = offset === null ? `on ${path}` : `at offset ${offset} of ${path}`;
-  const wording = refusal(call, errno, path) ?? fault(call, errno, where);
-  return new IodynoError(...wording, { operation: call, errno, offset });
+  const wording = explainRefusal(call, errno, path) ?? explainIoError(call, errno, where);
+  return createError(...wording, { operation: call, errno, offset });
 }
 
 /** Converts an error of node:fs as if the backend had made `call` on `path`. Any other error is returned unchanged. */

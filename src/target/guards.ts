@@ -1,120 +1,121 @@
-// Nothing that exists is written without destroyData, and nothing that is in use is written at all. The fio face has
-// a policy of its own, for devices.
+// Decides whether something that exists may be written. Each face gives its policy.
 import { setTimeout } from 'node:timers/promises';
-import { IodynoError } from '../model/errors.js';
-import { exactSize, list } from '../util/format.js';
 import type { Handle } from '../backend/operations.js';
-import { attachedLoops, overlappingDevices, findDeviceUsers } from '../os/linux/device-users.js';
+import { createError, IodynoError } from '../model/errors.js';
+import type { Remedy } from '../model/remedy.js';
+import { attachedLoops, findDeviceUsers, overlappingDevices } from '../os/linux/device-users.js';
 import { findDevice } from '../os/linux/device.js';
-import { explainFailure } from './failures.js';
+import type { Mount } from '../os/linux/mounts.js';
+import type { WritePolicy } from '../plan/run-plan.js';
+import { exactSize, list } from '../util/format.js';
 import { failedWith, type Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
-import type { Mount } from '../os/linux/mounts.js';
-import { identifyContents, SIGNATURE_BYTES, findSignature } from './signatures.js';
+import { findSignature, identifyContents, SIGNATURE_BYTES } from './signatures.js';
 
 const CLAIMED = 'it or a partition is mounted in another namespace, or held by the kernel or another program';
-const RELEASE_IT = 'Even destroyData does not allow that. Release it first, or test a folder on its filesystem instead';
+const RELEASE_IT =
+  'Even destroyData does not allow that. Release it first, or test a directory on its filesystem instead';
 
-function inUse(path: string, how: string, remedy: string = RELEASE_IT): IodynoError {
-  return new IodynoError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
+/** null, zero, full, random and urandom: the character devices that hold nothing. */
+const EMPTY_CHARACTER_DEVICES = new Set(['1:3', '1:5', '1:7', '1:8', '1:9']);
+
+function inUse(path: string, how: string, remedy: Remedy = RELEASE_IT): IodynoError {
+  return createError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
 }
 
-// A loop device makes no claim on what is behind it, so the kernel would let that be written from under its users.
-async function loopsOver(handles: Handles, identities: readonly string[]): Promise<string[]> {
-  const users: string[] = [];
-  for (const { name, backingPath } of attachedLoops()) {
-    const backing = await handles.open('locate', { path: backingPath }, backingPath).catch((error: unknown) => {
-      // It may be in another namespace, or not ours to see.
-      if (error instanceof IodynoError) return null;
-      throw error;
-    });
-    if (backing) await handles.close([backing.file]);
-    if (backing && identities.includes(backing.facts.identity)) users.push(`the loop device ${name} is attached to it`);
-  }
-  return users;
-}
-
-async function usersOf(handles: Handles, { facts }: Handle, mounts: readonly Mount[]): Promise<string[]> {
-  const folders = facts.kind === 'device' ? findDevice(facts.device) : null;
-  if (!folders) return loopsOver(handles, [facts.identity]);
-  return [...findDeviceUsers(folders.own, mounts), ...(await loopsOver(handles, overlappingDevices(folders)))];
-}
-
-async function describeContents(handles: Handles, { file, facts }: Handle, path: string): Promise<string> {
-  if (facts.kind === 'file') return `exists, with ${exactSize(facts.size)} in it`;
-  const readable = await handles.open('reopen', { file, writable: false, exclusive: false }, path);
-  return `holds ${identifyContents(await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path))}`;
-}
-
-/** For a place that a workload would change. */
-export async function guardWriting(
+/** The kernel refuses a device that anything has claimed, and refuses other claims while we hold it. */
+export async function openExclusive(
   handles: Handles,
-  place: ResolvedTarget,
-  destroyData: boolean,
-  mounts: readonly Mount[],
-): Promise<void> {
-  const { found, path, role } = place;
-  if (!found) return;
-  const users = await usersOf(handles, found, mounts);
-  if (users.length > 0) throw inUse(path, list(users));
-  if (destroyData || role === 'kept') return;
-  throw new IodynoError(
-    'WOULD_DESTROY_DATA',
-    `${path} ${await describeContents(handles, found, path)}, and this workload would write over it`,
-    `To allow that, pass --destroy-data, or the target { ${role}, destroyData: true }. A folder as the target harms nothing`,
-  );
-}
-
-// The claim is let go at once. Another run that is making the same test holds it for a moment too.
-async function isClaimed(handles: Handles, { file }: Handle, path: string): Promise<boolean> {
-  for (const waitMs of [0, 10, 30, 100]) {
-    if (waitMs > 0) await setTimeout(waitMs * (1 + Math.random()));
-    try {
-      await handles.close([(await handles.open('reopen', { file, writable: false, exclusive: true }, path)).file]);
-      return false;
-    } catch (error) {
-      if (!failedWith(error, 'EBUSY')) throw error;
-    }
-  }
-  return true;
-}
-
-/** For a device that is written unasked and shared with others: it has to be unused, and hold nothing known. */
-export async function guardSharedDevice(
-  handles: Handles,
-  readable: Handle,
-  path: string,
-  mounts: readonly Mount[],
-  remedy: string,
-): Promise<void> {
-  const users = await usersOf(handles, readable, mounts);
-  if (users.length > 0) throw inUse(path, list(users), remedy);
-  const start = await handles.act('read', { file: readable.file, offset: 0, size: SIGNATURE_BYTES }, path);
-  const contents = findSignature(start);
-  if (contents) {
-    throw new IodynoError('WOULD_DESTROY_DATA', `${path} holds ${contents}, and this job would write over it`, remedy);
-  }
-  if (await isClaimed(handles, readable, path)) throw inUse(path, CLAIMED, remedy);
-}
-
-/** Fails as opening would, so that a plan foresees it. */
-export function requireAccess({ found, folder, path }: ResolvedTarget, makes: boolean, writes: boolean): void {
-  const errno =
-    (makes && folder?.facts.writeErrno) || found?.facts.readErrno || (writes && !makes && found?.facts.writeErrno);
-  if (errno) throw explainFailure({ call: 'access', errno, offset: null }, path);
-}
-
-/** With `exclusive`, the kernel refuses a device that anything has claimed, and keeps others off while we hold it. */
-export async function openExisting(
-  handles: Handles,
-  place: ResolvedTarget,
+  { found, path }: ResolvedTarget,
   writable: boolean,
-  exclusive: boolean,
 ): Promise<Handle> {
   try {
-    return await handles.open('reopen', { file: place.found!.file, writable, exclusive }, place.path);
+    return await handles.open('reopen', { file: found!.file, writable, exclusive: true }, path);
   } catch (error) {
-    if (!failedWith(error, 'EBUSY')) throw error;
-    throw inUse(place.path, CLAIMED);
+    throw failedWith(error, 'EBUSY') ? inUse(path, CLAIMED) : error;
+  }
+}
+
+export class WriteGuard {
+  readonly #handles: Handles;
+  readonly #mounts: readonly Mount[];
+  readonly #passed = new Set<string>();
+  #loops: Promise<{ name: string; identity: string }[]> | undefined;
+
+  constructor(handles: Handles, mounts: readonly Mount[]) {
+    this.#handles = handles;
+    this.#mounts = mounts;
+  }
+
+  /** Throws unless the policy lets the run change or delete the target. */
+  async check(target: ResolvedTarget, policy: WritePolicy): Promise<void> {
+    const { existing, role, key } = target;
+    const { allows } = policy;
+    const isUnguarded = allows === 'anything' || (allows === 'blank' && role !== 'device' && role !== 'character');
+    if (!existing || isUnguarded || this.#passed.has(`${allows} ${key}`)) return;
+    await this.#check(target, policy);
+    this.#passed.add(`${allows} ${key}`);
+  }
+
+  async #check(target: ResolvedTarget, { allows, remedy }: WritePolicy): Promise<void> {
+    const { role, path, existing, deviceNumber } = target;
+    const wouldOverwrite = (contents: string): IodynoError =>
+      createError(
+        'WOULD_DESTROY_DATA',
+        `${path} ${contents}, and this run would ${role === 'directory' ? 'delete' : 'write over'} it`,
+        remedy,
+      );
+    if (role === 'character') {
+      if (allows === 'unused' || EMPTY_CHARACTER_DEVICES.has(deviceNumber)) return;
+      throw wouldOverwrite('is a character device, which may hold data');
+    }
+
+    const users = await this.#findUsers(target);
+    if (users.length > 0) throw inUse(path, list(users), allows === 'blank' ? remedy : undefined);
+    if (allows === 'unused' || role === 'kept') return;
+    if (role !== 'device')
+      throw wouldOverwrite(role === 'file' ? `exists, with ${exactSize(existing!.size)} in it` : 'exists');
+
+    const start = await this.#readStart(target);
+    if (allows === 'nothing' || findSignature(start)) throw wouldOverwrite(`holds ${identifyContents(start)}`);
+    if (await this.#isClaimed(target)) throw inUse(path, CLAIMED, remedy);
+  }
+
+  async #findUsers({ role, identity, deviceNumber }: ResolvedTarget): Promise<string[]> {
+    const device = role === 'device' ? findDevice(deviceNumber) : null;
+    const identities = device ? overlappingDevices(device) : [identity];
+    const loops = (await (this.#loops ??= this.#listLoops())).filter((loop) => identities.includes(loop.identity));
+    return [
+      ...(device ? findDeviceUsers(device.own, this.#mounts) : []),
+      ...loops.map(({ name }) => `the loop device ${name} is attached to it`),
+    ];
+  }
+
+  // A loop device does not claim its backing file or device, so the kernel would let that be written under its users.
+  async #listLoops(): Promise<{ name: string; identity: string }[]> {
+    const loops = attachedLoops();
+    const paths = loops.map(({ backingPath }) => backingPath);
+    // A path in another namespace, or one that we may not see, has no identity.
+    const statuses = paths.length > 0 ? await this.#handles.act('statPaths', { paths }, paths[0]!) : [];
+    return loops.flatMap(({ name }, i) => (statuses[i]!.identity ? { name, identity: statuses[i]!.identity } : []));
+  }
+
+  async #readStart({ found, path }: ResolvedTarget): Promise<Uint8Array> {
+    const { file } = await this.#handles.open('reopen', { file: found!.file, writable: false, exclusive: false }, path);
+    return this.#handles.act('read', { file, offset: 0, size: SIGNATURE_BYTES }, path);
+  }
+
+  // The claim is released at once. Another run that makes the same test also holds it for a moment, so we retry.
+  async #isClaimed(target: ResolvedTarget): Promise<boolean> {
+    for (const waitMs of [0, 10, 30, 100]) {
+      if (waitMs > 0) await setTimeout(waitMs * (1 + Math.random()));
+      try {
+        await this.#handles.close([(await openExclusive(this.#handles, target, false)).file]);
+        return false;
+      } catch (error) {
+        if (!(error instanceof IodynoError && error.code === 'DEVICE_IN_USE')) throw error;
+      }
+    }
+    return true;
   }
 }

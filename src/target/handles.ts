@@ -1,27 +1,27 @@
 import { constants } from 'node:os';
 import { timerMs } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
-import { OperationAbandoned, callAsync, SystemFailure } from '../backend/client.js';
+import { OperationAbandoned, callAsync, SystemFailure, waitOrAbandon } from '../backend/client.js';
 import type { AsyncOperations, Handle } from '../backend/operations.js';
-import { explainFailure } from './failures.js';
+import { explainFailure, explainFileError } from './failures.js';
 
 type Opening = 'locate' | 'reopen' | 'create';
 type Argument<Name extends keyof AsyncOperations> = Parameters<AsyncOperations[Name]>[0];
 
-/** Everything that one run has open, and the way to act on it. `path` is for messages. */
+/** The descriptors of one run, and its file operations, which a stop or ioTimeout abandons. `path` is for messages. */
 export class Handles {
-  readonly #halt: AbortSignal;
+  readonly #stopSignal: AbortSignal;
   readonly #timeoutNs: number | null;
   readonly #open = new Set<number>();
 
-  constructor(halt: AbortSignal, timeoutNs: number | null = null) {
-    this.#halt = halt;
+  constructor(stopSignal: AbortSignal, timeoutNs: number | null = null) {
+    this.#stopSignal = stopSignal;
     this.#timeoutNs = timeoutNs;
   }
 
   async open<Name extends Opening>(name: Name, argument: Argument<Name>, path: string): Promise<Handle> {
-    const closeLate = (late: Handle): Promise<null> => callAsync('close', { files: [late.file] }, this.#halt);
-    const handle: Handle = await this.#perform((giveUp) => callAsync(name, argument, giveUp, closeLate), path);
+    const closeLate = (late: Handle): Promise<null> => callAsync('close', { files: [late.file] }, this.#stopSignal);
+    const handle: Handle = await this.#perform((abandon) => callAsync(name, argument, abandon, closeLate), path);
     this.#open.add(handle.file);
     return handle;
   }
@@ -31,32 +31,38 @@ export class Handles {
     argument: Argument<Name>,
     path: string,
   ): Promise<ReturnType<AsyncOperations[Name]>> {
-    return this.#perform((giveUp) => callAsync(name, argument, giveUp), path);
+    return this.#perform((abandon) => callAsync(name, argument, abandon), path);
   }
 
-  async #perform<T>(operation: (giveUp: AbortSignal) => Promise<T>, path: string): Promise<T> {
-    const impatience = new AbortController();
-    const giveUp = (): void => impatience.abort();
-    const timer = this.#timeoutNs === null ? undefined : setTimeout(giveUp, timerMs(this.#timeoutNs));
-    if (this.#halt.aborted) giveUp();
-    this.#halt.addEventListener('abort', giveUp);
+  /** The same for a call of node:fs/promises. `call` names it in messages. */
+  callFs<T>(call: string, path: string, work: () => Promise<T>): Promise<T> {
+    const explained = work().catch((error: unknown) => Promise.reject(explainFileError(error, call, path)));
+    return this.#perform((abandon) => waitOrAbandon(explained, abandon), path);
+  }
+
+  async #perform<T>(operation: (abandon: AbortSignal) => Promise<T>, path: string): Promise<T> {
+    const abandoner = new AbortController();
+    const abandon = (): void => abandoner.abort();
+    const timer = this.#timeoutNs === null ? undefined : setTimeout(abandon, timerMs(this.#timeoutNs));
+    if (this.#stopSignal.aborted) abandon();
+    this.#stopSignal.addEventListener('abort', abandon);
     try {
-      return await operation(impatience.signal);
+      return await operation(abandoner.signal);
     } catch (error) {
       if (error instanceof SystemFailure) throw explainFailure(error.failure, path);
-      if (!(error instanceof OperationAbandoned) || this.#halt.aborted) throw error;
+      if (!(error instanceof OperationAbandoned) || this.#stopSignal.aborted) throw error;
       throw explainFailure({ call: 'A call', errno: constants.errno.ETIME, offset: null }, path);
     } finally {
       clearTimeout(timer);
-      this.#halt.removeEventListener('abort', giveUp);
+      this.#stopSignal.removeEventListener('abort', abandon);
     }
   }
 
-  /** A close that hangs goes on without us. */
+  /** A close that hangs is not waited for. */
   async close(files: number[] = [...this.#open]): Promise<void> {
     if (files.length === 0) return;
     for (const file of files) this.#open.delete(file);
-    await callAsync('close', { files }, this.#halt).catch((error: unknown) => {
+    await callAsync('close', { files }, this.#stopSignal).catch((error: unknown) => {
       if (!(error instanceof OperationAbandoned)) throw error;
     });
   }

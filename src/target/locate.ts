@@ -8,15 +8,18 @@ import { failedWith, type Handles } from './handles.js';
 import { readTrailer } from './scratch-trailer.js';
 import type { Mount } from '../os/linux/mounts.js';
 
-/** A site with the descriptors that pin it. Every later step goes through them, never through the path again. */
+/** A target with the descriptors that pin it. Later steps use them, so a renamed or relinked path changes nothing. */
 export interface ResolvedTarget extends TargetFacts {
-  /** Null if the file is yet to be made. */
+  /** As in FileFacts, and major:minor. Of the directory, if the file does not exist yet. */
+  identity: string;
+  deviceNumber: string;
+  /** Null if the file does not exist yet, or is opened by path. */
   found: Handle | null;
-  /** Where a file would be made. */
-  folder: Handle | null;
+  /** Where a file would be created. */
+  directory: Handle | null;
 }
 
-const KIND_NAMES = { dir: 'a folder', file: 'a regular file', device: 'a block device', other: 'a special file' };
+const KIND_NAMES = { dir: 'a directory', file: 'a regular file', device: 'a block device', other: 'a special file' };
 
 function requireKind({ facts }: Handle, path: string, expects: TargetRequest['expects']): void {
   if (facts.kind === expects || (expects === 'any' && facts.kind !== 'other')) return;
@@ -24,7 +27,7 @@ function requireKind({ facts }: Handle, path: string, expects: TargetRequest['ex
     'TARGET_UNSUPPORTED',
     `${path} is ${KIND_NAMES[facts.kind]}${expects === 'any' ? '' : `, not ${KIND_NAMES[expects]}`}`,
     facts.kind === 'other'
-      ? 'Give a folder, a regular file or a block device'
+      ? 'Give a directory, a regular file or a block device'
       : `If it is what you meant, give it as { ${facts.kind} }`,
   );
 }
@@ -44,7 +47,7 @@ async function findFile(handles: Handles, path: string): Promise<Handle | null> 
   }
 }
 
-async function gapsIn(
+async function examineExtents(
   handles: Handles,
   { file }: Handle,
   size: number,
@@ -55,51 +58,57 @@ async function gapsIn(
   return { size, holes, unwritten, shared };
 }
 
-async function measureKept(handles: Handles, found: Handle, path: string): Promise<TargetFacts['existing']> {
+async function inspectKept(handles: Handles, found: Handle, path: string): Promise<TargetFacts['existing']> {
   const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
-  const mark = await readTrailer(handles, readable, path);
-  if (!mark) {
+  const trailer = await readTrailer(handles, readable, path);
+  if (!trailer) {
     const remedy = 'Choose another name to keep the scratch under, or remove that file';
     throw new IodynoError('WOULD_DESTROY_DATA', `${path} exists, and is not scratch that iodyno made`, remedy);
   }
-  return { ...(await gapsIn(handles, readable, mark.size, path)), ...mark };
+  return { ...(await examineExtents(handles, readable, trailer.size, path)), ...trailer };
 }
 
-// Gaps matter to planning only where writes may fill them.
-async function measureTheirs(
+// Holes matter to planning only where writes may fill them.
+async function inspectExisting(
   handles: Handles,
   { file, facts }: Handle,
   { path, destroyData }: TargetRequest,
 ): Promise<TargetFacts['existing']> {
   const { size } = facts;
   if (facts.kind !== 'file' || !destroyData || size === 0) return { size, holes: 0, unwritten: 0, shared: 0 };
-  return gapsIn(handles, await handles.open('reopen', { file, writable: false, exclusive: false }, path), size, path);
+  return examineExtents(
+    handles,
+    await handles.open('reopen', { file, writable: false, exclusive: false }, path),
+    size,
+    path,
+  );
 }
 
 async function pin(
   handles: Handles,
   target: TargetRequest,
-): Promise<Pick<ResolvedTarget, 'role' | 'path' | 'found' | 'folder' | 'existing'>> {
+): Promise<Pick<ResolvedTarget, 'role' | 'path' | 'found' | 'directory' | 'existing'>> {
   const { path, expects, keep } = target;
   const found = expects === 'file' ? await findFile(handles, path) : await find(handles, path, expects);
-  if (!found) return { role: 'file', path, found, folder: await find(handles, dirname(path), 'dir'), existing: null };
+  if (!found)
+    return { role: 'file', path, found, directory: await find(handles, dirname(path), 'dir'), existing: null };
   if (found.facts.kind !== 'dir') {
     const role = found.facts.kind === 'device' ? 'device' : 'file';
-    return { role, path, found, folder: null, existing: await measureTheirs(handles, found, target) };
+    return { role, path, found, directory: null, existing: await inspectExisting(handles, found, target) };
   }
-  if (keep === null) return { role: 'scratch', path, found: null, folder: found, existing: null };
+  if (keep === null) return { role: 'scratch', path, found: null, directory: found, existing: null };
   const keptPath = `${path.replace(/\/$/, '')}/${keep}`;
   const kept = await findFile(handles, keptPath);
   return {
     role: 'kept',
     path: keptPath,
     found: kept,
-    folder: found,
-    existing: kept && (await measureKept(handles, kept, keptPath)),
+    directory: found,
+    existing: kept && (await inspectKept(handles, kept, keptPath)),
   };
 }
 
-/** Finds out what a target is. It changes nothing. */
+/** Finds out what a target is, and pins it. Read-only. */
 export async function locate(
   handles: Handles,
   target: TargetRequest,
@@ -107,11 +116,13 @@ export async function locate(
 ): Promise<ResolvedTarget> {
   const pinned = await pin(handles, target);
   const { role, path, found } = pinned;
-  const { facts } = (found ?? pinned.folder)!;
+  const { facts } = (found ?? pinned.directory)!;
   const kind = role === 'scratch' ? 'dir' : role === 'device' ? 'device' : 'file';
   return {
     ...pinned,
     key: `${role} ${facts.identity} ${found || role === 'scratch' ? '' : basename(path)}`,
+    identity: facts.identity,
+    deviceNumber: facts.device,
     info: describeTarget(kind, path, facts, mounts),
     space: facts.capacity > 0 ? { key: facts.device, freeBytes: facts.free, capacityBytes: facts.capacity } : null,
   };

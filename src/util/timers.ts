@@ -19,8 +19,8 @@ export async function sleep(ms: number, signal: AbortSignal): Promise<boolean> {
 }
 
 /** Calls `tick` on a fixed schedule until `signal` fires. Ticks that fall due during a slow tick are skipped. */
-export async function every(periodMs: number, signal: AbortSignal, tick: () => void): Promise<void> {
+export async function every(periodMs: number, signal: AbortSignal, tick: () => unknown): Promise<void> {
   const startMs = performance.now();
   const untilNextMs = (): number => periodMs - ((performance.now() - startMs + 1) % periodMs) + 1;
-  while (await sleep(untilNextMs(), signal)) tick();
+  while (await sleep(untilNextMs(), signal)) await tick();
 }

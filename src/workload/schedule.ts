@@ -1,91 +1,92 @@
-// Which workload runs on which file, and what each file needs first. Pure: targets come in as sites.
-import { sumBy } from '../util/lists.js';
+// Which workload runs on which file, and what each file needs first. Pure: the targets' facts are passed in.
+import { invalid } from '../input/readers.js';
 import { IodynoError } from '../model/errors.js';
 import type { Layout } from '../model/options.js';
-import type { Settings } from '../model/result.js';
-import { invalid } from '../input/readers.js';
-import type { TargetRequest } from './target.js';
-import { changesData, isRandom, type WorkloadRequest } from './workload.js';
-import { requireBuffers, requireSpace } from '../plan/capacity.js';
-import { estimateBytesWritten } from './cost.js';
+import { requireMemory, requireSpace, SHRINK_BUFFERS } from '../plan/capacity.js';
+import { doesIo } from '../plan/engines.js';
+import type { Machine, TargetFacts } from '../plan/facts.js';
+import type { PlannedFile } from '../plan/run-plan.js';
+import { sumBy } from '../util/lists.js';
+import { compileData } from './compile-jobs.js';
+import { estimateBytesWritten, estimateMemory } from './cost.js';
 import { requireOneKindOfThread } from './node-fs-limits.js';
 import { type Resolved, resolveSettings } from './settings.js';
-import type { Machine, TargetFacts } from '../plan/facts.js';
+import { type TargetRequest, writePolicy } from './target.js';
+import { changesData, isRandom, type WorkloadRequest } from './workload.js';
 
-export interface PlannedWorkload extends Resolved {
+export interface ResolvedWorkload extends Resolved {
   name: string;
   request: WorkloadRequest;
-  /** An index into the schedule's files; null for the null engine. */
+  /** An index into the schedule's files. Null for an engine that does no I/O. */
   file: number | null;
 }
 
-export interface FilePlan {
-  target: TargetFacts;
-  action: 'create' | 'replace' | 'extend' | 'use';
-  size: number;
-  writable: boolean;
-  layout: Layout;
-  data: Settings['data'];
-  /** Some workload writes data other than the default, random kind. */
-  isShaped: boolean;
-  /** Layout goes from here to `size`. */
-  layoutFrom: number;
-  /** How much of the filesystem's free space it may take. */
-  newBytes: number;
-}
+/** The most thorough first. */
+const LAYOUTS: readonly Layout[] = ['written', 'allocated', 'none'];
 
-const THOROUGHNESS: readonly Layout[] = ['written', 'allocated', 'none'];
-
-function actionFor(
+function chooseAction(
   { role, existing }: TargetFacts,
   size: number,
   layout: Layout,
   isShaped: boolean,
-): FilePlan['action'] {
+): PlannedFile['action'] {
   if (!existing) return 'create';
   if (role !== 'kept') return size > existing.size ? 'extend' : 'use';
-  const isFit = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
-  // Zeros that an earlier run left would flatter storage that compresses.
-  return existing.size >= size && isFit && (isShaped || !existing.isShaped) ? 'use' : 'replace';
+  const isLaidOut = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
+  // Zeros left by an earlier run would make storage that compresses look faster.
+  return existing.size >= size && isLaidOut && (isShaped || !existing.isShaped) ? 'use' : 'replace';
 }
 
-function planFile(site: TargetFacts, users: readonly Settings[]): FilePlan {
+function planFile(target: TargetFacts, workloads: readonly ResolvedWorkload[]): PlannedFile {
+  const users = workloads.map(({ settings }) => settings);
   const needed = Math.max(...users.map(({ offset, size }) => offset + size));
-  const layout = THOROUGHNESS.find((one) => users.some((user) => user.layout === one)) ?? 'written';
+  const contents = LAYOUTS.find((one) => users.some((user) => user.layout === one)) ?? 'written';
   const isShaped = users.some(({ data }) => data !== null && data !== 'random');
-  const action = actionFor(site, needed, layout, isShaped);
-  const before = action === 'create' || action === 'replace' ? null : site.existing;
+  const action = chooseAction(target, needed, contents, isShaped);
+  const before = action === 'create' || action === 'replace' ? null : target.existing;
   const layoutFrom = before?.size ?? 0;
   const size = Math.max(needed, layoutFrom);
-  const reserved = layout === 'none' ? 0 : size - layoutFrom;
+  const reserved = contents === 'none' ? 0 : size - layoutFrom;
   const holes = (before ? before.holes + before.shared : 0) + (size - layoutFrom - reserved);
-  const writers = users.filter((user) => estimateBytesWritten(user) > 0);
-  const filled = sumBy(writers, (user) => Math.min(user.size, estimateBytesWritten(user)));
-  const freed = action === 'replace' && site.existing ? site.existing.size - site.existing.holes : 0;
+  const filled = sumBy(users, (user) => Math.min(user.size, estimateBytesWritten(user)));
+  const freed = action === 'replace' && target.existing ? target.existing.size - target.existing.holes : 0;
+  // Each workload that writes has already passed the guard with its own target's destroyData.
+  const destroyData = workloads.some(({ request }) => request.target?.destroyData);
   return {
-    target: site,
+    target,
+    group: null,
     action,
     size,
     writable: action !== 'use' || users.some(changesData),
-    layout,
-    data: users[0]?.data ?? 'random',
-    isShaped,
+    policy: writePolicy(destroyData, target.role),
+    direct: users.some(({ direct }) => direct),
+    layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true },
     layoutFrom,
+    isShaped,
     newBytes: reserved + Math.min(holes, filled) - freed,
   };
 }
 
-/** With no block size of its own, a sequential pass gets the largest that leaves no tail of the region out. */
-function covering(request: WorkloadRequest, offset: number, size: number): WorkloadRequest {
+/** A sequential pass with no block size of its own gets the largest that divides the region. */
+function coverRegion(request: WorkloadRequest, offset: number, size: number): WorkloadRequest {
   const fitting = [20, 19, 18, 17, 16, 15, 14, 13, 12].map((power) => 2 ** power).find((block) => size % block === 0);
   const blockSize = request.blockSize ?? (isRandom(request.pattern) ? null : (fitting ?? 4096));
   return { ...request, offset, size, blockSize };
 }
 
-function requireUndisturbedVerify(workloads: readonly PlannedWorkload[]): void {
+function requireBuffers(workloads: readonly ResolvedWorkload[], machine: Machine): void {
+  requireMemory(
+    sumBy(workloads, ({ settings }) => estimateMemory(settings)),
+    'The buffers',
+    SHRINK_BUFFERS,
+    machine,
+  );
+}
+
+function requireSoleWriter(workloads: readonly ResolvedWorkload[]): void {
   for (const one of workloads.filter(({ settings }) => settings.verify)) {
     const { offset, size } = one.settings;
-    const rival = workloads.find(
+    const writer = workloads.find(
       (other) =>
         other !== one &&
         other.file === one.file &&
@@ -93,87 +94,93 @@ function requireUndisturbedVerify(workloads: readonly PlannedWorkload[]): void {
         other.settings.offset < offset + size &&
         offset < other.settings.offset + other.settings.size,
     );
-    if (!rival) continue;
-    const problem = `'${rival.name}' would write over blocks that '${one.name}' verifies`;
+    if (!writer) continue;
+    const problem = `'${writer.name}' would write over blocks that '${one.name}' verifies`;
     throw new IodynoError('INVALID_OPTION', problem, 'Give each its own offset and size');
   }
 }
 
 export class Schedule {
-  readonly files: FilePlan[];
-  readonly prepare: PlannedWorkload[];
-  readonly rounds: PlannedWorkload[][];
-  readonly #siteOf: (target: TargetRequest) => TargetFacts;
-  readonly #slots = new Map<string, { index: number; site: TargetFacts }>();
+  readonly files: PlannedFile[];
+  readonly prepare: ResolvedWorkload[];
+  readonly rounds: ResolvedWorkload[][];
+  readonly #lookUp: (request: TargetRequest) => TargetFacts;
+  readonly #files = new Map<string, { index: number; target: TargetFacts }>();
 
   /** Each of `rounds` is a set of workloads that run together. Rounds share files, so a sweep lays out once. */
   constructor(
     rounds: readonly WorkloadRequest[][],
     prepare: readonly WorkloadRequest[],
-    siteOf: (target: TargetRequest) => TargetFacts,
+    lookUp: (request: TargetRequest) => TargetFacts,
     machine: Machine,
   ) {
-    this.#siteOf = siteOf;
+    this.#lookUp = lookUp;
     this.rounds = rounds.map((round) => this.round(round, machine));
     this.prepare = prepare.flatMap((request, i) => this.#preparation(request, i, machine));
     const all = [...this.prepare, ...this.rounds.flat()];
-    this.files = [...this.#slots.values()].map(({ index, site }) =>
+    this.files = [...this.#files.values()].map(({ index, target }) =>
       planFile(
-        site,
-        all.filter(({ file }) => file === index).map(({ settings }) => settings),
+        target,
+        all.filter(({ file }) => file === index),
       ),
     );
     requireSpace(this.files, machine);
   }
 
-  /** Plans workloads that run together. It may be called again later, for fresh seeds or other settings. */
-  round(requests: readonly WorkloadRequest[], machine: Machine): PlannedWorkload[] {
+  /** Resolves workloads that run together. It may be called again later, for new seeds or other settings. */
+  round(requests: readonly WorkloadRequest[], machine: Machine): ResolvedWorkload[] {
     const scratchUsers = new Map<string, number>();
     const names = new Map<string, number>();
-    const nextIn = (counts: Map<string, number>, key: string): number =>
+    const increment = (counts: Map<string, number>, key: string): number =>
       counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
     const workloads = requests.map((request) => {
-      const site = request.target && request.engine !== 'null' ? this.#siteOf(request.target) : null;
-      const file = site && this.#slot(site, site.role === 'scratch' ? nextIn(scratchUsers, site.key) : 1);
+      const target = this.#findTarget(request);
+      // Each workload of a round gets its own scratch file.
+      const file =
+        target && this.#fileIndex(target, target.role === 'scratch' ? increment(scratchUsers, target.key) : 1);
       const name = request.name ?? request.pattern;
-      const nth = nextIn(names, name);
-      return { name: nth > 1 ? `${name} ${nth}` : name, request, file, ...resolveSettings(request, site, machine) };
+      const nth = increment(names, name);
+      return { name: nth > 1 ? `${name} ${nth}` : name, request, file, ...resolveSettings(request, target, machine) };
     });
     requireBuffers(workloads, machine);
-    requireUndisturbedVerify(workloads);
+    requireSoleWriter(workloads);
     requireOneKindOfThread(workloads.map(({ settings }) => settings));
     return workloads;
   }
 
-  #slot(site: TargetFacts, nth: number): number {
-    const key = `${site.key}#${nth}`;
-    if (!this.#slots.has(key)) this.#slots.set(key, { index: this.#slots.size, site });
-    return this.#slots.get(key)!.index;
+  #findTarget({ target, engine }: WorkloadRequest): TargetFacts | null {
+    return target && doesIo(engine) ? this.#lookUp(target) : null;
   }
 
-  /** One run for each file that it prepares: those of its own target, or else all that are measured. */
-  #preparation(request: WorkloadRequest, position: number, machine: Machine): PlannedWorkload[] {
+  #fileIndex(target: TargetFacts, nth: number): number {
+    const key = `${target.key}#${nth}`;
+    if (!this.#files.has(key)) this.#files.set(key, { index: this.#files.size, target });
+    return this.#files.get(key)!.index;
+  }
+
+  /** One run for each file that it prepares: the files of its own target, or else all that are measured. */
+  #preparation(request: WorkloadRequest, position: number, machine: Machine): ResolvedWorkload[] {
     if (request.background)
       throw invalid(`prepare[${position}].background`, true, 'Preparations run one by one: drop it');
     const name = request.name ?? `prepare ${position + 1}`;
-    const own = request.target && request.engine !== 'null' ? this.#siteOf(request.target) : null;
-    if (own) this.#slot(own, 1);
-    const slots = [...this.#slots.values()].filter(({ index, site }) =>
-      own ? site.key === own.key : this.rounds.some((round) => round.some(({ file }) => file === index)),
+    const own = this.#findTarget(request);
+    if (own) this.#fileIndex(own, 1);
+    const files = [...this.#files.values()].filter(({ index, target }) =>
+      own ? target.key === own.key : this.rounds.some((round) => round.some(({ file }) => file === index)),
     );
-    return (request.engine === 'null' ? [null] : slots).map((slot) => {
-      const measured = this.rounds.flat().filter(({ file }) => file === slot?.index);
+    return (doesIo(request.engine) ? files : [null]).map((file) => {
+      const measured = this.rounds.flat().filter((workload) => workload.file === file?.index);
       // With no region of its own, it covers what will be measured.
       const end = Math.max(...measured.map(({ settings }) => settings.offset + settings.size));
       const start = Math.min(...measured.map(({ settings }) => settings.offset));
       const inherits = request.size === null && request.offset === 0 && measured.length > 0;
-      const placed = inherits ? covering(request, start, end - start) : request;
-      const resolved = resolveSettings(placed, slot?.site ?? null, machine);
-      // How scratch is made is the measurement's choice.
+      const placed = inherits ? coverRegion(request, start, end - start) : request;
+      const resolved = resolveSettings(placed, file?.target ?? null, machine);
+      // The measured workload decides how scratch is laid out.
       resolved.settings.layout = measured[0]?.settings.layout ?? resolved.settings.layout;
-      const planned = { name, request: placed, file: slot?.index ?? null, ...resolved };
-      requireBuffers([planned], machine);
-      return planned;
+      const workload = { name, request: placed, file: file?.index ?? null, ...resolved };
+      requireBuffers([workload], machine);
+      return workload;
     });
   }
 }

@@ -1,5 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { IodynoError } from '../model/errors.js';
+import type { TargetFacts } from '../plan/facts.js';
+import type { WritePolicy } from '../plan/run-plan.js';
 import { flag, invalid, isRecord, optional, type Reader, record, text } from '../input/readers.js';
 
 export interface TargetRequest {
@@ -9,6 +11,14 @@ export interface TargetRequest {
   expects: 'any' | 'dir' | 'file' | 'device';
   keep: string | null;
   destroyData: boolean;
+}
+
+/** The library's policy: nothing that exists is written without destroyData, and nothing in use is written at all. */
+export function writePolicy(destroyData: boolean, role: TargetFacts['role']): WritePolicy {
+  return {
+    allows: destroyData ? 'unused' : 'nothing',
+    remedy: `To allow that, pass --destroy-data, or the target { ${role}, destroyData: true }. A directory as the target harms nothing`,
+  };
 }
 
 const fileName: Reader<string> = (value, key) => {
@@ -27,19 +37,18 @@ function currentDirectory(): string {
 }
 
 // A path with `..` is not normalised: the kernel resolves `link/..` through the symbolic link.
-const path: Reader<string> = (value, key) => {
+export const readPath: Reader<string> = (value, key) => {
   const given = text(value, key);
   const absolute = isAbsolute(given) ? given : `${currentDirectory()}/${given}`;
   return given.split('/').includes('..') ? absolute : resolve(absolute);
 };
 
-const destroyData = optional(flag, false);
-const readDir = record({ dir: path, keep: optional(fileName, null) });
-const readFile = record({ file: path, destroyData });
-const readDevice = record({ device: path, destroyData });
+const readDir = record({ dir: readPath, keep: optional(fileName, null) });
+const readFile = record({ file: readPath, destroyData: optional(flag, false) });
+const readDevice = record({ device: readPath, destroyData: optional(flag, false) });
 
 export const readTarget: Reader<TargetRequest> = (value, key) => {
-  if (typeof value === 'string') return { path: path(value, key), expects: 'any', keep: null, destroyData: false };
+  if (typeof value === 'string') return { path: readPath(value, key), expects: 'any', keep: null, destroyData: false };
   if (isRecord(value) && 'dir' in value) {
     const target = readDir(value, key);
     return { path: target.dir, expects: 'dir', keep: target.keep, destroyData: false };

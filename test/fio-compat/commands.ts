@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
-import { expectSame, jsonIn, words } from '../support/fio.ts';
+import { expectSame, inProcess, jsonIn, words } from '../support/fio.ts';
 import { outputShape } from './shape.ts';
 import { sizesIn } from './work.ts';
 
@@ -24,11 +24,11 @@ const deterministicPart = (output) =>
     .replace(/^(.*: \(g=.*\n)+(?=\{)/, '');
 
 /**
- * Runs a command line as it is, with DIR, FILE and OUT for paths, and expects the same files and the same shape of
+ * Runs a command line through fio, iodyno-fio and runFio(), with DIR, FILE and OUT for paths, and expects the same files and the same shape of
  * output. A time-based job must do I/O in the same directions, and any other job must also do the same amount.
  */
 export async function expectSameRun(context, line, { isTimed = /time_based/.test(line) } = {}) {
-  const { report } = await expectSame(context, async (runner) => {
+  const observe = async (runner) => {
     const paths = { DIR: runner.dir, FILE: runner.path('file'), OUT: runner.path('out') };
     const { code, stdout, stderr } = await runner.run(
       words(line).map((word) => word.replace(/\b(DIR|FILE|OUT)\b/, (key) => paths[key])),
@@ -44,6 +44,8 @@ export async function expectSameRun(context, line, { isTimed = /time_based/.test
       names: runner.names(),
       sizes: sizesIn(runner, runner.names().filter(isData)),
     };
-  });
-  expect(report.length).toBeGreaterThan(1);
+  };
+  const seen = await expectSame(context, observe);
+  expect(seen.report.length).toBeGreaterThan(1);
+  if (!line.includes('ioengine=mmap')) expect(await observe(inProcess(context)), 'runFio()').toEqual(seen);
 }

@@ -46,14 +46,4 @@ describe('iodyno run --config with a job file', () => {
     expect([code, readFileSync(precious, 'utf8')]).toEqual([2, 'precious']);
     expect(stderr).toMatch(/destroy-data/);
   });
-
-  it.for([
-    ['[a]\nthinkcycles=1', /line 2: .*thinkcycles.*Run the file with `iodyno fio`/],
-    ['[a]\n[b]\nstonewall', /job 'b' has stonewall/],
-  ])('refers other jobs to iodyno fio (%#)', async ([text, message]) => {
-    expect(await cli(['run', '--config', scratchFile(text)])).toMatchObject({
-      code: 2,
-      stderr: expect.stringMatching(message),
-    });
-  });
 });

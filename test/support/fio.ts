@@ -1,7 +1,8 @@
 // fio itself and iodyno-fio, each run in its own scratch directory.
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect } from 'vitest';
+import { runFio } from '../../dist/index.js';
 import { launch } from './children.ts';
 import { PROJECT, scratchDir } from './files.ts';
 import { need, installable } from './needs.ts';
@@ -73,6 +74,22 @@ export function ours(context) {
     if (code === 0) expect(stderr).toBe('');
     return stdout ? JSON.parse(stdout) : null;
   });
+}
+
+/** Runs the arguments through runFio() in this process. `run` gives the report that the command would have printed. */
+export function inProcess(context) {
+  const runner = createRunner([], context, null);
+  return {
+    ...runner,
+    async run(args) {
+      const hasOutput = words(args).some((word) => word.startsWith('--output='));
+      const options = { cwd: runner.dir, env: process.env, allowExec: true };
+      await runFio({ args: [...(hasOutput ? [] : ['--output=.report']), ...words(args)] }, options);
+      const stdout = hasOutput ? '' : runner.text('.report');
+      rmSync(runner.path('.report'), { force: true });
+      return { code: 0, stdout, stderr: '' };
+    },
+  };
 }
 
 /** Calls `observe` for both programs concurrently, expects equal results, and returns that result. */

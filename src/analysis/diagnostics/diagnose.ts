@@ -1,19 +1,24 @@
-import { mapYielding } from '../../util/event-loop.js';
+import { spellExplanation, type Spelling } from '../../model/remedy.js';
 import type { Diagnostic } from '../../model/result.js';
-import type { Measurement } from '../measurement.js';
+import type { SystemInfo } from '../../model/system.js';
+import { actsOnMetadata } from '../../plan/describe-jobs.js';
+import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
+import { mapYielding } from '../../util/event-loop.js';
+import { type GroupRecord, listSeries } from '../run-record.js';
+import { addAllTotals } from '../totals.js';
 import type { Check, Evidence } from './evidence.js';
-import { tooFewSamples, unstable } from './figures.js';
-import { diagnosePlan } from './planned.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
+import { checkPlan } from './planned.js';
+import { tooFewSamples, unstable, writesNotVerified } from './samples.js';
 import {
   firstWriteAllocation,
   neverSynced,
   otherIo,
+  overlayOnMemory,
   readsFromCache,
   stuckIo,
-  unwrittenBlocks,
-  overlayOnMemory,
   trimsOfNothing,
+  unwrittenBlocks,
 } from './storage.js';
 
 const CHECKS: readonly Check[] = [
@@ -30,14 +35,33 @@ const CHECKS: readonly Check[] = [
   otherIo,
   unstable,
   tooFewSamples,
+  writesNotVerified,
 ];
 
-/** At most one of each code for a workload, warnings first. */
-export async function diagnose(run: Measurement, all: readonly Evidence[]): Promise<Diagnostic[]> {
-  const byWorkload = await mapYielding(all, (evidence) =>
-    [...diagnosePlan(evidence.planned, evidence.target), ...CHECKS.flatMap((check) => check(evidence, run, all) ?? [])]
-      .filter((finding, i, found) => found.findIndex(({ code }) => code === finding.code) === i)
-      .map((finding) => ({ ...finding, workload: evidence.planned.name })),
-  );
+/** The first observation of each code, in a face's words. */
+export function toDiagnostics(observations: readonly Observation[], workload: string, spell?: Spelling): Diagnostic[] {
+  return observations
+    .filter(({ code }, i) => observations.findIndex((other) => other.code === code) === i)
+    .map((one) => ({ code: one.code, severity: one.severity, message: spellExplanation(one, spell), workload }));
+}
+
+/** What can be said before the workload runs. */
+export const diagnosePlan = (workload: PlannedWorkload, spell?: Spelling): Diagnostic[] =>
+  toDiagnostics([...checkPlan(workload), ...workload.observations], workload.name, spell);
+
+/** At most one diagnostic of each code for each workload, warnings first. */
+export async function diagnoseGroup(system: SystemInfo, record: GroupRecord, spell?: Spelling): Promise<Diagnostic[]> {
+  const all: Evidence[] = [];
+  for (const [index, one] of record.workloads.entries()) {
+    const totals = await addAllTotals(one.reports);
+    all.push({ ...one, job: one.workload.jobs[0]!, totals, series: listSeries(record.group, index) });
+  }
+  const byWorkload = await mapYielding(all, (evidence) => {
+    const { workload, job } = evidence;
+    const measured = (actsOnMetadata(job) ? [] : CHECKS).flatMap(
+      (check) => check(evidence, { system, record, all }) ?? [],
+    );
+    return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);
+  });
   return byWorkload.flat().toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
 }

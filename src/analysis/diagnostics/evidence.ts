@@ -1,17 +1,33 @@
-import type { Diagnostic, WorkloadResult } from '../../model/result.js';
-import type { MeasuredWorkload, Measurement } from '../measurement.js';
+import type { Remedy } from '../../model/remedy.js';
+import type { Diagnostic } from '../../model/result.js';
+import type { SystemInfo } from '../../model/system.js';
+import type { JobSpec } from '../../plan/job-spec.js';
+import type { Observation } from '../../plan/run-plan.js';
+import type { GroupRecord, WorkloadRecord } from '../run-record.js';
 import type { Totals } from '../totals.js';
 
-/** One workload, as planned, as measured and as reported. */
-export interface Evidence extends MeasuredWorkload {
+/** One workload, as planned and as measured. */
+export interface Evidence extends WorkloadRecord {
+  /** The first job. The others differ only in their regions, seeds and shares of the limits. */
+  job: JobSpec;
   totals: Totals;
-  result: WorkloadResult;
+  /** The workload's series in the group's timeline. */
+  series: number[];
 }
 
-export type Finding = Omit<Diagnostic, 'workload'>;
+/** The job group that a workload ran in. `all` has every workload of it. */
+export interface GroupEvidence {
+  system: SystemInfo;
+  record: GroupRecord;
+  all: readonly Evidence[];
+}
 
-/** One function a diagnostic. `all` holds every workload of the run. */
-export type Check = (evidence: Evidence, run: Measurement, all: readonly Evidence[]) => Finding | null;
+/** Each diagnostic is one such function. */
+export type Check = (evidence: Evidence, group: GroupEvidence) => Observation | null;
 
-export const warning = (code: Diagnostic['code'], message: string): Finding => ({ code, severity: 'warning', message });
-export const note = (code: Diagnostic['code'], message: string): Finding => ({ code, severity: 'info', message });
+const observer =
+  (severity: Diagnostic['severity']) =>
+  (code: Diagnostic['code'], problem: string, remedy: Remedy): Observation => ({ code, severity, problem, remedy });
+
+export const warning = observer('warning');
+export const note = observer('info');

@@ -1,115 +1,127 @@
-// What the settings and the target alone give away, so that a plan can say it too.
-import type { Settings } from '../../model/result.js';
+// The diagnostics that follow from the jobs and their targets alone, so that a dry run can give them too.
+import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
+import { actsOnMetadata, directionShare, syncCall } from '../../plan/describe-jobs.js';
+import { AUTO_ENGINES, doesIo, engineTraits, firstAutoEngine, useEngine } from '../../plan/engines.js';
+import { isInMemory, NO_TARGET } from '../../plan/facts.js';
+import type { JobSpec } from '../../plan/job-spec.js';
+import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { list, plural } from '../../util/format.js';
-import { isInMemory } from '../../plan/facts.js';
-import { isSynchronous } from '../../workload/compile-jobs.js';
-import { directionShares } from '../../workload/workload.js';
-import type { NamedSettings } from '../measurement.js';
-import { type Finding, note, warning } from './evidence.js';
+import { note, warning } from './evidence.js';
 
-type Foresight = (planned: NamedSettings, target: TargetInfo) => Finding | null;
+type PlanCheck = (job: JobSpec, target: TargetInfo, workload: PlannedWorkload) => Observation | null;
+
+export const USE_DISK = 'Choose a target on a disk';
+export const MORE_JOBS = action`raise ${option('jobs')}`;
+const USE_DIRECT = action`set ${option('direct', true)}`;
+const USE_REAL_ENGINE = 'Choose another engine to measure a disk';
 
 const memoryName = ({ filesystem, device }: TargetInfo): string => device?.disk ?? filesystem?.type ?? '';
 
-const readsFromNoDevice: Foresight = ({ settings }, target) => {
-  if (directionShares(settings).read === 0) return null;
-  if (settings.engine === 'null') {
+const readsFromNoDevice: PlanCheck = (job, target, { engineName }) => {
+  const code = 'READS_NOT_FROM_DEVICE';
+  if (directionShare(job, 'read') === 0) return null;
+  if (!doesIo(job.engine))
     return warning(
-      'READS_NOT_FROM_DEVICE',
-      'The null engine reads nothing, so this is the speed of iodyno itself. Choose another engine to measure a disk.',
+      code,
+      `The ${engineName} engine reads nothing, so this is the speed of iodyno itself`,
+      USE_REAL_ENGINE,
     );
-  }
-  if (!isInMemory(target)) return null;
-  return warning(
-    'READS_NOT_FROM_DEVICE',
-    `The target is memory (${memoryName(target)}), so no disk was read. Choose a target on a disk.`,
-  );
+  return isInMemory(target)
+    ? warning(code, `The target is memory (${memoryName(target)}), so no disk was read`, USE_DISK)
+    : null;
 };
 
-const writesNotDurable: Foresight = ({ settings }, target) => {
+const writesNotDurable: PlanCheck = (job, target, { engineName }) => {
   const code = 'WRITES_NOT_DURABLE';
-  if (directionShares(settings).write === 0) return null;
-  if (settings.engine === 'null') {
+  if (directionShare(job, 'write') === 0 || job.verify?.mode === 'earlier-writes') return null;
+  if (!doesIo(job.engine))
     return warning(
       code,
-      'The null engine writes nothing, so this is the speed of iodyno itself. Choose another engine to measure a disk.',
+      `The ${engineName} engine writes nothing, so this is the speed of iodyno itself`,
+      USE_REAL_ENGINE,
     );
-  }
-  if (isInMemory(target)) {
+  if (isInMemory(target))
     return warning(
       code,
-      `The target is memory (${memoryName(target)}), so neither writes nor syncs reach a disk. Choose a target on a disk.`,
+      `The target is memory (${memoryName(target)}), so neither writes nor syncs reach a disk`,
+      USE_DISK,
     );
-  }
-  if (settings.sync !== null) return null;
-  if (!settings.direct) {
-    return warning(
-      code,
-      "Buffered writes are never flushed, so this is the speed of the page cache. Use direct I/O, or sync: { call: 'fsync', every: 'end' } (--fsync end).",
-    );
+  if (job.sync?.openFlag || syncCall(job)) return null;
+  if (!job.direct) {
+    const remedy = anyOf(USE_DIRECT, action`set ${option('sync', { call: 'fsync', every: 'end' })}`);
+    return warning(code, 'Buffered writes are never flushed, so this is the speed of the page cache', remedy);
   }
   if (target.device?.writeCache !== 'write back') return null;
   return note(
     code,
-    `${target.device.disk} has a volatile write cache, so these writes could be lost with the power. To measure durable writes, set sync (--fdatasync 1).`,
+    `${target.device.disk} has a volatile write cache, so a power failure could lose these writes`,
+    anyOf(action`to measure durable writes, set ${option('sync', { call: 'fdatasync', every: 1 })}`),
   );
 };
 
-function whyShallow(settings: Settings): string | null {
-  const { engine, direct, sync, queueDepth, thinkTime } = settings;
-  if (directionShares(settings).trim > 0) return 'A trim blocks, so each job has one in flight. Use more jobs.';
-  if (engine === 'node-fs') return 'The node-fs engine has one I/O in flight for each job. Use more jobs.';
-  if (isSynchronous(settings))
-    return `The ${engine} engine has one I/O in flight for each job. Use engine io_uring or libaio, or more jobs.`;
-  if (engine === 'posixaio') {
-    return "The C library serves each job's file with one thread, so the device sees one I/O at a time. Use engine io_uring or libaio, or more jobs.";
+function explainShallowQueue(
+  job: JobSpec,
+  { engineName, settings: { queueDepth } }: PlannedWorkload,
+): Explanation | null {
+  const explain = (problem: string, ...actions: Parameters<typeof anyOf>): Explanation => ({
+    problem,
+    remedy: anyOf(...actions),
+  });
+  const { backend, queues, queuesOnlyDirect, usesSharedThreads } = engineTraits(job.engine);
+  const useQueue = useEngine(...AUTO_ENGINES.filter((engine) => engineTraits(engine).queues));
+  if (directionShare(job, 'trim') === 1) return explain('A trim blocks, so each job has one in flight', MORE_JOBS);
+  if (!queues) {
+    const problem = `The ${engineName} engine has one I/O in flight for each job`;
+    return backend === 'addon' ? explain(problem, useQueue, MORE_JOBS) : explain(problem, MORE_JOBS);
   }
-  if (engine === 'libaio' && !direct) {
-    return 'Without O_DIRECT, libaio finishes each I/O inside the call that submits it, so the device sees one at a time. Use direct I/O, or engine io_uring.';
+  if (usesSharedThreads)
+    return explain(
+      "The C library serves each job's file with one thread, so the device sees one I/O at a time",
+      useQueue,
+      MORE_JOBS,
+    );
+  if (queuesOnlyDirect && !job.direct) {
+    const problem = `Without O_DIRECT, ${engineName} finishes each I/O inside the call that submits it, so the device sees one at a time`;
+    return explain(problem, USE_DIRECT, useEngine(firstAutoEngine('queues')));
   }
-  if (thinkTime && thinkTime.every < queueDepth) {
-    return `The queue drains for a pause after every ${plural(thinkTime.every, 'I/O')}. Pause less often, or use more jobs.`;
-  }
-  const every = sync !== null && typeof sync === 'object' && sync.every !== 'end' ? sync.every : Infinity;
-  return every < queueDepth * directionShares(settings).write
-    ? `The queue drains for a sync after every ${every} writes. Sync less often, or use more jobs.`
-    : null;
+  const { ns = 0, everyIos = Infinity } = job.think ?? {};
+  if (ns > 0 && everyIos < queueDepth)
+    return explain(
+      `The queue drains for a pause after every ${plural(everyIos, 'I/O')}`,
+      'pause less often',
+      MORE_JOBS,
+    );
+  const { every = 'end' } = syncCall(job) ?? {};
+  if (every === 'end' || every >= queueDepth * directionShare(job, 'write')) return null;
+  return explain(`The queue drains for a sync after every ${plural(every, 'write')}`, 'sync less often', MORE_JOBS);
 }
 
-const depthOutOfReach: Foresight = ({ settings }) => {
-  const why = settings.queueDepth > 1 && settings.engine !== 'null' ? whyShallow(settings) : null;
-  return why === null ? null : warning('DEPTH_NOT_REACHED', `A depth of ${settings.queueDepth} was asked for. ${why}`);
+const depthOutOfReach: PlanCheck = (job, _target, workload) => {
+  const { queueDepth } = workload.settings;
+  const why = queueDepth > 1 && doesIo(job.engine) ? explainShallowQueue(job, workload) : null;
+  return why && warning('DEPTH_NOT_REACHED', `A depth of ${queueDepth} was asked for. ${why.problem}`, why.remedy);
 };
 
-const layered: Foresight = (_, { layers }) =>
+const layered: PlanCheck = (_job, { layers }) =>
   layers.length === 0
     ? null
     : note(
         'LAYERED_STORAGE',
-        `Between iodyno and the disk lies ${list(layers)}. The figures are for the whole stack; to see the disk alone, test a plain filesystem on it.`,
+        `Between iodyno and the disk lies ${list(layers)}, and the figures are for the whole stack`,
+        'To measure the disk alone, test a plain filesystem on it',
       );
 
-const engineFallback: Foresight = ({ settings, fellBack }) =>
-  fellBack
-    ? warning(
-        'ENGINE_FALLBACK',
-        settings.engine === 'node-fs'
-          ? `'auto' chose node-fs, which is slower and has no queue. ${settings.engineReason}.`
-          : `${settings.engineReason}, so 'auto' chose ${settings.engine}. Allow io_uring, or name the engine to accept this.`,
-      )
-    : null;
+const PLAN_CHECKS = [readsFromNoDevice, writesNotDurable, depthOutOfReach, layered];
 
-const unusedOptions: Foresight = ({ settings, unusedKeys }) =>
-  unusedKeys.length === 0
-    ? null
-    : note(
-        'OPTION_UNUSED',
-        `The ${settings.pattern} pattern makes no use of ${list(unusedKeys, 'or')}. Drop it, or choose another pattern.`,
-      );
-
-const FORESIGHTS = [readsFromNoDevice, writesNotDurable, depthOutOfReach, engineFallback, layered, unusedOptions];
-
-export function diagnosePlan(planned: NamedSettings, target: TargetInfo): Finding[] {
-  return FORESIGHTS.flatMap((foresight) => foresight(planned, target) ?? []);
+/** For each of the workload's targets. Warnings come before notes, so that a note on one target cannot hide a warning on another. */
+export function checkPlan(workload: PlannedWorkload): Observation[] {
+  // The checks are about data, and say nothing true of calls such as stat.
+  if (actsOnMetadata(workload.jobs[0]!)) return [];
+  const targets = workload.targets.length > 0 ? workload.targets : [NO_TARGET];
+  return PLAN_CHECKS.flatMap((check) =>
+    targets
+      .flatMap((target) => check(workload.jobs[0]!, target, workload) ?? [])
+      .toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info')),
+  );
 }

@@ -1,83 +1,96 @@
 // Whether it was the device that was measured.
-import { sumBy } from '../../util/lists.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
+import { syncCall } from '../../plan/describe-jobs.js';
+import { doesIo, engineTraits } from '../../plan/engines.js';
+import { isCopyOnWrite } from '../../plan/facts.js';
+import { bufferBytes } from '../../plan/job-spec.js';
 import { percent, plural, size, time } from '../../util/format.js';
-import { blockBounds } from '../../plan/region.js';
-import { effectiveDepth } from '../../workload/compile-jobs.js';
-import type { Measurement } from '../measurement.js';
-import { type Check, type Evidence, note, warning } from './evidence.js';
+import { sumBy } from '../../util/lists.js';
+import { sumDirections, windowNs } from '../totals.js';
+import { type Check, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
+import { USE_DISK } from './planned.js';
 
-// These reach their storage by ways that a thread's I/O account does not always see.
+const WRITE_FIRST = anyOf('write the file in full first', action`use ${option('layout', 'written')} for a new one`);
+
+// A thread's I/O accounting does not always see what these move to and from storage.
 const isUnaccounted = ({ filesystem, device }: TargetInfo): boolean =>
   /^(fuse|virtiofs|9p|vboxsf|ceph|lustre|gpfs|beegfs|afs|zfs|cifs|smb3)/.test(filesystem?.type ?? '') ||
-  Boolean(filesystem?.options.some((option) => /^dax(=always)?$/.test(option))) ||
+  Boolean(filesystem?.options.some((flag) => /^dax(=always)?$/.test(flag))) ||
   Boolean(device?.disk.startsWith('pmem'));
 
-// The C library does posixaio's I/O on threads of its own, which serve every job.
-const isInOurAccount = ({ planned }: Evidence, run: Measurement): boolean =>
-  run.hasIoAccounting && planned.settings.engine !== 'posixaio';
+const hasAccounting = ({ job }: Evidence, { record }: GroupEvidence): boolean =>
+  record.counters.hasIoAccounting && !engineTraits(job.engine).usesSharedThreads;
 
-/** Without the kernel's account: what was cached beforehand, and whatever was read more than once. */
-function cachedShareByResidency({ before, planned: { settings }, reports }: Evidence, bytes: number): number {
-  const warmed = sumBy(reports, (report) => report.warmupBytes);
-  const cold = Math.max(0, settings.size * (1 - (before?.cachedShare ?? 0)) - warmed);
-  return 1 - (cold / settings.size) * Math.min(1, settings.size / bytes);
+const warmupBytes = ({ reports }: Evidence): number => sumBy(reports, (report) => report.warmupBytes);
+
+/** Without I/O accounting: what was cached beforehand, and whatever was read more than once. */
+function cachedShareByResidency(evidence: Evidence, bytes: number): number {
+  const region = evidence.workload.settings.size;
+  const cold = Math.max(0, region * (1 - (evidence.before?.cachedShare ?? 0)) - warmupBytes(evidence));
+  return 1 - (cold / region) * Math.min(1, region / bytes);
 }
 
-export const readsFromCache: Check = (evidence, run) => {
-  const { totals, target, before, reports } = evidence;
-  const { settings } = evidence.planned;
+export const readsFromCache: Check = (evidence, group) => {
+  const code = 'READS_NOT_FROM_DEVICE';
+  const { job, workload, totals, before, reports } = evidence;
   const bytes = totals.latency.read?.bytes;
   if (!bytes || reports.some((report) => report.outstanding)) return null;
-  const isAccounted = isInOurAccount(evidence, run) && !isUnaccounted(target);
-  if (!isAccounted && settings.direct) return null;
-  if (!isAccounted && run.system.ringBackend === null) {
-    return warning(
-      'READS_NOT_FROM_DEVICE',
-      'These reads went through the page cache, and without the native addon iodyno can neither empty it nor tell how many it answered. Give a size well above the memory.',
-    );
+  const isAccounted = hasAccounting(evidence, group) && !workload.targets.some(isUnaccounted);
+  if (!isAccounted && job.direct) return null;
+  if (!isAccounted && group.system.ringBackend === null) {
+    const problem =
+      'These reads went through the page cache, and without the native addon iodyno can neither empty it nor tell how many it answered';
+    return warning(code, problem, 'Give a size well above the memory');
   }
-  // A queue's worth may have been submitted just before the account was opened.
-  const slack = settings.warmupNs > 0 ? settings.jobs * effectiveDepth(settings) * blockBounds(settings).largest : 0;
+  // A full queue may have been submitted just before the warm-up ended.
+  const slack = job.limits.warmupNs ? sumBy(workload.jobs, bufferBytes) : 0;
   const missing = isAccounted
     ? 1 - (totals.usage.storageRead + slack) / bytes
     : cachedShareByResidency(evidence, bytes);
   if (missing < 0.1) return null;
-  const remedy = !settings.direct
-    ? 'The page cache answered: use direct I/O to measure the disk.'
-    : before && before.holes + before.unwritten > 0
-      ? 'The filesystem answered for blocks that were never written: write the file in full first.'
-      : 'The filesystem took O_DIRECT and answered from memory all the same: test another filesystem, or the device itself.';
+  const problem = `${isAccounted ? '' : 'About '}${percent(missing)} of the ${size(bytes)} read did not come from storage`;
+  if (!job.direct)
+    return warning(
+      code,
+      `${problem}. The page cache answered`,
+      anyOf(action`set ${option('direct', true)} to measure the disk`),
+    );
+  if (before && before.holes + before.unwritten > 0)
+    return warning(code, `${problem}. The filesystem answered for blocks that were never written`, WRITE_FIRST);
   return warning(
-    'READS_NOT_FROM_DEVICE',
-    `${isAccounted ? '' : 'About '}${percent(missing)} of the ${size(bytes)} read did not come from storage. ${remedy}`,
+    code,
+    `${problem}. The filesystem accepted O_DIRECT, but answered from memory`,
+    'Test another filesystem, or the device itself',
   );
 };
 
-function shareOfRegion({ before, planned }: Evidence, ...sorts: ('holes' | 'unwritten' | 'shared')[]): number | null {
-  const share = sumBy(sorts, (sort) => before?.[sort] ?? 0) / planned.settings.size;
+function shareOfRegion({ before, workload }: Evidence, ...kinds: ('holes' | 'unwritten' | 'shared')[]): number | null {
+  const share = sumBy(kinds, (kind) => before?.[kind] ?? 0) / workload.settings.size;
   return share >= 0.01 ? Math.min(share, 1) : null;
 }
 
 export const unwrittenBlocks: Check = (evidence) => {
-  const share = evidence.totals.latency.read && shareOfRegion(evidence, 'holes', 'unwritten');
+  // A job that reads only to verify its writes never reads an unwritten block.
+  const reads = evidence.totals.latency.read && evidence.job.directions.read?.weight;
+  const share = reads && shareOfRegion(evidence, 'holes', 'unwritten');
   if (!share) return null;
-  return warning(
-    'UNWRITTEN_BLOCKS',
-    `${percent(share)} of the region is holes or was never written, and reads there return zeros without touching the disk. Write the file in full first, or use scratch with layout 'written'.`,
-  );
+  const problem = `${percent(share)} of the region is holes or was never written, and reads there return zeros without touching the disk`;
+  return warning('UNWRITTEN_BLOCKS', problem, WRITE_FIRST);
 };
 
-export const trimsOfNothing: Check = ({ totals, reports, before, planned: { settings } }) => {
+export const trimsOfNothing: Check = (evidence) => {
+  const { job, totals, before } = evidence;
+  const region = evidence.workload.settings.size;
   const bytes = totals.latency.trim?.bytes;
-  if (!bytes || settings.engine === 'null') return null;
-  const warmed = sumBy(reports, (report) => report.warmupBytes);
-  const holding = Math.max(0, settings.size - (before?.holes ?? 0) - warmed);
-  const share = 1 - holding / Math.max(bytes, settings.size - warmed);
+  if (!bytes || !doesIo(job.engine)) return null;
+  const holding = Math.max(0, region - (before?.holes ?? 0) - warmupBytes(evidence));
+  const share = 1 - holding / Math.max(bytes, region - warmupBytes(evidence));
   if (share < 0.1) return null;
   return warning(
     'UNWRITTEN_BLOCKS',
-    `${percent(share)} of the trims were of blocks that held nothing, which costs next to nothing. Trim a written region once, with bytes: '100%'.`,
+    `${percent(share)} of the trims were of blocks that held nothing, which costs almost nothing`,
+    anyOf(action`trim a written region once, with ${option('bytes', '100%')}`),
   );
 };
 
@@ -87,71 +100,67 @@ export const firstWriteAllocation: Check = (evidence) => {
   const state = shareOfRegion(evidence, 'shared')
     ? 'was shared with a copy or a snapshot, or unwritten'
     : 'had never been written';
-  return (evidence.planned.settings.layout === 'written' ? warning : note)(
+  return (evidence.workload.settings.layout === 'written' ? warning : note)(
     'FIRST_WRITE_ALLOCATION',
-    `${percent(share)} of the region ${state}, so these writes include the filesystem's allocation work. To measure overwrites, write the file in full first, or use scratch with layout 'written'.`,
+    `${percent(share)} of the region ${state}, so these writes include the filesystem's allocation work and are not overwrites`,
+    WRITE_FIRST,
   );
 };
 
-// An overlay does not say what is under it, but a disk would have charged us for a write that was synced or direct.
-export const overlayOnMemory: Check = (evidence, run) => {
-  const { target, totals } = evidence;
-  const { settings } = evidence.planned;
+// An overlay does not say what is under it, but on a disk a synced or direct write shows in the I/O accounting.
+export const overlayOnMemory: Check = (evidence, group) => {
+  const { job, workload, totals } = evidence;
   const { write, sync } = totals.latency;
-  const reachesStorage = settings.direct || typeof settings.sync === 'string' || (sync?.count ?? 0) > 1;
-  if (target.filesystem?.type !== 'overlay' || !isInOurAccount(evidence, run) || !write || !reachesStorage) return null;
-  if (totals.usage.storageWritten > 0 || write.count <= settings.jobs * effectiveDepth(settings)) return null;
-  return warning(
-    'WRITES_NOT_DURABLE',
-    'None of the writes went to storage, so this overlay is on memory. Choose a target on a disk.',
-  );
+  const reachesStorage = job.direct || job.sync?.openFlag || (sync?.count ?? 0) > 1;
+  const isOnOverlay = workload.targets.some(({ filesystem }) => filesystem?.type === 'overlay');
+  if (!isOnOverlay || !hasAccounting(evidence, group) || !write || !reachesStorage) return null;
+  if (totals.usage.storageWritten > 0 || write.count <= workload.jobs.length * job.queueDepth) return null;
+  return warning('WRITES_NOT_DURABLE', 'None of the writes went to storage, so this overlay is on memory', USE_DISK);
 };
 
-export const neverSynced: Check = ({ planned: { settings }, totals }) => {
-  const { sync, direct } = settings;
-  if (direct || sync === null || typeof sync === 'string' || !totals.latency.write || totals.latency.sync) return null;
-  return warning(
-    'WRITES_NOT_DURABLE',
-    `The run ended before its first ${sync.call}, so this is the speed of the page cache. Sync more often, or let it run to its end.`,
-  );
+export const neverSynced: Check = ({ job, totals }) => {
+  const sync = syncCall(job);
+  if (job.direct || job.sync?.openFlag || !sync || !totals.latency.write || totals.latency.sync) return null;
+  const problem = `The run ended before its first ${sync.call}, so this is the speed of the page cache`;
+  return warning('WRITES_NOT_DURABLE', problem, 'Sync more often, or let it run to its end');
 };
 
 // What a filesystem may write on our behalf for a sync, or for a block that it allocates.
 const JOURNAL_BYTES_PER_COMMIT = 64 * 1024;
 
-function ourTraffic({ totals, reports, planned: { settings }, target, before }: Evidence): {
-  read: number;
-  written: number;
-} {
+/** The most disk traffic that a workload can account for. */
+function ownTraffic(evidence: Evidence): { read: number; written: number } {
+  const { job, totals, before } = evidence;
+  const { targets } = evidence.workload;
   const { read, write, trim, sync } = totals.latency;
-  const warmup = sumBy(reports, (report) => report.warmupBytes);
-  const withWarmup = 1 + warmup / Math.max((read?.bytes ?? 0) + (write?.bytes ?? 0) + (trim?.bytes ?? 0), 1);
-  const eachWriteCommits =
-    typeof settings.sync === 'string' || (before !== null && before.holes + before.unwritten + before.shared > 0);
+  const withWarmup = 1 + warmupBytes(evidence) / Math.max(sumDirections(totals, 'bytes'), 1);
+  const eachWriteCommits = job.sync?.openFlag || (before && before.holes + before.unwritten + before.shared > 0);
   const commits = (sync?.count ?? 0) + (trim?.count ?? 0) + (eachWriteCommits ? (write?.count ?? 0) : 0);
-  const journal = target.filesystem ? commits * JOURNAL_BYTES_PER_COMMIT : 0;
-  // Copy-on-write and the like multiply writes by a factor that cannot be known.
-  const amplified = target.layers.some((layer) => layer.startsWith('copy-on-write')) && write;
+  const journal = targets.some(({ filesystem }) => filesystem) ? commits * JOURNAL_BYTES_PER_COMMIT : 0;
+  // Copy-on-write multiplies writes by an unknown factor.
+  const isAmplified = write && targets.some(isCopyOnWrite);
   return {
     read: Math.max(read?.bytes ?? 0, totals.usage.storageRead) * withWarmup,
-    written: amplified ? Infinity : (Math.max(write?.bytes ?? 0, totals.usage.storageWritten) + journal) * withWarmup,
+    written: isAmplified ? Infinity : (Math.max(write?.bytes ?? 0, totals.usage.storageWritten) + journal) * withWarmup,
   };
 }
 
-export const otherIo: Check = (evidence, run, all) => {
-  const disk = evidence.target.device?.disk;
-  const served = disk === undefined ? undefined : run.diskTraffic.get(disk);
-  const sharers = all.filter(({ target }) => target.device?.disk === disk);
-  if (!served || sharers[0] !== evidence || !evidence.totals.window) return null;
-  const ours = sharers.map(ourTraffic).reduce((a, b) => ({ read: a.read + b.read, written: a.written + b.written }));
-  const others = Math.max(0, served.readBytes - ours.read) + Math.max(0, served.writtenBytes - ours.written);
-  const share = others / (served.readBytes + served.writtenBytes);
-  const leastThatMatters = Math.max(8 * 2 ** 20, (evidence.result.durationNs / 1e9) * 2 ** 20);
-  if (others < leastThatMatters || share < 0.2) return null;
-  return warning(
-    'OTHER_IO',
-    `${disk} also served ${size(others)} that was not this run's, ${percent(share)} of its traffic. Run again when it is quiet; iotop shows who else uses it.`,
-  );
+export const otherIo: Check = (evidence, { record, all }) => {
+  if (record.ranConcurrently || !evidence.totals.window) return null;
+  for (const [disk, served] of record.counters.diskTraffic) {
+    const users = all.filter(({ workload }) => workload.targets.some(({ device }) => device?.disk === disk));
+    if (users[0] !== evidence) continue;
+    const own = users.map(ownTraffic);
+    const others =
+      Math.max(0, served.readBytes - sumBy(own, ({ read }) => read)) +
+      Math.max(0, served.writtenBytes - sumBy(own, ({ written }) => written));
+    const share = others / (served.readBytes + served.writtenBytes);
+    const minBytes = Math.max(8, windowNs(evidence.totals) / 1e9) * 2 ** 20;
+    if (others < minBytes || share < 0.2) continue;
+    const problem = `${disk} also served ${size(others)} that was not this run's, ${percent(share)} of its traffic`;
+    return warning('OTHER_IO', problem, 'Run again when it is quiet; iotop shows who else uses it');
+  }
+  return null;
 };
 
 export const stuckIo: Check = ({ reports }) => {
@@ -161,6 +170,7 @@ export const stuckIo: Check = ({ reports }) => {
   const where = oldest.op === 'sync' ? '' : ` at offset ${oldest.offset}`;
   return warning(
     'IO_STUCK',
-    `${plural(stuck.length, 'job')} had to be left waiting for the device. The oldest I/O, a ${oldest.op}${where}, had been out for ${time(oldest.ageNs)}, and is not in the figures. Look at the kernel log (dmesg).`,
+    `${plural(stuck.length, 'job')} had to be left waiting for the device. The oldest I/O, a ${oldest.op}${where}, had been in flight for ${time(oldest.ageNs)}, and is not in the figures`,
+    'Look at the kernel log (dmesg)',
   );
 };

@@ -5,8 +5,8 @@ import { IodynoError, restateError } from '../../model/errors.js';
 import type { Plan } from '../../model/plan.js';
 import type { Result } from '../../model/result.js';
 import { plural } from '../../util/format.js';
-import type { FilePlan } from '../../workload/schedule.js';
-import { describePlan } from '../../exec/preview.js';
+import type { PlannedFile } from '../../plan/run-plan.js';
+import { describeSchedule } from '../../exec/preview.js';
 import { Session } from '../../exec/session.js';
 import type { RunController } from '../../exec/run-controller.js';
 import { type Inspection, localExecutor } from '../../exec/executor.js';
@@ -76,15 +76,12 @@ export class HostSession {
 
   async preview(repeat: number): Promise<Plan> {
     const session = this.#session;
-    await session.tryDevices();
-    const files = this.#unsliced.schedule.files.map((file): FilePlan =>
+    await session.probeDevices();
+    const files = this.#unsliced.schedule.files.map((file): PlannedFile =>
       this.#findSlice(file)?.index ? { ...file, action: 'use', layoutFrom: file.size } : file,
     );
     const { prepare, rounds } = session.schedule;
-    return describePlan(
-      { schedule: { files, prepare, rounds }, targetOf: (one) => this.#unsliced.targetOf(one) },
-      repeat,
-    );
+    return describeSchedule({ files, prepare, rounds }, repeat);
   }
 
   async layOutShared(): Promise<void> {
@@ -110,12 +107,12 @@ export class HostSession {
     return this.#handles.close();
   }
 
-  #findSlice({ target }: FilePlan): FileSlice | undefined {
+  #findSlice({ target }: PlannedFile): FileSlice | undefined {
     return this.#slices.find(({ path }) => path === target.path);
   }
 
   /** The shared files that one host creates or extends for all. */
-  #sharedFilesToLayOut(): FilePlan[] {
+  #sharedFilesToLayOut(): PlannedFile[] {
     return this.#unsliced.schedule.files.filter((file) => file.action !== 'use' && this.#findSlice(file));
   }
 

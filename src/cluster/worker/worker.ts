@@ -4,8 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { IodynoError } from '../../model/errors.js';
 import { VERSION } from '../../model/version.js';
 import type { IntervalSummary } from '../../backend/operations.js';
-import { isStopError } from '../../exec/measure.js';
-import { RunController } from '../../exec/run-controller.js';
+import { isStopError, RunController } from '../../exec/run-controller.js';
 import {
   type Calls,
   type CoordinatorMessage,

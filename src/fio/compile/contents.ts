@@ -1,34 +1,20 @@
 // Compiles what a fio job writes, and how it verifies what it reads.
-import { closeSync, openSync, readSync } from 'node:fs';
 import { IodynoError } from '../../model/errors.js';
 import type { BytePattern, DataSpec, FioVerify } from '../../plan/data-spec.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import type { FioOptions, PatternPart } from '../parse/types.js';
-import { onPath } from './file-calls.js';
 import { blockSizeRange, directionWeights, isNullEngine } from './traits.js';
 
 const OFFSET_BYTES = 8;
 
-function readFileStart(path: string, maxBytes: number): Buffer {
-  return onPath('open', path, () => {
-    const fd = openSync(path, 'r');
-    try {
-      const bytes = Buffer.alloc(maxBytes);
-      return bytes.subarray(0, readSync(fd, bytes));
-    } finally {
-      closeSync(fd);
-    }
-  });
-}
-
-function compilePattern(parts: readonly PatternPart[] | null, options: FioOptions): BytePattern | undefined {
+/** The parts that named files have been replaced by their contents. */
+function compilePattern(parts: readonly PatternPart[] | null): BytePattern | undefined {
   if (!parts?.length) return undefined;
   let bytes = Buffer.alloc(0);
   const offsetSlots: number[] = [];
   for (const part of parts) {
     if ('offset' in part) offsetSlots.push(bytes.length);
-    const more = 'file' in part ? readFileStart(part.file, blockSizeRange(options).max) : Buffer.alloc(OFFSET_BYTES);
-    bytes = Buffer.concat([bytes, 'hex' in part ? Buffer.from(part.hex, 'hex') : more]);
+    bytes = Buffer.concat([bytes, 'hex' in part ? Buffer.from(part.hex, 'hex') : Buffer.alloc(OFFSET_BYTES)]);
   }
   if (bytes.length > 0) return { bytes: [...bytes], offsetSlots };
   throw new IodynoError('INVALID_OPTION', "The pattern's file is empty", 'Put at least one byte in it');
@@ -37,7 +23,7 @@ function compilePattern(parts: readonly PatternPart[] | null, options: FioOption
 /** `size` is the clone's total, over all its files. */
 export function compileContents(options: FioOptions, size: number, seed: number): DataSpec {
   const { buffer_compress_percentage: compress, dedupe_percentage: dedupe } = options;
-  const filler = compilePattern(options.buffer_pattern, options);
+  const filler = compilePattern(options.buffer_pattern);
   const reusesOneBlock = !options.scramble_buffers && !options.refill_buffers && !compress && !dedupe;
   const blocks = (size / blockSizeRange(options).min) * (options.dedupe_working_set_percentage / 100);
   const workingSet = { blocks: Math.max(1, Math.floor(blocks)), seed: options.dedupe_global ? 0 : seed };
@@ -81,7 +67,7 @@ export function compileVerify(
     skipCompare: verify === 'null' || isNullEngine(options),
     interval: options.verify_interval ?? undefined,
     headerOffset: options.verify_offset ?? undefined,
-    pattern: verify === 'none' ? undefined : compilePattern(options.verify_pattern, options),
+    pattern: verify === 'none' ? undefined : compilePattern(options.verify_pattern),
     patternInterval: options.verify_pattern_interval,
     checkSequence: options.verify_write_sequence && !isShared,
     checkSeed: options.verify_header_seed && !isShared,

@@ -46,3 +46,19 @@ export function compileSampleLogs(options: FioOptions, logs: LogPaths): SampleLo
     epochClock: options.log_alternate_epoch ? options.log_alternate_epoch_clock_id : undefined,
   };
 }
+
+/** The length of each kind of window that a clone's samples and logs need. 0 for a kind that it does not need. */
+export function windowLengths(
+  options: FioOptions,
+  logs: LogPaths,
+): Record<'bandwidth' | 'iops' | 'latency' | 'histogram', number> {
+  const loggedNs = options.log_avg_msec * 1e6;
+  const forRate = (rate: 'bandwidth' | 'iops', sampledNs: number): number =>
+    options.disable_bw_measurement ? 0 : logs[rate] === undefined ? sampledNs : loggedNs;
+  return {
+    bandwidth: forRate('bandwidth', options.bwavgtime),
+    iops: forRate('iops', options.iopsavgtime),
+    latency: options.write_lat_log === null ? 0 : loggedNs,
+    histogram: logs.histogram === undefined ? 0 : options.log_hist_msec * 1e6,
+  };
+}

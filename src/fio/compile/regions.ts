@@ -2,55 +2,71 @@
 import { sumBy } from '../../util/lists.js';
 import { IodynoError } from '../../model/errors.js';
 import { exactSize } from '../../util/format.js';
+import type { TargetFacts } from '../../plan/facts.js';
 import type { Range } from '../../plan/job-spec.js';
 import type { FioOptions, SizeOrPercent } from '../parse/types.js';
-import type { Found } from './ground.js';
 import { blockSizeRange, ioengineTraits, isNullEngine } from './traits.js';
+
+/** What a path holds, or will hold once the earlier layouts are done. */
+export interface FileState {
+  kind: TargetFacts['role'] | 'missing';
+  size: number;
+}
 
 /** The region of a file that is written until the disk is full. */
 export const ENDLESS = 2 ** 52;
 
-const bytesOf = (value: SizeOrPercent, whole: number): number =>
+const toBytes = (value: SizeOrPercent, whole: number): number =>
   'bytes' in value ? value.bytes : Math.floor((whole * value.percent) / 100);
 
 const sizeInBytes = ({ size }: FioOptions): number => (size && 'bytes' in size ? size.bytes : 0);
 
-function offsetOf(options: FioOptions, clone: number, found: Found): number {
-  if (options.file_append && found.kind === 'file') return found.size;
+function chooseOffset(options: FioOptions, clone: number, file: FileState): number {
+  if (options.file_append && file.kind === 'file') return file.size;
   const { offset, offset_increment: increment } = options;
-  const start = bytesOf(offset, found.size) + clone * bytesOf(increment, found.size);
+  const start = toBytes(offset, file.size) + clone * toBytes(increment, file.size);
   const step = 'percent' in offset || 'percent' in increment ? options.offset_align || blockSizeRange(options).min : 1;
   return Math.ceil(start / step) * step;
 }
 
-/** Where the file ends under `filesize`. One that is within the range already keeps its size. */
-function endOf(options: FioOptions, { min, max }: { min: number; max: number }, found: Found, chance: number): number {
-  if (found.size >= min && found.size <= max) return found.size;
+/** The size under `filesize`. A file that is already within the range keeps its size. */
+function chooseFileSize(
+  options: FioOptions,
+  { min, max }: { min: number; max: number },
+  file: FileState,
+  draw: number,
+): number {
+  if (file.size >= min && file.size <= max) return file.size;
   const block = blockSizeRange(options).min;
-  return min === max ? min : Math.max(Math.floor((min + chance * (max - min)) / block) * block, block);
+  return min === max ? min : Math.max(Math.floor((min + draw * (max - min)) / block) * block, block);
 }
 
-function sizeOf(options: FioOptions, found: Found, offset: number, files: number, chance: number): number {
+function chooseSize(options: FioOptions, file: FileState, offset: number, files: number, draw: number): number {
   const { filesize, size } = options;
   const block = blockSizeRange(options).min;
-  let wished = Math.floor(sizeInBytes(options) / files) || found.size - offset;
-  if (filesize) wished = endOf(options, filesize, found, chance) - offset;
-  else if (sizeInBytes(options) === 0 && options.fill_device && found.kind !== 'device') return ENDLESS;
+  let wanted = Math.floor(sizeInBytes(options) / files) || file.size - offset;
+  if (filesize) wanted = chooseFileSize(options, filesize, file, draw) - offset;
+  else if (sizeInBytes(options) === 0 && options.fill_device && file.kind !== 'device') return ENDLESS;
   else if (sizeInBytes(options) === 0 && ioengineTraits(options).needs && !isNullEngine(options)) return block;
-  if (size && 'percent' in size) wished = Math.floor(Math.min(bytesOf(size, wished + offset), wished) / block) * block;
-  return Math.max(0, found.kind === 'device' ? Math.min(wished, found.size - offset) : wished);
+  if (size && 'percent' in size) wanted = Math.floor(Math.min(toBytes(size, wanted + offset), wanted) / block) * block;
+  return Math.max(0, file.kind === 'device' ? Math.min(wanted, file.size - offset) : wanted);
 }
 
 /** `draw` gives a number from 0 to 1. */
-export function regionsOf(options: FioOptions, clone: number, found: readonly Found[], draw: () => number): Range[] {
-  const regions = found.map((one) => {
-    const offset = offsetOf(options, clone, one);
-    return { offset, size: sizeOf(options, one, offset, found.length, draw()) };
+export function chooseRegions(
+  options: FioOptions,
+  clone: number,
+  files: readonly FileState[],
+  draw: () => number,
+): Range[] {
+  const regions = files.map((one) => {
+    const offset = chooseOffset(options, clone, one);
+    return { offset, size: chooseSize(options, one, offset, files.length, draw()) };
   });
   const block = blockSizeRange(options).min;
-  const largest = regions.reduce((most, { size }) => Math.max(most, size), 0);
+  const largest = regions.reduce((max, { size }) => Math.max(max, size), 0);
   if (Math.min(largest, sizeInBytes(options) || Infinity) >= block) return regions;
-  if (!options.filesize && sizeInBytes(options) === 0 && found.every(({ size }) => size === 0)) {
+  if (!options.filesize && sizeInBytes(options) === 0 && files.every(({ size }) => size === 0)) {
     throw new IodynoError('INVALID_OPTION', 'The job has no size, and no file to take one from', 'Give size=');
   }
   throw new IodynoError(
@@ -60,11 +76,10 @@ export function regionsOf(options: FioOptions, clone: number, found: readonly Fo
   );
 }
 
-/** The bytes of one loop. */
-export function amountOf(options: FioOptions, regions: readonly Range[]): number {
+export function bytesPerLoop(options: FioOptions, regions: readonly Range[]): number {
   const total = Math.min(
     sumBy(regions, ({ size }) => size),
     sizeInBytes(options) || ENDLESS,
   );
-  return (options.io_size && bytesOf(options.io_size, total)) || total;
+  return (options.io_size && toBytes(options.io_size, total)) || total;
 }

@@ -1,33 +1,44 @@
-// A recording as the records that the job's thread replays, in a nameless file so that memory stays flat.
-import { openSync, unlinkSync, writeFileSync } from 'node:fs';
+// Converts a trace to the records that a job's thread replays. They go to an unnamed file, so memory stays flat.
+import { createReadStream } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { IodynoError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Direction } from '../../model/result.js';
 import { exactSize } from '../../util/format.js';
-import { randomSeed } from '../../plan/job-spec.js';
-import { LIMITS } from '../../model/limits.js';
 import type { FioOptions } from '../parse/types.js';
-import { onPath } from './file-calls.js';
-import { ACTIONS, readRecording, type Recorded } from './recordings.js';
+import type { CompileContext } from './context.js';
+import { ACTIONS, createTraceParser, type TraceEntry, type TraceParser } from './traces.js';
 
 export interface Replay {
   path: string;
-  /** In the order of their indexes, each with the furthest byte that is touched. */
+  /** In the order of their indexes, each with the end of the furthest I/O on it. */
   files: { name: string; end: number }[];
-  /** Of each direction's I/Os, if it has any. */
+  /** The range of lengths in each direction that has any I/O. */
   lengths: Record<Direction, { min: number; max: number } | null>;
 }
 
 const RECORD_BYTES = 32;
 
-function namelessFile(): number {
-  const path = `${tmpdir()}/iodyno-replay-${randomSeed()}`;
-  const fd = onPath('create', path, () => openSync(path, 'wx+', 0o600));
-  unlinkSync(path);
-  return fd;
+async function* readTrace(path: string, { face, targets }: CompileContext): AsyncGenerator<TraceEntry[]> {
+  if (path === '-' && !face.allowsStdin) {
+    const problem = "read_iolog '-' is standard input, which only the iodyno-fio command reads";
+    throw new IodynoError('INVALID_OPTION', problem, "Give the trace's path");
+  }
+  const stream = path === '-' ? process.stdin : createReadStream(path);
+  const chunks: AsyncIterator<Buffer, undefined> = stream[Symbol.asyncIterator]();
+  try {
+    let parse: TraceParser | undefined;
+    for (let isDone = false; !isDone;) {
+      const { value = null } = await targets.handles.callFs(parse ? 'read' : 'open', path, () => chunks.next());
+      isDone = value === null;
+      yield (parse ??= createTraceParser(path, value ?? Buffer.alloc(0)))(value);
+    }
+  } finally {
+    stream.destroy();
+  }
 }
 
-function adjusted(entry: Recorded, options: FioOptions): Recorded {
+function applyReplayOptions(entry: TraceEntry, options: FioOptions): TraceEntry {
   const scaled = Math.floor(entry.offset / Math.max(options.replay_scale, 1));
   return {
     ...entry,
@@ -37,42 +48,48 @@ function adjusted(entry: Recorded, options: FioOptions): Recorded {
   };
 }
 
-/** Under --readonly, the recording's writes and trims are left out. */
-export function prepareReplay(source: string, options: FioOptions, isReadOnly: boolean): Replay {
-  const skipped = new Set<string>([...(options.replay_skip ?? []), ...(isReadOnly ? ['write', 'trim'] : [])]);
-  const fd = namelessFile();
+/** Under --readonly, the trace's writes and trims are left out. The file is closed with the run's other handles. */
+export async function prepareReplay(source: string, options: FioOptions, context: CompileContext): Promise<Replay> {
+  const { handles } = context.targets;
+  const skipped = new Set<string>([
+    ...(options.replay_skip ?? []),
+    ...(context.flags.readonly ? ['write', 'trim'] : []),
+  ]);
+  const directory = await handles.open('locate', { path: tmpdir() }, tmpdir());
+  const records = await handles.open('create', { file: directory.file, name: '' }, tmpdir());
   const indexes = new Map<string, number>();
-  const replay: Replay = { path: `/proc/self/fd/${fd}`, files: [], lengths: { read: null, write: null, trim: null } };
-  const batch = Buffer.alloc(RECORD_BYTES * 2048);
-  let used = 0;
-  const flush = (): void => onPath('write', tmpdir(), () => writeFileSync(fd, batch.subarray(0, used)));
+  const replay: Replay = { path: records.path, files: [], lengths: { read: null, write: null, trim: null } };
+  let written = 0;
 
-  for (const entry of readRecording(source)) {
-    const { action, name, timeNs, offset, length } = adjusted(entry, options);
-    if (!indexes.has(name)) indexes.set(name, replay.files.push({ name, end: 0 }) - 1);
-    if (action === 'add' || skipped.has(action.replace('data', ''))) continue;
-    const file = indexes.get(name)!;
-    if (action === 'read' || action === 'write' || action === 'trim') {
-      if (length === 0) continue;
-      if (length > LIMITS.blockBytes || offset > Number.MAX_SAFE_INTEGER) {
-        const problem = `${source} has an I/O of ${length} bytes at ${offset}, and the limit is ${exactSize(LIMITS.blockBytes)}`;
-        throw new IodynoError('LIMIT_EXCEEDED', problem, 'Mend that line, or leave its kind out with replay_skip');
+  for await (const entries of readTrace(source, context)) {
+    context.throwIfStopped();
+    const batch = Buffer.alloc(RECORD_BYTES * entries.length);
+    let used = 0;
+    for (const entry of entries) {
+      const { action, name, timeNs, offset, length } = applyReplayOptions(entry, options);
+      if (!indexes.has(name)) indexes.set(name, replay.files.push({ name, end: 0 }) - 1);
+      if (action === 'add' || skipped.has(action.replace('data', ''))) continue;
+      const file = indexes.get(name)!;
+      if (action === 'read' || action === 'write' || action === 'trim') {
+        if (length === 0) continue;
+        if (length > LIMITS.blockBytes || offset > Number.MAX_SAFE_INTEGER) {
+          const problem = `${source} has an I/O of ${length} bytes at ${offset}, and the limit is ${exactSize(LIMITS.blockBytes)}`;
+          throw new IodynoError('LIMIT_EXCEEDED', problem, 'Fix that line, or leave its kind out with replay_skip');
+        }
+        const { min = length, max = length } = replay.lengths[action] ?? {};
+        replay.lengths[action] = { min: Math.min(min, length), max: Math.max(max, length) };
+        replay.files[file]!.end = Math.max(replay.files[file]!.end, offset + length);
       }
-      const { min = length, max = length } = replay.lengths[action] ?? {};
-      replay.lengths[action] = { min: Math.min(min, length), max: Math.max(max, length) };
-      replay.files[file]!.end = Math.max(replay.files[file]!.end, offset + length);
+      batch.writeDoubleLE(timeNs, used);
+      batch.writeDoubleLE(offset, used + 8);
+      batch.writeUint32LE(Math.min(length, LIMITS.blockBytes), used + 16);
+      batch.writeUint32LE(file, used + 20);
+      batch.writeUint32LE(ACTIONS.indexOf(action), used + 24);
+      used += RECORD_BYTES;
     }
-    batch.writeDoubleLE(timeNs, used);
-    batch.writeDoubleLE(offset, used + 8);
-    batch.writeUint32LE(Math.min(length, LIMITS.blockBytes), used + 16);
-    batch.writeUint32LE(file, used + 20);
-    batch.writeUint32LE(ACTIONS.indexOf(action), used + 24);
-    used += RECORD_BYTES;
-    if (used < batch.length) continue;
-    flush();
-    used = 0;
+    await handles.act('write', { file: records.file, offset: written, bytes: batch.subarray(0, used) }, tmpdir());
+    written += used;
   }
-  flush();
   if (Object.values(replay.lengths).some(Boolean)) return replay;
-  throw new IodynoError('INVALID_OPTION', `${source} has no I/O to replay`, 'Give a recording that has some');
+  throw new IodynoError('INVALID_OPTION', `${source} has no I/O to replay`, 'Give a trace that has some');
 }

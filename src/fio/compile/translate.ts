@@ -6,7 +6,7 @@ import { engineTraits } from '../../plan/engines.js';
 import type { EngineTuning, FileOptions, JobSpec, MemoryOptions } from '../../plan/job-spec.js';
 import { isRandom } from '../parse/modes.js';
 import type { FioJob, FioOptions, OptionName } from '../parse/types.js';
-import { allocationOf } from './growth.js';
+import { chooseAllocation } from './layout.js';
 import { compileSampleLogs, ioPriority, type LogPaths } from './logs.js';
 import { byDirection, ioengineTraits, isMetadataEngine, jobQueueDepth, movesData } from './traits.js';
 
@@ -63,7 +63,7 @@ function compileFileOptions(options: FioOptions, { regions, directions, replay }
   const writes = Boolean(directions.write?.weight) && !options.verify_only;
   return {
     action: action === 'stat' ? options.stat_type : action,
-    allocation: options.unlink_each_loop && writes ? allocationOf(options) : undefined,
+    allocation: options.unlink_each_loop && writes ? chooseAllocation(options) : undefined,
     advice: compileAdvice(options),
     locking: options.lockfile === 'none' ? undefined : options.lockfile,
     openLazily: !opensAll || trimsFiles || isMetadataEngine(options),

@@ -3,7 +3,6 @@ import { basename } from 'node:path';
 import { findDevice } from './device.js';
 import { buildDiskCounters, type DiskCounters, readDiskStat } from './disk-stat.js';
 import { listDirectory, readText } from './kernel-files.js';
-import type { Mount } from './mounts.js';
 
 /** How much a disk's counters grew. */
 export interface DiskFigures extends DiskCounters {
@@ -19,11 +18,8 @@ function findMemberDisks(directory: string): string[] {
   );
 }
 
-/**
- * Reads the counters of the whole disks that hold `devices` (major:minor; btrfs also needs the mount), and of their
- * member disks. Returns a function that gives the change since that reading.
- */
-export function watchDisks(devices: Iterable<{ device: string; mount?: Mount }>): () => DiskFigures[] {
+/** Reads the counters of the named whole disks and of their members. Returns a function that gives the change since. */
+export function watchDisks(names: Iterable<string>): () => DiskFigures[] {
   const disks = new Map<string, { before: DiskCounters; members: string[] }>();
   const add = (directory: string | undefined): void => {
     const before = directory && !disks.has(directory) && readDiskStat(directory);
@@ -32,11 +28,7 @@ export function watchDisks(devices: Iterable<{ device: string; mount?: Mount }>)
     disks.set(directory, { before, members: members.map((member) => basename(member)) });
     members.forEach(add);
   };
-  const seen = new Set<string>();
-  for (const { device, mount } of devices) {
-    if (!seen.has(device)) add(findDevice(device, mount)?.disk);
-    seen.add(device);
-  }
+  for (const name of names) add(findDevice(readText(`/sys/block/${name}/dev`) ?? 'none')?.disk);
   const startNs = process.hrtime.bigint();
 
   return () =>

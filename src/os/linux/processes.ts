@@ -21,3 +21,12 @@ export async function isDirectoryInUse(realPath: string): Promise<boolean> {
   }
   return false;
 }
+
+/** Empty if the process has ended, or the kernel does not list children. */
+export const listChildren = (pid: number): number[] =>
+  listDirectory(`/proc/${pid}/task`).flatMap((task) =>
+    (readText(`/proc/${pid}/task/${task}/children`)?.split(' ') ?? []).map(Number),
+  );
+
+/** Whether the kernel lets us read how many bytes our threads move to and from storage. */
+export const hasIoAccounting = (): boolean => readText('/proc/self/io') !== null;

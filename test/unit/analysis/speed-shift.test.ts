@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findShift } from '../../../src/analysis/diagnostics/figures.ts';
+import { findShift } from '../../../src/analysis/diagnostics/samples.ts';
 
 it('a cliff or a drift is a shift in speed, and noise or a dip is not', () => {
   const noise = fc.array(fc.double({ min: 0.85, max: 1.15, noNaN: true }), { minLength: 40, maxLength: 40 });

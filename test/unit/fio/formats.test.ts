@@ -8,7 +8,7 @@ import { formatHeader, formatLayoutLine } from '../../../src/fio/report/header.t
 import { fixed, scaled } from '../../../src/fio/report/numbers.ts';
 import { formatReport } from '../../../src/fio/report/report.ts';
 import { StatusLine } from '../../../src/fio/report/status-line.ts';
-import { SteadyState } from '../../../src/fio/report/steady-state.ts';
+import { createSteadyState } from '../../../src/fio/compile/ordering.ts';
 import { PROJECT } from '../../support/files.ts';
 import { jsonIn, words } from '../../support/fio.ts';
 import { figuresFrom, summarize } from './recorded.ts';
@@ -180,7 +180,7 @@ it.for([
   { goal: 'iops:10%', rates: [0, 0, 0], after: 0, criterion: 0 },
 ])('steady state $goal over $rates', async ({ goal, rates, after, criterion }) => {
   const { jobs } = await parse(`--name=a --size=1m --ss=${goal} --ss_dur=3`);
-  const state = SteadyState.of(jobs[0].options);
+  const state = createSteadyState(jobs[0].options);
   const verdicts = rates.map((ios) => state.add({ ios, bytes: ios * 4096, elapsedNs: 1e9 }));
   expect(verdicts.indexOf(true) + 1).toBe(after);
   expect(state.figures().criterion).toBeCloseTo(criterion, 5);

@@ -1,0 +1,101 @@
+// Whether the samples are enough, and steady enough, to support the figures.
+import { action, anyOf, option } from '../../model/remedy.js';
+import { DIRECTIONS, OPS } from '../../model/result.js';
+import { syncCall } from '../../plan/describe-jobs.js';
+import { formatNumber, list, plural, time } from '../../util/format.js';
+import { sumBy } from '../../util/lists.js';
+import { warmupOrigin } from '../run-record.js';
+import { listSlots, type Slot } from '../timeline.js';
+import { type Check, note, warning } from './evidence.js';
+
+export const tooFewSamples: Check = ({ job, totals: { latency, window } }) => {
+  const code = 'TOO_FEW_SAMPLES';
+  // A sync at the end is one event, not a distribution.
+  const syncsOnce = syncCall(job)?.every === 'end';
+  const ops = OPS.filter((op) => latency[op] && latency[op].count < 1000 && !(op === 'sync' && syncsOnce));
+  if (ops.length === 0) {
+    const isEmpty = window && OPS.every((op) => !latency[op]);
+    return isEmpty ? warning(code, 'No I/O completed in the measured time', 'Run for longer') : null;
+  }
+  const counts = list(ops.map((op) => plural(latency[op]!.count, op)));
+  return ops.some((op) => latency[op]!.count < 100)
+    ? warning(
+        code,
+        `With only ${counts}, p99 and p99.9 are just the slowest one`,
+        'Run for longer: p99 needs 100, and p99.9 needs 1,000',
+      )
+    : note(code, `With only ${counts}, p99.9 is just the slowest one`, 'Run for longer: it needs 1,000');
+};
+
+export const writesNotVerified: Check = ({ job: { verify }, reports }) => {
+  const unverified = sumBy(reports, ({ details }) => details?.unverifiedWrites ?? 0);
+  if (verify?.format !== 'fio' || unverified === 0) return null;
+  const problem = `The job ended with ${plural(unverified, 'write')} not read back`;
+  return warning('WRITES_NOT_VERIFIED', problem, 'Give it longer, or set verify_backlog');
+};
+
+const quantile = (sorted: readonly number[], share: number): number => sorted[Math.round((sorted.length - 1) * share)]!;
+
+interface Shift {
+  at: number;
+  before: number;
+  after: number;
+  /** Between the slow part's best and the fast part's worst. */
+  gap: number;
+}
+
+/** The point at which the speed changes by a third or more and stays changed. Spikes and dips do not count. */
+export function findShift(speeds: readonly number[], minLength: number): Shift | null {
+  let best: Shift | null = null;
+  const step = Math.ceil(speeds.length / 24);
+  for (let at = minLength; at <= speeds.length - minLength; at += step) {
+    const [early, late] = [speeds.slice(0, at), speeds.slice(at)].map((part) => part.toSorted((a, b) => a - b)) as [
+      number[],
+      number[],
+    ];
+    const [before, after] = [quantile(early, 0.5), quantile(late, 0.5)];
+    const [high, low] = before > after ? [early, late] : [late, early];
+    const gap = quantile(high, 0.1) - quantile(low, 0.9);
+    const isShift = Math.min(before, after) < (2 / 3) * Math.max(before, after) && gap > 0;
+    if (isShift && gap > (best?.gap ?? 0)) best = { at, before, after, gap };
+  }
+  return best;
+}
+
+/** Bytes a second. Adjacent intervals are pooled until there are at most 128 values. */
+function poolSpeeds(slots: readonly Slot[]): { speeds: number[]; stepNs: number } {
+  const pool = Math.ceil(slots.length / 128);
+  const stepNs = (slots[1]!.endNs - slots[0]!.endNs) * pool;
+  const speeds = Array.from({ length: Math.floor(slots.length / pool) }, (_, i) => {
+    const summaries = slots.slice(i * pool, (i + 1) * pool).flatMap((slot) => slot.summaries);
+    return (sumBy(summaries, ({ bytes }) => bytes) / stepNs) * 1e9;
+  });
+  return { speeds, stepNs };
+}
+
+export const unstable: Check = ({ totals: { latency, window }, series }, { record, all }) => {
+  const reports = all.flatMap((other) => other.reports);
+  if (!window || reports.some((report) => report.outstanding)) return null;
+  // The load changes when any job ends, so later changes of speed mean nothing.
+  const originNs = warmupOrigin(record.group);
+  const untilNs = Math.min(...reports.map((report) => report.window?.endNs ?? Infinity)) - originNs;
+  const sources = [{ timeline: record.timeline, series }];
+  for (const direction of DIRECTIONS.filter((one) => latency[one])) {
+    const slots = listSlots(sources, direction, window.startNs - originNs, window.endNs - originNs).filter(
+      ({ endNs }) => endNs <= untilNs,
+    );
+    if (slots.length < 6 || latency[direction]!.count < 10 * Math.min(slots.length, 128)) continue;
+    const { speeds, stepNs } = poolSpeeds(slots);
+    const shift = findShift(speeds, Math.max(3, Math.ceil(0.75e9 / stepNs), Math.ceil(speeds.length / 20)));
+    if (!shift) continue;
+    const change = `${formatNumber(shift.before / 1e6)} to ${formatNumber(shift.after / 1e6)} MB/s after about ${time(shift.at * stepNs)}`;
+    return warning(
+      'UNSTABLE',
+      shift.after < shift.before
+        ? `The ${direction} speed fell from ${change}, as when a write cache fills, burst credits run out or a drive heats up`
+        : `The ${direction} speed rose from ${change}, as when a cache warms up`,
+      anyOf(action`for the sustained speed, set a ${option('warmup')} longer than that`),
+    );
+  }
+  return null;
+};

@@ -1,0 +1,149 @@
+// The executor: lays out a plan's files, and runs its job groups in order.
+import { setMaxListeners } from 'node:events';
+import type { RunRecord } from '../analysis/run-record.js';
+import type { Sample } from '../backend/operations.js';
+import type { IodynoError } from '../model/errors.js';
+import type { PlannedFile, RunPlan } from '../plan/run-plan.js';
+import { groupBy } from '../util/lists.js';
+import { sleep } from '../util/timers.js';
+import { JobGroupRun } from './job-group-run.js';
+import { layOutFiles } from './lay-out.js';
+import { estimateProgress, ProgressMeter } from './progress.js';
+import { isStopError } from './run-controller.js';
+import type { RunContext } from './context.js';
+
+/** Hooks into a run. An error from a group's hook fails that group; one from `during` stops the run. */
+export interface Observer {
+  /** Files that are about to get longer together. */
+  beforeLayout?(files: readonly PlannedFile[]): void;
+  /** Starts when the files are laid out. `ended` fires when the last group has ended. */
+  during?(execution: Execution, ended: AbortSignal): Promise<unknown>;
+  /** Before the group's threads are set up. */
+  beforeGroup?(run: JobGroupRun): unknown;
+  /** Just before its jobs start. */
+  onStart?(run: JobGroupRun): void;
+  /** After each interval. The last sample also has the intervals that were still open. */
+  onSample?(run: JobGroupRun, sample: Sample, isLast: boolean): unknown;
+  /** After a group whose jobs were set up, even if it failed. */
+  afterGroup?(run: JobGroupRun): unknown;
+}
+
+export interface ExecuteOptions {
+  observers?: readonly Observer[];
+  /** Groups that must not run, by index, and why. */
+  refusals?: ReadonlyMap<number, IodynoError>;
+}
+
+export class Execution {
+  readonly runs: readonly JobGroupRun[];
+  readonly #plan: RunPlan;
+  readonly #context: RunContext;
+  readonly #observers: readonly Observer[];
+  #startMs = performance.now();
+
+  constructor(plan: RunPlan, context: RunContext, { observers = [], refusals }: ExecuteOptions) {
+    const { controller } = context;
+    const meter = new ProgressMeter(plan.groups);
+    const progress: Observer = {
+      onSample(run, sample, isLast) {
+        if (run.group.phase === 'measure') controller.onIntervals?.(sample.intervals);
+        const event = meter.next(run.index, sample, isLast ? run.outcome() : 'running');
+        // A set-up that failed measured nothing, and may be tried again on another engine.
+        if (event && (!isLast || run.reports().every(({ ready }) => ready))) controller.reportProgress(event);
+      },
+    };
+    this.#plan = plan;
+    this.#context = context;
+    this.#observers = observers;
+    const all = controller.wantsProgress ? [progress, ...observers] : observers;
+    this.runs = plan.groups.map((_, index) => new JobGroupRun(plan, index, context, all));
+    for (const [index, error] of refusals ?? []) this.runs[index]!.fail(error);
+  }
+
+  /** What has been measured so far. */
+  record(): RunRecord {
+    const groups = this.runs.map((run) => run.record());
+    return {
+      system: this.#context.targets.host.system,
+      elapsedNs: (performance.now() - this.#startMs) * 1e6,
+      remainingNs: estimateProgress(this.#plan.groups, (index) => this.runs[index]!.position(groups[index]!))
+        .remainingNs,
+      groups,
+    };
+  }
+
+  async run(): Promise<RunRecord> {
+    const { controller } = this.#context;
+    const finishAll = (): void => this.runs.forEach((run) => run.finishEarly());
+    // Each group listens, and Node prints a warning past ten listeners.
+    setMaxListeners(0, controller.stopSignal);
+    await layOutFiles(this.#plan.files, this.#context, {
+      attempt: (group, step) => (group === null ? step() : this.runs[group]!.attempt(step)),
+      onBatch: (files) => this.#observers.forEach((observer) => observer.beforeLayout?.(files)),
+    }).catch((error: unknown) => {
+      if (!isStopError(error)) throw error;
+    });
+
+    this.#startMs = performance.now();
+    const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
+    if (controller.stopSignal.aborted) finishAll();
+    controller.stopSignal.addEventListener('abort', finishAll);
+    const watching = this.#observers.map(async (observer) => observer.during?.(this, ended.signal));
+    const running = this.#runStages().finally(() => ended.abort());
+    try {
+      await Promise.all([running, ...watching]);
+    } catch (error) {
+      controller.stop();
+      await running.catch(() => {});
+      throw error;
+    } finally {
+      controller.stopSignal.removeEventListener('abort', finishAll);
+    }
+    return this.record();
+  }
+
+  async #runStages(): Promise<void> {
+    for (const stage of groupBy(this.runs, ({ group }) => group.stage)) {
+      // Groups that wait for nothing are all set up before any of them starts.
+      const immediate = new Set(stage.filter(({ group }) => group.after === undefined && !group.delayNs));
+      const prepared = Promise.all([...immediate].map((run) => run.prepare()));
+      const ends = new Map<number | undefined, Promise<void>>();
+      const runInTurn = async (run: JobGroupRun): Promise<void> => {
+        const { after, delayNs = 0 } = run.group;
+        const delayMs = this.#startMs + delayNs / 1e6 - performance.now();
+        if (immediate.has(run)) await prepared;
+        else await Promise.all([ends.get(after), sleep(delayMs, run.finishSignal)]).then(() => run.prepare());
+        this.#markConcurrent(run);
+        await run.measure();
+        this.#endOthers(run);
+        await run.cleanUp();
+      };
+      for (const run of stage) ends.set(run.index, runInTurn(run));
+      await Promise.all(ends.values());
+    }
+  }
+
+  #markConcurrent(starting: JobGroupRun): void {
+    for (const other of this.runs) {
+      if (other.state === 'running') other.ranConcurrently = starting.ranConcurrently = true;
+    }
+  }
+
+  #endOthers(ended: JobGroupRun): void {
+    const { on, groups } = ended.group.endsOthers ?? {};
+    if (!groups || (on === 'failure' && ended.outcome() !== 'failed')) return;
+    for (const run of this.runs) {
+      const isMeant = groups === 'all' || (groups === 'begun' ? run.state !== 'waiting' : groups.includes(run.index));
+      if (isMeant) run.finishEarly();
+    }
+  }
+}
+
+/**
+ * Runs a plan that has passed the guards. A group's failure, and a stop, are in the record and are not thrown. Files
+ * that an earlier call laid out in the same context are used as they are.
+ */
+export function execute(plan: RunPlan, context: RunContext, options: ExecuteOptions = {}): Promise<RunRecord> {
+  return new Execution(plan, context, options).run();
+}

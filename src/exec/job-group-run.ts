@@ -1,0 +1,232 @@
+// One job group, from its set-up to its clean-up.
+import type { GroupRecord, SystemCounters, WorkloadRecord } from '../analysis/run-record.js';
+import { Timeline } from '../analysis/timeline.js';
+import { sumDirections } from '../analysis/totals.js';
+import type { JobReport, NativeFailure, Sample } from '../backend/operations.js';
+import { IodynoError } from '../model/errors.js';
+import type { Status } from '../model/result.js';
+import { NO_TARGET } from '../plan/facts.js';
+import type { JobSpec } from '../plan/job-spec.js';
+import { type JobGroup, listJobs, type RunPlan } from '../plan/run-plan.js';
+import type { Observer } from './execute.js';
+import { checkAfterRun, examineRegions, preRead, removeFiles } from './group-steps.js';
+import { explainJobFailure } from './job-failures.js';
+import { NativeRun } from './native-run.js';
+import type { Position } from './progress.js';
+import { isStopError } from './run-controller.js';
+import type { OpenFile, RunContext } from './context.js';
+import { NO_COUNTERS, watchSystemCounters } from './system-counters.js';
+
+export class JobGroupRun {
+  readonly index: number;
+  readonly group: JobGroup;
+  readonly jobs: readonly JobSpec[];
+  state: GroupRecord['state'] = 'waiting';
+  ranConcurrently = false;
+  readonly #plan: RunPlan;
+  readonly #context: RunContext;
+  readonly #observers: readonly Observer[];
+  readonly #workloads: WorkloadRecord[];
+  /** For each job: the index of its workload. */
+  readonly #workloadIndexes: number[];
+  readonly #timeline: Timeline;
+  readonly #finisher = new AbortController();
+  readonly #failures: Pick<GroupRecord, 'error' | 'jobErrors' | 'ignoredErrors' | 'refusedEngine'> = {
+    error: null,
+    jobErrors: [],
+    ignoredErrors: [],
+    refusedEngine: null,
+  };
+  #native: NativeRun | null = null;
+  #reports: JobReport[] | null = null;
+  #counters: SystemCounters = NO_COUNTERS;
+  #clock: GroupRecord['clock'] = null;
+  #startedAt = new Date();
+  #wasStopped = false;
+
+  constructor(plan: RunPlan, index: number, context: RunContext, observers: readonly Observer[]) {
+    const group = plan.groups[index]!;
+    this.index = index;
+    this.group = group;
+    this.jobs = listJobs(group);
+    this.#plan = plan;
+    this.#context = context;
+    this.#observers = observers;
+    this.#workloads = group.workloads.map((workload) => ({ workload, reports: [], before: null, readBack: null }));
+    this.#workloadIndexes = group.workloads.flatMap(({ jobs }, workload) => jobs.map(() => workload));
+    this.#timeline = new Timeline(group.intervalNs, context.controller.barrier?.maxIntervals);
+  }
+
+  /** Fires once the group has been told to finish early, or not to begin. */
+  get finishSignal(): AbortSignal {
+    return this.#finisher.signal;
+  }
+
+  /** Ends the jobs as if their time were up. */
+  finishEarly(): void {
+    this.#finisher.abort();
+    if (this.state === 'running' && !this.#context.controller.stopSignal.aborted) this.#native?.finishEarly();
+  }
+
+  /** Records a failure of the whole group or of one job, and ends the group. Any other kind of error is a bug. */
+  fail(error: unknown, job?: number): void {
+    if (isStopError(error)) this.#wasStopped = true;
+    else if (!(error instanceof IodynoError)) throw error;
+    else if (job === undefined) this.#failures.error ??= error;
+    else this.#failures.jobErrors[job] ??= error;
+    if (this.state === 'running') this.finishEarly();
+  }
+
+  /** Does a step, unless the group has failed. A failure of the step is the group's. */
+  async attempt(step: () => unknown): Promise<void> {
+    if (!this.#failures.error) await this.#always(step);
+  }
+
+  async prepare(): Promise<void> {
+    const context = this.#context;
+    if (this.finishSignal.aborted) this.#wasStopped = context.controller.stopSignal.aborted;
+    if (this.finishSignal.aborted || this.group.layoutOnly) return;
+    this.state = 'preparing';
+    await this.attempt(async () => {
+      const files = this.#openFiles();
+      for (const observer of this.#observers) await observer.beforeGroup?.(this);
+      for (const record of this.#workloads) {
+        if (this.group.preReads) await preRead(record.workload, files, context);
+        record.before = await examineRegions(record.workload, files, context);
+      }
+      this.#native = await NativeRun.prepare(this.jobs, files, this.group.intervalNs, context.controller);
+    });
+  }
+
+  async measure(): Promise<void> {
+    const native = this.#native;
+    try {
+      if (native) await this.#measure(native);
+    } finally {
+      this.#native = null;
+      await native?.drop();
+      this.state = 'done';
+    }
+  }
+
+  async cleanUp(): Promise<void> {
+    const { layoutOnly, removes } = this.group;
+    if (this.#reports && this.outcome() === 'complete')
+      await this.#always(() => checkAfterRun(this.#workloads, this.#openFiles(), this.#context));
+    if (removes && (this.#reports || (layoutOnly && !this.#failures.error)))
+      await this.#always(() => removeFiles(this.jobs, removes, this.#context));
+    for (const observer of this.#reports ? this.#observers : []) await this.#always(() => observer.afterGroup?.(this));
+  }
+
+  /** Reads the jobs' counters now. Null unless they are running. */
+  sample(): Sample | null {
+    return this.#native?.sample() ?? null;
+  }
+
+  /** One for each job: the final ones, or those so far. Empty before the start. */
+  reports(): JobReport[] {
+    const native = this.state === 'running' ? this.#native : null;
+    return this.#reports ?? (native ? this.jobs.map((_, index) => native.report(index)) : []);
+  }
+
+  outcome(): Status {
+    const { error, jobErrors } = this.#failures;
+    if (error || jobErrors.some(Boolean)) return 'failed';
+    return this.#wasStopped || this.#reports?.some(({ cutShort }) => cutShort) ? 'stopped' : 'complete';
+  }
+
+  record(): GroupRecord {
+    const reports = this.reports();
+    return {
+      group: this.group,
+      state: this.state,
+      status: this.outcome(),
+      startedAt: this.#startedAt,
+      clock: this.#clock,
+      workloads: this.#workloads.map((record, index) => ({ ...record, reports: this.#ofWorkload(reports, index) })),
+      timeline: this.#timeline,
+      counters: this.#counters,
+      ranConcurrently: this.ranConcurrently,
+      ...this.#failures,
+      jobErrors: this.jobs.map((_, index) => this.#failures.jobErrors[index] ?? null),
+    };
+  }
+
+  /** How far the jobs of `record` had come. */
+  position({ workloads }: GroupRecord): Position {
+    if (this.state !== 'running') return this.state === 'done' ? 'done' : 'waiting';
+    const reports = workloads.flatMap((workload) => workload.reports);
+    return {
+      elapsedNs: (Date.now() - this.#startedAt.getTime()) * 1e6,
+      ios: reports.map((report) => sumDirections(report, 'count')),
+      bytes: reports.map((report) => sumDirections(report, 'bytes')),
+    };
+  }
+
+  #openFiles(): (OpenFile | undefined)[] {
+    const indexes = new Set(this.jobs.flatMap(({ regions }) => regions.flatMap(({ file }) => file ?? [])));
+    const files: (OpenFile | undefined)[] = [];
+    for (const index of indexes) files[index] = this.#context.openFiles.get(this.#plan.files[index]!);
+    return files;
+  }
+
+  #ofWorkload(reports: readonly JobReport[], workload: number): JobReport[] {
+    return reports.filter((_, job) => this.#workloadIndexes[job] === workload);
+  }
+
+  async #always(step: () => unknown): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  async #measure(native: NativeRun): Promise<void> {
+    const { targets, controller } = this.#context;
+    const barrier = this.group.phase === 'measure' ? controller.barrier : null;
+    // After a failed set-up `auto` may try another engine, and that attempt is the one to start with the other hosts.
+    if (barrier && (await native.reports()).every((report) => report.ready)) await barrier.wait();
+
+    const readCounters = watchSystemCounters(
+      targets.host,
+      this.group.workloads.flatMap((workload) => workload.targets),
+    );
+    this.#startedAt = new Date();
+    this.state = 'running';
+    for (const observer of this.#observers) observer.onStart?.(this);
+    if (this.finishSignal.aborted) this.finishEarly();
+    const { reports, last, clock, startedAtMs } = await native.start((sample) => this.#take(sample, false));
+    this.#counters = readCounters();
+    this.#clock = clock;
+    this.#reports = reports;
+    for (const [index, record] of this.#workloads.entries()) record.reports = this.#ofWorkload(reports, index);
+    this.#explainFailures(reports);
+    if (last) this.#take(last, true);
+    if (startedAtMs !== null) barrier?.started(startedAtMs);
+  }
+
+  #take(sample: Sample, isLast: boolean): void {
+    const isMerged = !this.group.intervalsBySeries && this.#workloads.length === 1;
+    for (const interval of sample.intervals) {
+      if ((interval.part ?? 'total') === 'total') this.#timeline.add(isMerged ? { ...interval, series: 0 } : interval);
+    }
+    for (const observer of this.#observers) void this.#always(() => observer.onSample?.(this, sample, isLast));
+  }
+
+  #explainFailures(reports: readonly JobReport[]): void {
+    for (const [index, report] of reports.entries()) {
+      const workload = this.#workloadIndexes[index]!;
+      const target = this.group.workloads[workload]!.targets[0] ?? NO_TARGET;
+      const explain = (failure: NativeFailure): ReturnType<typeof explainJobFailure> =>
+        explainJobFailure(failure, report, this.jobs[index]!, this.jobs, target);
+      if (report.details?.firstIgnoredError)
+        this.#failures.ignoredErrors.push(explain(report.details.firstIgnoredError).error);
+      if (!report.failure) continue;
+      const { error, unavailable } = explain(report.failure);
+      if (unavailable && !this.#failures.jobErrors.some(Boolean))
+        this.#failures.refusedEngine = { workload, unavailable };
+      this.#failures.jobErrors[index] = error;
+    }
+  }
+}

@@ -1,0 +1,225 @@
+// Compiles fio jobs to a RunPlan: one job group for each job, and one job spec for each of its clones. Changes nothing.
+import { basename } from 'node:path';
+import { IodynoError } from '../../model/errors.js';
+import type { TargetInfo } from '../../model/system.js';
+import { describeJobs } from '../../plan/describe-jobs.js';
+import type { TargetFacts } from '../../plan/facts.js';
+import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan, SideFile } from '../../plan/run-plan.js';
+import { yieldToEventLoop } from '../../util/event-loop.js';
+import { exactSize } from '../../util/format.js';
+import { gcd } from '../../util/numbers.js';
+import { pathFrom } from '../../util/paths.js';
+import type { FioJob } from '../parse/types.js';
+import { type Clone, compileClone } from './clone.js';
+import { neverReadsBack } from './contents.js';
+import type { CompileContext } from './context.js';
+import { BANDWIDTH_LOGS, commandOutputName, listInputPaths, readPatternFiles, resolveJobPaths } from './job-paths.js';
+import { chooseLayout } from './layout.js';
+import { listLogPaths, windowLengths } from './logs.js';
+import { listNames } from './names.js';
+import { compileMinimumRates, compileOrdering } from './ordering.js';
+import { prepareReplay, type Replay } from './replay-file.js';
+import { ioengineTraits, isNullEngine } from './traits.js';
+
+export interface CompiledJob {
+  job: FioJob;
+  /** The index of its first clone, over all jobs. */
+  firstIndex: number;
+  /** Empty if the job was refused. */
+  clones: Clone[];
+}
+
+export interface CompiledInvocation {
+  plan: RunPlan;
+  /** In the order of the plan's groups. */
+  jobs: CompiledJob[];
+  /** By index. As in fio, a job that cannot run does not stop the others. */
+  refusals: Map<number, IodynoError>;
+}
+
+type SidePath = Pick<SideFile, 'use' | 'group' | 'policy'> & { path: string };
+
+/** Adds the job's data paths to `used` as soon as it knows them, so that a refused job's files are still kept from logs. */
+async function compileClones(
+  { job: resolved, firstIndex }: CompiledJob,
+  group: number,
+  firstFile: number,
+  used: string[],
+  context: CompileContext,
+): Promise<Clone[]> {
+  const { face, targets } = context;
+  const { options } = resolved;
+  const replays: Replay[] = [];
+  if (options.replay_redirect !== null) used.push(pathFrom(face.cwd, options.replay_redirect));
+  for (const path of options.read_iolog ?? []) replays.push(await prepareReplay(path, options, context));
+  const names =
+    replays.length > 0
+      ? Array.from({ length: options.numjobs }, (_, clone) =>
+          replays[clone % replays.length]!.files.map(({ name }) => name),
+        )
+      : await listNames(resolved, context);
+  const paths = isNullEngine(options) ? [] : [...new Set(names.flat())].map((name) => pathFrom(face.cwd, name));
+  for (const path of paths) used.push(path);
+  const found = new Map((await targets.resolvePaths(paths)).map((target) => [target.path, target]));
+
+  const job = await readPatternFiles(resolved, context);
+  const clones: Clone[] = [];
+  let nextFile = firstFile;
+  for (const [clone, own] of names.entries()) {
+    const ownTargets: TargetFacts[] = own.flatMap((name) => found.get(pathFrom(face.cwd, name)) ?? []);
+    const replay = replays[clone % replays.length];
+    const inputs = {
+      job,
+      group,
+      clone,
+      index: firstIndex + clone,
+      names: own,
+      targets: ownTargets,
+      firstFile: nextFile,
+      replay,
+    };
+    clones.push(await compileClone(inputs, context));
+    nextFile += ownTargets.length;
+    if (clone % 16 === 15 || own.length > 256) await yieldToEventLoop();
+  }
+  return clones;
+}
+
+function listObservations({ options }: FioJob, clones: readonly Clone[], files: readonly PlannedFile[]): Observation[] {
+  const observations: Observation[] = [];
+  const extended = files.find(({ layoutFrom, size }) => layoutFrom > 0 && size > layoutFrom);
+  if (extended) {
+    const problem = `${extended.target.path} held ${exactSize(extended.layoutFrom)}, and the job needs ${exactSize(extended.size)}`;
+    const remedy = 'Those bytes were kept, and the rest was laid out after them';
+    observations.push({ code: 'FILE_EXTENDED', severity: 'info', problem, remedy });
+  }
+  if (
+    options.verify !== 'none' &&
+    options.do_verify &&
+    clones[0]!.spec.directions.write?.weight &&
+    neverReadsBack(options)
+  ) {
+    const problem = 'With time_based, the writing takes all the time and nothing is read back';
+    observations.push({ code: 'WRITES_NOT_VERIFIED', severity: 'warning', problem, remedy: 'Set verify_backlog' });
+  }
+  return observations;
+}
+
+function compileWorkload({ job, clones }: CompiledJob): PlannedWorkload {
+  const { options } = job;
+  const jobs = clones.map(({ spec }) => spec);
+  const files = clones.flatMap((clone) => clone.files);
+  const targets = new Map<TargetInfo, TargetInfo>();
+  for (const {
+    target: { info, path },
+    size,
+  } of files)
+    if (!targets.has(info)) targets.set(info, { ...info, path, sizeBytes: size });
+  return {
+    name: job.name,
+    settings: describeJobs(jobs, { queueDepth: options.iodepth, layout: chooseLayout(options) }),
+    engineName: options.ioengine,
+    jobs,
+    targets: [...targets.values()],
+    observations: listObservations(job, clones, files),
+  };
+}
+
+/** The longest interval that divides `intervalNs` and every window of the job's logs and checks. */
+function chooseInterval({ job: { options }, clones }: CompiledJob, intervalNs: number): number {
+  const { windowNs, minimums } = compileMinimumRates(options);
+  const windows = Object.values(windowLengths(options, clones[0]?.logs ?? {}));
+  return [intervalNs, minimums.length > 0 ? windowNs : 0, ...windows].reduce(gcd) || 1e9;
+}
+
+function compileGroup(compiled: CompiledJob, intervalNs: number | null): Omit<JobGroup, 'stage'> {
+  const { options } = compiled.job;
+  const { needs, action } = ioengineTraits(options);
+  const removes = needs === 'directories' || action === 'mkdir' ? 'files-and-directories' : 'files';
+  return {
+    phase: 'measure',
+    workloads: compiled.clones.length > 0 ? [compileWorkload(compiled)] : [],
+    intervalNs: chooseInterval(compiled, intervalNs ?? 0),
+    intervalsBySeries: intervalNs !== null && !options.group_reporting,
+    layoutOnly: options.create_only,
+    preReads: options.pre_read && !needs,
+    removes: options.unlink && !isNullEngine(options) ? removes : undefined,
+  };
+}
+
+/** Dumps are named after the offsets of bad blocks, so any earlier dump of the job's files could be overwritten. */
+async function listDumps({ clones }: CompiledJob, { targets }: CompileContext): Promise<string[]> {
+  const verify = clones[0]?.spec.verify;
+  const directory = verify?.format === 'fio' ? verify.dumpDirectory : undefined;
+  if (directory === undefined) return [];
+  const stems = new Set(clones.flatMap(({ spec }) => spec.regions.map(({ path }) => basename(path!))));
+  const names = await targets.listFiles(directory, false).catch(() => []);
+  return names
+    .filter((name) => stems.has(/^(.*)\.\d+\.(received|expected)$/.exec(name)?.[1] ?? ''))
+    .map((name) => `${directory}/${name}`);
+}
+
+async function listOutputs(compiled: CompiledJob, context: CompileContext): Promise<string[]> {
+  const { job, firstIndex, clones } = compiled;
+  const { options } = job;
+  const commands = (['prerun', 'postrun'] as const).filter((when) => options[`exec_${when}`] !== null);
+  return [
+    ...Array.from({ length: options.numjobs }, (_, clone) =>
+      Object.values(listLogPaths(job, firstIndex + clone + 1)),
+    ).flat(),
+    ...clones.flatMap(({ statePath }) => statePath ?? []),
+    ...commands.map((when) => pathFrom(context.face.cwd, commandOutputName(job, when))),
+    ...(options.write_iolog === null ? [] : [options.write_iolog]),
+    ...(await listDumps(compiled, context)),
+  ];
+}
+
+export async function compileInvocation(
+  parsed: readonly FioJob[],
+  context: CompileContext,
+): Promise<CompiledInvocation> {
+  const { face, flags, targets } = context;
+  // As in fio, exitall in any job holds for all.
+  const exitall = parsed.some(({ options }) => options.exitall);
+  const resolved = parsed.map((job) => resolveJobPaths({ ...job, options: { ...job.options, exitall } }, face.cwd));
+  const jobs: CompiledJob[] = [];
+  const files: PlannedFile[] = [];
+  const refusals = new Map<number, IodynoError>();
+  const sidePaths: SidePath[] = [];
+  const addSidePaths = (paths: readonly string[], use: SideFile['use'], group: number | null): void => {
+    const policy = face.policy(resolved[group ?? -1] ?? null);
+    for (const path of paths) sidePaths.push({ path, use, group, policy });
+  };
+
+  let firstIndex = 0;
+  for (const [group, job] of resolved.entries()) {
+    const compiled: CompiledJob = { job, firstIndex, clones: [] };
+    const used: string[] = [];
+    try {
+      compiled.clones = await compileClones(compiled, group, files.length, used, context);
+    } catch (error) {
+      if (!(error instanceof IodynoError)) throw error;
+      refusals.set(group, error);
+      addSidePaths(used, 'input', group);
+    }
+    for (const clone of compiled.clones) for (const file of clone.files) files.push(file);
+    addSidePaths(listInputPaths(job), 'input', group);
+    addSidePaths(await listOutputs(compiled, context), 'output', group);
+    jobs.push(compiled);
+    firstIndex += job.options.numjobs;
+  }
+  const ofRun = [...(flags.output === null ? [] : [flags.output]), ...(flags.bandwidthLog ? BANDWIDTH_LOGS : [])];
+  addSidePaths(
+    ofRun.map((name) => pathFrom(face.cwd, name)),
+    'output',
+    null,
+  );
+
+  const sideTargets = await targets.identifyPaths(sidePaths.map(({ path }) => path));
+  const sideFiles = sidePaths.map(({ use, group, policy }, i) => ({ target: sideTargets[i]!, use, group, policy }));
+  const groups = compileOrdering(resolved).map((ordering, i) => ({
+    ...compileGroup(jobs[i]!, face.intervalNs),
+    ...ordering,
+  }));
+  return { plan: { files, sideFiles, groups }, jobs, refusals };
+}

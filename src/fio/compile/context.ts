@@ -1,0 +1,26 @@
+import type { WritePolicy } from '../../plan/run-plan.js';
+import type { TargetSet } from '../../target/target-set.js';
+import type { FioFlags, FioJob } from '../parse/types.js';
+
+/** What differs between the iodyno-fio command and a call inside an application. */
+export interface FioFace {
+  /** The base of relative paths. */
+  cwd: string;
+  /** For `${NAME}` in job files, and for exec_prerun and exec_postrun. */
+  env: Readonly<Record<string, string | undefined>>;
+  allowsStdin: boolean;
+  /** The longest interval for progress and Results. Null if the face makes neither. */
+  intervalNs: number | null;
+  /** For a job's files, or with null for those of the whole run. */
+  policy(job: FioJob | null): WritePolicy;
+}
+
+export interface CompileContext {
+  face: FioFace;
+  flags: FioFlags;
+  targets: TargetSet;
+  /** For steps that can take long. */
+  throwIfStopped(): void;
+  /** The sizes that files will have once the earlier jobs' layouts are done, by the targets' keys. */
+  plannedSizes: Map<string, number>;
+}

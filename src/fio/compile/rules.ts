@@ -1,0 +1,95 @@
+// Refuses a clone that would fail after it had begun, or that its flags forbid. Each rule is one function.
+import { createError, IodynoError } from '../../model/errors.js';
+import { DIRECTIONS } from '../../model/result.js';
+import { requireMemory, SHRINK_BUFFERS } from '../../plan/capacity.js';
+import { publicEngine } from '../../plan/engines.js';
+import type { Machine, TargetFacts } from '../../plan/facts.js';
+import { bufferBytes, type JobSpec } from '../../plan/job-spec.js';
+import { misaligned, noDirectIo } from '../../plan/rules.js';
+import { groupBy } from '../../util/lists.js';
+import { isRandom } from '../parse/modes.js';
+import type { FioFlags, FioOptions } from '../parse/types.js';
+import { readClockMs } from '../report/clocks.js';
+import { ioengineTraits } from './traits.js';
+
+interface Subject {
+  spec: JobSpec;
+  options: FioOptions;
+  flags: FioFlags;
+  /** One for each region. Empty for the null engine. */
+  targets: readonly TargetFacts[];
+  machine: Machine;
+}
+
+type Rule = (subject: Subject) => void;
+
+export function deletesFiles(options: FioOptions): boolean {
+  const { action } = ioengineTraits(options);
+  return options.unlink || options.unlink_each_loop || action === 'unlink' || action === 'rmdir';
+}
+
+const keepsDeviceNames: Rule = ({ options, targets }) => {
+  const device = targets.find(({ role }) => role === 'device' || role === 'character');
+  if (!device || ioengineTraits(options).action !== 'unlink') return;
+  const problem = `${device.path} is a device, and ${options.ioengine} would delete its name`;
+  throw new IodynoError('WOULD_DESTROY_DATA', problem, 'Name regular files');
+};
+
+const readOnlyDeletesNothing: Rule = ({ options, flags, targets }) => {
+  if (!flags.readonly || !deletesFiles(options) || !targets.some(({ role, existing }) => existing && role !== 'device'))
+    return;
+  const remedy = 'Drop unlink, unlink_each_loop or the engine that deletes, or leave out --readonly';
+  throw new IodynoError('WOULD_DESTROY_DATA', 'The job would delete its files, and --readonly forbids that', remedy);
+};
+
+const engineAvailable: Rule = ({ spec, machine }) => {
+  const why = machine.unavailable[publicEngine(spec.engine)];
+  if (why) throw createError('ENGINE_UNAVAILABLE', why.problem, why.remedy);
+};
+
+const buffersFit: Rule = ({ spec, options, machine }) =>
+  requireMemory(bufferBytes(spec) * options.numjobs, 'The buffers', SHRINK_BUFFERS, machine);
+
+/** Other filesystems serve misaligned direct I/O through the page cache. */
+const STRICT_FILESYSTEMS = /^(ext[234]|xfs)$/;
+
+const alignment: Rule = ({ spec, options, targets }) => {
+  if (!spec.direct) return;
+  const values = DIRECTIONS.flatMap((direction, i): [string, number][] => {
+    const sizes = spec.directions[direction]?.blockSizes.map(({ size }): [string, number] => ['bs', size]);
+    return sizes ? [...sizes, ['ba', isRandom(options) ? options.ba[i]! : 0]] : [];
+  });
+  values.push(['offset', spec.regions[0]!.offset], ["rw's skip", Math.abs(options.rw.skipBytes)]);
+  for (const [target] of groupBy(targets, ({ info }) => info.path)) {
+    const { directAlignment: step, filesystem } = target!.info;
+    if (step === null) throw noDirectIo(target!.path, filesystem?.type);
+    if (spec.replay || (filesystem && !STRICT_FILESYSTEMS.test(filesystem.type))) continue;
+    for (const [name, value] of values)
+      if (value % step !== 0) throw misaligned(name, value, step, `direct=1 on ${target!.path}`);
+  }
+};
+
+const MAX_HEADER_BYTES: Record<string, number> = { sha512: 176, sha256: 112, 'sha3-512': 112 };
+
+const verifyHeaderFits: Rule = ({ spec: { verify, directions } }) => {
+  const { digest, interval } = verify?.format === 'fio' ? verify : {};
+  const sizes = [directions.read, directions.write].flatMap((one) => one?.blockSizes.map(({ size }) => size) ?? []);
+  const needed = MAX_HEADER_BYTES[digest ?? ''] ?? 96;
+  if (!digest || Math.min(interval || Infinity, ...sizes) >= needed) return;
+  const remedy = `Give bs and verify_interval of at least ${needed}, or use verify=pattern`;
+  throw new IodynoError('INVALID_OPTION', `A block has no room for the header of verify=${digest}`, remedy);
+};
+
+const clocksReadable: Rule = ({ options }) => {
+  if (!options.create_only) [options.job_start_clock_id, options.log_alternate_epoch_clock_id].forEach(readClockMs);
+};
+
+export const RULES: readonly Rule[] = [
+  keepsDeviceNames,
+  readOnlyDeletesNothing,
+  engineAvailable,
+  buffersFit,
+  alignment,
+  verifyHeaderFits,
+  clocksReadable,
+];

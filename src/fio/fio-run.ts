@@ -1,0 +1,160 @@
+// Joins fio's compiler and formats to the core. The iodyno-fio command and runFio() both go through it.
+import { diagnoseGroup, toDiagnostics } from '../analysis/diagnostics/diagnose.js';
+import type { GroupRecord, RunRecord } from '../analysis/run-record.js';
+import type { RunContext } from '../exec/context.js';
+import { execute, type Observer } from '../exec/execute.js';
+import { observeMinimumRates } from '../exec/observers/minimum-rate.js';
+import { runShellCommand } from '../exec/observers/shell-command.js';
+import { observeSteadyStates, type SteadyStateUnit } from '../exec/observers/steady-state.js';
+import { IodynoError } from '../model/errors.js';
+import type { Diagnostic } from '../model/result.js';
+import { watchIdleness } from '../os/linux/cpu-idle.js';
+import { watchDisks } from '../os/linux/disk-util.js';
+import type { RunPlan } from '../plan/run-plan.js';
+import { printable } from '../util/printable.js';
+import { guardPlan } from '../target/guard-plan.js';
+import { sumBy } from '../util/lists.js';
+import { pathFrom } from '../util/paths.js';
+import { type CompiledJob, compileInvocation } from './compile/compile.js';
+import type { FioFace } from './compile/context.js';
+import { commandOutputName } from './compile/job-paths.js';
+import { compileMinimumRates, compileSteadyStates } from './compile/ordering.js';
+import type { FioInvocation } from './parse/types.js';
+import { type CloneSamples, toCloneFigures } from './report/clone-figures.js';
+import type { RunFigures } from './report/figures.js';
+import { FileWriter } from './report/file-writer.js';
+import { formatLayoutLine } from './report/header.js';
+import { observeBandwidth, observeLogs } from './report/logs.js';
+import { fioSpelling } from './report/spelling.js';
+
+export interface FioRun {
+  plan: RunPlan;
+  /** The jobs that cannot run, by index. */
+  refusals: ReadonlyMap<number, IodynoError>;
+  /** `narrate` gets the lines that fio's normal format has before the report. */
+  execute(narrate: (text: string) => void, observers?: Observer[]): Promise<RunRecord>;
+  /** `diagnostics` has a list for each job, and is left out while the jobs run. */
+  toFigures(record: RunRecord, diagnostics?: readonly Diagnostic[][]): RunFigures;
+}
+
+/** exec_prerun and exec_postrun, once for each clone. */
+function observeCommands(
+  jobs: readonly CompiledJob[],
+  { cwd, env }: FioFace,
+  context: RunContext,
+  narrate: (text: string) => void,
+): Observer {
+  const run = async ({ job, clones }: CompiledJob, when: 'prerun' | 'postrun'): Promise<void> => {
+    const script = job.options[`exec_${when}`];
+    const output = commandOutputName(job, when);
+    for (const _ of clones) {
+      if (script === null || context.controller.stopSignal.aborted) return;
+      narrate(`${printable(`${job.name} : Saving output of ${when} in ${output}`)}\n`);
+      await runShellCommand({ name: `exec_${when}`, script, outputPath: pathFrom(cwd, output), cwd, env }, context);
+    }
+  };
+  return {
+    beforeGroup: ({ index }) => run(jobs[index]!, 'prerun'),
+    afterGroup: ({ index }) => run(jobs[index]!, 'postrun'),
+  };
+}
+
+/** A job that failed as a whole has none, and one that never ran has only what compiling it showed. */
+export async function diagnoseJobs({ system, groups }: RunRecord): Promise<Diagnostic[][]> {
+  const diagnose = async (record: GroupRecord): Promise<Diagnostic[]> => {
+    const [first] = record.workloads;
+    if (record.error || !first) return [];
+    if (first.reports.some(({ window }) => window)) return diagnoseGroup(system, record, fioSpelling);
+    return toDiagnostics(first.workload.observations, first.workload.name, fioSpelling);
+  };
+  const all: Diagnostic[][] = [];
+  for (const record of groups) all.push(await diagnose(record));
+  return all;
+}
+
+/** The parser's warnings, which concern the whole run. */
+export const listWarnings = ({ warnings }: FioInvocation): Diagnostic[] =>
+  warnings.map((message) => ({ code: 'OPTION_UNUSED', severity: 'info', message, workload: '' }));
+
+/** Makes every refusal that can be foreseen, and writes nothing. */
+export async function planFioRun(invocation: FioInvocation, face: FioFace, context: RunContext): Promise<FioRun> {
+  const { flags } = invocation;
+  const { targets, controller } = context;
+  if (flags.idleProf === 'calibrate') {
+    const problem = "--idle-prof=calibrate has nothing to show: idleness comes from the kernel's accounting";
+    throw new IodynoError('INVALID_OPTION', problem, 'Give system or percpu');
+  }
+  const compileContext = {
+    face,
+    flags,
+    targets,
+    plannedSizes: new Map(),
+    throwIfStopped: () => controller.throwIfStopped(),
+  };
+  const { plan, jobs, refusals: compileRefusals } = await compileInvocation(invocation.jobs, compileContext);
+  const refusals = new Map([...(await guardPlan(plan, targets)), ...compileRefusals]);
+
+  const samples: CloneSamples[] = [];
+  const steadyStates = compileSteadyStates(invocation.jobs, plan.groups);
+  const unitsByClone = new Map<number, SteadyStateUnit>(
+    steadyStates.flatMap((unit) =>
+      unit.members.map(({ group, job }) => [jobs[group]!.firstIndex + job, unit] as const),
+    ),
+  );
+  let readSystem = (): Pick<RunFigures, 'disks' | 'idleness'> => ({ disks: [], idleness: null });
+  const systemObserver: Observer = {
+    async during() {
+      const used = invocation.jobs.some(({ options }) => options.disk_util)
+        ? plan.groups.flatMap(({ workloads }) => workloads)
+        : [];
+      const readDisks = watchDisks(
+        new Set(used.flatMap((workload) => workload.targets.flatMap(({ device }) => device?.disk ?? []))),
+      );
+      const readIdleness =
+        flags.idleProf === 'system' || flags.idleProf === 'percpu' ? watchIdleness(flags.idleProf) : null;
+      readSystem = () => ({ disks: readDisks(), idleness: readIdleness?.() ?? null });
+    },
+  };
+
+  return {
+    plan,
+    refusals,
+    execute(narrate, own = []) {
+      const writer = new FileWriter(targets.handles);
+      const observers = [
+        systemObserver,
+        {
+          beforeLayout: (files) =>
+            narrate(
+              formatLayoutLine(
+                jobs[files[0]!.group!]!.job.name,
+                files.length,
+                sumBy(files, ({ size }) => size),
+              ),
+            ),
+        } satisfies Observer,
+        ...observeLogs(jobs, writer, samples),
+        ...(flags.bandwidthLog ? [observeBandwidth(jobs, writer, face.cwd)] : []),
+        observeMinimumRates(jobs.map(({ job }) => compileMinimumRates(job.options))),
+        observeSteadyStates(steadyStates),
+        observeCommands(jobs, face, context, narrate),
+        ...own,
+      ];
+      return execute(plan, context, { observers, refusals });
+    },
+    toFigures: ({ elapsedNs, remainingNs, groups }, diagnostics) => ({
+      nowMs: Date.now(),
+      elapsedNs,
+      remainingNs: remainingNs ?? 0,
+      clones: invocation.jobs.flatMap((job, group) =>
+        Array.from({ length: job.options.numjobs }, (_, clone) => {
+          const index = jobs[group]!.firstIndex + clone;
+          const steadyState = unitsByClone.get(index)?.state.figures() ?? null;
+          return { ...toCloneFigures(job, clone, groups[group]!, samples[index]), steadyState };
+        }),
+      ),
+      diagnostics: diagnostics ? [...diagnostics.flat(), ...listWarnings(invocation)] : [],
+      ...readSystem(),
+    }),
+  };
+}

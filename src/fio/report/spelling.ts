@@ -1,0 +1,20 @@
+// How remedies name options for fio's users.
+import type { OptionRef, Spelling } from '../../model/remedy.js';
+import { findFioName } from '../../workload/workload.js';
+import { FIO_ENGINES } from '../parse/engines.js';
+
+/** The values that fio does not write as NAME=VALUE. Null where fio has nothing like it. */
+const SPECIAL_VALUES: Record<string, (value: never) => string | null> = {
+  engine: (name: string) => (Object.hasOwn(FIO_ENGINES, name) ? `ioengine=${name}` : null),
+  layout: (layout: string) => (layout === 'written' ? 'overwrite=1' : null),
+  bytes: (amount: string) => (amount === '100%' ? 'loops=1 and no time_based' : `io_size=${amount}`),
+  sync: ({ call, every }: { call: string; every: number | 'end' }) =>
+    every === 'end' ? 'end_fsync=1' : `${call}=${every}`,
+};
+
+export const fioSpelling: Spelling = ({ option, value }: OptionRef) => {
+  if (value !== undefined && Object.hasOwn(SPECIAL_VALUES, option)) return SPECIAL_VALUES[option]!(value as never);
+  const name = findFioName(option);
+  if (name === null || value === undefined) return name;
+  return `${name}=${typeof value === 'boolean' ? Number(value) : (value as string | number)}`;
+};
