@@ -20,8 +20,9 @@ void decode(const FieldReader& read, Tuning& tuning) {
   read("call", tuning.call, {"seek", "vector", "vector-with-flags", "copy", "allocate", "truncate"});
   read("polledShare", tuning.polled_share)("uncachedCopies", tuning.uncached_copies);
   if (const FieldReader batch = read["reapBatch"]) {
-    Tuning::ReapBatch& reap = tuning.reap_batch.emplace();
+    Tuning::ReapBatch reap;
     batch("min", reap.min)("max", reap.max);
+    tuning.reap_batch = reap;
   }
 }
 
