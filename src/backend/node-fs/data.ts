@@ -1,5 +1,5 @@
 import type { JobSpec } from '../../plan/job-spec.js';
-import { Random, STREAMS } from './random.js';
+import { Random, STREAMS } from '../../util/random.js';
 import { CallFailed, errnoOf } from './system-calls.js';
 
 declare const WebAssembly: { Memory: new (size: { initial: number; maximum: number }) => { buffer: ArrayBuffer } };

@@ -1,6 +1,6 @@
 import type { DirectionSpec, OrderSpec } from '../../plan/access-spec.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
-import { Random, scramble, STREAMS } from './random.js';
+import { Random, scramble, STREAMS } from '../../util/random.js';
 
 /** A keyed shuffle of 0..count-1 in constant memory: a Feistel network, whose halves fit 32-bit arithmetic. */
 export class Permutation {

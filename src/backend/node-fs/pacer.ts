@@ -1,6 +1,6 @@
 import { sumBy } from '../../util/lists.js';
 import type { JobSpec } from '../../plan/job-spec.js';
-import { Random, STREAMS } from './random.js';
+import { Random, STREAMS } from '../../util/random.js';
 
 /** When each I/O is due. The schedule is absolute: a stall does not move it, so the wait shows in response times. */
 export class Pacer {

@@ -1,7 +1,7 @@
 import { sumBy } from '../../util/lists.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { type NextOffset, createOffsets } from './offsets.js';
-import { Random, STREAMS } from './random.js';
+import { Random, STREAMS } from '../../util/random.js';
 
 export const TRANSFERS = ['read', 'write'] as const;
 

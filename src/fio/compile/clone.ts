@@ -1,5 +1,5 @@
 // Compiles one clone of a fio job to a job spec and the files that it needs.
-import { Random, STREAMS } from '../../backend/node-fs/random.js';
+import { Random, STREAMS } from '../../util/random.js';
 import { IodynoError } from '../../model/errors.js';
 import type { TargetFacts } from '../../plan/facts.js';
 import { type JobSpec, randomSeed, type Range } from '../../plan/job-spec.js';

@@ -1,4 +1,4 @@
-import { Random } from '../../backend/node-fs/random.js';
+import { Random } from '../../util/random.js';
 
 /** Random choices for the generated loads. The seed is fixed, so that every machine runs the same load. */
 export class Rng {

@@ -5,7 +5,7 @@ import { sequentialJob } from '../../../../src/plan/job-spec.ts';
 import { allocate, createDataSource } from '../../../../src/backend/node-fs/data.ts';
 import { createOffsets, Permutation } from '../../../../src/backend/node-fs/offsets.ts';
 import { Pacer } from '../../../../src/backend/node-fs/pacer.ts';
-import { Random } from '../../../../src/backend/node-fs/random.ts';
+import { Random } from '../../../../src/util/random.ts';
 import { SharedHistogram } from '../../../../src/backend/node-fs/shared-histogram.ts';
 import { bucketBounds, COARSE_STEPS, FINE_STEPS } from '../../../../src/analysis/histogram.ts';
 import { expectWithin } from '../../../support/results.ts';
