@@ -44,9 +44,7 @@ export async function examineRegions(
   const job = workload.jobs[0]!;
   const file = findOpenFile(workload, files);
   if (file) return examineOpenFile(file, workload.settings, !job.direct, context);
-  // Examining can flush a file, which would change what a buffered writer finds.
-  if (!transfersData(job) || !(job.direct || job.directions.read?.weight || workload.settings.layout === 'written'))
-    return null;
+  if (!transfersData(job)) return null;
   const distinct = new Map(
     regionsByPath(workload.jobs).map(({ path, offset, size }) => [`${offset} ${path}`, { path, offset, size }]),
   );

@@ -85,7 +85,8 @@ function summarize({ read, write, sync, workloads: [{ settings, jobs }], diagnos
   };
 }
 
-it.for(fc.sample(JOB, { seed: 14, numRuns: 60 }).map(bothForms))('$args', async ({ workload, args }) => {
+it.for(fc.sample(JOB, { seed: 14, numRuns: 60 }))('%j', async (job) => {
+  const { workload, args } = bothForms(job);
   // Whether so short a run falls 10 ms behind is chance, and so is read-ahead. The next test has the rate.
   const ignored = [
     'RATE_NOT_REACHED',

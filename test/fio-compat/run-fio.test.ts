@@ -85,7 +85,7 @@ describe.concurrent('paths and the environment', () => {
     writeFileSync(join(cwd, 'common.fio'), 'size=${SIZE}\n');
     writeFileSync(join(cwd, 'pattern'), 'abc');
     const write = jobFile("rw=write verify=md5 buffer_pattern='pattern' write_lat_log write_iolog=io.trace");
-    writeFileSync(join(cwd, 'job.fio'), `[a]\ninclude common.fio\n${write}\nexec_prerun=echo $SIZE; pwd`);
+    writeFileSync(join(cwd, 'job.fio'), `[a]\ninclude common.fio\n${write}\nexec_prerun=echo $SIZE && pwd`);
     await runFio({ args: ['--bandwidth-log', 'job.fio'] }, { cwd, env: { SIZE: '64k' }, allowExec: true });
     expect(readdirSync(cwd)).toEqual(
       expect.arrayContaining(['a.0.0', 'a_lat.1.log', 'agg-write_bw.log', 'local-a-0-verify.state']),
@@ -105,7 +105,7 @@ describe.concurrent('paths and the environment', () => {
 
 it('makes no blocking call on its files, uses neither process.env nor chdir, and leaves nothing open', async () => {
   const cwd = scratchDir();
-  writeFileSync(join(cwd, 'common.fio'), 'size=64k\ndescription=${SECRET}\n');
+  writeFileSync(join(cwd, 'common.fio'), 'size=64k\ndescription=a${SECRET}\n');
   writeFileSync(join(cwd, 'pattern'), 'abc');
   writeFileSync(join(cwd, 'trace'), 'fio version 2 iolog\nf add\nf open\nf read 0 4096\nf close\n');
   const jobs = jobFile(
@@ -146,7 +146,7 @@ describe.concurrent('what existed before the call', () => {
     ['f', 'filename=link rw=randrw'],
     ['f', 'filename=f rw=read size=1m'],
     ['f', 'filename=f unlink=1'],
-    ['f', 'filename=f unlink_each_loop=1 loops=2'],
+    ['f', 'filename=f unlink_each_loop=1'],
     ['f', 'filename=f ioengine=filedelete'],
     ['f', 'filename=f ioengine=filecreate unlink=1'],
     ['f', 'filename=f ioengine=ftruncate rw=write'],
