@@ -1,43 +1,36 @@
 import { mapYielding } from '../util/event-loop.js';
 import { sumBy } from '../util/lists.js';
-import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op } from '../model/result.js';
-import type { JobReport, LatencySummary } from '../backend/operations.js';
-import { addSummaries, toLatency } from './histogram.js';
+import { byOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS } from '../model/result.js';
+import type { JobReport } from '../backend/operations.js';
+import { SummarySum, toLatency } from './histogram.js';
 
 /** The part of a job's report that adds up over jobs and workloads. */
 export type Totals = Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'>;
-
-const EMPTY_TOTALS: Totals = {
-  window: null,
-  latency: byOp<LatencySummary>(() => null),
-  response: byOp<LatencySummary>(() => null),
-  usage: { userNs: 0, systemNs: 0, storageRead: 0, storageWritten: 0 },
-};
 
 export function joinWindows(a: Totals['window'], b: Totals['window']): Totals['window'] {
   return a && b ? { startNs: Math.min(a.startNs, b.startNs), endNs: Math.max(a.endNs, b.endNs) } : (a ?? b);
 }
 
-function addTotals(a: Totals, b: Totals): Totals {
-  const add = (x: ByOp<LatencySummary>, y: ByOp<LatencySummary>): ByOp<LatencySummary> =>
-    byOp((op) => addSummaries(x[op], y[op]));
+export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
+  const sums = { latency: byOp(() => new SummarySum()), response: byOp(() => new SummarySum()) };
+  await mapYielding(parts, (part) => {
+    for (const op of OPS) {
+      sums.latency[op]!.add(part.latency[op]);
+      sums.response[op]!.add(part.response[op]);
+    }
+  });
+  const used = (key: keyof Totals['usage']): number => sumBy(parts, ({ usage }) => usage[key]);
   return {
-    window: joinWindows(a.window, b.window),
-    latency: add(a.latency, b.latency),
-    response: add(a.response, b.response),
+    window: parts.map(({ window }) => window).reduce(joinWindows, null),
+    latency: byOp((op) => sums.latency[op]!.total()),
+    response: byOp((op) => sums.response[op]!.total()),
     usage: {
-      userNs: a.usage.userNs + b.usage.userNs,
-      systemNs: a.usage.systemNs + b.usage.systemNs,
-      storageRead: a.usage.storageRead + b.usage.storageRead,
-      storageWritten: a.usage.storageWritten + b.usage.storageWritten,
+      userNs: used('userNs'),
+      systemNs: used('systemNs'),
+      storageRead: used('storageRead'),
+      storageWritten: used('storageWritten'),
     },
   };
-}
-
-export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
-  let totals = EMPTY_TOTALS;
-  await mapYielding(parts, (part) => (totals = addTotals(totals, part)));
-  return totals;
 }
 
 export const windowNs = ({ window }: Pick<Totals, 'window'>): number =>
@@ -70,6 +63,6 @@ export function computeCpu(totals: Totals): Cpu {
   return { userNs, systemNs, nsPerIo: ios > 0 ? (userNs + systemNs) / ios : null };
 }
 
-/** The time that I/Os spent in flight, over the time that passed. */
+/** The total time that I/Os spent in flight, divided by the elapsed time. */
 export const meanQueueDepth = (totals: Totals): number =>
   totals.window ? sumDirections(totals, 'sumNs') / windowNs(totals) : 0;

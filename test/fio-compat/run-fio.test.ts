@@ -128,9 +128,9 @@ it('makes no blocking call on its files, uses neither process.env nor chdir, and
       env.SECRET = 'leaked';
       const listeners = process.eventNames().length;
       const report = await iodyno.runFio({ args: ['--output=report', 'job.fio'] }, { cwd: input.cwd, allowExec: true });
-      Object.assign(fs.default, real);
+      const made = [...calls];
       const leftOpen = openFiles() - before;
-      return { calls, leftOpen, listeners: process.eventNames().length - listeners, json: report.format('json') };
+      return { calls: made, leftOpen, listeners: process.eventNames().length - listeners, json: report.format('json') };
     },
     { input: { cwd, other: scratchDir() } },
   );
@@ -155,10 +155,10 @@ describe.concurrent('what existed before the call', () => {
     ['f', 'read_iolog=trace'],
     ['f', 'write_iolog=f'],
     ['a.0.0', 'rw=write'],
-    ['a_bw.1.log', 'write_bw_log'],
+    ['a_bw.2.log', 'write_bw_log'],
     ['a_lat.log', 'write_lat_log per_job_logs=0'],
     ['a.prerun.txt', 'exec_prerun=true'],
-    ['local-a-0-verify.state', 'rw=write verify=md5'],
+    ['local-a-1-verify.state', 'rw=write verify=md5'],
     ['a.0.0.4096.received', 'rw=write verify=md5 verify_dump=1'],
   ])('%s is changed only with destroyData: %s', async ([name, options], context) => {
     const cwd = scratchDir(context);

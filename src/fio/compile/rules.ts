@@ -9,7 +9,7 @@ import { misaligned, noDirectIo } from '../../plan/rules.js';
 import { groupBy } from '../../util/lists.js';
 import { isRandom } from '../parse/modes.js';
 import type { FioFlags, FioOptions } from '../parse/types.js';
-import { readClockMs } from '../report/clocks.js';
+import { readClockMs } from './clocks.js';
 import { ioengineTraits } from './traits.js';
 
 interface Subject {

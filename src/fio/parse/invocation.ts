@@ -5,7 +5,7 @@ import { decodeText, readUserFile, readUserFileAsync, STANDARD_INPUT } from '../
 import { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { pathFrom } from '../../util/paths.js';
-import { FIO_VERSION } from '../version.js';
+import { FIO_VERSION } from './version.js';
 import { parseArguments } from './arguments.js';
 import type { InfoRequest } from './flags.js';
 import { engineHelp, helpText, optionHelp } from './help.js';

@@ -2,7 +2,7 @@
 import { sumBy } from '../../util/lists.js';
 import { printable } from '../../util/printable.js';
 import type { FioJob } from '../parse/types.js';
-import { FIO_VERSION } from '../version.js';
+import { FIO_VERSION } from '../parse/version.js';
 import { formatSize, numberStyle } from './numbers.js';
 
 function jobLine({ name, group, options }: FioJob): string {

@@ -2,7 +2,7 @@
 import type { LatencySummary } from '../../backend/operations.js';
 import { VERSION } from '../../model/version.js';
 import type { FioOptions, TypedOptions } from '../parse/types.js';
-import { FIO_VERSION } from '../version.js';
+import { FIO_VERSION } from '../parse/version.js';
 import {
   toFioBins,
   standardDeviation,

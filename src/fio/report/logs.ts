@@ -10,7 +10,7 @@ import type { CompiledJob } from '../compile/compile.js';
 import { BANDWIDTH_LOGS } from '../compile/job-paths.js';
 import { windowLengths } from '../compile/logs.js';
 import { encodeVerifyState } from '../compile/verify-state.js';
-import { readClockMs } from './clocks.js';
+import { readClockMs } from '../compile/clocks.js';
 import type { CloneSamples } from './clone-figures.js';
 import type { FileWriter } from './file-writer.js';
 import type { RunStatus } from './status-line.js';

@@ -3,7 +3,7 @@ import { sumBy } from '../../util/lists.js';
 import { printable } from '../../util/printable.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import type { FioOptions } from '../parse/types.js';
-import { FIO_VERSION } from '../version.js';
+import { FIO_VERSION } from '../parse/version.js';
 import { standardDeviation, computePercentiles, type SampleStats, summarizeLatency } from './distribution.js';
 import type { RunFigures } from './figures.js';
 import { fixed } from './numbers.js';

@@ -5,7 +5,7 @@ import { DIRECTIONS } from '../../model/result.js';
 import { formatLogPriority, type LogPaths } from '../compile/logs.js';
 import { hasSubmissionLatency, isMetadataEngine } from '../compile/traits.js';
 import type { FioOptions } from '../parse/types.js';
-import { readClockMs } from './clocks.js';
+import { readClockMs } from '../compile/clocks.js';
 import { toFioBin } from './distribution.js';
 
 const HISTOGRAM_BINS = 1856;
