@@ -23,5 +23,5 @@ export interface FioReport {
   /** One for each entry of fio's report, in the same order: a clone, or a group under `group_reporting`. */
   results: Result[];
   /** What `iodyno-fio` would have printed in this format. */
-  format(format: FioFormat): string;
+  format: (format: FioFormat) => string;
 }

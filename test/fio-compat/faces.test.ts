@@ -1,5 +1,5 @@
 // The same job, as a workload and as a fio job, gives the same counts, parameters and diagnostics.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { run, runFio } from '../../dist/index.js';
 import { KiB, scratchDir } from '../support/files.ts';

@@ -74,8 +74,8 @@ describe.concurrent('results', () => {
   });
 
   it('are empty for arguments that run nothing', async () => {
-    const { results, format } = await runFio({ args: ['--version'] });
-    expect([results, format('normal')]).toEqual([[], expect.stringMatching(/^fio-3\.41/)]);
+    const report = await runFio({ args: ['--version'] });
+    expect([report.results, report.format('normal')]).toEqual([[], expect.stringMatching(/^fio-3\.41/)]);
   });
 });
 
@@ -116,7 +116,11 @@ it('makes no blocking call on its files, uses neither process.env nor chdir, and
   const seen = await inChild(
     async ({ iodyno, fs, input, env }) => {
       const openFiles = () => fs.readdirSync('/proc/self/fd').length;
-      await iodyno.runFio('[warm-up]\nioengine=null\nsize=4k\nexec_prerun=true', { cwd: input.other, allowExec: true });
+      // The first call also loads code, and makes Node open its own descriptors.
+      await iodyno.runFio(Buffer.from('[first]\nioengine=null\nsize=4k\nexec_prerun=true'), {
+        cwd: input.other,
+        allowExec: true,
+      });
       const before = openFiles();
       const calls = [];
       const real = { ...fs.default };
@@ -327,10 +331,10 @@ describe.concurrent('iodyno run --config, with a job that no workload expresses'
   });
 
   it.for([
-    ['[a] size=4k nrfiles=2 directory=/var', ['.'], /names \/var, so \. would not be used/],
-    ['[a] size=4k exec_prerun=true', [], /--allow-exec/],
-  ])('refuses %s', async ([text, args, message], context) => {
-    expect(await runConfig(context, text, ...args)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+    ['[a] size=4k nrfiles=2 directory=/var', '.', /names \/var, so \. would not be used/],
+    ['[a] size=4k exec_prerun=true', '--json', /--allow-exec/],
+  ])('refuses %s', async ([text, argument, message], context) => {
+    expect(await runConfig(context, text, argument)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   });
 
   it('prints what was measured when a job fails', async (context) => {

@@ -59,7 +59,7 @@ describe('READS_NOT_FROM_DEVICE', () => {
       await runOnScratch({ ...buffered, bytes: '400%' }),
       'READS_NOT_FROM_DEVICE',
       'warning',
-      /^75% of the 16 MiB.*direct I\/O/,
+      /^75% of the 16 MiB.*direct: true/,
     );
   });
 
@@ -182,7 +182,7 @@ describe('WRITES_NOT_DURABLE', () => {
 describe('DEPTH_NOT_REACHED', () => {
   it('for a synchronous engine', async () => {
     const result = await runOnScratch({ pattern: 'randread', engine: 'sync', queueDepth: 32 });
-    expectDiagnostic(result, 'DEPTH_NOT_REACHED', 'warning', /io_uring or libaio, or more jobs/);
+    expectDiagnostic(result, 'DEPTH_NOT_REACHED', 'warning', /io_uring.*libaio.*, or raise jobs/);
     expect(result.workloads[0].meanQueueDepth).toBeLessThanOrEqual(1);
   });
 
