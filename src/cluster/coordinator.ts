@@ -2,6 +2,7 @@
 import type { RunController } from '../exec/run-controller.js';
 import type { Executor, ExecutorProvider } from '../exec/executor.js';
 import { LIMITS } from '../model/limits.js';
+import { clamp } from '../util/numbers.js';
 import { changesData, type WorkloadRequest } from '../workload/workload.js';
 import { ActiveHosts } from './active-hosts.js';
 import { throwIfRefused } from './failures.js';
@@ -20,8 +21,7 @@ const defaultIoTimeoutNs = (requests: readonly WorkloadRequest[]): number =>
   requests.some((request) => !request.direct && changesData(request)) ? 600e9 : 30e9;
 
 /** The coordinator holds every host's intervals, so its memory would otherwise grow with hosts times duration. */
-const maxIntervalsPerHost = (hosts: number): number =>
-  Math.min(Math.max(Math.floor(20_000 / hosts), 16), LIMITS.intervals);
+const maxIntervalsPerHost = (hosts: number): number => clamp(Math.floor(20_000 / hosts), 16, LIMITS.intervals);
 
 function clusterExecutor(pool: WorkerPool, controller: RunController): Executor {
   const ranks = new Map(pool.workers.map((worker, index) => [worker, { name: worker.name, index }]));

@@ -4,6 +4,7 @@ import type { IntervalSummary } from '../backend/operations.js';
 import type { RunController } from '../exec/run-controller.js';
 import { intervalSummary, sumSummaries } from '../analysis/histogram.js';
 import { toInterval } from '../analysis/timeline.js';
+import { finite } from '../util/numbers.js';
 
 const PHASES: readonly Phase[] = ['layout', 'prepare', 'warmup', 'measure', 'verify'];
 
@@ -54,7 +55,7 @@ export class ProgressMerger {
       phase,
       fraction: Math.min(...slowest.map(({ fraction }) => fraction)),
       elapsedNs: max('elapsedNs'),
-      remainingNs: max('remainingNs') === Infinity ? null : max('remainingNs'),
+      remainingNs: finite(max('remainingNs')),
       iops: sum(slowest.map(({ iops }) => iops)),
       bytesPerSecond: sum(slowest.map(({ bytesPerSecond }) => bytesPerSecond)),
       outstandingNs: Math.max(...current.map(({ outstandingNs }) => outstandingNs)),
@@ -74,14 +75,10 @@ export class ProgressMerger {
     });
     const closed = Math.floor((Math.min(...reachedNs) - this.#originNs) / this.#controller.intervalNs);
     for (const [host, buffered] of this.#buffered) {
-      this.#controller.onIntervals?.(
-        buffered.filter(({ index }) => index < closed),
-        host,
-      );
-      this.#buffered.set(
-        host,
-        buffered.filter(({ index }) => index >= closed),
-      );
+      const complete = buffered.filter(({ index }) => index < closed);
+      const incomplete = buffered.filter(({ index }) => index >= closed);
+      this.#controller.onIntervals?.(complete, host);
+      this.#buffered.set(host, incomplete);
     }
   }
 }

@@ -6,6 +6,7 @@ import type { HostResult, Result } from '../model/result.js';
 import type { Machine } from '../plan/facts.js';
 import { type RunController, RunStopped } from '../exec/run-controller.js';
 import type { ExecutorSession } from '../exec/executor.js';
+import { finite } from '../util/numbers.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { type HostError, hostsFailed } from './failures.js';
 import { mergeHosts } from './merge/merge.js';
@@ -41,8 +42,7 @@ export class ClusterSession implements ExecutorSession {
     const hosts = [...plans].map(([{ name }, plan]) => ({ name, ...plan }));
     const total = (key: 'layoutBytes' | 'bytesToWrite'): number => sumBy(hosts, (host) => host[key] ?? Infinity);
     const { name: _, ...first } = hosts[0]!;
-    const bytesToWrite = total('bytesToWrite') === Infinity ? null : total('bytesToWrite');
-    return { ...first, layoutBytes: total('layoutBytes'), bytesToWrite, hosts };
+    return { ...first, layoutBytes: total('layoutBytes'), bytesToWrite: finite(total('bytesToWrite')), hosts };
   }
 
   ready(): Promise<void> {

@@ -1,13 +1,15 @@
 // Validates the `via` option before anything is started.
+import { join } from 'node:path';
 import { IodynoError } from '../model/errors.js';
 import type { Via } from '../model/options.js';
-import { integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../input/readers.js';
+import { callback, integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../input/readers.js';
 import { duration } from '../input/units.js';
+import { packageRoot } from '../util/package-root.js';
+import { shellQuote } from '../util/shell.js';
 import { uniqueHosts, parseHosts, MAX_HOSTS, readHostfile } from './host-names.js';
 import type { Launcher, ViaRequest } from './launchers/launcher.js';
 import { slurm } from './launchers/slurm.js';
 import { ssh } from './launchers/ssh.js';
-import { workerCommand } from './launchers/worker-command.js';
 
 const LAUNCHERS: Readonly<Record<Via['launcher'], Launcher>> = { ssh, slurm };
 
@@ -23,11 +25,6 @@ const hostList: Reader<string[]> = (value, key) => {
   return names;
 };
 
-const listener: Reader<ViaRequest['onNotice']> = (value, key) => {
-  if (typeof value === 'function') return value as ViaRequest['onNotice'];
-  throw invalid(key, value, 'Give a function');
-};
-
 const readKeys = record({
   launcher: oneOf(Object.keys(LAUNCHERS) as Via['launcher'][]),
   hosts: optional(hostList, []),
@@ -41,8 +38,24 @@ const readKeys = record({
   remoteCommand: optional((value, key) => (Array.isArray(value) ? argumentList(value, key) : text(value, key)), null),
   hostTimeout: optional(duration(1e9, 'of 1s or more'), 8e9),
   parallel: optional(integer(1, 256), DEFAULT_PARALLEL),
-  onNotice: optional(listener, () => {}),
+  onNotice: optional(callback<string>(), () => {}),
 } satisfies Record<keyof Via, Reader<unknown>>);
+
+/** With a shared home directory, the running copy is on every host, though seldom on the PATH of a batch login. */
+const THIS_COPY_OR_PATH = 'if [ -x "$0" ] && [ -r "$1" ]; then exec "$0" "$@"; else exec iodyno "$2"; fi';
+
+/** The command for a host's shell. It has no targets or workloads: those are sent over the worker's streams. */
+export function workerCommand(remoteCommand: string | readonly string[] | null): string {
+  if (typeof remoteCommand === 'string') return `${remoteCommand.trimEnd()} worker`;
+  const words = remoteCommand ?? [
+    '/bin/sh',
+    '-c',
+    THIS_COPY_OR_PATH,
+    process.execPath,
+    join(packageRoot(), 'dist/cli/main.js'),
+  ];
+  return `exec ${words.map(shellQuote).join(' ')} worker`;
+}
 
 export function readVia(value: unknown): { launcher: Launcher; via: ViaRequest } {
   const read = readKeys(typeof value === 'string' ? { launcher: value } : value, 'via');

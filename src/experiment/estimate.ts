@@ -20,7 +20,7 @@ function countMaxRuns(state: TestState, { group }: GroupRunner): number {
 /** `freshFile` applies only to unnamed scratch files. A named file is laid out once. */
 function countLayouts({ group, tests }: GroupRunner, { files, workloads: [first] }: Plan): number {
   const isUnnamed = first?.target.kind === 'dir' && files.every(({ path }) => path === first.target.path);
-  return group.kind === 'block' && group.files.freshFile && isUnnamed ? sumBy(tests, ({ runsLeft }) => runsLeft) : 1;
+  return group.kind === 'block' && group.freshFile && isUnnamed ? sumBy(tests, ({ runsLeft }) => runsLeft) : 1;
 }
 
 function peakSpace({ group, tests }: GroupRunner, plan: Plan | undefined): number {

@@ -66,21 +66,17 @@ export interface AppTestCase extends TestCase {
   readonly estimate: Readonly<AppEstimate>;
 }
 
-export interface FileSetup {
-  /** Workloads that run once, unmeasured, after the layout. */
-  readonly prepare: readonly Readonly<WorkloadRequest>[];
-  /** Lay out a new file for each run, instead of one for the group. */
-  readonly freshFile: boolean;
-}
-
 /**
- * Block tests that share a file setup. With a `shuffleSeed` or a `steadyState` they run in rounds, each test once a
+ * Block tests that share their files. With a `shuffleSeed` or a `steadyState` they run in rounds, each test once a
  * round. With neither, each test does all of its runs before the next one starts.
  */
 export interface BlockTestGroup {
   readonly kind: 'block';
   readonly tests: readonly BlockTestCase[];
-  readonly files: FileSetup;
+  /** Workloads that run once, unmeasured, after the layout. */
+  readonly prepare: readonly Readonly<WorkloadRequest>[];
+  /** Lay out a new file for each run, instead of one for the group. */
+  readonly freshFile: boolean;
   /** Seeds the order of the tests in each round. */
   readonly shuffleSeed: number | null;
   readonly steadyState: SteadyStateRule | null;

@@ -26,7 +26,8 @@ export function buildInterleaved(
   const group: BlockTestGroup = {
     kind: 'block',
     tests: tests.map((test) => buildBlockTest({ ...test, repeat }, target)),
-    files: { prepare, freshFile: false },
+    prepare,
+    freshFile: false,
     shuffleSeed: first.seed ?? randomSeed(),
     steadyState: null,
     skipOn,

@@ -72,6 +72,14 @@ export function numberWhere(isValid: (value: number) => boolean, range: string):
 export const positive: Reader<number> = numberWhere((value) => value > 0, 'above 0');
 export const percentage: Reader<number> = numberWhere((value) => value >= 0 && value <= 100, 'from 0 to 100');
 
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- only the caller knows the argument's type
+export function callback<Argument>(): Reader<(argument: Argument) => unknown> {
+  return (value, key) => {
+    if (typeof value === 'function') return value as (argument: Argument) => unknown;
+    throw invalid(key, value, 'Give a function');
+  };
+}
+
 export const flag: Reader<boolean> = (value, key) => {
   if (typeof value === 'boolean') return value;
   throw invalid(key, value, 'Give true or false');

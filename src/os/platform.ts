@@ -29,3 +29,13 @@ export const EXTRA_ERRNO_NAMES: Record<number, string> = IS_LINUX
 
 /** macOS counts its file cache as used, so its free memory is near zero however much could be reclaimed. */
 export const availableMemory = (): number => (PLATFORM === 'darwin' ? Math.max(freemem(), totalmem() / 4) : freemem());
+
+/** False in doubt, as for a process that this user may not signal. */
+export function isPidFree(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}

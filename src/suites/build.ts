@@ -57,7 +57,8 @@ function buildBlockGroup(tests: readonly ExpandedBlockTest[], options: ParsedSui
   return {
     kind: 'block',
     tests: tests.map(({ testCase }) => testCase),
-    files: { prepare, freshFile: setup.freshFile },
+    prepare,
+    freshFile: setup.freshFile,
     shuffleSeed: null,
     steadyState: setup.steadyState,
     skipOn: 'any-refusal',

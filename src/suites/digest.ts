@@ -5,8 +5,8 @@
 //   [tests, engine, direct, size, duration, runs]     followed by the hosts, if the suite runs on many
 //
 // The keys of that JSON, their order and their defaults are a stored format. All of them are spelled out here and none
-// is taken from an internal type, so never edit them. A workload option that is added later needs no entry: it is hashed as the
-// suite wrote it, after the keys below, and only where the suite uses it.
+// is taken from an internal type, so never edit them. A workload option that is added later needs no entry: it is
+// hashed as the suite wrote it, after the keys below, and only where the suite uses it.
 import { createHash } from 'node:crypto';
 import { isRecord } from '../input/readers.js';
 import type { Amount } from '../input/units.js';

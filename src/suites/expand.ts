@@ -17,13 +17,7 @@ export interface ExpandedBlockTest {
   testCase: BlockTestCase;
 }
 
-export interface ExpandedAppTest {
-  kind: 'app';
-  definition: ParsedAppTest;
-  testCase: AppTestCase;
-}
-
-export type ExpandedTest = ExpandedBlockTest | ExpandedAppTest;
+export type ExpandedTest = ExpandedBlockTest | { kind: 'app'; definition: ParsedAppTest; testCase: AppTestCase };
 
 /** Inspects the machine and the target. On a cluster, these are the first host's. */
 export type InspectTarget = () => Promise<{ system: SystemInfo; target: TargetInfo }>;

@@ -4,9 +4,9 @@ import type { Scorecard } from '../model/scorecard.js';
 import { readReport } from '../analysis/scorecard/read-report.js';
 import { MAX_RUNS } from '../experiment/experiment.js';
 import {
+  callback,
   flag,
   integer,
-  invalid,
   numberWhere,
   oneOf,
   optional,
@@ -23,11 +23,6 @@ import type { App, AppOption, AppRequest } from './app.js';
 import { collectAppOptions } from './catalogue.js';
 import { readWords } from './definition.js';
 
-const listener: Reader<(scorecard: Scorecard) => unknown> = (value, key) => {
-  if (typeof value === 'function') return value as (scorecard: Scorecard) => unknown;
-  throw invalid(key, value, 'Give a function');
-};
-
 const KEYS = {
   target: readTarget,
   label: optional(text, null),
@@ -42,7 +37,7 @@ const KEYS = {
   size: optional(amount(1), null),
   duration: optional(duration(1), null),
   resume: optional((value) => readReport(value, 'The scorecard to resume'), null),
-  onTest: optional(listener, null),
+  onTest: optional(callback<Scorecard>(), null),
   ...CONTROL_KEYS,
   ...VIA_KEY,
 };

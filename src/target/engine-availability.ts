@@ -3,7 +3,7 @@ import type { NativeFailure } from '../backend/operations.js';
 import type { EngineName } from '../model/options.js';
 import type { Action, Explanation } from '../model/remedy.js';
 import type { SystemInfo } from '../model/system.js';
-import { readIoUringDisabled } from '../os/linux/io-uring.js';
+import { readIoUringDisabled } from '../os/linux/system.js';
 import { engineTraits } from '../plan/engines.js';
 import { size } from '../util/format.js';
 import { aioExhausted, LOWER_IN_FLIGHT, orAnotherEngine } from '../workload/engine-choice.js';

@@ -3,6 +3,7 @@ import { connect, createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
 import { readPidNamespace } from '../os/linux/processes.js';
 import { readBootId } from '../os/linux/system.js';
+import { isPidFree } from '../os/platform.js';
 
 /** A process, and the directory as that process sees it. Stored in owner.json, which other releases read. */
 export interface Owner {
@@ -48,15 +49,6 @@ function tryConnect(path: string): Promise<string | undefined> {
     });
     socket.on('error', (error: NodeJS.ErrnoException) => resolve(error.code));
   });
-}
-
-function isPidFree(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
-  }
 }
 
 export async function hasExited(owner: Owner, self: Owner, socketPath: string | null): Promise<boolean> {

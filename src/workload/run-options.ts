@@ -4,7 +4,7 @@ import type { Supervision } from '../model/options.js';
 import type { Progress } from '../model/result.js';
 import { count } from '../util/format.js';
 import { LIMITS } from '../model/limits.js';
-import { invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
+import { callback, invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
 import { doesIo } from '../plan/engines.js';
 import { createReaders, type OptionRow } from './option-row.js';
 import { readTarget, type TargetRequest } from './target.js';
@@ -14,11 +14,6 @@ import { readWorkload, type WorkloadRequest } from './workload.js';
 const abortSignal: Reader<AbortSignal> = (value, key) => {
   if (typeof (value as AbortSignal | null)?.addEventListener === 'function') return value as AbortSignal;
   throw invalid(key, value, "Give an AbortSignal, such as an AbortController's signal");
-};
-
-const listener: Reader<(progress: Progress) => unknown> = (value, key) => {
-  if (typeof value === 'function') return value as (progress: Progress) => unknown;
-  throw invalid(key, value, 'Give a function');
 };
 
 const atLeast1ms = duration(1e6, 'of 1ms or more');
@@ -38,7 +33,7 @@ export const CONTROL_OPTIONS = {
     syntax: 'seconds',
     help: 'fail when one I/O takes longer than this',
   },
-  onProgress: { read: listener },
+  onProgress: { read: callback<Progress>() },
 } as const satisfies Record<keyof Supervision, OptionRow>;
 
 export const CONTROL_KEYS = createReaders(CONTROL_OPTIONS);

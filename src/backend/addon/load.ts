@@ -1,4 +1,7 @@
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
+import { IS_LINUX, PLATFORM } from '../../os/platform.js';
 import type { Backend } from '../operations.js';
 import { packageRoot } from '../../util/package-root.js';
 
@@ -13,4 +16,25 @@ export function loadAddon(): NonNullable<typeof attempt> {
     attempt ??= { error: error as Error };
   }
   return attempt;
+}
+
+interface Toolchain {
+  whyNotBuilt(): string;
+  remedy(): string;
+}
+
+/** Why there is no addon, and the command that fixes that. The argument is the error from loading it. */
+export function explainMissingAddon({ message }: Error): Explanation {
+  if (!IS_LINUX) {
+    const problem = `iodyno's native addon needs Linux, and this is ${PLATFORM}`;
+    return { problem, remedy: anyOf(action`Use ${option('engine', 'node-fs')}`) };
+  }
+  if (message.startsWith('IODYNO_NO_ADDON')) {
+    return { problem: "iodyno's native addon is turned off", remedy: 'Unset IODYNO_NO_ADDON' };
+  }
+  const toolchain: Toolchain = createRequire(import.meta.url)(join(packageRoot(), 'scripts/toolchain.cjs'));
+  const problem = message.startsWith('No native build was found')
+    ? `iodyno's native addon is not built: ${toolchain.whyNotBuilt()}`
+    : `iodyno's native addon did not load (${message.trim().split('\n')[0]})`;
+  return { problem, remedy: toolchain.remedy() };
 }

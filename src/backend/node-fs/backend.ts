@@ -3,7 +3,7 @@ import type { Backend, AsyncOperations, SyncOperations, Reply } from '../operati
 import type { AsyncFileOpOperations, SyncFileOpOperations } from '../fileop-operations.js';
 import { FILE_OPERATIONS, routeTo } from './files.js';
 import { Run } from './run.js';
-import { failureOf } from './system-calls.js';
+import { toFailure } from './system-calls.js';
 
 const runs = new Map<number, Run>();
 let lastId = 0;
@@ -50,7 +50,7 @@ export const nodeFsBackend: Backend = {
     try {
       return { value: await ASYNC_OPERATIONS[operation as keyof typeof ASYNC_OPERATIONS](argument as never) };
     } catch (error) {
-      return { failure: failureOf(error) };
+      return { failure: toFailure(error) };
     }
   },
   keepAlive(waiting) {

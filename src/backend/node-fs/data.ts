@@ -1,6 +1,6 @@
 import type { JobSpec } from '../../plan/job-spec.js';
 import { Random, STREAMS } from '../../util/random.js';
-import { CallFailed, errnoOf } from './system-calls.js';
+import { CallFailed, findErrno } from './system-calls.js';
 
 declare const WebAssembly: { Memory: new (size: { initial: number; maximum: number }) => { buffer: ArrayBuffer } };
 
@@ -20,7 +20,7 @@ export function allocate(length: number, mustBeAligned: boolean): Uint8Array {
       continue;
     }
   }
-  throw new CallFailed('allocate', errnoOf('ENOMEM'));
+  throw new CallFailed('allocate', findErrno('ENOMEM'));
 }
 
 /** Returns a function that puts the next block to be written at the start of `buffer`. */

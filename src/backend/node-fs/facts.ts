@@ -1,10 +1,10 @@
 // A target's properties, as far as node:fs can read them. Mirrors native/os/linux/facts.cc.
 import * as fs from 'node:fs';
-import { readDeviceSize } from '../../os/linux/device-size.js';
+import { readDeviceSize } from '../../os/linux/device.js';
 import { hasProc, O_DIRECT, O_TMPFILE, statfsUnit } from '../../os/platform.js';
 import type { RegionState, FileFacts } from '../operations.js';
 import type { Range } from '../../plan/job-spec.js';
-import { errorCode, formatDevice, errnoOf, failureOf, formatIdentity } from './system-calls.js';
+import { errorCode, formatDevice, findErrno, toFailure, formatIdentity } from './system-calls.js';
 
 const { O_RDONLY, O_RDWR, R_OK, W_OK, X_OK } = fs.constants;
 
@@ -13,7 +13,7 @@ function tryCall(attempt: () => void): number {
     attempt();
     return 0;
   } catch (error) {
-    return failureOf(error).errno;
+    return toFailure(error).errno;
   }
 }
 
@@ -51,7 +51,7 @@ function deviceFacts(path: string, device: string): Partial<FileFacts> {
     kind: 'device',
     size: found.size,
     ...probeAccess(path),
-    ...(found.isReadOnly && { writeErrno: errnoOf('EROFS') }),
+    ...(found.isReadOnly && { writeErrno: findErrno('EROFS') }),
   };
 }
 

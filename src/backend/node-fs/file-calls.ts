@@ -2,12 +2,12 @@
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { descriptorPath, hasProc, O_PATH, O_TMPFILE } from '../../os/platform.js';
+import { descriptorPath, hasProc, isPidFree, O_PATH, O_TMPFILE } from '../../os/platform.js';
 import type { RegionState, FileFacts } from '../operations.js';
 import type { Range } from '../../plan/job-spec.js';
 import { examine, readFacts } from './facts.js';
 import { PATH_CALLS } from './path-calls.js';
-import { CallFailed, errorCode, errnoOf, formatIdentity, withCallName, openSame, type Route } from './system-calls.js';
+import { CallFailed, findErrno, formatIdentity, withCallName, openSame, type Route } from './system-calls.js';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_RDWR } = fs.constants;
 
@@ -30,20 +30,12 @@ function describe(fd: number | null, name: string): OpenFile {
 const HOST = hostname().replace(/\W/g, '');
 const DRAFT = new RegExp(`^\\.${HOST}-(\\d+)-\\w+\\.iodyno-draft$`);
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) !== 'ESRCH';
-  }
-}
-
 /** Removes the drafts of killed processes on this machine. A failure does not make the directory unusable. */
 function clearAbandonedDrafts(directory: string): void {
   try {
     for (const name of fs.readdirSync(directory)) {
       const pid = DRAFT.exec(name)?.[1];
-      if (pid && !isRunning(Number(pid))) fs.unlinkSync(join(directory, name));
+      if (pid && isPidFree(Number(pid))) fs.unlinkSync(join(directory, name));
     }
   } catch {
     return;
@@ -76,7 +68,7 @@ function publish(file: OpenFile): OpenFile {
     fs.linkSync(draft, destination);
   } catch {
     // Without hard links, a check just before the rename is the only protection.
-    if (fs.lstatSync(destination, { throwIfNoEntry: false })) throw new CallFailed('link', errnoOf('EEXIST'));
+    if (fs.lstatSync(destination, { throwIfNoEntry: false })) throw new CallFailed('link', findErrno('EEXIST'));
     withCallName('link', () => fs.renameSync(draft, destination));
   }
   fs.rmSync(draft, { force: true });
@@ -137,7 +129,7 @@ export const FILE_CALLS = {
   write({ fd }: OpenFile, offset: number, bytes: Uint8Array): null {
     for (let done = 0; done < bytes.length;) {
       const transferred = fs.writeSync(fd!, bytes, done, bytes.length - done, offset + done);
-      if (transferred === 0) throw new CallFailed('write', errnoOf('ENOSPC'), offset + done);
+      if (transferred === 0) throw new CallFailed('write', findErrno('ENOSPC'), offset + done);
       done += transferred;
     }
     return null;

@@ -13,7 +13,7 @@ import {
   TIMED_OPS,
   type TimedOp,
 } from './shared-state.js';
-import { CallFailed, errnoOf, failureOf } from './system-calls.js';
+import { CallFailed, findErrno, toFailure } from './system-calls.js';
 
 /** The node-fs engine: one blocking, positional call at a time. */
 export class JobLoop {
@@ -105,12 +105,12 @@ export class JobLoop {
           op === 'read'
             ? readSync(fd, this.#buffer, done, length - done, offset + done)
             : writeSync(fd, this.#buffer, done, length - done, offset + done);
-        if (transferred === 0) throw new CallFailed(op, op === 'read' ? 0 : errnoOf('ENOSPC'), offset + done);
+        if (transferred === 0) throw new CallFailed(op, op === 'read' ? 0 : findErrno('ENOSPC'), offset + done);
         done += transferred;
       }
       return null;
     } catch (error) {
-      return failureOf(error, op, offset + done);
+      return toFailure(error, op, offset + done);
     }
   }
 
@@ -126,7 +126,7 @@ export class JobLoop {
     try {
       for (const fd of this.#fds) (call === 'fsync' ? fsyncSync : fdatasyncSync)(fd);
     } catch (error) {
-      failure = failureOf(error, call);
+      failure = toFailure(error, call);
     }
     const nowNs = this.#markCompleted(failure);
     if (isMeasuring && !failure) this.#record('sync', nowNs - issuedNs, 0);

@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { JobLoop } from './job-loop.js';
 import { Control, JobState, type JobMessage, type JobInputs } from './shared-state.js';
-import { failureOf, openSame } from './system-calls.js';
+import { toFailure, openSame } from './system-calls.js';
 
 function openFlags({ directions, direct, sync }: JobSpec): number {
   const access = directions.write ? constants.O_RDWR : constants.O_RDONLY;
@@ -25,7 +25,7 @@ try {
   if (!inputs.spec.background) control.finishForegroundJob();
 } catch (error) {
   control.stopAll();
-  inputs.port.postMessage({ failure: failureOf(error) } satisfies JobMessage);
+  inputs.port.postMessage({ failure: toFailure(error) } satisfies JobMessage);
 } finally {
   state.finished.set();
 }

@@ -11,7 +11,7 @@ import {
   type Outcome,
   TIMED_OPS,
 } from './shared-state.js';
-import { failureOf, type Route } from './system-calls.js';
+import { toFailure, type Route } from './system-calls.js';
 import { startFailure, startThread } from './threads.js';
 import { NO_USAGE } from './usage.js';
 
@@ -55,7 +55,7 @@ export class Job {
       startThread('job-thread', { message, exit }, { ...common, ...own, port } satisfies JobInputs, [port]);
       this.isAlive = true;
     } catch (error) {
-      this.fail(failureOf(error));
+      this.fail(toFailure(error));
     }
   }
 

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import type { AsyncOperations, PathStatus } from '../operations.js';
 import { examine } from './facts.js';
-import { errorCode, formatDevice, errnoOf, failureOf, formatIdentity } from './system-calls.js';
+import { errorCode, formatDevice, findErrno, toFailure, formatIdentity } from './system-calls.js';
 
 const MISSING: PathStatus = { kind: 'missing', errno: 0, size: 0, identity: '', device: '' };
 
@@ -14,7 +14,7 @@ function kindName(status: fs.BigIntStats): PathStatus['kind'] {
 }
 
 function statPath(path: string): PathStatus {
-  if (path.includes('\0')) return { ...MISSING, errno: errnoOf('EINVAL') };
+  if (path.includes('\0')) return { ...MISSING, errno: findErrno('EINVAL') };
   try {
     const status = fs.statSync(path, { bigint: true });
     const kind = kindName(status);
@@ -27,7 +27,7 @@ function statPath(path: string): PathStatus {
       device,
     };
   } catch (error) {
-    return errorCode(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: failureOf(error).errno };
+    return errorCode(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: toFailure(error).errno };
   }
 }
 
@@ -64,7 +64,7 @@ export const PATH_CALLS: Pick<AsyncOperations, 'statPaths' | 'examinePaths' | 'r
         if (kind === 'file') fs.unlinkSync(path);
         else if (kind === 'dir' && directories) fs.rmdirSync(path);
       } catch (error) {
-        if (errorCode(error) !== 'ENOENT') return { index, errno: failureOf(error).errno };
+        if (errorCode(error) !== 'ENOENT') return { index, errno: toFailure(error).errno };
       }
     }
     return null;

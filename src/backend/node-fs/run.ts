@@ -4,7 +4,7 @@ import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { Job } from './job.js';
 import { createClock, Control, GAUGE } from './shared-state.js';
-import { errnoOf, type Route } from './system-calls.js';
+import { findErrno, type Route } from './system-calls.js';
 
 /** Grace period after a stop. A job that has not ended by then is left behind. */
 const GRACE_NS = 1e9;
@@ -104,7 +104,7 @@ export class Run {
     for (const job of this.#jobs) {
       const io = job.outstanding(nowNs);
       if (!io || io.ageNs <= this.#ioTimeoutNs) continue;
-      job.fail({ call: io.op, errno: errnoOf('ETIME'), offset: io.op === 'sync' ? null : io.offset });
+      job.fail({ call: io.op, errno: findErrno('ETIME'), offset: io.op === 'sync' ? null : io.offset });
     }
   }
 }

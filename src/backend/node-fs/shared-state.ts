@@ -75,7 +75,7 @@ export class Control {
   }
 }
 
-/** Indices into a job's gauges. Index 0 holds the `finished` flag. `issuedNs` and `countedFromNs` are 0 until they apply. */
+/** Indices into a job's gauges. Index 0 holds the `finished` flag. `issuedNs` and `measuredFromNs` are 0 until they apply. */
 export const GAUGE = { issuedNs: 1, op: 2, offset: 3, measuredFromNs: 4, interval: 5, warmupIos: 6, warmupBytes: 7 };
 const GAUGES = 8;
 
@@ -107,7 +107,7 @@ export class JobState {
   openIntervals(series: number): IntervalSummary[] {
     return TIMED_OPS.flatMap((op) => {
       const summary = this.histograms[op].current.summarize('coarse');
-      return summary ? { index: this.gauges[GAUGE.interval]!, series, op, summary: summary } : [];
+      return summary ? { index: this.gauges[GAUGE.interval]!, series, op, summary } : [];
     });
   }
 }

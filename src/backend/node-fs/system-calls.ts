@@ -14,7 +14,7 @@ export class CallFailed extends Error {
 }
 
 /** libuv's number if it has one. On Windows, that differs from the system's. */
-export function errnoOf(name: keyof typeof constants.errno): number {
+export function findErrno(name: keyof typeof constants.errno): number {
   const known = [...getSystemErrorMap()].find(([, [code]]) => code === name);
   return known ? -known[0] : constants.errno[name];
 }
@@ -22,7 +22,7 @@ export function errnoOf(name: keyof typeof constants.errno): number {
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 /** Anything but a failed system call is a bug, and is rethrown. */
-export function failureOf(error: unknown, call?: string, offset: number | null = null): NativeFailure {
+export function toFailure(error: unknown, call?: string, offset: number | null = null): NativeFailure {
   if (error instanceof CallFailed) return error.failure;
   const { errno, syscall } = error as NodeJS.ErrnoException;
   if (errno === undefined) throw error;
@@ -34,7 +34,7 @@ export function withCallName<T>(call: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw new CallFailed(call, failureOf(error).errno);
+    throw new CallFailed(call, toFailure(error).errno);
   }
 }
 
@@ -60,5 +60,5 @@ export function openSame({ path, identity }: Route, flags: number): number {
   const fd = openSync(path, flags);
   if (identity === null || formatIdentity(fstatSync(fd, { bigint: true })) === identity) return fd;
   closeSync(fd);
-  throw new CallFailed('open', errnoOf('ENOENT'));
+  throw new CallFailed('open', findErrno('ENOENT'));
 }

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import type { NativeFailure } from '../operations.js';
 import { packageRoot } from '../../util/package-root.js';
-import { CallFailed, errorCode, errnoOf } from './system-calls.js';
+import { CallFailed, errorCode, findErrno } from './system-calls.js';
 
-export interface ThreadEvents<Message> {
+interface ThreadEvents<Message> {
   message: (message: Message) => void;
   /** `error` is the uncaught error that ended the thread, if any. */
   exit: (error: unknown) => void;
@@ -13,9 +13,9 @@ export interface ThreadEvents<Message> {
 /** Why a thread could not start. Null if `error` has another cause. */
 export function startFailure(error: unknown): NativeFailure | null {
   const isOutOfFiles = String(error).includes('EMFILE');
-  if (isOutOfFiles) return { call: 'open', errno: errnoOf('EMFILE'), offset: null };
+  if (isOutOfFiles) return { call: 'open', errno: findErrno('EMFILE'), offset: null };
   if (errorCode(error) !== 'ERR_WORKER_INIT_FAILED') return null;
-  return { call: 'pthread_create', errno: errnoOf('EAGAIN'), offset: null };
+  return { call: 'pthread_create', errno: findErrno('EAGAIN'), offset: null };
 }
 
 /** The thread does not keep the process alive, and inherits none of the host's flags, preloads or output. */

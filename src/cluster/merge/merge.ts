@@ -1,5 +1,5 @@
 // Merges the results of many hosts, in time and memory linear in their number.
-import { sumBy } from '../../util/lists.js';
+import { groupBy, sumBy } from '../../util/lists.js';
 import {
   byOp,
   type ByOp,
@@ -92,16 +92,10 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
 
 /** Keeps one diagnostic of each kind, with the message of the first host that raised it. */
 function mergeDiagnostics(hosts: readonly HostResult[]): Diagnostic[] {
-  const kinds = new Map<string, { first: Diagnostic; names: Set<string> }>();
-  for (const { name, diagnostics } of hosts) {
-    for (const diagnostic of diagnostics) {
-      const key = `${diagnostic.code} ${diagnostic.severity} ${diagnostic.workload}`;
-      if (!kinds.has(key)) kinds.set(key, { first: diagnostic, names: new Set() });
-      kinds.get(key)!.names.add(name);
-    }
-  }
-  return [...kinds.values()].map(({ first, names }) => {
-    const [name, ...others] = names;
+  const raised = hosts.flatMap(({ name, diagnostics }) => diagnostics.map((diagnostic) => ({ name, diagnostic })));
+  return groupBy(raised, ({ diagnostic: { code, severity, workload } }) => [code, severity, workload]).map((same) => {
+    const first = same[0]!.diagnostic;
+    const [name, ...others] = new Set(same.map((one) => one.name));
     const alsoOn = others.length === 0 ? '' : ` (also on ${formatHosts(others)})`;
     return { ...first, message: `On ${name}${alsoOn}: ${first.message}` };
   });

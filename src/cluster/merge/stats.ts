@@ -4,6 +4,7 @@ import type { Interval, Stats } from '../../model/result.js';
 import { LIMITS } from '../../model/limits.js';
 import { intervalSummary, SummarySum, toLatency, toSummary } from '../../analysis/histogram.js';
 import { toInterval } from '../../analysis/timeline.js';
+import { clamp } from '../../util/numbers.js';
 
 /** One host's figures, and how long after the first host it started. */
 export interface HostStats {
@@ -78,7 +79,7 @@ export async function mergeStats(hosts: readonly HostStats[]): Promise<Stats> {
   let slotNs = hosts.reduce((max, host) => Math.max(max, intervalLength(host)), 0) || Math.max(whole.endNs, 1);
   while (whole.endNs / slotNs > LIMITS.intervals) slotNs *= 2;
   const lastSlot = Math.max(Math.round(whole.endNs / slotNs) - 1, 0);
-  const firstSlot = Math.min(Math.max(Math.floor(whole.startNs / slotNs + 1e-6), 0), lastSlot);
+  const firstSlot = clamp(Math.floor(whole.startNs / slotNs + 1e-6), 0, lastSlot);
   const slots = Array.from({ length: lastSlot - firstSlot + 1 }, () => new SummarySum());
 
   const [latency, responseTime] = [new SummarySum(), new SummarySum()];
@@ -95,7 +96,7 @@ export async function mergeStats(hosts: readonly HostStats[]): Promise<Stats> {
     if (stats.responseTime) responseTime.add(toSummary(stats.responseTime));
     eachInterval(host, (interval, { startNs, endNs }) => {
       const slot = Math.floor((startNs + endNs) / 2 / slotNs);
-      slots[Math.min(Math.max(slot, firstSlot), lastSlot) - firstSlot]!.add(intervalSummary(interval));
+      slots[clamp(slot, firstSlot, lastSlot) - firstSlot]!.add(intervalSummary(interval));
     });
   });
   const responseTimes = responseTime.total();

@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { IodynoError, restateError } from '../../model/errors.js';
 import type { Plan } from '../../model/plan.js';
 import type { Result } from '../../model/result.js';
+import type { Machine } from '../../plan/facts.js';
+import { blockBounds, splitRegion } from '../../plan/region.js';
 import { plural } from '../../util/format.js';
 import type { PlannedFile } from '../../plan/run-plan.js';
 import { describeSchedule } from '../../exec/preview.js';
@@ -12,9 +14,9 @@ import type { RunController } from '../../exec/run-controller.js';
 import { type Inspection, localExecutor } from '../../exec/executor.js';
 import { Handles } from '../../target/handles.js';
 import { readBootId } from '../../os/linux/system.js';
+import type { Schedule } from '../../workload/schedule.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
-import type { SessionSpec, HostPlan, FileSlice, HostRank } from '../protocol.js';
-import { allowOverwrite, restrictToSlices, forHost } from './host-requests.js';
+import type { FileSlice, HostPlan, HostRank, SessionSpec } from '../protocol.js';
 
 /** If the file server hangs, planning reports that: its calls have a timeout, and can be stopped. */
 const REFRESH_TIMEOUT_MS = 3000;
@@ -27,6 +29,45 @@ async function refreshAttributes(path: string): Promise<void> {
   } catch {
     // Planning comes next, and reports the error.
   }
+}
+
+/** Gives the host its own kept scratch and seed. Identical data from all hosts would favour deduplicating storage. */
+function forHost(request: WorkloadRequest, { name, index }: HostRank): WorkloadRequest {
+  const { target, seed } = request;
+  return {
+    ...request,
+    target: target?.keep ? { ...target, keep: `${target.keep}.${encodeURIComponent(name)}` } : target,
+    seed: seed === null ? null : (seed + index) % Number.MAX_SAFE_INTEGER,
+  };
+}
+
+/** Hosts divide the region of a shared file as jobs do. `unsliced` was planned as if no file were shared. */
+function restrictToSlices(
+  requests: readonly WorkloadRequest[],
+  slices: readonly FileSlice[],
+  unsliced: Schedule,
+  machine: Machine,
+): WorkloadRequest[] {
+  return unsliced.round(requests, machine).map(({ request, file, settings }) => {
+    const slice = slices.find(({ path }) => path === unsliced.files[file ?? -1]?.target.path);
+    if (!slice) return request;
+    const { index, count } = settings.sharing === 'split' ? slice : { index: 0, count: 1 };
+    const region = splitRegion(settings, blockBounds(settings).smallest, count, index);
+    if (region.size > 0) return { ...request, ...region };
+    throw new IodynoError(
+      'TARGET_TOO_SMALL',
+      'The region has fewer blocks than hosts',
+      'Give a larger size, or smaller blocks',
+    );
+  });
+}
+
+/** Allows writing to the files that this run has created: they exist, but hold nobody's data. */
+function allowOverwrite(createdPaths: readonly string[], request: WorkloadRequest): WorkloadRequest {
+  const { target } = request;
+  return target && createdPaths.includes(target.path)
+    ? { ...request, target: { ...target, destroyData: true } }
+    : request;
 }
 
 /** One host's side of a session: a method for each remote call. */

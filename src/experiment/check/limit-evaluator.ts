@@ -9,8 +9,7 @@ import type { WorkloadRequest } from '../../workload/workload.js';
 import { formatInUnit } from '../../analysis/scorecard/metrics.js';
 import { bonferroniTail } from '../../analysis/statistics.js';
 import { Timeline } from '../../analysis/timeline.js';
-import { splitIntoBatches, sumBatches } from './batches.js';
-import { type Estimate, estimateMetric, type Observations } from './bounds.js';
+import { type Estimate, estimateMetric, type Observations, splitIntoBatches, sumBatches } from './bounds.js';
 import { findLimitedWorkloads, type LimitRequest } from './options.js';
 
 /** These warnings mean that the run measured something other than the target under the requested load. */

@@ -54,7 +54,7 @@ export class BlockGroupRunner implements GroupRunner {
           runOnce: () => state.runOnce(measure).catch((error: unknown) => this.#endTests([state], error)),
         })),
       );
-    if (this.group.files.freshFile) {
+    if (this.group.freshFile) {
       if (!(await this.dryRun())) return;
       return workWith((requests) =>
         this.#withExecutor(async (executor) => (await executor.plan([[...requests]], [])).measure(requests)),
@@ -116,7 +116,7 @@ export class BlockGroupRunner implements GroupRunner {
     const planTests = (tests: readonly BlockTestState[]): Promise<ExecutorSession> =>
       executor.plan(
         tests.map(({ test }) => [...test.requests]),
-        this.group.files.prepare,
+        this.group.prepare,
       );
     const session = await planTests(this.#runnable).catch(async (error: unknown) => {
       if (!this.#isSkippable(error)) throw error;
@@ -151,7 +151,7 @@ export class BlockGroupRunner implements GroupRunner {
       const writer = test.requests.find((request) => request.layout !== 'written' && changesData(request));
       return writer ? Array.from({ length: durationsNs.length + runsLeft }, () => writer.layout) : [];
     });
-    if (layouts.length < 2 || this.group.files.freshFile) return [];
+    if (layouts.length < 2 || this.group.freshFile) return [];
     const message = `The runs share one file, so with layout '${layouts[0]}' the first runs allocated its blocks and later runs overwrote them: the figures mix the two. Use layout 'written', or measure appends with separate runs.`;
     return [{ code: 'LAYOUT_USED_UP', message, inferred: false, tests: this.group.tests.map(({ id }) => id) }];
   }

@@ -1,6 +1,6 @@
 // Expands `${NAME}`, `$ncpus`, `$pagesize` and `$mb_memory` in a job file.
 import { cpus, totalmem } from 'node:os';
-import { readPageSize } from '../../os/linux/page-size.js';
+import { readPageSize } from '../../os/linux/system.js';
 import { evaluate } from './arithmetic.js';
 import { ValueError } from './value-error.js';
 import { sizeFactor } from './value-types.js';

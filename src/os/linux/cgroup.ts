@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { SystemInfo } from '../../model/system.js';
+import { sumBy } from '../../util/lists.js';
 import { readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
@@ -33,13 +34,10 @@ export class Cgroup {
 
   /** The total time for which the CPU quota has throttled these groups. */
   throttledNs(): number {
-    return this.#directories('cpu').reduce((sum, directory) => {
+    return sumBy(this.#directories('cpu'), (directory) => {
       const stat = readText(`${directory}/cpu.stat`);
-      return (
-        sum +
-        (toNumber(valueAfter(stat, 'throttled_time')) ?? (toNumber(valueAfter(stat, 'throttled_usec')) ?? 0) * 1e3)
-      );
-    }, 0);
+      return toNumber(valueAfter(stat, 'throttled_time')) ?? (toNumber(valueAfter(stat, 'throttled_usec')) ?? 0) * 1e3;
+    });
   }
 
   #directories(controller: string): string[] {

@@ -26,6 +26,13 @@ export function findDevice(number: string, mount?: Mount): SysfsDevice | null {
   );
 }
 
+/** What sysfs says of the block device `major:minor`. Null if sysfs does not list it. */
+export function readDeviceSize(device: string): { size: number; isReadOnly: boolean } | null {
+  const sectors = readNumber(`/sys/dev/block/${device}/size`);
+  if (sectors === null) return null;
+  return { size: sectors * 512, isReadOnly: readNumber(`/sys/dev/block/${device}/ro`) === 1 };
+}
+
 // The link nearest to the disk is the one that can limit its speed.
 function describeLink(disk: string): DeviceInfo['link'] {
   for (let directory = dirname(disk); directory !== dirname(directory); directory = dirname(directory)) {

@@ -14,7 +14,7 @@ export interface Command {
   /** A file in the directory, for its standard input. */
   input?: string;
   /** The signal that ends it at once, along with its children and shared memory. Default: SIGKILL. */
-  stopSignal?: NodeJS.Signals;
+  killSignal?: NodeJS.Signals;
 }
 
 export interface SpawnContext {
@@ -146,12 +146,12 @@ export class Child {
     { cwd, directoryFd, env, user }: SpawnContext,
     watchdog: Watchdog,
   ): Promise<Child> {
-    const { title, program, args, input = '/dev/null', stopSignal = 'SIGKILL' } = command;
+    const { title, program, args, input = '/dev/null', killSignal = 'SIGKILL' } = command;
     const options: SpawnOptions = { cwd, env, ...user, stdio: ['ignore', 'pipe', 'pipe', directoryFd, 'pipe'] };
     const shell = await startShell(title, [GATE, 'sh', input, program, ...args], options);
     const child = new Child(command, shell);
     const isAtGate = new Promise((resolve) => child.#gate.on('data', resolve));
-    await Promise.all([watchdog.watch(shell, stopSignal), Promise.race([isAtGate, child.ended])]);
+    await Promise.all([watchdog.watch(shell, killSignal), Promise.race([isAtGate, child.ended])]);
     return child;
   }
 
@@ -185,7 +185,7 @@ export class Child {
   }
 
   async stop(): Promise<void> {
-    this.signal(this.command.stopSignal ?? 'SIGKILL');
+    this.signal(this.command.killSignal ?? 'SIGKILL');
     if (await settlesWithin(GRACE_SECONDS * 1e3, this.ended)) return;
     // After the process exits, its pid may be reused.
     if (this.isRunning) process.kill(-this.#process.pid!, 'SIGKILL');

@@ -32,7 +32,7 @@ export interface Settings {
 
 export interface RunShape extends Load {
   threads: number;
-  restSeconds: number;
+  idleSeconds: number;
   /** The fraction of transactions that are logged. */
   samplingRate: number;
   sharedBuffersMiB: number;
@@ -114,7 +114,7 @@ export function computeRunShape(settings: Settings, scale: number = settings.sca
     clients,
     seconds,
     threads,
-    restSeconds: 10 * shrink,
+    idleSeconds: 10 * shrink,
     samplingRate: Math.min(1, Number((MAX_LOG_LINES / maxTransactions(settings, threads, seconds)).toPrecision(1))),
     sharedBuffersMiB,
     serverSettings: {

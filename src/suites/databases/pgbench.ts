@@ -1,4 +1,4 @@
-// Each run starts the server, rests and rebuilds the data before it is timed.
+// Each run starts the server, idles and rebuilds the data before it is timed.
 import { IodynoError } from '../../model/errors.js';
 import { count, percent, plural, size } from '../../util/format.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../analysis/scorecard/app-tests.js';
@@ -7,6 +7,7 @@ import type { AppContext, AppDriver, AppProgress, AppRun } from '../app.js';
 import { scaledTestName, withProgress } from '../driver-kit.js';
 import { requireUserName, serverAccount } from './account.js';
 import type { Command } from './child.js';
+import { formatLogTail } from './log-tail.js';
 import { LOG_PREFIX, consumeLogs } from './pgbench-log.js';
 import {
   BYTES_PER_SCALE_UNIT,
@@ -16,7 +17,6 @@ import {
   readSettings,
   type Settings,
 } from './pgbench-settings.js';
-import { type PgbenchSummary, parseSummary } from './pgbench-summary.js';
 import { CONNECTION, createCluster, POSTGRES, type PostgresPrograms, startPostgres } from './postgres.js';
 import { findPrograms } from './programs.js';
 import { timeoutNotes } from './shared.js';
@@ -42,6 +42,25 @@ const pgbench = ({ programs }: PgbenchContext, args: (string | number | false)[]
   args: [...args.filter((arg) => arg !== false).map(String), ...CONNECTION],
 });
 
+interface PgbenchSummary {
+  tps: number;
+  meanNs: number;
+  /** 0 before version 14, which does not report it. */
+  connectingSeconds: number;
+}
+
+/** Parses the summary that pgbench prints when it ends. Null if the time ran out before any transaction ended. */
+function parseSummary(summary: string): PgbenchSummary | null {
+  if (/actually processed: 0$/m.test(summary)) return null;
+  // Before version 14 there are two such lines, and this is the second.
+  const tps = Number(/^tps = ([\d.]+) \((?:without|excluding)/m.exec(summary)?.[1]);
+  const meanMs = Number(/^latency average ?[=:] ([\d.]+) ms/m.exec(summary)?.[1]);
+  const connectingMs = Number(/^initial connection time = ([\d.]+) ms/m.exec(summary)?.[1] ?? 0);
+  if (tps > 0 && meanMs >= 0) return { tps, meanNs: meanMs * 1e6, connectingSeconds: connectingMs / 1e3 };
+  const problem = `pgbench printed no result. Its output ends: ${formatLogTail(summary)}`;
+  throw new IodynoError('PROGRAM_FAILED', problem, 'Name another version with --postgres-bin');
+}
+
 /** Starts the server and builds the data. Returns the server's facts. */
 function prepare(pg: PgbenchContext): Promise<Record<string, string>> {
   const { sandbox, programs, settings, shape, context } = pg;
@@ -49,7 +68,7 @@ function prepare(pg: PgbenchContext): Promise<Record<string, string>> {
   const progress = (): AppProgress => ({ phase: 'prepare', fraction: built * BUILD_FRACTION, remainingNs: null });
   return withProgress(context, progress, async () => {
     const facts = await startPostgres(sandbox, programs, shape.serverSettings);
-    await sandbox.rest(shape.restSeconds * 1e3);
+    await sandbox.idle(shape.idleSeconds * 1e3);
     const builder = await sandbox.start(
       pgbench(pg, ['-i', '-s', shape.scaleFactor, settings.preset === '2024' && '-n']),
     );
@@ -157,9 +176,9 @@ export const driver: AppDriver<Settings> = {
   },
 
   estimate(settings) {
-    const { seconds, restSeconds } = computeRunShape(settings);
+    const { seconds, idleSeconds } = computeRunShape(settings);
     return {
-      durationNs: (seconds + restSeconds) * 1e9,
+      durationNs: (seconds + idleSeconds) * 1e9,
       bytesToWrite: null,
       spaceBytes: Math.ceil(estimateNeeds(settings, settings.scale).diskBytes),
     };

@@ -76,7 +76,7 @@ export async function createCluster(
     // Trust is safe, since only this user can reach the socket.
     args: [`--pgdata=${DATA}`, '--encoding=SQL_ASCII', '--locale=C', '--auth=trust', `--username=${ROLE}`, '--nosync'],
     // On SIGTERM initdb finishes its current step, which frees that step's shared memory.
-    stopSignal: 'SIGTERM',
+    killSignal: 'SIGTERM',
   });
   return sandbox;
 }
@@ -92,7 +92,7 @@ export async function startPostgres(
     `${name}=${value}`,
   ]);
   await sandbox.startServer(
-    { title: 'PostgreSQL', program: postgres, args: ['-D', DATA, ...flags], stopSignal: 'SIGQUIT' },
+    { title: 'PostgreSQL', program: postgres, args: ['-D', DATA, ...flags], killSignal: 'SIGQUIT' },
     /ready to accept connections/,
   );
   const query = `SELECT 'version', current_setting('server_version') UNION ALL

@@ -98,13 +98,8 @@ export class DatabaseSandbox {
     defer(() => watchdog.close());
     // Another user cannot reach the directory by its name, and PostgreSQL would log a misleading error about that.
     const cwd = account ? '/' : scratch.path;
-    const sandbox = new DatabaseSandbox(
-      scratch.path,
-      { cwd, directoryFd: handle.fd, env, user },
-      account,
-      watchdog,
-      context,
-    );
+    const spawnContext = { cwd, directoryFd: handle.fd, env, user };
+    const sandbox = new DatabaseSandbox(scratch.path, spawnContext, account, watchdog, context);
     defer(async () => {
       await Promise.all([...sandbox.#children].map((child) => child.stop()));
       await cleanUp?.(sandbox);
@@ -157,7 +152,7 @@ export class DatabaseSandbox {
     await this.#wait(server.ended);
   }
 
-  async rest(ms: number): Promise<void> {
+  async idle(ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
     await this.#wait(new Promise((resolve) => (timer = setTimeout(resolve, ms)))).finally(() => clearTimeout(timer));
   }

@@ -11,9 +11,8 @@ import type { AppDriver, AppRun } from '../app.js';
 import { scaledTestName, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, toAppRun, reimplementationNote } from './scores.js';
 import { FLUSH_ALL, FileOpRunner, requireFileOps } from './runner.js';
-import { CREATE, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
+import { CREATE, estimateSpace, LOOP, type Script, ScriptWriter, TRUNCATE } from './script.js';
 import { sourceTree, TREE } from './source-tree.js';
-import { estimateSpace } from './space.js';
 
 const WRITE_BYTES = 256 * 1024;
 const UNFLUSHED =

@@ -8,8 +8,17 @@ import type { AppDriver } from '../app.js';
 import { MiB, scaledTestName, scaled } from '../driver-kit.js';
 import { flushScores, toAppRun, perSecond, reimplementationNote } from './scores.js';
 import { FileOpRunner, requireFileOps } from './runner.js';
-import { CREATE, LOOP, MAY_FAIL, MAX_LOOPS, MAX_THREADS, THREAD, buildScript, TRUNCATE } from './script.js';
-import { estimateSpace } from './space.js';
+import {
+  buildScript,
+  CREATE,
+  estimateSpace,
+  LOOP,
+  MAX_LOOPS,
+  MAX_THREADS,
+  MAY_FAIL,
+  THREAD,
+  TRUNCATE,
+} from './script.js';
 
 const WRITE_BYTES = 16 * 1024;
 const NAME = `${THREAD}-${LOOP}`.padEnd(40, '-');
@@ -62,7 +71,7 @@ export const driver: AppDriver<Settings> = {
       runner.isolate(async () => {
         const report = await runner.execute({
           script,
-          threads: threads,
+          threads,
           loops: files,
           progress: ({ operations }) => ({ phase: 'measure', fraction: operations / totalOperations }),
         });

@@ -8,8 +8,7 @@ import type { AppDriver } from '../app.js';
 import { MiB, scaledTestName, scaled } from '../driver-kit.js';
 import { megabytesPerSecond, toAppRun, reimplementationNote } from './scores.js';
 import { FileOpRunner, requireFileOps } from './runner.js';
-import { CREATE, ScriptWriter, TRUNCATE } from './script.js';
-import { estimateSpace } from './space.js';
+import { CREATE, estimateSpace, ScriptWriter, TRUNCATE } from './script.js';
 
 /** Not zero, which some filesystems and devices do not store at all. */
 const FILL_BYTE = 0xa5;

@@ -105,23 +105,23 @@ class LoadReader {
       case 'NTCreateX':
         return this.#open(path, numbers, succeeds);
       case 'Close':
-        load.steps.onFile('close', this.#slotOf(handle));
-        this.#freeSlots.push(this.#slotOf(handle));
+        load.steps.onFile('close', this.#findSlot(handle));
+        this.#freeSlots.push(this.#findSlot(handle));
         return void this.#slots.delete(handle);
       case 'ReadX':
       case 'WriteX':
         if (bytes > LIMITS.transferBytes) throw this.#overLimit(`moves more than ${size(LIMITS.transferBytes)}`);
-        return load.transfer(request === 'ReadX' ? 'read' : 'write', this.#slotOf(handle), offset, bytes);
+        return load.transfer(request === 'ReadX' ? 'read' : 'write', this.#findSlot(handle), offset, bytes);
       case 'LockX':
       case 'UnlockX':
         if (bytes >= 2 ** 32) throw this.#overLimit('locks 4 GiB or more');
-        return load.steps.onRange(request === 'LockX' ? 'lock' : 'unlock', this.#slotOf(handle), offset, bytes);
+        return load.steps.onRange(request === 'LockX' ? 'lock' : 'unlock', this.#findSlot(handle), offset, bytes);
       case 'Flush':
-        return load.steps.onFile('fsync', this.#slotOf(handle));
+        return load.steps.onFile('fsync', this.#findSlot(handle));
       case 'QUERY_FILE_INFORMATION':
-        return load.steps.onFile('fstat', this.#slotOf(handle));
+        return load.steps.onFile('fstat', this.#findSlot(handle));
       case 'SET_FILE_INFORMATION':
-        return load.steps.onFile('touch', this.#slotOf(handle));
+        return load.steps.onFile('touch', this.#findSlot(handle));
       case 'QUERY_PATH_INFORMATION':
         return load.steps.onPath('stat', path);
       case 'QUERY_FS_INFORMATION':
@@ -151,7 +151,7 @@ class LoadReader {
     this.#load.open(slot, path, flags | (options & DIRECTORY_OPTION ? DIRECTORY : 0), succeeds);
   }
 
-  #slotOf(handle: number): number {
+  #findSlot(handle: number): number {
     const slot = this.#slots.get(handle);
     if (slot !== undefined) return slot;
     throw this.#invalid(`uses the handle ${handle}, which is not open`, 'Open it first, with NTCreateX');

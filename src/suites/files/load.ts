@@ -1,6 +1,5 @@
 // Compiles a Dbench client's requests to a script, for both a load file and the generated load.
-import { KEEP_DIRECTORIES, LOOK_UP, MAY_FAIL, type Script, ScriptWriter } from './script.js';
-import { estimateSpace } from './space.js';
+import { estimateSpace, KEEP_DIRECTORIES, LOOK_UP, MAY_FAIL, type Script, ScriptWriter } from './script.js';
 
 /** The requests that one client repeats. */
 export interface Load {

@@ -2,8 +2,7 @@
 import { constants } from 'node:os';
 import { createError, IodynoError } from '../../model/errors.js';
 import { errnoName, backendFor, SystemFailure } from '../../backend/client.js';
-import { loadAddon } from '../../backend/addon/load.js';
-import { explainMissingAddon } from '../../backend/addon/missing-addon.js';
+import { explainMissingAddon, loadAddon } from '../../backend/addon/load.js';
 import type { NativeFailure } from '../../backend/operations.js';
 import type { FileOpLimits, FileOpReport, FileOpSample } from '../../backend/fileop-operations.js';
 import { IS_LINUX } from '../../os/platform.js';

@@ -1,9 +1,8 @@
 // Computes a run's metrics from the threads' reports.
 import { sum } from '../../util/lists.js';
 import { latencyMetric, type MetricName } from '../../analysis/scorecard/app-tests.js';
-import type { LatencySummary } from '../../backend/operations.js';
 import { type FileOpThreadReport, type FileOpReport, STEP_KINDS } from '../../backend/fileop-operations.js';
-import { addSummaries, toLatency } from '../../analysis/histogram.js';
+import { sumSummaries, toLatency } from '../../analysis/histogram.js';
 import type { AppRun } from '../app.js';
 
 export type Score = readonly [MetricName, value: number];
@@ -30,7 +29,7 @@ export function flushScores({ latency: { fsync } }: FileOpReport): Score[] {
 
 export function toAppRun(reports: readonly FileOpReport[], scores: readonly Score[], notes: string[]): AppRun {
   const summaries = STEP_KINDS.flatMap((kind) => {
-    const summary = reports.reduce<LatencySummary | null>((all, { latency }) => addSummaries(all, latency[kind]), null);
+    const summary = sumSummaries(reports.map(({ latency }) => latency[kind]));
     return summary ? [{ kind, summary }] : [];
   });
   const operations = Object.fromEntries(summaries.map(({ kind, summary }) => [kind, toLatency(summary)]));

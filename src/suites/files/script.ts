@@ -32,10 +32,6 @@ export class ScriptWriter {
   readonly #paths = new Map<string, number>();
   #pathBytes = 0;
 
-  get length(): number {
-    return this.#length;
-  }
-
   /** The steps so far run once, before the clock starts. */
   beginLoop(): void {
     this.#firstTimed = this.#length;
@@ -116,3 +112,8 @@ export function buildScript(write: (writer: ScriptWriter) => void): Script {
   write(writer);
   return writer.finish();
 }
+
+const BLOCK_BYTES = 4096;
+
+/** A file's last block, its inode and its name together take about one block. */
+export const estimateSpace = (bytes: number, files: number): number => bytes + files * BLOCK_BYTES;

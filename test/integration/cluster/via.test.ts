@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { workerCommand } from '../../../src/cluster/launchers/worker-command.ts';
+import { workerCommand } from '../../../src/cluster/via.ts';
 import { run, suite } from '../../../src/index.ts';
 import { CLI } from '../../support/children.ts';
 import { DISK, need } from '../../support/needs.ts';
