@@ -4,6 +4,7 @@ import type { SystemInfo, TargetInfo } from '../model/system.js';
 import type { Parameters } from '../analysis/scorecard/parameters.js';
 import { buildBlockTest } from '../experiment/block-test.js';
 import type { AppTestCase, BlockTestCase, RepeatPolicy } from '../experiment/experiment.js';
+import type { App, AppRequest } from './app.js';
 import type { ParsedAppTest, ParsedBlockTest, ParsedTest } from './definition.js';
 import type { ParsedSuiteOptions } from './options.js';
 import { applyOverrides } from './overrides.js';
@@ -57,6 +58,8 @@ async function expandTests(
     return { kind: 'block', definition, testCase: buildBlockTest(test, target) };
   };
 
+  // An application's tests get the same options object, by which its driver can cache what they share.
+  const optionsByApp = new Map<App, AppRequest['options']>();
   const identities = new Set<string>();
   const expandAppTest = async (definition: ParsedAppTest): Promise<ExpandedTest | null> => {
     const { app, parameters, key } = definition;
@@ -66,7 +69,8 @@ async function expandTests(
     }
     const [driver, { system }] = await Promise.all([app.load(), inspect()]);
     const ownOptions = Object.entries(appOptions).filter(([name]) => app.options.some((option) => option.key === name));
-    const request = { parameters, key: `${key}.parameters`, options: Object.fromEntries(ownOptions), scale, system };
+    if (!optionsByApp.has(app)) optionsByApp.set(app, Object.fromEntries(ownOptions));
+    const request = { parameters, key: `${key}.parameters`, options: optionsByApp.get(app)!, scale, system };
     const settings = await driver.read(request);
     const name = driver.identify(settings);
     // An option such as the number of clients can make several tests identical. Only the first of them runs.
