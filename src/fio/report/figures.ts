@@ -2,6 +2,8 @@
 import type { Moments, LatencySummary } from '../../backend/operations.js';
 import type { IdlenessFigures } from '../../os/linux/cpu-idle.js';
 import type { DiskFigures } from '../../os/linux/disk-util.js';
+import type { SteadyStateFigures } from '../../exec/observers/steady-state.js';
+import type { Diagnostic } from '../../model/result.js';
 import type { FioJob } from '../parse/types.js';
 
 export type { DiskFigures, IdlenessFigures };
@@ -32,19 +34,6 @@ export interface FioFailure {
   call: string;
   file: string | null;
   offset: number | null;
-}
-
-/** What `SteadyState.figures()` gives. */
-export interface SteadyStateFigures {
-  attained: boolean;
-  /** The last value compared with the limit, in the limit's unit: percent of the mean, IOPS or bytes per second. */
-  criterion: number;
-  /** This and `slope` are from the last full window. The one that the criterion does not use is 0. */
-  maxDeviation: number;
-  slope: number;
-  /** The window's samples, oldest first. */
-  iops: number[];
-  bytesPerSecond: number[];
 }
 
 /** One thread: a job, or one of its `numjobs` clones. */
@@ -88,14 +77,6 @@ export interface CloneFigures {
   steadyState: SteadyStateFigures | null;
 }
 
-export interface FioDiagnostic {
-  code: string;
-  severity: 'info' | 'warning';
-  message: string;
-  /** The job's name, or empty if it is about the whole run. */
-  workload: string;
-}
-
 /** The final figures, or those so far for --status-interval. */
 export interface RunFigures {
   /** Epoch ms of this report. */
@@ -106,7 +87,8 @@ export interface RunFigures {
   remainingNs: number;
   /** In job order, with each job's clones together. Includes jobs with stats=0. */
   clones: CloneFigures[];
-  diagnostics: FioDiagnostic[];
+  /** `workload` is the job's name, or empty if the diagnostic is about the whole run. */
+  diagnostics: Diagnostic[];
   /** Empty if no job has disk_util, or no file is on a disk. */
   disks: DiskFigures[];
   idleness: IdlenessFigures | null;

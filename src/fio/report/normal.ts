@@ -1,6 +1,7 @@
 // Normal output's report: the jobs' blocks, then the groups, the disks, idleness and our diagnostics.
 import { printable } from '../../util/printable.js';
-import type { FioDiagnostic, IdlenessFigures, RunFigures } from './figures.js';
+import type { Diagnostic } from '../../model/result.js';
+import type { IdlenessFigures, RunFigures } from './figures.js';
 import { entryLines } from './normal-entry.js';
 import { inBothBases, fixed, type NumberStyle, formatRate, formatSize, numberStyle } from './numbers.js';
 import { type Disk, type DiskStats, summarizeDisks, type Group, type GroupDirectionSummary } from './summary.js';
@@ -47,7 +48,7 @@ function idlenessLines({ system, cpus }: IdlenessFigures): string[] {
 }
 
 /** Scripts search the whole output for such things as `read:`, `IOPS=`, `bw=` and ` lat.*avg`; a note must not match. */
-function diagnosticLine({ code, severity, message, workload }: FioDiagnostic): string {
+function diagnosticLine({ code, severity, message, workload }: Diagnostic): string {
   const text = printable(`${workload && `[${workload}] `}${message}`)
     .replace(/\b(read|write|trim|mixed|error) ?:/gi, '$1 -')
     .replace(/\b(iops|bw|avg|err)=/gi, '$1 ');
