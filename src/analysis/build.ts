@@ -12,10 +12,10 @@ import {
   type WorkloadResult,
 } from '../model/result.js';
 import type { SystemInfo } from '../model/system.js';
-import { describeJobs } from '../plan/describe-jobs.js';
 import { NO_TARGET } from '../plan/facts.js';
 import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
-import { type GroupRecord, listSeries, warmupOrigin, type WorkloadRecord } from './run-record.js';
+import { warningsFirst } from './diagnostics/evidence.js';
+import { type GroupRecord, warmupOrigin, type WorkloadRecord } from './run-record.js';
 import { listIntervals, type SlotSource } from './timeline.js';
 import {
   addAllTotals,
@@ -27,10 +27,10 @@ import {
   windowNs,
 } from './totals.js';
 
-/** The part of a group that goes into a result: all of it, or only one job of its one workload. */
+/** The part of a group that goes into a result: one of its workloads, or all. */
 export interface Selection {
   record: GroupRecord;
-  job?: number;
+  workload?: number;
 }
 
 interface Part extends SlotSource {
@@ -39,27 +39,13 @@ interface Part extends SlotSource {
   originNs: number;
 }
 
-function onlyJob({ workload, reports, ...rest }: WorkloadRecord, job: number): WorkloadRecord {
-  const jobs = [workload.jobs[job]!];
-  const settings = describeJobs(jobs, workload.settings);
-  return { ...rest, workload: { ...workload, jobs, settings }, reports: reports.slice(job, job + 1) };
-}
-
 async function listParts(selections: readonly Selection[]): Promise<Part[]> {
   const parts: Part[] = [];
-  for (const { record, job } of selections) {
-    for (const [index, whole] of record.workloads.entries()) {
-      const measured = job === undefined ? whole : onlyJob(whole, job);
-      parts.push({
-        measured,
-        totals: await addAllTotals(measured.reports),
-        timeline: record.timeline,
-        series: listSeries(
-          { ...record.group, workloads: record.group.workloads.with(index, measured.workload) },
-          index,
-        ),
-        originNs: warmupOrigin(record.group),
-      });
+  for (const { record, workload } of selections) {
+    for (const series of workload === undefined ? record.workloads.keys() : [workload]) {
+      const measured = record.workloads[series]!;
+      const totals = await addAllTotals(measured.reports);
+      parts.push({ measured, totals, timeline: record.timeline, series, originNs: warmupOrigin(record.group) });
     }
   }
   return parts;
@@ -146,6 +132,6 @@ export async function buildResult(
     ...(await statsByOp(parts, totals)),
     cpu: computeCpu(totals),
     workloads,
-    diagnostics,
+    diagnostics: warningsFirst(diagnostics),
   };
 }

@@ -61,11 +61,6 @@ export function firstError({ error, jobErrors }: GroupRecord): IodynoError | nul
   return error?.code === 'VERIFY_FAILED' ? error : (jobErrors.find(Boolean) ?? error);
 }
 
-/** The series of a workload's intervals in its group's timeline. */
-export function listSeries({ workloads, intervalsBySeries }: JobGroup, workload: number): number[] {
-  return intervalsBySeries ? [...new Set(workloads[workload]!.jobs.map(({ series }) => series))] : [workload];
-}
-
 /** Where the group's first interval begins, from its start. */
 export const warmupOrigin = (group: JobGroup): number =>
   Math.min(...group.workloads.map(({ jobs }) => jobs[0]?.limits.warmupNs ?? 0));

@@ -2,7 +2,6 @@ import type { IntervalSummary, LatencySummary } from '../backend/operations.js';
 import { LIMITS } from '../model/limits.js';
 import type { Interval, Op } from '../model/result.js';
 import { mapYielding } from '../util/event-loop.js';
-import { gcd } from '../util/numbers.js';
 import { addSummaries, COARSE_STEPS, percentile, sumSummaries, toHistogram } from './histogram.js';
 
 type Series = (LatencySummary | null)[];
@@ -76,7 +75,7 @@ export class Timeline {
 
 export interface SlotSource {
   timeline: Timeline;
-  series: readonly number[];
+  series: number;
 }
 
 export interface Slot {
@@ -84,16 +83,14 @@ export interface Slot {
   summaries: LatencySummary[];
 }
 
-/** The slots of some series, from `fromNs` to `toNs` after the warm-up. Unequal slots are joined to a common length. */
+/** The slots of some series, from `fromNs` to `toNs` after the warm-up. The timelines must have one interval. */
 export function listSlots(sources: readonly SlotSource[], op: Op, fromNs: number, toNs: number): Slot[] {
-  const slotNs = sources.map(({ timeline }) => timeline.slotNs).reduce((a, b) => (a / gcd(a, b)) * b);
+  const slotNs = Math.max(...sources.map(({ timeline }) => timeline.slotNs));
   const filled: LatencySummary[][] = [];
   for (const { timeline, series } of sources) {
-    for (const one of series) {
-      timeline.slots(one, op).forEach((summary, i) => {
-        if (summary) (filled[Math.floor(i / (slotNs / timeline.slotNs))] ??= []).push(summary);
-      });
-    }
+    timeline.slots(series, op).forEach((summary, i) => {
+      if (summary) (filled[Math.floor(i / (slotNs / timeline.slotNs))] ??= []).push(summary);
+    });
   }
   // A short, empty remainder at the end is the queue draining, not an interval.
   const count = Math.min(Math.max(filled.length, Math.round(toNs / slotNs), 1), sources[0]!.timeline.maxSlots);

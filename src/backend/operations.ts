@@ -36,7 +36,8 @@ export interface FileFacts {
 
 /** What stat says of a path, following links. */
 export interface PathStatus {
-  kind: 'missing' | 'file' | 'dir' | 'device' | 'character' | 'other';
+  /** `dangling` is a symbolic link to nothing. It has no identity or device. */
+  kind: 'missing' | 'dangling' | 'file' | 'dir' | 'device' | 'character' | 'other';
   /** 0 unless stat failed with anything but ENOENT. `kind` is then 'missing'. */
   errno: number;
   /** 0 for anything but a regular file. */

@@ -28,6 +28,7 @@ const COMMAND: FioFace = {
   env: process.env,
   allowsStdin: true,
   intervalNs: null,
+  splitsClones: false,
   policy: (job) => ({
     allows: job?.options.allow_mounted_write || process.env.IODYNO_DESTROY_DATA === '1' ? 'anything' : 'blank',
     remedy: 'To write to it all the same, pass --allow_mounted_write=1 or set IODYNO_DESTROY_DATA=1',

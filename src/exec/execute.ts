@@ -4,6 +4,7 @@ import type { RunRecord } from '../analysis/run-record.js';
 import type { Sample } from '../backend/operations.js';
 import type { IodynoError } from '../model/errors.js';
 import type { PlannedFile, RunPlan } from '../plan/run-plan.js';
+import { yieldToEventLoop } from '../util/event-loop.js';
 import { groupBy } from '../util/lists.js';
 import { sleep } from '../util/timers.js';
 import { JobGroupRun } from './job-group-run.js';
@@ -32,6 +33,16 @@ export interface ExecuteOptions {
   observers?: readonly Observer[];
   /** Groups that must not run, by index, and why. */
   refusals?: ReadonlyMap<number, IodynoError>;
+}
+
+/** Concurrently, but with turns of the event loop in between, since there can be thousands. */
+async function prepareAll(runs: readonly JobGroupRun[]): Promise<void> {
+  const preparing: Promise<PromiseSettledResult<void>[]>[] = [];
+  for (let at = 0; at < runs.length; at += 8) {
+    if (at > 0) await yieldToEventLoop();
+    preparing.push(Promise.allSettled(runs.slice(at, at + 8).map((run) => run.prepare())));
+  }
+  for (const outcome of (await Promise.all(preparing)).flat()) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
 export class Execution {
@@ -107,7 +118,7 @@ export class Execution {
     for (const stage of groupBy(this.runs, ({ group }) => group.stage)) {
       // Groups that wait for nothing are all set up before any of them starts.
       const immediate = new Set(stage.filter(({ group }) => group.after === undefined && !group.delayNs));
-      const prepared = Promise.all([...immediate].map((run) => run.prepare()));
+      const prepared = prepareAll([...immediate]);
       const ends = new Map<number | undefined, Promise<void>>();
       const runInTurn = async (run: JobGroupRun): Promise<void> => {
         const { after, delayNs = 0 } = run.group;

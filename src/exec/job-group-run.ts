@@ -21,6 +21,7 @@ export class JobGroupRun {
   readonly index: number;
   readonly group: JobGroup;
   readonly jobs: readonly JobSpec[];
+  readonly samplingNs: number;
   state: GroupRecord['state'] = 'waiting';
   ranConcurrently = false;
   readonly #plan: RunPlan;
@@ -49,6 +50,7 @@ export class JobGroupRun {
     this.index = index;
     this.group = group;
     this.jobs = listJobs(group);
+    this.samplingNs = group.samplingNs ?? group.intervalNs;
     this.#plan = plan;
     this.#context = context;
     this.#observers = observers;
@@ -94,7 +96,7 @@ export class JobGroupRun {
         if (this.group.preReads) await preRead(record.workload, files, context);
         record.before = await examineRegions(record.workload, files, context);
       }
-      this.#native = await NativeRun.prepare(this.jobs, files, this.group.intervalNs, context.controller);
+      this.#native = await NativeRun.prepare(this.jobs, files, this.samplingNs, context.controller);
     });
   }
 
@@ -207,9 +209,9 @@ export class JobGroupRun {
   }
 
   #take(sample: Sample, isLast: boolean): void {
-    const isMerged = !this.group.intervalsBySeries && this.#workloads.length === 1;
-    for (const interval of sample.intervals) {
-      if ((interval.part ?? 'total') === 'total') this.#timeline.add(isMerged ? { ...interval, series: 0 } : interval);
+    for (const interval of sample.intervals.filter(({ part = 'total' }) => part === 'total')) {
+      const index = Math.floor(interval.index / (this.group.intervalNs / this.samplingNs));
+      this.#timeline.add({ ...interval, index, series: this.#workloads.length > 1 ? interval.series : 0 });
     }
     for (const observer of this.#observers) void this.#always(() => observer.onSample?.(this, sample, isLast));
   }

@@ -102,10 +102,13 @@ async function extendByPath(files: readonly PlannedFile[], context: RunContext):
 
 /** A file of the full length would later be taken for one that is laid out. */
 async function undo(files: readonly PlannedFile[], { targets }: RunContext): Promise<void> {
-  const created = files.filter((file) => file.action === 'create').map(({ target }) => target.path);
+  // A link that was dangling is not ours to remove.
+  const isOurs = (file: PlannedFile): boolean =>
+    file.action === 'create' && !(file.target as ResolvedTarget).uncertainty;
+  const created = files.filter(isOurs).map(({ target }) => target.path);
   // The failure to report is the one that stopped the layout.
   await targets.remove(created).catch(() => {});
-  for (const { target, layoutFrom } of files.filter((file) => file.action !== 'create')) {
+  for (const { target, layoutFrom } of files.filter((file) => !isOurs(file))) {
     await stat(target.path)
       .then(({ size }) => (size > layoutFrom ? truncate(target.path, layoutFrom) : undefined))
       .catch(() => {});

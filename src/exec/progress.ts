@@ -11,6 +11,8 @@ import { finite } from '../util/numbers.js';
 export interface MeteredGroup {
   phase: Phase;
   stage: number;
+  intervalNs?: number;
+  samplingNs?: number;
   workloads: readonly { jobs: readonly JobSpec[] }[];
 }
 
@@ -79,13 +81,14 @@ export class ProgressMeter {
   readonly #readings = new Map<number, Reading>();
   readonly #done = new Set<number>();
   #unreported = byOp<LatencySummary>(() => null);
+  #lastEventNs = 0;
   #firstStartMs: number | undefined;
 
   constructor(groups: readonly MeteredGroup[]) {
     this.#groups = groups;
   }
 
-  /** Only the samples of one running group give events. The others' counts go into its next event. */
+  /** Only one running group's samples give events, one for each interval. Other samples' counts go into the next event. */
   next(index: number, sample: Sample, status: Status | 'running'): Progress | null {
     const group = this.#groups[index]!;
     const { offsetNs } = this.#read(index, sample);
@@ -93,7 +96,10 @@ export class ProgressMeter {
       if (part === 'total') this.#unreported[op] = addSummaries(this.#unreported[op], summary);
     }
     if (status === 'complete') this.#done.add(index);
-    const event = this.#readings.keys().next().value === index ? this.#event(group, sample, offsetNs) : null;
+    const { intervalNs = 0, samplingNs = Infinity } = group;
+    const isDue =
+      status !== 'running' || offsetNs + sample.elapsedNs - this.#lastEventNs >= intervalNs - samplingNs / 2;
+    const event = isDue && this.#readings.keys().next().value === index ? this.#event(group, sample, offsetNs) : null;
     if (status !== 'running') {
       this.#readings.delete(index);
       this.#done.add(index);
@@ -124,6 +130,7 @@ export class ProgressMeter {
     const warmupNs = Math.min(...workloads.flatMap(({ jobs }) => jobs.map(({ limits }) => limits.warmupNs ?? 0)));
     const readings = [...this.#readings.values()];
     const elapsedNs = offsetNs + sample.elapsedNs;
+    this.#lastEventNs = elapsedNs;
     const counted = this.#unreported;
     this.#unreported = byOp<LatencySummary>(() => null);
     return {

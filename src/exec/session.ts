@@ -106,7 +106,7 @@ export class Session implements ExecutorSession {
 
     const error = firstError(record);
     if (error && (record.clock === null || (isRefusal(error) && error !== record.error))) throw error;
-    const result = await buildResult(system, [{ record }], await diagnoseGroup(system, record));
+    const result = await buildResult(system, [{ record }], (await diagnoseGroup(system, record)).flat());
     if (error) throw withResult(error, result);
     return result;
   }

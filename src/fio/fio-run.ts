@@ -1,6 +1,7 @@
 // Joins fio's compiler and formats to the core. The iodyno-fio command and runFio() both go through it.
 import { diagnoseGroup, toDiagnostics } from '../analysis/diagnostics/diagnose.js';
-import type { GroupRecord, RunRecord } from '../analysis/run-record.js';
+import { warningsFirst } from '../analysis/diagnostics/evidence.js';
+import type { RunRecord } from '../analysis/run-record.js';
 import type { RunContext } from '../exec/context.js';
 import { execute, type Observer } from '../exec/execute.js';
 import { observeMinimumRates } from '../exec/observers/minimum-rate.js';
@@ -13,7 +14,7 @@ import { watchDisks } from '../os/linux/disk-util.js';
 import type { RunPlan } from '../plan/run-plan.js';
 import { printable } from '../util/printable.js';
 import { guardPlan } from '../target/guard-plan.js';
-import { sumBy } from '../util/lists.js';
+import { groupBy, sumBy } from '../util/lists.js';
 import { pathFrom } from '../util/paths.js';
 import { type CompiledJob, compileInvocation } from './compile/compile.js';
 import type { FioFace } from './compile/context.js';
@@ -33,8 +34,8 @@ export interface FioRun {
   refusals: ReadonlyMap<number, IodynoError>;
   /** `narrate` gets the lines that fio's normal format has before the report. */
   execute(narrate: (text: string) => void, observers?: Observer[]): Promise<RunRecord>;
-  /** `diagnostics` has a list for each job, and is left out while the jobs run. */
-  toFigures(record: RunRecord, diagnostics?: readonly Diagnostic[][]): RunFigures;
+  /** `diagnostics` is left out while the jobs run. */
+  toFigures(record: RunRecord, diagnostics?: JobDiagnostics): RunFigures;
 }
 
 /** exec_prerun and exec_postrun, once for each clone. */
@@ -59,18 +60,27 @@ function observeCommands(
   };
 }
 
+/** For each job, and each of its workloads. */
+export type JobDiagnostics = readonly Diagnostic[][][];
+
 /** A job that failed as a whole has none, and one that never ran has only what compiling it showed. */
-export async function diagnoseJobs({ system, groups }: RunRecord): Promise<Diagnostic[][]> {
-  const diagnose = async (record: GroupRecord): Promise<Diagnostic[]> => {
-    const [first] = record.workloads;
-    if (record.error || !first) return [];
-    if (first.reports.some(({ window }) => window)) return diagnoseGroup(system, record, fioSpelling);
-    return toDiagnostics(first.workload.observations, first.workload.name, fioSpelling);
-  };
-  const all: Diagnostic[][] = [];
-  for (const record of groups) all.push(await diagnose(record));
+export async function diagnoseJobs({ system, groups }: RunRecord): Promise<JobDiagnostics> {
+  const all: Diagnostic[][][] = [];
+  for (const record of groups) {
+    const { error, workloads } = record;
+    const hasRun = workloads.some(({ reports }) => reports.some(({ window }) => window));
+    if (hasRun && !error) all.push(await diagnoseGroup(system, record, fioSpelling));
+    else
+      all.push(
+        workloads.map(({ workload }) => toDiagnostics(error ? [] : workload.observations, workload.name, fioSpelling)),
+      );
+  }
   return all;
 }
+
+/** fio's formats have one diagnostic of each code for a job, however many clones it has. */
+const mergeClones = (byWorkload: readonly Diagnostic[][]): Diagnostic[] =>
+  groupBy(warningsFirst(byWorkload.flat()), ({ code }) => code).map(([first]) => first!);
 
 /** The parser's warnings, which concern the whole run. */
 export const listWarnings = ({ warnings }: FioInvocation): Diagnostic[] =>
@@ -153,7 +163,7 @@ export async function planFioRun(invocation: FioInvocation, face: FioFace, conte
           return { ...toCloneFigures(job, clone, groups[group]!, samples[index]), steadyState };
         }),
       ),
-      diagnostics: diagnostics ? [...diagnostics.flat(), ...listWarnings(invocation)] : [],
+      diagnostics: diagnostics ? [...diagnostics.flatMap(mergeClones), ...listWarnings(invocation)] : [],
       ...readSystem(),
     }),
   };

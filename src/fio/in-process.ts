@@ -1,5 +1,5 @@
 // fio jobs inside an application: the policy of runFio() and of `iodyno run --config`, and their results.
-import { buildResult, type Selection } from '../analysis/build.js';
+import { buildResult } from '../analysis/build.js';
 import { firstError, type RunRecord } from '../analysis/run-record.js';
 import { createContext, type RunContext, withHandles } from '../exec/context.js';
 import { RunController } from '../exec/run-controller.js';
@@ -15,10 +15,10 @@ import {
   record as readRecord,
   text,
 } from '../input/readers.js';
-import { createError, type IodynoError, restateError, withResult } from '../model/errors.js';
+import { createError, IodynoError, restateError, withResult } from '../model/errors.js';
 import type { FioReport } from '../model/fio.js';
-import { action, anyOf, librarySpelling, option, spellRemedy } from '../model/remedy.js';
-import type { Diagnostic, Result } from '../model/result.js';
+import { action, anyOf, option, spellRemedy } from '../model/remedy.js';
+import type { Result } from '../model/result.js';
 import { groupBy } from '../util/lists.js';
 import { pathFrom } from '../util/paths.js';
 import { CONTROL_KEYS } from '../workload/run-options.js';
@@ -88,19 +88,26 @@ const locateError = ({ origin, name }: FioJob, error: IodynoError): IodynoError 
 /** Plans the jobs under the policy of an application, and throws the first refusal. It writes nothing. */
 export async function planInProcess(
   invocation: FioInvocation,
-  options: InProcessOptions,
+  options: InProcessOptions & { splitsClones?: boolean },
   context: RunContext,
 ): Promise<FioRun> {
-  const { cwd, env, destroyData, allowExec, interval } = options;
+  const { cwd, env, destroyData, allowExec, interval, splitsClones = false } = options;
   for (const job of invocation.jobs) requireSafeInProcess(job, allowExec);
-  const remedy = spellRemedy(
-    anyOf(action`to allow that, pass ${option('destroyData', true)}`, 'give the job new files'),
-    librarySpelling,
-  );
+  const [directory] = await context.targets.identifyPaths([cwd]);
+  if (directory!.role !== 'directory') {
+    const problem = `${cwd} is not a directory, and the job's relative paths start there`;
+    throw new IodynoError(
+      'TARGET_NOT_FOUND',
+      problem,
+      'Give a directory that exists. A device goes in the job, as its filename',
+    );
+  }
+  // This is the caller's option and not the job's, so it keeps the library's spelling.
+  const remedy = spellRemedy(anyOf(action`to allow that, pass ${option('destroyData', true)}`));
   const policy = { allows: destroyData ? 'unused' : 'nothing', remedy } as const;
   const run = await planFioRun(
     invocation,
-    { cwd, env, allowsStdin: false, intervalNs: interval, policy: () => policy },
+    { cwd, env, allowsStdin: false, intervalNs: interval, splitsClones, policy: () => policy },
     context,
   );
   const first = Math.min(...run.refusals.keys());
@@ -138,17 +145,16 @@ export async function executeInProcess(
   if (output !== null) await writer.append(output, format(flags.formats));
 
   const toResult: Outcome['toResult'] = (clones) => {
-    const byJob = groupBy(clones, ({ group }) => group);
-    const selections = byJob.flatMap((own): Selection[] => {
-      const { group } = own[0]!;
-      const isWhole = own.length === jobs[group]!.options.numjobs;
-      return (isWhole ? [undefined] : own.map(({ clone }) => clone)).map((job) => ({
-        record: record.groups[group]!,
-        job,
-      }));
-    });
-    const all: Diagnostic[] = [...byJob.flatMap((own) => diagnostics[own[0]!.group]!), ...listWarnings(invocation)];
-    return buildResult(record.system, selections, all);
+    const parts = clones.map(({ group, clone }) => ({
+      group,
+      workload: record.groups[group]!.workloads.length > 1 ? clone : 0,
+    }));
+    const distinct = groupBy(parts, (part) => part).map(([part]) => part!);
+    return buildResult(
+      record.system,
+      distinct.map(({ group, workload }) => ({ record: record.groups[group]!, workload })),
+      [...distinct.flatMap(({ group, workload }) => diagnostics[group]![workload]!), ...listWarnings(invocation)],
+    );
   };
   const group = record.groups.findIndex(firstError);
   const failure = group < 0 ? null : { group, error: locateError(jobs[group]!, firstError(record.groups[group]!)!) };
@@ -165,7 +171,7 @@ async function runInvocation(
   options: InProcessOptions,
   context: RunContext,
 ): Promise<FioReport> {
-  const run = await planInProcess(invocation, options, context);
+  const run = await planInProcess(invocation, { ...options, splitsClones: true }, context);
   const outcome = await executeInProcess(run, invocation, options.cwd, context);
   const clones = listClones(invocation.jobs);
   const { failure } = outcome;

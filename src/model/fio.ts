@@ -7,7 +7,7 @@ export type FioJobSource = string | Uint8Array | { args: readonly string[] };
 export interface RunFioOptions extends Omit<Supervision, 'ioTimeout'> {
   /** Where the job's relative paths start, and where its commands run. Default: the current directory. */
   cwd?: string;
-  /** For `${NAME}` in a job file, and the environment of its commands. Default: empty. `process.env` is never read. */
+  /** For `${NAME}` in a job file, and the environment of its commands. Default: empty, not `process.env`. */
   env?: Readonly<Record<string, string | undefined>>;
   /** The name of a job file that is given as text: for messages, and for finding the files that it includes. */
   path?: string;

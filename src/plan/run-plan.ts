@@ -85,10 +85,12 @@ export interface PlannedWorkload {
 /** Workloads whose jobs start together, and share a clock and a deadline. */
 export interface JobGroup {
   phase: 'prepare' | 'measure';
+  /** If there are several, each job's `series` is the index of its workload. */
   workloads: PlannedWorkload[];
+  /** Of results and progress. */
   intervalNs: number;
-  /** Keeps the intervals of each of its jobs' series apart. Otherwise they are merged for each workload. */
-  intervalsBySeries?: boolean;
+  /** Of the samples that observers get, if they need shorter ones. It divides `intervalNs`. */
+  samplingNs?: number;
   /** A stage starts when all groups of the stages before have ended. The numbers never fall. */
   stage: number;
   /** An earlier group of the same stage, which must end first. */

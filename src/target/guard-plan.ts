@@ -49,16 +49,18 @@ export async function guardPlan(plan: Files, { guard }: TargetSet): Promise<Map<
       refusals.set(group, error);
     }
   };
-  for (const file of plan.files.filter(({ target }) => target.existing || !target.opensByPath)) {
+  for (const file of plan.files.filter(
+    ({ target }) => target.existing || !target.opensByPath || (target as ResolvedTarget).uncertainty,
+  )) {
     await attempt(file.group, async () => {
-      if (file.writable) await guard.check(file.target as ResolvedTarget, file.policy);
+      if (file.writable || !file.target.existing) await guard.check(file.target as ResolvedTarget, file.policy);
       requireAccess(file);
     });
   }
   for (const { target, use, policy, group } of plan.sideFiles) {
-    // A terminal or a pipe holds nothing to overwrite.
-    if (use === 'output' && target.role === 'file')
-      await attempt(group, () => guard.check(target as ResolvedTarget, policy));
+    // A pipe holds nothing to overwrite. A character device may be the user's terminal, so only the strictest policy refuses it.
+    const isGuarded = target.role === 'file' || (target.role === 'character' && policy.allows === 'nothing');
+    if (use === 'output' && isGuarded) await attempt(group, () => guard.check(target as ResolvedTarget, policy));
   }
   return refusals;
 }

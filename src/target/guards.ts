@@ -36,6 +36,22 @@ export async function openExclusive(
   }
 }
 
+/** Once layout has made the missing directories, such a path could name a file that exists. */
+function requireCertainPath({ path, uncertainty }: ResolvedTarget, { allows, remedy }: WritePolicy): void {
+  if (uncertainty === 'parent')
+    throw new IodynoError(
+      'TARGET_NOT_FOUND',
+      `${path} has '..' after a directory that does not exist`,
+      "Give the path without '..'",
+    );
+  if (uncertainty === 'link' && allows === 'nothing')
+    throw createError(
+      'WOULD_DESTROY_DATA',
+      `${path} goes through a dangling link, and this run would write through it`,
+      remedy,
+    );
+}
+
 export class WriteGuard {
   readonly #handles: Handles;
   readonly #mounts: readonly Mount[];
@@ -51,6 +67,7 @@ export class WriteGuard {
   async check(target: ResolvedTarget, policy: WritePolicy): Promise<void> {
     const { existing, role, key } = target;
     const { allows } = policy;
+    requireCertainPath(target, policy);
     const isUnguarded = allows === 'anything' || (allows === 'blank' && role !== 'device' && role !== 'character');
     if (!existing || isUnguarded || this.#passed.has(`${allows} ${key}`)) return;
     await this.#check(target, policy);
@@ -62,7 +79,7 @@ export class WriteGuard {
     const wouldOverwrite = (contents: string): IodynoError =>
       createError(
         'WOULD_DESTROY_DATA',
-        `${path} ${contents}, and this run would ${role === 'directory' ? 'delete' : 'write over'} it`,
+        `${path} ${contents}, and this run would ${target.opensByPath ? 'change or delete' : 'write over'} it`,
         remedy,
       );
     if (role === 'character') {

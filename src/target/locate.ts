@@ -15,6 +15,11 @@ export interface ResolvedTarget extends TargetFacts {
   deviceNumber: string;
   /** Null if the file does not exist yet, or is opened by path. */
   found: Handle | null;
+  /**
+   * The path does not exist, yet writing to it may not create a new file of that name. It has `..` after a missing
+   * directory, or it goes through a dangling link.
+   */
+  uncertainty?: 'parent' | 'link';
   /** Where a file would be created. */
   directory: Handle | null;
 }

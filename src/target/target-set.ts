@@ -1,6 +1,6 @@
 // The one place where a run's targets are looked up and opened. Looking up changes nothing.
 import { readdir } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { callAsync } from '../backend/client.js';
 import type { Handle, PathStatus } from '../backend/operations.js';
 import type { TargetInfo } from '../model/system.js';
@@ -17,7 +17,24 @@ import type { Handles } from './handles.js';
 import { locate, type ResolvedTarget } from './locate.js';
 import type { Host } from './machine.js';
 
-const ROLES = { missing: 'file', file: 'file', dir: 'directory', character: 'character', other: 'other' } as const;
+const ROLES = {
+  missing: 'file',
+  dangling: 'file',
+  file: 'file',
+  dir: 'directory',
+  device: 'device',
+  character: 'character',
+  other: 'other',
+} as const;
+
+/** A batch's answer is converted on the event loop, so it must be small. */
+const STAT_BATCH = 2048;
+
+interface Lookup extends Pick<ResolvedTarget, 'path' | 'key' | 'uncertainty'> {
+  status: PathStatus;
+  /** The path itself if it exists, and otherwise its nearest existing ancestor. */
+  anchor: { path: string; status: PathStatus };
+}
 
 export class TargetSet {
   readonly handles: Handles;
@@ -64,28 +81,26 @@ export class TargetSet {
    * descriptor, so that a changed link cannot redirect writes to it.
    */
   async resolvePaths(paths: string[]): Promise<ResolvedTarget[]> {
-    const statuses = await this.#stat(paths);
-    const failed = statuses.findIndex(({ errno }) => errno);
-    if (failed >= 0)
-      throw explainFailure({ call: 'open', errno: statuses[failed]!.errno, offset: null }, paths[failed]!);
-    for (const [i, { kind, device }] of statuses.entries()) {
-      if (kind !== 'device' || this.#devices.has(device)) continue;
-      const request = { path: paths[i]!, expects: 'device', keep: null, destroyData: false } as const;
-      this.#devices.set(device, await locate(this.handles, request, this.host.mounts));
+    const lookups = await this.#lookUp(paths);
+    const described = new Map<Lookup['anchor'], TargetInfo>();
+    for (const { path, status, anchor } of lookups) {
+      if (status.errno) throw explainFailure({ call: 'open', errno: status.errno, offset: null }, path);
+      if (status.kind !== 'device') described.set(anchor, described.get(anchor) ?? (await this.#describe(anchor)));
+      else if (!this.#devices.has(status.device)) {
+        const request = { path, expects: 'device', keep: null, destroyData: false } as const;
+        this.#devices.set(status.device, await locate(this.handles, request, this.host.mounts));
+      }
     }
-    const infos = await this.#describeFilesystems(paths, statuses);
-    return mapYielding(paths, (path, i) => {
-      const status = statuses[i]!;
-      return status.kind === 'device'
-        ? { ...this.#devices.get(status.device)!, path }
-        : byPath(path, status, infos[i]!);
-    });
+    return mapYielding(lookups, (lookup) =>
+      lookup.status.kind === 'device'
+        ? { ...this.#devices.get(lookup.status.device)!, path: lookup.path }
+        : toTarget(lookup, described.get(lookup.anchor)!),
+    );
   }
 
   /** Only tells what each path is. Whoever opens one reports what is wrong with it. */
   async identifyPaths(paths: string[]): Promise<ResolvedTarget[]> {
-    const statuses = await this.#stat(paths);
-    return mapYielding(paths, (path, i) => byPath(path, statuses[i]!, NO_TARGET));
+    return mapYielding(await this.#lookUp(paths), (lookup) => toTarget(lookup, NO_TARGET));
   }
 
   /** The regular files in a directory and, with `recursive`, in those below it. The names are relative to it. */
@@ -123,44 +138,57 @@ export class TargetSet {
     return callAsync('removePaths', { paths, directories });
   }
 
-  async #stat(paths: string[]): Promise<PathStatus[]> {
-    return paths.length > 0 ? this.handles.act('statPaths', { paths }, paths[0]!) : [];
+  async #lookUp(paths: string[]): Promise<Lookup[]> {
+    const statuses: PathStatus[] = [];
+    for (let at = 0; at < paths.length; at += STAT_BATCH)
+      statuses.push(...(await this.handles.act('statPaths', { paths: paths.slice(at, at + STAT_BATCH) }, paths[at]!)));
+    const parentPaths = paths.map((path, i) =>
+      statuses[i]!.identity || dirname(path) === path ? null : dirname(path),
+    );
+    const distinct = [...new Set(parentPaths)].filter((path) => path !== null);
+    const parents = new Map((distinct.length > 0 ? await this.#lookUp(distinct) : []).map((one) => [one.path, one]));
+    return mapYielding(paths, (path, i): Lookup => {
+      const status = statuses[i]!;
+      const parent = parents.get(parentPaths[i] ?? '');
+      if (!parent) return { path, status, key: status.identity, anchor: { path, status } };
+      const name = basename(path);
+      const uncertainty =
+        parent.uncertainty ?? (name === '..' ? 'parent' : status.kind === 'dangling' ? 'link' : undefined);
+      return {
+        path,
+        status,
+        key: name === '.' ? parent.key : `${parent.key}/${name}`,
+        anchor: parent.anchor,
+        uncertainty,
+      };
+    });
   }
 
-  /** A missing path is on the filesystem of its nearest existing ancestor. Paths on one filesystem share one description. */
-  async #describeFilesystems(paths: readonly string[], statuses: readonly PathStatus[]): Promise<TargetInfo[]> {
-    const parents = [
-      ...new Set(paths.filter((_, i) => statuses[i]!.kind === 'missing').map((path) => dirname(resolve(path)))),
-    ];
-    const ofParents = parents.length > 0 ? await this.#describeFilesystems(parents, await this.#stat(parents)) : [];
-    const byParent = new Map(parents.map((parent, i) => [parent, ofParents[i]!]));
-    const infos: TargetInfo[] = [];
-    for (const [i, path] of paths.entries()) {
-      const { kind, device } = statuses[i]!;
-      const key = `${kind} ${device}`;
-      if (kind !== 'missing' && kind !== 'device' && !this.#filesystems.has(key)) {
-        const { facts } = await this.handles.open('locate', { path }, path);
-        this.#filesystems.set(key, describeTarget('file', path, facts, this.host.mounts));
-      }
-      infos.push(this.#filesystems.get(key) ?? byParent.get(dirname(resolve(path))) ?? NO_TARGET);
+  /** Paths of one kind on one filesystem share a description. */
+  async #describe({ path, status: { kind, device } }: Lookup['anchor']): Promise<TargetInfo> {
+    const key = `${kind} ${device}`;
+    if (!this.#filesystems.has(key)) {
+      const { facts } = await this.handles.open('locate', { path }, path);
+      this.#filesystems.set(key, describeTarget('file', path, facts, this.host.mounts));
     }
-    return infos;
+    return this.#filesystems.get(key)!;
   }
 }
 
-function byPath(path: string, { kind, size, identity, device }: PathStatus, info: TargetInfo): ResolvedTarget {
-  const isMissing = kind === 'missing';
+function toTarget({ path, status, key, uncertainty }: Lookup, info: TargetInfo): ResolvedTarget {
+  const { kind, size, identity, device } = status;
   return {
-    key: isMissing ? resolve(path) : identity,
-    role: kind === 'device' ? 'device' : ROLES[kind],
+    key,
+    role: ROLES[kind],
     opensByPath: true,
     path,
     info,
-    existing: isMissing ? null : { size: kind === 'file' ? size : 0, holes: 0, unwritten: 0, shared: 0 },
+    existing: identity ? { size, holes: 0, unwritten: 0, shared: 0 } : null,
     space: null,
     identity,
     deviceNumber: device,
     found: null,
     directory: null,
+    uncertainty,
   };
 }

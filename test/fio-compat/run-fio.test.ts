@@ -53,9 +53,17 @@ describe.concurrent('results', () => {
     }
   });
 
-  it('add up jobs whose intervals differ', async (context) => {
+  it("have each clone's own target and diagnostics", async (context) => {
+    const cwd = scratchDir(context);
+    const { results } = await runFio(jobFile('[a] size=64k numjobs=2'), { cwd });
+    expect(results.map(({ target }) => target.path)).toEqual([`${cwd}/a.0.0`, `${cwd}/a.1.0`]);
+    for (const { diagnostics } of results)
+      expect(diagnostics.map(({ message }) => message).join()).toMatch(/only 16 reads/);
+  });
+
+  it("have the interval that was asked for, whatever the jobs' windows are", async (context) => {
     const job =
-      '[global] group_reporting ioengine=null size=1m rate_iops=500 time_based runtime=600ms [a] bwavgtime=100 [b]';
+      '[global] group_reporting ioengine=null size=1m rate_iops=500 time_based runtime=600ms [a] bwavgtime=333 [b]';
     const [{ read }] = (await runFio(jobFile(job), { cwd: scratchDir(context) })).results;
     expect(sum(read.intervals.map(({ ios }) => ios))).toBe(read.ios);
     expect(read.intervals[0].endNs).toBe(250e6);
@@ -95,6 +103,14 @@ describe.concurrent('paths and the environment', () => {
 
     const { results } = await runFio(jobFile('[b] read_iolog=io.trace'), { cwd, destroyData: true });
     expect(results[0].write.bytes).toBe(64 * KiB);
+  });
+
+  it('refuses a cwd that does not exist', async (context) => {
+    const cwd = join(scratchDir(context), 'absent');
+    expect([(await rejection(runFio('[a]\nsize=4k', { cwd }))).code, existsSync(cwd)]).toEqual([
+      'TARGET_NOT_FOUND',
+      false,
+    ]);
   });
 
   it('reads a job from bytes in UTF-16', async (context) => {
@@ -155,6 +171,7 @@ describe.concurrent('what existed before the call', () => {
     ['f', 'filename=f ioengine=filecreate unlink=1'],
     ['f', 'filename=f ioengine=ftruncate rw=write'],
     ['f', 'filename=f ioengine=falloc rw=trim'],
+    ['f', 'filename=f ioengine=falloc rw=read'],
     ['f', 'filename=f file_append=1 rw=write'],
     ['f', 'read_iolog=trace'],
     ['f', 'write_iolog=f'],
@@ -182,6 +199,27 @@ describe.concurrent('what existed before the call', () => {
     expect(readdirSync(cwd)).toEqual(before);
     await runFio(job, { cwd, allowExec: true, destroyData: true });
   });
+
+  it.for([
+    ['filename=new/../f rw=write', 'TARGET_NOT_FOUND'],
+    ['filename=new/../f rw=read', 'TARGET_NOT_FOUND'],
+    ['filename=new/x write_iolog=new/../f', 'TARGET_NOT_FOUND'],
+    ['filename=new/x [b] stonewall filename=link-to-new/../f rw=write', 'WOULD_DESTROY_DATA'],
+    ['filename=new/x [b] stonewall filename=link-to-f rw=write', 'WOULD_DESTROY_DATA'],
+    ['filename=link-to-new rw=write unlink=1', 'WOULD_DESTROY_DATA'],
+    ['filename=f ioengine=null loops=2 unlink_each_loop=1', undefined],
+  ])(
+    'is not reached by a path that the job makes valid, or by the null engine: %s',
+    async ([options, code], context) => {
+      const cwd = scratchDir(context);
+      writeFileSync(join(cwd, 'f'), 'precious');
+      symlinkSync('new', join(cwd, 'link-to-new'));
+      symlinkSync('new/../f', join(cwd, 'link-to-f'));
+      const outcome = await runFio(jobFile(`[global] size=64k [a] ${options}`), { cwd }).catch((error) => error);
+      expect([outcome.code, readFileSync(join(cwd, 'f'), 'utf8')]).toEqual([code, 'precious']);
+      expect(readdirSync(cwd)).toEqual(['f', 'link-to-f', 'link-to-new']);
+    },
+  );
 
   it('is not replaced by --output without destroyData', async (context) => {
     const cwd = scratchDir(context);

@@ -99,10 +99,15 @@ std::string read_identity(const Descriptor& target) { return format_identity(rea
 PathStatus stat_path(const std::string& path) {
   if (path.find('\0') != std::string::npos) return {.error = EINVAL};  // the kernel would see a shorter path
   struct statx status {};
-  const auto call = [&] {
-    return syscall(SYS_statx, AT_FDCWD, path.c_str(), AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &status);
+  const auto stat = [&](int flags) {
+    return retry_on_eintr([&] {
+      return syscall(SYS_statx, AT_FDCWD, path.c_str(), AT_NO_AUTOMOUNT | flags, STATX_BASIC_STATS, &status);
+    });
   };
-  if (retry_on_eintr(call) < 0) return {.error = errno == ENOENT ? 0 : errno};
+  if (stat(0) < 0) {
+    if (errno != ENOENT) return {.error = errno};
+    return {.kind = stat(AT_SYMLINK_NOFOLLOW) < 0 ? "missing" : "dangling"};
+  }
   return {.kind = kind_name(status.stx_mode),
           .size = S_ISREG(status.stx_mode) ? status.stx_size : 0,
           .identity = format_identity(status),

@@ -35,7 +35,7 @@ std::string read_identity(const Descriptor& target);
 bool is_block_device(const Descriptor& target);
 
 struct PathStatus {
-  std::string_view kind = "missing";  // or "file", "dir", "device", "character", "other"
+  std::string_view kind = "missing";  // or "dangling", "file", "dir", "device", "character", "other"
   int error = 0;                      // errno, if stat failed with anything but ENOENT
   uint64_t size = 0;                  // of a regular file
   std::string identity{};

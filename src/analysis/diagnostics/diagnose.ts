@@ -4,7 +4,7 @@ import type { SystemInfo } from '../../model/system.js';
 import { actsOnMetadata } from '../../plan/describe-jobs.js';
 import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { mapYielding } from '../../util/event-loop.js';
-import { type GroupRecord, listSeries } from '../run-record.js';
+import type { GroupRecord } from '../run-record.js';
 import { addAllTotals } from '../totals.js';
 import type { Check, Evidence } from './evidence.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
@@ -49,19 +49,22 @@ export function toDiagnostics(observations: readonly Observation[], workload: st
 export const diagnosePlan = (workload: PlannedWorkload, spell?: Spelling): Diagnostic[] =>
   toDiagnostics([...checkPlan(workload), ...workload.observations], workload.name, spell);
 
-/** At most one diagnostic of each code for each workload, warnings first. */
-export async function diagnoseGroup(system: SystemInfo, record: GroupRecord, spell?: Spelling): Promise<Diagnostic[]> {
+/** For each workload: at most one diagnostic of each code. */
+export async function diagnoseGroup(
+  system: SystemInfo,
+  record: GroupRecord,
+  spell?: Spelling,
+): Promise<Diagnostic[][]> {
   const all: Evidence[] = [];
   for (const [index, one] of record.workloads.entries()) {
     const totals = await addAllTotals(one.reports);
-    all.push({ ...one, job: one.workload.jobs[0]!, totals, series: listSeries(record.group, index) });
+    all.push({ ...one, job: one.workload.jobs[0]!, totals, series: index });
   }
-  const byWorkload = await mapYielding(all, (evidence) => {
+  return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;
     const measured = (actsOnMetadata(job) ? [] : CHECKS).flatMap(
       (check) => check(evidence, { system, record, all }) ?? [],
     );
     return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);
   });
-  return byWorkload.flat().toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
 }

@@ -12,7 +12,7 @@ export interface Evidence extends WorkloadRecord {
   job: JobSpec;
   totals: Totals;
   /** The workload's series in the group's timeline. */
-  series: number[];
+  series: number;
 }
 
 /** The job group that a workload ran in. `all` has every workload of it. */
@@ -31,3 +31,6 @@ const observer =
 
 export const warning = observer('warning');
 export const note = observer('info');
+
+export const warningsFirst = <T extends Pick<Diagnostic, 'severity'>>(all: readonly T[]): T[] =>
+  all.toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));

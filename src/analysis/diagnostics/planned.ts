@@ -7,7 +7,7 @@ import { isInMemory, NO_TARGET } from '../../plan/facts.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { list, plural } from '../../util/format.js';
-import { note, warning } from './evidence.js';
+import { note, warning, warningsFirst } from './evidence.js';
 
 type PlanCheck = (job: JobSpec, target: TargetInfo, workload: PlannedWorkload) => Observation | null;
 
@@ -120,8 +120,6 @@ export function checkPlan(workload: PlannedWorkload): Observation[] {
   if (actsOnMetadata(workload.jobs[0]!)) return [];
   const targets = workload.targets.length > 0 ? workload.targets : [NO_TARGET];
   return PLAN_CHECKS.flatMap((check) =>
-    targets
-      .flatMap((target) => check(workload.jobs[0]!, target, workload) ?? [])
-      .toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info')),
+    warningsFirst(targets.flatMap((target) => check(workload.jobs[0]!, target, workload) ?? [])),
   );
 }

@@ -27,7 +27,8 @@ function statPath(path: string): PathStatus {
       device,
     };
   } catch (error) {
-    return errorCode(error) === 'ENOENT' ? MISSING : { ...MISSING, errno: toFailure(error).errno };
+    if (errorCode(error) !== 'ENOENT') return { ...MISSING, errno: toFailure(error).errno };
+    return fs.lstatSync(path, { throwIfNoEntry: false }) ? { ...MISSING, kind: 'dangling' } : MISSING;
   }
 }
 

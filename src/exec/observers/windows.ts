@@ -4,7 +4,7 @@ import type { Observer } from '../execute.js';
 import type { JobGroupRun } from '../job-group-run.js';
 
 export interface WindowListener {
-  /** A multiple of the group's interval. 0 turns the listener off. */
+  /** A multiple of the group's `samplingNs`. 0 turns the listener off. */
   lengthNs: number;
   onWindow(window: Window): void;
   /** After the windows before the interval have been closed. */
@@ -18,7 +18,7 @@ export function observeWindows(listen: (run: JobGroupRun, job: number) => Window
     onStart(run) {
       const open = (listener: WindowListener): { listener: WindowListener; windows: Windows } => ({
         listener,
-        windows: new Windows(listener.lengthNs, run.group.intervalNs, (window) => listener.onWindow(window)),
+        windows: new Windows(listener.lengthNs, run.samplingNs, (window) => listener.onWindow(window)),
       });
       byRun.set(
         run,

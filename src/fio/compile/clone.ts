@@ -76,7 +76,7 @@ function planFiles(
 ): PlannedFile[] {
   const { job, group, index, names, targets, replay } = inputs;
   const { options } = job;
-  const { action, needs } = ioengineTraits(options);
+  const { action, needs, onlyResizes } = ioengineTraits(options);
   const { write, trim } = spec.directions;
   const writes =
     Boolean(write?.weight || trim) && !action && spec.verify?.mode !== 'earlier-writes' && !options.create_only;
@@ -96,7 +96,7 @@ function planFiles(
         ? noChange(states[i]!)
         : planChange(options, names[i]!, states[i]!, spec.regions[i]!, context.flags.readonly);
     if (change.action !== 'use' && !needs) context.plannedSizes.set(target.key, sizeAfterLayout(options, change));
-    const writable = writes || (!isDevice && (deletesFiles(options) || change.size > change.layoutFrom));
+    const writable = writes || (!isDevice && (deletesFiles(options) || onlyResizes || change.size > change.layoutFrom));
     return { target, group, ...change, writable, policy, direct: false, layout, isShaped: false, newBytes: 0 };
   });
 }
@@ -106,7 +106,7 @@ export async function compileClone(inputs: CloneInputs, context: CompileContext)
   const { options } = job;
   const { face, flags } = context;
   const seed = chooseSeed(options, index);
-  const auxDirectory = pathFrom(face.cwd, flags.auxPath ?? '.');
+  const auxDirectory = flags.auxPath === null ? face.cwd : pathFrom(face.cwd, flags.auxPath);
   const statePath = verifyStatePath(auxDirectory, job.name, index);
   const states = names.map((_, i) => expectState(targets[i], options, context));
   const random = new Random(seed, STREAMS.choices);

@@ -5,14 +5,14 @@ import type { TargetInfo } from '../../model/system.js';
 import { describeJobs } from '../../plan/describe-jobs.js';
 import type { TargetFacts } from '../../plan/facts.js';
 import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan, SideFile } from '../../plan/run-plan.js';
-import { yieldToEventLoop } from '../../util/event-loop.js';
+import { mapYielding, yieldToEventLoop } from '../../util/event-loop.js';
 import { exactSize } from '../../util/format.js';
 import { gcd } from '../../util/numbers.js';
 import { pathFrom } from '../../util/paths.js';
 import type { FioJob } from '../parse/types.js';
 import { type Clone, compileClone } from './clone.js';
 import { neverReadsBack } from './contents.js';
-import type { CompileContext } from './context.js';
+import type { CompileContext, FioFace } from './context.js';
 import { BANDWIDTH_LOGS, commandOutputName, listInputPaths, readPatternFiles, resolveJobPaths } from './job-paths.js';
 import { chooseLayout } from './layout.js';
 import { listLogPaths, windowLengths } from './logs.js';
@@ -80,7 +80,9 @@ async function compileClones(
     };
     clones.push(await compileClone(inputs, context));
     nextFile += ownTargets.length;
-    if (clone % 16 === 15 || own.length > 256) await yieldToEventLoop();
+    if (clone % 16 < 15 && own.length < 256) continue;
+    await yieldToEventLoop();
+    context.throwIfStopped();
   }
   return clones;
 }
@@ -105,7 +107,7 @@ function listObservations({ options }: FioJob, clones: readonly Clone[], files: 
   return observations;
 }
 
-function compileWorkload({ job, clones }: CompiledJob): PlannedWorkload {
+function compileWorkload(job: FioJob, clones: readonly Clone[]): PlannedWorkload {
   const { options } = job;
   const jobs = clones.map(({ spec }) => spec);
   const files = clones.flatMap((clone) => clone.files);
@@ -126,21 +128,24 @@ function compileWorkload({ job, clones }: CompiledJob): PlannedWorkload {
 }
 
 /** The longest interval that divides `intervalNs` and every window of the job's logs and checks. */
-function chooseInterval({ job: { options }, clones }: CompiledJob, intervalNs: number): number {
+function chooseSampling({ job: { options }, clones }: CompiledJob, intervalNs: number): number {
   const { windowNs, minimums } = compileMinimumRates(options);
   const windows = Object.values(windowLengths(options, clones[0]?.logs ?? {}));
   return [intervalNs, minimums.length > 0 ? windowNs : 0, ...windows].reduce(gcd) || 1e9;
 }
 
-function compileGroup(compiled: CompiledJob, intervalNs: number | null): Omit<JobGroup, 'stage'> {
-  const { options } = compiled.job;
+function compileGroup(compiled: CompiledJob, { intervalNs, splitsClones }: FioFace): Omit<JobGroup, 'stage'> {
+  const { job, clones } = compiled;
+  const { options } = job;
+  const samplingNs = chooseSampling(compiled, intervalNs ?? 0);
+  const parts = splitsClones && !options.group_reporting ? clones.map((clone) => [clone]) : [clones];
   const { needs, action } = ioengineTraits(options);
   const removes = needs === 'directories' || action === 'mkdir' ? 'files-and-directories' : 'files';
   return {
     phase: 'measure',
-    workloads: compiled.clones.length > 0 ? [compileWorkload(compiled)] : [],
-    intervalNs: chooseInterval(compiled, intervalNs ?? 0),
-    intervalsBySeries: intervalNs !== null && !options.group_reporting,
+    workloads: clones.length > 0 ? parts.map((part) => compileWorkload(job, part)) : [],
+    intervalNs: intervalNs ?? samplingNs,
+    samplingNs,
     layoutOnly: options.create_only,
     preReads: options.pre_read && !needs,
     removes: options.unlink && !isNullEngine(options) ? removes : undefined,
@@ -217,8 +222,8 @@ export async function compileInvocation(
 
   const sideTargets = await targets.identifyPaths(sidePaths.map(({ path }) => path));
   const sideFiles = sidePaths.map(({ use, group, policy }, i) => ({ target: sideTargets[i]!, use, group, policy }));
-  const groups = compileOrdering(resolved).map((ordering, i) => ({
-    ...compileGroup(jobs[i]!, face.intervalNs),
+  const groups = await mapYielding(compileOrdering(resolved), (ordering, i) => ({
+    ...compileGroup(jobs[i]!, face),
     ...ordering,
   }));
   return { plan: { files, sideFiles, groups }, jobs, refusals };

@@ -9,8 +9,10 @@ export interface FioFace {
   /** For `${NAME}` in job files, and for exec_prerun and exec_postrun. */
   env: Readonly<Record<string, string | undefined>>;
   allowsStdin: boolean;
-  /** The longest interval for progress and Results. Null if the face makes neither. */
+  /** Of progress and Results. Null if the face makes neither. */
   intervalNs: number | null;
+  /** Each clone that fio reports by itself is also measured and diagnosed by itself. */
+  splitsClones: boolean;
   /** For a job's files, or with null for those of the whole run. */
   policy(job: FioJob | null): WritePolicy;
 }

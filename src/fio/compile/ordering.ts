@@ -2,7 +2,7 @@
 import type { MinimumRates } from '../../exec/observers/minimum-rate.js';
 import { SteadyState, type SteadyStateUnit } from '../../exec/observers/steady-state.js';
 import { DIRECTIONS } from '../../model/result.js';
-import type { JobGroup } from '../../plan/run-plan.js';
+import { type JobGroup, listJobs } from '../../plan/run-plan.js';
 import { groupBy } from '../../util/lists.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
 
@@ -50,7 +50,7 @@ export function createSteadyState(options: FioOptions): SteadyState | null {
 /** Clones that are reported as one are judged as one. `groups` has the job group of each job. */
 export function compileSteadyStates(jobs: readonly FioJob[], groups: readonly JobGroup[]): SteadyStateUnit[] {
   const members = jobs.flatMap(({ options }, group) =>
-    createSteadyState(options) ? (groups[group]!.workloads[0]?.jobs.map((_, job) => ({ group, job })) ?? []) : [],
+    createSteadyState(options) ? listJobs(groups[group]!).map((_, job) => ({ group, job })) : [],
   );
   const units = groupBy(members, (member) =>
     jobs[member.group]!.options.group_reporting ? jobs[member.group]!.group : member,

@@ -8,7 +8,7 @@ import { isRandom } from '../parse/modes.js';
 import type { FioJob, FioOptions, OptionName } from '../parse/types.js';
 import { chooseAllocation } from './layout.js';
 import { compileSampleLogs, ioPriority, type LogPaths } from './logs.js';
-import { byDirection, ioengineTraits, isMetadataEngine, jobQueueDepth, movesData } from './traits.js';
+import { byDirection, ioengineTraits, isMetadataEngine, isNullEngine, jobQueueDepth, movesData } from './traits.js';
 
 /** The parts of a clone's spec that depend on its files. `series` is the clone's index within its job. */
 export type JobInputs = Pick<
@@ -71,7 +71,7 @@ function compileFileOptions(options: FioOptions, { regions, directions, replay }
     mmap: mapsFiles,
     mmapHugePages: options.thp,
     dropCache: options.invalidate && !options.pre_read,
-    unlinkEachPass: options.unlink_each_loop,
+    unlinkEachPass: options.unlink_each_loop && !isNullEngine(options),
     writeHint: WRITE_LIFETIMES.indexOf(options.write_hint ?? '') + 1,
     maxOpen,
   };

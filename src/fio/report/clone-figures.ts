@@ -156,10 +156,10 @@ export function toCloneFigures(
   record: GroupRecord,
   samples: CloneSamples | undefined,
 ): Omit<CloneFigures, 'steadyState'> {
-  const { workload, reports } = record.workloads[0] ?? {};
-  const report = reports?.[clone];
-  const figures =
-    report && samples ? measuredFigures(job.options, workload!.jobs[clone]!, report, samples) : NOT_STARTED;
+  const [index, nth] = record.workloads.length > 1 ? [clone, 0] : [0, clone];
+  const { workload, reports } = record.workloads[index] ?? {};
+  const report = reports?.[nth];
+  const figures = report && samples ? measuredFigures(job.options, workload!.jobs[nth]!, report, samples) : NOT_STARTED;
   const error = report?.failure ? null : (record.jobErrors[clone] ?? record.error);
   return { job, clone, ...figures, ...(error && { failure: errorToFailure(error) }) };
 }

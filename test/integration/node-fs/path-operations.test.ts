@@ -16,6 +16,7 @@ function createTree(): (...names: string[]) => string[] {
   truncateSync(join(root, 'sparse'), 2 * MiB);
   mkdirSync(join(root, 'full/empty'), { recursive: true });
   symlinkSync('file', join(root, 'link'));
+  symlinkSync('absent', join(root, 'dangling'));
   symlinkSync('/dev/null', join(root, 'null'));
   execFileSync('mkfifo', [join(root, 'fifo')]);
   return (...names) => names.map((name) => join(root, name));
@@ -24,7 +25,17 @@ function createTree(): (...names: string[]) => string[] {
 describe.each(['sync', 'node-fs'] as const)('path operations in the backend of %s', (engine) => {
   it('statPaths follows links, and agrees with locate', async () => {
     const { callAsync } = await backendFor(engine);
-    const paths = createTree()('file', 'link', 'full', 'fifo', 'null', 'absent', 'file/inside', 'file\0more');
+    const paths = createTree()(
+      'file',
+      'link',
+      'full',
+      'fifo',
+      'null',
+      'absent',
+      'dangling',
+      'file/inside',
+      'file\0more',
+    );
     const statuses = await callAsync('statPaths', { paths });
     expect(statuses.map(({ kind, errno, size }) => [kind, errno, size])).toEqual([
       ['file', 0, MiB],
@@ -33,6 +44,7 @@ describe.each(['sync', 'node-fs'] as const)('path operations in the backend of %
       ['other', 0, 0],
       ['character', 0, 0],
       ['missing', 0, 0],
+      ['dangling', 0, 0],
       ['missing', ENOTDIR, 0],
       ['missing', EINVAL, 0],
     ]);
