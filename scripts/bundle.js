@@ -9,13 +9,18 @@ import { generateChunks } from './generated-chunks.js';
 
 const { bin } = createRequire(import.meta.url)('../package.json');
 
-/** Each command's code stays in a chunk of its own, loaded on demand. */
+/**
+ * Each command's code stays in its own chunk, loaded on demand. The programs are bundled apart, since code that they
+ * shared would be split into more chunks.
+ */
 async function bundlePrograms() {
   const commands = Object.values(bin);
   const programs = [...commands, 'dist/backend/node-fs/file-thread.js', 'dist/backend/node-fs/job-thread.js'];
-  const entryPoints = programs.map((path) => path.replace(/^dist(.*)js$/, 'src$1ts'));
   const output = { outbase: 'src', outdir: 'dist', chunkNames: 'chunks/[name]-[hash]' };
-  await build({ ...COMMON, ...output, entryPoints, format: 'esm', splitting: true });
+  for (const program of programs) {
+    const entryPoints = [program.replace(/^dist(.*)js$/, 'src$1ts')];
+    await build({ ...COMMON, ...output, entryPoints, format: 'esm', splitting: true });
+  }
   for (const command of commands) chmodSync(command, 0o755);
 }
 

@@ -107,7 +107,9 @@ export class NativeRun {
     const run = this.#run;
     await mapYielding(this.#jobs, (job) => {
       const handles = job.regions.map(({ file }) => files[file ?? -1]?.handle);
-      const regions = job.regions.map((region, i) => ({ ...region, file: handles[i]?.file ?? null }));
+      const regions = job.regions.map((region, i) =>
+        region.file === null ? region : { ...region, file: handles[i]?.file ?? null },
+      );
       const paths = handles.map((handle) => handle?.path ?? null);
       return this.#backend.callSync('addJob', { run, job: { ...job, regions }, paths });
     });

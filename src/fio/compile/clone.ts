@@ -97,7 +97,17 @@ function planFiles(
         : planChange(options, names[i]!, states[i]!, spec.regions[i]!, context.flags.readonly);
     if (change.action !== 'use' && !needs) context.plannedSizes.set(target.key, sizeAfterLayout(options, change));
     const writable = writes || (!isDevice && (deletesFiles(options) || onlyResizes || change.size > change.layoutFrom));
-    return { target, group, ...change, writable, policy, direct: false, layout, isShaped: false, newBytes: 0 };
+    // There can be millions of files, and a spread is many times slower than this.
+    return Object.assign(change, {
+      target,
+      group,
+      writable,
+      policy,
+      direct: false,
+      layout,
+      isShaped: false,
+      newBytes: 0,
+    });
   });
 }
 
@@ -113,12 +123,13 @@ export async function compileClone(inputs: CloneInputs, context: CompileContext)
   const ranges: Range[] = replay
     ? replay.files.map(({ end }) => ({ offset: 0, size: end }))
     : chooseRegions(options, clone, states, () => random.fraction());
-  const regions = ranges.map((range, i) => ({
-    ...range,
+  const regions = ranges.map(({ offset, size }, i) => ({
+    offset,
+    size,
     file: states[i]!.kind === 'device' ? firstFile + i : null,
     path: pathFrom(face.cwd, names[i]!),
     name: names[i]!,
-    bytesToEof: replay ? 0 : Math.max(0, states[i]!.size - range.offset),
+    bytesToEof: replay ? 0 : Math.max(0, states[i]!.size - offset),
   }));
 
   const amount = bytesPerLoop(options, regions);

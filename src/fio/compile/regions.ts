@@ -31,21 +31,26 @@ function chooseOffset(options: FioOptions, clone: number, file: FileState): numb
 
 /** The size under `filesize`. A file that is already within the range keeps its size. */
 function chooseFileSize(
-  options: FioOptions,
   { min, max }: { min: number; max: number },
   file: FileState,
   draw: number,
+  block: number,
 ): number {
   if (file.size >= min && file.size <= max) return file.size;
-  const block = blockSizeRange(options).min;
   return min === max ? min : Math.max(Math.floor((min + draw * (max - min)) / block) * block, block);
 }
 
-function chooseSize(options: FioOptions, file: FileState, offset: number, files: number, draw: number): number {
+function chooseSize(
+  options: FioOptions,
+  file: FileState,
+  offset: number,
+  files: number,
+  draw: number,
+  block: number,
+): number {
   const { filesize, size } = options;
-  const block = blockSizeRange(options).min;
   let wanted = Math.floor(sizeInBytes(options) / files) || file.size - offset;
-  if (filesize) wanted = chooseFileSize(options, filesize, file, draw) - offset;
+  if (filesize) wanted = chooseFileSize(filesize, file, draw, block) - offset;
   else if (sizeInBytes(options) === 0 && options.fill_device && file.kind !== 'device') return ENDLESS;
   else if (sizeInBytes(options) === 0 && ioengineTraits(options).needs && !isNullEngine(options)) return block;
   if (size && 'percent' in size) wanted = Math.floor(Math.min(toBytes(size, wanted + offset), wanted) / block) * block;
@@ -59,11 +64,11 @@ export function chooseRegions(
   files: readonly FileState[],
   draw: () => number,
 ): Range[] {
+  const block = blockSizeRange(options).min;
   const regions = files.map((one) => {
     const offset = chooseOffset(options, clone, one);
-    return { offset, size: chooseSize(options, one, offset, files.length, draw()) };
+    return { offset, size: chooseSize(options, one, offset, files.length, draw(), block) };
   });
-  const block = blockSizeRange(options).min;
   const largest = regions.reduce((max, { size }) => Math.max(max, size), 0);
   if (Math.min(largest, sizeInBytes(options) || Infinity) >= block) return regions;
   if (!options.filesize && sizeInBytes(options) === 0 && files.every(({ size }) => size === 0)) {

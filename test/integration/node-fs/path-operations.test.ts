@@ -75,6 +75,6 @@ describe.each(['sync', 'node-fs'] as const)('path operations in the backend of %
     expect(await remove(false, 'absent', 'fifo', 'null', 'full/empty', 'link', 'file\0more', 'sparse')).toBeNull();
     expect(await remove(true, 'fifo', 'full', 'file')).toEqual({ index: 1, errno: ENOTEMPTY });
     expect(await remove(true, 'full/empty', 'full')).toBeNull();
-    expect(readdirSync(inTree('.')[0]).toSorted()).toEqual(['fifo', 'file', 'null']);
+    expect(readdirSync(inTree('.')[0]).toSorted()).toEqual(['dangling', 'fifo', 'file', 'null']);
   });
 });
