@@ -9,6 +9,23 @@ import { generateChunks } from './generated-chunks.js';
 
 const { bin } = createRequire(import.meta.url)('../package.json');
 
+const RUN_COMMAND = resolve('src/cli/run.ts');
+
+/** esbuild makes a chunk for each set of importers. If every lazy module imports `run`, all that `run` needs is one chunk. */
+const shareRunCommand = {
+  name: 'share the run command',
+  setup({ onResolve, onLoad }) {
+    const lazy = new Set();
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind === 'dynamic-import') lazy.add(resolve(resolveDir, path).replace(/js$/, 'ts'));
+    });
+    onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (!lazy.has(path) || path === RUN_COMMAND) return undefined;
+      return { contents: `import ${JSON.stringify(RUN_COMMAND)};\n${readFileSync(path, 'utf8')}`, loader: 'ts' };
+    });
+  },
+};
+
 /**
  * Each command's code stays in its own chunk, loaded on demand. The programs are bundled apart, since code that they
  * shared would be split into more chunks.
@@ -19,7 +36,8 @@ async function bundlePrograms() {
   const output = { outbase: 'src', outdir: 'dist', chunkNames: 'chunks/[name]-[hash]' };
   for (const program of programs) {
     const entryPoints = [program.replace(/^dist(.*)js$/, 'src$1ts')];
-    await build({ ...COMMON, ...output, entryPoints, format: 'esm', splitting: true });
+    const plugins = program === bin.iodyno ? [shareRunCommand] : [];
+    await build({ ...COMMON, ...output, entryPoints, plugins, format: 'esm', splitting: true });
   }
   for (const command of commands) chmodSync(command, 0o755);
 }
