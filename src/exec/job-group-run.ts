@@ -27,7 +27,6 @@ export class JobGroupRun {
   readonly #plan: RunPlan;
   readonly #context: RunContext;
   readonly #observers: readonly Observer[];
-  readonly #workloads: WorkloadRecord[];
   /** For each job: the index of its workload. */
   readonly #workloadIndexes: number[];
   readonly #timeline: Timeline;
@@ -38,6 +37,7 @@ export class JobGroupRun {
     ignoredErrors: [],
     refusedEngine: null,
   };
+  #workloads: WorkloadRecord[];
   #native: NativeRun | null = null;
   #reports: JobReport[] | null = null;
   #counters: SystemCounters = NO_COUNTERS;
@@ -138,14 +138,13 @@ export class JobGroupRun {
   }
 
   record(): GroupRecord {
-    const reports = this.reports();
     return {
       group: this.group,
       state: this.state,
       status: this.outcome(),
       startedAt: this.#startedAt,
       clock: this.#clock,
-      workloads: this.#workloads.map((record, index) => ({ ...record, reports: this.#ofWorkload(reports, index) })),
+      workloads: this.#withReports(this.reports()),
       timeline: this.#timeline,
       counters: this.#counters,
       ranConcurrently: this.ranConcurrently,
@@ -172,8 +171,13 @@ export class JobGroupRun {
     return files;
   }
 
-  #ofWorkload(reports: readonly JobReport[], workload: number): JobReport[] {
-    return reports.filter((_, job) => this.#workloadIndexes[job] === workload);
+  /** The workloads' records, each with its own jobs' part of `reports`. */
+  #withReports(reports: readonly JobReport[]): WorkloadRecord[] {
+    let end = 0;
+    return this.#workloads.map((record) => ({
+      ...record,
+      reports: reports.slice(end, (end += record.workload.jobs.length)),
+    }));
   }
 
   async #always(step: () => unknown): Promise<void> {
@@ -202,7 +206,7 @@ export class JobGroupRun {
     this.#counters = readCounters();
     this.#clock = clock;
     this.#reports = reports;
-    for (const [index, record] of this.#workloads.entries()) record.reports = this.#ofWorkload(reports, index);
+    this.#workloads = this.#withReports(reports);
     this.#explainFailures(reports);
     if (last) this.#take(last, true);
     if (startedAtMs !== null) barrier?.started(startedAtMs);

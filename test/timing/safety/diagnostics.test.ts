@@ -96,7 +96,7 @@ describe('CPU_BOUND', () => {
       target: scratchFile(4 * MiB),
       workload: { pattern: 'randread', direct: false, duration: '300ms' },
     });
-    expectDiagnostic(result, 'CPU_BOUND', 'warning', /thread was busy .*CPU set the pace/);
+    expectDiagnostic(result, 'CPU_BOUND', 'warning', /thread was busy .*CPU was the limit/);
   });
 
   it('for a thread that has to share its core', async () => {
