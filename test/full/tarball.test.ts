@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withMounts } from '../../support/children.ts';
-import { PROJECT } from '../../support/files.ts';
-import { header, MOUNTS, need, needs, machineFeature, program } from '../../support/needs.ts';
+import { withMounts } from '../support/children.ts';
+import { PROJECT } from '../support/files.ts';
+import { header, MOUNTS, need, needs, machineFeature, program } from '../support/needs.ts';
 import {
   attempt,
   COMPILER,
@@ -21,7 +21,7 @@ import {
   SLOW,
   succeed,
   workspace,
-} from './support.ts';
+} from '../integration/install/support.ts';
 
 const makeDir = workspace();
 const BINARY = `prebuilds/linux-${process.arch}/iodyno.glibc.node`;
