@@ -43,7 +43,10 @@ describe.concurrent('results', () => {
     for (const { read, write, diagnostics, workloads, status } of results) {
       expect([status, workloads[0].settings.jobs]).toEqual(['complete', 1]);
       for (const { ios, bytes, latency, responseTime, intervals } of [read, write]) {
-        expect([sum(latency.histogram.counts), sum(responseTime.histogram.counts)]).toEqual([ios, ios]);
+        expect(sum(latency.histogram.counts)).toBe(ios);
+        // An I/O that was due at the end and never issued has a response time too. At most 241 fall due in 600 ms.
+        expect(sum(responseTime.histogram.counts)).toBeGreaterThanOrEqual(ios);
+        expect(sum(responseTime.histogram.counts)).toBeLessThanOrEqual(241);
         expect([sum(intervals.map((one) => one.ios)), sum(intervals.map((one) => one.bytes))]).toEqual([ios, bytes]);
         expect(intervals.length).toBeGreaterThanOrEqual(6);
       }
