@@ -3,7 +3,7 @@
 
 #include "bridge/bridge.h"
 #include "engines/io_uring.h"
-#include "engines/libaio.h"
+#include "engines/table.h"
 #include "os/linux/extents.h"
 #include "os/linux/facts.h"
 
@@ -50,9 +50,11 @@ Value try_probe(void (*probe)()) {
 }
 
 Value probe_engines(Resources& /*resources*/, const Value& /*argument*/) {
-  return Fields{{"io_uring", try_probe(UringEngine::probe)},
-                {"libaio", try_probe(AioEngine::probe)},
-                {"ringBackend", Ring::kBackend}};
+  Fields failures;
+  for (const EngineType& engine : engine_types()) {
+    if (engine.probe) failures.emplace_back(engine.name, try_probe(engine.probe));
+  }
+  return Fields{{"failures", std::move(failures)}, {"ringBackend", Ring::kBackend}};
 }
 
 Value locate(Resources& resources, const Value& argument) {

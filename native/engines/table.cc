@@ -21,8 +21,8 @@ void run_on(Worker& worker) {
 }
 
 constexpr auto kEngines = std::to_array<EngineType>({
-    {.name = "io_uring", .run = run_on<UringEngine>, .has_helper_threads = true},
-    {.name = "libaio", .run = run_on<AioEngine>},
+    {.name = "io_uring", .run = run_on<UringEngine>, .probe = UringEngine::probe, .has_helper_threads = true},
+    {.name = "libaio", .run = run_on<AioEngine>, .probe = AioEngine::probe},
     {.name = "sync", .run = run_on<SyncEngine>, .trims = true},
     {.name = "posixaio", .run = run_on<PosixAioEngine>},
     {.name = "null", .run = run_on<QueuedNullEngine, NullEngine>, .trims = true},
@@ -31,6 +31,8 @@ constexpr auto kEngines = std::to_array<EngineType>({
 });
 
 }  // namespace
+
+std::span<const EngineType> engine_types() { return kEngines; }
 
 const EngineType& find_engine(std::string_view name) {
   const auto* found = std::ranges::find(kEngines, name, &EngineType::name);

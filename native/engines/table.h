@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace iodyno {
@@ -10,9 +11,12 @@ class Worker;
 struct EngineType {
   std::string_view name;  // as in src/plan/engines.ts
   void (*run)(Worker& worker);
+  void (*probe)() = nullptr;  // throws a Failure if the kernel refuses the engine
   bool trims = false;
   bool has_helper_threads = false;  // kernel threads do some of its work, and their usage counts as the job's
 };
+
+std::span<const EngineType> engine_types();
 
 // Throws std::invalid_argument for an unknown name.
 const EngineType& find_engine(std::string_view name);

@@ -12,10 +12,12 @@ import {
   type WorkloadResult,
 } from '../model/result.js';
 import type { SystemInfo } from '../model/system.js';
+import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import { NO_TARGET } from '../plan/facts.js';
+import { listJobs } from '../plan/run-plan.js';
 import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
 import { warningsFirst } from './diagnostics/evidence.js';
-import { type GroupRecord, warmupOrigin, type WorkloadRecord } from './run-record.js';
+import { type GroupRecord, type WorkloadRecord } from './run-record.js';
 import { listIntervals, type SlotSource } from './timeline.js';
 import {
   addAllTotals,
@@ -23,6 +25,7 @@ import {
   computeStats,
   joinWindows,
   meanQueueDepth,
+  reportedTotals,
   type Totals,
   windowNs,
 } from './totals.js';
@@ -35,6 +38,8 @@ export interface Selection {
 
 interface Part extends SlotSource {
   measured: WorkloadRecord;
+  /** One for each job. */
+  jobs: Totals[];
   totals: Totals;
   originNs: number;
 }
@@ -44,8 +49,9 @@ async function listParts(selections: readonly Selection[]): Promise<Part[]> {
   for (const { record, workload } of selections) {
     for (const series of workload === undefined ? record.workloads.keys() : [workload]) {
       const measured = record.workloads[series]!;
-      const totals = await addAllTotals(measured.reports);
-      parts.push({ measured, totals, timeline: record.timeline, series, originNs: warmupOrigin(record.group) });
+      const jobs = measured.reports.map((report, job) => reportedTotals(report, measured.workload.jobs[job]!));
+      const originNs = shortestWarmupNs(listJobs(record.group));
+      parts.push({ measured, jobs, totals: await addAllTotals(jobs), timeline: record.timeline, series, originNs });
     }
   }
   return parts;
@@ -95,17 +101,13 @@ async function workloadResult(part: Part): Promise<WorkloadResult> {
     ...(await statsByOp([part], totals)),
     meanQueueDepth: meanQueueDepth(totals),
     cpu: computeCpu(totals),
-    jobs: await mapYielding(measured.reports, jobResult),
+    jobs: await mapYielding(part.jobs, jobResult),
     verify: measured.readBack,
   };
 }
 
-function worstStatus(selections: readonly Selection[]): Status {
-  const statuses = selections.map(({ record }) => record.status);
-  // With nothing selected, the run was stopped before it had a plan.
-  if (statuses.length === 0) return 'stopped';
-  return (['failed', 'stopped'] as const).find((status) => statuses.includes(status)) ?? 'complete';
-}
+export const worstStatus = (statuses: readonly Status[]): Status =>
+  (['failed', 'stopped'] as const).find((status) => statuses.includes(status)) ?? 'complete';
 
 /** Groups that started at different times are added up as if they had started together. */
 export async function buildResult(
@@ -123,7 +125,8 @@ export async function buildResult(
   return {
     kind: 'result',
     schemaVersion: 1,
-    status: worstStatus(selections),
+    // With nothing selected, the run was stopped before it had a plan.
+    status: first ? worstStatus(selections.map(({ record }) => record.status)) : 'stopped',
     startedAt: (first?.startedAt ?? new Date()).toISOString(),
     durationNs: windowNs(totals),
     system: { ...system, filesystem: target.filesystem, device: target.device },

@@ -60,7 +60,3 @@ export interface RunRecord {
 export function firstError({ error, jobErrors }: GroupRecord): IodynoError | null {
   return error?.code === 'VERIFY_FAILED' ? error : (jobErrors.find(Boolean) ?? error);
 }
-
-/** Where the group's first interval begins, from its start. */
-export const warmupOrigin = (group: JobGroup): number =>
-  Math.min(...group.workloads.map(({ jobs }) => jobs[0]?.limits.warmupNs ?? 0));

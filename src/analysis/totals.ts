@@ -1,11 +1,24 @@
+import { actsOnPaths } from '../plan/describe-jobs.js';
+import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { sumBy } from '../util/lists.js';
 import { byOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS } from '../model/result.js';
-import type { JobReport } from '../backend/operations.js';
+import type { IntervalSummary, JobReport, LatencySummary } from '../backend/operations.js';
 import { SummarySum, toLatency } from './histogram.js';
 
 /** The part of a job's report that adds up over jobs and workloads. */
 export type Totals = Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'>;
+
+/** Whether results and progress count this interval. For a job that acts on paths, they count the calls on paths. */
+export const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec): boolean =>
+  part === (actsOnPaths(job) && op !== 'sync' ? 'completion' : 'total');
+
+/** The part of a job's report that results count, by the rule of `isReported`. */
+export function reportedTotals(report: JobReport, job: JobSpec): Totals {
+  if (!actsOnPaths(job)) return report;
+  const latency = { ...report.latency, ...report.details?.parts.completion };
+  return { ...report, latency, response: byOp<LatencySummary>(() => null) };
+}
 
 export function joinWindows(a: Totals['window'], b: Totals['window']): Totals['window'] {
   return a && b ? { startNs: Math.min(a.startNs, b.startNs), endNs: Math.max(a.endNs, b.endNs) } : (a ?? b);

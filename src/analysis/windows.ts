@@ -2,7 +2,7 @@ import type { IntervalSummary, LatencyPart, LatencySummary } from '../backend/op
 import type { Direction } from '../model/result.js';
 import { addSummaries } from './histogram.js';
 
-export interface Window {
+export interface TimeWindow {
   /** From the end of the warm-up. */
   endNs: number;
   lengthNs: number;
@@ -15,12 +15,12 @@ export interface Window {
 export class Windows {
   readonly #lengthNs: number;
   readonly #intervalNs: number;
-  readonly #onWindow: (window: Window) => void;
+  readonly #onWindow: (window: TimeWindow) => void;
   #startNs = 0;
   #receivedUpToNs = 0;
   #summaries = new Map<string, LatencySummary>();
 
-  constructor(lengthNs: number, intervalNs: number, onWindow: (window: Window) => void) {
+  constructor(lengthNs: number, intervalNs: number, onWindow: (window: TimeWindow) => void) {
     this.#lengthNs = lengthNs;
     this.#intervalNs = intervalNs;
     this.#onWindow = onWindow;

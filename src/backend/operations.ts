@@ -1,4 +1,5 @@
 // The interface of a backend. native/bridge/ implements it in the addon, and src/backend/node-fs/ in plain Node.
+import type { EngineName } from '../model/options.js';
 import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
 import type { VerifyCheckpoint } from '../plan/data-spec.js';
 import type { JobSpec, Range } from '../plan/job-spec.js';
@@ -196,8 +197,8 @@ interface Run {
 /** These may block, so each gets a thread of its own. */
 export interface AsyncOperations extends AsyncFileOpOperations {
   probeEngines(_: null): {
-    io_uring: NativeFailure | null;
-    libaio: NativeFailure | null;
+    /** For each engine that the kernel may refuse. Null if it did not. */
+    failures: Partial<Record<EngineName, NativeFailure | null>>;
     ringBackend: 'liburing' | 'kernel';
   };
   locate(_: { path: string }): Handle;

@@ -1,6 +1,7 @@
 // `iodyno run --config` for a fio job file that workloads cannot express. It runs as in runFio().
 import { isAbsolute, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { numberRepeatedIds } from '../analysis/scorecard/parameters.js';
 import { resultToScorecard } from '../analysis/scorecard/scorecard.js';
 import { createContext, withHandles } from '../exec/context.js';
 import { describePlan } from '../exec/preview.js';
@@ -9,7 +10,7 @@ import {
   executeInProcess,
   type InProcessOptions,
   listClones,
-  type Outcome,
+  type FioOutcome,
   planInProcess,
   readInProcessOptions,
 } from '../fio/in-process.js';
@@ -62,7 +63,7 @@ function requireRelativePaths(jobs: readonly FioJob[], target: string): void {
 
 /** A result if all jobs start together. Otherwise a total would mean nothing, so each job is a test of a scorecard. */
 async function toReport(
-  { record, toResult }: Outcome,
+  { record, toResult }: FioOutcome,
   jobs: readonly FioJob[],
   label: string,
 ): Promise<Result | Scorecard> {
@@ -72,11 +73,9 @@ async function toReport(
   const results: Result[] = [];
   for (const own of groupBy(clones, ({ group }) => group)) results.push(await toResult(own));
   const cards = results.map(resultToScorecard);
-  const ids = cards.map(({ tests }) => tests[0]!.id);
-  const tests = cards.map(({ tests: [test] }, i) => {
-    const nth = ids.slice(0, i + 1).filter((id) => id === ids[i]).length;
-    return { ...test!, id: nth > 1 ? `${ids[i]}-${nth}` : ids[i]!, title: jobs[i]!.name, results: [results[i]!] };
-  });
+  const tests = numberRepeatedIds(
+    cards.map(({ tests: [test] }, i) => ({ ...test!, title: jobs[i]!.name, results: [results[i]!] })),
+  );
   const { status } = cards.find((card) => card.status !== 'complete') ?? cards[0]!;
   return { ...cards[0]!, label, status, tests, findings: [] };
 }

@@ -3,11 +3,11 @@ import { type RunController, RunStopped } from '../exec/run-controller.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { type HostError, hostsFailed, throwIfRefused } from './failures.js';
 import { ProgressMerger } from './progress.js';
-import { type Calls, nowNs, type RemoteError, type Reply } from './protocol.js';
+import { type Calls, nowNs, type RemoteError, type WorkerReply } from './protocol.js';
 import type { RemoteWorker } from './remote-worker.js';
 import type { WorkerPool } from './worker-pool.js';
 
-export interface HostRun extends Reply<Result> {
+export interface HostRun extends WorkerReply<Result> {
   worker: RemoteWorker;
   /** On the coordinator's clock. Null if the host never started. */
   start: { atNs: number; errorNs: number } | null;

@@ -1,5 +1,5 @@
 // Combines the errors of many hosts into one.
-import { createError, type ErrorCode, type IodynoError, REFUSAL_CODES } from '../model/errors.js';
+import { createError, type ErrorCode, type IodynoError, isRefusal } from '../model/errors.js';
 import { type Explanation, spellExplanation } from '../model/remedy.js';
 import { count, list, plural } from '../util/format.js';
 import { groupBy } from '../util/lists.js';
@@ -38,7 +38,7 @@ function combineErrors(code: ErrorCode, headline: string, errors: readonly HostE
 export function hostsFailed(errors: readonly HostError[], hosts: number): IodynoError {
   const { code } = errors[0]!;
   const isUnanimous = errors.length === hosts && errors.every((error) => error.code === code);
-  const verb = isUnanimous && (REFUSAL_CODES as readonly string[]).includes(code) ? 'refused' : 'failed';
+  const verb = isUnanimous && isRefusal({ code }) ? 'refused' : 'failed';
   const headline = `${count(errors.length)} of ${plural(hosts, 'host')} ${verb}`;
   return combineErrors(isUnanimous ? code : 'HOST_FAILED', headline, errors);
 }

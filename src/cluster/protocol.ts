@@ -65,7 +65,7 @@ export interface RemoteError extends Explanation {
 export const toRemoteError = (error: IodynoError): RemoteError => ({ code: error.code, ...explainError(error) });
 
 /** A failed call may also have a value: what it had measured. A reply with neither means that the host was stopped. */
-export interface Reply<Value> {
+export interface WorkerReply<Value> {
   value?: Value;
   error?: RemoteError;
 }
@@ -84,4 +84,4 @@ export type WorkerMessage =
   | { type: 'progress'; progress: Progress; intervals: IntervalSummary[] }
   | { type: 'armed' }
   | { type: 'started'; workerNs: number }
-  | ({ type: 'reply' } & Reply<unknown>);
+  | ({ type: 'reply' } & WorkerReply<unknown>);

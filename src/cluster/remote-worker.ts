@@ -3,7 +3,7 @@ import { VERSION } from '../model/version.js';
 import { time } from '../util/format.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import { ClockOffset } from './clock.js';
-import { nowNs, type RemoteError, type Reply, type WorkerMessage } from './protocol.js';
+import { nowNs, type RemoteError, type WorkerReply, type WorkerMessage } from './protocol.js';
 import { Decoder, PROTOCOL } from './wire.js';
 
 /** Logging in and starting Node take longer than answering a ping. */
@@ -67,7 +67,7 @@ export class RemoteWorker {
   }
 
   /** The reply to the call that is about to be sent. If the worker is lost first, the reply has that error. */
-  async nextReply(): Promise<Reply<unknown>> {
+  async nextReply(): Promise<WorkerReply<unknown>> {
     this.#hasPendingCall = true;
     const reply = await this.next('reply');
     this.#hasPendingCall = false;

@@ -1,14 +1,13 @@
 // Works out from the hosts' plans which of them see the same storage. Nothing is written.
+import { isLocalFilesystem } from '../plan/facts.js';
 import { groupBy, sumBy } from '../util/lists.js';
 import { requireSpace } from '../plan/capacity.js';
 import type { PlannedFile } from '../plan/run-plan.js';
 import type { HostPlan, FileSlice } from './protocol.js';
 
 /** Other types count as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
-const LOCAL_FILESYSTEMS =
-  /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|jfs|nilfs2|v?fat|exfat|ntfs3?|fuseblk|overlay|tmpfs|ramfs|rootfs)$/;
 
-const isOnNetwork = ({ target }: PlannedFile): boolean => !LOCAL_FILESYSTEMS.test(target.info.filesystem?.type ?? '');
+const isOnNetwork = ({ target }: PlannedFile): boolean => !isLocalFilesystem(target.info.filesystem?.type);
 
 interface FileUse<Host> {
   host: Host;

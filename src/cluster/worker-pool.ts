@@ -6,7 +6,7 @@ import { RunStopped } from '../exec/run-controller.js';
 import { Connection } from './connection.js';
 import { hostsFailed } from './failures.js';
 import type { Launch, Launcher, ViaRequest } from './launchers/launcher.js';
-import { type Calls, type CoordinatorMessage, nowNs, type Reply } from './protocol.js';
+import { type Calls, type CoordinatorMessage, nowNs, type WorkerReply } from './protocol.js';
 import type { RemoteWorker } from './remote-worker.js';
 
 const MAX_CLOCK_SAMPLES = 8;
@@ -61,10 +61,10 @@ export class WorkerPool {
     name: Name,
     common: Calls[Name]['common'],
     perHost: (worker: RemoteWorker) => Calls[Name]['perHost'],
-  ): Promise<Reply<Calls[Name]['returns']>[]> {
+  ): Promise<WorkerReply<Calls[Name]['returns']>[]> {
     const replies = workers.map((worker) => worker.nextReply());
     this.#send(workers, perHost, (byWorker) => ({ type: 'call', name, common, byWorker }));
-    return Promise.all(replies) as Promise<Reply<Calls[Name]['returns']>[]>;
+    return Promise.all(replies) as Promise<WorkerReply<Calls[Name]['returns']>[]>;
   }
 
   /** Samples the clocks of armed workers, then sends each the common start time on its own clock. */

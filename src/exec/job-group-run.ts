@@ -1,7 +1,7 @@
 // One job group, from its set-up to its clean-up.
 import type { GroupRecord, SystemCounters, WorkloadRecord } from '../analysis/run-record.js';
 import { Timeline } from '../analysis/timeline.js';
-import { sumDirections } from '../analysis/totals.js';
+import { isReported, sumDirections } from '../analysis/totals.js';
 import type { JobReport, NativeFailure, Sample } from '../backend/operations.js';
 import { IodynoError } from '../model/errors.js';
 import type { Status } from '../model/result.js';
@@ -213,7 +213,7 @@ export class JobGroupRun {
   }
 
   #take(sample: Sample, isLast: boolean): void {
-    for (const interval of sample.intervals.filter(({ part = 'total' }) => part === 'total')) {
+    for (const interval of sample.intervals.filter((one) => isReported(one, this.jobs[0]!))) {
       const index = Math.floor(interval.index / (this.group.intervalNs / this.samplingNs));
       this.#timeline.add({ ...interval, index, series: this.#workloads.length > 1 ? interval.series : 0 });
     }

@@ -1,6 +1,7 @@
 import { type BackendClient, backendFor } from '../backend/client.js';
 import type { JobReport, Sample } from '../backend/operations.js';
 import type { Result } from '../model/result.js';
+import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { timerMs } from '../util/timers.js';
@@ -56,7 +57,7 @@ export class NativeRun {
 
   /** Resolves when the jobs have ended. A sample is taken just after each interval, when the jobs have closed it. */
   async start(onSample: (sample: Sample) => void): Promise<NativeOutcome> {
-    const originNs = Math.min(...this.#jobs.map(({ limits }) => limits.warmupNs ?? 0));
+    const originNs = shortestWarmupNs(this.#jobs);
     const periodNs = this.#intervalNs * Math.ceil(MIN_POLL_NS / this.#intervalNs);
     const lagNs = Math.min(periodNs / 10, 10e6);
     let timer: NodeJS.Timeout;

@@ -1,8 +1,10 @@
 // Progress events, and the estimate of the time left.
 import { addSummaries } from '../analysis/histogram.js';
 import { toInterval } from '../analysis/timeline.js';
+import { isReported } from '../analysis/totals.js';
 import type { LatencySummary, Sample } from '../backend/operations.js';
 import { byOp, type Phase, type Progress, type Status } from '../model/result.js';
+import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { groupBy, sum, sumBy } from '../util/lists.js';
 import { finite } from '../util/numbers.js';
@@ -92,9 +94,9 @@ export class ProgressMeter {
   next(index: number, sample: Sample, status: Status | 'running'): Progress | null {
     const group = this.#groups[index]!;
     const { offsetNs } = this.#read(index, sample);
-    for (const { op, part = 'total', summary } of group.phase === 'measure' ? sample.intervals : []) {
-      if (part === 'total') this.#unreported[op] = addSummaries(this.#unreported[op], summary);
-    }
+    const job = group.workloads[0]!.jobs[0]!;
+    const intervals = group.phase === 'measure' ? sample.intervals.filter((one) => isReported(one, job)) : [];
+    for (const { op, summary } of intervals) this.#unreported[op] = addSummaries(this.#unreported[op], summary);
     if (status === 'complete') this.#done.add(index);
     const { intervalNs = 0, samplingNs = Infinity } = group;
     const isDue =
@@ -127,7 +129,7 @@ export class ProgressMeter {
   }
 
   #event({ phase, workloads }: MeteredGroup, sample: Sample, offsetNs: number): Progress {
-    const warmupNs = Math.min(...workloads.flatMap(({ jobs }) => jobs.map(({ limits }) => limits.warmupNs ?? 0)));
+    const warmupNs = shortestWarmupNs(workloads.flatMap(({ jobs }) => jobs));
     const readings = [...this.#readings.values()];
     const elapsedNs = offsetNs + sample.elapsedNs;
     this.#lastEventNs = elapsedNs;

@@ -5,7 +5,7 @@ import type { Finding, Metric, Scorecard, ScorecardTest, SeriesProgress } from '
 import type { SystemInfo, TargetInfo } from '../model/system.js';
 import { pastLimit } from '../input/readers.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import type { Parameters } from '../analysis/scorecard/parameters.js';
+import type { TestParameters } from '../analysis/scorecard/parameters.js';
 import { PHORONIX_MIN_RUNS, type PHORONIX_RULES } from '../analysis/statistics.js';
 import type { ExecutorProvider } from '../exec/executor.js';
 import type { AppDriver, AppEstimate } from './app-driver.js';
@@ -46,7 +46,7 @@ export interface TestCase {
   readonly id: string;
   readonly title: string;
   /** Reported in the test's row. A block test adds its settings to them. */
-  readonly parameters: Readonly<Parameters>;
+  readonly parameters: Readonly<TestParameters>;
   readonly repeat: RepeatPolicy;
 }
 

@@ -1,8 +1,8 @@
 // Runs an experiment: each group in turn, with its tests in sequence or in rounds.
+import { seededRandom, shuffled } from '../util/random.js';
 import { sleep } from '../util/timers.js';
 import { AbortError } from '../model/errors.js';
 import type { Scorecard } from '../model/scorecard.js';
-import { seededRandom, shuffled } from '../analysis/statistics.js';
 import { RunController } from '../exec/run-controller.js';
 import type { Experiment, ExperimentControl } from './experiment.js';
 import type { GroupRunner, ReadyTest } from './runner/group-runner.js';

@@ -1,7 +1,7 @@
 // Builds the experiment of a sweep: one test for each combination of the varied values.
 import { IodynoError } from '../model/errors.js';
 import { count, plural, size, time } from '../util/format.js';
-import { findEngine } from '../plan/engines.js';
+import { isSynchronous } from '../plan/engines.js';
 import {
   integer,
   invalid,
@@ -16,7 +16,7 @@ import {
 import { duration } from '../input/units.js';
 import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
 import { findBestWithinP99, findKnees } from '../analysis/findings/depth.js';
-import { flattenParameters, ID_KEYS, type Parameters } from '../analysis/scorecard/parameters.js';
+import { flattenParameters, ID_KEYS, type TestParameters } from '../analysis/scorecard/parameters.js';
 import { type Experiment, MAX_RUNS, requireRunsWithinLimit } from './experiment.js';
 import { buildInterleaved, INTERLEAVED_KEYS, type InterleavedTest } from './interleaved.js';
 
@@ -63,19 +63,19 @@ function withValue(workload: Record<string, unknown>, key: string, value: unknow
 }
 
 /** Taken from the parsed workload, so that `4k` and `4096` are the same value. */
-function parameterValue(request: WorkloadRequest, key: string): Parameters[string] {
+function parameterValue(request: WorkloadRequest, key: string): TestParameters[string] {
   const [outer, inner] = key.split('.') as [keyof WorkloadRequest, string?];
   const whole: unknown = outer === 'target' ? request.target?.path : request[outer];
   const value = inner && isRecord(whole) ? whole[inner] : whole;
   if (outer === 'duration' || outer === 'warmup') return `${Number(value) / 1e9}s`;
-  if (typeof value !== 'object' || value === null) return value as Parameters[string];
+  if (typeof value !== 'object' || value === null) return value as TestParameters[string];
   if (Array.isArray(value)) return value.map((one) => (isRecord(one) ? Object.values(one).join('/') : one)).join(':');
   if ('percent' in value) return `${String(value.percent)}%`;
   const parts = Object.entries(flattenParameters({ ...value }));
   return parts.map(([name, part]) => (outer === 'sync' ? part : `${name}:${part}`)).join(':');
 }
 
-function formatParameter(key: string, value: Parameters[string]): string {
+function formatParameter(key: string, value: TestParameters[string]): string {
   if (key === 'pattern' || key === 'engine' || key === 'target') return String(value);
   if (key === 'queueDepth') return `depth ${count(Number(value))}`;
   if (key === 'jobs') return plural(Number(value), 'job');
@@ -113,7 +113,7 @@ function crossAxes(base: Record<string, unknown>, axes: readonly Axis[]): Interl
 /** A synchronous engine gets its depth from threads. */
 function depthAxis(workload: Record<string, unknown>): Axis {
   const { engine } = readWorkload(workload, '');
-  return [findEngine(engine)?.queues === false ? 'jobs' : 'queueDepth', DEFAULT_DEPTHS];
+  return [isSynchronous(engine) ? 'jobs' : 'queueDepth', DEFAULT_DEPTHS];
 }
 
 export function buildSweep(options: ReturnType<typeof readSweepOptions>): Experiment {

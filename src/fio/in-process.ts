@@ -27,18 +27,13 @@ import { ioengineTraits } from './compile/traits.js';
 import { diagnoseJobs, type FioRun, listWarnings, planFioRun } from './fio-run.js';
 import { type InvocationSource, readInvocation } from './parse/invocation.js';
 import { excerpt, jobError, jobPrefix, originPrefix } from './parse/messages.js';
-import type { Environment } from './parse/substitutions.js';
+import { readEnvironment } from './parse/substitutions.js';
 import type { FioInvocation, FioJob, OutputFormat } from './parse/types.js';
 import { FileWriter } from './report/file-writer.js';
 import { formatHeader } from './report/header.js';
 import { formatReport } from './report/report.js';
 import { fioSpelling } from './report/spelling.js';
 import { splitIntoEntries } from './report/summary.js';
-
-const readEnvironment: Reader<Environment> = (value, key) => {
-  if (isRecord(value)) return { ...value } as Environment;
-  throw invalid(key, value, 'Give an object such as process.env');
-};
 
 const { ioTimeout: _, ...CONTROL } = CONTROL_KEYS;
 
@@ -115,7 +110,7 @@ export async function planInProcess(
   return run;
 }
 
-export interface Outcome {
+export interface FioOutcome {
   record: RunRecord;
   /** The result of some clones, each given by its job's index and its own. */
   toResult: (clones: readonly { group: number; clone: number }[]) => Promise<Result>;
@@ -129,7 +124,7 @@ export async function executeInProcess(
   invocation: FioInvocation,
   cwd: string,
   context: RunContext,
-): Promise<Outcome> {
+): Promise<FioOutcome> {
   const { flags, jobs } = invocation;
   const writer = new FileWriter(context.targets.handles);
   const output = flags.output === null ? null : pathFrom(cwd, flags.output);
@@ -144,7 +139,7 @@ export async function executeInProcess(
     formatReport(figures, { ...invocation, flags: { ...flags, formats } });
   if (output !== null) await writer.append(output, format(flags.formats));
 
-  const toResult: Outcome['toResult'] = (clones) => {
+  const toResult: FioOutcome['toResult'] = (clones) => {
     const parts = clones.map(({ group, clone }) => ({
       group,
       workload: record.groups[group]!.workloads.length > 1 ? clone : 0,

@@ -133,7 +133,7 @@ export async function* linesOfUserFile(path: string, what: string, maxBytes: num
   const name = nameFile(path, what);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   // A CR at the very end may be half of a CRLF.
-  const splitter = new LineSplitter(/\r\n|\n|\r(?!$)/);
+  const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   try {
     const stats = await stat(path);
     if (!stats.isFile()) {

@@ -105,6 +105,6 @@ export function withResult<E extends IodynoError | AbortError>(error: E, result:
   return Object.defineProperty(error, 'result', { value: result, configurable: true });
 }
 
-export function isRefusal(error: IodynoError): boolean {
+export function isRefusal(error: Pick<IodynoError, 'code'>): boolean {
   return (REFUSAL_CODES as readonly string[]).includes(error.code);
 }

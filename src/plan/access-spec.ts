@@ -2,7 +2,7 @@
 import type { WeightedSize } from '../model/options.js';
 
 /** How likely each block, or each file, is to be drawn. */
-export interface Distribution {
+export interface DistributionSpec {
   kind: 'uniform' | 'zipf' | 'pareto' | 'normal' | 'zoned';
   /** Zipf's theta, Pareto's h, or the normal distribution's standard deviation as a share of the range. */
   skew?: number;
@@ -23,7 +23,7 @@ export interface DirectionSpec {
   /** Share of I/Os at a random offset, from 0 to 1. Absent means sequential. */
   randomShare?: number;
   /** Distribution of random offsets. The default is uniform. */
-  distribution?: Distribution;
+  distribution?: DistributionSpec;
   iops?: number;
   bytesPerSecond?: number;
 }
@@ -48,7 +48,7 @@ export interface OrderSpec {
   /** Shorten the last I/O of a file to fit, whatever the block sizes. */
   shortenLastIo?: boolean;
   /** How the next file is drawn. Absent means round-robin. */
-  fileDistribution?: Distribution;
+  fileDistribution?: DistributionSpec;
   /** I/Os on one file before the next file is chosen. The default is 1. */
   iosPerFile?: number;
 }

@@ -13,9 +13,19 @@ const usedDirections = (job: JobSpec): DirectionSpec[] =>
 export const directionShare = (job: JobSpec, direction: Direction): number =>
   (job.directions[direction]?.weight ?? 0) / sumBy(usedDirections(job), ({ weight }) => weight);
 
+/**
+ * The job's I/O is a call on a path, such as stat. The loop times those calls as the `completion` part of its latency.
+ * Its `total` is that of null I/Os, which only count off each file's size.
+ */
+export const actsOnPaths = ({ files }: JobSpec): boolean => (files?.action ?? 'nothing') !== 'nothing';
+
 /** The job's I/O is a call on a file's name or size, such as stat or ftruncate. */
-export const actsOnMetadata = ({ files, tuning }: JobSpec): boolean =>
-  (files?.action ?? 'nothing') !== 'nothing' || tuning?.call === 'allocate' || tuning?.call === 'truncate';
+export const actsOnMetadata = (job: JobSpec): boolean =>
+  actsOnPaths(job) || job.tuning?.call === 'allocate' || job.tuning?.call === 'truncate';
+
+/** Where the first interval of jobs that start together begins, from their start. */
+export const shortestWarmupNs = (jobs: readonly JobSpec[]): number =>
+  Math.min(...jobs.map(({ limits }) => limits.warmupNs ?? 0));
 
 export const transfersData = (job: JobSpec): boolean => doesIo(job.engine) && !actsOnMetadata(job);
 

@@ -82,5 +82,8 @@ export const publicEngine = (engine: JobEngine): EngineName =>
 export const findEngine = (name: unknown): EngineTraits | null =>
   typeof name === 'string' && Object.hasOwn(TRAITS, name) ? TRAITS[name as JobEngine] : null;
 
+/** True only for an engine that is known to have one I/O in flight for each job. */
+export const isSynchronous = (name: unknown): boolean => findEngine(name)?.queues === false;
+
 /** False only for an engine that is known to do no I/O. */
 export const doesIo = (name: unknown): boolean => findEngine(name)?.doesIo ?? true;

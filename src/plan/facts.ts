@@ -32,8 +32,16 @@ export interface Machine {
 
 const MEMORY_FILESYSTEMS = new Set(['tmpfs', 'ramfs', 'devtmpfs', 'rootfs', 'hugetlbfs']);
 
+const LOCAL_FILESYSTEMS =
+  /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|jfs|nilfs2|v?fat|exfat|ntfs3?|fuseblk|overlay|tmpfs|ramfs|rootfs)$/;
+
+export const isMemoryFilesystem = (type: string = ''): boolean => MEMORY_FILESYSTEMS.has(type);
+
+/** No other machine can have it mounted. False for a type that we do not know. */
+export const isLocalFilesystem = (type: string = ''): boolean => LOCAL_FILESYSTEMS.test(type);
+
 export function isInMemory({ filesystem, device }: TargetInfo): boolean {
-  return MEMORY_FILESYSTEMS.has(filesystem?.type ?? '') || /^z?ram\d/.test(device?.disk ?? '');
+  return isMemoryFilesystem(filesystem?.type) || /^z?ram\d/.test(device?.disk ?? '');
 }
 
 export const COPY_ON_WRITE_FILESYSTEMS = /^(btrfs|zfs|bcachefs)$/;

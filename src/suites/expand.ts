@@ -1,9 +1,10 @@
 // Expands a suite's test definitions into test cases: scaled, with the user's overrides applied, and with unique ids.
 import { IodynoError } from '../model/errors.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
-import type { Parameters } from '../analysis/scorecard/parameters.js';
+import type { TestParameters } from '../analysis/scorecard/parameters.js';
 import { buildBlockTest } from '../experiment/block-test.js';
 import type { AppTestCase, BlockTestCase, RepeatPolicy } from '../experiment/experiment.js';
+import { DEFAULT_SCRATCH_BYTES } from '../plan/region.js';
 import type { App, AppRequest } from './app.js';
 import type { ParsedAppTest, ParsedBlockTest, ParsedTest } from './definition.js';
 import type { ParsedSuiteOptions } from './options.js';
@@ -22,8 +23,6 @@ export type ExpandedTest = ExpandedBlockTest | { kind: 'app'; definition: Parsed
 
 /** Inspects the machine and the target. On a cluster, these are the first host's. */
 export type InspectTarget = () => Promise<{ system: SystemInfo; target: TargetInfo }>;
-
-const DEFAULT_SCRATCH_BYTES = 2 ** 30;
 
 function resolveRepeatPolicy(test: ParsedTest, { runs, scale }: ParsedSuiteOptions): RepeatPolicy {
   if (runs !== null && test.kind === 'block' && test.setup.steadyState)
@@ -46,7 +45,7 @@ async function expandTests(
 ): Promise<ExpandedTest[]> {
   const { scale, target, appOptions } = options;
   const generateId = createIdGenerator(definitions, scale);
-  const scaleParameter: Parameters = scale === 1 ? {} : { scale };
+  const scaleParameter: TestParameters = scale === 1 ? {} : { scale };
   const defaultSize = await findDefaultSize(definitions, scale, inspect);
 
   const expandBlockTest = (definition: ParsedBlockTest): ExpandedTest => {

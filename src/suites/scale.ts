@@ -5,8 +5,8 @@ import { blockBounds } from '../plan/region.js';
 import { resolveDuration } from '../workload/settings.js';
 import type { Amount } from '../input/units.js';
 import type { WorkloadRequest } from '../workload/workload.js';
+import { MiB } from './driver-kit.js';
 
-const MiB = 2 ** 20;
 const MIN_DURATION_NS = 1e6;
 /** The speed of a hard disk or a cloud volume. */
 const SLOW_BYTES_PER_NS = 0.1;

@@ -1,18 +1,24 @@
 // The ids of a suite's tests. Stored scorecards are compared and resumed by them.
-import { groupBy } from '../util/lists.js';
-import { flattenParameters, formatTestId, formatVariant, type Parameters } from '../analysis/scorecard/parameters.js';
+import { createCounter, groupBy } from '../util/lists.js';
+import {
+  flattenParameters,
+  formatTestId,
+  formatVariant,
+  type TestParameters,
+} from '../analysis/scorecard/parameters.js';
 import { requestShape } from '../experiment/block-test.js';
+import { inSeconds } from '../workload/options.js';
 import type { ParsedBlockTest, ParsedTest } from './definition.js';
 
 export const formatBaseId = ({ workloads }: ParsedBlockTest): string =>
   workloads.map(({ request }) => formatTestId(requestShape(request))).join('+');
 
 /** For tests with the same base id: each test's values for the settings in which they differ. */
-function findDifferences(tests: readonly ParsedBlockTest[]): Parameters[] {
+function findDifferences(tests: readonly ParsedBlockTest[]): TestParameters[] {
   const settings = tests.map(({ workloads }) => {
     const { request } = workloads[0]!;
     const { duration, warmup } = request;
-    const times = { duration: duration && `${duration / 1e9}s`, warmup: warmup ? `${warmup / 1e9}s` : null };
+    const times = { duration: inSeconds(duration), warmup: inSeconds(warmup) };
     return flattenParameters({ ...request, ...times, name: null, seed: null, blockSize: null });
   });
   const differs = (key: string): boolean => settings.some((one) => one[key] !== settings[0]![key]);
@@ -31,11 +37,10 @@ export function createIdGenerator(
   const suffixes = new Map<ParsedTest, string>();
   for (const similar of groupBy(blockTests, formatBaseId))
     findDifferences(similar).forEach((differences, i) => suffixes.set(similar[i]!, formatVariant(differences)));
-  const counts = new Map<string, number>();
+  const countId = createCounter();
   return (baseId, test) => {
     const id = baseId + (suffixes.get(test) ?? '');
-    const nth = (counts.get(id) ?? 0) + 1;
-    counts.set(id, nth);
+    const nth = countId(id);
     return `${id}${nth > 1 ? `-${nth}` : ''}${scale === 1 ? '' : `-scale=${scale}`}`;
   };
 }

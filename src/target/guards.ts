@@ -118,7 +118,7 @@ export class WriteGuard {
   }
 
   async #readStart({ found, path }: ResolvedTarget): Promise<Uint8Array> {
-    const { file } = await this.#handles.open('reopen', { file: found!.file, writable: false, exclusive: false }, path);
+    const { file } = await this.#handles.openForReading(found!.file, path);
     return this.#handles.act('read', { file, offset: 0, size: SIGNATURE_BYTES }, path);
   }
 

@@ -26,6 +26,10 @@ export class Handles {
     return handle;
   }
 
+  openForReading(file: number, path: string): Promise<Handle> {
+    return this.open('reopen', { file, writable: false, exclusive: false }, path);
+  }
+
   act<Name extends Exclude<keyof AsyncOperations, Opening>>(
     name: Name,
     argument: Argument<Name>,

@@ -64,7 +64,7 @@ async function examineExtents(
 }
 
 async function inspectKept(handles: Handles, found: Handle, path: string): Promise<TargetFacts['existing']> {
-  const readable = await handles.open('reopen', { file: found.file, writable: false, exclusive: false }, path);
+  const readable = await handles.openForReading(found.file, path);
   const trailer = await readTrailer(handles, readable, path);
   if (!trailer) {
     const remedy = 'Choose another name to keep the scratch under, or remove that file';
@@ -81,12 +81,7 @@ async function inspectExisting(
 ): Promise<TargetFacts['existing']> {
   const { size } = facts;
   if (facts.kind !== 'file' || !destroyData || size === 0) return { size, holes: 0, unwritten: 0, shared: 0 };
-  return examineExtents(
-    handles,
-    await handles.open('reopen', { file, writable: false, exclusive: false }, path),
-    size,
-    path,
-  );
+  return examineExtents(handles, await handles.openForReading(file, path), size, path);
 }
 
 async function pin(

@@ -31,9 +31,9 @@ async function probeEngines(
     const unavailable = Object.fromEntries(engines.map((engine) => [engine, missingAddon]));
     return { missingAddon, unavailable, ringBackend: null };
   }
-  const { ringBackend, ...failures } = await callAsync('probeEngines', null);
+  const { ringBackend, failures } = await callAsync('probeEngines', null);
   const unavailable: Machine['unavailable'] = {};
-  for (const engine of Object.keys(failures) as (keyof typeof failures)[]) {
+  for (const engine of ENGINES) {
     const failure = failures[engine];
     if (failure) unavailable[engine] = explainUnavailableEngine(engine, failure, limits, 1);
   }

@@ -1,6 +1,8 @@
 // Checks that an application test fits this machine, and if not, finds a scale that does.
-import { statfs } from 'node:fs/promises';
+import { realpath, statfs } from 'node:fs/promises';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
+import { findMount } from '../os/linux/mounts.js';
+import { isMemoryFilesystem } from '../plan/facts.js';
 import { count, size } from '../util/format.js';
 import { spaceLimit } from '../plan/capacity.js';
 import { countOpenFiles } from '../os/linux/processes.js';
@@ -24,17 +26,14 @@ interface Resource {
   remedy: string;
 }
 
-/** statfs's magic numbers for tmpfs and ramfs. */
-const MEMORY_FILESYSTEMS = [0x01021994, 0x858458f6];
-
 /** From 0.99 down to 0.000001, with two significant digits. */
 const smallerScales = (): number[] =>
   [2, 3, 4, 5, 6, 7].flatMap((places) => Array.from({ length: 90 }, (_, i) => Number(`${99 - i}e-${places}`)));
 
 async function measureResources(dir: string): Promise<Resource[]> {
-  const [{ system }, disk] = await Promise.all([inspectHost(), statfs(dir)]);
+  const [{ system, mounts }, disk, realPath] = await Promise.all([inspectHost(), statfs(dir), realpath(dir)]);
   const space = spaceLimit(dir, { freeBytes: disk.bavail * disk.bsize, capacityBytes: disk.blocks * disk.bsize });
-  const isInMemory = MEMORY_FILESYSTEMS.includes(disk.type);
+  const isInMemory = isMemoryFilesystem(findMount({ realPath }, mounts)?.type);
   const { availableBytes } = system.memory;
   const openFiles = system.limits.openFiles ?? Infinity;
   // A filesystem that keeps no count reports a total of 0.

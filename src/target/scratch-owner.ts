@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { readPidNamespace } from '../os/linux/processes.js';
 import { readBootId } from '../os/linux/system.js';
 import { isPidFree } from '../os/platform.js';
+import { isLocalFilesystem } from '../plan/facts.js';
 
 /** A process, and the directory as that process sees it. Stored in owner.json, which other releases read. */
 export interface Owner {
@@ -16,8 +17,6 @@ export interface Owner {
   isLocal: boolean;
 }
 
-const LOCAL_FILESYSTEMS = /^(ext[234]|xfs|btrfs|f2fs|zfs|bcachefs|jfs|nilfs2|vfat|exfat|ntfs3|overlay|tmpfs)$/;
-
 export async function currentOwner(device: bigint, filesystem: string): Promise<Owner> {
   return {
     host: hostname(),
@@ -25,7 +24,7 @@ export async function currentOwner(device: bigint, filesystem: string): Promise<
     pidNamespace: await readPidNamespace(),
     pid: process.pid,
     device: String(device),
-    isLocal: LOCAL_FILESYSTEMS.test(filesystem),
+    isLocal: isLocalFilesystem(filesystem),
   };
 }
 

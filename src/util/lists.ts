@@ -27,6 +27,12 @@ export function sharedValue<T, V>(items: readonly T[], getValue: (item: T) => V)
   return values.size === 1 ? [...values][0] : undefined;
 }
 
+/** Returns a function that says how many times it has been given a key, this time included. */
+export function createCounter(): (key: string) => number {
+  const counts = new Map<string, number>();
+  return (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+}
+
 /** Consecutive slices of `size` items. The last may be shorter. */
 export const inBatches = <T>(items: readonly T[], size: number): T[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));

@@ -52,3 +52,21 @@ export class Random {
     this.#state.set(other.#state);
   }
 }
+
+/** Uniform in [0, 1) and repeatable for a seed: a counter, mixed by multiplies and shifts. */
+export function seededRandom(seed: number): () => number {
+  let counter = (seed ^ Math.floor(seed / 2 ** 32)) >>> 0;
+  return () => {
+    counter = (counter + 0x9e3779b9) >>> 0;
+    let bits = Math.imul(counter ^ (counter >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+  };
+}
+
+export function shuffled<T>(items: readonly T[], random: () => number): T[] {
+  return items
+    .map((item) => ({ item, position: random() }))
+    .toSorted((a, b) => a.position - b.position)
+    .map(({ item }) => item);
+}

@@ -1,18 +1,17 @@
 // Compiles a workload's settings to one JobSpec per job.
 import type { Direction, Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
-import type { DirectionSpec, Distribution, Limits, SyncSpec } from '../plan/access-spec.js';
+import type { DirectionSpec, DistributionSpec, Limits, SyncSpec } from '../plan/access-spec.js';
 import type { DataSpec, VerifyRun } from '../plan/data-spec.js';
-import { findEngine } from '../plan/engines.js';
+import { isSynchronous } from '../plan/engines.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { blockBounds, listBlockSizes, splitRegion, splitEvenly } from '../plan/region.js';
 
-export const isSynchronous = ({ engine }: Pick<Settings, 'engine'>): boolean => findEngine(engine)?.queues === false;
-
 /** The most I/Os that the engine can have in flight. */
-export const effectiveDepth = (settings: Settings): number => (isSynchronous(settings) ? 1 : settings.queueDepth);
+export const effectiveDepth = (settings: Settings): number =>
+  isSynchronous(settings.engine) ? 1 : settings.queueDepth;
 
-function compileDistribution({ distribution }: Settings): Distribution | undefined {
+function compileDistribution({ distribution }: Settings): DistributionSpec | undefined {
   if (distribution === null || typeof distribution === 'string') return undefined;
   return 'zipf' in distribution
     ? { kind: 'zipf', skew: distribution.zipf }

@@ -6,7 +6,7 @@ import { requireMemory, requireSpace, SHRINK_BUFFERS } from '../plan/capacity.js
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 import type { PlannedFile } from '../plan/run-plan.js';
-import { sumBy } from '../util/lists.js';
+import { createCounter, sumBy } from '../util/lists.js';
 import { compileData } from './compile-jobs.js';
 import { estimateBytesWritten, estimateMemory } from './cost.js';
 import { requireOneKindOfThread } from './node-fs-limits.js';
@@ -129,17 +129,14 @@ export class Schedule {
 
   /** Resolves workloads that run together. It may be called again later, for new seeds or other settings. */
   round(requests: readonly WorkloadRequest[], machine: Machine): ResolvedWorkload[] {
-    const scratchUsers = new Map<string, number>();
-    const names = new Map<string, number>();
-    const increment = (counts: Map<string, number>, key: string): number =>
-      counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+    const countScratchUser = createCounter();
+    const countName = createCounter();
     const workloads = requests.map((request) => {
       const target = this.#findTarget(request);
       // Each workload of a round gets its own scratch file.
-      const file =
-        target && this.#fileIndex(target, target.role === 'scratch' ? increment(scratchUsers, target.key) : 1);
+      const file = target && this.#fileIndex(target, target.role === 'scratch' ? countScratchUser(target.key) : 1);
       const name = request.name ?? request.pattern;
-      const nth = increment(names, name);
+      const nth = countName(name);
       return { name: nth > 1 ? `${name} ${nth}` : name, request, file, ...resolveSettings(request, target, machine) };
     });
     requireBuffers(workloads, machine);

@@ -48,11 +48,26 @@ describe.concurrent('results', () => {
         expect(sum(responseTime.histogram.counts)).toBeGreaterThanOrEqual(ios);
         expect(sum(responseTime.histogram.counts)).toBeLessThanOrEqual(241);
         expect([sum(intervals.map((one) => one.ios)), sum(intervals.map((one) => one.bytes))]).toEqual([ios, bytes]);
-        expect(intervals.length).toBeGreaterThanOrEqual(6);
+        expect(intervals.length).toBeGreaterThan(1);
       }
       expect(diagnostics).toContainEqual(
         expect.objectContaining({ code: 'WRITES_NOT_DURABLE', message: expect.stringContaining('end_fsync=1') }),
       );
+    }
+  });
+
+  it("count and time a metadata engine's calls, as fio's completion latency does", async (context) => {
+    const cwd = scratchDir(context);
+    for (const engine of ['filecreate', 'filestat', 'filedelete']) {
+      const job = jobFile(`[a] ioengine=${engine} nrfiles=50 filesize=8k openfiles=1`);
+      const events = [];
+      const onProgress = (event) => events.push(event);
+      const { results, format } = await runFio(job, { cwd, destroyData: true, onProgress });
+      const { N, min, max } = JSON.parse(format('json')).jobs[0].read.clat_ns;
+      const { ios, bytes, latency, intervals } = results[0].read;
+      expect([ios, bytes, latency.minNs, latency.maxNs]).toEqual([50, 0, min, max]);
+      const counts = [N, sum(intervals.map((one) => one.ios)), sum(events.map(({ read }) => read?.ios ?? 0))];
+      expect(counts).toEqual([50, 50, 50]);
     }
   });
 

@@ -1,5 +1,5 @@
 // Synthetic scorecards and seeded noise.
-import { seededRandom } from '../../src/analysis/statistics.ts';
+import { seededRandom } from '../../src/util/random.ts';
 
 export function noise(seed) {
   const uniform = seededRandom(seed);

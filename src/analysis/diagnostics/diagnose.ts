@@ -6,7 +6,7 @@ import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { mapYielding } from '../../util/event-loop.js';
 import type { GroupRecord } from '../run-record.js';
 import { addAllTotals } from '../totals.js';
-import type { Check, Evidence } from './evidence.js';
+import type { DiagnosticRule, Evidence } from './evidence.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
 import { checkPlan } from './planned.js';
 import { tooFewSamples, unstable, writesNotVerified } from './samples.js';
@@ -21,7 +21,7 @@ import {
   unwrittenBlocks,
 } from './storage.js';
 
-const CHECKS: readonly Check[] = [
+const RULES: readonly DiagnosticRule[] = [
   stuckIo,
   readsFromCache,
   unwrittenBlocks,
@@ -62,8 +62,8 @@ export async function diagnoseGroup(
   }
   return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;
-    const measured = (actsOnMetadata(job) ? [] : CHECKS).flatMap(
-      (check) => check(evidence, { system, record, all }) ?? [],
+    const measured = (actsOnMetadata(job) ? [] : RULES).flatMap(
+      (rule) => rule(evidence, { system, record, all }) ?? [],
     );
     return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);
   });

@@ -23,7 +23,7 @@ export interface GroupEvidence {
 }
 
 /** Each diagnostic is one such function. */
-export type Check = (evidence: Evidence, group: GroupEvidence) => Observation | null;
+export type DiagnosticRule = (evidence: Evidence, group: GroupEvidence) => Observation | null;
 
 const observer =
   (severity: Diagnostic['severity']) =>

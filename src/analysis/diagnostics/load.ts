@@ -7,7 +7,7 @@ import { formatNumber, percent, time } from '../../util/format.js';
 import { maxBy, sumBy } from '../../util/lists.js';
 import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
 import { sumDirections, type Totals, windowNs } from '../totals.js';
-import { type Check, warning } from './evidence.js';
+import { type DiagnosticRule, warning } from './evidence.js';
 import { MORE_JOBS } from './planned.js';
 
 const LARGER_BLOCKS = action`raise ${option('blockSize')}`;
@@ -22,7 +22,7 @@ function cpuShares(report: JobReport): { running: number; waiting: number } {
   };
 }
 
-export const depthNotReached: Check = ({ job, reports, totals }) => {
+export const depthNotReached: DiagnosticRule = ({ job, reports, totals }) => {
   const ios = sumDirections(totals, 'count');
   const { queueDepth } = job;
   const holdsBack = hasRate(job) || job.think || job.latencyTarget || job.replay || syncCall(job);
@@ -48,7 +48,7 @@ export const depthNotReached: Check = ({ job, reports, totals }) => {
   );
 };
 
-export const cpuBound: Check = ({ job, workload, reports, totals }, { system, record, all }) => {
+export const cpuBound: DiagnosticRule = ({ job, workload, reports, totals }, { system, record, all }) => {
   const durationNs = windowNs(totals);
   const { throttledNs } = record.counters;
   if (durationNs < MIN_CPU_WINDOW_NS) return null;
@@ -78,7 +78,7 @@ export const cpuBound: Check = ({ job, workload, reports, totals }, { system, re
   );
 };
 
-export const rateNotReached: Check = ({ job, workload, reports, totals }) => {
+export const rateNotReached: DiagnosticRule = ({ job, workload, reports, totals }) => {
   const durationNs = windowNs(totals);
   const behindNs = sumBy(reports, (report) => report.behindNs) / workload.jobs.length;
   // Less than 10 ms is a late wake-up, not a lack of speed.

@@ -1,14 +1,14 @@
 // Whether the samples are enough, and steady enough, to support the figures.
 import { action, anyOf, option } from '../../model/remedy.js';
 import { DIRECTIONS, OPS } from '../../model/result.js';
-import { syncCall } from '../../plan/describe-jobs.js';
+import { shortestWarmupNs, syncCall } from '../../plan/describe-jobs.js';
+import { listJobs } from '../../plan/run-plan.js';
 import { formatNumber, list, plural, time } from '../../util/format.js';
 import { sumBy } from '../../util/lists.js';
-import { warmupOrigin } from '../run-record.js';
 import { listSlots, type Slot } from '../timeline.js';
-import { type Check, note, warning } from './evidence.js';
+import { type DiagnosticRule, note, warning } from './evidence.js';
 
-export const tooFewSamples: Check = ({ job, totals: { latency, window } }) => {
+export const tooFewSamples: DiagnosticRule = ({ job, totals: { latency, window } }) => {
   const code = 'TOO_FEW_SAMPLES';
   // A sync at the end is one event, not a distribution.
   const syncsOnce = syncCall(job)?.every === 'end';
@@ -27,7 +27,7 @@ export const tooFewSamples: Check = ({ job, totals: { latency, window } }) => {
     : note(code, `With only ${counts}, p99.9 is just the slowest one`, 'Run for longer: it needs 1,000');
 };
 
-export const writesNotVerified: Check = ({ job: { verify }, reports }) => {
+export const writesNotVerified: DiagnosticRule = ({ job: { verify }, reports }) => {
   const unverified = sumBy(reports, ({ details }) => details?.unverifiedWrites ?? 0);
   if (verify?.format !== 'fio' || unverified === 0) return null;
   const problem = `The job ended with ${plural(unverified, 'write')} not read back`;
@@ -73,11 +73,11 @@ function poolSpeeds(slots: readonly Slot[]): { speeds: number[]; stepNs: number 
   return { speeds, stepNs };
 }
 
-export const unstable: Check = ({ totals: { latency, window }, series }, { record, all }) => {
+export const unstable: DiagnosticRule = ({ totals: { latency, window }, series }, { record, all }) => {
   const reports = all.flatMap((other) => other.reports);
   if (!window || reports.some((report) => report.outstanding)) return null;
   // The load changes when any job ends, so later changes of speed mean nothing.
-  const originNs = warmupOrigin(record.group);
+  const originNs = shortestWarmupNs(listJobs(record.group));
   const untilNs = Math.min(...reports.map((report) => report.window?.endNs ?? Infinity)) - originNs;
   const sources = [{ timeline: record.timeline, series }];
   for (const direction of DIRECTIONS.filter((one) => latency[one])) {

@@ -8,7 +8,7 @@ import { bufferBytes } from '../../plan/job-spec.js';
 import { percent, plural, size, time } from '../../util/format.js';
 import { sumBy } from '../../util/lists.js';
 import { sumDirections, windowNs } from '../totals.js';
-import { type Check, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
+import { type DiagnosticRule, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
 import { USE_DISK } from './planned.js';
 
 const WRITE_FIRST = anyOf('write the file in full first', action`use ${option('layout', 'written')} for a new one`);
@@ -31,7 +31,7 @@ function cachedShareByResidency(evidence: Evidence, bytes: number): number {
   return 1 - (cold / region) * Math.min(1, region / bytes);
 }
 
-export const readsFromCache: Check = (evidence, group) => {
+export const readsFromCache: DiagnosticRule = (evidence, group) => {
   const code = 'READS_NOT_FROM_DEVICE';
   const { job, workload, totals, before, reports } = evidence;
   const bytes = totals.latency.read?.bytes;
@@ -70,7 +70,7 @@ function shareOfRegion({ before, workload }: Evidence, ...kinds: ('holes' | 'unw
   return share >= 0.01 ? Math.min(share, 1) : null;
 }
 
-export const unwrittenBlocks: Check = (evidence) => {
+export const unwrittenBlocks: DiagnosticRule = (evidence) => {
   // A job that reads only to verify its writes never reads an unwritten block.
   const reads = evidence.totals.latency.read && evidence.job.directions.read?.weight;
   const share = reads && shareOfRegion(evidence, 'holes', 'unwritten');
@@ -79,7 +79,7 @@ export const unwrittenBlocks: Check = (evidence) => {
   return warning('UNWRITTEN_BLOCKS', problem, WRITE_FIRST);
 };
 
-export const trimsOfNothing: Check = (evidence) => {
+export const trimsOfNothing: DiagnosticRule = (evidence) => {
   const { job, totals, before } = evidence;
   const region = evidence.workload.settings.size;
   const bytes = totals.latency.trim?.bytes;
@@ -94,7 +94,7 @@ export const trimsOfNothing: Check = (evidence) => {
   );
 };
 
-export const firstWriteAllocation: Check = (evidence) => {
+export const firstWriteAllocation: DiagnosticRule = (evidence) => {
   const share = evidence.totals.latency.write && shareOfRegion(evidence, 'holes', 'unwritten', 'shared');
   if (!share) return null;
   const state = shareOfRegion(evidence, 'shared')
@@ -108,7 +108,7 @@ export const firstWriteAllocation: Check = (evidence) => {
 };
 
 // An overlay does not say what is under it, but on a disk a synced or direct write shows in the I/O accounting.
-export const overlayOnMemory: Check = (evidence, group) => {
+export const overlayOnMemory: DiagnosticRule = (evidence, group) => {
   const { job, workload, totals } = evidence;
   const { write, sync } = totals.latency;
   const reachesStorage = job.direct || job.sync?.openFlag || (sync?.count ?? 0) > 1;
@@ -118,7 +118,7 @@ export const overlayOnMemory: Check = (evidence, group) => {
   return warning('WRITES_NOT_DURABLE', 'None of the writes went to storage, so this overlay is on memory', USE_DISK);
 };
 
-export const neverSynced: Check = ({ job, totals }) => {
+export const neverSynced: DiagnosticRule = ({ job, totals }) => {
   const sync = syncCall(job);
   if (job.direct || job.sync?.openFlag || !sync || !totals.latency.write || totals.latency.sync) return null;
   const problem = `The run ended before its first ${sync.call}, so this is the speed of the page cache`;
@@ -145,7 +145,7 @@ function ownTraffic(evidence: Evidence): { read: number; written: number } {
   };
 }
 
-export const otherIo: Check = (evidence, { record, all }) => {
+export const otherIo: DiagnosticRule = (evidence, { record, all }) => {
   if (record.ranConcurrently || !evidence.totals.window) return null;
   for (const [disk, served] of record.counters.diskTraffic) {
     const users = all.filter(({ workload }) => workload.targets.some(({ device }) => device?.disk === disk));
@@ -163,7 +163,7 @@ export const otherIo: Check = (evidence, { record, all }) => {
   return null;
 };
 
-export const stuckIo: Check = ({ reports }) => {
+export const stuckIo: DiagnosticRule = ({ reports }) => {
   const stuck = reports.flatMap((report) => report.outstanding ?? []).toSorted((a, b) => b.ageNs - a.ageNs);
   const [oldest] = stuck;
   if (!oldest) return null;

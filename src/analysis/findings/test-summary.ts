@@ -3,7 +3,7 @@ import { sum } from '../../util/lists.js';
 import { DIRECTIONS, type Direction } from '../../model/result.js';
 import type { Finding, Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, size } from '../../util/format.js';
-import { findEngine } from '../../plan/engines.js';
+import { isSynchronous } from '../../plan/engines.js';
 
 export interface TestSummary {
   test: ScorecardTest;
@@ -33,7 +33,7 @@ export function numericParameter({ parameters }: ScorecardTest, key: string): nu
 
 function summarizeTest(test: ScorecardTest): TestSummary {
   const blockSize = numericParameter(test, 'blockSize');
-  const queueDepth = findEngine(test.parameters.engine)?.queues === false ? 1 : numericParameter(test, 'queueDepth');
+  const queueDepth = isSynchronous(test.parameters.engine) ? 1 : numericParameter(test, 'queueDepth');
   const directions = DIRECTIONS.filter((op) => metricValue(test, `${op}.iops`) ?? metricValue(test, `${op}.bandwidth`));
   const total = (statistic: string): number =>
     sum(directions.map((op) => metricValue(test, `${op}.${statistic}`) ?? 0));

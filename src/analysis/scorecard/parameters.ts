@@ -5,18 +5,19 @@ import type { ScorecardTest } from '../../model/scorecard.js';
 import { listBlockSizes } from '../../plan/region.js';
 import { count, plural, size } from '../../util/format.js';
 import { lazy } from '../../util/lazy.js';
+import { createCounter } from '../../util/lists.js';
 import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
 import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
 
-export type Parameters = ScorecardTest['parameters'];
+export type TestParameters = ScorecardTest['parameters'];
 
 /** Nested keys are joined with dots, lists become text, and nulls are left out. */
-export function flattenParameters(values: Readonly<Record<string, unknown>>, prefix: string = ''): Parameters {
-  const flat: Parameters = {};
+export function flattenParameters(values: Readonly<Record<string, unknown>>, prefix: string = ''): TestParameters {
+  const flat: TestParameters = {};
   for (const [key, value] of Object.entries(values)) {
     if (isRecord(value)) Object.assign(flat, flattenParameters(value, `${prefix}${key}.`));
     else if (Array.isArray(value)) flat[prefix + key] = value.join(',');
-    else if (value !== null && value !== undefined) flat[prefix + key] = value as Parameters[string];
+    else if (value !== null && value !== undefined) flat[prefix + key] = value as TestParameters[string];
   }
   return flat;
 }
@@ -32,16 +33,16 @@ const parameterRows = lazy(() =>
 
 /** What a parameter's absence from one of iodyno's own tests means. Other programs leave out what they do not know. */
 export const impliedParameters = lazy(
-  (): ReadonlyMap<string, Parameters[string]> =>
+  (): ReadonlyMap<string, TestParameters[string]> =>
     new Map(
       parameterRows().flatMap(([key, row]) => {
         const implied = row.absentAs ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
-        return implied === undefined ? [] : [[key, implied as Parameters[string]]];
+        return implied === undefined ? [] : [[key, implied as TestParameters[string]]];
       }),
     ),
 );
 
-export function listParameters(settings: Settings): Parameters {
+export function listParameters(settings: Settings): TestParameters {
   const entries = parameterRows().map(([key, row]) => {
     const value = row.toParameter ? row.toParameter(settings) : valueAt(settings, row.setting ?? key);
     return [key, row.parameter === 'always' || value !== row.default ? value : null];
@@ -54,14 +55,14 @@ export const ID_KEYS: readonly string[] = ['pattern', 'blockSize', 'queueDepth',
 
 export type Shape = Pick<Settings, 'pattern' | 'blockSize' | 'queueDepth' | 'jobs'>;
 
-export const formatVariant = (variant: Parameters): string =>
+export const formatVariant = (variant: TestParameters): string =>
   Object.keys(variant)
     .toSorted()
     .map((key) => `-${key}=${variant[key]}`)
     .join('');
 
 /** Such as `randread-4096-q32-j1`. `variant` tells apart tests of one scorecard with the same shape: `-engine=libaio`. */
-export function formatTestId(shape: Shape, variant: Parameters = {}): string {
+export function formatTestId(shape: Shape, variant: TestParameters = {}): string {
   return `${shape.pattern}-${blockSizeParameter(shape)}-q${shape.queueDepth}-j${shape.jobs}${formatVariant(variant)}`;
 }
 
@@ -73,9 +74,9 @@ export function formatTestTitle(settings: Shape): string {
 
 /** Appends -2, -3 and so on to an id that an earlier test has. */
 export function numberRepeatedIds(tests: readonly ScorecardTest[]): ScorecardTest[] {
-  const seen = new Map<string, number>();
+  const countId = createCounter();
   return tests.map((test) => {
-    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
+    const nth = countId(test.id);
     return nth > 1 ? { ...test, id: `${test.id}-${nth}` } : test;
   });
 }

@@ -2,9 +2,9 @@
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, size } from '../../util/format.js';
 import { findDefiningKeys } from './app-tests.js';
-import { impliedParameters, type Parameters } from './parameters.js';
+import { impliedParameters, type TestParameters } from './parameters.js';
 
-type Value = Parameters[string];
+type Value = TestParameters[string];
 
 export interface TestSettings {
   /** The test's id, without the suffix that a sweep or `scale` added. */

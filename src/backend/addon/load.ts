@@ -5,12 +5,14 @@ import { IS_LINUX, PLATFORM } from '../../os/platform.js';
 import type { Backend } from '../operations.js';
 import { packageRoot } from '../../util/package-root.js';
 
+const TURNED_OFF = new Error('IODYNO_NO_ADDON is set');
+
 let attempt: { addon: Backend } | { error: Error } | undefined;
 
 /** Loads the addon on first use, and caches the outcome. */
 export function loadAddon(): NonNullable<typeof attempt> {
   try {
-    if (process.env.IODYNO_NO_ADDON) throw new Error('IODYNO_NO_ADDON is set');
+    if (process.env.IODYNO_NO_ADDON) throw TURNED_OFF;
     attempt ??= { addon: createRequire(import.meta.url)('node-gyp-build')(packageRoot()) };
   } catch (error) {
     attempt ??= { error: error as Error };
@@ -24,14 +26,14 @@ interface Toolchain {
 }
 
 /** Why there is no addon, and the command that fixes that. The argument is the error from loading it. */
-export function explainMissingAddon({ message }: Error): Explanation {
+export function explainMissingAddon(error: Error): Explanation {
   if (!IS_LINUX) {
     const problem = `iodyno's native addon needs Linux, and this is ${PLATFORM}`;
     return { problem, remedy: anyOf(action`Use ${option('engine', 'node-fs')}`) };
   }
-  if (message.startsWith('IODYNO_NO_ADDON')) {
-    return { problem: "iodyno's native addon is turned off", remedy: 'Unset IODYNO_NO_ADDON' };
-  }
+  if (error === TURNED_OFF) return { problem: "iodyno's native addon is turned off", remedy: 'Unset IODYNO_NO_ADDON' };
+  // node-gyp-build's errors have no code.
+  const { message } = error;
   const toolchain: Toolchain = createRequire(import.meta.url)(join(packageRoot(), 'scripts/toolchain.cjs'));
   const problem = message.startsWith('No native build was found')
     ? `iodyno's native addon is not built: ${toolchain.whyNotBuilt()}`

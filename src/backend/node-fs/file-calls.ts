@@ -11,7 +11,7 @@ import { CallFailed, findErrno, formatIdentity, withCallName, openSame, type Rou
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_RDWR } = fs.constants;
 
-export interface OpenFile extends Route {
+export interface FileEntry extends Route {
   /** Null for a target that has only been located, where there is no O_PATH. */
   fd: number | null;
   facts: FileFacts;
@@ -21,7 +21,7 @@ export interface OpenFile extends Route {
   destination: string | null;
 }
 
-function describe(fd: number | null, name: string): OpenFile {
+function describe(fd: number | null, name: string): FileEntry {
   const path = hasProc() ? descriptorPath(fd!) : name;
   const facts = readFacts(path);
   return { fd, path, identity: hasProc() ? null : facts.identity, facts, draft: null, destination: null };
@@ -50,7 +50,7 @@ function createUnnamed(directory: string): number | null {
   }
 }
 
-function create(directory: OpenFile, name: string): OpenFile {
+function create(directory: FileEntry, name: string): FileEntry {
   const unnamed = name === '' ? createUnnamed(directory.path) : null;
   if (unnamed !== null) return describe(unnamed, '');
   const { realPath } = directory.facts;
@@ -62,7 +62,7 @@ function create(directory: OpenFile, name: string): OpenFile {
   return describe(fd, '');
 }
 
-function publish(file: OpenFile): OpenFile {
+function publish(file: FileEntry): FileEntry {
   const [draft, destination] = [file.draft!, file.destination!];
   try {
     fs.linkSync(draft, destination);
@@ -77,16 +77,16 @@ function publish(file: OpenFile): OpenFile {
 
 export const FILE_CALLS = {
   ...PATH_CALLS,
-  locate: (path: string): OpenFile =>
+  locate: (path: string): FileEntry =>
     withCallName('open', () =>
       hasProc() ? describe(fs.openSync(path, O_PATH), path) : describe(null, fs.realpathSync.native(path)),
     ),
-  reopen: (file: OpenFile, writable: boolean, exclusive: boolean): OpenFile =>
+  reopen: (file: FileEntry, writable: boolean, exclusive: boolean): FileEntry =>
     describe(openSame(file, (writable ? O_RDWR : O_RDONLY) | (exclusive ? O_EXCL : 0)), file.path),
   create,
   publish,
 
-  remove(directory: OpenFile, name: string, file: OpenFile): null {
+  remove(directory: FileEntry, name: string, file: FileEntry): null {
     const path = join(directory.path, name);
     const status = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });
     if (status && formatIdentity(status) === file.facts.identity) fs.unlinkSync(path);
@@ -94,7 +94,7 @@ export const FILE_CALLS = {
   },
 
   /** As in the addon, a failure to close does not fail the run. */
-  close({ fd, draft }: OpenFile): null {
+  close({ fd, draft }: FileEntry): null {
     try {
       if (draft !== null) fs.rmSync(draft, { force: true });
       if (fd !== null) fs.closeSync(fd);
@@ -105,19 +105,19 @@ export const FILE_CALLS = {
   },
 
   /** Node cannot preallocate. */
-  grow({ fd }: OpenFile, size: number, allocate: boolean): boolean {
+  grow({ fd }: FileEntry, size: number, allocate: boolean): boolean {
     if (fs.fstatSync(fd!).size >= size) return true;
     fs.ftruncateSync(fd!, size);
     return !allocate;
   },
 
   /** Node cannot drop the cache, so this only flushes. Reads served from the cache raise a diagnostic. */
-  evict({ fd }: OpenFile): null {
+  evict({ fd }: FileEntry): null {
     fs.fdatasyncSync(fd!);
     return null;
   },
 
-  read({ fd }: OpenFile, { offset, size }: Range): Uint8Array {
+  read({ fd }: FileEntry, { offset, size }: Range): Uint8Array {
     const bytes = new Uint8Array(size);
     let done = 0;
     for (let transferred = 1; done < size && transferred > 0; done += transferred) {
@@ -126,7 +126,7 @@ export const FILE_CALLS = {
     return bytes.subarray(0, done);
   },
 
-  write({ fd }: OpenFile, offset: number, bytes: Uint8Array): null {
+  write({ fd }: FileEntry, offset: number, bytes: Uint8Array): null {
     for (let done = 0; done < bytes.length;) {
       const transferred = fs.writeSync(fd!, bytes, done, bytes.length - done, offset + done);
       if (transferred === 0) throw new CallFailed('write', findErrno('ENOSPC'), offset + done);
@@ -135,6 +135,6 @@ export const FILE_CALLS = {
     return null;
   },
 
-  examine: ({ fd }: OpenFile, range: Range): RegionState => examine(fd!, range),
-  sizeOf: ({ fd }: OpenFile): number => fs.fstatSync(fd!).size,
+  examine: ({ fd }: FileEntry, range: Range): RegionState => examine(fd!, range),
+  sizeOf: ({ fd }: FileEntry): number => fs.fstatSync(fd!).size,
 };

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import type { Worker } from 'node:worker_threads';
 import type { AsyncOperations, Handle, NativeFailure } from '../operations.js';
-import type { FILE_CALLS, OpenFile } from './file-calls.js';
+import type { FILE_CALLS, FileEntry } from './file-calls.js';
 import { CallFailed, type Route } from './system-calls.js';
 import { startFailure, startThread } from './threads.js';
 
@@ -44,7 +44,7 @@ class FileWorker {
   }
 }
 
-const open = new Map<number, { worker: FileWorker; file: OpenFile }>();
+const open = new Map<number, { worker: FileWorker; file: FileEntry }>();
 let lastId = 0;
 
 function removeDrafts(): void {
@@ -57,7 +57,7 @@ function updateExitListener(): void {
   if ([...open.values()].some(({ file }) => file.draft !== null)) process.on('exit', removeDrafts);
 }
 
-async function register(worker: FileWorker, opening: Promise<OpenFile>): Promise<Handle> {
+async function register(worker: FileWorker, opening: Promise<FileEntry>): Promise<Handle> {
   worker.retain();
   try {
     const file = await opening;
@@ -89,7 +89,7 @@ async function callOnce<Name extends keyof Calls>(
 }
 
 const findWorker = (id: number): FileWorker => open.get(id)!.worker;
-const findFile = (id: number): OpenFile => open.get(id)!.file;
+const findFile = (id: number): FileEntry => open.get(id)!.file;
 
 /** Undefined for a file that the addon opened. */
 export const routeTo = (id: number): Route | undefined => open.get(id)?.file;

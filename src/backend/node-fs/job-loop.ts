@@ -3,13 +3,13 @@ import type { NativeFailure } from '../operations.js';
 import type { SyncSpec } from '../../plan/access-spec.js';
 import { JobTimer } from './job-timer.js';
 import { allocate, createDataSource } from './data.js';
-import { Pattern } from './pattern.js';
+import { PatternSource } from './pattern.js';
 import {
   createClock,
   type Control,
   GAUGE,
   type JobState,
-  type JobInputs,
+  type JobThreadData,
   TIMED_OPS,
   type TimedOp,
 } from './shared-state.js';
@@ -22,20 +22,20 @@ export class JobLoop {
   readonly #state: JobState;
   readonly #fds: readonly number[];
   readonly #clock: () => number;
-  readonly #pattern: Pattern;
+  readonly #pattern: PatternSource;
   readonly #timer: JobTimer;
   readonly #buffer: Uint8Array;
   readonly #fill: (length: number) => void;
   #untilSync: number;
 
-  constructor(inputs: JobInputs, control: Control, state: JobState, fds: readonly number[]) {
+  constructor(inputs: JobThreadData, control: Control, state: JobState, fds: readonly number[]) {
     const { spec } = inputs;
     this.#sync = spec.sync ?? {};
     this.#control = control;
     this.#state = state;
     this.#fds = fds;
     this.#clock = createClock(inputs.epoch);
-    this.#pattern = new Pattern(spec);
+    this.#pattern = new PatternSource(spec);
     this.#timer = new JobTimer(inputs, control, state, this.#pattern);
     this.#buffer = allocate(this.#pattern.maxLength, spec.direct);
     this.#fill = createDataSource(spec, this.#buffer);

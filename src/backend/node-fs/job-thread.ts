@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { JobLoop } from './job-loop.js';
-import { Control, JobState, type JobMessage, type JobInputs } from './shared-state.js';
+import { Control, JobState, type JobMessage, type JobThreadData } from './shared-state.js';
 import { toFailure, openSame } from './system-calls.js';
 
 function openFlags({ directions, direct, sync }: JobSpec): number {
@@ -11,7 +11,7 @@ function openFlags({ directions, direct, sync }: JobSpec): number {
   return access | (direct ? constants.O_DIRECT : 0) | (sync?.openFlag ? constants[sync.openFlag] : 0);
 }
 
-const inputs = workerData as JobInputs;
+const inputs = workerData as JobThreadData;
 const control = new Control(inputs.control);
 const state = new JobState(inputs.state);
 const fds: number[] = [];

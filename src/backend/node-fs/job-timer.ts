@@ -1,7 +1,14 @@
 import { sumBy } from '../../util/lists.js';
 import { Pacer } from './pacer.js';
-import { type Pattern, TRANSFERS } from './pattern.js';
-import { type Control, type Flag, GAUGE, type JobState, type JobMessage, type JobInputs } from './shared-state.js';
+import { type PatternSource, TRANSFERS } from './pattern.js';
+import {
+  type Control,
+  type SharedEvent,
+  GAUGE,
+  type JobState,
+  type JobMessage,
+  type JobThreadData,
+} from './shared-state.js';
 import { NO_USAGE, startUsageMeter } from './usage.js';
 
 /** Tracks a job's warm-up, intervals and limits. Mirrors native/job/timer.cc. */
@@ -12,11 +19,11 @@ export class JobTimer {
   iosLeft = Infinity;
   bytesLeft = Infinity;
   lastIssueNs = 0;
-  readonly #inputs: JobInputs;
+  readonly #inputs: JobThreadData;
   readonly #control: Control;
   readonly #state: JobState;
-  readonly #pattern: Pattern;
-  readonly #stop: Flag;
+  readonly #pattern: PatternSource;
+  readonly #stop: SharedEvent;
   #stopUsageMeter = (): typeof NO_USAGE => NO_USAGE;
   #nextEventNs = 0;
   #warmupEndNs = 0;
@@ -24,7 +31,7 @@ export class JobTimer {
   #deadlineNs = Infinity;
   #ended: { atNs: number; unissuedIos: number; cutShort: boolean } | null = null;
 
-  constructor(inputs: JobInputs, control: Control, state: JobState, pattern: Pattern) {
+  constructor(inputs: JobThreadData, control: Control, state: JobState, pattern: PatternSource) {
     this.pacer = new Pacer(inputs.spec);
     this.#inputs = inputs;
     this.#control = control;

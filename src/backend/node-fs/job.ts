@@ -7,8 +7,8 @@ import {
   GAUGE,
   JobState,
   type JobMessage,
-  type JobInputs,
-  type Outcome,
+  type JobThreadData,
+  type JobOutcome,
   TIMED_OPS,
 } from './shared-state.js';
 import { toFailure, type Route } from './system-calls.js';
@@ -27,7 +27,7 @@ export class Job {
   readonly #channel = new MessageChannel();
   #intervals: IntervalSummary[] = [];
   #failure: NativeFailure | null = null;
-  #outcome: Outcome | null = null;
+  #outcome: JobOutcome | null = null;
   #bug: unknown;
 
   constructor(spec: JobSpec, routes: Route[], control: Control) {
@@ -36,7 +36,7 @@ export class Job {
     this.#control = control;
   }
 
-  start(common: Omit<JobInputs, 'spec' | 'routes' | 'control' | 'state' | 'port'>, onChange: () => void): void {
+  start(common: Omit<JobThreadData, 'spec' | 'routes' | 'control' | 'state' | 'port'>, onChange: () => void): void {
     const port = this.#channel.port2;
     const own = { spec: this.spec, routes: this.#routes, control: this.#control.memory, state: this.state.memory };
     const message = (): void => {
@@ -52,7 +52,7 @@ export class Job {
       onChange();
     };
     try {
-      startThread('job-thread', { message, exit }, { ...common, ...own, port } satisfies JobInputs, [port]);
+      startThread('job-thread', { message, exit }, { ...common, ...own, port } satisfies JobThreadData, [port]);
       this.isAlive = true;
     } catch (error) {
       this.fail(toFailure(error));

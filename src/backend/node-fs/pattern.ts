@@ -5,7 +5,7 @@ import { Random, STREAMS } from '../../util/random.js';
 
 export const TRANSFERS = ['read', 'write'] as const;
 
-export interface Shape {
+export interface IoShape {
   op: (typeof TRANSFERS)[number];
   length: number;
   /** The fraction of the job's I/Os that have this shape. */
@@ -16,11 +16,11 @@ const totalWeight = (items: readonly ({ weight: number } | null)[]): number =>
   sumBy(items, (item) => item?.weight ?? 0);
 
 /** The source of a job's I/Os. `draw` leaves the next one in the public fields, so that nothing is allocated. */
-export class Pattern {
-  readonly shapes: Shape[];
+export class PatternSource {
+  readonly shapes: IoShape[];
   readonly meanLength: number;
   readonly maxLength: number;
-  shape: Shape;
+  shape: IoShape;
   region = -1;
   offset = 0;
   readonly #random: Random;

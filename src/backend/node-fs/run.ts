@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { shortestWarmupNs } from '../../plan/describe-jobs.js';
 import { sumBy } from '../../util/lists.js';
 import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
@@ -37,7 +38,7 @@ export class Run {
     const common = {
       epoch: this.#epoch,
       intervalNs: this.#intervalNs,
-      shortestWarmupNs: Math.min(...jobs.map(({ spec }) => spec.limits.warmupNs ?? 0)),
+      shortestWarmupNs: shortestWarmupNs(jobs.map(({ spec }) => spec)),
       jobsInRun: jobs.length,
     };
     for (const job of jobs) {

@@ -17,7 +17,7 @@ export function createClock(epoch: number): () => number {
 }
 
 /** A one-shot event that threads can wait for. */
-export class Flag {
+export class SharedEvent {
   readonly #cell: Int32Array;
 
   constructor(memory: SharedArrayBuffer, index: number) {
@@ -40,9 +40,9 @@ export class Flag {
 
 export class Control {
   readonly memory: SharedArrayBuffer;
-  readonly started: Flag;
-  readonly stop: Flag;
-  readonly stopBackground: Flag;
+  readonly started: SharedEvent;
+  readonly stop: SharedEvent;
+  readonly stopBackground: SharedEvent;
   readonly #startNs: Float64Array;
   readonly #foregroundLeft: Int32Array;
 
@@ -50,9 +50,9 @@ export class Control {
     this.memory = memory;
     this.#startNs = new Float64Array(memory, 0, 1);
     this.#foregroundLeft = new Int32Array(memory, 8, 1);
-    this.started = new Flag(memory, 3);
-    this.stop = new Flag(memory, 4);
-    this.stopBackground = new Flag(memory, 5);
+    this.started = new SharedEvent(memory, 3);
+    this.stop = new SharedEvent(memory, 4);
+    this.stopBackground = new SharedEvent(memory, 5);
   }
 
   get startNs(): number {
@@ -88,7 +88,7 @@ export interface OpHistograms {
 
 export class JobState {
   readonly memory: SharedArrayBuffer;
-  readonly finished: Flag;
+  readonly finished: SharedEvent;
   readonly gauges: Float64Array;
   readonly histograms: Record<TimedOp, OpHistograms>;
 
@@ -99,7 +99,7 @@ export class JobState {
       new SharedHistogram(new Float64Array(memory, (GAUGES + created++ * CELLS) * 8, CELLS));
     const createHistograms = (): OpHistograms => ({ current: histogram(), total: histogram(), response: histogram() });
     this.memory = memory;
-    this.finished = new Flag(memory, 0);
+    this.finished = new SharedEvent(memory, 0);
     this.gauges = new Float64Array(memory, 0, GAUGES);
     this.histograms = { read: createHistograms(), write: createHistograms(), sync: createHistograms() };
   }
@@ -113,7 +113,7 @@ export class JobState {
 }
 
 /** The workerData of a job's thread. Times are relative to `epoch`. */
-export interface JobInputs {
+export interface JobThreadData {
   spec: JobSpec;
   /** One for each region. */
   routes: Route[];
@@ -130,6 +130,6 @@ export interface JobInputs {
   port: MessagePort;
 }
 
-export type Outcome = Pick<JobReport, 'cutShort' | 'behindNs' | 'usage' | 'ownCpuNs'> & { endNs: number };
+export type JobOutcome = Pick<JobReport, 'cutShort' | 'behindNs' | 'usage' | 'ownCpuNs'> & { endNs: number };
 
-export type JobMessage = { intervals: IntervalSummary[] } | { failure: JobReport['failure'] } | { outcome: Outcome };
+export type JobMessage = { intervals: IntervalSummary[] } | { failure: JobReport['failure'] } | { outcome: JobOutcome };

@@ -1,4 +1,5 @@
 // Merges the results of many hosts, in time and memory linear in their number.
+import { worstStatus } from '../../analysis/build.js';
 import { groupBy, sumBy } from '../../util/lists.js';
 import {
   byOp,
@@ -108,7 +109,6 @@ export async function mergeHosts(
   skewErrorNs: number | null,
 ): Promise<Result> {
   const first = hosts[0]!;
-  const statuses = new Set(hosts.map(({ status }) => status));
   const offsets = hosts.flatMap(({ startOffsetNs }) => startOffsetNs ?? []).toSorted((a, b) => a - b);
   const { windowNs, ...figures } = await mergeFigures(hosts, (host) => host);
   const workloads: WorkloadResult[] = [];
@@ -116,7 +116,7 @@ export async function mergeHosts(
   return {
     kind: 'result',
     schemaVersion: 1,
-    status: failures.length > 0 || statuses.has('failed') ? 'failed' : statuses.has('stopped') ? 'stopped' : 'complete',
+    status: failures.length > 0 ? 'failed' : worstStatus(hosts.map(({ status }) => status)),
     startedAt: first.startedAt,
     system: first.system,
     target: first.target,

@@ -10,7 +10,7 @@ import {
   type CoordinatorMessage,
   type HostRank,
   nowNs,
-  type Reply,
+  type WorkerReply,
   type SessionSpec,
   toRemoteError,
   type WorkerMessage,
@@ -108,7 +108,7 @@ export class Worker {
     }
   }
 
-  #errorReply(error: unknown): Reply<unknown> {
+  #errorReply(error: unknown): WorkerReply<unknown> {
     if (isStopError(error)) return {};
     if (!(error instanceof IodynoError))
       return {

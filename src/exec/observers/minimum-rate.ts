@@ -1,5 +1,5 @@
 // Fails a job whose rate falls below a minimum.
-import type { Window } from '../../analysis/windows.js';
+import type { TimeWindow } from '../../analysis/windows.js';
 import { IodynoError } from '../../model/errors.js';
 import type { Direction } from '../../model/result.js';
 import type { JobSpec } from '../../plan/job-spec.js';
@@ -17,7 +17,7 @@ export interface MinimumRates {
 }
 
 function findShortfalls(
-  window: Window,
+  window: TimeWindow,
   { minimums }: MinimumRates,
   { directions, verify }: JobSpec,
 ): [Direction, IodynoError][] {

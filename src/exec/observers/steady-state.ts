@@ -25,7 +25,7 @@ export interface SteadyStateFigures {
   bytesPerSecond: number[];
 }
 
-export class SteadyState {
+export class SteadyStateObserver {
   readonly #goal: SteadyStateGoal;
   readonly #length: number;
   readonly #figures: SteadyStateFigures = {
@@ -75,7 +75,7 @@ export class SteadyState {
 /** Jobs whose rates are added and judged as one. */
 export interface SteadyStateUnit {
   members: { group: number; job: number }[];
-  state: SteadyState;
+  state: SteadyStateObserver;
   periodNs: number;
   /** From the start of the last member to the first period. */
   delayNs: number;

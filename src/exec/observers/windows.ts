@@ -1,4 +1,4 @@
-import { type Window, Windows } from '../../analysis/windows.js';
+import { type TimeWindow, Windows } from '../../analysis/windows.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import type { Observer } from '../execute.js';
 import type { JobGroupRun } from '../job-group-run.js';
@@ -6,7 +6,7 @@ import type { JobGroupRun } from '../job-group-run.js';
 export interface WindowListener {
   /** A multiple of the group's `samplingNs`. 0 turns the listener off. */
   lengthNs: number;
-  onWindow(window: Window): void;
+  onWindow(window: TimeWindow): void;
   /** After the windows before the interval have been closed. */
   onInterval?(interval: IntervalSummary): void;
 }

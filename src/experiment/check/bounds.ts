@@ -5,7 +5,7 @@ import { sum } from '../../util/lists.js';
 import type { Latency } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
 import { bucketBounds, COARSE_STEPS, percentile, sumSummaries, toHistogram } from '../../analysis/histogram.js';
-import type { Figures, MetricDefinition } from '../../analysis/scorecard/metrics.js';
+import { type Figures, type MetricDefinition, PERCENTILES } from '../../analysis/scorecard/metrics.js';
 import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../../analysis/statistics.js';
 
 /** Few enough that each batch is long, and enough to estimate their spread. */
@@ -50,7 +50,6 @@ export interface Observations {
 }
 
 const UNKNOWN: Estimate = { value: null, low: null, high: null };
-const PERCENTS: Readonly<Record<string, number>> = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 };
 
 /** Bounds `value` by the batches' relative error. The bounds are on a log scale, so they stay above 0. */
 function meanBounds(value: number | null, batches: readonly Batch[], risk: number, minError: number = 0): Estimate {
@@ -128,7 +127,10 @@ function estimateLatency(metric: MetricDefinition, observations: Observations): 
   const backlog = metric.isResponse && stats ? Math.max((seen.maxNs / 1e9) * stats.iops, 1) : 1;
   if (metric.statistic !== 'mean') {
     const minBurst = Math.max(observations.minBurst, backlog);
-    return percentileBounds(seen, PERCENTS[metric.statistic]!, { ...observations, minBurst });
+    return percentileBounds(seen, PERCENTILES[metric.statistic as keyof typeof PERCENTILES], {
+      ...observations,
+      minBurst,
+    });
   }
   const sums = batches.map((batch) => ({ amount: batch.summary?.sumNs ?? 0, over: batch.summary?.count ?? 0 }));
   const minError = final && stats ? final.stddevNs / final.meanNs / Math.sqrt(stats.ios / backlog) : 0;

@@ -4,7 +4,7 @@ import type { JudgedLimit, Verdict } from '../../model/experiment.js';
 import type { Diagnostic, Result } from '../../model/result.js';
 import { time } from '../../util/format.js';
 import type { IntervalSummary } from '../../backend/operations.js';
-import { findEngine } from '../../plan/engines.js';
+import { isSynchronous } from '../../plan/engines.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
 import { formatInUnit } from '../../analysis/scorecard/metrics.js';
 import { bonferroniTail } from '../../analysis/statistics.js';
@@ -97,7 +97,7 @@ export class LimitEvaluator {
     const { op, unit, isResponse } = limit.metric;
     this.#measuresPageCache = op === 'write' && unit === 'ns' && !isResponse && workloads.some(syncsSeparately);
     const inFlightPerJob = ({ engine, queueDepth, rate }: WorkloadRequest): number =>
-      findEngine(engine)?.queues === false || rate || op === 'sync' ? 1 : queueDepth;
+      isSynchronous(engine) || rate || op === 'sync' ? 1 : queueDepth;
     this.#inFlight = hostCount * sumBy(workloads, (workload) => inFlightPerJob(workload) * workload.jobs);
   }
 

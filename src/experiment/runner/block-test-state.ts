@@ -5,7 +5,7 @@ import { DIRECTIONS, type Result, type Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
 import { estimateBytesWritten, estimateTime } from '../../workload/cost.js';
 import { directionShares, type WorkloadRequest } from '../../workload/workload.js';
-import { flattenParameters, listParameters, type Parameters } from '../../analysis/scorecard/parameters.js';
+import { flattenParameters, listParameters, type TestParameters } from '../../analysis/scorecard/parameters.js';
 import { computeMetrics, hostsParameter, totalIops } from '../../analysis/scorecard/scorecard.js';
 import type { ExecutorSession } from '../../exec/executor.js';
 import { requestedRunNs, requestShape } from '../block-test.js';
@@ -13,7 +13,7 @@ import type { BlockTestCase } from '../experiment.js';
 import { type RunCost, TestState } from './test-state.js';
 
 /** The parameters of a workload that could not be planned, and so has no settings. */
-function listRequestedParameters(request: WorkloadRequest): Parameters {
+function listRequestedParameters(request: WorkloadRequest): TestParameters {
   const { blockSize, ...shape } = requestShape(request);
   const { engine, direct, readPercent } = request;
   return flattenParameters({
@@ -26,7 +26,7 @@ function listRequestedParameters(request: WorkloadRequest): Parameters {
 }
 
 /** With several workloads, each key gets its workload's number: `1.pattern`, `2.pattern`. */
-const mergeParameters = (each: readonly Parameters[]): Parameters =>
+const mergeParameters = (each: readonly TestParameters[]): TestParameters =>
   each.length === 1 ? each[0]! : flattenParameters(Object.fromEntries(each.map((one, i) => [i + 1, one])));
 
 export class BlockTestState extends TestState<BlockTestCase> {

@@ -14,7 +14,7 @@ import { type AccessPattern, compileAccessPattern, mayOverlap } from './passes.j
 import { bytesPerLoop, chooseRegions, type FileState } from './regions.js';
 import type { Replay } from './replay-file.js';
 import { deletesFiles, RULES } from './rules.js';
-import { byDirection, ioengineTraits } from './traits.js';
+import { mapDirections, ioengineTraits } from './traits.js';
 import { compileJobSpec } from './translate.js';
 import { loadVerifyState, verifyStatePath } from './verify-state.js';
 
@@ -62,7 +62,7 @@ function expectState(
 }
 
 function replayPattern({ lengths }: Replay): AccessPattern {
-  const directions = byDirection([lengths.read, lengths.write, lengths.trim], (range) =>
+  const directions = mapDirections([lengths.read, lengths.write, lengths.trim], (range) =>
     range ? { weight: 1, blockSizes: [range.min, range.max].map((size) => ({ size, weight: 1 })) } : undefined,
   );
   return { directions, limits: {} };

@@ -1,11 +1,11 @@
 // Compiles a fio job's access pattern: block sizes, offsets, rates and passes.
 import type { WeightedSize } from '../../model/options.js';
-import type { DirectionSpec, Distribution, Limits, OrderSpec } from '../../plan/access-spec.js';
+import type { DirectionSpec, DistributionSpec, Limits, OrderSpec } from '../../plan/access-spec.js';
 import type { JobSpec, Range } from '../../plan/job-spec.js';
 import { isMixed, isRandom } from '../parse/modes.js';
 import type { FioOptions, Skew } from '../parse/types.js';
 import { ENDLESS } from './regions.js';
-import { byDirection, directionWeights } from './traits.js';
+import { mapDirections, directionWeights } from './traits.js';
 
 type Index = 0 | 1 | 2;
 
@@ -16,13 +16,13 @@ const trimsBeforeWrite = ({ rw }: FioOptions): boolean => rw.mode.endsWith('trim
 const randomShare = (options: FioOptions, index: Index): number =>
   isRandom(options) ? options.percentage_random[index] / 100 : 0;
 
-function compileSkew({ type, parameter, center }: Skew): Distribution {
+function compileSkew({ type, parameter, center }: Skew): DistributionSpec {
   // With no deviation given, nearly all draws of a normal distribution still fall within the region.
   const skew = type !== 'normal' ? parameter : parameter === 0 ? 1 / 6 : parameter / 100;
   return { kind: type, skew, center: center ?? undefined };
 }
 
-function compileDistribution({ random_distribution: given }: FioOptions, index: Index): Distribution | undefined {
+function compileDistribution({ random_distribution: given }: FioOptions, index: Index): DistributionSpec | undefined {
   if (given.type === 'random') return undefined;
   if (!('zones' in given)) return compileSkew(given);
   const zones = given.zones[index]?.map(({ accessPercent, extent }) => ({
@@ -122,7 +122,7 @@ export function compileAccessPattern(
   savedWrites = Infinity,
 ): AccessPattern {
   return {
-    directions: byDirection(directionWeights(options), (weight, index) => compileDirection(options, weight, index)),
+    directions: mapDirections(directionWeights(options), (weight, index) => compileDirection(options, weight, index)),
     order: compileOrder(options, seed),
     limits: compileLimits(options, regions, amount, savedWrites),
   };

@@ -63,7 +63,7 @@ export function hasSubmissionLatency(options: FioOptions): boolean {
   return isNullEngine(options) ? options.iodepth > 1 : queues && !mergesBatch;
 }
 
-export function byDirection<T, U>(
+export function mapDirections<T, U>(
   values: ByDirection<T>,
   convert: (value: T, index: 0 | 1 | 2) => U,
 ): Record<Direction, U> {

@@ -8,7 +8,7 @@ import { isRandom } from '../parse/modes.js';
 import type { FioJob, FioOptions, OptionName } from '../parse/types.js';
 import { chooseAllocation } from './layout.js';
 import { compileSampleLogs, ioPriority, type LogPaths } from './logs.js';
-import { byDirection, ioengineTraits, isMetadataEngine, isNullEngine, jobQueueDepth, movesData } from './traits.js';
+import { mapDirections, ioengineTraits, isMetadataEngine, isNullEngine, jobQueueDepth, movesData } from './traits.js';
 
 /** The parts of a clone's spec that depend on its files. `series` is the clone's index within its job. */
 export type JobInputs = Pick<
@@ -179,7 +179,7 @@ export function compileJobSpec(job: FioJob, inputs: JobInputs, logs: LogPaths): 
       untilFull: options.fill_device,
     },
     sync: compileSync(options, inputs),
-    maxLatencyNs: byDirection(options.max_latency, (ns) => ns || undefined),
+    maxLatencyNs: mapDirections(options.max_latency, (ns) => ns || undefined),
     ignoredErrors: compileIgnoredErrors(options),
     detailed: true,
     fineIntervals: logs.histogram !== undefined,

@@ -91,7 +91,7 @@ export const blockSplit: ValueType<ByDirection<BlockShare[] | null>> = byDirecti
 export type Skew = { type: 'zipf' | 'pareto' | 'normal'; parameter: number; center: number | null };
 /** `extent` is a percentage of the region under `zoned`, and bytes under `zoned_abs`. */
 export type Zone = { accessPercent: number; extent: number };
-export type Distribution =
+export type FioDistribution =
   { type: 'random' } | Skew | { type: 'zoned' | 'zoned_abs'; zones: ByDirection<Zone[] | null> };
 
 const SKEW_DEFAULTS = { zipf: 1.1, pareto: 0.2, normal: 0 };
@@ -125,7 +125,7 @@ function zones(isAbsolute: boolean): ValueType<Zone[]> {
 
 const distributionType = word(['random', 'zipf', 'pareto', 'normal', 'zoned', 'zoned_abs']);
 
-export const distribution: ValueType<Distribution> = {
+export const distribution: ValueType<FioDistribution> = {
   syntax: 'random, zipf:theta, pareto:power, normal:deviation, zoned:percent/percent..., zoned_abs:percent/size...',
   parse(text, context) {
     const [head, rest] = splitAtColon(text);
@@ -180,11 +180,11 @@ export const memory: ValueType<Memory> = {
 };
 
 /** `limit` is a percentage of the mean, or else IOPS or bytes a second. */
-export type SteadyState = { metric: 'iops' | 'bw'; slope: boolean; limit: number; isPercent: boolean };
+export type SteadyStateGoal = { metric: 'iops' | 'bw'; slope: boolean; limit: number; isPercent: boolean };
 
 const criterion = word(['iops', 'iops_slope', 'bw', 'bw_slope']);
 
-export const steadyState: ValueType<SteadyState> = {
+export const steadyState: ValueType<SteadyStateGoal> = {
   syntax: `${criterion.syntax}; then :limit or :percent%`,
   parse(text, context) {
     const [head, rest] = splitAtColon(text);

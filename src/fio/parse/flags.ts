@@ -11,7 +11,7 @@ export interface ParsedFlags extends FioFlags {
   infoRequest: InfoRequest | null;
 }
 
-export interface Flag {
+export interface FioFlag {
   letter?: string;
   /** The value's placeholder in help. A value in brackets is optional, and can only be given with `=`. */
   value?: string;
@@ -39,19 +39,19 @@ export function defaultFlags(): ParsedFlags {
   };
 }
 
-function store<Key extends keyof ParsedFlags>(key: Key, type: ValueType<ParsedFlags[Key]>): Flag['set'] {
+function store<Key extends keyof ParsedFlags>(key: Key, type: ValueType<ParsedFlags[Key]>): FioFlag['set'] {
   return (flags, value, context) => void (flags[key] = type.parse(value, context));
 }
 
-function assign(change: Partial<ParsedFlags>): Flag['set'] {
+function assign(change: Partial<ParsedFlags>): FioFlag['set'] {
   return (flags) => void Object.assign(flags, structuredClone(change));
 }
 
-function requestHelp(about: 'cmdhelp' | 'enghelp'): Flag['set'] {
+function requestHelp(about: 'cmdhelp' | 'enghelp'): FioFlag['set'] {
   return (flags, topic) => void (flags.infoRequest = { about, topic: topic || null });
 }
 
-const checkNumber: Flag['set'] = (_, value, context) => void number.parse(value, context);
+const checkNumber: FioFlag['set'] = (_, value, context) => void number.parse(value, context);
 
 function distinct(formats: OutputFormat[]): OutputFormat[] {
   return [...new Set(formats)].filter((format) => format !== 'json' || !formats.includes('json+'));
@@ -71,7 +71,7 @@ const terseVersion = converted(
 );
 
 // prettier-ignore
-export const FLAGS: Readonly<Record<string, Flag>> = {
+export const FLAGS: Readonly<Record<string, FioFlag>> = {
   'output': { letter: 'o', value: 'FILE', help: 'Write the report to a file', set: store('output', text) },
   'output-format': { letter: 'F', value: 'LIST', help: 'Any of normal, terse, json and json+, joined by commas', set: store('formats', formats) },
   'minimal': { letter: 'm', help: 'The same as --output-format=terse', set: assign({ formats: ['terse'] }) },

@@ -23,22 +23,22 @@ interface Traits {
   noEffect?: true;
 }
 
-export interface OptionRow<T> extends Traits {
+export interface FioOptionRow<T> extends Traits {
   type: ValueType<NonNullable<T>>;
   /** The default, as a user would type it. */
   default: string | null;
   help: string;
 }
 
-function row<T>(type: ValueType<T>, defaultValue: string, help: string, traits?: Traits): OptionRow<T>;
-function row<T>(type: ValueType<T>, defaultValue: null, help: string, traits?: Traits): OptionRow<T | null>;
-function row(type: ValueType<{}>, defaultValue: string | null, help: string, traits?: Traits): OptionRow<unknown> {
+function row<T>(type: ValueType<T>, defaultValue: string, help: string, traits?: Traits): FioOptionRow<T>;
+function row<T>(type: ValueType<T>, defaultValue: null, help: string, traits?: Traits): FioOptionRow<T | null>;
+function row(type: ValueType<{}>, defaultValue: string | null, help: string, traits?: Traits): FioOptionRow<unknown> {
   return { type, default: defaultValue, help, ...traits };
 }
 
-const off = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '0', help, traits);
-const on = (help: string, traits?: Traits): OptionRow<boolean> => row(toggle, '1', help, traits);
-const flag = (help: string, traits?: Traits): OptionRow<boolean> => row(onIfBare, '0', help, traits);
+const off = (help: string, traits?: Traits): FioOptionRow<boolean> => row(toggle, '0', help, traits);
+const on = (help: string, traits?: Traits): FioOptionRow<boolean> => row(toggle, '1', help, traits);
+const flag = (help: string, traits?: Traits): FioOptionRow<boolean> => row(onIfBare, '0', help, traits);
 const alias = (...aliases: string[]): Traits => ({ aliases });
 const onlyFor = (...engines: FioEngine[]): Traits => ({ engines });
 const noEffect: Traits = { noEffect: true };
@@ -318,9 +318,9 @@ type Table = Intersection<(typeof OPTIONS_BY_CATEGORY)[keyof typeof OPTIONS_BY_C
 export type OptionName = keyof Table;
 
 /** The options as they were set, before the rules between them apply. */
-export type RawOptions = { [Name in OptionName]: Table[Name] extends OptionRow<infer T> ? T : never };
+export type RawOptions = { [Name in OptionName]: Table[Name] extends FioOptionRow<infer T> ? T : never };
 
-export const OPTIONS: Readonly<Record<OptionName, OptionRow<unknown>>> = Object.assign(
+export const OPTIONS: Readonly<Record<OptionName, FioOptionRow<unknown>>> = Object.assign(
   {},
   ...Object.values(OPTIONS_BY_CATEGORY),
 );

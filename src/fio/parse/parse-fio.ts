@@ -1,5 +1,5 @@
 import type { Workload } from '../../model/options.js';
-import { invalid, isRecord, listOf, optional, record, text as nonEmptyText } from '../../input/readers.js';
+import { invalid, listOf, optional, record, text as nonEmptyText } from '../../input/readers.js';
 import { decodeText } from '../../input/user-file.js';
 import { asWorkload, NoEquivalentError } from './as-workload.js';
 import { runParserSync } from './includes.js';
@@ -7,7 +7,7 @@ import { parseJobFile } from './job-file.js';
 import { JobList } from './job-list.js';
 import { jobPrefix, Warnings } from './messages.js';
 import type { Section } from './scope.js';
-import type { Environment } from './substitutions.js';
+import { readEnvironment } from './substitutions.js';
 import type { FioJob } from './types.js';
 
 export interface ParseFioOptions {
@@ -42,10 +42,7 @@ export interface ParsedFio {
 
 const readOptions = record({
   path: optional(nonEmptyText, 'the job file'),
-  env: optional((value, key) => {
-    if (isRecord(value)) return value as Environment;
-    throw invalid(key, value, 'Give an object such as process.env');
-  }, process.env),
+  env: optional(readEnvironment, process.env),
   sections: optional(listOf(nonEmptyText, Infinity), null),
 });
 

@@ -4,7 +4,7 @@ import { gcd } from '../../util/numbers.js';
 import { FIO_ENGINE_NAMES, FIO_ENGINES } from './engines.js';
 import { isMixed, isRandom, writes } from './modes.js';
 import type { RawOptions } from './options.js';
-import type { ByDirection, FioJob, FioOptions, OptionName, Range } from './types.js';
+import type { ByDirection, FioJob, FioOptions, OptionName, Bounds } from './types.js';
 
 /** Receives the rules' errors and warnings. `name` is the option whose line the message should cite. */
 export interface RuleReporter {
@@ -23,7 +23,7 @@ interface RuleContext extends RuleReporter {
 const VERIFY_HEADER_BYTES = 48;
 
 const perDirection = <T>(make: (direction: 0 | 1 | 2) => T): ByDirection<T> => [make(0), make(1), make(2)];
-const variesInSize = ({ min, max }: Range): boolean => min !== max;
+const variesInSize = ({ min, max }: Bounds): boolean => min !== max;
 
 function namedFiles({ options }: RuleContext): void {
   if (!options.filename) return;

@@ -1,5 +1,6 @@
 // Expands `${NAME}`, `$ncpus`, `$pagesize` and `$mb_memory` in a job file.
 import { cpus, totalmem } from 'node:os';
+import { invalid, isRecord, type Reader } from '../../input/readers.js';
 import { readPageSize } from '../../os/linux/system.js';
 import { evaluate } from './arithmetic.js';
 import { ValueError } from './value-error.js';
@@ -41,3 +42,8 @@ export function expandKeywords(value: string): string {
     throw error;
   }
 }
+
+export const readEnvironment: Reader<Environment> = (value, key) => {
+  if (isRecord(value)) return { ...value } as Environment;
+  throw invalid(key, value, 'Give an object such as process.env');
+};

@@ -1,16 +1,16 @@
 // The parser's output. All of it is plain JSON.
-import type { ByDirection, Range } from './value-types.js';
+import type { ByDirection, Bounds } from './value-types.js';
 import type { OptionName, RawOptions } from './options.js';
 
 export type * from './compound-types.js';
 export type { FioEngine } from './engines.js';
-export type { ByDirection, Range, SizeOrPercent } from './value-types.js';
+export type { ByDirection, Bounds, SizeOrPercent } from './value-types.js';
 export type { OptionName } from './options.js';
 
 /** The options that the rules between options always fill in. */
 interface DerivedOptions {
   /** The smallest and largest block, whichever of bs, bsrange and bssplit gave them. */
-  bsrange: ByDirection<Range>;
+  bsrange: ByDirection<Bounds>;
   ba: ByDirection<number>;
   iodepth_low: number;
   iodepth_batch_complete_max: number;

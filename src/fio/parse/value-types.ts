@@ -23,7 +23,7 @@ export interface ValueType<T> {
 
 /** For reads, writes and trims. */
 export type ByDirection<T> = [read: T, write: T, trim: T];
-export type Range = { min: number; max: number };
+export type Bounds = { min: number; max: number };
 export type SizeOrPercent = { bytes: number } | { percent: number };
 
 export const NS = { us: 1e3, ms: 1e6, s: 1e9 } as const;
@@ -184,7 +184,7 @@ export function listOf<T>(type: ValueType<T>, separator: string, max: number): V
 }
 
 /** One value, or two joined by `-` or `:`, in either order. */
-export function range(type: ValueType<number>): ValueType<Range> {
+export function range(type: ValueType<number>): ValueType<Bounds> {
   return {
     syntax: `${type.syntax}, or a range of two`,
     parse(typed, context) {

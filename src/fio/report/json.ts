@@ -14,7 +14,14 @@ import {
 import type { IdlenessFigures, RunFigures } from './figures.js';
 import { Float, type Json, type JsonObject, formatJson } from './json-text.js';
 import { formatCtime, fixed } from './numbers.js';
-import { type Disk, summarizeDisks, type Entry, type DirectionSummary, type Group, percentOfGroup } from './summary.js';
+import {
+  type Disk,
+  summarizeDisks,
+  type Entry,
+  type DirectionSummary,
+  type ReportingGroup,
+  percentOfGroup,
+} from './summary.js';
 
 const float = (value: number): Float => new Float(value);
 const percentagesJson = (percentages: Percentages): Json =>
@@ -157,7 +164,7 @@ function idlenessJson({ system, cpus }: IdlenessFigures): Json {
 
 export function formatJsonReport(
   run: RunFigures,
-  groups: readonly Group[],
+  groups: readonly ReportingGroup[],
   globalOptions: TypedOptions,
   withBins: boolean,
 ): string {

@@ -1,5 +1,5 @@
 // The observers that write fio's logs and verify state, and that sample each clone's rates for the report.
-import type { Window } from '../../analysis/windows.js';
+import type { TimeWindow } from '../../analysis/windows.js';
 import type { Moments } from '../../backend/operations.js';
 import type { Observer } from '../../exec/execute.js';
 import { observeWindows, type WindowListener } from '../../exec/observers/windows.js';
@@ -39,7 +39,7 @@ function listenToClone(
   const paths = clones[clone]!.logs;
   const logs = new WindowLogs(paths, options, pending);
   const lengths = windowLengths(options, paths);
-  const sampleRate = (rate: 'bandwidth' | 'iops', window: Window): void => {
+  const sampleRate = (rate: 'bandwidth' | 'iops', window: TimeWindow): void => {
     for (const [index, direction] of DIRECTIONS.entries()) {
       const summary = window.summary(direction);
       if (!summary || !window.isFull) continue;

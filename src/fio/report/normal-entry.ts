@@ -19,7 +19,7 @@ import {
   fixed,
   type NumberStyle,
   formatRate,
-  scaled,
+  formatScaled,
   formatSize,
   numberStyle,
 } from './numbers.js';
@@ -46,7 +46,7 @@ function latencyLine(label: string, summary: LatencySummary | null): string[] {
   if (!summary) return [];
   const stats = summarizeLatency(summary);
   const { unit, ns } = chooseUnit(stats.min, stats.max, standardDeviation(stats));
-  const extremes = `min=${scaled(stats.min / ns, 6)}, max=${scaled(stats.max / ns, 6)}`;
+  const extremes = `min=${formatScaled(stats.min / ns, 6)}, max=${formatScaled(stats.max / ns, 6)}`;
   return [`${label.padStart(8)} (${unit}): ${extremes}, ${formatMeanAndDeviation(stats, ns)}`];
 }
 
@@ -97,7 +97,7 @@ function directionLines(direction: DirectionSummary, job: FioJob): string[] {
   const amount = `(${formatSize(direction.bytes, style)}/${direction.runtimeMs}msec)`;
   const resets = direction.name === 'write' || direction.name === 'trim' ? '; 0 zone resets' : '';
   return [
-    `  ${direction.name}: IOPS=${scaled(direction.iops, style.digits)}, BW=${rate}${amount}${resets}`,
+    `  ${direction.name}: IOPS=${formatScaled(direction.iops, style.digits)}, BW=${rate}${amount}${resets}`,
     ...LATENCIES.flatMap((key) => latencyLine(key, direction[key])),
     ...LATENCIES.flatMap((key) => (options[`${key}_percentiles`] ? percentileLines(key, direction[key], job) : [])),
     ...sampleLines(direction, style),
@@ -163,7 +163,7 @@ function steadyStateLine({ first: { steadyState }, options }: Entry): string[] {
   const rate = inBothBases(style, (either) => formatRate(meanOrZero(steadyState.bytesPerSecond), either));
   const name = `${goal.metric} ${goal.slope ? 'slope' : 'mean dev'}`;
   const criterion = `${name}=${fixed(steadyState.criterion, 3)}${goal.isPercent ? '%' : ''}`;
-  const iops = scaled(meanOrZero(steadyState.iops), style.digits);
+  const iops = formatScaled(meanOrZero(steadyState.iops), style.digits);
   return [`  steadystate  : attained=${steadyState.attained ? 'yes' : 'no'}, bw=${rate}, iops=${iops}, ${criterion}`];
 }
 

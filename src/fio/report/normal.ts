@@ -4,7 +4,13 @@ import type { Diagnostic } from '../../model/result.js';
 import type { IdlenessFigures, RunFigures } from './figures.js';
 import { entryLines } from './normal-entry.js';
 import { inBothBases, fixed, type NumberStyle, formatRate, formatSize, numberStyle } from './numbers.js';
-import { type Disk, type DiskStats, summarizeDisks, type Group, type GroupDirectionSummary } from './summary.js';
+import {
+  type Disk,
+  type DiskStats,
+  summarizeDisks,
+  type ReportingGroup,
+  type GroupDirectionSummary,
+} from './summary.js';
 
 function groupDirectionLine(
   { name, bytes, bytesPerSecond, rates, runtimesMs }: GroupDirectionSummary,
@@ -16,7 +22,7 @@ function groupDirectionLine(
   return `${name.toUpperCase().padStart(7)}: bw=${rate}, ${extremes}, io=${amount}, run=${runtimesMs.join('-')}msec`;
 }
 
-function groupLines({ id, directions, options }: Group): string[] {
+function groupLines({ id, directions, options }: ReportingGroup): string[] {
   const moved = directions.filter((direction) => direction.bytes > 0);
   return [
     '',
@@ -55,7 +61,7 @@ function diagnosticLine({ code, severity, message, workload }: Diagnostic): stri
   return `  ${code} (${severity}) ${text}`;
 }
 
-export function formatNormalReport(run: RunFigures, groups: readonly Group[]): string {
+export function formatNormalReport(run: RunFigures, groups: readonly ReportingGroup[]): string {
   const lines = [
     '',
     ...groups.flatMap((group) => group.entries.flatMap((entry) => entryLines(entry, run.nowMs))),

@@ -26,7 +26,7 @@ export function fixed(value: number, decimals: number): string {
 }
 
 /** Scales `value` until its whole part has at most `digits` digits. The point and decimals fill the remaining width. */
-export function scaled(value: number, digits: number, binary: boolean = false): string {
+export function formatScaled(value: number, digits: number, binary: boolean = false): string {
   const [divisor, prefixes] = binary ? [1024, BINARY_PREFIXES] : [1000, DECIMAL_PREFIXES];
   let whole = Math.floor(value);
   let rest = 0;
@@ -43,11 +43,13 @@ export function scaled(value: number, digits: number, binary: boolean = false): 
 }
 
 export function formatSize(bytes: number, { digits, binary }: NumberStyle): string {
-  return `${scaled(bytes, digits, binary)}B`;
+  return `${formatScaled(bytes, digits, binary)}B`;
 }
 
 export function formatRate(bytesPerSecond: number, { digits, binary, bits }: NumberStyle): string {
-  return bits ? `${scaled(bytesPerSecond * 8, digits, binary)}bit/s` : `${scaled(bytesPerSecond, digits, binary)}B/s`;
+  return bits
+    ? `${formatScaled(bytesPerSecond * 8, digits, binary)}bit/s`
+    : `${formatScaled(bytesPerSecond, digits, binary)}B/s`;
 }
 
 /** Formats a value in the job's kb_base and then, in brackets, in the other base. */

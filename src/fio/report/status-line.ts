@@ -3,25 +3,25 @@ import { sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import { modeDirections } from '../parse/modes.js';
 import type { FioJob } from '../parse/types.js';
-import { type NumberStyle, formatRate, scaled, numberStyle, twoDigits } from './numbers.js';
+import { type NumberStyle, formatRate, formatScaled, numberStyle, twoDigits } from './numbers.js';
 
-const PHASE_LETTERS = { waiting: 'P', preparing: 'I', ramping: '/', verifying: 'V', done: '_', failed: 'X' } as const;
+const STATE_LETTERS = { waiting: 'P', preparing: 'I', ramping: '/', verifying: 'V', done: '_', failed: 'X' } as const;
 
-export type Phase = keyof typeof PHASE_LETTERS | 'running';
+export type CloneState = keyof typeof STATE_LETTERS | 'running';
 
 export interface RunStatus {
   elapsedNs: number;
   /** Null while it is unknown. */
   remainingNs: number | null;
-  clones: readonly { job: FioJob; phase: Phase; openFiles: number }[];
+  clones: readonly { job: FioJob; state: CloneState; openFiles: number }[];
   /** Totals over all clones since the start. */
   transferred: Record<Direction, { bytes: number; ios: number }>;
 }
 
 type Clones = RunStatus['clones'];
 
-function statusLetter({ job, phase }: Clones[number]): string {
-  if (phase !== 'running') return PHASE_LETTERS[phase];
+function statusLetter({ job, state }: Clones[number]): string {
+  if (state !== 'running') return STATE_LETTERS[state];
   const pattern = job.options.rw.mode;
   const letter = pattern.endsWith('rw') ? 'M' : pattern.includes('write') ? 'W' : pattern.includes('trim') ? 'D' : 'R';
   return pattern.startsWith('rand') ? letter.toLowerCase() : letter;
@@ -34,7 +34,7 @@ function formatLetters(clones: Clones): string {
 
 /** The sums of the jobs' minimum and maximum rates. */
 function formatRateLimits(clones: Clones, style: NumberStyle): string {
-  const measuring = clones.filter(({ phase }) => phase !== 'ramping').map(({ job }) => job.options);
+  const measuring = clones.filter(({ state }) => state !== 'ramping').map(({ job }) => job.options);
   const total = (key: 'rate_min' | 'rate' | 'rate_iops_min' | 'rate_iops'): number =>
     sumBy(measuring, (options) => sumBy(modeDirections(options), (op) => options[key][DIRECTIONS.indexOf(op)]!));
   const bandwidth = [total('rate_min'), total('rate')];
@@ -65,7 +65,7 @@ export class StatusLine {
   /** What to write to stdout now. The rates are those since the last call. */
   next(status: RunStatus): string {
     const { elapsedNs, remainingNs, clones } = status;
-    const busy = clones.filter(({ phase }) => ['ramping', 'running', 'verifying'].includes(phase));
+    const busy = clones.filter(({ state }) => ['ramping', 'running', 'verifying'].includes(state));
     const style = numberStyle((busy[0] ?? clones[0]!).job.options);
     const openFiles = sumBy(busy, (clone) => clone.openFiles);
     const percent = remainingNs === null ? '-.-' : ((elapsedNs * 100) / (elapsedNs + remainingNs || 1)).toFixed(1);
@@ -92,6 +92,6 @@ export class StatusLine {
     const each = (write: (direction: Direction) => string): string =>
       active.map((direction) => `${direction[0]}=${write(direction)}`).join(',');
     const bandwidth = each((direction) => formatRate(rate(direction, 'bytes'), style));
-    return `[${bandwidth}][${each((direction) => scaled(rate(direction, 'ios'), style.digits))} IOPS]`;
+    return `[${bandwidth}][${each((direction) => formatScaled(rate(direction, 'ios'), style.digits))} IOPS]`;
   }
 }

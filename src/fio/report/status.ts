@@ -3,9 +3,9 @@ import type { GroupRecord, RunRecord } from '../../analysis/run-record.js';
 import type { JobReport } from '../../backend/operations.js';
 import { DIRECTIONS } from '../../model/result.js';
 import type { FioJob } from '../parse/types.js';
-import type { Phase, RunStatus } from './status-line.js';
+import type { CloneState, RunStatus } from './status-line.js';
 
-function findPhase({ state }: GroupRecord, report: JobReport | undefined): Phase {
+function findCloneState({ state }: GroupRecord, report: JobReport | undefined): CloneState {
   if (report?.failure) return 'failed';
   if (state !== 'running' || !report) return state === 'running' ? 'preparing' : state;
   if (report.details?.finished) return 'done';
@@ -22,7 +22,11 @@ export function toStatus({ elapsedNs, remainingNs, groups }: RunRecord, jobs: re
           transferred[direction].bytes += reports[clone]?.latency[direction]?.bytes ?? 0;
           transferred[direction].ios += reports[clone]?.latency[direction]?.count ?? 0;
         }
-        return { job: jobs[index]!, phase: findPhase(record, reports[clone]), openFiles: spec.files?.maxOpen ?? 1 };
+        return {
+          job: jobs[index]!,
+          state: findCloneState(record, reports[clone]),
+          openFiles: spec.files?.maxOpen ?? 1,
+        };
       }),
     ),
   );

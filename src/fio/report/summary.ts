@@ -2,7 +2,7 @@
 import { groupBy, sumBy } from '../../util/lists.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
-import { addSummaries } from '../../analysis/histogram.js';
+import { sumSummaries } from '../../analysis/histogram.js';
 import { buildDiskCounters, type DiskCounters } from '../../os/linux/disk-stat.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
 import {
@@ -71,7 +71,7 @@ export interface GroupDirectionSummary {
   runtimesMs: [number, number];
 }
 
-export interface Group {
+export interface ReportingGroup {
   id: number;
   options: FioOptions;
   entries: Entry[];
@@ -85,7 +85,7 @@ const BATCH_LABELS = ['0', '4', '8', '16', '32', '64', '>=64'];
 const range = (values: readonly number[]): [number, number] => [Math.min(...values), Math.max(...values)];
 const perSecond = (amount: number, ms: number): number => (ms > 0 ? (amount * 1000) / ms : 0);
 const mergeLatencies = (summaries: readonly (LatencySummary | null)[]): LatencySummary | null =>
-  summaries.filter((summary) => summary?.count).reduce(addSummaries, null);
+  sumSummaries(summaries.filter((summary) => summary?.count));
 
 function summarizeDirection(name: ReportDirection, clones: readonly CloneFigures[]): DirectionSummary {
   const names = name === 'mixed' ? DIRECTIONS : [name];
@@ -196,7 +196,7 @@ export function splitIntoEntries<Clone extends { job: FioJob }>(clones: readonly
   return entries;
 }
 
-export function summarizeGroups(clones: readonly CloneFigures[]): Group[] {
+export function summarizeGroups(clones: readonly CloneFigures[]): ReportingGroup[] {
   return groupBy(clones, ({ job }) => job.group).map((members) => {
     // The group's line takes its units from the last job.
     const { group: id, options } = members.at(-1)!.job;

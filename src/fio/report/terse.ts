@@ -12,7 +12,7 @@ import {
   summarizeDisks,
   type Entry,
   type DirectionSummary,
-  type Group,
+  type ReportingGroup,
   percentOfGroup,
 } from './summary.js';
 
@@ -96,7 +96,7 @@ function entryLine(entry: Entry, disks: Fields, version: number): string {
   return `${fields.join(';')}\n`;
 }
 
-export function formatTerseReport(run: RunFigures, groups: readonly Group[], version: number): string {
+export function formatTerseReport(run: RunFigures, groups: readonly ReportingGroup[], version: number): string {
   const disks = summarizeDisks(run.disks).flatMap((disk) => [
     ...diskFields(disk.name, disk),
     ...(disk.members ? diskFields('slaves', disk.members) : []),

@@ -1,5 +1,5 @@
 // The logs that have a line for each window: of rates, of latencies and of histograms.
-import type { Window } from '../../analysis/windows.js';
+import type { TimeWindow } from '../../analysis/windows.js';
 import type { LatencyPart, LatencySummary } from '../../backend/operations.js';
 import { DIRECTIONS } from '../../model/result.js';
 import { formatLogPriority, type LogPaths } from '../compile/logs.js';
@@ -37,18 +37,18 @@ export class WindowLogs {
       : 0;
   }
 
-  rate(kind: 'bandwidth' | 'iops', { endNs }: Window, direction: number, value: number): void {
+  rate(kind: 'bandwidth' | 'iops', { endNs }: TimeWindow, direction: number, value: number): void {
     if (this.#options.log_avg_msec > 0) this.#sample(this.#paths[kind], endNs, direction, value, value);
   }
 
-  latencies(window: Window): void {
+  latencies(window: TimeWindow): void {
     for (const part of ['total', 'submission', 'completion'] as const) {
       for (const [direction, { sumNs, count, maxNs }] of this.#summaries(window, part))
         this.#sample(this.#paths[part], window.endNs, direction, Math.round(sumNs / count), maxNs);
     }
   }
 
-  histogram(window: Window): void {
+  histogram(window: TimeWindow): void {
     const coarseness = this.#options.log_hist_coarseness;
     for (const [direction, { buckets, counts }] of window.isFull ? this.#summaries(window, 'completion') : []) {
       const bins = Array.from({ length: HISTOGRAM_BINS >> coarseness }, () => 0);
@@ -59,7 +59,7 @@ export class WindowLogs {
     }
   }
 
-  #summaries(window: Window, part: Part): [direction: number, summary: LatencySummary][] {
+  #summaries(window: TimeWindow, part: Part): [direction: number, summary: LatencySummary][] {
     const measured = measuredPart(this.#options, part);
     return DIRECTIONS.flatMap((direction, index) => {
       const summary = measured && window.summary(direction, measured);

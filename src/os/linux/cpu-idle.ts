@@ -1,5 +1,6 @@
 // CPU idle time from /proc/stat, for --idle-prof. fio spins a thread on each CPU instead, which disturbs the run.
 import { sum, sumBy } from '../../util/lists.js';
+import { clamp } from '../../util/numbers.js';
 import { readText } from './kernel-files.js';
 
 /** Percentages of the elapsed time. */
@@ -24,7 +25,7 @@ function readTicks(): Map<number, Ticks> {
   return ticks;
 }
 
-const idlePercent = ({ idle, all }: Ticks): number => Math.min(Math.max((idle / all) * 100, 0), 100);
+const idlePercent = ({ idle, all }: Ticks): number => clamp((idle / all) * 100, 0, 100);
 
 /** Takes the first reading. Returns a function that gives the idleness since then, or null before the first tick (10 ms). */
 export function watchIdleness(mode: 'system' | 'percpu'): () => IdlenessFigures | null {

@@ -13,7 +13,7 @@ import {
   importedScorecard,
   KIB_OVER_1000,
   parseLocalTime,
-  type Origin,
+  type ReportOrigin,
   refuse,
   requireDecodedLine,
   requireWithinLimit,
@@ -92,7 +92,7 @@ function parseRow(start: RegExpExecArray, section: Section | null): Row | null {
   };
 }
 
-function parseReports(lines: readonly string[], origin: Origin): Report[] {
+function parseReports(lines: readonly string[], origin: ReportOrigin): Report[] {
   const reports: Report[] = [];
   let report: Report | null = null;
   let section: Section | null = null;
@@ -138,7 +138,7 @@ function parseReports(lines: readonly string[], origin: Origin): Report[] {
 }
 
 /** The footer's settings, which apply to every row. */
-function parseMethod({ tool, line, footer }: Report, origin: Origin): Method {
+function parseMethod({ tool, line, footer }: Report, origin: ReportOrigin): Method {
   const test = footer.get('test') ?? '';
   const [, amount, prefix = ''] = /^([\d.,]+) ?([KMGT])i?B/i.exec(test) ?? [];
   const runs = Number(/\(x(\d+)\)/i.exec(test)?.[1]) || undefined;
@@ -179,7 +179,7 @@ function rowToTest({ op, readPercent, figures, ...shape }: Row, method: Method):
   return importedTest(name, { metrics, ...(factor !== 1 && { notes: conversionNotes(factor) }) });
 }
 
-function toScorecard(report: Report, origin: Origin): Scorecard {
+function toScorecard(report: Report, origin: ReportOrigin): Scorecard {
   const { tool, version, rows, footer } = report;
   const method = parseMethod(report, origin);
   const rest = SYSTEM_KEYS.map((key) => [key, footer.get(key.toLowerCase())]);
@@ -193,6 +193,6 @@ function toScorecard(report: Report, origin: Origin): Scorecard {
 }
 
 /** One scorecard for each report, wherever in the text it is. */
-export function readCdmText(lines: readonly string[], origin: Origin): Scorecard[] {
+export function readCdmText(lines: readonly string[], origin: ReportOrigin): Scorecard[] {
   return parseReports(lines, origin).map((report) => toScorecard(report, origin));
 }

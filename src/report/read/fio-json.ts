@@ -6,7 +6,7 @@ import { isRecord } from '../../input/readers.js';
 import { CANONICAL_NAMES } from '../../fio/parse/option-names.js';
 import { ioBytes, type Fields, asFields, latencyFigures, asNumber, speedFigures } from './fio-figures.js';
 import { echoedDirections, type EchoedOptions, fioTestName, namedOnly } from './fio-options.js';
-import { importedScorecard, type Origin, refuse, importedTest } from './imported.js';
+import { importedScorecard, type ReportOrigin, refuse, importedTest } from './imported.js';
 
 const DIRECTION_KEYS = ['read', 'write', 'trim', 'mixed'];
 const TOTAL = 'All clients';
@@ -28,7 +28,7 @@ interface Run {
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-function parseRun(document: Fields, origin: Origin): Run {
+function parseRun(document: Fields, origin: ReportOrigin): Run {
   const entries = document.client_stats ?? document.jobs;
   if (!Array.isArray(entries) || entries.length === 0)
     refuse(origin, "is fio's JSON with no jobs in it", 'See what fio printed when it ran, and run it again');
@@ -127,7 +127,7 @@ function totalToTest(total: Job, others: readonly Job[]): ScorecardTest {
   return clonesToTest([{ ...others[0]!, fields: total.fields }], sum(groups.map(countJobs)));
 }
 
-function runToScorecards(run: Run, origin: Origin): Scorecard[] {
+function runToScorecards(run: Run, origin: ReportOrigin): Scorecard[] {
   const label = origin.label ?? 'fio';
   const start = new Date(run.printedAtMs - elapsedMs(run));
   const startedAt = start.getTime() > 0 && run.printedAtMs > 0 ? start.toISOString() : '';
@@ -143,7 +143,7 @@ function runToScorecards(run: Run, origin: Origin): Scorecard[] {
 }
 
 /** Runs appended to one file count as one system, until a test id repeats. */
-export function readFioJson(documents: readonly Fields[], origin: Origin): Scorecard[] {
+export function readFioJson(documents: readonly Fields[], origin: ReportOrigin): Scorecard[] {
   const runs = documents.map((document) => parseRun(document, origin));
   const scorecards: Scorecard[] = [];
   let ids = new Set<string>();

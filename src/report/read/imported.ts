@@ -7,7 +7,7 @@ import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js'
 import { count } from '../../util/format.js';
 import type { MetricName, TestName } from '../../analysis/scorecard/app-tests.js';
 import {
-  type Parameters,
+  type TestParameters,
   type Shape,
   formatTestId,
   formatTestTitle,
@@ -15,7 +15,7 @@ import {
   numberRepeatedIds,
 } from '../../analysis/scorecard/parameters.js';
 
-export interface Origin {
+export interface ReportOrigin {
   /** Starts each error message: a path, or 'The report'. */
   name: string;
   /** The label of a system that the report does not name. */
@@ -34,18 +34,18 @@ const LIMITS = {
   rows: 200_000,
 };
 
-export function refuse({ name }: Origin, problem: string, remedy: string = COPY_AGAIN): never {
+export function refuse({ name }: ReportOrigin, problem: string, remedy: string = COPY_AGAIN): never {
   throw new IodynoError('UNKNOWN_FORMAT', `${name} ${problem}`, remedy);
 }
 
 /** For a line that figures depend on. In a label or a system's description, an undecoded byte is shown as U+FFFD. */
-export function requireDecodedLine(text: string, line: number, { name, hasUndecoded }: Origin): void {
+export function requireDecodedLine(text: string, line: number, { name, hasUndecoded }: ReportOrigin): void {
   if (hasUndecoded && text.includes('\ufffd')) throw undecodedError(name, line, 'UNKNOWN_FORMAT');
 }
 
 export const isWithinLimit = (parts: keyof typeof LIMITS, found: number): boolean => found <= LIMITS[parts];
 
-export function requireWithinLimit(parts: keyof typeof LIMITS, found: number, { name }: Origin): void {
+export function requireWithinLimit(parts: keyof typeof LIMITS, found: number, { name }: ReportOrigin): void {
   if (!isWithinLimit(parts, found))
     throw new IodynoError('LIMIT_EXCEEDED', `${name} has more than ${count(LIMITS[parts])} ${parts}`, 'Split it');
 }
@@ -57,7 +57,7 @@ export function lineAt(text: string, position: number): number {
 }
 
 /** Splits into lines, strips terminal colours and mail quoting, and turns all whitespace into plain spaces. */
-export function splitCleanLines(text: string, origin: Origin): string[] {
+export function splitCleanLines(text: string, origin: ReportOrigin): string[] {
   const lines = text.split(/\r\n|[\r\n]/, LIMITS.lines + 1);
   requireWithinLimit('lines', lines.length, origin);
   return lines.map((line) =>
@@ -112,7 +112,7 @@ export const importedMetric = (name: MetricName, value: number, more: Partial<Me
   ...more,
 });
 
-export function blockTest(shape: Shape, more: Parameters): TestName {
+export function blockTest(shape: Shape, more: TestParameters): TestName {
   const { blockSize, ...rest } = shape;
   return {
     id: formatTestId(shape),

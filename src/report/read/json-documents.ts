@@ -1,5 +1,5 @@
 // Extracts JSON documents from text that may also have warnings, npm's banner or a Markdown fence.
-import { isWithinLimit, lineAt, type Origin, refuse, requireWithinLimit } from './imported.js';
+import { isWithinLimit, lineAt, type ReportOrigin, refuse, requireWithinLimit } from './imported.js';
 
 /** A line that opens an object, or a list of them. A shell's `{ command; }` or a job file's `[global]` does not. */
 const OPENING = /^[ \t]*(?:\[\s{0,200})?(?:\{\s{0,200}(?:["}]|$(?![^]))|\{[ \t]*\r?$)/gm;
@@ -10,7 +10,7 @@ const NOT_A_NUMBER = /(?<=") : -?(nan|inf)(?=,?\r?$)/gm;
 export const hasJson = (text: string): boolean => text.search(OPENING) >= 0;
 
 /** The index just past the bracket that closes the one at `start`, or -1. */
-function findDocumentEnd(text: string, start: number, origin: Origin): number {
+function findDocumentEnd(text: string, start: number, origin: ReportOrigin): number {
   for (let i = start, depth = 0, opened = 0, isInString = false; i < text.length; i++) {
     const character = text[i];
     if (isInString) {
@@ -31,7 +31,7 @@ function findErrorPosition(json: string, message: string): number {
   return quoted ? json.indexOf(quoted) + 10 : Number(/position (\d+)/.exec(message)?.[1] ?? -1);
 }
 
-function parseDocument(text: string, start: number, end: number, origin: Origin): unknown {
+function parseDocument(text: string, start: number, end: number, origin: ReportOrigin): unknown {
   const json = text.slice(start, end).replace(NOT_A_NUMBER, (found) => ': null'.padEnd(found.length));
   try {
     return JSON.parse(json);
@@ -61,7 +61,7 @@ function tryParseWhole(text: string): unknown {
 }
 
 /** Every document in order, with top-level lists flattened. Surrounding text is ignored. */
-export function jsonDocuments(text: string, origin: Origin): unknown[] {
+export function jsonDocuments(text: string, origin: ReportOrigin): unknown[] {
   const whole = tryParseWhole(text);
   if (whole !== undefined) return [whole].flat();
   const documents: unknown[] = [];

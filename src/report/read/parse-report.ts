@@ -8,7 +8,7 @@ import { decodeBytes, requireNoNul, UNDECODED } from '../../input/user-file.js';
 import { readCdmText } from './cdm-text.js';
 import type { Fields } from './fio-figures.js';
 import { readFioJson } from './fio-json.js';
-import { splitCleanLines, type Origin, refuse } from './imported.js';
+import { splitCleanLines, type ReportOrigin, refuse } from './imported.js';
 import { hasJson, jsonDocuments } from './json-documents.js';
 import { readPtsText } from './pts-text.js';
 import { isPtsXml, readPtsXml } from './pts-xml.js';
@@ -54,7 +54,7 @@ export type OwnReader<T> = (document: unknown, name: string) => T;
 
 const isFioDocument = (document: unknown): document is Fields => isRecord(document) && 'fio version' in document;
 
-function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | Scorecard)[] {
+function readJson<T>(text: string, origin: ReportOrigin, readOwn: OwnReader<T>): (T | Scorecard)[] {
   const documents = jsonDocuments(text, origin);
   const ours = documents.filter((document) => !isFioDocument(document));
   const ofFio = documents.filter(isFioDocument);
@@ -66,19 +66,19 @@ function readJson<T>(text: string, origin: Origin, readOwn: OwnReader<T>): (T | 
   ];
 }
 
-function readTextReports(text: string, origin: Origin): Scorecard[] {
+function readTextReports(text: string, origin: ReportOrigin): Scorecard[] {
   if (!/DiskMark|MB\/s|Is Better|Processor: /i.test(text)) return [];
   const lines = splitCleanLines(text, origin);
   return [...readCdmText(lines, origin), ...readPtsText(lines, origin)];
 }
 
-function refuseIfMatches(signatures: readonly Signature[], text: string, origin: Origin): void {
+function refuseIfMatches(signatures: readonly Signature[], text: string, origin: ReportOrigin): void {
   const beginning = text.slice(0, 65_536);
   const match = signatures.find(([sign]) => sign.test(beginning));
   if (match) refuse(origin, `is ${match[1]}`, match[2]);
 }
 
-function decodeReport(bytes: Uint8Array, origin: Origin): string {
+function decodeReport(bytes: Uint8Array, origin: ReportOrigin): string {
   const text = decodeBytes(bytes);
   if (text.includes('\0')) refuseIfMatches(BINARY_FORMATS, text.replace(UNDECODED, '\ufffd'), origin);
   return requireNoNul(text, origin.name, 'UNKNOWN_FORMAT');
@@ -86,7 +86,7 @@ function decodeReport(bytes: Uint8Array, origin: Origin): string {
 
 export function parseReportText<T>(
   report: Uint8Array | string,
-  source: Origin,
+  source: ReportOrigin,
   readOwn: OwnReader<T>,
 ): (T | Scorecard)[] {
   const decoded = typeof report === 'string' ? report : decodeReport(report, source);

@@ -3,7 +3,7 @@ import type { Pattern } from '../../model/options.js';
 import * as apps from '../../analysis/scorecard/app-tests.js';
 import { flattenParameters } from '../../analysis/scorecard/parameters.js';
 import { isRecord } from '../../input/readers.js';
-import { findEngine } from '../../plan/engines.js';
+import { isSynchronous } from '../../plan/engines.js';
 import { blockMetric, blockTest, parseBytes, KIB_OVER_1000, MIB, slug } from './imported.js';
 
 export interface PtsHeading {
@@ -67,7 +67,7 @@ const fio: Recognizer = (heading) => {
   if (!pattern || !blockSize) return null;
   const named = field('engine') ?? field('io engine');
   const engine = FIO_ENGINES.get(named ?? '') ?? named;
-  const queueDepth = findEngine(engine)?.queues === false ? 1 : FIO_DEPTH;
+  const queueDepth = isSynchronous(engine) ? 1 : FIO_DEPTH;
   const shape = { pattern, blockSize, queueDepth, jobs: parseInteger(field('job count')) || 1 };
   const test = blockTest(shape, flattenParameters({ engine, direct: field('direct') && field('direct') === 'yes' }));
   const op = pattern.replace('rand', '');

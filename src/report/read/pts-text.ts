@@ -1,7 +1,13 @@
 // The Phoronix Test Suite's text charts.
 import type { Scorecard } from '../../model/scorecard.js';
 import { showValue } from '../../input/readers.js';
-import { type Origin, parseUnambiguousDecimal, refuse, requireDecodedLine, requireWithinLimit } from './imported.js';
+import {
+  type ReportOrigin,
+  parseUnambiguousDecimal,
+  refuse,
+  requireDecodedLine,
+  requireWithinLimit,
+} from './imported.js';
 import { PTS, type PtsResult, ptsScorecards, type PtsSystem, parseSystemRows } from './pts-results.js';
 import { KNOWN_TITLES, mapResult } from './pts-tests.js';
 
@@ -26,7 +32,7 @@ interface Row {
 const matchLine = (pattern: RegExp, line: string = ''): RegExpExecArray | null =>
   line.length > MAX_LINE_LENGTH ? null : pattern.exec(line);
 
-function parseRows(lines: readonly string[], first: number, origin: Origin): Row[] {
+function parseRows(lines: readonly string[], first: number, origin: ReportOrigin): Row[] {
   const rows: Row[] = [];
   for (let i = first, row; (row = matchLine(ROW, lines[i])); i++) {
     const [line, system = '', printed = '', bar = ''] = row;
@@ -73,7 +79,7 @@ function isChartBegun(rest: readonly string[], titles: readonly string[]): boole
   return titles.some((title) => title.startsWith(first) || /^ \d/.test(first.replace(title, '')));
 }
 
-export function readPtsText(lines: readonly string[], origin: Origin): Scorecard[] {
+export function readPtsText(lines: readonly string[], origin: ReportOrigin): Scorecard[] {
   if (lines.some((line) => matchLine(IODYNO_CHART, line)))
     refuse(origin, "is iodyno's text report, whose figures are rounded", 'Give the JSON that it was made from');
   const results: PtsResult[] = [];

@@ -6,7 +6,7 @@ import { isRecord, showValue } from '../../input/readers.js';
 import {
   lineAt,
   parseLocalTime,
-  type Origin,
+  type ReportOrigin,
   parseUnambiguousDecimal,
   refuse,
   requireWithinLimit,
@@ -51,7 +51,7 @@ function parseJsonChild(parent: Element): Element {
   }
 }
 
-function parseRoot(text: string, origin: Origin): Element | undefined {
+function parseRoot(text: string, origin: ReportOrigin): Element | undefined {
   // The prolog, where entities are declared, never reaches the parser.
   const [start, end] = [text.search(ROOT), text.lastIndexOf(END)];
   if (end < start) refuse(origin, `is cut short: its XML ends before ${END}`);
@@ -86,7 +86,7 @@ function parseSystem(system: Element): [label: string, system: PtsSystem] {
   return [childText(system, 'Identifier'), { startedAt, systemTable: Object.fromEntries(rows) }];
 }
 
-function parseResult(result: Element, origin: Origin): PtsResult {
+function parseResult(result: Element, origin: ReportOrigin): PtsResult {
   const [title, version] = [childText(result, 'Title'), childText(result, 'AppVersion')];
   const parseValue = (text: string): number => {
     if (!Number.isNaN(parseUnambiguousDecimal(text))) return parseUnambiguousDecimal(text);
@@ -118,7 +118,7 @@ function parseResult(result: Element, origin: Origin): PtsResult {
   return { mapping: mapResult(heading), version, entries };
 }
 
-export function readPtsXml(text: string, origin: Origin): Scorecard[] {
+export function readPtsXml(text: string, origin: ReportOrigin): Scorecard[] {
   const root = parseRoot(text, origin);
   const [generated] = childElements(root, 'Generated');
   // The other display formats are sensor graphs and pass/fail results.

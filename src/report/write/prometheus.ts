@@ -2,6 +2,7 @@
 import { OPS, type Result } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { getScale } from '../../analysis/scorecard/test-settings.js';
+import { createCounter } from '../../util/lists.js';
 import { printableLines } from '../../util/printable.js';
 import { findDefinition, metricError, listOperations, runCount } from './content/metrics.js';
 import { listClusterRuns, listHosts } from './content/hosts.js';
@@ -115,9 +116,9 @@ function addSystem(add: Add, scorecard: Scorecard): void {
   for (const { code } of findings) add('finding_info', joinLabels(own, formatLabels({ code })), 1);
   for (const [result, { id }] of listClusterRuns(scorecard))
     addHosts(add, joinLabels(own, formatLabels({ test: id })), result);
-  const seen = new Map<string, number>();
+  const countId = createCounter();
   for (const test of tests) {
-    const nth = seen.set(test.id, (seen.get(test.id) ?? 0) + 1).get(test.id)!;
+    const nth = countId(test.id);
     addTest(add, joinLabels(own, formatLabels({ test: nth > 1 ? `${test.id} (${nth})` : test.id })), test);
   }
 }

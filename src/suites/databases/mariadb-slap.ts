@@ -19,7 +19,7 @@ interface Load {
   queries: number;
 }
 
-interface Settings {
+interface SlapSettings {
   /** At full scale. */
   full: Load;
   /** Whether the user set the number of clients, which is then not scaled. */
@@ -48,7 +48,7 @@ const readParameters = record({
   queries: optional(integer(1, 1_000_000), 1000),
 });
 
-function computeRunShape({ full, hasFixedClients, memoryBytes }: Settings, scale: number): RunShape {
+function computeRunShape({ full, hasFixedClients, memoryBytes }: SlapSettings, scale: number): RunShape {
   const shrink = Math.min(scale, 1);
   return {
     clients: hasFixedClients ? full.clients : scaled(full.clients, shrink, 2),
@@ -60,7 +60,7 @@ function computeRunShape({ full, hasFixedClients, memoryBytes }: Settings, scale
   };
 }
 
-function estimateNeeds(settings: Settings, scale: number): ResourceNeeds {
+function estimateNeeds(settings: SlapSettings, scale: number): ResourceNeeds {
   const { clients, iterations, queries, logMiB, poolMiB, cacheMiB } = computeRunShape(settings, scale);
   const table = clients * queries * BYTES_PER_QUERY;
   return {
@@ -138,7 +138,7 @@ async function runOnce(
   ];
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<SlapSettings> = {
   async read(request) {
     const given = readParameters(request.parameters, request.key);
     const clients = readOption(request, 'mariadbClients', readClients);

@@ -14,7 +14,7 @@ interface Load {
   seconds: number;
 }
 
-export interface Settings {
+export interface PgbenchSettings {
   mode: PgbenchMode;
   preset: '2017' | '2024';
   /** At full scale. */
@@ -52,7 +52,7 @@ const readClients = integer(1, 10_000);
 // pgbench takes whole seconds.
 const readSeconds: Reader<number> = (value, key) =>
   Math.round(duration(1e9, 'of 1s or more')(/^[\d.]+$/.test(String(value)) ? `${String(value)}s` : value, key) / 1e9);
-const readPreset: Reader<Settings['preset']> = (value, key) =>
+const readPreset: Reader<PgbenchSettings['preset']> = (value, key) =>
   oneOf(['2017', '2024'])(typeof value === 'number' ? String(value) : value, key);
 
 const readParameters = record({
@@ -63,7 +63,7 @@ const readParameters = record({
   duration: optional(readSeconds, null),
 });
 
-export async function readSettings(request: AppRequest): Promise<Settings> {
+export async function readSettings(request: AppRequest): Promise<PgbenchSettings> {
   const { mode, preset, ...given } = readParameters(request.parameters, request.key);
   const memoryBytes = usableMemory(request.system);
   const cpus = request.system.cpu.count;
@@ -96,10 +96,10 @@ export async function readSettings(request: AppRequest): Promise<Settings> {
   };
 }
 
-const maxTransactions = ({ mode }: Settings, threads: number, seconds: number): number =>
+const maxTransactions = ({ mode }: PgbenchSettings, threads: number, seconds: number): number =>
   MAX_TPS_PER_CPU[mode] * threads * seconds;
 
-export function computeRunShape(settings: Settings, scale: number = settings.scale): RunShape {
+export function computeRunShape(settings: PgbenchSettings, scale: number = settings.scale): RunShape {
   const { preset, full, fixed, cpus, memoryBytes } = settings;
   const shrink = Math.min(scale, 1);
   const clients = fixed.clients ?? scaled(full.clients, shrink, 2);
@@ -124,7 +124,7 @@ export function computeRunShape(settings: Settings, scale: number = settings.sca
   };
 }
 
-export function estimateNeeds(settings: Settings, scale: number): ResourceNeeds {
+export function estimateNeeds(settings: PgbenchSettings, scale: number): ResourceNeeds {
   const { scaleFactor, clients, threads, seconds, samplingRate, sharedBuffersMiB, serverSettings } = computeRunShape(
     settings,
     scale,

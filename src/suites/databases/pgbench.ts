@@ -15,7 +15,7 @@ import {
   computeRunShape,
   estimateNeeds,
   readSettings,
-  type Settings,
+  type PgbenchSettings,
 } from './pgbench-settings.js';
 import { CONNECTION, createCluster, POSTGRES, type PostgresPrograms, startPostgres } from './postgres.js';
 import { findPrograms } from './programs.js';
@@ -25,7 +25,7 @@ import { SANDBOX_PATH, requireProc, type DatabaseSandbox } from './sandbox.js';
 interface PgbenchContext {
   sandbox: DatabaseSandbox;
   programs: PostgresPrograms;
-  settings: Settings;
+  settings: PgbenchSettings;
   shape: RunShape;
   context: AppContext;
 }
@@ -157,7 +157,7 @@ async function runOnce(pg: PgbenchContext): Promise<AppRun> {
   };
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<PgbenchSettings> = {
   read: readSettings,
 
   identify(settings) {

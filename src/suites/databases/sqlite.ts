@@ -14,7 +14,7 @@ import { findPrograms, type Product } from './programs.js';
 import { readOption, parsePairs, timeoutNotes } from './shared.js';
 import { DatabaseSandbox } from './sandbox.js';
 
-interface Settings {
+interface SqliteSettings {
   copies: number;
   fullInserts: number;
   /** For each copy. */
@@ -62,7 +62,7 @@ function* script(inserts: number): Generator<string> {
   }
 }
 
-function estimateNeeds({ copies, fullInserts }: Settings, scale: number): ResourceNeeds {
+function estimateNeeds({ copies, fullInserts }: SqliteSettings, scale: number): ResourceNeeds {
   return {
     diskBytes: scaled(fullInserts, scale) * (128 + 64 * copies) + copies * 64 * 1024,
     inodes: 2 * copies + 4,
@@ -102,7 +102,7 @@ async function timeInserts(
 async function runOnce(
   sandbox: DatabaseSandbox,
   program: string,
-  settings: Settings,
+  settings: SqliteSettings,
   context: AppContext,
 ): Promise<AppRun> {
   const { copies, inserts } = settings;
@@ -138,7 +138,7 @@ async function runOnce(
   };
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<SqliteSettings> = {
   read(request) {
     const { copies, inserts } = readParameters(request.parameters, request.key);
     return {

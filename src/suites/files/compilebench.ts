@@ -27,7 +27,7 @@ interface TreeCount {
   files: number;
 }
 
-interface Settings extends TreeCount {
+interface CompilebenchSettings extends TreeCount {
   fullTrees: number;
   scale: number;
 }
@@ -82,7 +82,7 @@ async function createTrees(runner: FileOpRunner, script: Script, trees: number):
   return toAppRun(reports, scores, [reimplementationNote('Compile Bench'), UNFLUSHED]);
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<CompilebenchSettings> = {
   read(request) {
     const { trees } = readParameters(request.parameters, request.key);
     return { ...scaleTrees(trees, request.scale), fullTrees: trees, scale: request.scale };

@@ -30,7 +30,7 @@ const readParameters = record({
   duration: optional(duration(MIN_DURATION_NS, 'of 10ms or more'), 600e9),
 });
 
-interface Settings {
+interface DbenchSettings {
   clients: number;
   durationNs: number;
   warmupNs: number;
@@ -42,7 +42,7 @@ interface Settings {
 // The tests of one suite share a load, which is slow to read.
 const loads = new WeakMap<AppRequest['options'], Promise<Load>>();
 
-function computeNeeds({ clients, load }: Settings): ResourceNeeds {
+function computeNeeds({ clients, load }: DbenchSettings): ResourceNeeds {
   return {
     diskBytes: clients * load.diskBytes,
     inodes: clients * load.inodes,
@@ -51,7 +51,7 @@ function computeNeeds({ clients, load }: Settings): ResourceNeeds {
   };
 }
 
-function toRequest({ clients, durationNs, warmupNs, load, loadfile }: Settings): FileOpRequest {
+function toRequest({ clients, durationNs, warmupNs, load, loadfile }: DbenchSettings): FileOpRequest {
   const totalNs = warmupNs + durationNs;
   return {
     script: load.script,
@@ -76,7 +76,7 @@ function toRequest({ clients, durationNs, warmupNs, load, loadfile }: Settings):
   };
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<DbenchSettings> = {
   async read({ parameters, key, options, scale }) {
     const { clients, duration: fullNs } = readParameters(parameters, key);
     const loadfile = options.loadfile === undefined ? null : String(options.loadfile);

@@ -30,19 +30,19 @@ const readParameters = record({
   threads: optional(integer(1, MAX_THREADS), 1),
 });
 
-interface Settings {
+interface FsMarkSettings {
   full: ReturnType<typeof readParameters>;
   /** For each thread. */
   files: number;
   scale: number;
 }
 
-function computeNeeds({ files, fileSize, threads }: Settings['full'], scale: number): ResourceNeeds {
+function computeNeeds({ files, fileSize, threads }: FsMarkSettings['full'], scale: number): ResourceNeeds {
   const inodes = scaled(files, scale) * threads;
   return { diskBytes: estimateSpace(inodes * fileSize, inodes), inodes, openFiles: 2 * threads };
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<FsMarkSettings> = {
   read(request) {
     const full = readParameters(request.parameters, request.key);
     return { full, files: scaled(full.files, request.scale), scale: request.scale };

@@ -18,20 +18,20 @@ const readParameters = record({
   fileSize: optional(size(1, 2 ** 46), 8192 * MiB),
 });
 
-interface Settings {
+interface IozoneSettings {
   full: ReturnType<typeof readParameters>;
   fileSize: number;
   scale: number;
 }
 
-const scaleFileSize = ({ recordSize, fileSize }: Settings['full'], scale: number): number =>
+const scaleFileSize = ({ recordSize, fileSize }: IozoneSettings['full'], scale: number): number =>
   scaled(fileSize / recordSize, scale) * recordSize;
 
-function computeNeeds(full: Settings['full'], scale: number): ResourceNeeds {
+function computeNeeds(full: IozoneSettings['full'], scale: number): ResourceNeeds {
   return { diskBytes: estimateSpace(scaleFileSize(full, scale), 1), inodes: 1, memoryBytes: 2 * full.recordSize };
 }
 
-export const driver: AppDriver<Settings> = {
+export const driver: AppDriver<IozoneSettings> = {
   read({ parameters, key, scale }) {
     const full = readParameters(parameters, key);
     if (full.fileSize % full.recordSize !== 0) {

@@ -8,11 +8,10 @@ import {
   marginOfError,
   ratioInterval,
   bonferroniTail,
-  seededRandom,
-  shuffled,
   standardError,
   tCritical,
 } from '../../../src/analysis/statistics.ts';
+import { seededRandom, shuffled } from '../../../src/util/random.ts';
 import { expectWithin } from '../../support/results.ts';
 import { noise, frequency } from '../../support/synthetic.ts';
 

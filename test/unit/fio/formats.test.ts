@@ -5,7 +5,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { readInvocation } from '../../../src/fio/parse/invocation.ts';
 import { toFioBins, computePercentiles } from '../../../src/fio/report/distribution.ts';
 import { formatHeader, formatLayoutLine } from '../../../src/fio/report/header.ts';
-import { fixed, scaled } from '../../../src/fio/report/numbers.ts';
+import { fixed, formatScaled } from '../../../src/fio/report/numbers.ts';
 import { formatReport } from '../../../src/fio/report/report.ts';
 import { StatusLine } from '../../../src/fio/report/status-line.ts';
 import { createSteadyState } from '../../../src/fio/compile/ordering.ts';
@@ -128,14 +128,18 @@ it('percentiles ascend, lie within the extremes and are within 1% of the truth; 
 });
 
 it('numbers are scaled and rounded as in fio', () => {
-  expect([9999, 10_000, 128_400, 2_187_000, 99_960].map((value) => scaled(value, 4))).toEqual([
+  expect([9999, 10_000, 128_400, 2_187_000, 99_960].map((value) => formatScaled(value, 4))).toEqual([
     '9999',
     '10.0k',
     '128k',
     '2187k',
     '100.0k',
   ]);
-  expect([8_192_000, 27_238, 10_000].map((value) => scaled(value, 4, true))).toEqual(['8000Ki', '26.6Ki', '9.77Ki']);
+  expect([8_192_000, 27_238, 10_000].map((value) => formatScaled(value, 4, true))).toEqual([
+    '8000Ki',
+    '26.6Ki',
+    '9.77Ki',
+  ]);
   expect([3.125, 3.375, 0.005].map((value) => fixed(value, 2))).toEqual(['3.12', '3.38', '0.01']);
   expect(formatLayoutLine('w', 2, 1500 * 1024)).toBe('w: Laying out IO files (2 files / total 1MiB)\n');
 });
@@ -148,8 +152,8 @@ it('the status line shows the rates since the previous line, and pads to overwri
     trim: { ios: 0, bytes: 0 },
   });
   const clones = (first, second) => [
-    ...Array.from({ length: 2 }, () => ({ job: mixed, phase: first, openFiles: 1 })),
-    { job: later, phase: second, openFiles: 1 },
+    ...Array.from({ length: 2 }, () => ({ job: mixed, state: first, openFiles: 1 })),
+    { job: later, state: second, openFiles: 1 },
   ];
   const line = new StatusLine(4e9);
   const first = line.next({

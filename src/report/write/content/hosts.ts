@@ -7,7 +7,7 @@ import { OPERATION_HEADINGS, operationCells } from './metrics.js';
 
 const HEADINGS = ['host', ...OPERATION_HEADINGS, ''];
 
-export interface Host {
+export interface HostOutcome {
   name: string;
   /** Null if the host was lost before it returned a result. */
   result: HostResult | null;
@@ -19,7 +19,7 @@ export interface Host {
 const byHost = (all: readonly { host: string; message: string }[] = []): Map<string, string> =>
   new Map(all.map(({ host, message }) => [host, message]));
 
-export function listHosts({ hosts = [], cluster }: Result): Host[] {
+export function listHosts({ hosts = [], cluster }: Result): HostOutcome[] {
   const [failures, lags] = [byHost(cluster?.failures), byHost(cluster?.stragglers)];
   const results = new Map(hosts.map((host) => [host.name, host]));
   return [...new Set([...results.keys(), ...failures.keys()])].map((name) => ({
@@ -35,7 +35,7 @@ export function listClusterRuns({ tests }: Scorecard): [result: Result, test: Sc
   return [...new Map(tests.flatMap((test) => (test.results.at(-1)?.hosts ? [[test.results.at(-1)!, test]] : [])))];
 }
 
-function hostRows({ name, result, failure, lag }: Host): string[][] {
+function hostRows({ name, result, failure, lag }: HostOutcome): string[][] {
   const mark = failure === null ? (lag === null ? '' : 'slow') : 'failed';
   const rows = OPS.flatMap((op) => (result?.[op] ? [[name, ...operationCells(op, result[op]), mark]] : []));
   return rows.length > 0 ? rows : [[name, ...HEADINGS.slice(2).fill(''), mark]];

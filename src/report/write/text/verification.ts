@@ -4,7 +4,7 @@ import { readBackLines } from '../phrases.js';
 import { paragraphs } from '../table.js';
 
 const UNSEALED =
-  'The run that wrote this was cut short, or its seal is lost: only writes known to have completed were checked.';
+  'The run that wrote this was cut short, or its final checkpoint is lost: only writes known to have completed were checked.';
 
 export function verificationText({ target, writings, superseded }: Verification): string {
   return paragraphs([
