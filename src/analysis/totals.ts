@@ -2,12 +2,29 @@ import { actsOnPaths } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { sumBy } from '../util/lists.js';
-import { byOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS } from '../model/result.js';
+import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS } from '../model/result.js';
 import type { IntervalSummary, JobReport, LatencySummary } from '../backend/operations.js';
 import { SummarySum, toLatency } from './histogram.js';
 
 /** The part of a job's report that adds up over jobs and workloads. */
-export type Totals = Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'>;
+export interface Totals extends Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'> {
+  /** The time that each operation's rate is taken over, where that is not the whole window. */
+  activeNs?: ByOp<number>;
+}
+
+/** A fio job with verify reads back after it has written, so each direction has only its own part of the window. */
+export function activeNs(report: JobReport, { directions, verify }: JobSpec, op: Op): number {
+  const verifyNs = report.details?.verifyNs ?? 0;
+  if (op !== 'read') return Math.max(windowNs(report) - verifyNs, 1);
+  const readsOnlyToVerify = !directions.read?.weight && verify?.format === 'fio' && !verify.backlog;
+  return (readsOnlyToVerify && verifyNs) || Math.max(windowNs(report), 1);
+}
+
+/** As in fio, jobs that are added up count the time of the longest. */
+function longestActiveNs(parts: readonly Totals[], op: Op): number | null {
+  const times = parts.filter(({ latency }) => latency[op]).map((part) => part.activeNs?.[op] ?? windowNs(part));
+  return times.reduce((max, ns) => Math.max(max, ns), 0) || null;
+}
 
 /** Whether results and progress count this interval. For a job that acts on paths, they count the calls on paths. */
 export const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec): boolean =>
@@ -15,6 +32,7 @@ export const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec
 
 /** The part of a job's report that results count, by the rule of `isReported`. */
 export function reportedTotals(report: JobReport, job: JobSpec): Totals {
+  if (report.details?.verifyNs) return { ...report, activeNs: byOp((op) => activeNs(report, job, op)) };
   if (!actsOnPaths(job)) return report;
   const latency = { ...report.latency, ...report.details?.parts.completion };
   return { ...report, latency, response: byOp<LatencySummary>(() => null) };
@@ -35,6 +53,7 @@ export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
   const used = (key: keyof Totals['usage']): number => sumBy(parts, ({ usage }) => usage[key]);
   return {
     window: parts.map(({ window }) => window).reduce(joinWindows, null),
+    ...(parts.some((part) => part.activeNs) && { activeNs: byOp((op) => longestActiveNs(parts, op)) }),
     latency: byOp((op) => sums.latency[op]!.total()),
     response: byOp((op) => sums.response[op]!.total()),
     usage: {
@@ -58,7 +77,7 @@ export function computeStats(totals: Totals, op: Op): JobStats | null {
   const summary = totals.latency[op];
   const response = totals.response[op];
   if (!summary) return null;
-  const seconds = windowNs(totals) / 1e9;
+  const seconds = (totals.activeNs?.[op] ?? windowNs(totals)) / 1e9;
   return {
     ios: summary.count,
     bytes: summary.bytes,

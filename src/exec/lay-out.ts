@@ -117,12 +117,23 @@ async function undo(files: readonly PlannedFile[], { targets }: RunContext): Pro
 
 const getsLonger = ({ size, layoutFrom, action: what }: PlannedFile): boolean => what !== 'use' && size > layoutFrom;
 
+/** Node's recursive mkdir never returns if mkdir fails with ENOENT although the parent exists, as it does in procfs. */
+async function makeDirectories(path: string): Promise<void> {
+  const make = (): Promise<void> =>
+    mkdir(path).catch((error: NodeJS.ErrnoException) => (error.code === 'EEXIST' ? undefined : Promise.reject(error)));
+  await make().catch((error: NodeJS.ErrnoException) =>
+    error.code === 'ENOENT' && dirname(path) !== path
+      ? makeDirectories(dirname(path)).then(make)
+      : Promise.reject(error),
+  );
+}
+
 async function layOutByPath(files: readonly PlannedFile[], context: RunContext): Promise<void> {
   const created = files.filter((file) => file.action === 'create');
   for (const path of new Set(
     created.map(({ target, isDirectory }) => (isDirectory ? target.path : dirname(target.path))),
   ))
-    await context.targets.handles.callFs('create', path, () => mkdir(path, { recursive: true }));
+    await context.targets.handles.callFs('create', path, () => makeDirectories(path));
   const longer = files.filter(getsLonger);
   try {
     if (longer.length > 0) await extendByPath(longer, context);

@@ -93,6 +93,8 @@ export interface Settings {
   engine: EngineName;
   /** Why `'auto'` chose the engine; null if the workload named it. */
   engineReason: string | null;
+  /** Present only for a fio job whose I/O is a call on a file's name or size, such as `stat` or `ftruncate`. */
+  metadataCall?: string;
   direct: boolean;
   size: number;
   offset: number;
@@ -111,6 +113,8 @@ export interface Settings {
   distribution: Distribution | null;
   data: 'random' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;
   verify: boolean;
+  /** Present only for a fio job with `verify`. What it reads back is counted in `read`, and the workload's `verify` is null. */
+  verifyFormat?: 'fio';
   seed: number;
   cpus: number[] | null;
   /** In a result, `fixedBuffers` says what was used. */
@@ -192,6 +196,7 @@ export const DIAGNOSTIC_CODES = [
   'OPTION_UNUSED',
   'FILE_EXTENDED',
   'WRITES_NOT_VERIFIED',
+  'ERRORS_IGNORED',
 ] as const;
 
 export interface Diagnostic {

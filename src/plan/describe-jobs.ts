@@ -19,9 +19,14 @@ export const directionShare = (job: JobSpec, direction: Direction): number =>
  */
 export const actsOnPaths = ({ files }: JobSpec): boolean => (files?.action ?? 'nothing') !== 'nothing';
 
-/** The job's I/O is a call on a file's name or size, such as stat or ftruncate. */
-export const actsOnMetadata = (job: JobSpec): boolean =>
-  actsOnPaths(job) || job.tuning?.call === 'allocate' || job.tuning?.call === 'truncate';
+/** The call on a file's name or size that is the job's I/O, such as stat or ftruncate. Null for any other job. */
+function metadataCall(job: JobSpec): string | null {
+  if (actsOnPaths(job)) return job.files!.action!;
+  const call = job.tuning?.call;
+  return call === 'allocate' ? 'fallocate' : call === 'truncate' ? 'ftruncate' : null;
+}
+
+export const actsOnMetadata = (job: JobSpec): boolean => metadataCall(job) !== null;
 
 /** Where the first interval of jobs that start together begins, from their start. */
 export const shortestWarmupNs = (jobs: readonly JobSpec[]): number =>
@@ -96,6 +101,7 @@ export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'qu
     jobs: jobs.length,
     engine: publicEngine(job.engine),
     engineReason: null,
+    ...(actsOnMetadata(job) && { metadataCall: metadataCall(job)! }),
     direct: job.direct,
     size: Math.min(
       sumBy(sizes.values(), (size) => size),
@@ -116,6 +122,7 @@ export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'qu
     distribution: describeDistribution(job),
     data: writes ? describeData(job) : null,
     verify: job.verify !== undefined,
+    ...(job.verify?.format === 'fio' && { verifyFormat: 'fio' }),
     seed: job.seed,
     cpus: job.cpus?.length ? [...new Set(jobs.flatMap(({ cpus = [] }) => cpus))] : null,
     tuning: {

@@ -229,7 +229,8 @@ export const WORKLOAD_OPTIONS = {
     fio: 'ioengine',
     hasFioAlias: true,
     parameter: 'always',
-    phrase: ({ engine }) => (doesIo(engine) ? engine : `${engine} engine`),
+    phrase: ({ engine, metadataCall }) =>
+      metadataCall ? `${metadataCall} calls` : doesIo(engine) ? engine : `${engine} engine`,
   },
   direct: {
     read: flag,

@@ -58,17 +58,47 @@ describe.concurrent('results', () => {
 
   it("count and time a metadata engine's calls, as fio's completion latency does", async (context) => {
     const cwd = scratchDir(context);
-    for (const engine of ['filecreate', 'filestat', 'filedelete']) {
+    for (const [engine, call] of Object.entries({ filecreate: 'create', filestat: 'stat', filedelete: 'unlink' })) {
       const job = jobFile(`[a] ioengine=${engine} nrfiles=50 filesize=8k openfiles=1`);
       const events = [];
       const onProgress = (event) => events.push(event);
       const { results, format } = await runFio(job, { cwd, destroyData: true, onProgress });
       const { N, min, max } = JSON.parse(format('json')).jobs[0].read.clat_ns;
       const { ios, bytes, latency, intervals } = results[0].read;
+      expect(results[0].workloads[0].settings.metadataCall).toBe(call);
       expect([ios, bytes, latency.minNs, latency.maxNs]).toEqual([50, 0, min, max]);
       const counts = [N, sum(intervals.map((one) => one.ios)), sum(events.map(({ read }) => read?.ios ?? 0))];
       expect(counts).toEqual([50, 50, 50]);
     }
+  });
+
+  it.for(['numjobs=1', 'numjobs=2 group_reporting'])(
+    'give a write and its read-back each the rate of its own time: %s',
+    async (options, context) => {
+      const job = jobFile(`[a] size=400k rw=write verify=crc32c rate_iops=200 ${options}`);
+      const { results, format } = await runFio(job, { cwd: scratchDir(context) });
+      const [entry] = JSON.parse(format('json')).jobs;
+      const [{ durationNs, workloads, ...stats }] = results;
+      const ms = (direction) => (stats[direction].ios / stats[direction].iops) * 1e3;
+      // fio's format rounds up to a millisecond.
+      for (const direction of ['read', 'write']) {
+        expect(entry[direction].runtime - ms(direction)).toSatisfy((extra) => extra > -0.001 && extra < 1.001);
+        expect(ms(direction)).toBeLessThan(durationNs / 1e6);
+      }
+      expect(workloads[0]).toMatchObject({ verify: null, settings: { verify: true, verifyFormat: 'fio' } });
+      expectValid('result', results[0]);
+    },
+  );
+
+  it('warn of the bad blocks that continue_on_error ignored', async (context) => {
+    const cwd = scratchDir(context);
+    writeFileSync(join(cwd, 'f'), randomBytes(64 * KiB));
+    const { results } = await runFio(jobFile('[a] filename=f verify=crc32c continue_on_error=all'), { cwd });
+    expect(results[0].diagnostics[0]).toMatchObject({
+      code: 'ERRORS_IGNORED',
+      severity: 'warning',
+      message: expect.stringContaining('16 errors; the first was a bad block at offset 0.'),
+    });
   });
 
   it("have each clone's own target and diagnostics", async (context) => {
@@ -282,6 +312,7 @@ describe.concurrent('a bad job rejects with its file and line', () => {
     ['[a] size=4k exec_prerun=>ran', 'PERMISSION_DENIED', /line 3: .*allowExec: true/],
     ['[a] size=4k [b] rw=write', 'INVALID_OPTION', /line 3: job 'b': .*size=/],
     ['[a] size=4k directory=absent', 'TARGET_NOT_FOUND', /line 3: /],
+    ['[a] size=4k filename=/proc/absent/f', 'TARGET_NOT_FOUND', /line 1: .*\/proc\/absent/],
     ['[a] read_iolog=-', 'INVALID_OPTION', /line 1: .*standard input/],
   ])('%s', async ([text, code, message], context) => {
     const cwd = scratchDir(context);
@@ -372,6 +403,15 @@ describe.concurrent('iodyno run --config, with a job that no workload expresses'
     ]);
     expect(new Set(tests.map(({ id }) => id)).size).toBe(2);
     expect((await run('--output', 'a.0.0')).stderr).toMatch(/the run itself uses that file/);
+  });
+
+  it('tells metadata engines apart, and does not say that a verified job was cut short', async (context) => {
+    const job =
+      '[global] size=8k nrfiles=2 filename_format=f$filenum stonewall [a] ioengine=filecreate [b] ioengine=filestat';
+    const { tests } = JSON.parse((await runConfig(context, job, '--json')).stdout);
+    expect(tests.map(({ id }) => id)).toEqual(['create', 'stat'].map((call) => `read-4096-q1-j1-metadataCall=${call}`));
+    const { code, stdout } = await runConfig(context, '[a] size=8k nrfiles=2 rw=write verify=md5');
+    expect([code, stdout]).toEqual([0, expect.not.stringContaining('read back')]);
   });
 
   it('runs in the directory on the command line, and writes nothing in a dry run', async (context) => {

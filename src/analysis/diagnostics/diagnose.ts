@@ -9,7 +9,7 @@ import { addAllTotals } from '../totals.js';
 import type { DiagnosticRule, Evidence } from './evidence.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
 import { checkPlan } from './planned.js';
-import { tooFewSamples, unstable, writesNotVerified } from './samples.js';
+import { errorsIgnored, tooFewSamples, unstable, writesNotVerified } from './samples.js';
 import {
   firstWriteAllocation,
   neverSynced,
@@ -22,6 +22,7 @@ import {
 } from './storage.js';
 
 const RULES: readonly DiagnosticRule[] = [
+  errorsIgnored,
   stuckIo,
   readsFromCache,
   unwrittenBlocks,
@@ -62,7 +63,7 @@ export async function diagnoseGroup(
   }
   return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;
-    const measured = (actsOnMetadata(job) ? [] : RULES).flatMap(
+    const measured = (actsOnMetadata(job) ? [errorsIgnored] : RULES).flatMap(
       (rule) => rule(evidence, { system, record, all }) ?? [],
     );
     return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);

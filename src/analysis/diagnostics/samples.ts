@@ -1,4 +1,5 @@
 // Whether the samples are enough, and steady enough, to support the figures.
+import { errnoName } from '../../backend/client.js';
 import { action, anyOf, option } from '../../model/remedy.js';
 import { DIRECTIONS, OPS } from '../../model/result.js';
 import { shortestWarmupNs, syncCall } from '../../plan/describe-jobs.js';
@@ -32,6 +33,19 @@ export const writesNotVerified: DiagnosticRule = ({ job: { verify }, reports }) 
   if (verify?.format !== 'fio' || unverified === 0) return null;
   const problem = `The job ended with ${plural(unverified, 'write')} not read back`;
   return warning('WRITES_NOT_VERIFIED', problem, 'Give it longer, or set verify_backlog');
+};
+
+export const errorsIgnored: DiagnosticRule = ({ reports }) => {
+  const first = reports.find(({ details }) => details?.firstIgnoredError)?.details!.firstIgnoredError;
+  if (!first) return null;
+  const errors = plural(
+    sumBy(reports, ({ details }) => details?.ignoredErrors ?? 0),
+    'error',
+  );
+  const what = first.call === 'verify' ? 'a bad block' : `${errnoName(first.errno)} from ${first.call}`;
+  const where = first.offset === null ? '' : ` at offset ${first.offset}`;
+  const remedy = 'To make an error fail the job, drop continue_on_error and ignore_error';
+  return warning('ERRORS_IGNORED', `The job ignored ${errors}; the first was ${what}${where}`, remedy);
 };
 
 const quantile = (sorted: readonly number[], share: number): number => sorted[Math.round((sorted.length - 1) * share)]!;

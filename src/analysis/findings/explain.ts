@@ -10,7 +10,7 @@ import { type TestSummary, summarizeTests, numericParameter } from './test-summa
 /** Buffered I/O without syncs goes to the page cache, so its speed says nothing about a disk. */
 function mayReachDisk({ test: { parameters } }: TestSummary): boolean {
   const syncs = 'sync' in parameters || ('sync.call' in parameters && parameters['sync.every'] !== 'end');
-  return doesIo(parameters.engine) && (parameters.direct !== false || syncs);
+  return doesIo(parameters.engine) && !parameters.metadataCall && (parameters.direct !== false || syncs);
 }
 
 /** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */

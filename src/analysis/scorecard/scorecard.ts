@@ -4,7 +4,7 @@ import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js'
 import { computeFindings } from '../findings/explain.js';
 import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
-import { listParameters, formatTestId, formatTestTitle, numberRepeatedIds } from './parameters.js';
+import { flattenParameters, formatTestId, formatTestTitle, listParameters, numberRepeatedIds } from './parameters.js';
 
 /**
  * With `'best'`, throughput comes from run `bestRun`, so that a mix's reads and writes are from the same run. A time is
@@ -41,12 +41,13 @@ export const hostsParameter = (result?: Result): { hosts?: number } =>
 
 function workloadTest(result: Result, workload: WorkloadResult): ScorecardTest {
   const { name, settings } = workload;
+  const variant = flattenParameters({ metadataCall: settings.metadataCall });
   return {
-    id: formatTestId(settings),
+    id: formatTestId(settings, variant),
     title: name === settings.pattern ? formatTestTitle(settings) : name,
     status: result.status,
     error: null,
-    parameters: { ...listParameters(settings), ...hostsParameter(result) },
+    parameters: { ...listParameters(settings), ...variant, ...hostsParameter(result) },
     metrics: computeMetrics([workload]),
     results: [],
   };

@@ -1,7 +1,7 @@
 // Converts a job group's record to the figures that fio's formats are made from.
 import { constants } from 'node:os';
 import type { GroupRecord } from '../../analysis/run-record.js';
-import { sumDirections, windowNs } from '../../analysis/totals.js';
+import { activeNs, sumDirections, windowNs } from '../../analysis/totals.js';
 import type {
   JobDetails,
   JobReport,
@@ -97,13 +97,11 @@ function directionFigures(
     const measured = isOff ? null : measuredPart(options, part);
     return measured && (measured === 'total' ? total : details.parts[measured][direction]);
   };
-  const readsOnlyToVerify = !spec.directions.read?.weight && options.verify_backlog === 0;
-  const ownNs = direction === 'read' ? readsOnlyToVerify && details.verifyNs : windowNs(report) - details.verifyNs;
   return {
     bytes: (total?.bytes ?? 0) + details.skippedBytes[index]!,
     ios,
     shortIos: details.shortIos[index]!,
-    runtimeNs: Math.max(ownNs || windowNs(report), 1),
+    runtimeNs: activeNs(report, spec, direction),
     slat: latency('submission', options.disable_slat),
     clat: latency('completion', options.disable_clat),
     lat: latency('total', options.disable_lat),

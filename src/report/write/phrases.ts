@@ -35,7 +35,7 @@ export function diagnosticLines(diagnostics: readonly Diagnostic[], workloads: n
     namesByLine.set(line, [...new Set([...(namesByLine.get(line) ?? []), workload])]);
   }
   return [...namesByLine].map(([line, names]) =>
-    line.replace('\0', () => (names.length < workloads ? ` (${names.join('; ')})` : '')),
+    line.replace('\0', () => (names.length < workloads && names.every(Boolean) ? ` (${names.join('; ')})` : '')),
   );
 }
 

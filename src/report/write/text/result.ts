@@ -30,7 +30,7 @@ export function workloadBlocks(workload: WorkloadResult, width: number): string[
       `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
     ],
     figuresTable(workload, width),
-    verify ? readBackLines(verify, 20) : settings.verify ? [NOT_READ_BACK] : [],
+    verify ? readBackLines(verify, 20) : settings.verify && !settings.verifyFormat ? [NOT_READ_BACK] : [],
   ];
 }
 
