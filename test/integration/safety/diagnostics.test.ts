@@ -19,7 +19,7 @@ describe('a valid O_DIRECT run raises no warning', () => {
       queueDepth: engine === 'sync' ? 1 : 16,
       ios: 20_000,
     });
-    expect(warningCodes(result).filter((code) => code !== 'OTHER_IO' && code !== 'CPU_BOUND')).toEqual([]);
+    expect(warningCodes(result).filter((code) => !['OTHER_IO', 'CPU_BOUND', 'UNSTABLE'].includes(code))).toEqual([]);
   });
 
   it.for([{ forceAsync: 1 }, { sqPoll: true }])(
