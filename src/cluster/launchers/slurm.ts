@@ -51,6 +51,8 @@ function srunReader(events: LauncherEvents, via: ViaRequest, nodes: number): (li
 function demultiplexer(events: LauncherEvents, via: ViaRequest, nodes: number): (line: string) => void {
   const readSrunLine = srunReader(events, via, nodes);
   const nodeOfTask = new Map<number, string>();
+  /** A task's stderr can overtake the announcement on its stdout. */
+  const beforeAnnouncement = new Map<number, string[]>();
   /** Task output that arrives before the list of nodes is known. */
   let buffered: [node: string, text: string][] | null = [];
   const release = (names: readonly string[]): void => {
@@ -62,13 +64,21 @@ function demultiplexer(events: LauncherEvents, via: ViaRequest, nodes: number): 
   const releaseAnnounced = (): void =>
     release(Array.from({ length: nodes }, (_, task) => nodeOfTask.get(task) ?? `the node of task ${task}`));
 
+  const deliver = (node: string, text: string): void =>
+    buffered ? void buffered.push([node, text]) : events.onLine(node, text);
+
   return (line) => {
     const [, task, text = ''] = /^ *(\d+): (.*)$/s.exec(line) ?? [];
     if (task === undefined) return readSrunLine(line);
     const known = nodeOfTask.get(Number(task));
-    if (known !== undefined) return buffered ? void buffered.push([known, text]) : events.onLine(known, text);
+    if (known !== undefined) return deliver(known, text);
     const [, node, job = '', stepId, all = ''] = ANNOUNCEMENT.exec(text) ?? [];
-    if (node === undefined) return events.onLine(null, text);
+    const earlier = beforeAnnouncement.get(Number(task)) ?? [];
+    if (node === undefined) {
+      beforeAnnouncement.set(Number(task), [...earlier, text]);
+      return events.onLine(null, text);
+    }
+    for (const one of earlier) deliver(node, one);
     if (nodeOfTask.set(Number(task), node).size === 1) {
       // While a node is cut off, a terminated srun leaves its step running.
       events.onCancelCommand(isAllocated() ? ['scancel', '--signal=KILL', `${job}.${stepId}`] : ['scancel', job]);

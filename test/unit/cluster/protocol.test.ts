@@ -75,6 +75,11 @@ describe("srun's output", () => {
     expect(events.onLine.mock.calls).toEqual([['n1', 'early']]);
   });
 
+  it("reaches a node even if it overtakes that node's announcement", () => {
+    const events = eventsAfter({ nodes: 2 }, ['1: iodyno: not found', '1: iodyno-node n1 in 7.0 of n[0-1]']);
+    expect(events.onLine.mock.calls).toContainEqual(['n1', 'iodyno: not found']);
+  });
+
   it("leads to a step without the nodes that it could not reach, or the user's excluded ones", () => {
     const events = eventsAfter({ nodes: 3, srunOptions: ['--exclude=old'] }, [
       'srun: error: Task launch for StepId=7.0 failed on node n2: Communication connection failure',
