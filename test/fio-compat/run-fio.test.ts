@@ -48,7 +48,7 @@ describe.concurrent('results', () => {
         expect(sum(responseTime.histogram.counts)).toBeGreaterThanOrEqual(ios);
         expect(sum(responseTime.histogram.counts)).toBeLessThanOrEqual(241);
         expect([sum(intervals.map((one) => one.ios)), sum(intervals.map((one) => one.bytes))]).toEqual([ios, bytes]);
-        expect(intervals.length).toBeGreaterThan(1);
+        expect(intervals.length).toBeGreaterThanOrEqual(6);
       }
       expect(diagnostics).toContainEqual(
         expect.objectContaining({ code: 'WRITES_NOT_DURABLE', message: expect.stringContaining('end_fsync=1') }),
