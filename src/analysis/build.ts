@@ -17,7 +17,7 @@ import { NO_TARGET } from '../plan/facts.js';
 import { listJobs } from '../plan/run-plan.js';
 import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
 import { warningsFirst } from './diagnostics/evidence.js';
-import { type GroupRecord, type WorkloadRecord } from './run-record.js';
+import type { GroupRecord, WorkloadRecord } from './run-record.js';
 import { listIntervals, type SlotSource } from './timeline.js';
 import {
   addAllTotals,
@@ -47,10 +47,10 @@ interface Part extends SlotSource {
 async function listParts(selections: readonly Selection[]): Promise<Part[]> {
   const parts: Part[] = [];
   for (const { record, workload } of selections) {
+    const originNs = shortestWarmupNs(listJobs(record.group));
     for (const series of workload === undefined ? record.workloads.keys() : [workload]) {
       const measured = record.workloads[series]!;
       const jobs = measured.reports.map((report, job) => reportedTotals(report, measured.workload.jobs[job]!));
-      const originNs = shortestWarmupNs(listJobs(record.group));
       parts.push({ measured, jobs, totals: await addAllTotals(jobs), timeline: record.timeline, series, originNs });
     }
   }

@@ -5,8 +5,7 @@ import { requireSpace } from '../plan/capacity.js';
 import type { PlannedFile } from '../plan/run-plan.js';
 import type { HostPlan, FileSlice } from './protocol.js';
 
-/** Other types count as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
-
+/** An unknown type counts as shared. If that is wrong, a host uses less of its file; the opposite error spoils the run. */
 const isOnNetwork = ({ target }: PlannedFile): boolean => !isLocalFilesystem(target.info.filesystem?.type);
 
 interface FileUse<Host> {

@@ -118,14 +118,16 @@ async function undo(files: readonly PlannedFile[], { targets }: RunContext): Pro
 const getsLonger = ({ size, layoutFrom, action: what }: PlannedFile): boolean => what !== 'use' && size > layoutFrom;
 
 /** Node's recursive mkdir never returns if mkdir fails with ENOENT although the parent exists, as it does in procfs. */
-async function makeDirectories(path: string): Promise<void> {
-  const make = (): Promise<void> =>
-    mkdir(path).catch((error: NodeJS.ErrnoException) => (error.code === 'EEXIST' ? undefined : Promise.reject(error)));
-  await make().catch((error: NodeJS.ErrnoException) =>
-    error.code === 'ENOENT' && dirname(path) !== path
-      ? makeDirectories(dirname(path)).then(make)
-      : Promise.reject(error),
-  );
+async function makeDirectories(path: string, hasParent: boolean = dirname(path) === path): Promise<void> {
+  try {
+    await mkdir(path);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'EEXIST') return;
+    if (code !== 'ENOENT' || hasParent) throw error;
+    await makeDirectories(dirname(path));
+    await makeDirectories(path, true);
+  }
 }
 
 async function layOutByPath(files: readonly PlannedFile[], context: RunContext): Promise<void> {

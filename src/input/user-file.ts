@@ -132,7 +132,6 @@ export async function readUserFileAsync(path: string, what: string, maxBytes: nu
 export async function* linesOfUserFile(path: string, what: string, maxBytes: number): AsyncGenerator<string[]> {
   const name = nameFile(path, what);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  // A CR at the very end may be half of a CRLF.
   const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   try {
     const stats = await stat(path);

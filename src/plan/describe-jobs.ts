@@ -92,6 +92,7 @@ export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'qu
   const regions = jobs.flatMap((one) => one.regions);
   const sizes = new Map(regions.map(({ file, path, offset, size }) => [`${offset} ${file ?? path}`, size]));
   const pattern = describePattern(job);
+  const call = metadataCall(job);
   const writes = directionShare(job, 'write') > 0;
   const arrival = job.arrival?.poisson ? 'poisson' : 'even';
   return {
@@ -101,7 +102,7 @@ export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'qu
     jobs: jobs.length,
     engine: publicEngine(job.engine),
     engineReason: null,
-    ...(actsOnMetadata(job) && { metadataCall: metadataCall(job)! }),
+    ...(call && { metadataCall: call }),
     direct: job.direct,
     size: Math.min(
       sumBy(sizes.values(), (size) => size),

@@ -118,3 +118,14 @@ export const listJobs = ({ workloads }: JobGroup): JobSpec[] => workloads.flatMa
 
 export const layoutBytes = ({ layout, size, layoutFrom }: PlannedFile): number =>
   layout.contents === 'written' ? size - layoutFrom : 0;
+
+/** When a rate counts as steady. */
+export interface SteadyStateGoal {
+  metric: 'iops' | 'bw';
+  /** Judge the least-squares slope, instead of the largest deviation from the mean. */
+  slope: boolean;
+  /** IOPS or bytes a second, unless `isPercent`. */
+  limit: number;
+  /** The limit is a percentage of the mean. */
+  isPercent: boolean;
+}

@@ -1,17 +1,9 @@
 // Ends job groups whose rate has become steady.
 import { fitSlope, mean } from '../../analysis/statistics.js';
+import type { SteadyStateGoal } from '../../plan/run-plan.js';
 import { sumBy } from '../../util/lists.js';
 import { every, sleep } from '../../util/timers.js';
 import type { Execution, Observer } from '../execute.js';
-
-export interface SteadyStateGoal {
-  metric: 'iops' | 'bw';
-  /** Judge the least-squares slope, instead of the largest deviation from the mean. */
-  slope: boolean;
-  limit: number;
-  /** The limit is a percentage of the mean. */
-  isPercent: boolean;
-}
 
 export interface SteadyStateFigures {
   attained: boolean;
@@ -25,7 +17,7 @@ export interface SteadyStateFigures {
   bytesPerSecond: number[];
 }
 
-export class SteadyStateObserver {
+export class SteadyStateDetector {
   readonly #goal: SteadyStateGoal;
   readonly #length: number;
   readonly #figures: SteadyStateFigures = {
@@ -75,7 +67,7 @@ export class SteadyStateObserver {
 /** Jobs whose rates are added and judged as one. */
 export interface SteadyStateUnit {
   members: { group: number; job: number }[];
-  state: SteadyStateObserver;
+  state: SteadyStateDetector;
   periodNs: number;
   /** From the start of the last member to the first period. */
   delayNs: number;

@@ -1,6 +1,6 @@
 // When each fio job runs, and what ends it: stonewall, wait_for, startdelay, exitall and steadystate.
 import type { MinimumRates } from '../../exec/observers/minimum-rate.js';
-import { SteadyStateObserver, type SteadyStateUnit } from '../../exec/observers/steady-state.js';
+import { SteadyStateDetector, type SteadyStateUnit } from '../../exec/observers/steady-state.js';
 import { DIRECTIONS } from '../../model/result.js';
 import { type JobGroup, listJobs } from '../../plan/run-plan.js';
 import { groupBy } from '../../util/lists.js';
@@ -42,9 +42,9 @@ export function compileMinimumRates(options: FioOptions): MinimumRates {
   return { windowNs: options.rate_cycle, minimums: all.filter(({ perSecond }) => perSecond > 0) };
 }
 
-export function createSteadyState(options: FioOptions): SteadyStateObserver | null {
+export function createSteadyState(options: FioOptions): SteadyStateDetector | null {
   const { steadystate: goal, steadystate_duration: windowNs, steadystate_check_interval: periodNs } = options;
-  return goal && windowNs > 0 ? new SteadyStateObserver(goal, Math.max(1, Math.round(windowNs / periodNs))) : null;
+  return goal && windowNs > 0 ? new SteadyStateDetector(goal, Math.max(1, Math.round(windowNs / periodNs))) : null;
 }
 
 /** Clones that are reported as one are judged as one. `groups` has the job group of each job. */

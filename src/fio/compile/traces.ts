@@ -36,7 +36,6 @@ function parseLogLine(line: string, version: number): TraceEntry | null {
 
 function createLogParser(path: string, first: Buffer): TraceParser {
   const decoder = createStreamDecoder(first);
-  // A CR at the very end may be half of a CRLF.
   const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   const noHeader = (): IodynoError =>
     malformed(path, "it does not begin with 'fio version 3 iolog'", 'Give an I/O log of version 2 or 3, or a blktrace');

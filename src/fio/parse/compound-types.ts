@@ -1,5 +1,6 @@
 // The types of option value that have their own grammar.
 import { constants } from 'node:os';
+import type { SteadyStateGoal } from '../../plan/run-plan.js';
 import { sum } from '../../util/lists.js';
 import { LIMITS } from '../../model/limits.js';
 import { ValueError } from './value-error.js';
@@ -178,9 +179,6 @@ export const memory: ValueType<Memory> = {
     return { type: memoryType.parse(head, context), path: path || null };
   },
 };
-
-/** `limit` is a percentage of the mean, or else IOPS or bytes a second. */
-export type SteadyStateGoal = { metric: 'iops' | 'bw'; slope: boolean; limit: number; isPercent: boolean };
 
 const criterion = word(['iops', 'iops_slope', 'bw', 'bw_slope']);
 
