@@ -197,6 +197,11 @@ export const DIAGNOSTIC_CODES = [
   'FILE_EXTENDED',
   'WRITES_NOT_VERIFIED',
   'ERRORS_IGNORED',
+  'TIME_MISSING',
+  'PROCESS_PAUSED',
+  'THROTTLED',
+  'CACHE_NOT_RULED_OUT',
+  'SIZE_REDUCED',
 ] as const;
 
 export interface Diagnostic {

@@ -3,6 +3,7 @@ import type { TargetInfo } from '../model/system.js';
 import type { FileFacts } from '../backend/operations.js';
 import { describeDevice, deviceLayers, findDevice } from '../os/linux/device.js';
 import { type Mount, findMount } from '../os/linux/mounts.js';
+import { directAlignment } from './alignment.js';
 
 const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
   [COPY_ON_WRITE_FILESYSTEMS, 'copy-on-write'],
@@ -22,13 +23,6 @@ function filesystemLayers(facts: FileFacts, mount: Mount | undefined): string[] 
     layers.push('compression');
   if (facts.encrypted) layers.push('encryption');
   return layers;
-}
-
-// Kernels before 6.1, and some filesystems, report no alignment. btrfs silently buffers I/O smaller than its block.
-function directAlignment(facts: FileFacts, mount: Mount | undefined, sector: number | null | undefined): number | null {
-  if (facts.direct === false) return null;
-  const btrfsBlock = mount?.type === 'btrfs' ? facts.filesystemBlock : 0;
-  return Math.max(facts.directAlignment || (sector ?? 512), btrfsBlock);
 }
 
 /** `facts` are the target's own, or its directory's if the file does not exist yet. */
