@@ -3,15 +3,19 @@ import type { JobReport, RegionState } from '../backend/operations.js';
 import type { IodynoError } from '../model/errors.js';
 import type { ReadBack, Result, Status } from '../model/result.js';
 import type { SystemInfo } from '../model/system.js';
-import type { DeviceCounters } from '../os/linux/device.js';
+import type { DeviceCounters } from '../os/linux/disk-stat.js';
 import type { Machine } from '../plan/facts.js';
 import type { JobGroup, PlannedWorkload } from '../plan/run-plan.js';
 import type { Timeline } from './timeline.js';
 
 /** What happened outside our threads while a group ran. */
 export interface SystemCounters {
-  /** What each disk served, for any process. */
+  /** What each device of the targets' stacks served, for any process. */
   diskTraffic: ReadonlyMap<string, DeviceCounters>;
+  /** All of this machine's disks. Set if a stack has a cache above disks that it does not name, as ZFS has. */
+  physicalDisks: readonly string[] | null;
+  /** The time between the two readings. */
+  elapsedNs: number;
   throttledNs: number;
   /** Whether the kernel lets us read how many bytes each thread moved to and from storage. */
   hasIoAccounting: boolean;

@@ -4,6 +4,7 @@ import type { JobReport, NativeFailure } from '../backend/operations.js';
 import { createError, type IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
+import { changesData } from '../plan/describe-jobs.js';
 import { engineTraits, publicEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
 import { bufferBytes, type JobSpec } from '../plan/job-spec.js';
@@ -71,6 +72,18 @@ function explainFeature(
   return null;
 }
 
+/** The kernel gives EIO for a write that is out of order, as it does for a failing drive. */
+function explainZonedWrite({ call, errno: number }: NativeFailure, job: JobSpec, target: TargetInfo): Wording | null {
+  const errno = errnoName(number);
+  const isZoned = target.kind === 'device' && target.device?.zones?.model === 'host-managed';
+  if (!isZoned || !changesData(job) || call === 'read' || (errno !== 'EIO' && errno !== 'EINVAL')) return null;
+  return [
+    'IO_ERROR',
+    `${call} on ${target.path} failed with ${errno}. It is a zoned device, which takes writes only in order from each zone's write pointer, and iodyno does not follow zones`,
+    'Only read it, or test a directory on a filesystem that supports zones, such as btrfs or F2FS',
+  ];
+}
+
 /** `jobs` are all that started with `job`. `unavailable` is set if the kernel refused the job's engine. */
 export function explainJobFailure(
   failure: NativeFailure,
@@ -108,6 +121,6 @@ export function explainJobFailure(
     return { error: createError('RESOURCE_LIMIT', problem, remedy, systemCall) };
   }
   if (call === 'open' && errno === 'EINVAL' && job.direct) return { error: noDirectIo(path, target.filesystem?.type) };
-  const wording = explainFeature(failure, report, job, path);
+  const wording = explainZonedWrite(failure, job, target) ?? explainFeature(failure, report, job, path);
   return { error: wording ? createError(...wording, systemCall) : explainFailure(failure, path) };
 }

@@ -16,6 +16,12 @@ export interface DeviceInfo {
   queueSize: number | null;
   supportsTrim: boolean | null;
   link: { kind: 'pcie' | 'sata' | 'usb'; speed: string; lanes: number | null } | null;
+  /** A trim frees only whole units of this size. */
+  trimGranularityBytes?: number | null;
+  /** Whether it has queues for polled I/O. */
+  supportsPolling?: boolean | null;
+  /** Only for a zoned device. A host-managed one must be written in order within each zone. */
+  zones?: { model: 'host-managed' | 'host-aware'; count: number; sizeBytes: number };
 }
 
 export interface FilesystemInfo {
@@ -25,6 +31,55 @@ export interface FilesystemInfo {
   options: string[];
   capacityBytes: number;
   freeBytes: number;
+  blockBytes?: number;
+}
+
+/** A cgroup's limits on one device. */
+export interface IoLimits {
+  readIops?: number;
+  writeIops?: number;
+  readBytesPerSecond?: number;
+  writeBytesPerSecond?: number;
+}
+
+/** One level of a storage stack: a filesystem or a block device, with what it is built on. */
+export interface StorageLayer {
+  /** `'memory'` and `'network'` may be filesystems or devices. Later releases may add kinds. */
+  kind:
+    | 'sandbox'
+    | 'filesystem'
+    | 'partition'
+    | 'loop'
+    | 'dm'
+    | 'md'
+    | 'bcache'
+    | 'multipath'
+    | 'zvol'
+    | 'network'
+    | 'memory'
+    | 'disk';
+  /** A filesystem's type, or the kernel's name for a device. */
+  name: string;
+  description: string;
+  /** A device-mapper name, or LVM's `GROUP/VOLUME`. */
+  volume?: string;
+  /** As md names it, such as `'raid1'`. */
+  raidLevel?: string;
+  /** What an array is doing besides serving I/O, such as `'resync'`. */
+  activity?: string;
+  /** What it adds to each I/O, in the words of `TargetInfo.layers`. */
+  effect?: string;
+  /**
+   * A cache that O_DIRECT does not bypass. It is this machine's `'memory'`, a `'device'` below, the `'remote'` memory
+   * of a server or a host, or `'unknown'`, where there may be none.
+   */
+  cache?: { name: string; medium: 'memory' | 'device' | 'remote' | 'unknown' };
+  /** It holds the cache of the layer above, and not its data. */
+  holdsCache?: boolean;
+  /** This process's limits on the device. */
+  ioLimits?: IoLimits;
+  /** Empty at the bottom, and where the kernel does not show what is below. */
+  below: StorageLayer[];
 }
 
 export interface TargetInfo {
@@ -38,6 +93,8 @@ export interface TargetInfo {
   device: DeviceInfo | null;
   /** What lies between a file and the disk: compression, an overlay, a network. */
   layers: string[];
+  /** From the target down to the disks. Absent where the system does not tell. */
+  stack?: StorageLayer;
 }
 
 export interface EngineStatus {

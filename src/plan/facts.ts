@@ -1,6 +1,7 @@
 import type { EngineName } from '../model/options.js';
 import type { Explanation } from '../model/remedy.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
+import { listBottomLayers } from './stack.js';
 
 /** What planning needs to know about a target. Finding it out changes nothing. */
 export interface TargetFacts {
@@ -40,14 +41,17 @@ export const isMemoryFilesystem = (type: string = ''): boolean => MEMORY_FILESYS
 /** No other machine can have it mounted. False for a type that we do not know. */
 export const isLocalFilesystem = (type: string = ''): boolean => LOCAL_FILESYSTEMS.test(type);
 
-export function isInMemory({ filesystem, device }: TargetInfo): boolean {
-  return isMemoryFilesystem(filesystem?.type) || /^z?ram\d/.test(device?.disk ?? '');
+/** The name of the memory that holds some or all of the target, at any depth of its stack. */
+export function findMemory({ filesystem, device, stack }: TargetInfo): string | undefined {
+  if (stack) return listBottomLayers(stack).find(({ kind }) => kind === 'memory')?.name;
+  // A stored result may have no stack.
+  if (isMemoryFilesystem(filesystem?.type)) return filesystem!.type;
+  return /^z?ram\d/.test(device?.disk ?? '') ? device!.disk : undefined;
 }
 
-export const COPY_ON_WRITE_FILESYSTEMS = /^(btrfs|zfs|bcachefs)$/;
+export const isInMemory = (target: TargetInfo): boolean => findMemory(target) !== undefined;
 
-export const isCopyOnWrite = ({ filesystem }: TargetInfo): boolean =>
-  COPY_ON_WRITE_FILESYSTEMS.test(filesystem?.type ?? '');
+export const COPY_ON_WRITE_FILESYSTEMS = /^(btrfs|zfs|bcachefs)$/;
 
 export const NO_TARGET: TargetInfo = {
   kind: 'none',

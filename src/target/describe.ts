@@ -1,28 +1,18 @@
-import { COPY_ON_WRITE_FILESYSTEMS } from '../plan/facts.js';
-import type { TargetInfo } from '../model/system.js';
 import type { FileFacts } from '../backend/operations.js';
-import { describeDevice, deviceLayers, findDevice } from '../os/linux/device.js';
-import { type Mount, findMount } from '../os/linux/mounts.js';
+import type { TargetInfo } from '../model/system.js';
+import { describeDevice, findDevice } from '../os/linux/device.js';
+import { findMount, type Mount } from '../os/linux/mounts.js';
+import { listLayers } from '../plan/stack.js';
 import { directAlignment } from './alignment.js';
+import { readStack } from './stack.js';
 
-const FILESYSTEM_LAYERS: readonly (readonly [RegExp, string])[] = [
-  [COPY_ON_WRITE_FILESYSTEMS, 'copy-on-write'],
-  [/^(overlay|aufs)$/, 'an overlay'],
-  [/^(nfs4?|cifs|smb3|ceph|lustre|gpfs|beegfs|afs)$/, 'a network'],
-  [/^(9p|virtiofs|vboxsf)$/, "the host's filesystem and its cache"],
-  [/^fuse/, 'a filesystem in user space, which may have its own cache'],
-  [/^ecryptfs$/, 'encryption'],
-  [/^(squashfs|erofs)$/, 'compression'],
-];
-
-function filesystemLayers(facts: FileFacts, mount: Mount | undefined): string[] {
-  const layers = FILESYSTEM_LAYERS.filter(([type]) => type.test(mount?.type ?? '')).map(
-    ([, what]) => `${what} (${mount?.type})`,
+function listEffects(facts: FileFacts, mount: Mount | undefined, stack: TargetInfo['stack']): string[] {
+  const [top, ...below] = listLayers({ stack }).map(
+    ({ effect, cache }) => effect ?? (cache?.medium === 'device' && `a cache (${cache.name})`),
   );
-  if (facts.compressed || mount?.options.some((option) => /^compress(?!.*=no)/.test(option)))
-    layers.push('compression');
-  if (facts.encrypted) layers.push('encryption');
-  return layers;
+  const isCompressed = facts.compressed || mount?.options.some((option) => /^compress(?!.*=no)/.test(option));
+  const effects = [top, isCompressed && 'compression', facts.encrypted && 'encryption', ...below];
+  return [...new Set(effects.filter((effect) => typeof effect === 'string'))];
 }
 
 /** `facts` are the target's own, or its directory's if the file does not exist yet. */
@@ -35,6 +25,7 @@ export function describeTarget(
   const mount = facts.kind === 'device' ? undefined : findMount(facts, mounts);
   const sysfs = findDevice(facts.device, mount);
   const device = sysfs && describeDevice(sysfs);
+  const stack = readStack(mount, sysfs, facts.kind === 'file', mounts) ?? undefined;
   return {
     kind,
     path,
@@ -48,9 +39,11 @@ export function describeTarget(
           options: mount.options,
           capacityBytes: facts.capacity,
           freeBytes: facts.free,
+          blockBytes: facts.filesystemBlock,
         }
       : null,
     device,
-    layers: [...filesystemLayers(facts, mount), ...(sysfs ? deviceLayers(sysfs.disk) : [])],
+    layers: listEffects(facts, mount, stack),
+    ...(stack && { stack }),
   };
 }

@@ -3,11 +3,12 @@ import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
 import { actsOnMetadata, directionShare, syncCall } from '../../plan/describe-jobs.js';
 import { AUTO_ENGINES, doesIo, engineTraits, firstAutoEngine, useEngine } from '../../plan/engines.js';
-import { isInMemory, NO_TARGET } from '../../plan/facts.js';
+import { findMemory, NO_TARGET } from '../../plan/facts.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { list, plural } from '../../util/format.js';
 import { note, warning, warningsFirst } from './evidence.js';
+import { STACK_CHECKS } from './stack.js';
 
 type PlanCheck = (job: JobSpec, target: TargetInfo, workload: PlannedWorkload) => Observation | null;
 
@@ -15,8 +16,6 @@ export const USE_DISK = 'Choose a target on a disk';
 export const MORE_JOBS = action`raise ${option('jobs')}`;
 const USE_DIRECT = action`set ${option('direct', true)}`;
 const USE_REAL_ENGINE = 'Choose another engine to measure a disk';
-
-const memoryName = ({ filesystem, device }: TargetInfo): string => device?.disk ?? filesystem?.type ?? '';
 
 const readsFromNoDevice: PlanCheck = (job, target, { engineName }) => {
   const code = 'READS_NOT_FROM_DEVICE';
@@ -27,9 +26,8 @@ const readsFromNoDevice: PlanCheck = (job, target, { engineName }) => {
       `The ${engineName} engine reads nothing, so this is the speed of iodyno itself`,
       USE_REAL_ENGINE,
     );
-  return isInMemory(target)
-    ? warning(code, `The target is memory (${memoryName(target)}), so no disk was read`, USE_DISK)
-    : null;
+  const memory = findMemory(target);
+  return memory ? warning(code, `The target is memory (${memory}), so no disk was read`, USE_DISK) : null;
 };
 
 const writesNotDurable: PlanCheck = (job, target, { engineName }) => {
@@ -41,12 +39,9 @@ const writesNotDurable: PlanCheck = (job, target, { engineName }) => {
       `The ${engineName} engine writes nothing, so this is the speed of iodyno itself`,
       USE_REAL_ENGINE,
     );
-  if (isInMemory(target))
-    return warning(
-      code,
-      `The target is memory (${memoryName(target)}), so neither writes nor syncs reach a disk`,
-      USE_DISK,
-    );
+  const memory = findMemory(target);
+  if (memory)
+    return warning(code, `The target is memory (${memory}), so neither writes nor syncs reach a disk`, USE_DISK);
   if (job.sync?.openFlag || syncCall(job)) return null;
   if (!job.direct) {
     const remedy = anyOf(USE_DIRECT, action`set ${option('sync', { call: 'fsync', every: 'end' })}`);
@@ -112,7 +107,13 @@ const layered: PlanCheck = (_job, { layers }) =>
         'To measure the disk alone, test a plain filesystem on it',
       );
 
-const PLAN_CHECKS = [readsFromNoDevice, writesNotDurable, depthOutOfReach, layered];
+const PLAN_CHECKS: readonly PlanCheck[] = [
+  readsFromNoDevice,
+  writesNotDurable,
+  depthOutOfReach,
+  ...STACK_CHECKS,
+  layered,
+];
 
 /** For each of the workload's targets. Warnings come before notes, so that a note on one target cannot hide a warning on another. */
 export function checkPlan(workload: PlannedWorkload): Observation[] {

@@ -3,10 +3,12 @@ import { action, anyOf, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
 import { syncCall } from '../../plan/describe-jobs.js';
 import { doesIo, engineTraits } from '../../plan/engines.js';
-import { isCopyOnWrite } from '../../plan/facts.js';
+import { COPY_ON_WRITE_FILESYSTEMS } from '../../plan/facts.js';
 import { bufferBytes } from '../../plan/job-spec.js';
+import { listDirectPath, listLayers } from '../../plan/stack.js';
 import { percent, plural, size, time } from '../../util/format.js';
 import { sumBy } from '../../util/lists.js';
+import type { SystemCounters } from '../run-record.js';
 import { sumDirections, windowNs } from '../totals.js';
 import { type DiagnosticRule, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
 import { USE_DISK } from './planned.js';
@@ -23,6 +25,10 @@ const hasAccounting = ({ job }: Evidence, { record }: GroupEvidence): boolean =>
   record.counters.hasIoAccounting && !engineTraits(job.engine).usesSharedThreads;
 
 const warmupBytes = ({ reports }: Evidence): number => sumBy(reports, (report) => report.warmupBytes);
+
+/** All the bytes that a workload moved, over those that are in its figures. */
+export const warmupFactor = (evidence: Evidence): number =>
+  1 + warmupBytes(evidence) / Math.max(sumDirections(evidence.totals, 'bytes'), 1);
 
 /** Without I/O accounting: what was cached beforehand, and whatever was read more than once. */
 function cachedShareByResidency(evidence: Evidence, bytes: number): number {
@@ -133,23 +139,38 @@ function ownTraffic(evidence: Evidence): { read: number; written: number } {
   const { job, totals, before } = evidence;
   const { targets } = evidence.workload;
   const { read, write, trim, sync } = totals.latency;
-  const withWarmup = 1 + warmupBytes(evidence) / Math.max(sumDirections(totals, 'bytes'), 1);
+  const withWarmup = warmupFactor(evidence);
   const eachWriteCommits = job.sync?.openFlag || (before && before.holes + before.unwritten + before.shared > 0);
   const commits = (sync?.count ?? 0) + (trim?.count ?? 0) + (eachWriteCommits ? (write?.count ?? 0) : 0);
   const journal = targets.some(({ filesystem }) => filesystem) ? commits * JOURNAL_BYTES_PER_COMMIT : 0;
   // Copy-on-write multiplies writes by an unknown factor.
-  const isAmplified = write && targets.some(isCopyOnWrite);
+  const isAmplified = write && targets.flatMap(listLayers).some(({ name }) => COPY_ON_WRITE_FILESYSTEMS.test(name));
   return {
     read: Math.max(read?.bytes ?? 0, totals.usage.storageRead) * withWarmup,
     written: isAmplified ? Infinity : (Math.max(write?.bytes ?? 0, totals.usage.storageWritten) + journal) * withWarmup,
   };
 }
 
+/** The lowest device that gets all of the target's I/O. Other volumes on the same disk show in its counters. */
+function sharedDisk({ stack }: TargetInfo, { diskTraffic }: SystemCounters): string | undefined {
+  return stack && listDirectPath(stack).findLast(({ name }) => diskTraffic.has(name))?.name;
+}
+
 export const otherIo: DiagnosticRule = (evidence, { record, all }) => {
   if (record.ranConcurrently || !evidence.totals.window) return null;
   for (const [disk, served] of record.counters.diskTraffic) {
-    const users = all.filter(({ workload }) => workload.targets.some(({ device }) => device?.disk === disk));
+    const users = all.filter(({ workload }) =>
+      workload.targets.some((target) => sharedDisk(target, record.counters) === disk),
+    );
     if (users[0] !== evidence) continue;
+    // A workload that reaches the disk through a loop device or an array sends it an amount that is not known.
+    if (
+      all.some(
+        (other) =>
+          !users.includes(other) && other.workload.targets.flatMap(listLayers).some(({ name }) => name === disk),
+      )
+    )
+      continue;
     const own = users.map(ownTraffic);
     const others =
       Math.max(0, served.readBytes - sumBy(own, ({ read }) => read)) +

@@ -6,12 +6,16 @@ import { flatCap } from './flat-cap.js';
 import { latencyBound } from './latency-bound.js';
 import { linkCeiling } from './link-ceiling.js';
 import { type TestSummary, summarizeTests, numericParameter } from './test-summary.js';
+import { throttled, wasHeldBack } from './throttled.js';
 
 /** Buffered I/O without syncs goes to the page cache, so its speed says nothing about a disk. */
 function mayReachDisk({ test: { parameters } }: TestSummary): boolean {
   const syncs = 'sync' in parameters || ('sync.call' in parameters && parameters['sync.every'] !== 'end');
   return doesIo(parameters.engine) && !parameters.metadataCall && (parameters.direct !== false || syncs);
 }
+
+// A saved result may have been trimmed to its diagnostics.
+const ranInMemory = ({ test }: TestSummary): boolean => test.results.some(({ target }) => target && isInMemory(target));
 
 /** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */
 export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
@@ -20,10 +24,11 @@ export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 't
     ({ isRateLimited, test }) => !isRateLimited && (numericParameter(test, 'hosts') ?? 1) === 1,
   );
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
-  const onDisk = isMemory ? [] : summaries.filter(mayReachDisk);
+  const onDisk = isMemory ? [] : summaries.filter((one) => mayReachDisk(one) && !ranInMemory(one) && !wasHeldBack(one));
   const waiting = onDisk.filter((summary) => summary.depth !== 1 || !isCpuBound(summary, system));
   const link = linkCeiling(onDisk, system);
   return [
+    ...throttled(summaries, system),
     ...latencyBound(waiting, system),
     ...(link.length > 0 ? link : flatCap(onDisk, system)),
     ...cpuBound(summaries, system),

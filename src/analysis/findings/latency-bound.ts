@@ -1,11 +1,19 @@
 import { groupBy } from '../../util/lists.js';
 import type { Finding } from '../../model/scorecard.js';
 import { count, formatNumber, time } from '../../util/format.js';
-import { type FindingRule, testIds, type TestSummary, describeTest, formatApproximate } from './test-summary.js';
+import {
+  type FindingRule,
+  testIds,
+  type TestSummary,
+  describeTest,
+  formatApproximate,
+  metricValue,
+} from './test-summary.js';
 
 /** Above this, transfer time is a large part of an I/O's latency, so more bandwidth would help. */
 const MAX_SMALL_BLOCK = 16 * 1024;
 const WORTHWHILE_GAIN = 1.2;
+const MAX_MEAN_OVER_MEDIAN = 5;
 
 function formatApproximateTime(ns: number): string {
   const [amount = '', unit] = time(Number(ns.toPrecision(2))).split(' ');
@@ -20,6 +28,9 @@ function latencyFinding(alike: readonly TestSummary[]): Finding[] {
   if (!single || (deep && deep.iops < WORTHWHILE_GAIN * single.iops)) return [];
   const { directions, iops, megabytesPerSecond, test } = single;
   const syncs = typeof test.parameters['sync.every'] === 'number';
+  // A throttle that iodyno cannot see, such as one above a container's cgroup, makes a few I/Os take most of the time.
+  const medianNs = Math.max(...directions.map((op) => metricValue(test, `${op}.p50`) ?? Infinity));
+  if (!syncs && 1e9 / iops > MAX_MEAN_OVER_MEDIAN * medianNs) return [];
   const each = `${directions.length > 1 ? 'an I/O' : `a ${directions[0]}`}${syncs ? ', syncs included' : ''}`;
   const message = [
     `At depth 1, ${describeTest(single)} are bound by latency: about ${formatApproximateTime(1e9 / iops)} ${each}, one after another,`,

@@ -1,11 +1,18 @@
 import { posix } from 'node:path';
-import type { SystemInfo } from '../../model/system.js';
+import type { IoLimits, SystemInfo } from '../../model/system.js';
 import { sumBy } from '../../util/lists.js';
 import { readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
 // Version 1 writes "no limit" as a huge number.
 const NO_LIMIT = 2 ** 62;
+
+const IO_LIMIT_KEYS: Readonly<Record<string, keyof IoLimits>> = {
+  riops: 'readIops',
+  wiops: 'writeIops',
+  rbps: 'readBytesPerSecond',
+  wbps: 'writeBytesPerSecond',
+};
 
 const lowest = (values: (number | null)[]): number | null =>
   values.reduce((a, b) => (a === null || b === null ? (a ?? b) : Math.min(a, b)), null);
@@ -32,6 +39,19 @@ export class Cgroup {
     };
   }
 
+  /** The tightest limits on each device, by its major:minor. */
+  ioLimits(): Map<string, IoLimits> {
+    const byDevice = new Map<string, IoLimits>();
+    for (const line of this.#directories('blkio').flatMap(readIoLimits)) {
+      const [device = '', ...settings] = line.split(' ');
+      for (const [name = '', value] of settings.map((setting) => setting.split('='))) {
+        const [key, limits] = [IO_LIMIT_KEYS[name], byDevice.get(device)];
+        if (key) byDevice.set(device, { ...limits, [key]: Math.min(Number(value), limits?.[key] ?? Infinity) });
+      }
+    }
+    return byDevice;
+  }
+
   /** The total time for which the CPU quota has throttled these groups. */
   throttledNs(): number {
     return sumBy(this.#directories('cpu'), (directory) => {
@@ -54,7 +74,8 @@ export class Cgroup {
 }
 
 function readMemoryLimit(directory: string): { limit: number; spare: number } | null {
-  const limit = readNumber(`${directory}/memory.max`) ?? readNumber(`${directory}/memory.limit_in_bytes`);
+  // Past memory.high the kernel kills nothing, but it slows the group almost to a stop.
+  const limit = lowest(['max', 'high', 'limit_in_bytes'].map((name) => readNumber(`${directory}/memory.${name}`)));
   if (limit === null || limit > NO_LIMIT) return null;
   const used = readNumber(`${directory}/memory.current`) ?? readNumber(`${directory}/memory.usage_in_bytes`) ?? 0;
   const stat = readText(`${directory}/memory.stat`);

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { DeviceInfo } from '../../model/system.js';
-import { readDiskStat } from './disk-stat.js';
 import { listDirectory, readNumber, readText } from './kernel-files.js';
 import type { Mount } from './mounts.js';
 
@@ -17,14 +16,33 @@ function resolveDevice(link: string): SysfsDevice | null {
   return { own, disk: existsSync(`${own}/partition`) ? dirname(own) : own };
 }
 
+/** Null unless `path` is a block device in /dev. */
+export function findDeviceByPath(path: string): SysfsDevice | null {
+  if (!path.startsWith('/dev/') || path.startsWith('/dev/shm/') || !existsSync(path)) return null;
+  return resolveDevice(`/sys/class/block/${basename(realpathSync(path))}`);
+}
+
 /** btrfs reports an anonymous device number for its files, so the mount's source is the fallback. */
 export function findDevice(number: string, mount?: Mount): SysfsDevice | null {
-  const source = mount?.source.startsWith('/dev/') && existsSync(mount.source) ? mount.source : null;
-  return (
-    resolveDevice(`/sys/dev/block/${number}`) ??
-    (source ? resolveDevice(`/sys/class/block/${basename(realpathSync(source))}`) : null)
+  return resolveDevice(`/sys/dev/block/${number}`) ?? (mount ? findDeviceByPath(mount.source) : null);
+}
+
+/** The devices that a dm, md or bcache device is built on. */
+export const findMembers = (disk: string): SysfsDevice[] =>
+  listDirectory(`${disk}/slaves`).flatMap((name) => resolveDevice(`${disk}/slaves/${name}`) ?? []);
+
+/** The hidden disks through which an NVMe multipath namespace is reached: nvme0c1n2 is a path of nvme0n2. */
+export function findPaths(disk: string): string[] {
+  const [, subsystem, namespace] = /\/nvme-subsys\d+\/(nvme\d+)(n\d+)$/.exec(disk) ?? [];
+  if (!subsystem) return [];
+  const isPath = new RegExp(`^${subsystem}c\\d+${namespace}$`);
+  return listDirectory('/sys/block').flatMap((name) =>
+    isPath.test(name) ? (resolveDevice(`/sys/block/${name}`)?.own ?? []) : [],
   );
 }
+
+export const readModel = (disk: string): string | null =>
+  readText(`${disk}/device/model`) ?? readText(`${disk}/device/name`);
 
 /** What sysfs says of the block device `major:minor`. Null if sysfs does not list it. */
 export function readDeviceSize(device: string): { size: number; isReadOnly: boolean } | null {
@@ -53,10 +71,12 @@ export function describeDevice({ own, disk }: SysfsDevice): DeviceInfo {
   const isSet = (value: number | null): boolean | null => (value === null ? null : value > 0);
   const sectors = readNumber(`${own}/size`);
   const schedulers = readText(`${disk}/queue/scheduler`);
+  const zoned = readText(`${disk}/queue/zoned`);
+  const paths = findPaths(disk);
   return {
     name: basename(own),
     disk: basename(disk),
-    model: readText(`${disk}/device/model`) ?? readText(`${disk}/device/name`),
+    model: readModel(disk),
     sizeBytes: sectors === null ? null : sectors * 512,
     rotational: isSet(queue('rotational')),
     scheduler: /\[(.+)]/.exec(schedulers ?? '')?.[1] ?? schedulers,
@@ -65,31 +85,12 @@ export function describeDevice({ own, disk }: SysfsDevice): DeviceInfo {
     writeCache: readText(`${disk}/queue/write_cache`),
     queueSize: queue('nr_requests'),
     supportsTrim: isSet(queue('discard_max_bytes')),
-    link: describeLink(disk),
+    // Several paths together can carry more than any one link.
+    link: describeLink(paths.length === 1 ? paths[0]! : disk),
+    trimGranularityBytes: queue('discard_granularity') || null,
+    supportsPolling: isSet(queue('io_poll')),
+    ...((zoned === 'host-managed' || zoned === 'host-aware') && {
+      zones: { model: zoned, count: queue('nr_zones') ?? 0, sizeBytes: (queue('chunk_sectors') ?? 0) * 512 },
+    }),
   };
-}
-
-/** The layers that this device, and the devices under it, put between a job and the physical disk. */
-export function deviceLayers(disk: string): string[] {
-  const name = basename(disk);
-  const uuid = name.startsWith('dm-') ? readText(`${disk}/dm/uuid`) : null;
-  const own = [
-    name.startsWith('loop') && 'a loop device, which is a file on another filesystem',
-    /^(nbd|rbd|drbd)\d/.test(name) && 'a network block device',
-    uuid?.startsWith('CRYPT-') && 'encryption (dm-crypt)',
-    uuid?.endsWith('-tpool') && 'thin provisioning',
-  ].filter((layer) => typeof layer === 'string');
-  const below = listDirectory(`${disk}/slaves`).flatMap((slave) => resolveDevice(`${disk}/slaves/${slave}`) ?? []);
-  return [...new Set([...own, ...below.flatMap((slave) => deviceLayers(slave.disk))])];
-}
-
-export interface DeviceCounters {
-  readBytes: number;
-  writtenBytes: number;
-}
-
-/** Everything that the whole disk has served, for anyone. */
-export function readDeviceCounters(disk: string): DeviceCounters | null {
-  const stat = readDiskStat(`/sys/block/${disk}`);
-  return stat && { readBytes: stat.readSectors * 512, writtenBytes: stat.writeSectors * 512 };
 }

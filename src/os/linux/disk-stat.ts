@@ -1,5 +1,8 @@
 // A disk's `stat` file in sysfs, which counts the I/O of all processes.
-import { readText } from './kernel-files.js';
+import { realpathSync } from 'node:fs';
+import { sumBy } from '../../util/lists.js';
+import { findPaths } from './device.js';
+import { listDirectory, readNumber, readText } from './kernel-files.js';
 
 /** The zero-based column of each counter. Ticks are milliseconds, and sectors are 512 bytes. */
 const COLUMNS = {
@@ -23,8 +26,51 @@ export function buildDiskCounters(compute: (key: keyof DiskCounters) => number):
   return Object.fromEntries(keys.map((key) => [key, compute(key)])) as DiskCounters;
 }
 
-/** `directory` is the disk's directory in sysfs. */
-export function readDiskStat(directory: string): DiskCounters | null {
+function readOwnStat(directory: string): DiskCounters | null {
   const fields = readText(`${directory}/stat`)?.split(/\s+/);
   return fields ? buildDiskCounters((key) => Number(fields[COLUMNS[key]] ?? 0)) : null;
 }
+
+/** `directory` is the disk's real directory in sysfs. Older kernels count NVMe multipath I/O only on the paths. */
+export function readDiskStat(directory: string): DiskCounters | null {
+  const paths = findPaths(directory).flatMap((path) => readOwnStat(path) ?? []);
+  if (paths.length === 0) return readOwnStat(directory);
+  // The paths can be busy at the same time.
+  const busyTicks = Math.max(...paths.map((path) => path.busyTicks));
+  return { ...buildDiskCounters((key) => sumBy(paths, (path) => path[key])), busyTicks };
+}
+
+/** Requests are counted before they were merged, as a cgroup's limits count them. */
+export interface DeviceCounters {
+  readBytes: number;
+  writtenBytes: number;
+  reads: number;
+  writes: number;
+}
+
+const isVirtual = (directory: string): boolean => directory.startsWith('/sys/devices/virtual/');
+
+const findDisk = (name: string): string | null =>
+  readText(`/sys/block/${name}/size`) === null ? null : realpathSync.native(`/sys/block/${name}`);
+
+/** Everything that the whole disk has served, for anyone. Null if there is no such disk, or it keeps no count. */
+export function readDeviceCounters(name: string): DeviceCounters | null {
+  const directory = findDisk(name);
+  if (!directory || (!isVirtual(directory) && readNumber(`${directory}/queue/iostats`) === 0)) return null;
+  const stat = readDiskStat(directory);
+  return (
+    stat && {
+      readBytes: stat.readSectors * 512,
+      writtenBytes: stat.writeSectors * 512,
+      reads: stat.readIos + stat.readMerges,
+      writes: stat.writeIos + stat.writeMerges,
+    }
+  );
+}
+
+/** The disks that are built on no other block device of this machine, and are not memory. */
+export const listPhysicalDisks = (): string[] =>
+  listDirectory('/sys/block').filter((name) => {
+    const directory = findDisk(name);
+    return directory !== null && (!isVirtual(directory) || /^(nbd|rbd|ublkb|nvme\d+c)\d/.test(name));
+  });

@@ -1,8 +1,8 @@
 // The activity of whole disks over a period, for fio's disk_util.
 import { basename } from 'node:path';
-import { findDevice } from './device.js';
+import { findDevice, findMembers } from './device.js';
 import { buildDiskCounters, type DiskCounters, readDiskStat } from './disk-stat.js';
-import { listDirectory, readText } from './kernel-files.js';
+import { readText } from './kernel-files.js';
 
 /** How much a disk's counters grew. */
 export interface DiskFigures extends DiskCounters {
@@ -12,19 +12,13 @@ export interface DiskFigures extends DiskCounters {
   members: string[];
 }
 
-function findMemberDisks(directory: string): string[] {
-  return listDirectory(`${directory}/slaves`).flatMap(
-    (name) => findDevice(readText(`${directory}/slaves/${name}/dev`) ?? 'none')?.disk ?? [],
-  );
-}
-
 /** Reads the counters of the named whole disks and of their members. Returns a function that gives the change since. */
 export function watchDisks(names: Iterable<string>): () => DiskFigures[] {
   const disks = new Map<string, { before: DiskCounters; members: string[] }>();
   const add = (directory: string | undefined): void => {
     const before = directory && !disks.has(directory) && readDiskStat(directory);
     if (!directory || !before) return;
-    const members = [...new Set(findMemberDisks(directory))];
+    const members = [...new Set(findMembers(directory).map(({ disk }) => disk))];
     disks.set(directory, { before, members: members.map((member) => basename(member)) });
     members.forEach(add);
   };

@@ -27,7 +27,7 @@ describe('a valid O_DIRECT run raises no warning', () => {
     async (tuning, context) => {
       need(context, LOOP);
       const workload = { pattern: 'randread', size: '16m', queueDepth: 8, jobs: 2, ios: 4000, tuning };
-      const result = await runInChild({ wrap: rig('with-loop', '--mount') }, { workload });
+      const result = await runInChild({ wrap: rig('with-loop', '--mount', '--direct') }, { workload });
       expect(diagnosticCodes(result)).not.toContain('READS_NOT_FROM_DEVICE');
     },
   );
@@ -172,7 +172,7 @@ describe('WRITES_NOT_DURABLE', () => {
   it('as a note for a volatile write cache', async (context) => {
     need(context, LOOP);
     const result = await runInChild(
-      { wrap: rig('with-loop', '--mount') },
+      { wrap: rig('with-loop', '--mount', '--direct') },
       { workload: { pattern: 'write', size: '4m', ios: 4 } },
     );
     expectDiagnostic(result, 'WRITES_NOT_DURABLE', 'info', /volatile write cache/);

@@ -1,6 +1,6 @@
-import type { DeviceInfo, SystemInfo, TargetInfo } from '../../../model/system.js';
+import type { DeviceInfo, IoLimits, StorageLayer, SystemInfo, TargetInfo } from '../../../model/system.js';
 import { findEngine } from '../../../plan/engines.js';
-import { count, plural, size } from '../../../util/format.js';
+import { count, formatNumber, list, plural, size } from '../../../util/format.js';
 import { describeContainer, describeLink } from '../content/system-table.js';
 import { joinPhrases } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
@@ -35,18 +35,46 @@ function machineRows({ iodyno, node, platform, arch, kernel, cpu, memory, contai
 }
 
 function deviceRows(device: DeviceInfo): Row[] {
-  const { name, model, sizeBytes, logicalSectorBytes, physicalSectorBytes, scheduler, queueSize, link } = device;
-  const traits = [device.rotational && 'reported as rotational', device.supportsTrim && 'supports trim'];
+  const { name, model, sizeBytes, logicalSectorBytes, physicalSectorBytes, scheduler, queueSize, link, zones } = device;
+  const unit = device.trimGranularityBytes;
+  const traits = [
+    device.rotational && 'reported as rotational',
+    device.supportsTrim && `supports trim${unit ? ` in units of ${size(unit)}` : ''}`,
+    Boolean(device.supportsPolling) && 'has poll queues',
+  ];
   return [
     ['device', joinPhrases(name, model, sizeBytes !== null && size(sizeBytes), ...traits)],
     ['sectors', logicalSectorBytes !== null && `${logicalSectorBytes} B logical, ${physicalSectorBytes} B physical`],
     ['queue', joinPhrases(scheduler && `scheduler ${scheduler}`, queueSize !== null && plural(queueSize, 'request'))],
     ['write cache', device.writeCache],
     ['link', link && describeLink(link)],
+    ['zones', zones && `${zones.model}, ${count(zones.count)} of ${size(zones.sizeBytes)}`],
   ];
 }
 
-function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers }: TargetInfo): Row[] {
+function describeLimits({ readIops, writeIops, readBytesPerSecond, writeBytesPerSecond }: IoLimits): string {
+  const limits = [
+    readIops && `${count(readIops)} read IOPS`,
+    writeIops && `${count(writeIops)} write IOPS`,
+    readBytesPerSecond && `${formatNumber(readBytesPerSecond / 1e6)} MB/s read`,
+    writeBytesPerSecond && `${formatNumber(writeBytesPerSecond / 1e6)} MB/s written`,
+  ];
+  return `limited by the cgroup to ${list(limits.filter((limit) => typeof limit === 'string'))}`;
+}
+
+/** A line for each layer, with what it is built on indented below it. */
+function stackLines({ name, description, cache, holdsCache, ioLimits, below }: StorageLayer): string[] {
+  const cached =
+    cache !== undefined &&
+    cache.medium !== 'device' &&
+    `${cache.medium === 'unknown' ? 'perhaps ' : ''}cached in ${cache.name}`;
+  return [
+    `${name}: ${joinPhrases(description, cached, holdsCache === true && 'holds the cache', ioLimits ? describeLimits(ioLimits) : null)}`,
+    ...below.flatMap(stackLines).map((line) => `  ${line}`),
+  ];
+}
+
+function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers, stack }: TargetInfo): Row[] {
   return [
     ['target', joinPhrases(path, kind === 'dir' ? 'a directory' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
     ['O_DIRECT', directAlignment === null ? 'not supported' : `in multiples of ${directAlignment} B`],
@@ -58,6 +86,7 @@ function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device
     ['options', filesystem?.options.join(',')],
     ['layers', layers.join('; ')],
     ...(device ? deviceRows(device) : []),
+    ...(stack ? stackLines(stack) : []).map((line, i): Row => [i === 0 ? 'stack' : '', line]),
   ];
 }
 

@@ -1,0 +1,85 @@
+// What follows from the jobs and their target's storage stack alone.
+import { action, anyOf, option } from '../../model/remedy.js';
+import type { StorageLayer, TargetInfo } from '../../model/system.js';
+import { directionShare, syncCall } from '../../plan/describe-jobs.js';
+import { doesIo } from '../../plan/engines.js';
+import { isLocalFilesystem } from '../../plan/facts.js';
+import type { JobSpec } from '../../plan/job-spec.js';
+import type { Observation } from '../../plan/run-plan.js';
+import { listLayers } from '../../plan/stack.js';
+import { size } from '../../util/format.js';
+import { note, warning } from './evidence.js';
+
+type StackCheck = (job: JobSpec, target: TargetInfo) => Observation | null;
+
+const isSynced = (job: JobSpec): boolean => Boolean(job.sync?.openFlag ?? syncCall(job));
+
+const findCache = (target: TargetInfo, medium: string): StorageLayer['cache'] =>
+  listLayers(target).find(({ cache }) => cache?.medium === medium)?.cache;
+
+/** No counter of this machine shows what a server or a host did with an I/O. */
+const remoteCache: StackCheck = (job, target) => {
+  const code = 'CACHE_NOT_RULED_OUT';
+  const remote = findCache(target, 'remote');
+  const cache = remote ?? findCache(target, 'unknown');
+  const [reads, writes] = [directionShare(job, 'read') > 0, directionShare(job, 'write') > 0];
+  if (!cache || !(reads || writes)) return null;
+  const observe = remote ? warning : note;
+  const larger = action`to measure the disks behind it, set a ${option('size')} several times that of the cache`;
+  if (reads)
+    return observe(code, `O_DIRECT does not bypass ${cache.name}, which may answer these reads`, anyOf(larger));
+  if (isSynced(job)) {
+    const problem = `Whether a sync empties ${cache.name} cannot be seen from here`;
+    return note(code, problem, 'Check that it is set to honour syncs');
+  }
+  const syncs = action`set ${option('sync', { call: 'fdatasync', every: 1 })}`;
+  return observe(code, `O_DIRECT does not bypass ${cache.name}, which may take these writes`, anyOf(larger, syncs));
+};
+
+/** Mount options under which a sync returns before the data is durable. The first two matter only with a volatile cache. */
+const NO_FLUSH = /^(nobarrier|barrier=0)$/;
+const NO_SYNC = /^(volatile|fsync=volatile|nostrictsync)$/;
+
+const syncsIgnored: StackCheck = (job, { filesystem, device }) => {
+  const isVolatile = device?.writeCache === 'write back';
+  const flag = filesystem?.options.find((one) => NO_SYNC.test(one) || (isVolatile && NO_FLUSH.test(one)));
+  if (!flag || !isSynced(job) || directionShare(job, 'write') === 0) return null;
+  const problem = `${filesystem!.mountPoint} is mounted with ${flag}, so a sync does not make writes durable`;
+  return warning('WRITES_NOT_DURABLE', problem, 'Mount it without that option');
+};
+
+// Some kernels refuse this, and others silently wait for the interrupt.
+const pollingUnused: StackCheck = ({ tuning }, { device }) => {
+  if (!(tuning?.ioPoll || tuning?.polledShare) || device?.supportsPolling !== false) return null;
+  return warning(
+    'OPTION_UNUSED',
+    `${device.disk} has no poll queues (queue/io_poll is 0), so these I/Os are not polled`,
+    anyOf(action`drop ${option('tuning.ioPoll')}`, 'load the driver with poll queues, as with nvme.poll_queues'),
+  );
+};
+
+const trimsTooSmall: StackCheck = (job, { filesystem, device }) => {
+  const unit = filesystem ? isLocalFilesystem(filesystem.type) && filesystem.blockBytes : device?.trimGranularityBytes;
+  const sizes = directionShare(job, 'trim') > 0 ? job.directions.trim!.blockSizes : [];
+  const small = unit && sizes.find((block) => block.size < unit);
+  if (!small) return null;
+  const problem = filesystem
+    ? `${filesystem.type} frees only whole blocks of ${size(unit)}, so a trim of ${size(small.size)} writes zeros instead`
+    : `${device!.disk} discards only whole units of ${size(unit)}, so a trim of ${size(small.size)} may do nothing`;
+  return warning('OPTION_UNUSED', problem, anyOf(action`use ${option('blockSize', unit)}`));
+};
+
+const arrayBusy: StackCheck = (_job, target) => {
+  const array = listLayers(target).find(({ activity }) => activity);
+  if (!array) return null;
+  const problem = `${array.name} is running a ${array.activity}, which shares its disks with this run`;
+  return warning('OTHER_IO', problem, 'Run again when /proc/mdstat shows that it has ended');
+};
+
+export const STACK_CHECKS: readonly StackCheck[] = [
+  remoteCache,
+  syncsIgnored,
+  pollingUnused,
+  trimsTooSmall,
+  arrayBusy,
+].map((check) => (job, target) => (doesIo(job.engine) ? check(job, target) : null));
