@@ -1,0 +1,47 @@
+// The half of vm.ts that runs in the guest, where nothing compiles TypeScript.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+
+/** Runs a built command, with arguments as the shell reads them. Under emulation, each start takes seconds. */
+const command = (file) => (args) => {
+  const main = fileURLToPath(new URL(`../../dist/cli/${file}`, import.meta.url));
+  const shell = ['-c', `exec "$0" "$1" ${args}`, process.execPath, main];
+  const { status, signal, stdout, stderr } = spawnSync('sh', shell, { cwd: '/tmp', encoding: 'utf8' });
+  return { code: status, signal, stdout, stderr };
+};
+
+/** Saves each outcome at once, so that a case that hangs or crashes does not lose the earlier ones. */
+export async function runCases(tools) {
+  const { default: cases } = await import(`${process.env.RIG_OUT}/cases.mjs`);
+  for (const { id, body, input } of cases) {
+    const since = performance.now();
+    const cleanUps = [];
+    const outcome = {};
+    const fail = (error) => (outcome.error ??= inspect(error, { depth: 1 }));
+    try {
+      outcome.value = await body({
+        ...tools,
+        input,
+        cli: command('main.js'),
+        fio: command('fio-main.js'),
+        /** An empty directory on ext4. */
+        dir: mkdtempSync('/tmp/case-'),
+        /** Runs a shell command when the case ends, last first, even if the case throws. */
+        defer: (script) => void cleanUps.unshift(script),
+      });
+    } catch (error) {
+      fail(error);
+    }
+    for (const script of cleanUps) {
+      try {
+        tools.sh(script);
+      } catch (error) {
+        fail(error);
+      }
+    }
+    outcome.seconds = Math.round((performance.now() - since) / 100) / 10;
+    writeFileSync(`${process.env.RIG_OUT}/${id}.json`, JSON.stringify(outcome));
+  }
+}
