@@ -6,7 +6,8 @@ import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { mapYielding } from '../../util/event-loop.js';
 import type { GroupRecord } from '../run-record.js';
 import { addAllTotals } from '../totals.js';
-import type { DiagnosticRule, Evidence } from './evidence.js';
+import { readsFromLowerCache, writesToLowerCache } from './caches.js';
+import { type DiagnosticRule, type Evidence, warningsFirst } from './evidence.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
 import { checkPlan } from './planned.js';
 import { errorsIgnored, tooFewSamples, unstable, writesNotVerified } from './samples.js';
@@ -20,17 +21,21 @@ import {
   trimsOfNothing,
   unwrittenBlocks,
 } from './storage.js';
+import { throttled } from './throttle.js';
 
 const RULES: readonly DiagnosticRule[] = [
   errorsIgnored,
   stuckIo,
   readsFromCache,
+  readsFromLowerCache,
   unwrittenBlocks,
   trimsOfNothing,
   firstWriteAllocation,
   neverSynced,
   overlayOnMemory,
+  writesToLowerCache,
   depthNotReached,
+  throttled,
   cpuBound,
   rateNotReached,
   otherIo,
@@ -39,10 +44,11 @@ const RULES: readonly DiagnosticRule[] = [
   writesNotVerified,
 ];
 
-/** The first observation of each code, in a face's words. */
+/** The first observation of each code, in a face's words. A note never hides a warning. */
 export function toDiagnostics(observations: readonly Observation[], workload: string, spell?: Spelling): Diagnostic[] {
-  return observations
-    .filter(({ code }, i) => observations.findIndex((other) => other.code === code) === i)
+  const ranked = warningsFirst(observations);
+  return ranked
+    .filter(({ code }, i) => ranked.findIndex((other) => other.code === code) === i)
     .map((one) => ({ code: one.code, severity: one.severity, message: spellExplanation(one, spell), workload }));
 }
 
