@@ -30,6 +30,7 @@ Value encode_facts(const Facts& facts) {
                 {"writeErrno", facts.write_error},
                 {"direct", facts.direct},
                 {"directAlignment", facts.direct_alignment},
+                {"directReadAlignment", facts.direct_read_alignment},
                 {"compressed", facts.compressed},
                 {"encrypted", facts.encrypted}};
 }

@@ -15,6 +15,7 @@ constexpr unsigned kSingleIssuer = 1U << 12U;       // 6.0
 constexpr unsigned kDeferTaskRun = 1U << 13U;       // 6.1
 constexpr unsigned kHasPlainReadWrite = 1U << 3U;   // 5.6
 constexpr unsigned kHasTimedWait = 1U << 8U;        // 5.11
+constexpr unsigned kHasNativeWorkers = 1U << 9U;    // 5.12, and backported to 5.10.162
 
 constexpr unsigned kPollerIdleMs = 100;
 
@@ -99,6 +100,8 @@ void UringEngine::create_ring(unsigned depth) {
   has_timed_wait_ = (params.features & kHasTimedWait) != 0;
   if ((params.flags & kDeferTaskRun) != 0) features_.insert(features_.end(), {"single-issuer", "defer-taskrun"});
   if ((params.flags & kCooperativeTaskRun) != 0) features_.push_back("coop-taskrun");
+  // Such workers are not threads of this process, so UringThreadUsage cannot find them.
+  if ((params.features & kHasNativeWorkers) == 0) features_.push_back("kernel-workers");
   if (tuning_.sq_poll) features_.push_back("sq-poll");
   if (tuning_.io_poll) features_.push_back("io-poll");
 }

@@ -31,6 +31,8 @@ export interface FileFacts {
   direct: boolean | null;
   /** 0 if the kernel does not report it. */
   directAlignment: number;
+  /** The same for reads. */
+  directReadAlignment: number;
   compressed: boolean;
   encrypted: boolean;
 }
@@ -135,6 +137,12 @@ export interface IntervalSummary {
   summary: LatencySummary;
 }
 
+/** A time in which the whole process did not run, from the run's start. */
+export interface Pause {
+  startNs: number;
+  endNs: number;
+}
+
 export interface Sample {
   elapsedNs: number;
   /** The intervals that jobs have closed since the last sample. */
@@ -146,6 +154,8 @@ export interface Sample {
   warmupBytes: number;
   /** Age of the oldest I/O in flight. */
   outstandingNs: number;
+  /** All so far. */
+  pauses?: Pause[];
 }
 
 /** What a job with `verify` found. */
@@ -173,6 +183,10 @@ export interface JobReport {
   /** Time from when each I/O was due to its completion, for the directions that have a rate. */
   response: ByOp<LatencySummary>;
   warmupBytes: number;
+  /** The measured time that passed before the job could leave its warm-up. */
+  lateStartNs?: number;
+  /** The measured time for which a call from the warm-up was still in flight. It is in no latency. */
+  uncountedNs?: Partial<Record<Op, number>>;
   /** How far behind its rate the job ended. With a schedule per direction, the largest lag. */
   behindNs: number;
   /** I/Os that completed inside the call that submitted them. */

@@ -96,7 +96,9 @@ export class JobGroupRun {
         if (this.group.preReads) await preRead(record.workload, files, context);
         record.before = await examineRegions(record.workload, files, context);
       }
-      this.#native = await NativeRun.prepare(this.jobs, files, this.samplingNs, context.controller);
+      const listStageJobs = (): JobSpec[] =>
+        this.#plan.groups.filter(({ stage }) => stage === this.group.stage).flatMap(listJobs);
+      this.#native = await NativeRun.prepare(this.jobs, files, this.samplingNs, context.controller, listStageJobs);
     });
   }
 

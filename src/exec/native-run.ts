@@ -6,6 +6,7 @@ import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { timerMs } from '../util/timers.js';
 import type { OpenFile } from './context.js';
+import { optionalBuffersFit, wasCrowdedOut, withoutOptionalBuffers } from './locked-memory.js';
 import type { RunController } from './run-controller.js';
 
 const MIN_POLL_NS = 20e6;
@@ -38,8 +39,28 @@ export class NativeRun {
     this.#run = backend.callSync('createRun', { intervalNs, ioTimeoutNs: controller.ioTimeoutNs });
   }
 
-  /** Sets up threads, buffers and queues. A region's `file` is an index into `files`. */
+  /**
+   * Sets up threads, buffers and queues. A region's `file` is an index into `files`. `concurrent` gives all the jobs
+   * that may be set up at one time with `jobs`, and those too.
+   */
   static async prepare(
+    jobs: readonly JobSpec[],
+    files: readonly (OpenFile | undefined)[],
+    intervalNs: number,
+    controller: RunController,
+    concurrent: () => readonly JobSpec[] = () => jobs,
+  ): Promise<NativeRun> {
+    const fit = optionalBuffersFit(jobs, concurrent);
+    if (fit !== false) {
+      const native = await NativeRun.#create(jobs, files, intervalNs, controller);
+      // The limit is the user's, so other runs and programs may hold an unknown part of it.
+      if (fit === null || !wasCrowdedOut(jobs, await native.reports())) return native;
+      await native.#discard();
+    }
+    return NativeRun.#create(withoutOptionalBuffers(jobs), files, intervalNs, controller);
+  }
+
+  static async #create(
     jobs: readonly JobSpec[],
     files: readonly (OpenFile | undefined)[],
     intervalNs: number,
@@ -103,6 +124,12 @@ export class NativeRun {
   }
 
   readonly #stop = (): void => void this.#backend.callSync('stopRun', { run: this.#run });
+
+  /** Drops jobs that never started. Unlike `drop`, it waits until their threads have freed what they hold. */
+  async #discard(): Promise<void> {
+    this.#stop();
+    await this.#backend.callAsync('startRun', { run: this.#run }).finally(() => this.drop());
+  }
 
   async #prepare(files: readonly (OpenFile | undefined)[]): Promise<void> {
     const run = this.#run;

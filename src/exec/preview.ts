@@ -7,6 +7,7 @@ import { layoutBytes, type PlannedFile, type PlannedWorkload } from '../plan/run
 import { sum, sumBy } from '../util/lists.js';
 import { finite } from '../util/numbers.js';
 import { compileWorkload } from '../workload/compile-plan.js';
+import { readPageSize } from '../os/linux/system.js';
 import { estimateBytesWritten, estimateMemory, estimateTime } from '../workload/cost.js';
 import type { ResolvedWorkload, Schedule } from '../workload/schedule.js';
 
@@ -55,7 +56,10 @@ export function describePlan({ files, prepare, rounds }: Outline, repeat: number
     ),
     layoutBytes: laidOut,
     bytesToWrite: finite(laidOut + sumBy(steps.flat(), estimateBytesWritten)),
-    memoryBytes: Math.max(0, ...steps.map((step) => sumBy(step, estimateMemory))),
+    memoryBytes: Math.max(
+      0,
+      ...steps.map((step) => sumBy(step, (settings) => estimateMemory(settings, readPageSize()))),
+    ),
     durationNs: finite(
       sum(steps.map((step) => Math.max(...step.filter(({ background }) => !background).map(estimateTime)))),
     ),

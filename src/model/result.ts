@@ -119,7 +119,7 @@ export interface Settings {
   cpus: number[] | null;
   /** In a result, `fixedBuffers` says what was used. */
   tuning: Required<Tuning>;
-  /** The io_uring features that the kernel granted. Empty in a plan. */
+  /** The io_uring features that the kernel granted, and `'kernel-workers'` before Linux 5.12. Empty in a plan. */
   features: string[];
 }
 
@@ -164,6 +164,8 @@ export interface JobResult extends ByOp<JobStats> {
   durationNs: number;
   meanQueueDepth: number;
   cpu: Cpu;
+  /** The measured time for which a call from the warm-up was still in flight, by operation. It is in no latency. */
+  uncountedNs?: Partial<Record<Op, number>>;
 }
 
 export interface WorkloadResult extends ByOp<Stats> {
@@ -202,6 +204,8 @@ export const DIAGNOSTIC_CODES = [
   'THROTTLED',
   'CACHE_NOT_RULED_OUT',
   'SIZE_REDUCED',
+  'DIRECT_IO_BUFFERED',
+  'CPU_NOT_COUNTED',
 ] as const;
 
 export interface Diagnostic {
@@ -290,4 +294,6 @@ export interface Progress extends ByOp<Interval> {
   bytesPerSecond: number;
   /** The age of the oldest I/O in flight. */
   outstandingNs: number;
+  /** How long the process has been paused in this phase, as by SIGSTOP. Absent if it has not been. */
+  pausedNs?: number;
 }

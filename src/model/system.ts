@@ -89,6 +89,8 @@ export interface TargetInfo {
   sizeBytes: number | null;
   /** The alignment of offsets and sizes that O_DIRECT needs; null if the target does not support O_DIRECT. */
   directAlignment: number | null;
+  /** What reads need, if that is less than `directAlignment`, as in an XFS file that shares blocks with a copy. */
+  directReadAlignment?: number;
   filesystem: FilesystemInfo | null;
   device: DeviceInfo | null;
   /** What lies between a file and the disk: compression, an overlay, a network. */

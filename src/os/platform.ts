@@ -19,9 +19,6 @@ export const hasProc = (): boolean => (procIsMounted ??= IS_LINUX && existsSync(
 /** A path that opens the descriptor's file again, even if the file is unnamed. */
 export const descriptorPath = (fd: number): string => `/proc/self/fd/${fd}`;
 
-/** The unit of statfs's block counts. On macOS, `bsize` is the optimal transfer size instead. */
-export const statfsUnit = (bsize: number): number => (PLATFORM === 'darwin' ? Math.min(bsize, 4096) : bsize);
-
 /** Errno names that libuv lacks, or spells differently. */
 export const EXTRA_ERRNO_NAMES: Record<number, string> = IS_LINUX
   ? { 62: 'ETIME', 95: 'EOPNOTSUPP', 116: 'ESTALE', 117: 'EUCLEAN', 122: 'EDQUOT' }

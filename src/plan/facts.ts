@@ -25,6 +25,8 @@ export interface TargetFacts {
 export interface Machine {
   system: SystemInfo;
   allowedCpus: number[] | null;
+  /** The size of a memory page. */
+  pageBytes: number;
   /** Why the addon did not load. Null if it did. */
   missingAddon: Explanation | null;
   /** Why an engine is unavailable, and the remedy. */

@@ -3,7 +3,7 @@ import type { TargetInfo } from '../model/system.js';
 import { describeDevice, findDevice } from '../os/linux/device.js';
 import { findMount, type Mount } from '../os/linux/mounts.js';
 import { listLayers } from '../plan/stack.js';
-import { directAlignment } from './alignment.js';
+import { describeAlignment } from './alignment.js';
 import { readStack } from './stack.js';
 
 function listEffects(facts: FileFacts, mount: Mount | undefined, stack: TargetInfo['stack']): string[] {
@@ -30,7 +30,7 @@ export function describeTarget(
     kind,
     path,
     sizeBytes: facts.kind === 'dir' ? null : facts.size,
-    directAlignment: directAlignment(facts, mount, device?.logicalSectorBytes),
+    ...describeAlignment(facts, mount, device?.logicalSectorBytes),
     filesystem: mount
       ? {
           type: mount.type,

@@ -9,8 +9,9 @@ import { explainMissingAddon, loadAddon } from '../backend/addon/load.js';
 import type { Machine } from '../plan/facts.js';
 import { ENGINES, engineTraits } from '../plan/engines.js';
 import { Cgroup } from '../os/linux/cgroup.js';
+import { readCpuModel } from '../os/linux/cpu-model.js';
 import { explainUnavailableEngine } from './engine-availability.js';
-import { readAllowedCpus, readCpuGovernor, readCpuModel, readLimits } from '../os/linux/system.js';
+import { readAllowedCpus, readCpuGovernor, readLimits, readPageSize } from '../os/linux/system.js';
 import { availableMemory, PLATFORM } from '../os/platform.js';
 import { type Mount, readMounts } from '../os/linux/mounts.js';
 
@@ -66,5 +67,13 @@ export async function inspectHost(): Promise<Host> {
     filesystem: null,
     device: null,
   };
-  return { system, missingAddon, unavailable, allowedCpus: readAllowedCpus(), mounts, cgroup };
+  return {
+    system,
+    missingAddon,
+    unavailable,
+    allowedCpus: readAllowedCpus(),
+    pageBytes: readPageSize(),
+    mounts,
+    cgroup,
+  };
 }

@@ -1,11 +1,13 @@
 // Checks that an application test fits this machine, and if not, finds a scale that does.
-import { realpath, statfs } from 'node:fs/promises';
+import { statfs } from 'node:fs/promises';
+import type { FileFacts } from '../backend/operations.js';
 import { type ErrorCode, IodynoError } from '../model/errors.js';
 import { findMount } from '../os/linux/mounts.js';
 import { isMemoryFilesystem } from '../plan/facts.js';
 import { count, size } from '../util/format.js';
 import { spaceLimit } from '../plan/capacity.js';
 import { countOpenFiles } from '../os/linux/processes.js';
+import { Handles } from './handles.js';
 import { inspectHost } from './machine.js';
 
 /** A test's peak use of each resource. */
@@ -30,10 +32,18 @@ interface Resource {
 const smallerScales = (): number[] =>
   [2, 3, 4, 5, 6, 7].flatMap((places) => Array.from({ length: 90 }, (_, i) => Number(`${99 - i}e-${places}`)));
 
+/** The backend's figures, as for any other run: Node's statfs does not give the unit of its block counts. */
+async function readFacts(dir: string): Promise<FileFacts> {
+  const handles = new Handles(new AbortController().signal);
+  const { facts } = await handles.open('locate', { path: dir }, dir);
+  await handles.close();
+  return facts;
+}
+
 async function measureResources(dir: string): Promise<Resource[]> {
-  const [{ system, mounts }, disk, realPath] = await Promise.all([inspectHost(), statfs(dir), realpath(dir)]);
-  const space = spaceLimit(dir, { freeBytes: disk.bavail * disk.bsize, capacityBytes: disk.blocks * disk.bsize });
-  const isInMemory = isMemoryFilesystem(findMount({ realPath }, mounts)?.type);
+  const [{ system, mounts }, disk, facts] = await Promise.all([inspectHost(), statfs(dir), readFacts(dir)]);
+  const space = spaceLimit(dir, { freeBytes: facts.free, capacityBytes: facts.capacity });
+  const isInMemory = isMemoryFilesystem(findMount(facts, mounts)?.type);
   const { availableBytes } = system.memory;
   const openFiles = system.limits.openFiles ?? Infinity;
   // A filesystem that keeps no count reports a total of 0.
@@ -41,7 +51,7 @@ async function measureResources(dir: string): Promise<Resource[]> {
     {
       code: 'NOT_ENOUGH_SPACE',
       needed: ({ diskBytes }) => diskBytes,
-      available: disk.blocks > 0 ? space.available : Infinity,
+      available: facts.capacity > 0 ? space.available : Infinity,
       problem: space.describe,
       remedy: 'Free some space',
     },

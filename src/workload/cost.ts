@@ -1,6 +1,7 @@
 import { sumBy } from '../util/lists.js';
 import type { Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
+import { wholePages } from '../plan/buffer-memory.js';
 import { doesIo, engineTraits } from '../plan/engines.js';
 import { blockBounds, listBlockSizes } from '../plan/region.js';
 import { effectiveDepth } from './compile-jobs.js';
@@ -10,10 +11,10 @@ const BYTES_PER_JOB = 160 * 1024;
 // A V8 isolate.
 const BYTES_PER_WORKER = 12 * 2 ** 20;
 
-export function estimateMemory(settings: Settings): number {
+export function estimateMemory(settings: Settings, pageBytes: number = 4096): number {
   const block = directionShares(settings).trim > 0 ? 1 : blockBounds(settings).largest;
   const overhead = engineTraits(settings.engine).backend === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
-  return settings.jobs * (effectiveDepth(settings) * Math.ceil(block / 4096) * 4096 + overhead);
+  return settings.jobs * (effectiveDepth(settings) * wholePages(block, pageBytes) + overhead);
 }
 
 function meanBlockSize(settings: Settings): number {

@@ -13,6 +13,7 @@
  *   HANG_AT               the Nth op hangs until faultfs gets SIGTERM, then fails with EIO
  *   FLIP_AT               reads invert the byte at this file offset
  *   FSYNC_US              every fsync takes this long (nothing is really flushed)
+ *   STATFS_BSIZE          statfs gives this as f_bsize, as virtiofs does; its counts stay in f_frsize
  *   TRUTH                 file that gets counts and latency percentiles, as JSON, at unmount
  *
  * TRUTH's latency is time spent in this process. A client also pays the FUSE round trip.
@@ -172,7 +173,11 @@ static int fs_release(const char* path, struct fuse_file_info* fi) { return RESU
 static int fs_unlink(const char* path) { return RESULT(unlinkat(root, rel(path), 0)); }
 static int fs_mkdir(const char* path, mode_t mode) { return RESULT(mkdirat(root, rel(path), mode)); }
 static int fs_rmdir(const char* path) { return RESULT(unlinkat(root, rel(path), AT_REMOVEDIR)); }
-static int fs_statfs(const char* path, struct statvfs* st) { return RESULT(fstatvfs(root, st)); }
+static int fs_statfs(const char* path, struct statvfs* st) {
+  const int result = RESULT(fstatvfs(root, st));
+  if (getenv("STATFS_BSIZE")) st->f_bsize = strtoul(getenv("STATFS_BSIZE"), NULL, 10);
+  return result;
+}
 
 static void* fs_init(struct fuse_conn_info* conn, struct fuse_config* config) {
   /* The kernel's default of 12 background requests would cap the queue depth. */

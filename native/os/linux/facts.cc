@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 
 #include <array>
 #include <climits>
@@ -16,8 +17,11 @@ namespace {
 // Fields that older headers lack, at their offsets in the kernel's struct statx.
 constexpr unsigned kWantMountId = 0x1000;
 constexpr unsigned kWantDirectAlignment = 0x2000;
+constexpr unsigned kWantSubvolume = 0x8000;
+constexpr unsigned kWantDirectReadAlignment = 0x20000;
 constexpr size_t kMountIdAt = 0x90;
 constexpr size_t kDirectOffsetAlignmentAt = 0x9c;
+constexpr size_t kDirectReadOffsetAlignmentAt = 0xb4;
 
 template <class Field>
 Field field_at(const struct statx& status, size_t offset) {
@@ -26,10 +30,29 @@ Field field_at(const struct statx& status, size_t offset) {
   return value;
 }
 
+// statx, or the part of its answer that fstatat has, where a kernel before 4.11 or a seccomp profile refuses statx.
+long stat_extended(int at, const char* path, int flags, unsigned wanted, struct statx& status) {
+  const long result = retry_on_eintr([&] { return syscall(SYS_statx, at, path, flags, wanted, &status); });
+  if (result == 0 || (errno != ENOSYS && errno != EPERM && errno != EINVAL && errno != EOPNOTSUPP)) return result;
+  struct stat basic {};
+  // A raw system call, because glibc's wrapper would need version 2.33.
+  if (retry_on_eintr([&] { return syscall(SYS_newfstatat, at, path, &basic, flags); }) < 0) return -1;
+  status = {};
+  status.stx_mode = static_cast<uint16_t>(basic.st_mode);
+  status.stx_ino = basic.st_ino;
+  status.stx_size = static_cast<uint64_t>(basic.st_size);
+  status.stx_dev_major = major(basic.st_dev);
+  status.stx_dev_minor = minor(basic.st_dev);
+  status.stx_rdev_major = major(basic.st_rdev);
+  status.stx_rdev_minor = minor(basic.st_rdev);
+  return 0;
+}
+
 struct statx read_statx(const Descriptor& target) {
   struct statx status {};
-  const unsigned wanted = STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment;
-  checked(syscall(SYS_statx, target.get(), "", AT_EMPTY_PATH, wanted, &status), "statx");
+  const unsigned wanted =
+      STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment | kWantSubvolume | kWantDirectReadAlignment;
+  checked(stat_extended(target.get(), "", AT_EMPTY_PATH, wanted, status), "fstat");
   return status;
 }
 
@@ -57,8 +80,15 @@ int access_error(const Descriptor& target, int mode) {
 void probe_direct_io(const Descriptor& opened, Facts& facts) {
   facts.direct = fcntl(opened.get(), F_SETFL, O_DIRECT) == 0;
   const struct statx status = read_statx(opened);
-  if ((status.stx_mask & kWantDirectAlignment) == 0) return;
+  if ((status.stx_mask & kWantDirectAlignment) == 0) {
+    // btrfs reports none, and needs its block size. Under an overlay, only its subvolume id shows that it is btrfs.
+    if ((status.stx_mask & kWantSubvolume) != 0) facts.direct_alignment = static_cast<uint32_t>(facts.filesystem_block);
+    return;
+  }
   facts.direct_alignment = field_at<uint32_t>(status, kDirectOffsetAlignmentAt);
+  if ((status.stx_mask & kWantDirectReadAlignment) != 0) {
+    facts.direct_read_alignment = field_at<uint32_t>(status, kDirectReadOffsetAlignmentAt);
+  }
   // ext4 with data=journal accepts O_DIRECT but still uses the page cache. Only this field reveals that.
   if (facts.direct_alignment == 0) facts.direct = false;
 }
@@ -100,9 +130,7 @@ PathStatus stat_path(const std::string& path) {
   if (path.find('\0') != std::string::npos) return {.error = EINVAL};  // the kernel would see a shorter path
   struct statx status {};
   const auto stat = [&](int flags) {
-    return retry_on_eintr([&] {
-      return syscall(SYS_statx, AT_FDCWD, path.c_str(), AT_NO_AUTOMOUNT | flags, STATX_BASIC_STATS, &status);
-    });
+    return stat_extended(AT_FDCWD, path.c_str(), AT_NO_AUTOMOUNT | flags, STATX_BASIC_STATS, status);
   };
   if (stat(0) < 0) {
     if (errno != ENOENT) return {.error = errno};

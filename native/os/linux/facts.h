@@ -20,10 +20,11 @@ struct Facts {
   uint64_t capacity = 0;
   uint64_t free = 0;
   uint64_t filesystem_block = 0;
-  int read_error = 0;             // errno
-  int write_error = 0;            // errno
-  std::optional<bool> direct;     // unknown for a directory without O_TMPFILE
-  uint32_t direct_alignment = 0;  // 0 if the kernel does not report it
+  int read_error = 0;                  // errno
+  int write_error = 0;                 // errno
+  std::optional<bool> direct;          // unknown for a directory without O_TMPFILE
+  uint32_t direct_alignment = 0;       // 0 if the kernel does not report it
+  uint32_t direct_read_alignment = 0;  // likewise
   bool compressed = false;
   bool encrypted = false;
 };

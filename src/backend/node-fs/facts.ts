@@ -1,7 +1,8 @@
 // A target's properties, as far as node:fs can read them. Mirrors native/os/linux/facts.cc.
 import * as fs from 'node:fs';
 import { readDeviceSize } from '../../os/linux/device.js';
-import { hasProc, O_DIRECT, O_TMPFILE, statfsUnit } from '../../os/platform.js';
+import { hasProc, O_DIRECT, O_TMPFILE } from '../../os/platform.js';
+import { readFilesystemSize } from '../../os/statfs.js';
 import type { RegionState, FileFacts } from '../operations.js';
 import type { Range } from '../../plan/job-spec.js';
 import { errorCode, formatDevice, findErrno, toFailure, formatIdentity } from './system-calls.js';
@@ -29,9 +30,7 @@ function acceptsDirect(path: string, flags: number): boolean | null {
 
 function readSpace(path: string): Partial<FileFacts> {
   try {
-    const { blocks, bavail, bsize } = fs.statfsSync(path);
-    const unit = statfsUnit(bsize);
-    return { capacity: blocks * unit, free: bavail * unit, filesystemBlock: unit };
+    return readFilesystemSize(path);
   } catch {
     return {};
   }
@@ -79,6 +78,7 @@ export function readFacts(path: string): FileFacts {
     writeErrno: 0,
     direct: null,
     directAlignment: 0,
+    directReadAlignment: 0,
     compressed: false,
     encrypted: false,
     ...factsByKind(path, status),

@@ -11,6 +11,17 @@ const MAX_UNBROKEN_LINE = 1000;
 /** These variables would redirect the tasks' streams, or split their lines. */
 const STREAM_VARIABLES = /^SLURM_(STD(IN|OUT|ERR)MODE|UNBUFFEREDIO)$/;
 
+/** Before 20.11, srun has neither --overlap nor --whole, and a step does both by default. */
+const NO_OVERLAP = /\boption\b.*\boverlap\b/;
+
+/** What one call of srun asks for. */
+interface Step {
+  via: ViaRequest;
+  nodes: number;
+  /** Passes --overlap and --whole, to use all that the allocation has, beside its other steps. */
+  overlaps: boolean;
+}
+
 const isAllocated = (): boolean => process.env.SLURM_JOB_ID !== undefined;
 
 function countNodes({ hosts, nodes }: ViaRequest): number {
@@ -23,16 +34,18 @@ function countNodes({ hosts, nodes }: ViaRequest): number {
 }
 
 /** One node that cannot be reached makes srun give up the whole step, so the others need a new one. */
-function stepWithout(via: ViaRequest, nodes: number, lost: readonly string[]): Launch | null {
+function launchWithout({ via, nodes, overlaps }: Step, lost: readonly string[]): Launch | null {
   const options = via.srunOptions ?? [];
   const excluded = options.findLast((option) => option.startsWith('--exclude=')) ?? '';
   const srunOptions = [...options, `${excluded ? `${excluded},` : '--exclude='}${lost.join()}`];
   const hosts = via.hosts.filter((host) => !lost.includes(host));
-  return nodes > lost.length ? step({ ...via, hosts, srunOptions }, nodes - lost.length) : null;
+  return nodes > lost.length
+    ? launch({ via: { ...via, hosts, srunOptions }, nodes: nodes - lost.length, overlaps })
+    : null;
 }
 
 /** Handles the lines that srun itself prints. */
-function srunReader(events: LauncherEvents, via: ViaRequest, nodes: number): (line: string) => void {
+function srunReader(events: LauncherEvents, step: Step): (line: string) => void {
   const unreachable = new Map<string, string>();
   return (line) => {
     const [, ended, exitReason] = /^srun: error: ([\w.,[\]-]+): tasks? [\d,-]+: (.*)/.exec(line) ?? [];
@@ -41,15 +54,18 @@ function srunReader(events: LauncherEvents, via: ViaRequest, nodes: number): (li
       for (const node of parseHosts(ended, "srun's message")) events.onWorkerExit(node, `srun says "${exitReason}"`);
     else if (unreached) unreachable.set(unreached, `srun says "${reason}"`);
     else if (line.includes('Application launch failed') && unreachable.size > 0)
-      events.onUnreachable(stepWithout(via, nodes, [...unreachable.keys()]), unreachable);
-    else if (/queued and waiting|temporarily disabled|not available/.test(line)) via.onNotice(line);
+      events.onUnreachable(launchWithout(step, [...unreachable.keys()]), unreachable);
+    else if (step.overlaps && NO_OVERLAP.test(line))
+      events.onUnreachable(launch({ ...step, overlaps: false }), new Map());
+    else if (/queued and waiting|temporarily disabled|not available/.test(line)) step.via.onNotice(line);
     else if (!line.includes('support for cpu binding')) events.onLine(null, line);
   };
 }
 
 /** Routes each line to its node, by the task number that srun puts before it. */
-function demultiplexer(events: LauncherEvents, via: ViaRequest, nodes: number): (line: string) => void {
-  const readSrunLine = srunReader(events, via, nodes);
+function demultiplexer(events: LauncherEvents, step: Step): (line: string) => void {
+  const { via, nodes } = step;
+  const readSrunLine = srunReader(events, step);
   const nodeOfTask = new Map<number, string>();
   /** A task's stderr can overtake the announcement on its stdout. */
   const beforeAnnouncement = new Map<number, string[]>();
@@ -89,12 +105,13 @@ function demultiplexer(events: LauncherEvents, via: ViaRequest, nodes: number): 
   };
 }
 
-function step(via: ViaRequest, nodes: number): Launch {
+function launch(step: Step): Launch {
+  const { via, nodes, overlaps } = step;
   const options = [
     '--job-name=iodyno',
     '--cpu-bind=none',
     '--mpi=none',
-    ...(isAllocated() ? ['--overlap', '--whole'] : []),
+    ...(overlaps ? ['--overlap', '--whole'] : []),
     ...(via.srunOptions ?? []),
     `--nodes=${nodes}`,
     `--ntasks=${nodes}`,
@@ -109,7 +126,7 @@ function step(via: ViaRequest, nodes: number): Launch {
   return {
     argv: ['srun', ...options, '/bin/sh', '-c', `${ANNOUNCE}; ${via.command}`],
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !STREAM_VARIABLES.test(name))),
-    attach: (events) => demultiplexer(events, via, nodes),
+    attach: (events) => demultiplexer(events, step),
   };
 }
 
@@ -118,5 +135,5 @@ export const slurm: Launcher = {
   ownKeys: ['nodes', 'srunOptions'],
   installRemedy: "Run this on a login node, or install Slurm's client (Debian: slurm-client)",
   unreachableRemedy: 'Check that srun can run there, and that iodyno is installed there (--remote-command)',
-  launches: (via) => [step(via, countNodes(via))],
+  launches: (via) => [launch({ via, nodes: countNodes(via), overlaps: isAllocated() })],
 };

@@ -98,9 +98,9 @@ export class HostSession {
   async plan(): Promise<HostPlan> {
     this.#session = this.#unsliced = await Session.plan(this.#rounds, this.#prepare, this.#handles, this.controller);
     const { schedule, host } = this.#unsliced;
-    const { system, allowedCpus, missingAddon, unavailable } = host;
+    const { system, allowedCpus, pageBytes, missingAddon, unavailable } = host;
     const bootId = readBootId() ?? system.hostname;
-    return { schedule, machine: { system, allowedCpus, missingAddon, unavailable }, bootId };
+    return { schedule, machine: { system, allowedCpus, pageBytes, missingAddon, unavailable }, bootId };
   }
 
   /** Plans again at once, so that a slice that is too small is refused before any file is created. */

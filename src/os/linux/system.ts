@@ -1,22 +1,8 @@
 // Facts about the machine and about this process's limits.
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
-import { cpus, endianness } from 'node:os';
+import { readFileSync } from 'node:fs';
+import { endianness } from 'node:os';
 import type { SystemInfo } from '../../model/system.js';
-import { IS_LINUX } from '../platform.js';
 import { parseCpuList, readNumber, readText, toNumber, valueAfter } from './kernel-files.js';
-
-/** Reads only the first entry: the whole file, like os.cpus(), is slow on a large machine. */
-export function readCpuModel(): string | null {
-  try {
-    const fd = openSync('/proc/cpuinfo', 'r');
-    const start = Buffer.alloc(512);
-    readSync(fd, start);
-    closeSync(fd);
-    return /^model name\s*: (.+)$/m.exec(start.toString())?.[1] ?? null;
-  } catch {
-    return cpus()[0]?.model ?? null;
-  }
-}
 
 export const readCpuGovernor = (): string | null => readText('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor');
 
@@ -35,6 +21,17 @@ export function readLimits(): SystemInfo['limits'] {
   };
 }
 
+const CAP_IPC_LOCK = 14n;
+
+/** How much memory this user may lock. Null if there is no limit, or this process is exempt from it. */
+export function readLockableBytes(): number | null {
+  const capabilities = BigInt(`0x${valueAfter(readText('/proc/self/status'), 'CapEff') ?? 0}`);
+  // The capability counts only in the initial user namespace, which maps every id.
+  const isExempt =
+    ((capabilities >> CAP_IPC_LOCK) & 1n) === 1n && (readText('/proc/self/uid_map')?.endsWith(' 4294967295') ?? true);
+  return isExempt ? null : readLimits().lockedMemoryBytes;
+}
+
 /** The sysctl kernel.io_uring_disabled. Kernels before 6.6 lack it, which is the same as 0. */
 export const readIoUringDisabled = (): string => readText('/proc/sys/kernel/io_uring_disabled') ?? '0';
 
@@ -50,10 +47,18 @@ export function hasSharedMemorySegment(key: number, id: number): boolean {
 
 const AT_PAGESZ = 6n;
 
-/** Node has no call for the page size, but Linux puts it in every process's auxiliary vector. Elsewhere, 4096. */
-export function readPageSize(): number {
-  const words = IS_LINUX ? readFileSync('/proc/self/auxv') : Buffer.alloc(0);
-  const at = (i: number): bigint => (endianness() === 'LE' ? words.readBigUInt64LE(i) : words.readBigUInt64BE(i));
-  for (let i = 0; i + 16 <= words.length; i += 16) if (at(i) === AT_PAGESZ) return Number(at(i + 8));
-  return 4096;
+function findPageSize(): number | undefined {
+  try {
+    const words = readFileSync('/proc/self/auxv');
+    const at = (i: number): bigint => (endianness() === 'LE' ? words.readBigUInt64LE(i) : words.readBigUInt64BE(i));
+    for (let i = 0; i + 16 <= words.length; i += 16) if (at(i) === AT_PAGESZ) return Number(at(i + 8));
+  } catch {
+    // There is no /proc, or this process has changed its user and may no longer read the file.
+  }
+  return undefined;
 }
+
+let pageSize: number | undefined;
+
+/** Node has no call for the page size, but Linux puts it in every process's auxiliary vector. Elsewhere, 4096. */
+export const readPageSize = (): number => (pageSize ??= findPageSize() ?? 4096);

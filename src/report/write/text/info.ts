@@ -74,10 +74,16 @@ function stackLines({ name, description, cache, holdsCache, ioLimits, below }: S
   ];
 }
 
-function targetRows({ kind, path, sizeBytes, directAlignment, filesystem, device, layers, stack }: TargetInfo): Row[] {
+function describeDirectIo({ directAlignment, directReadAlignment }: TargetInfo): string {
+  if (directAlignment === null) return 'not supported';
+  return `in multiples of ${directAlignment} B${directReadAlignment ? `, or of ${directReadAlignment} B for reads` : ''}`;
+}
+
+function targetRows(target: TargetInfo): Row[] {
+  const { kind, path, sizeBytes, filesystem, device, layers, stack } = target;
   return [
     ['target', joinPhrases(path, kind === 'dir' ? 'a directory' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
-    ['O_DIRECT', directAlignment === null ? 'not supported' : `in multiples of ${directAlignment} B`],
+    ['O_DIRECT', describeDirectIo(target)],
     [
       'filesystem',
       filesystem &&

@@ -1,0 +1,24 @@
+// The memory that a job's buffers and ring take. Mirrors native/job/buffers.h.
+import { bufferBytes, type JobSpec } from './job-spec.js';
+
+export const wholePages = (bytes: number, pageBytes: number): number => Math.ceil(bytes / pageBytes) * pageBytes;
+
+/** Each slot of the queue has pages of its own, so 4 KiB blocks take 16 times their size on 64 KiB pages. */
+export function bufferMemory(job: JobSpec, pageBytes: number): number {
+  const block = Math.max(bufferBytes(job) / job.queueDepth, 1);
+  return job.queueDepth * wholePages(block + (job.memory?.misalignment ?? 0), pageBytes);
+}
+
+const SUBMISSION_BYTES = 64;
+/** Two completions, and an index into the submissions. */
+const QUEUE_BYTES_PER_ENTRY = 2 * 16 + 4;
+const QUEUE_HEADER_BYTES = 512;
+
+/** What an io_uring takes of the locked-memory limit, before Linux 5.12 and from 6.14. */
+export function ringMemory({ queueDepth }: JobSpec, pageBytes: number): number {
+  const entries = 2 ** Math.ceil(Math.log2(queueDepth));
+  return (
+    wholePages(entries * SUBMISSION_BYTES, pageBytes) +
+    wholePages(QUEUE_HEADER_BYTES + entries * QUEUE_BYTES_PER_ENTRY, pageBytes)
+  );
+}
