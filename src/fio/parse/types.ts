@@ -80,6 +80,8 @@ export interface FioInvocation {
   /** For --help, --version, --cmdhelp, --enghelp and --showcmd: print this and run nothing. */
   text: string | null;
   jobs: FioJob[];
+  /** The job files and their includes, as typed. `-` is standard input. */
+  sourcePaths?: string[];
   /** For JSON's "global options". */
   globalTyped: TypedOptions;
   /** Sentences, each with its file and line. Under --warnings-fatal, a warning that fio also gives is thrown instead. */

@@ -1,0 +1,19 @@
+// Recognizes a saved report by its first bytes, without parsing it.
+import { decodeBytes } from './user-file.js';
+
+export const REPORT_HEAD_BYTES: number = 64 * 1024;
+
+const SIGNATURES: readonly RegExp[] = [
+  /^\s*[[{][^]*"kind"\s*:\s*"(result|scorecard|check|comparison|verification|plan|error)"/,
+  /"fio version"\s*:/,
+  /<testsuites?\b|<PhoronixTestSuite>|<meta name="generator" content="iodyno/,
+  /^(# Storage benchmark|# HELP iodyno_|system,test,title,|iodyno \S+ in the text layout)/m,
+  // A verdict in text or Markdown, and the heading of a table of figures.
+  /^(\*\*)?(PASS|FAIL|INCONCLUSIVE)\b| MB\/s +IOPS /m,
+];
+
+/** `head` is the start of a file. Text without a verdict or a table of figures is not recognized. */
+export const isSavedReport = (head: Uint8Array): boolean => {
+  const text = decodeBytes(head);
+  return !text.includes('\0') && SIGNATURES.some((signature) => signature.test(text));
+};
