@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { list } from '../util/format.js';
 import { type Format, FORMATS } from '../report/write/format.js';
+import { spellAsFlags } from './spelling.js';
 
 /** A command that throws instead of exiting, and has the flags that choose the report's format. */
 export function newCommand(
@@ -39,5 +40,6 @@ export function parse(command: Command, args: readonly string[]): Command {
     const flag = value === '1' || value === 'true' ? `--${name}` : `--no-${name}`;
     return name && isSwitch(flag) ? flag : arg;
   });
-  return command.parse(normalized, { from: 'user' });
+  spellAsFlags(command.parse(normalized, { from: 'user' }));
+  return command;
 }

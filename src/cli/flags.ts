@@ -81,11 +81,18 @@ export const SUPERVISION_FLAGS: readonly Flag[] = listFlags(CONTROL_OPTIONS);
 export const workloadFlags = (...keys: readonly string[]): Flag[] =>
   WORKLOAD_FLAGS.filter(({ key }) => keys.includes(key));
 
+const optionKeys = new WeakMap<Option, string>();
+
+/** The key of the library's option that a flag sets. A flag that is not a row has the option's name. */
+export const findOptionKey = (option: Option): string =>
+  optionKeys.get(option) ?? option.attributeName().replace(/^srunOption$/, '$&s');
+
 export function addFlags(command: Command, heading: string, flags: readonly Flag[]): Command {
   command.optionsGroup(heading);
   for (const { usage, key, help, alias } of flags) {
     const conflicting = flags.filter((other) => other.key === key && other.usage !== usage);
     const option = new Option(alias ? `--${alias}, ${usage}` : usage, help);
+    optionKeys.set(option, key);
     command.addOption(option.conflicts(conflicting.map((other) => new Option(other.usage).attributeName())));
     if (!option.required) command.addOption(new Option(usage.replace('--', '--no-')).hideHelp());
   }

@@ -2,7 +2,7 @@
 // `workerNs` and a ping's `sentNs`.
 import { type ErrorCode, explainError, type IodynoError } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
-import type { Explanation } from '../model/remedy.js';
+import type { CommandLine, Explanation } from '../model/remedy.js';
 import type { Progress, Result } from '../model/result.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import type { Machine } from '../plan/facts.js';
@@ -21,6 +21,8 @@ export interface SessionSpec {
   ioTimeoutNs: number;
   /** Whether progress messages carry each workload's intervals. */
   wantsIntervals: boolean;
+  /** Present if a command started the run, so that the hosts' messages name its flags. */
+  commandLine?: CommandLine | undefined;
 }
 
 /** A host's name, and its position in the list of hosts. */

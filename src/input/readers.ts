@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { optionName, type Remedy } from '../model/remedy.js';
 import { count, list } from '../util/format.js';
 
 /** Validates the value that a user gave for `key`, and returns it in the form that the program uses. */
@@ -9,12 +10,14 @@ export function showValue(value: unknown): string {
   return inspect(value, { depth: 1, maxArrayLength: 5, maxStringLength: 80, breakLength: Infinity });
 }
 
-export function invalid(key: string, value: unknown, remedy: string): IodynoError {
-  return new IodynoError('INVALID_OPTION', `${key} is ${value === undefined ? 'missing' : showValue(value)}`, remedy);
+export function invalid(key: string, value: unknown, remedy: Remedy): IodynoError {
+  const problem = `${optionName(key)} is ${value === undefined ? 'missing' : showValue(value)}`;
+  return createError('INVALID_OPTION', problem, remedy);
 }
 
 export function pastLimit(key: string, value: unknown, limit: string): IodynoError {
-  return new IodynoError('LIMIT_EXCEEDED', `${key} is ${showValue(value)}, past the limit`, `Give at most ${limit}`);
+  const problem = `${optionName(key)} is ${showValue(value)}, past the limit`;
+  return new IodynoError('LIMIT_EXCEEDED', problem, `Give at most ${limit}`);
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -107,7 +110,7 @@ export function wordOr<const W extends string, T>(word: W, read: Reader<T>): Rea
 export function listOf<T>(read: Reader<T>, maxLength: number): Reader<T[]> {
   return (value, key) => {
     if (!Array.isArray(value) || value.length === 0) throw invalid(key, value, 'Give a list with at least one entry');
-    if (value.length > maxLength) throw pastLimit(`the length of ${key}`, value.length, count(maxLength));
+    if (value.length > maxLength) throw pastLimit(`the length of ${optionName(key)}`, value.length, count(maxLength));
     return Array.from(value, (entry, i) => read(entry, `${key}[${i}]`));
   };
 }

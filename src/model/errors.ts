@@ -64,7 +64,7 @@ export class IodynoError extends Error {
 // Kept apart from the class, so that its public shape stays as it is.
 const explanations = new WeakMap<IodynoError, Explanation>();
 
-/** An error whose remedy names options. Its message has the library's spelling. */
+/** An error whose remedy names options. Without `spell`, its message has this process's spelling. */
 export function createError(
   code: ErrorCode,
   problem: string,

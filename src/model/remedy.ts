@@ -5,6 +5,8 @@ import { inspect } from 'node:util';
 export interface OptionRef {
   option: string;
   value?: unknown;
+  /** It refers to what the user gave, so a key of a config file is not spelled as the flag that would override it. */
+  isGiven?: true;
 }
 
 /** One thing to do. It starts in lower case, unless it is the first of its remedy. */
@@ -13,11 +15,32 @@ export type Action = string | readonly (string | OptionRef)[];
 /** Plain text, or actions of which any one will do. It is plain JSON. */
 export type Remedy = string | { anyOf: readonly Action[] };
 
-/** How a face writes an option. Null if the face does not accept it. */
-export type Spelling = (ref: OptionRef) => string | null;
+export interface Spelling {
+  /** How a face writes an option. Null if the face does not accept it. */
+  (ref: OptionRef): string | null;
+  /** Where a remedy can be followed if the face accepts none of its actions, such as "with iodyno run". */
+  otherwise?: { where: string; spell: Spelling };
+  /** What a command's spelling was made from, for the hosts of a cluster to make the same. */
+  commandLine?: CommandLine;
+}
+
+/** What a command accepts and what it was given, by the options' keys. It is plain JSON. */
+export interface CommandLine {
+  /** Each option's flags, the main one first. */
+  flags: Record<string, string[]>;
+  /** The flags that were given, as they were typed. */
+  given: Record<string, string>;
+  /** The kind of file that has more options, if the command reads one. */
+  file: 'config' | 'suite' | null;
+  /** The flags of a workload in `iodyno run`. */
+  runFlags: Record<string, string[]>;
+}
 
 export const option = (key: string, value?: unknown): OptionRef =>
   value === undefined ? { option: key } : { option: key, value };
+
+/** For advice such as "drop it". */
+export const asGiven = (key: string): OptionRef => ({ option: key, isGiven: true });
 
 /** A template tag: action`use ${option('engine', 'libaio')}`. */
 export function action(texts: TemplateStringsArray, ...values: (OptionRef | string | number)[]): Action {
@@ -29,29 +52,40 @@ export function action(texts: TemplateStringsArray, ...values: (OptionRef | stri
 
 export const anyOf = (...actions: Action[]): Remedy => ({ anyOf: actions });
 
-/** The flag, where it cannot be guessed from the key and the value. */
-function flagHint({ option: key, value }: OptionRef): string {
-  if (key === 'direct') return value ? '' : ' (--no-direct)';
-  if (key === 'destroyData') return ' (--destroy-data)';
-  if (key === 'allowExec') return ' (--allow-exec)';
-  const sync = key === 'sync' && (value as { call?: string; every?: number | string });
-  return sync && sync.call ? ` (--${sync.call} ${sync.every})` : '';
-}
-
-/** For the library, and for the `iodyno` command, whose config files have the same keys. */
 export const librarySpelling: Spelling = (ref) => {
   if (ref.value === undefined) return ref.option;
   const separator = typeof ref.value === 'string' ? ' ' : ': ';
-  return `${ref.option}${separator}${inspect(ref.value, { breakLength: Infinity })}${flagHint(ref)}`;
+  return `${ref.option}${separator}${inspect(ref.value, { breakLength: Infinity })}`;
 };
 
-/** One sentence, with no full stop. Empty if the face accepts none of the actions. */
-export function spellRemedy(remedy: Remedy, spell: Spelling = librarySpelling): string {
+// A command has its process to itself, and is bundled apart from the library, which never changes this.
+let processSpelling = librarySpelling;
+
+export const currentSpelling = (): Spelling => processSpelling;
+
+/** For a command, once it has its arguments. So a module's constants must hold remedies as data, not yet spelled. */
+export function setSpelling(spell: Spelling): void {
+  processSpelling = spell;
+}
+
+/** What a cause calls an option: its flag or its key, whichever the user gave. `key` may be a reader's path. */
+export const optionName = (key: string): string => processSpelling(asGiven(key)) ?? key;
+
+/** For words that are not options, such as the name of a function and that of its command. */
+export const byFace = (library: string, command: string): string =>
+  processSpelling === librarySpelling ? library : command;
+
+/** One sentence, with no full stop. Empty if the face has no way to follow any of the actions. */
+export function spellRemedy(remedy: Remedy, spell: Spelling = processSpelling): string {
   if (typeof remedy === 'string') return remedy;
   const actions = remedy.anyOf.flatMap((one) => {
     const parts = [one].flat().map((part) => (typeof part === 'string' ? part : spell(part)));
     return parts.includes(null) ? [] : [parts.join('')];
   });
+  if (actions.length === 0 && spell.otherwise) {
+    const advice = spellRemedy(remedy, spell.otherwise.spell);
+    return advice && `${advice} (${spell.otherwise.where})`;
+  }
   const text = actions.length > 1 ? `${actions.slice(0, -1).join(', ')}, or ${actions.at(-1)}` : (actions[0] ?? '');
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
 import { IodynoError } from '../model/errors.js';
+import { action, anyOf, byFace, currentSpelling, option, spellRemedy } from '../model/remedy.js';
 import type { TargetFacts } from '../plan/facts.js';
 import type { WritePolicy } from '../plan/run-plan.js';
 import { flag, invalid, isRecord, optional, type Reader, record, text } from '../input/readers.js';
@@ -15,9 +16,13 @@ export interface TargetRequest {
 
 /** The library's policy: nothing that exists is written without destroyData, and nothing in use is written at all. */
 export function writePolicy(destroyData: boolean, role: TargetFacts['role']): WritePolicy {
+  const form = `the target { ${role}, destroyData: true }`;
+  // The flag does not reach a config file's targets if the command line has one too.
+  const orInFile = currentSpelling().commandLine?.file ? `, or give ${form} in the file` : '';
+  const allow = spellRemedy(anyOf(action`to allow that, pass ${option('destroyData', true)}${orInFile}`));
   return {
     allows: destroyData ? 'unused' : 'nothing',
-    remedy: `To allow that, pass --destroy-data, or the target { ${role}, destroyData: true }. A directory as the target harms nothing`,
+    remedy: `${byFace(`To allow that, pass ${form}`, allow)}. A directory as the target harms nothing`,
   };
 }
 

@@ -2,6 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { IodynoError } from '../../model/errors.js';
+import { flagSpelling } from '../../model/flag-spelling.js';
+import { setSpelling } from '../../model/remedy.js';
 import { VERSION } from '../../model/version.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import { isStopError, RunController } from '../../exec/run-controller.js';
@@ -136,6 +138,7 @@ export class Worker {
 
   async #open(spec: SessionSpec, rank: HostRank): Promise<HostSession> {
     await this.#session?.close();
+    if (spec.commandLine) setSpelling(flagSpelling(spec.commandLine));
     const intervals: IntervalSummary[] = [];
     const controller = new RunController({
       signal: null,

@@ -18,3 +18,8 @@ export const fioSpelling: Spelling = ({ option, value }: OptionRef) => {
   if (name === null || value === undefined) return name;
   return `${name}=${typeof value === 'boolean' ? Number(value) : (value as string | number)}`;
 };
+
+/** For a job file that runs inside an application. `caller` spells the options that are the caller's, not the job's. */
+export function inProcessSpelling(caller: Spelling): Spelling {
+  return (ref) => (['destroyData', 'allowExec', 'interval'].includes(ref.option) ? caller : fioSpelling)(ref);
+}
