@@ -1,15 +1,10 @@
 import { CommanderError } from 'commander';
-import { AbortError, IodynoError, isRefusal } from '../model/errors.js';
+import { AbortError, isRefusal } from '../model/errors.js';
 import { printable } from '../util/printable.js';
 import { COMMANDS } from './commands.js';
 import { EXIT } from './exit-codes.js';
 import { printJsonError } from './output.js';
-
-function fromCommander({ message }: CommanderError, command: string): IodynoError {
-  const [problem = '', hint] = message.replace(/^error: /, '').split('\n');
-  const remedy = hint?.replace(/^\((.*)\)$/, '$1') ?? `See ${command} --help`;
-  return new IodynoError('INVALID_OPTION', problem.replace(/\.$/, ''), remedy);
-}
+import { toUserError } from './user-error.js';
 
 /** Runs a command line, and returns its exit code. Throws only for a bug in iodyno. */
 export async function dispatch(given: string[]): Promise<number> {
@@ -29,9 +24,8 @@ export async function dispatch(given: string[]): Promise<number> {
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.done;
     if (thrown instanceof AbortError) return EXIT.interrupted;
-    const error =
-      thrown instanceof CommanderError ? fromCommander(thrown, command ? `iodyno ${name}` : 'iodyno') : thrown;
-    if (!(error instanceof IodynoError)) throw error;
+    const error = toUserError(thrown, command ? `iodyno ${name}` : 'iodyno');
+    if (!error) throw thrown;
     process.stderr.write(`iodyno: ${printable(error.message)}\n`);
     if (args.includes('--json')) printJsonError(error);
     return isRefusal(error) ? EXIT.refused : EXIT.failed;

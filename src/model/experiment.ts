@@ -59,8 +59,11 @@ export interface CheckOptions extends Omit<Supervision, 'interval'> {
   target?: Target;
   /** A workload with its limits. */
   preset?: PresetName;
-  /** Instead of a preset. The workload runs until the verdict is clear, or the budget or its own limit is reached. */
-  workload?: Workload | readonly Workload[];
+  /**
+   * It runs until the verdict is clear, or the budget or its own limit is reached. Beside a preset, it may only hold
+   * `warmup`.
+   */
+  workload?: Workload | readonly Workload[] | { warmup: Duration };
   /** Added to a preset's limits. They replace the preset's limits on the same metric. */
   limits?: readonly Limit[];
   /** Run first, in order and uncounted, within the budget. */

@@ -7,6 +7,7 @@ import { invalid } from '../input/readers.js';
 import { directionShares } from './workload.js';
 import { blockBounds, listBlockSizes, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
+import { requiredAlignment } from '../plan/direct-io.js';
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 
@@ -22,9 +23,9 @@ function requireMultiples(settings: Settings, step: number, requiredBy: string):
 const alignment: Rule = (settings, target) => {
   const trimsDevice = target?.role === 'device' && directionShares(settings).trim > 0;
   if (!target || !(settings.direct || trimsDevice)) return;
-  const { directAlignment, filesystem } = target.info;
-  if (directAlignment === null) throw noDirectIo(target.path, filesystem?.type);
-  requireMultiples(settings, directAlignment, `${settings.direct ? 'O_DIRECT' : 'a trim'} on ${target.path}`);
+  const step = requiredAlignment(target.info, directionShares(settings).read === 1);
+  if (step === null) throw noDirectIo(target.path, target.info.filesystem?.type);
+  requireMultiples(settings, step, `${settings.direct ? 'O_DIRECT' : 'a trim'} on ${target.path}`);
 };
 
 const roomForEachJob: Rule = (settings) => {

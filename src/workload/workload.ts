@@ -23,7 +23,12 @@ for (const key of WORKLOAD_KEYS) {
 export const findFioName = (key: string): string | null => optionRows().get(key)?.fio ?? null;
 
 /** A validated workload, with sizes in bytes and times in nanoseconds. */
-export type WorkloadRequest = Read<typeof READERS>;
+export type WorkloadRequest = Read<typeof READERS> & {
+  /** Set if `size` is iodyno's choice, and so may be reduced to fit. A `published` size is part of a named test. */
+  chosenSize?: 'default' | 'published';
+  /** The size that did not fit. */
+  reducedFrom?: number;
+};
 
 export const readWorkload: Reader<WorkloadRequest> = record(READERS, FIO_NAMES);
 

@@ -1,14 +1,26 @@
 // Validates the options of a check, before any I/O.
-import { IodynoError } from '../../model/errors.js';
+import { createError } from '../../model/errors.js';
 import type { Check, PresetName } from '../../model/experiment.js';
+import { action, anyOf, asGiven, byFace, option, type Remedy } from '../../model/remedy.js';
 import type { Op } from '../../model/result.js';
 import { list } from '../../util/format.js';
-import { flag, invalid, listOf, oneOf, optional, positive, type Reader, record, text } from '../../input/readers.js';
+import {
+  flag,
+  invalid,
+  isRecord,
+  listOf,
+  oneOf,
+  optional,
+  positive,
+  type Reader,
+  record,
+  text,
+} from '../../input/readers.js';
 import { readWorkloads, RUN_KEYS, resolveWorkloads, VIA_KEY } from '../../workload/run-options.js';
 import { bandwidth, duration } from '../../input/units.js';
 import { type WorkloadRequest, directionShares } from '../../workload/workload.js';
 import { type MetricDefinition, readMetric } from '../../analysis/scorecard/metrics.js';
-import { PRESETS } from './presets.js';
+import { PRESETS, presetWorkload } from './presets.js';
 
 /** `min` and `max` are in the metric's unit. */
 export interface LimitRequest {
@@ -33,12 +45,12 @@ const READERS_BY_UNIT: Readonly<Record<MetricDefinition['unit'], Reader<number>>
   },
 };
 
-const asGiven: Reader<unknown> = (value) => value;
+const unread: Reader<unknown> = (value) => value;
 const limitKeys = record({
   workload: optional(text, null),
   metric: readMetric,
-  min: asGiven,
-  max: asGiven,
+  min: unread,
+  max: unread,
   eachHost: optional(flag, null),
 });
 
@@ -86,17 +98,21 @@ function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadReque
   const names = requests.map(workloadName);
   if (workload !== null && names.filter((name) => name === workload).length !== 1)
     throw invalid(`The workload of ${metric.name}`, workload, `Give the name of just one of ${list(names)}`);
-  const refuse = (remedy: string): never => {
-    throw new IodynoError('INVALID_OPTION', `There is a limit on ${metric.name}, which would not be measured`, remedy);
+  const refuse = (remedy: Remedy): never => {
+    throw createError('INVALID_OPTION', `There is a limit on ${metric.name}, which would not be measured`, remedy);
   };
   const indexes = findLimitedWorkloads(limit, requests);
   if (indexes.length === 0)
     refuse(
-      metric.op === 'sync'
-        ? 'Give a pattern that writes, and a sync call (--fdatasync 1)'
-        : `Give a pattern that ${metric.op}s`,
+      anyOf(
+        metric.op === 'sync'
+          ? action`give a ${option('pattern')} that writes, with ${option('sync', { call: 'fdatasync', every: 1 })}`
+          : action`give a ${option('pattern')} that ${metric.op ?? 'read'}s`,
+        'drop the limit',
+      ),
     );
-  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate)) refuse('Response times need a rate (--rate-iops)');
+  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate))
+    refuse(anyOf(action`give ${option('rate.iops')}, since response times need a rate`, 'drop the limit'));
 }
 
 export type CheckRequest = Omit<ReturnType<typeof readKeys>, 'workload' | 'preset'> & {
@@ -104,18 +120,31 @@ export type CheckRequest = Omit<ReturnType<typeof readKeys>, 'workload' | 'prese
   preset: Check['preset'];
 };
 
+/** Beside a preset, `workload` may hold a warm-up and nothing else. */
+function splitWarmup(options: unknown): [rest: unknown, warmupNs: number] {
+  if (!isRecord(options) || options.preset === undefined || options.workload === undefined) return [options, 0];
+  const { workload, ...rest } = options;
+  const { warmup = '0s', ...others } = isRecord(workload) ? workload : { workload };
+  const [other] = Object.keys(others).filter((key) => others[key] !== undefined);
+  if (other === undefined) return [rest, duration(0)(warmup, 'workload.warmup')];
+  const { preset } = readKeys(rest, '');
+  const remedy = anyOf(action`drop ${asGiven(other)}`, action`drop ${asGiven('preset')} and give limits`);
+  throw createError('INVALID_OPTION', `The ${preset} preset has a workload of its own`, remedy);
+}
+
 export function readCheckOptions(options: unknown): CheckRequest {
-  const { preset: name, workload, ...read } = readKeys(options, '');
-  if (name && workload) {
-    const remedy = 'Drop the workload (its flags), or drop the preset and give limits';
-    throw new IodynoError('INVALID_OPTION', `The ${name} preset has a workload of its own`, remedy);
-  }
+  const [rest, warmupNs] = splitWarmup(options);
+  const { preset: name, workload, ...read } = readKeys(rest, '');
   if (!name && (!workload || read.limits.length === 0)) {
-    const remedy = `Give a preset (${list(Object.keys(PRESETS), 'or')}), or a workload with limits (--min read.iops=5000)`;
-    throw new IodynoError('INVALID_OPTION', 'There is nothing to check', remedy);
+    const limit = byFace("limits: [{ metric: 'read.iops', min: 5000 }]", '--min read.iops=5000');
+    const remedy = anyOf(
+      action`give ${option('preset')} (${list(Object.keys(PRESETS), 'or')})`,
+      `a workload with a limit, such as ${limit}`,
+    );
+    throw createError('INVALID_OPTION', 'There is nothing to check', remedy);
   }
   const preset = name && { name, ...PRESETS[name] };
-  const requests = resolveWorkloads(workload ?? readWorkloads({ ...preset?.workload, name }, 'preset'), read.target);
+  const requests = resolveWorkloads(workload ?? readWorkloads(presetWorkload(name!, warmupNs), 'preset'), read.target);
   const inherited = (preset ? readLimits(preset.limits, 'preset') : []).filter(
     // Each of a preset's limits has one side. The user's min does not replace the preset's max.
     ({ metric, min }) =>
@@ -124,7 +153,11 @@ export function readCheckOptions(options: unknown): CheckRequest {
   const limits = [...inherited.map((limit) => ({ ...limit, eachHost: true })), ...read.limits];
   for (const limit of limits) requireMeasurable(limit, requests);
   if (requests.some(({ warmup }) => warmup >= read.budget))
-    throw new IodynoError('INVALID_OPTION', 'The warm-up would take all of the budget', 'Give a longer budget');
+    throw createError(
+      'INVALID_OPTION',
+      'The warm-up would take all of the budget',
+      anyOf(action`give a longer ${option('budget')}`),
+    );
   return {
     ...read,
     requests,

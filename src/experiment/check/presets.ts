@@ -1,3 +1,4 @@
+import { size } from '../../input/units.js';
 import type { Limit, PresetName } from '../../model/experiment.js';
 import type { Workload } from '../../model/options.js';
 
@@ -62,3 +63,13 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
     limits: [{ metric: 'write.iops', min: 1000 }],
   },
 };
+
+/**
+ * A preset that appends gets its size again for each second of warm-up, or the counted writes would be overwrites. For
+ * etcd that is room for 10,000 syncs a second, at which each takes a hundredth of the limit.
+ */
+export function presetWorkload(name: PresetName, warmupNs: number): Workload {
+  const workload: Workload = { ...PRESETS[name].workload, name, warmup: `${warmupNs}ns` };
+  if (workload.layout !== 'allocated') return workload;
+  return { ...workload, size: size(1)(workload.size, 'size') * (1 + Math.ceil(warmupNs / 1e9)) };
+}
