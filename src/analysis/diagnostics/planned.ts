@@ -8,6 +8,7 @@ import type { JobSpec } from '../../plan/job-spec.js';
 import type { Observation, PlannedWorkload } from '../../plan/run-plan.js';
 import { list, plural } from '../../util/format.js';
 import { note, warning, warningsFirst } from './evidence.js';
+import { misalignedDirectIo } from './misaligned.js';
 import { STACK_CHECKS } from './stack.js';
 
 type PlanCheck = (job: JobSpec, target: TargetInfo, workload: PlannedWorkload) => Observation | null;
@@ -111,6 +112,7 @@ const PLAN_CHECKS: readonly PlanCheck[] = [
   readsFromNoDevice,
   writesNotDurable,
   depthOutOfReach,
+  misalignedDirectIo,
   ...STACK_CHECKS,
   layered,
 ];

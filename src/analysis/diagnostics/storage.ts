@@ -2,7 +2,7 @@
 import { action, anyOf, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
 import { syncCall } from '../../plan/describe-jobs.js';
-import { doesIo, engineTraits } from '../../plan/engines.js';
+import { doesIo } from '../../plan/engines.js';
 import { COPY_ON_WRITE_FILESYSTEMS } from '../../plan/facts.js';
 import { bufferBytes } from '../../plan/job-spec.js';
 import { listDirectPath, listLayers } from '../../plan/stack.js';
@@ -12,6 +12,7 @@ import type { SystemCounters } from '../run-record.js';
 import { sumDirections, windowNs } from '../totals.js';
 import { type DiagnosticRule, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
 import { USE_DISK } from './planned.js';
+import { hasUnaccountedThreads } from './unaccounted.js';
 
 const WRITE_FIRST = anyOf('write the file in full first', action`use ${option('layout', 'written')} for a new one`);
 
@@ -21,8 +22,8 @@ const isUnaccounted = ({ filesystem, device }: TargetInfo): boolean =>
   Boolean(filesystem?.options.some((flag) => /^dax(=always)?$/.test(flag))) ||
   Boolean(device?.disk.startsWith('pmem'));
 
-const hasAccounting = ({ job }: Evidence, { record }: GroupEvidence): boolean =>
-  record.counters.hasIoAccounting && !engineTraits(job.engine).usesSharedThreads;
+const hasAccounting = (evidence: Evidence, { record }: GroupEvidence): boolean =>
+  record.counters.hasIoAccounting && !hasUnaccountedThreads(evidence);
 
 const warmupBytes = ({ reports }: Evidence): number => sumBy(reports, (report) => report.warmupBytes);
 

@@ -15,7 +15,11 @@ function mayReachDisk({ test: { parameters } }: TestSummary): boolean {
 }
 
 // A saved result may have been trimmed to its diagnostics.
-const ranInMemory = ({ test }: TestSummary): boolean => test.results.some(({ target }) => target && isInMemory(target));
+const ranInMemory = ({ test }: TestSummary): boolean =>
+  test.results.some(
+    ({ target, diagnostics }) =>
+      (target && isInMemory(target)) || diagnostics.some(({ code }) => code === 'READS_NOT_FROM_DEVICE'),
+  );
 
 /** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */
 export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {

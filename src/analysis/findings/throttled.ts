@@ -4,9 +4,9 @@ import { type FindingRule, testIds, type TestSummary } from './test-summary.js';
 const findDiagnostic = ({ test }: TestSummary, codes: readonly Diagnostic['code'][]): Diagnostic | undefined =>
   test.results.flatMap(({ diagnostics }) => diagnostics).find(({ code }) => codes.includes(code));
 
-/** Something other than the storage held the test back, so its speed says nothing about the storage. */
+/** The test was idle for a reason that its latencies do not show, so its speed says nothing about the storage. */
 export const wasHeldBack = (summary: TestSummary): boolean =>
-  findDiagnostic(summary, ['THROTTLED', 'PROCESS_PAUSED']) !== undefined;
+  findDiagnostic(summary, ['THROTTLED', 'PROCESS_PAUSED', 'TIME_MISSING']) !== undefined;
 
 export const throttled: FindingRule = (summaries, system) => {
   const held = summaries.filter((summary) => findDiagnostic(summary, ['THROTTLED']));
