@@ -27,6 +27,8 @@ export interface Region extends Range {
   name?: string;
   /** Bytes from `offset` to the end of the file. Only matters if more than `size`. */
   bytesToEof?: number;
+  /** With `files.layoutBatch`: the size that the file is expected to have before it is extended. */
+  layoutFrom?: number;
 }
 
 export interface EngineTuning {
@@ -77,6 +79,12 @@ export interface FileOptions {
   /** One of the kernel's RWH_WRITE_LIFE values. */
   writeHint?: number;
   maxOpen?: number;
+  /** The id of the ledger that records the files that the job creates by path. The next two need it. */
+  ledger?: number;
+  /** Change and delete no regular file that the run did not create. */
+  ownOnly?: boolean;
+  /** The job lays its files out, as part of this batch. It fails with the call `resized` if `layoutFrom` is out of date. */
+  layoutBatch?: number;
 }
 
 /** How the I/O buffers are allocated. */

@@ -3,6 +3,7 @@ import { timerMs } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
 import { OperationAbandoned, callAsync, SystemFailure, waitOrAbandon } from '../backend/client.js';
 import type { AsyncOperations, Handle } from '../backend/operations.js';
+import { randomSeed } from '../plan/job-spec.js';
 import { explainFailure, explainFileError } from './failures.js';
 
 type Opening = 'locate' | 'reopen' | 'create';
@@ -13,6 +14,7 @@ export class Handles {
   readonly #stopSignal: AbortSignal;
   readonly #timeoutNs: number | null;
   readonly #open = new Set<number>();
+  #ledger: number | undefined;
 
   constructor(stopSignal: AbortSignal, timeoutNs: number | null = null) {
     this.#stopSignal = stopSignal;
@@ -36,6 +38,11 @@ export class Handles {
     path: string,
   ): Promise<ReturnType<AsyncOperations[Name]>> {
     return this.#perform((abandon) => callAsync(name, argument, abandon), path);
+  }
+
+  /** The id of the run's ledger. The addon makes the ledger when a job first names it. */
+  useLedger(): number {
+    return (this.#ledger ??= randomSeed());
   }
 
   /** The same for a call of node:fs/promises. `call` names it in messages. */

@@ -16,6 +16,7 @@ import { openExclusive, WriteGuard } from './guards.js';
 import type { Handles } from './handles.js';
 import { locate, type ResolvedTarget } from './locate.js';
 import type { Host } from './machine.js';
+import { refuseSavedReport } from './report-target.js';
 
 const ROLES = {
   missing: 'file',
@@ -62,7 +63,10 @@ export class TargetSet {
       const { target } = request;
       if (!target) continue;
       const key = JSON.stringify(target);
-      if (!this.#byRequest.has(key)) this.#byRequest.set(key, await locate(this.handles, target, this.host.mounts));
+      if (!this.#byRequest.has(key)) {
+        this.#byRequest.set(key, await locate(this.handles, target, this.host.mounts));
+        if (!(target.destroyData && changesData(request))) await refuseSavedReport(this.handles, this.get(target));
+      }
       const resolved = this.get(target);
       // Kept scratch may be replaced even for a read.
       if (changesData(request) || target.keep !== null)

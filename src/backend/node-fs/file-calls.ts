@@ -111,6 +111,12 @@ export const FILE_CALLS = {
     return !allocate;
   },
 
+  extend(file: FileEntry, size: number, allocate: boolean): { from: number; isAllocated: boolean } {
+    const from = fs.fstatSync(file.fd!).size;
+    if (from < size) fs.ftruncateSync(file.fd!, size);
+    return { from, isAllocated: from >= size || !allocate };
+  },
+
   /** Node cannot drop the cache, so this only flushes. Reads served from the cache raise a diagnostic. */
   evict({ fd }: FileEntry): null {
     fs.fdatasyncSync(fd!);

@@ -1,6 +1,7 @@
 // Open files without the addon. Each target gets a thread, so a hung one blocks neither the others nor libuv's pool.
 import { rmSync } from 'node:fs';
 import type { Worker } from 'node:worker_threads';
+import type { AsyncLayoutOperations } from '../layout-operations.js';
 import type { AsyncOperations, Handle, NativeFailure } from '../operations.js';
 import type { FILE_CALLS, FileEntry } from './file-calls.js';
 import { CallFailed, type Route } from './system-calls.js';
@@ -94,8 +95,9 @@ const findFile = (id: number): FileEntry => open.get(id)!.file;
 /** Undefined for a file that the addon opened. */
 export const routeTo = (id: number): Route | undefined => open.get(id)?.file;
 
+type Operations = AsyncOperations & AsyncLayoutOperations;
 type FileOperations = {
-  [Name in keyof Calls]: (argument: Parameters<AsyncOperations[Name]>[0]) => Promise<ReturnType<AsyncOperations[Name]>>;
+  [Name in keyof Calls]: (argument: Parameters<Operations[Name]>[0]) => Promise<ReturnType<Operations[Name]>>;
 };
 
 export const FILE_OPERATIONS: FileOperations = {
@@ -116,6 +118,7 @@ export const FILE_OPERATIONS: FileOperations = {
     findWorker(directory).call('remove', findFile(directory), name, findFile(file)),
   close: ({ files }) => Promise.all(files.map(close)).then(() => null),
   grow: ({ file, size, allocate }) => findWorker(file).call('grow', findFile(file), size, allocate),
+  extend: ({ file, size, allocate }) => findWorker(file).call('extend', findFile(file), size, allocate),
   evict: ({ file }) => findWorker(file).call('evict', findFile(file)),
   read: ({ file, ...range }) => findWorker(file).call('read', findFile(file), range),
   write: ({ file, offset, bytes }) => findWorker(file).call('write', findFile(file), offset, bytes),

@@ -1,0 +1,19 @@
+// Operations that lay out files and take them back. A ledger is the addon's record of the files that one run has
+// created or extended by path: see native/os/linux/ledger.h. The caller chooses its id.
+
+interface Ledger {
+  ledger: number;
+}
+
+export interface AsyncLayoutOperations {
+  /** `from` is the file's size just before. `isAllocated` is false if `allocate` is set and the filesystem cannot. */
+  extend(_: { file: number; size: number; allocate: boolean }): { from: number; isAllocated: boolean };
+  /** Removes or shortens the files that this layout batch created or extended, unless they have changed since. */
+  undoLayout(_: Ledger & { batch: number; paths: string[] }): null;
+  /** `removePaths`, which skips the regular files that the run did not create. */
+  removeOwnPaths(_: Ledger & { paths: string[]; directories: boolean }): { index: number; errno: number } | null;
+  dropLedger(_: Ledger): null;
+}
+
+/** Node cannot link an unnamed file, and only fio jobs, which need the addon, open files by path. */
+export type AddonLayoutOperation = 'publish' | Exclude<keyof AsyncLayoutOperations, 'extend'>;
