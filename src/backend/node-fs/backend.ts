@@ -1,6 +1,7 @@
 // The addon's operations in plain Node: jobs for the node-fs engine, and files too where there is no addon.
 import type { Backend, AsyncOperations, SyncOperations, Reply } from '../operations.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from '../fileop-operations.js';
+import type { AddonLayoutOperation } from '../layout-operations.js';
 import { FILE_OPERATIONS, routeTo } from './files.js';
 import { Run } from './run.js';
 import { toFailure } from './system-calls.js';
@@ -38,7 +39,10 @@ const ASYNC_OPERATIONS = {
     runs.get(run)!.drop();
     runs.delete(run);
   },
-} satisfies Record<Exclude<keyof AsyncOperations, 'probeEngines' | keyof AsyncFileOpOperations>, unknown>;
+} satisfies Record<
+  Exclude<keyof AsyncOperations, 'probeEngines' | AddonLayoutOperation | keyof AsyncFileOpOperations>,
+  unknown
+>;
 
 let heartbeat: NodeJS.Timeout | undefined;
 
