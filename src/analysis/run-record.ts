@@ -1,5 +1,5 @@
 // All that the executor knows about a run. Results, diagnostics and fio's formats are made from it.
-import type { JobReport, RegionState } from '../backend/operations.js';
+import type { JobReport, Pause, RegionState } from '../backend/operations.js';
 import type { IodynoError } from '../model/errors.js';
 import type { ReadBack, Result, Status } from '../model/result.js';
 import type { SystemInfo } from '../model/system.js';
@@ -39,6 +39,8 @@ export interface GroupRecord {
   workloads: WorkloadRecord[];
   timeline: Timeline;
   counters: SystemCounters;
+  /** When the whole process did not run, from the group's start. */
+  pauses?: readonly Pause[];
   /** Another group ran at the same time, so the disk counters include its I/O. */
   ranConcurrently: boolean;
   /** A failure of the whole group: a refusal, or an error in layout, in an observer or in the checks afterwards. */
