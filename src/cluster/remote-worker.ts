@@ -1,3 +1,4 @@
+import { action, anyOf, option, type Remedy } from '../model/remedy.js';
 import type { Progress } from '../model/result.js';
 import { VERSION } from '../model/version.js';
 import { time } from '../util/format.js';
@@ -9,6 +10,9 @@ import { Decoder, PROTOCOL } from './wire.js';
 /** Logging in and starting Node take longer than answering a ping. */
 const STARTUP_TIMEOUT_FACTOR = 4;
 const VERSION_REMEDY = 'Install the same version of iodyno on every host';
+
+export const orRemoteCommand = (check: string): Remedy =>
+  anyOf(check, action`say how to start it with ${option('via.remoteCommand')}`);
 
 /** The last few lines of output that were not protocol messages. They often explain a failure. */
 export class OutputTail {
@@ -112,7 +116,10 @@ export class RemoteWorker {
     if (this.#silentNs <= allowedNs) return;
     if (this.id === null) return this.markEnded(`no response for ${time(allowedNs)}`);
     const problem = `The host hangs or is cut off: no response for ${time(allowedNs)}${this.#output.format()}`;
-    this.#markLost(problem, 'Check the host and its network, or give a longer --host-timeout');
+    this.#markLost(
+      problem,
+      anyOf('check the host and its network', action`give a longer ${option('via.hostTimeout')}`),
+    );
   }
 
   abandon(): void {
@@ -123,7 +130,8 @@ export class RemoteWorker {
   /** Quotes the host's own output if there is any, since it explains more than the launcher's. */
   markEnded(reason: string, launcherOutput?: OutputTail): void {
     const detail = reason + (this.#output.format() || (launcherOutput?.format() ?? ''));
-    if (this.id === null) this.#markLost(`The worker could not be reached: ${detail}`, this.#unreachableRemedy);
+    if (this.id === null)
+      this.#markLost(`The worker could not be reached: ${detail}`, orRemoteCommand(this.#unreachableRemedy));
     else this.#markLost(`The worker died: ${detail}`, "Check the host's logs");
   }
 
@@ -156,7 +164,7 @@ export class RemoteWorker {
     for (const waiter of this.#waiters) waiter(message);
   }
 
-  #markLost(problem: string, remedy: string): void {
+  #markLost(problem: string, remedy: Remedy): void {
     if (this.lostError) return;
     this.lostError = { code: 'HOST_FAILED', problem, remedy };
     this.#onLost();

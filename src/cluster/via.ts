@@ -1,6 +1,7 @@
 // Validates the `via` option before anything is started.
 import { join } from 'node:path';
 import { IodynoError } from '../model/errors.js';
+import { optionName } from '../model/remedy.js';
 import type { Via } from '../model/options.js';
 import { callback, integer, invalid, listOf, oneOf, optional, type Reader, record, text } from '../input/readers.js';
 import { duration } from '../input/units.js';
@@ -63,7 +64,11 @@ export function readVia(value: unknown): { launcher: Launcher; via: ViaRequest }
   for (const [name, { ownKeys }] of Object.entries(LAUNCHERS)) {
     const foreign = ownKeys.find((key) => read[key] !== null && !launcher.ownKeys.includes(key));
     if (foreign)
-      throw new IodynoError('INVALID_OPTION', `via.${foreign} is for ${name}, not ${read.launcher}`, 'Drop it');
+      throw new IodynoError(
+        'INVALID_OPTION',
+        `${optionName(`via.${foreign}`)} is for ${name}, not ${read.launcher}`,
+        'Drop it',
+      );
   }
   const hosts = uniqueHosts([...read.hosts, ...(read.hostfile === null ? [] : readHostfile(read.hostfile))], 'via');
   return { launcher, via: { ...read, hosts, command: workerCommand(read.remoteCommand) } };

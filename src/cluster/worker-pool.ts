@@ -1,13 +1,13 @@
 // Starts the workers of a run, exchanges heartbeats with them, and shuts them down.
 import { yieldToEventLoop } from '../util/event-loop.js';
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
 import { findProgram } from '../os/programs.js';
 import { RunStopped } from '../exec/run-controller.js';
 import { Connection } from './connection.js';
 import { hostsFailed } from './failures.js';
 import type { Launch, Launcher, ViaRequest } from './launchers/launcher.js';
 import { type Calls, type CoordinatorMessage, nowNs, type WorkerReply } from './protocol.js';
-import type { RemoteWorker } from './remote-worker.js';
+import { orRemoteCommand, type RemoteWorker } from './remote-worker.js';
 
 const MAX_CLOCK_SAMPLES = 8;
 const MAX_CLOCK_SYNC_NS = 200e6;
@@ -147,7 +147,11 @@ export class WorkerPool {
     this.#ping();
     const failure = this.#connections.find((connection) => connection.launchFailure)?.launchFailure;
     if (failure && !this.workers.some((worker) => worker.isConnected))
-      throw new IodynoError('HOST_FAILED', `No host was started: ${failure}`, this.#launcher.unreachableRemedy);
+      throw createError(
+        'HOST_FAILED',
+        `No host was started: ${failure}`,
+        orRemoteCommand(this.#launcher.unreachableRemedy),
+      );
   }
 
   async #launch(launch: Launch): Promise<void> {

@@ -1,6 +1,7 @@
 // Finds the verified writes that earlier runs left on a target, and reads them back.
 import type { Amount } from '../input/units.js';
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import { LIMITS } from '../model/limits.js';
 import type { ReadBack, Verification } from '../model/result.js';
 import { requireMemory } from '../plan/capacity.js';
@@ -73,9 +74,10 @@ async function findRuns(
 }
 
 function nothingToVerify(path: string, why: string): IodynoError {
-  const remedy =
-    'Give a file or device that was written with verify: true (--verify). Unnamed scratch is deleted when its run ends';
-  return new IodynoError('NO_VERIFY_DATA', `${path} ${why}`, remedy);
+  const remedy = anyOf(
+    action`give a file or device that was written with ${option('verify', true)}, and not a run's temporary scratch`,
+  );
+  return createError('NO_VERIFY_DATA', `${path} ${why}`, remedy);
 }
 
 export async function verifyTarget(

@@ -1,5 +1,6 @@
 // Builds the experiment of an engine comparison.
-import { IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
+import { action, anyOf, option, optionName } from '../model/remedy.js';
 import { count, plural } from '../util/format.js';
 import { LIMITS } from '../model/limits.js';
 import { integer, listOf, oneOf, optional, type Reader, record } from '../input/readers.js';
@@ -25,10 +26,10 @@ export const readEngineComparisonOptions = record({
 export function buildEngineComparison(options: ReturnType<typeof readEngineComparisonOptions>): Experiment {
   const { workload, engines, queueDepths, repeat } = options;
   for (const key of ['engine', 'queueDepth'].filter((one) => workload[one] !== undefined))
-    throw new IodynoError(
+    throw createError(
       'INVALID_OPTION',
-      `The workload sets ${key}, which the comparison varies`,
-      `Give ${key}s instead`,
+      `The workload sets ${optionName(key)}, which the comparison varies`,
+      anyOf(action`give ${key === 'engine' ? option('engines') : option('queueDepths')} instead`),
     );
   requireRunsWithinLimit(engines.length * queueDepths.length * repeat);
   const base = readWorkload(workload, '');

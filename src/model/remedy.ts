@@ -54,6 +54,8 @@ export const anyOf = (...actions: Action[]): Remedy => ({ anyOf: actions });
 
 export const librarySpelling: Spelling = (ref) => {
   if (ref.value === undefined) return ref.option;
+  const [outer, inner] = ref.option.split('.');
+  if (inner) return `${outer}: ${inspect({ [inner]: ref.value }, { breakLength: Infinity })}`;
   const separator = typeof ref.value === 'string' ? ' ' : ': ';
   return `${ref.option}${separator}${inspect(ref.value, { breakLength: Infinity })}`;
 };

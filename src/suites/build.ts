@@ -1,6 +1,7 @@
 // Builds the experiment of a suite and its options.
 import { sumBy } from '../util/lists.js';
 import { AbortError, IodynoError } from '../model/errors.js';
+import { optionName } from '../model/remedy.js';
 import { isRecord } from '../input/readers.js';
 import { readWorkload } from '../workload/workload.js';
 import { type ExecutorProvider, LOCAL } from '../exec/executor.js';
@@ -94,7 +95,7 @@ function requireOptionsUsed(options: ParsedSuiteOptions, tests: readonly Expande
     ...Object.keys(options.appOptions).filter((key) => !known.includes(key)),
     ...(apps.length === tests.length ? WORKLOAD_OVERRIDES.filter((key) => options[key] !== null) : []),
   ];
-  if (unused) throw new IodynoError('INVALID_OPTION', `No test of ${suiteName} takes ${unused}`, 'Drop it');
+  if (unused) throw new IodynoError('INVALID_OPTION', `No test of ${suiteName} takes ${optionName(unused)}`, 'Drop it');
 }
 
 /** Tells the reader how the figures differ from those of the published test. */

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { createError, type ErrorCode, type IodynoError } from '../model/errors.js';
-import { action, anyOf, option, type Remedy } from '../model/remedy.js';
+import { action, anyOf, asGiven, option, optionName, type Remedy } from '../model/remedy.js';
 import { SHRINK_BUFFERS } from '../plan/capacity.js';
 import { count } from '../util/format.js';
 import { errnoName, tooManyThreads } from '../backend/client.js';
@@ -8,6 +8,8 @@ import type { NativeFailure } from '../backend/operations.js';
 import { readLimits } from '../os/linux/system.js';
 
 export type Wording = readonly [code: ErrorCode, problem: string, remedy: Remedy];
+
+const SMALLER_SIZE = action`give a smaller ${option('size')}`;
 
 function explainRefusal(call: string, errno: string | null, path: string): Wording | null {
   if (call === 'allocate')
@@ -80,19 +82,19 @@ function explainIoError(call: string, errno: string | null, where: string): Word
       return [
         'DISK_FULL',
         `${call} ${where} failed with ${errno}: the disk or the quota is full`,
-        'Free some space, or give a smaller size',
+        anyOf('free some space', SMALLER_SIZE),
       ];
     case 'EFBIG':
       return [
         'DISK_FULL',
         `${call} ${where} failed with EFBIG: the file may not be that large`,
-        'Give a smaller size, or raise ulimit -f',
+        anyOf(SMALLER_SIZE, 'raise ulimit -f'),
       ];
     case 'ETIME':
       return [
         'IO_TIMEOUT',
-        `${call} ${where} took longer than ioTimeout`,
-        'The device may be hung: look at the kernel log (dmesg), or raise ioTimeout',
+        `${call} ${where} took longer than ${optionName('ioTimeout')}`,
+        anyOf('the device may be hung: look at the kernel log (dmesg)', action`raise ${option('ioTimeout')}`),
       ];
     case 'EOPNOTSUPP':
       return [
@@ -100,7 +102,7 @@ function explainIoError(call: string, errno: string | null, where: string): Word
         `${call} ${where} is not supported (EOPNOTSUPP)`,
         call === 'trim'
           ? 'Choose a target that can discard blocks'
-          : anyOf(action`drop ${option('tuning.ioPoll')}, unless the device has poll queues`),
+          : anyOf(action`drop ${asGiven('tuning.ioPoll')}`, 'choose a device that has poll queues'),
       ];
     case 'EINVAL':
       return [

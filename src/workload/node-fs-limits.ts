@@ -1,5 +1,5 @@
 // What the node-fs backend cannot do. Each case is refused before any I/O.
-import { createError, IodynoError } from '../model/errors.js';
+import { createError, type IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
@@ -40,9 +40,9 @@ export function requireOneKindOfThread(together: readonly Pick<Settings, 'engine
   const onAddon = together.find(({ engine }) => engineTraits(engine).backend === 'addon')?.engine;
   if (!onWorkers || !onAddon) return;
   const problem = `Workloads on ${onWorkers} and on ${onAddon} cannot run together`;
-  throw new IodynoError(
+  throw createError(
     'INVALID_OPTION',
     problem,
-    `Give them all engine '${onWorkers}', or run them one after another`,
+    anyOf(action`give them all ${option('engine', onWorkers)}`, 'run them one after another'),
   );
 }

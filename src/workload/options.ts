@@ -1,4 +1,5 @@
 // One row for each workload option. Validation, defaults, flags, --help, file keys, settings and reports all read it.
+import { action, anyOf, option } from '../model/remedy.js';
 import {
   flag,
   integer,
@@ -71,7 +72,8 @@ const RATE = {
 
 const readRate: Reader<NonNullable<Settings['rate']>> = (value, key) => {
   const rate = readFields(RATE)(value, key);
-  if (rate.iops === null && rate.bandwidth === null) throw invalid(key, value, 'Give iops, bandwidth or both');
+  if (rate.iops === null && rate.bandwidth === null)
+    throw invalid(key, value, anyOf(action`give ${option('rate.iops')}, ${option('rate.bandwidth')} or both`));
   return rate;
 };
 

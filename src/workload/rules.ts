@@ -1,8 +1,8 @@
 // Rules that span several keys, or a key and the target: one function per rule.
 import { createError, IodynoError } from '../model/errors.js';
-import { action, anyOf, option } from '../model/remedy.js';
+import { type Action, action, anyOf, asGiven, byFace, option, optionName } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
-import { exactSize, plural, size as formatSize } from '../util/format.js';
+import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { directionShares } from './workload.js';
 import { blockBounds, listBlockSizes, splitRegion } from '../plan/region.js';
@@ -32,10 +32,13 @@ const roomForEachJob: Rule = (settings) => {
   const { smallest, largest } = blockBounds(settings);
   const parts = settings.sharing === 'split' ? settings.jobs : 1;
   if (splitRegion(settings, smallest, parts, parts - 1).size >= largest) return;
-  throw new IodynoError(
+  throw createError(
     'TARGET_TOO_SMALL',
     `The region of ${exactSize(settings.size)} has no room for a block of ${exactSize(largest)}${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}`,
-    `Give a size of at least ${formatSize(Math.ceil(largest / smallest) * smallest * parts)}, or a smaller blockSize`,
+    anyOf(
+      action`give at least ${option('size', Math.ceil(largest / smallest) * smallest * parts)}`,
+      action`lower ${option('blockSize')}`,
+    ),
   );
 };
 
@@ -50,7 +53,12 @@ const trimSupport: Rule = (settings, target) => {
 };
 
 const pollingIsDirect: Rule = ({ tuning, direct }) => {
-  if (tuning.ioPoll && !direct) throw invalid('tuning.ioPoll', true, 'It polls the device, so it needs direct: true');
+  if (tuning.ioPoll && !direct)
+    throw invalid(
+      'tuning.ioPoll',
+      true,
+      anyOf(action`it polls the device, so set ${option('direct', true)}`, 'drop it'),
+    );
 };
 
 const cpusExist: Rule = ({ cpus }, _target, { allowedCpus }) => {
@@ -62,20 +70,25 @@ const cpusExist: Rule = ({ cpus }, _target, { allowedCpus }) => {
 
 const verifiable: Rule = (settings) => {
   if (!settings.verify) return;
-  const refuse = (what: string, remedy: string): never => {
-    throw new IodynoError('INVALID_OPTION', `verify does not work with ${what}`, remedy);
+  const refuse = (what: string, change: Action): never => {
+    const remedy = anyOf(change, action`drop ${asGiven('verify')}`);
+    throw createError('INVALID_OPTION', `${optionName('verify')} does not work with ${what}`, remedy);
   };
-  if (!doesIo(settings.engine)) refuse(`the ${settings.engine} engine, which stores nothing`, 'Choose another engine');
+  if (!doesIo(settings.engine)) refuse(`the ${settings.engine} engine, which stores nothing`, 'choose another engine');
   if (directionShares(settings).write === 0) {
-    refuse('a workload that writes nothing', 'To check what an earlier run wrote, use verify() or `iodyno verify`');
+    refuse(
+      'a workload that writes nothing',
+      `check what an earlier run wrote with ${byFace('verify()', '`iodyno verify`')}`,
+    );
   }
-  if (typeof settings.blockSize !== 'number') refuse('a mix of block sizes', 'Give one blockSize');
-  if (settings.sharing === 'overlap' && settings.jobs > 1) refuse('jobs that overlap', "Use sharing: 'split'");
+  if (typeof settings.blockSize !== 'number') refuse('a mix of block sizes', action`give one ${option('blockSize')}`);
+  if (settings.sharing === 'overlap' && settings.jobs > 1)
+    refuse('jobs that overlap', action`use ${option('sharing', 'split')}`);
   if (settings.distribution !== null && settings.distribution !== 'permutation') {
-    refuse('a distribution that repeats blocks', "Use distribution: 'permutation'");
+    refuse('a distribution that repeats blocks', action`use ${option('distribution', 'permutation')}`);
   }
   if (typeof settings.data === 'object' && settings.data?.dedupePercent) {
-    refuse('duplicate blocks, since each block holds its own offset', 'Drop dedupePercent');
+    refuse('duplicate blocks, since each block holds its own offset', action`drop ${asGiven('data.dedupePercent')}`);
   }
   requireMultiples(settings, 512, 'verify');
 };

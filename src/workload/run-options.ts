@@ -1,5 +1,6 @@
 import { sumBy } from '../util/lists.js';
-import { IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
+import { action, anyOf, asGiven } from '../model/remedy.js';
 import type { Supervision } from '../model/options.js';
 import type { Progress } from '../model/result.js';
 import { count } from '../util/format.js';
@@ -69,12 +70,8 @@ export function resolveWorkloads(
   target: TargetRequest | null,
 ): WorkloadRequest[] {
   if (workloads.every((workload) => workload.background)) {
-    const remedy = 'Add a foreground workload, or drop background';
-    throw new IodynoError(
-      'INVALID_OPTION',
-      'Every workload is in the background, so nothing would end the run',
-      remedy,
-    );
+    const remedy = anyOf('add a foreground workload', action`drop ${asGiven('background')}`);
+    throw createError('INVALID_OPTION', 'Every workload is in the background, so nothing would end the run', remedy);
   }
   const jobs = sumBy(workloads, (workload) => workload.jobs);
   if (jobs > LIMITS.jobs) throw pastLimit('the number of jobs in all', jobs, count(LIMITS.jobs));

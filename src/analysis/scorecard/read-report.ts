@@ -1,5 +1,6 @@
 // Accepts one of iodyno's own reports as plain JSON, which may have been edited or trimmed.
 import { IodynoError } from '../../model/errors.js';
+import { byFace } from '../../model/remedy.js';
 import type { Check, Comparison } from '../../model/experiment.js';
 import type { Result } from '../../model/result.js';
 import type { Scorecard } from '../../model/scorecard.js';
@@ -9,9 +10,10 @@ import { asScorecard } from './align.js';
 
 export type VerdictReport = Check | Comparison;
 
-const GIVE_A_REPORT = 'Give a result or a scorecard, as iodyno saves them with --output FILE.json';
+const giveAReport = (): string =>
+  `Give a result or a scorecard${byFace('', ', as iodyno saves them with --output FILE.json')}`;
 
-function refuse(name: string, problem: string, remedy: string = GIVE_A_REPORT): never {
+function refuse(name: string, problem: string, remedy: string = giveAReport()): never {
   throw new IodynoError('UNKNOWN_FORMAT', `${name} ${problem}`, remedy);
 }
 
@@ -36,7 +38,8 @@ export function readVerdictReport(report: VerdictReport, name: string): VerdictR
 export function readReport(value: unknown, name: string): Scorecard {
   if (!isRecord(value)) refuse(name, `is ${Array.isArray(value) ? 'a list' : showValue(value)}, not a report`);
   const { kind } = value;
-  if ('fio version' in value) refuse(name, "is fio's JSON, not iodyno's", 'Read its text with parseReport first');
+  if ('fio version' in value)
+    refuse(name, "is fio's JSON, not iodyno's", byFace('Read its text with parseReport first', giveAReport()));
   if (kind === 'error') refuse(name, `records a run that did not happen (${showValue(value.code)})`, 'Run it again');
   if (kind === 'check')
     return value.result ? readReport(value.result, name) : refuse(name, 'is a check that measured nothing');

@@ -1,3 +1,4 @@
+import { action, anyOf, option } from '../../model/remedy.js';
 import { invalid } from '../../input/readers.js';
 import type { Launcher } from './launcher.js';
 
@@ -5,11 +6,15 @@ import type { Launcher } from './launcher.js';
 export const ssh: Launcher = {
   ownKeys: ['sshConfig'],
   installRemedy: "Install OpenSSH's client (Debian: openssh-client)",
-  unreachableRemedy:
-    'Check that ssh logs in there without a prompt, and that iodyno is installed there (--remote-command)',
+  unreachableRemedy: 'Check that ssh logs in there without a prompt, and that iodyno is installed there',
 
   launches({ hosts, sshConfig, command, hostTimeout }) {
-    if (hosts.length === 0) throw invalid('via.hosts', undefined, 'Name the hosts, with --hosts a,b or --hostfile');
+    if (hosts.length === 0)
+      throw invalid(
+        'via.hosts',
+        undefined,
+        anyOf(action`name the hosts, with ${option('via.hosts', ['a', 'b'])} or ${option('via.hostfile')}`),
+      );
     const settings = [
       'BatchMode=yes',
       `ConnectTimeout=${Math.ceil(hostTimeout / 1e9)}`,

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { promisify } from 'node:util';
-import { IodynoError } from '../../model/errors.js';
+import { createError, IodynoError } from '../../model/errors.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import { invalid, text } from '../../input/readers.js';
 import type { AppRequest } from '../app.js';
 import { readOption } from './shared.js';
@@ -31,7 +32,7 @@ export async function serverAccount(given: string | null): Promise<Account | nul
     const fallback = await lookUp(DEFAULT_USER);
     if (fallback) return fallback;
     const problem = `A database server does not run as root, and there is no user '${DEFAULT_USER}'`;
-    throw new IodynoError('PERMISSION_DENIED', problem, 'Name another with --database-user');
+    throw createError('PERMISSION_DENIED', problem, anyOf(action`name another with ${option('databaseUser')}`));
   }
   const account = await lookUp(given);
   if (!account) throw invalid('databaseUser', given, 'Give a user that exists');

@@ -1,4 +1,5 @@
 // A private MariaDB in a sandbox.
+import { option } from '../../model/remedy.js';
 import type { Command } from './child.js';
 import type { Product, Programs } from './programs.js';
 import { parsePairs } from './shared.js';
@@ -12,7 +13,7 @@ export const MARIADB: Product<Name> = {
   programs: ['mariadbd', 'mariadb-slap', 'mariadb'],
   directories: ['/usr/libexec', '/usr/local/mysql/bin', '/usr/local/mariadb/bin'],
   packages: 'Debian and Ubuntu: mariadb-server and mariadb-client; Fedora: mariadb-server',
-  flag: '--mariadb-bin',
+  directoryOption: option('mariadbBin'),
 };
 
 const SOCKET = `--socket=${SANDBOX_PATH}/mariadb.sock`;

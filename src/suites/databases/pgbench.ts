@@ -1,5 +1,6 @@
 // Each run starts the server, idles and rebuilds the data before it is timed.
-import { IodynoError } from '../../model/errors.js';
+import { createError } from '../../model/errors.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import { count, percent, plural, size } from '../../util/format.js';
 import { APP_METRICS, latencyMetric, pgbenchOnDiskTest, pgbenchTest } from '../../analysis/scorecard/app-tests.js';
 import { requireResources } from '../../target/resources.js';
@@ -58,7 +59,7 @@ function parseSummary(summary: string): PgbenchSummary | null {
   const connectingMs = Number(/^initial connection time = ([\d.]+) ms/m.exec(summary)?.[1] ?? 0);
   if (tps > 0 && meanMs >= 0) return { tps, meanNs: meanMs * 1e6, connectingSeconds: connectingMs / 1e3 };
   const problem = `pgbench printed no result. Its output ends: ${formatLogTail(summary)}`;
-  throw new IodynoError('PROGRAM_FAILED', problem, 'Name another version with --postgres-bin');
+  throw createError('PROGRAM_FAILED', problem, anyOf(action`name another version with ${option('postgresBin')}`));
 }
 
 /** Starts the server and builds the data. Returns the server's facts. */
@@ -117,7 +118,7 @@ async function measure(pg: PgbenchContext): Promise<PgbenchSummary & { seconds: 
     if (figures && seconds - connecting >= shape.seconds * MIN_TIMED_FRACTION) return { ...figures, seconds };
     if (tries === MAX_TRIES) {
       const problem = `pgbench spent most of its ${seconds} s connecting ${plural(shape.clients, 'client')}`;
-      throw new IodynoError('PROGRAM_FAILED', problem, 'Give a longer --pgbench-duration');
+      throw createError('PROGRAM_FAILED', problem, anyOf(action`give a longer ${option('pgbenchDuration')}`));
     }
     await consumeLogs(sandbox.path, context.signal);
     seconds = shape.seconds + Math.ceil(connecting * tries);

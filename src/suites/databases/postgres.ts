@@ -1,6 +1,7 @@
 // A private PostgreSQL in a sandbox.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { option } from '../../model/remedy.js';
 import { hasSharedMemorySegment } from '../../os/linux/system.js';
 import type { AppContext } from '../app.js';
 import type { Account } from './account.js';
@@ -22,7 +23,7 @@ export const POSTGRES: Product<Name> = {
     '/usr/local/pgsql/bin',
   ],
   packages: 'Debian and Ubuntu: postgresql; Fedora: postgresql-server and postgresql-contrib',
-  flag: '--postgres-bin',
+  directoryOption: option('postgresBin'),
 };
 
 const DATA = `${SANDBOX_PATH}/data`;

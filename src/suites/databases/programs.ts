@@ -1,7 +1,8 @@
 // Finds the database programs.
 import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { IodynoError } from '../../model/errors.js';
+import { createError, type IodynoError } from '../../model/errors.js';
+import { action, anyOf, type OptionRef } from '../../model/remedy.js';
 import { findProgram, isProgram, pathDirectories } from '../../os/programs.js';
 
 export interface Product<Name extends string> {
@@ -11,7 +12,7 @@ export interface Product<Name extends string> {
   /** Where distributions put them, besides PATH. A `*` stands for a version, and the newest comes first. */
   directories: readonly string[];
   packages: string;
-  flag: string;
+  directoryOption: OptionRef;
 }
 
 export type Programs<Name extends string> = Record<Name, string>;
@@ -48,17 +49,17 @@ export async function findPrograms<Name extends string>(
   product: Product<Name>,
   given: string | null,
 ): Promise<Programs<Name>> {
-  const { title, programs, packages, flag } = product;
+  const { title, programs, packages, directoryOption } = product;
   const isFile = given !== null && (await isProgram(given));
   const directories =
     given === null
       ? await defaultDirectories(product.directories)
       : relatedDirectories(isFile ? dirname(given) : given);
   const missing = (name: string): IodynoError =>
-    new IodynoError(
+    createError(
       'PROGRAM_MISSING',
       given === null ? `${name} is not on PATH or in the usual directories` : `${name} is not in ${given}`,
-      `Install ${title} (${packages}), or give its directory with ${flag}`,
+      anyOf(`install ${title} (${packages})`, action`give its directory with ${directoryOption}`),
     );
   const [first, ...others] = programs;
   // A program that the user names may have any name, such as sqlite3-3.45.

@@ -1,5 +1,6 @@
 // A scratch directory and the programs that run in it, all of which end with the test.
-import { AbortError, IodynoError } from '../../model/errors.js';
+import { AbortError, createError, IodynoError } from '../../model/errors.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import { descriptorPath, hasProc } from '../../os/platform.js';
 import { pinDirectory } from '../../target/remove-tree.js';
 import { makeScratchDirectory } from '../../target/scratch-directory.js';
@@ -41,7 +42,7 @@ function environment(): NodeJS.ProcessEnv {
 function programFailed(summary: string, quotedOutput: string): IodynoError {
   const problem = `${summary}. ${quotedOutput}`;
   if (/No space left|quota exceeded|is full/i.test(quotedOutput))
-    return new IodynoError('DISK_FULL', problem, 'Free some space, or give a smaller --scale');
+    return createError('DISK_FULL', problem, anyOf('free some space', action`give a smaller ${option('scale')}`));
   const remedy = 'If that does not explain it, check the kernel log (dmesg) for an OOM kill or a device error';
   return new IodynoError('PROGRAM_FAILED', problem, remedy);
 }
@@ -176,10 +177,10 @@ export class DatabaseSandbox {
 
   #cannotExecute({ command, exitCode, outputTail }: Child): IodynoError | null {
     if (!this.account || !CANNOT_EXECUTE.includes(exitCode ?? 0)) return null;
-    return new IodynoError(
+    return createError(
       'PERMISSION_DENIED',
       `The user '${this.account.name}' cannot run ${command.program}: ${outputTail}`,
-      'Install it where any user can, or name a user who can with --database-user',
+      anyOf('install it where any user can', action`name a user who can with ${option('databaseUser')}`),
     );
   }
 

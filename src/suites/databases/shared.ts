@@ -1,4 +1,5 @@
 // What the three drivers have in common.
+import { optionName } from '../../model/remedy.js';
 import type { SystemInfo } from '../../model/system.js';
 import type { Reader } from '../../input/readers.js';
 import type { AppContext, AppRequest } from '../app.js';
@@ -17,4 +18,4 @@ export function parsePairs(output: string): Record<string, string> {
 }
 
 export const timeoutNotes = ({ ioTimeoutNs }: AppContext): string[] =>
-  ioTimeoutNs === null ? [] : ["ioTimeout was not applied: iodyno does not see a database's own I/O."];
+  ioTimeoutNs === null ? [] : [`${optionName('ioTimeout')} was not applied: iodyno does not see a database's own I/O.`];

@@ -2,6 +2,7 @@
 import { open, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { IodynoError } from '../../model/errors.js';
+import { option } from '../../model/remedy.js';
 import { count, plural } from '../../util/format.js';
 import { APP_METRICS, sqliteTest } from '../../analysis/scorecard/app-tests.js';
 import { type ResourceNeeds, requireResources } from '../../target/resources.js';
@@ -28,7 +29,7 @@ const SQLITE: Product<'sqlite3'> = {
   programs: ['sqlite3'],
   directories: [],
   packages: 'Debian and Ubuntu: sqlite3; Fedora: sqlite',
-  flag: '--sqlite-bin',
+  directoryOption: option('sqliteBin'),
 };
 
 const PUBLISHED_INSERTS = 7500;
