@@ -1,18 +1,11 @@
 import { fdatasyncSync, fsyncSync, readSync, writeSync } from 'node:fs';
 import type { NativeFailure } from '../operations.js';
 import type { SyncSpec } from '../../plan/access-spec.js';
+import type { Clock } from './clock.js';
 import { JobTimer } from './job-timer.js';
 import { allocate, createDataSource } from './data.js';
 import { PatternSource } from './pattern.js';
-import {
-  createClock,
-  type Control,
-  GAUGE,
-  type JobState,
-  type JobThreadData,
-  TIMED_OPS,
-  type TimedOp,
-} from './shared-state.js';
+import { type Control, GAUGE, type JobState, type JobThreadData, TIMED_OPS, type TimedOp } from './shared-state.js';
 import { CallFailed, findErrno, toFailure } from './system-calls.js';
 
 /** The node-fs engine: one blocking, positional call at a time. */
@@ -21,20 +14,20 @@ export class JobLoop {
   readonly #control: Control;
   readonly #state: JobState;
   readonly #fds: readonly number[];
-  readonly #clock: () => number;
+  readonly #clock: Clock;
   readonly #pattern: PatternSource;
   readonly #timer: JobTimer;
   readonly #buffer: Uint8Array;
   readonly #fill: (length: number) => void;
   #untilSync: number;
 
-  constructor(inputs: JobThreadData, control: Control, state: JobState, fds: readonly number[]) {
+  constructor(inputs: JobThreadData, control: Control, state: JobState, fds: readonly number[], clock: Clock) {
     const { spec } = inputs;
     this.#sync = spec.sync ?? {};
     this.#control = control;
     this.#state = state;
     this.#fds = fds;
-    this.#clock = createClock(inputs.epoch);
+    this.#clock = clock;
     this.#pattern = new PatternSource(spec);
     this.#timer = new JobTimer(inputs, control, state, this.#pattern);
     this.#buffer = allocate(this.#pattern.maxLength, spec.direct);
@@ -143,12 +136,13 @@ export class JobLoop {
 
   #markCompleted(failure: NativeFailure | null): number {
     const nowNs = this.#clock();
-    this.#state.gauges[GAUGE.issuedNs] = 0;
     if (failure) {
       this.#timer.post({ failure });
       this.#control.stopAll();
     }
     this.#timer.update(nowNs);
+    // Cleared last, so that the timer sees a call that outlasted the warm-up.
+    this.#state.gauges[GAUGE.issuedNs] = 0;
     return nowNs;
   }
 

@@ -2,8 +2,9 @@
 import { constants } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { JobSpec } from '../../plan/job-spec.js';
+import { ClockLink } from './clock.js';
 import { JobLoop } from './job-loop.js';
-import { Control, JobState, type JobMessage, type JobThreadData } from './shared-state.js';
+import { Control, JobState, type JobMessage, type JobThreadData, type SetupMessage } from './shared-state.js';
 import { toFailure, openSame } from './system-calls.js';
 
 function openFlags({ directions, direct, sync }: JobSpec): number {
@@ -11,15 +12,20 @@ function openFlags({ directions, direct, sync }: JobSpec): number {
   return access | (direct ? constants.O_DIRECT : 0) | (sync?.openFlag ? constants[sync.openFlag] : 0);
 }
 
+const tell = (message: SetupMessage): void => parentPort!.postMessage(message);
+
 const inputs = workerData as JobThreadData;
 const control = new Control(inputs.control);
 const state = new JobState(inputs.state);
 const fds: number[] = [];
 try {
   for (const route of inputs.routes) fds.push(openSame(route, openFlags(inputs.spec)));
-  const loop = new JobLoop(inputs, control, state, fds);
-  parentPort!.postMessage('ready');
+  const clock = new ClockLink(inputs.clockLink).synchronize(inputs.epoch, () => tell('read-clock'));
+  const loop = new JobLoop(inputs, control, state, fds, clock);
+  tell('ready');
   control.started.wait();
+  // A measured offset is a few microseconds short, and no job may begin before the run does.
+  while (clock() < control.startNs);
   for (const other of inputs.awaited) new JobState(other).finished.wait();
   loop.run();
   if (!inputs.spec.background) control.finishForegroundJob();

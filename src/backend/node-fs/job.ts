@@ -2,6 +2,7 @@ import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { byOp } from '../../model/result.js';
 import type { IntervalSummary, JobReport, NativeFailure } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
+import { type Clock, ClockLink } from './clock.js';
 import {
   type Control,
   GAUGE,
@@ -9,6 +10,7 @@ import {
   type JobMessage,
   type JobThreadData,
   type JobOutcome,
+  type SetupMessage,
   TIMED_OPS,
 } from './shared-state.js';
 import { toFailure, type Route } from './system-calls.js';
@@ -24,22 +26,35 @@ export class Job {
   isAlive = false;
   readonly #routes: Route[];
   readonly #control: Control;
+  readonly #clock: Clock;
   readonly #channel = new MessageChannel();
   #intervals: IntervalSummary[] = [];
   #failure: NativeFailure | null = null;
   #outcome: JobOutcome | null = null;
   #bug: unknown;
 
-  constructor(spec: JobSpec, routes: Route[], control: Control) {
+  constructor(spec: JobSpec, routes: Route[], control: Control, clock: Clock) {
     this.spec = spec;
     this.#routes = routes;
     this.#control = control;
+    this.#clock = clock;
   }
 
-  start(common: Omit<JobThreadData, 'spec' | 'routes' | 'control' | 'state' | 'port'>, onChange: () => void): void {
+  start(
+    common: Omit<JobThreadData, 'spec' | 'routes' | 'control' | 'state' | 'port' | 'clockLink'>,
+    onChange: () => void,
+  ): void {
     const port = this.#channel.port2;
-    const own = { spec: this.spec, routes: this.#routes, control: this.#control.memory, state: this.state.memory };
-    const message = (): void => {
+    const link = new ClockLink();
+    const own = {
+      spec: this.spec,
+      routes: this.#routes,
+      control: this.#control.memory,
+      state: this.state.memory,
+      clockLink: link.memory,
+    };
+    const message = (said: SetupMessage): void => {
+      if (said === 'read-clock') return link.answer(this.#clock);
       this.isReady = true;
       onChange();
     };

@@ -3,8 +3,9 @@ import { shortestWarmupNs } from '../../plan/describe-jobs.js';
 import { sumBy } from '../../util/lists.js';
 import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
+import { createClock } from './clock.js';
 import { Job } from './job.js';
-import { createClock, Control, GAUGE } from './shared-state.js';
+import { Control, GAUGE } from './shared-state.js';
 import { findErrno, type Route } from './system-calls.js';
 
 /** Grace period after a stop. A job that has not ended by then is left behind. */
@@ -30,7 +31,7 @@ export class Run {
   }
 
   add(spec: JobSpec, routes: Route[]): void {
-    this.#jobs.push(new Job(spec, routes, this.#control));
+    this.#jobs.push(new Job(spec, routes, this.#control, this.#clock));
   }
 
   async prepare(): Promise<void> {

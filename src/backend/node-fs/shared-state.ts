@@ -8,14 +8,6 @@ import type { Route } from './system-calls.js';
 export const TIMED_OPS = ['read', 'write', 'sync'] as const;
 export type TimedOp = (typeof TIMED_OPS)[number];
 
-/** Nanoseconds since `epoch`, a whole second of the system's monotonic clock: the same on every thread, and exact. */
-export function createClock(epoch: number): () => number {
-  return () => {
-    const time = process.hrtime();
-    return (time[0] - epoch) * 1e9 + time[1];
-  };
-}
-
 /** A one-shot event that threads can wait for. */
 export class SharedEvent {
   readonly #cell: Int32Array;
@@ -118,6 +110,7 @@ export interface JobThreadData {
   /** One for each region. */
   routes: Route[];
   epoch: number;
+  clockLink: SharedArrayBuffer;
   intervalNs: number;
   /** From the start to the first interval. */
   shortestWarmupNs: number;
@@ -130,6 +123,12 @@ export interface JobThreadData {
   port: MessagePort;
 }
 
-export type JobOutcome = Pick<JobReport, 'cutShort' | 'behindNs' | 'usage' | 'ownCpuNs'> & { endNs: number };
+/** What a job's thread tells the main thread while it sets up. */
+export type SetupMessage = 'read-clock' | 'ready';
+
+export type JobOutcome = Pick<
+  JobReport,
+  'cutShort' | 'behindNs' | 'usage' | 'ownCpuNs' | 'lateStartNs' | 'uncountedNs'
+> & { endNs: number };
 
 export type JobMessage = { intervals: IntervalSummary[] } | { failure: JobReport['failure'] } | { outcome: JobOutcome };
