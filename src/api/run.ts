@@ -1,4 +1,5 @@
 // `run`, `start` and `plan`, on this machine or on many.
+import { AbortError } from '../model/errors.js';
 import type { RunOptions, Workload } from '../model/options.js';
 import type { Plan } from '../model/plan.js';
 import type { Progress, Result, ResultOf } from '../model/result.js';
@@ -11,6 +12,7 @@ import { withExecutor } from '../cluster/with-executor.js';
 
 /** A run that has started. Iterate over it for progress; leaving the loop does not stop it. */
 export interface Running extends AsyncIterable<Progress> {
+  /** As with `run`, a failure is an unhandled rejection unless this is awaited, or the progress is being iterated over. */
   result: Promise<Result>;
   /** Ends the run, and resolves with what was measured. */
   stop(): Promise<Result>;
@@ -48,7 +50,8 @@ export async function run<const W extends Workload | readonly Workload[]>(
 export function start(options: RunOptions): Running {
   const queue = new ProgressQueue();
   let controller: RunController | undefined;
-  const result = (async () => {
+  let readers = 0;
+  const measure = async (): Promise<Result> => {
     const read = readRunOptions(options, '');
     const onProgress = (progress: Progress): unknown => {
       queue.push(progress);
@@ -56,9 +59,14 @@ export function start(options: RunOptions): Running {
     };
     controller = new RunController({ ...read, onProgress });
     return runWorkloads(read, controller);
-  })();
-  // This also marks a failure as handled: the caller may be watching only the iterator.
-  result.then(queue.end, queue.end);
+  };
+  const result: Promise<Result> = measure()
+    .finally(queue.end)
+    .catch((error: unknown) => {
+      // An iterator throws the error to its reader, and an abort was the caller's own doing.
+      if (readers > 0 || error instanceof AbortError) result.catch(() => {});
+      throw error;
+    });
   return {
     result,
     stop() {
@@ -66,8 +74,13 @@ export function start(options: RunOptions): Running {
       return result;
     },
     async *[Symbol.asyncIterator]() {
-      yield* queue.drain();
-      await result;
+      readers++;
+      try {
+        yield* queue.drain();
+        await result;
+      } finally {
+        readers--;
+      }
     },
   };
 }

@@ -86,8 +86,6 @@ export class Execution {
   async run(): Promise<RunRecord> {
     const { controller } = this.#context;
     const finishAll = (): void => this.runs.forEach((run) => run.finishEarly());
-    // Each group listens, and Node prints a warning past ten listeners.
-    setMaxListeners(0, controller.stopSignal);
     await layOutFiles(this.#plan.files, this.#context, {
       attempt: (group, step) => (group === null ? step() : this.runs[group]!.attempt(step)),
       onBatch: (files) => this.#observers.forEach((observer) => observer.beforeLayout?.(files)),
@@ -97,6 +95,7 @@ export class Execution {
 
     this.#startMs = performance.now();
     const ended = new AbortController();
+    // Each observer listens, and Node prints a warning past ten listeners.
     setMaxListeners(0, ended.signal);
     if (controller.stopSignal.aborted) finishAll();
     controller.stopSignal.addEventListener('abort', finishAll);

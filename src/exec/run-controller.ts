@@ -1,8 +1,10 @@
+import { setMaxListeners } from 'node:events';
 import { OperationAbandoned } from '../backend/client.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import type { Read } from '../input/readers.js';
 import { AbortError, type IodynoError, withResult } from '../model/errors.js';
 import type { Progress, Result } from '../model/result.js';
+import { onAbort } from '../util/abort.js';
 import type { CONTROL_KEYS } from '../workload/run-options.js';
 
 /** The run was told to stop before it had measured anything. */
@@ -33,6 +35,7 @@ export class RunController {
   abandonStragglers: (() => IodynoError | null) | null = null;
   readonly #stopper = new AbortController();
   readonly #signal: AbortSignal | null;
+  readonly #stopListening: (() => void) | null;
   readonly #listener: ((progress: Progress) => unknown) | null;
   #listenerError: { error: unknown } | null = null;
 
@@ -42,7 +45,9 @@ export class RunController {
     this.ioTimeoutNs = ioTimeout;
     this.#signal = signal;
     this.#listener = onProgress;
-    signal?.addEventListener('abort', this.stop);
+    this.#stopListening = signal && onAbort(signal, this.stop);
+    // Each call in progress listens, and a run may have any number of files, groups and hosts.
+    setMaxListeners(0, this.stopSignal);
   }
 
   /** Fires on a stop and on an abort. */
@@ -82,7 +87,7 @@ export class RunController {
     } catch (error) {
       if (!this.#signal?.aborted && !this.#listenerError) throw error;
     } finally {
-      this.#signal?.removeEventListener('abort', this.stop);
+      this.#stopListening?.();
     }
     if (this.#listenerError) throw this.#listenerError.error;
     if (!this.#signal?.aborted) return value as T;
