@@ -1,6 +1,7 @@
 import { createError, IodynoError } from '../model/errors.js';
-import { action, anyOf, option, type Remedy } from '../model/remedy.js';
-import { size } from '../util/format.js';
+import { type Action, action, anyOf, option, type Remedy } from '../model/remedy.js';
+import { list, size } from '../util/format.js';
+import { sum } from '../util/lists.js';
 import { isInMemory, type Machine, type TargetFacts } from './facts.js';
 
 /** The bytes that a run adds to a target. */
@@ -31,11 +32,37 @@ export function requireMemory(needed: number, what: string, remedy: Remedy, { sy
   throw createError('NOT_ENOUGH_MEMORY', problem, remedy);
 }
 
-export const SHRINK_BUFFERS: Remedy = anyOf(
-  action`lower ${option('blockSize')}, ${option('queueDepth')} or ${option('jobs')}`,
-);
+const SMALLER_BUFFERS = action`lower ${option('blockSize')}, ${option('queueDepth')} or ${option('jobs')}`;
+export const SHRINK_BUFFERS: Remedy = anyOf(SMALLER_BUFFERS);
+export const FEWER_FILES = 'use fewer files';
 
-export function requireSpace(needs: readonly SpaceNeed[], machine: Machine): void {
+/** What a run keeps in memory, and how to need less of each. Only fio's jobs have the last three. */
+const MEMORY_USES = {
+  buffers: { what: 'the buffers', actions: [SMALLER_BUFFERS] },
+  files: {
+    what: 'files on a filesystem in memory',
+    actions: [action`give a smaller ${option('size')}`, 'choose a target on a disk'],
+  },
+  fileRecords: { what: "the records of the jobs' files", actions: [FEWER_FILES] },
+  randomMaps: { what: 'the random maps', actions: ['set norandommap=1', 'use one block size'] },
+  unverifiedWrites: { what: 'the list of writes to verify', actions: ['set verify_backlog', 'use larger blocks'] },
+} satisfies Record<string, { what: string; actions: Action[] }>;
+
+type MemoryUse = keyof typeof MEMORY_USES;
+
+/** A run has one budget for all that it holds at one time. `needs` is in bytes. */
+export function requireBudget(needs: Partial<Record<MemoryUse, number>>, machine: Machine): void {
+  const total = sum(Object.values(needs));
+  const parts = Object.entries(needs)
+    .filter(([, bytes]) => bytes >= total / 20)
+    .map(([use, bytes]) => ({ ...MEMORY_USES[use as MemoryUse], bytes }));
+  const named = parts.length > 1 ? parts.map(({ what, bytes }) => `${what} (${size(bytes)})`) : [parts[0]!.what];
+  const what = list(named).replace(/^./, (first) => first.toUpperCase());
+  requireMemory(total, what, anyOf(...parts.flatMap<Action>(({ actions }) => actions)), machine);
+}
+
+/** `bufferBytes` is the most that the run's buffers take at one time. */
+export function requireSpace(needs: readonly SpaceNeed[], machine: Machine, bufferBytes: number = 0): void {
   const byFilesystem = new Map<string, number>();
   let inMemory = 0;
   for (const { target, newBytes } of needs) {
@@ -53,5 +80,5 @@ export function requireSpace(needs: readonly SpaceNeed[], machine: Machine): voi
         : 'Free some space',
     );
   }
-  requireMemory(inMemory, 'Files on a filesystem in memory', 'Give a smaller size, or a target on a disk', machine);
+  requireBudget({ buffers: bufferBytes, files: Math.max(0, inMemory) }, machine);
 }

@@ -1,26 +1,34 @@
 // Decides whether something that exists may be written. Each face gives its policy.
+import { constants } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { Handle } from '../backend/operations.js';
 import { createError, IodynoError } from '../model/errors.js';
-import type { Remedy } from '../model/remedy.js';
-import { attachedLoops, findDeviceUsers, overlappingDevices } from '../os/linux/device-users.js';
-import { findDevice } from '../os/linux/device.js';
+import { anyOf, type Remedy } from '../model/remedy.js';
 import type { Mount } from '../os/linux/mounts.js';
 import type { WritePolicy } from '../plan/run-plan.js';
 import { exactSize, list } from '../util/format.js';
+import { requireOutsideDev } from './dev-directory.js';
+import { inspectDevice } from './device-contents.js';
+import { explainFailure } from './failures.js';
+import { UserFinder } from './file-users.js';
 import { failedWith, type Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
-import { findSignature, identifyContents, SIGNATURE_BYTES } from './signatures.js';
 
 const CLAIMED = 'it or a partition is mounted in another namespace, or held by the kernel or another program';
-const RELEASE_IT =
-  'Even destroyData does not allow that. Release it first, or test a directory on its filesystem instead';
+const RELEASE_IT = anyOf('release it first', 'test a directory on its filesystem instead');
 
 /** null, zero, full, random and urandom: the character devices that hold nothing. */
 const EMPTY_CHARACTER_DEVICES = new Set(['1:3', '1:5', '1:7', '1:8', '1:9']);
 
 function inUse(path: string, how: string, remedy: Remedy = RELEASE_IT): IodynoError {
   return createError('DEVICE_IN_USE', `${path} is in use, and will not be written: ${how}`, remedy);
+}
+
+/** Comes before any other refusal of a device: its size reads as 0 to such a user, and releasing it would not help. */
+export function requireDeviceAccess({ role, found, path }: ResolvedTarget, writable: boolean): void {
+  const errno = role === 'device' && (found?.facts.readErrno || (writable && found?.facts.writeErrno));
+  if (errno === constants.errno.EACCES || errno === constants.errno.EPERM)
+    throw explainFailure({ call: 'access', errno, offset: null }, path);
 }
 
 /** The kernel refuses a device that anything has claimed, and refuses other claims while we hold it. */
@@ -55,23 +63,33 @@ function requireCertainPath({ path, uncertainty }: ResolvedTarget, { allows, rem
 export class WriteGuard {
   readonly #handles: Handles;
   readonly #mounts: readonly Mount[];
+  readonly #users: UserFinder;
   readonly #passed = new Set<string>();
-  #loops: Promise<{ name: string; identity: string }[]> | undefined;
 
   constructor(handles: Handles, mounts: readonly Mount[]) {
     this.#handles = handles;
     this.#mounts = mounts;
+    this.#users = new UserFinder(mounts, async (paths) =>
+      (await handles.act('statPaths', { paths }, paths[0]!)).map(({ identity }) => identity),
+    );
   }
 
-  /** Throws unless the policy lets the run change or delete the target. */
+  /** Throws unless the policy lets the run create, change or delete the target. */
   async check(target: ResolvedTarget, policy: WritePolicy): Promise<void> {
-    const { existing, role, key } = target;
+    const { existing, role, key, path } = target;
     const { allows } = policy;
     requireCertainPath(target, policy);
-    const isUnguarded = allows === 'anything' || (allows === 'blank' && role !== 'device' && role !== 'character');
-    if (!existing || isUnguarded || this.#passed.has(`${allows} ${key}`)) return;
+    requireDeviceAccess(target, true);
+    if (!existing) return this.checkNewPath(path);
+    if (allows === 'anything' || this.#passed.has(`${allows} ${key}`)) return;
     await this.#check(target, policy);
-    this.#passed.add(`${allows} ${key}`);
+    // Only a device is slow to check, and there can be millions of files.
+    if (role === 'device') this.#passed.add(`${allows} ${key}`);
+  }
+
+  /** `path` is a file to be created, or a directory to create files in. No policy lifts this check. */
+  checkNewPath(path: string): Promise<void> {
+    return this.#handles.callFs('open', path, () => requireOutsideDev(path, this.#mounts));
   }
 
   async #check(target: ResolvedTarget, { allows, remedy }: WritePolicy): Promise<void> {
@@ -87,39 +105,15 @@ export class WriteGuard {
       throw wouldOverwrite('is a character device, which may hold data');
     }
 
-    const users = await this.#findUsers(target);
+    const users = await this.#users.find(target);
     if (users.length > 0) throw inUse(path, list(users), allows === 'blank' ? remedy : undefined);
-    if (allows === 'unused' || role === 'kept') return;
+    if (allows === 'unused' || role === 'kept' || (allows === 'blank' && role !== 'device')) return;
     if (role !== 'device')
       throw wouldOverwrite(role === 'file' ? `exists, with ${exactSize(existing!.size)} in it` : 'exists');
 
-    const start = await this.#readStart(target);
-    if (allows === 'nothing' || findSignature(start)) throw wouldOverwrite(`holds ${identifyContents(start)}`);
+    const { isBlank, description } = await inspectDevice(this.#handles, target);
+    if (allows === 'nothing' || !isBlank) throw wouldOverwrite(description);
     if (await this.#isClaimed(target)) throw inUse(path, CLAIMED, remedy);
-  }
-
-  async #findUsers({ role, identity, deviceNumber }: ResolvedTarget): Promise<string[]> {
-    const device = role === 'device' ? findDevice(deviceNumber) : null;
-    const identities = device ? overlappingDevices(device) : [identity];
-    const loops = (await (this.#loops ??= this.#listLoops())).filter((loop) => identities.includes(loop.identity));
-    return [
-      ...(device ? findDeviceUsers(device.own, this.#mounts) : []),
-      ...loops.map(({ name }) => `the loop device ${name} is attached to it`),
-    ];
-  }
-
-  // A loop device does not claim its backing file or device, so the kernel would let that be written under its users.
-  async #listLoops(): Promise<{ name: string; identity: string }[]> {
-    const loops = attachedLoops();
-    const paths = loops.map(({ backingPath }) => backingPath);
-    // A path in another namespace, or one that we may not see, has no identity.
-    const statuses = paths.length > 0 ? await this.#handles.act('statPaths', { paths }, paths[0]!) : [];
-    return loops.flatMap(({ name }, i) => (statuses[i]!.identity ? { name, identity: statuses[i]!.identity } : []));
-  }
-
-  async #readStart({ found, path }: ResolvedTarget): Promise<Uint8Array> {
-    const { file } = await this.#handles.openForReading(found!.file, path);
-    return this.#handles.act('read', { file, offset: 0, size: SIGNATURE_BYTES }, path);
   }
 
   // The claim is released at once. Another run that makes the same test also holds it for a moment, so we retry.

@@ -1,41 +1,104 @@
-/** Enough of a device's start to hold every signature below. */
+// The formats that are recognised without blkid.
+
+/** How much of each end of a device holds the signatures below. */
 export const SIGNATURE_BYTES = 256 * 1024;
 
-// Offsets, and magic bytes as Latin-1. The first match wins, so the boot signature that several share comes last.
-const SIGNATURES: readonly (readonly [what: string, magic: string, ...offsets: number[]])[] = [
-  ['a LUKS encrypted volume', 'LUKS\xba\xbe', 0],
-  ['an LVM physical volume', 'LABELONE', 0, 512, 1024, 1536],
-  ['a member of an md RAID array', '\xfc\x4e\x2b\xa9', 0, 4096],
-  ['a bcache or bcachefs volume', '\xc6\x85\x73\xf6', 4120],
-  ['a Ceph BlueStore volume', 'bluestore block device', 0],
-  ['a GPT partition table', 'EFI PART', 512, 4096],
-  ['an XFS filesystem', 'XFSB', 0],
-  ['a btrfs filesystem', '_BHRfS_M', 65_600],
-  ['an F2FS filesystem', '\x10\x20\xf5\xf2', 1024],
-  ['a member of a ZFS pool', '\x0c\xb1\xba\x00\x00\x00\x00\x00', 131_072, 135_168],
-  ['an NTFS filesystem', 'NTFS    ', 3],
-  ['an exFAT filesystem', 'EXFAT   ', 3],
-  ['a FAT filesystem', 'FAT1', 54],
-  ['a FAT filesystem', 'FAT32', 82],
-  ['an ISO 9660 filesystem', 'CD001', 32_769],
-  ['a SquashFS filesystem', 'hsqs', 0],
-  ['a swap area', 'SWAPSPACE2', 4086, 16_374, 65_526],
-  ['an ext4 (or ext2 or ext3) filesystem', '\x53\xef', 1080],
-  ['an MBR (DOS) partition table', '\x55\xaa', 510],
-];
-
-/** Names the format whose signature is in a device's first bytes. Null if there is no known signature. */
-export function findSignature(start: Uint8Array): string | null {
-  const text = Buffer.from(start).toString('latin1');
-  const match = SIGNATURES.find(([, magic, ...offsets]) => offsets.some((offset) => text.startsWith(magic, offset)));
-  return match?.[0] ?? null;
+export interface DeviceEnds {
+  size: number;
+  start: Buffer;
+  /** Empty if it could not be read. */
+  end: Buffer;
 }
 
-/** Like `findSignature`, but also describes a device that has no known signature. */
-export function identifyContents(start: Uint8Array): string {
-  const isBlank = start.every((byte) => byte === 0);
-  return (
-    findSignature(start) ??
-    `no filesystem or partition table that iodyno knows, and starts with ${isBlank ? 'zeros' : 'data'}`
-  );
+interface Signature {
+  what: string;
+  /** As Latin-1. Any one of them matches. */
+  magics: readonly string[];
+  offsets: readonly number[] | ((size: number) => number[]);
+  /** For a magic so short that a data pattern can have it. */
+  isPlausible?: (start: Buffer) => boolean;
+}
+
+const roundDown = (value: number, step: number): number => value - (value % step);
+const MD = { what: 'a member of an md RAID array', magics: ['\xfc\x4e\x2b\xa9', '\xa9\x2b\x4e\xfc'] };
+
+// The first match wins. So a container comes before the filesystem that it may hold at its start, and the boot
+// signature that several formats share comes last.
+const SIGNATURES: readonly Signature[] = [
+  { ...MD, offsets: [0, 4096] },
+  // Metadata 1.0 and 0.90.
+  { ...MD, offsets: (size) => [roundDown(size - 8192, 4096), roundDown(size, 65_536) - 65_536] },
+  {
+    what: 'a member of an Intel RAID array',
+    magics: ['Intel Raid ISM'],
+    offsets: (size) => [size - 1024, size - 8192],
+  },
+  { what: 'a member of a DDF RAID array', magics: ['\xde\x11\xde\x11'], offsets: (size) => [size - 512] },
+  {
+    what: 'a DRBD volume',
+    magics: ['\x83\x74\x02\x6b', '\x83\x74\x02\x6c', '\x83\x74\x02\x6d'],
+    offsets: (size) => [roundDown(size, 4096) - 4096 + 60],
+  },
+  { what: 'a LUKS encrypted volume', magics: ['LUKS\xba\xbe', 'SKUL\xba\xbe'], offsets: [0, 16_384] },
+  { what: 'a BitLocker encrypted volume', magics: ['-FVE-FS-'], offsets: [3] },
+  { what: 'an LVM physical volume', magics: ['LABELONE'], offsets: [0, 512, 1024, 1536] },
+  { what: 'a bcache or bcachefs volume', magics: ['\xc6\x85\x73\xf6'], offsets: [4120] },
+  { what: 'a Ceph BlueStore volume', magics: ['bluestore block device'], offsets: [0] },
+  { what: 'a dm-verity hash tree', magics: ['verity\0\0'], offsets: [0] },
+  { what: 'a dm-integrity volume', magics: ['integrt\0'], offsets: [0] },
+  { what: 'a VDO volume', magics: ['dmvdo001'], offsets: [0] },
+  { what: 'an Oracle ASM disk', magics: ['ORCLDISK'], offsets: [32] },
+  { what: 'a qcow2 image', magics: ['QFI\xfb\0\0\0'], offsets: [0] },
+  { what: 'a GPT partition table', magics: ['EFI PART'], offsets: [512, 4096] },
+  { what: 'an XFS filesystem', magics: ['XFSB'], offsets: [0] },
+  { what: 'a btrfs filesystem', magics: ['_BHRfS_M'], offsets: [65_600] },
+  { what: 'an F2FS filesystem', magics: ['\x10\x20\xf5\xf2'], offsets: [1024] },
+  { what: 'a GFS2 filesystem', magics: ['\x01\x16\x19\x70\0\0\0\x01'], offsets: [65_536] },
+  { what: 'an OCFS2 filesystem', magics: ['OCFSV2'], offsets: [1024, 2048, 4096, 8192] },
+  { what: 'a JFS filesystem', magics: ['JFS1'], offsets: [32_768] },
+  { what: 'a ReiserFS filesystem', magics: ['ReIsEr'], offsets: [8244, 65_588] },
+  { what: 'a NILFS2 filesystem', magics: ['\x02\0\0\0\0\0\x34\x34'], offsets: [1024] },
+  { what: 'an EROFS filesystem', magics: ['\xe2\xe1\xf5\xe0'], offsets: [1024] },
+  {
+    what: 'a member of a ZFS pool',
+    magics: ['\x0c\xb1\xba\0\0\0\0\0'],
+    // Any slot of the first label's ring of uberblocks.
+    offsets: Array.from({ length: 128 }, (_, slot) => 131_072 + slot * 1024),
+  },
+  { what: 'an APFS container', magics: ['NXSB'], offsets: [32] },
+  { what: 'an HFS+ filesystem', magics: ['H+\0\x04', 'HX\0\x05'], offsets: [1024] },
+  { what: 'an NTFS filesystem', magics: ['NTFS    '], offsets: [3] },
+  { what: 'a ReFS filesystem', magics: ['ReFS\0\0\0\0'], offsets: [3] },
+  { what: 'an exFAT filesystem', magics: ['EXFAT   '], offsets: [3] },
+  { what: 'a FAT filesystem', magics: ['FAT1', 'FAT32'], offsets: [54, 82] },
+  { what: 'an ISO 9660 filesystem', magics: ['CD001'], offsets: [32_769] },
+  { what: 'a UDF filesystem', magics: ['BEA01'], offsets: [32_769] },
+  { what: 'a SquashFS filesystem', magics: ['hsqs'], offsets: [0] },
+  { what: 'a swap area', magics: ['SWAPSPACE2', 'S1SUSPEND'], offsets: [4086, 8182, 16_374, 65_526] },
+  {
+    what: 'an ext4 (or ext2 or ext3) filesystem',
+    magics: ['\x53\xef'],
+    offsets: [1080],
+    // A block has at most 1 KiB << 6 bytes.
+    isPlausible: (start) => start.readUInt32LE(1048) <= 6,
+  },
+  {
+    what: 'an MBR (DOS) partition table',
+    magics: ['\x55\xaa'],
+    offsets: [510],
+    // Each of the four entries starts with its boot flag.
+    isPlausible: (start) => [446, 462, 478, 494].every((at) => start[at] === 0 || start[at] === 0x80),
+  },
+];
+
+/** Names the format whose signature is on a device. Null if there is no known signature. */
+export function findSignature({ size, start, end }: DeviceEnds): string | null {
+  const hasAt = (offset: number, magic: string): boolean => {
+    const [bytes, at] = offset < start.length ? [start, offset] : [end, offset - (size - end.length)];
+    return at >= 0 && bytes.toString('latin1', at, at + magic.length) === magic;
+  };
+  const matches = ({ magics, offsets, isPlausible }: Signature): boolean =>
+    (typeof offsets === 'function' ? offsets(size) : offsets).some((at) => magics.some((magic) => hasAt(at, magic))) &&
+    (isPlausible?.(start) ?? true);
+  return SIGNATURES.find(matches)?.what ?? null;
 }

@@ -1,14 +1,17 @@
 // Compiles one clone of a fio job to a job spec and the files that it needs.
 import { Random, STREAMS } from '../../util/random.js';
 import { IodynoError } from '../../model/errors.js';
+import type { Layout } from '../../model/options.js';
 import type { TargetFacts } from '../../plan/facts.js';
 import { type JobSpec, randomSeed, type Range } from '../../plan/job-spec.js';
 import type { PlannedFile } from '../../plan/run-plan.js';
+import { requireDeviceAccess } from '../../target/guards.js';
+import type { ResolvedTarget } from '../../target/locate.js';
 import { pathFrom } from '../../util/paths.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
 import { compileContents, compileVerify } from './contents.js';
 import type { CompileContext } from './context.js';
-import { chooseAllocation, chooseLayout, noChange, planChange, sizeAfterLayout } from './layout.js';
+import { chooseAllocation, chooseLayout, type FileChange, noChange, planChange, sizeAfterLayout } from './layout.js';
 import { listLogPaths, type LogPaths } from './logs.js';
 import { type AccessPattern, compileAccessPattern, mayOverlap } from './passes.js';
 import { bytesPerLoop, chooseRegions, type FileState } from './regions.js';
@@ -54,6 +57,7 @@ function expectState(
   { plannedSizes }: CompileContext,
 ): FileState {
   if (!target || ioengineTraits(options).needs === 'nothing') return { kind: 'missing', size: 0 };
+  requireDeviceAccess(target as ResolvedTarget, false);
   const planned = plannedSizes.get(target.key);
   if (planned !== undefined) return { kind: 'file', size: planned };
   if (target.role === 'other')
@@ -61,11 +65,26 @@ function expectState(
   return { kind: target.existing ? target.role : 'missing', size: target.existing?.size ?? 0 };
 }
 
-function replayPattern({ lengths }: Replay): AccessPattern {
+function replayPattern({ lengths, alignment }: Replay): AccessPattern {
   const directions = mapDirections([lengths.read, lengths.write, lengths.trim], (range) =>
-    range ? { weight: 1, blockSizes: [range.min, range.max].map((size) => ({ size, weight: 1 })) } : undefined,
+    range
+      ? { weight: 1, alignment, blockSizes: [range.min, range.max].map((size) => ({ size, weight: 1 })) }
+      : undefined,
   );
   return { directions, limits: {} };
+}
+
+/** The bytes past the file's present end that its layout reserves, or that the `writer` job writes. */
+function estimateGrowth(
+  { size, layoutFrom }: FileChange,
+  contents: Layout,
+  writer: JobSpec | null,
+  region: Range,
+): number {
+  const reserved = contents === 'none' ? 0 : size - layoutFrom;
+  if (!writer?.directions.write) return reserved;
+  const pastEnd = Math.min(region.size, region.offset + region.size - layoutFrom);
+  return Math.max(reserved, Math.min(pastEnd, writer.limits.bytes ?? Infinity));
 }
 
 function planFiles(
@@ -106,7 +125,7 @@ function planFiles(
       direct: false,
       layout,
       isShaped: false,
-      newBytes: 0,
+      newBytes: isDevice ? 0 : estimateGrowth(change, layout.contents, writes ? spec : null, spec.regions[i]!),
     });
   });
 }
@@ -138,6 +157,7 @@ export async function compileClone(inputs: CloneInputs, context: CompileContext)
   const access = replay ? replayPattern(replay) : compileAccessPattern(options, regions, amount, seed, savedWrites);
   const overlaps = replay !== undefined || mayOverlap(options, access);
   const verify = compileVerify(options, access.directions, index + 1, overlaps, auxDirectory);
+  if (verify?.dumpDirectory !== undefined && clone === 0) await context.targets.guard.checkNewPath(auxDirectory);
   const data = compileContents(options, amount, seed);
   const logs = listLogPaths(job, index + 1);
   const spec = compileJobSpec(

@@ -15,6 +15,8 @@ export interface Replay {
   files: { name: string; end: number }[];
   /** The range of lengths in each direction that has any I/O. */
   lengths: Record<Direction, { min: number; max: number } | null>;
+  /** The largest power of two, up to 1 MiB, that divides every offset and length of a read or a write. */
+  alignment: number;
 }
 
 const RECORD_BYTES = 32;
@@ -58,7 +60,12 @@ export async function prepareReplay(source: string, options: FioOptions, context
   const directory = await handles.open('locate', { path: tmpdir() }, tmpdir());
   const records = await handles.open('create', { file: directory.file, name: '' }, tmpdir());
   const indexes = new Map<string, number>();
-  const replay: Replay = { path: records.path, files: [], lengths: { read: null, write: null, trim: null } };
+  const replay: Replay = {
+    path: records.path,
+    files: [],
+    lengths: { read: null, write: null, trim: null },
+    alignment: 2 ** 20,
+  };
   let written = 0;
 
   for await (const entries of readTrace(source, context)) {
@@ -78,6 +85,8 @@ export async function prepareReplay(source: string, options: FioOptions, context
         }
         const { min = length, max = length } = replay.lengths[action] ?? {};
         replay.lengths[action] = { min: Math.min(min, length), max: Math.max(max, length) };
+        if (action !== 'trim')
+          while (offset % replay.alignment !== 0 || length % replay.alignment !== 0) replay.alignment /= 2;
         replay.files[file]!.end = Math.max(replay.files[file]!.end, offset + length);
       }
       batch.writeDoubleLE(timeNs, used);

@@ -1,16 +1,17 @@
 // Refuses a clone that would fail after it had begun, or that its flags forbid. Each rule is one function.
 import { createError, IodynoError } from '../../model/errors.js';
-import { DIRECTIONS } from '../../model/result.js';
-import { requireMemory, SHRINK_BUFFERS } from '../../plan/capacity.js';
+import { bufferMemory } from '../../plan/buffer-memory.js';
+import { requireBudget } from '../../plan/capacity.js';
+import { findMisalignment, type Misalignment } from '../../plan/direct-io.js';
 import { publicEngine } from '../../plan/engines.js';
 import type { Machine, TargetFacts } from '../../plan/facts.js';
-import { bufferBytes, type JobSpec } from '../../plan/job-spec.js';
+import type { JobSpec } from '../../plan/job-spec.js';
 import { misaligned, noDirectIo } from '../../plan/rules.js';
 import { groupBy } from '../../util/lists.js';
-import { isRandom } from '../parse/modes.js';
 import type { FioFlags, FioOptions } from '../parse/types.js';
 import { readClockMs } from './clocks.js';
 import { ioengineTraits } from './traits.js';
+import { requireTrimmable } from './trim-rule.js';
 
 interface Subject {
   spec: JobSpec;
@@ -47,25 +48,32 @@ const engineAvailable: Rule = ({ spec, machine }) => {
   if (why) throw createError('ENGINE_UNAVAILABLE', why.problem, why.remedy);
 };
 
+/** A job that is too large by itself fails alone. The run's budget adds up the others. */
 const buffersFit: Rule = ({ spec, options, machine }) =>
-  requireMemory(bufferBytes(spec) * options.numjobs, 'The buffers', SHRINK_BUFFERS, machine);
+  requireBudget({ buffers: bufferMemory(spec, machine.pageBytes) * options.numjobs }, machine);
 
 /** Other filesystems serve misaligned direct I/O through the page cache. */
 const STRICT_FILESYSTEMS = /^(ext[234]|xfs)$/;
 
-const alignment: Rule = ({ spec, options, targets }) => {
+/** A misaligned buffer is left to the kernel, which needs less of it than of an offset. */
+const ALIGNED_OPTIONS: Partial<Record<Misalignment['part'], string>> = {
+  block: 'bs',
+  blockStep: "bsrange's step",
+  offsetStep: 'ba',
+  offset: 'offset',
+  skip: "rw's skip",
+  zone: 'zonerange with zoneskip',
+};
+
+const alignment: Rule = ({ spec, targets }) => {
   if (!spec.direct) return;
-  const values = DIRECTIONS.flatMap((direction, i): [string, number][] => {
-    const sizes = spec.directions[direction]?.blockSizes.map(({ size }): [string, number] => ['bs', size]);
-    return sizes ? [...sizes, ['ba', isRandom(options) ? options.ba[i]! : 0]] : [];
-  });
-  values.push(['offset', spec.regions[0]!.offset], ["rw's skip", Math.abs(options.rw.skipBytes)]);
   for (const [target] of groupBy(targets, ({ info }) => info.path)) {
-    const { directAlignment: step, filesystem } = target!.info;
-    if (step === null) throw noDirectIo(target!.path, filesystem?.type);
-    if (spec.replay || (filesystem && !STRICT_FILESYSTEMS.test(filesystem.type))) continue;
-    for (const [name, value] of values)
-      if (value % step !== 0) throw misaligned(name, value, step, `direct=1 on ${target!.path}`);
+    const { info, path } = target!;
+    if (info.directAlignment === null) throw noDirectIo(path, info.filesystem?.type);
+    if (spec.replay || (info.filesystem && !STRICT_FILESYSTEMS.test(info.filesystem.type))) continue;
+    const found = findMisalignment(spec, info);
+    const name = found && ALIGNED_OPTIONS[found.part];
+    if (name) throw misaligned(name, found.value, found.step, `direct=1 on ${path}`);
   }
 };
 
@@ -88,6 +96,7 @@ export const RULES: readonly Rule[] = [
   keepsDeviceNames,
   readOnlyDeletesNothing,
   engineAvailable,
+  requireTrimmable,
   buffersFit,
   alignment,
   verifyHeaderFits,

@@ -34,12 +34,24 @@ async function readInclude(include: Include, cwd: string): Promise<JobFile> {
   }
 }
 
-export function runParserSync(parser: JobFileParser): void {
-  let step = parser.next();
-  while (!step.done) step = parser.next(readIncludeSync(step.value));
+/** Returns the paths of the includes. */
+export function runParserSync(parser: JobFileParser): string[] {
+  const paths: string[] = [];
+  for (let step = parser.next(); !step.done;) {
+    const file = readIncludeSync(step.value);
+    paths.push(file.path);
+    step = parser.next(file);
+  }
+  return paths;
 }
 
-export async function runParser(parser: JobFileParser, cwd: string): Promise<void> {
-  let step = parser.next();
-  while (!step.done) step = parser.next(await readInclude(step.value, cwd));
+/** The same without a blocking call. */
+export async function runParser(parser: JobFileParser, cwd: string): Promise<string[]> {
+  const paths: string[] = [];
+  for (let step = parser.next(); !step.done;) {
+    const file = await readInclude(step.value, cwd);
+    paths.push(file.path);
+    step = parser.next(file);
+  }
+  return paths;
 }

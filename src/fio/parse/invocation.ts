@@ -75,7 +75,14 @@ export async function readInvocation(source: InvocationSource, context: Invocati
   const warnings = new Warnings();
   const { flags: parsedFlags, sections, files } = parseArguments(args, warnings);
   const { infoRequest, ...flags } = parsedFlags;
-  const textOnly = (text: string): FioInvocation => ({ flags, text, jobs: [], globalTyped: [], warnings: [] });
+  const textOnly = (text: string): FioInvocation => ({
+    flags,
+    text,
+    jobs: [],
+    sourcePaths: [],
+    globalTyped: [],
+    warnings: [],
+  });
   if (infoRequest && infoRequest.about !== 'showcmd') return textOnly(formatInfo(infoRequest));
   const showsCommand = infoRequest !== null;
 
@@ -85,6 +92,7 @@ export async function readInvocation(source: InvocationSource, context: Invocati
   for (const section of commandLineSections) jobList.add(section);
 
   let commands = '';
+  const sourcePaths = 'text' in source && source.path === undefined ? [] : [...files];
   for (const [i, path] of files.entries()) {
     if (i > 0) jobList.beginNextFile();
     if (i === 1 && sections[0]!.settings.length > 0) {
@@ -96,7 +104,7 @@ export async function readInvocation(source: InvocationSource, context: Invocati
       if (showsCommand) shown.push(section);
     };
     const file = await loadJobFile(path, source, context);
-    await runParser(parseJobFile(file, { env, warnings, isSelected, onSection }), cwd);
+    sourcePaths.push(...(await runParser(parseJobFile(file, { env, warnings, isSelected, onSection }), cwd)));
     if (showsCommand) commands += formatCommand(shown);
   }
 
@@ -110,5 +118,5 @@ export async function readInvocation(source: InvocationSource, context: Invocati
   if (flags.warningsFatal && warnings.firstFioWarning !== null) {
     throw new IodynoError('INVALID_OPTION', warnings.firstFioWarning, 'Fix that, or leave out --warnings-fatal');
   }
-  return { flags, text: null, jobs, globalTyped, warnings: warnings.list() };
+  return { flags, text: null, jobs, sourcePaths, globalTyped, warnings: warnings.list() };
 }

@@ -59,8 +59,11 @@ function mapJob(job: FioJob, warnings: Warnings): Pick<ParsedFioJob, 'workload' 
   }
 }
 
-/** Parses a fio job file by fio's rules, and maps each job to a workload where a workload can express it. */
-export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions = {}): ParsedFio {
+/** `parseFio`, with the paths of the files that it included. */
+export function parseFioWithIncludes(
+  jobFile: string | Uint8Array,
+  options: ParseFioOptions,
+): ParsedFio & { includes: string[] } {
   const { path, env, sections } = readOptions(options, '');
   if (typeof jobFile !== 'string' && !(jobFile instanceof Uint8Array)) {
     throw invalid('the job file', jobFile, 'Give its text or its bytes');
@@ -81,7 +84,15 @@ export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions 
     const typed = { ...globals, ...Object.fromEntries(job.typed) };
     jobs.push({ name: job.name, stage, options: typed, ...mapJob(job, warnings) } as ParsedFioJob);
   };
-  runParserSync(parseJobFile({ path, text }, { env, warnings, isSelected: jobList.isSelected, onSection }));
+  const includes = runParserSync(
+    parseJobFile({ path, text }, { env, warnings, isSelected: jobList.isSelected, onSection }),
+  );
   if (jobs.length === 0) throw jobList.noJobsError([path]);
-  return { jobs, warnings: warnings.list() };
+  return { jobs, warnings: warnings.list(), includes };
+}
+
+/** Parses a fio job file by fio's rules, and maps each job to a workload where a workload can express it. */
+export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions = {}): ParsedFio {
+  const { jobs, warnings } = parseFioWithIncludes(jobFile, options);
+  return { jobs, warnings };
 }

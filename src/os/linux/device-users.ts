@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type SysfsDevice, findDevice } from './device.js';
-import { listDirectory, readText } from './kernel-files.js';
+import { listDirectory, readNumber, readText } from './kernel-files.js';
 import { type Mount, unescapePath } from './mounts.js';
+
+/** The paths of the active swap files and devices. */
+export const listSwaps = (): string[] =>
+  (readText('/proc/swaps')?.split('\n').slice(1) ?? []).map((line) => unescapePath(line.split(/\s/)[0]!));
 
 function describeUses(directory: string, mounts: readonly Mount[]): string[] {
   const name = basename(directory);
-  const swaps = readText('/proc/swaps')?.split('\n') ?? [];
   const holders = listDirectory(`${directory}/holders`).map(
     (holder) => readText(`${directory}/holders/${holder}/dm/name`) ?? holder,
   );
@@ -14,7 +17,7 @@ function describeUses(directory: string, mounts: readonly Mount[]): string[] {
     ...mounts
       .filter((mount) => findDevice(mount.device, mount)?.own === directory)
       .map(({ point, type }) => `${name} is mounted on ${point} (${type})`),
-    ...swaps.filter((line) => unescapePath(line.split(/\s/)[0] ?? '') === `/dev/${name}`).map(() => `${name} is swap`),
+    ...(listSwaps().includes(`/dev/${name}`) ? [`${name} is swap`] : []),
     ...holders.map((holder) => `${name} is held by ${holder} (md, dm or LVM)`),
   ];
 }
@@ -36,9 +39,28 @@ export function overlappingDevices({ own, disk }: SysfsDevice): string[] {
   return [disk, ...withPartitions(own)].flatMap((directory) => readText(`${directory}/dev`) ?? []);
 }
 
-export function attachedLoops(): { name: string; backingPath: string }[] {
+export interface AttachedLoop {
+  name: string;
+  /** In sysfs. */
+  directory: string;
+  backingPath: string;
+}
+
+export function attachedLoops(): AttachedLoop[] {
   return listDirectory('/sys/block').flatMap((name) => {
     const backingPath = name.startsWith('loop') && readText(`/sys/block/${name}/loop/backing_file`);
-    return backingPath ? { name, backingPath } : [];
+    return backingPath ? { name, directory: `/sys/block/${name}`, backingPath } : [];
   });
+}
+
+/** The bytes of its backing file that a loop device covers. */
+export function readLoopRange({ directory }: AttachedLoop): { start: number; end: number } {
+  const start = readNumber(`${directory}/loop/offset`) ?? 0;
+  return { start, end: start + (readNumber(`${directory}/size`) ?? 0) * 512 };
+}
+
+/** What uses a loop device or its partitions. */
+export function findLoopUsers({ directory }: AttachedLoop, mounts: readonly Mount[]): string[] {
+  const device = findDevice(readText(`${directory}/dev`) ?? '');
+  return device ? findDeviceUsers(device.own, mounts) : [];
 }
