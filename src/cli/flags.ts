@@ -81,11 +81,12 @@ export const SUPERVISION_FLAGS: readonly Flag[] = listFlags(CONTROL_OPTIONS);
 export const workloadFlags = (...keys: readonly string[]): Flag[] =>
   WORKLOAD_FLAGS.filter(({ key }) => keys.includes(key));
 
+const RENAMED: Readonly<Record<string, string>> = { srunOption: 'srunOptions', min: 'limits', max: 'limits' };
 const optionKeys = new WeakMap<Option, string>();
 
-/** The key of the library's option that a flag sets. A flag that is not a row has the option's name. */
+/** The key of the library's option that a flag sets. A flag that is not a row has the option's name, or is in RENAMED. */
 export const findOptionKey = (option: Option): string =>
-  optionKeys.get(option) ?? option.attributeName().replace(/^srunOption$/, '$&s');
+  optionKeys.get(option) ?? RENAMED[option.attributeName()] ?? option.attributeName();
 
 export function addFlags(command: Command, heading: string, flags: readonly Flag[]): Command {
   command.optionsGroup(heading);

@@ -11,7 +11,7 @@ interface Circumstances {
 }
 
 /** A hidden flag is a switch's `--no-` form, or one that the command only takes in order to explain its refusal. */
-export function describeCommandLine(command: Command, { file, refused = [] }: Circumstances = {}): CommandLine {
+function describeCommandLine(command: Command, { file, refused = [] }: Circumstances = {}): CommandLine {
   const line: CommandLine = {
     flags: {},
     given: {},
@@ -24,8 +24,9 @@ export function describeCommandLine(command: Command, { file, refused = [] }: Ci
     const key = findOptionKey(option);
     const flag = option.long!;
     if (!option.hidden && !refused.includes(key)) (line.flags[key] ??= []).push(flag);
-    if (command.getOptionValueSource(option.attributeName()) === 'cli')
-      line.given[key] = command.getOptionValue(option.attributeName()) === false ? flag.replace('--', '--no-') : flag;
+    if (command.getOptionValueSource(option.attributeName()) !== 'cli') continue;
+    const typed = command.getOptionValue(option.attributeName()) === false ? flag.replace('--', '--no-') : flag;
+    line.given[key] = line.given[key] ? `${line.given[key]} or ${typed}` : typed;
   }
   return line;
 }

@@ -1,5 +1,6 @@
 // Parses host names, ranges and hostfiles.
 import { IodynoError } from '../model/errors.js';
+import { optionName } from '../model/remedy.js';
 import { count } from '../util/format.js';
 import { invalid, showValue } from '../input/readers.js';
 import { readUserFile, requireDecoded } from '../input/user-file.js';
@@ -11,7 +12,7 @@ const MAX_FILE_BYTES = 16 * 2 ** 20;
 const NAME = /^(?=.{1,300}$)(ssh:\/\/)?(\w[\w.+-]*@)*[\w:][\w.:%+-]*$/;
 
 function tooMany(where: string): IodynoError {
-  return new IodynoError('LIMIT_EXCEEDED', `${where} names too many hosts`, `Give at most ${count(MAX_HOSTS)}`);
+  return new IodynoError('LIMIT_EXCEEDED', `${optionName(where)} names too many hosts`, `Give at most ${count(MAX_HOSTS)}`);
 }
 
 /** `n[08-10,12]` is n08, n09, n10 and n12, as Slurm and pdsh write it. */

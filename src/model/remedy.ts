@@ -28,7 +28,7 @@ export interface Spelling {
 export interface CommandLine {
   /** Each option's flags, the main one first. */
   flags: Record<string, string[]>;
-  /** The flags that were given, as they were typed. */
+  /** The flags that were given. */
   given: Record<string, string>;
   /** The kind of file that has more options, if the command reads one. */
   file: 'config' | 'suite' | null;

@@ -324,7 +324,7 @@ export const WORKLOAD_OPTIONS = {
     syntax: 'seconds',
     help: 'pause after each I/O; or the thinkTime keys as JSON',
     fio: 'thinktime',
-    needsAddon: 'pause for thinkTime',
+    needsAddon: 'pause for a think time',
     omitIfAbsent: true,
     toParameter: ({ thinkTime }) => thinkTime && { duration: inSeconds(thinkTime.durationNs), every: thinkTime.every },
     absentAs: 'none',

@@ -17,7 +17,7 @@ it.for([
   [{ blockSize: '50%' }, /size above 0/],
   [{ blockSize: [] }, /at least one/],
   [{ rate: { bandwidth: '100m' } }, /100MB\/s.*100MiB\/s/],
-  [{ rate: {} }, /iops, bandwidth or both/],
+  [{ rate: {} }, /rate.iops, rate.bandwidth or both/],
   [{ distribution: { zipf: 1, pareto: 0.2 } }, /either/],
   [{ target: { dir: '.', keep: '../escape' } }, /no directory/],
   [{ target: { file: 'f', destroyData: 'no' } }, /true or false/],
