@@ -9,6 +9,7 @@ import { size } from '../util/format.js';
 import { LineSplitter } from '../util/lines.js';
 import { pathFrom } from '../util/paths.js';
 import { sleepSync } from '../util/timers.js';
+import { isEncodable } from './names.js';
 
 const CHUNK_BYTES = 16 * 1024;
 
@@ -41,7 +42,7 @@ export function undecodedError(name: string, line: number, code: ErrorCode = 'IN
 
 /** A parser calls this on each key and value, since a guessed encoding would silently change a path. */
 export function requireDecoded(text: string, name: string, line: number): void {
-  if (text.search(UNDECODED) >= 0) throw undecodedError(name, line);
+  if (!isEncodable(text)) throw undecodedError(name, line);
 }
 
 export function requireNoNul(text: string, name: string, code: ErrorCode = 'INVALID_OPTION'): string {
@@ -63,9 +64,25 @@ export function decodeBytes(bytes: Uint8Array): string {
 /** `name` starts the message for binary data. */
 export const decodeText = (bytes: Uint8Array, name: string): string => requireNoNul(decodeBytes(bytes), name);
 
-/** The streaming form of the same decoding, for a file that is too long to hold in memory. */
-export const createStreamDecoder = (firstChunk: Uint8Array): InstanceType<typeof TextDecoder> =>
-  new TextDecoder(encoding().getBOMEncoding(firstChunk) ?? 'utf-8');
+/** Takes each chunk, and null at the end. */
+export type StreamDecoder = (chunk: Uint8Array | null) => string;
+
+/** The streaming form of `decodeBytes`, for a file that is too long to hold in memory. */
+export function createStreamDecoder(firstChunk: Uint8Array): StreamDecoder {
+  const label = encoding().getBOMEncoding(firstChunk) ?? 'utf-8';
+  const [lenient, strict] = [new TextDecoder(label), new TextDecoder(label, { fatal: true })];
+  let isValid = true;
+  return (chunk) => {
+    const args = [chunk ?? undefined, { stream: chunk !== null }] as const;
+    try {
+      if (isValid) strict.decode(...args);
+    } catch {
+      isValid = false;
+    }
+    const text = lenient.decode(...args);
+    return isValid ? text : text.replaceAll('\ufffd', '\udcff');
+  };
+}
 
 // Another process may have left a shared pipe or terminal non-blocking.
 function readWhenReady(fd: number, chunk: Buffer): number {
@@ -131,7 +148,7 @@ export async function readUserFileAsync(path: string, what: string, maxBytes: nu
 /** The lines of a long file, a few at a time, so that the event loop runs in between. */
 export async function* linesOfUserFile(path: string, what: string, maxBytes: number): AsyncGenerator<string[]> {
   const name = nameFile(path, what);
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let decode: StreamDecoder | undefined;
   const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   try {
     const stats = await stat(path);
@@ -141,8 +158,8 @@ export async function* linesOfUserFile(path: string, what: string, maxBytes: num
     }
     if (stats.size > maxBytes) throw tooLarge(name, maxBytes);
     for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-      const isFirst = !decoder;
-      const text = (decoder ??= createStreamDecoder(chunk)).decode(chunk, { stream: true });
+      const isFirst = !decode;
+      const text = (decode ??= createStreamDecoder(chunk))(chunk);
       if (isFirst) requireNoNul(text, name);
       yield splitter.push(text);
       if (splitter.partial.length > CHUNK_BYTES) throw tooLarge(name, CHUNK_BYTES, 'has a line longer than');
@@ -150,5 +167,5 @@ export async function* linesOfUserFile(path: string, what: string, maxBytes: num
   } catch (error) {
     throw error instanceof IodynoError ? error : unreadable(name, error);
   }
-  yield [splitter.partial];
+  yield [splitter.partial + (decode?.(null) ?? '')];
 }

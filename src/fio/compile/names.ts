@@ -30,6 +30,18 @@ async function findNamedDevice(
   return target!.role === 'device' || target!.role === 'character' ? [heading] : null;
 }
 
+/** Node puts U+FFFD for a byte that is not UTF-8, and the job would then create a file of that name. */
+async function listOpendir(opendir: string, { face, targets }: CompileContext): Promise<string[]> {
+  const directory = pathFrom(face.cwd, opendir);
+  const names = await targets.listFiles(directory, true);
+  const doubtful = names.filter((name) => name.includes('\ufffd'));
+  const found = await targets.identifyPaths(doubtful.map((name) => `${directory}/${name}`));
+  const changed = doubtful.find((name, i) => !found[i]!.existing || doubtful.indexOf(name) < i);
+  if (changed === undefined) return names;
+  const problem = `The name of ${opendir}/${changed} is not UTF-8`;
+  throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Rename the file, or move it out of that directory');
+}
+
 /** For each clone: its files' names, relative to the working directory if they were typed so. */
 export async function listNames(job: FioJob, context: CompileContext): Promise<string[][]> {
   const { filename, directory, opendir, numjobs } = job.options;
@@ -37,7 +49,7 @@ export async function listNames(job: FioJob, context: CompileContext): Promise<s
     const problem = "filename '-' stands for a pipe, and only files and devices are supported";
     throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a file or a device');
   }
-  const found = opendir === null ? [] : await context.targets.listFiles(pathFrom(context.face.cwd, opendir), true);
+  const found = opendir === null ? [] : await listOpendir(opendir, context);
   const common = filename ?? (opendir === null ? await findNamedDevice(job, context) : []);
   return Array.from({ length: numjobs }, (_, clone) => {
     const base = directory?.[clone % directory.length];

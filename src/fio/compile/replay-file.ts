@@ -21,7 +21,11 @@ export interface Replay {
 
 const RECORD_BYTES = 32;
 
-async function* readTrace(path: string, { face, targets }: CompileContext): AsyncGenerator<TraceEntry[]> {
+async function* readTrace(
+  path: string,
+  usesNames: boolean,
+  { face, targets }: CompileContext,
+): AsyncGenerator<TraceEntry[]> {
   if (path === '-' && !face.allowsStdin) {
     const problem = "read_iolog '-' is standard input, which only the iodyno-fio command reads";
     throw new IodynoError('INVALID_OPTION', problem, "Give the trace's path");
@@ -33,7 +37,7 @@ async function* readTrace(path: string, { face, targets }: CompileContext): Asyn
     for (let isDone = false; !isDone;) {
       const { value = null } = await targets.handles.callFs(parse ? 'read' : 'open', path, () => chunks.next());
       isDone = value === null;
-      yield (parse ??= createTraceParser(path, value ?? Buffer.alloc(0)))(value);
+      yield (parse ??= createTraceParser(path, value ?? Buffer.alloc(0), usesNames))(value);
     }
   } finally {
     stream.destroy();
@@ -68,7 +72,7 @@ export async function prepareReplay(source: string, options: FioOptions, context
   };
   let written = 0;
 
-  for await (const entries of readTrace(source, context)) {
+  for await (const entries of readTrace(source, options.replay_redirect === null, context)) {
     context.throwIfStopped();
     const batch = Buffer.alloc(RECORD_BYTES * entries.length);
     let used = 0;

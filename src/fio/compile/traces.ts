@@ -1,5 +1,5 @@
 // Parses recorded I/O a chunk at a time: fio's I/O logs of versions 2 and 3, and blktrace's binary format.
-import { createStreamDecoder } from '../../input/user-file.js';
+import { createStreamDecoder, requireDecoded } from '../../input/user-file.js';
 import { IodynoError } from '../../model/errors.js';
 import { LineSplitter } from '../../util/lines.js';
 
@@ -34,8 +34,8 @@ function parseLogLine(line: string, version: number): TraceEntry | null {
   return { action, name, timeNs, offset: Number(offset), length: Number(length) };
 }
 
-function createLogParser(path: string, first: Buffer): TraceParser {
-  const decoder = createStreamDecoder(first);
+function createLogParser(path: string, first: Buffer, usesNames: boolean): TraceParser {
+  const decode = createStreamDecoder(first);
   const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   const noHeader = (): IodynoError =>
     malformed(path, "it does not begin with 'fio version 3 iolog'", 'Give an I/O log of version 2 or 3, or a blktrace');
@@ -49,14 +49,13 @@ function createLogParser(path: string, first: Buffer): TraceParser {
     if (header) version = Number(header[1]);
     if (header || line === '') return [];
     if (version === 0) throw noHeader();
+    if (usesNames) requireDecoded(line, path, lineNumber);
     const entry = parseLogLine(line, version);
     if (entry) return entry;
     throw malformed(`${path}:${lineNumber}`, 'this is not a line of an I/O log', 'Fix it, or record the log again');
   };
   return (chunk) => {
-    const entries = (chunk ? splitter.push(decoder.decode(chunk, { stream: true })) : [splitter.partial]).flatMap(
-      parseLine,
-    );
+    const entries = (chunk ? splitter.push(decode(chunk)) : [splitter.partial + decode(null)]).flatMap(parseLine);
     if (splitter.partial.length > MAX_LINE_LENGTH) throw malformed(path, 'a line has no end', 'Give an I/O log');
     if (!chunk && version === 0) throw noHeader();
     return entries;
@@ -105,10 +104,10 @@ function createBlktraceParser(path: string, isLittleEndian: boolean): TraceParse
   };
 }
 
-/** The first chunk tells the format. It must then be given to the parser too. */
-export function createTraceParser(path: string, first: Buffer): TraceParser {
+/** The first chunk tells the format. It must then be given to the parser too. Names that are used must be UTF-8. */
+export function createTraceParser(path: string, first: Buffer, usesNames: boolean = true): TraceParser {
   const isBlktrace = first.length >= 4 && [first.readUint32LE(), first.readUint32BE()].includes(BLKTRACE.magic);
   return isBlktrace
     ? createBlktraceParser(path, first.readUint32LE() === BLKTRACE.magic)
-    : createLogParser(path, first);
+    : createLogParser(path, first, usesNames);
 }

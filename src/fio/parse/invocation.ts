@@ -1,9 +1,11 @@
 // Turns fio's arguments, or the text of a job file, into flags and jobs.
 import { stat } from 'node:fs/promises';
 import { cpus } from 'node:os';
+import { USE_UTF8 } from '../../input/names.js';
 import { decodeText, readUserFile, readUserFileAsync, STANDARD_INPUT } from '../../input/user-file.js';
 import { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import { isIntact, requireIntactArguments } from '../../os/process-text.js';
 import { pathFrom } from '../../util/paths.js';
 import { FIO_VERSION } from './version.js';
 import { parseArguments } from './arguments.js';
@@ -52,6 +54,15 @@ function checkReadOnly(job: FioJob): void {
   throw jobError(job, 'rw', problem, 'Use rw=read or rw=randread, or leave out --readonly');
 }
 
+/** A command gets the environment through Node, which would hand it a changed value. */
+function checkCommandVariables(job: FioJob, env: Environment): void {
+  for (const option of ['exec_prerun', 'exec_postrun'] as const) {
+    const names = job.options[option]?.match(/(?<=\$\{?)\w+/g);
+    const changed = names?.find((name) => !isIntact(String(env[name])));
+    if (changed) throw jobError(job, option, `the environment variable ${changed} is not UTF-8`, USE_UTF8);
+  }
+}
+
 /** The checks that depend on this machine. --parse-only skips them. */
 async function checkOnHost(job: FioJob, cwd: string): Promise<void> {
   const { opendir, cpus_allowed } = job.options;
@@ -72,6 +83,7 @@ async function checkOnHost(job: FioJob, cwd: string): Promise<void> {
 export async function readInvocation(source: InvocationSource, context: InvocationContext): Promise<FioInvocation> {
   const { cwd, env } = context;
   const args = 'args' in source ? source.args : ['--', source.path ?? 'the job file'];
+  requireIntactArguments(args);
   const warnings = new Warnings();
   const { flags: parsedFlags, sections, files } = parseArguments(args, warnings);
   const { infoRequest, ...flags } = parsedFlags;
@@ -114,6 +126,7 @@ export async function readInvocation(source: InvocationSource, context: Invocati
   const needsJobs = flags.idleProf !== 'calibrate' && !(flags.parseOnly && args.length > 1);
   if (jobs.length === 0 && needsJobs) throw jobList.noJobsError(files);
   if (flags.readonly) jobs.forEach(checkReadOnly);
+  for (const job of jobs) checkCommandVariables(job, env);
   if (!flags.parseOnly) for (const job of jobs) await checkOnHost(job, cwd);
   if (flags.warningsFatal && warnings.firstFioWarning !== null) {
     throw new IodynoError('INVALID_OPTION', warnings.firstFioWarning, 'Fix that, or leave out --warnings-fatal');

@@ -1,7 +1,9 @@
 // Parses the text of a job file into sections. The parser does no I/O: it yields each include for its caller to read.
+import { USE_UTF8 } from '../../input/names.js';
 import { requireDecoded } from '../../input/user-file.js';
 import type { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import { isIntact } from '../../os/process-text.js';
 import { count, size } from '../../util/format.js';
 import { errorAt, excerpt, type Warnings } from './messages.js';
 import { CANONICAL_NAMES, unknownOption } from './option-names.js';
@@ -60,8 +62,15 @@ function* contentLines({ path: file, text }: JobFile): Generator<[string, Origin
   }
 }
 
+function expandLine(line: string, origin: Origin, { env }: JobFileContext): ReturnType<typeof expandVariables> {
+  const expanded = expandVariables(line, env);
+  const changed = expanded.used.find((name) => !isIntact(String(env[name])));
+  if (changed === undefined) return expanded;
+  throw errorAt(origin, `the environment variable ${excerpt(changed)} is not UTF-8`, USE_UTF8);
+}
+
 function parseSetting(line: string, origin: Origin, context: JobFileContext): Setting {
-  const { text, unset } = expandVariables(line, context.env);
+  const { text, unset } = expandLine(line, origin, context);
   const equals = text.indexOf('=');
   const typed = (equals < 0 ? text : text.slice(0, equals)).trim();
   const value = equals < 0 ? null : expandKeywords(text.slice(equals + 1).trim());
@@ -121,7 +130,7 @@ export function* parseJobFile(file: JobFile, context: JobFileContext): JobFilePa
       const problem = `includes nest more than ${MAX_INCLUDE_DEPTH} deep`;
       throw errorAt(origin, problem, 'Check that no file includes itself', 'LIMIT_EXCEEDED');
     }
-    const included = yield { path: expandVariables(path, context.env).text, origin };
+    const included = yield { path: expandLine(path, origin, context).text, origin };
     bytesLeft -= Math.max(included.text.length, MIN_INCLUDE_BYTES);
     if (bytesLeft < 0) throw tooLarge(origin);
     for (const [innerLine, innerOrigin] of contentLines(included)) {

@@ -15,15 +15,19 @@ const KEYWORDS = {
 };
 const keywordCache: Partial<Record<keyof typeof KEYWORDS, number>> = {};
 
-/** An unset variable expands to an empty string, and is listed in `unset`. */
-export function expandVariables(line: string, environment: Environment): { text: string; unset: string[] } {
+/** An unset variable expands to an empty string, and is listed in `unset`. The others are in `used`. */
+export function expandVariables(
+  line: string,
+  environment: Environment,
+): { text: string; unset: string[]; used: string[] } {
+  const used: string[] = [];
   const unset: string[] = [];
   const text = line.replace(/\$\{([^{}]*)\}/g, (_, name: string) => {
     const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
-    if (value === undefined) unset.push(name);
+    (value === undefined ? unset : used).push(name);
     return value ?? '';
   });
-  return { text, unset };
+  return { text, unset, used };
 }
 
 /** A value with a keyword in it may be arithmetic without brackets, in which division drops the remainder. */

@@ -1,6 +1,7 @@
 // Reads a load file in Dbench 4's format. A line is a request, its fields, and the status that it should get.
 import { IodynoError } from '../../model/errors.js';
 import { count, list, size } from '../../util/format.js';
+import { isEncodable } from '../../input/names.js';
 import { showValue, suggest } from '../../input/readers.js';
 import { linesOfUserFile } from '../../input/user-file.js';
 import { MiB } from '../driver-kit.js';
@@ -172,7 +173,7 @@ class LoadReader {
       throw this.#invalid(`has a path with '..', which could leave the scratch directory`, 'Write the path without it');
     }
     if (/\p{Cc}/u.test(written)) throw this.#invalid('has a control character in a path', 'Remove it');
-    if (written.includes('\uFFFD')) throw this.#invalid('has a path that is not UTF-8', 'Save the file as UTF-8');
+    if (!isEncodable(written)) throw this.#invalid('has a path that is not UTF-8', 'Save the file as UTF-8');
     if (/^["“”„‘’']/.test(written)) throw this.#invalid(`has the path ${written}`, 'Put it between two plain " marks');
     const own = names.map((name) => name.replaceAll(/(client)1/gi, `$1${THREAD}`));
     const path = own.join('/') || '.';
