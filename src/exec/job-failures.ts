@@ -5,13 +5,14 @@ import { createError, type IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
 import { changesData } from '../plan/describe-jobs.js';
+import { bufferMemory } from '../plan/buffer-memory.js';
 import { engineTraits, publicEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
-import { bufferBytes, type JobSpec } from '../plan/job-spec.js';
+import type { JobSpec } from '../plan/job-spec.js';
 import { noDirectIo } from '../plan/rules.js';
 import { explainUnavailableEngine, lockedMemoryLimit } from '../target/engine-availability.js';
 import { explainFailure, type Wording } from '../target/failures.js';
-import { readLimits } from '../os/linux/system.js';
+import { readLimits, readPageSize } from '../os/linux/system.js';
 import { size } from '../util/format.js';
 import { sumBy } from '../util/lists.js';
 
@@ -38,6 +39,12 @@ function explainFeature(
 ): Wording | null {
   const errno = errnoName(number);
   const failed = `${call} on ${path} failed with ${errno}`;
+  if (call === 'statx' && (errno === 'ENOSYS' || errno === 'EPERM'))
+    return [
+      'TARGET_UNSUPPORTED',
+      `This kernel has no statx, or a seccomp profile forbids it (${errno})`,
+      'Use stat_type=stat',
+    ];
   switch (call) {
     case 'verify': {
       const fault = BAD_BLOCKS[report.findings?.bad[0]?.kind ?? ''] ?? 'is bad';
@@ -116,7 +123,8 @@ export function explainJobFailure(
     };
   }
   if (call === 'io_uring_register_buffers') {
-    const problem = `Fixed buffers need ${size(sumBy(peers, bufferBytes))} of locked memory, which was refused (${errno}): ${lockedMemoryLimit(readLimits())}`;
+    const needed = sumBy(peers, (peer) => bufferMemory(peer, readPageSize()));
+    const problem = `Fixed buffers need ${size(needed)} of locked memory, which was refused (${errno}): ${lockedMemoryLimit(readLimits())}`;
     const remedy = anyOf('raise the limit', action`set ${option('tuning.fixedBuffers', false)}`);
     return { error: createError('RESOURCE_LIMIT', problem, remedy, systemCall) };
   }

@@ -1,7 +1,8 @@
 // Checks that an application test fits this machine, and if not, finds a scale that does.
 import { statfs } from 'node:fs/promises';
 import type { FileFacts } from '../backend/operations.js';
-import { type ErrorCode, IodynoError } from '../model/errors.js';
+import { createError, type ErrorCode } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import { findMount } from '../os/linux/mounts.js';
 import { isMemoryFilesystem } from '../plan/facts.js';
 import { count, size } from '../util/format.js';
@@ -100,11 +101,11 @@ export async function requireResources(
   if (!shortage) return;
   // With a margin, so that the remedy still holds when it is followed.
   const fitting = smallerScales().find((smaller) => smaller < scale && !findShortage(needsAt(smaller), 1.02));
-  throw new IodynoError(
+  throw createError(
     shortage.code,
     `${what} needs ${shortage.problem(Math.ceil(shortage.needed(needsAt(scale))))}`,
     fitting === undefined
-      ? `${shortage.remedy}: no --scale is small enough`
-      : `${shortage.remedy}, or give --scale ${fitting}`,
+      ? `${shortage.remedy}: no scale is small enough`
+      : anyOf(shortage.remedy, action`give ${option('scale', fitting)}`),
   );
 }

@@ -21,9 +21,12 @@ const isSignificantlyAbove = (high: readonly number[], low: readonly number[], c
 function describeCheapest(tied: readonly TestSummary[], comparisons: number): string {
   const costs = (summary: TestSummary): number[] => metricSamples(summary, 'cpu.perIo');
   const cheapest = maxBy(tied, ({ test }) => -(metricValue(test, 'cpu.perIo') ?? Infinity))!;
-  const isClear = tied.every(
-    (summary) => summary === cheapest || isSignificantlyAbove(costs(summary), costs(cheapest), comparisons),
+  const isLowerBound = cheapest.test.results.some(({ diagnostics }) =>
+    diagnostics.some(({ code }) => code === 'CPU_NOT_COUNTED'),
   );
+  const isClear =
+    !isLowerBound &&
+    tied.every((summary) => summary === cheapest || isSignificantlyAbove(costs(summary), costs(cheapest), comparisons));
   return isClear
     ? ` Of these, ${engineName(cheapest)} takes the least CPU: ${time(metricValue(cheapest.test, 'cpu.perIo')!)} an I/O.`
     : '';

@@ -1,4 +1,5 @@
 import { invalid } from '../../input/readers.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import { parseHosts, MAX_HOSTS } from '../host-names.js';
 import type { Launch, Launcher, LauncherEvents, ViaRequest } from './launcher.js';
 
@@ -30,13 +31,17 @@ function countNodes({ hosts, nodes }: ViaRequest): number {
   const wanted = nodes ?? (hosts.length || (isAllocated() ? Number(process.env.SLURM_JOB_NUM_NODES) : 0));
   if (wanted > MAX_HOSTS) throw invalid('via.nodes', wanted, `Give at most ${MAX_HOSTS}`);
   if (wanted > 0) return wanted;
-  throw invalid('via.nodes', undefined, 'Outside an allocation, say how many nodes to ask for (--nodes 2)');
+  throw invalid(
+    'via.nodes',
+    undefined,
+    anyOf(action`outside an allocation, say how many nodes to ask for, such as ${option('via.nodes', 2)}`),
+  );
 }
 
 /** One node that cannot be reached makes srun give up the whole step, so the others need a new one. */
 function launchWithout({ via, nodes, overlaps }: Step, lost: readonly string[]): Launch | null {
   const options = via.srunOptions ?? [];
-  const excluded = options.findLast((option) => option.startsWith('--exclude=')) ?? '';
+  const excluded = options.findLast((given) => given.startsWith('--exclude=')) ?? '';
   const srunOptions = [...options, `${excluded ? `${excluded},` : '--exclude='}${lost.join()}`];
   const hosts = via.hosts.filter((host) => !lost.includes(host));
   return nodes > lost.length
@@ -134,6 +139,6 @@ function launch(step: Step): Launch {
 export const slurm: Launcher = {
   ownKeys: ['nodes', 'srunOptions'],
   installRemedy: "Run this on a login node, or install Slurm's client (Debian: slurm-client)",
-  unreachableRemedy: 'Check that srun can run there, and that iodyno is installed there (--remote-command)',
+  unreachableRemedy: 'Check that srun can run there, and that iodyno is installed there',
   launches: (via) => [launch({ via, nodes: countNodes(via), overlaps: isAllocated() })],
 };

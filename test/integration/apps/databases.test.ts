@@ -188,7 +188,7 @@ describe('the scale that a refusal names does run', () => {
   async function followRemedy({ iodyno, env, input: { definition, options } }) {
     const given = { target: env.RIG_DIR, ...options };
     const [refused] = (await iodyno.suite(definition, given)).tests;
-    const scale = Number(/--scale ([\d.]+)\.$/.exec(refused.error)[1]);
+    const scale = Number(/scale:? ([\d.]+)\.$/.exec(refused.error)[1]);
     return [refused, ...(await iodyno.suite(definition, { ...given, scale })).tests];
   }
   const refusedFor = (words) => [

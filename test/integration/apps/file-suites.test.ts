@@ -130,7 +130,7 @@ describe('the file suites', () => {
         const found = [];
         for (const [name, only] of [['fs-mark', 't4'], ['iozone'], ['compilebench']]) {
           const [{ error }] = (await iodyno.suite(name, { target, only })).tests;
-          const scale = Number(/--scale ([\d.]*\d)/.exec(error)[1]);
+          const scale = Number(/scale:? ([\d.]*\d)/.exec(error)[1]);
           found.push((await iodyno.suite(name, { target, only, scale, runs: 2 })).tests[0].status);
         }
         return found;

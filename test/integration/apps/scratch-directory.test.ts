@@ -141,7 +141,7 @@ it.for([
   const dir = scratchDir();
   const error = await requireResources('It', dir, 1, needsAt).catch((refusal) => refusal);
   expect(error.code).toBe(code);
-  const scale = Number(/--scale ([\d.]+)\.$/.exec(error.message)[1]);
+  const scale = Number(/scale:? ([\d.]+)\.$/.exec(error.message)[1]);
   await requireResources('It', dir, scale * 0.9, needsAt);
   await expect(requireResources('It', dir, scale * 2, needsAt)).rejects.toMatchObject({ code });
 });

@@ -164,6 +164,12 @@ describe('among engines', () => {
     const [tie] = findEngineWinners([engine('sync', 50e3), engine('libaio', 1e5), engine('io_uring', 1e5, 5, 3000)]);
     expect(tie.message).toMatch(/is within noise; sync is slower\. Of these, io_uring takes the least CPU/);
   });
+
+  test('an engine whose CPU time is not all counted is not named as taking the least', () => {
+    const results = [{ diagnostics: [{ code: 'CPU_NOT_COUNTED' }] }];
+    const [tie] = findEngineWinners([engine('libaio', 1e5), { ...engine('posixaio', 1e5, 5, 1000), results }]);
+    expect(tie.message).toMatch(/is within noise\.$/);
+  });
 });
 
 describe('in a test that holds its runs, the CPU_BOUND diagnostic decides', () => {
