@@ -41,6 +41,7 @@ export class JobGroupRun {
   #native: NativeRun | null = null;
   #reports: JobReport[] | null = null;
   #counters: SystemCounters = NO_COUNTERS;
+  #pauses: GroupRecord['pauses'] = [];
   #clock: GroupRecord['clock'] = null;
   #startedAt = new Date();
   #wasStopped = false;
@@ -149,6 +150,7 @@ export class JobGroupRun {
       workloads: this.#withReports(this.reports()),
       timeline: this.#timeline,
       counters: this.#counters,
+      pauses: this.#pauses,
       ranConcurrently: this.ranConcurrently,
       ...this.#failures,
       jobErrors: this.jobs.map((_, index) => this.#failures.jobErrors[index] ?? null),
@@ -215,6 +217,7 @@ export class JobGroupRun {
   }
 
   #take(sample: Sample, isLast: boolean): void {
+    this.#pauses = sample.pauses ?? [];
     for (const interval of sample.intervals.filter((one) => isReported(one, this.jobs[0]!))) {
       const index = Math.floor(interval.index / (this.group.intervalNs / this.samplingNs));
       this.#timeline.add({ ...interval, index, series: this.#workloads.length > 1 ? interval.series : 0 });
