@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { AbortError, isRefusal } from '../model/errors.js';
+import { requireIntactArguments } from '../os/process-text.js';
 import { printable } from '../util/printable.js';
 import { COMMANDS } from './commands.js';
 import { EXIT } from './exit-codes.js';
@@ -20,6 +21,8 @@ export async function dispatch(given: string[]): Promise<number> {
   const [name = '', ...rest] = args;
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   try {
+    // fio's face makes the same check, and has its own exit codes.
+    if (name !== 'fio') requireIntactArguments(args);
     return await (command ? (await command.load()).main(rest) : (await import('./quick.js')).main(args));
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.done;

@@ -1,8 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
-import { IodynoError } from '../model/errors.js';
-import { action, anyOf, byFace, currentSpelling, option, spellRemedy } from '../model/remedy.js';
+import { action, anyOf, byFace, currentSpelling, option, optionName, spellRemedy } from '../model/remedy.js';
 import type { TargetFacts } from '../plan/facts.js';
 import type { WritePolicy } from '../plan/run-plan.js';
+import { currentDirectory, requireEncodable } from '../input/names.js';
 import { flag, invalid, isRecord, optional, type Reader, record, text } from '../input/readers.js';
 
 export interface TargetRequest {
@@ -27,23 +27,15 @@ export function writePolicy(destroyData: boolean, role: TargetFacts['role']): Wr
 }
 
 const fileName: Reader<string> = (value, key) => {
-  const name = text(value, key);
+  const name = requireEncodable(text(value, key), optionName(key));
   if (/[/\\]/.test(name) || name === '.' || name === '..')
     throw invalid(key, value, 'Give a file name, with no directory');
   return name;
 };
 
-function currentDirectory(): string {
-  try {
-    return process.cwd();
-  } catch {
-    throw new IodynoError('TARGET_NOT_FOUND', 'The current directory no longer exists', 'Give an absolute path');
-  }
-}
-
 // A path with `..` is not normalised: the kernel resolves `link/..` through the symbolic link.
 export const readPath: Reader<string> = (value, key) => {
-  const given = text(value, key);
+  const given = requireEncodable(text(value, key), optionName(key));
   const absolute = isAbsolute(given) ? given : `${currentDirectory()}/${given}`;
   return given.split('/').includes('..') ? absolute : resolve(absolute);
 };

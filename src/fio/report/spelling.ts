@@ -7,6 +7,8 @@ import { FIO_ENGINES } from '../parse/engines.js';
 const SPECIAL_VALUES: Record<string, (value: never) => string | null> = {
   engine: (name: string) => (Object.hasOwn(FIO_ENGINES, name) ? `ioengine=${name}` : null),
   layout: (layout: string) => (layout === 'written' ? 'overwrite=1' : null),
+  distribution: (kind: string) => (kind === 'permutation' ? 'random_distribution=random and norandommap=0' : null),
+  verify: (isOn: boolean) => (isOn ? 'verify=crc32c' : null),
   bytes: (amount: string) => (amount === '100%' ? 'loops=1 and no time_based' : `io_size=${amount}`),
   sync: ({ call, every }: { call: string; every: number | 'end' }) =>
     every === 'end' ? 'end_fsync=1' : `${call}=${every}`,
