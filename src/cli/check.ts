@@ -1,17 +1,20 @@
+import type { Command } from 'commander';
 import { AbortError, IodynoError } from '../model/errors.js';
-import type { Limit } from '../model/experiment.js';
+import type { Check, Limit } from '../model/experiment.js';
+import type { RunOptions } from '../model/options.js';
 import { runCheck } from '../experiment/check/check.js';
 import { PRESETS } from '../experiment/check/presets.js';
 import { table } from '../report/write/table.js';
 import { resultText } from '../report/write/text/result.js';
 import { isRecord } from '../input/readers.js';
-import { parse, rewordFlags } from './command.js';
-import { addFlags, applyFlags, type Flag, seconds } from './flags.js';
-import { gateOutput, newGateCommand } from './gate.js';
+import { rewordFlags } from './command.js';
+import { addFlags, applyFlags, type Flag, seconds, WORKLOAD_FLAGS } from './flags.js';
+import { newGateCommand, runGate } from './gate.js';
 import { collect, splitAssignment } from './lists.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
+import { spellAsFlags } from './spelling.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const PRESET_ROWS = Object.entries(PRESETS).map(([name, { summary }]) => [`  ${name}`, summary]);
@@ -35,7 +38,28 @@ function parseLimit(side: 'min' | 'max', text: string): Limit {
   return { ...(colon >= 0 && { workload: name.slice(0, colon) }), metric: name.slice(colon + 1), [side]: value };
 }
 
-export async function main(args: string[]): Promise<number> {
+async function decide(command: Command, options: RunOptions): Promise<Check> {
+  const given = applyFlags(command, FLAGS, { ...options });
+  const { min = [], max = [], eachHost } = command.opts<{ min?: string[]; max?: string[]; eachHost?: true }>();
+  const limits = [...min.map((text) => parseLimit('min', text)), ...max.map((text) => parseLimit('max', text))];
+  if (limits.length > 0) given.limits = [given.limits ?? [], limits].flat();
+  if (eachHost && Array.isArray(given.limits))
+    given.limits = given.limits.map((limit: unknown) => (isRecord(limit) ? { ...limit, eachHost } : limit));
+  if (given.preset !== undefined)
+    spellAsFlags(command, { refused: WORKLOAD_FLAGS.map(({ key }) => key).filter((key) => key !== 'warmup') });
+  else if (isRecord(given.workload)) given.workload = { pattern: 'randread', ...given.workload };
+
+  try {
+    // The budget runs from the start of the process.
+    return await withLiveLine((onProgress, signal) => runCheck({ ...given, onProgress, signal }, 0));
+  } catch (error) {
+    const result = error instanceof AbortError || error instanceof IodynoError ? error.result : undefined;
+    if (result) new Output({ json: command.opts().json }).emit(result, resultText);
+    throw error;
+  }
+}
+
+export function main(args: string[]): Promise<number> {
   const command = addFlags(newGateCommand('iodyno check', DESCRIPTION, EXAMPLES), 'Check:', FLAGS)
     .option('--min <metric=value>', 'a lower limit: read.iops=5000, write.bandwidth=200MB/s', collect)
     .option('--max <metric=value>', 'an upper limit: sync.p99=10ms, or NAME:read.p99=2ms for one workload', collect);
@@ -47,29 +71,8 @@ export async function main(args: string[]): Promise<number> {
     '--duration': 'stop after this long, even with budget left',
     '--size': 'the region (scratch to suit the budget, or all of a file or device)',
   });
-  const { options, inputs } = withVia(command, await buildRunOptions(parse(command, args), command.args));
-  const report = gateOutput(command, inputs);
-  const given = applyFlags(command, FLAGS, { ...options });
-  const { min = [], max = [], eachHost } = command.opts<{ min?: string[]; max?: string[]; eachHost?: true }>();
-  const limits = [...min.map((text) => parseLimit('min', text)), ...max.map((text) => parseLimit('max', text))];
-  if (limits.length > 0) given.limits = [given.limits ?? [], limits].flat();
-  if (eachHost && Array.isArray(given.limits))
-    given.limits = given.limits.map((limit: unknown) => (isRecord(limit) ? { ...limit, eachHost } : limit));
-  if (isRecord(given.workload)) {
-    const isBlank = given.preset !== undefined && Object.keys(given.workload).length === 0;
-    given.workload = isBlank ? undefined : { pattern: 'randread', ...given.workload };
-  }
-
-  try {
-    // The budget runs from the start of the process.
-    const check = await withLiveLine((onProgress, signal) => runCheck({ ...given, onProgress, signal }, 0));
-    const code = report(check);
-    // The abandoned run would keep the process alive past the budget.
-    if (!check.result) process.stdout.write('', () => process.exit(code));
-    return code;
-  } catch (error) {
-    const result = error instanceof AbortError || error instanceof IodynoError ? error.result : undefined;
-    if (result) new Output({ json: command.opts().json }).emit(result, resultText);
-    throw error;
-  }
+  return runGate(command, args, async () => {
+    const { options, files } = withVia(command, await buildRunOptions(command, command.args));
+    return { files, decide: () => decide(command, options) };
+  });
 }

@@ -1,14 +1,16 @@
+import type { Command } from 'commander';
 import { IodynoError } from '../model/errors.js';
+import type { Comparison } from '../model/experiment.js';
 import type { Scorecard } from '../model/scorecard.js';
 import { list } from '../util/format.js';
 import { compare } from '../analysis/compare.js';
 import { withUniqueLabels } from '../analysis/scorecard/align.js';
 import { readSavedReports } from '../report/read/saved-report.js';
 import { showValue } from '../input/readers.js';
-import { parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
-import { gateOutput, newGateCommand } from './gate.js';
+import { newGateCommand, runGate } from './gate.js';
 import { splitList } from './lists.js';
+import { asInputs } from './open-output.js';
 
 const DESCRIPTION =
   'Compares two saved reports, in any format that iodyno report reads, test by test. Exits with 20 for a regression, and with 21 if inconclusive: a test is missing, or a side has only one sample.';
@@ -43,17 +45,22 @@ function readSide(path: string, flag: string, label: string | undefined): [Score
   throw new IodynoError('INVALID_OPTION', `${path} ${problem}`, `Choose with ${flag}: ${list(labels, 'or')}`);
 }
 
-export async function main(args: string[]): Promise<number> {
+function decide(command: Command): Comparison {
+  const [baseline = '', candidate = ''] = command.args;
+  const labels = command.opts<{ baselineLabel?: string; candidateLabel?: string }>();
+  const [before, baselineName] = readSide(baseline, '--baseline-label', labels.baselineLabel);
+  const [after, candidateName] = readSide(candidate, '--candidate-label', labels.candidateLabel);
+  return { ...compare(before, after, applyFlags(command, FLAGS)), baseline: baselineName, candidate: candidateName };
+}
+
+export function main(args: string[]): Promise<number> {
   const command = addFlags(newGateCommand('iodyno compare', DESCRIPTION, EXAMPLES), 'Comparison:', FLAGS)
     .option('--baseline-label <label>', 'the system to use, if the baseline file has several')
     .option('--candidate-label <label>', 'the system to use, if the candidate file has several')
     .argument('<baseline>', "a result, a scorecard or another program's report")
     .argument('<candidate>', 'the report to compare with the baseline');
-  const [baseline = '', candidate = ''] = parse(command, args).args;
-  const report = gateOutput(command, [baseline, candidate]);
-  const labels = command.opts<{ baselineLabel?: string; candidateLabel?: string }>();
-  const [before, baselineName] = readSide(baseline, '--baseline-label', labels.baselineLabel);
-  const [after, candidateName] = readSide(candidate, '--candidate-label', labels.candidateLabel);
-  const comparison = compare(before, after, applyFlags(command, FLAGS));
-  return report({ ...comparison, baseline: baselineName, candidate: candidateName });
+  return runGate(command, args, () => ({
+    files: [...asInputs([command.args[0]], 'the baseline'), ...asInputs([command.args[1]], 'the candidate')],
+    decide: () => decide(command),
+  }));
 }

@@ -15,17 +15,21 @@ function isJobFile(text: string): boolean {
   return /^\s*\[ *[^\s{["\]][^\]]*\]\s*([;#]|$)/.test(line);
 }
 
+export interface Config {
+  config: Record<string, unknown>;
+  /** The files that a job file includes. */
+  includes?: string[];
+}
+
 /** The options of a run, from a fio job file, or from JSON that holds them, a workload or a list of workloads. */
-export async function readConfig(path: string): Promise<Record<string, unknown>> {
+export async function readConfig(path: string): Promise<Config> {
   const text = readUserFile(path, CONFIG_FILE.what, LIMITS.configFileBytes);
   if (isJobFile(text)) return (await import('./fio-config.js')).fioConfig(text, path);
   const value = readJsonFile(path, CONFIG_FILE, text);
-  if (Array.isArray(value)) return { workload: value };
-  if ('workload' in value) return value;
+  if (Array.isArray(value)) return { config: { workload: value } };
+  if ('workload' in value) return { config: value };
   const entries = Object.entries(value);
   const isOfRun = ([key]: [string, unknown]): boolean => Object.hasOwn(RUN_KEYS, key);
-  return {
-    ...Object.fromEntries(entries.filter(isOfRun)),
-    workload: Object.fromEntries(entries.filter((entry) => !isOfRun(entry))),
-  };
+  const workload = Object.fromEntries(entries.filter((entry) => !isOfRun(entry)));
+  return { config: { ...Object.fromEntries(entries.filter(isOfRun)), workload } };
 }

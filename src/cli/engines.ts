@@ -2,7 +2,7 @@ import { buildEngineComparison, readEngineComparisonOptions } from '../experimen
 import { newCommand, parse, rewordFlags } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { splitList } from './lists.js';
-import { Output } from './output.js';
+import { openOutput } from './open-output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
 import { LABEL_FLAG, runOrEstimate } from './experiment.js';
 
@@ -34,8 +34,8 @@ export async function main(args: string[]): Promise<number> {
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[target]', 'a directory, a file or a block device');
   rewordFlags(command, { '--engine': null, '--queue-depth': null, '--duration': 'the length of each run (1s)' });
-  const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
-  const output = new Output(command.opts(), inputs);
+  const { options, files } = await buildRunOptions(parse(command, args), command.args);
+  const output = await openOutput(command.opts(), files);
   const parsed = readEngineComparisonOptions(applyFlags(command, FLAGS, { ...options }), '');
   return runOrEstimate(buildEngineComparison(parsed), command, output);
 }

@@ -40,6 +40,6 @@ export async function runAndReport(
 /** For sweeps and engine comparisons. Returns the exit code. */
 export async function runOrEstimate(experiment: Experiment, command: Command, output: Output): Promise<number> {
   if (!command.opts().dryRun) return runAndReport(experiment, {}, output, scorecardText);
-  output.emit(await estimateExperiment(experiment), planText);
+  output.emitPlan(await estimateExperiment(experiment), planText);
   return EXIT.done;
 }

@@ -1,13 +1,14 @@
 // A fio job file as the options of a run.
 import { isDeepStrictEqual } from 'node:util';
 import type { Workload } from '../model/options.js';
-import { parseFio } from '../fio/parse/parse-fio.js';
+import { parseFioWithIncludes } from '../fio/parse/parse-fio.js';
 import { doesIo } from '../plan/engines.js';
+import type { Config } from './config.js';
 import { printNotice } from './live.js';
 import { NotWorkloads } from './not-workloads.js';
 
-export function fioConfig(text: string, path: string): Record<string, unknown> {
-  const { jobs, warnings } = parseFio(text, { path });
+export function fioConfig(text: string, path: string): Config {
+  const { jobs, warnings, includes } = parseFioWithIncludes(text, { path });
   const workloads = jobs.map(({ name, stage, workload, refusal }): Workload => {
     if (workload && stage === 0) return workload;
     const problem = refusal?.message ?? `${path}: job '${name}' has stonewall, and a run's workloads start together`;
@@ -17,8 +18,10 @@ export function fioConfig(text: string, path: string): Record<string, unknown> {
 
   // As in fio, a job that names no path works in the current directory.
   const targets = workloads.map(({ target }) => target ?? '.');
-  if (!targets.every((target) => isDeepStrictEqual(target, targets[0]))) return { target: '.', workload: workloads };
+  if (!targets.every((target) => isDeepStrictEqual(target, targets[0])))
+    return { config: { target: '.', workload: workloads }, includes };
   // A target that all share is the run's, so that a path on the command line replaces it.
   for (const workload of workloads) delete workload.target;
-  return { target: workloads.every(({ engine }) => !doesIo(engine)) ? undefined : targets[0], workload: workloads };
+  const target = workloads.every(({ engine }) => !doesIo(engine)) ? undefined : targets[0];
+  return { config: { target, workload: workloads }, includes };
 }

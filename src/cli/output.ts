@@ -3,12 +3,15 @@ import { list } from '../util/format.js';
 import { wrapText, type Format, format, FORMATS, MIN_WIDTH } from '../report/write/format.js';
 import type { Report } from '../report/write/content/report-model.js';
 import { invalid, isRecord, oneOf } from '../input/readers.js';
-import { isOpenAs, isStream, requireSavable, saveAtomically } from './saving.js';
+import type { SidePath } from '../plan/run-plan.js';
+import { printNotice } from './live.js';
+import { hasContents, isOpenAs, isStream, requireFileName, saveFile } from './saving.js';
 
 export interface OutputFlags {
   json?: boolean;
   format?: string;
-  output?: string;
+  output?: string | string[];
+  junit?: string[];
 }
 
 /** Indentation makes the intermediate string five times longer, and a string cannot exceed 512 MiB. */
@@ -28,7 +31,7 @@ function plainJson(value: unknown): string {
 }
 
 /** Indented, but with each list of numbers on one line: a histogram would otherwise take thousands. */
-function toJson(value: unknown): string {
+export function toJson(value: unknown): string {
   const plain = plainJson(value);
   if (plain.length > MAX_INDENTED_LENGTH) return `${plain}\n`;
   return `${JSON.stringify(value, null, 2).replace(/\[\n[-+\d.e,\s]+]/g, (numbers) => numbers.replace(/\s/g, ''))}\n`;
@@ -73,44 +76,106 @@ function render<T>(report: T, as: Format | 'json', toText: ToText<T>, width?: nu
   return as !== 'text' && hasFormats(report) ? format(report, as) : wrapText(toText(report, width), width);
 }
 
-/** A report's destination and format. Constructed before the run, so that a bad flag does not waste a measurement. */
+/** A file that a report is saved in. */
+export interface Destination {
+  path: string;
+  as: Format | 'json';
+  /** It is appended to, and cannot be replaced. */
+  isStream: boolean;
+}
+
+/** `--format` overrides the extension of a single output. With several, it is for those whose extension names none. */
+function chooseFormat(
+  path: string,
+  { json = false, format: given, output }: OutputFlags,
+  formats: readonly Format[],
+): Format | 'json' {
+  const known = [...formats, 'json' as const];
+  const chosen = given === undefined ? undefined : oneOf(known)(given, '--format');
+  const named = (Object.keys(EXTENSIONS) as typeof known).filter((name) => EXTENSIONS[name].test(path));
+  const byExtension = named.find((name) => known.includes(name) && !(json && name === 'text'));
+  const wanted = named.at(-1) ?? UNSUPPORTED_EXTENSION.exec(path)?.[1];
+  if (!chosen && wanted && !named.some((name) => known.includes(name)))
+    throw invalid('--output', path, `This command cannot write ${wanted}: use ${list(known, 'or')}`);
+  return ([output].flat().length > 1 ? (byExtension ?? chosen) : (chosen ?? byExtension)) ?? (json ? 'json' : 'text');
+}
+
+function toDestination(path: string, as: Destination['as']): Destination {
+  requireFileName(path);
+  return { path, as, isStream: isStream(path) };
+}
+
+const toSidePath = ({ path, as, isStream: appends }: Destination): SidePath => ({
+  path,
+  use: 'output',
+  what: 'the report',
+  // Appending loses nothing, and neither does saving the same text twice.
+  sharedAs: appends ? 'a stream' : `a report as ${as}`,
+  policy: { allows: 'unused', remedy: '' },
+  skipsAccessCheck: appends,
+  code: 'INVALID_OPTION',
+});
+
+/** One failure does not keep the report from the other files. */
+export function saveEach(destinations: readonly Destination[], toText: (as: Destination['as']) => string): void {
+  const errors: unknown[] = [];
+  for (const { path, as } of destinations) {
+    try {
+      saveFile(path, toText(as));
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
+/** A report's destinations and formats. Nothing may be saved until `sidePaths` have passed the guard. */
 export class Output {
-  /** Undefined if the report is only printed. */
-  readonly path: string | undefined;
-  readonly savedAs: Format | 'json';
+  readonly destinations: readonly Destination[];
+  /** One `--output` is the standard output. It is not among the destinations, and sets the format that is printed. */
+  readonly namesStdout: boolean;
+  readonly sidePaths: readonly SidePath[];
   readonly #printedAs: Format | 'json';
 
-  /** `inputs` are files that the report must not replace. `formats` are those that the command has besides JSON. */
-  constructor(flags: OutputFlags, inputs: readonly string[] = [], formats: readonly Format[] = FORMATS.scorecard) {
-    const { json = false, output } = flags;
-    const known = [...formats, 'json' as const];
-    const chosen = flags.format === undefined ? undefined : oneOf(known)(flags.format, '--format');
-    const named = (Object.keys(EXTENSIONS) as typeof known).filter((name) => EXTENSIONS[name].test(output ?? ''));
-    const byExtension = named.find((name) => known.includes(name) && !(json && name === 'text'));
-    if (output !== undefined) requireSavable(output, inputs);
-    const wanted = named.at(-1) ?? UNSUPPORTED_EXTENSION.exec(output ?? '')?.[1];
-    if (!chosen && wanted && !named.some((name) => known.includes(name)))
-      throw invalid('--output', output, `This command cannot write ${wanted}: use ${list(known, 'or')}`);
-    this.path = output === undefined || isOpenAs(1, output) ? undefined : output;
-    this.savedAs = chosen ?? byExtension ?? (json ? 'json' : 'text');
-    this.#printedAs = json ? 'json' : this.path === undefined ? this.savedAs : 'text';
+  /** `formats` are those that the command has besides JSON. */
+  constructor(flags: OutputFlags, formats: readonly Format[] = FORMATS.scorecard) {
+    const outputs = [flags.output ?? []].flat().map((path) => toDestination(path, chooseFormat(path, flags, formats)));
+    const stdout = outputs.find(({ path }) => isOpenAs(1, path));
+    this.namesStdout = stdout !== undefined;
+    this.destinations = [
+      ...outputs.filter((one) => one !== stdout),
+      ...(flags.junit ?? []).map((path) => toDestination(path, 'junit')),
+    ];
+    const printedAs = outputs.length > 0 ? (stdout?.as ?? 'text') : chooseFormat('', flags, formats);
+    this.#printedAs = flags.json ? 'json' : printedAs;
+    this.sidePaths = [...(stdout ? [stdout] : []), ...this.destinations].map(toSidePath);
+  }
+
+  /** The destinations where a save replaces the previous one. */
+  get replaceable(): Destination[] {
+    return this.destinations.filter((one) => !one.isStream);
   }
 
   /** Prints and saves. `toText` writes the format 'text'. */
-  emit<T>(report: T, toText: ToText<T>): void {
+  emit<T>(report: T, toText: ToText<T>, destinations: readonly Destination[] = this.destinations): void {
     process.stdout.write(render(report, this.#printedAs, toText, terminalWidth()));
     hasPrinted = true;
-    this.save(report, toText);
+    this.save(report, toText, destinations);
   }
 
-  /** Whether a save replaces the previous one. On a pipe or a log, it would be appended. */
-  get isReplaceable(): boolean {
-    return this.path !== undefined && !isStream(this.path);
+  save<T>(report: T, toText: ToText<T>, destinations: readonly Destination[] = this.destinations): void {
+    saveEach(destinations, (as) => render(report, as, toText));
   }
 
-  /** A dry run's plan does not overwrite a report in a format that plans lack, such as HTML. */
-  save<T>(report: T, toText: ToText<T>): void {
-    const isWritable = this.savedAs === 'json' || this.savedAs === 'text' || hasFormats(report);
-    if (this.path !== undefined && isWritable) saveAtomically(this.path, render(report, this.savedAs, toText));
+  /** A dry run replaces nothing: its plan is saved only where there is no report yet. A plan is text or JSON. */
+  emitPlan<T>(plan: T, toText: ToText<T>): void {
+    const wanted = this.destinations.filter(({ as }) => as === 'json' || as === 'text');
+    const taken = wanted.filter((one) => !one.isStream && hasContents(one.path));
+    for (const { path } of taken) printNotice(`The plan was not saved in ${path}, since a dry run replaces nothing.`);
+    this.emit(
+      plan,
+      toText,
+      wanted.filter((one) => !taken.includes(one)),
+    );
   }
 }

@@ -11,7 +11,7 @@ import { invalid, text } from '../input/readers.js';
 import { newCommand, parse, rewordFlags } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { collect } from './lists.js';
-import { Output } from './output.js';
+import { asInputs, openOutput } from './open-output.js';
 
 const DESCRIPTION =
   "Shows saved and published results side by side. Reads iodyno's JSON, fio's JSON, CrystalDiskMark and KDiskMark text, and the Phoronix Test Suite's XML and text.";
@@ -59,25 +59,26 @@ function describeContents(reports: readonly SavedReport[]): string {
   return list(kinds.map((alike) => plural(alike.length, alike[0]!.kind === 'scorecard' ? 'system' : alike[0]!.kind)));
 }
 
-export function main(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const command = newCommand('iodyno report', DESCRIPTION, EXAMPLES, FORMATS.check)
     .option('--label <text>', 'a name for the first system; repeat it for the next', collect)
     .argument('<files...>', 'reports, each of one system or of several');
   rewordFlags(command, {
-    '--output': 'save the report instead of printing it, atomically, in the format of its extension',
+    '--output': 'save the report instead of printing it, in the format of its extension; may be repeated',
   });
   const paths = parse(command, args).args;
   const { label = [], json } = command.opts<{ label?: string[]; json?: boolean }>();
   const reports = applyLabels(readReports(paths), label);
   const formats = FORMATS.check.filter((name) => reports.every(({ kind }) => FORMATS[kind].includes(name)));
-  const output = new Output(command.opts(), paths, formats);
+  const output = await openOutput(command.opts(), asInputs(paths, 'a report to read'), formats);
   const report = reports.length === 1 ? reports[0]! : reports;
   const toText = (_: unknown, width?: number): string => format(reports, 'text', { width });
-  if (output.path === undefined || json) {
+  if (output.destinations.length === 0 || output.namesStdout || json) {
     output.emit(report, toText);
   } else {
     output.save(report, toText);
-    process.stdout.write(`Saved ${describeContents(reports)} in ${printable(output.path)}, as ${output.savedAs}.\n`);
+    for (const { path, as } of output.destinations)
+      process.stdout.write(`Saved ${describeContents(reports)} in ${printable(path)}, as ${as}.\n`);
   }
-  return Promise.resolve(EXIT.done);
+  return EXIT.done;
 }

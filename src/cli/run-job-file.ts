@@ -16,11 +16,12 @@ import {
 } from '../fio/in-process.js';
 import { readInvocation } from '../fio/parse/invocation.js';
 import type { FioInvocation, FioJob } from '../fio/parse/types.js';
-import { fioSpelling } from '../fio/report/spelling.js';
+import { fioSpelling, inProcessSpelling } from '../fio/report/spelling.js';
 import { explainError, IodynoError } from '../model/errors.js';
+import { currentSpelling, setSpelling } from '../model/remedy.js';
 import type { Result } from '../model/result.js';
 import type { Scorecard } from '../model/scorecard.js';
-import type { JobGroup, RunPlan } from '../plan/run-plan.js';
+import type { JobGroup, SidePath } from '../plan/run-plan.js';
 import { planText } from '../report/write/text/plan.js';
 import { resultText } from '../report/write/text/result.js';
 import { scorecardText } from '../report/write/text/scorecard.js';
@@ -31,8 +32,8 @@ import { applyFlags, SUPERVISION_FLAGS } from './flags.js';
 import { withLiveLine } from './live.js';
 import { Output } from './output.js';
 
-/** The report must not replace any file of the plan. */
-type CreateOutput = (plan: RunPlan) => Output;
+/** The reports are guarded with the jobs' own files. */
+type JobFileOptions = InProcessOptions & { reports: readonly SidePath[] };
 
 const USABLE_FLAGS = new Set(['config', 'destroyData', 'allowExec', 'dryRun', 'interval', 'json', 'format', 'output']);
 
@@ -80,22 +81,14 @@ async function toReport(
   return { ...cards[0]!, label, status, tests, findings: [] };
 }
 
-async function run(
-  invocation: FioInvocation,
-  options: InProcessOptions,
-  createOutput: CreateOutput,
-  label: string,
-): Promise<number> {
-  const { outcome, output } = await withLiveLine((onProgress, interrupted) => {
+async function run(invocation: FioInvocation, options: JobFileOptions, output: Output, label: string): Promise<number> {
+  const outcome = await withLiveLine((onProgress, interrupted) => {
     const controller = new RunController({ ...options, onProgress, ioTimeout: null });
     interrupted.addEventListener('abort', controller.stop);
     return withHandles(controller, async (handles) => {
       const context = await createContext(handles, controller);
       const planned = await planInProcess(invocation, options, context);
-      return {
-        output: createOutput(planned.plan),
-        outcome: await executeInProcess(planned, invocation, options.cwd, context),
-      };
+      return executeInProcess(planned, invocation, options.cwd, context);
     });
   });
   const report = await toReport(outcome, invocation.jobs, label);
@@ -105,11 +98,7 @@ async function run(
   return EXIT_FOR_STATUS[report.status];
 }
 
-async function preview(
-  invocation: FioInvocation,
-  options: InProcessOptions,
-  createOutput: CreateOutput,
-): Promise<number> {
+async function preview(invocation: FioInvocation, options: JobFileOptions, output: Output): Promise<number> {
   const controller = new RunController({ ...options, ioTimeout: null });
   const { plan } = await withHandles(controller, async (handles) =>
     planInProcess(invocation, options, await createContext(handles, controller)),
@@ -117,7 +106,7 @@ async function preview(
   const rounds = groupBy(plan.groups, ({ stage }) => stage).map((groups) =>
     groups.flatMap(({ workloads }) => workloads),
   );
-  createOutput(plan).emit(describePlan({ files: plan.files, prepare: [], rounds }, 1, fioSpelling), planText);
+  output.emitPlan(describePlan({ files: plan.files, prepare: [], rounds }, 1, fioSpelling), planText);
   return EXIT.done;
 }
 
@@ -130,13 +119,14 @@ export async function runJobFile(command: Command, cause: NotWorkloads): Promise
     applyFlags(command, SUPERVISION_FLAGS, { cwd: target, env: process.env, destroyData, allowExec }),
     '',
   );
+  setSpelling(inProcessSpelling(currentSpelling()));
   const source = { text: cause.text, path: target === undefined ? cause.path : resolve(cause.path) };
   const invocation = await readInvocation(source, { cwd: options.cwd, env: options.env, allowsStdin: false });
-  const createOutput: CreateOutput = ({ files, sideFiles }) =>
-    new Output(command.opts(), [cause.path, ...[...files, ...sideFiles].map((file) => file.target.path)]);
+  const output = new Output(command.opts());
+  const withReports = { ...options, reports: output.sidePaths };
   if (target !== undefined) requireRelativePaths(invocation.jobs, target);
-  if (dryRun) return preview(invocation, options, createOutput);
-  return run(invocation, options, createOutput, cause.path).catch((error: unknown) => {
+  if (dryRun) return preview(invocation, withReports, output);
+  return run(invocation, withReports, output, cause.path).catch((error: unknown) => {
     if (isStopError(error)) return EXIT.interrupted;
     throw error;
   });

@@ -2,8 +2,11 @@ import type { Command } from 'commander';
 import { IodynoError } from '../model/errors.js';
 import type { RunOptions } from '../model/options.js';
 import { isRecord } from '../input/readers.js';
+import type { SidePath } from '../plan/run-plan.js';
+import type { Config } from './config.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
-import { addTargetFlags, listTargetPaths, type TargetFlags, applyTargetFlags } from './target-flags.js';
+import { asInputs, asTarget } from './open-output.js';
+import { addTargetFlags, type TargetFlags, applyTargetFlags } from './target-flags.js';
 
 /** The flags of a command that runs a workload. */
 export function addRunFlags(command: Command): Command {
@@ -18,15 +21,16 @@ export function addRunFlags(command: Command): Command {
 export async function buildRunOptions(
   command: Command,
   paths: readonly string[],
-): Promise<{ options: RunOptions; inputs: string[] }> {
+): Promise<{ options: RunOptions; files: SidePath[] }> {
   const flags = command.opts<TargetFlags & { config?: string }>();
-  const config = flags.config === undefined ? {} : await (await import('./config.js')).readConfig(flags.config);
-  const inputs = flags.config === undefined ? [] : [flags.config];
+  const { config, includes = [] }: Config =
+    flags.config === undefined ? { config: {} } : await (await import('./config.js')).readConfig(flags.config);
+  const files = [...asInputs([flags.config], 'the config file'), ...asInputs(includes, 'a job file')];
   const withTargetFlags = (target: unknown): unknown => {
     // If the command line has a path, --destroy-data applies to it alone, and not to the config file's paths.
     const flagsApply = paths.length === 0 || paths.includes(target as string);
     const full = applyTargetFlags(target, flagsApply ? { via: config.via, ...flags } : {});
-    inputs.push(...listTargetPaths(full));
+    files.push(...asTarget(full));
     return full;
   };
   const withOwnTarget = (workload: unknown): unknown =>
@@ -51,5 +55,5 @@ export async function buildRunOptions(
     workload: workloads.length === 1 ? workloads[0] : workloads,
     prepare: Array.isArray(config.prepare) ? config.prepare.map(withOwnTarget) : withOwnTarget(config.prepare),
   };
-  return { options: options as RunOptions, inputs };
+  return { options: options as RunOptions, files };
 }

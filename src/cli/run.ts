@@ -7,7 +7,7 @@ import { newCommand, parse } from './command.js';
 import { EXIT, EXIT_FOR_STATUS } from './exit-codes.js';
 import { withLiveLine } from './live.js';
 import { NotWorkloads } from './not-workloads.js';
-import { Output } from './output.js';
+import { openOutput } from './open-output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
@@ -34,10 +34,10 @@ export async function main(args: string[]): Promise<number> {
 }
 
 async function runWorkloads(command: Command): Promise<number> {
-  const { options, inputs } = withVia(command, await buildRunOptions(command, command.args));
-  const output = new Output(command.opts(), inputs);
+  const { options, files } = withVia(command, await buildRunOptions(command, command.args));
+  const output = await openOutput(command.opts(), files);
   if (command.opts().dryRun) {
-    output.emit(await plan(options), planText);
+    output.emitPlan(await plan(options), planText);
     return EXIT.done;
   }
 

@@ -1,76 +1,109 @@
-// Saves a report atomically, and never over one of the run's inputs.
-import {
-  accessSync,
-  constants,
-  existsSync,
-  fstatSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+// Saves a report: atomically where the file can be replaced, and in place where it cannot.
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
 import { IodynoError } from '../model/errors.js';
+import { pathFrom } from '../util/paths.js';
 
-function cannotSave(
-  path: string,
-  reason: string,
-  remedy: string = 'Give --output a file in a writable directory',
-): IodynoError {
-  return new IodynoError('INVALID_OPTION', `The report cannot be saved as ${path}: ${reason}`, remedy);
+/** A mount point, a directory that may not be changed, or an owner that this user cannot give to a new file. */
+const CANNOT_REPLACE = new Set(['EBUSY', 'EXDEV', 'EROFS', 'EACCES', 'EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS']);
+
+/** Undefined for any failure. The guard says why a path cannot be written. */
+function tryStat(path: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(path);
+  } catch {
+    return undefined;
+  }
 }
+
+export const hasContents = (path: string): boolean => Boolean(tryStat(path)?.size);
 
 /** True if `path` is the file that this process has open as `fd`. */
 export function isOpenAs(fd: number, path: string): boolean {
-  const [named, open] = [statSync(path, { throwIfNoEntry: false }), fstatSync(fd)];
+  const [named, open] = [tryStat(path), fs.fstatSync(fd)];
   return named?.ino === open.ino && named.dev === open.dev;
 }
 
 /** True for a pipe, a character device or an open descriptor, which can be appended to but not replaced. */
 export function isStream(path: string): boolean {
-  const status = statSync(path, { throwIfNoEntry: false });
+  const status = tryStat(path);
   const isDescriptor = /^\/(dev|proc\/self)\/fd\//.test(path) || isOpenAs(1, path) || isOpenAs(2, path);
   return Boolean(status && (isDescriptor || status.isFIFO() || status.isCharacterDevice()));
 }
 
-const resolveRealPath = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
+export function requireFileName(path: string): void {
+  if (path !== '' && !path.endsWith('/') && (!tryStat(path)?.isSocket() || isStream(path))) return;
+  const problem = `The report cannot be saved as '${path}': that is not the name of a file`;
+  throw new IodynoError('INVALID_OPTION', problem, 'Give it a file in a directory that you may write');
+}
 
-export function requireSavable(path: string, inputs: readonly string[]): void {
+/** Unlike realpath, this also follows a link to a file that does not exist yet. */
+function followLinks(path: string): string {
+  const isLink = fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? followLinks(pathFrom(dirname(path), fs.readlinkSync(path))) : path;
+}
+
+function withFile(path: string, flags: string, mode: number, use: (fd: number) => void): void {
+  const fd = fs.openSync(path, flags, mode);
   try {
-    if (path === '' || path.endsWith('/')) throw cannotSave(`'${path}'`, 'that is not the name of a file');
-    if (isStream(path)) return;
-    const real = resolveRealPath(path);
-    if (existsSync(real) && !statSync(real).isFile()) throw cannotSave(path, 'it is not a regular file');
-    if (inputs.some((input) => existsSync(dirname(input)) && resolveRealPath(input) === real))
-      throw cannotSave(path, 'the run itself uses that file', 'Give --output another name');
-    accessSync(dirname(real), constants.W_OK);
-    if (existsSync(real)) accessSync(real, constants.W_OK);
-  } catch (error) {
-    throw error instanceof IodynoError ? error : cannotSave(path, String((error as NodeJS.ErrnoException).code));
+    use(fd);
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
   }
 }
 
-export function saveAtomically(path: string, text: string): void {
-  let temporary: string | undefined;
+/** The draft is created exclusively under a random name, so it is never a file that exists, or a killed run's draft. */
+function replace(path: string, bytes: Buffer, old: fs.Stats | undefined): void {
+  const draft = pathFrom(dirname(path), `.iodyno-${crypto.randomUUID()}.draft`);
   try {
-    if (isStream(path)) return writeFileSync(path, text, { flag: 'a' });
-    const real = resolveRealPath(path);
-    temporary = join(dirname(real), `.iodyno-${process.pid}.draft`);
-    writeFileSync(temporary, text, {
-      flag: 'wx',
-      flush: true,
-      mode: statSync(real, { throwIfNoEntry: false })?.mode ?? 0o666,
+    withFile(draft, 'wx', old ? 0o600 : 0o666, (fd) => {
+      fs.writeFileSync(fd, bytes);
+      if (!old) return;
+      const { uid, gid, mode } = fs.fstatSync(fd);
+      if (uid !== old.uid || gid !== old.gid) fs.fchownSync(fd, old.uid, old.gid);
+      if (mode !== old.mode) fs.fchmodSync(fd, old.mode);
     });
-    renameSync(temporary, real);
+    fs.renameSync(draft, path);
+  } finally {
+    if (fs.existsSync(draft)) fs.rmSync(draft);
+  }
+}
+
+/** The file grows first, so that a full disk leaves it as it was. */
+function overwrite(path: string, bytes: Buffer, size: number): void {
+  try {
+    fs.appendFileSync(path, bytes.subarray(size));
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (temporary && code !== 'EEXIST') rmSync(temporary, { force: true });
-    throw new IodynoError(
-      'IO_ERROR',
-      `The report could not be saved as ${path} (${code})`,
-      'Make room for it or give another path; the file that was there is unchanged',
-    );
+    fs.truncateSync(path, size);
+    throw error;
+  }
+  withFile(path, 'r+', 0, (fd) => {
+    fs.writeFileSync(fd, bytes);
+    fs.ftruncateSync(fd, bytes.length);
+  });
+}
+
+function saveRegularFile(path: string, bytes: Buffer): void {
+  const old = fs.statSync(path, { throwIfNoEntry: false });
+  const real = followLinks(path);
+  // A link to a name that is not UTF-8, which only the kernel can follow.
+  if (real !== path && real.includes('\ufffd')) return overwrite(path, bytes, old?.size ?? 0);
+  try {
+    replace(real, bytes, old);
+  } catch (error) {
+    if (!old || !CANNOT_REPLACE.has((error as NodeJS.ErrnoException).code!)) throw error;
+    overwrite(path, bytes, old.size);
+  }
+}
+
+/** A file that exists keeps its owner and mode. */
+export function saveFile(path: string, text: string): void {
+  try {
+    if (isStream(path)) fs.appendFileSync(path, text);
+    else saveRegularFile(path, Buffer.from(text));
+  } catch (error) {
+    const problem = `The report could not be saved as ${path} (${(error as NodeJS.ErrnoException).code})`;
+    throw new IodynoError('IO_ERROR', problem, 'Make room for it, or give another path');
   }
 }

@@ -7,14 +7,17 @@ import { suiteText } from '../report/write/text/systems.js';
 import { wearWarning, suitePlanText } from '../report/write/text/suite-plan.js';
 import { estimateExperiment } from '../experiment/estimate.js';
 import { withSuite } from '../suites/build.js';
+import type { SidePath } from '../plan/run-plan.js';
+import { saveCheckpoints } from './checkpoints.js';
 import { rewordFlags } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { collect } from './lists.js';
 import { printNotice } from './live.js';
+import { asTarget, openOutput } from './open-output.js';
 import { Output } from './output.js';
 import { LABEL_FLAG, runAndReport } from './experiment.js';
-import { addTargetFlags, listTargetPaths, applyTargetFlags } from './target-flags.js';
+import { addTargetFlags, applyTargetFlags } from './target-flags.js';
 import { addViaFlags, withVia } from './via-flags.js';
 
 const SUITE_FLAGS: readonly Flag[] = [
@@ -40,26 +43,17 @@ export function addSuiteFlags(command: Command): Command {
 }
 
 /** A missing file is not an error, so that the same command both starts a run and retries it. */
-async function readScorecardToResume({ path, savedAs, isReplaceable }: Output): Promise<Scorecard | undefined> {
-  if (!isReplaceable || savedAs !== 'json')
+async function readScorecardToResume({ replaceable }: Output): Promise<Scorecard | undefined> {
+  const path = replaceable.find(({ as }) => as === 'json')?.path;
+  if (path === undefined)
     throw new IodynoError('INVALID_OPTION', '--resume continues a JSON scorecard', 'Give it with --output FILE.json');
-  if (!existsSync(path!)) {
+  if (!existsSync(path)) {
     printNotice(`${path} does not exist yet, so the suite starts from its first test.`);
     return undefined;
   }
-  const [only, second] = (await import('../report/read/saved-report.js')).readSavedReports(path!);
+  const [only, second] = (await import('../report/read/saved-report.js')).readSavedReports(path);
   if (!second) return only;
   throw new IodynoError('INVALID_OPTION', `${path} holds several reports`, 'Resume the scorecard of one suite');
-}
-
-/** A failed save, on a full disk for example, does not stop the suite: the final scorecard is saved and printed anyway. */
-function saveCheckpoint(scorecard: Scorecard, output: Output): void {
-  try {
-    output.save(scorecard, suiteText);
-  } catch (error) {
-    if (!(error instanceof IodynoError)) throw error;
-    printNotice(`${error.message} The suite continues.`);
-  }
 }
 
 export interface SuiteRun {
@@ -68,21 +62,20 @@ export interface SuiteRun {
   path: string;
   /** Options from flags that only the calling command has. */
   options?: Record<string, unknown>;
-  /** Files that the report must not overwrite, besides the target. */
-  inputs?: readonly string[];
+  /** What the command reads, besides the target. */
+  files?: readonly SidePath[];
 }
 
 /** Returns the exit code. */
-export async function runSuite(command: Command, { suite, path, options, inputs = [] }: SuiteRun): Promise<number> {
+export async function runSuite(command: Command, { suite, path, options, files = [] }: SuiteRun): Promise<number> {
   const flags = command.opts();
   const target = applyTargetFlags(path, flags);
-  const placed = withVia(command, { options: { ...options, target }, inputs: [...inputs, ...listTargetPaths(target)] });
-  const output = new Output(flags, placed.inputs);
+  const placed = withVia(command, { options: { ...options, target }, files: [...files, ...asTarget(target)] });
+  const output = await openOutput(flags, placed.files);
   const given = applyFlags(command, [...SUITE_FLAGS, ...OVERRIDE_FLAGS, ...SUPERVISION_FLAGS], {
     ...placed.options,
     only: flags.only,
     resume: flags.resume ? await readScorecardToResume(output) : undefined,
-    onTest: output.isReplaceable ? (scorecard: Scorecard): void => saveCheckpoint(scorecard, output) : undefined,
   });
   return withSuite(suite, given, async (experiment, control) => {
     if (flags.dryRun) {
@@ -92,6 +85,6 @@ export async function runSuite(command: Command, { suite, path, options, inputs 
     }
     if (experiment.groups.some((group) => group.kind === 'block' && group.steadyState))
       printNotice(wearWarning(await estimateExperiment(experiment, control)));
-    return runAndReport(experiment, control, output, suiteText);
+    return runAndReport(experiment, { ...control, ...saveCheckpoints(output) }, output, suiteText);
   });
 }

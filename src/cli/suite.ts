@@ -10,7 +10,8 @@ import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { readJsonFile, WORKLOAD_FILE_KEYS } from './json-file.js';
-import { Output } from './output.js';
+import { asInputs, openOutput } from './open-output.js';
+import { spellAsFlags } from './spelling.js';
 import { addSuiteFlags, runSuite } from './suite-run.js';
 
 const DESCRIPTION =
@@ -74,7 +75,7 @@ export async function main(args: string[]): Promise<number> {
     .argument('[target]', 'a directory, a file or a block device', '.');
   const [name, path = '.'] = parse(command, args).args;
   if (command.opts().list) {
-    const output = new Output(command.opts(), [], ['text']);
+    const output = await openOutput(command.opts(), [], ['text']);
     const one = name === undefined ? null : byName(listBuiltInSuites())(name, 'the suite');
     if (one) output.emit(one.definition, () => listText([one]));
     else output.emit(listBuiltInSuites(), listText);
@@ -88,9 +89,15 @@ export async function main(args: string[]): Promise<number> {
     );
 
   const options = applyFlags(command, appFlags);
-  const inputs = collectAppOptions(APPS).flatMap(
-    ({ key, kind }) => (kind === 'path' && (options[key] as string)) || [],
+  const files = collectAppOptions(APPS).flatMap(({ key, kind }) =>
+    kind === 'path' ? asInputs([options[key]], toFlagName(key)) : [],
   );
-  if (!isSuiteFile(name)) return runSuite(command, { suite: name, path, options, inputs });
-  return runSuite(command, { suite: readSuiteFile(name), path, options, inputs: [name, ...inputs] });
+  if (!isSuiteFile(name)) return runSuite(command, { suite: name, path, options, files });
+  spellAsFlags(command, { file: 'suite' });
+  return runSuite(command, {
+    suite: readSuiteFile(name),
+    path,
+    options,
+    files: [...asInputs([name], 'the suite file'), ...files],
+  });
 }

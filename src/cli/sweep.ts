@@ -5,10 +5,10 @@ import { FIO_NAMES } from '../workload/workload.js';
 import { newCommand, parse } from './command.js';
 import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from './flags.js';
 import { collect, splitAssignment, splitList } from './lists.js';
-import { Output } from './output.js';
+import { asTarget, openOutput } from './open-output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
 import { LABEL_FLAG, runOrEstimate } from './experiment.js';
-import { listTargetPaths, applyTargetFlags } from './target-flags.js';
+import { applyTargetFlags } from './target-flags.js';
 
 const DESCRIPTION =
   'Runs a workload (4 KiB random reads, unless flags say otherwise) with every combination of the values given, on a file that is laid out once. Repeats are interleaved in shuffled order.';
@@ -66,7 +66,7 @@ export async function main(args: string[]): Promise<number> {
   addRunFlags(command)
     .option('--dry-run', 'print the plan, and write nothing')
     .argument('[target]', 'a directory, a file or a block device');
-  const { options, inputs } = await buildRunOptions(parse(command, args), command.args);
+  const { options, files } = await buildRunOptions(parse(command, args), command.args);
   const given = applyFlags(command, FLAGS, { ...options });
   const axes = new Map<string, unknown[]>();
   for (const text of command.opts<{ vary?: string[] }>().vary ?? []) {
@@ -75,6 +75,6 @@ export async function main(args: string[]): Promise<number> {
   }
   if (axes.size > 0) given.vary = { ...(isRecord(given.vary) ? given.vary : {}), ...Object.fromEntries(axes) };
   const targets = isRecord(given.vary) ? [given.vary.target].flat() : [];
-  const output = new Output(command.opts(), [...inputs, ...targets.flatMap(listTargetPaths)]);
+  const output = await openOutput(command.opts(), [...files, ...targets.flatMap(asTarget)]);
   return runOrEstimate(buildSweep(readSweepOptions(given, '')), command, output);
 }

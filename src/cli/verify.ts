@@ -4,7 +4,7 @@ import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, workloadFlags } from './flags.js';
 import { withLiveLine } from './live.js';
-import { Output } from './output.js';
+import { asTarget, openOutput } from './open-output.js';
 
 const FLAGS = [...workloadFlags('size', 'offset'), ...SUPERVISION_FLAGS];
 const EXAMPLES = ['iodyno run disk.test --create --pattern randwrite --size 64m --verify', 'iodyno verify disk.test'];
@@ -18,7 +18,7 @@ export async function main(args: string[]): Promise<number> {
   );
   addFlags(command, 'Where to look:', FLAGS).argument('<target>', 'a file or a block device');
   const [target = ''] = parse(command, args).args;
-  const output = new Output(command.opts(), [target], ['text']);
+  const output = await openOutput(command.opts(), asTarget(target), ['text']);
   const verification = await withLiveLine((onProgress, signal) =>
     verify({ ...applyFlags(command, FLAGS), target, onProgress, signal }),
   );

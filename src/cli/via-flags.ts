@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { IodynoError } from '../model/errors.js';
 import { isRecord } from '../input/readers.js';
+import type { SidePath } from '../plan/run-plan.js';
 import { addFlags, applyFlags, type Flag, number, seconds } from './flags.js';
 import { collect } from './lists.js';
 import { printNotice } from './live.js';
+import { asInputs } from './open-output.js';
 
 const FLAGS: readonly Flag[] = [
   { usage: '--via <launcher>', key: 'launcher', help: 'run on many hosts together, through ssh or slurm' },
@@ -21,24 +23,24 @@ export function addViaFlags(command: Command): Command {
     .option('--srun-option <option>', 'slurm: an extra srun option, such as --partition=io', collect);
 }
 
-/** Applies the flags to the options' `via`, and adds the files that they name to `inputs`. */
+/** Applies the flags to the options' `via`, and adds the files that they name to `files`. */
 export function withVia<Options extends object>(
   command: Command,
-  { options, inputs }: { options: Options; inputs: string[] },
-): { options: Options; inputs: string[] } {
+  { options, files }: { options: Options; files: SidePath[] },
+): { options: Options; files: SidePath[] } {
   const { hosts, srunOption } = command.opts<{ hosts?: string[]; srunOption?: string[] }>();
   const fromFlags = applyFlags(command, FLAGS, {
     ...(hosts && { hosts }),
     ...(srunOption && { srunOptions: srunOption }),
   });
   const configured = 'via' in options ? options.via : undefined;
-  if (configured === undefined && Object.keys(fromFlags).length === 0) return { options, inputs };
+  if (configured === undefined && Object.keys(fromFlags).length === 0) return { options, files };
   if (configured === undefined && fromFlags.launcher === undefined)
     throw new IodynoError('INVALID_OPTION', 'No launcher is given for the hosts', 'Add --via ssh or --via slurm');
   const base = isRecord(configured) ? configured : { launcher: configured };
   // Hosts on the command line replace those of the config file, however either names them.
   const replaced = hosts || fromFlags.hostfile ? { hosts: undefined, hostfile: undefined } : {};
   const via: Record<string, unknown> = { ...base, ...replaced, ...fromFlags, onNotice: printNotice };
-  const files = [via.hostfile, via.sshConfig].filter((path) => typeof path === 'string');
-  return { options: { ...options, via }, inputs: [...inputs, ...files] };
+  const named = [...asInputs([via.hostfile], 'the host file'), ...asInputs([via.sshConfig], "ssh's config file")];
+  return { options: { ...options, via }, files: [...files, ...named] };
 }

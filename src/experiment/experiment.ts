@@ -64,6 +64,8 @@ export interface AppTestCase extends TestCase {
   /** What the driver's `read` returned. */
   readonly settings: unknown;
   readonly estimate: Readonly<AppEstimate>;
+  /** Set if the sizes are iodyno's choice: the same test at a fraction of its scale, for a target with too little room. */
+  readonly reduce?: (factor: number) => Promise<AppTestCase>;
 }
 
 /**
@@ -124,6 +126,8 @@ export interface ExperimentControl {
   onProgress?: ((progress: SeriesProgress) => unknown) | null;
   /** Receives the scorecard so far after each test or round. The experiment waits for it. */
   onTest?: ((scorecard: Scorecard) => unknown) | null;
+  /** False skips this call of `onTest`, and the building of its scorecard. */
+  isOnTestDue?: () => boolean;
   /** Default: this machine. */
   executors?: ExecutorProvider;
 }

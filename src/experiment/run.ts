@@ -15,7 +15,7 @@ const hasRunsLeft = ({ state }: ReadyTest): boolean => state.runsLeft > 0;
 
 class ExperimentRun {
   readonly #experiment: Experiment;
-  readonly #onTest: ExperimentControl['onTest'];
+  readonly #control: ExperimentControl;
   readonly #controller: RunController;
   readonly #runners: readonly GroupRunner[];
   readonly #states: readonly TestState[];
@@ -25,7 +25,7 @@ class ExperimentRun {
 
   constructor(experiment: Experiment, control: ExperimentControl) {
     this.#experiment = experiment;
-    this.#onTest = control.onTest;
+    this.#control = control;
     this.#controller = new RunController({
       signal: control.signal ?? null,
       interval: experiment.intervalNs,
@@ -111,7 +111,8 @@ class ExperimentRun {
   }
 
   async #checkpoint(): Promise<void> {
-    if (!this.#isStopped) await this.#onTest?.(this.#scorecard());
+    const { onTest, isOnTestDue } = this.#control;
+    if (!this.#isStopped && isOnTestDue?.() !== false) await onTest?.(this.#scorecard());
   }
 
   #scorecard(): Scorecard {

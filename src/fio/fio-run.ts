@@ -7,19 +7,21 @@ import { execute, type Observer } from '../exec/execute.js';
 import { observeMinimumRates } from '../exec/observers/minimum-rate.js';
 import { runShellCommand } from '../exec/observers/shell-command.js';
 import { observeSteadyStates, type SteadyStateUnit } from '../exec/observers/steady-state.js';
-import { IodynoError } from '../model/errors.js';
+import { IodynoError, restateError } from '../model/errors.js';
 import type { Diagnostic } from '../model/result.js';
 import { watchIdleness } from '../os/linux/cpu-idle.js';
 import { watchDisks } from '../os/linux/disk-util.js';
-import type { RunPlan } from '../plan/run-plan.js';
+import type { RunPlan, SidePath } from '../plan/run-plan.js';
 import { printable } from '../util/printable.js';
 import { guardPlan } from '../target/guard-plan.js';
+import { MemoryBudget } from '../target/memory-budget.js';
 import { groupBy, sumBy } from '../util/lists.js';
 import { pathFrom } from '../util/paths.js';
 import { type CompiledJob, compileInvocation } from './compile/compile.js';
 import type { FioFace } from './compile/context.js';
 import { commandOutputName } from './compile/job-paths.js';
 import { compileMinimumRates, compileSteadyStates } from './compile/ordering.js';
+import { listRunSidePaths } from './compile/side-paths.js';
 import type { FioInvocation } from './parse/types.js';
 import { type CloneSamples, toCloneFigures } from './report/clone-figures.js';
 import type { RunFigures } from './report/figures.js';
@@ -44,7 +46,7 @@ function observeCommands(
   { cwd, env }: FioFace,
   context: RunContext,
   narrate: (text: string) => void,
-): Observer {
+): Pick<Observer, 'beforeGroup' | 'afterGroup'> {
   const run = async ({ job, clones }: CompiledJob, when: 'prerun' | 'postrun'): Promise<void> => {
     const script = job.options[`exec_${when}`];
     const output = commandOutputName(job, when);
@@ -86,8 +88,13 @@ const mergeClones = (byWorkload: readonly Diagnostic[][]): Diagnostic[] =>
 export const listWarnings = ({ warnings }: FioInvocation): Diagnostic[] =>
   warnings.map((message) => ({ code: 'OPTION_UNUSED', severity: 'info', message, workload: '' }));
 
-/** Makes every refusal that can be foreseen, and writes nothing. */
-export async function planFioRun(invocation: FioInvocation, face: FioFace, context: RunContext): Promise<FioRun> {
+/** Makes every refusal that can be foreseen, and writes nothing. `reports` are those that the caller will save. */
+export async function planFioRun(
+  invocation: FioInvocation,
+  face: FioFace,
+  context: RunContext,
+  reports: readonly SidePath[] = [],
+): Promise<FioRun> {
   const { flags } = invocation;
   const { targets, controller } = context;
   if (flags.idleProf === 'calibrate') {
@@ -98,11 +105,16 @@ export async function planFioRun(invocation: FioInvocation, face: FioFace, conte
     face,
     flags,
     targets,
+    memory: new MemoryBudget(targets),
     plannedSizes: new Map(),
     throwIfStopped: () => controller.throwIfStopped(),
   };
-  const { plan, jobs, refusals: compileRefusals } = await compileInvocation(invocation.jobs, compileContext);
+  const sidePaths = [...listRunSidePaths(invocation, face), ...reports];
+  const { plan, jobs, refusals: compileRefusals } = await compileInvocation(invocation.jobs, sidePaths, compileContext);
   const refusals = new Map([...(await guardPlan(plan, targets)), ...compileRefusals]);
+  await compileContext.memory.requirePlan(plan, refusals).catch((error: unknown) => {
+    throw error instanceof IodynoError ? restateError(error, '', fioSpelling) : error;
+  });
 
   const samples: CloneSamples[] = [];
   const steadyStates = compileSteadyStates(invocation.jobs, plan.groups);
@@ -131,6 +143,7 @@ export async function planFioRun(invocation: FioInvocation, face: FioFace, conte
     refusals,
     execute(narrate, own = []) {
       const writer = new FileWriter(targets.handles);
+      const { beforeGroup, afterGroup } = observeCommands(jobs, face, context, narrate);
       const observers = [
         systemObserver,
         {
@@ -143,11 +156,13 @@ export async function planFioRun(invocation: FioInvocation, face: FioFace, conte
               ),
             ),
         } satisfies Observer,
+        // exec_prerun may make the directory of the logs, and exec_postrun may read them.
+        { beforeGroup },
         ...observeLogs(jobs, writer, samples),
         ...(flags.bandwidthLog ? [observeBandwidth(jobs, writer, face.cwd)] : []),
         observeMinimumRates(jobs.map(({ job }) => compileMinimumRates(job.options))),
         observeSteadyStates(steadyStates),
-        observeCommands(jobs, face, context, narrate),
+        { afterGroup },
         ...own,
       ];
       return execute(plan, context, { observers, refusals });

@@ -17,8 +17,9 @@ import {
 } from '../input/readers.js';
 import { createError, IodynoError, restateError, withResult } from '../model/errors.js';
 import type { FioReport } from '../model/fio.js';
-import { action, anyOf, option, spellRemedy } from '../model/remedy.js';
+import { action, anyOf, librarySpelling, option, spellRemedy } from '../model/remedy.js';
 import type { Result } from '../model/result.js';
+import type { SidePath } from '../plan/run-plan.js';
 import { groupBy } from '../util/lists.js';
 import { pathFrom } from '../util/paths.js';
 import { CONTROL_KEYS } from '../workload/run-options.js';
@@ -32,7 +33,7 @@ import type { FioInvocation, FioJob, OutputFormat } from './parse/types.js';
 import { FileWriter } from './report/file-writer.js';
 import { formatHeader } from './report/header.js';
 import { formatReport } from './report/report.js';
-import { fioSpelling } from './report/spelling.js';
+import { fioSpelling, inProcessSpelling } from './report/spelling.js';
 import { splitIntoEntries } from './report/summary.js';
 
 const { ioTimeout: _, ...CONTROL } = CONTROL_KEYS;
@@ -83,7 +84,7 @@ const locateError = ({ origin, name }: FioJob, error: IodynoError): IodynoError 
 /** Plans the jobs under the policy of an application, and throws the first refusal. It writes nothing. */
 export async function planInProcess(
   invocation: FioInvocation,
-  options: InProcessOptions & { splitsClones?: boolean },
+  options: InProcessOptions & { splitsClones?: boolean; reports?: readonly SidePath[] },
   context: RunContext,
 ): Promise<FioRun> {
   const { cwd, env, destroyData, allowExec, interval, splitsClones = false } = options;
@@ -104,6 +105,7 @@ export async function planInProcess(
     invocation,
     { cwd, env, allowsStdin: false, intervalNs: interval, splitsClones, policy: () => policy },
     context,
+    options.reports,
   );
   const first = Math.min(...run.refusals.keys());
   if (run.refusals.size > 0) throw locateError(invocation.jobs[first]!, run.refusals.get(first)!);
@@ -192,5 +194,9 @@ export async function runInProcess(job: unknown, given: unknown): Promise<FioRep
         return { results: [], format: () => invocation.text ?? '' };
       return runInvocation(invocation, options, await createContext(handles, controller));
     });
-  return controller.run(work, ({ results }) => results.findLast(({ clock }) => clock !== null));
+  return controller
+    .run(work, ({ results }) => results.findLast(({ clock }) => clock !== null))
+    .catch((error: unknown) => {
+      throw error instanceof IodynoError ? restateError(error, '', inProcessSpelling(librarySpelling)) : error;
+    });
 }

@@ -1,4 +1,5 @@
 // What every face compiles to, and the executor runs. All of it is plain data.
+import type { ErrorCode } from '../model/errors.js';
 import type { Layout } from '../model/options.js';
 import type { Explanation, Remedy } from '../model/remedy.js';
 import type { Diagnostic, Settings } from '../model/result.js';
@@ -56,13 +57,28 @@ export interface PlannedFile {
   newBytes: number;
 }
 
-/** A file that the run reads or writes besides its jobs' I/O: a trace, a log, a report. */
-export interface SideFile {
+/** A file that the run reads or writes besides its planned files: a job file, a trace, a log, a report. */
+export interface SidePath {
+  path: string;
+  /** A `target` is a data file with no PlannedFile, since its job was refused or is planned later. */
+  use: 'input' | 'output' | 'target';
+  /** For messages, such as 'the job file'. */
+  what: string;
+  /** Side files with the same value may be one file, as the logs that jobs append to are. */
+  sharedAs?: string;
+  /** The only job group that fails if this output may not be written. */
+  group?: number;
+  /** Every output has one. */
+  policy?: WritePolicy;
+  /** Whether the output can be written does not show before the run, or does not matter. */
+  skipsAccessCheck?: boolean;
+  /** Replace those of the guard's refusals. */
+  code?: ErrorCode;
+  remedy?: Remedy;
+}
+
+export interface SideFile extends Omit<SidePath, 'path'> {
   target: TargetFacts;
-  use: 'input' | 'output';
-  /** The job group that it belongs to, if any. */
-  group: number | null;
-  policy: WritePolicy;
 }
 
 /** A diagnostic whose remedy has yet to be put in a face's words. */

@@ -1,8 +1,10 @@
 // Passes everything that a plan would write through the guards, before anything is written.
+import { dirname } from 'node:path';
 import { IodynoError } from '../model/errors.js';
 import type { PlannedFile, RunPlan } from '../plan/run-plan.js';
 import { explainFailure } from './failures.js';
 import type { ResolvedTarget } from './locate.js';
+import { requireOwnFiles, requireWritable } from './own-files.js';
 import type { TargetSet } from './target-set.js';
 
 type Files = Pick<RunPlan, 'files' | 'sideFiles'>;
@@ -18,28 +20,21 @@ function requireAccess({ target, action, writable }: PlannedFile): void {
   if (errno) throw explainFailure({ call: 'access', errno, offset: null }, path);
 }
 
-/** A report or a log must not go to a block device, or to a file that the run uses for anything else. */
-function requireOwnFiles({ files, sideFiles }: Files): void {
-  const refusal = (path: string, what: string): IodynoError =>
-    new IodynoError(
-      'WOULD_DESTROY_DATA',
-      `A report or a log would go to ${path}, ${what}`,
-      'Give it a file of its own',
-    );
-  const outputs = new Map<string, string>();
-  for (const { target } of sideFiles.filter(({ use }) => use === 'output')) {
-    if (target.role === 'device') throw refusal(target.path, 'which is a block device');
-    if (target.role === 'file') outputs.set(target.key, target.path);
-  }
-  for (const { target } of outputs.size > 0 ? [...files, ...sideFiles.filter(({ use }) => use === 'input')] : []) {
-    const path = outputs.get(target.key);
-    if (path !== undefined) throw refusal(path, 'which a job uses');
-  }
-}
+const isNewByPath = ({ target }: PlannedFile): boolean =>
+  !target.existing && target.opensByPath === true && !(target as ResolvedTarget).uncertainty;
+
+/** There can be millions of new files. One stands for those of its job that follow it in the same directory. */
+const listGuarded = (files: readonly PlannedFile[]): PlannedFile[] =>
+  files.filter((file, i) => {
+    const before = files[i - 1];
+    const followsAlike = before?.group === file.group && isNewByPath(before) && isNewByPath(file);
+    return !followsAlike || dirname(before.target.path) !== dirname(file.target.path);
+  });
 
 /** Returns the refusals that concern one job group each, by its index, and throws any other. */
-export async function guardPlan(plan: Files, { guard }: TargetSet): Promise<Map<number, IodynoError>> {
-  requireOwnFiles(plan);
+export async function guardPlan(plan: Files, targets: TargetSet): Promise<Map<number, IodynoError>> {
+  const { guard } = targets;
+  await requireOwnFiles(plan, targets);
   const refusals = new Map<number, IodynoError>();
   const attempt = async (group: number | null, check: () => Promise<void>): Promise<void> => {
     try {
@@ -49,18 +44,20 @@ export async function guardPlan(plan: Files, { guard }: TargetSet): Promise<Map<
       refusals.set(group, error);
     }
   };
-  for (const file of plan.files.filter(
-    ({ target }) => target.existing || !target.opensByPath || (target as ResolvedTarget).uncertainty,
-  )) {
+  for (const file of listGuarded(plan.files)) {
     await attempt(file.group, async () => {
       if (file.writable || !file.target.existing) await guard.check(file.target as ResolvedTarget, file.policy);
       requireAccess(file);
     });
   }
-  for (const { target, use, policy, group } of plan.sideFiles) {
+  for (const output of plan.sideFiles.filter(({ use }) => use === 'output')) {
+    const { target, policy, group = null } = output;
     // A pipe holds nothing to overwrite. A character device may be the user's terminal, so only the strictest policy refuses it.
-    const isGuarded = target.role === 'file' || (target.role === 'character' && policy.allows === 'nothing');
-    if (use === 'output' && isGuarded) await attempt(group, () => guard.check(target as ResolvedTarget, policy));
+    const isGuarded = target.role === 'file' || (target.role === 'character' && policy!.allows === 'nothing');
+    await attempt(group, async () => {
+      if (isGuarded) await guard.check(target as ResolvedTarget, policy!);
+      await requireWritable(output, plan.files, targets);
+    });
   }
   return refusals;
 }

@@ -1,10 +1,10 @@
 // Compiles fio jobs to a RunPlan: one job group for each job, and one job spec for each of its clones. Changes nothing.
-import { basename } from 'node:path';
 import { IodynoError } from '../../model/errors.js';
 import type { TargetInfo } from '../../model/system.js';
 import { describeJobs } from '../../plan/describe-jobs.js';
 import type { TargetFacts } from '../../plan/facts.js';
-import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan, SideFile } from '../../plan/run-plan.js';
+import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan, SidePath } from '../../plan/run-plan.js';
+import { identifySideFiles } from '../../target/own-files.js';
 import { mapYielding, yieldToEventLoop } from '../../util/event-loop.js';
 import { exactSize } from '../../util/format.js';
 import { gcd } from '../../util/numbers.js';
@@ -13,12 +13,13 @@ import type { FioJob } from '../parse/types.js';
 import { type Clone, compileClone } from './clone.js';
 import { neverReadsBack } from './contents.js';
 import type { CompileContext, FioFace } from './context.js';
-import { BANDWIDTH_LOGS, commandOutputName, listInputPaths, readPatternFiles, resolveJobPaths } from './job-paths.js';
+import { readPatternFiles, resolveJobPaths } from './job-paths.js';
 import { chooseLayout } from './layout.js';
-import { listLogPaths, windowLengths } from './logs.js';
+import { windowLengths } from './logs.js';
 import { listNames } from './names.js';
 import { compileMinimumRates, compileOrdering } from './ordering.js';
 import { prepareReplay, type Replay } from './replay-file.js';
+import { listJobSidePaths } from './side-paths.js';
 import { ioengineTraits, isNullEngine } from './traits.js';
 
 export interface CompiledJob {
@@ -36,8 +37,6 @@ export interface CompiledInvocation {
   /** By index. As in fio, a job that cannot run does not stop the others. */
   refusals: Map<number, IodynoError>;
 }
-
-type SidePath = Pick<SideFile, 'use' | 'group' | 'policy'> & { path: string };
 
 /** Adds the job's data paths to `used` as soon as it knows them, so that a refused job's files are still kept from logs. */
 async function compileClones(
@@ -152,49 +151,21 @@ function compileGroup(compiled: CompiledJob, { intervalNs, splitsClones }: FioFa
   };
 }
 
-/** Dumps are named after the offsets of bad blocks, so any earlier dump of the job's files could be overwritten. */
-async function listDumps({ clones }: CompiledJob, { targets }: CompileContext): Promise<string[]> {
-  const verify = clones[0]?.spec.verify;
-  const directory = verify?.format === 'fio' ? verify.dumpDirectory : undefined;
-  if (directory === undefined) return [];
-  const stems = new Set(clones.flatMap(({ spec }) => spec.regions.map(({ path }) => basename(path!))));
-  const names = await targets.listFiles(directory, false).catch(() => []);
-  return names
-    .filter((name) => stems.has(/^(.*)\.\d+\.(received|expected)$/.exec(name)?.[1] ?? ''))
-    .map((name) => `${directory}/${name}`);
-}
-
-async function listOutputs(compiled: CompiledJob, context: CompileContext): Promise<string[]> {
-  const { job, firstIndex, clones } = compiled;
-  const { options } = job;
-  const commands = (['prerun', 'postrun'] as const).filter((when) => options[`exec_${when}`] !== null);
-  return [
-    ...Array.from({ length: options.numjobs }, (_, clone) =>
-      Object.values(listLogPaths(job, firstIndex + clone + 1)),
-    ).flat(),
-    ...clones.flatMap(({ statePath }) => statePath ?? []),
-    ...commands.map((when) => pathFrom(context.face.cwd, commandOutputName(job, when))),
-    ...(options.write_iolog === null ? [] : [options.write_iolog]),
-    ...(await listDumps(compiled, context)),
-  ];
-}
-
+/** `ofRun` are the side files that belong to no job. */
 export async function compileInvocation(
   parsed: readonly FioJob[],
+  ofRun: readonly SidePath[],
   context: CompileContext,
 ): Promise<CompiledInvocation> {
-  const { face, flags, targets } = context;
+  const { face, targets } = context;
   // As in fio, exitall in any job holds for all.
   const exitall = parsed.some(({ options }) => options.exitall);
   const resolved = parsed.map((job) => resolveJobPaths({ ...job, options: { ...job.options, exitall } }, face.cwd));
   const jobs: CompiledJob[] = [];
   const files: PlannedFile[] = [];
   const refusals = new Map<number, IodynoError>();
-  const sidePaths: SidePath[] = [];
-  const addSidePaths = (paths: readonly string[], use: SideFile['use'], group: number | null): void => {
-    const policy = face.policy(resolved[group ?? -1] ?? null);
-    for (const path of paths) sidePaths.push({ path, use, group, policy });
-  };
+  const sidePaths = [...ofRun];
+  const hasCommands = parsed.some(({ options }) => options.exec_prerun !== null || options.exec_postrun !== null);
 
   let firstIndex = 0;
   for (const [group, job] of resolved.entries()) {
@@ -205,23 +176,15 @@ export async function compileInvocation(
     } catch (error) {
       if (!(error instanceof IodynoError)) throw error;
       refusals.set(group, error);
-      addSidePaths(used, 'input', group);
+      for (const path of used) sidePaths.push({ path, use: 'target', what: "a job's data" });
     }
     for (const clone of compiled.clones) for (const file of clone.files) files.push(file);
-    addSidePaths(listInputPaths(job), 'input', group);
-    addSidePaths(await listOutputs(compiled, context), 'output', group);
+    for (const side of await listJobSidePaths(compiled, group, hasCommands, context)) sidePaths.push(side);
     jobs.push(compiled);
     firstIndex += job.options.numjobs;
   }
-  const ofRun = [...(flags.output === null ? [] : [flags.output]), ...(flags.bandwidthLog ? BANDWIDTH_LOGS : [])];
-  addSidePaths(
-    ofRun.map((name) => pathFrom(face.cwd, name)),
-    'output',
-    null,
-  );
 
-  const sideTargets = await targets.identifyPaths(sidePaths.map(({ path }) => path));
-  const sideFiles = sidePaths.map(({ use, group, policy }, i) => ({ target: sideTargets[i]!, use, group, policy }));
+  const sideFiles = await identifySideFiles(sidePaths, targets);
   const groups = await mapYielding(compileOrdering(resolved), (ordering, i) => ({
     ...compileGroup(jobs[i]!, face),
     ...ordering,

@@ -29,11 +29,6 @@ export function resolveJobPaths(job: FioJob, cwd: string): FioJob {
   };
 }
 
-export function listInputPaths({ options }: FioJob): string[] {
-  const parts = [...(options.buffer_pattern ?? []), ...(options.verify_pattern ?? [])];
-  return [...(options.read_iolog ?? []), ...parts.flatMap((part) => ('file' in part ? part.file : []))];
-}
-
 async function readStart(path: string, maxBytes: number): Promise<Buffer> {
   const file = await open(path);
   const { buffer, bytesRead } = await file.read(Buffer.alloc(maxBytes)).finally(() => file.close());

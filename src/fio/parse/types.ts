@@ -81,7 +81,7 @@ export interface FioInvocation {
   text: string | null;
   jobs: FioJob[];
   /** The job files and their includes, as typed. `-` is standard input. */
-  sourcePaths?: string[];
+  sourcePaths: string[];
   /** For JSON's "global options". */
   globalTyped: TypedOptions;
   /** Sentences, each with its file and line. Under --warnings-fatal, a warning that fio also gives is thrown instead. */

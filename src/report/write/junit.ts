@@ -35,9 +35,12 @@ function listCases(report: Check | Comparison): JunitCase[] {
 function suiteLines(report: Check | Comparison): string[] {
   const name =
     report.kind === 'check' ? `iodyno.check${report.preset ? `.${report.preset.name}` : ''}` : 'iodyno.compare';
-  const cases = listCases(report);
-  const countCases = (verdict: Verdict): number => cases.filter((one) => one.verdict === verdict).length;
   const seconds = report.kind === 'check' ? (report.elapsedNs / 1e9).toFixed(3) : '0';
+  return casesToSuite(name, listCases(report), seconds);
+}
+
+function casesToSuite(name: string, cases: readonly JunitCase[], seconds: string): string[] {
+  const countCases = (verdict: Verdict): number => cases.filter((one) => one.verdict === verdict).length;
   const caseLines = ({ name: own, verdict, message }: JunitCase): string[] => {
     // CI shows a skipped test as green, so an inconclusive case is written as an error.
     const tag = verdict === 'fail' ? 'failure' : 'error';
@@ -56,8 +59,12 @@ function suiteLines(report: Check | Comparison): string[] {
   ];
 }
 
+const toDocument = (lines: readonly string[]): string =>
+  `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites>\n${lines.join('\n')}\n</testsuites>\n`;
+
 /** A test suite for each report, with a test case for each limit or change. */
-export function junitXml(reports: readonly (Check | Comparison)[]): string {
-  const suites = reports.flatMap(suiteLines).join('\n');
-  return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites>\n${suites}\n</testsuites>\n`;
-}
+export const junitXml = (reports: readonly (Check | Comparison)[]): string => toDocument(reports.flatMap(suiteLines));
+
+/** For a check or a comparison that reached no verdict. */
+export const junitError = (suite: string, message: string): string =>
+  toDocument(casesToSuite(suite, [{ name: 'verdict', verdict: 'inconclusive', message }], '0'));
