@@ -5,7 +5,7 @@ import type { Plan } from '../model/plan.js';
 import type { SuitePlan, TestPlan } from '../model/suite-plan.js';
 import { estimateBytesWritten } from '../workload/cost.js';
 import { RunController } from '../exec/run-controller.js';
-import type { Experiment, ExperimentControl, SuiteExperiment } from './experiment.js';
+import type { AppTestCase, Experiment, ExperimentControl, SuiteExperiment } from './experiment.js';
 import type { GroupRunner } from './runner/group-runner.js';
 import { createGroupRunners, requireAnyStarted } from './runner/groups.js';
 import type { TestState } from './runner/test-state.js';
@@ -24,7 +24,7 @@ function countLayouts({ group, tests }: GroupRunner, { files, workloads: [first]
 }
 
 function peakSpace({ group, tests }: GroupRunner, plan: Plan | undefined): number {
-  if (group.kind === 'app') return tests[0]!.error ? 0 : group.tests[0].estimate.spaceBytes;
+  if (group.kind === 'app') return tests[0]!.error ? 0 : (tests[0]!.test as AppTestCase).estimate.spaceBytes;
   return sumBy(plan?.files ?? [], ({ action, sizeBytes }) => (action === 'use' ? 0 : sizeBytes));
 }
 

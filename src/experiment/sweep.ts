@@ -1,5 +1,6 @@
 // Builds the experiment of a sweep: one test for each combination of the varied values.
-import { IodynoError } from '../model/errors.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import { count, plural, size, time } from '../util/format.js';
 import { isSynchronous } from '../plan/engines.js';
 import {
@@ -99,10 +100,10 @@ function crossAxes(base: Record<string, unknown>, axes: readonly Axis[]): Interl
       .filter(Boolean)
       .join(', ');
     if (seen.has(JSON.stringify(values)))
-      throw new IodynoError(
+      throw createError(
         'INVALID_OPTION',
         `The combination '${title}' is given twice`,
-        'Give each value once, and raise repeat',
+        anyOf(action`give each value once, and raise ${option('repeat')}`),
       );
     seen.add(JSON.stringify(values));
     const parameters = Object.fromEntries(values.filter(([key]) => !ID_KEYS.includes(key)));

@@ -1,12 +1,14 @@
 // Plans and lays out the files of a group of block tests, and decides which errors skip or fail a test.
 import { type ErrorCode, IodynoError, isRefusal } from '../../model/errors.js';
 import type { Plan } from '../../model/plan.js';
+import { action, anyOf, option, optionName, spellRemedy } from '../../model/remedy.js';
 import type { Finding } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
 import { changesData } from '../../workload/workload.js';
 import type { Executor, ExecutorProvider, ExecutorSession } from '../../exec/executor.js';
 import type { RunController } from '../../exec/run-controller.js';
 import { type BlockTestGroup, minRuns } from '../experiment.js';
+import { warnOfSameWork } from '../same-work.js';
 import { BlockTestState } from './block-test-state.js';
 import type { GroupRunner, ReadyTest } from './group-runner.js';
 import { needsAnotherRound, steadyStateFindings } from './steady-state.js';
@@ -14,9 +16,9 @@ import { needsAnotherRound, steadyStateFindings } from './steady-state.js';
 const UNUSABLE_ENGINE: readonly ErrorCode[] = ['ENGINE_UNAVAILABLE', 'INVALID_OPTION', 'LIMIT_EXCEEDED'];
 
 /** A skipped write test's row gets the short reason. The WRITES_LEFT_OUT finding gives the full error once. */
-const WRITE_PROTECTED: Partial<Record<ErrorCode, string>> = {
-  WOULD_DESTROY_DATA: 'Write tests on existing data need destroyData (--destroy-data).',
-  DEVICE_IN_USE: 'Write tests need a device that is not in use.',
+const WRITE_PROTECTED: Partial<Record<ErrorCode, () => string>> = {
+  WOULD_DESTROY_DATA: () => `Write tests on existing data need ${optionName('destroyData')}.`,
+  DEVICE_IN_USE: () => 'Write tests need a device that is not in use.',
 };
 
 export class BlockGroupRunner implements GroupRunner {
@@ -43,7 +45,12 @@ export class BlockGroupRunner implements GroupRunner {
   dryRun(): Promise<Plan | null> {
     const { shuffleSeed, tests } = this.group;
     const repeat = shuffleSeed === null ? 1 : minRuns(tests[0]!.repeat);
-    return this.#withExecutor((executor) => this.#tryStart(async () => (await this.#plan(executor)).preview(repeat)));
+    return this.#withExecutor((executor) =>
+      this.#tryStart(async () => {
+        const plan = await (await this.#plan(executor)).preview(repeat);
+        return { ...plan, warnings: [...this.tests.flatMap(({ warnings }) => warnings), ...plan.warnings] };
+      }),
+    );
   }
 
   async withFixture(work: (tests: readonly ReadyTest[]) => Promise<void>): Promise<void> {
@@ -129,12 +136,22 @@ export class BlockGroupRunner implements GroupRunner {
     const { filesystem = null, device = null } = files[0]?.target.info ?? {};
     this.system = { ...session.host.system, filesystem, device };
     for (const [i, state] of this.#runnable.entries()) state.settings = rounds[i]!.map(({ settings }) => settings);
+    if (this.group.shuffleSeed !== null) this.#warnOfSameWork();
     return session;
+  }
+
+  /** Shuffled tests are there to be compared, and have one workload each. A suite may repeat a test on purpose. */
+  #warnOfSameWork(): void {
+    const planned = this.#runnable.map((state) => {
+      const { title, requests } = state.test;
+      return { state, title, request: requests[0]!, settings: state.settings![0]! };
+    });
+    for (const [{ state }, warning] of warnOfSameWork(planned)) state.warnings = [warning];
   }
 
   #skip(state: BlockTestState, error: unknown): void {
     if (!this.#isSkippable(error)) throw error;
-    const shortReason = WRITE_PROTECTED[error.code];
+    const shortReason = WRITE_PROTECTED[error.code]?.();
     // A user who gave destroyData wants the writes, and should hear at once that the device is in use.
     const wantsWrites = state.test.requests.some(({ target }) => target?.destroyData);
     state.end('skipped', shortReason && !wantsWrites ? shortReason : error.message);
@@ -152,7 +169,8 @@ export class BlockGroupRunner implements GroupRunner {
       return writer ? Array.from({ length: durationsNs.length + runsLeft }, () => writer.layout) : [];
     });
     if (layouts.length < 2 || this.group.freshFile) return [];
-    const message = `The runs share one file, so with layout '${layouts[0]}' the first runs allocated its blocks and later runs overwrote them: the figures mix the two. Use layout 'written', or measure appends with separate runs.`;
+    const remedy = spellRemedy(anyOf(action`use ${option('layout', 'written')}`, 'measure appends with separate runs'));
+    const message = `The runs share one file, so with layout '${layouts[0]}' the first runs allocated its blocks and later runs overwrote them: the figures mix the two. ${remedy}.`;
     return [{ code: 'LAYOUT_USED_UP', message, inferred: false, tests: this.group.tests.map(({ id }) => id) }];
   }
 }

@@ -1,7 +1,7 @@
 // The runs of one block test, and its row in the scorecard.
 import { sum } from '../../util/lists.js';
 import { IodynoError } from '../../model/errors.js';
-import { DIRECTIONS, type Result, type Settings } from '../../model/result.js';
+import { type Diagnostic, DIRECTIONS, type Result, type Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
 import { estimateBytesWritten, estimateTime } from '../../workload/cost.js';
 import { directionShares, type WorkloadRequest } from '../../workload/workload.js';
@@ -32,6 +32,8 @@ const mergeParameters = (each: readonly TestParameters[]): TestParameters =>
 export class BlockTestState extends TestState<BlockTestCase> {
   /** Each workload's resolved settings. Null until the group has been planned. */
   settings: Settings[] | null = null;
+  /** What the group found wrong with this test. Each of its results gets them. */
+  warnings: Diagnostic[] = [];
   readonly #window: number;
   /** The results of the last `#window` scored runs that completed. */
   readonly #results: Result[] = [];
@@ -57,10 +59,11 @@ export class BlockTestState extends TestState<BlockTestCase> {
   /** An IodynoError is rethrown for the group to classify, after its partial result has been kept. */
   runOnce(measure: ExecutorSession['measure']): Promise<void> {
     return this.recordRun(async (isScored) => {
-      const result = await measure(this.#nextRequests()).catch((error: unknown) => {
+      const measured = await measure(this.#nextRequests()).catch((error: unknown) => {
         if (error instanceof IodynoError) this.#partial = error.result ?? null;
         throw error;
       });
+      const result = { ...measured, diagnostics: [...this.warnings, ...measured.diagnostics] };
       if (result.status !== 'complete') {
         if (isScored) this.#partial = result;
         return null;
