@@ -8,7 +8,7 @@ export interface Metric {
   higherIsBetter: boolean;
   value: number;
   aggregate: 'mean' | 'best';
-  /** One for each repeat. */
+  /** One for each repeat. A run with no I/O of a kind has a rate of 0, and no sample of that kind's latency. */
   samples: number[];
   /** The number of runs, where a source gives that and not the samples. */
   runs?: number;
@@ -33,6 +33,8 @@ export interface ScorecardTest {
   operations?: Record<string, Latency>;
   /** Conditions of the run that are not parameters, such as a program's version and its durability settings. */
   facts?: Record<string, string | number | boolean>;
+  /** On the row of one workload of a test that runs several together: that test's id, and the workload's name. */
+  partOf?: { test: string; workload: string };
 }
 
 /** What the figures mean, in plain words. */

@@ -48,10 +48,10 @@ function summarizeTest(test: ScorecardTest): TestSummary {
   };
 }
 
-/** Skips tests that did not complete or transferred no data. */
+/** Skips tests that did not complete or transferred no data, and the rows of a test's single workloads. */
 export function summarizeTests(tests: readonly ScorecardTest[]): TestSummary[] {
   return tests
-    .filter(({ status }) => status === 'complete')
+    .filter(({ status, partOf }) => status === 'complete' && !partOf)
     .map(summarizeTest)
     .filter(({ directions }) => directions.length > 0);
 }

@@ -6,6 +6,7 @@ import { type Footnote, type SystemTest, metricFootnotes, testFootnotes } from '
 import { formatTestId, formatTestTitle } from './parameters.js';
 import { resultToScorecard } from './scorecard.js';
 import { conflicts, readTestSettings, formatSetting } from './test-settings.js';
+import { upgradeScorecard } from './upgrade.js';
 
 /** One metric of one test. In this file, `system` is an index into `AlignedResults.systems`. */
 export interface Chart extends Pick<Metric, 'name' | 'unit' | 'higherIsBetter'> {
@@ -43,7 +44,7 @@ const MAX_GROUPS_TRIED = 64;
 
 /** A result becomes a scorecard with a test for each workload, each of which holds the result. */
 export function asScorecard(report: Result | Scorecard): Scorecard {
-  if (report.kind === 'scorecard') return report;
+  if (report.kind === 'scorecard') return upgradeScorecard(report);
   const scorecard = resultToScorecard(report);
   return { ...scorecard, tests: scorecard.tests.map((test) => ({ ...test, results: [report] })) };
 }

@@ -1,6 +1,8 @@
 import { sum } from '../../util/lists.js';
-import { DIRECTIONS, type Result, type WorkloadResult } from '../../model/result.js';
+import { DIRECTIONS, type Op, type Result, type Settings, type WorkloadResult } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
+import { isRecord } from '../../input/readers.js';
+import { directionShares } from '../../workload/workload.js';
 import { computeFindings } from '../findings/explain.js';
 import { mean, standardError } from '../statistics.js';
 import { type Figures, METRICS } from './metrics.js';
@@ -24,15 +26,40 @@ export function aggregateMetric(
 /** The score that ranks the runs of one test. */
 export const totalIops = (run: Figures): number => sum(DIRECTIONS.map((op) => run[op]?.iops ?? 0));
 
-/** Every metric that the runs have, with one sample from each. */
-export function computeMetrics(runs: readonly Figures[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
+type Run = Result | WorkloadResult;
+
+const performs = (settings: Settings, op: Op): boolean =>
+  op === 'sync' ? isRecord(settings.sync) : directionShares(settings)[op] > 0;
+
+/** True if the run did I/O of this kind, or was measured for some time and should have. */
+function isExpected(run: Run, op: Op): boolean {
+  const workloads = 'workloads' in run ? run.workloads : [run];
+  return Boolean(run[op]) || (run.durationNs > 0 && workloads.some(({ settings }) => performs(settings, op)));
+}
+
+/**
+ * Every metric that the runs have, with one sample from each. A run with no I/O of an expected kind has a rate of 0,
+ * since leaving it out would drop exactly the runs that stalled. It has no latency of that kind.
+ */
+export function computeMetrics(runs: readonly Run[], aggregate: Metric['aggregate'] = 'mean'): Metric[] {
   const scores = runs.map(totalIops);
   const bestRun = scores.indexOf(Math.max(...scores));
   return METRICS.flatMap((definition) => {
-    const samples = runs.flatMap((run) => definition.get(run) ?? []);
+    const { op, higherIsBetter: isRate, get } = definition;
+    const ifAbsent = isRate && runs.some((run) => isExpected(run, op!)) ? [0] : [];
+    const samples = runs.flatMap((run) => get(run) ?? ifAbsent);
     if (samples.length === 0) return [];
     return aggregateMetric(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);
   });
+}
+
+/** The runs behind a block test's metrics. Empty if a stored test has been trimmed of their workloads. */
+export function listScoredRuns({ metrics, results }: ScorecardTest): Result[] {
+  const complete = results.filter(({ status }) => status === 'complete');
+  const runs = complete.length > 0 ? complete : results;
+  const isWhole = ({ workloads, cpu }: Result): boolean =>
+    Boolean(cpu) && workloads?.length > 0 && workloads.every((one) => one.settings && one.cpu);
+  return metrics.length > 0 && runs.every(isWhole) ? runs : [];
 }
 
 /** Marks a multi-host total, so that it is not mistaken for one machine's figures. */

@@ -3,6 +3,7 @@ import { groupBy } from '../../util/lists.js';
 import type { Status } from '../../model/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { computeFindings } from '../../analysis/findings/explain.js';
+import { withWorkloadRows } from '../../analysis/scorecard/workload-rows.js';
 import type { Experiment } from '../experiment.js';
 import type { GroupRunner } from './group-runner.js';
 import type { TestState } from './test-state.js';
@@ -10,7 +11,9 @@ import type { TestState } from './test-state.js';
 function collectRows({ resume }: Experiment, states: readonly TestState[]): ScorecardTest[] {
   const rows = states.flatMap((state) => state.row() ?? []);
   if (!resume) return rows;
-  const byId = new Map([...resume.scorecard.tests, ...rows].map((row) => [row.id, row]));
+  const rerun = new Set(rows.map(({ id }) => id));
+  const kept = resume.scorecard.tests.filter(({ partOf }) => !partOf || !rerun.has(partOf.test));
+  const byId = new Map([...kept, ...rows].map((row) => [row.id, row]));
   return [...new Set([...resume.testIds, ...byId.keys()])].flatMap((id) => byId.get(id) ?? []);
 }
 
@@ -32,7 +35,7 @@ function mergeFindings(findings: readonly Finding[]): Finding[] {
 export function buildScorecard(experiment: Experiment, runners: readonly GroupRunner[], startedAt: string): Scorecard {
   const { label, suite, resume, caveats, conclude } = experiment;
   const states = runners.flatMap(({ tests }) => tests);
-  const tests = collectRows(experiment, states);
+  const tests = withWorkloadRows(collectRows(experiment, states));
   const system = resume?.scorecard.system ?? runners.find((runner) => runner.system)?.system ?? null;
   return {
     kind: 'scorecard',
@@ -47,7 +50,7 @@ export function buildScorecard(experiment: Experiment, runners: readonly GroupRu
       ...(resume?.findings ?? []),
       ...mergeFindings(runners.flatMap((runner) => runner.findings())),
       ...computeFindings({ system, tests }),
-      ...conclude(tests),
+      ...conclude(tests.filter(({ partOf }) => !partOf)),
     ],
     tests,
   };

@@ -125,17 +125,18 @@ function footer(scorecard: Scorecard, rows: readonly Row[], isVersion3: boolean)
 function notes(scorecard: Scorecard, rows: readonly Row[]): string[] {
   const { suite, source, tests } = scorecard;
   const shown = new Set(rows.map(({ test }) => test));
-  const leftOut = tests.flatMap((test) => {
+  const rowNotes = tests.flatMap((test) => {
     const [score] = test.metrics;
-    return shown.has(test) || !score
-      ? []
-      : `This layout has no row for ${test.title} (${formatInUnit(score.value, score.unit)}).`;
+    if (!score) return [];
+    const named = `${test.title} (${formatInUnit(score.value, score.unit)})`;
+    if (!shown.has(test)) return `This layout has no row for ${named}.`;
+    return test.partOf ? `The row of ${named} was measured beside other workloads.` : [];
   });
   const isOtherMethod = !suite?.name.startsWith('cdm') && source?.tool !== 'CrystalDiskMark';
   return [
     ...(isOtherMethod ? [`${OTHER_METHOD_MARKER} CrystalDiskMark's method.`] : []),
     ...listCautions(scorecard),
-    ...leftOut,
+    ...rowNotes,
     // This layout is for pasting, so it keeps only remarks that affect the figures.
     ...problemLines(scorecard),
     ...hostLines(scorecard),

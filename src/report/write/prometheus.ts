@@ -7,7 +7,7 @@ import { printableLines } from '../../util/printable.js';
 import { findDefinition, metricError, listOperations, runCount } from './content/metrics.js';
 import { listClusterRuns, listHosts } from './content/hosts.js';
 import { testDiagnostics } from './content/remarks.js';
-import type { ReportModel } from './content/report-model.js';
+import { isTotal, type ReportModel } from './content/report-model.js';
 import { describeTool, systemFields } from './content/system-table.js';
 
 /** All are gauges. Keep the texts stable: the textfile collector rejects files that disagree on a metric's HELP. */
@@ -17,6 +17,11 @@ const HELP = {
   latency_seconds: 'From submission to completion.',
   response_time_seconds: 'From when an operation was due to its completion.',
   cpu_per_io_seconds: 'CPU time for each I/O.',
+  workload_iops: 'Operations a second of one workload.',
+  workload_bandwidth_bytes_per_second: 'Bytes moved a second by one workload.',
+  workload_latency_seconds: "From submission to completion, for one workload's operations.",
+  workload_response_time_seconds: "From when one workload's operation was due to its completion.",
+  workload_cpu_per_io_seconds: 'CPU time for each I/O of one workload.',
   score: "An application's own figure, in the unit that its label names.",
   operation_latency_seconds: "How long one kind of an application's operations took, over all runs.",
   standard_error_ratio: 'The standard error of a figure, as a share of that figure.',
@@ -52,7 +57,10 @@ function formatLabels(labels: Readonly<Record<string, string | null | undefined>
 
 const joinLabels = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
 
-function toSeries({ name, unit, value }: Metric): [family: Family, labels: string, value: number] {
+type MetricFamily =
+  'score' | 'iops' | 'bandwidth_bytes_per_second' | 'latency_seconds' | 'response_time_seconds' | 'cpu_per_io_seconds';
+
+function toSeries({ name, unit, value }: Metric): [family: MetricFamily, labels: string, value: number] {
   const definition = findDefinition(name);
   if (definition?.unit !== unit) {
     const labels = formatLabels({ metric: name, unit: unit === 'ns' ? 's' : unit });
@@ -84,6 +92,19 @@ function addTest(add: Add, own: string, test: ScorecardTest): void {
   for (const note of notes) add('test_note_info', joinLabels(own, formatLabels({ note })), 1);
   for (const { code, severity } of testDiagnostics(test))
     add('diagnostic_info', joinLabels(own, formatLabels({ code, severity })), 1);
+}
+
+/** A workload with no name of its own is named after its pattern, and its test's title describes it instead. */
+function workloadName({ title, parameters, results, partOf }: ScorecardTest): string {
+  const names = results[0]?.workloads?.map(({ name }) => name) ?? [];
+  return partOf?.workload ?? names.find((name) => !names.includes(title) && name === parameters.pattern) ?? title;
+}
+
+/** These families hold no totals, so that a sum over their series counts each I/O once. */
+function addWorkload(add: Add, own: string, test: ScorecardTest): void {
+  const named = joinLabels(own, formatLabels({ workload: workloadName(test) }));
+  for (const [family, labels, value] of test.metrics.map(toSeries))
+    if (family !== 'score') add(`workload_${family}`, joinLabels(named, labels), value);
 }
 
 function addHosts(add: Add, own: string, run: Result): void {
@@ -119,7 +140,13 @@ function addSystem(add: Add, scorecard: Scorecard): void {
   const countId = createCounter();
   for (const test of tests) {
     const nth = countId(test.id);
-    addTest(add, joinLabels(own, formatLabels({ test: nth > 1 ? `${test.id} (${nth})` : test.id })), test);
+    const labels = joinLabels(
+      own,
+      formatLabels({ test: test.partOf?.test ?? (nth > 1 ? `${test.id} (${nth})` : test.id) }),
+    );
+    // The test's own series include this workload already.
+    if (!test.partOf) addTest(add, labels, test);
+    if (!isTotal(test)) addWorkload(add, labels, test);
   }
 }
 

@@ -1,10 +1,11 @@
 // The model that every format is written from, built from the reports given to `format`.
 import type { Check, Comparison } from '../../../model/experiment.js';
 import type { Result } from '../../../model/result.js';
-import type { Scorecard } from '../../../model/scorecard.js';
+import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { asScorecard, type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
 import { hasVerdict } from '../../../analysis/scorecard/read-report.js';
 import { computeMetrics } from '../../../analysis/scorecard/scorecard.js';
+import { addsUpWorkloads } from '../../../analysis/scorecard/workload-rows.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
@@ -32,12 +33,17 @@ function verdictTable(report: Check | Comparison): VerdictTable {
   return { report, title: comparisonVerdict(report), rows: changeRows(report), lines };
 }
 
+const TOTAL_PREFIX = 'total-of-';
+
+/** True for a row that adds up several workloads, of one result or of a suite's test. */
+export const isTotal = (test: ScorecardTest): boolean => test.id.startsWith(TOTAL_PREFIX) || addsUpWorkloads(test);
+
 /** Concurrent workloads become one test each, all sharing one result. Adds a test for their total. */
 function withTotal(scorecard: Scorecard): Scorecard {
   const { status, tests } = scorecard;
   const result = tests[0]?.results[0];
   if (!result || tests.length < 2 || tests.some(({ results }) => results[0] !== result)) return scorecard;
-  const id = `total-of-${[...new Set(tests.map((test) => test.id))].join('+')}`;
+  const id = `${TOTAL_PREFIX}${[...new Set(tests.map((test) => test.id))].join('+')}`;
   const total = { id, title: 'all together', status, error: null, parameters: {}, results: [result] };
   return { ...scorecard, tests: [...tests, { ...total, metrics: computeMetrics([result]) }] };
 }
