@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { list } from '../util/format.js';
 import { type Format, FORMATS } from '../report/write/format.js';
+import { collect } from './lists.js';
 import { spellAsFlags } from './spelling.js';
 
 /** A command that throws instead of exiting, and has the flags that choose the report's format. */
@@ -17,7 +18,7 @@ export function newCommand(
     .optionsGroup('Report:')
     .option('--json', 'print JSON, and nothing else, on stdout')
     .option('--format <format>', list([...formats, 'json'], 'or'))
-    .option('--output <file>', 'save the report too, atomically, in the format that its extension names')
+    .option('--output <file>', 'save the report too, in the format that its extension names; may be repeated', collect)
     .helpOption('-h, --help', 'show this help')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }

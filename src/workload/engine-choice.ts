@@ -1,6 +1,15 @@
 import { createError } from '../model/errors.js';
 import type { EngineName } from '../model/options.js';
-import { type Action, action, anyOf, type Explanation, option, type Remedy, spellRemedy } from '../model/remedy.js';
+import {
+  type Action,
+  action,
+  anyOf,
+  type Explanation,
+  option,
+  optionName,
+  type Remedy,
+  spellRemedy,
+} from '../model/remedy.js';
 import type { SystemInfo } from '../model/system.js';
 import { AUTO_ENGINES, engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
@@ -47,7 +56,7 @@ function requireSupport(engine: EngineName, request: WorkloadRequest, machine: M
     const remedy = action`use ${option('engine', firstAutoEngine('trims'))}, with more ${option('jobs')} for more trims at once`;
     throw createError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, anyOf(remedy));
   }
-  const ringKeys = listOptionsInUse(request, 'needsRing').map(([key]) => key);
+  const ringKeys = listOptionsInUse(request, 'needsRing').map(([key]) => optionName(key));
   if (ringKeys.length > 0 && !traits.hasRingTuning) {
     const remedy = anyOf('drop it', useEngine(firstAutoEngine('hasRingTuning')));
     throw createError('INVALID_OPTION', `The ${engine} engine has no ${list(ringKeys, 'or')}`, remedy);

@@ -149,8 +149,8 @@ it('a missing program is a row that names its package, and the rest run', async 
   const [target, empty] = [scratchDir(), scratchDir()];
   const options = { target, scale: 0.001, postgresBin: empty, mariadbBin: empty };
   expect((await suite(appSuite(['pgbench'], ['mariadb-slap'], ['sqlite']), options)).tests).toMatchObject([
-    { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: postgresql.*--postgres-bin/) },
-    { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: mariadb-server.*--mariadb-bin/) },
+    { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: postgresql.*postgresBin/) },
+    { status: 'skipped', error: expect.stringMatching(/Debian and Ubuntu: mariadb-server.*mariadbBin/) },
     { status: 'complete' },
   ]);
 });

@@ -12,7 +12,7 @@ import { rejection } from '../../support/results.ts';
 import { localHosts } from '../../support/local-hosts.ts';
 
 it.for([
-  [{ launcher: 'ssh' }, /--hosts a,b/],
+  [{ launcher: 'ssh' }, /hosts: \[ 'a', 'b' \]/],
   [{ launcher: 'pbs' }, /ssh.*slurm/],
   [{ launcher: 'ssh', host: 'a' }, /hosts/],
   [{ launcher: 'ssh', hosts: 'a', nodes: 2 }, /nodes is for slurm/],

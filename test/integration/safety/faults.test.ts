@@ -102,7 +102,7 @@ describe.for(REAL_ENGINES)('%s', (engine) => {
     );
     expect(error).toMatchObject({
       code: 'DIRECT_IO_UNSUPPORTED',
-      message: expect.stringMatching(/ramfs.*--no-direct/),
+      message: expect.stringMatching(/ramfs.*direct: false/),
     });
     expect(diagnosticCodes(result)).toContain('READS_NOT_FROM_DEVICE');
   });

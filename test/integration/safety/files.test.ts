@@ -34,7 +34,7 @@ describe('a file that exists', () => {
         { target: file, workload: { pattern, ...SMALL } },
         'WOULD_DESTROY_DATA',
       );
-      expect(message).toMatch(/1 MiB.*--destroy-data.*destroyData/);
+      expect(message).toMatch(/1 MiB.*\{ file, destroyData: true \}/);
     },
   );
 
