@@ -1,7 +1,9 @@
 // The cluster executor. The rest of the cluster code is loaded through this module.
 import type { RunController } from '../exec/run-controller.js';
 import type { Executor, ExecutorProvider } from '../exec/executor.js';
+import { withFittedSizes } from '../exec/fit-size.js';
 import { LIMITS } from '../model/limits.js';
+import { currentSpelling } from '../model/remedy.js';
 import { clamp } from '../util/numbers.js';
 import { changesData, type WorkloadRequest } from '../workload/workload.js';
 import { ActiveHosts } from './active-hosts.js';
@@ -33,6 +35,7 @@ function clusterExecutor(pool: WorkerPool, controller: RunController): Executor 
     maxIntervals: maxIntervalsPerHost(ranks.size),
     ioTimeoutNs: controller.ioTimeoutNs ?? defaultIoTimeoutNs([...rounds.flat(), ...prepare]),
     wantsIntervals: controller.onIntervals !== null,
+    commandLine: currentSpelling().commandLine,
   });
   return {
     async inspect(requests, prepare) {
@@ -67,7 +70,7 @@ export async function withCluster<T>(given: unknown, work: (provider: ExecutorPr
         stopSignal.addEventListener('abort', pool.stop);
         try {
           await pool.start(stopSignal);
-          return await useExecutor(clusterExecutor(pool, controller));
+          return await useExecutor(withFittedSizes(clusterExecutor(pool, controller)));
         } finally {
           stopSignal.removeEventListener('abort', pool.stop);
         }

@@ -1,5 +1,5 @@
 import { sumBy } from '../util/lists.js';
-import { withResult } from '../model/errors.js';
+import { type ErrorCode, withResult } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
 import { spellExplanation } from '../model/remedy.js';
 import type { HostResult, Result } from '../model/result.js';
@@ -34,6 +34,10 @@ export class ClusterSession implements ExecutorSession {
 
   hostNames(): string[] {
     return this.#hosts.workers.map(({ name }) => name);
+  }
+
+  hostErrors(): ErrorCode[] {
+    return this.#hosts.errors.map(({ code }) => code);
   }
 
   async preview(repeat: number = 1): Promise<Plan> {

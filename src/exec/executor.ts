@@ -1,4 +1,5 @@
 // Where workloads run: on this machine, or on many. Code that uses these interfaces works with both.
+import type { ErrorCode } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
 import type { Result } from '../model/result.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
@@ -6,6 +7,7 @@ import type { Handles } from '../target/handles.js';
 import type { Schedule } from '../workload/schedule.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { createContext, withHandles } from './context.js';
+import { withFittedSizes } from './fit-size.js';
 import type { RunController } from './run-controller.js';
 import { Session } from './session.js';
 
@@ -21,6 +23,8 @@ export interface ExecutorSession {
   readonly host: Machine;
   /** The hosts that take part. Null on this machine. */
   hostNames(): string[] | null;
+  /** Why hosts that were asked for take no part. */
+  hostErrors?(): ErrorCode[];
   ready(): Promise<void>;
   measure(requests: readonly WorkloadRequest[]): Promise<Result>;
   /** What it would do, with each round run `repeat` times. It writes nothing. */
@@ -43,7 +47,8 @@ export interface ExecutorProvider {
 
 export const LOCAL: ExecutorProvider = {
   hosts: null,
-  use: (controller, work) => withHandles(controller, (handles) => work(localExecutor(handles, controller))),
+  use: (controller, work) =>
+    withHandles(controller, (handles) => work(withFittedSizes(localExecutor(handles, controller)))),
 };
 
 export function localExecutor(handles: Handles, controller: RunController): Executor {

@@ -1,5 +1,6 @@
 // Validates a suite's definition, and flattens its tests and its includes into one list.
 import { IodynoError } from '../model/errors.js';
+import { byFace } from '../model/remedy.js';
 import { count } from '../util/format.js';
 import { MAX_RUNS, type RepeatPolicy, RUN_ONCE, type SteadyStateRule } from '../experiment/experiment.js';
 import {
@@ -40,6 +41,8 @@ interface SuiteSetup {
 interface ParsedTestBase {
   readonly title: string | null;
   readonly repeat: RepeatPolicy;
+  /** A built-in suite defines it, so its sizes are not the user's. */
+  readonly isBuiltIn?: true;
   /** The `only` of each include that brought the test in. All the tests of one include share the filter object. */
   readonly filters: readonly { words: string[]; key: string }[];
 }
@@ -180,7 +183,10 @@ export function readDefinition(value: unknown, apps: readonly App[]): ParsedSuit
     throw new IodynoError(
       'INVALID_OPTION',
       `That is a saved ${definition.kind}, not a suite`,
-      'Read it with iodyno report, or continue a scorecard with iodyno suite NAME --output FILE --resume',
+      byFace(
+        'Read it with parseReport(), or continue a scorecard by giving it as resume',
+        'Read it with iodyno report, or continue a scorecard with iodyno suite NAME --output FILE --resume',
+      ),
     );
   const given = record({ ...SUITE_KEYS, ...REPEAT_KEYS }, { repeat: 'runs', description: 'summary' })(definition, '');
   const { name, version, prepare, steadyState, freshFile } = given;
@@ -215,5 +221,11 @@ export function readDefinition(value: unknown, apps: readonly App[]): ParsedSuit
   }
   if (prepare.length > 0 && !tests.some((test) => test.kind === 'block' && test.setup === setup))
     throw new IodynoError('INVALID_OPTION', "prepare is for the suite's own block tests, and it has none", 'Drop it');
-  return { name, version, notes: [...new Set(notes)], tests };
+  const isBuiltIn = (SUITES as readonly unknown[]).includes(definition);
+  return {
+    name,
+    version,
+    notes: [...new Set(notes)],
+    tests: isBuiltIn ? tests.map((test) => ({ ...test, isBuiltIn })) : tests,
+  };
 }

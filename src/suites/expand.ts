@@ -1,10 +1,12 @@
 // Expands a suite's test definitions into test cases: scaled, with the user's overrides applied, and with unique ids.
 import { IodynoError } from '../model/errors.js';
+import { byFace, optionName } from '../model/remedy.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
 import type { TestParameters } from '../analysis/scorecard/parameters.js';
 import { buildBlockTest } from '../experiment/block-test.js';
 import type { AppTestCase, BlockTestCase, RepeatPolicy } from '../experiment/experiment.js';
 import { DEFAULT_SCRATCH_BYTES } from '../plan/region.js';
+import type { WorkloadRequest } from '../workload/workload.js';
 import type { App, AppRequest } from './app.js';
 import type { ParsedAppTest, ParsedBlockTest, ParsedTest } from './definition.js';
 import type { ParsedSuiteOptions } from './options.js';
@@ -26,7 +28,11 @@ export type InspectTarget = () => Promise<{ system: SystemInfo; target: TargetIn
 
 function resolveRepeatPolicy(test: ParsedTest, { runs, scale }: ParsedSuiteOptions): RepeatPolicy {
   if (runs !== null && test.kind === 'block' && test.setup.steadyState)
-    throw new IodynoError('INVALID_OPTION', 'This suite runs until it is steady, so runs does not apply', 'Drop it');
+    throw new IodynoError(
+      'INVALID_OPTION',
+      `This suite runs until it is steady, so ${optionName('runs')} does not apply`,
+      'Drop it',
+    );
   return scaleRepeatPolicy({ ...test.repeat, runs: runs ?? test.repeat.runs }, scale);
 }
 
@@ -50,7 +56,11 @@ async function expandTests(
 
   const expandBlockTest = (definition: ParsedBlockTest): ExpandedTest => {
     const { title, workloads, wholePasses, tracked } = definition;
-    const requests = workloads.map(({ request }) => applyOverrides(scaleRequest(request, scale, defaultSize), options));
+    const requests = workloads.map(({ request }): WorkloadRequest => {
+      const scaled = applyOverrides(scaleRequest(request, scale, defaultSize), options);
+      const isChosen = options.size === null && (request.size === null || definition.isBuiltIn);
+      return isChosen ? { ...scaled, chosenSize: request.size === null ? 'default' : 'published' } : scaled;
+    });
     const id = generateId(formatBaseId(definition), definition);
     const repeat = resolveRepeatPolicy(definition, options);
     const test = { id, title, parameters: scaleParameter, repeat, requests, wholePasses, tracked };
@@ -64,7 +74,11 @@ async function expandTests(
     const { app, parameters, key } = definition;
     if (options.via !== undefined) {
       const problem = `This suite runs ${app.name}, and only block tests run on many hosts`;
-      throw new IodynoError('INVALID_OPTION', problem, 'Drop via, or choose a suite of block tests, such as pts-fio');
+      throw new IodynoError(
+        'INVALID_OPTION',
+        problem,
+        `Drop ${byFace('via', '--via')}, or choose a suite of block tests, such as pts-fio`,
+      );
     }
     const [driver, { system }] = await Promise.all([app.load(), inspect()]);
     const ownOptions = Object.entries(appOptions).filter(([name]) => app.options.some((option) => option.key === name));
@@ -85,7 +99,19 @@ async function expandTests(
       settings,
       estimate: driver.estimate(settings),
     };
-    return { kind: 'app', definition, testCase };
+    // The id stays, so that a resumed suite finds the row. `reducedTo` keeps it apart from the full test.
+    const reduce = async (factor: number): Promise<AppTestCase> => {
+      const smaller = await driver.read({ ...request, scale: scale * factor });
+      return {
+        ...testCase,
+        title: `${testCase.title} (reduced to ${factor * 100}%)`,
+        parameters: { ...driver.identify(smaller).parameters, ...scaleParameter, reducedTo: factor },
+        settings: smaller,
+        estimate: driver.estimate(smaller),
+      };
+    };
+    const isChosen = definition.isBuiltIn && ownOptions.length === 0;
+    return { kind: 'app', definition, testCase: isChosen ? { ...testCase, reduce } : testCase };
   };
 
   const tests: ExpandedTest[] = [];

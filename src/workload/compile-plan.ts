@@ -1,8 +1,9 @@
 // Compiles workloads whose settings are resolved to a RunPlan.
+import { action, anyOf, option, optionName } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
 import { engineTraits } from '../plan/engines.js';
 import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan } from '../plan/run-plan.js';
-import { list } from '../util/format.js';
+import { list, size } from '../util/format.js';
 import { compileJobs } from './compile-jobs.js';
 import type { ResolvedWorkload } from './schedule.js';
 
@@ -28,8 +29,19 @@ function engineFallback({ settings: { engine, engineReason }, fellBack }: Resolv
 
 function unusedOptions({ settings, unusedKeys }: ResolvedWorkload): Observation[] {
   if (unusedKeys.length === 0) return [];
-  const problem = `The ${settings.pattern} pattern makes no use of ${list(unusedKeys, 'or')}`;
+  const problem = `The ${settings.pattern} pattern makes no use of ${list(unusedKeys.map(optionName), 'or')}`;
   return [{ code: 'OPTION_UNUSED', severity: 'info', problem, remedy: 'Drop it, or choose another pattern' }];
+}
+
+function sizeReduced({ request: { reducedFrom, chosenSize }, settings }: ResolvedWorkload): Observation[] {
+  if (reducedFrom === undefined) return [];
+  const isPublished = chosenSize === 'published';
+  const change = `${size(reducedFrom)} does not fit the target's free space or memory, so it was reduced to ${size(settings.size)}`;
+  const problem = isPublished
+    ? `The test's size of ${change}. The figures cannot be compared with those of the full test`
+    : `The default size of ${change}`;
+  const remedy = anyOf('use a target with more room', ...(isPublished ? [] : [action`set ${option('size')} yourself`]));
+  return [{ code: 'SIZE_REDUCED', severity: 'warning', problem, remedy }];
 }
 
 export function compileWorkload(
@@ -46,7 +58,7 @@ export function compileWorkload(
     engineName: settings.engine,
     jobs: compileJobs(settings, file, index, nextStamp()),
     targets,
-    observations: [...engineFallback(resolved), ...unusedOptions(resolved)],
+    observations: [...engineFallback(resolved), ...sizeReduced(resolved), ...unusedOptions(resolved)],
   };
 }
 

@@ -2,7 +2,7 @@
 import { invalid } from '../input/readers.js';
 import { IodynoError } from '../model/errors.js';
 import type { Layout } from '../model/options.js';
-import { requireMemory, requireSpace, SHRINK_BUFFERS } from '../plan/capacity.js';
+import { requireBudget, requireSpace } from '../plan/capacity.js';
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 import type { PlannedFile } from '../plan/run-plan.js';
@@ -74,13 +74,11 @@ function coverRegion(request: WorkloadRequest, offset: number, size: number): Wo
   return { ...request, offset, size, blockSize };
 }
 
+const sumBuffers = (workloads: readonly ResolvedWorkload[], { pageBytes }: Machine): number =>
+  sumBy(workloads, ({ settings }) => estimateMemory(settings, pageBytes));
+
 function requireBuffers(workloads: readonly ResolvedWorkload[], machine: Machine): void {
-  requireMemory(
-    sumBy(workloads, ({ settings }) => estimateMemory(settings)),
-    'The buffers',
-    SHRINK_BUFFERS,
-    machine,
-  );
+  requireBudget({ buffers: sumBuffers(workloads, machine) }, machine);
 }
 
 function requireSoleWriter(workloads: readonly ResolvedWorkload[]): void {
@@ -124,7 +122,8 @@ export class Schedule {
         all.filter(({ file }) => file === index),
       ),
     );
-    requireSpace(this.files, machine);
+    const steps = [...this.rounds, ...this.prepare.map((step) => [step])];
+    requireSpace(this.files, machine, Math.max(0, ...steps.map((step) => sumBuffers(step, machine))));
   }
 
   /** Resolves workloads that run together. It may be called again later, for new seeds or other settings. */

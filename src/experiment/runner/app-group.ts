@@ -7,11 +7,25 @@ import { isInMemory } from '../../plan/facts.js';
 import { removeAbandonedScratch, requireWritable } from '../../target/scratch-directory.js';
 import type { RunController } from '../../exec/run-controller.js';
 import type { AppContext, AppProgress } from '../app-driver.js';
-import type { AppTestGroup } from '../experiment.js';
+import type { AppTestCase, AppTestGroup } from '../experiment.js';
 import { AppTestState } from './app-test-state.js';
 import type { GroupRunner, ReadyTest } from './group-runner.js';
 import { IDLE_PROGRESS } from './progress.js';
 import { estimateRunTimeLeft } from './time-left.js';
+
+const REDUCTIONS = [0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001];
+
+/** Null if the test fits. Any other refusal is thrown. */
+async function findShortage({ driver, settings }: AppTestCase, directory: string): Promise<IodynoError | null> {
+  try {
+    await driver.check(settings, directory);
+    return null;
+  } catch (error) {
+    if (error instanceof IodynoError && (error.code === 'NOT_ENOUGH_SPACE' || error.code === 'NOT_ENOUGH_MEMORY'))
+      return error;
+    throw error;
+  }
+}
 
 export class AppGroupRunner implements GroupRunner {
   readonly group: AppTestGroup;
@@ -32,14 +46,13 @@ export class AppGroupRunner implements GroupRunner {
 
   async dryRun(): Promise<null> {
     const { kind, path } = this.group.target;
-    const { driver, settings } = this.#state.test;
     try {
       if (kind !== 'dir') {
         const problem = `This test creates files, and ${path} is not a directory`;
         throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a directory');
       }
       await requireWritable(path!);
-      await driver.check(settings, path!);
+      await this.#fitTest(path!);
     } catch (error) {
       if (!(error instanceof IodynoError)) throw error;
       this.#state.end('skipped', error.message);
@@ -72,12 +85,36 @@ export class AppGroupRunner implements GroupRunner {
     }
   }
 
-  /** Block tests report this as a diagnostic instead. */
+  /** Block tests report these as diagnostics instead. */
   findings(): Finding[] {
-    const { target } = this.group;
-    if (this.#state.scores.length === 0 || !isInMemory(target)) return [];
-    const message = `${target.path} is in memory, so the application tests measured RAM and not a disk.`;
-    return [{ code: 'TARGET_IN_MEMORY', message, inferred: false, tests: [this.#state.test.id] }];
+    const { target, tests } = this.group;
+    const { test, scores } = this.#state;
+    if (scores.length === 0) return [];
+    const messages = {
+      TARGET_IN_MEMORY:
+        isInMemory(target) && `${target.path} is in memory, so the application tests measured RAM and not a disk.`,
+      SIZE_REDUCED:
+        test !== tests[0] &&
+        'The tests marked as reduced did not fit the free space or the memory, and ran at a smaller scale. Their figures cannot be compared with those of the full tests.',
+    };
+    return Object.entries(messages).flatMap(([code, message]) =>
+      message ? { code, message, inferred: false, tests: [test.id] } : [],
+    );
+  }
+
+  /** Checks the test, and reduces it if it does not fit and its sizes are not the user's. */
+  async #fitTest(directory: string): Promise<void> {
+    const [test] = this.group.tests;
+    const shortage = await findShortage(test, directory);
+    this.#state.test = test;
+    if (!shortage) return;
+    for (const factor of REDUCTIONS) {
+      const reduced = await test.reduce?.(factor);
+      if (!reduced || (await findShortage(reduced, directory))) continue;
+      this.#state.test = reduced;
+      return;
+    }
+    throw shortage;
   }
 
   /** Runs every step, last first, even if one throws. */

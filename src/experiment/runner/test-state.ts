@@ -12,7 +12,8 @@ export interface RunCost {
 }
 
 export abstract class TestState<Test extends TestCase = TestCase> {
-  readonly test: Test;
+  /** Replaced only before the first run, by a smaller form of the same test. */
+  test: Test;
   /** The score of each scored run that completed. */
   readonly scores: number[] = [];
   /** The duration of each run that completed, unscored ones included. */
