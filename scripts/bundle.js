@@ -32,7 +32,8 @@ const shareRunCommand = {
  */
 async function bundlePrograms() {
   const commands = Object.values(bin);
-  const programs = [...commands, 'dist/backend/node-fs/file-thread.js', 'dist/backend/node-fs/job-thread.js'];
+  const threads = ['file', 'job', 'pause'].map((name) => `dist/backend/node-fs/${name}-thread.js`);
+  const programs = [...commands, ...threads];
   const output = { outbase: 'src', outdir: 'dist', chunkNames: 'chunks/[name]-[hash]' };
   for (const program of programs) {
     const entryPoints = [program.replace(/^dist(.*)js$/, 'src$1ts')];

@@ -122,10 +122,12 @@ Value encode_job_report(const Run& run, const Job& job) {
   const Outcome outcome = run.final_outcome(job);
   Fields latency;
   Fields response;
+  Fields uncounted;
   for (const Op op : {kRead, kWrite, kTrim, kSync}) {
     const Histogram* responses = outcome.ready ? job.recorder.response(op) : nullptr;
     latency.emplace_back(kOpNames[op], outcome.ready ? encode_summary(job.recorder.total(op)) : Value());
     response.emplace_back(kOpNames[op], responses != nullptr ? encode_summary(responses->summary()) : Value());
+    if (outcome.uncounted_ns[op] != 0) uncounted.emplace_back(kOpNames[op], outcome.uncounted_ns[op]);
   }
   const Usage& usage = outcome.usage;
   return Fields{
@@ -137,6 +139,8 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"latency", std::move(latency)},
       {"response", std::move(response)},
       {"warmupBytes", outcome.ready ? job.recorder.warmup_count().bytes : 0},
+      {"lateStartNs", outcome.late_start_ns},
+      {"uncountedNs", std::move(uncounted)},
       {"behindNs", outcome.behind_ns},
       {"inlineIos", outcome.inline_ios},
       {"usage", Fields{{"userNs", usage.user_ns},

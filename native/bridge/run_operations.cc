@@ -72,9 +72,12 @@ Value poll_run(Resources& resources, const Value& argument) {
     warmup = {warmup.ios + in_warmup.ios, warmup.bytes + in_warmup.bytes};
     if (const auto oldest = run->oldest_outstanding(*job)) outstanding_ns = std::max(outstanding_ns, oldest->age_ns);
   }
-  return Fields{{"elapsedNs", run->elapsed_ns()}, {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
-                {"bytes", std::move(bytes)},      {"warmupIos", warmup.ios},           {"warmupBytes", warmup.bytes},
-                {"outstandingNs", outstanding_ns}};
+  Value::List pauses;
+  for (const Pause& pause : run->pauses())
+    pauses.emplace_back(Fields{{"startNs", pause.start_ns}, {"endNs", pause.end_ns}});
+  return Fields{{"elapsedNs", run->elapsed_ns()},  {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
+                {"bytes", std::move(bytes)},       {"warmupIos", warmup.ios},           {"warmupBytes", warmup.bytes},
+                {"outstandingNs", outstanding_ns}, {"pauses", std::move(pauses)}};
 }
 
 Value report_job(Resources& resources, const Value& argument) {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <optional>
@@ -41,8 +42,10 @@ struct Outcome {
   bool cut_short = false;
   uint64_t start_ns = 0;  // of the measured part; 0 if that never began
   uint64_t end_ns = 0;
-  uint64_t behind_ns = 0;   // how far behind its rate the job ended
-  uint64_t inline_ios = 0;  // I/Os that completed inside the call that submitted them
+  uint64_t behind_ns = 0;                     // how far behind its rate the job ended
+  uint64_t inline_ios = 0;                    // I/Os that completed inside the call that submitted them
+  uint64_t late_start_ns = 0;                 // measured time that passed before the job could leave its warm-up
+  std::array<uint64_t, kOps> uncounted_ns{};  // measured time for which a call from the warm-up was in flight
   Usage usage_at_start;
   Usage usage;
   uint64_t own_cpu_ns = 0;    // without the helper threads' share

@@ -44,6 +44,7 @@ void Run::start() {
   }
   scan_helpers();
   helpers_after_warmup_[0] = helpers_.by_owner();
+  pause_watch_.tick(control_->clock.now_ns());
   control_->start_ns = control_->clock.now_ns();
   control_->origin_ns = control_->start_ns + shortest_warmup_ns;
   control_->start.signal();
@@ -60,6 +61,7 @@ void Run::supervise() {
   uint64_t next_scan_ns = kScanEveryNs;
   const auto scan_due_ns = [&] { return warmups.empty() ? next_scan_ns : std::min(next_scan_ns, *warmups.begin()); };
   group_.await_all(&Job::finished, [&] {
+    pause_watch_.tick(control_->clock.now_ns());
     const uint64_t now_ns = elapsed_ns();
     if (now_ns >= scan_due_ns()) {
       scan_helpers();
@@ -68,8 +70,9 @@ void Run::supervise() {
         helpers_after_warmup_[warmups.extract(warmups.begin()).value()] = helpers_.by_owner();
       }
     }
-    return std::min(scan_due_ns() - now_ns, enforce_io_timeout());
+    return std::min({scan_due_ns() - now_ns, enforce_io_timeout(), PauseWatch::kTickNs});
   });
+  pause_watch_.tick(control_->clock.now_ns());
   ended_ns_ = elapsed_ns();
 }
 
@@ -79,6 +82,9 @@ void Run::scan_helpers() {
 
 uint64_t Run::enforce_io_timeout() {
   if (options_.io_timeout_ns == kNever || control_->stop.happened()) return kNever;
+  // Time in a pause is not the device's, so every I/O gets the whole timeout again after one.
+  const uint64_t running_ns = control_->clock.now_ns() - pause_watch_.resumed_ns();
+  if (running_ns < options_.io_timeout_ns) return options_.io_timeout_ns - running_ns;
   uint64_t oldest_ns = 0;
   for (const std::shared_ptr<Job>& job : jobs_) {
     const std::optional<Outstanding> oldest = oldest_outstanding(*job);
@@ -114,6 +120,14 @@ std::optional<Outstanding> Run::oldest_outstanding(const Job& job) const {
   std::for_each(job.slots.begin(), job.slots.end(), consider);
   consider(job.sync_slot);
   return oldest;
+}
+
+std::vector<Pause> Run::pauses() const {
+  std::vector<Pause> pauses = pause_watch_.pauses();
+  for (Pause& pause : pauses) {
+    for (uint64_t* ns : {&pause.start_ns, &pause.end_ns}) *ns -= std::min(*ns, control_->start_ns);
+  }
+  return pauses;
 }
 
 std::map<Run::IntervalKey, LatencySummary> Run::take_intervals(bool include_open) {

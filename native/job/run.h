@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "job/job.h"
+#include "job/pause_watch.h"
 
 namespace iodyno {
 
@@ -55,6 +56,7 @@ class Run {
   [[nodiscard]] uint64_t elapsed_ns() const { return control_->clock.now_ns() - control_->start_ns; }
   [[nodiscard]] bool uses_cpu_counter() const { return control_->clock.uses_cpu_counter(); }
   [[nodiscard]] std::optional<Outstanding> oldest_outstanding(const Job& job) const;
+  [[nodiscard]] std::vector<Pause> pauses() const;
   std::map<IntervalKey, LatencySummary> take_intervals(bool include_open);
 
   // Times are relative to the start. After execute(), the usage includes that of the job's io_uring kernel threads.
@@ -73,6 +75,7 @@ class Run {
   std::vector<std::shared_ptr<Job>> jobs_;
   ThreadGroup group_{control_, kGraceNs};
   Relaxed<uint64_t> ended_ns_;
+  PauseWatch pause_watch_;
 
   // Helpers are io_uring's kernel threads.
   bool has_helpers_ = false;

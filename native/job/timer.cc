@@ -35,6 +35,13 @@ void JobTimer::start_measuring(uint64_t at_ns) {
   mark_start(at_ns);
 }
 
+void JobTimer::end_warmup(uint64_t now_ns) {
+  late_start_ns_ = now_ns - warmup_end_ns_;
+  carry_over_.follow(job_.slots, warmup_end_ns_);
+  carry_over_.follow({&job_.sync_slot, 1}, warmup_end_ns_);
+  start_measuring(warmup_end_ns_);
+}
+
 void JobTimer::mark_start(uint64_t at_ns) {
   job_.update([&](Outcome& outcome) {
     outcome.start_ns = at_ns;
@@ -71,8 +78,13 @@ bool JobTimer::begin_next_pass() {
 }
 
 void JobTimer::advance(uint64_t now_ns) {
+  if (now_ns >= next_event_ns_ || is_halt_requested_ || stop_.happened()) move_to(now_ns);
+  advance_at_ns_ = carry_over_.observe(now_ns) ? 0 : next_event_ns_;
+}
+
+void JobTimer::move_to(uint64_t now_ns) {
   const bool stopped = is_halt_requested_ || stop_.happened();
-  if (!is_measuring_ && now_ns >= warmup_end_ns_ && halted_ns_ == 0) start_measuring(warmup_end_ns_);
+  if (!is_measuring_ && now_ns >= warmup_end_ns_ && halted_ns_ == 0) end_warmup(now_ns);
   if (halted_ns_ == 0 && (stopped || now_ns >= deadline_ns_)) {
     halted_ns_ = std::min(now_ns, deadline_ns_);
     ios_left_at_halt_ = std::exchange(ios_left, 0);
@@ -119,6 +131,8 @@ void JobTimer::finish() {
     outcome.end_ns = now_ns;
     outcome.inline_ios = inline_ios;
     outcome.behind_ns = behind_ns_;
+    outcome.late_start_ns = late_start_ns_;
+    outcome.uncounted_ns = carry_over_.uncounted_ns();
     if (is_measuring_) outcome.usage = usage.since(outcome.usage_at_start);
   });
 }

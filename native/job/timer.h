@@ -1,5 +1,6 @@
 #pragma once
 
+#include "job/carry_over.h"
 #include "job/job.h"
 #include "job/pacer.h"
 
@@ -26,7 +27,7 @@ class JobTimer {
   void set_budget(const Budget& budget) { budget_ = budget; }
 
   void begin(uint64_t now_ns);
-  [[nodiscard]] bool has_event(uint64_t now_ns) const { return now_ns >= next_event_ns_ || stop_.happened(); }
+  [[nodiscard]] bool has_event(uint64_t now_ns) const { return now_ns >= advance_at_ns_ || stop_.happened(); }
   void advance(uint64_t now_ns);
   void sleep_until(uint64_t then_ns, uint64_t now_ns) const;  // or until the next event
   void finish();
@@ -66,8 +67,8 @@ class JobTimer {
       throw;
     }
     const uint64_t now_ns = clock().now_ns();
-    job_.sync_slot.issued_ns = 0;
     if (has_event(now_ns)) advance(now_ns);
+    job_.sync_slot.issued_ns = 0;
     if (sink == nullptr) return;
     sink->record(now_ns - issued_ns, 0);
     if (also != nullptr) also->record(now_ns - issued_ns, 0);
@@ -89,12 +90,15 @@ class JobTimer {
 
  private:
   void start_measuring(uint64_t at_ns);
+  void end_warmup(uint64_t now_ns);
   void mark_start(uint64_t at_ns);
+  void move_to(uint64_t now_ns);
 
   Job& job_;
   Control& control_;
   const Event& stop_;
   Budget budget_;
+  uint64_t advance_at_ns_ = 0;  // the next event, or 0 while calls from the warm-up are in flight
   uint64_t next_event_ns_ = 0;
   uint64_t warmup_end_ns_ = 0;
   uint64_t deadline_ns_ = kNever;
@@ -107,6 +111,8 @@ class JobTimer {
   bool cut_short_ = false;
   bool is_halt_requested_ = false;
   bool has_failed_ = false;
+  uint64_t late_start_ns_ = 0;
+  CarryOver carry_over_;
 };
 
 }  // namespace iodyno

@@ -1,4 +1,5 @@
 // Builds a Result from a run's record.
+import type { JobReport } from '../backend/operations.js';
 import {
   byOp,
   type ByOp,
@@ -57,12 +58,13 @@ async function listParts(selections: readonly Selection[]): Promise<Part[]> {
   return parts;
 }
 
-function jobResult(report: Totals): JobResult {
+function jobResult(report: Totals, { uncountedNs = {} }: JobReport): JobResult {
   return {
     ...byOp((op) => computeStats(report, op)),
     durationNs: windowNs(report),
     meanQueueDepth: meanQueueDepth(report),
     cpu: computeCpu(report),
+    ...(Object.keys(uncountedNs).length > 0 && { uncountedNs }),
   };
 }
 
@@ -101,7 +103,7 @@ async function workloadResult(part: Part): Promise<WorkloadResult> {
     ...(await statsByOp([part], totals)),
     meanQueueDepth: meanQueueDepth(totals),
     cpu: computeCpu(totals),
-    jobs: await mapYielding(part.jobs, jobResult),
+    jobs: await mapYielding(part.jobs, (job, i) => jobResult(job, measured.reports[i]!)),
     verify: measured.readBack,
   };
 }

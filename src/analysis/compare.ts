@@ -1,11 +1,14 @@
 import { groupBy, maxBy } from '../util/lists.js';
 import type { Change, Check, CompareOptions, Comparison } from '../model/experiment.js';
+import { byFace } from '../model/remedy.js';
 import type { Result } from '../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../model/scorecard.js';
 import { formatNumber, percent, plural } from '../util/format.js';
 import { invalid, listOf, numberWhere, optional, record, suggest, text } from '../input/readers.js';
 import {
   diagnosticWarnings,
+  findMissedStorage,
+  listCaveats,
   machineWarnings,
   type TestPair,
   settingWarnings,
@@ -86,7 +89,10 @@ function match(
       miss(incomparable);
       continue;
     }
-    const shared = new Set(metricNames(a).filter((name) => metricNames(b).includes(name)));
+    // A rate is 0 for an operation that was asked for and never done.
+    const isZero = (name: string): boolean =>
+      [a, b].every(({ metrics }) => metrics.find((one) => one.name === name)?.value === 0);
+    const shared = new Set(metricNames(a).filter((name) => metricNames(b).includes(name) && !isZero(name)));
     const names = chosen ?? [...shared].filter((name) => isComparedByDefault(name, shared));
     if (names.length === 0) miss('the two sides have no metric in common');
     for (const name of new Set(names)) {
@@ -162,7 +168,7 @@ function conclude(changes: readonly Change[], missing: Comparison['missing'], th
     return inconclusive(`${unjudged.metric} (${unjudged.title}) is 0 on one side.`);
   if (unjudged)
     return inconclusive(
-      'One sample on a side cannot tell a change from noise. Measure each side with iodyno sweep --repeat 5.',
+      `One sample on a side cannot tell a change from noise. Measure each side with ${byFace('sweep() and repeat: 5', 'iodyno sweep --repeat 5')}.`,
     );
   const suspect = changes.find(
     ({ higherIsBetter, changePercent }) =>
@@ -194,6 +200,12 @@ function conclude(changes: readonly Change[], missing: Comparison['missing'], th
   };
 }
 
+/** Memory that is as fast as before says nothing about a disk. */
+function requireDisk(conclusion: Conclusion, pairs: readonly TestPair[]): Conclusion {
+  const missed = conclusion.verdict === 'pass' && pairs.flat().map(findMissedStorage).find(Boolean);
+  return missed ? inconclusive(`No disk was measured: ${missed}. Measure written data on a disk.`) : conclusion;
+}
+
 /**
  * Compares two scorecards or results, test by test. The verdict is `'fail'` where a metric is surely worse by
  * more than the threshold. With one sample on a side, or a test missing, it is `'inconclusive'`, never `'pass'`.
@@ -207,10 +219,12 @@ export function compare(
   const [a, b] = [readReport(baseline, 'The baseline'), readReport(candidate, 'The candidate')];
   const { pairs, matched, missing } = match(a, b, metrics && chosenMetrics(metrics, [...a.tests, ...b.tests]));
   const changes = matched.map((one) => computeChange(one, matched.length, thresholdPercent));
+  const { verdict, reason } = requireDisk(conclude(changes, missing, thresholdPercent), pairs);
   return {
     kind: 'comparison',
     schemaVersion: 1,
-    ...conclude(changes, missing, thresholdPercent),
+    verdict,
+    reason: [reason, ...listCaveats(pairs)].join(' '),
     baseline: a.label,
     candidate: b.label,
     thresholdPercent,

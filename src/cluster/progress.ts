@@ -51,6 +51,7 @@ export class ProgressMerger {
     const phase = PHASES.find((one) => current.some((progress) => progress.phase === one))!;
     const slowest = current.filter((progress) => progress.phase === phase);
     const max = (key: 'elapsedNs' | 'remainingNs'): number => Math.max(...slowest.map((one) => one[key] ?? Infinity));
+    const pausedNs = Math.max(...slowest.map((one) => one.pausedNs ?? 0));
     this.#controller.reportProgress({
       phase,
       fraction: Math.min(...slowest.map(({ fraction }) => fraction)),
@@ -59,6 +60,7 @@ export class ProgressMerger {
       iops: sum(slowest.map(({ iops }) => iops)),
       bytesPerSecond: sum(slowest.map(({ bytesPerSecond }) => bytesPerSecond)),
       outstandingNs: Math.max(...current.map(({ outstandingNs }) => outstandingNs)),
+      ...(pausedNs > 0 && { pausedNs }),
       ...byOp((op) => {
         const intervals = events.flatMap((event) => event[op] ?? []);
         const total = sumSummaries(intervals.map(intervalSummary));

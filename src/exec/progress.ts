@@ -1,5 +1,6 @@
 // Progress events, and the estimate of the time left.
 import { addSummaries } from '../analysis/histogram.js';
+import { pausedTime } from '../analysis/pauses.js';
 import { toInterval } from '../analysis/timeline.js';
 import { isReported } from '../analysis/totals.js';
 import type { LatencySummary, Sample } from '../backend/operations.js';
@@ -135,6 +136,7 @@ export class ProgressMeter {
     this.#lastEventNs = elapsedNs;
     const counted = this.#unreported;
     this.#unreported = byOp<LatencySummary>(() => null);
+    const pausedNs = pausedTime(sample.pauses, { startNs: 0, endNs: sample.elapsedNs });
     return {
       phase: phase === 'measure' && sample.elapsedNs < warmupNs ? 'warmup' : phase,
       ...estimateProgress(this.#groups, (index) =>
@@ -144,6 +146,7 @@ export class ProgressMeter {
       iops: sumBy(readings, ({ iops }) => iops),
       bytesPerSecond: sumBy(readings, ({ bytesPerSecond }) => bytesPerSecond),
       outstandingNs: Math.max(...readings.map((reading) => reading.sample.outstandingNs)),
+      ...(pausedNs > 0 && { pausedNs }),
       ...byOp((op) => counted[op] && toInterval(counted[op], elapsedNs - warmupNs)),
     };
   }

@@ -9,6 +9,7 @@ import { addAllTotals } from '../totals.js';
 import { readsFromLowerCache, writesToLowerCache } from './caches.js';
 import { type DiagnosticRule, type Evidence, warningsFirst } from './evidence.js';
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
+import { processPaused, timeMissing } from './missing-time.js';
 import { checkPlan } from './planned.js';
 import { errorsIgnored, tooFewSamples, unstable, writesNotVerified } from './samples.js';
 import {
@@ -22,10 +23,13 @@ import {
   unwrittenBlocks,
 } from './storage.js';
 import { throttled } from './throttle.js';
+import { cpuNotCounted } from './unaccounted.js';
 
 const RULES: readonly DiagnosticRule[] = [
   errorsIgnored,
+  processPaused,
   stuckIo,
+  timeMissing,
   readsFromCache,
   readsFromLowerCache,
   unwrittenBlocks,
@@ -37,12 +41,16 @@ const RULES: readonly DiagnosticRule[] = [
   depthNotReached,
   throttled,
   cpuBound,
+  cpuNotCounted,
   rateNotReached,
   otherIo,
   unstable,
   tooFewSamples,
   writesNotVerified,
 ];
+
+/** The other rules are about data, and say nothing true of calls such as stat. */
+const METADATA_RULES: readonly DiagnosticRule[] = [errorsIgnored, processPaused, timeMissing];
 
 /** The first observation of each code, in a face's words. A note never hides a warning. */
 export function toDiagnostics(observations: readonly Observation[], workload: string, spell?: Spelling): Diagnostic[] {
@@ -69,7 +77,7 @@ export async function diagnoseGroup(
   }
   return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;
-    const measured = (actsOnMetadata(job) ? [errorsIgnored] : RULES).flatMap(
+    const measured = (actsOnMetadata(job) ? METADATA_RULES : RULES).flatMap(
       (rule) => rule(evidence, { system, record, all }) ?? [],
     );
     return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);

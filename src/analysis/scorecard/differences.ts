@@ -1,6 +1,9 @@
 // Differences between two scorecards in machine, settings and diagnostics.
+import type { Result, WorkloadResult } from '../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
+import { doesIo } from '../../plan/engines.js';
+import { findMemory } from '../../plan/facts.js';
 import { list, plural, size } from '../../util/format.js';
 
 export type TestPair = readonly [baseline: ScorecardTest, candidate: ScorecardTest];
@@ -61,10 +64,55 @@ export function diagnosticWarnings(side: string, scorecard: Scorecard): string[]
 
 const CACHE_WARNINGS = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT_DURABLE'];
 
-/** Non-null if only one side measured a disk, and the other a cache or a hole. */
+/** The test did not fit its target, and ran with less than its own size. */
+export const isReduced = ({ parameters, results }: ScorecardTest): boolean =>
+  'reducedTo' in parameters ||
+  results.some(({ diagnostics }) => diagnostics.some(({ code }) => code === 'SIZE_REDUCED'));
+
+const listSizes = ({ parameters }: ScorecardTest): string =>
+  JSON.stringify(Object.entries(parameters).filter(([key]) => /^((\d+\.)?size|reducedTo)$/.test(key)));
+
+/** Figures with these are wrong by an unknown amount, whatever the other side has. */
+const SPOILING_WARNINGS = ['PROCESS_PAUSED', 'TIME_MISSING'];
+
+/** Non-null if a side's figures are spoiled or of a reduced size, or if only one side measured a cache or a hole. */
 export function incomparableReason(baseline: ScorecardTest, candidate: ScorecardTest): string | null {
-  if (baseline.results.length === 0 || candidate.results.length === 0) return null;
   const [before, after] = [listWarnings(baseline), listWarnings(candidate)];
+  const spoiled = SPOILING_WARNINGS.find((one) => before.includes(one) || after.includes(one));
+  if (spoiled) return `the ${after.includes(spoiled) ? 'candidate' : 'baseline'} warned of ${spoiled}`;
+  if ((isReduced(baseline) || isReduced(candidate)) && listSizes(baseline) !== listSizes(candidate))
+    return `the ${isReduced(candidate) ? 'candidate' : 'baseline'} ran at a reduced size (SIZE_REDUCED), and the sizes differ`;
+  if (baseline.results.length === 0 || candidate.results.length === 0) return null;
   const code = CACHE_WARNINGS.find((one) => before.includes(one) !== after.includes(one));
   return code ? `only the ${before.includes(code) ? 'baseline' : 'candidate'} warned of ${code}` : null;
+}
+
+/** What a verdict on these tests does not say about the disk. */
+export function listCaveats(pairs: readonly TestPair[]): string[] {
+  const tests = pairs.flat();
+  const codes = ['THROTTLED', 'CACHE_NOT_RULED_OUT'].filter((code) =>
+    tests.some((test) => listWarnings(test).includes(code)),
+  );
+  return codes.length > 0 ? [`Runs warned of ${list(codes)}, so the figures may not be the disk's.`] : [];
+}
+
+function explainMissedStorage({ name, target, settings }: WorkloadResult, { diagnostics }: Result): string | undefined {
+  if (!doesIo(settings.engine) || !(settings.direct || settings.sync)) return undefined;
+  const memory = findMemory(target);
+  if (memory) return `the target is memory (${memory})`;
+  const codes = settings.direct ? CACHE_WARNINGS : ['WRITES_NOT_DURABLE'];
+  const warning = diagnostics.find(
+    ({ code, severity, workload }) => workload === name && severity === 'warning' && codes.includes(code),
+  );
+  return warning && `a run warned of ${warning.code}`;
+}
+
+/** Why a test that asked for direct or synced I/O measured no disk, if that is so. */
+export function findMissedStorage({ results }: ScorecardTest): string | undefined {
+  const runs = results.flatMap((result): Result[] => result.hosts ?? [result]);
+  // A saved result may have been trimmed to its diagnostics.
+  const reasons = runs.flatMap((run) =>
+    run.workloads?.map((one) => one.settings && one.target && explainMissedStorage(one, run)),
+  );
+  return reasons.find(Boolean);
 }

@@ -2,6 +2,7 @@
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { count, size } from '../../util/format.js';
 import { findDefiningKeys } from './app-tests.js';
+import { isReduced } from './differences.js';
 import { impliedParameters, type TestParameters } from './parameters.js';
 
 type Value = TestParameters[string];
@@ -49,10 +50,13 @@ export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): Tes
   const id = test.id.slice(0, variants[0]?.index);
   const appKeys = findDefiningKeys(id);
   const isDefining = (key: string): boolean =>
-    (appKeys ? appKeys.includes(key) : !NEVER_DEFINING.has(key)) &&
+    (appKeys ? appKeys.includes(key) || key === 'reducedTo' : !NEVER_DEFINING.has(key)) &&
     !(SHRUNK_BY_SCALE.has(key) && getScale(scorecard) !== 1) &&
     !(key === 'engine' && isEngineAutomatic(scorecard, test));
-  return { id, values, defining: new Map([...values].filter(([key]) => varied.includes(key) || isDefining(key))) };
+  const defining = new Map([...values].filter(([key]) => varied.includes(key) || isDefining(key)));
+  // Always stated, since a source that gives no size ran the full test.
+  defining.set('extent', isReduced(test) ? 'reduced' : 'full');
+  return { id, values, defining };
 }
 
 /** The keys on which two tests contradict each other. */

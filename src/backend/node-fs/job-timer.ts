@@ -7,7 +7,9 @@ import {
   GAUGE,
   type JobState,
   type JobMessage,
+  type JobOutcome,
   type JobThreadData,
+  TIMED_OPS,
 } from './shared-state.js';
 import { NO_USAGE, startUsageMeter } from './usage.js';
 
@@ -29,6 +31,7 @@ export class JobTimer {
   #warmupEndNs = 0;
   #behindNs = 0;
   #deadlineNs = Infinity;
+  #carryOver: Pick<JobOutcome, 'lateStartNs' | 'uncountedNs'> = {};
   #ended: { atNs: number; unissuedIos: number; cutShort: boolean } | null = null;
 
   constructor(inputs: JobThreadData, control: Control, state: JobState, pattern: PatternSource) {
@@ -79,7 +82,9 @@ export class JobTimer {
     const usage = this.#stopUsageMeter();
     const behindNs = this.#behindNs;
     this.#closeInterval();
-    this.post({ outcome: { endNs: nowNs, cutShort: this.#ended?.cutShort ?? false, behindNs, ...usage } });
+    this.post({
+      outcome: { endNs: nowNs, cutShort: this.#ended?.cutShort ?? false, behindNs, ...usage, ...this.#carryOver },
+    });
   }
 
   post(message: JobMessage): void {
@@ -99,6 +104,7 @@ export class JobTimer {
   #advance(nowNs: number): void {
     const { intervalNs, shortestWarmupNs, jobsInRun } = this.#inputs;
     if (!this.isMeasuring && !this.#ended && nowNs >= this.#warmupEndNs) {
+      this.#noteCarryOver(nowNs);
       this.#stopUsageMeter = startUsageMeter(jobsInRun);
       this.#startMeasuring(this.#warmupEndNs);
     }
@@ -116,6 +122,15 @@ export class JobTimer {
     if (index !== this.#state.gauges[GAUGE.interval]) this.#closeInterval();
     this.#state.gauges[GAUGE.interval] = index;
     if (!this.#ended) this.#nextEventNs = Math.min(this.#deadlineNs, originNs + (index + 1) * intervalNs);
+  }
+
+  /** A call that outlasts the warm-up counts as warm-up, so the measured time that it took is in no latency. */
+  #noteCarryOver(nowNs: number): void {
+    const { gauges } = this.#state;
+    const issuedNs = gauges[GAUGE.issuedNs]!;
+    const ns = Math.round(nowNs - Math.max(issuedNs, this.#warmupEndNs));
+    const uncountedNs = issuedNs === 0 ? {} : { [TIMED_OPS[gauges[GAUGE.op]!]!]: ns };
+    this.#carryOver = { lateStartNs: nowNs - this.#warmupEndNs, uncountedNs };
   }
 
   #closeInterval(): void {

@@ -5,12 +5,15 @@ import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { createClock } from './clock.js';
 import { Job } from './job.js';
+import { PauseWatch } from './pause-watch.js';
 import { Control, GAUGE } from './shared-state.js';
 import { findErrno, type Route } from './system-calls.js';
 
 /** Grace period after a stop. A job that has not ended by then is left behind. */
 const GRACE_NS = 1e9;
 const MAX_POLL_MS = 50;
+/** Long enough for the news of a pause to arrive. */
+const TIMEOUT_CONFIRMATION_NS = 30e6;
 
 /** Jobs on worker threads, started together. Mirrors native/job/run.cc. */
 export class Run {
@@ -21,6 +24,8 @@ export class Run {
   // One second in the past, so that no reading is 0.
   readonly #epoch = process.hrtime()[0] - 1;
   readonly #clock = createClock(this.#epoch);
+  readonly #pauseWatch = new PauseWatch();
+  #overdueSinceNs: number | null = null;
   #onChange = (): void => {};
   #giveUpAtNs = Infinity;
   #endedNs = 0;
@@ -42,6 +47,7 @@ export class Run {
       shortestWarmupNs: shortestWarmupNs(jobs.map(({ spec }) => spec)),
       jobsInRun: jobs.length,
     };
+    const watching = this.#pauseWatch.prepare();
     for (const job of jobs) {
       if (this.#control.stop.isSet) break;
       const awaited = (job.spec.waitsFor ?? []).map((index) => jobs[index]!.state.memory);
@@ -50,12 +56,15 @@ export class Run {
       await setImmediate();
     }
     await this.#awaitAll((job) => job.isReady || !job.isAlive);
+    await watching;
   }
 
   async execute(): Promise<void> {
+    this.#pauseWatch.start();
     this.#control.start(this.#clock(), this.#jobs.filter(({ spec }) => !spec.background).length);
     await this.#awaitAll((job) => !job.isAlive);
     this.#endedNs = this.#clock();
+    await this.#pauseWatch.end();
   }
 
   stop(): void {
@@ -76,6 +85,7 @@ export class Run {
       warmupIos: gaugeSum(GAUGE.warmupIos),
       warmupBytes: gaugeSum(GAUGE.warmupBytes),
       outstandingNs: Math.max(...this.#jobs.map((job) => job.outstanding(nowNs)?.ageNs ?? 0)),
+      pauses: [...this.#pauseWatch.pauses],
     };
   }
 
@@ -87,6 +97,7 @@ export class Run {
   drop(): void {
     this.#control.stopAll();
     this.#control.started.set();
+    void this.#pauseWatch.end();
     for (const job of this.#jobs) job.drop();
   }
 
@@ -103,10 +114,15 @@ export class Run {
 
   #enforceIoTimeout(): void {
     const nowNs = this.#clock();
-    for (const job of this.#jobs) {
+    // Time in a pause is not the device's, so every I/O gets the whole timeout again after one.
+    const runningNs = nowNs - this.#control.startNs - (this.#pauseWatch.pauses.at(-1)?.endNs ?? 0);
+    const overdue = this.#jobs.flatMap((job) => {
       const io = job.outstanding(nowNs);
-      if (!io || io.ageNs <= this.#ioTimeoutNs) continue;
+      return io && Math.min(io.ageNs, runningNs) > this.#ioTimeoutNs ? { job, io } : [];
+    });
+    this.#overdueSinceNs = overdue.length > 0 ? (this.#overdueSinceNs ?? nowNs) : null;
+    if (nowNs - (this.#overdueSinceNs ?? nowNs) < TIMEOUT_CONFIRMATION_NS) return;
+    for (const { job, io } of overdue)
       job.fail({ call: io.op, errno: findErrno('ETIME'), offset: io.op === 'sync' ? null : io.offset });
-    }
   }
 }

@@ -20,7 +20,7 @@ export function startFailure(error: unknown): NativeFailure | null {
 
 /** The thread does not keep the process alive, and inherits none of the host's flags, preloads or output. */
 export function startThread<Message>(
-  entry: 'file-thread' | 'job-thread',
+  entry: 'file-thread' | 'job-thread' | 'pause-thread',
   events: ThreadEvents<Message>,
   workerData?: unknown,
   transferList: MessagePort[] = [],

@@ -3,21 +3,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { withExecutor } from '../../cluster/with-executor.js';
 import { clamp } from '../../util/numbers.js';
 import { timerMs } from '../../util/timers.js';
-import { IodynoError } from '../../model/errors.js';
+import { createError, IodynoError } from '../../model/errors.js';
 import type { Check, JudgedLimit } from '../../model/experiment.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import type { Progress, Result } from '../../model/result.js';
 import { time } from '../../util/format.js';
 import { RunController } from '../../exec/run-controller.js';
 import type { Executor, ExecutorSession } from '../../exec/executor.js';
+import { needsDefaultSize } from '../../exec/fit-size.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
 import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { worstVerdict } from './limit-evaluator.js';
 import { LimitSet } from './limit-set.js';
 import { type CheckRequest, readCheckOptions } from './options.js';
+import { listCaveats } from './validity.js';
 
 const FIRST_EVALUATION_NS = 1e9;
 /** Evaluations become less frequent, so that their number and the risk that they add stay small for any budget. */
 const EVALUATION_BACKOFF = 1.3;
+
+/** A check that finds itself this far past its budget gives the run some more time to report. */
+const LATE_NS = 50e6;
+const LATE_REPORT_MS = 500;
 
 /** The scratch size that a hard disk can lay out in a tenth of the budget. */
 const scratchBytes = (budgetNs: number): number =>
@@ -69,6 +76,8 @@ class Checker {
     });
     const race = async (): Promise<Result | undefined> => {
       await Promise.race([work, deadline]);
+      // This late, the process may have been paused, and only the run can tell.
+      if (this.#leftNs() < -LATE_NS) await Promise.race([work, sleep(LATE_REPORT_MS, null, { ref: false })]);
       if (this.#result) return this.#result;
       // Keep the figures of the hosts that have finished, and name any host that hangs.
       const lost = this.#controller.abandonStragglers?.();
@@ -111,17 +120,20 @@ class Checker {
   async #fitWorkloads(executor: Executor): Promise<WorkloadRequest[]> {
     const { requests, prepare, preset, budget } = this.#request;
     const { targets, missingAddon } = await executor.inspect(requests, prepare);
-    return requests.map((request, i): WorkloadRequest => {
+    return requests.map((given, i): WorkloadRequest => {
+      // In less room, a warm-up could use up the unwritten space, and turn the counted appends into overwrites.
+      const mayShrink = preset && !(given.layout === 'allocated' && given.warmup > 0);
+      const request: WorkloadRequest = mayShrink ? { ...given, chosenSize: 'published' } : given;
       const target = targets[i];
       if (preset && request.layout === 'allocated' && target?.role !== 'scratch') {
         const problem = `The ${preset.name} preset appends to a new file, and would measure too fast on a file that has been written`;
-        throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a directory, without keep');
+        throw createError('TARGET_UNSUPPORTED', problem, anyOf(action`give a directory, without ${option('keep')}`));
       }
       // A preset needs only synchronous calls, which node-fs can make, but node-fs cannot allocate space.
       if (preset && missingAddon)
         return { ...request, engine: 'auto', layout: request.layout === 'allocated' ? 'none' : request.layout };
-      const isNew = target && (target.role === 'scratch' || target.role === 'kept' || !target.existing);
-      return isNew && request.size === null ? { ...request, size: scratchBytes(budget) } : request;
+      const lacksSize = request.size === null && target && needsDefaultSize(request, target);
+      return lacksSize ? { ...request, size: scratchBytes(budget), chosenSize: 'default' } : request;
     });
   }
 
@@ -158,6 +170,10 @@ class Checker {
     const outstandingNs = latest?.outstandingNs ?? 0;
     if (result) return this.#limits.conclude(result, outstandingNs);
     const spent = `The budget of ${time(this.#request.budget)} ran out`;
+    if (latest?.pausedNs) {
+      const paused = `${spent}, and the process was paused for ${time(latest.pausedNs)} of it (PROCESS_PAUSED).`;
+      return this.#limits.abandonPaused(`${paused} Run again without a pause.`);
+    }
     const hasStarted = latest !== null && latest.phase !== 'layout' && latest.phase !== 'prepare';
     const hung = outstandingNs > 1e9 ? `, with an I/O outstanding for ${time(outstandingNs)}` : '';
     const why = hasStarted
@@ -180,7 +196,7 @@ class Checker {
       kind: 'check',
       schemaVersion: 1,
       verdict,
-      reason: [...new Set(reasons)].join(' '),
+      reason: [...new Set(reasons), ...(result ? listCaveats(result) : [])].join(' '),
       preset,
       budgetNs: budget,
       elapsedNs: Math.round(budget - this.#leftNs()),

@@ -1,7 +1,7 @@
 // Decides whether one limit of a check passes, fails or is inconclusive.
 import { sumBy } from '../../util/lists.js';
 import type { JudgedLimit, Verdict } from '../../model/experiment.js';
-import type { Diagnostic, Result } from '../../model/result.js';
+import type { Result, WorkloadResult } from '../../model/result.js';
 import { time } from '../../util/format.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import { isSynchronous } from '../../plan/engines.js';
@@ -11,23 +11,12 @@ import { bonferroniTail } from '../../analysis/statistics.js';
 import { Timeline } from '../../analysis/timeline.js';
 import { type Estimate, estimateMetric, type Observations, splitIntoBatches, sumBatches } from './bounds.js';
 import { findLimitedWorkloads, type LimitRequest } from './options.js';
-
-/** These warnings mean that the run measured something other than the target under the requested load. */
-const INVALIDATING: readonly Diagnostic['code'][] = [
-  'IO_STUCK',
-  'READS_NOT_FROM_DEVICE',
-  'UNWRITTEN_BLOCKS',
-  'WRITES_NOT_DURABLE',
-  'RATE_NOT_REACHED',
-  'TOO_FEW_SAMPLES',
-];
+import { explainInvalid, explainPause, MIN_IOS_TO_PASS } from './validity.js';
 
 /** Each evaluation during the run is another chance to be wrong, so each must be far more certain. */
 const EARLY_RISK = 0.001;
 /** A short run may not have seen a burst of slow I/Os yet. */
 const EARLY_BURST = 4;
-/** With fewer I/Os, TOO_FEW_SAMPLES would invalidate the pass that the run was stopped for. */
-const MIN_IOS_TO_PASS = 100;
 const MAX_SLOTS = 256;
 
 const CACHED_WRITE =
@@ -123,21 +112,21 @@ export class LimitEvaluator {
   conclude(result: Result, stuckNs: number): JudgedLimit {
     const workloads = this.#workloads.map((i) => result.workloads[i]!);
     const estimate = this.#estimate(this.#limit.workload === null ? result : workloads[0]!);
+    const paused = explainPause(result, this.#workloads);
+    if (paused) return this.#toJudgedLimit(estimate, { verdict: 'inconclusive', reason: paused });
     if (stuckNs > 0) return this.#toJudgedLimit(estimate, this.#decideWhenStuck(estimate, stuckNs));
     const decision = decideByBounds(this.#limit, estimate);
-    const { op } = this.#limit.metric;
-    if (decision.verdict === 'pass' && this.#measuresPageCache)
-      return this.#toJudgedLimit(estimate, { verdict: 'inconclusive', reason: CACHED_WRITE });
-    // TOO_FEW_SAMPLES may be about another operation than this limit's.
-    const hasEnough = op !== null && workloads.every((workload) => (workload[op]?.ios ?? 0) >= MIN_IOS_TO_PASS);
-    const [invalidating] = INVALIDATING.filter((code) => code !== 'TOO_FEW_SAMPLES' || !hasEnough).flatMap((code) =>
-      result.diagnostics.filter(
-        (one) => one.code === code && one.severity === 'warning' && workloads.some(({ name }) => name === one.workload),
-      ),
-    );
-    if (!invalidating || decision.verdict === 'fail') return this.#toJudgedLimit(estimate, decision);
-    const reason = `The measurement is not valid (${invalidating.code}). ${invalidating.message}`;
-    return this.#toJudgedLimit(estimate, { verdict: 'inconclusive', reason });
+    if (decision.verdict === 'fail') return this.#toJudgedLimit(estimate, decision);
+    const stalled = this.#failByUncountedWait(workloads);
+    if (stalled) return stalled;
+    const cached = decision.verdict === 'pass' && this.#measuresPageCache ? CACHED_WRITE : undefined;
+    const reason = cached ?? explainInvalid(result, this.#workloads, this.#limit.metric.op);
+    return this.#toJudgedLimit(estimate, reason ? { verdict: 'inconclusive', reason } : decision);
+  }
+
+  /** The verdict of a run that was paused, and did not end in time. */
+  abandonPaused(reason: string): JudgedLimit {
+    return this.#toJudgedLimit(this.#estimate(null), { verdict: 'inconclusive', reason });
   }
 
   /** The verdict of a run that did not end in time. Never a pass, since there are no diagnostics to validate it. */
@@ -163,6 +152,19 @@ export class LimitEvaluator {
     const batches = splitIntoBatches(this.#timeline);
     const risk = bonferroniTail(this.#evaluatorCount);
     return estimateMetric(this.#limit.metric, { batches, figures, risk, minBurst: this.#inFlight });
+  }
+
+  /** A call from the warm-up is in no latency, so it counts with the part of the measured time that it took. */
+  #failByUncountedWait(workloads: readonly WorkloadResult[]): JudgedLimit | null {
+    const { metric, max } = this.#limit;
+    const { op, statistic } = metric;
+    if (op === null || statistic !== 'max' || max === null) return null;
+    const ns = workloads
+      .flatMap(({ jobs }) => jobs)
+      .reduce((most, job) => Math.max(most, job.uncountedNs?.[op] ?? 0), 0);
+    if (ns <= max) return null;
+    const reason = `A ${op} that began in the warm-up took ${time(ns)} of the measured time, longer than the limit of ${time(max)} on ${formatSubject(this.#limit)}.`;
+    return this.#toJudgedLimit({ value: ns, low: ns, high: null }, { verdict: 'fail', reason });
   }
 
   /** An I/O still in flight is in no percentile, so it counts with the time that it has waited so far. */

@@ -59,6 +59,10 @@ export class LimitSet {
     return this.#judgeEach((evaluator) => evaluator.abandon(why, measuredNs, stuckNs));
   }
 
+  abandonPaused(reason: string): JudgedLimit[] {
+    return this.#judgeEach((evaluator) => evaluator.abandonPaused(reason));
+  }
+
   #judgeEach(judge: (evaluator: LimitEvaluator, host: string | null) => JudgedLimit): JudgedLimit[] {
     return this.#evaluators.map((byHost) =>
       findWorstHost(

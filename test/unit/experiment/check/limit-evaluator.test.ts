@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { LimitEvaluator } from '../../../../src/experiment/check/limit-evaluator.ts';
 import { readCheckOptions } from '../../../../src/experiment/check/options.ts';
 import { toLatency } from '../../../../src/analysis/histogram.ts';
+import { NO_TARGET } from '../../../../src/plan/facts.ts';
 import { noise, frequency } from '../../../support/synthetic.ts';
 
 const INTERVAL_NS = 50e6;
@@ -46,7 +47,10 @@ function simulate(limit, seconds, nextNs, diagnostics = []) {
   }
   const read = { ios: all.length, iops: (all.length / now) * 1e9, latency: toLatency(summarize(all, 128)) };
   return {
-    ...evaluator.conclude({ read, workloads: [{ name: 'randread', read }], diagnostics }, 0),
+    ...evaluator.conclude(
+      { read, workloads: [{ name: 'randread', target: NO_TARGET, jobs: [], read }], diagnostics },
+      0,
+    ),
     seconds: now / 1e9,
     evaluator,
   };

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "os/linux/time.h"
+#include "os/linux/usage.h"
+
+namespace iodyno {
+
+struct Pause {
+  uint64_t start_ns;
+  uint64_t end_ns;
+};
+
+// Finds the times in which the whole process did not run: SIGSTOP, a frozen cgroup or a suspended machine. A thread
+// that does no I/O ticks regularly, and a late tick is a pause unless the thread's own accounting explains it.
+// src/backend/node-fs/pause-thread.ts does the same.
+class PauseWatch {
+ public:
+  static constexpr uint64_t kTickNs = 20 * kMillisecond;
+
+  // Always from the same thread, which must not ask to sleep for longer than kTickNs in between.
+  void tick(uint64_t now_ns) {
+    const Usage usage = current_thread_usage();
+    const uint64_t runnable_ns = usage.user_ns + usage.system_ns + run_queue_wait_ns();
+    observe(now_ns, runnable_ns, usage.major_faults);
+  }
+
+  // `runnable_ns` is the thread's total time on a core or waiting for one.
+  void observe(uint64_t now_ns, uint64_t runnable_ns, uint64_t major_faults) {
+    const uint64_t due_ns = last_ns_ + kTickNs;
+    const uint64_t explained_ns = std::max(runnable_ns, runnable_ns_) - runnable_ns_;
+    // A major fault waits for a disk, which may be the stalled target.
+    if (has_ticked_ && major_faults == major_faults_ && now_ns >= due_ns + explained_ns + kMinPauseNs) {
+      const std::lock_guard lock(mutex_);
+      if (pauses_.size() < kMaxPauses) pauses_.push_back({due_ns, now_ns - explained_ns});
+      resumed_ns_ = now_ns;
+    }
+    has_ticked_ = true;
+    last_ns_ = now_ns;
+    runnable_ns_ = runnable_ns;
+    major_faults_ = major_faults;
+  }
+
+  // For the ticking thread: when the last pause ended, or 0.
+  [[nodiscard]] uint64_t resumed_ns() const { return resumed_ns_; }
+
+  // For any thread.
+  [[nodiscard]] std::vector<Pause> pauses() const {
+    const std::lock_guard lock(mutex_);
+    return pauses_;
+  }
+
+ private:
+  static constexpr uint64_t kMinPauseNs = 25 * kMillisecond;
+  static constexpr size_t kMaxPauses = 1024;
+
+  bool has_ticked_ = false;
+  uint64_t last_ns_ = 0;
+  uint64_t runnable_ns_ = 0;
+  uint64_t major_faults_ = 0;
+  uint64_t resumed_ns_ = 0;
+  mutable std::mutex mutex_;
+  std::vector<Pause> pauses_;
+};
+
+}  // namespace iodyno

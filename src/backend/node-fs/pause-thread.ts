@@ -1,0 +1,31 @@
+// Finds the times in which the whole process did not run. Mirrors native/job/pause_watch.h.
+import { parentPort, workerData } from 'node:worker_threads';
+import { readRunnableNs } from '../../os/linux/run-queue.js';
+import { PHASE, type PauseMessage } from './pause-watch.js';
+
+const TICK_NS = 20e6;
+const MIN_PAUSE_NS = 25e6;
+
+const post = (message: PauseMessage): void => parentPort!.postMessage(message);
+const read = (): { atNs: number; runnableNs: number } => ({
+  atNs: performance.now() * 1e6,
+  runnableNs: readRunnableNs(),
+});
+
+const cell = workerData as Int32Array;
+let originNs: number | undefined;
+let last = read();
+post('ready');
+for (let phase = PHASE.waiting; phase !== PHASE.ended;) {
+  Atomics.wait(cell, 0, phase, TICK_NS / 1e6);
+  phase = Atomics.load(cell, 0);
+  const now = read();
+  const dueNs = last.atNs + TICK_NS;
+  const endNs = now.atNs - (now.runnableNs - last.runnableNs);
+  // The start wakes this thread, so it was no later than the tick was due.
+  if (phase !== PHASE.waiting) originNs ??= Math.min(now.atNs, dueNs);
+  if (originNs !== undefined && endNs - dueNs >= MIN_PAUSE_NS)
+    post({ startNs: Math.round(dueNs - originNs), endNs: Math.round(endNs - originNs) });
+  last = now;
+}
+post('ended');
