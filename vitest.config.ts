@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 /** The integration tests that cannot share the machine. All the others must pass on a busy one. */
 const SERIAL_INTEGRATION = [
   // These read a disk's counters, use swap, or exhaust a machine-wide limit.
-  'safety/{devices,diagnostics,resources}',
+  'safety/{devices,diagnostics,resources,stack}',
   // These act while a short run is in progress, or need it to get far enough in a fixed time.
   'safety/{faults,verify}',
   'apps/{database-cleanup,databases,file-suites,reviews}',

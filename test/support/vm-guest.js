@@ -1,6 +1,6 @@
 // The half of vm.ts that runs in the guest, where nothing compiles TypeScript.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 
@@ -11,6 +11,25 @@ const command = (file) => (args) => {
   const { status, signal, stdout, stderr } = spawnSync('sh', shell, { cwd: '/tmp', encoding: 'utf8' });
   return { code: status, signal, stdout, stderr };
 };
+
+/** The kernel's counts for a block device, or for the one that holds a file. Merged I/Os count as they were issued. */
+function diskCounts(path) {
+  const status = statSync(path);
+  const number = status.isBlockDevice() ? status.rdev : status.dev;
+  const name = `${(number >> 8) & 0xfff}:${(number & 0xff) | ((number >> 12) & 0xfff00)}`;
+  const fields = readFileSync(`/sys/dev/block/${name}/stat`, 'utf8').trim().split(/\s+/).map(Number);
+  const from = (first) => ({ ios: fields[first] + fields[first + 1], bytes: fields[first + 2] * 512 });
+  return { read: from(0), write: from(4), trim: from(11) };
+}
+
+/** What `work` resolves with, and what the kernel counted on the device of `path` meanwhile. */
+async function counted(path, work) {
+  const before = diskCounts(path);
+  const result = await work();
+  const kernel = diskCounts(path);
+  for (const op of Object.keys(kernel)) for (const unit of ['ios', 'bytes']) kernel[op][unit] -= before[op][unit];
+  return { result, kernel };
+}
 
 /** Saves each outcome at once, so that a case that hangs or crashes does not lose the earlier ones. */
 export async function runCases(tools) {
@@ -24,6 +43,7 @@ export async function runCases(tools) {
       outcome.value = await body({
         ...tools,
         input,
+        counted,
         cli: command('main.js'),
         fio: command('fio-main.js'),
         /** An empty directory on ext4. */
