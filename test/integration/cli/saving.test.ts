@@ -101,7 +101,7 @@ describe.concurrent('an earlier PASS does not outlast', () => {
     ['SIGKILL', 'it was killed'],
   ])('a check that gets %s', async ([signal, words], context) => {
     const dir = directoryWith(context, EARLIER);
-    const line = `check . --keep kept --size 1m --rate-iops 10 --warmup 50 --budget 60 --min read.iops=1 ${OUTPUTS}`;
+    const line = `check . --keep kept --size 1m --rate-iops 10 --warmup 50 --budget 600 --min read.iops=1 ${OUTPUTS}`;
     const { child, done } = launch([process.execPath, CLI, ...line.split(' ')], { cwd: dir.cwd, context });
     await vi.waitUntil(() => dir.names().includes('kept'), 30_000);
     child.kill(signal);

@@ -92,7 +92,7 @@ describe('a saved report is not measured', async () => {
 
   it.for([
     ['result.json', json.padEnd(64 * KiB)],
-    ['utf16', Buffer.from(`\ufeff${json}`.padEnd(64 * KiB), 'utf16le')],
+    ['utf16', Buffer.from(`\ufeff${json}`.padEnd(9999), 'utf16le')],
     ...['text', 'markdown', 'csv', 'html', 'prometheus', 'pts-xml'].map((as) => [as, format(result, as).padEnd(9999)]),
   ])('as %s', async ([name, contents]) => {
     const limits = [{ metric: 'read.iops', min: 1 }];
