@@ -9,12 +9,12 @@ needs(DISK);
 it('eleven calls of every entry point share a signal with no warning, and all of them hear it', async () => {
   const outcome = await inChild(
     async ({ iodyno, failure, sleep, input: target }) => {
-      const { getEventListeners, getMaxListeners } = process.getBuiltinModule('node:events');
+      const events = process.getBuiltinModule('node:events');
       const warnings = [];
       process.on('warning', ({ message }) => warnings.push(message));
       const controller = new AbortController();
       const { signal } = controller;
-      const limit = getMaxListeners(signal);
+      const limit = events.getMaxListeners(signal);
       const workload = { pattern: 'randread', size: '64k', duration: '1h', rate: { iops: 1 } };
       const calls = [
         () => iodyno.run({ target, workload, signal }),
@@ -38,8 +38,8 @@ it('eleven calls of every entry point share a signal with no warning, and all of
       controller.abort();
       const names = (await Promise.all(endless)).map(({ name }) => name);
       await sleep(0);
-      const listeners = getEventListeners(signal, 'abort').length;
-      return { warnings, names: [...new Set(names)], listeners, isLimitKept: getMaxListeners(signal) === limit };
+      const listeners = events.getEventListeners(signal, 'abort').length;
+      return { warnings, names: [...new Set(names)], listeners, isLimitKept: events.getMaxListeners(signal) === limit };
     },
     { input: scratchDir() },
   );
@@ -52,7 +52,8 @@ it('a failed start() is an unhandled rejection, unless its caller is told in ano
     process.on('unhandledRejection', ({ message }) => seen.push(message));
     const startBad = (pattern) => iodyno.start({ workload: { pattern } });
     const drain = async (running) => {
-      for await (const progress of running) void progress;
+      const phases = [];
+      for await (const { phase } of running) phases.push(phase);
     };
     startBad('ignored');
     await failure(startBad('awaited').result);
