@@ -79,6 +79,8 @@ function match(
     const [a, b] = [inBaseline.get(test.id), inCandidate.get(test.id)];
     const miss = (reason: string): unknown => missing.push({ test: test.id, title: test.title, reason });
     const unusable = unusableReason('baseline', a) ?? unusableReason('candidate', b);
+    // A scorecard that was stored without its runs has no rows for a test's workloads. The test itself is still judged.
+    if (test.partOf && unusable) continue;
     if (!a || !b || unusable) {
       miss(unusable!);
       continue;
