@@ -16,6 +16,8 @@ import type { ResolvedTarget } from './locate.js';
 /** The identity of each path, or '' if it cannot be seen. */
 export type Identify = (paths: string[]) => Promise<string[]>;
 
+export const IS_SWAP = 'it is swap';
+
 interface Backings {
   loops: (AttachedLoop & { identity: string })[];
   swaps: string[];
@@ -52,7 +54,7 @@ export class UserFinder {
     const attached = loops.filter(({ identity }) => identities.includes(identity));
     return [
       ...(device ? [...findDeviceUsers(device.own, this.#mounts), ...this.#findTwinUsers(device, loops)] : []),
-      ...(!device && swaps.includes(target.identity) ? ['it is swap'] : []),
+      ...(!device && swaps.includes(target.identity) ? [IS_SWAP] : []),
       ...attached.map(({ name }) => `the loop device ${name} is attached to it`),
     ];
   }

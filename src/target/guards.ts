@@ -10,7 +10,7 @@ import { exactSize, list } from '../util/format.js';
 import { requireOutsideDev } from './dev-directory.js';
 import { inspectDevice } from './device-contents.js';
 import { explainFailure } from './failures.js';
-import { UserFinder } from './file-users.js';
+import { IS_SWAP, UserFinder } from './file-users.js';
 import { failedWith, type Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
 
@@ -106,6 +106,8 @@ export class WriteGuard {
     }
 
     const users = await this.#users.find(target);
+    // The kernel lets nothing change a swap file, so no option would help.
+    if (users.includes(IS_SWAP)) throw inUse(path, IS_SWAP, 'Run swapoff on it first, or choose another file');
     if (users.length > 0) throw inUse(path, list(users), allows === 'blank' ? remedy : undefined);
     if (allows === 'unused' || role === 'kept' || (allows === 'blank' && role !== 'device')) return;
     if (role !== 'device')

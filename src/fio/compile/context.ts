@@ -1,4 +1,5 @@
 import type { WritePolicy } from '../../plan/run-plan.js';
+import type { MemoryBudget } from '../../target/memory-budget.js';
 import type { TargetSet } from '../../target/target-set.js';
 import type { FioFlags, FioJob } from '../parse/types.js';
 
@@ -21,6 +22,7 @@ export interface CompileContext {
   face: FioFace;
   flags: FioFlags;
   targets: TargetSet;
+  memory: MemoryBudget;
   /** For steps that can take long. */
   throwIfStopped(): void;
   /** The sizes that files will have once the earlier jobs' layouts are done, by the targets' keys. */

@@ -6,12 +6,14 @@ import { pathFrom } from '../../util/paths.js';
 import type { FioJob } from '../parse/types.js';
 import type { CompileContext } from './context.js';
 
-function generateNames({ heading, options }: FioJob, clone: number): string[] {
+function requireFileLimit({ options }: FioJob): void {
   const maxFiles = Math.floor(LIMITS.filesInJob / options.numjobs);
-  if (options.nrfiles > maxFiles) {
-    const problem = `nrfiles times numjobs is past the limit of ${count(LIMITS.filesInJob)} files for a job`;
-    throw new IodynoError('LIMIT_EXCEEDED', problem, `Give nrfiles of at most ${maxFiles}`);
-  }
+  if (options.nrfiles <= maxFiles) return;
+  const problem = `nrfiles times numjobs is past the limit of ${count(LIMITS.filesInJob)} files for a job`;
+  throw new IodynoError('LIMIT_EXCEEDED', problem, `Give nrfiles of at most ${maxFiles}`);
+}
+
+function generateNames({ heading, options }: FioJob, clone: number): string[] {
   return Array.from({ length: options.nrfiles }, (_, file) => {
     const values: Record<string, string | number> = { jobname: heading, jobnum: clone, filenum: file, clientuid: '' };
     return options.filename_format.replaceAll(/\$(jobname|jobnum|filenum|clientuid)/gi, (_all, key: string) =>
@@ -44,13 +46,15 @@ async function listOpendir(opendir: string, { face, targets }: CompileContext): 
 
 /** For each clone: its files' names, relative to the working directory if they were typed so. */
 export async function listNames(job: FioJob, context: CompileContext): Promise<string[][]> {
-  const { filename, directory, opendir, numjobs } = job.options;
+  const { filename, directory, opendir, nrfiles, numjobs } = job.options;
   if (filename?.includes('-')) {
     const problem = "filename '-' stands for a pipe, and only files and devices are supported";
     throw new IodynoError('TARGET_UNSUPPORTED', problem, 'Give a file or a device');
   }
   const found = opendir === null ? [] : await listOpendir(opendir, context);
   const common = filename ?? (opendir === null ? await findNamedDevice(job, context) : []);
+  if (common === null) requireFileLimit(job);
+  await context.memory.addFiles(((common?.length ?? nrfiles) + found.length) * numjobs);
   return Array.from({ length: numjobs }, (_, clone) => {
     const base = directory?.[clone % directory.length];
     const named = (common ?? generateNames(job, clone)).map((name) => (base === undefined ? name : `${base}/${name}`));

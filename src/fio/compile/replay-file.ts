@@ -70,10 +70,12 @@ export async function prepareReplay(source: string, options: FioOptions, context
     lengths: { read: null, write: null, trim: null },
     alignment: 2 ** 20,
   };
+  const clonesEach = Math.ceil(options.numjobs / (options.read_iolog?.length ?? 1));
   let written = 0;
 
   for await (const entries of readTrace(source, options.replay_redirect === null, context)) {
     context.throwIfStopped();
+    const knownFiles = replay.files.length;
     const batch = Buffer.alloc(RECORD_BYTES * entries.length);
     let used = 0;
     for (const entry of entries) {
@@ -100,6 +102,7 @@ export async function prepareReplay(source: string, options: FioOptions, context
       batch.writeUint32LE(ACTIONS.indexOf(action), used + 24);
       used += RECORD_BYTES;
     }
+    await context.memory.addFiles((replay.files.length - knownFiles) * clonesEach);
     await handles.act('write', { file: records.file, offset: written, bytes: batch.subarray(0, used) }, tmpdir());
     written += used;
   }
