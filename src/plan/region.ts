@@ -1,4 +1,5 @@
-import { IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
+import { action, anyOf, option } from '../model/remedy.js';
 import type { WeightedSize } from '../model/options.js';
 import type { Settings } from '../model/result.js';
 import { exactSize } from '../util/format.js';
@@ -31,6 +32,8 @@ export function splitRegion(region: Range, unit: number, jobs: number, job: numb
   return { offset: region.offset + first * unit, size: count * unit };
 }
 
+const SHRINK_REGION = [action`lower ${option('size')}`, action`lower ${option('offset')}`];
+
 function toBytes(amount: Amount, key: string, whole: number | undefined): number {
   if (typeof amount === 'number') return amount;
   if (whole === undefined) throw invalid(key, `${amount.percent}%`, 'Give it in bytes: this target has no size yet');
@@ -54,14 +57,14 @@ export function resolveRegion(
   const size = request.size === null ? remaining : toBytes(request.size, 'size', whole);
   if (existingBytes !== undefined && (remaining <= 0 ? request.size === null || !grows : size > remaining && !grows)) {
     const needs = request.size === null ? `starts at ${exactSize(offset)}` : `ends at ${exactSize(offset + size)}`;
-    throw new IodynoError(
+    throw createError(
       'TARGET_TOO_SMALL',
       `${target?.path} holds ${exactSize(existingBytes)}, and the region ${needs}`,
-      'Give a smaller size or offset, or give a directory, where iodyno creates a scratch file of any size',
+      anyOf(...SHRINK_REGION, 'give a directory, where iodyno creates a scratch file of any size'),
     );
   }
   if (offset + size > Number.MAX_SAFE_INTEGER) {
-    throw new IodynoError('LIMIT_EXCEEDED', 'The region ends past 8 PiB', 'Give a smaller size or offset');
+    throw createError('LIMIT_EXCEEDED', 'The region ends past 8 PiB', anyOf(...SHRINK_REGION));
   }
   return { offset, size };
 }

@@ -1,5 +1,5 @@
 // Rules that span several keys, or a key and the target: one function per rule.
-import { createError, IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
 import { type Action, action, anyOf, asGiven, byFace, option, optionName } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { exactSize, plural } from '../util/format.js';
@@ -45,10 +45,10 @@ const roomForEachJob: Rule = (settings) => {
 const trimSupport: Rule = (settings, target) => {
   if (directionShares(settings).trim === 0 || target?.role !== 'device' || target.info.device?.supportsTrim !== false)
     return;
-  throw new IodynoError(
+  throw createError(
     'TARGET_UNSUPPORTED',
     `${target.path} does not support trim`,
-    'Choose another pattern or device',
+    anyOf('choose another device', action`change ${option('pattern')}`),
   );
 };
 

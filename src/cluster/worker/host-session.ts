@@ -1,7 +1,8 @@
 import { open, opendir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { IodynoError, restateError } from '../../model/errors.js';
+import { createError, IodynoError, restateError } from '../../model/errors.js';
+import { action, anyOf, option } from '../../model/remedy.js';
 import type { Plan } from '../../model/plan.js';
 import type { Result } from '../../model/result.js';
 import type { Machine } from '../../plan/facts.js';
@@ -54,10 +55,10 @@ function restrictToSlices(
     const { index, count } = settings.sharing === 'split' ? slice : { index: 0, count: 1 };
     const region = splitRegion(settings, blockBounds(settings).smallest, count, index);
     if (region.size > 0) return { ...request, ...region };
-    throw new IodynoError(
+    throw createError(
       'TARGET_TOO_SMALL',
       'The region has fewer blocks than hosts',
-      'Give a larger size, or smaller blocks',
+      anyOf(action`raise ${option('size')}`, action`lower ${option('blockSize')}`),
     );
   });
 }
