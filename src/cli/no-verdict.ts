@@ -79,7 +79,8 @@ export async function findEarlierReports(
   known: readonly SidePath[],
   formats: readonly Format[],
 ): Promise<Destination[]> {
-  const { output: paths = [], junit = [], format, json } = command.opts<OutputFlags>();
+  const { output = [], junit = [], format, json } = command.opts<OutputFlags>();
+  const paths = [output].flat();
   const inputs = asInputs([...known.map(({ path }) => path), ...listOtherWords(args)], 'an argument');
   const sole = paths.length === 1 ? [...formats, 'json'].find((name) => name === format) : undefined;
   const found: Destination[] = [];

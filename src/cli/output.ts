@@ -10,7 +10,7 @@ import { hasContents, isOpenAs, isStream, requireFileName, saveFile } from './sa
 export interface OutputFlags {
   json?: boolean;
   format?: string;
-  output?: string[];
+  output?: string | string[];
   junit?: string[];
 }
 
@@ -97,7 +97,7 @@ function chooseFormat(
   const wanted = named.at(-1) ?? UNSUPPORTED_EXTENSION.exec(path)?.[1];
   if (!chosen && wanted && !named.some((name) => known.includes(name)))
     throw invalid('--output', path, `This command cannot write ${wanted}: use ${list(known, 'or')}`);
-  return (output.length > 1 ? (byExtension ?? chosen) : (chosen ?? byExtension)) ?? (json ? 'json' : 'text');
+  return ([output].flat().length > 1 ? (byExtension ?? chosen) : (chosen ?? byExtension)) ?? (json ? 'json' : 'text');
 }
 
 function toDestination(path: string, as: Destination['as']): Destination {
@@ -139,7 +139,7 @@ export class Output {
 
   /** `formats` are those that the command has besides JSON. */
   constructor(flags: OutputFlags, formats: readonly Format[] = FORMATS.scorecard) {
-    const outputs = (flags.output ?? []).map((path) => toDestination(path, chooseFormat(path, flags, formats)));
+    const outputs = [flags.output ?? []].flat().map((path) => toDestination(path, chooseFormat(path, flags, formats)));
     const stdout = outputs.find(({ path }) => isOpenAs(1, path));
     this.namesStdout = stdout !== undefined;
     this.destinations = [

@@ -14,7 +14,7 @@ const MAX_LINKS = 40;
 
 export async function identifySideFiles(paths: readonly SidePath[], targets: TargetSet): Promise<SideFile[]> {
   const found = await targets.identifyPaths(paths.map(({ path }) => path));
-  return paths.map(({ path: _, ...side }, i) => ({ ...side, target: found[i]! }));
+  return paths.map((side, i) => ({ ...side, target: found[i]! }));
 }
 
 /** `realpath`, as it will answer once the missing directories and files have been made. */
