@@ -8,11 +8,12 @@ import { ProgressQueue } from '../exec/progress-queue.js';
 import { isStopError, RunController } from '../exec/run-controller.js';
 import { inspectHost } from '../target/machine.js';
 import { readRunOptions, resolveWorkloads } from '../workload/run-options.js';
+import { WatchedPromise } from '../util/watched-promise.js';
 import { withExecutor } from '../cluster/with-executor.js';
 
 /** A run that has started. Iterate over it for progress; leaving the loop does not stop it. */
 export interface Running extends AsyncIterable<Progress> {
-  /** As with `run`, a failure is an unhandled rejection unless this is awaited, or the progress is being iterated over. */
+  /** If the run fails while nothing awaits this or reads the progress, the error is also a process warning. */
   result: Promise<Result>;
   /** Ends the run, and resolves with what was measured. */
   stop(): Promise<Result>;
@@ -60,13 +61,11 @@ export function start(options: RunOptions): Running {
     controller = new RunController({ ...read, onProgress });
     return runWorkloads(read, controller);
   };
-  const result: Promise<Result> = measure()
-    .finally(queue.end)
-    .catch((error: unknown) => {
-      // An iterator throws the error to its reader, and an abort was the caller's own doing.
-      if (readers > 0 || error instanceof AbortError) result.catch(() => {});
-      throw error;
-    });
+  // An unhandled rejection would end a host that means to await the result later. An abort was the caller's own doing.
+  const result = WatchedPromise.watch(measure().finally(queue.end), (error) => {
+    if (readers === 0 && !(error instanceof AbortError))
+      process.emitWarning(error instanceof Error ? error : String(error));
+  });
   return {
     result,
     stop() {

@@ -77,11 +77,15 @@ function shareOfRegion({ before, workload }: Evidence, ...kinds: ('holes' | 'unw
   return share >= 0.01 ? Math.min(share, 1) : null;
 }
 
-export const unwrittenBlocks: DiagnosticRule = (evidence) => {
+export const unwrittenBlocks: DiagnosticRule = (evidence, group) => {
+  const { job, totals } = evidence;
   // A job that reads only to verify its writes never reads an unwritten block.
-  const reads = evidence.totals.latency.read && evidence.job.directions.read?.weight;
+  const reads = totals.latency.read && job.directions.read?.weight;
   const share = reads && shareOfRegion(evidence, 'holes', 'unwritten');
   if (!share) return null;
+  // The job may have kept to the part that is written.
+  const bytes = totals.latency.read!.bytes;
+  if (job.direct && hasAccounting(evidence, group) && totals.usage.storageRead >= bytes) return null;
   const problem = `${percent(share)} of the region is holes or was never written, and reads there return zeros without touching the disk`;
   return warning('UNWRITTEN_BLOCKS', problem, WRITE_FIRST);
 };

@@ -46,16 +46,16 @@ it('eleven calls of every entry point share a signal with no warning, and all of
   expect(outcome).toEqual({ warnings: [], names: ['AbortError'], listeners: 0, isLimitKept: true });
 });
 
-it('a failed start() is an unhandled rejection, unless its caller is told in another way', async () => {
-  const unhandled = await inChild(async ({ iodyno, failure, once, sleep }) => {
+it('a failed start() that its caller would not hear of is a process warning, and can be awaited later', async () => {
+  const warned = await inChild(async ({ iodyno, failure, once, sleep }) => {
     const seen = [];
-    process.on('unhandledRejection', ({ message }) => seen.push(message));
+    process.on('warning', ({ message }) => seen.push(message));
     const startBad = (pattern) => iodyno.start({ workload: { pattern } });
     const drain = async (running) => {
       const phases = [];
       for await (const { phase } of running) phases.push(phase);
     };
-    startBad('ignored');
+    const ignored = startBad('ignored');
     await failure(startBad('awaited').result);
     await failure(startBad('stopped').stop());
     await failure(drain(startBad('iterated')));
@@ -67,8 +67,8 @@ it('a failed start() is an unhandled rejection, unless its caller is told in ano
     const onProgress = () => hasLeft && Promise.reject(new Error('after the loop'));
     for await (const progress of iodyno.start({ workload, interval: '10ms', onProgress })) if (progress) break;
     hasLeft = true;
-    await once(process, 'unhandledRejection');
-    return seen;
+    await once(process, 'warning');
+    return [...seen, (await failure(ignored.result)).code];
   });
-  expect(unhandled).toEqual([expect.stringContaining("'ignored'"), 'after the loop']);
+  expect(warned).toEqual([expect.stringContaining("'ignored'"), 'after the loop', 'INVALID_OPTION']);
 });
