@@ -11,7 +11,7 @@ const BYTES_PER_JOB = 160 * 1024;
 // A V8 isolate.
 const BYTES_PER_WORKER = 12 * 2 ** 20;
 
-export function estimateMemory(settings: Settings, pageBytes: number = 4096): number {
+export function estimateMemory(settings: Settings, pageBytes: number): number {
   const block = directionShares(settings).trim > 0 ? 1 : blockBounds(settings).largest;
   const overhead = engineTraits(settings.engine).backend === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
   return settings.jobs * (effectiveDepth(settings) * wholePages(block, pageBytes) + overhead);

@@ -32,8 +32,9 @@ async function pinnedAfterEach({ iodyno, fs, input: workloads }) {
       duration: '1m',
       ...own,
     };
-    runs.push(iodyno.start({ target: '.', workload, interval: '20ms' }));
-    for await (const { phase } of runs.at(-1)) if (phase === 'measure') break;
+    const run = iodyno.start({ target: '.', workload, interval: '20ms' });
+    runs.push(run);
+    for await (const { phase } of run) if (phase === 'measure') break;
     pinned.push(Number(/VmPin:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]));
   }
   const results = await Promise.all(runs.map((run) => run.stop()));
