@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -30,17 +31,19 @@ class PauseWatch {
   // `runnable_ns` is the thread's total time on a core or waiting for one.
   void observe(uint64_t now_ns, uint64_t runnable_ns, uint64_t major_faults) {
     const uint64_t due_ns = last_ns_ + kTickNs;
-    const uint64_t explained_ns = std::max(runnable_ns, runnable_ns_) - runnable_ns_;
+    // The last reading may already hold a wait that began after its clock was read, so count from the one before.
+    const uint64_t explained_ns = std::max(runnable_ns, earlier_.runnable_ns) - earlier_.runnable_ns;
     // A major fault waits for a disk, which may be the stalled target.
-    if (has_ticked_ && major_faults == major_faults_ && now_ns >= due_ns + explained_ns + kMinPauseNs) {
+    if (has_ticked_ && major_faults == earlier_.major_faults && now_ns >= due_ns + explained_ns + kMinPauseNs) {
       const std::lock_guard lock(mutex_);
       if (pauses_.size() < kMaxPauses) pauses_.push_back({due_ns, now_ns - explained_ns});
       resumed_ns_ = now_ns;
     }
-    has_ticked_ = true;
+    const Reading reading{runnable_ns, major_faults};
+    earlier_ = has_ticked_ ? last_ : reading;
+    last_ = reading;
     last_ns_ = now_ns;
-    runnable_ns_ = runnable_ns;
-    major_faults_ = major_faults;
+    has_ticked_ = true;
   }
 
   // For the ticking thread: when the last pause ended, or 0.
@@ -53,13 +56,18 @@ class PauseWatch {
   }
 
  private:
+  struct Reading {
+    uint64_t runnable_ns = 0;
+    uint64_t major_faults = 0;
+  };
+
   static constexpr uint64_t kMinPauseNs = 25 * kMillisecond;
   static constexpr size_t kMaxPauses = 1024;
 
   bool has_ticked_ = false;
   uint64_t last_ns_ = 0;
-  uint64_t runnable_ns_ = 0;
-  uint64_t major_faults_ = 0;
+  Reading last_;
+  Reading earlier_;
   uint64_t resumed_ns_ = 0;
   mutable std::mutex mutex_;
   std::vector<Pause> pauses_;

@@ -21,14 +21,22 @@ TEST_CASE("a call from the warm-up is followed to its end, past later calls in t
 
 TEST_CASE("a late tick is a pause, unless the thread waited for a core or for a page") {
   PauseWatch watch;
-  watch.observe(kSecond, 0, 0);
-  watch.observe(2 * kSecond, 990 * kMillisecond, 0);
-  watch.observe(3 * kSecond, 990 * kMillisecond, 1);
+  uint64_t now_ns = 0;
+  const auto tick_after = [&](uint64_t ms, uint64_t runnable_ms, uint64_t major_faults) {
+    watch.observe(now_ns += ms * kMillisecond, runnable_ms * kMillisecond, major_faults);
+  };
+  tick_after(0, 0, 0);
+  tick_after(1000, 990, 0);
+  // This wait began between the reading of the clock and that of the accounts.
+  tick_after(20, 1990, 0);
+  tick_after(1020, 1990, 0);
+  tick_after(1000, 1990, 1);
+  tick_after(20, 1990, 1);
   CHECK(watch.pauses().empty());
-  watch.observe(4 * kSecond, kSecond, 1);
+  tick_after(1000, 2000, 1);
   REQUIRE(watch.pauses().size() == 1);
-  CHECK(watch.pauses()[0].start_ns == 3 * kSecond + PauseWatch::kTickNs);
-  CHECK(watch.pauses()[0].end_ns == 4 * kSecond - 10 * kMillisecond);
+  CHECK(watch.pauses()[0].start_ns == now_ns - 980 * kMillisecond);
+  CHECK(watch.pauses()[0].end_ns == now_ns - 10 * kMillisecond);
 }
 
 }  // namespace iodyno

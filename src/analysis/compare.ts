@@ -51,8 +51,11 @@ function chosenMetrics(asked: readonly string[], tests: readonly ScorecardTest[]
   });
 }
 
-function unusableReason(side: string, test: ScorecardTest | undefined): string | null {
+function unusableReason(side: string, { findings }: Scorecard, test: ScorecardTest | undefined): string | null {
   if (!test) return `it is missing from the ${side}`;
+  // An application's test has no diagnostics.
+  if (findings?.some(({ code, tests }) => code === 'PROCESS_PAUSED' && tests.includes(test.id)))
+    return `the ${side} warned of PROCESS_PAUSED`;
   return test.status === 'complete'
     ? null
     : `it ${test.status === 'failed' ? '' : 'was '}${test.status} in the ${side}`;
@@ -78,7 +81,7 @@ function match(
   for (const test of new Map([...inBaseline, ...inCandidate]).values()) {
     const [a, b] = [inBaseline.get(test.id), inCandidate.get(test.id)];
     const miss = (reason: string): unknown => missing.push({ test: test.id, title: test.title, reason });
-    const unusable = unusableReason('baseline', a) ?? unusableReason('candidate', b);
+    const unusable = unusableReason('baseline', baseline, a) ?? unusableReason('candidate', candidate, b);
     // A scorecard that was stored without its runs has no rows for a test's workloads. The test itself is still judged.
     if (test.partOf && unusable) continue;
     if (!a || !b || unusable) {

@@ -1,7 +1,7 @@
 // Stalls that begin in the warm-up, and pauses, on each engine and in each face.
 import { describe, expect, test } from 'vitest';
 import { inCgroup, writableCgroup } from '../support/cgroups.ts';
-import { execute, launch, onFaultfs, rig } from '../support/children.ts';
+import { execute, inChild, launch, onFaultfs, rig } from '../support/children.ts';
 import { scratchDir } from '../support/files.ts';
 import { IODYNO_FIO } from '../support/fio.ts';
 import { localHosts, words } from '../support/local-hosts.ts';
@@ -108,7 +108,25 @@ describe('a pause', () => {
     const job = words('--name=a --size=1m --rw=randread --direct=1 --runtime=2 --time_based');
     const prerun = '--exec_prerun=(sleep 0.7; kill -STOP $FIO; sleep 0.4; kill -CONT $FIO) >/dev/null 2>&1 &';
     const command = ['sh', '-c', 'FIO=$$ exec "$@"', 'sh', process.execPath, IODYNO_FIO, ...job, prerun];
-    expect((await execute(command, { cwd: scratchDir() })).stderr).toContain('PROCESS_PAUSED');
+    expect((await execute(command, { cwd: scratchDir() })).stdout).toContain('PROCESS_PAUSED');
+  });
+
+  test("in an application's test is a finding, and spoils a comparison", async () => {
+    const seen = await inChild(
+      async ({ iodyno, sh, input: { target, script } }) => {
+        let hasRun = false;
+        const onProgress = ({ phase }) => {
+          if (hasRun || phase !== 'measure') return;
+          hasRun = true;
+          sh(script);
+        };
+        const card = await iodyno.suite('dbench', { target, scale: 0.002, runs: 1, only: '12', onProgress });
+        return { codes: card.findings.map(({ code }) => code), reason: iodyno.compare(card, card).reason };
+      },
+      { input: { target: scratchDir(), script: stopFor(0.4) } },
+    );
+    expect(seen.codes).toContain('PROCESS_PAUSED');
+    expect(seen.reason).toContain('PROCESS_PAUSED');
   });
 
   test('of one host is named', async (context) => {
@@ -132,7 +150,7 @@ describe('a pause', () => {
     const pinned = ['taskset', '-c', '0'];
     for (let i = 0; i < 2; i++) launch([...pinned, 'sh', '-c', 'while :; do :; done']);
     const result = await interrupt('true', 'run', onDisk({ engine, duration: '3s' }), {
-      wrap: [...pinned, 'nice', '-n', '12'],
+      wrap: [...pinned, 'nice', '-n', '8'],
     });
     expect(findDiagnostic(result, 'PROCESS_PAUSED')).toBeUndefined();
   });

@@ -42,7 +42,7 @@ test('a check passes on 200 MiB, and says that it shrank', async () => {
   expect([code, report.reason]).toEqual([0, expect.stringMatching(/SIZE_REDUCED.*reduced to 128 MiB/)]);
 });
 
-test("an application's test is reduced, and shares no chart with the full one", async () => {
+test("an application's test is reduced, and marked as such", async () => {
   const { code, report } = await reportOf('suite fs-mark --only 1000 --runs 1');
   expect(code).toBe(0);
   expect(report.tests).toMatchObject([{ status: 'complete', parameters: { files: 100, reducedTo: 0.1 } }]);
@@ -81,8 +81,8 @@ test('a loop device over tmpfs passes no check and no comparison, and can still 
   const dir = scratchDir();
   const script = `
     iodyno() { '${process.execPath}' '${CLI}' "$@" >&2; echo $?; }
-    iodyno check $RIG_DIR --preset etcd
-    iodyno check $RIG_DIR --pattern randtrim --size 32m --bytes 100% --min trim.iops=5
+    iodyno check $RIG_DIR --preset etcd --budget 5
+    iodyno check $RIG_DIR --pattern randtrim --size 32m --bytes 100% --min trim.iops=5 --budget 5
     iodyno check $RIG_DIR --pattern randread --size 8m --min read.iops=1000000000
     iodyno sweep $RIG_DIR --repeat 5 --size 8m --duration 200ms --rate-iops 1000 --output ${dir}/a.json
     iodyno compare ${dir}/a.json ${dir}/a.json --metrics read.iops`;

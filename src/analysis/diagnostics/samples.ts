@@ -89,7 +89,8 @@ function poolSpeeds(slots: readonly Slot[]): { speeds: number[]; stepNs: number 
 
 export const unstable: DiagnosticRule = ({ totals: { latency, window }, series }, { record, all }) => {
   const reports = all.flatMap((other) => other.reports);
-  if (!window || reports.some((report) => report.outstanding)) return null;
+  // A job that reads back between its passes stops writing meanwhile.
+  if (!window || reports.some((report) => report.outstanding || report.details?.verifyNs)) return null;
   // The load changes when any job ends, so later changes of speed mean nothing.
   const originNs = shortestWarmupNs(listJobs(record.group));
   const untilNs = Math.min(...reports.map((report) => report.window?.endNs ?? Infinity)) - originNs;

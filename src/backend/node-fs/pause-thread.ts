@@ -15,17 +15,18 @@ const read = (): { atNs: number; runnableNs: number } => ({
 const cell = workerData as Int32Array;
 let originNs: number | undefined;
 let last = read();
+let earlier = last;
 post('ready');
 for (let phase = PHASE.waiting; phase !== PHASE.ended;) {
   Atomics.wait(cell, 0, phase, TICK_NS / 1e6);
   phase = Atomics.load(cell, 0);
   const now = read();
   const dueNs = last.atNs + TICK_NS;
-  const endNs = now.atNs - (now.runnableNs - last.runnableNs);
+  // The last reading may already hold a wait that began after its clock was read, so count from the one before.
+  const endNs = now.atNs - (now.runnableNs - earlier.runnableNs);
   // The start wakes this thread, so it was no later than the tick was due.
   if (phase !== PHASE.waiting) originNs ??= Math.min(now.atNs, dueNs);
   if (originNs !== undefined && endNs - dueNs >= MIN_PAUSE_NS)
     post({ startNs: Math.round(dueNs - originNs), endNs: Math.round(endNs - originNs) });
-  last = now;
+  [earlier, last] = [last, now];
 }
-post('ended');

@@ -3,7 +3,7 @@ import { startThread } from './threads.js';
 
 export const PHASE = { waiting: 0, running: 1, ended: 2 };
 
-export type PauseMessage = 'ready' | Pause | 'ended';
+export type PauseMessage = 'ready' | Pause;
 
 const MAX_PAUSES = 1024;
 
@@ -13,18 +13,18 @@ export class PauseWatch {
   readonly #phase = new Int32Array(new SharedArrayBuffer(4));
   #ended: Promise<void> = Promise.resolve();
 
-  /** If the thread cannot start, the run goes on without it. */
+  /** If the thread cannot start, the run goes on without it. Call `end` afterwards, whatever happens. */
   prepare(): Promise<void> {
     return new Promise((onReady) => {
       this.#ended = new Promise((onEnd) => {
         const exit = (): void => [onReady, onEnd].forEach((resolve) => resolve());
         const message = (one: PauseMessage): void => {
           if (one === 'ready') onReady();
-          else if (one === 'ended') onEnd();
           else if (this.pauses.length < MAX_PAUSES) this.pauses.push(one);
         };
         try {
-          startThread('pause-thread', { message, exit }, this.#phase);
+          // A caller may be waiting for nothing else.
+          startThread('pause-thread', { message, exit }, this.#phase).ref();
         } catch {
           exit();
         }
@@ -36,7 +36,7 @@ export class PauseWatch {
     this.#enter(PHASE.running);
   }
 
-  /** Resolves once `pauses` is complete. */
+  /** Resolves once the thread has exited, and `pauses` is complete. */
   end(): Promise<void> {
     this.#enter(PHASE.ended);
     return this.#ended;

@@ -178,7 +178,7 @@ class Checker {
     const hung = outstandingNs > 1e9 ? `, with an I/O outstanding for ${time(outstandingNs)}` : '';
     const why = hasStarted
       ? `${spent} before the run had ended. Give a longer budget.`
-      : `${spent} before the measurement began${hung}. Give a longer budget, or a smaller size.`;
+      : `${spent} before the measurement began${hung}. Give a longer budget${this.#request.preset ? '' : ', or a smaller size'}.`;
     // An I/O that was issued a moment ago is not stuck: this process is just late.
     const stuckNs = hasStarted && outstandingNs > 2 * this.#controller.intervalNs ? outstandingNs : 0;
     return this.#limits.abandon(why, (latest?.elapsedNs ?? 0) - this.#originNs(), stuckNs);

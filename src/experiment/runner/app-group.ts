@@ -3,6 +3,8 @@ import { clamp } from '../../util/numbers.js';
 import { IodynoError, isRefusal } from '../../model/errors.js';
 import type { Finding } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
+import { pausedTime } from '../../analysis/pauses.js';
+import { PauseWatch } from '../../backend/node-fs/pause-watch.js';
 import { isInMemory } from '../../plan/facts.js';
 import { removeAbandonedScratch, requireWritable } from '../../target/scratch-directory.js';
 import type { RunController } from '../../exec/run-controller.js';
@@ -12,6 +14,9 @@ import { AppTestState } from './app-test-state.js';
 import type { GroupRunner, ReadyTest } from './group-runner.js';
 import { IDLE_PROGRESS } from './progress.js';
 import { estimateRunTimeLeft } from './time-left.js';
+
+/** A CPU quota stops every thread too, for up to its period, which is 100 ms by default. */
+const LONGEST_THROTTLE_NS = 250e6;
 
 const REDUCTIONS = [0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001];
 
@@ -35,6 +40,7 @@ export class AppGroupRunner implements GroupRunner {
   readonly #state: AppTestState;
   readonly #controller: RunController;
   #callStartedMs = 0;
+  #wasPaused = false;
 
   constructor(group: AppTestGroup, controller: RunController) {
     this.group = group;
@@ -79,7 +85,8 @@ export class AppGroupRunner implements GroupRunner {
     };
     try {
       const run = await this.#callDriver(() => state.test.driver.open(state.test.settings, context));
-      if (run) await work([{ state, runOnce: () => state.runOnce(() => this.#callDriver(run)) }]);
+      if (run)
+        await this.#watchForPauses(() => work([{ state, runOnce: () => state.runOnce(() => this.#callDriver(run)) }]));
     } finally {
       await this.#tearDown(tearDowns);
     }
@@ -96,10 +103,24 @@ export class AppGroupRunner implements GroupRunner {
       SIZE_REDUCED:
         test !== tests[0] &&
         'The tests marked as reduced did not fit the free space or the memory, and ran at a smaller scale. Their figures cannot be compared with those of the full tests.',
+      PROCESS_PAUSED:
+        this.#wasPaused &&
+        `This process was paused during ${test.title}, as by SIGSTOP (Ctrl-Z), a frozen cgroup or a suspended virtual machine, and the figures may count that time. Run it again without a pause.`,
     };
     return Object.entries(messages).flatMap(([code, message]) =>
       message ? { code, message, inferred: false, tests: [test.id] } : [],
     );
+  }
+
+  async #watchForPauses(work: () => Promise<void>): Promise<void> {
+    const watch = new PauseWatch();
+    await watch.prepare();
+    const startedMs = performance.now();
+    watch.start();
+    await work().finally(() => watch.end());
+    const minNs = this.system.container.cpus === null ? 0 : LONGEST_THROTTLE_NS;
+    const pauses = watch.pauses.filter(({ startNs, endNs }) => endNs - startNs > minNs);
+    this.#wasPaused = pausedTime(pauses, { startNs: 0, endNs: (performance.now() - startedMs) * 1e6 }) > 0;
   }
 
   /** Checks the test, and reduces it if it does not fit and its sizes are not the user's. */
