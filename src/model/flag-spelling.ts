@@ -14,8 +14,9 @@ function withValue(flags: readonly string[], value: unknown): string {
   if (typeof value === 'boolean') return value ? flag : flag.replace('--', '--no-');
   const { call, every } = value as { call?: string; every?: number | string };
   if (flags.includes(`--${call}`)) return `--${call} ${every}`;
-  const isPlain = [value].flat().every((one) => typeof one !== 'object');
-  const text = isPlain ? [value].flat().join(',') : JSON.stringify(value);
+  const entries = [value].flat();
+  const isPlain = entries.every((one) => typeof one === 'string' || typeof one === 'number');
+  const text = isPlain ? entries.join(',') : JSON.stringify(value);
   return `${flag} ${/^[\w%+,./:=-]+$/.test(text) ? text : shellQuote(text)}`;
 }
 

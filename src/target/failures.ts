@@ -32,7 +32,11 @@ function explainRefusal(call: string, errno: string | null, path: string): Wordi
     ];
   }
   if (call === 'unnamed')
-    return ['TARGET_UNSUPPORTED', `The filesystem of ${path} cannot hold a file that has no name`, 'Use a directory on a local filesystem'];
+    return [
+      'TARGET_UNSUPPORTED',
+      `The filesystem of ${path} cannot hold a file that has no name`,
+      'Use a directory on a local filesystem',
+    ];
   if (!['open', 'create', 'access', 'link'].includes(call)) return null;
   switch (errno) {
     case 'ENOENT':
@@ -76,7 +80,7 @@ function explainIoError(call: string, errno: string | null, where: string): Word
     case null:
       return [
         'TARGET_TRUNCATED',
-        `A ${call} ${where} met the end of the file, which is shorter than the region or was truncated during the run`,
+        `A read ${where} met the end of the file, which is shorter than the region or was truncated during the run`,
         'Lay it out first, and keep other programs away from it',
       ];
     case 'ENOSPC':

@@ -133,7 +133,7 @@ export class HostSession {
   async ready(): Promise<void> {
     const changed = this.#sharedFilesToLayOut();
     if (changed.length > 0) {
-      this.#createdPaths = changed.filter(({ action }) => action === 'create').map(({ target }) => target.path);
+      this.#createdPaths = changed.filter((file) => file.action === 'create').map(({ target }) => target.path);
       for (const { target } of changed)
         await Promise.race([refreshAttributes(target.path), sleep(REFRESH_TIMEOUT_MS, null, { ref: false })]);
       await this.#planSlices();

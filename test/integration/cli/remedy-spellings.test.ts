@@ -250,7 +250,7 @@ it.each(['run', 'engines', 'sweep', 'check', 'suite', 'verify'])(
     const unnamed = [];
     // These take any text, or are not the library's options.
     const skipped = /^--(format|output|junit|config|vary|min|max|hostfile)$/;
-    for (const flag of Object.values(flags)
+    for (const flag of Object.values<string[]>(flags)
       .flat()
       .filter((one) => !skipped.test(one))) {
       const refusal = (...more) => give(() => runCommand([...args, ...more, `${flag}=`])).catch((thrown) => thrown);
@@ -288,7 +288,7 @@ describe.each([
         readDefault(optionRows().get(ref.option));
       // As a workload, fio's default of fixedbufs=0 leaves the choice to iodyno.
       const isFixedBuffers = ref.option === 'tuning.fixedBuffers';
-      const value = isFixedBuffers ? Boolean(jobs[0].options.fixedbufs) : read(asWorkload(jobs[0]).workload);
+      const value = isFixedBuffers ? jobs[0].options.fixedbufs : read(asWorkload(jobs[0]).workload);
       expect.soft(value, spelled).toEqual(read(nest(ref)));
     }
   });
@@ -312,5 +312,5 @@ it('no message of the core has a flag or a key as plain text', async () => {
     // The shape of an object is shown only to someone who gave one.
     return (!mayHaveFlags && flag.test(text)) || (face !== 'library' && key.test(text.replace(/\{.*\}/, '')));
   });
-  expect(offending.map(({ path, text }) => `${path}: ${text}`)).toEqual([]);
+  expect(offending).toEqual([]);
 });
