@@ -27,7 +27,7 @@ async function measureStack({ iodyno, sh, defer, input: { setUp, tearDown, path 
 
 describe.for(KERNELS)('Linux %s', (kernel) => {
   const devices = ['nvme', 'spare', 'crypt', 'md', 'lvm', 'multipath', 'zoned', 'nfs'];
-  const vm = createVm({ kernel, devices, flags: ['--size', '128M'] });
+  const vm = createVm({ kernel, devices, flags: ['--size', '128M', '--cpus', '1'] });
 
   vm.it(
     'info names the RAID level, the members, the volume, the paths and the zones',
