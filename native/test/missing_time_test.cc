@@ -12,7 +12,8 @@ TEST_CASE("a call from the warm-up is followed to its end, past later calls in t
   CarryOver carry_over;
   carry_over.follow(slots, 100);
   CHECK(carry_over.observe(110));
-  slots[1].issued_ns = slots[2].issued_ns = 111;
+  slots[1].issued_ns = 111;
+  slots[2].issued_ns = 111;
   CHECK(carry_over.observe(500));
   slots[0].issued_ns = 0;
   CHECK(!carry_over.observe(900));
