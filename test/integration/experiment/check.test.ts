@@ -219,7 +219,7 @@ test.each([
   [['--max', 'read.p99=10'], 'with its unit'],
   [['--min', 'read.bandwidth=500'], 'with its unit'],
   [['--max', 'sync.p99=10ms'], '--fdatasync 1'],
-  [['--min', 'write.iops=5'], 'a pattern that writes'],
+  [['--min', 'write.iops=5'], 'a --pattern that writes'],
   [['--max', 'read.response.p99=1ms'], 'need a rate'],
   [['--min', 'nobody:read.iops=5'], 'nobody'],
   [['--preset', 'etcd', '--budget', '1ms'], '100ms or more'],

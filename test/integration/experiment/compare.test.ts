@@ -15,7 +15,7 @@ test('two results have one sample per side', async () => {
   const once = () => run({ workload: { pattern: 'randread', engine: 'null', ios: 1000 } });
   const comparison = compare(await once(), await once());
   expect(comparison).toMatchObject({ verdict: 'inconclusive', missing: [], changes: [{ lowPercent: null }, {}] });
-  expect(format(comparison)).toContain('sweep --repeat 5');
+  expect(format(comparison)).toContain('sweep() and repeat: 5');
 });
 
 describe('the command', () => {
