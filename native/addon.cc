@@ -64,7 +64,8 @@ struct ToJs {
 // Returns { value }, { failure } for a system call that failed, or { bug } for an internal error.
 Value dispatch(const std::string& name, Resources& resources, const Value& argument) {
   try {
-    for (const std::span<const Operation> operations : {run_operations(), target_operations(), fileop_operations()}) {
+    for (const std::span<const Operation> operations :
+         {run_operations(), target_operations(), layout_operations(), fileop_operations()}) {
       for (const Operation& operation : operations) {
         if (operation.name == name) return Value::Fields{{"value", operation.call(resources, argument)}};
       }

@@ -25,6 +25,7 @@ struct Operation {
 };
 
 std::span<const Operation> target_operations();
+std::span<const Operation> layout_operations();
 std::span<const Operation> run_operations();
 std::span<const Operation> fileop_operations();
 

@@ -1,5 +1,6 @@
 #include "bridge/bridge.h"
 #include "bridge/fields.h"
+#include "os/linux/ledger.h"
 #include "sources/choice.h"
 
 namespace iodyno {
@@ -9,6 +10,7 @@ Region decode_region(const Value& value, const Registry<File>& files) {
   const Value& file = value["file"];
   Region region{file.is_null() ? nullptr : files.get(file.uint64()), value["offset"].uint64(), value["size"].uint64()};
   FieldReader{value}("bytesToEof", region.bytes_to_eof)("path", region.path)("path", region.name)("name", region.name);
+  FieldReader{value}("layoutFrom", region.layout_from);
   return region;
 }
 
@@ -39,7 +41,8 @@ void decode(const FieldReader& read, FileOptions& files) {
   read("openLazily", files.open_lazily)("create", files.create)("maxOpen", files.max_open);
   read("mmap", files.mmap)("mmapHugePages", files.mmap_huge_pages)("writeHint", files.write_hint);
   read("dropCache", files.drop_cache)("dropCacheOnClose", files.drop_cache_on_close);
-  read("unlinkEachPass", files.unlink_each_pass);
+  read("unlinkEachPass", files.unlink_each_pass)("ownOnly", files.own_only)("layoutBatch", files.layout_batch);
+  if (const FieldReader ledger = read["ledger"]) files.ledger = Ledger::find(ledger.value().uint64());
 }
 
 void decode(const FieldReader& read, Distribution& distribution) {

@@ -87,7 +87,9 @@ Value close(Resources& resources, const Value& argument) {
 }
 
 Value grow(Resources& resources, const Value& argument) {
-  return find_file(resources, argument)->grow(argument["size"].uint64(), argument["allocate"].flag());
+  const std::shared_ptr<File> file = find_file(resources, argument);
+  const uint64_t from = file->size();
+  return Fields{{"from", from}, {"isAllocated", file->grow(argument["size"].uint64(), argument["allocate"].flag())}};
 }
 
 Value evict(Resources& resources, const Value& argument) {

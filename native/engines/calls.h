@@ -2,11 +2,11 @@
 
 #include <sys/uio.h>
 
-#include <cstring>
 #include <span>
 
 #include "engines/sync.h"
 #include "job/random.h"
+#include "os/linux/mapped_copy.h"
 
 namespace iodyno {
 
@@ -38,7 +38,7 @@ class CallEngine : public BlockingEngine {
         return syscall(reads ? SYS_preadv2 : SYS_pwritev2, fd, &vector, 1, offset, 0, flags);
       }
       case Call::kCopy:
-        return copy(io);
+        return copy(io, fd);
       case Call::kAllocate: {
         constexpr std::array kModes{FALLOC_FL_KEEP_SIZE, 0, FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE};
         return fallocate(fd, kModes[io.op], offset, io.length) < 0 ? -1 : int64_t{io.length};
@@ -60,13 +60,29 @@ class CallEngine : public BlockingEngine {
     return transferred;
   }
 
-  [[nodiscard]] int64_t copy(const Io& io) const {
+  [[nodiscard]] int64_t copy(const Io& io, int fd) const {
     uint8_t* mapped = mappings_[io.file].data() + io.offset;
-    std::memcpy(io.op == kRead ? io.buffer : mapped, io.op == kRead ? mapped : io.buffer, io.length);
+    if (!copy_mapped(io.op == kRead ? io.buffer : mapped, io.op == kRead ? mapped : io.buffer, io.length))
+        [[unlikely]] {
+      return diagnose_fault(io, fd);
+    }
     if (!tuning_.uncached_copies) return io.length;
     const size_t into_page = io.offset % page_size();
     if (io.op == kWrite && msync(mapped - into_page, io.length + into_page, MS_SYNC) < 0) return -1;
     return madvise(mapped - into_page, io.length + into_page, MADV_DONTNEED) < 0 ? -1 : int64_t{io.length};
+  }
+
+  // SIGBUS carries no errno, but the same transfer by a system call does. ENXIO means that the file was truncated.
+  [[gnu::cold]] static int64_t diagnose_fault(const Io& io, int fd) {
+    const auto offset = static_cast<off_t>(io.offset);
+    const bool is_truncated = lseek(fd, 0, SEEK_END) < offset + io.length;
+    for (off_t done = 0, transferred = 1; !is_truncated && done < io.length && transferred > 0; done += transferred) {
+      const iovec rest{io.buffer + done, static_cast<size_t>(io.length - done)};
+      transferred = (io.op == kRead ? preadv : pwritev)(fd, &rest, 1, offset + done);
+      if (transferred < 0) return -1;
+    }
+    errno = is_truncated ? ENXIO : EIO;
+    return -1;
   }
 
   std::span<const Descriptor> files_;

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "os/linux/facts.h"
+#include "os/linux/ledger.h"
 
 namespace iodyno {
 namespace {
@@ -71,12 +72,43 @@ void FileSet::open_or_keep(uint32_t file) {
   if (options_.action == PathAction::kOpen) {
     on_file(file, [&] { open_descriptor(file); });
   } else if (options_.action != PathAction::kNothing) {
-    time_call(file, action_sink_,
-              [&] { descriptors_[file] = perform_path_action(options_.action, spec_.regions[file].path); });
+    perform_action(file);
   }
   state.is_open = true;
   ++state.open_count;
   if (trace_) trace_->note(file, "open");
+}
+
+// The ledger's checks are not timed.
+void FileSet::perform_action(uint32_t file) {
+  const std::string& path = spec_.regions[file].path;
+  if (options_.action == PathAction::kUnlink) require_removable(file);
+  if (options_.action == PathAction::kCreate && options_.own_only) {
+    descriptors_[file] = options_.ledger->create_with(path, [&] {
+      const uint64_t before_ns = clock_.now_ns();
+      Descriptor created = try_create_new(path, {.writable = true});
+      if (created && action_sink_ != nullptr) action_sink_->record(clock_.now_ns() - before_ns, 0);
+      return created;
+    });
+    if (descriptors_[file]) return;
+  }
+  time_call(file, action_sink_, [&] { descriptors_[file] = perform_path_action(options_.action, path); });
+}
+
+void FileSet::require_removable(uint32_t file) {
+  if (options_.own_only && !options_.ledger->may_remove(spec_.regions[file].path)) {
+    throw Failure("create", EEXIST).in_file(file);
+  }
+}
+
+Descriptor FileSet::open_region(const Region& region, const OpenMode& mode, uint64_t end) {
+  if (region.file) return open_for_io(region.file->descriptor().path(), mode);
+  if (options_.layout_batch) {
+    const Ledger::Layout layout{*options_.layout_batch, region.layout_from, end, options_.allocation,
+                                options_.own_only};
+    return options_.ledger->open_to_lay_out(region.path, mode.direct, layout);
+  }
+  return options_.own_only ? options_.ledger->open_own(region.path, mode) : open_for_io(region.path, mode);
 }
 
 // Its own open file description gives each job its own flags and read-ahead, and no shared reference count.
@@ -84,13 +116,13 @@ void FileSet::open_descriptor(uint32_t file) {
   const Region& region = spec_.regions[file];
   if (!region.file && region.path.empty()) return;
   const OpenMode mode{modifies_files(spec_), options_.create && !region.file, spec_.direct, spec_.sync.open_flag};
-  Descriptor opened = open_for_io(region.file ? region.file->descriptor().path() : region.path, mode);
+  const uint64_t end = region.offset + std::max(region.size, region.bytes_to_eof);
+  Descriptor opened = open_region(region, mode, end);
   // A device is written only through a handle that the guards have checked, whatever its path has come to mean since.
   if (mode.writable && !region.file && is_block_device(opened)) throw Failure("open", EPERM);
   const Descriptor& descriptor = descriptors_[file] = std::move(opened);
 
-  const uint64_t end = region.offset + std::max(region.size, region.bytes_to_eof);
-  if (options_.allocation != Allocation::kNone && !is_device_path(region.path)) {
+  if (options_.allocation != Allocation::kNone && !options_.layout_batch && !is_device_path(region.path)) {
     extend_file(descriptor, options_.allocation, end);
   }
   if (options_.drop_cache) drop_cache(file);
@@ -132,7 +164,9 @@ void FileSet::end_pass() {
   if (!options_.unlink_each_pass) return;
   for (uint32_t file = 0; file < states_.size(); ++file) {
     const Region& region = spec_.regions[file];
-    if (!region.file && !is_device_path(region.path)) on_file(file, [&] { unlink_if_present(region.path); });
+    if (region.file || is_device_path(region.path)) continue;
+    require_removable(file);
+    on_file(file, [&] { unlink_if_present(region.path); });
   }
 }
 

@@ -93,6 +93,9 @@ class FileSet {
   };
 
   void open_or_keep(uint32_t file);
+  void perform_action(uint32_t file);
+  void require_removable(uint32_t file);
+  Descriptor open_region(const Region& region, const OpenMode& mode, uint64_t end);
   void open_descriptor(uint32_t file);
   template <class Call>
   void time_call(uint32_t file, Histogram* sink, Call call);

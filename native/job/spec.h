@@ -13,11 +13,14 @@
 #include "engines/tuning.h"
 #include "os/linux/buffer_memory.h"
 #include "os/linux/file.h"
+#include "os/linux/job_files.h"
 #include "sources/spec.h"
 #include "verify/spec.h"
 
 // Configuration of one I/O thread. Mirrors src/plan/job-spec.ts, which explains the fields. TypeScript checks ranges.
 namespace iodyno {
+
+class Ledger;
 
 struct Region {
   std::shared_ptr<File> file;  // null if the file is opened by path, or not at all
@@ -26,6 +29,7 @@ struct Region {
   uint64_t bytes_to_eof = 0;
   std::string path{};
   std::string name{};
+  std::optional<uint64_t> layout_from{};
 };
 
 struct FileOptions {
@@ -44,6 +48,9 @@ struct FileOptions {
   bool unlink_each_pass = false;
   uint64_t write_hint = 0;
   uint64_t max_open = UINT64_MAX;
+  std::shared_ptr<Ledger> ledger;
+  bool own_only = false;
+  std::optional<uint64_t> layout_batch;
 };
 
 struct DataSpec {

@@ -1,4 +1,4 @@
-// Operations that lay out files and take them back. A ledger is the addon's record of the files that one run has
+// Operations that take back what a run made by path. A ledger is the addon's record of the files that one run has
 // created or extended by path: see native/os/linux/ledger.h. The caller chooses its id.
 
 interface Ledger {
@@ -6,8 +6,6 @@ interface Ledger {
 }
 
 export interface AsyncLayoutOperations {
-  /** `from` is the file's size just before. `isAllocated` is false if `allocate` is set and the filesystem cannot. */
-  extend(_: { file: number; size: number; allocate: boolean }): { from: number; isAllocated: boolean };
   /** Removes or shortens the files that this layout batch created or extended, unless they have changed since. */
   undoLayout(_: Ledger & { batch: number; paths: string[] }): null;
   /** `removePaths`, which skips the regular files that the run did not create. */
@@ -16,4 +14,4 @@ export interface AsyncLayoutOperations {
 }
 
 /** Node cannot link an unnamed file, and only fio jobs, which need the addon, open files by path. */
-export type AddonLayoutOperation = 'publish' | Exclude<keyof AsyncLayoutOperations, 'extend'>;
+export type AddonLayoutOperation = 'publish' | keyof AsyncLayoutOperations;

@@ -4,6 +4,7 @@ import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
 import type { VerifyCheckpoint } from '../plan/data-spec.js';
 import type { JobSpec, Range } from '../plan/job-spec.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from './fileop-operations.js';
+import type { AsyncLayoutOperations } from './layout-operations.js';
 
 /** A system call that failed. `errno` is 0 for a read that reached the end of the file. */
 export interface NativeFailure {
@@ -209,7 +210,7 @@ interface Run {
 }
 
 /** These may block, so each gets a thread of its own. */
-export interface AsyncOperations extends AsyncFileOpOperations {
+export interface AsyncOperations extends AsyncFileOpOperations, AsyncLayoutOperations {
   probeEngines(_: null): {
     /** For each engine that the kernel may refuse. Null if it did not. */
     failures: Partial<Record<EngineName, NativeFailure | null>>;
@@ -217,13 +218,16 @@ export interface AsyncOperations extends AsyncFileOpOperations {
   };
   locate(_: { path: string }): Handle;
   reopen(_: File & { writable: boolean; exclusive: boolean }): Handle;
-  /** Creates a file in the directory `file`. `publish` will link it as `name`, which is empty for scratch. */
+  /**
+   * Creates an unnamed file in the directory `file`. `publish` will link it as `name`, which is empty for scratch. Where
+   * such a file needs a name, the call that fails is `unnamed`.
+   */
   create(_: File & { name: string }): Handle;
   publish(_: File): null;
   remove(_: File & { directory: number; name: string }): null;
   close(_: { files: number[] }): null;
-  /** False if `allocate` is set and the filesystem cannot preallocate. */
-  grow(_: File & { size: number; allocate: boolean }): boolean;
+  /** `from` is the size just before. `isAllocated` is false if `allocate` is set and the filesystem cannot preallocate. */
+  grow(_: File & { size: number; allocate: boolean }): { from: number; isAllocated: boolean };
   /** Flushes the file, and drops the range from the page cache. */
   evict(_: File & Range): null;
   read(_: File & Range): Uint8Array;

@@ -9,6 +9,7 @@ import { groupBy } from '../util/lists.js';
 import { sleep } from '../util/timers.js';
 import { JobGroupRun } from './job-group-run.js';
 import { layOutFiles } from './lay-out.js';
+import { restrictToOwnFiles } from './own-files.js';
 import { estimateProgress, ProgressMeter } from './progress.js';
 import { isStopError } from './run-controller.js';
 import type { RunContext } from './context.js';
@@ -155,5 +156,5 @@ export class Execution {
  * that an earlier call laid out in the same context are used as they are.
  */
 export function execute(plan: RunPlan, context: RunContext, options: ExecuteOptions = {}): Promise<RunRecord> {
-  return new Execution(plan, context, options).run();
+  return new Execution(restrictToOwnFiles(plan, context), context, options).run();
 }

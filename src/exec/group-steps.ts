@@ -7,7 +7,6 @@ import { NO_TARGET } from '../plan/facts.js';
 import type { JobSpec, Range, Region } from '../plan/job-spec.js';
 import type { JobGroup, PlannedWorkload } from '../plan/run-plan.js';
 import { preReadJob } from '../plan/setup-jobs.js';
-import { explainFailure } from '../target/failures.js';
 import { exactSize } from '../util/format.js';
 import type { OpenFile, RunContext } from './context.js';
 import { finalCheckpoints, finalize, readBack, verifyFailed } from './read-back.js';
@@ -75,8 +74,7 @@ export async function removeFiles(
   { targets }: RunContext,
 ): Promise<void> {
   const paths = [...new Set(regionsByPath(jobs).map(({ path }) => path))];
-  const failure = await targets.remove(paths, what === 'files-and-directories');
-  if (failure) throw explainFailure({ call: 'unlink', errno: failure.errno, offset: null }, paths[failure.index]!);
+  await targets.remove(paths, what === 'files-and-directories', jobs[0]?.files?.ownOnly === true);
 }
 
 // Reads fail at the new end of a truncated file, but writes extend it again and leave holes.

@@ -71,6 +71,10 @@ function explainFeature(
       return ['IO_ERROR', failed, 'Check what is there, and that no other job or pass changes it'];
     default:
   }
+  if (job.files?.mmap && errno === 'ENXIO') {
+    const problem = `${path} was truncated during the run: a ${call} at offset ${offset} met its end`;
+    return ['TARGET_TRUNCATED', problem, 'Keep other programs away from it'];
+  }
   if (call === 'trim' && errno === 'ENOTTY')
     return ['TARGET_UNSUPPORTED', `${path} is not a block device, so it cannot be trimmed`, 'Use ioengine=falloc'];
   const { noWait, atomic, uncached, polledShare } = job.tuning ?? {};

@@ -1,20 +1,17 @@
 // Gives a plan's files their size and contents. Bytes that exist are always kept, except in kept scratch.
-import { mkdir, stat, truncate } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
-import { createError } from '../model/errors.js';
+import { basename } from 'node:path';
+import { createError, IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
-import type { Region } from '../plan/job-spec.js';
 import { noDirectIo } from '../plan/rules.js';
 import type { PlannedFile } from '../plan/run-plan.js';
-import { allocateJob, BULK_BLOCK, chooseAccess, fillJob, layoutJobs } from '../plan/setup-jobs.js';
-import { failedWith } from '../target/handles.js';
+import { BULK_BLOCK, layoutJobs } from '../plan/setup-jobs.js';
+import { failedWith, type Handles } from '../target/handles.js';
 import type { ResolvedTarget } from '../target/locate.js';
-import { writeTrailer } from '../target/scratch-trailer.js';
-import type { OpenFile, RunContext } from './context.js';
-import { runSetup, setupFor, trySetup } from './setup.js';
-
-/** Below this, setting up a queue costs more than it saves. */
-const MIN_QUEUED_BYTES = 16 * 2 ** 20;
+import { createFile, type NewFile } from '../target/new-file.js';
+import { readTrailer, writeTrailer } from '../target/scratch-trailer.js';
+import type { RunContext } from './context.js';
+import { getsLonger, layOutByPath } from './lay-out-paths.js';
+import { runSetup, setupFor } from './setup.js';
 
 interface Hooks {
   /** Runs a step whose failure belongs to a job group, or with null to the whole run. */
@@ -22,29 +19,36 @@ interface Hooks {
   onBatch(files: readonly PlannedFile[]): void;
 }
 
-/** A new file has no name yet, so that nothing is left if the run goes no further. */
-async function open(file: PlannedFile, { targets }: RunContext): Promise<OpenFile> {
+/** Returns the file if it is new. It does not have the target's name yet, so that nothing is left if the run ends here. */
+async function open(file: PlannedFile, { targets, openFiles }: RunContext): Promise<NewFile | null> {
   const target = file.target as ResolvedTarget;
-  const { role, path, directory, info } = target;
-  const handle =
-    file.action === 'use' || file.action === 'extend'
-      ? await targets.openExisting(target, file.writable, file.policy)
-      : await targets.handles.open(
-          'create',
-          { file: directory!.file, name: role === 'scratch' ? '' : basename(path) },
-          path,
-        );
+  const { path, info } = target;
+  const created = file.action === 'use' || file.action === 'extend' ? null : await createFile(targets.handles, target);
+  const handle = created?.handle ?? (await targets.openExisting(target, file.writable, file.policy));
   if (file.direct && handle.facts.direct === false) throw noDirectIo(path, info.filesystem?.type);
-  return { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } };
+  openFiles.set(file, { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } });
+  return created;
+}
+
+/** Someone may have saved their own data in kept scratch, or added to it, since it was planned. */
+async function requireStillScratch({ found, existing, path }: ResolvedTarget, handles: Handles): Promise<void> {
+  const readable = await handles.openForReading(found!.file, path);
+  const trailer = await readTrailer(handles, readable, path);
+  await handles.close([readable.file]);
+  if (trailer?.size === existing!.size) return;
+  const remedy = 'Choose another name to keep the scratch under, or remove that file';
+  throw new IodynoError('WOULD_DESTROY_DATA', `${path} has changed, and is no longer scratch that iodyno made`, remedy);
 }
 
 /** A new file that is to be kept gets its name last, so a layout that fails leaves nothing. */
-async function layOutOpenFile(file: PlannedFile, context: RunContext): Promise<void> {
-  const { size, layout, layoutFrom, isShaped } = file;
-  const { path, role, existing, found, directory } = file.target as ResolvedTarget;
+async function layOutOpenFile(file: PlannedFile, created: NewFile | null, context: RunContext): Promise<void> {
+  const { size, layout, isShaped } = file;
+  const target = file.target as ResolvedTarget;
+  const { path, role, existing, found, directory } = target;
   const { handles } = context.targets;
   const opened = context.openFiles.get(file)!;
   const { handle } = opened;
+  if (role === 'kept' && existing && file.writable) await requireStillScratch(target, handles);
   const needsTrailer = role === 'kept' && (file.action !== 'use' || (isShaped && !existing?.isShaped));
   if (file.action === 'use') return needsTrailer ? writeTrailer(handles, handle, { size, isShaped }, path) : undefined;
   if (file.action === 'replace') {
@@ -52,97 +56,30 @@ async function layOutOpenFile(file: PlannedFile, context: RunContext): Promise<v
     await handles.close([found!.file]);
   }
 
-  const isAllocated = await handles.act(
-    'grow',
-    { file: handle.file, size, allocate: layout.contents !== 'none' },
-    path,
-  );
+  // The file may have grown since it was planned. Once it is extended, what others append lands beyond the layout.
+  const allocate = layout.contents !== 'none';
+  const { from, isAllocated } = await handles.act('grow', { file: handle.file, size, allocate }, path);
   if (!isAllocated && layout.contents === 'allocated') {
     const remedy = anyOf(action`use ${option('layout', 'written')}`, action`use ${option('layout', 'none')}`);
     throw createError('TARGET_UNSUPPORTED', `The filesystem of ${path} cannot reserve blocks`, remedy);
   }
-  const isWritten = layout.contents === 'written';
+  const isWritten = layout.contents === 'written' && from < size;
   if (isWritten)
     await runSetup(
-      setupFor(opened, 'layout', context, (access) => layoutJobs(access, file)),
+      setupFor(opened, 'layout', context, (access) => layoutJobs(access, { ...file, layoutFrom: from })),
       context,
     );
   if (needsTrailer) await writeTrailer(handles, handle, { size, isShaped }, path);
   // The first reads must not find the layout's buffered writes in the page cache.
-  if (isWritten && (handle.facts.direct !== true || size % BULK_BLOCK !== 0 || layoutFrom > 0))
-    await handles.act('evict', { file: handle.file, offset: layoutFrom, size: size - layoutFrom }, path);
-  if (role === 'scratch' || file.action === 'extend') return;
+  if (isWritten && (handle.facts.direct !== true || size % BULK_BLOCK !== 0 || from > 0))
+    await handles.act('evict', { file: handle.file, offset: from, size: size - from }, path);
+  if (!created || role === 'scratch') return;
 
-  await handles.act('publish', { file: handle.file }, path).catch((error: unknown) => {
-    // Another run has kept its scratch under this name meanwhile. Ours works as well without a name.
+  await created.publish().catch((error: unknown) => {
+    // Another run has kept its scratch under this name meanwhile. Ours works as well without that name.
     if (role !== 'kept' || !failedWith(error, 'EEXIST')) throw error;
   });
-}
-
-/** Writes a large file with O_DIRECT and a queue. False if it is small, or if that fails here. */
-async function fillDirect(file: PlannedFile, context: RunContext): Promise<boolean> {
-  const { path, info } = file.target;
-  if (file.size - file.layoutFrom < MIN_QUEUED_BYTES || info.directAlignment === null) return false;
-  const jobs = layoutJobs(chooseAccess({ file: null, path }, info.directAlignment, context.targets.host), file);
-  return !(await trySetup({ phase: 'layout', jobs, files: [], target: info }, context)).error;
-}
-
-/** One job goes through all the small files, since there can be millions. */
-async function extendByPath(files: readonly PlannedFile[], context: RunContext): Promise<void> {
-  const { layout, target } = files[0]!;
-  const regions: Region[] = [];
-  for (const file of files) {
-    if (layout.contents === 'written' && (await fillDirect(file, context))) continue;
-    regions.push({ file: null, path: file.target.path, offset: file.layoutFrom, size: file.size - file.layoutFrom });
-  }
-  if (regions.length === 0) return;
-  const job = layout.contents === 'written' ? fillJob(regions, layout) : allocateJob(regions, layout);
-  await runSetup({ phase: 'layout', jobs: [job], files: [], target: target.info }, context);
-}
-
-/** A file of the full length would later be taken for one that is laid out. */
-async function undo(files: readonly PlannedFile[], { targets }: RunContext): Promise<void> {
-  // A link that was dangling is not ours to remove.
-  const isOurs = (file: PlannedFile): boolean =>
-    file.action === 'create' && !(file.target as ResolvedTarget).uncertainty;
-  const created = files.filter(isOurs).map(({ target }) => target.path);
-  // The failure to report is the one that stopped the layout.
-  await targets.remove(created).catch(() => {});
-  for (const { target, layoutFrom } of files.filter((file) => !isOurs(file))) {
-    await stat(target.path)
-      .then(({ size }) => (size > layoutFrom ? truncate(target.path, layoutFrom) : undefined))
-      .catch(() => {});
-  }
-}
-
-const getsLonger = ({ size, layoutFrom, action: what }: PlannedFile): boolean => what !== 'use' && size > layoutFrom;
-
-/** Node's recursive mkdir never returns if mkdir fails with ENOENT although the parent exists, as it does in procfs. */
-async function makeDirectories(path: string, hasParent: boolean = dirname(path) === path): Promise<void> {
-  try {
-    await mkdir(path);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'EEXIST') return;
-    if (code !== 'ENOENT' || hasParent) throw error;
-    await makeDirectories(dirname(path));
-    await makeDirectories(path, true);
-  }
-}
-
-async function layOutByPath(files: readonly PlannedFile[], context: RunContext): Promise<void> {
-  const created = files.filter((file) => file.action === 'create');
-  for (const path of new Set(
-    created.map(({ target, isDirectory }) => (isDirectory ? target.path : dirname(target.path))),
-  ))
-    await context.targets.handles.callFs('create', path, () => makeDirectories(path));
-  const longer = files.filter(getsLonger);
-  try {
-    if (longer.length > 0) await extendByPath(longer, context);
-  } catch (error) {
-    await undo(longer, context);
-    throw error;
-  }
+  opened.handle = created.handle;
 }
 
 function splitBatches(files: readonly PlannedFile[]): PlannedFile[][] {
@@ -159,10 +96,11 @@ function splitBatches(files: readonly PlannedFile[]): PlannedFile[][] {
 export async function layOutFiles(planned: readonly PlannedFile[], context: RunContext, hooks: Hooks): Promise<void> {
   const { controller, openFiles } = context;
   const files = planned.filter((file) => !openFiles.has(file));
+  const newFiles = new Map<PlannedFile, NewFile | null>();
   // Every file is opened before any is written, so that a refusal comes before the first change.
   for (const file of files.filter(({ target }) => !target.opensByPath)) {
     controller.throwIfStopped();
-    await hooks.attempt(file.group, async () => void openFiles.set(file, await open(file, context)));
+    await hooks.attempt(file.group, async () => void newFiles.set(file, await open(file, context)));
   }
 
   const pending: Promise<void>[] = [];
@@ -176,7 +114,9 @@ export async function layOutFiles(planned: readonly PlannedFile[], context: RunC
     for (const { target } of longer) extended.add(target.key);
     const layOut = (): Promise<void> => {
       if (longer.length > 0) hooks.onBatch(longer);
-      return first.target.opensByPath ? layOutByPath(batch, context) : layOutOpenFile(first, context);
+      return first.target.opensByPath
+        ? layOutByPath(batch, context)
+        : layOutOpenFile(first, newFiles.get(first) ?? null, context);
     };
     pending.push(hooks.attempt(first.group, layOut));
   }

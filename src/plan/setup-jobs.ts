@@ -56,18 +56,16 @@ function cover(access: Access, direction: 'read' | 'write', from: number, to: nu
   }));
 }
 
-const creating = ({ allocation }: LayoutSpec): FileOptions => ({ create: true, allocation });
-
-/** Writes one file's new bytes. */
-export function layoutJobs(access: Access, { layout, layoutFrom, size, target }: PlannedFile): JobSpec[] {
+/** Writes one file's new bytes. `byPath` is for a file that the jobs open by its path. */
+export function layoutJobs(access: Access, { layout, layoutFrom, size }: PlannedFile, byPath?: FileOptions): JobSpec[] {
   const jobs = cover(access, 'write', layoutFrom, size);
   return jobs.map((job, i) => ({
     ...job,
     data: layout.data,
     ...(layout.syncs && i === jobs.length - 1 && { sync: { atEnd: 'fdatasync' } }),
-    ...(target.opensByPath && {
-      files: creating(layout),
-      regions: job.regions.map((region) => ({ ...region, bytesToEof: size - region.offset })),
+    ...(byPath && {
+      files: byPath,
+      regions: job.regions.map((region) => ({ ...region, bytesToEof: size - region.offset, layoutFrom })),
     }),
   }));
 }
@@ -83,20 +81,21 @@ function overFiles(regions: Region[], direction: 'read' | 'write', blockSize: nu
   };
 }
 
-export function fillJob(regions: Region[], layout: LayoutSpec): JobSpec {
-  const job = overFiles(regions, 'write', BULK_BLOCK, { ...creating(layout), dropCacheOnClose: true });
+export function fillJob(regions: Region[], layout: LayoutSpec, files: FileOptions): JobSpec {
+  const job = overFiles(regions, 'write', BULK_BLOCK, { ...files, dropCacheOnClose: true });
   return { ...job, data: layout.data, sync: { onClose: layout.syncs } };
 }
 
 /** The null engine's one I/O on each file opens it, and opening allocates it. */
-export function allocateJob(regions: Region[], layout: LayoutSpec): JobSpec {
+export function allocateJob(regions: Region[], files: FileOptions): JobSpec {
   const firstBytes = regions.map((region) => ({
     ...region,
     offset: 0,
     size: 1,
+    layoutFrom: undefined,
     bytesToEof: region.offset + region.size,
   }));
-  return { ...overFiles(firstBytes, 'write', 1, creating(layout)), engine: 'null' };
+  return { ...overFiles(firstBytes, 'write', 1, files), engine: 'null' };
 }
 
 export const preReadJob = (regions: Region[]): JobSpec => overFiles(regions, 'read', BULK_BLOCK, {});

@@ -14,6 +14,7 @@ export class Handles {
   readonly #stopSignal: AbortSignal;
   readonly #timeoutNs: number | null;
   readonly #open = new Set<number>();
+  readonly #cleanUps: (() => Promise<unknown>)[] = [];
   #ledger: number | undefined;
 
   constructor(stopSignal: AbortSignal, timeoutNs: number | null = null) {
@@ -42,7 +43,15 @@ export class Handles {
 
   /** The id of the run's ledger. The addon makes the ledger when a job first names it. */
   useLedger(): number {
-    return (this.#ledger ??= randomSeed());
+    if (this.#ledger !== undefined) return this.#ledger;
+    const ledger = (this.#ledger = randomSeed());
+    this.afterClose(() => callAsync('dropLedger', { ledger }));
+    return ledger;
+  }
+
+  /** `cleanUp` runs when all files are closed. Its failure does not fail the run, and its hang is not waited for. */
+  afterClose(cleanUp: () => Promise<unknown>): void {
+    this.#cleanUps.push(cleanUp);
   }
 
   /** The same for a call of node:fs/promises. `call` names it in messages. */
@@ -69,14 +78,19 @@ export class Handles {
     }
   }
 
-  /** A close that hangs is not waited for. */
-  async close(files: number[] = [...this.#open]): Promise<void> {
-    if (files.length === 0) return;
+  /** Closes the given files, or else all. A close that hangs is not waited for. */
+  async close(some?: number[]): Promise<void> {
+    const files = some ?? [...this.#open];
     for (const file of files) this.#open.delete(file);
-    await callAsync('close', { files }, this.#stopSignal).catch((error: unknown) => {
-      if (!(error instanceof OperationAbandoned)) throw error;
-    });
+    if (files.length > 0) await callAsync('close', { files }, this.#stopSignal).catch(ignoreAbandoned);
+    if (some || this.#cleanUps.length === 0) return;
+    const cleaning = Promise.allSettled(this.#cleanUps.splice(0).map((cleanUp) => cleanUp()));
+    await this.#perform((abandon) => waitOrAbandon(cleaning, abandon), '').catch(() => {});
   }
+}
+
+function ignoreAbandoned(error: unknown): void {
+  if (!(error instanceof OperationAbandoned)) throw error;
 }
 
 export function failedWith(error: unknown, errno: string): boolean {

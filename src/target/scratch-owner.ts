@@ -3,7 +3,7 @@ import { connect, createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
 import { readPidNamespace } from '../os/linux/processes.js';
 import { readBootId } from '../os/linux/system.js';
-import { isPidFree } from '../os/platform.js';
+import { IS_LINUX, isPidFree } from '../os/platform.js';
 import { isLocalFilesystem } from '../plan/facts.js';
 
 /** A process, and the directory as that process sees it. Stored in owner.json, which other releases read. */
@@ -51,6 +51,8 @@ function tryConnect(path: string): Promise<string | undefined> {
 }
 
 export async function hasExited(owner: Owner, self: Owner, socketPath: string | null): Promise<boolean> {
+  // Only Linux has boot ids, and PID namespaces that hide a live process.
+  if (!IS_LINUX) return !owner.boot && owner.host === self.host && isPidFree(owner.pid);
   if (!owner.boot || !self.boot) return false;
   // Either this machine has restarted, or the directory is another machine's, whose processes cannot be seen from here.
   if (owner.boot !== self.boot) return owner.isLocal && self.isLocal && owner.host === self.host;

@@ -1,7 +1,7 @@
 // The one place where a run's targets are looked up and opened. Looking up changes nothing.
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { callAsync } from '../backend/client.js';
+import { OperationAbandoned } from '../backend/client.js';
 import type { Handle, PathStatus } from '../backend/operations.js';
 import type { TargetInfo } from '../model/system.js';
 import { doesIo } from '../plan/engines.js';
@@ -12,10 +12,11 @@ import { type TargetRequest, writePolicy } from '../workload/target.js';
 import { changesData, type WorkloadRequest } from '../workload/workload.js';
 import { describeTarget } from './describe.js';
 import { explainFailure } from './failures.js';
-import { openExclusive, WriteGuard } from './guards.js';
+import { openExclusive, requireDeviceAccess, WriteGuard } from './guards.js';
 import type { Handles } from './handles.js';
 import { locate, type ResolvedTarget } from './locate.js';
 import type { Host } from './machine.js';
+import { countAbandonedAsFree } from './new-file.js';
 import { refuseSavedReport } from './report-target.js';
 
 const ROLES = {
@@ -65,9 +66,11 @@ export class TargetSet {
       const key = JSON.stringify(target);
       if (!this.#byRequest.has(key)) {
         this.#byRequest.set(key, await locate(this.handles, target, this.host.mounts));
+        await countAbandonedAsFree(this.handles, this.get(target));
         if (!(target.destroyData && changesData(request))) await refuseSavedReport(this.handles, this.get(target));
       }
       const resolved = this.get(target);
+      requireDeviceAccess(resolved, false);
       // Kept scratch may be replaced even for a read.
       if (changesData(request) || target.keep !== null)
         await this.guard.check(resolved, writePolicy(target.destroyData, resolved.role));
@@ -107,6 +110,11 @@ export class TargetSet {
     return mapYielding(await this.#lookUp(paths), (lookup) => toTarget(lookup, NO_TARGET));
   }
 
+  /** 0 for anything but a regular file. */
+  async readSizes(paths: string[]): Promise<number[]> {
+    return (await this.#lookUp(paths)).map(({ status }) => status.size);
+  }
+
   /** The regular files in a directory and, with `recursive`, in those below it. The names are relative to it. */
   async listFiles(directory: string, recursive: boolean): Promise<string[]> {
     const entries = await this.handles.callFs('open', directory, () => readdir(directory, { withFileTypes: true }));
@@ -137,9 +145,41 @@ export class TargetSet {
     await openExclusive(this.handles, target, false);
   }
 
-  /** Deletes regular files and, with `directories`, empty directories. It is clean-up, so a stop does not cancel it. */
-  remove(paths: string[], directories: boolean = false): Promise<{ index: number; errno: number } | null> {
-    return callAsync('removePaths', { paths, directories });
+  /** Deletes regular files and, with `directories`, empty directories. With `ownOnly`, only files that the run created. */
+  async remove(paths: string[], directories: boolean, ownOnly: boolean): Promise<void> {
+    const { handles } = this;
+    await this.#cleanUp(paths, async (some) => {
+      const failure = await (ownOnly
+        ? handles.act('removeOwnPaths', { paths: some, directories, ledger: handles.useLedger() }, some[0]!)
+        : handles.act('removePaths', { paths: some, directories }, some[0]!));
+      if (failure) throw explainFailure({ call: 'unlink', errno: failure.errno, offset: null }, some[failure.index]!);
+    });
+  }
+
+  /** Takes back what a batch's layout did to these paths, and nothing that anyone else did. */
+  async undoLayout(paths: string[], batch: number): Promise<void> {
+    const ledger = this.handles.useLedger();
+    await this.#cleanUp(paths, (some) => this.handles.act('undoLayout', { paths: some, batch, ledger }, some[0]!));
+  }
+
+  /** After a stop, goes on for as long as files disappear, and gives up on a filesystem that hangs. */
+  async #cleanUp(paths: string[], remove: (some: string[]) => Promise<unknown>): Promise<void> {
+    const removeBatch = async (batch: string[]): Promise<void> => {
+      try {
+        await remove(batch);
+      } catch (error) {
+        if (!(error instanceof OperationAbandoned)) throw error;
+        const statuses = await this.handles.act('statPaths', { paths: batch }, batch[0]!);
+        const left = batch.filter((_, i) => statuses[i]!.identity);
+        if (left.length === batch.length) throw error;
+        if (left.length > 0) await removeBatch(left);
+      }
+    };
+    try {
+      for (let at = 0; at < paths.length; at += STAT_BATCH) await removeBatch(paths.slice(at, at + STAT_BATCH));
+    } catch (error) {
+      if (!(error instanceof OperationAbandoned)) throw error;
+    }
   }
 
   async #lookUp(paths: string[]): Promise<Lookup[]> {

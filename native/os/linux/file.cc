@@ -1,10 +1,5 @@
 #include "os/linux/file.h"
 
-#include <sys/file.h>
-#include <sys/syscall.h>
-
-#include <cstdio>
-
 #include "os/linux/facts.h"
 #include "os/linux/time.h"
 
@@ -14,29 +9,16 @@ namespace {
 constexpr mode_t kScratchMode = 0600;
 constexpr mode_t kNamedMode = 0666;
 
-// A draft is locked while its process lives, so an unlocked one was left by a process that was killed.
-void clear_abandoned_draft(int directory, const std::string& name) {
-  const Descriptor draft = Descriptor::try_open(directory, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
-  if (draft && flock(draft.get(), LOCK_EX | LOCK_NB) == 0) unlinkat(directory, name.c_str(), 0);
-}
-
-void rename_without_replacing(int directory, const char* from, const char* to) {
-  if (syscall(SYS_renameat2, directory, from, directory, to, RENAME_NOREPLACE) == 0) return;
-  if (errno == EEXIST) throw Failure("link", errno);
-  if (linkat(directory, from, directory, to, 0) == 0) {
-    unlinkat(directory, from, 0);
-    return;
-  }
-  // The filesystem supports neither call, so a check just before the rename is the only protection.
-  if (errno == EEXIST || Descriptor::try_open(directory, to, O_PATH | O_NOFOLLOW)) throw Failure("link", EEXIST);
-  checked(renameat(directory, from, directory, to), "link");
+// Without O_TMPFILE. SMB, 9p and some FUSE filesystems cannot open or resize a file once it is unlinked.
+Descriptor create_and_unlink(int directory) {
+  const std::string name = "." + std::to_string(getpid()) + "-" + std::to_string(monotonic_ns()) + ".iodyno-draft";
+  Descriptor file = Descriptor::try_open(directory, name, O_CREAT | O_EXCL | O_RDWR, kScratchMode).or_throw("create");
+  checked(unlinkat(directory, name.c_str(), 0), "unlink");
+  if (!Descriptor::try_open(AT_FDCWD, file.path(), O_RDWR | O_TRUNC)) throw Failure("unnamed", errno);
+  return file;
 }
 
 }  // namespace
-
-File::~File() {
-  if (!draft_name_.empty()) unlinkat(directory_.get(), draft_name_.c_str(), 0);
-}
 
 std::shared_ptr<File> File::locate(const std::string& path) {
   return std::make_shared<File>(Descriptor::open(path, O_PATH));
@@ -52,34 +34,18 @@ std::shared_ptr<File> File::create(const std::string& name) const {
   const mode_t mode = name.empty() ? kScratchMode : kNamedMode;
   Descriptor own_directory = Descriptor::open(descriptor_.path(), O_PATH);
   Descriptor created = Descriptor::try_open(directory, ".", O_TMPFILE | O_RDWR, mode);
-  std::string draft;
   if (!created && (errno == EOPNOTSUPP || errno == EISDIR)) {
-    const std::string stem = name.empty() ? std::to_string(getpid()) + "-" + std::to_string(monotonic_ns()) : name;
-    draft = "." + stem.substr(0, 200) + ".iodyno-draft";
-    if (!name.empty()) clear_abandoned_draft(directory, draft);
-    created = Descriptor::try_open(directory, draft, O_CREAT | O_EXCL | O_RDWR, mode);
+    if (!name.empty()) throw Failure("unnamed", EOPNOTSUPP);
+    created = create_and_unlink(directory);
   }
   auto file = std::make_shared<File>(std::move(created).or_throw("create"));
   file->directory_ = std::move(own_directory);
   file->name_ = name;
-  if (draft.empty()) return file;
-
-  if (name.empty()) {
-    checked(unlinkat(directory, draft.c_str(), 0), "unlink");
-  } else {
-    flock(file->descriptor_.get(), LOCK_EX | LOCK_NB);
-    file->draft_name_ = draft;
-  }
   return file;
 }
 
 void File::publish() {
-  if (draft_name_.empty()) {
-    checked(linkat(AT_FDCWD, descriptor_.path().c_str(), directory_.get(), name_.c_str(), AT_SYMLINK_FOLLOW), "link");
-    return;
-  }
-  rename_without_replacing(directory_.get(), draft_name_.c_str(), name_.c_str());
-  draft_name_.clear();
+  checked(linkat(AT_FDCWD, descriptor_.path().c_str(), directory_.get(), name_.c_str(), AT_SYMLINK_FOLLOW), "link");
 }
 
 void File::remove(const std::string& name, const File& file) const {

@@ -16,7 +16,6 @@ class File {
   explicit File(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
-  ~File();
 
   // Pins the file at `path` with O_PATH, so that a FIFO cannot block and a tape cannot rewind.
   static std::shared_ptr<File> locate(const std::string& path);
@@ -25,6 +24,7 @@ class File {
   [[nodiscard]] std::shared_ptr<File> reopen(bool writable, bool exclusive) const;
 
   // Creates an unnamed file in this directory. publish() will link it as `name`, which is empty for a scratch file.
+  // Throws Failure("unnamed") if the filesystem cannot do that.
   [[nodiscard]] std::shared_ptr<File> create(const std::string& name) const;
 
   // Gives a created file its name. Never replaces another file.
@@ -47,7 +47,6 @@ class File {
   Descriptor descriptor_;
   Descriptor directory_;
   std::string name_;
-  std::string draft_name_;  // a temporary name, on filesystems without O_TMPFILE
 };
 
 // Opens for reading. The descriptor is invalid on failure, and for anything but a regular file, which is never opened.

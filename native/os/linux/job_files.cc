@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "os/linux/facts.h"
+#include "os/linux/mapped_copy.h"
+
 namespace iodyno {
 namespace {
 
@@ -15,13 +18,20 @@ void call_or_throw(const char* name, Call call) {
   checked(retry_on_eintr(call), name);
 }
 
+int open_flags(const OpenMode& mode) {
+  constexpr std::array kSyncFlags{0, O_SYNC, O_DSYNC};
+  return (mode.writable ? O_RDWR : O_RDONLY) | (mode.create ? O_CREAT : 0) | (mode.direct ? O_DIRECT : 0) |
+         kSyncFlags[static_cast<size_t>(mode.sync)];
+}
+
 }  // namespace
 
 Descriptor open_for_io(const std::string& path, const OpenMode& mode) {
-  constexpr std::array kSyncFlags{0, O_SYNC, O_DSYNC};
-  const int flags = (mode.writable ? O_RDWR : O_RDONLY) | (mode.create ? O_CREAT : 0) | (mode.direct ? O_DIRECT : 0) |
-                    kSyncFlags[static_cast<size_t>(mode.sync)];
-  return Descriptor::try_open(AT_FDCWD, path, flags, kFileMode).or_throw("open");
+  return Descriptor::try_open(AT_FDCWD, path, open_flags(mode), kFileMode).or_throw("open");
+}
+
+Descriptor try_create_new(const std::string& path, const OpenMode& mode) {
+  return Descriptor::try_open(AT_FDCWD, path, open_flags(mode) | O_CREAT | O_EXCL, kFileMode);
 }
 
 Descriptor perform_path_action(PathAction action, const std::string& path) {
@@ -52,9 +62,8 @@ Descriptor perform_path_action(PathAction action, const std::string& path) {
 }
 
 bool is_device_path(const std::string& path) {
-  struct statx status {};
-  return syscall(SYS_statx, AT_FDCWD, path.c_str(), 0, STATX_TYPE, &status) == 0 &&
-         (S_ISBLK(status.stx_mode) || S_ISCHR(status.stx_mode));
+  const std::string_view kind = stat_path(path).kind;
+  return kind == "device" || kind == "character";
 }
 
 void unlink_if_present(const std::string& path) {
@@ -88,7 +97,7 @@ void set_write_hint(const Descriptor& file, uint64_t hint) {
 }
 
 Mapping map_file(const Descriptor& file, uint64_t size, bool writable, Advice advice, bool huge_pages) {
-  // Touching a page past the end of the file would kill the process with SIGBUS.
+  catch_mapping_faults();
   if (writable) extend_file(file, Allocation::kTruncate, size);
   if (lseek(file.get(), 0, SEEK_END) < static_cast<off_t>(size)) throw Failure("mmap", ENXIO);
   Mapping mapping("mmap", size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, file.get());

@@ -25,6 +25,9 @@ struct OpenMode {
 
 Descriptor open_for_io(const std::string& path, const OpenMode& mode = {});
 
+// The descriptor is invalid if anything is at `path`, or on any other failure.
+Descriptor try_create_new(const std::string& path, const OpenMode& mode);
+
 // For an action from kCreate on. Only kCreate returns a valid descriptor.
 Descriptor perform_path_action(PathAction action, const std::string& path);
 

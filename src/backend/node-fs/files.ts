@@ -1,7 +1,5 @@
 // Open files without the addon. Each target gets a thread, so a hung one blocks neither the others nor libuv's pool.
-import { rmSync } from 'node:fs';
 import type { Worker } from 'node:worker_threads';
-import type { AsyncLayoutOperations } from '../layout-operations.js';
 import type { AsyncOperations, Handle, NativeFailure } from '../operations.js';
 import type { FILE_CALLS, FileEntry } from './file-calls.js';
 import { CallFailed, type Route } from './system-calls.js';
@@ -48,22 +46,11 @@ class FileWorker {
 const open = new Map<number, { worker: FileWorker; file: FileEntry }>();
 let lastId = 0;
 
-function removeDrafts(): void {
-  for (const { file } of open.values()) if (file.draft !== null) rmSync(file.draft, { force: true });
-}
-
-/** The host may exit in the middle of a run. The listener is installed only while a draft exists. */
-function updateExitListener(): void {
-  process.off('exit', removeDrafts);
-  if ([...open.values()].some(({ file }) => file.draft !== null)) process.on('exit', removeDrafts);
-}
-
 async function register(worker: FileWorker, opening: Promise<FileEntry>): Promise<Handle> {
   worker.retain();
   try {
     const file = await opening;
     open.set(++lastId, { worker, file });
-    updateExitListener();
     return { file: lastId, path: file.path, facts: file.facts };
   } catch (error) {
     await worker.release();
@@ -75,7 +62,6 @@ async function close(id: number): Promise<void> {
   const { worker, file } = open.get(id)!;
   await worker.call('close', file);
   open.delete(id);
-  updateExitListener();
   await worker.release();
 }
 
@@ -95,9 +81,8 @@ const findFile = (id: number): FileEntry => open.get(id)!.file;
 /** Undefined for a file that the addon opened. */
 export const routeTo = (id: number): Route | undefined => open.get(id)?.file;
 
-type Operations = AsyncOperations & AsyncLayoutOperations;
 type FileOperations = {
-  [Name in keyof Calls]: (argument: Parameters<Operations[Name]>[0]) => Promise<ReturnType<Operations[Name]>>;
+  [Name in keyof Calls]: (argument: Parameters<AsyncOperations[Name]>[0]) => Promise<ReturnType<AsyncOperations[Name]>>;
 };
 
 export const FILE_OPERATIONS: FileOperations = {
@@ -108,17 +93,10 @@ export const FILE_OPERATIONS: FileOperations = {
   reopen: ({ file, writable, exclusive }) =>
     register(findWorker(file), findWorker(file).call('reopen', findFile(file), writable, exclusive)),
   create: ({ file, name }) => register(findWorker(file), findWorker(file).call('create', findFile(file), name)),
-  async publish({ file }) {
-    const entry = open.get(file)!;
-    entry.file = await entry.worker.call('publish', entry.file);
-    updateExitListener();
-    return null;
-  },
   remove: ({ directory, name, file }) =>
     findWorker(directory).call('remove', findFile(directory), name, findFile(file)),
   close: ({ files }) => Promise.all(files.map(close)).then(() => null),
   grow: ({ file, size, allocate }) => findWorker(file).call('grow', findFile(file), size, allocate),
-  extend: ({ file, size, allocate }) => findWorker(file).call('extend', findFile(file), size, allocate),
   evict: ({ file }) => findWorker(file).call('evict', findFile(file)),
   read: ({ file, ...range }) => findWorker(file).call('read', findFile(file), range),
   write: ({ file, offset, bytes }) => findWorker(file).call('write', findFile(file), offset, bytes),

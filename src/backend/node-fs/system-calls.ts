@@ -53,12 +53,16 @@ export const formatIdentity = (status: BigIntStats): string =>
 export interface Route {
   path: string;
   identity: string | null;
+  /** A descriptor that holds the file open. */
+  fd?: number | null;
 }
 
 /** Fails with ENOENT if another file has replaced the one that passed the guards. */
-export function openSame({ path, identity }: Route, flags: number): number {
+export function openSame({ path, identity, fd: held = null }: Route, flags: number): number {
+  const identify = (open: number): string => formatIdentity(fstatSync(open, { bigint: true }));
   const fd = openSync(path, flags);
-  if (identity === null || formatIdentity(fstatSync(fd, { bigint: true })) === identity) return fd;
+  // On FAT and exFAT under macOS, a file's inode number changes when it gets its first block.
+  if (identity === null || identify(fd) === (held === null ? identity : identify(held))) return fd;
   closeSync(fd);
   throw new CallFailed('open', findErrno('ENOENT'));
 }

@@ -1,0 +1,118 @@
+// A new file that needs a name while it is in use. It lives in a scratch directory, which tells whose it is.
+import { renameSync, unlinkSync } from 'node:fs';
+import { link, lstat, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { callAsync } from '../backend/client.js';
+import type { Handle } from '../backend/operations.js';
+import { IodynoError } from '../model/errors.js';
+import { hasPosixInodes } from './filesystem-traits.js';
+import type { Handles } from './handles.js';
+import type { ResolvedTarget } from './locate.js';
+import type { NewFile } from './new-file.js';
+import { listAbandonedScratch, makeScratchDirectory, type ScratchDirectory } from './scratch-directory.js';
+
+const draftIn = (workDirectory: string): string => join(workDirectory, 'data');
+
+export async function measureAbandonedDrafts(parent: string): Promise<number> {
+  let bytes = 0;
+  for (const work of await listAbandonedScratch(parent))
+    bytes += await lstat(draftIn(work)).then(
+      ({ blocks, size, nlink }) => (nlink > 1 ? 0 : Math.min(blocks * 512, size)),
+      () => 0,
+    );
+  return bytes;
+}
+
+const toRemoveAtExit = new Set<ScratchDirectory>();
+
+function attempt(step: () => void): void {
+  try {
+    step();
+  } catch {
+    return;
+  }
+}
+
+/** What cannot be removed now is left to the next run. */
+function removeAllNow(): void {
+  for (const scratch of toRemoveAtExit) {
+    // An open file that is unlinked on a share stays, hidden, until it is closed. So it is moved out of the directory.
+    const outside = `${dirname(scratch.path)}.data`;
+    attempt(() => renameSync(draftIn(scratch.path), outside));
+    for (const path of [outside, draftIn(scratch.path)]) attempt(() => unlinkSync(path));
+    attempt(scratch.removeEmptySync);
+  }
+}
+
+/** The host may exit in the middle of a run. The listener is installed only while a draft exists. */
+function setRemovedAtExit(scratch: ScratchDirectory, isRemoved: boolean): void {
+  if (isRemoved) toRemoveAtExit.add(scratch);
+  else toRemoveAtExit.delete(scratch);
+  process.off('exit', removeAllNow);
+  if (toRemoveAtExit.size > 0) process.on('exit', removeAllNow);
+}
+
+/** The file must be closed. */
+async function discard(scratch: ScratchDirectory): Promise<void> {
+  // A hung filesystem must block neither libuv's pool nor the exit, so the first call is made on a thread of its own.
+  setRemovedAtExit(scratch, false);
+  await callAsync('removePaths', { paths: [draftIn(scratch.path)], directories: false }).catch(() => {});
+  setRemovedAtExit(scratch, true);
+  await scratch.remove().finally(() => setRemovedAtExit(scratch, false));
+}
+
+/** Fails with EEXIST if `to` exists. */
+async function moveWithoutReplacing(from: string, to: string): Promise<void> {
+  const isLinked = await link(from, to).then(
+    () => true,
+    () => false,
+  );
+  if (isLinked) return rm(from);
+  // Without hard links, an empty file reserves the name.
+  await writeFile(to, '', { flag: 'wx' });
+  await rename(from, to).catch(async (error: unknown) => {
+    await rm(to, { force: true });
+    throw error;
+  });
+}
+
+async function openByName(handles: Handles, name: string, path: string): Promise<Handle> {
+  const found = await handles.open('locate', { path: name }, path);
+  const opening = handles.open('reopen', { file: found.file, writable: true, exclusive: false }, path);
+  return opening.finally(() => handles.close([found.file]));
+}
+
+export async function createDraft(handles: Handles, target: ResolvedTarget): Promise<NewFile> {
+  const { role, path, directory, info } = target;
+  const making = realpath(directory!.path).then(makeScratchDirectory);
+  const writing = making.then(async (scratch) => {
+    setRemovedAtExit(scratch, true);
+    await writeFile(draftIn(scratch.path), '', { flag: 'wx', mode: role === 'scratch' ? 0o600 : 0o666 });
+    return draftIn(scratch.path);
+  });
+  handles.afterClose(() => writing.catch(() => {}).then(async () => discard(await making)));
+  const draft = await handles.callFs('create', path, () => writing);
+
+  const file: NewFile = {
+    handle: await openByName(handles, draft, path),
+    // On a share, a descriptor does not outlive its file's name.
+    async publish() {
+      const { identity } = file.handle.facts;
+      const size = await handles.act('sizeOf', { file: file.handle.file }, path);
+      await handles.close([file.handle.file]);
+      const destination = join(directory!.path, basename(path));
+      try {
+        await handles.callFs('link', path, () => moveWithoutReplacing(draft, destination));
+      } catch (error) {
+        file.handle = await openByName(handles, draft, path);
+        throw error;
+      }
+      file.handle = await openByName(handles, destination, path);
+      const { facts } = file.handle;
+      if (hasPosixInodes(info.filesystem?.type) ? facts.identity === identity : facts.size === size) return;
+      const problem = `${path} was replaced as soon as it was made, and was left alone`;
+      throw new IodynoError('WOULD_DESTROY_DATA', problem, 'Choose another name');
+    },
+  };
+  return file;
+}
