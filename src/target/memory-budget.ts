@@ -1,9 +1,9 @@
 // The memory budget of a run whose jobs open their files by path. It is charged as the plan is compiled.
 import { createError } from '../model/errors.js';
 import { anyOf } from '../model/remedy.js';
+import type { TargetInfo } from '../model/system.js';
 import { FEWER_FILES, requireBudget } from '../plan/capacity.js';
 import { isInMemory } from '../plan/facts.js';
-import type { TargetInfo } from '../model/system.js';
 import { peakJobMemory } from '../plan/job-memory.js';
 import { listJobs, type PlannedFile, type RunPlan } from '../plan/run-plan.js';
 import { count, size } from '../util/format.js';
@@ -12,7 +12,9 @@ import type { TargetSet } from './target-set.js';
 
 /** What a job's record of one file takes at most, as measured: in all, and of that in the JavaScript heap. */
 const BYTES_PER_FILE = 2048;
-const HEAP_BYTES_PER_FILE = 1400;
+const HEAP_BYTES_PER_FILE = 1100;
+/** V8's limit includes its young generation, which holds nothing for long. */
+const MAX_YOUNG_BYTES = 192 * 2 ** 20;
 /** Fewer fit in any heap, and node:v8 takes time to load. */
 const MANY_FILES = 10_000;
 
@@ -46,8 +48,8 @@ export class MemoryBudget {
 
   // A full heap aborts the process, whatever memory the machine has.
   async #requireHeap(files: number): Promise<void> {
-    const heap = (await import('node:v8')).getHeapStatistics();
-    const spare = (this.#spareHeapBytes ??= heap.heap_size_limit - heap.used_heap_size);
+    const { heap_size_limit: limit, used_heap_size: used } = (await import('node:v8')).getHeapStatistics();
+    const spare = (this.#spareHeapBytes ??= Math.max(0, limit - Math.min(limit / 2, MAX_YOUNG_BYTES) - used));
     const needed = files * HEAP_BYTES_PER_FILE;
     if (needed <= spare) return;
     throw createError(
