@@ -1,4 +1,4 @@
-import { createError, IodynoError } from '../model/errors.js';
+import { createError } from '../model/errors.js';
 import { type Action, action, anyOf, option, type Remedy } from '../model/remedy.js';
 import { list, size } from '../util/format.js';
 import { sum } from '../util/lists.js';
@@ -72,11 +72,14 @@ export function requireSpace(needs: readonly SpaceNeed[], machine: Machine, buff
     byFilesystem.set(target.space.key, total);
     const { available, describe } = spaceLimit(target.path, target.space);
     if (total <= available) continue;
-    throw new IodynoError(
+    throw createError(
       'NOT_ENOUGH_SPACE',
       `The run needs ${describe(total)}`,
       available >= 2 ** 20
-        ? `Free some space, or give a size of at most ${Math.floor(available / 2 ** 20)}MiB in all`
+        ? anyOf(
+            'free some space',
+            action`give a ${option('size')} of at most ${Math.floor(available / 2 ** 20)}MiB in all`,
+          )
         : 'Free some space',
     );
   }

@@ -45,7 +45,7 @@ it('a blkid that hangs is ended, and the device is refused', async (context) => 
     PATH=$PWD/bin:$PATH try fio ${WRITE}
     try running grep -q 'State:.S' /proc/$(<pid)/status`;
   expect(await tryInScript(context, script, rig('with-loop'))).toEqual({
-    fio: expect.stringMatching(/^1 .*did not answer within 5 s/),
+    fio: expect.stringMatching(/^1 .*did not answer within 10 s/),
     running: expect.stringMatching(/^[12]/),
   });
 });

@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import { IS_LINUX } from '../platform.js';
 import { findProgram, pathDirectories } from '../programs.js';
 
-export const ANSWER_TIMEOUT_MS = 5000;
+export const ANSWER_TIMEOUT_MS = 10_000;
 
 /** `code` is null if the program was killed, or did not end in time. */
 interface Answer {

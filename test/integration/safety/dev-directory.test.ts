@@ -4,7 +4,7 @@ import { tryInScript } from '../../support/scripts.ts';
 
 // A /dev of the test's own, so that a failure leaves nothing in the real one.
 const PRIVATE_DEV = `
-  mkdir dev; mount -t tmpfs none dev; mkdir dev/shm dev/vg; cp -a /dev/null /dev/urandom dev; ln -s /proc/self/fd dev/fd
+  mkdir dev; mount -t tmpfs -o mode=755 none dev; mkdir dev/shm dev/vg; cp -a /dev/null /dev/urandom dev; ln -s /proc/self/fd dev/fd
   mount --move dev /dev; ln -s /dev/sdz dangling; ln -s dangling chain; ln -s /dev devices
   list() { find /dev -mindepth 1 | sort | xargs >&2; }
 `;

@@ -51,8 +51,8 @@ describe.concurrent('a device', () => {
 
   it('that holds a pattern like a short signature is blank', async (context) => {
     const script = `
-      write --buffer_pattern=0x55aa >/dev/null; try mbr write --buffer_pattern=0x53ef
-      try ext write --buffer_pattern=0x55aa; hide_blkid; try 'mbr without blkid' write`;
+      write --buffer_pattern=0x55aa >/dev/null; try mbr write --buffer_pattern=0x55aa
+      hide_blkid; try 'mbr without blkid' write --buffer_pattern=0x53ef; try ext write`;
     expect(await onDevice(context, script)).toEqual({ mbr: '0', ext: '0', 'mbr without blkid': '0' });
   });
 

@@ -25,7 +25,6 @@ const CHANGING_JOBS = [
   'filename=img unlink_each_loop=1 loops=2',
   'filename=img size=4k ioengine=filedelete',
   'read_iolog=trace',
-  'filename=other size=4k write_iolog=img',
 ];
 
 describe.concurrent('the image behind a loop device', () => {
@@ -37,12 +36,13 @@ describe.concurrent('the image behind a loop device', () => {
       attach img; mkdir below; ln img hard; ln -s img soft; ln -s img x_bw.1.log; ln img below/f
       printf 'fio version 2 iolog\nimg add\nimg open\nimg write 0 4096\n' >trace
       try log fio --filename=other --size=4k --write_bw_log=x
+      try iolog fio --filename=other --size=4k --write_iolog=hard
       try report iodyno run --engine null --pattern read --ios 1 --format json --output soft
       try read fio --filename=img
       try jobs "$NODE" "$FIO" ${jobs.join(' ')}
       try unchanged sha1sum -c sum`;
     const { jobs: refusals, ...others } = await run(context, script);
-    expect(others).toEqual({ log: IN_USE, report: IN_USE, read: '0', unchanged: '0' });
+    expect(others).toEqual({ log: IN_USE, iolog: IN_USE, report: IN_USE, read: '0', unchanged: '0' });
     expect(refusals.match(/job\d+(?=: \S+ is in use)/g)).toEqual(jobs.map((_, i) => `job${i}`));
   });
 
