@@ -1,4 +1,4 @@
-// The formats that are recognised without blkid.
+// The formats that are recognised without blkid. Each magic is one that wipefs erases, where it knows the format.
 
 /** How much of each end of a device holds the signatures below. */
 export const SIGNATURE_BYTES = 256 * 1024;
@@ -41,7 +41,7 @@ const SIGNATURES: readonly Signature[] = [
   },
   { what: 'a LUKS encrypted volume', magics: ['LUKS\xba\xbe', 'SKUL\xba\xbe'], offsets: [0, 16_384] },
   { what: 'a BitLocker encrypted volume', magics: ['-FVE-FS-'], offsets: [3] },
-  { what: 'an LVM physical volume', magics: ['LABELONE'], offsets: [0, 512, 1024, 1536] },
+  { what: 'an LVM physical volume', magics: ['LVM2 001'], offsets: [24, 536, 1048, 1560] },
   { what: 'a bcache or bcachefs volume', magics: ['\xc6\x85\x73\xf6'], offsets: [4120] },
   { what: 'a Ceph BlueStore volume', magics: ['bluestore block device'], offsets: [0] },
   { what: 'a dm-verity hash tree', magics: ['verity\0\0'], offsets: [0] },

@@ -33,7 +33,7 @@ it.for([
     mount --bind /dev/null "$(command -v blkid)"; try without ${WRITE}
     wipefs -qaf $RIG_DEV; try wiped ${WRITE}`;
   expect(await tryInScript(context, script, rig('with-loop', '--size', '320M'))).toEqual({
-    with: expect.stringMatching(new RegExp(`^1 .*${name}.*TYPE=${type}\\)`)),
+    with: expect.stringMatching(new RegExp(`^1 .*${name}.*TYPE=${type}\\b`)),
     without: expect.stringMatching(new RegExp(`^1 (?!.*blkid).*${name}`)),
     wiped: '0',
   });

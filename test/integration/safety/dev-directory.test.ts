@@ -29,7 +29,7 @@ describe.concurrent('nothing is created under /dev', () => {
       'directory=/dev ioengine=dircreate',
       'directory=/dev ioengine=filecreate',
       'filename=data write_lat_log=/dev/x',
-      'filename=data write_iolog=chain',
+      'filename=data write_iolog=devices/trace',
     ].map((job, i) => `--name=job${i} --${job.replaceAll(' ', ' --')}`);
     const script = `
       try jobs "$NODE" "$FIO" --size=64k ${jobs.join(' ')}

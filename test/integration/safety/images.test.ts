@@ -19,7 +19,7 @@ const CHANGING_JOBS = [
   'opendir=below rw=write',
   'filename=img size=2m',
   'filename=img size=64k file_append=1',
-  'filename=img size=2m rw=write create_only=1',
+  'filename=img size=4m rw=write create_only=1',
   'filename=img size=8k rw=write ioengine=ftruncate',
   'filename=img unlink=1',
   'filename=img unlink_each_loop=1 loops=2',
