@@ -20,15 +20,15 @@ describe.concurrent('a name', () => {
   });
 
   it('in a trace must be UTF-8, unless the replay is redirected', async (context) => {
-    const { dir: cwd, write, names } = ours(context);
-    const replay = (options) => runFio(`[a]\n${options}`, { cwd });
-    write('bad', latin1(trace('café')));
-    write('good', trace('caf\ufffd'));
+    const runner = ours(context);
+    const replay = (options) => runFio(`[a]\n${options}`, { cwd: runner.dir });
+    runner.write('bad', latin1(trace('café')));
+    runner.write('good', trace('caf\ufffd'));
     await expect(replay('read_iolog=bad')).rejects.toThrow(/bad has a byte on line 2 that is not UTF-8/);
-    expect(names()).toEqual(['bad', 'good']);
+    expect(runner.names()).toEqual(['bad', 'good']);
     await replay('read_iolog=bad\nreplay_redirect=other');
     await replay('read_iolog=good');
-    expect(names()).toEqual(['bad', 'caf\ufffd', 'good', 'other']);
+    expect(runner.names()).toEqual(['bad', 'caf\ufffd', 'good', 'other']);
   });
 
   it('in an argument, a variable or a directory must be UTF-8', async (context) => {
