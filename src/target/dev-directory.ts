@@ -20,10 +20,9 @@ async function findAnchor(given: string): Promise<string | null> {
   return null;
 }
 
-/** `path` is a file that does not exist yet, or a directory that is to get new files. */
-export async function requireOutsideDev(path: string, mounts: readonly Mount[] = readMounts()): Promise<void> {
-  const realPath = await findAnchor(path);
-  if (realPath === null || isWithin(realPath, '/dev/shm')) return;
+/** `realPath` is that of the directory where using `path` would create something. */
+export function requireDirectoryOutsideDev(path: string, realPath: string, mounts: readonly Mount[]): void {
+  if (isWithin(realPath, '/dev/shm')) return;
   // Containers and chroots mount /dev elsewhere too.
   if (!isWithin(realPath, '/dev') && findMount({ realPath }, mounts)?.type !== 'devtmpfs') return;
   throw new IodynoError(
@@ -31,4 +30,10 @@ export async function requireOutsideDev(path: string, mounts: readonly Mount[] =
     `${path} is not a device, and using it would create a file in ${realPath}, which is for devices`,
     "Check the device's name, or give a path elsewhere",
   );
+}
+
+/** `path` is a file that does not exist yet, or a directory that is to get new files. */
+export async function requireOutsideDev(path: string, mounts: readonly Mount[] = readMounts()): Promise<void> {
+  const anchor = await findAnchor(path);
+  if (anchor !== null) requireDirectoryOutsideDev(path, anchor, mounts);
 }

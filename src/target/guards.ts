@@ -7,7 +7,7 @@ import { anyOf, type Remedy } from '../model/remedy.js';
 import type { Mount } from '../os/linux/mounts.js';
 import type { WritePolicy } from '../plan/run-plan.js';
 import { exactSize, list } from '../util/format.js';
-import { requireOutsideDev } from './dev-directory.js';
+import { requireDirectoryOutsideDev, requireOutsideDev } from './dev-directory.js';
 import { inspectDevice } from './device-contents.js';
 import { explainFailure } from './failures.js';
 import { IS_SWAP, UserFinder } from './file-users.js';
@@ -76,10 +76,11 @@ export class WriteGuard {
 
   /** Throws unless the policy lets the run create, change or delete the target. */
   async check(target: ResolvedTarget, policy: WritePolicy): Promise<void> {
-    const { existing, role, key, path } = target;
+    const { existing, role, key, path, directory } = target;
     const { allows } = policy;
     requireCertainPath(target, policy);
     requireDeviceAccess(target, true);
+    if (!existing && directory) return requireDirectoryOutsideDev(path, directory.facts.realPath, this.#mounts);
     if (!existing) return this.checkNewPath(path);
     if (allows === 'anything' || this.#passed.has(`${allows} ${key}`)) return;
     await this.#check(target, policy);
