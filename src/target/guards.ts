@@ -109,7 +109,8 @@ export class WriteGuard {
     const users = await this.#users.find(target);
     // The kernel lets nothing change a swap file, so no option would help.
     if (users.includes(IS_SWAP)) throw inUse(path, IS_SWAP, 'Run swapoff on it first, or choose another file');
-    if (users.length > 0) throw inUse(path, list(users), allows === 'blank' ? remedy : undefined);
+    const release = role === 'device' ? RELEASE_IT : 'Detach it first, or choose another file';
+    if (users.length > 0) throw inUse(path, list(users), allows === 'blank' ? remedy : release);
     if (allows === 'unused' || role === 'kept' || (allows === 'blank' && role !== 'device')) return;
     if (role !== 'device')
       throw wouldOverwrite(role === 'file' ? `exists, with ${exactSize(existing!.size)} in it` : 'exists');
