@@ -58,7 +58,7 @@ async function expandTests(
     const { title, workloads, wholePasses, tracked } = definition;
     const requests = workloads.map(({ request }): WorkloadRequest => {
       const scaled = applyOverrides(scaleRequest(request, scale, defaultSize), options);
-      const isChosen = options.size === null && (request.size === null || definition.isBuiltIn);
+      const isChosen = options.size === null && scale <= 1 && (request.size === null || definition.isBuiltIn);
       return isChosen ? { ...scaled, chosenSize: request.size === null ? 'default' : 'published' } : scaled;
     });
     const id = generateId(formatBaseId(definition), definition);
@@ -110,7 +110,7 @@ async function expandTests(
         estimate: driver.estimate(smaller),
       };
     };
-    const isChosen = definition.isBuiltIn && ownOptions.length === 0;
+    const isChosen = definition.isBuiltIn && scale === 1 && ownOptions.length === 0;
     return { kind: 'app', definition, testCase: isChosen ? { ...testCase, reduce } : testCase };
   };
 

@@ -122,14 +122,14 @@ describe('the file suites', () => {
     ]);
   });
 
-  it('suggest a scale that fits the target', async (context) => {
+  it('suggest a scale that fits, if the given one does not', async (context) => {
     need(context, MOUNTS);
     const dir = scratchDir();
     const rows = await inChild(
       async ({ iodyno, input: target }) => {
         const found = [];
         for (const [name, only] of [['fs-mark', 't4'], ['iozone'], ['compilebench']]) {
-          const [{ error }] = (await iodyno.suite(name, { target, only })).tests;
+          const [{ error }] = (await iodyno.suite(name, { target, only, scale: 0.9 })).tests;
           const scale = Number(/scale:? ([\d.]*\d)/.exec(error)[1]);
           found.push((await iodyno.suite(name, { target, only, scale, runs: 2 })).tests[0].status);
         }

@@ -142,7 +142,7 @@ test('a scaled run that is too short to drain its queues has no warm-up, and so 
 });
 
 test('a saved scorecard is not taken for a suite', async () => {
-  await expect(planSuite({ kind: 'scorecard', tests: [] }, { target: scratchDir() })).rejects.toThrow(/iodyno report/);
+  await expect(planSuite({ kind: 'scorecard', tests: [] }, { target: scratchDir() })).rejects.toThrow(/parseReport/);
 });
 
 test('only selects by id, title or a part of one, and ids do not depend on it', async () => {
