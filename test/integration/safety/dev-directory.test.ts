@@ -47,13 +47,13 @@ describe.concurrent('nothing is created under /dev', () => {
       try file iodyno run --config config.json
       try scratch iodyno run devices/vg --pattern write --size 64k --ios 1
       try output iodyno run --engine null --pattern read --ios 1 --format json --output chain
-      try suite iodyno suite fs-mark /dev/vg --scale 0.001
+      try suite eval 'iodyno suite fs-mark /dev/vg --scale 0.001 >&2'
       try allowed iodyno run /dev/shm --no-direct --pattern write --size 64k --block-size 4k --ios 1`;
     expect(await run(context, script)).toEqual({
       file: REFUSED,
       scratch: REFUSED,
       output: REFUSED,
-      suite: REFUSED,
+      suite: expect.stringMatching(/^1 .*skipped: .*would create a file in \/dev/s),
       allowed: '0',
       left: UNTOUCHED,
     });
