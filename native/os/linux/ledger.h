@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -10,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "os/linux/job_files.h"
 
@@ -58,7 +58,10 @@ class Ledger {
     uint64_t device = 0;
     uint64_t inode = 0;
     uint64_t birth_ns = 0;
-    auto operator<=>(const Identity&) const = default;
+    bool operator==(const Identity&) const = default;
+    bool operator<(const Identity& other) const {
+      return std::tie(device, inode, birth_ns) < std::tie(other.device, other.inode, other.birth_ns);
+    }
   };
   struct Status {
     Identity identity;

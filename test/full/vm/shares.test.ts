@@ -18,19 +18,19 @@ async function useNewFiles({ iodyno, fs, failure, sleep, env }) {
     await status(kept, { size: '2MiB' }),
     await status(file, { pattern: 'write', verify: !env.IODYNO_NO_ADDON }),
   ];
-  const badBlockCount = env.IODYNO_NO_ADDON ? 0 : (await iodyno.verify({ target: file })).badBlockCount;
+  const isVerified = Boolean(env.IODYNO_NO_ADDON) || (await iodyno.verify({ target: file })).ok;
   const stopper = new AbortController();
   const aborted = await failure(
     iodyno.run({ target: dir, workload, signal: stopper.signal, onProgress: () => stopper.abort() }),
   );
   // Under emulation, clean-up can outlast the time that an abort waits for it.
   for (let tries = 0; tries < 300 && fs.readdirSync(dir).length > 2; tries++) await sleep(100);
-  return { statuses, badBlockCount, aborted: aborted.name, left: fs.readdirSync(dir).toSorted() };
+  return { statuses, isVerified, aborted: aborted.name, left: fs.readdirSync(dir).toSorted() };
 }
 
 const NEW_FILES_WORK = {
   statuses: Array(6).fill('complete'),
-  badBlockCount: 0,
+  isVerified: true,
   aborted: 'AbortError',
   left: ['kept', 'made'],
 };
