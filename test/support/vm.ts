@@ -9,7 +9,7 @@ import { installable, machineFeature, MOUNTS, need, program } from './needs.ts';
 export const KERNELS = ['5.10', '6.1', '6.12'];
 
 const GUEST = new URL('vm-guest.js', import.meta.url).href;
-const BOOT_SECONDS = 1800;
+const BOOT_SECONDS = 3600;
 /** The first boot also fetches a kernel, and may build ZFS. */
 const TEST_TIMEOUT_MS = 3 * BOOT_SECONDS * 1000;
 
@@ -74,8 +74,9 @@ export function createVm({ kernel = '6.1', devices = [], flags = [] }) {
 
   function boot(file) {
     const selected = tasksOf(file).filter(({ mode }) => mode === 'run');
-    const ids = new Set(selected.map(({ meta }) => meta.vmCase));
-    const wanted = cases.filter(({ id, needs }) => ids.has(id) && needs.flat().every(({ isMet }) => isMet()));
+    const wanted = selected
+      .flatMap(({ meta }) => cases.filter(({ id }) => id === meta.vmCase))
+      .filter(({ needs }) => needs.flat().every(({ isMet }) => isMet()));
     return runCases({ kernel, devices, flags }, wanted);
   }
 

@@ -90,7 +90,8 @@ CONF
   printf 'rig\nrig\n' | smbpasswd -c /run/samba/smb.conf -s -a root
   smbd --configfile /run/samba/smb.conf
   retry grep -q ' 0100007F:01BD ' /proc/net/tcp
-  mount -t cifs -o username=root,password=rig //127.0.0.1/share /run/smb
+  # On a busy host, Samba's first answer can come too late.
+  retry mount -t cifs -o username=root,password=rig //127.0.0.1/share /run/smb
   given smb /run/smb
 }
 

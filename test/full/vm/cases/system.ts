@@ -1,0 +1,57 @@
+import { expect } from 'vitest';
+import { MiB } from '../../../support/files.ts';
+import { program } from '../../../support/needs.ts';
+
+export function testSystem(vm) {
+  vm.it(
+    'names the kernel, and finds every engine',
+    ({ iodyno }) => iodyno.info(),
+    ({ kernel, engines }) => {
+      expect(kernel.startsWith(`${vm.kernel}.`), kernel).toBe(true);
+      expect(engines.filter(({ available }) => !available)).toEqual([]);
+    },
+  );
+
+  vm.it(
+    'a partition of an NVMe drive is described by its disk',
+    async ({ iodyno, sh, env, defer }) => {
+      sh('echo ,1MiB | sfdisk -q --wipe always $RIG_NVME4K');
+      defer('wipefs -qa $RIG_NVME4K');
+      const { device } = await iodyno.info(`${env.RIG_NVME4K}p1`);
+      return { device, lsblk: JSON.parse(sh('lsblk -dJ -o NAME,SCHED,RQ-SIZE $RIG_NVME4K')).blockdevices[0] };
+    },
+    ({ device, lsblk }) =>
+      expect(device).toMatchObject({
+        name: `${lsblk.name}p1`,
+        disk: lsblk.name,
+        model: 'QEMU NVMe Ctrl',
+        sizeBytes: MiB,
+        logicalSectorBytes: 4096,
+        scheduler: lsblk.sched,
+        queueSize: lsblk['rq-size'],
+        writeCache: 'write back',
+        rotational: false,
+      }),
+    { needs: [program('sfdisk', 'fdisk')] },
+  );
+
+  vm.it(
+    'the tightest limit of a version 2 cgroup and those above it counts, with its cache as free',
+    async ({ iodyno, sh, env, dir, defer, failure }) => {
+      const number = sh('cat /sys/block/${RIG_NVME#/dev/}/dev').trim();
+      sh(`set -e; cd /sys/fs/cgroup; mkdir -p pod/app; echo +cpu +io +memory >pod/cgroup.subtree_control
+        echo 128M >pod/memory.max; echo 1G >pod/app/memory.max; echo 150000 100000 >pod/cpu.max
+        echo ${number} riops=500 >pod/app/io.max; echo ${process.pid} >pod/app/cgroup.procs`);
+      defer(`cd /sys/fs/cgroup; echo ${process.pid} >cgroup.procs; echo $$ >cgroup.procs; rmdir pod/app pod`);
+      sh(`truncate -s 96M ${dir}/cached; cat ${dir}/cached >/dev/null`);
+      const { container, memory } = await iodyno.info();
+      const planBuffers = (queueDepth) =>
+        failure(iodyno.plan({ target: env.RIG_NVME, workload: { pattern: 'read', blockSize: '1m', queueDepth } }));
+      return { number, container, memory, codes: [(await planBuffers(32)).code, (await planBuffers(128)).code] };
+    },
+    ({ number, container, codes }) => {
+      expect(container).toEqual({ memoryBytes: 128 * MiB, cpus: 1.5, io: [`${number} riops=500`] });
+      expect(codes).toEqual(['did not fail', 'NOT_ENOUGH_MEMORY']);
+    },
+  );
+}
