@@ -14,7 +14,7 @@ const SUBMISSION_BYTES = 64;
 const QUEUE_BYTES_PER_ENTRY = 2 * 16 + 4;
 const QUEUE_HEADER_BYTES = 512;
 
-/** What an io_uring takes of the locked-memory limit where it counts: before Linux 5.12, and from 6.14 to 7.2. */
+/** What an io_uring takes of the locked-memory limit where it counts: before Linux 5.12, and again from 6.14, though not on 7.3. */
 export function ringMemory({ queueDepth }: JobSpec, pageBytes: number): number {
   const entries = 2 ** Math.ceil(Math.log2(queueDepth));
   return (

@@ -48,6 +48,8 @@ export interface PlannedFile {
   policy: WritePolicy;
   /** Some job needs O_DIRECT on it. */
   direct: boolean;
+  /** Some job syncs it. Only set for a file that is held by a descriptor. */
+  isSynced?: boolean;
   layout: LayoutSpec;
   /** Layout covers the bytes from here to `size`. */
   layoutFrom: number;

@@ -26,5 +26,14 @@ export function listDirectPath(layer: StorageLayer): StorageLayer[] {
   return passesOn ? [layer, ...listDirectPath(only)] : [layer];
 }
 
+/**
+ * A file with no name is gone after a crash, so ZFS and older btrfs skip the work of syncing it, and F2FS does far more.
+ * An overlay that does not show its upper filesystem may be on any of them.
+ */
+export function syncsNeedName({ filesystem, stack }: TargetInfo): boolean {
+  const type = filesystem?.type === 'overlay' ? stack?.below[0]?.name : filesystem?.type;
+  return type === undefined ? filesystem !== null : /^(zfs|btrfs|f2fs|bcachefs)$/.test(type);
+}
+
 /** ZFS does not tell the kernel which disks a pool is on. */
 export const hidesLocalDisks = ({ kind, name }: StorageLayer): boolean => kind === 'zvol' || name === 'zfs';

@@ -1,30 +1,17 @@
 // Compares everything that a run writes with everything else that it uses, by identity.
-import { access, constants, readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { access, constants } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { createError, IodynoError, type SystemCall } from '../model/errors.js';
 import type { TargetFacts } from '../plan/facts.js';
 import type { PlannedFile, RunPlan, SideFile, SidePath } from '../plan/run-plan.js';
-import { pathFrom } from '../util/paths.js';
+import { resolveEventually } from './eventual-path.js';
 import { failedWith } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
 import type { TargetSet } from './target-set.js';
 
-/** Linux follows no more for one path. */
-const MAX_LINKS = 40;
-
 export async function identifySideFiles(paths: readonly SidePath[], targets: TargetSet): Promise<SideFile[]> {
   const found = await targets.identifyPaths(paths.map(({ path }) => path));
   return paths.map((side, i) => ({ ...side, target: found[i]! }));
-}
-
-/** `realpath`, as it will answer once the missing directories and files have been made. */
-async function resolveEventually(path: string, links = { left: MAX_LINKS }): Promise<string> {
-  const real = await realpath(path).catch(() => null);
-  if (real !== null || dirname(path) === path) return real ?? path;
-  const directory = await resolveEventually(dirname(path), links);
-  const joined = join(directory, basename(path));
-  const link = await readlink(joined).catch(() => null);
-  return link === null || links.left-- <= 0 ? joined : resolveEventually(pathFrom(directory, link), links);
 }
 
 const isUncertain = (target: TargetFacts): boolean => (target as ResolvedTarget).uncertainty !== undefined;

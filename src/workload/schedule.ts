@@ -60,6 +60,7 @@ function planFile(target: TargetFacts, workloads: readonly ResolvedWorkload[]): 
     writable: action !== 'use' || users.some(changesData),
     policy: writePolicy(destroyData, target.role),
     direct: users.some(({ direct }) => direct),
+    isSynced: users.some(({ sync }) => sync !== null),
     layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true },
     layoutFrom,
     isShaped,

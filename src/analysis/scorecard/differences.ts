@@ -67,7 +67,7 @@ const CACHE_WARNINGS = ['READS_NOT_FROM_DEVICE', 'UNWRITTEN_BLOCKS', 'WRITES_NOT
 /** The test did not fit its target, and ran with less than its own size. */
 export const isReduced = ({ parameters, results }: ScorecardTest): boolean =>
   'reducedTo' in parameters ||
-  results.some(({ diagnostics }) => diagnostics.some(({ code }) => code === 'SIZE_REDUCED'));
+  results.some(({ diagnostics }) => diagnostics?.some(({ code }) => code === 'SIZE_REDUCED'));
 
 const listSizes = ({ parameters }: ScorecardTest): string =>
   JSON.stringify(Object.entries(parameters).filter(([key]) => /^((\d+\.)?size|reducedTo)$/.test(key)));

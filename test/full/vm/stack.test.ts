@@ -203,6 +203,28 @@ describe.for(KERNELS)('Linux %s', (kernel) => {
   );
 
   vm.it(
+    "each sync of scratch on btrfs flushes the disk, as it would for an application's file",
+    async ({ iodyno, env, fs, sh, dir, defer }) => {
+      sh(`mkfs.btrfs -qf $RIG_NVME; modprobe btrfs; mount $RIG_NVME ${dir}`);
+      defer(`umount ${dir}`);
+      const flushes = () =>
+        fs
+          .readFileSync(`/sys/block/${env.RIG_NVME.slice(5)}/stat`, 'utf8')
+          .trim()
+          .split(/\s+/)[15];
+      const before = flushes();
+      const sync = { call: 'fdatasync', every: 1 };
+      await iodyno.run({ target: dir, workload: { pattern: 'write', blockSize: '4k', size: '1m', ios: 30, sync } });
+      return { flushes: flushes() - before, left: fs.readdirSync(dir) };
+    },
+    ({ flushes, left }) => {
+      expect(flushes).toBeGreaterThanOrEqual(30);
+      expect(left).toEqual([]);
+    },
+    { needs: [program('mkfs.btrfs', 'btrfs-progs')] },
+  );
+
+  vm.it(
     "reads from NFS may be the server's cache",
     ({ iodyno, env }) => iodyno.run({ target: env.RIG_NFS, workload: { pattern: 'randread', size: '1m', ios: 20 } }),
     (result) => expectDiagnostic(result, 'CACHE_NOT_RULED_OUT', 'warning', /file server's cache/),

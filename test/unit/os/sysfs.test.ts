@@ -1,8 +1,7 @@
-// Hardware and cgroups that a test machine may not have, laid out as the kernel documents them.
+// Links that neither a test machine nor QEMU has, laid out as the kernel documents them.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Cgroup } from '../../../src/os/linux/cgroup.ts';
 import { describeDevice } from '../../../src/os/linux/device.ts';
 import { scratchDir } from '../../support/files.ts';
 
@@ -54,23 +53,4 @@ it.for([
 ])("the link of %s is its own, not its controller's", ([path, files, link]) => {
   const disk = join(tree({ 'card/current_link_speed': '8.0 GT/s PCIe', ...files }), path);
   expect(describeDevice({ own: disk, disk }).link).toMatchObject(link);
-});
-
-it('the tightest limit of a version 2 cgroup and those above it counts, with its cache as free', () => {
-  const point = tree({
-    'pod/memory.max': 1000,
-    'pod/memory.current': 900,
-    'pod/memory.stat': 'anon 600\ninactive_file 200\nactive_file 100',
-    'pod/cpu.max': '150000 100000',
-    'pod/cpu.stat': 'nr_throttled 2\nthrottled_usec 7',
-    'pod/app/memory.max': 'max',
-    'pod/app/cpu.max': 'max 100000',
-    'pod/app/io.max': '8:0 rbps=max wbps=max riops=500 wiops=max',
-  });
-  const cgroup = new Cgroup([{ type: 'cgroup2', root: '/', point, options: [] }], '0::/pod/app');
-  expect(cgroup.limits()).toEqual({
-    container: { memoryBytes: 1000, cpus: 1.5, io: ['8:0 riops=500'] },
-    spareMemoryBytes: 400,
-  });
-  expect(cgroup.throttledNs()).toBe(7000);
 });
