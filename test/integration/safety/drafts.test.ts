@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { inChild, nodeCommand, onFaultfs, withMounts } from '../../support/children.ts';
+import { inChild, nodeCommand, rig, withMounts } from '../../support/children.ts';
 import { scratchDir } from '../../support/files.ts';
 import { FAULTFS, MOUNTS, need, needs } from '../../support/needs.ts';
 
@@ -10,19 +10,21 @@ const endDuringLayout = nodeCommand(async ({ iodyno, env }) => {
   const onProgress = () => (env.END === 'exit' ? process.exit() : process.kill(process.pid, 'SIGKILL'));
   await iodyno.run({
     target: { dir: env.RIG_DIR, keep: 'kept' },
-    workload: { pattern: 'read', size: '1MiB', ios: 1 },
+    workload: { pattern: 'read', size: '10MiB', ios: 1 },
     onProgress,
   });
 });
 
 describe('a draft', () => {
-  needs(FAULTFS);
+  needs(FAULTFS, MOUNTS);
 
   it.for([{}, { IODYNO_NO_ADDON: '1' }])(
     'is removed at exit, and after SIGKILL by the next run: %o',
     async (backend) => {
-      const { value } = await onFaultfs(
-        backend,
+      // There is room for one file only, so the killed run's must count as free space.
+      const TMPDIR = scratchDir();
+      const wrap = [...withMounts(`mount -t tmpfs -o size=16m none ${TMPDIR}`), ...rig('with-faultfs')];
+      const value = await inChild(
         async ({ iodyno, fs, env, sleep, input: [program, ...args] }) => {
           const { spawnSync } = process.getBuiltinModule('node:child_process');
           const list = async () => {
@@ -35,10 +37,10 @@ describe('a draft', () => {
             spawnSync(program, args, { env: { ...env, END } });
             lists.push(await list());
           }
-          await iodyno.run({ target: env.RIG_DIR, workload: { pattern: 'read', size: '1MiB', ios: 1 } });
+          await iodyno.run({ target: env.RIG_DIR, workload: { pattern: 'read', size: '10MiB', ios: 1 } });
           return [...lists, await list()];
         },
-        endDuringLayout,
+        { wrap, env: { ...backend, TMPDIR }, input: endDuringLayout },
       );
       expect(value).toEqual([[], [expect.stringMatching(/^iodyno-scratch-/)], []]);
     },
