@@ -41,7 +41,7 @@ const DEVICE_NEEDS = {
 /** What a boot with these devices requires, for `need`. */
 export const vmNeeds = (devices = []) => [...VM, ...devices.flatMap((device) => DEVICE_NEEDS[device] ?? [])];
 
-/** Runs the cases in order, in one boot and one Node process. Returns `{ value }` or `{ error }` for each, by its id. */
+/** Runs the cases in order, in one boot and one Node process. Returns each one's id, with `{ value }` or `{ error }`. */
 async function runCases({ kernel, devices, flags }, cases) {
   const out = mkdtempSync(join(SCRATCH_ROOT, 'iodyno-test-'));
   try {
@@ -54,7 +54,7 @@ async function runCases({ kernel, devices, flags }, cases) {
     });
     const unfinished = { error: `The guest ended with ${signal ?? code} before this case did:\n${stderr}` };
     const readOutcome = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : unfinished);
-    return new Map(cases.map(({ id }) => [id, readOutcome(join(out, `${id}.json`))]));
+    return cases.map(({ id }) => [id, readOutcome(join(out, `${id}.json`))]);
   } finally {
     rmSync(out, { recursive: true, force: true });
   }
@@ -65,22 +65,26 @@ const tasksOf = (task) => task.tasks?.flatMap(tasksOf) ?? [task];
 let nextId = 0;
 
 /**
- * One boot, with with-vm's `devices` and other `flags`. It happens in the first of its tests, and runs the cases of
- * all of them that vitest has selected, so `-t` shortens it.
+ * One boot of each kernel, with with-vm's `devices` and other `flags`. The boots happen together, in the first of
+ * their tests, and run the cases that vitest has selected, so `-t` shortens them.
  */
-export function createVm({ kernel = '6.1', devices = [], flags = [] }) {
+export function createVms(kernels, { devices = [], flags = [] }) {
   const cases = [];
   let outcomes;
 
-  function boot(file) {
-    const selected = tasksOf(file).filter(({ mode }) => mode === 'run');
-    const wanted = selected
+  async function boot(file) {
+    const wanted = tasksOf(file)
+      .filter(({ mode }) => mode === 'run')
       .flatMap(({ meta }) => cases.filter(({ id }) => id === meta.vmCase))
       .filter(({ needs }) => needs.flat().every(({ isMet }) => isMet()));
-    return runCases({ kernel, devices, flags }, wanted);
+    const boots = [...new Set(wanted.map(({ kernel }) => kernel))].map((kernel) => {
+      const own = wanted.filter((one) => one.kernel === kernel);
+      return runCases({ kernel, devices, flags }, own);
+    });
+    return new Map((await Promise.all(boots)).flat());
   }
 
-  return {
+  return kernels.map((kernel) => ({
     kernel,
     /**
      * Declares a test. `body` runs in the guest, and is sent as source text, so it can use only its argument: the tools
@@ -88,7 +92,7 @@ export function createVm({ kernel = '6.1', devices = [], flags = [] }) {
      */
     it(name, body, check, { input = null, needs = [] } = {}) {
       const id = nextId++;
-      cases.push({ id, body: String(body), input, needs });
+      cases.push({ id, kernel, body: String(body), input, needs });
       it(name, { meta: { vmCase: id }, timeout: TEST_TIMEOUT_MS }, async (context) => {
         need(context, vmNeeds(devices), ...needs);
         outcomes ??= boot(context.task.file);
@@ -98,5 +102,7 @@ export function createVm({ kernel = '6.1', devices = [], flags = [] }) {
         await check(value);
       });
     },
-  };
+  }));
 }
+
+export const createVm = ({ kernel = '6.1', ...options }) => createVms([kernel], options)[0];

@@ -1,8 +1,8 @@
 import { describe, expect } from 'vitest';
 import { VARIANTS } from './engines.ts';
 
-/** The guest's CPU is its limit, and its speed changes with the host's load and as QEMU translates code. */
-export const OF_EMULATION = ['CPU_BOUND', 'UNSTABLE'];
+/** The guest's CPU is its limit, its speed changes as QEMU translates code, and a busy host pauses it. */
+export const OF_EMULATION = ['CPU_BOUND', 'UNSTABLE', 'PROCESS_PAUSED'];
 
 /** Reads and writes that the disk really does, at depth 1 and with enough I/Os for a p99. */
 function testHonestRun(vm, name, device, keys) {
