@@ -9,7 +9,7 @@ import { groupBy } from '../util/lists.js';
 import { sleep } from '../util/timers.js';
 import { JobGroupRun } from './job-group-run.js';
 import { layOutFiles } from './lay-out.js';
-import { restrictToOwnFiles } from './own-files.js';
+import { restrictToOwnFiles } from './restrict-jobs.js';
 import { estimateProgress, ProgressMeter } from './progress.js';
 import { isStopError } from './run-controller.js';
 import type { RunContext } from './context.js';

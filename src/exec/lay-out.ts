@@ -23,7 +23,10 @@ interface Hooks {
 async function open(file: PlannedFile, { targets, openFiles }: RunContext): Promise<NewFile | null> {
   const target = file.target as ResolvedTarget;
   const { path, info } = target;
-  const created = file.action === 'use' || file.action === 'extend' ? null : await createFile(targets.handles, target);
+  const created =
+    file.action === 'use' || file.action === 'extend'
+      ? null
+      : await createFile(targets.handles, target, file.isSynced ?? false);
   const handle = created?.handle ?? (await targets.openExisting(target, file.writable, file.policy));
   if (file.direct && handle.facts.direct === false) throw noDirectIo(path, info.filesystem?.type);
   openFiles.set(file, { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } });

@@ -5,7 +5,7 @@ export const REPORT_HEAD_BYTES: number = 64 * 1024;
 
 const SIGNATURES: readonly RegExp[] = [
   /^\s*[[{][^]*"kind"\s*:\s*"(result|scorecard|check|comparison|verification|plan|error)"/,
-  /"fio version"\s*:/,
+  /"fio version"\s*:|: \(groupid=\d+, jobs=\d+\): err=|^[345];fio-/m,
   /<testsuites?\b|<PhoronixTestSuite>|<meta name="generator" content="iodyno/,
   /^(# Storage benchmark|# HELP iodyno_|system,test,title,|iodyno \S+ in the text layout)/m,
   // A verdict in text or Markdown, and the heading of a table of figures.

@@ -74,6 +74,8 @@ export interface StorageLayer {
    * of a server or a host, or `'unknown'`, where there may be none.
    */
   cache?: { name: string; medium: 'memory' | 'device' | 'remote' | 'unknown' };
+  /** The mount option under which a sync returns before the data is durable, such as `'nobarrier'`. */
+  skipsSyncs?: string;
   /** It holds the cache of the layer above, and not its data. */
   holdsCache?: boolean;
   /** This process's limits on the device. */

@@ -35,5 +35,8 @@ export function syncsNeedName({ filesystem, stack }: TargetInfo): boolean {
   return type === undefined ? filesystem !== null : /^(zfs|btrfs|f2fs|bcachefs)$/.test(type);
 }
 
-/** ZFS does not tell the kernel which disks a pool is on. */
-export const hidesLocalDisks = ({ kind, name }: StorageLayer): boolean => kind === 'zvol' || name === 'zfs';
+export const isZfs = ({ kind, name }: StorageLayer): boolean => kind === 'zvol' || name === 'zfs';
+
+/** ZFS does not tell the kernel which disks a pool is on, and a path of another mount namespace cannot be followed. */
+export const hidesLocalDisks = (layer: StorageLayer): boolean =>
+  isZfs(layer) || (layer.below.length === 0 && (layer.kind === 'loop' || layer.name === 'overlay'));

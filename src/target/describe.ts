@@ -25,7 +25,7 @@ export function describeTarget(
   const mount = facts.kind === 'device' ? undefined : findMount(facts, mounts);
   const sysfs = findDevice(facts.device, mount);
   const device = sysfs && describeDevice(sysfs);
-  const stack = readStack(mount, sysfs, facts.kind === 'file', mounts) ?? undefined;
+  const stack = readStack(mount, sysfs, facts.kind === 'file' ? facts.realPath : null, mounts) ?? undefined;
   return {
     kind,
     path,

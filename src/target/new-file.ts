@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { Handle } from '../backend/operations.js';
 import { IodynoError } from '../model/errors.js';
+import { syncsNeedName } from '../plan/stack.js';
 import { canUnlinkOpenFiles } from './filesystem-traits.js';
 import type { Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
@@ -12,15 +13,15 @@ export interface NewFile {
   publish(): Promise<unknown>;
 }
 
-/** A killed run can leave files only in a directory without O_TMPFILE, where nothing is known of O_DIRECT either. */
-const mayHoldDrafts = ({ facts }: Handle): boolean => facts.direct === null && facts.writeErrno === 0;
+/** Without O_TMPFILE, nothing is known of a directory's O_DIRECT either. */
+function mayHoldDrafts({ directory, info }: ResolvedTarget): boolean {
+  return directory?.facts.writeErrno === 0 && (directory.facts.direct === null || syncsNeedName(info));
+}
 
 /** Adds the drafts that killed runs have left to the target's free space, since `createFile` removes them. Read-only. */
-export async function countAbandonedAsFree(
-  handles: Handles,
-  { directory, space, path }: ResolvedTarget,
-): Promise<void> {
-  if (!directory || !space || !mayHoldDrafts(directory)) return;
+export async function countAbandonedAsFree(handles: Handles, target: ResolvedTarget): Promise<void> {
+  const { directory, space, path } = target;
+  if (!directory || !space || !mayHoldDrafts(target)) return;
   const { measureAbandonedDrafts } = await import('./draft.js');
   space.freeBytes += await handles.callFs('open', path, () => measureAbandonedDrafts(directory.path));
 }
@@ -37,11 +38,13 @@ async function createUnnamed(handles: Handles, { role, path, directory }: Resolv
 }
 
 /** The file has no name if the filesystem allows that, so that nothing is left however the process ends. */
-export async function createFile(handles: Handles, target: ResolvedTarget): Promise<NewFile> {
-  const { directory, info, path } = target;
-  const unnamed = canUnlinkOpenFiles(info.filesystem?.type) ? await createUnnamed(handles, target) : null;
+export async function createFile(handles: Handles, target: ResolvedTarget, isSynced: boolean): Promise<NewFile> {
+  const { directory, info, path, role } = target;
+  const needsName =
+    !canUnlinkOpenFiles(info.filesystem?.type) || (role === 'scratch' && isSynced && syncsNeedName(info));
+  const unnamed = needsName ? null : await createUnnamed(handles, target);
   if (!unnamed) return (await import('./draft.js')).createDraft(handles, target);
-  if (mayHoldDrafts(directory!)) {
+  if (mayHoldDrafts(target)) {
     const { removeAbandonedScratch } = await import('./scratch-directory.js');
     await handles.callFs('open', path, () => removeAbandonedScratch(directory!.path));
   }

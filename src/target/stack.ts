@@ -1,10 +1,10 @@
 // Follows a target down to its disks.
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import type { IoLimits, StorageLayer } from '../model/system.js';
 import { findBtrfsMembers, readBlockLayer, readDeviceNumber, ZFS_CACHE } from '../os/linux/block-layers.js';
 import { Cgroup } from '../os/linux/cgroup.js';
-import { findDevice, findDeviceByPath, type SysfsDevice } from '../os/linux/device.js';
+import { describeDevice, findDevice, findDeviceByPath, type SysfsDevice } from '../os/linux/device.js';
 import { findMount, isWithin, type Mount, unescapePath } from '../os/linux/mounts.js';
 import { isGvisor } from '../os/linux/sandbox.js';
 import { COPY_ON_WRITE_FILESYSTEMS, isLocalFilesystem, isMemoryFilesystem } from '../plan/facts.js';
@@ -38,6 +38,18 @@ const FILESYSTEMS: readonly (readonly [type: RegExp, traits: Traits])[] = [
 /** The path of a file that memfd_create made. */
 const MEMFD = /^\/memfd:/;
 
+const NO_SYNC = /^(volatile|fsync=volatile|nostrictsync)$/;
+/** These matter only on a device with a volatile write cache. */
+const NO_FLUSH = /^(nobarrier|barrier=0)$/;
+
+function findSyncOption(mount: Mount): string | undefined {
+  const isVolatile = (): boolean => {
+    const device = findDevice(mount.device, mount);
+    return device !== null && describeDevice(device).writeCache === 'write back';
+  };
+  return mount.options.find((option) => NO_SYNC.test(option) || (NO_FLUSH.test(option) && isVolatile()));
+}
+
 class StackReader {
   readonly #mounts: readonly Mount[];
   readonly #limits: ReadonlyMap<string, IoLimits>;
@@ -47,18 +59,20 @@ class StackReader {
     this.#limits = new Cgroup(mounts).ioLimits();
   }
 
-  /** `above` are the mounts on the way here. A file that exists may be in any of an overlay's layers. */
-  filesystem(mount: Mount, above: readonly Mount[], fileExists: boolean): StorageLayer {
+  /** `above` are the mounts on the way here. `file` is null for one that is yet to be created. */
+  filesystem(mount: Mount, above: readonly Mount[], file: string | null): StorageLayer {
     const { type, point, source } = mount;
     const { effect, cache } = FILESYSTEMS.find(([pattern]) => pattern.test(type))?.[1] ?? {};
     const from = cache && source !== 'none' ? `, from ${source}` : '';
+    const skipsSyncs = findSyncOption(mount);
     return {
       kind: isMemoryFilesystem(type) ? 'memory' : cache === SERVER_CACHE ? 'network' : 'filesystem',
       name: type,
       description: `mounted on ${point}${from}`,
       ...(effect && { effect: `${effect} (${type})` }),
       ...(cache && { cache }),
-      below: fileExists && type === 'overlay' ? [] : this.#belowFilesystem(mount, [...above, mount]),
+      ...(skipsSyncs && { skipsSyncs }),
+      below: this.#belowFilesystem(mount, [...above, mount], file),
     };
   }
 
@@ -78,12 +92,29 @@ class StackReader {
     };
   }
 
-  #belowFilesystem(mount: Mount, above: readonly Mount[]): StorageLayer[] {
-    const upper = mount.options.find((option) => option.startsWith('upperdir='));
-    if (upper) return this.#belowPath(unescapePath(upper.slice('upperdir='.length)), above);
+  #belowFilesystem(mount: Mount, above: readonly Mount[], file: string | null): StorageLayer[] {
+    if (mount.type === 'overlay') return this.#belowOverlay(mount, above, file);
     const device = findDevice(mount.device, mount);
     const devices = device && mount.type === 'btrfs' ? findBtrfsMembers(device) : device ? [device] : [];
     return devices.map((one) => this.device(one, above));
+  }
+
+  /** A new file goes to the upper directory. One that exists is in the highest directory that has it. */
+  #belowOverlay({ options, point, root }: Mount, above: readonly Mount[], file: string | null): StorageLayer[] {
+    const listDirectories = (key: RegExp): string[] =>
+      options.flatMap((option) => (key.test(option) ? option.replace(key, '').split(':').map(unescapePath) : []));
+    const upper = listDirectories(/^upperdir=/);
+    const paths =
+      file === null
+        ? upper
+        : [...upper, ...listDirectories(/^lowerdir\+?=/)].map((directory) =>
+            join(directory, root, relative(point, file)),
+          );
+    for (const path of paths.filter((one) => isAbsolute(one))) {
+      const below = this.#belowPath(path, above);
+      if (below.length > 0) return below;
+    }
+    return [];
   }
 
   /** Empty if the path is not one of this mount namespace's, as in a container. */
@@ -95,23 +126,23 @@ class StackReader {
     const earlier = this.#mounts.filter(({ point }) => !above.some((one) => isWithin(point, one.point)));
     const mount = findMount({ realPath: path }, earlier);
     if (!mount) return [];
-    // The kernel holds the path open, so this look-up needs no disk. It could wait for a server, though.
+    // The kernel has just used this path, so the look-up rarely needs a disk. It could wait for a server, though.
     const isHere =
       !(isLocalFilesystem(mount.type) || isMemoryFilesystem(mount.type)) ||
       existsSync(path.endsWith(' (deleted)') ? dirname(path) : path);
-    return isHere ? [this.filesystem(mount, above, true)] : [];
+    return isHere ? [this.filesystem(mount, above, path)] : [];
   }
 }
 
-/** `mount` is the target's filesystem, and `device` is the target itself if it has none. */
+/** `mount` is the target's filesystem, and `device` is the target itself if it has none. `file` is its path, if it exists. */
 export function readStack(
   mount: Mount | undefined,
   device: SysfsDevice | null,
-  fileExists: boolean,
+  file: string | null,
   mounts: readonly Mount[],
 ): StorageLayer | null {
   const reader = new StackReader(mounts);
-  const top = mount ? reader.filesystem(mount, [], fileExists) : device && reader.device(device, []);
+  const top = mount ? reader.filesystem(mount, [], file) : device && reader.device(device, []);
   if (!top || !isGvisor()) return top;
   return {
     kind: 'sandbox',

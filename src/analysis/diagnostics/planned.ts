@@ -120,7 +120,12 @@ const PLAN_CHECKS: readonly PlanCheck[] = [
 /** For each of the workload's targets. Warnings come before notes, so that a note on one target cannot hide a warning on another. */
 export function checkPlan(workload: PlannedWorkload): Observation[] {
   // The checks are about data, and say nothing true of calls such as stat.
-  if (actsOnMetadata(workload.jobs[0]!)) return [];
+  if (actsOnMetadata(workload.jobs[0]!)) {
+    const memory = workload.targets.map(findMemory).find(Boolean);
+    return memory
+      ? [warning('READS_NOT_FROM_DEVICE', `The target is memory (${memory}), so no disk was used`, USE_DISK)]
+      : [];
+  }
   const targets = workload.targets.length > 0 ? workload.targets : [NO_TARGET];
   return PLAN_CHECKS.flatMap((check) =>
     warningsFirst(targets.flatMap((target) => check(workload.jobs[0]!, target, workload) ?? [])),

@@ -1,5 +1,5 @@
 // What follows from the jobs and their target's storage stack alone.
-import { action, anyOf, option } from '../../model/remedy.js';
+import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
 import type { StorageLayer, TargetInfo } from '../../model/system.js';
 import { directionShare, syncCall } from '../../plan/describe-jobs.js';
 import { doesIo } from '../../plan/engines.js';
@@ -36,16 +36,16 @@ const remoteCache: StackCheck = (job, target) => {
   return observe(code, `O_DIRECT does not bypass ${cache.name}, which may take these writes`, anyOf(larger, syncs));
 };
 
-/** Mount options under which a sync returns before the data is durable. The first two matter only with a volatile cache. */
-const NO_FLUSH = /^(nobarrier|barrier=0)$/;
-const NO_SYNC = /^(volatile|fsync=volatile|nostrictsync)$/;
+export function explainSkippedSyncs(target: TargetInfo): Explanation | null {
+  const layer = listLayers(target).find(({ skipsSyncs }) => skipsSyncs);
+  if (!layer) return null;
+  const problem = `The ${layer.name} filesystem is mounted with ${layer.skipsSyncs}, so a sync does not make writes durable`;
+  return { problem, remedy: 'Mount it without that option' };
+}
 
-const syncsIgnored: StackCheck = (job, { filesystem, device }) => {
-  const isVolatile = device?.writeCache === 'write back';
-  const flag = filesystem?.options.find((one) => NO_SYNC.test(one) || (isVolatile && NO_FLUSH.test(one)));
-  if (!flag || !isSynced(job) || directionShare(job, 'write') === 0) return null;
-  const problem = `${filesystem!.mountPoint} is mounted with ${flag}, so a sync does not make writes durable`;
-  return warning('WRITES_NOT_DURABLE', problem, 'Mount it without that option');
+const syncsSkipped: StackCheck = (job, target) => {
+  const why = isSynced(job) && directionShare(job, 'write') > 0 ? explainSkippedSyncs(target) : null;
+  return why && warning('WRITES_NOT_DURABLE', why.problem, why.remedy);
 };
 
 // Some kernels refuse this, and others silently wait for the interrupt.
@@ -78,7 +78,7 @@ const arrayBusy: StackCheck = (_job, target) => {
 
 export const STACK_CHECKS: readonly StackCheck[] = [
   remoteCache,
-  syncsIgnored,
+  syncsSkipped,
   pollingUnused,
   trimsTooSmall,
   arrayBusy,

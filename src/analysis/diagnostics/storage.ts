@@ -122,7 +122,7 @@ export const firstWriteAllocation: DiagnosticRule = (evidence) => {
 export const overlayOnMemory: DiagnosticRule = (evidence, group) => {
   const { job, workload, totals } = evidence;
   const { write, sync } = totals.latency;
-  const reachesStorage = job.direct || job.sync?.openFlag || (sync?.count ?? 0) > 1;
+  const reachesStorage = job.direct || job.sync?.openFlag || Boolean(sync);
   const isOnOverlay = workload.targets.some(({ filesystem }) => filesystem?.type === 'overlay');
   if (!isOnOverlay || !hasAccounting(evidence, group) || !write || !reachesStorage) return null;
   if (totals.usage.storageWritten > 0 || write.count <= workload.jobs.length * job.queueDepth) return null;

@@ -44,7 +44,15 @@ function wasReached(layer: StorageLayer, limit: Limit, evidence: Evidence, { rec
   );
   const { diskTraffic, elapsedNs } = record.counters;
   const deviceRate = ((diskTraffic.get(layer.name)?.[limit.counter] ?? 0) / elapsedNs) * 1e9;
-  return isAtLimit(ownRate, value, windowNs(evidence.totals)) || isAtLimit(deviceRate, value, elapsedNs);
+  // Jobs that pause can be held to the limit in each burst, and stay below it on average.
+  const { job, workload, totals } = evidence;
+  const done = totals.latency[limit.op]!;
+  const busyNs = job.think && users.includes(evidence) ? done.sumNs / (job.queueDepth * workload.jobs.length) : 0;
+  return (
+    isAtLimit(ownRate, value, windowNs(totals)) ||
+    isAtLimit(deviceRate, value, elapsedNs) ||
+    isAtLimit((done[limit.amount] / busyNs) * 1e9, value, busyNs)
+  );
 }
 
 export const throttled: DiagnosticRule = (evidence, group) => {

@@ -5,7 +5,7 @@ import type { Finding } from '../../model/scorecard.js';
 import type { SystemInfo } from '../../model/system.js';
 import { pausedTime } from '../../analysis/pauses.js';
 import { PauseWatch } from '../../backend/node-fs/pause-watch.js';
-import { isInMemory } from '../../plan/facts.js';
+import { describeAppStorage } from '../../analysis/findings/app-storage.js';
 import { removeAbandonedScratch, requireWritable } from '../../target/scratch-directory.js';
 import type { RunController } from '../../exec/run-controller.js';
 import type { AppContext, AppProgress } from '../app-driver.js';
@@ -98,8 +98,7 @@ export class AppGroupRunner implements GroupRunner {
     const { test, scores } = this.#state;
     if (scores.length === 0) return [];
     const messages = {
-      TARGET_IN_MEMORY:
-        isInMemory(target) && `${target.path} is in memory, so the application tests measured RAM and not a disk.`,
+      ...describeAppStorage(target),
       SIZE_REDUCED:
         test !== tests[0] &&
         'The tests marked as reduced did not fit the free space or the memory, and ran at a smaller scale. Their figures cannot be compared with those of the full tests.',

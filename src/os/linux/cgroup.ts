@@ -33,7 +33,7 @@ export class Cgroup {
       container: {
         memoryBytes: lowest(memory.map(({ limit }) => limit)),
         cpus: lowest(this.#directories('cpu').map(readCpuLimit)),
-        io: this.#directories('blkio').flatMap(readIoLimits),
+        io: this.#ioLimitLines(),
       },
       spareMemoryBytes: lowest(memory.map(({ spare }) => spare)),
     };
@@ -42,7 +42,7 @@ export class Cgroup {
   /** The tightest limits on each device, by its major:minor. */
   ioLimits(): Map<string, IoLimits> {
     const byDevice = new Map<string, IoLimits>();
-    for (const line of this.#directories('blkio').flatMap(readIoLimits)) {
+    for (const line of this.#ioLimitLines()) {
       const [device = '', ...settings] = line.split(' ');
       for (const [name = '', value] of settings.map((setting) => setting.split('='))) {
         const [key, limits] = [IO_LIMIT_KEYS[name], byDevice.get(device)];
@@ -58,6 +58,12 @@ export class Cgroup {
       const stat = readText(`${directory}/cpu.stat`);
       return toNumber(valueAfter(stat, 'throttled_time')) ?? (toNumber(valueAfter(stat, 'throttled_usec')) ?? 0) * 1e3;
     });
+  }
+
+  /** In version 1, a group's I/O limits do not hold for the groups below it. */
+  #ioLimitLines(): string[] {
+    const directories = this.#directories('blkio');
+    return [...directories.flatMap(readIoMax), ...directories.slice(-1).flatMap(readThrottles)];
   }
 
   #directories(controller: string): string[] {
@@ -91,14 +97,16 @@ function readCpuLimit(directory: string): number | null {
   return quota && period && quota > 0 ? quota / period : null;
 }
 
-/** In cgroup v2's syntax, such as `8:0 riops=500`. */
-function readIoLimits(directory: string): string[] {
-  const version1 = Object.entries({ read_bps: 'rbps', write_bps: 'wbps', read_iops: 'riops', write_iops: 'wiops' });
-  const lines = (file: string): string[] => readText(`${directory}/${file}`)?.split('\n') ?? [];
-  return [
-    ...lines('io.max').map((line) => line.replace(/ \w+=max/g, '')),
-    ...version1.flatMap(([file, key]) =>
-      lines(`blkio.throttle.${file}_device`).map((line) => line.replace(' ', ` ${key}=`)),
-    ),
-  ];
+const readLines = (path: string): string[] => readText(path)?.split('\n') ?? [];
+
+/** Lines such as `8:0 riops=500`. */
+const readIoMax = (directory: string): string[] =>
+  readLines(`${directory}/io.max`).map((line) => line.replace(/ \w+=max/g, ''));
+
+/** Version 1's limits, in the same syntax. */
+function readThrottles(directory: string): string[] {
+  const keys = Object.entries({ read_bps: 'rbps', write_bps: 'wbps', read_iops: 'riops', write_iops: 'wiops' });
+  return keys.flatMap(([file, key]) =>
+    readLines(`${directory}/blkio.throttle.${file}_device`).map((line) => line.replace(' ', ` ${key}=`)),
+  );
 }

@@ -57,6 +57,40 @@ describe('a loop device', () => {
     expect([synced, after].flatMap(cacheWarnings)).toEqual([]);
   });
 
+  it('on an overlay on tmpfs is memory too, and so is one whose file cannot be seen', async () => {
+    const dir = scratchDir();
+    const mount = `mount -t tmpfs none ${dir}; cd ${dir}; mkdir l u w m
+      mount -t overlay -o lowerdir=${dir}/l,upperdir=${dir}/u,workdir=${dir}/w none m; cd /`;
+    const [seen, hidden] = await inChild(
+      async ({ iodyno, env, sh, input }) => {
+        const sync = { call: 'fsync', every: 1 };
+        const measure = () => iodyno.run({ target: input, workload: { pattern: 'write', size: '16m', ios: 64, sync } });
+        const first = await measure();
+        sh(`umount -l ${env.TMPDIR}/..`);
+        return [first, await measure()];
+      },
+      {
+        input: '/mnt',
+        wrap: [...withMounts(mount), ...loopIn(`${dir}/m`), 'sh', '-ec', 'mount --bind $RIG_DIR /mnt; exec "$@"', 'sh'],
+      },
+    );
+    expect(chain(seen.target.stack)).toEqual(['filesystem', 'loop', 'filesystem', 'memory']);
+    expect(chain(hidden.target.stack)).toEqual(['filesystem', 'loop']);
+    expectDiagnostic(hidden, 'WRITES_NOT_DURABLE', 'warning', /did not reach the disks/);
+  });
+
+  it("hides the disk's latency behind read-ahead", async () => {
+    const result = await inChild(
+      ({ iodyno, env, sh }) => {
+        const image = '$(losetup -nO BACK-FILE $RIG_DEV)';
+        sh(`dd if=/dev/urandom of=${image} bs=1M count=8 oflag=direct conv=notrunc status=none`);
+        return iodyno.run({ target: env.RIG_DEV, workload: { pattern: 'read', blockSize: '4k', bytes: '100%' } });
+      },
+      { wrap: ['env', `TMPDIR=${scratchDir()}`, ...rig('with-loop', '--size', '8M')] },
+    );
+    expectDiagnostic(result, 'CACHE_NOT_RULED_OUT', 'warning', /read-ahead/);
+  });
+
   it('that was never written answers from the holes of its file', async () => {
     const result = await inChild(
       ({ iodyno, env }) => iodyno.run({ target: env.RIG_DEV, workload: { pattern: 'read', bytes: '100%' } }),
@@ -105,6 +139,22 @@ it('an overlay is followed to its upper directory', async (context) => {
   expect(stdout).toMatch(new RegExp(`^stack +overlay: mounted on ${dir}/m\\n +tmpfs: mounted on ${dir}$`, 'm'));
 });
 
+it("an overlay's file is where its directory is, and its skipped syncs are named for applications too", async (context) => {
+  need(context, MOUNTS);
+  const [dir, lower] = [scratchDir(), scratchDir()];
+  const mount = `echo x >${lower}/old; mount -t tmpfs none ${dir}; cd ${dir}; mkdir u w m
+    mount -t overlay -o lowerdir=${lower},upperdir=${dir}/u,workdir=${dir}/w,volatile none m; echo x >m/new`;
+  const { stacks, findings } = await inChild(
+    async ({ iodyno, input }) => ({
+      stacks: [(await iodyno.info(`${input}/old`)).target.stack, (await iodyno.info(`${input}/new`)).target.stack],
+      findings: (await iodyno.suite('fs-mark', { target: input, scale: 0.001, runs: 1 })).findings,
+    }),
+    { wrap: withMounts(mount), input: `${dir}/m` },
+  );
+  expect(stacks.map((stack) => chain(stack)[1])).toEqual(['filesystem', 'memory']);
+  expect(findings.map(({ code }) => code)).toEqual(expect.arrayContaining(['TARGET_IN_MEMORY', 'WRITES_NOT_DURABLE']));
+});
+
 it("a cgroup's I/O limit is named where it set the speed, and only there", async (context) => {
   need(context, writableCgroup('blkio'));
   const dir = scratchDir();
@@ -119,6 +169,10 @@ it("a cgroup's I/O limit is named where it set the speed, and only there", async
   expect(stdout).toMatch(new RegExp(`warning THROTTLED: The cgroup limits reads on ${disk} to 100 IOPS`));
   expect(stdout).toContain(`set by this cgroup's I/O limit (${number} riops=100)`);
   expect(stdout).not.toContain('bound by latency');
+
+  const thinkTime = { duration: '300ms', every: 50 };
+  const bursts = await runInChild({ wrap }, { target: dir, workload: { ...workload, duration: '1s', thinkTime } });
+  expect(diagnosticCodes(bursts)).toContain('THROTTLED');
 
   const slower = await runInChild({ wrap }, { target: dir, workload: { ...workload, rate: { iops: 40 } } });
   expect(diagnosticCodes(slower)).not.toContain('THROTTLED');

@@ -63,13 +63,13 @@ function describeLimits({ readIops, writeIops, readBytesPerSecond, writeBytesPer
 }
 
 /** A line for each layer, with what it is built on indented below it. */
-function stackLines({ name, description, cache, holdsCache, ioLimits, below }: StorageLayer): string[] {
+function stackLines({ name, description, cache, skipsSyncs, holdsCache, ioLimits, below }: StorageLayer): string[] {
   const cached =
     cache !== undefined &&
     cache.medium !== 'device' &&
     `${cache.medium === 'unknown' ? 'perhaps ' : ''}cached in ${cache.name}`;
   return [
-    `${name}: ${joinPhrases(description, cached, holdsCache === true && 'holds the cache', ioLimits ? describeLimits(ioLimits) : null)}`,
+    `${name}: ${joinPhrases(description, cached, skipsSyncs ? `${skipsSyncs}, so syncs are not durable` : null, holdsCache === true && 'holds the cache', ioLimits ? describeLimits(ioLimits) : null)}`,
     ...below.flatMap(stackLines).map((line) => `  ${line}`),
   ];
 }
