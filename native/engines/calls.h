@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/statvfs.h>
 #include <sys/uio.h>
 
 #include <span>
@@ -72,6 +73,8 @@ class CallEngine : public BlockingEngine {
     return madvise(mapped - into_page, io.length + into_page, MADV_DONTNEED) < 0 ? -1 : int64_t{io.length};
   }
 
+  static constexpr uint64_t kLargestFolioBytes = 4 << 20;
+
   // SIGBUS carries no errno, but the same transfer by a system call does. ENXIO means that the file was truncated.
   [[gnu::cold]] static int64_t diagnose_fault(const Io& io, int fd) {
     const auto offset = static_cast<off_t>(io.offset);
@@ -81,7 +84,12 @@ class CallEngine : public BlockingEngine {
       transferred = (io.op == kRead ? preadv : pwritev)(fd, &rest, 1, offset + done);
       if (transferred < 0) return -1;
     }
-    errno = is_truncated ? ENXIO : EIO;
+    // A fault may need room for a whole large folio, where the call needed only its own blocks.
+    struct statvfs space {};
+    const bool is_full =
+        io.op == kWrite && fstatvfs(fd, &space) == 0 && space.f_bavail * space.f_frsize < kLargestFolioBytes;
+    errno = is_full ? ENOSPC : EIO;
+    if (is_truncated) errno = ENXIO;
     return -1;
   }
 

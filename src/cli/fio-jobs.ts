@@ -31,7 +31,9 @@ const COMMAND: FioFace = {
   splitsClones: false,
   policy: (job) => ({
     allows: job?.options.allow_mounted_write || process.env.IODYNO_DESTROY_DATA === '1' ? 'anything' : 'blank',
-    remedy: 'To write to it all the same, pass --allow_mounted_write=1 or set IODYNO_DESTROY_DATA=1',
+    remedy: job
+      ? 'To write to it all the same, pass --allow_mounted_write=1 or set IODYNO_DESTROY_DATA=1'
+      : 'Give the output another file',
   }),
 };
 

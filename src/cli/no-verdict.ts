@@ -1,7 +1,7 @@
 // Keeps an earlier verdict from standing in the files of a check or a comparison that reaches none.
 import { createReadStream, truncateSync } from 'node:fs';
 import type { Command } from 'commander';
-import { isSavedReport, REPORT_HEAD_BYTES } from '../input/saved-report.js';
+import { isSavedVerdict, VERDICT_HEAD_BYTES } from '../input/saved-report.js';
 import { AbortError } from '../model/errors.js';
 import type { Result } from '../model/result.js';
 import type { SidePath } from '../plan/run-plan.js';
@@ -57,9 +57,9 @@ export function saveFailure(command: Command, destinations: readonly Destination
   save(command, destinations, { code, message, result });
 }
 
-async function holdsReport(path: string): Promise<boolean> {
-  const chunks: Buffer[] = await createReadStream(path, { end: REPORT_HEAD_BYTES - 1 }).toArray();
-  return isSavedReport(Buffer.concat(chunks));
+async function holdsVerdict(path: string): Promise<boolean> {
+  const chunks: Buffer[] = await createReadStream(path, { end: VERDICT_HEAD_BYTES - 1 }).toArray();
+  return isSavedVerdict(Buffer.concat(chunks));
 }
 
 /** The arguments and the flags' values, any of which may name an input. */
@@ -71,7 +71,7 @@ function listOtherWords(args: readonly string[]): string[] {
 
 /**
  * The outputs to replace after a refusal that came before or from the guard. Some inputs may be unknown, so an output
- * must pass the guard by itself, and must also hold a report.
+ * must pass the guard by itself, and must hold a verdict: a mistyped command must not cost a saved measurement.
  */
 export async function findEarlierReports(
   command: Command,
@@ -79,6 +79,7 @@ export async function findEarlierReports(
   known: readonly SidePath[],
   formats: readonly Format[],
 ): Promise<Destination[]> {
+  if (args.includes('--dry-run')) return [];
   const { output = [], junit = [], format, json } = command.opts<OutputFlags>();
   const paths = [output].flat();
   const inputs = asInputs([...known.map(({ path }) => path), ...listOtherWords(args)], 'an argument');
@@ -90,7 +91,7 @@ export async function findEarlierReports(
   ]) {
     try {
       const [destination] = (await openOutput(flags, inputs, formats)).replaceable;
-      if (destination && (await holdsReport(destination.path))) found.push(destination);
+      if (destination && (await holdsVerdict(destination.path))) found.push(destination);
     } catch {
       // It does not exist, or it is what was refused.
     }

@@ -8,10 +8,12 @@ interface Circumstances {
   file?: CommandLine['file'];
   /** The keys of options that the command has flags for, and would refuse in this run. */
   refused?: readonly string[];
+  /** The keys that a sweep varies, whose own flags would be overridden. */
+  varied?: readonly string[];
 }
 
 /** A hidden flag is a switch's `--no-` form, or one that the command only takes in order to explain its refusal. */
-function describeCommandLine(command: Command, { file, refused = [] }: Circumstances = {}): CommandLine {
+function describeCommandLine(command: Command, { file, refused = [], varied = [] }: Circumstances = {}): CommandLine {
   const line: CommandLine = {
     flags: {},
     given: {},
@@ -27,6 +29,10 @@ function describeCommandLine(command: Command, { file, refused = [] }: Circumsta
     if (command.getOptionValueSource(option.attributeName()) !== 'cli') continue;
     const typed = command.getOptionValue(option.attributeName()) === false ? flag.replace('--', '--no-') : flag;
     line.given[key] = line.given[key] ? `${line.given[key]} or ${typed}` : typed;
+  }
+  for (const key of varied.filter((one) => Object.hasOwn(line.runFlags, one))) {
+    line.given[key] = `--vary ${line.runFlags[key]![0]!.slice(2)}`;
+    line.flags[key] = [line.given[key]];
   }
   return line;
 }

@@ -7,6 +7,7 @@ import { addFlags, applyFlags, type Flag, number, seconds, WORKLOAD_FLAGS } from
 import { collect, splitAssignment, splitList } from './lists.js';
 import { asTarget, openOutput } from './open-output.js';
 import { addRunFlags, buildRunOptions } from './run-options.js';
+import { spellAsFlags } from './spelling.js';
 import { LABEL_FLAG, runOrEstimate } from './experiment.js';
 import { applyTargetFlags } from './target-flags.js';
 
@@ -74,6 +75,7 @@ export async function main(args: string[]): Promise<number> {
     axes.set(key, [...(axes.get(key) ?? []), ...values]);
   }
   if (axes.size > 0) given.vary = { ...(isRecord(given.vary) ? given.vary : {}), ...Object.fromEntries(axes) };
+  spellAsFlags(command, { varied: [...axes.keys()] });
   const targets = isRecord(given.vary) ? [given.vary.target].flat() : [];
   const output = await openOutput(command.opts(), [...files, ...targets.flatMap(asTarget)]);
   return runOrEstimate(buildSweep(readSweepOptions(given, '')), command, output);

@@ -12,7 +12,11 @@ const MAX_FILE_BYTES = 16 * 2 ** 20;
 const NAME = /^(?=.{1,300}$)(ssh:\/\/)?(\w[\w.+-]*@)*[\w:][\w.:%+-]*$/;
 
 function tooMany(where: string): IodynoError {
-  return new IodynoError('LIMIT_EXCEEDED', `${optionName(where)} names too many hosts`, `Give at most ${count(MAX_HOSTS)}`);
+  return new IodynoError(
+    'LIMIT_EXCEEDED',
+    `${optionName(where)} names too many hosts`,
+    `Give at most ${count(MAX_HOSTS)}`,
+  );
 }
 
 /** `n[08-10,12]` is n08, n09, n10 and n12, as Slurm and pdsh write it. */

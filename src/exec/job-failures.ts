@@ -2,7 +2,7 @@
 import { errnoName } from '../backend/client.js';
 import type { JobReport, NativeFailure } from '../backend/operations.js';
 import { createError, type IodynoError } from '../model/errors.js';
-import { action, anyOf, option } from '../model/remedy.js';
+import { action, anyOf, asGiven, option } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
 import { changesData } from '../plan/describe-jobs.js';
 import { bufferMemory } from '../plan/buffer-memory.js';
@@ -77,6 +77,10 @@ function explainFeature(
   }
   if (call === 'trim' && errno === 'ENOTTY')
     return ['TARGET_UNSUPPORTED', `${path} is not a block device, so it cannot be trimmed`, 'Use ioengine=falloc'];
+  if (job.tuning?.ioPoll && errno === 'EOPNOTSUPP') {
+    const remedy = anyOf(action`drop ${asGiven('tuning.ioPoll')}`, 'choose a device that has poll queues');
+    return ['TARGET_UNSUPPORTED', `${call} on ${path} is not supported (EOPNOTSUPP)`, remedy];
+  }
   const { noWait, atomic, uncached, polledShare } = job.tuning ?? {};
   if ((noWait || atomic || uncached || polledShare) && (errno === 'EOPNOTSUPP' || errno === 'EAGAIN'))
     return ['TARGET_UNSUPPORTED', failed, 'Drop hipri, nowait, uncached or atomic, unless the target supports it'];

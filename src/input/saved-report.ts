@@ -17,3 +17,14 @@ export const isSavedReport = (head: Uint8Array): boolean => {
   const text = decodeBytes(head);
   return !text.includes('\0') && SIGNATURES.some((signature) => signature.test(text));
 };
+
+/** A page has its styles and scripts first. */
+export const VERDICT_HEAD_BYTES: number = 1024 * 1024;
+
+/** True for the report of a check or a comparison, or what either saves when it reaches no verdict. */
+export function isSavedVerdict(head: Uint8Array): boolean {
+  const text = decodeBytes(head);
+  const kind = /^\s*[[{][^]*?"kind"\s*:\s*"(\w+)"/.exec(text)?.[1];
+  if (kind) return ['check', 'comparison', 'error'].includes(kind);
+  return isSavedReport(head) && /<testsuites?\b|\b(PASS|FAIL|INCONCLUSIVE)\b|^.*,verdict\b/.test(text);
+}

@@ -11,13 +11,15 @@ const own = <T>(table: Record<string, T>, key: string): T | undefined =>
 function withValue(flags: readonly string[], value: unknown): string {
   const [flag = ''] = flags;
   if (value === undefined) return flag;
-  if (typeof value === 'boolean') return value ? flag : flag.replace('--', '--no-');
+  // An axis of a sweep, such as `--vary block-size`.
+  const isAxis = flag.includes(' ');
+  if (typeof value === 'boolean' && !isAxis) return value ? flag : flag.replace('--', '--no-');
   const { call, every } = value as { call?: string; every?: number | string };
   if (flags.includes(`--${call}`)) return `--${call} ${every}`;
   const entries = [value].flat();
   const isPlain = entries.every((one) => typeof one === 'string' || typeof one === 'number');
   const text = isPlain ? entries.join(',') : JSON.stringify(value);
-  return `${flag} ${/^[\w%+,./:=-]+$/.test(text) ? text : shellQuote(text)}`;
+  return `${flag}${isAxis ? '=' : ' '}${/^[\w%+,./:=-]+$/.test(text) ? text : shellQuote(text)}`;
 }
 
 function spellFlag(table: CommandLine['flags'], { option, value }: OptionRef): string | null {

@@ -18,8 +18,13 @@ export function isIntact(text: string): boolean {
   return given !== null && !given.some((bytes) => !isUtf8(bytes) && bytes.toString().endsWith(text));
 }
 
+/** Options whose values are only printed. */
+const FREE_TEXT = /^--(description|label)=/;
+
 export function requireIntactArguments(args: readonly string[]): void {
-  const changed = args.find((argument) => !isIntact(argument));
+  const isFreeText = (i: number): boolean =>
+    FREE_TEXT.test(args[i]!) || /^--(description|label)$/.test(args[i - 1] ?? '');
+  const changed = args.find((argument, i) => !isIntact(argument) && !isFreeText(i));
   if (changed !== undefined)
     throw new IodynoError('INVALID_OPTION', `The argument ${JSON.stringify(changed)} is not UTF-8`, USE_UTF8);
 }

@@ -1,6 +1,7 @@
 // A path under /dev that does not exist is a mistyped device. As a file it would be in memory, and would stay there.
 import { IodynoError } from '../model/errors.js';
 import { findMount, isWithin, type Mount, readMounts } from '../os/linux/mounts.js';
+import { isMemoryFilesystem } from '../plan/facts.js';
 import { resolveEventually } from './eventual-path.js';
 
 /** `realPath` is where using `path` would create something, or the directory that would hold it. */
@@ -8,6 +9,8 @@ export function requireDirectoryOutsideDev(path: string, realPath: string, mount
   if (isWithin(realPath, '/dev/shm')) return;
   // Containers and chroots mount /dev elsewhere too.
   const mount = findMount({ realPath }, mounts);
+  // A disk or a share may be mounted below /dev.
+  if (mount?.point.startsWith('/dev/') && !isMemoryFilesystem(mount.type)) return;
   const directory = isWithin(realPath, '/dev') ? '/dev' : mount?.type === 'devtmpfs' && mount.point;
   if (!directory) return;
   throw new IodynoError(

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { createError, type ErrorCode, type IodynoError } from '../model/errors.js';
-import { action, anyOf, asGiven, option, optionName, type Remedy } from '../model/remedy.js';
+import { action, anyOf, option, optionName, type Remedy } from '../model/remedy.js';
 import { SHRINK_BUFFERS } from '../plan/capacity.js';
 import { count } from '../util/format.js';
 import { errnoName, tooManyThreads } from '../backend/client.js';
@@ -108,7 +108,7 @@ function explainIoError(call: string, errno: string | null, where: string): Word
         `${call} ${where} is not supported (EOPNOTSUPP)`,
         call === 'trim'
           ? 'Choose a target that can discard blocks'
-          : anyOf(action`drop ${asGiven('tuning.ioPoll')}`, 'choose a device that has poll queues'),
+          : anyOf('choose another target', action`change ${option('engine')}`),
       ];
     case 'EINVAL':
       return [

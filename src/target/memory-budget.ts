@@ -7,7 +7,7 @@ import { isInMemory } from '../plan/facts.js';
 import { peakJobMemory } from '../plan/job-memory.js';
 import { listJobs, type PlannedFile, type RunPlan } from '../plan/run-plan.js';
 import { count, size } from '../util/format.js';
-import { sumBy } from '../util/lists.js';
+import { groupBy, sumBy } from '../util/lists.js';
 import type { TargetSet } from './target-set.js';
 
 /** What a job's record of one file takes at most, as measured: in all, and of that in the JavaScript heap. */
@@ -72,7 +72,8 @@ export class MemoryBudget {
     const byMount = new Map<string | undefined, number>();
     for (const [{ filesystem }, files] of byFilesystem) {
       if (!files) continue;
-      const added = (byMount.get(filesystem?.mountPoint) ?? 0) + growth(files) + (await this.#holes(files, plan));
+      const added =
+        (byMount.get(filesystem?.mountPoint) ?? 0) + peakGrowth(files, plan) + (await this.#holes(files, plan));
       byMount.set(filesystem?.mountPoint, Math.min(added, filesystem?.capacityBytes ? filesystem.freeBytes : Infinity));
     }
     return sumBy(byMount.values(), (bytes) => bytes);
@@ -94,6 +95,19 @@ export class MemoryBudget {
     const { holes } = await this.#targets.handles.act('examinePaths', { regions, cache: false }, regions[0]!.path);
     return Math.min(holes, writable);
   }
+}
+
+/** A file that its job both fills and deletes is gone before the next stage. */
+function peakGrowth(files: readonly PlannedFile[], { groups }: RunPlan): number {
+  const findStage = ({ group, layout, size: length, layoutFrom }: PlannedFile): number | null => {
+    const isLaidOut = layout.contents !== 'none' && length > layoutFrom;
+    return group !== null && groups[group]!.removes && !isLaidOut ? groups[group]!.stage : null;
+  };
+  const brief = groupBy(
+    files.filter((file) => findStage(file) !== null),
+    findStage,
+  );
+  return growth(files.filter((file) => findStage(file) === null)) + Math.max(0, ...brief.map(growth));
 }
 
 /** Jobs that share a file add no more to it than its final length allows. */

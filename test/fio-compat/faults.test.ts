@@ -1,8 +1,8 @@
 // iodyno-fio ends with a report when the disk under a job fills up or hangs.
 import { describe, expect, it } from 'vitest';
-import { onFaultfs, withMounts } from '../support/children.ts';
+import { onFaultfs, rig, withMounts } from '../support/children.ts';
 import { IODYNO_FIO, ours } from '../support/fio.ts';
-import { FAULTFS, MOUNTS, need } from '../support/needs.ts';
+import { FAULTFS, LOOP, MOUNTS, need } from '../support/needs.ts';
 
 describe.concurrent('a page that the mmap engine cannot have fails the I/O', () => {
   it('on a full disk', async (context) => {
@@ -12,6 +12,15 @@ describe.concurrent('a page that the mmap engine cannot have fails the I/O', () 
     const { code, stderr, json } = await ours(context).report(job, { wrap });
     expect([code, json.jobs[0].error, json.jobs[0].write.io_kbytes]).toEqual([1, 28, 1024]);
     expect(stderr).toMatch(/offset 1048576 of small\/f failed with ENOSPC/);
+  });
+
+  it('on a full ext4, where a fault needs more room than a write', async (context) => {
+    need(context, LOOP);
+    const wrap = [...rig('with-loop', '--size', '16M', '--mount'), 'sh', '-c', 'cd $RIG_DIR; exec "$@"', 'sh'];
+    const { json } = await ours(context).report('--name=j --ioengine=mmap --rw=write --size=50m --fallocate=none', {
+      wrap,
+    });
+    expect(json.jobs[0].error).toBe(28);
   });
 
   it.for(['read', 'write'])('in a file that is truncated under a %s', async (rw, context) => {

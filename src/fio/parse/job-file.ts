@@ -1,6 +1,6 @@
 // Parses the text of a job file into sections. The parser does no I/O: it yields each include for its caller to read.
 import { USE_UTF8 } from '../../input/names.js';
-import { requireDecoded } from '../../input/user-file.js';
+import { requireDecoded, UNDECODED } from '../../input/user-file.js';
 import type { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { isIntact } from '../../os/process-text.js';
@@ -119,7 +119,9 @@ export function* parseJobFile(file: JobFile, context: JobFileContext): JobFilePa
   let bytesLeft = LIMITS.configFileBytes - file.text.length;
   if (bytesLeft < 0) throw tooLarge({ file: file.path, line: null });
 
-  function* parseLine(line: string, origin: Origin, settings: Setting[], depth: number): JobFileParser {
+  function* parseLine(given: string, origin: Origin, settings: Setting[], depth: number): JobFileParser {
+    // A description is only printed.
+    const line = /^description\s*=/i.test(given) ? given.replaceAll(UNDECODED, '\ufffd') : given;
     requireDecoded(line, origin.file!, origin.line!);
     const [, path] = /^include\s+(.+)/is.exec(line) ?? [];
     if (path === undefined) {

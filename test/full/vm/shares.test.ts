@@ -2,7 +2,7 @@
 import { describe, expect } from 'vitest';
 import { nodeCommand } from '../../support/children.ts';
 import { program } from '../../support/needs.ts';
-import { createVm } from '../../support/vm.ts';
+import { createVms } from '../../support/vm.ts';
 
 /** Every kind of new file, and an abort. It is sent as source text. */
 async function useNewFiles({ iodyno, fs, failure, sleep, env }) {
@@ -56,9 +56,9 @@ const FILESYSTEMS = [
   { type: 'exfat', mount: mountImage('exfat'), needs: [program('mkfs.exfat', 'exfatprogs')] },
 ];
 
-describe.for(['6.1', '6.12'])('Linux %s', (kernel) => {
-  const vm = createVm({ kernel, devices: ['smb', '9p', 'nfs'] });
+const vms = createVms(['6.1', '6.12'], { devices: ['smb', '9p', 'nfs'], flags: ['--cpus', '1'] });
 
+describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
   describe.for(FILESYSTEMS)('$type', ({ type, mount = '', needs = [] }) => {
     /** `body` gets an empty folder on this filesystem as `env.FOLDER`, and `spawn` to run a Node command there. */
     function onFolder(name, body, check, input?) {

@@ -2,7 +2,7 @@
 import { describe, expect } from 'vitest';
 import { program } from '../../support/needs.ts';
 import { diagnosticCodes, expectDiagnostic, findDiagnostic } from '../../support/results.ts';
-import { createVm, KERNELS } from '../../support/vm.ts';
+import { createVm, createVms, KERNELS } from '../../support/vm.ts';
 
 const outline = ({ kind, holdsCache, below }) =>
   `${kind}${holdsCache ? '*' : ''}${below.length > 0 ? `(${below.map(outline).sort().join(' ')})` : ''}`;
@@ -25,10 +25,12 @@ async function measureStack({ iodyno, sh, defer, input: { setUp, tearDown, path 
   return { write, read: await measure('randread', '100%') };
 }
 
-describe.for(KERNELS)('Linux %s', (kernel) => {
-  const devices = ['nvme', 'spare', 'crypt', 'md', 'lvm', 'multipath', 'zoned', 'nfs'];
-  const vm = createVm({ kernel, devices, flags: ['--size', '128M', '--cpus', '1'] });
+const vms = createVms(KERNELS, {
+  devices: ['nvme', 'spare', 'crypt', 'md', 'lvm', 'multipath', 'zoned', 'nfs'],
+  flags: ['--size', '128M', '--cpus', '1'],
+});
 
+describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
   vm.it(
     'info names the RAID level, the members, the volume, the paths and the zones',
     async ({ iodyno, env, cli }) => {

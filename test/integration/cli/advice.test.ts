@@ -16,6 +16,13 @@ function writeJson(value) {
   return path;
 }
 
+it('advice on a varied option names its axis', async () => {
+  const sweep = (values) => cli(words(`sweep . ${SMALL} --pattern read --vary ${values}`), { cwd: scratchDir() });
+  const { stderr } = await sweep('block-size=1000');
+  const [, advised] = /Use --vary (block-size=\d+)\.$/m.exec(stderr) ?? [stderr, stderr];
+  expect((await sweep(advised)).code).toBe(0);
+});
+
 const findMessage = ({ diagnostics }, code) =>
   diagnostics.find((one) => one.code === code && one.severity === 'warning')?.message;
 const json = async (line) => JSON.parse((await cli([...words(line), '--json'], { cwd: scratchDir() })).stdout);

@@ -109,6 +109,16 @@ describe.concurrent('an earlier PASS does not outlast', () => {
     expectNoVerdict(dir, words);
   });
 
+  it.for(['check . --preset etcd --dry-run', 'compare base.json'])(
+    '%s, which spares a saved result',
+    async (line, context) => {
+      const result = '{ "kind": "result", "target": { "kind": "dir" } }';
+      const dir = directoryWith(context, { 'r.json': result });
+      expect((await dir.run(`${line} --output r.json`)).code).toBe(2);
+      expect(dir.text('r.json')).toBe(result);
+    },
+  );
+
   it('a refusal, which still spares an input and a file that is no report', async (context) => {
     const dir = directoryWith(context, { ...EARLIER, notes: 'precious' });
     await dir.run('compare --mistyped v.json v.json --output v.json --output notes --junit v.xml');

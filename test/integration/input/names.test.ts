@@ -19,6 +19,12 @@ describe.concurrent('a name', () => {
     expect(runner.names()).toEqual(['café.dat', 'job', 'more', 'naïve.dat']);
   });
 
+  it('is not affected by such a byte in a description', async (context) => {
+    const runner = ours(context);
+    runner.write('job', latin1('[a]\ndescription=café\nsize=4k\nfilename=x\n'));
+    expect((await runner.json('job')).jobs[0].desc).toBe('caf\ufffd');
+  });
+
   it('in a trace must be UTF-8, unless the replay is redirected', async (context) => {
     const runner = ours(context);
     const replay = (options) => runFio(`[a]\n${options}`, { cwd: runner.dir });

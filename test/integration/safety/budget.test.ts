@@ -28,6 +28,15 @@ it('adds up the buffers of sections that run together, and no others', async (co
   });
 });
 
+it('does not add up files in memory that are deleted before the next is written', async (context) => {
+  const script = `
+        job='--directory=ram --size=70m --bs=1m --rw=write --create_on_open=1 --stonewall'
+    two() { fio $job "$@" --name=b $job "$@"; }
+    try deleted two --unlink=1
+    try kept two`;
+  expect(await inSmallCgroup(context, script)).toEqual({ deleted: '0', kept: tooMuch('in memory') });
+});
+
 it('adds files in memory to the buffers, as far as they can grow', async (context) => {
   const script = `
     truncate -s 1G ram/sparse

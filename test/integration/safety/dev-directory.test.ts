@@ -15,6 +15,11 @@ const UNTOUCHED = '0 /dev/fd /dev/null /dev/shm /dev/urandom /dev/vg';
 describe.concurrent('nothing is created under /dev', () => {
   needs(MOUNTS);
 
+  it('but on a disk that is mounted there', async (context) => {
+    const script = 'mkdir disk; mount --bind disk /dev/vg; try disk fio --directory=/dev/vg --size=4k --unlink=1';
+    expect(await run(context, script)).toEqual({ disk: '0', left: UNTOUCHED });
+  });
+
   it('by a fio job', async (context) => {
     const jobs = [
       'filename=/dev/sdz rw=write',
