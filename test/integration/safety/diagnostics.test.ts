@@ -136,7 +136,7 @@ describe('UNWRITTEN_BLOCKS and FIRST_WRITE_ALLOCATION', () => {
 describe('WRITES_NOT_DURABLE', () => {
   it('for buffered writes that no sync follows', async () => {
     const buffered = { pattern: 'randwrite', direct: false };
-    expectDiagnostic(await runOnScratch(buffered), 'WRITES_NOT_DURABLE', 'warning', /page cache.*--fsync end/);
+    expectDiagnostic(await runOnScratch(buffered), 'WRITES_NOT_DURABLE', 'warning', /page cache.*every: 'end'/);
     expectDiagnostic(
       await runOnScratch({ ...buffered, sync: { call: 'fsync', every: 5000 } }),
       'WRITES_NOT_DURABLE',

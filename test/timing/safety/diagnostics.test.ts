@@ -41,7 +41,7 @@ describe('a valid O_DIRECT run raises no warning', () => {
         for (const workload of input) all.push(await iodyno.run({ target: env.RIG_DIR, workload }));
         return all;
       },
-      { wrap: rig('with-loop', '--mount'), input: workloads },
+      { wrap: rig('with-loop', '--mount', '--direct'), input: workloads },
     );
     expect(results.map(warningCodes)).toEqual([[], [], [], []]);
   });
@@ -68,7 +68,8 @@ describe('a valid O_DIRECT run raises no warning', () => {
     const { value } = await onFaultfs({ DELAY_US: 2000 }, ({ iodyno, env }) =>
       iodyno.run({ target: env.RIG_DIR, workload: { pattern: 'randread', size: '4m', queueDepth: 8, duration: '2s' } }),
     );
-    expect(diagnosticCodes(value)).toEqual(['LAYERED_STORAGE']);
+    expect(warningCodes(value)).toEqual([]);
+    expect(diagnosticCodes(value)).toEqual(['CACHE_NOT_RULED_OUT', 'LAYERED_STORAGE']);
   });
 });
 
