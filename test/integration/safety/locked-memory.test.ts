@@ -1,5 +1,5 @@
-// io_uring's rings and fixed buffers, as a user who is not root. Buffers count against ulimit -l, and from Linux 6.14
-// to 7.2 so do rings.
+// io_uring's rings and fixed buffers, as a user who is not root. Buffers count against ulimit -l, and on some kernels
+// so do rings.
 import { chmodSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { inChild } from '../../support/children.ts';
