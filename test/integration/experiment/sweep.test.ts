@@ -160,7 +160,7 @@ const upTo = (last) => Array.from({ length: last }, (_, i) => i + 1).join();
 test.each([
   [['--vary', 'queue-dept=1,2'], "Did you mean 'queue-depth'?"],
   [['--vary', 'queue-depth'], 'such as queue-depth=1,4,32'],
-  [['--vary', 'queue-depth=1,x'], "--queue-depth is 'x'"],
+  [['--vary', 'queue-depth=1,x'], "--vary queue-depth is 'x'"],
   [['--vary', 'block-size=4k,4096'], 'is given twice'],
   [['--vary', 'block-size=4k,1001'], 'needs a multiple'],
   [['--vary', 'layout=written,none'], 'laid out once'],

@@ -221,7 +221,7 @@ describe('a job file', () => {
     expect(parseFio(bytes, { sections: ['a'] }).jobs).toMatchObject([{ workload: { size: MiB } }]);
   });
 
-  it.for(['description=été', 'filename=größe ; é', 'größe=1', 'include größe'])(
+  it.for(['directory=été', 'filename=größe ; é', 'größe=1', 'include größe'])(
     'in Windows-1252 is refused at %s',
     async (line) => {
       const included = scratchFile(Buffer.from(`; é\n${line}\n`, 'latin1'));
