@@ -94,8 +94,9 @@ bool empty_directory(const Descriptor& directory, DirectoryReader& reader, bool 
       const Descriptor inner(check_unless_missing(open_directory(directory.get(), name.c_str()), "open"));
       if (inner && !on_same_mount(inner, directory)) continue;
       if (inner && !empty_directory(inner, reader, keep_directories, keep_going, depth + 1)) return false;
-      if (inner && !keep_directories)
-        check_unless_missing(unlinkat(directory.get(), name.c_str(), AT_REMOVEDIR), "rmdir");
+      const int removed = inner && !keep_directories ? unlinkat(directory.get(), name.c_str(), AT_REMOVEDIR) : 0;
+      // On a share, an unlinked file stays in its directory until the client has closed it, which can be seconds later.
+      if (removed < 0 && errno != ENOTEMPTY) check_unless_missing(removed, "rmdir");
     }
     if (!keep_going()) return false;
   }

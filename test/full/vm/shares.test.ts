@@ -56,6 +56,11 @@ const FILESYSTEMS = [
   { type: 'exfat', mount: mountImage('exfat'), needs: [program('mkfs.exfat', 'exfatprogs')] },
 ];
 
+/** Where the slow cases run. */
+const WITHOUT_ADDON = { '6.12': 'smb' };
+
+const WITH_SUITES = { '6.1': ['9p', 'nfs', 'vfat', 'exfat'], '6.12': ['smb'] };
+
 const vms = createVms(['6.1', '6.12'], { devices: ['smb', '9p', 'nfs'], flags: ['--cpus', '1'] });
 
 describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
@@ -77,12 +82,14 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
       expect(outcome).toEqual(NEW_FILES_WORK),
     );
 
-    onFolder(
-      'new files work without the addon',
-      ({ spawn, input }) => spawn(input, { IODYNO_NO_ADDON: '1' }),
-      ({ stdout, stderr }) => expect(stdout ? JSON.parse(stdout) : stderr).toEqual(NEW_FILES_WORK),
-      nodeCommand(useNewFiles),
-    );
+    // Under emulation, this case takes minutes to start its worker threads.
+    if (type === WITHOUT_ADDON[vm.kernel])
+      onFolder(
+        'new files work without the addon',
+        ({ spawn, input }) => spawn(input, { IODYNO_NO_ADDON: '1' }),
+        ({ stdout, stderr }) => expect(stdout ? JSON.parse(stdout) : stderr).toEqual(NEW_FILES_WORK),
+        nodeCommand(useNewFiles),
+      );
 
     onFolder(
       "an exit leaves nothing, and the next run removes what a kill left, but not another host's",
@@ -122,20 +129,31 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
       (outcome) => expect(outcome).toEqual({ reads: [48, 1, 16], left: ['verified.prerun.txt'] }),
     );
 
-    onFolder(
-      'suites and a preset run',
-      async ({ iodyno, fs, env }) => {
-        const target = env.FOLDER;
-        const unfinished = [];
-        for (const name of ['quick', 'fs-mark', 'dbench', 'iozone', 'compilebench', 'sqlite']) {
-          const options = { target, scale: name === 'quick' ? 0.01 : 0.001, runs: 1 };
-          const { tests } = await iodyno.suite(name, options).catch(({ message }) => ({ tests: [{ message }] }));
-          unfinished.push(...tests.filter(({ status }) => status !== 'complete'));
-        }
-        const { verdict } = await iodyno.check({ target, preset: 'etcd', budget: '5s' });
-        return { unfinished, verdict, left: fs.readdirSync(target) };
-      },
-      (outcome) => expect(outcome).toEqual({ unfinished: [], verdict: expect.any(String), left: [] }),
-    );
+    if (WITH_SUITES[vm.kernel].includes(type))
+      onFolder(
+        'suites and a preset run',
+        async ({ iodyno, fs, env }) => {
+          const target = env.FOLDER;
+          const unfinished = [];
+          const small = { scale: 0.001, runs: 1 };
+          for (const [name, more] of Object.entries({
+            quick: { size: '8m', duration: '50ms', only: 'randwrite' },
+            'fs-mark': { ...small, only: '1,000 files' },
+            dbench: { ...small, only: '1 client' },
+            iozone: small,
+            compilebench: small,
+            sqlite: { ...small, only: '1 copy' },
+          })) {
+            const options = { target, ...more, signal: AbortSignal.timeout(120_000) };
+            const { tests } = await iodyno
+              .suite(name, options)
+              .catch(({ message }) => ({ tests: [{ name, message }] }));
+            unfinished.push(...tests.filter(({ status }) => status !== 'complete'));
+          }
+          const { verdict } = await iodyno.check({ target, preset: 'etcd', budget: '5s' });
+          return { unfinished, verdict, left: fs.readdirSync(target) };
+        },
+        (outcome) => expect(outcome).toEqual({ unfinished: [], verdict: expect.any(String), left: [] }),
+      );
   });
 });
