@@ -1,6 +1,6 @@
 // Scratch directories, for workloads of many files, and for a file that cannot do without a name.
 // TARGET/iodyno-scratch-HEX holds owner.json, a socket and work/.
-import { constants, rmdirSync, rmSync } from 'node:fs';
+import { constants, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { access, lstat, mkdir, readdir, readFile, realpath, rmdir, unlink, writeFile } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
@@ -172,7 +172,12 @@ async function create(parent: string): Promise<ScratchDirectory> {
   }
   const removeEmptySync = (): void => {
     rmdirSync(join(path, WORK));
-    for (const file of [OWNER_FILE, SOCKET]) rmSync(join(path, file), { force: true });
+    if (liveness) {
+      // NFS keeps an unlinked socket, under a hidden name, until it is closed. That must not be in the directory.
+      renameSync(join(path, SOCKET), `${path}.${SOCKET}`);
+      rmSync(`${path}.${SOCKET}`);
+    }
+    rmSync(join(path, OWNER_FILE));
     rmdirSync(path);
   };
   return { path: join(path, WORK), remove, removeEmptySync };

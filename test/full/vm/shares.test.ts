@@ -132,7 +132,7 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
     if (WITH_SUITES[vm.kernel].includes(type))
       onFolder(
         'suites and a preset run',
-        async ({ iodyno, fs, env }) => {
+        async ({ iodyno, fs, env, sleep }) => {
           const target = env.FOLDER;
           const unfinished = [];
           const small = { scale: 0.001, runs: 1 };
@@ -144,6 +144,8 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
             compilebench: small,
             sqlite: { ...small, only: '1 copy' },
           })) {
+            // SQLite cannot lock its database on SMB.
+            if (name === 'sqlite' && target.startsWith('/run/smb/')) continue;
             const options = { target, ...more, signal: AbortSignal.timeout(120_000) };
             const { tests } = await iodyno
               .suite(name, options)
@@ -151,6 +153,8 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
             unfinished.push(...tests.filter(({ status }) => status !== 'complete'));
           }
           const { verdict } = await iodyno.check({ target, preset: 'etcd', budget: '5s' });
+          // A check that runs out of budget returns before its clean-up.
+          for (let tries = 0; tries < 300 && fs.readdirSync(target).length > 0; tries++) await sleep(100);
           return { unfinished, verdict, left: fs.readdirSync(target) };
         },
         (outcome) => expect(outcome).toEqual({ unfinished: [], verdict: expect.any(String), left: [] }),
