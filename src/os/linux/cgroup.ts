@@ -22,7 +22,7 @@ export class Cgroup {
   readonly #memberships: string[][];
   readonly #mounts: readonly Mount[];
 
-    constructor(mounts: readonly Mount[]) {
+  constructor(mounts: readonly Mount[]) {
     const memberships = readText('/proc/self/cgroup');
     this.#mounts = mounts;
     this.#memberships = memberships?.split('\n').map((line) => /^\d+:([^:]*):(.*)$/.exec(line)?.slice(1) ?? []) ?? [];
