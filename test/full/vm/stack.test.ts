@@ -5,7 +5,7 @@ import { diagnosticCodes, expectDiagnostic, findDiagnostic } from '../../support
 import { createVm, createVms, KERNELS } from '../../support/vm.ts';
 
 const outline = ({ kind, holdsCache, below }) =>
-  `${kind}${holdsCache ? '*' : ''}${below.length > 0 ? `(${below.map(outline).sort().join(' ')})` : ''}`;
+  `${kind}${holdsCache ? '*' : ''}${below.length > 0 ? `(${below.map(outline).toSorted().join(' ')})` : ''}`;
 const CACHE_CODES = ['READS_NOT_FROM_DEVICE', 'WRITES_NOT_DURABLE', 'CACHE_NOT_RULED_OUT'];
 const cacheWarnings = ({ diagnostics }) =>
   diagnostics.filter(({ code, severity }) => severity === 'warning' && CACHE_CODES.includes(code));
@@ -41,7 +41,7 @@ describe.for(vms.map((vm) => [vm.kernel, vm]))('Linux %s', ([, vm]) => {
     },
     ({ text, members, NVME, MD, LVM, CRYPT, MULTIPATH, ZONED, NFS }) => {
       expect(MD.stack).toMatchObject({ kind: 'md', raidLevel: 'raid1' });
-      expect(MD.stack.below.map(({ name }) => `/dev/${name}`).sort()).toEqual(members.sort());
+      expect(MD.stack.below.map(({ name }) => `/dev/${name}`).toSorted()).toEqual(members.toSorted());
       expect(text).toMatch(/^stack +md0: md RAID 1\n +nvme\dn1: /m);
       expect(LVM.stack).toMatchObject({
         kind: 'dm',
