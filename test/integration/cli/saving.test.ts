@@ -112,10 +112,10 @@ describe.concurrent('an earlier PASS does not outlast', () => {
   it.for(['check . --preset etcd --dry-run', 'compare base.json'])(
     '%s, which spares a saved result',
     async (line, context) => {
-      const result = '{ "kind": "result", "target": { "kind": "dir" } }';
-      const dir = directoryWith(context, { 'r.json': result });
+      const saved = '{ "kind": "result", "target": { "kind": "dir" } }';
+      const dir = directoryWith(context, { 'r.json': saved });
       expect((await dir.run(`${line} --output r.json`)).code).toBe(2);
-      expect(dir.text('r.json')).toBe(result);
+      expect(dir.text('r.json')).toBe(saved);
     },
   );
 
