@@ -74,6 +74,12 @@ inline bool on_same_mount(const Descriptor& one, const Descriptor& other) {
   return renameat(one.get(), ".", other.get(), ".") == 0 || errno != EXDEV;
 }
 
+// On a share, an unlinked file stays in its directory until the client has closed it, which can be seconds later.
+inline void remove_if_empty(const Descriptor& parent, const std::string& name) {
+  const int result = unlinkat(parent.get(), name.c_str(), AT_REMOVEDIR);
+  if (result < 0 && errno != ENOTEMPTY) check_unless_missing(result, "rmdir");
+}
+
 // Removes a directory's contents, following no link and entering no mount. Concurrent callers share the work, since
 // each skips what another has removed. Returns false if `keep_going`, which is called after each entry, ended it early.
 template <class KeepGoing>
@@ -94,9 +100,7 @@ bool empty_directory(const Descriptor& directory, DirectoryReader& reader, bool 
       const Descriptor inner(check_unless_missing(open_directory(directory.get(), name.c_str()), "open"));
       if (inner && !on_same_mount(inner, directory)) continue;
       if (inner && !empty_directory(inner, reader, keep_directories, keep_going, depth + 1)) return false;
-      const int removed = inner && !keep_directories ? unlinkat(directory.get(), name.c_str(), AT_REMOVEDIR) : 0;
-      // On a share, an unlinked file stays in its directory until the client has closed it, which can be seconds later.
-      if (removed < 0 && errno != ENOTEMPTY) check_unless_missing(removed, "rmdir");
+      if (inner && !keep_directories) remove_if_empty(directory, name);
     }
     if (!keep_going()) return false;
   }
