@@ -1,14 +1,14 @@
-// Prometheus's text format, in base units. Written here because prom-client can only produce it asynchronously.
+// Reports as Prometheus gauges, in base units.
 import { OPS, type Result } from '../../model/result.js';
 import type { Metric, Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { getScale } from '../../analysis/scorecard/test-settings.js';
 import { createCounter } from '../../util/lists.js';
-import { printableLines } from '../../util/printable.js';
 import { findDefinition, metricError, listOperations, runCount } from './content/metrics.js';
 import { listClusterRuns, listHosts } from './content/hosts.js';
 import { testDiagnostics } from './content/remarks.js';
 import { isTotal, type ReportModel } from './content/report-model.js';
 import { describeTool, systemFields } from './content/system-table.js';
+import { formatFamily, formatLabels, formatSample, joinLabels } from './prometheus-text.js';
 
 /** All are gauges. Keep the texts stable: the textfile collector rejects files that disagree on a metric's HELP. */
 const HELP = {
@@ -45,17 +45,6 @@ const HELP = {
 
 type Family = keyof typeof HELP;
 type Add = (family: Family, labels: string, value: number) => void;
-
-const escapeLabel = (text: string): string =>
-  /^[\w./-]*$/.test(text) ? text : printableLines(text).replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
-
-function formatLabels(labels: Readonly<Record<string, string | null | undefined>>): string {
-  let text = '';
-  for (const name in labels) if (labels[name]) text = joinLabels(text, `${name}="${escapeLabel(labels[name])}"`);
-  return text;
-}
-
-const joinLabels = (own: string, more: string): string => (own && more ? `${own},${more}` : own || more);
 
 type MetricFamily =
   'score' | 'iops' | 'bandwidth_bytes_per_second' | 'latency_seconds' | 'response_time_seconds' | 'cpu_per_io_seconds';
@@ -164,8 +153,8 @@ export function prometheus({ systems, verdicts }: ReportModel): string {
   }
   const blocks = [...families].map(([family, series]) => {
     const name = `iodyno_${family}`;
-    const lines = [...series].map(([labels, value]) => `${name}${labels && `{${labels}}`} ${value}\n`);
-    return lines.length > 0 ? `# HELP ${name} ${HELP[family]}\n# TYPE ${name} gauge\n${lines.join('')}` : '';
+    const samples = [...series].map(([labels, value]) => formatSample(name, labels, value));
+    return formatFamily(name, 'gauge', HELP[family], samples);
   });
   return blocks.join('');
 }
