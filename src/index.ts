@@ -39,7 +39,7 @@ export { findings } from './api/findings.js';
 export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './fio/parse/parse-fio.js';
 export { type Format, format, type FormatOptions } from './report/write/format.js';
 export { parseReport, type ParseReportOptions } from './report/read/parse-report.js';
-export { percentile } from './analysis/histogram.js';
+export { type Bucket, listBuckets, mergeHistograms, percentile } from './analysis/histogram-queries.js';
 export { info } from './api/info.js';
 export { verify } from './api/verify.js';
 export { listSuites, planSuite, suite } from './api/suites.js';

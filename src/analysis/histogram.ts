@@ -3,7 +3,6 @@ import { sum } from '../util/lists.js';
 import { IodynoError } from '../model/errors.js';
 import type { Histogram, Interval, Latency } from '../model/result.js';
 import type { LatencySummary } from '../backend/operations.js';
-import { percentage } from '../input/readers.js';
 
 export const FINE_STEPS = 128;
 export const COARSE_STEPS = 16;
@@ -15,6 +14,33 @@ export function bucketBounds(bucket: number, steps: number): [lowNs: number, hig
   const shift = Math.max(Math.floor(bucket / steps), 1) - 1;
   const low = (bucket - shift * steps) * 2 ** shift;
   return [low, low + 2 ** shift - 1];
+}
+
+export function middleNs(bucket: number, steps: number): number {
+  const [lowNs, highNs] = bucketBounds(bucket, steps);
+  return Math.round((lowNs + highNs) / 2);
+}
+
+/** The bucket that holds all of a bucket of a histogram with `fromSteps`, which is at least `steps`. */
+function coarserBucket(bucket: number, fromSteps: number, steps: number): number {
+  if (fromSteps === steps) return bucket;
+  const [lowNs] = bucketBounds(bucket, fromSteps);
+  let shift = 0;
+  while (lowNs >= 2 * steps * 2 ** shift) shift++;
+  return shift * steps + Math.floor(lowNs / 2 ** shift);
+}
+
+/** No histogram that has a bucket may have fewer steps than the sum. */
+export function addHistograms(histograms: readonly Histogram[], steps: number): Histogram {
+  const sums = new Map<number, number>();
+  for (const part of histograms) {
+    part.buckets.forEach((own, i) => {
+      const bucket = coarserBucket(own, part.steps, steps);
+      sums.set(bucket, (sums.get(bucket) ?? 0) + part.counts[i]!);
+    });
+  }
+  const buckets = [...sums.keys()].toSorted((a, b) => a - b);
+  return { steps, buckets, counts: buckets.map((bucket) => sums.get(bucket)!) };
 }
 
 /** Adds summaries in place, so that each costs the same however many came before. All must have the same `steps`. */
@@ -71,6 +97,11 @@ export function toHistogram(summary: LatencySummary | null, steps: number): Hist
   return { steps, buckets: Array.from(summary?.buckets ?? []), counts: Array.from(summary?.counts ?? []) };
 }
 
+export function coarsen(fine: LatencySummary): LatencySummary {
+  const { buckets, counts } = addHistograms([toHistogram(fine, FINE_STEPS)], COARSE_STEPS);
+  return { ...fine, buckets, counts };
+}
+
 /** Several percentiles in one pass. `percents` ascend. */
 export function percentiles(
   latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>,
@@ -85,17 +116,8 @@ export function percentiles(
     if (rank >= total) return latency.maxNs;
     if (rank <= 1) return latency.minNs;
     while (seen < rank) seen += counts[++index]!;
-    const [lowNs, highNs] = bucketBounds(buckets[index]!, steps);
-    return Math.min(Math.max(Math.round((lowNs + highNs) / 2), latency.minNs), latency.maxNs);
+    return Math.min(Math.max(middleNs(buckets[index]!, steps), latency.minNs), latency.maxNs);
   });
-}
-
-/**
- * The latency in nanoseconds that `percent` of the I/Os did not exceed, by nearest rank: `percentile(latency, 99.95)`.
- * It is within 0.4% of the true value, and never outside the minimum and maximum.
- */
-export function percentile(latency: Pick<Latency, 'minNs' | 'maxNs' | 'histogram'>, percent: number): number {
-  return percentiles(latency, [percentage(percent, 'the percentile')])[0]!;
 }
 
 export function toLatency(summary: LatencySummary): Latency {

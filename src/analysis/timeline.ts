@@ -2,21 +2,20 @@ import type { IntervalSummary, LatencySummary } from '../backend/operations.js';
 import { LIMITS } from '../model/limits.js';
 import type { Interval, Op } from '../model/result.js';
 import { mapYielding } from '../util/event-loop.js';
-import { addSummaries, COARSE_STEPS, percentile, sumSummaries, toHistogram } from './histogram.js';
+import { addSummaries, COARSE_STEPS, percentiles, sumSummaries, toHistogram } from './histogram.js';
 
 type Series = (LatencySummary | null)[];
 
 export function toInterval(summary: LatencySummary | null, endNs: number): Interval {
   const histogram = toHistogram(summary, COARSE_STEPS);
-  const at = (percent: number): number | null =>
-    summary && percentile({ minNs: summary.minNs, maxNs: summary.maxNs, histogram }, percent);
+  const [p50Ns = null, p99Ns = null] = summary ? percentiles({ ...summary, histogram }, [50, 99]) : [];
   return {
     endNs,
     ios: summary?.count ?? 0,
     bytes: summary?.bytes ?? 0,
-    p50Ns: at(50),
-    p99Ns: at(99),
-    maxNs: at(100),
+    p50Ns,
+    p99Ns,
+    maxNs: summary?.maxNs ?? null,
     histogram,
   };
 }

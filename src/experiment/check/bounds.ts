@@ -4,7 +4,7 @@ import type { Timeline } from '../../analysis/timeline.js';
 import { sum } from '../../util/lists.js';
 import type { Latency } from '../../model/result.js';
 import type { LatencySummary } from '../../backend/operations.js';
-import { bucketBounds, COARSE_STEPS, percentile, sumSummaries, toHistogram } from '../../analysis/histogram.js';
+import { bucketBounds, COARSE_STEPS, percentiles, sumSummaries, toHistogram } from '../../analysis/histogram.js';
 import { type Figures, type MetricDefinition, PERCENTILES } from '../../analysis/scorecard/metrics.js';
 import { type Batch, batchError, binomialCdf, designEffect, tCritical } from '../../analysis/statistics.js';
 
@@ -92,7 +92,7 @@ function percentileBounds(
 ): Estimate {
   const { steps, buckets, counts } = seen.histogram;
   const total = sum(counts);
-  const value = percentile(seen, percent);
+  const value = percentiles(seen, [percent])[0]!;
   const independentShare = (ns: number): number =>
     1 / Math.max(designEffect(batches.map(({ summary }) => countSlowerThan(ns, summary))), minBurst);
 

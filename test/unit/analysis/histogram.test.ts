@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { addSummaries, sumSummaries, toLatency, percentile } from '../../../src/analysis/histogram.ts';
+import { addSummaries, sumSummaries, toLatency } from '../../../src/analysis/histogram.ts';
+import { percentile } from '../../../src/analysis/histogram-queries.ts';
 import { summarizeLatencies } from '../../support/latencies.ts';
 
 const times = fc.array(
