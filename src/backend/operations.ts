@@ -132,8 +132,8 @@ export interface IntervalSummary {
   /** The `series` of the jobs that it sums. */
   series: number;
   op: Op;
-  /** Only `detailed` jobs have parts other than `total`, which is the default. */
-  part?: 'total' | LatencyPart;
+  /** The default is `total`. Writes have `commit` with `sync.timesCommits`, and only `detailed` jobs have the others. */
+  part?: 'total' | 'commit' | LatencyPart;
   /** Coarse, unless the job has `fineIntervals`. */
   summary: LatencySummary;
 }
@@ -183,6 +183,8 @@ export interface JobReport {
   latency: ByOp<LatencySummary>;
   /** Time from when each I/O was due to its completion, for the directions that have a rate. */
   response: ByOp<LatencySummary>;
+  /** With `sync.timesCommits`: from when each write was due, or else issued, to the end of the sync that covers it. */
+  commit?: LatencySummary | null;
   warmupBytes: number;
   /** The measured time that passed before the job could leave its warm-up. */
   lateStartNs?: number;

@@ -41,6 +41,11 @@ const PARSERS: Record<FlagSyntax, Parser> = {
     const [, name, skew] = /^(zipf|pareto)(?:[:=](.*))?$/i.exec(text) ?? [];
     return name ? { [name.toLowerCase()]: number(skew ?? '') } : text;
   },
+  burst(text) {
+    const [on, off, ...rest] = text.split('/').map(seconds);
+    if (off === undefined || rest.length > 0) throw invalid('--burst', text, 'Give two times, such as 2s/8s');
+    return { on, off };
+  },
   cpuList(text) {
     if (/^\d{1,5}(-\d{1,5})?(,\d{1,5}(-\d{1,5})?)*$/.test(text)) return parseCpuList(text);
     throw invalid('--cpus', text, 'Give a list such as 0,2-3');

@@ -32,5 +32,7 @@ export function buildBlockTest(options: BlockTestOptions, target: TargetRequest 
 /** The length of one run, before defaults are applied. Infinite if a foreground workload has no duration. */
 export function requestedRunNs({ requests }: BlockTestCase): number {
   const foreground = requests.filter(({ background }) => !background);
-  return Math.max(...foreground.map(({ warmup, duration }) => warmup + (duration ?? Infinity)));
+  return Math.max(
+    ...foreground.map(({ warmup, duration }) => warmup + (typeof duration === 'number' ? duration : Infinity)),
+  );
 }

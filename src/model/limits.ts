@@ -4,6 +4,8 @@ export const LIMITS = {
   jobs: 4_096,
   blockBytes: 2 ** 30,
   blockSizesInMix: 64,
+  /** Each is held open. */
+  filesInWorkload: 10_000,
   /** The total over a fio job's clones. */
   filesInJob: 2 ** 22,
   configFileBytes: 16 * 2 ** 20,

@@ -40,7 +40,10 @@ export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | '
  */
 export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'posixaio' | 'node-fs' | 'null';
 
-export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end' };
+/** `every` is a number of writes, a time (group commit), or `'end'`. */
+export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | Duration };
+/** `'sequential'` makes one pass over each file in turn. */
+export type FileDistribution = 'round-robin' | 'sequential' | 'uniform' | { zipf: number } | { pareto: number };
 export type Distribution = 'permutation' | 'uniform' | { zipf: number } | { pareto: number };
 export type Layout = 'written' | 'allocated' | 'none';
 
@@ -49,6 +52,34 @@ export interface WeightedSize<S = Size> {
   /** This size's share of the I/Os, relative to the other weights. */
   weight: number;
 }
+
+/** A cap, in total over the jobs. */
+export interface RateLimit {
+  iops?: number;
+  bandwidth?: Rate;
+  arrival?: 'even' | 'poisson';
+}
+
+/** What one direction of a mix has for itself. */
+export interface DirectionOptions {
+  blockSize?: Size | readonly WeightedSize[];
+  /** Takes precedence over `readPercent`. */
+  rate?: RateLimit;
+}
+
+/** One entry of a trace. */
+export interface TraceIo {
+  op: 'read' | 'write' | 'trim' | 'sync';
+  offset?: number;
+  length?: number;
+  /** An index into the workload's files. Default: 0. */
+  file?: number;
+  /** When the I/O is due, from the start of the replay. Default: at once. */
+  atNs?: number;
+}
+
+/** A file is a fio I/O log or a blktrace. */
+export type Trace = Iterable<TraceIo> | AsyncIterable<TraceIo> | { file: string };
 
 export interface Tuning {
   /** The maximum number of I/Os in one submission. Default: `'auto'`, which adapts to the target. */
@@ -82,7 +113,13 @@ export interface Workload {
   size?: Size;
   /** Where the region starts. Default: 0. */
   offset?: Size;
-  /** Stop after this long. Whichever of `duration`, `bytes` and `ios` is reached first applies; with none, 5 s. */
+  /** Spreads the region over this many scratch files. Default: 1, or one for each job with `append`. */
+  files?: number;
+  /** How the file of each I/O is chosen. Default: `'round-robin'`. */
+  fileDistribution?: FileDistribution;
+  /** Writes extend an empty file, as a log does. A file that is full is emptied again. */
+  append?: boolean;
+  /** Stop after this long, or run `'forever'`. The first of `duration`, `bytes` and `ios` applies; with none, 5 s. */
   duration?: Duration;
   /** Stop after this many bytes over all jobs. A percentage is of the region. */
   bytes?: Size;
@@ -90,6 +127,8 @@ export interface Workload {
   ios?: number;
   /** Run until the other workloads end. */
   background?: boolean;
+  /** Start this long after the other workloads. The warm-up and the duration count from then. */
+  startAfter?: Duration;
   /** Run this long first, uncounted. */
   warmup?: Duration;
   /** How a new scratch file is laid out. Default: `'written'`, in full. */
@@ -99,10 +138,16 @@ export interface Workload {
   /** The share of reads in `readwrite` and `randrw`. Default: 50. */
   readPercent?: number;
   /** A cap, in total over the jobs. A rate also turns on `responseTime`. */
-  rate?: { iops?: number; bandwidth?: Rate; arrival?: 'even' | 'poisson' };
+  rate?: RateLimit;
+  /** In `readwrite` and `randrw`: the reads' own block size or rate. */
+  reads?: DirectionOptions;
+  /** In `readwrite` and `randrw`: the writes' own block size or rate. */
+  writes?: DirectionOptions;
+  /** Issues I/O for `on`, then none for `off`, and repeats. A rate applies during `on`. */
+  burst?: { on: Duration; off: Duration };
   /** After each I/O, or after `every` I/Os, a job drains its queue and pauses, as an application would. */
   thinkTime?: Duration | { duration: Duration; every?: number };
-  /** An open flag, or a call that each job makes after `every` writes. The calls are timed under `sync`. */
+  /** An open flag, or a call that each job makes. The calls are timed under `sync`, and the writes under `commit` too. */
   sync?: SyncMode;
   /** How random offsets are drawn. Default: `'permutation'`, each block once per pass. */
   distribution?: Distribution;
@@ -114,6 +159,10 @@ export interface Workload {
   seed?: number;
   /** Pins the jobs to these CPUs, round-robin. */
   cpus?: readonly number[];
+  /** The I/Os of the `replay` pattern. */
+  trace?: Trace;
+  /** Of a replay, against its `atNs`. Default: 1. */
+  speed?: number | 'max';
   tuning?: Tuning;
 }
 

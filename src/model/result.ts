@@ -2,10 +2,10 @@ import type { ErrorCode } from './errors.js';
 import type {
   Distribution,
   EngineName,
+  FileDistribution,
   Layout,
   Pattern,
   ReadPattern,
-  SyncMode,
   TrimPattern,
   Tuning,
   WeightedSize,
@@ -84,6 +84,12 @@ export interface Cpu {
   nsPerIo: number | null;
 }
 
+/** What one direction of a mix has for itself. A key that is null is the workload's. */
+export interface DirectionSettings {
+  blockSize: Settings['blockSize'] | null;
+  rate: Settings['rate'];
+}
+
 /** A workload with every default resolved. A key that does not apply is null. */
 export interface Settings {
   pattern: Pattern;
@@ -98,18 +104,28 @@ export interface Settings {
   direct: boolean;
   size: number;
   offset: number;
+  /** These three are present only if they were set. */
+  files?: number;
+  fileDistribution?: FileDistribution;
+  append?: boolean;
   durationNs: number | null;
   bytes: number | null;
   ios: number | null;
   background: boolean;
+  /** Present only if the workload set it. */
+  startAfterNs?: number;
   warmupNs: number;
   layout: Layout;
   sharing: 'split' | 'overlap';
   readPercent: number | null;
   rate: { iops: number | null; bandwidth: number | null; arrival: 'even' | 'poisson' } | null;
-  /** Present only if the workload set it. */
+  /** These four are present only if the workload set them. */
+  reads?: DirectionSettings;
+  writes?: DirectionSettings;
+  burst?: { onNs: number; offNs: number };
   thinkTime?: { durationNs: number; every: number };
-  sync: SyncMode | null;
+  /** Group commit syncs once in each `everyNs`, and at the `'end'`. */
+  sync: 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end'; everyNs?: number } | null;
   distribution: Distribution | null;
   data: 'random' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;
   verify: boolean;
@@ -117,6 +133,8 @@ export interface Settings {
   verifyFormat?: 'fio';
   seed: number;
   cpus: number[] | null;
+  /** Present only for a replay. */
+  speed?: number | 'max';
   /** In a result, `fixedBuffers` says what was used. */
   tuning: Required<Tuning>;
   /** The io_uring features that the kernel granted, and `'kernel-workers'` before Linux 5.12. Empty in a plan. */

@@ -26,6 +26,8 @@ export interface DirectionSpec {
   distribution?: DistributionSpec;
   iops?: number;
   bytesPerSecond?: number;
+  /** With `arrival.perDirection`: this direction's arrivals are Poisson, whatever the others' are. */
+  poisson?: boolean;
 }
 
 /** The order of offsets and files, for all directions. */
@@ -49,7 +51,7 @@ export interface OrderSpec {
   shortenLastIo?: boolean;
   /** How the next file is drawn. Absent means round-robin. */
   fileDistribution?: DistributionSpec;
-  /** I/Os on one file before the next file is chosen. The default is 1. */
+  /** I/Os on one file before the next file is chosen, unless a pass over it ends first. The default is 1. */
   iosPerFile?: number;
 }
 
@@ -67,6 +69,8 @@ export interface PassSpec {
 
 /** The first limit reached ends the job. Each is a total for the job, counted from the end of the warm-up. */
 export interface Limits {
+  /** From the start of the job's group to that of its warm-up. */
+  startAfterNs?: number;
   warmupNs?: number;
   durationNs?: number;
   ios?: number;
@@ -104,11 +108,21 @@ export interface ThinkTime {
   delaysSchedule?: boolean;
 }
 
+/** A fixed cycle, which starts again when the warm-up ends. Rates apply while it is on. */
+export interface Burst {
+  onNs: number;
+  offNs: number;
+}
+
 /** Periods are in writes. Every sync runs on a drained queue. */
 export interface SyncSpec {
   openFlag?: 'O_SYNC' | 'O_DSYNC';
   fsyncEvery?: number;
   fdatasyncEvery?: number;
+  /** Group commit: the `atEnd` call is also made once in each such time, if there is a write for it to cover. */
+  everyNs?: number;
+  /** Report each write's time until the end of the sync that covers it. A sync then covers only files with such writes. */
+  timesCommits?: boolean;
   /** sync_file_range, with its SYNC_FILE_RANGE_* flags. */
   fileRange?: { every: number; flags: number };
   /** Called at the end of the job, and of each of `limits.passes`. */

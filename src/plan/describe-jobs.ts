@@ -1,5 +1,5 @@
 // Questions about job specs, for the layers that must not depend on which face compiled them.
-import type { Pattern, SyncMode, WeightedSize } from '../model/options.js';
+import type { Pattern, WeightedSize } from '../model/options.js';
 import { type Direction, DIRECTIONS, type Settings } from '../model/result.js';
 import { sumBy } from '../util/lists.js';
 import type { DirectionSpec } from './access-spec.js';
@@ -42,12 +42,15 @@ export const hasRandomData = ({ data }: JobSpec): boolean => !data?.zeros && !da
 export const hasRate = (job: JobSpec): boolean =>
   usedDirections(job).some(({ iops, bytesPerSecond }) => iops || bytesPerSecond);
 
-/** The call that makes the job's writes durable, and the number of writes between calls. */
-export function syncCall({ sync = {} }: JobSpec): Exclude<SyncMode, string> | null {
+/** The call that makes the job's writes durable, and the number of writes or the time between calls. */
+export function syncCall({ sync = {} }: JobSpec): Exclude<Settings['sync'], string> {
+  if (sync.everyNs) return { call: sync.atEnd!, every: 'end', everyNs: sync.everyNs };
   if (sync.fsyncEvery) return { call: 'fsync', every: sync.fsyncEvery };
   if (sync.fdatasyncEvery) return { call: 'fdatasync', every: sync.fdatasyncEvery };
   return sync.atEnd || sync.onClose ? { call: sync.atEnd ?? 'fsync', every: 'end' } : null;
 }
+
+export const isSynced = (job: JobSpec): boolean => Boolean(job.sync?.openFlag ?? syncCall(job));
 
 function describePattern(job: JobSpec): Pattern {
   const isRandom = usedDirections(job).some(({ randomShare }) => randomShare);

@@ -3,6 +3,7 @@
 import type { Direction } from '../model/result.js';
 import type {
   ArrivalSpec,
+  Burst,
   DirectionSpec,
   LatencyTarget,
   Limits,
@@ -70,6 +71,8 @@ export interface FileOptions {
   /** Open each file when it is first needed, instead of during setup. */
   openLazily?: boolean;
   create?: boolean;
+  /** Empty each file when it is opened, and again when its region is full. For sequential writes to scratch only. */
+  append?: boolean;
   mmap?: boolean;
   mmapHugePages?: boolean;
   /** Drop the region from the page cache at each open, and when a pass wraps around. */
@@ -147,6 +150,7 @@ export interface JobSpec {
   seed: number;
   arrival?: ArrivalSpec;
   think?: ThinkTime;
+  burst?: Burst;
   latencyTarget?: LatencyTarget;
   limits: Limits;
   sync?: SyncSpec;

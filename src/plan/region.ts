@@ -3,6 +3,7 @@ import { action, anyOf, option } from '../model/remedy.js';
 import type { WeightedSize } from '../model/options.js';
 import type { Settings } from '../model/result.js';
 import { exactSize } from '../util/format.js';
+import { sumBy } from '../util/lists.js';
 import { invalid } from '../input/readers.js';
 import type { Amount } from '../input/units.js';
 import type { Range } from './job-spec.js';
@@ -10,11 +11,21 @@ import type { TargetFacts } from './facts.js';
 
 export const DEFAULT_SCRATCH_BYTES: number = 2 ** 30;
 
-export function listBlockSizes({ blockSize }: Pick<Settings, 'blockSize'>): WeightedSize<number>[] {
-  return typeof blockSize === 'number' ? [{ size: blockSize, weight: 1 }] : blockSize;
+type BlockSizes = Pick<Settings, 'blockSize' | 'reads' | 'writes'> & Partial<Pick<Settings, 'readPercent'>>;
+
+/** Of all directions. A size's weight is its share of the I/Os. */
+export function listBlockSizes({ blockSize, reads, writes, readPercent }: BlockSizes): WeightedSize<number>[] {
+  if (!reads?.blockSize && !writes?.blockSize)
+    return typeof blockSize === 'number' ? [{ size: blockSize, weight: 1 }] : blockSize;
+  const weigh = (own: Settings['blockSize'] | null | undefined, percent: number): WeightedSize<number>[] => {
+    const sizes = percent > 0 ? listBlockSizes({ blockSize: own ?? blockSize }) : [];
+    const total = sumBy(sizes, ({ weight }) => weight);
+    return sizes.map(({ size, weight }) => ({ size, weight: (weight / total) * percent }));
+  };
+  return [...weigh(reads?.blockSize, readPercent!), ...weigh(writes?.blockSize, 100 - readPercent!)];
 }
 
-export function blockBounds(settings: Pick<Settings, 'blockSize'>): { smallest: number; largest: number } {
+export function blockBounds(settings: BlockSizes): { smallest: number; largest: number } {
   const sizes = listBlockSizes(settings).map(({ size }) => size);
   return { smallest: Math.min(...sizes), largest: Math.max(...sizes) };
 }
@@ -30,6 +41,12 @@ export function splitEvenly(total: number, parts: number, index: number): { firs
 export function splitRegion(region: Range, unit: number, jobs: number, job: number): Range {
   const { first, count } = splitEvenly(Math.floor(region.size / unit), jobs, job);
   return { offset: region.offset + first * unit, size: count * unit };
+}
+
+/** The part of a workload's region that is in each of its files. */
+export function fileRegion({ offset, size, files = 1 }: Pick<Settings, 'offset' | 'size' | 'files'>): Range {
+  const each = Math.floor(size / files);
+  return { offset, size: files > 1 && each > 4096 ? each - (each % 4096) : each };
 }
 
 const SHRINK_REGION = [action`lower ${option('size')}`, action`lower ${option('offset')}`];

@@ -54,7 +54,12 @@ export function describeOverrides(tests: readonly ParsedTest[], options: ParsedS
     describeChange('Engine', options.engine, defaults('engine'), String),
     describeChange('Direct I/O', options.direct, defaults('direct'), (direct) => (direct ? 'on' : 'off')),
     describeChange('Size', options.size, defaults('size'), formatSize),
-    describeChange('Duration', options.duration, durations.every((ns) => ns !== null) ? durations : [], time),
+    describeChange(
+      'Duration',
+      options.duration,
+      durations.every((ns) => typeof ns === 'number') ? durations : [],
+      time,
+    ),
     describeChange('Runs per test', options.runs, runs, formatRuns),
   ];
   return sentences.filter(Boolean).join(' ');

@@ -18,7 +18,7 @@ function findDifferences(tests: readonly ParsedBlockTest[]): TestParameters[] {
   const settings = tests.map(({ workloads }) => {
     const { request } = workloads[0]!;
     const { duration, warmup } = request;
-    const times = { duration: inSeconds(duration), warmup: inSeconds(warmup) };
+    const times = { duration: duration === 'forever' ? duration : inSeconds(duration), warmup: inSeconds(warmup) };
     return flattenParameters({ ...request, ...times, name: null, seed: null, blockSize: null });
   });
   const differs = (key: string): boolean => settings.some((one) => one[key] !== settings[0]![key]);

@@ -1,18 +1,19 @@
 // Compiles a workload's settings to one JobSpec per job.
 import type { Direction, Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
-import type { DirectionSpec, DistributionSpec, Limits, SyncSpec } from '../plan/access-spec.js';
+import type { DirectionSpec, DistributionSpec, Limits, OrderSpec, SyncSpec } from '../plan/access-spec.js';
 import type { DataSpec, VerifyRun } from '../plan/data-spec.js';
 import { isSynchronous } from '../plan/engines.js';
-import type { JobSpec } from '../plan/job-spec.js';
-import { blockBounds, listBlockSizes, splitRegion, splitEvenly } from '../plan/region.js';
+import type { JobSpec, Region } from '../plan/job-spec.js';
+import { blockBounds, fileRegion, splitRegion, splitEvenly } from '../plan/region.js';
+import { directionBlockSizes, directionRate, hasRatesByDirection } from './directions.js';
 
 /** The most I/Os that the engine can have in flight. */
 export const effectiveDepth = (settings: Settings): number =>
   isSynchronous(settings.engine) ? 1 : settings.queueDepth;
 
-function compileDistribution({ distribution }: Settings): DistributionSpec | undefined {
-  if (distribution === null || typeof distribution === 'string') return undefined;
+function compileSkew(distribution: Settings['distribution' | 'fileDistribution']): DistributionSpec | undefined {
+  if (!distribution || typeof distribution === 'string') return undefined;
   return 'zipf' in distribution
     ? { kind: 'zipf', skew: distribution.zipf }
     : { kind: 'pareto', skew: distribution.pareto };
@@ -20,17 +21,37 @@ function compileDistribution({ distribution }: Settings): DistributionSpec | und
 
 function compileDirection(settings: Settings, direction: Direction): DirectionSpec | undefined {
   const weight = directionShares(settings)[direction];
-  const rateShare = (total: number | null | undefined): number | undefined =>
-    total ? (total * weight) / settings.jobs : undefined;
+  const rate = directionRate(settings, direction);
+  const jobShare = (total: number | null | undefined): number | undefined =>
+    total ? total / settings.jobs : undefined;
   if (weight === 0) return undefined;
   return {
     weight,
-    blockSizes: listBlockSizes(settings),
+    blockSizes: directionBlockSizes(settings, direction),
     randomShare: settings.distribution === null ? undefined : 1,
-    distribution: compileDistribution(settings),
-    iops: rateShare(settings.rate?.iops),
-    bytesPerSecond: rateShare(settings.rate?.bandwidth),
+    distribution: compileSkew(settings.distribution),
+    iops: jobShare(rate?.iops),
+    bytesPerSecond: jobShare(rate?.bandwidth),
+    poisson: hasRatesByDirection(settings) ? rate?.arrival === 'poisson' : undefined,
   };
+}
+
+function compileOrder({ distribution, fileDistribution, seed }: Settings): OrderSpec {
+  return {
+    withoutReplacement: distribution === 'permutation',
+    hotSeed: seed,
+    fileDistribution: fileDistribution === 'uniform' ? { kind: 'uniform' } : compileSkew(fileDistribution),
+    iosPerFile: fileDistribution === 'sequential' ? Number.MAX_SAFE_INTEGER : undefined,
+  };
+}
+
+/** A job that appends has whole files to itself. Any other has a part of every file. */
+function compileRegions(settings: Settings, files: readonly number[], job: number): Region[] {
+  const { jobs, append, sharing, files: fileCount = 1 } = settings;
+  const { first, count } = append ? splitEvenly(fileCount, jobs, job) : { first: 0, count: fileCount };
+  const [parts, part] = sharing === 'split' && !append ? [jobs, job] : [1, 0];
+  const range = splitRegion(fileRegion(settings), blockBounds(settings).smallest, parts, part);
+  return Array.from({ length: count }, (_, i) => ({ file: files[first + i] ?? null, ...range }));
 }
 
 export function compileData(data: Settings['data']): DataSpec {
@@ -38,10 +59,9 @@ export function compileData(data: Settings['data']): DataSpec {
   return { compressible: data.compressPercent / 100, duplicate: data.dedupePercent / 100 };
 }
 
-function compileSync({ sync }: Settings): SyncSpec | undefined {
-  if (sync === null) return undefined;
+function compileSync(sync: NonNullable<Settings['sync']>): SyncSpec {
   if (typeof sync === 'string') return { openFlag: sync };
-  if (sync.every === 'end') return { atEnd: sync.call };
+  if (sync.every === 'end') return { atEnd: sync.call, everyNs: sync.everyNs };
   return sync.call === 'fsync' ? { fsyncEvery: sync.every } : { fdatasyncEvery: sync.every };
 }
 
@@ -54,6 +74,7 @@ function compileLimits(settings: Settings, job: number): Limits {
   const countsBlocks = smallest === largest || blocks === 0;
   const ios = Math.min(share(settings.ios), countsBlocks ? blocks : Infinity);
   return {
+    startAfterNs: settings.startAfterNs,
     warmupNs: settings.warmupNs || undefined,
     durationNs: settings.durationNs ?? undefined,
     ios: ios === Infinity ? undefined : ios,
@@ -79,10 +100,10 @@ export function planVerifyRun(settings: Settings, stamp: number): VerifyRun {
 const jobSeed = (seed: number, series: number, job: number): number =>
   (seed % 2 ** 52) + job * 1_000_000_000_039 + series * 100_000_007;
 
-/** `stamp` marks verified writes as this run's. */
-export function compileJobs(settings: Settings, file: number | null, series: number, stamp: number): JobSpec[] {
+/** `files` are indexes into the plan's, and none for an engine that does no I/O. `stamp` marks verified writes as this run's. */
+export function compileJobs(settings: Settings, files: readonly number[], series: number, stamp: number): JobSpec[] {
   const { jobs, tuning, cpus, thinkTime } = settings;
-  const unit = blockBounds(settings).smallest;
+  const perDirection = hasRatesByDirection(settings);
   const common = {
     series,
     background: settings.background,
@@ -99,23 +120,20 @@ export function compileJobs(settings: Settings, file: number | null, series: num
       write: compileDirection(settings, 'write'),
       trim: compileDirection(settings, 'trim'),
     },
-    order: { withoutReplacement: settings.distribution === 'permutation', hotSeed: settings.seed },
+    files: settings.append ? { append: true } : undefined,
+    order: compileOrder(settings),
     data: compileData(settings.data),
     think: thinkTime ? { ns: thinkTime.durationNs, everyIos: thinkTime.every } : undefined,
-    sync: compileSync(settings),
+    burst: settings.burst,
+    sync: settings.sync ? { ...compileSync(settings.sync), timesCommits: true } : undefined,
   };
   const run = settings.verify ? planVerifyRun(settings, stamp) : undefined;
   return Array.from({ length: jobs }, (_, job) => ({
     ...common,
     cpus: cpus ? [cpus[job % cpus.length]!] : undefined,
-    regions: [
-      {
-        file,
-        ...(settings.sharing === 'split' ? splitRegion(settings, unit, jobs, job) : splitRegion(settings, unit, 1, 0)),
-      },
-    ],
+    regions: compileRegions(settings, files, job),
     seed: jobSeed(settings.seed, series, job),
-    arrival: { poisson: settings.rate?.arrival === 'poisson', phase: job / jobs },
+    arrival: { poisson: !perDirection && settings.rate?.arrival === 'poisson', phase: job / jobs, perDirection },
     limits: compileLimits(settings, job),
     verify: run && {
       format: 'iodyno',

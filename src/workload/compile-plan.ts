@@ -56,7 +56,7 @@ export function compileWorkload(
     name,
     settings,
     engineName: settings.engine,
-    jobs: compileJobs(settings, file, index, nextStamp()),
+    jobs: compileJobs(settings, file === null ? [] : [file], index, nextStamp()),
     targets,
     observations: [...engineFallback(resolved), ...sizeReduced(resolved), ...unusedOptions(resolved)],
   };

@@ -1,5 +1,7 @@
 import { sumBy } from '../util/lists.js';
-import type { Settings } from '../model/result.js';
+import type { WeightedSize } from '../model/options.js';
+import { type Direction, DIRECTIONS, type Settings } from '../model/result.js';
+import { directionBlockSizes, directionRate, hasRatesByDirection } from './directions.js';
 import { directionShares } from './workload.js';
 import { wholePages } from '../plan/buffer-memory.js';
 import { doesIo, engineTraits } from '../plan/engines.js';
@@ -17,19 +19,34 @@ export function estimateMemory(settings: Settings, pageBytes: number): number {
   return settings.jobs * (effectiveDepth(settings) * wholePages(block, pageBytes) + overhead);
 }
 
-function meanBlockSize(settings: Settings): number {
-  const sizes = listBlockSizes(settings);
+function meanSize(sizes: readonly WeightedSize<number>[]): number {
   const weights = sumBy(sizes, ({ weight }) => weight);
   return sumBy(sizes, ({ size, weight }) => (size * weight) / weights);
 }
 
-function bytesPerNs(settings: Settings): number {
-  const { rate } = settings;
-  return Math.min((rate?.iops ?? Infinity) * meanBlockSize(settings), rate?.bandwidth ?? Infinity) / 1e9;
+const meanBlockSize = (settings: Settings): number => meanSize(listBlockSizes(settings));
+
+const bytesPerNsAt = (rate: Settings['rate'], blockSize: number): number =>
+  Math.min((rate?.iops ?? Infinity) * blockSize, rate?.bandwidth ?? Infinity) / 1e9;
+
+/** Infinite if no rate limits it. */
+function directionBytesPerNs(settings: Settings, direction: Direction): number {
+  const share = directionShares(settings)[direction];
+  if (share === 0) return 0;
+  const block = meanSize(directionBlockSizes(settings, direction));
+  if (hasRatesByDirection(settings)) return bytesPerNsAt(directionRate(settings, direction), block);
+  const mean = meanBlockSize(settings);
+  return bytesPerNsAt(settings.rate, mean) * share * (block / mean);
 }
 
-function byteLimit(settings: Settings): number {
-  const block = meanBlockSize(settings);
+/** How much of `ns` is spent in bursts. */
+function issuingNs({ burst }: Settings, ns: number): number {
+  if (!burst || ns === Infinity) return ns;
+  const cycleNs = burst.onNs + burst.offNs;
+  return Math.floor(ns / cycleNs) * burst.onNs + Math.min(ns % cycleNs, burst.onNs);
+}
+
+function byteLimit(settings: Settings, block: number = meanBlockSize(settings)): number {
   return Math.min(Math.ceil((settings.bytes ?? Infinity) / block), settings.ios ?? Infinity) * block;
 }
 
@@ -37,14 +54,23 @@ function byteLimit(settings: Settings): number {
 export function estimateBytesWritten(settings: Settings): number {
   const share = directionShares(settings).write;
   if (share === 0 || !doesIo(settings.engine)) return 0;
-  const warmup = settings.warmupNs > 0 ? settings.warmupNs * bytesPerNs(settings) : 0;
-  const counted = Math.min(byteLimit(settings), (settings.durationNs ?? Infinity) * bytesPerNs(settings));
+  const writtenIn = (ns: number): number =>
+    ns > 0 ? issuingNs(settings, ns) * directionBytesPerNs(settings, 'write') : 0;
+  // Under rates by direction, the writes may take any share of a limit.
+  const shareOfBytes = share * (meanSize(directionBlockSizes(settings, 'write')) / meanBlockSize(settings));
+  const byLimit = hasRatesByDirection(settings)
+    ? byteLimit(settings, meanSize(directionBlockSizes(settings, 'write')))
+    : byteLimit(settings) * shareOfBytes;
+  const counted = Math.min(byLimit, writtenIn(settings.durationNs ?? Infinity));
   const finalizing = settings.verify ? settings.jobs * meanBlockSize(settings) : 0;
-  return Math.round((warmup + counted) * share) + finalizing;
+  return Math.round(writtenIn(settings.warmupNs) + counted) + finalizing;
 }
 
 /** In nanoseconds. Infinite if the time depends only on the target's speed. */
 export function estimateTime(settings: Settings): number {
-  const atRate = settings.rate ? byteLimit(settings) / bytesPerNs(settings) : Infinity;
-  return settings.warmupNs + Math.round(Math.min(settings.durationNs ?? Infinity, atRate));
+  const { burst, startAfterNs = 0, warmupNs, durationNs } = settings;
+  const bytesPerNs = sumBy(DIRECTIONS, (direction) => directionBytesPerNs(settings, direction));
+  const onNs = bytesPerNs === Infinity ? Infinity : byteLimit(settings) / bytesPerNs;
+  const offNs = burst && onNs < Infinity ? Math.floor(onNs / burst.onNs) * burst.offNs : 0;
+  return startAfterNs + warmupNs + Math.round(Math.min(durationNs ?? Infinity, onNs + offNs));
 }

@@ -19,6 +19,7 @@ export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine)
   if (directionShares(request).trim > 0) throw unsupportedByNodeFs('trim', machine);
   const [, native] = listOptionsInUse(request, 'needsAddon')[0] ?? [];
   if (native) throw unsupportedByNodeFs(native.needsAddon!, machine);
+  if (typeof request.sync === 'object' && request.sync?.everyNs) throw unsupportedByNodeFs('sync by time', machine);
   // If the addon is present it lays files out, whichever engine then runs on them.
   if (request.layout === 'allocated' && machine.missingAddon) throw unsupportedByNodeFs('reserve blocks', machine);
   if (request.direct && platform !== 'linux') {

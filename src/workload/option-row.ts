@@ -4,7 +4,7 @@ import type { Settings } from '../model/result.js';
 
 /** How a flag's text becomes a value. The parsers are in cli/flags.ts, so that the library does not load them. */
 export type FlagSyntax =
-  'number' | 'seconds' | 'blockSizes' | 'rate' | 'distribution' | 'cpuList' | 'fsync' | 'fdatasync';
+  'number' | 'seconds' | 'blockSizes' | 'rate' | 'distribution' | 'burst' | 'cpuList' | 'fsync' | 'fdatasync';
 
 export interface FlagSpec {
   /** With its argument, if it takes one. A switch also gets a `--no-` form. */

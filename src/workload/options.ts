@@ -1,28 +1,35 @@
 // One row for each workload option. Validation, defaults, flags, --help, file keys, settings and reports all read it.
-import { action, anyOf, option } from '../model/remedy.js';
-import {
-  flag,
-  integer,
-  invalid,
-  isRecord,
-  listOf,
-  numberWhere,
-  oneOf,
-  percentage,
-  positive,
-  type Reader,
-  text,
-  wordOr,
-} from '../input/readers.js';
-import { amount, bandwidth, duration, size } from '../input/units.js';
+import { flag, integer, isRecord, listOf, oneOf, percentage, positive, text, wordOr } from '../input/readers.js';
+import { amount, duration } from '../input/units.js';
 import { LIMITS } from '../model/limits.js';
-import type { Distribution, SyncMode, Tuning, Workload } from '../model/options.js';
+import type { Workload } from '../model/options.js';
 import type { Settings } from '../model/result.js';
 import { doesIo, ENGINES } from '../plan/engines.js';
 import { DEFAULT_SCRATCH_BYTES, listBlockSizes } from '../plan/region.js';
 import { count, formatNumber, size as formatSize, plural, time } from '../util/format.js';
-import { type OptionRow, type OptionTable, readFields } from './option-row.js';
+import {
+  BLOCK_MIX,
+  BURST,
+  DATA_SHAPE,
+  directionFields,
+  RATE,
+  readBlockSize,
+  readBurst,
+  readData,
+  readDirection,
+  readDistribution,
+  readFileDistribution,
+  readRate,
+  readSync,
+  readThinkTime,
+  SKEW,
+  SYNC_CALL,
+  THINK_TIME,
+  TUNING,
+} from './option-fields.js';
+import { type OptionRow, readFields } from './option-row.js';
 import { readTarget } from './target.js';
+import { readTrace } from './trace.js';
 
 const PATTERNS = ['read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw', 'trim', 'randtrim'] as const;
 
@@ -37,144 +44,39 @@ export const inSeconds = (ns: number | null): string | null => (ns ? `${ns / 1e9
 export const blockSizeParameter = ({ blockSize }: Pick<Settings, 'blockSize'>): number | string =>
   typeof blockSize === 'number' ? blockSize : blockSize.map((one) => `${one.size}/${one.weight}`).join(':');
 
-const BLOCK_MIX = {
-  size: { read: size(1, LIMITS.blockBytes), required: true },
-  weight: { read: positive, required: true },
-} as const satisfies OptionTable;
+function describeRate(rate: Settings['rate']): string | null {
+  const caps = [
+    rate?.iops && `${formatNumber(rate.iops)} IOPS`,
+    rate?.bandwidth && `${formatNumber(rate.bandwidth / 1e6)} MB/s`,
+  ].filter(Boolean);
+  return rate && `at most ${caps.join(' and ')}${rate.arrival === 'poisson' ? ' (Poisson)' : ''}`;
+}
 
-const readBlockSize: Reader<Settings['blockSize']> = (value, key) =>
-  Array.isArray(value)
-    ? listOf(readFields(BLOCK_MIX), LIMITS.blockSizesInMix)(value, key)
-    : BLOCK_MIX.size.read(value, key);
+const describeSizes = (blockSize: Settings['blockSize']): string =>
+  listBlockSizes({ blockSize })
+    .map((block) => formatSize(block.size))
+    .join(' / ');
 
-const RATE = {
-  iops: {
-    read: positive,
-    flag: '--rate-iops <n>',
-    syntax: 'number',
-    help: 'cap the IOPS, over all jobs',
-    fio: 'rate_iops',
-  },
-  bandwidth: {
-    read: bandwidth,
-    flag: '--rate-bandwidth <rate>',
-    help: 'cap the bandwidth: 100MB/s, 100MiB/s',
-    fio: 'rate',
-  },
-  arrival: {
-    read: oneOf(['even', 'poisson']),
-    default: 'even',
-    flag: '--rate-arrival <arrival>',
-    help: 'even or poisson',
-    fio: 'rate_process',
-  },
-} as const satisfies OptionTable;
+const describeDistribution = (skew: object): string => Object.entries(skew).flat().join(' ');
 
-const readRate: Reader<NonNullable<Settings['rate']>> = (value, key) => {
-  const rate = readFields(RATE)(value, key);
-  if (rate.iops === null && rate.bandwidth === null)
-    throw invalid(key, value, anyOf(action`give ${option('rate.iops')}, ${option('rate.bandwidth')} or both`));
-  return rate;
-};
-
-const THINK_TIME = {
-  duration: { read: duration(1), required: true },
-  every: { read: integer(1), default: 1, fio: 'thinktime_blocks' },
-} as const satisfies OptionTable;
-
-const readThinkTime: Reader<NonNullable<Settings['thinkTime']>> = (value, key) => {
-  if (!isRecord(value)) return { durationNs: THINK_TIME.duration.read(value, key), every: THINK_TIME.every.default };
-  const fields = readFields(THINK_TIME)(value, key);
-  return { durationNs: fields.duration, every: fields.every };
-};
-
-const SYNC_CALL = {
-  call: { read: oneOf(['fsync', 'fdatasync']), required: true },
-  every: { read: wordOr('end', integer(1)), required: true },
-} as const satisfies OptionTable;
-
-const readSync: Reader<SyncMode> = (value, key) =>
-  isRecord(value) ? readFields(SYNC_CALL)(value, key) : oneOf(['O_SYNC', 'O_DSYNC'])(value, key);
-
-const SKEW = {
-  zipf: { read: numberWhere((theta) => theta > 0 && theta <= 100, 'above 0 and up to 100, such as 1.2') },
-  pareto: { read: numberWhere((h) => h > 0 && h < 1, 'between 0 and 1, such as 0.2') },
-} as const satisfies OptionTable;
-
-const readDistribution: Reader<Distribution> = (value, key) => {
-  if (!isRecord(value)) return oneOf(['permutation', 'uniform'])(value, key);
-  const { zipf, pareto } = readFields(SKEW)(value, key);
-  if (zipf !== null && pareto === null) return { zipf };
-  if (pareto !== null && zipf === null) return { pareto };
-  throw invalid(key, value, 'Give either zipf or pareto');
-};
-
-const DATA_SHAPE = {
-  compressPercent: {
-    read: percentage,
-    default: 0,
-    flag: '--compress-percent <n>',
-    syntax: 'number',
-    help: 'how much of the data compresses away',
-    fio: 'buffer_compress_percentage',
-  },
-  dedupePercent: {
-    read: percentage,
-    default: 0,
-    flag: '--dedupe-percent <n>',
-    syntax: 'number',
-    help: 'how many blocks repeat another',
-    fio: 'dedupe_percentage',
-  },
-} as const satisfies OptionTable;
-
-const readData: Reader<NonNullable<Settings['data']>> = (value, key) =>
-  isRecord(value) ? readFields(DATA_SHAPE)(value, key) : oneOf(['random', 'zeros'])(value, key);
-
-const TUNING = {
-  submitBatch: {
-    read: wordOr('auto', integer(1, LIMITS.queueDepth)),
-    default: 'auto',
-    flag: '--submit-batch <n>',
-    syntax: 'number',
-    help: 'the most I/Os in one call',
-    fio: 'iodepth_batch',
-  },
-  fixedBuffers: {
-    read: wordOr('auto', flag),
-    default: 'auto',
-    flag: '--fixed-buffers',
-    help: 'io_uring: require registered buffers; --no-fixed-buffers turns them off',
-    fio: 'fixedbufs',
-    needsRing: true,
-    parameter: 'never',
-  },
-  sqPoll: {
-    read: flag,
-    default: false,
-    flag: '--sq-poll',
-    help: 'io_uring: a kernel thread polls for submissions',
-    fio: 'sqthread_poll',
-    needsRing: true,
-  },
-  ioPoll: {
-    read: flag,
-    default: false,
-    flag: '--io-poll',
-    help: 'io_uring: poll the device for completions',
-    fio: 'hipri',
-    needsRing: true,
-  },
-  forceAsync: {
-    read: integer(0),
-    default: 0,
-    flag: '--force-async <n>',
-    syntax: 'number',
-    help: 'io_uring: hand every nth I/O to a kernel worker',
-    fio: 'force_async',
-    needsRing: true,
-  },
-} as const satisfies Record<keyof Tuning, OptionRow>;
+function directionRow(direction: 'read' | 'write') {
+  const key = `${direction}s` as const;
+  return {
+    read: readDirection(direction),
+    appliesTo: 'mixed',
+    fields: directionFields(direction),
+    flag: `--${key} <json>`,
+    help: `the block size and rate of a mix's ${key}, as JSON`,
+    needsAddon: `give ${key} their own block size or rate`,
+    omitIfAbsent: true,
+    toParameter: ({ [key]: own }) =>
+      own && { blockSize: own.blockSize && blockSizeParameter({ blockSize: own.blockSize }), rate: own.rate },
+    absentAs: 'none',
+    phrase: ({ [key]: own }) =>
+      own &&
+      [key, own.blockSize && `of ${describeSizes(own.blockSize)}`, describeRate(own.rate)].filter(Boolean).join(' '),
+  } as const satisfies OptionRow;
+}
 
 /** In the order of `Settings`' keys, of a test's parameters and of --help. */
 export const WORKLOAD_OPTIONS = {
@@ -196,10 +98,8 @@ export const WORKLOAD_OPTIONS = {
     fio: 'bs',
     hasFioAlias: true,
     toParameter: blockSizeParameter,
-    phrase: (settings) => {
-      const sizes = listBlockSizes(settings).map((block) => formatSize(block.size));
-      return `${sizes.join(' / ')} blocks`;
-    },
+    phrase: ({ blockSize, reads, writes }) =>
+      !(reads?.blockSize && writes?.blockSize) && `${describeSizes(blockSize)} blocks`,
   },
   queueDepth: {
     read: integer(1, LIMITS.queueDepth),
@@ -250,11 +150,43 @@ export const WORKLOAD_OPTIONS = {
     fio: 'size',
   },
   offset: { read: amount(0), default: 0, flag: '--offset <size>', help: 'where the region starts', fio: 'offset' },
+  files: {
+    read: integer(1, LIMITS.filesInWorkload),
+    flag: '--files <n>',
+    syntax: 'number',
+    help: 'spread the region over this many scratch files',
+    fio: 'nrfiles',
+    needsAddon: 'use several files',
+    omitIfAbsent: true,
+    absentAs: '1',
+    phrase: ({ files = 1 }) => files > 1 && plural(files, 'file'),
+  },
+  fileDistribution: {
+    read: readFileDistribution,
+    fields: SKEW,
+    flag: '--file-distribution <kind>',
+    syntax: 'distribution',
+    help: 'round-robin (the default), sequential, uniform, zipf:1.2, pareto:0.2',
+    fio: 'file_service_type',
+    omitIfAbsent: true,
+    absentAs: 'round-robin',
+    phrase: ({ fileDistribution: given }) =>
+      given && `${isRecord(given) ? describeDistribution(given) : given} over the files`,
+  },
+  append: {
+    read: flag,
+    flag: '--append',
+    help: 'writes extend an empty file, as a log does',
+    needsAddon: 'append',
+    omitIfAbsent: true,
+    absentAs: 'false',
+    phrase: ({ append }) => append && 'appending',
+  },
   duration: {
-    read: duration(1),
+    read: wordOr('forever', duration(1)),
     flag: '--duration <time>',
     syntax: 'seconds',
-    help: `stop after this long (${DEFAULT_DURATION_NS / 1e9}s, with no other limit)`,
+    help: `stop after this long, or 'forever' (${DEFAULT_DURATION_NS / 1e9}s, with no other limit)`,
     fio: 'runtime',
     hasFioAlias: true,
     setting: 'durationNs',
@@ -268,6 +200,19 @@ export const WORKLOAD_OPTIONS = {
     flag: '--background',
     help: 'run until the other workloads end',
     phrase: ({ background }) => background && 'in the background',
+  },
+  startAfter: {
+    read: duration(0),
+    flag: '--start-after <time>',
+    syntax: 'seconds',
+    help: 'start this long after the other workloads',
+    fio: 'startdelay',
+    needsAddon: 'delay its start',
+    setting: 'startAfterNs',
+    omitIfAbsent: true,
+    toParameter: ({ startAfterNs = 0 }) => inSeconds(startAfterNs),
+    absentAs: '0s',
+    phrase: ({ startAfterNs = 0 }) => startAfterNs > 0 && `starting after ${time(startAfterNs)}`,
   },
   warmup: {
     read: duration(0),
@@ -309,13 +254,21 @@ export const WORKLOAD_OPTIONS = {
     help: 'a cap such as 100MB/s, or the rate keys as JSON',
     fio: 'rate',
     absentAs: 'none',
-    phrase({ rate }) {
-      const caps = [
-        rate?.iops && `${formatNumber(rate.iops)} IOPS`,
-        rate?.bandwidth && `${formatNumber(rate.bandwidth / 1e6)} MB/s`,
-      ].filter(Boolean);
-      return rate && `at most ${caps.join(' and ')}${rate.arrival === 'poisson' ? ' (Poisson)' : ''}`;
-    },
+    phrase: ({ rate }) => describeRate(rate),
+  },
+  reads: directionRow('read'),
+  writes: directionRow('write'),
+  burst: {
+    read: readBurst,
+    fields: BURST,
+    flag: '--burst <on/off>',
+    syntax: 'burst',
+    help: 'issue I/O for a time, then none for a time: 2s/8s',
+    needsAddon: 'run in bursts',
+    omitIfAbsent: true,
+    toParameter: ({ burst }) => burst && { on: inSeconds(burst.onNs), off: inSeconds(burst.offNs) ?? '0s' },
+    absentAs: 'none',
+    phrase: ({ burst }) => burst && `bursts of ${time(burst.onNs)}, ${time(burst.offNs)} apart`,
   },
   thinkTime: {
     read: readThinkTime,
@@ -338,13 +291,16 @@ export const WORKLOAD_OPTIONS = {
     flag: '--sync <flag>',
     help: 'open with O_SYNC or O_DSYNC',
     shorthands: [
-      { flag: '--fsync <n>', syntax: 'fsync', help: "fsync after every n writes, or at the 'end'" },
+      { flag: '--fsync <n>', syntax: 'fsync', help: "fsync after every n writes, every 10ms, or at the 'end'" },
       { flag: '--fdatasync <n>', syntax: 'fdatasync', help: 'the same, with fdatasync' },
     ],
     fio: 'sync',
+    toParameter: ({ sync }) =>
+      typeof sync === 'object' && sync?.everyNs ? { call: sync.call, every: inSeconds(sync.everyNs) } : sync,
     absentAs: 'none',
     phrase({ sync }) {
       if (sync === null || typeof sync === 'string') return sync;
+      if (sync.everyNs) return `${sync.call} every ${time(sync.everyNs)}`;
       return sync.every === 'end' ? `${sync.call} at the end` : `${sync.call} every ${plural(sync.every, 'write')}`;
     },
   },
@@ -358,9 +314,7 @@ export const WORKLOAD_OPTIONS = {
     help: 'permutation, uniform, zipf:1.2, pareto:0.2',
     fio: 'random_distribution',
     phrase: ({ distribution }) =>
-      isRecord(distribution)
-        ? Object.entries(distribution).flat().join(' ')
-        : distribution === 'uniform' && distribution,
+      isRecord(distribution) ? describeDistribution(distribution) : distribution === 'uniform' && distribution,
   },
   data: {
     read: readData,
@@ -406,6 +360,8 @@ export const WORKLOAD_OPTIONS = {
     flag: '--tuning <json>',
     help: 'the next five, as JSON',
   },
+  trace: { read: readTrace, setting: null },
+  speed: { read: wordOr('max', positive), omitIfAbsent: true },
   name: { read: text, flag: '--name <name>', help: 'a name for the report', fio: 'name', setting: null },
   // On the command line the target is an argument.
   target: { read: readTarget, setting: null },

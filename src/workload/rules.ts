@@ -5,13 +5,18 @@ import type { Settings } from '../model/result.js';
 import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { directionShares } from './workload.js';
-import { blockBounds, listBlockSizes, splitRegion } from '../plan/region.js';
+import { blockBounds, fileRegion, listBlockSizes, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
 import { requiredAlignment } from '../plan/direct-io.js';
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 
 type Rule = (settings: Settings, target: TargetFacts | null, machine: Machine) => void;
+
+function refuseCombination(key: string, what: string, change: Action): never {
+  const remedy = anyOf(change, action`drop ${asGiven(key)}`);
+  throw createError('INVALID_OPTION', `${optionName(key)} does not work with ${what}`, remedy);
+}
 
 function requireMultiples(settings: Settings, step: number, requiredBy: string): void {
   const sizes = listBlockSizes(settings);
@@ -30,15 +35,16 @@ const alignment: Rule = (settings, target) => {
 
 const roomForEachJob: Rule = (settings) => {
   const { smallest, largest } = blockBounds(settings);
-  const parts = settings.sharing === 'split' ? settings.jobs : 1;
-  if (splitRegion(settings, smallest, parts, parts - 1).size >= largest) return;
+  const { files = 1, append, sharing, jobs } = settings;
+  const parts = sharing === 'split' && !append ? jobs : 1;
+  if (splitRegion(fileRegion(settings), smallest, parts, parts - 1).size >= largest) return;
+  const inOneFile = Math.ceil(largest / smallest) * smallest * parts;
+  const needed = files > 1 ? Math.ceil(inOneFile / 4096) * 4096 * files : inOneFile;
+  const each = `${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}${files > 1 ? ` in each of ${plural(files, 'file')}` : ''}`;
   throw createError(
     'TARGET_TOO_SMALL',
-    `The region of ${exactSize(settings.size)} has no room for a block of ${exactSize(largest)}${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}`,
-    anyOf(
-      action`give at least ${option('size', Math.ceil(largest / smallest) * smallest * parts)}`,
-      action`lower ${option('blockSize')}`,
-    ),
+    `The region of ${exactSize(settings.size)} has no room for a block of ${exactSize(largest)}${each}`,
+    anyOf(action`give at least ${option('size', needed)}`, action`lower ${option('blockSize')}`),
   );
 };
 
@@ -68,12 +74,27 @@ const cpusExist: Rule = ({ cpus }, _target, { allowedCpus }) => {
   throw createError('INVALID_OPTION', `This process may not run on CPU ${absent}`, remedy);
 };
 
+const appendable: Rule = (settings, target) => {
+  if (!settings.append) return;
+  const { pattern, offset, sharing, jobs, files = jobs } = settings;
+  const refuse = (what: string, change: Action): never => refuseCombination('append', what, change);
+  if (pattern !== 'write') refuse(`the ${pattern} pattern`, action`use ${option('pattern', 'write')}`);
+  if (offset !== 0) refuse('an offset, since the file starts empty', action`drop ${asGiven('offset')}`);
+  if (sharing === 'overlap' && jobs > 1) refuse('jobs that overlap', action`use ${option('sharing', 'split')}`);
+  if (files < jobs) refuse('fewer files than jobs, since each job has its own', action`give ${option('files', jobs)}`);
+  // Appending empties the file.
+  if (target && target.role !== 'scratch')
+    refuse(`${target.path}, which it would empty`, 'give a directory as the target, with no name to keep');
+};
+
+const rateIsUsed: Rule = ({ rate, reads, writes }) => {
+  if (rate && reads?.rate && writes?.rate)
+    refuseCombination('rate', 'a rate for each direction', 'give only one direction its own rate');
+};
+
 const verifiable: Rule = (settings) => {
   if (!settings.verify) return;
-  const refuse = (what: string, change: Action): never => {
-    const remedy = anyOf(change, action`drop ${asGiven('verify')}`);
-    throw createError('INVALID_OPTION', `${optionName('verify')} does not work with ${what}`, remedy);
-  };
+  const refuse = (what: string, change: Action): never => refuseCombination('verify', what, change);
   if (!doesIo(settings.engine)) refuse(`the ${settings.engine} engine, which stores nothing`, 'choose another engine');
   if (directionShares(settings).write === 0) {
     refuse(
@@ -82,6 +103,10 @@ const verifiable: Rule = (settings) => {
     );
   }
   if (typeof settings.blockSize !== 'number') refuse('a mix of block sizes', action`give one ${option('blockSize')}`);
+  for (const key of ['reads', 'writes'] as const)
+    if (settings[key]?.blockSize) refuse('block sizes by direction', action`drop ${asGiven(`${key}.blockSize`)}`);
+  if (settings.append) refuse('appending', action`drop ${asGiven('append')}`);
+  if ((settings.files ?? 1) > 1) refuse('several files', action`drop ${asGiven('files')}`);
   if (settings.sharing === 'overlap' && settings.jobs > 1)
     refuse('jobs that overlap', action`use ${option('sharing', 'split')}`);
   if (settings.distribution !== null && settings.distribution !== 'permutation') {
@@ -93,4 +118,13 @@ const verifiable: Rule = (settings) => {
   requireMultiples(settings, 512, 'verify');
 };
 
-export const RULES: readonly Rule[] = [alignment, roomForEachJob, trimSupport, pollingIsDirect, cpusExist, verifiable];
+export const RULES: readonly Rule[] = [
+  appendable,
+  alignment,
+  roomForEachJob,
+  trimSupport,
+  pollingIsDirect,
+  cpusExist,
+  rateIsUsed,
+  verifiable,
+];

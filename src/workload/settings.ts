@@ -2,7 +2,7 @@ import { pastLimit } from '../input/readers.js';
 import type { Settings } from '../model/result.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
 import { randomSeed } from '../plan/job-spec.js';
-import { blockBounds, resolveRegion } from '../plan/region.js';
+import { blockBounds, fileRegion, resolveRegion } from '../plan/region.js';
 import { chooseEngine } from './engine-choice.js';
 import { type OptionRow, readDefault } from './option-row.js';
 import { DEFAULT_BLOCK_BYTES, DEFAULT_DURATION_NS, WORKLOAD_OPTIONS } from './options.js';
@@ -49,13 +49,16 @@ export const resolveBlockSize = ({ blockSize, pattern }: WorkloadRequest): Setti
 
 /** The time limit of a workload, in nanoseconds. One with no other limit gets the default. */
 export function resolveDuration({ duration, bytes, ios, background }: WorkloadRequest): number | null {
+  if (duration === 'forever') return null;
   return duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
 }
 
 // A percentage is of the region's whole blocks, so that 100% is exactly one pass.
-function resolveByteLimit({ bytes }: WorkloadRequest, regionSize: number, unit: number): number | null {
+function resolveByteLimit({ bytes }: WorkloadRequest, settings: Settings): number | null {
   if (bytes === null || typeof bytes === 'number') return bytes;
-  const limit = Math.ceil(((regionSize - (regionSize % unit)) * bytes.percent) / 100);
+  const { size } = fileRegion(settings);
+  const pass = (size - (size % blockBounds(settings).smallest)) * (settings.files ?? 1);
+  const limit = Math.ceil((pass * bytes.percent) / 100);
   if (limit > Number.MAX_SAFE_INTEGER) throw pastLimit('bytes', `${bytes.percent}%`, '8 PiB');
   return limit;
 }
@@ -76,10 +79,12 @@ export function resolveSettings(request: WorkloadRequest, target: TargetFacts | 
     ...copied,
     ...region,
     durationNs: resolveDuration(request),
-    bytes: resolveByteLimit(request, region.size, blockBounds({ blockSize }).smallest),
+    bytes: null,
+    ...(request.append && { layout: 'none', files: request.files ?? jobs }),
     seed: request.seed ?? randomSeed(),
     features: [],
   };
+  settings.bytes = resolveByteLimit(request, settings);
   for (const rule of RULES) rule(settings, target, machine);
   const unusedKeys = WORKLOAD_KEYS.filter((key) => request[key] !== null && !applies(WORKLOAD_OPTIONS[key], request));
   return { settings, fellBack: choice.fellBack, unusedKeys };

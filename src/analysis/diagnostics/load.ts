@@ -25,7 +25,7 @@ function cpuShares(report: JobReport): { running: number; waiting: number } {
 export const depthNotReached: DiagnosticRule = ({ job, reports, totals }) => {
   const ios = sumDirections(totals, 'count');
   const { queueDepth } = job;
-  const holdsBack = hasRate(job) || job.think || job.latencyTarget || job.replay || syncCall(job);
+  const holdsBack = hasRate(job) || job.think || job.burst || job.latencyTarget || job.replay || syncCall(job);
   if (queueDepth === 1 || !doesIo(job.engine) || holdsBack || ios === 0 || ios < 20 * queueDepth * reports.length)
     return null;
   const asked = `A depth of ${queueDepth} was asked for`;

@@ -1,7 +1,7 @@
 // The diagnostics that follow from the jobs and their targets alone, so that a dry run can give them too.
 import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
-import { actsOnMetadata, directionShare, syncCall } from '../../plan/describe-jobs.js';
+import { actsOnMetadata, directionShare, isSynced, syncCall } from '../../plan/describe-jobs.js';
 import { AUTO_ENGINES, doesIo, engineTraits, firstAutoEngine, useEngine } from '../../plan/engines.js';
 import { findMemory, NO_TARGET } from '../../plan/facts.js';
 import type { JobSpec } from '../../plan/job-spec.js';
@@ -43,7 +43,7 @@ const writesNotDurable: PlanCheck = (job, target, { engineName }) => {
   const memory = findMemory(target);
   if (memory)
     return warning(code, `The target is memory (${memory}), so neither writes nor syncs reach a disk`, USE_DISK);
-  if (job.sync?.openFlag || syncCall(job)) return null;
+  if (isSynced(job)) return null;
   if (!job.direct) {
     const remedy = anyOf(USE_DIRECT, action`set ${option('sync', { call: 'fsync', every: 'end' })}`);
     return warning(code, 'Buffered writes are never flushed, so this is the speed of the page cache', remedy);

@@ -12,7 +12,7 @@ import { type DiagnosticRule, note, warning } from './evidence.js';
 export const tooFewSamples: DiagnosticRule = ({ job, totals: { latency, window } }) => {
   const code = 'TOO_FEW_SAMPLES';
   // A sync at the end is one event, not a distribution.
-  const syncsOnce = syncCall(job)?.every === 'end';
+  const syncsOnce = syncCall(job)?.every === 'end' && !job.sync?.everyNs;
   const ops = OPS.filter((op) => latency[op] && latency[op].count < 1000 && !(op === 'sync' && syncsOnce));
   if (ops.length === 0) {
     const isEmpty = window && OPS.every((op) => !latency[op]);
@@ -91,13 +91,15 @@ export const unstable: DiagnosticRule = ({ totals: { latency, window }, series }
   const reports = all.flatMap((other) => other.reports);
   // A job that reads back between its passes stops writing meanwhile.
   if (!window || reports.some((report) => report.outstanding || report.details?.verifyNs)) return null;
-  // The load changes when any job ends, so later changes of speed mean nothing.
+  if (all.some(({ job }) => job.burst)) return null;
+  // The load changes when any job starts or ends, so changes of speed outside their common time mean nothing.
   const originNs = shortestWarmupNs(listJobs(record.group));
+  const fromNs = Math.max(...all.map(({ job }) => job.limits.startAfterNs ?? 0));
   const untilNs = Math.min(...reports.map((report) => report.window?.endNs ?? Infinity)) - originNs;
   const sources = [{ timeline: record.timeline, series }];
   for (const direction of DIRECTIONS.filter((one) => latency[one])) {
     const slots = listSlots(sources, direction, window.startNs - originNs, window.endNs - originNs).filter(
-      ({ endNs }) => endNs <= untilNs,
+      ({ endNs }) => endNs - record.timeline.slotNs >= fromNs - 1 && endNs <= untilNs,
     );
     if (slots.length < 6 || latency[direction]!.count < 10 * Math.min(slots.length, 128)) continue;
     const { speeds, stepNs } = poolSpeeds(slots);

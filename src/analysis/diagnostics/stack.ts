@@ -1,7 +1,7 @@
 // What follows from the jobs and their target's storage stack alone.
 import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
 import type { StorageLayer, TargetInfo } from '../../model/system.js';
-import { directionShare, syncCall } from '../../plan/describe-jobs.js';
+import { directionShare, isSynced } from '../../plan/describe-jobs.js';
 import { doesIo } from '../../plan/engines.js';
 import { isLocalFilesystem } from '../../plan/facts.js';
 import type { JobSpec } from '../../plan/job-spec.js';
@@ -11,8 +11,6 @@ import { size } from '../../util/format.js';
 import { note, warning } from './evidence.js';
 
 type StackCheck = (job: JobSpec, target: TargetInfo) => Observation | null;
-
-const isSynced = (job: JobSpec): boolean => Boolean(job.sync?.openFlag ?? syncCall(job));
 
 const findCache = (target: TargetInfo, medium: string): StorageLayer['cache'] =>
   listLayers(target).find(({ cache }) => cache?.medium === medium)?.cache;

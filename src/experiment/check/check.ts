@@ -158,7 +158,9 @@ class Checker {
     const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
     if (requests.some(({ warmup }) => warmup >= windowNs) || this.#controller.stopSignal.aborted) return;
     const timed = (request: WorkloadRequest): WorkloadRequest => {
-      const duration = Math.ceil(Math.min(request.duration ?? Infinity, windowNs - request.warmup));
+      const duration = Math.ceil(
+        Math.min(typeof request.duration === 'number' ? request.duration : Infinity, windowNs - request.warmup),
+      );
       return request.background ? request : { ...request, duration };
     };
     this.#result = await session.measure(requests.map(timed));
