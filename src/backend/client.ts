@@ -49,6 +49,12 @@ type CallAsync = <Name extends keyof AsyncOperations>(
   onLate?: (value: ReturnType<AsyncOperations[Name]>) => unknown,
 ) => Promise<ReturnType<AsyncOperations[Name]>>;
 
+/** Follows the blocking calls of a run. They do not keep the process alive: that is up to the watcher. */
+export interface CallWatcher {
+  /** `name` is a backend's operation, or a call of node:fs. Settles as `call` does. */
+  watchCall<T>(name: string, call: Promise<T>): Promise<T>;
+}
+
 export interface BackendClient {
   callSync: <Name extends keyof SyncOperations>(
     name: Name,
@@ -84,9 +90,10 @@ export async function waitOrAbandon<T>(
   }
 }
 
-function createClient(backend: Backend): BackendClient {
+/** Returns a function that makes clients of the backend. */
+function connect(backend: Backend): (watcher: CallWatcher | null) => BackendClient {
   let pending = 0;
-  return {
+  return (watcher) => ({
     callSync: (name, argument) => unwrap(backend.callSync(name, argument)) as never,
     async callAsync(name, argument, stopSignal, onLate) {
       // Cleanup must happen, on this thread if no other can be started.
@@ -95,6 +102,7 @@ function createClient(backend: Backend): BackendClient {
           ? backend.callSync(name as never, argument)
           : answer;
       const reply = backend.callAsync(name, argument).then((answer) => unwrap(retryCleanup(answer))) as Promise<never>;
+      if (watcher) return watcher.watchCall(name, waitOrAbandon(reply, stopSignal, onLate));
       if (pending++ === 0) backend.keepAlive(true);
       try {
         return await waitOrAbandon(reply, stopSignal, onLate);
@@ -102,20 +110,25 @@ function createClient(backend: Backend): BackendClient {
         if (--pending === 0) backend.keepAlive(false);
       }
     },
-  };
+  });
 }
 
-let addon: BackendClient | undefined;
-let nodeFs: Promise<BackendClient> | undefined;
+let addon: ReturnType<typeof connect> | undefined;
+let nodeFs: Promise<ReturnType<typeof connect>> | undefined;
 
 /** The addon, unless it is missing or the engine runs on node:fs. */
-export async function backendFor(engine?: JobEngine): Promise<BackendClient> {
+export async function backendFor(engine?: JobEngine, watcher: CallWatcher | null = null): Promise<BackendClient> {
   const loaded = loadAddon();
   const wantsAddon = engine === undefined || engineTraits(engine).backend === 'addon';
-  if ('addon' in loaded && wantsAddon) return (addon ??= createClient(loaded.addon));
-  return (nodeFs ??= import('./node-fs/backend.js').then((module) => createClient(module.nodeFsBackend)));
+  if ('addon' in loaded && wantsAddon) return (addon ??= connect(loaded.addon))(watcher);
+  nodeFs ??= import('./node-fs/backend.js').then((module) => connect(module.nodeFsBackend));
+  return (await nodeFs)(watcher);
 }
 
 /** For operations outside a run: files and probes. */
-export const callAsync: CallAsync = async (name, argument, stopSignal, onLate) =>
-  (await backendFor()).callAsync(name, argument, stopSignal, onLate);
+export const callsWatchedBy =
+  (watcher: CallWatcher | null): CallAsync =>
+  async (name, argument, stopSignal, onLate) =>
+    (await backendFor(undefined, watcher)).callAsync(name, argument, stopSignal, onLate);
+
+export const callAsync: CallAsync = callsWatchedBy(null);
