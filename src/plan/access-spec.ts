@@ -86,6 +86,8 @@ export interface ArrivalSpec {
   poisson?: boolean;
   /** Delays the first I/O by this share of a gap, to stagger jobs. */
   phase?: number;
+  /** I/Os that are later than this are left out of the schedule, so that no burst follows a stall. */
+  maxLagNs?: number;
   /**
    * As in fio, each direction has its own schedule, and rates take precedence over weights. Otherwise the rates add up
    * to one schedule, which the directions share by weight.

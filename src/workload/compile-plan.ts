@@ -2,6 +2,7 @@
 import { action, anyOf, option, optionName } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
 import { engineTraits } from '../plan/engines.js';
+import type { JobSpec } from '../plan/job-spec.js';
 import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan } from '../plan/run-plan.js';
 import { list, size } from '../util/format.js';
 import { compileJobs } from './compile-jobs.js';
@@ -44,19 +45,27 @@ function sizeReduced({ request: { reducedFrom, chosenSize }, settings }: Resolve
   return [{ code: 'SIZE_REDUCED', severity: 'warning', problem, remedy }];
 }
 
+/** A monitor's figures come from its intervals, where a burst of I/Os that catch up after a stall would hide it. */
+const asProbe = (job: JobSpec): JobSpec => ({
+  ...job,
+  fineIntervals: true,
+  arrival: { ...job.arrival, maxLagNs: 10e6 },
+});
+
 export function compileWorkload(
   files: readonly PlannedFile[],
   resolved: ResolvedWorkload,
   index: number,
 ): PlannedWorkload {
-  const { name, settings, file } = resolved;
+  const { name, request, settings, file } = resolved;
+  const jobs = compileJobs(settings, file === null ? [] : [file], index, nextStamp());
   const planned = files[file ?? -1];
   const targets: TargetInfo[] = planned ? [{ ...planned.target.info, sizeBytes: planned.size }] : [];
   return {
     name,
     settings,
     engineName: settings.engine,
-    jobs: compileJobs(settings, file === null ? [] : [file], index, nextStamp()),
+    jobs: request.isProbe ? jobs.map(asProbe) : jobs,
     targets,
     observations: [...engineFallback(resolved), ...sizeReduced(resolved), ...unusedOptions(resolved)],
   };

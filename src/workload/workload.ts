@@ -28,6 +28,8 @@ export type WorkloadRequest = Read<typeof READERS> & {
   chosenSize?: 'default' | 'published';
   /** The size that did not fit. */
   reducedFrom?: number;
+  /** Set by a monitor. */
+  isProbe?: true;
 };
 
 export const readWorkload: Reader<WorkloadRequest> = record(READERS, FIO_NAMES);
