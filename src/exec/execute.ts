@@ -22,6 +22,8 @@ export interface Observer {
   during?(execution: Execution, ended: AbortSignal): Promise<unknown>;
   /** Before the group's threads are set up. */
   beforeGroup?(run: JobGroupRun): unknown;
+  /** After its threads are set up, if all of them were. The start waits for it. */
+  beforeStart?(run: JobGroupRun): unknown;
   /** Just before its jobs start. */
   onStart?(run: JobGroupRun): void;
   /** After each interval. The last sample also has the intervals that were still open. */
