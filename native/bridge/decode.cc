@@ -38,7 +38,7 @@ void decode(const FieldReader& read, FileOptions& files) {
   read("allocation", files.allocation, {"none", "if-possible", "posix", "keep-size", "truncate"});
   read("advice", files.advice, {"none", "random", "sequential", "no-reuse"});
   read("locking", files.locking, {"none", "exclusive", "readwrite"});
-  read("openLazily", files.open_lazily)("create", files.create)("maxOpen", files.max_open);
+  read("openLazily", files.open_lazily)("create", files.create)("maxOpen", files.max_open)("append", files.append);
   read("mmap", files.mmap)("mmapHugePages", files.mmap_huge_pages)("writeHint", files.write_hint);
   read("dropCache", files.drop_cache)("dropCacheOnClose", files.drop_cache_on_close);
   read("unlinkEachPass", files.unlink_each_pass)("ownOnly", files.own_only)("layoutBatch", files.layout_batch);
@@ -59,6 +59,7 @@ void decode(const FieldReader& read, DirectionSpec& direction) {
   if (!read) return;
   read("weight", direction.weight)("sizeStep", direction.size_step)("alignment", direction.alignment);
   read("randomShare", direction.random_share)("iops", direction.iops)("bytesPerSecond", direction.bytes_per_second);
+  read("poisson", direction.poisson);
   decode(read["distribution"], direction.distribution);
   for (const Value& block : read.value()["blockSizes"].list()) {
     direction.block_sizes.push_back({block["size"].uint32(), block["weight"].number()});
@@ -90,13 +91,14 @@ void decode(const FieldReader& read, PassSpec& passes) {
 
 void decode(const FieldReader& read, Limits& limits) {
   read("warmupNs", limits.warmup_ns)("durationNs", limits.duration_ns)("ios", limits.ios)("bytes", limits.bytes);
-  read("untilFull", limits.until_full);
+  read("startAfterNs", limits.start_after_ns)("untilFull", limits.until_full);
   if (const FieldReader passes = read["passes"]) decode(passes, limits.passes.emplace());
 }
 
 void decode(const FieldReader& read, SyncSpec& sync) {
   read("openFlag", sync.open_flag, {"none", "O_SYNC", "O_DSYNC"});
   read("fsyncEvery", sync.fsync_every)("fdatasyncEvery", sync.fdatasync_every)("onClose", sync.on_close);
+  read("everyNs", sync.every_ns)("timesCommits", sync.times_commits);
   read["fileRange"]("every", sync.range_every)("flags", sync.range_flags);
   if (read["atEnd"]) read("atEnd", sync.at_end.emplace(), {"fsync", "fdatasync"});
 }
@@ -167,8 +169,9 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
   }
   decode(read["order"], spec.order);
   read["arrival"]("poisson", spec.arrival.poisson)("phase", spec.arrival.phase);
-  read["arrival"]("perDirection", spec.arrival.per_direction);
+  read["arrival"]("perDirection", spec.arrival.per_direction)("maxLagNs", spec.arrival.max_lag_ns);
   decode(read["think"], spec.think);
+  read["burst"]("onNs", spec.burst.on_ns)("offNs", spec.burst.off_ns);
   decode(read["latencyTarget"], spec.latency_target);
   decode(read["limits"], spec.limits);
   decode(read["sync"], spec.sync);

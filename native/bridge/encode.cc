@@ -138,6 +138,7 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"window", outcome.start_ns == 0 ? Value() : Fields{{"startNs", outcome.start_ns}, {"endNs", outcome.end_ns}}},
       {"latency", std::move(latency)},
       {"response", std::move(response)},
+      {"commit", outcome.ready ? encode_summary(job.recorder.total(kWrite, kCommit)) : Value()},
       {"warmupBytes", outcome.ready ? job.recorder.warmup_count().bytes : 0},
       {"lateStartNs", outcome.late_start_ns},
       {"uncountedNs", std::move(uncounted)},

@@ -122,6 +122,7 @@ void FileSet::open_descriptor(uint32_t file) {
   if (mode.writable && !region.file && is_block_device(opened)) throw Failure("open", EPERM);
   const Descriptor& descriptor = descriptors_[file] = std::move(opened);
 
+  if (options_.append) empty(file);
   if (options_.allocation != Allocation::kNone && !options_.layout_batch && !is_device_path(region.path)) {
     extend_file(descriptor, options_.allocation, end);
   }
@@ -189,6 +190,10 @@ bool FileSet::try_lock(uint32_t file, Op op) {
 }
 
 void FileSet::unlock(State& state) { *state.lock += *state.lock < 0 ? 1 : -1; }
+
+void FileSet::empty(uint32_t file) {
+  if (descriptors_[file]) on_file(file, [&] { empty_file(descriptors_[file]); });
+}
 
 void FileSet::sync(uint32_t file, SyncCall call) {
   if (trace_) trace_->note(file, call == SyncCall::kFsync ? "sync" : "datasync", states_[file].last_offset, 0);

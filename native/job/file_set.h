@@ -63,7 +63,8 @@ class FileSet {
   // A second pass must not be served from what the first left in the page cache.
   void drop_cache_after_wrap(uint32_t file);
 
-  // Both need the file to be open.
+  // All three need the file to be open.
+  void empty(uint32_t file);
   void sync(uint32_t file, SyncCall call);
   void sync_dirty_range(uint32_t file);
 

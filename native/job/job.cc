@@ -23,6 +23,12 @@ void Worker::await_start() {
   control_.changed.signal();
   control_.start.await();
   for (const std::shared_ptr<Job>& other : awaited_) other->finished.await();
+
+  if (spec().limits.start_after_ns == 0) return;
+  const Event& stop = control_.stop_for(spec());
+  const uint64_t start_ns = control_.start_ns + spec().limits.start_after_ns;
+  for (uint64_t now_ns = 0; !stop.happened() && (now_ns = control_.clock.now_ns()) < start_ns;)
+    stop.await_change(0, start_ns - now_ns);
 }
 
 void Worker::announce_end() {
@@ -41,8 +47,10 @@ void Job::allocate_queue_and_histograms() {
   for (const Op op : {kRead, kWrite, kTrim}) {
     if (!spec.does(op) && !(op == kRead && spec.fio_verify() != nullptr)) continue;
     recorder.enable(op, spec.has_rate());
-    if (spec.detailed) recorder.enable_parts(op);
+    if (!spec.detailed) continue;
+    for (const Part part : {kSubmission, kCompletion}) recorder.enable_part(op, part);
   }
+  if (spec.sync.times_commits && spec.does(kWrite)) recorder.enable_part(kWrite, kCommit);
   const bool syncs_between_ios = spec.sync.is_periodic() || !spec.replay.empty();
   if (syncs_between_ios || spec.sync.at_end || spec.sync.on_close) recorder.enable(kSync, false);
   if (syncs_between_ios && spec.detailed) periodic_syncs = std::make_unique<Histogram>();

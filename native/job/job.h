@@ -28,6 +28,8 @@ struct Control : GroupControl {
   Event release;  // jobs keep their rings until their helper threads' usage has been read
   std::atomic<size_t> foreground_left{0};
 
+  [[nodiscard]] const Event& stop_for(const JobSpec& spec) const { return spec.background ? stop_background : stop; }
+
   void stop_all() {
     request_stop();
     stop_background.signal();

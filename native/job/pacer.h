@@ -21,6 +21,7 @@ class Schedule {
       if (!spec.does(op) || index != (arrival_.per_direction ? op : 0)) continue;
       const DirectionSpec& direction = spec.directions[op];
       weights_[op] = direction.weight;
+      arrival_.poisson = arrival_.poisson || direction.poisson;
       iops += direction.iops;
       bytes_per_second += direction.bytes_per_second;
       for (const BlockSize& block : direction.block_sizes) {
@@ -51,6 +52,10 @@ class Schedule {
   }
 
   void delay(uint64_t ns) { due_ns_ += active() ? ns : 0; }
+
+  void skip_missed(uint64_t now_ns) {
+    if (now_ns > due_ns_ && now_ns - due_ns_ > arrival_.max_lag_ns) due_ns_ = now_ns - arrival_.max_lag_ns;
+  }
 
   void issued(uint32_t length) {
     advance(mean_gap_ns(length) * (arrival_.poisson ? -std::log(1 - random_.fraction()) : 1));
@@ -105,9 +110,14 @@ class Pacer {
         per_direction_(spec.arrival.per_direction) {}
 
   Schedule& schedule(Op op) { return schedules_[per_direction_ ? op : 0]; }
-  // Only for a job without a schedule per direction.
-  Schedule& shared_schedule() { return schedules_[0]; }
   std::array<Schedule, kDirections>& schedules() { return schedules_; }
+
+  // Rates take precedence over a mix of reads and writes: one that is not yet due gives way to one that is due sooner.
+  Op choose_direction(Op drawn, uint64_t now_ns) {
+    const Op other = drawn == kRead ? kWrite : kRead;
+    const uint64_t due_ns = schedule(drawn).due_ns();
+    return due_ns > now_ns && schedule(other).due_ns() < due_ns ? other : drawn;
+  }
 
   // N I/Os at a rate take N gaps, so a job that ended on its last I/O would report more than its rate. A job with a
   // schedule per direction does end there, as fio's do.

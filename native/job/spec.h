@@ -41,6 +41,7 @@ struct FileOptions {
   Locking locking = kNoLock;
   bool open_lazily = false;
   bool create = false;
+  bool append = false;
   bool mmap = false;
   bool mmap_huge_pages = false;
   bool drop_cache = false;
@@ -89,6 +90,7 @@ struct JobSpec {
   uint64_t seed = 0;
   ArrivalSpec arrival;
   ThinkSpec think;
+  BurstSpec burst;
   std::optional<LatencyTarget> latency_target;
   Limits limits;
   SyncSpec sync;

@@ -7,13 +7,29 @@ void JobTimer::begin(uint64_t now_ns) {
   if (spec.limits.warmup_ns == 0) {
     start_measuring(now_ns);
   } else {
-    warmup_end_ns_ = (spec.waits_for.empty() ? control_.start_ns : now_ns) + spec.limits.warmup_ns;
+    warmup_end_ns_ = (spec.waits_for.empty() ? planned_start_ns() : now_ns) + spec.limits.warmup_ns;
     sinks.fill(job_.recorder.warmup());
     sinks[kSync] = nullptr;
-    for (Schedule& schedule : pacer.schedules()) schedule.restart(now_ns);
+    restart_load(now_ns);
   }
   if (budget_.ios_per_pass != 0) ios_left = budget_.ios_per_pass;
   advance(now_ns);
+}
+
+void JobTimer::restart_load(uint64_t at_ns) {
+  for (Schedule& schedule : pacer.schedules()) schedule.restart(at_ns);
+  if (job_.spec.burst.off_ns == 0) return;
+  resume_ns = 0;
+  burst_end_ns_ = at_ns + job_.spec.burst.on_ns;
+}
+
+// The schedules skip the time between bursts, so that no I/O falls due in it.
+void JobTimer::end_bursts(uint64_t now_ns) {
+  const auto [on_ns, off_ns] = job_.spec.burst;
+  const uint64_t ended = (now_ns - burst_end_ns_) / (on_ns + off_ns) + 1;
+  burst_end_ns_ += ended * (on_ns + off_ns);
+  resume_ns = std::max(resume_ns, burst_end_ns_ - on_ns);
+  for (Schedule& schedule : pacer.schedules()) schedule.delay(ended * off_ns);
 }
 
 void JobTimer::start_measuring(uint64_t at_ns) {
@@ -24,10 +40,10 @@ void JobTimer::start_measuring(uint64_t at_ns) {
   bytes_left = budget_.bytes;
   inline_ios = 0;
   job_.counters.clear_queue_counts();
-  for (Schedule& schedule : pacer.schedules()) schedule.restart(at_ns);
+  restart_load(at_ns);
   if (limits.duration_ns != kNever) {
     // Jobs that started together end together, even if one had to wait for a core.
-    deadline_ns_ = (job_.spec.waits_for.empty() ? control_.start_ns + limits.warmup_ns : at_ns) + limits.duration_ns;
+    deadline_ns_ = (job_.spec.waits_for.empty() ? planned_start_ns() + limits.warmup_ns : at_ns) + limits.duration_ns;
     last_interval_ = (deadline_ns_ - 1 - control_.origin_ns) / control_.interval_ns;
     // A job that gets a core only after the deadline still makes one submission, so that it has a result.
     deadline_ns_ = std::max(deadline_ns_, at_ns + 1);
@@ -91,14 +107,16 @@ void JobTimer::move_to(uint64_t now_ns) {
     const bool had_more = ios_left_at_halt_ > 0 || budget_.ios_per_pass != 0;
     cut_short_ = now_ns < deadline_ns_ && had_more && control_.stop.happened();
   }
-  next_event_ns_ = halted_ns_ == 0 ? warmup_end_ns_ : kNever;
+  if (halted_ns_ == 0 && now_ns >= burst_end_ns_) end_bursts(now_ns);
+  next_event_ns_ = halted_ns_ == 0 ? std::min(warmup_end_ns_, burst_end_ns_) : kNever;
   if (!is_measuring_) return;
 
   // I/Os that drain after the deadline belong to the last interval, not to a very short new one.
   const uint64_t elapsed_ns = std::max(now_ns, control_.origin_ns) - control_.origin_ns;
   const uint64_t index = std::min(elapsed_ns / control_.interval_ns, last_interval_);
   job_.recorder.move_to_interval(index);
-  if (halted_ns_ == 0) next_event_ns_ = std::min(deadline_ns_, control_.origin_ns + (index + 1) * control_.interval_ns);
+  if (halted_ns_ == 0)
+    next_event_ns_ = std::min({deadline_ns_, burst_end_ns_, control_.origin_ns + (index + 1) * control_.interval_ns});
 }
 
 void JobTimer::sleep_until(uint64_t then_ns, uint64_t now_ns) const {

@@ -13,15 +13,12 @@ struct Budget {
   uint64_t ios_per_pass = 0;  // if not 0, it replaces `ios`, applies during the warm-up too, and is renewed each pass
 };
 
-// Takes a job through its warm-up, intervals, rate and deadline. The loop compares one number per iteration, and calls
-// advance() only when something has to change.
+// Takes a job through its warm-up, intervals, rate, bursts and deadline. The loop compares one number per iteration,
+// and calls advance() only when something has to change.
 class JobTimer {
  public:
   JobTimer(Job& job, Control& control)
-      : pacer(job.spec),
-        job_(job),
-        control_(control),
-        stop_(job.spec.background ? control.stop_background : control.stop) {}
+      : pacer(job.spec), job_(job), control_(control), stop_(control.stop_for(job.spec)) {}
 
   // Before begin(), by a source that counts down `ios_left` and `bytes_left`.
   void set_budget(const Budget& budget) { budget_ = budget; }
@@ -45,6 +42,7 @@ class JobTimer {
   // The rate accounting of every source. Call close_schedules() after the last completion, with how much more the job
   // would have issued if it had not been halted.
   void issued_on_schedule(Schedule& schedule, Io& io, uint64_t now_ns) {
+    schedule.skip_missed(now_ns);
     io.due_ns = is_measuring_ ? schedule.due_ns() : 0;
     schedule.issued(io.length);
     last_issue_ns_ = now_ns;
@@ -84,11 +82,15 @@ class JobTimer {
 
   uint64_t ios_left = kNever;  // 0 once the job must issue no more, for whatever reason
   uint64_t bytes_left = kNever;
+  uint64_t resume_ns = 0;  // no I/O may be issued before this
   uint64_t inline_ios = 0;
   std::array<Histogram*, kOps> sinks{};  // an I/O counts in the phase in which it was issued: warm-up or measurement
   Pacer pacer;
 
  private:
+  [[nodiscard]] uint64_t planned_start_ns() const { return control_.start_ns + job_.spec.limits.start_after_ns; }
+  void restart_load(uint64_t at_ns);
+  void end_bursts(uint64_t now_ns);
   void start_measuring(uint64_t at_ns);
   void end_warmup(uint64_t now_ns);
   void mark_start(uint64_t at_ns);
@@ -101,6 +103,7 @@ class JobTimer {
   uint64_t advance_at_ns_ = 0;  // the next event, or 0 while calls from the warm-up are in flight
   uint64_t next_event_ns_ = 0;
   uint64_t warmup_end_ns_ = 0;
+  uint64_t burst_end_ns_ = kNever;
   uint64_t deadline_ns_ = kNever;
   uint64_t last_interval_ = kNever;
   uint64_t ios_left_at_halt_ = 0;

@@ -13,19 +13,26 @@ bool inspects_each_io(const JobSpec& spec) {
          spec.ignored_errors || spec.limits.until_full;
 }
 
-bool manages_files(const JobSpec& spec) {
-  const bool selects_files = spec.regions.size() > 1 && (spec.order.file_distribution || spec.order.ios_per_file != 1);
-  return selects_files || spec.files.open_lazily || spec.files.locking != FileOptions::kNoLock || spec.sync.on_close;
+// A pattern stays on a file for one I/O, or for one pass over it.
+bool has_pattern_files(const JobSpec& spec) {
+  const OrderSpec& order = spec.order;
+  if (spec.regions.size() == 1 || order.ios_per_file == 1) return true;
+  return !order.file_distribution && order.ios_per_file >= spec.regions[0].size / spec.smallest_block();
 }
 
-// A pattern has one schedule, one kind of periodic sync, and think time by the count of submissions.
+bool manages_files(const JobSpec& spec) {
+  return !has_pattern_files(spec) || spec.files.open_lazily || spec.files.locking != FileOptions::kNoLock ||
+         spec.sync.on_close;
+}
+
+// A pattern has one kind of periodic sync, and think time by the count of submissions.
 bool has_pattern_timing(const JobSpec& spec) {
   const ThinkSpec& think = spec.think;
   const bool is_simple_think =
       think.cycles == 0 && think.every_ns == kNever && !think.count_completions && !think.delays_schedule;
   const bool is_simple_sync =
       spec.sync.range_every == 0 && (spec.sync.fsync_every == 0 || spec.sync.fdatasync_every == 0);
-  return is_simple_think && is_simple_sync && !(spec.arrival.per_direction && spec.has_rate());
+  return is_simple_think && is_simple_sync;
 }
 
 // A pattern has listed block sizes, and one order for all directions: sequential, or random on the smallest block.
@@ -79,7 +86,8 @@ bool needs_full_source(const JobSpec& spec) {
   size_t shapes = 0;
   for (const DirectionSpec& direction : spec.directions) shapes += direction.block_sizes.size();
   return shapes > 1 || spec.regions.size() > 1 || is_skewed(spec) || spec.has_rate() ||
-         pattern_budget(spec).bytes != kNever || spec.sync.is_periodic() || spec.think.ns != 0 || spec.verifies();
+         pattern_budget(spec).bytes != kNever || spec.sync.is_periodic() || spec.think.ns != 0 || spec.verifies() ||
+         spec.sync.times_commits || spec.sync.every_ns != 0 || spec.burst.off_ns != 0 || spec.files.append;
 }
 
 }  // namespace

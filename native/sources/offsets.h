@@ -35,6 +35,8 @@ class Offsets {
     return start_ + (order_ == kSampled ? random_.below(units_) : next_in_pass()) * unit_;
   }
 
+  void rewind() { cursors_ = {}; }
+
  private:
   enum Order : uint8_t { kSequential, kPermuted, kSampled };
 

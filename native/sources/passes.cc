@@ -6,6 +6,7 @@ Passes::Passes(const JobSpec& spec, FileSet& files, Pacer& pacer)
     : spec_(spec),
       passes_(spec.limits.passes.value_or(PassSpec{.wrap = spec.regions.size() == 1})),
       files_(files),
+      pacer_(pacer),
       shared_(spec, passes_.wrap),
       selector_(spec, files),
       cursors_(spec.regions.size()),
@@ -75,13 +76,9 @@ bool Passes::assign_range(Step& step) {
   return result != Cursor::kExhausted;
 }
 
-// Rates take precedence over the mix: a direction that is not yet due gives way to one that is due sooner.
 Op Passes::choose_direction(uint64_t now_ns) {
   if (!is_mixed_) return only_op_;
-  const Op drawn = choices_.fraction() < read_share_ ? kRead : kWrite;
-  const Op other = drawn == kRead ? kWrite : kRead;
-  const auto due_ns = [this](Op op) { return schedules_[op] != nullptr ? schedules_[op]->due_ns() : 0; };
-  return due_ns(drawn) > now_ns && due_ns(other) < due_ns(drawn) ? other : drawn;
+  return pacer_.choose_direction(choices_.fraction() < read_share_ ? kRead : kWrite, now_ns);
 }
 
 Step::Kind Passes::sync_due() const {

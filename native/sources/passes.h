@@ -36,6 +36,7 @@ class Passes {
   const JobSpec& spec_;
   PassSpec passes_;
   FileSet& files_;
+  Pacer& pacer_;
   std::array<Schedule*, kDirections> schedules_{};  // null for a direction with no rate
   CursorShared shared_;
   FileSelector selector_;

@@ -42,6 +42,7 @@ struct DirectionSpec {
   Distribution distribution{};
   double iops = 0;              // 0 for no limit
   double bytes_per_second = 0;  // 0 for no limit
+  bool poisson = false;
 };
 
 struct OrderSpec {
@@ -68,6 +69,7 @@ struct PassSpec {
 };
 
 struct Limits {
+  uint64_t start_after_ns = 0;
   uint64_t warmup_ns = 0;
   uint64_t duration_ns = kNever;
   uint64_t ios = kNever;
@@ -80,6 +82,7 @@ struct ArrivalSpec {
   bool poisson = false;
   double phase = 0;
   bool per_direction = false;
+  uint64_t max_lag_ns = kNever;
 };
 
 struct ThinkSpec {
@@ -92,6 +95,11 @@ struct ThinkSpec {
   bool delays_schedule = false;
 };
 
+struct BurstSpec {
+  uint64_t on_ns = 0;
+  uint64_t off_ns = 0;  // 0 for no bursts
+};
+
 struct SyncSpec {
   SyncFlag open_flag = SyncFlag::kNone;
   uint64_t fsync_every = 0;  // writes; 0 for never
@@ -100,6 +108,8 @@ struct SyncSpec {
   unsigned range_flags = 0;
   std::optional<SyncCall> at_end;
   bool on_close = false;
+  uint64_t every_ns = 0;  // 0 for never
+  bool times_commits = false;
 
   [[nodiscard]] bool is_periodic() const { return fsync_every != 0 || fdatasync_every != 0 || range_every != 0; }
 };

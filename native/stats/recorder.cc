@@ -3,16 +3,13 @@
 namespace iodyno {
 
 void Recorder::enable(Op op, bool with_response_times) {
-  series_[op].current = std::make_unique<Histogram>();
-  series_[op].closed = std::make_unique<Histogram>();
+  enable_part(op, kTotal);
   if (with_response_times) series_[op].response = std::make_unique<Histogram>();
 }
 
-void Recorder::enable_parts(Op op) {
-  for (const Part part : {kSubmission, kCompletion}) {
-    series_[series_index(op, part)].current = std::make_unique<Histogram>();
-    series_[series_index(op, part)].closed = std::make_unique<Histogram>();
-  }
+void Recorder::enable_part(Op op, Part part) {
+  series_[series_index(op, part)].current = std::make_unique<Histogram>();
+  series_[series_index(op, part)].closed = std::make_unique<Histogram>();
 }
 
 void Recorder::reset() {

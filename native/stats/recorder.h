@@ -11,9 +11,9 @@
 
 namespace iodyno {
 
-// Components of an I/O's latency: the total, the submitting call, and the remainder.
-enum Part : uint8_t { kTotal, kSubmission, kCompletion };
-inline constexpr std::array<const char*, 3> kPartNames{"total", "submission", "completion"};
+// Components of an I/O's latency: the total, the submitting call, and the remainder. A write also has its commit time.
+enum Part : uint8_t { kTotal, kSubmission, kCompletion, kCommit };
+inline constexpr std::array<const char*, 4> kPartNames{"total", "submission", "completion", "commit"};
 
 struct Interval {
   uint64_t index;
@@ -37,7 +37,7 @@ class Recorder {
 
   // Call before the job starts. A histogram is 39 kB, so a job has only those that it needs.
   void enable(Op op, bool with_response_times);
-  void enable_parts(Op op);
+  void enable_part(Op op, Part part);
   void enable_fine_intervals() { fine_intervals_ = true; }
   void enable_warmup() { warmup_ = std::make_unique<Histogram>(); }
 

@@ -86,6 +86,7 @@ TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and use the
     for (unsigned i = 0; i < 20'000; ++i) {
       Io io;
       pattern.assign_shape(io);
+      pattern.assign_file(io);
       pattern.assign_offset<true>(io);
       const Region& region = spec.regions[i % 2];
       REQUIRE((io.file == i % 2 && io.offset % kBlock == 0));

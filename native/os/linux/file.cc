@@ -32,7 +32,7 @@ std::shared_ptr<File> File::reopen(bool writable, bool exclusive) const {
 std::shared_ptr<File> File::create(const std::string& name) const {
   const int directory = descriptor_.get();
   const mode_t mode = name.empty() ? kScratchMode : kNamedMode;
-  Descriptor own_directory = Descriptor::open(descriptor_.path(), O_PATH);
+  Descriptor own_directory = name.empty() ? Descriptor() : Descriptor::open(descriptor_.path(), O_PATH);
   Descriptor created = Descriptor::try_open(directory, ".", O_TMPFILE | O_RDWR, mode);
   if (!created && (errno == EOPNOTSUPP || errno == EISDIR)) {
     if (!name.empty()) throw Failure("unnamed", EOPNOTSUPP);

@@ -87,6 +87,10 @@ void extend_file(const Descriptor& file, Allocation allocation, uint64_t size) {
   }
 }
 
+void empty_file(const Descriptor& file) {
+  call_or_throw("ftruncate", [&] { return ftruncate(file.get(), 0); });
+}
+
 void advise_file(const Descriptor& file, Advice advice) {
   constexpr std::array kAdvice{POSIX_FADV_NORMAL, POSIX_FADV_RANDOM, POSIX_FADV_SEQUENTIAL, POSIX_FADV_NOREUSE};
   posix_fadvise(file.get(), 0, 0, kAdvice[static_cast<size_t>(advice)]);

@@ -36,6 +36,7 @@ void unlink_if_present(const std::string& path);
 
 // Never shrinks the file.
 void extend_file(const Descriptor& file, Allocation allocation, uint64_t size);
+void empty_file(const Descriptor& file);
 void advise_file(const Descriptor& file, Advice advice);
 void set_write_hint(const Descriptor& file, uint64_t hint);
 
