@@ -1,14 +1,14 @@
 // Builds a Result from a run's record.
 import type { JobReport } from '../backend/operations.js';
 import {
-  byOp,
-  type ByOp,
+  byStatsKey,
+  type ByStatsKey,
   type Diagnostic,
   type JobResult,
-  OPS,
   type Result,
   type Settings,
   type Stats,
+  STATS_KEYS,
   type Status,
   type WorkloadResult,
 } from '../model/result.js';
@@ -24,6 +24,7 @@ import {
   addAllTotals,
   computeCpu,
   computeStats,
+  findSummary,
   joinWindows,
   meanQueueDepth,
   reportedTotals,
@@ -60,7 +61,7 @@ async function listParts(selections: readonly Selection[]): Promise<Part[]> {
 
 function jobResult(report: Totals, { uncountedNs = {} }: JobReport): JobResult {
   return {
-    ...byOp((op) => computeStats(report, op)),
+    ...byStatsKey((key) => computeStats(report, key)),
     durationNs: windowNs(report),
     meanQueueDepth: meanQueueDepth(report),
     cpu: computeCpu(report),
@@ -69,15 +70,15 @@ function jobResult(report: Totals, { uncountedNs = {} }: JobReport): JobResult {
 }
 
 /** Each operation's rate is over the time in which the workloads that did it ran. */
-async function statsByOp(parts: readonly Part[], totals: Totals): Promise<ByOp<Stats>> {
-  const all = byOp<Stats>(() => null);
-  for (const op of OPS) {
-    const active = parts.filter((part) => part.totals.latency[op]);
+async function statsByOp(parts: readonly Part[], totals: Totals): Promise<ByStatsKey<Stats>> {
+  const all = byStatsKey<Stats>(() => null);
+  for (const key of STATS_KEYS) {
+    const active = parts.filter((part) => findSummary(part.totals, key));
     // Each group's windows count from its own start, and its intervals from the end of its warm-up.
     const window = active.map(countedWindow).reduce(joinWindows, null);
-    const stats = computeStats({ ...totals, window }, op);
+    const stats = computeStats({ ...totals, window }, key);
     if (stats && window)
-      all[op] = { ...stats, intervals: await listIntervals(active, op, window.startNs, window.endNs) };
+      all[key] = { ...stats, intervals: await listIntervals(active, key, window.startNs, window.endNs) };
   }
   return all;
 }

@@ -34,6 +34,8 @@ function isComparedByDefault(name: string, names: ReadonlySet<string>): boolean 
   const known = findMetric(name);
   if (!known) return true;
   const { op, statistic } = known;
+  // With no sync call, a commit ends when its write does.
+  if (op === 'commit') return statistic === 'p99' && names.has('sync.p99');
   if (statistic === 'iops') return op !== 'sync';
   if (statistic === 'bandwidth') return !names.has(`${op}.iops`);
   return statistic === 'p99' && (known.isResponse || !names.has(`${op}.response.p99`));

@@ -1,8 +1,9 @@
 import type { IntervalSummary, LatencySummary } from '../backend/operations.js';
 import { LIMITS } from '../model/limits.js';
-import type { Interval, Op } from '../model/result.js';
+import type { Interval, StatsKey } from '../model/result.js';
 import { mapYielding } from '../util/event-loop.js';
 import { addSummaries, COARSE_STEPS, percentiles, sumSummaries, toHistogram } from './histogram.js';
+import { statsKey } from './totals.js';
 
 type Series = (LatencySummary | null)[];
 
@@ -36,17 +37,19 @@ export class Timeline {
     return this.#intervalNs * this.#intervalsPerSlot;
   }
 
-  add({ index, series, op, summary }: IntervalSummary): void {
+  add(interval: IntervalSummary): void {
+    const { index, series, summary } = interval;
+    const key = statsKey(interval);
     this.#makeRoomFor(index);
-    const slots = this.slots(series, op);
+    const slots = this.slots(series, key);
     const slot = Math.floor(index / this.#intervalsPerSlot);
     slots[slot] = addSummaries(slots[slot], summary);
-    this.#series.set(`${series} ${op}`, slots);
+    this.#series.set(`${series} ${key}`, slots);
   }
 
   /** Sparse: a slot in which nothing completed is empty. */
-  slots(series: number, op: Op): Series {
-    return this.#series.get(`${series} ${op}`) ?? [];
+  slots(series: number, key: StatsKey): Series {
+    return this.#series.get(`${series} ${key}`) ?? [];
   }
 
   /** Every series and operation added together, slot by slot. The last slot may still be filling. */
@@ -83,11 +86,11 @@ export interface Slot {
 }
 
 /** The slots of some series, from `fromNs` to `toNs` after the warm-up. The timelines must have one interval. */
-export function listSlots(sources: readonly SlotSource[], op: Op, fromNs: number, toNs: number): Slot[] {
+export function listSlots(sources: readonly SlotSource[], key: StatsKey, fromNs: number, toNs: number): Slot[] {
   const slotNs = Math.max(...sources.map(({ timeline }) => timeline.slotNs));
   const filled: LatencySummary[][] = [];
   for (const { timeline, series } of sources) {
-    timeline.slots(series, op).forEach((summary, i) => {
+    timeline.slots(series, key).forEach((summary, i) => {
       if (summary) (filled[Math.floor(i / (slotNs / timeline.slotNs))] ??= []).push(summary);
     });
   }
@@ -103,11 +106,11 @@ export function listSlots(sources: readonly SlotSource[], op: Op, fromNs: number
 
 export function listIntervals(
   sources: readonly SlotSource[],
-  op: Op,
+  key: StatsKey,
   fromNs: number,
   toNs: number,
 ): Promise<Interval[]> {
-  return mapYielding(listSlots(sources, op, fromNs, toNs), ({ summaries, endNs }) =>
+  return mapYielding(listSlots(sources, key, fromNs, toNs), ({ summaries, endNs }) =>
     toInterval(sumSummaries(summaries), endNs),
   );
 }

@@ -2,12 +2,12 @@ import { actsOnPaths } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
 import { sumBy } from '../util/lists.js';
-import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS } from '../model/result.js';
-import type { IntervalSummary, JobReport, LatencySummary } from '../backend/operations.js';
-import { SummarySum, toLatency } from './histogram.js';
+import { byOp, type ByOp, type Cpu, DIRECTIONS, type JobStats, type Op, OPS, type StatsKey } from '../model/result.js';
+import type { IntervalSummary, JobReport, LatencySummary, Sample } from '../backend/operations.js';
+import { coarsen, SummarySum, toLatency } from './histogram.js';
 
 /** The part of a job's report that adds up over jobs and workloads. */
-export interface Totals extends Pick<JobReport, 'window' | 'latency' | 'response' | 'usage'> {
+export interface Totals extends Pick<JobReport, 'window' | 'latency' | 'response' | 'commit' | 'usage'> {
   /** The time that each operation's rate is taken over, where that is not the whole window. */
   activeNs?: ByOp<number>;
 }
@@ -28,7 +28,19 @@ function longestActiveNs(parts: readonly Totals[], op: Op): number | null {
 
 /** Whether results and progress count this interval. For a job that acts on paths, they count the calls on paths. */
 export const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec): boolean =>
-  part === (actsOnPaths(job) && op !== 'sync' ? 'completion' : 'total');
+  part === 'commit' || part === (actsOnPaths(job) && op !== 'sync' ? 'completion' : 'total');
+
+/** A sample's intervals as results and progress count them: always coarse. */
+export function reportedIntervals({ intervals }: Sample, job: JobSpec): IntervalSummary[] {
+  const reported = intervals.filter((one) => isReported(one, job));
+  return job.fineIntervals ? reported.map((one) => ({ ...one, summary: coarsen(one.summary) })) : reported;
+}
+
+/** The figures that a reported interval counts towards. */
+export const statsKey = ({ op, part }: IntervalSummary): StatsKey => (part === 'commit' ? part : op);
+
+export const findSummary = (totals: Totals, key: StatsKey): LatencySummary | null =>
+  key === 'commit' ? (totals.commit ?? null) : totals.latency[key];
 
 /** The part of a job's report that results count, by the rule of `isReported`. */
 export function reportedTotals(report: JobReport, job: JobSpec): Totals {
@@ -44,7 +56,9 @@ export function joinWindows(a: Totals['window'], b: Totals['window']): Totals['w
 
 export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
   const sums = { latency: byOp(() => new SummarySum()), response: byOp(() => new SummarySum()) };
+  const commits = new SummarySum();
   await mapYielding(parts, (part) => {
+    commits.add(part.commit);
     for (const op of OPS) {
       sums.latency[op]!.add(part.latency[op]);
       sums.response[op]!.add(part.response[op]);
@@ -56,6 +70,7 @@ export async function addAllTotals(parts: readonly Totals[]): Promise<Totals> {
     ...(parts.some((part) => part.activeNs) && { activeNs: byOp((op) => longestActiveNs(parts, op)) }),
     latency: byOp((op) => sums.latency[op]!.total()),
     response: byOp((op) => sums.response[op]!.total()),
+    commit: commits.total(),
     usage: {
       userNs: used('userNs'),
       systemNs: used('systemNs'),
@@ -73,11 +88,11 @@ export function sumDirections({ latency }: Pick<Totals, 'latency'>, field: 'coun
   return sumBy(DIRECTIONS, (direction) => latency[direction]?.[field] ?? 0);
 }
 
-export function computeStats(totals: Totals, op: Op): JobStats | null {
-  const summary = totals.latency[op];
-  const response = totals.response[op];
+export function computeStats(totals: Totals, key: StatsKey): JobStats | null {
+  const summary = findSummary(totals, key);
+  const response = key === 'commit' ? null : totals.response[key];
   if (!summary) return null;
-  const seconds = (totals.activeNs?.[op] ?? windowNs(totals)) / 1e9;
+  const seconds = (totals.activeNs?.[key === 'commit' ? 'write' : key] ?? windowNs(totals)) / 1e9;
   return {
     ios: summary.count,
     bytes: summary.bytes,

@@ -151,12 +151,15 @@ export interface Sample {
   /** Totals so far, indexed by job. */
   ios: ArrayLike<number>;
   bytes: ArrayLike<number>;
-  warmupIos: number;
-  warmupBytes: number;
+  warmupIos: ArrayLike<number> | number;
+  warmupBytes: ArrayLike<number> | number;
   /** Age of the oldest I/O in flight. */
   outstandingNs: number;
   /** All so far. */
   pauses?: Pause[];
+  /** Only of a watched run: each job's oldest I/O in flight, and how many of the jobs' threads have not exited. */
+  inFlight?: { series: number; op: Op; ageNs: number }[];
+  threads?: number;
 }
 
 /** What a job with `verify` found. */
@@ -248,7 +251,8 @@ export interface AsyncOperations extends AsyncFileOpOperations, AsyncLayoutOpera
 }
 
 export interface SyncOperations extends SyncFileOpOperations {
-  createRun(_: { intervalNs: number; ioTimeoutNs: number | null }): number;
+  /** A watched run is endless and light: it looks for pauses less often, and keeps only the latest. */
+  createRun(_: { intervalNs: number; ioTimeoutNs: number | null; isWatched?: boolean }): number;
   /** Each region's `file` is a handle's id, and `paths` has that handle's path. */
   addJob(_: Run & { job: JobSpec; paths: (string | null)[] }): null;
   /** With `backgroundOnly` (addon only), background jobs end as if their duration had passed. */

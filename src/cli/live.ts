@@ -18,8 +18,8 @@ const BAR_WIDTH = 12;
 const ROOM_BEFORE_TITLE = 62;
 const CLEAR_LINE = '\r\u001b[K';
 
-function formatSeconds(ns: number): string {
-  const seconds = Math.ceil(ns / 1e9);
+function formatSeconds(ns: number, round: (seconds: number) => number = Math.ceil): string {
+  const seconds = round(ns / 1e9);
   return seconds < 100 ? `${seconds} s` : time(ns);
 }
 
@@ -29,7 +29,7 @@ export function printNotice(message: string): void {
 }
 
 export function progressLine(progress: Progress & Partial<SeriesProgress>, columns: number): string {
-  const { phase, fraction, bytesPerSecond, iops, remainingNs, outstandingNs, test, resting } = progress;
+  const { phase, fraction, elapsedNs, bytesPerSecond, iops, remainingNs, outstandingNs, test, resting } = progress;
   const filled = Math.round(fraction * BAR_WIDTH);
   const speed =
     outstandingNs > 2e9
@@ -38,7 +38,11 @@ export function progressLine(progress: Progress & Partial<SeriesProgress>, colum
   const title = printable(test ?? '');
   const hasBar = title === '' || columns > ROOM_BEFORE_TITLE + displayWidth(title);
   const bar = hasBar ? ` [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}]` : '';
-  const done = `${resting ? 'resting' : PHASES[phase]}${bar} ${Math.floor(fraction * 100)}%`;
+  const hasNoKnownEnd = fraction === 0 && remainingNs === null && (phase === 'warmup' || phase === 'measure');
+  const howFar = hasNoKnownEnd
+    ? ` for ${formatSeconds(elapsedNs, Math.round)}`
+    : `${bar} ${Math.floor(fraction * 100)}%`;
+  const done = `${resting ? 'resting' : PHASES[phase]}${howFar}`;
   const left = remainingNs === null ? '' : `${formatSeconds(remainingNs)} left`;
   const hasSpeed = (iops > 0 || bytesPerSecond > 0) && [done, speed, left].join('  ').length < columns;
   const characters = Array.from(

@@ -1,5 +1,12 @@
-import { sum } from '../util/lists.js';
-import { byOp, type Phase, type Progress } from '../model/result.js';
+import { groupBy, sumBy } from '../util/lists.js';
+import {
+  byStatsKey,
+  type ByStatsKey,
+  type Interval,
+  type Phase,
+  type Progress,
+  type WorkloadProgress,
+} from '../model/result.js';
 import type { IntervalSummary } from '../backend/operations.js';
 import type { RunController } from '../exec/run-controller.js';
 import { intervalSummary, sumSummaries } from '../analysis/histogram.js';
@@ -7,6 +14,36 @@ import { toInterval } from '../analysis/timeline.js';
 import { finite } from '../util/numbers.js';
 
 const PHASES: readonly Phase[] = ['layout', 'prepare', 'warmup', 'measure', 'verify'];
+
+type Figures = Omit<WorkloadProgress, 'name'>;
+
+const addSpeeds = (parts: readonly Figures[]): Pick<Figures, 'iops' | 'bytesPerSecond'> => ({
+  iops: sumBy(parts, ({ iops }) => iops),
+  bytesPerSecond: sumBy(parts, ({ bytesPerSecond }) => bytesPerSecond),
+});
+
+function addIntervals(parts: readonly Figures[]): ByStatsKey<Interval> {
+  return byStatsKey((key) => {
+    const intervals = parts.flatMap((part) => part[key] ?? []);
+    const total = sumSummaries(intervals.map(intervalSummary));
+    return intervals.length === 0 ? null : toInterval(total, Math.max(...intervals.map(({ endNs }) => endNs)));
+  });
+}
+
+/** The counts are those of the `unreported` events, and the speeds those of the `latest`. */
+function mergeWorkloads(unreported: readonly Progress[], latest: readonly Progress[]): WorkloadProgress[] {
+  // Hosts may be at different steps of a preparation, so a position alone does not identify a workload.
+  const index = (events: readonly Progress[]): Map<string, WorkloadProgress[]> => {
+    const all = events.flatMap(({ workloads }) => workloads.map((one, i) => ({ one, key: `${i} ${one.name}` })));
+    return new Map(groupBy(all, ({ key }) => key).map((same) => [same[0]!.key, same.map(({ one }) => one)]));
+  };
+  const [counted, timed] = [index(unreported), index(latest)];
+  return [...new Map([...timed, ...counted])].map(([key, [first]]) => ({
+    name: first!.name,
+    ...addIntervals(counted.get(key) ?? []),
+    ...addSpeeds(timed.get(key) ?? []),
+  }));
+}
 
 /** Merges the progress events of many hosts into one stream, during one call. */
 export class ProgressMerger {
@@ -57,15 +94,11 @@ export class ProgressMerger {
       fraction: Math.min(...slowest.map(({ fraction }) => fraction)),
       elapsedNs: max('elapsedNs'),
       remainingNs: finite(max('remainingNs')),
-      iops: sum(slowest.map(({ iops }) => iops)),
-      bytesPerSecond: sum(slowest.map(({ bytesPerSecond }) => bytesPerSecond)),
+      ...addSpeeds(slowest),
       outstandingNs: Math.max(...current.map(({ outstandingNs }) => outstandingNs)),
       ...(pausedNs > 0 && { pausedNs }),
-      ...byOp((op) => {
-        const intervals = events.flatMap((event) => event[op] ?? []);
-        const total = sumSummaries(intervals.map(intervalSummary));
-        return intervals.length === 0 ? null : toInterval(total, Math.max(...intervals.map(({ endNs }) => endNs)));
-      }),
+      ...addIntervals(events),
+      workloads: mergeWorkloads(events, slowest),
     });
   }
 

@@ -1,13 +1,22 @@
 // Progress events, and the estimate of the time left.
-import { addSummaries } from '../analysis/histogram.js';
+import { addSummaries, sumSummaries } from '../analysis/histogram.js';
 import { pausedTime } from '../analysis/pauses.js';
 import { toInterval } from '../analysis/timeline.js';
-import { isReported } from '../analysis/totals.js';
+import { reportedIntervals, statsKey } from '../analysis/totals.js';
 import type { LatencySummary, Sample } from '../backend/operations.js';
-import { byOp, type Phase, type Progress, type Status } from '../model/result.js';
+import {
+  byStatsKey,
+  type ByStatsKey,
+  type Interval,
+  type Phase,
+  type Progress,
+  type StatsKey,
+  type Status,
+  type WorkloadProgress,
+} from '../model/result.js';
 import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
-import { groupBy, sum, sumBy } from '../util/lists.js';
+import { groupBy, sumBy } from '../util/lists.js';
 import { finite } from '../util/numbers.js';
 
 /** The part of a job group that progress depends on. Setup jobs have no more than this. */
@@ -16,7 +25,8 @@ export interface MeteredGroup {
   stage: number;
   intervalNs?: number;
   samplingNs?: number;
-  workloads: readonly { jobs: readonly JobSpec[] }[];
+  /** Setup jobs have no name, and are not listed in events. */
+  workloads: readonly { name?: string; jobs: readonly JobSpec[] }[];
 }
 
 /** How far a group has come. The counts are for each job, and leave out the warm-up. */
@@ -33,6 +43,8 @@ const slowest = (estimates: readonly Estimate[]): Estimate => ({
   remainingNs: estimates.reduce((max, { remainingNs }) => Math.max(max, remainingNs), 0),
 });
 
+const measuredFromNs = ({ limits }: JobSpec): number => (limits.startAfterNs ?? 0) + (limits.warmupNs ?? 0);
+
 /** By the job that has furthest to go. Of jobs that run one after another, all but the largest are small. */
 function estimateGroup({ workloads }: MeteredGroup, position: Position): Estimate {
   if (position === 'done') return { fraction: 1, remainingNs: 0 };
@@ -42,11 +54,12 @@ function estimateGroup({ workloads }: MeteredGroup, position: Position): Estimat
   const isChain = jobs.some(({ waitsFor }) => waitsFor?.length);
   const maxIos = Math.max(...jobs.map(({ limits }) => limits.ios ?? 0));
   const estimates = jobs.flatMap((job, i) => {
-    const { warmupNs = 0, durationNs, ...total } = job.limits;
+    const { durationNs, ...total } = job.limits;
     if ((job.background && hasForeground) || total.ios === 0 || (isChain && total.ios !== maxIos)) return [];
-    const endNs = warmupNs + (durationNs ?? Infinity);
+    const startNs = measuredFromNs(job);
+    const endNs = startNs + (durationNs ?? Infinity);
     const done = Math.max((ios[i] ?? 0) / (total.ios ?? Infinity), (bytes[i] ?? 0) / (total.bytes ?? Infinity));
-    const byCountNs = done > 0 ? ((elapsedNs - warmupNs) * (1 - done)) / done : Infinity;
+    const byCountNs = done > 0 ? ((elapsedNs - startNs) * (1 - done)) / done : Infinity;
     return { fraction: Math.max(elapsedNs / endNs, done), remainingNs: Math.min(endNs - elapsedNs, byCountNs) };
   });
   return slowest(estimates);
@@ -66,15 +79,47 @@ export function estimateProgress(
   };
 }
 
-interface Reading {
-  sample: Sample;
-  /** Warm-up included. */
+/** One workload's totals, warm-up included, and its speed since the sample before. */
+interface Speed {
   ios: number;
   bytes: number;
   iops: number;
   bytesPerSecond: number;
+}
+
+interface Reading {
+  sample: Sample;
+  /** One for each workload. */
+  speeds: Speed[];
   /** When the group started, from the start of the first. */
   offsetNs: number;
+}
+
+const ofJob = (counts: ArrayLike<number> | number, job: number): number =>
+  typeof counts === 'number' ? (job === 0 ? counts : 0) : counts[job]!;
+
+function computeSpeeds({ workloads }: MeteredGroup, sample: Sample, last: Reading | undefined): Speed[] {
+  const seconds = Math.max(sample.elapsedNs - (last?.sample.elapsedNs ?? 0), 1) / 1e9;
+  let nextJob = 0;
+  return workloads.map(({ jobs }, workload) => {
+    const own = jobs.map(() => nextJob++);
+    const before = last?.speeds[workload] ?? { ios: 0, bytes: 0 };
+    const countedIos = sumBy(own, (job) => sample.ios[job]! + ofJob(sample.warmupIos, job));
+    const countedBytes = sumBy(own, (job) => sample.bytes[job]! + ofJob(sample.warmupBytes, job));
+    // Live counters are read without a lock, and can lag by an interval that is just being closed.
+    const [ios, bytes] = [Math.max(countedIos, before.ios), Math.max(countedBytes, before.bytes)];
+    return { ios, bytes, iops: (ios - before.ios) / seconds, bytesPerSecond: (bytes - before.bytes) / seconds };
+  });
+}
+
+/** What one workload has completed since the last event. */
+type Counts = Partial<Record<StatsKey, LatencySummary | null>>;
+
+function toIntervals(all: readonly Counts[], endNs: number): ByStatsKey<Interval> {
+  return byStatsKey((key) => {
+    const summaries = all.flatMap((counts) => counts[key] ?? []);
+    return summaries.length === 0 ? null : toInterval(sumSummaries(summaries), endNs);
+  });
 }
 
 /** Turns the groups' samples into one series of progress events. */
@@ -83,7 +128,8 @@ export class ProgressMeter {
   /** Of the running groups, in the order of their first samples. */
   readonly #readings = new Map<number, Reading>();
   readonly #done = new Set<number>();
-  #unreported = byOp<LatencySummary>(() => null);
+  /** By group and workload. */
+  #unreported: Counts[][] = [];
   #lastEventNs = 0;
   #firstStartMs: number | undefined;
 
@@ -95,9 +141,7 @@ export class ProgressMeter {
   next(index: number, sample: Sample, status: Status | 'running'): Progress | null {
     const group = this.#groups[index]!;
     const { offsetNs } = this.#read(index, sample);
-    const job = group.workloads[0]!.jobs[0]!;
-    const intervals = group.phase === 'measure' ? sample.intervals.filter((one) => isReported(one, job)) : [];
-    for (const { op, summary } of intervals) this.#unreported[op] = addSummaries(this.#unreported[op], summary);
+    if (group.phase === 'measure') this.#count(index, sample);
     if (status === 'complete') this.#done.add(index);
     const { intervalNs = 0, samplingNs = Infinity } = group;
     const isDue =
@@ -113,41 +157,59 @@ export class ProgressMeter {
   #read(index: number, sample: Sample): Reading {
     const last = this.#readings.get(index);
     const startMs = performance.now() - sample.elapsedNs / 1e6;
-    // Live counters are read without a lock, and can lag by an interval that is just being closed.
-    const ios = Math.max(sum(Array.from(sample.ios)) + sample.warmupIos, last?.ios ?? 0);
-    const bytes = Math.max(sum(Array.from(sample.bytes)) + sample.warmupBytes, last?.bytes ?? 0);
-    const seconds = Math.max(sample.elapsedNs - (last?.sample.elapsedNs ?? 0), 1) / 1e9;
     const reading = {
       sample,
-      ios,
-      bytes,
-      iops: (ios - (last?.ios ?? 0)) / seconds,
-      bytesPerSecond: (bytes - (last?.bytes ?? 0)) / seconds,
+      speeds: computeSpeeds(this.#groups[index]!, sample, last),
       offsetNs: last?.offsetNs ?? Math.max(0, Math.round((startMs - (this.#firstStartMs ??= startMs)) * 1e6)),
     };
     this.#readings.set(index, reading);
     return reading;
   }
 
+  #count(index: number, sample: Sample): void {
+    const { workloads } = this.#groups[index]!;
+    const byWorkload = (this.#unreported[index] ??= workloads.map((): Counts => ({})));
+    for (const interval of reportedIntervals(sample, workloads[0]!.jobs[0]!)) {
+      const counts = byWorkload[workloads.length > 1 ? interval.series : 0]!;
+      const key = statsKey(interval);
+      counts[key] = addSummaries(counts[key], interval.summary);
+    }
+  }
+
+  /** Those of every group, running or not, so that a workload keeps its place from one event to the next. */
+  #listWorkloads(endNs: number): WorkloadProgress[] {
+    return this.#groups.flatMap(({ workloads }, index) =>
+      workloads.flatMap(({ name }, workload) => {
+        const { iops = 0, bytesPerSecond = 0 } = this.#readings.get(index)?.speeds[workload] ?? {};
+        const counts = this.#unreported[index]?.[workload] ?? {};
+        return name === undefined ? [] : { name, ...toIntervals([counts], endNs), iops, bytesPerSecond };
+      }),
+    );
+  }
+
   #event({ phase, workloads }: MeteredGroup, sample: Sample, offsetNs: number): Progress {
-    const warmupNs = shortestWarmupNs(workloads.flatMap(({ jobs }) => jobs));
+    const jobs = workloads.flatMap((workload) => workload.jobs);
+    const warmupNs = shortestWarmupNs(jobs);
+    const isWarmingUp = warmupNs > 0 && jobs.every((job) => sample.elapsedNs < measuredFromNs(job));
     const readings = [...this.#readings.values()];
+    const speeds = readings.flatMap((reading) => reading.speeds);
     const elapsedNs = offsetNs + sample.elapsedNs;
-    this.#lastEventNs = elapsedNs;
-    const counted = this.#unreported;
-    this.#unreported = byOp<LatencySummary>(() => null);
     const pausedNs = pausedTime(sample.pauses, { startNs: 0, endNs: sample.elapsedNs });
-    return {
-      phase: phase === 'measure' && sample.elapsedNs < warmupNs ? 'warmup' : phase,
+    const event: Progress = {
+      phase: phase === 'measure' && isWarmingUp ? 'warmup' : phase,
       ...estimateProgress(this.#groups, (index) =>
         this.#done.has(index) ? 'done' : (this.#readings.get(index)?.sample ?? 'waiting'),
       ),
       elapsedNs,
-      iops: sumBy(readings, ({ iops }) => iops),
-      bytesPerSecond: sumBy(readings, ({ bytesPerSecond }) => bytesPerSecond),
+      iops: sumBy(speeds, ({ iops }) => iops),
+      bytesPerSecond: sumBy(speeds, ({ bytesPerSecond }) => bytesPerSecond),
       outstandingNs: Math.max(...readings.map((reading) => reading.sample.outstandingNs)),
       ...(pausedNs > 0 && { pausedNs }),
-      ...byOp((op) => counted[op] && toInterval(counted[op], elapsedNs - warmupNs)),
+      ...toIntervals(this.#unreported.flat(), elapsedNs - warmupNs),
+      workloads: this.#listWorkloads(elapsedNs - warmupNs),
     };
+    this.#lastEventNs = elapsedNs;
+    this.#unreported = [];
+    return event;
   }
 }

@@ -25,6 +25,18 @@ export function byOp<T>(make: (op: Op) => T | null): ByOp<T> {
   return { read: make('read'), write: make('write'), trim: make('trim'), sync: make('sync') };
 }
 
+/** What has figures of its own. A commit is a write's wait to be durable, and adds to no total. */
+export const STATS_KEYS = [...OPS, 'commit'] as const;
+export type StatsKey = Op | 'commit';
+
+export type ByStatsKey<T> = ByOp<T> & { commit?: T };
+
+export function byStatsKey<T>(make: (key: StatsKey) => T | null | undefined): ByStatsKey<T> {
+  const ops = byOp((op) => make(op) ?? null);
+  const commit = make('commit');
+  return commit ? { ...ops, commit } : ops;
+}
+
 /** A log-linear histogram of nanoseconds, with only the buckets that are in use. Histograms merge by adding. */
 export interface Histogram {
   /** Equal steps in each power of two. */
@@ -179,6 +191,8 @@ export interface Verification {
 }
 
 export interface JobResult extends ByOp<JobStats> {
+  /** As in the workload's result. */
+  commit?: JobStats;
   durationNs: number;
   meanQueueDepth: number;
   cpu: Cpu;
@@ -187,6 +201,11 @@ export interface JobResult extends ByOp<JobStats> {
 }
 
 export interface WorkloadResult extends ByOp<Stats> {
+  /**
+   * With `sync`: the time from when each write was due, or else issued, to the end of the sync that covers it. `ios` and
+   * `bytes` count those writes. Absent if no write was synced.
+   */
+  commit?: Stats;
   name: string;
   target: TargetInfo;
   settings: Settings;
@@ -238,6 +257,8 @@ export interface Diagnostic {
 export type Status = 'complete' | 'stopped' | 'failed';
 
 export interface Result extends ByOp<Stats> {
+  /** Of all the workloads that have a `commit`. */
+  commit?: Stats;
   kind: 'result';
   schemaVersion: 1;
   status: Status;
@@ -299,6 +320,15 @@ export type ResultOf<W> = Result &
 
 export type Phase = 'layout' | 'prepare' | 'warmup' | 'measure' | 'verify';
 
+/** One workload's part of a progress event. Its intervals add up to the workload's result. */
+export interface WorkloadProgress extends ByOp<Interval> {
+  name: string;
+  /** The writes that a sync has covered since the last event, if there were any. */
+  commit?: Interval;
+  iops: number;
+  bytesPerSecond: number;
+}
+
 /** `read`, `write`, `trim` and `sync` hold what was counted since the last event, so they add up to the totals. */
 export interface Progress extends ByOp<Interval> {
   phase: Phase;
@@ -314,4 +344,11 @@ export interface Progress extends ByOp<Interval> {
   outstandingNs: number;
   /** How long the process has been paused in this phase, as by SIGSTOP. Absent if it has not been. */
   pausedNs?: number;
+  /** The writes that a sync has covered since the last event, if there were any. */
+  commit?: Interval;
+  /**
+   * Each workload's own figures, in the order of the result. They add up to the event's. Empty while no workload runs,
+   * as during layout and verification.
+   */
+  workloads: WorkloadProgress[];
 }

@@ -1,16 +1,16 @@
 // The metric definitions shared by limits, scorecards and tables.
-import { DIRECTIONS, type Latency, type Op, OPS, type WorkloadResult } from '../../model/result.js';
+import { DIRECTIONS, type Latency, type Op, OPS, type StatsKey, type WorkloadResult } from '../../model/result.js';
 import { formatNumber, time } from '../../util/format.js';
 import { invalid, nearest, type Reader } from '../../input/readers.js';
 
-export type Figures = Pick<WorkloadResult, 'read' | 'write' | 'trim' | 'sync' | 'cpu'>;
+export type Figures = Pick<WorkloadResult, 'read' | 'write' | 'trim' | 'sync' | 'commit' | 'cpu'>;
 
 export interface MetricDefinition {
   name: string;
   unit: 'IOPS' | 'MB/s' | 'ns';
   higherIsBetter: boolean;
   /** Null for `cpu.perIo`, which covers all operations. */
-  op: Op | null;
+  op: StatsKey | null;
   statistic: 'iops' | 'bandwidth' | 'perIo' | (typeof LATENCY_STATISTICS)[number];
   /** True for response time, which starts when the I/O was due. */
   isResponse: boolean;
@@ -21,7 +21,7 @@ export interface MetricDefinition {
 export const PERCENTILES = { p50: 50, p90: 90, p95: 95, p99: 99, p999: 99.9, p9999: 99.99 } as const;
 const LATENCY_STATISTICS = ['mean', ...(Object.keys(PERCENTILES) as (keyof typeof PERCENTILES)[]), 'max'] as const;
 
-function latencyMetrics(op: Op, isResponse: boolean): MetricDefinition[] {
+function latencyMetrics(op: StatsKey, isResponse: boolean): MetricDefinition[] {
   const getLatency = (figures: Figures): Latency | null | undefined =>
     figures[op]?.[isResponse ? 'responseTime' : 'latency'];
   return LATENCY_STATISTICS.map((statistic) => ({
@@ -59,6 +59,7 @@ export const METRICS: readonly MetricDefinition[] = [
     isResponse: false,
     get: ({ cpu }) => cpu.nsPerIo,
   },
+  ...latencyMetrics('commit', false),
 ];
 
 /** Case-insensitive. p999 may also be written as reports print it: p99.9. */
@@ -71,8 +72,16 @@ export const readMetric: Reader<MetricDefinition> = (value, key) => {
   const found = typeof value === 'string' ? findMetric(value) : undefined;
   if (found) return found;
   const names = METRICS.map(({ name }) => name);
-  const guess = nearest(typeof value === 'string' ? value : '', names);
-  const forms = 'Give read, write, trim or sync, then .iops, .bandwidth, .mean, .p50, .p99 or .max; or cpu.perIo';
+  const typed = typeof value === 'string' ? value : '';
+  if (/^commit\.(iops|bandwidth)$/i.test(typed))
+    throw invalid(
+      key,
+      value,
+      `A commit has only a latency, such as commit.p99. Use write${typed.slice('commit'.length)}`,
+    );
+  const guess = nearest(typed, names);
+  const forms =
+    'Give read, write, trim or sync, then .iops, .bandwidth, .mean, .p50, .p99 or .max; commit, then one of those latencies; or cpu.perIo';
   throw invalid(key, value, guess ? `Did you mean '${guess}'?` : forms);
 };
 

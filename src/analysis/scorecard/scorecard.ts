@@ -46,7 +46,7 @@ export function computeMetrics(runs: readonly Run[], aggregate: Metric['aggregat
   const bestRun = scores.indexOf(Math.max(...scores));
   return METRICS.flatMap((definition) => {
     const { op, higherIsBetter: isRate, get } = definition;
-    const ifAbsent = isRate && runs.some((run) => isExpected(run, op!)) ? [0] : [];
+    const ifAbsent = isRate && op !== 'commit' && runs.some((run) => isExpected(run, op!)) ? [0] : [];
     const samples = runs.flatMap((run) => get(run) ?? ifAbsent);
     if (samples.length === 0) return [];
     return aggregateMetric(definition, samples, aggregate, samples.length === runs.length ? bestRun : undefined);

@@ -2,8 +2,8 @@
 import { worstStatus } from '../../analysis/build.js';
 import { groupBy, sumBy } from '../../util/lists.js';
 import {
-  byOp,
-  type ByOp,
+  byStatsKey,
+  type ByStatsKey,
   type Cpu,
   type Diagnostic,
   DIRECTIONS,
@@ -14,6 +14,7 @@ import {
   type Result,
   type Settings,
   type Stats,
+  STATS_KEYS,
   type WorkloadResult,
 } from '../../model/result.js';
 import { formatHosts } from '../failures.js';
@@ -22,7 +23,7 @@ import { findStragglers } from './stragglers.js';
 
 const MAX_BAD_BLOCKS = 10_000;
 
-type Figures = ByOp<Stats> & { cpu: Cpu };
+type Figures = ByStatsKey<Stats> & { cpu: Cpu };
 
 /** `durationNs` is from the first start to the last end. `windowNs` is the time in which all hosts ran. */
 async function mergeFigures(
@@ -30,10 +31,10 @@ async function mergeFigures(
   select: (host: HostResult) => Figures,
 ): Promise<Figures & { durationNs: number; windowNs: number }> {
   const parts = hosts.map((host) => ({ figures: select(host), offsetNs: host.startOffsetNs ?? 0 }));
-  const ops = byOp<Stats>(() => null);
-  for (const op of OPS) {
-    const active = parts.flatMap(({ figures, offsetNs }) => (figures[op] ? { stats: figures[op], offsetNs } : []));
-    if (active.length > 0) ops[op] = await mergeStats(active);
+  const ops = byStatsKey<Stats>(() => null);
+  for (const key of STATS_KEYS) {
+    const active = parts.flatMap(({ figures, offsetNs }) => (figures[key] ? { stats: figures[key], offsetNs } : []));
+    if (active.length > 0) ops[key] = await mergeStats(active);
   }
   const spans = parts.flatMap(({ figures, offsetNs }): Span[] => {
     const own = OPS.flatMap((op) => (figures[op] ? hostSpan({ stats: figures[op], offsetNs }) : []));

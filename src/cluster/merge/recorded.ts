@@ -5,12 +5,13 @@ import {
   type HostResult,
   type Interval,
   type Latency,
-  OPS,
   type Result,
   type Stats,
+  STATS_KEYS,
   type WorkloadResult,
 } from '../../model/result.js';
-import { COARSE_STEPS, FINE_STEPS, MAX_BUCKETS } from '../../analysis/histogram.js';
+import { COARSE_STEPS, FINE_STEPS } from '../../analysis/histogram.js';
+import { isHistogram } from '../../analysis/histogram-queries.js';
 import { invalid, isRecord, listOf, type Reader } from '../../input/readers.js';
 import { mergeHosts } from './merge.js';
 
@@ -18,21 +19,11 @@ const MAX_RESULTS = 100_000;
 
 const isTime = (value: unknown): boolean => Number.isFinite(value) && (value as number) >= 0;
 
-function isHistogram({ steps, buckets, counts }: Histogram, expectedSteps: number): boolean {
-  const isAscending = (bucket: number, i: number): boolean =>
-    Number.isInteger(bucket) && bucket > (buckets[i - 1] ?? -1);
-  return (
-    steps === expectedSteps &&
-    buckets.length === counts.length &&
-    buckets.every(isAscending) &&
-    (buckets.at(-1) ?? 0) < MAX_BUCKETS
-  );
-}
+const hasSteps = (histogram: Histogram, steps: number): boolean => isHistogram(histogram) && histogram.steps === steps;
 
 function isStats({ ios, iops, latency, responseTime, intervals }: Stats): boolean {
-  const isLatency = ({ histogram }: Latency): boolean =>
-    isHistogram(histogram, FINE_STEPS) && histogram.counts.length > 0;
-  const isInterval = ({ endNs, histogram }: Interval): boolean => isTime(endNs) && isHistogram(histogram, COARSE_STEPS);
+  const isLatency = ({ histogram }: Latency): boolean => hasSteps(histogram, FINE_STEPS) && histogram.counts.length > 0;
+  const isInterval = ({ endNs, histogram }: Interval): boolean => isTime(endNs) && hasSteps(histogram, COARSE_STEPS);
   return ios > 0 && iops > 0 && isLatency(latency) && isLatency(responseTime ?? latency) && intervals.every(isInterval);
 }
 
@@ -40,7 +31,7 @@ function isStats({ ios, iops, latency, responseTime, intervals }: Stats): boolea
 function isMergeable(result: HostResult): boolean {
   try {
     const hasValidStats = (part: Result | WorkloadResult): boolean =>
-      isTime(part.cpu.userNs) && OPS.every((op) => !part[op] || isStats(part[op]));
+      isTime(part.cpu.userNs) && STATS_KEYS.every((key) => !part[key] || isStats(part[key]));
     return (
       typeof result.name === 'string' &&
       isTime(result.startOffsetNs ?? 0) &&

@@ -133,7 +133,8 @@ function estimateLatency(metric: MetricDefinition, observations: Observations): 
     });
   }
   const sums = batches.map((batch) => ({ amount: batch.summary?.sumNs ?? 0, over: batch.summary?.count ?? 0 }));
-  const minError = final && stats ? final.stddevNs / final.meanNs / Math.sqrt(stats.ios / backlog) : 0;
+  const burst = metric.op === 'commit' ? observations.minBurst : backlog;
+  const minError = final && stats ? final.stddevNs / final.meanNs / Math.sqrt(stats.ios / burst) : 0;
   return meanBounds(final?.meanNs ?? null, sums, risk, minError);
 }
 

@@ -30,9 +30,9 @@ const LATE_REPORT_MS = 500;
 const scratchBytes = (budgetNs: number): number =>
   2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
 
-/** A verify pass or a final sync happens only if the run is not stopped early. */
+/** A verify pass, or a job's only sync, happens only if the run is not stopped early. */
 const hasClosingStep = ({ verify, sync }: WorkloadRequest): boolean =>
-  verify || (typeof sync === 'object' && sync?.every === 'end');
+  verify || (typeof sync === 'object' && sync?.every === 'end' && !sync.everyNs);
 
 class Checker {
   readonly #request: CheckRequest;

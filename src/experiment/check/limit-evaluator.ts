@@ -1,14 +1,16 @@
 // Decides whether one limit of a check passes, fails or is inconclusive.
 import { sumBy } from '../../util/lists.js';
 import type { JudgedLimit, Verdict } from '../../model/experiment.js';
-import type { Result, WorkloadResult } from '../../model/result.js';
+import type { JobResult, Result, StatsKey, WorkloadResult } from '../../model/result.js';
 import { time } from '../../util/format.js';
 import type { IntervalSummary } from '../../backend/operations.js';
 import { isSynchronous } from '../../plan/engines.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
+import { sumSummaries } from '../../analysis/histogram.js';
 import { formatInUnit } from '../../analysis/scorecard/metrics.js';
 import { bonferroniTail } from '../../analysis/statistics.js';
 import { Timeline } from '../../analysis/timeline.js';
+import { statsKey } from '../../analysis/totals.js';
 import { type Estimate, estimateMetric, type Observations, splitIntoBatches, sumBatches } from './bounds.js';
 import { findLimitedWorkloads, type LimitRequest } from './options.js';
 import { explainInvalid, explainPause, MIN_IOS_TO_PASS } from './validity.js';
@@ -67,6 +69,10 @@ export interface EvaluatorOptions {
 const syncsSeparately = ({ direct, sync }: WorkloadRequest): boolean =>
   !direct && sync !== null && typeof sync === 'object';
 
+/** A commit waits for its write and for its sync. */
+const uncountedWaitNs = ({ uncountedNs = {} }: JobResult, key: StatsKey): number =>
+  key === 'commit' ? Math.max(uncountedNs.write ?? 0, uncountedNs.sync ?? 0) : (uncountedNs[key] ?? 0);
+
 export class LimitEvaluator {
   readonly #limit: LimitRequest;
   /** The indexes of the workloads that the limit applies to. */
@@ -75,7 +81,10 @@ export class LimitEvaluator {
   readonly #evaluatorCount: number;
   /** One stall slows every I/O in flight, so this is the smallest burst. */
   readonly #inFlight: number;
+  readonly #jobs: number;
+  readonly #hasWriteRate: boolean;
   readonly #measuresPageCache: boolean;
+  #syncs = 0;
 
   constructor(limit: LimitRequest, { requests, intervalNs, evaluatorCount, hostCount }: EvaluatorOptions) {
     this.#limit = limit;
@@ -88,20 +97,24 @@ export class LimitEvaluator {
     const inFlightPerJob = ({ engine, queueDepth, rate }: WorkloadRequest): number =>
       isSynchronous(engine) || rate || op === 'sync' ? 1 : queueDepth;
     this.#inFlight = hostCount * sumBy(workloads, (workload) => inFlightPerJob(workload) * workload.jobs);
+    this.#jobs = hostCount * sumBy(workloads, ({ jobs }) => jobs);
+    this.#hasWriteRate = workloads.some(({ rate, writes }) => rate ?? writes?.rate);
   }
 
-  /** Ignores other workloads and operations. A metric without an operation covers all I/Os except syncs. */
+  /** Ignores other workloads and operations. A metric without an operation covers reads, writes and trims. */
   add(interval: IntervalSummary): void {
     const { op } = this.#limit.metric;
-    const isRelevant = op === null ? interval.op !== 'sync' : interval.op === op;
-    if (isRelevant && this.#workloads.includes(interval.series)) this.#timeline.add(interval);
+    const key = statsKey(interval);
+    if (!this.#workloads.includes(interval.series)) return;
+    if (key === 'sync') this.#syncs += interval.summary.count;
+    if (op === null ? key !== 'sync' && key !== 'commit' : key === op) this.#timeline.add(interval);
   }
 
   /** The verdict so far, during the run. `outstandingNs` is the age of the oldest I/O in flight. */
   evaluate(outstandingNs: number): Verdict {
     const batches = splitIntoBatches(this.#timeline);
     const seen = sumBatches(batches);
-    const minBurst = Math.max(this.#inFlight, EARLY_BURST);
+    const minBurst = Math.max(this.#minBurst(), EARLY_BURST);
     const estimate = estimateMetric(this.#limit.metric, { batches, figures: null, risk: EARLY_RISK, minBurst });
     const { verdict } = decideByBounds(this.#limit, estimate);
     const canPass = seen && seen.count >= MIN_IOS_TO_PASS && outstandingNs <= Math.max(seen.maxNs, 5e6);
@@ -151,7 +164,17 @@ export class LimitEvaluator {
   #estimate(figures: Observations['figures']): Estimate {
     const batches = splitIntoBatches(this.#timeline);
     const risk = bonferroniTail(this.#evaluatorCount);
-    return estimateMetric(this.#limit.metric, { batches, figures, risk, minBurst: this.#inFlight });
+    return estimateMetric(this.#limit.metric, { batches, figures, risk, minBurst: this.#minBurst() });
+  }
+
+  /** One slow sync delays all the commits that it covers, and with a rate those that fall due meanwhile. */
+  #minBurst(): number {
+    if (this.#limit.metric.op !== 'commit') return this.#inFlight;
+    const { slotNs, slots } = this.#timeline.totals();
+    const { count = 0, maxNs = 0 } = sumSummaries(slots) ?? {};
+    const covered = this.#syncs > 0 ? (this.#jobs * count) / this.#syncs : 0;
+    const backlog = this.#hasWriteRate && count > 0 ? (maxNs * count) / (slots.length * slotNs) : 0;
+    return Math.max(this.#inFlight, covered, backlog);
   }
 
   /** A call from the warm-up is in no latency, so it counts with the part of the measured time that it took. */
@@ -159,9 +182,7 @@ export class LimitEvaluator {
     const { metric, max } = this.#limit;
     const { op, statistic } = metric;
     if (op === null || statistic !== 'max' || max === null) return null;
-    const ns = workloads
-      .flatMap(({ jobs }) => jobs)
-      .reduce((most, job) => Math.max(most, job.uncountedNs?.[op] ?? 0), 0);
+    const ns = workloads.flatMap(({ jobs }) => jobs).reduce((most, job) => Math.max(most, uncountedWaitNs(job, op)), 0);
     if (ns <= max) return null;
     const reason = `A ${op} that began in the warm-up took ${time(ns)} of the measured time, longer than the limit of ${time(max)} on ${formatSubject(this.#limit)}.`;
     return this.#toJudgedLimit({ value: ns, low: ns, high: null }, { verdict: 'fail', reason });

@@ -2,7 +2,7 @@
 import { createError } from '../../model/errors.js';
 import type { Check, PresetName } from '../../model/experiment.js';
 import { action, anyOf, asGiven, byFace, option, type Remedy } from '../../model/remedy.js';
-import type { Op } from '../../model/result.js';
+import type { StatsKey } from '../../model/result.js';
 import { list } from '../../util/format.js';
 import {
   flag,
@@ -78,7 +78,8 @@ const readKeys = record({
 
 const workloadName = ({ name, pattern }: WorkloadRequest): string => name ?? pattern;
 
-function performs(request: WorkloadRequest, op: Op | null): boolean {
+function performs(request: WorkloadRequest, op: StatsKey | null): boolean {
+  if (op === 'commit') return directionShares(request).write > 0 && request.sync !== null;
   if (op !== 'sync') return op === null || directionShares(request)[op] > 0;
   return directionShares(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }
@@ -105,7 +106,7 @@ function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadReque
   if (indexes.length === 0)
     refuse(
       anyOf(
-        metric.op === 'sync'
+        metric.op === 'sync' || metric.op === 'commit'
           ? action`give a ${option('pattern')} that writes, with ${option('sync', { call: 'fdatasync', every: 1 })}`
           : action`give a ${option('pattern')} that ${metric.op ?? 'read'}s`,
         'drop the limit',

@@ -1,5 +1,5 @@
 // What in a result stops its figures from deciding a limit.
-import type { Diagnostic, Op, Result } from '../../model/result.js';
+import type { Diagnostic, Result, StatsKey } from '../../model/result.js';
 import { findMemory } from '../../plan/facts.js';
 
 /** These warnings mean that the run measured something other than the target under the requested load. */
@@ -42,7 +42,7 @@ function explainMemory(result: Result, workloads: readonly number[]): string | u
 }
 
 /** Why the figures of `op` cannot pass. They can still fail. */
-export function explainInvalid(result: Result, workloads: readonly number[], op: Op | null): string | undefined {
+export function explainInvalid(result: Result, workloads: readonly number[], op: StatsKey | null): string | undefined {
   // TOO_FEW_SAMPLES may be about another operation.
   const hasEnough = op !== null && workloads.every((i) => (result.workloads[i]![op]?.ios ?? 0) >= MIN_IOS_TO_PASS);
   const codes = INVALIDATING.filter((code) => code !== 'TOO_FEW_SAMPLES' || !hasEnough);

@@ -20,6 +20,7 @@ export const IDLE_PROGRESS: Progress = {
   write: null,
   trim: null,
   sync: null,
+  workloads: [],
 };
 
 export class ExperimentProgress {

@@ -41,13 +41,23 @@ const HELP = {
   host_failed: '1 if a host was lost or its run failed, else 0.',
   start_skew_seconds: "From the first host's start to the last one's.",
   check_passed: '1 if a check passed, else 0.',
+  commit_latency_seconds: 'From when a write was due or issued to the end of its sync.',
+  workload_commit_latency_seconds: "From when one workload's write was due or issued to the end of its sync.",
+  host_commit_latency_seconds:
+    'From when a write was due or issued to the end of its sync, on one host of a cluster run.',
 };
 
 type Family = keyof typeof HELP;
 type Add = (family: Family, labels: string, value: number) => void;
 
 type MetricFamily =
-  'score' | 'iops' | 'bandwidth_bytes_per_second' | 'latency_seconds' | 'response_time_seconds' | 'cpu_per_io_seconds';
+  | 'score'
+  | 'iops'
+  | 'bandwidth_bytes_per_second'
+  | 'latency_seconds'
+  | 'response_time_seconds'
+  | 'cpu_per_io_seconds'
+  | 'commit_latency_seconds';
 
 function toSeries({ name, unit, value }: Metric): [family: MetricFamily, labels: string, value: number] {
   const definition = findDefinition(name);
@@ -57,6 +67,7 @@ function toSeries({ name, unit, value }: Metric): [family: MetricFamily, labels:
   }
   const { op, statistic, isResponse } = definition;
   if (statistic === 'perIo') return ['cpu_per_io_seconds', '', value / 1e9];
+  if (op === 'commit') return ['commit_latency_seconds', `statistic="${statistic}"`, value / 1e9];
   if (statistic === 'iops') return ['iops', `op="${op}"`, value];
   if (statistic === 'bandwidth') return ['bandwidth_bytes_per_second', `op="${op}"`, value * 1e6];
   return [isResponse ? 'response_time_seconds' : 'latency_seconds', `op="${op}",statistic="${statistic}"`, value / 1e9];
@@ -109,6 +120,7 @@ function addHosts(add: Add, own: string, run: Result): void {
       if (op !== 'sync') add('host_bandwidth_bytes_per_second', `${labels},op="${op}"`, bytesPerSecond);
       add('host_latency_seconds', `${labels},op="${op}",statistic="p99"`, latency.p99Ns / 1e9);
     }
+    add('host_commit_latency_seconds', `${labels},statistic="p99"`, (result?.commit?.latency.p99Ns ?? NaN) / 1e9);
   }
 }
 

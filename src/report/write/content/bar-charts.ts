@@ -55,6 +55,8 @@ export function selectHeadlineCharts({ charts, entries }: AlignedTest): Chart[] 
     if (!family) return true;
     // In a test with syncs, write latency measures only the cache.
     if (isSynced && family === 'write') return false;
+    // With no sync call, a commit ends when its write does.
+    if (!isSynced && family === 'commit') return false;
     return name === `${family}.${countBars(`${family}.mean`) > countBars(`${family}.p99`) ? 'mean' : 'p99'}`;
   });
   return chosen.length > 0
@@ -129,7 +131,7 @@ export function sharedTestGroup(alignedTest: AlignedTest, aligned: AlignedResult
 }
 
 const countOps = ({ metrics }: ScorecardTest): number =>
-  new Set(metrics.flatMap(({ name }) => findDefinition(name)?.op ?? [])).size;
+  new Set(metrics.flatMap(({ name }) => findDefinition(name)?.op ?? []).filter((op) => op !== 'commit')).size;
 
 /** A bar for each test, for tests that only one system has. */
 function singleSystemGroup(title: string, tests: AlignedTest[], aligned: AlignedResults): ChartGroup {

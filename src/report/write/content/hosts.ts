@@ -1,5 +1,5 @@
 // Per-host tables and remarks of a cluster run.
-import { type Cluster, type HostResult, OPS, type Result } from '../../../model/result.js';
+import { type Cluster, type HostResult, OPS, type Result, STATS_KEYS } from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { plural, time } from '../../../util/format.js';
 import { wrapLines, fittedTable, type Table } from '../table.js';
@@ -37,7 +37,7 @@ export function listClusterRuns({ tests }: Scorecard): [result: Result, test: Sc
 
 function hostRows({ name, result, failure, lag }: HostOutcome): string[][] {
   const mark = failure === null ? (lag === null ? '' : 'slow') : 'failed';
-  const rows = OPS.flatMap((op) => (result?.[op] ? [[name, ...operationCells(op, result[op]), mark]] : []));
+  const rows = STATS_KEYS.flatMap((op) => (result?.[op] ? [[name, ...operationCells(op, result[op]), mark]] : []));
   return rows.length > 0 ? rows : [[name, ...HEADINGS.slice(2).fill(''), mark]];
 }
 

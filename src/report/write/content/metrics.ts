@@ -1,6 +1,6 @@
 // Titles and number formats of metrics.
 import { sum } from '../../../util/lists.js';
-import type { JobStats, Latency, Op } from '../../../model/result.js';
+import type { JobStats, Latency, StatsKey } from '../../../model/result.js';
 import type { Metric, ScorecardTest } from '../../../model/scorecard.js';
 import { count, formatNumber, time } from '../../../util/format.js';
 import { APP_METRICS } from '../../../analysis/scorecard/app-tests.js';
@@ -88,7 +88,8 @@ export const OPERATION_HEADINGS = ['', 'bandwidth', 'iops', ...TABLE_STATISTICS]
 export const latencyCells = (latency: Latency): string[] => TABLE_STATISTICS.map((one) => time(latency[`${one}Ns`]));
 
 /** A table row under OPERATION_HEADINGS. */
-export function operationCells(op: Op, { megabytesPerSecond, iops, latency }: JobStats): string[] {
+export function operationCells(op: StatsKey, { megabytesPerSecond, iops, latency }: JobStats): string[] {
+  if (op === 'commit') return [op, '', '', ...latencyCells(latency)];
   return [op, op === 'sync' ? '' : formatNumber(megabytesPerSecond), formatNumber(iops), ...latencyCells(latency)];
 }
 

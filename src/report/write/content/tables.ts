@@ -45,7 +45,9 @@ export function overviewTable(aligned: AlignedResults): Table | null {
 export function allFiguresTable({ tests, charts: drawn }: ChartGroup, { systems }: AlignedResults): Table | null {
   if (drawn.length === 0 || (isShared(tests[0]!) && drawn.length === tests[0]!.charts.length)) return null;
   const chartKey = ({ name, unit }: Chart): string => `${name}\0${unit}`;
-  const columns = [...new Map(tests.flatMap(({ charts }) => charts.map((chart) => [chartKey(chart), chart] as const)))];
+  const commitsLast = ({ name }: Chart): number => Number(name.startsWith('commit.'));
+  const all = tests.flatMap(({ charts }) => charts).toSorted((a, b) => commitsLast(a) - commitsLast(b));
+  const columns = [...new Map(all.map((chart) => [chartKey(chart), chart] as const))];
   const columnIndexes = new Map(columns.map(([key], i) => [key, i + 2]));
   const rows = tests.flatMap((alignedTest) => {
     const own = new Map(

@@ -9,7 +9,15 @@ import {
 } from '../../../analysis/histogram.js';
 import { toInterval } from '../../../analysis/timeline.js';
 import { groupBy, sum } from '../../../util/lists.js';
-import { DIRECTIONS, type Interval, type Latency, type Op, OPS, type Stats } from '../../../model/result.js';
+import {
+  DIRECTIONS,
+  type Interval,
+  type Latency,
+  OPS,
+  type Stats,
+  STATS_KEYS,
+  type StatsKey,
+} from '../../../model/result.js';
 import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { count } from '../../../util/format.js';
 import {
@@ -74,9 +82,13 @@ const operationParts = ({ operations = {} }: ScorecardTest): Part[] =>
     .map(([part, latency]) => ({ part, ...percentileCurve([latency]) }))
     .filter(({ x }) => x.length > 1);
 
+/** With no sync call, a commit ends when its write does, and its curve would only cover another. */
+const latencyKeys = (test: ScorecardTest): readonly StatsKey[] =>
+  metricValue(test, 'sync.p99') === undefined ? OPS : STATS_KEYS;
+
 function latencyParts(test: ScorecardTest): Part[] {
   const runs = testRuns(test);
-  const blockParts = OPS.flatMap((op) =>
+  const blockParts = latencyKeys(test).flatMap((op) =>
     (['latency', 'responseTime'] as const).map((key) => {
       const part = key === 'latency' ? op : `${op}.response`;
       const spreads = runs.flatMap((run) => run[op]?.[key] ?? []);
@@ -129,7 +141,7 @@ function mergedP99(intervals: readonly Interval[]): number | null {
   return toInterval(sumSummaries(intervals.map(intervalSummary)), 0).p99Ns;
 }
 
-function timeParts(test: ScorecardTest, ops: readonly Op[], get: Parameters<typeof overTime>[1]): Part[] {
+function timeParts(test: ScorecardTest, ops: readonly StatsKey[], get: Parameters<typeof overTime>[1]): Part[] {
   const runs = testRuns(test);
   return ops.flatMap((part) => {
     const stats = runs.flatMap((run) => run[part] ?? []).filter(({ intervals }) => intervals.length > 0);
@@ -161,7 +173,7 @@ export function testCharts(namedTests: readonly NamedTest[]): LineChart[] {
   const runs = namedTests.some(({ test }) => test.results.length > 1) ? '; runs end to end' : '';
   const percents = { label: 'percentile', unit: 'percentile' };
   const speeds = buildCurves(namedTests, (test) => timeParts(test, DIRECTIONS, computeThroughput));
-  const tails = buildCurves(namedTests, (test) => timeParts(test, OPS, mergedP99));
+  const tails = buildCurves(namedTests, (test) => timeParts(test, latencyKeys(test), mergedP99));
   const latencies = buildCurves(namedTests, latencyParts);
   return [
     ...lineChart('Latency by percentile', 'log scale, lower is better', percents, logTime('latency'), latencies),

@@ -1,4 +1,11 @@
-import { type ByOp, type Cpu, type JobStats, OPS, type Result, type WorkloadResult } from '../../../model/result.js';
+import {
+  type ByStatsKey,
+  type Cpu,
+  type JobStats,
+  type Result,
+  STATS_KEYS,
+  type WorkloadResult,
+} from '../../../model/result.js';
 import { time } from '../../../util/format.js';
 import { resultToScorecard } from '../../../analysis/scorecard/scorecard.js';
 import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
@@ -9,8 +16,8 @@ import { fittedTable, paragraphs } from '../table.js';
 const HEADINGS = [...OPERATION_HEADINGS, 'CPU/IO'];
 const NOT_READ_BACK = 'verify: nothing was read back, since the run ended early';
 
-function figuresTable(figures: ByOp<JobStats> & { cpu: Cpu }, width: number): string[] {
-  const ops = OPS.filter((op) => figures[op]);
+function figuresTable(figures: ByStatsKey<JobStats> & { cpu: Cpu }, width: number): string[] {
+  const ops = STATS_KEYS.filter((op) => figures[op]);
   // The kernel does not split CPU time by direction, so only the first row shows it.
   const cpu = figures.cpu.nsPerIo === null ? '' : time(figures.cpu.nsPerIo);
   const rows = ops.flatMap((op, i) => {

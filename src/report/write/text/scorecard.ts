@@ -44,14 +44,15 @@ function testRows({ title, metrics, status }: ScorecardTest, isRepeated: boolean
   const statistics = isRepeated ? REPEATED_COLUMNS : COLUMNS;
   const ops = [...OPS, 'mixed'].filter((op) => metrics.some(({ name }) => name.startsWith(`${op}.`)));
   const name = rowLabel(title, status);
-  return ops.flatMap((op, i) => {
-    const row = (label: string, prefix: string): string[] => [
-      label,
-      ...statistics.map((one) => cell(`${prefix}.${one}`)),
-    ];
+  const row = (label: string, prefix: string): string[] => [
+    label,
+    ...statistics.map((one) => cell(`${prefix}.${one}`)),
+  ];
+  const rows = ops.flatMap((op, i) => {
     const own = [...row(ops.length > 1 ? `${name}: ${op}` : name, op), i === 0 ? cell('cpu.perIo') : ''];
     return cell(`${op}.response.p99`) ? [own, row(' response', `${op}.response`)] : [own];
   });
+  return cell('commit.p99') ? [...rows, row(`${name}: commit`, 'commit')] : rows;
 }
 
 /** A test with no figures gets a row that gives the reason. */
