@@ -5,6 +5,7 @@ import { IodynoError } from '../model/errors.js';
 import { changesData, hasRandomData, transfersData } from '../plan/describe-jobs.js';
 import { NO_TARGET } from '../plan/facts.js';
 import type { JobSpec, Range, Region } from '../plan/job-spec.js';
+import { fileRegion } from '../plan/region.js';
 import type { JobGroup, PlannedWorkload } from '../plan/run-plan.js';
 import { preReadJob } from '../plan/setup-jobs.js';
 import { exactSize } from '../util/format.js';
@@ -19,11 +20,9 @@ const regionsByPath = (jobs: readonly JobSpec[]): (Region & { path: string })[] 
     regions.filter((region): region is Region & { path: string } => region.file === null && !!region.path),
   );
 
-/** The one regular file that a workload holds open, if it has one. */
-function findOpenFile({ jobs }: PlannedWorkload, files: Files): OpenFile | null {
-  const file = files[jobs[0]?.regions[0]?.file ?? -1];
-  return file && file.target.role !== 'device' ? file : null;
-}
+/** The regular files that a job holds open. */
+const listOpenFiles = ({ regions }: JobSpec, files: Files): OpenFile[] =>
+  regions.flatMap(({ file }) => files[file ?? -1] ?? []).filter(({ target }) => target.role !== 'device');
 
 function examineOpenFile(
   { handle, target }: OpenFile,
@@ -41,8 +40,15 @@ export async function examineRegions(
   context: RunContext,
 ): Promise<RegionState | null> {
   const job = workload.jobs[0]!;
-  const file = findOpenFile(workload, files);
-  if (file) return examineOpenFile(file, workload.settings, !job.direct, context);
+  // The files start empty, and allocating their blocks is what is being measured.
+  if (job.files?.append) return null;
+  const open = listOpenFiles(job, files);
+  const [first] = open;
+  if (first && open.length === 1) return examineOpenFile(first, workload.settings, !job.direct, context);
+  if (first) {
+    const regions = open.map(({ handle }) => ({ path: handle.path, ...fileRegion(workload.settings) }));
+    return context.targets.handles.act('examinePaths', { regions, cache: !job.direct }, first.target.path);
+  }
   if (!transfersData(job)) return null;
   const distinct = new Map(
     regionsByPath(workload.jobs).map(({ path, offset, size }) => [`${offset} ${path}`, { path, offset, size }]),

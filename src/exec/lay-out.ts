@@ -4,12 +4,13 @@ import { createError, IodynoError } from '../model/errors.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import { noDirectIo } from '../plan/rules.js';
 import type { PlannedFile } from '../plan/run-plan.js';
-import { BULK_BLOCK, layoutJobs } from '../plan/setup-jobs.js';
+import { BULK_BLOCK, layoutFilesJob, layoutJobs } from '../plan/setup-jobs.js';
 import { failedWith, type Handles } from '../target/handles.js';
 import type { ResolvedTarget } from '../target/locate.js';
-import { createFile, type NewFile } from '../target/new-file.js';
+import { fileCreator, type NewFile } from '../target/new-file.js';
 import { readTrailer, writeTrailer } from '../target/scratch-trailer.js';
-import type { RunContext } from './context.js';
+import { inBatches } from '../util/lists.js';
+import type { OpenFile, RunContext } from './context.js';
 import { getsLonger, layOutByPath } from './lay-out-paths.js';
 import { runSetup, setupFor } from './setup.js';
 
@@ -19,18 +20,58 @@ interface Hooks {
   onBatch(files: readonly PlannedFile[]): void;
 }
 
-/** Returns the file if it is new. It does not have the target's name yet, so that nothing is left if the run ends here. */
-async function open(file: PlannedFile, { targets, openFiles }: RunContext): Promise<NewFile | null> {
-  const target = file.target as ResolvedTarget;
+/** Calls that are made together, so that their flushes can be merged. */
+const CONCURRENT_FLUSHES = 16;
+
+/**
+ * Opens files of one target. Returns the last if it is new. It does not have the target's name yet, so that nothing is
+ * left if the run ends here.
+ */
+async function open(batch: readonly PlannedFile[], context: RunContext): Promise<NewFile | null> {
+  const { controller, targets, openFiles } = context;
+  const first = batch[0]!;
+  const target = first.target as ResolvedTarget;
   const { path, info } = target;
-  const created =
-    file.action === 'use' || file.action === 'extend'
-      ? null
-      : await createFile(targets.handles, target, file.isSynced ?? false);
-  const handle = created?.handle ?? (await targets.openExisting(target, file.writable, file.policy));
-  if (file.direct && handle.facts.direct === false) throw noDirectIo(path, info.filesystem?.type);
-  openFiles.set(file, { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } });
+  const isNew = first.action === 'create' || first.action === 'replace';
+  const create = isNew ? fileCreator(targets.handles, target, first.isSynced ?? false) : null;
+  let created: NewFile | null = null;
+  for (const file of batch) {
+    controller.throwIfStopped();
+    created = create && (await create());
+    const handle = created?.handle ?? (await targets.openExisting(target, file.writable, file.policy));
+    if (file.direct && handle.facts.direct === false) throw noDirectIo(path, info.filesystem?.type);
+    openFiles.set(file, { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } });
+  }
   return created;
+}
+
+/** Returns the size that the file had. It may have grown since it was planned. */
+async function grow({ size, layout }: PlannedFile, { handle, target }: OpenFile, handles: Handles): Promise<number> {
+  const allocate = layout.contents !== 'none';
+  const { from, isAllocated } = await handles.act('grow', { file: handle.file, size, allocate }, target.path);
+  if (isAllocated || layout.contents !== 'allocated') return from;
+  const remedy = anyOf(action`use ${option('layout', 'written')}`, action`use ${option('layout', 'none')}`);
+  throw createError('TARGET_UNSUPPORTED', `The filesystem of ${target.path} cannot reserve blocks`, remedy);
+}
+
+/** New scratch files that are all alike. */
+async function layOutScratchFiles(batch: readonly PlannedFile[], context: RunContext): Promise<void> {
+  const { controller, targets, openFiles } = context;
+  const first = batch[0]!;
+  const files = batch.map((file) => openFiles.get(file)!);
+  for (const opened of files) {
+    controller.throwIfStopped();
+    await grow(first, opened, targets.handles);
+  }
+  if (first.layout.contents !== 'written') return;
+  const setup = setupFor(files[0]!, 'layout', context, (access) => [layoutFilesJob(access, first, files.length)]);
+  await runSetup({ ...setup, files }, context);
+  const flush = ({ handle, target }: OpenFile): Promise<null> =>
+    targets.handles.act('evict', { file: handle.file, offset: 0, size: first.size }, target.path);
+  for (const some of inBatches(files, CONCURRENT_FLUSHES)) {
+    controller.throwIfStopped();
+    await Promise.all(some.map(flush));
+  }
 }
 
 /** Someone may have saved their own data in kept scratch, or added to it, since it was planned. */
@@ -59,13 +100,8 @@ async function layOutOpenFile(file: PlannedFile, created: NewFile | null, contex
     await handles.close([found!.file]);
   }
 
-  // The file may have grown since it was planned. Once it is extended, what others append lands beyond the layout.
-  const allocate = layout.contents !== 'none';
-  const { from, isAllocated } = await handles.act('grow', { file: handle.file, size, allocate }, path);
-  if (!isAllocated && layout.contents === 'allocated') {
-    const remedy = anyOf(action`use ${option('layout', 'written')}`, action`use ${option('layout', 'none')}`);
-    throw createError('TARGET_UNSUPPORTED', `The filesystem of ${path} cannot reserve blocks`, remedy);
-  }
+  // Once the file is extended, what others append lands beyond the layout.
+  const from = await grow(file, opened, handles);
   const isWritten = layout.contents === 'written' && from < size;
   if (isWritten)
     await runSetup(
@@ -85,11 +121,13 @@ async function layOutOpenFile(file: PlannedFile, created: NewFile | null, contex
   opened.handle = created.handle;
 }
 
-function splitBatches(files: readonly PlannedFile[]): PlannedFile[][] {
+function splitBatches(files: readonly PlannedFile[], byTarget: boolean = false): PlannedFile[][] {
   const batches: PlannedFile[][] = [];
   for (const file of files) {
     const { batch } = file.layout;
-    if (batch === undefined || batch !== batches.at(-1)?.[0]!.layout.batch) batches.push([]);
+    const before = batches.at(-1)?.[0];
+    if (batch === undefined || batch !== before?.layout.batch || (byTarget && file.target !== before.target))
+      batches.push([]);
     batches.at(-1)!.push(file);
   }
   return batches;
@@ -99,11 +137,13 @@ function splitBatches(files: readonly PlannedFile[]): PlannedFile[][] {
 export async function layOutFiles(planned: readonly PlannedFile[], context: RunContext, hooks: Hooks): Promise<void> {
   const { controller, openFiles } = context;
   const files = planned.filter((file) => !openFiles.has(file));
+  const pinned = files.filter(({ target }) => !target.opensByPath);
   const newFiles = new Map<PlannedFile, NewFile | null>();
   // Every file is opened before any is written, so that a refusal comes before the first change.
-  for (const file of files.filter(({ target }) => !target.opensByPath)) {
+  for (const batch of splitBatches(pinned, true)) {
+    const first = batch[0]!;
     controller.throwIfStopped();
-    await hooks.attempt(file.group, async () => void newFiles.set(file, await open(file, context)));
+    await hooks.attempt(first.group, async () => void newFiles.set(first, await open(batch, context)));
   }
 
   const pending: Promise<void>[] = [];
@@ -115,11 +155,12 @@ export async function layOutFiles(planned: readonly PlannedFile[], context: RunC
       await Promise.all(pending.splice(0));
     if (controller.stopSignal.aborted) break;
     for (const { target } of longer) extended.add(target.key);
-    const layOut = (): Promise<void> => {
+    const layOut = async (): Promise<void> => {
       if (longer.length > 0) hooks.onBatch(longer);
-      return first.target.opensByPath
-        ? layOutByPath(batch, context)
-        : layOutOpenFile(first, newFiles.get(first) ?? null, context);
+      if (first.target.opensByPath) await layOutByPath(batch, context);
+      else if (first.isAppended) return;
+      else if (batch.length > 1 && first.action === 'create') await layOutScratchFiles(batch, context);
+      else await layOutOpenFile(first, newFiles.get(first) ?? null, context);
     };
     pending.push(hooks.attempt(first.group, layOut));
   }

@@ -37,12 +37,12 @@ export function describePlan({ files, prepare, rounds }: Outline, repeat: number
     schemaVersion: 1,
     workloads: workloads.map(describe),
     prepare: prepare.map(describe),
-    files: files.map(({ target, action, size, writable, layout }) => ({
+    files: files.map(({ target, action, size, writable, layout, isAppended }) => ({
       path: target.path,
       action,
       sizeBytes: size,
       writable,
-      layout: action === 'use' ? null : layout.contents,
+      layout: action === 'use' || isAppended ? null : layout.contents,
     })),
     jobs: workloads.flatMap(({ jobs }, group) =>
       jobs.map(({ regions }) => ({

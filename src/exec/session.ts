@@ -18,6 +18,7 @@ import type { WorkloadRequest } from '../workload/workload.js';
 import { createContext, type RunContext } from './context.js';
 import { execute } from './execute.js';
 import type { ExecutorSession } from './executor.js';
+import { requireDescriptors } from './open-file-limit.js';
 import { describeSchedule } from './preview.js';
 import type { RunController } from './run-controller.js';
 
@@ -46,6 +47,7 @@ export class Session implements ExecutorSession {
     await targets.resolveWorkloads(rounds.flat(), prepare);
     await yieldToEventLoop();
     const schedule = new Schedule(rounds, prepare, (target) => targets.get(target), targets.host);
+    requireDescriptors(schedule, targets.host);
     await guardPlan({ files: schedule.files, sideFiles: [] }, targets);
     return new Session(schedule, context);
   }
@@ -86,7 +88,7 @@ export class Session implements ExecutorSession {
     const { files, prepare } = this.schedule;
     await this.layOut(files);
     for (const step of prepare) {
-      const target = files[step.file ?? -1]?.target ?? null;
+      const target = files[step.files[0] ?? -1]?.target ?? null;
       await this.#run('prepare', (machine) => [{ ...step, ...resolveSettings(step.request, target, machine) }]);
     }
   }

@@ -50,6 +50,8 @@ export interface PlannedFile {
   direct: boolean;
   /** Some job syncs it. Only set for a file that is held by a descriptor. */
   isSynced?: boolean;
+  /** It is created empty, and jobs extend it up to `size`. */
+  isAppended?: boolean;
   layout: LayoutSpec;
   /** Layout covers the bytes from here to `size`. */
   layoutFrom: number;

@@ -70,6 +70,18 @@ export function layoutJobs(access: Access, { layout, layoutFrom, size }: Planned
   }));
 }
 
+/** Writes all of the first `count` open files, which are alike. One job does it, so that it shows as one progress. */
+export function layoutFilesJob(access: Access, { layout, size }: PlannedFile, count: number): JobSpec {
+  const alignment = access.alignment !== null && size % access.alignment === 0 ? access.alignment : null;
+  return {
+    ...setupJob({ ...access, alignment }, { offset: 0, size: size * count }, 'write', Math.min(size, BULK_BLOCK), 8),
+    regions: Array.from({ length: count }, (_, file) => ({ file, offset: 0, size })),
+    order: { shortenLastIo: true, iosPerFile: Number.MAX_SAFE_INTEGER },
+    limits: { passes: { count: 1 }, bytes: size * count },
+    data: layout.data,
+  };
+}
+
 /** One buffered pass over many files, with one of them open at a time. */
 function overFiles(regions: Region[], direction: 'read' | 'write', blockSize: number, files: FileOptions): JobSpec {
   return {

@@ -1,6 +1,6 @@
-// A new file that needs a name while it is in use. It lives in a scratch directory, which tells whose it is.
+// New files that need a name while they are in use. They live in a scratch directory, which tells whose they are.
 import { renameSync, unlinkSync } from 'node:fs';
-import { link, lstat, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { link, lstat, readdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { callAsync } from '../backend/client.js';
 import type { Handle } from '../backend/operations.js';
@@ -11,19 +11,28 @@ import type { ResolvedTarget } from './locate.js';
 import type { NewFile } from './new-file.js';
 import { listAbandonedScratch, makeScratchDirectory, type ScratchDirectory } from './scratch-directory.js';
 
-const draftIn = (workDirectory: string): string => join(workDirectory, 'data');
+const DRAFT_NAME = /^data\d*$/;
+
+const draftIn = (workDirectory: string, index: number): string => join(workDirectory, `data${index || ''}`);
 
 export async function measureAbandonedDrafts(parent: string): Promise<number> {
   let bytes = 0;
-  for (const work of await listAbandonedScratch(parent))
-    bytes += await lstat(draftIn(work)).then(
-      ({ blocks, size, nlink }) => (nlink > 1 ? 0 : Math.min(blocks * 512, size)),
-      () => 0,
-    );
+  for (const work of await listAbandonedScratch(parent)) {
+    for (const name of (await readdir(work).catch(() => [])).filter((one) => DRAFT_NAME.test(one)))
+      bytes += await lstat(join(work, name)).then(
+        ({ blocks, size, nlink }) => (nlink > 1 ? 0 : Math.min(blocks * 512, size)),
+        () => 0,
+      );
+  }
   return bytes;
 }
 
-const toRemoveAtExit = new Set<ScratchDirectory>();
+interface Drafts {
+  scratch: ScratchDirectory;
+  paths: string[];
+}
+
+const toRemoveAtExit = new Set<Drafts>();
 
 function attempt(step: () => void): void {
   try {
@@ -35,30 +44,32 @@ function attempt(step: () => void): void {
 
 /** What cannot be removed now is left to the next run. */
 function removeAllNow(): void {
-  for (const scratch of toRemoveAtExit) {
+  for (const { scratch, paths } of toRemoveAtExit) {
     // An open file that is unlinked on a share stays, hidden, until it is closed. So it is moved out of the directory.
     const outside = `${dirname(scratch.path)}.data`;
-    attempt(() => renameSync(draftIn(scratch.path), outside));
-    for (const path of [outside, draftIn(scratch.path)]) attempt(() => unlinkSync(path));
+    for (const draft of paths) {
+      attempt(() => renameSync(draft, outside));
+      for (const path of [outside, draft]) attempt(() => unlinkSync(path));
+    }
     attempt(scratch.removeEmptySync);
   }
 }
 
 /** The host may exit in the middle of a run. The listener is installed only while a draft exists. */
-function setRemovedAtExit(scratch: ScratchDirectory, isRemoved: boolean): void {
-  if (isRemoved) toRemoveAtExit.add(scratch);
-  else toRemoveAtExit.delete(scratch);
+function setRemovedAtExit(drafts: Drafts, isRemoved: boolean): void {
+  if (isRemoved) toRemoveAtExit.add(drafts);
+  else toRemoveAtExit.delete(drafts);
   process.off('exit', removeAllNow);
   if (toRemoveAtExit.size > 0) process.on('exit', removeAllNow);
 }
 
-/** The file must be closed. */
-async function discard(scratch: ScratchDirectory): Promise<void> {
+/** The files must be closed. */
+async function discard(drafts: Drafts): Promise<void> {
   // A hung filesystem must block neither libuv's pool nor the exit, so the first call is made on a thread of its own.
-  setRemovedAtExit(scratch, false);
-  await callAsync('removePaths', { paths: [draftIn(scratch.path)], directories: false }).catch(() => {});
-  setRemovedAtExit(scratch, true);
-  await scratch.remove().finally(() => setRemovedAtExit(scratch, false));
+  setRemovedAtExit(drafts, false);
+  await callAsync('removePaths', { paths: drafts.paths, directories: false }).catch(() => {});
+  setRemovedAtExit(drafts, true);
+  await drafts.scratch.remove().finally(() => setRemovedAtExit(drafts, false));
 }
 
 /** Fails with EEXIST if `to` exists. */
@@ -82,17 +93,29 @@ async function openByName(handles: Handles, name: string, path: string): Promise
   return opening.finally(() => handles.close([found.file]));
 }
 
-export async function createDraft(handles: Handles, target: ResolvedTarget): Promise<NewFile> {
-  const { role, path, directory, info } = target;
-  const making = realpath(directory!.path).then(makeScratchDirectory);
-  const writing = making.then(async (scratch) => {
-    setRemovedAtExit(scratch, true);
-    await writeFile(draftIn(scratch.path), '', { flag: 'wx', mode: role === 'scratch' ? 0o600 : 0o666 });
-    return draftIn(scratch.path);
-  });
-  handles.afterClose(() => writing.catch(() => {}).then(async () => discard(await making)));
-  const draft = await handles.callFs('create', path, () => writing);
+/** Returns a function that creates a draft each time it is called. They share one scratch directory. */
+export function draftCreator(handles: Handles, target: ResolvedTarget): () => Promise<NewFile> {
+  const { role, path, directory } = target;
+  const making = realpath(directory!.path)
+    .then(makeScratchDirectory)
+    .then((scratch): Drafts => ({ scratch, paths: [] }));
+  const addDraft = async (drafts: Drafts): Promise<string> => {
+    const draft = draftIn(drafts.scratch.path, drafts.paths.length);
+    drafts.paths.push(draft);
+    setRemovedAtExit(drafts, true);
+    await writeFile(draft, '', { flag: 'wx', mode: role === 'scratch' ? 0o600 : 0o666 });
+    return draft;
+  };
+  let latest: Promise<unknown> = making;
+  handles.afterClose(() => latest.catch(() => {}).then(async () => discard(await making)));
+  return async () => {
+    const writing = making.then(addDraft);
+    latest = writing;
+    return openDraft(handles, target, await handles.callFs('create', path, () => writing));
+  };
+}
 
+async function openDraft(handles: Handles, { path, directory, info }: ResolvedTarget, draft: string): Promise<NewFile> {
   const file: NewFile = {
     handle: await openByName(handles, draft, path),
     // On a share, a descriptor does not outlive its file's name.

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Handle } from '../backend/operations.js';
 import { IodynoError } from '../model/errors.js';
 import { syncsNeedName } from '../plan/stack.js';
+import { lazy } from '../util/lazy.js';
 import { canUnlinkOpenFiles } from './filesystem-traits.js';
 import type { Handles } from './handles.js';
 import type { ResolvedTarget } from './locate.js';
@@ -18,7 +19,7 @@ function mayHoldDrafts({ directory, info }: ResolvedTarget): boolean {
   return directory?.facts.writeErrno === 0 && (directory.facts.direct === null || syncsNeedName(info));
 }
 
-/** Adds the drafts that killed runs have left to the target's free space, since `createFile` removes them. Read-only. */
+/** Adds the drafts that killed runs have left to the target's free space, since creating a file removes them. Read-only. */
 export async function countAbandonedAsFree(handles: Handles, target: ResolvedTarget): Promise<void> {
   const { directory, space, path } = target;
   if (!directory || !space || !mayHoldDrafts(target)) return;
@@ -37,16 +38,23 @@ async function createUnnamed(handles: Handles, { role, path, directory }: Resolv
   }
 }
 
-/** The file has no name if the filesystem allows that, so that nothing is left however the process ends. */
-export async function createFile(handles: Handles, target: ResolvedTarget, isSynced: boolean): Promise<NewFile> {
+/**
+ * Returns a function that creates a file each time it is called. Only scratch can be several files. They have no name
+ * if the filesystem allows that, so that nothing is left however the process ends.
+ */
+export function fileCreator(handles: Handles, target: ResolvedTarget, isSynced: boolean): () => Promise<NewFile> {
   const { directory, info, path, role } = target;
   const needsName =
     !canUnlinkOpenFiles(info.filesystem?.type) || (role === 'scratch' && isSynced && syncsNeedName(info));
-  const unnamed = needsName ? null : await createUnnamed(handles, target);
-  if (!unnamed) return (await import('./draft.js')).createDraft(handles, target);
-  if (mayHoldDrafts(target)) {
+  let createDraft: (() => Promise<NewFile>) | undefined;
+  const removeAbandoned = lazy(async () => {
     const { removeAbandonedScratch } = await import('./scratch-directory.js');
     await handles.callFs('open', path, () => removeAbandonedScratch(directory!.path));
-  }
-  return unnamed;
+  });
+  return async () => {
+    const unnamed = needsName || createDraft ? null : await createUnnamed(handles, target);
+    if (!unnamed) return (createDraft ??= (await import('./draft.js')).draftCreator(handles, target))();
+    if (mayHoldDrafts(target)) await removeAbandoned();
+    return unnamed;
+  };
 }

@@ -57,10 +57,10 @@ export function compileWorkload(
   resolved: ResolvedWorkload,
   index: number,
 ): PlannedWorkload {
-  const { name, request, settings, file } = resolved;
-  const jobs = compileJobs(settings, file === null ? [] : [file], index, nextStamp());
-  const planned = files[file ?? -1];
-  const targets: TargetInfo[] = planned ? [{ ...planned.target.info, sizeBytes: planned.size }] : [];
+  const { name, request, settings, files: indexes } = resolved;
+  const jobs = compileJobs(settings, indexes, index, nextStamp());
+  const first = files[indexes[0] ?? -1];
+  const targets: TargetInfo[] = first ? [{ ...first.target.info, sizeBytes: first.size * indexes.length }] : [];
   return {
     name,
     settings,

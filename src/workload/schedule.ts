@@ -1,78 +1,54 @@
-// Which workload runs on which file, and what each file needs first. Pure: the targets' facts are passed in.
+// Which workload runs on which files. Pure: the targets' facts are passed in.
 import { invalid } from '../input/readers.js';
-import { IodynoError } from '../model/errors.js';
-import type { Layout } from '../model/options.js';
+import { createError, IodynoError } from '../model/errors.js';
+import { action, anyOf, asGiven, option, optionName } from '../model/remedy.js';
 import { requireBudget, requireSpace } from '../plan/capacity.js';
 import { doesIo } from '../plan/engines.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
+import { fileRegion } from '../plan/region.js';
 import type { PlannedFile } from '../plan/run-plan.js';
+import { plural } from '../util/format.js';
 import { createCounter, sumBy } from '../util/lists.js';
-import { compileData } from './compile-jobs.js';
-import { estimateBytesWritten, estimateMemory } from './cost.js';
+import { estimateMemory } from './cost.js';
 import { requireOneKindOfThread } from './node-fs-limits.js';
+import { type FileSet, planFiles } from './plan-files.js';
 import { type Resolved, resolveSettings } from './settings.js';
-import { type TargetRequest, writePolicy } from './target.js';
+import type { TargetRequest } from './target.js';
 import { changesData, isRandom, type WorkloadRequest } from './workload.js';
 
 export interface ResolvedWorkload extends Resolved {
   name: string;
   request: WorkloadRequest;
-  /** An index into the schedule's files. Null for an engine that does no I/O. */
-  file: number | null;
+  /** Indexes into the schedule's files. Empty for an engine that does no I/O. */
+  files: number[];
 }
 
-/** The most thorough first. */
-const LAYOUTS: readonly Layout[] = ['written', 'allocated', 'none'];
+const countFiles = ({ files, append, jobs }: WorkloadRequest): number => files ?? (append ? jobs : 1);
 
-function chooseAction(
-  { role, existing }: TargetFacts,
-  size: number,
-  layout: Layout,
-  isShaped: boolean,
-): PlannedFile['action'] {
-  if (!existing) return 'create';
-  if (role !== 'kept') return size > existing.size ? 'extend' : 'use';
-  const isLaidOut = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
-  // Zeros left by an earlier run would make storage that compresses look faster.
-  return existing.size >= size && isLaidOut && (isShaped || !existing.isShaped) ? 'use' : 'replace';
+const listFiles = (set: FileSet | null, request: WorkloadRequest): number[] =>
+  set ? Array.from({ length: countFiles(request) }, (_, i) => set.first + i) : [];
+
+function requireScratchIfSeveral({ files, append }: WorkloadRequest, target: TargetFacts | null): void {
+  // Appending has its own rule.
+  if (!target || target.role === 'scratch' || append || (files ?? 1) === 1) return;
+  const what = { kept: 'kept scratch', device: 'a block device' }[target.role as string] ?? 'a file';
+  throw createError(
+    'INVALID_OPTION',
+    `${optionName('files')} is ${files}, and only unnamed scratch can be several files: ${target.path} is ${what}`,
+    anyOf('give a directory as the target, with no name to keep', action`drop ${asGiven('files')}`),
+  );
 }
 
-function planFile(target: TargetFacts, workloads: readonly ResolvedWorkload[]): PlannedFile {
-  const users = workloads.map(({ settings }) => settings);
-  const needed = Math.max(...users.map(({ offset, size }) => offset + size));
-  const contents = LAYOUTS.find((one) => users.some((user) => user.layout === one)) ?? 'written';
-  const isShaped = users.some(({ data }) => data !== null && data !== 'random');
-  const action = chooseAction(target, needed, contents, isShaped);
-  const before = action === 'create' || action === 'replace' ? null : target.existing;
-  const layoutFrom = before?.size ?? 0;
-  const size = Math.max(needed, layoutFrom);
-  const reserved = contents === 'none' ? 0 : size - layoutFrom;
-  const holes = (before ? before.holes + before.shared : 0) + (size - layoutFrom - reserved);
-  const filled = sumBy(users, (user) => Math.min(user.size, estimateBytesWritten(user)));
-  const freed = action === 'replace' && target.existing ? target.existing.size - target.existing.holes : 0;
-  // Each workload that writes has already passed the guard with its own target's destroyData.
-  const destroyData = workloads.some(({ request }) => request.target?.destroyData);
-  return {
-    target,
-    group: null,
-    action,
-    size,
-    writable: action !== 'use' || users.some(changesData),
-    policy: writePolicy(destroyData, target.role),
-    direct: users.some(({ direct }) => direct),
-    isSynced: users.some(({ sync }) => sync !== null),
-    layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true },
-    layoutFrom,
-    isShaped,
-    newBytes: reserved + Math.min(holes, filled) - freed,
-  };
-}
-
-/** A sequential pass with no block size of its own gets the largest that divides the region. */
-function coverRegion(request: WorkloadRequest, offset: number, size: number): WorkloadRequest {
+/** A preparation with no region of its own covers what will be measured in each file. */
+function coverMeasured(request: WorkloadRequest, measured: readonly ResolvedWorkload[]): WorkloadRequest {
+  if (request.size !== null || request.offset !== 0 || measured.length === 0) return request;
+  const regions = measured.map(({ settings }) => fileRegion(settings));
+  const offset = Math.min(...regions.map((region) => region.offset));
+  const size = Math.max(...regions.map((region) => region.offset + region.size)) - offset;
+  // A sequential pass with no block size of its own gets the largest that divides the region.
   const fitting = [20, 19, 18, 17, 16, 15, 14, 13, 12].map((power) => 2 ** power).find((block) => size % block === 0);
   const blockSize = request.blockSize ?? (isRandom(request.pattern) ? null : (fitting ?? 4096));
-  return { ...request, offset, size, blockSize };
+  return { ...request, offset, size: size * countFiles(request), blockSize };
 }
 
 const sumBuffers = (workloads: readonly ResolvedWorkload[], { pageBytes }: Machine): number =>
@@ -82,17 +58,15 @@ function requireBuffers(workloads: readonly ResolvedWorkload[], machine: Machine
   requireBudget({ buffers: sumBuffers(workloads, machine) }, machine);
 }
 
-function requireSoleWriter(workloads: readonly ResolvedWorkload[]): void {
+/** `workloads` run at the same time. One that verifies has a single file. */
+export function requireSoleWriter(workloads: readonly ResolvedWorkload[]): void {
   for (const one of workloads.filter(({ settings }) => settings.verify)) {
     const { offset, size } = one.settings;
-    const writer = workloads.find(
-      (other) =>
-        other !== one &&
-        other.file === one.file &&
-        changesData(other.settings) &&
-        other.settings.offset < offset + size &&
-        offset < other.settings.offset + other.settings.size,
-    );
+    const writer = workloads.find((other) => {
+      const written = fileRegion(other.settings);
+      const overlaps = written.offset < offset + size && offset < written.offset + written.size;
+      return other !== one && other.files[0] === one.files[0] && changesData(other.settings) && overlaps;
+    });
     if (!writer) continue;
     const problem = `'${writer.name}' would write over blocks that '${one.name}' verifies`;
     throw new IodynoError('INVALID_OPTION', problem, 'Give each its own offset and size');
@@ -104,7 +78,7 @@ export class Schedule {
   readonly prepare: ResolvedWorkload[];
   readonly rounds: ResolvedWorkload[][];
   readonly #lookUp: (request: TargetRequest) => TargetFacts;
-  readonly #files = new Map<string, { index: number; target: TargetFacts }>();
+  readonly #sets = new Map<string, FileSet>();
 
   /** Each of `rounds` is a set of workloads that run together. Rounds share files, so a sweep lays out once. */
   constructor(
@@ -115,12 +89,13 @@ export class Schedule {
   ) {
     this.#lookUp = lookUp;
     this.rounds = rounds.map((round) => this.round(round, machine));
-    this.prepare = prepare.flatMap((request, i) => this.#preparation(request, i, machine));
+    const measuredSets = [...this.#sets.values()];
+    this.prepare = prepare.flatMap((request, i) => this.#preparation(request, i, measuredSets, machine));
     const all = [...this.prepare, ...this.rounds.flat()];
-    this.files = [...this.#files.values()].map(({ index, target }) =>
-      planFile(
-        target,
-        all.filter(({ file }) => file === index),
+    this.files = [...this.#sets.values()].flatMap((set) =>
+      planFiles(
+        set,
+        all.filter(({ files }) => files[0] === set.first),
       ),
     );
     const steps = [...this.rounds, ...this.prepare.map((step) => [step])];
@@ -133,11 +108,11 @@ export class Schedule {
     const countName = createCounter();
     const workloads = requests.map((request) => {
       const target = this.#findTarget(request);
-      // Each workload of a round gets its own scratch file.
-      const file = target && this.#fileIndex(target, target.role === 'scratch' ? countScratchUser(target.key) : 1);
+      const resolved = resolveSettings(request, target, machine);
+      const files = listFiles(target && this.#findSet(target, request, countScratchUser), request);
       const name = request.name ?? request.pattern;
       const nth = countName(name);
-      return { name: nth > 1 ? `${name} ${nth}` : name, request, file, ...resolveSettings(request, target, machine) };
+      return { name: nth > 1 ? `${name} ${nth}` : name, request, files, ...resolved };
     });
     requireBuffers(workloads, machine);
     requireSoleWriter(workloads);
@@ -145,37 +120,61 @@ export class Schedule {
     return workloads;
   }
 
-  #findTarget({ target, engine }: WorkloadRequest): TargetFacts | null {
-    return target && doesIo(engine) ? this.#lookUp(target) : null;
+  #findTarget(request: WorkloadRequest): TargetFacts | null {
+    const target = request.target && doesIo(request.engine) ? this.#lookUp(request.target) : null;
+    requireScratchIfSeveral(request, target);
+    return target;
   }
 
-  #fileIndex(target: TargetFacts, nth: number): number {
-    const key = `${target.key}#${nth}`;
-    if (!this.#files.has(key)) this.#files.set(key, { index: this.#files.size, target });
-    return this.#files.get(key)!.index;
+  /** Each workload of a round gets its own scratch. `countUser` counts those of the round that need the same kind. */
+  #findSet(target: TargetFacts, request: WorkloadRequest, countUser: (kind: string) => number = () => 1): FileSet {
+    const count = countFiles(request);
+    const isAppended = request.append === true;
+    const kind = JSON.stringify([target.key, count, isAppended]);
+    const key = `${kind} ${target.role === 'scratch' ? countUser(kind) : 1}`;
+    if (!this.#sets.has(key))
+      this.#sets.set(key, { target, first: sumBy(this.#sets.values(), (set) => set.count), count, isAppended });
+    return this.#sets.get(key)!;
   }
 
-  /** One run for each file that it prepares: the files of its own target, or else all that are measured. */
-  #preparation(request: WorkloadRequest, position: number, machine: Machine): ResolvedWorkload[] {
-    if (request.background)
-      throw invalid(`prepare[${position}].background`, true, 'Preparations run one by one: drop it');
-    const name = request.name ?? `prepare ${position + 1}`;
+  /** The files of the preparation's own target, or else all that are measured. Appending is done on separate files. */
+  #findSetsToPrepare(request: WorkloadRequest, key: string, measuredSets: readonly FileSet[]): FileSet[] {
     const own = this.#findTarget(request);
-    if (own) this.#fileIndex(own, 1);
-    const files = [...this.#files.values()].filter(({ index, target }) =>
-      own ? target.key === own.key : this.rounds.some((round) => round.some(({ file }) => file === index)),
-    );
-    return (doesIo(request.engine) ? files : [null]).map((file) => {
-      const measured = this.rounds.flat().filter((workload) => workload.file === file?.index);
-      // With no region of its own, it covers what will be measured.
-      const end = Math.max(...measured.map(({ settings }) => settings.offset + settings.size));
-      const start = Math.min(...measured.map(({ settings }) => settings.offset));
-      const inherits = request.size === null && request.offset === 0 && measured.length > 0;
-      const placed = inherits ? coverRegion(request, start, end - start) : request;
-      const resolved = resolveSettings(placed, file?.target ?? null, machine);
+    if (request.append) {
+      const targets = own ? [own] : measuredSets.map(({ target }) => target);
+      return [...new Set(targets.map((target) => this.#findSet(target, request)))];
+    }
+    const candidates = own ? [...this.#sets.values()].filter(({ target }) => target.key === own.key) : measuredSets;
+    const sets = candidates.filter(({ isAppended }) => !isAppended);
+    if (sets.length === 0 && own) return [this.#findSet(own, request)];
+    if (sets.length > 0 || candidates.length === 0) return sets;
+    const problem = `${key} has no file to prepare, since every workload appends to an empty one`;
+    throw new IodynoError('INVALID_OPTION', problem, 'Drop it, or give it a target of its own');
+  }
+
+  /** One run for each set of files that it prepares. */
+  #preparation(
+    request: WorkloadRequest,
+    position: number,
+    measuredSets: readonly FileSet[],
+    machine: Machine,
+  ): ResolvedWorkload[] {
+    const key = `prepare[${position}]`;
+    if (request.background) throw invalid(`${key}.background`, true, 'Preparations run one by one: drop it');
+    const name = request.name ?? `prepare ${position + 1}`;
+    return (doesIo(request.engine) ? this.#findSetsToPrepare(request, key, measuredSets) : [null]).map((set) => {
+      if (set && countFiles(request) > set.count) {
+        const remedy = anyOf('drop it', action`give what is measured as many ${option('files')}`);
+        const problem = `${key}.files is ${request.files}, and it would prepare ${plural(set.count, 'file')}`;
+        throw createError('INVALID_OPTION', problem, remedy);
+      }
+      const measured = set ? this.rounds.flat().filter(({ files }) => files[0] === set.first) : [];
+      const spread = set && set.count > 1 ? { ...request, files: request.files ?? set.count } : request;
+      const placed = coverMeasured(spread, measured);
+      const resolved = resolveSettings(placed, set?.target ?? null, machine);
       // The measured workload decides how scratch is laid out.
       resolved.settings.layout = measured[0]?.settings.layout ?? resolved.settings.layout;
-      const workload = { name, request: placed, file: file?.index ?? null, ...resolved };
+      const workload = { name, request: placed, files: listFiles(set, placed), ...resolved };
       requireBuffers([workload], machine);
       return workload;
     });

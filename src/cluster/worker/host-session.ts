@@ -49,8 +49,8 @@ function restrictToSlices(
   unsliced: Schedule,
   machine: Machine,
 ): WorkloadRequest[] {
-  return unsliced.round(requests, machine).map(({ request, file, settings }) => {
-    const slice = slices.find(({ path }) => path === unsliced.files[file ?? -1]?.target.path);
+  return unsliced.round(requests, machine).map(({ request, files, settings }) => {
+    const slice = slices.find(({ path }) => path === unsliced.files[files[0] ?? -1]?.target.path);
     if (!slice) return request;
     const { index, count } = settings.sharing === 'split' ? slice : { index: 0, count: 1 };
     const region = splitRegion(settings, blockBounds(settings).smallest, count, index);

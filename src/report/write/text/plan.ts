@@ -1,6 +1,7 @@
 import type { Plan, WorkloadPlan } from '../../../model/plan.js';
 import type { Settings } from '../../../model/result.js';
 import { list, plural, size, time } from '../../../util/format.js';
+import { groupBy } from '../../../util/lists.js';
 import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
@@ -20,10 +21,16 @@ const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [
   `${describeRegion(target, settings)}, ${describeEnd(settings)}`,
 ];
 
-export function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number]): string[] {
+export function fileRow({ path, action, sizeBytes, writable, layout }: Plan['files'][number], count: number): string[] {
   if (action === 'use') return [writable ? 'overwrite' : 'read', path];
-  return [action, `${path}: ${size(sizeBytes)}, layout ${layout}`];
+  const several = count > 1 ? `${plural(count, 'file')} of ` : '';
+  if (layout === null) return [action, `${path}: ${several}up to ${size(sizeBytes)}, empty at first`];
+  return [action, `${path}: ${several}${size(sizeBytes)}, layout ${layout}`];
 }
+
+/** Files that are alike share a row. */
+const fileRows = (files: Plan['files']): string[][] =>
+  groupBy(files, (file) => fileRow(file, 1)).map((alike) => fileRow(alike[0]!, alike.length));
 
 function hostRows({ name, workloads }: NonNullable<Plan['hosts']>[number]): string[][] {
   const regions = new Set(workloads.map(({ target, settings }) => describeRegion(target, settings)));
@@ -39,7 +46,7 @@ export function planText(plan: Plan): string {
       : `${size(bytesToWrite)}, with ${layout}`;
   const duration = durationNs !== null && `${time(durationNs)}${layoutBytes > 0 ? ', after the layout' : ''}`;
   const rows = [
-    ...plan.files.map(fileRow),
+    ...fileRows(plan.files),
     ['writes', bytesToWrite === 0 ? 'nothing' : writes],
     ['memory', size(plan.memoryBytes)],
     ['time', duration || "depends on the target's speed"],

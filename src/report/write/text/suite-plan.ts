@@ -51,10 +51,14 @@ export const wearWarning = (plan: SuitePlan): string =>
   `${plan.suite.name} will write ${describeWrites(plan)}. It will take ${describeTime(plan)}.`;
 
 export function suitePlanText(plan: SuitePlan): string {
-  const { suite, tests, files, spaceBytes, memoryBytes, warnings } = plan;
+  const { suite, tests, workloads, files, spaceBytes, memoryBytes, warnings } = plan;
   const running = tests.filter(({ error }) => error === null);
+  // Tests run one after another, so only a workload of several files has them at the same time.
+  const countAlike = ({ sizeBytes }: SuitePlan['files'][number]): number =>
+    workloads.find(({ target, settings }) => target.sizeBytes === sizeBytes * (settings.files ?? 1))?.settings.files ??
+    1;
   const totals = [
-    ...new Map(files.map(fileRow).map((row) => [row.join(), row])).values(),
+    ...new Map(files.map((file) => fileRow(file, countAlike(file))).map((row) => [row.join(), row])).values(),
     ...(spaceBytes > 0 ? [['space', size(spaceBytes)]] : []),
     ['writes', describeWrites(plan)],
     ...(memoryBytes > 0 ? [['memory', size(memoryBytes)]] : []),
