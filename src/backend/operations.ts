@@ -195,6 +195,8 @@ export interface JobReport {
   uncountedNs?: Partial<Record<Op, number>>;
   /** How far behind its rate the job ended. With a schedule per direction, the largest lag. */
   behindNs: number;
+  /** The measured time for which a replay had room for an I/O, and its trace had not supplied one. */
+  traceWaitNs?: number;
   /** I/Os that completed inside the call that submitted them. */
   inlineIos: number;
   usage: { userNs: number; systemNs: number; storageRead: number; storageWritten: number };

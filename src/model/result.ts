@@ -12,6 +12,7 @@ import type {
   WritePattern,
 } from './options.js';
 import type { SystemInfo, TargetInfo } from './system.js';
+import type { TraceSettings } from './trace.js';
 
 export const DIRECTIONS = ['read', 'write', 'trim'] as const;
 export const OPS = [...DIRECTIONS, 'sync'] as const;
@@ -145,7 +146,8 @@ export interface Settings {
   verifyFormat?: 'fio';
   seed: number;
   cpus: number[] | null;
-  /** Present only for a replay. */
+  /** These two are present only for a replay. */
+  trace?: TraceSettings;
   speed?: number | 'max';
   /** In a result, `fixedBuffers` says what was used. */
   tuning: Required<Tuning>;
@@ -243,6 +245,7 @@ export const DIAGNOSTIC_CODES = [
   'SIZE_REDUCED',
   'DIRECT_IO_BUFFERED',
   'CPU_NOT_COUNTED',
+  'TRACE_TOO_SLOW',
 ] as const;
 
 export interface Diagnostic {

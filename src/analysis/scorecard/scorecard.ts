@@ -28,8 +28,11 @@ export const totalIops = (run: Figures): number => sum(DIRECTIONS.map((op) => ru
 
 type Run = Result | WorkloadResult;
 
-const performs = (settings: Settings, op: Op): boolean =>
-  op === 'sync' ? isRecord(settings.sync) : directionShares(settings)[op] > 0;
+function performs(settings: Settings, op: Op): boolean {
+  // What a generator will ask for is not known.
+  if (settings.trace && !settings.trace.totals) return false;
+  return op === 'sync' ? isRecord(settings.sync) : directionShares(settings)[op] > 0;
+}
 
 /** True if the run did I/O of this kind, or was measured for some time and should have. */
 function isExpected(run: Run, op: Op): boolean {

@@ -80,6 +80,7 @@ const workloadName = ({ name, pattern }: WorkloadRequest): string => name ?? pat
 
 function performs(request: WorkloadRequest, op: StatsKey | null): boolean {
   if (op === 'commit') return directionShares(request).write > 0 && request.sync !== null;
+  if (op === 'sync' && request.trace) return true;
   if (op !== 'sync') return op === null || directionShares(request)[op] > 0;
   return directionShares(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }
@@ -112,7 +113,7 @@ function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadReque
         'drop the limit',
       ),
     );
-  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate))
+  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate && !requests[i]!.trace))
     refuse(anyOf(action`give ${option('rate.iops')}, since response times need a rate`, 'drop the limit'));
 }
 

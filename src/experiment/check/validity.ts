@@ -10,6 +10,7 @@ const INVALIDATING: readonly Diagnostic['code'][] = [
   'UNWRITTEN_BLOCKS',
   'WRITES_NOT_DURABLE',
   'RATE_NOT_REACHED',
+  'TRACE_TOO_SLOW',
   'TOO_FEW_SAMPLES',
 ];
 
