@@ -14,6 +14,8 @@
  *   FLIP_AT               reads invert the byte at this file offset
  *   FSYNC_US              every fsync takes this long (nothing is really flushed)
  *   STATFS_BSIZE          statfs gives this as f_bsize, as virtiofs does; its counts stay in f_frsize
+ *   SWITCHES              a directory; a fault lasts as long as a file of its name is in it. The names are
+ *                         CALL.hang, CALL.eio and CALL.enospc, where CALL is read, write, fsync or open
  *   TRUTH                 file that gets counts and latency percentiles, as JSON, at unmount
  *
  * TRUTH's latency is time spent in this process. A client also pays the FUSE round trip.
@@ -44,7 +46,7 @@ static i64 eio_at, eio_read_offset, short_at, hang_at, flip_at, fsync_us;
 static atomic_llong ops, count[2], bytes[2], errors, fsyncs; /* [0] read, [1] write */
 static atomic_llong in_flight, max_in_flight, stall_end;
 static i64* samples;
-static int root;
+static int root, switches = -1;
 
 static i64 setting(const char* name, i64 unset) {
   const char* text = getenv(name);
@@ -77,6 +79,20 @@ static void wait_ns(i64 ns) {
     nanosleep(&(struct timespec){.tv_nsec = left < 50000000 ? left : 50000000}, NULL);
 }
 
+static bool is_on(const char* call, const char* fault) {
+  char name[32];
+
+  snprintf(name, sizeof name, "%s.%s", call, fault);
+  return switches >= 0 && faccessat(switches, name, F_OK, 0) == 0;
+}
+
+/* Waits while the call is switched to hang. Returns the error that it is switched to, or 0. */
+static int switched_fault(const char* call) {
+  if (switches < 0) return 0;
+  while (is_on(call, "hang") && !stopping()) wait_ns(5000000);
+  return is_on(call, "eio") ? -EIO : is_on(call, "enospc") ? -ENOSPC : 0;
+}
+
 static int transfer(bool writing, int fd, char* buf, size_t size, off_t offset) {
   i64 start = now_ns(), n = ++ops, depth = ++in_flight, seen = max_in_flight;
   ssize_t done = -EIO;
@@ -89,7 +105,10 @@ static int transfer(bool writing, int fd, char* buf, size_t size, off_t offset) 
   while (n == hang_at && !stopping()) wait_ns(1000000000);
   if (n == short_at) size /= 2;
   bool bad_sector = !writing && eio_read_offset >= offset && eio_read_offset < offset + (i64)size;
-  if (n != eio_at && n != hang_at && !bad_sector) {
+  int fault = switched_fault(writing ? "write" : "read");
+  if (fault) {
+    done = fault;
+  } else if (n != eio_at && n != hang_at && !bad_sector) {
     done = writing ? pwrite(fd, buf, size, offset) : pread(fd, buf, size, offset);
     if (done < 0) done = -errno;
   }
@@ -118,11 +137,13 @@ static int fs_write(const char* path, const char* buf, size_t size, off_t offset
 static int fs_fsync(const char* path, int data_only, struct fuse_file_info* fi) {
   fsyncs++;
   wait_ns(fsync_us * 1000);
-  return 0;
+  return switched_fault("fsync");
 }
 
 /* The backing file is buffered, so that the disk under it adds no latency. */
 static int fs_create(const char* path, mode_t mode, struct fuse_file_info* fi) {
+  int fault = switched_fault("open");
+  if (fault) return fault;
   int fd = openat(root, rel(path), fi->flags & ~(O_DIRECT | O_SYNC), mode);
 
   fi->fh = fd;
@@ -255,6 +276,7 @@ int main(int argc, char** argv) {
 
   int cwd = open(".", O_PATH); /* libfuse moves to /, and TRUTH may be relative */
   root = open(argv[1], O_RDONLY | O_DIRECTORY);
+  if (getenv("SWITCHES")) switches = open(getenv("SWITCHES"), O_PATH | O_DIRECTORY);
   samples = calloc(MAX_SAMPLES, sizeof *samples);
   if (root < 0 || !samples) {
     perror("faultfs");
