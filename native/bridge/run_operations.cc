@@ -15,7 +15,7 @@ std::shared_ptr<Run> find_run(Resources& resources, const Value& argument) {
 Value create_run(Resources& resources, const Value& argument) {
   RunOptions options;
   const FieldReader read(argument);
-  read("intervalNs", options.interval_ns)("ioTimeoutNs", options.io_timeout_ns);
+  read("intervalNs", options.interval_ns)("ioTimeoutNs", options.io_timeout_ns)("isWatched", options.is_watched);
   return resources.runs.add(std::make_shared<Run>(options));
 }
 
@@ -45,6 +45,18 @@ Value stop_run(Resources& resources, const Value& argument) {
   return {};
 }
 
+void add_watched_fields(const Run& run, Fields& sample) {
+  Value::List in_flight;
+  uint64_t threads = 0;
+  for (const std::shared_ptr<Job>& job : run.jobs()) {
+    if (!job->exited.happened()) ++threads;
+    if (const auto io = run.oldest_outstanding(*job))
+      in_flight.emplace_back(Fields{{"series", job->spec.series}, {"op", kOpNames[io->op]}, {"ageNs", io->age_ns}});
+  }
+  sample.emplace_back("inFlight", std::move(in_flight));
+  sample.emplace_back("threads", threads);
+}
+
 Value poll_run(Resources& resources, const Value& argument) {
   const std::shared_ptr<Run> run = find_run(resources, argument);
   if (!run->has_started()) return {};
@@ -61,7 +73,8 @@ Value poll_run(Resources& resources, const Value& argument) {
 
   Value::Numbers ios;
   Value::Numbers bytes;
-  Recorder::IoCount warmup;
+  Value::Numbers warmup_ios;
+  Value::Numbers warmup_bytes;
   uint64_t outstanding_ns = 0;
   for (const std::shared_ptr<Job>& job : run->jobs()) {
     const bool readable = job->set_up.happened();
@@ -69,15 +82,19 @@ Value poll_run(Resources& resources, const Value& argument) {
     const Recorder::IoCount in_warmup = readable ? job->recorder.warmup_count() : Recorder::IoCount{};
     ios.push_back(static_cast<double>(measured.ios));
     bytes.push_back(static_cast<double>(measured.bytes));
-    warmup = {warmup.ios + in_warmup.ios, warmup.bytes + in_warmup.bytes};
+    warmup_ios.push_back(static_cast<double>(in_warmup.ios));
+    warmup_bytes.push_back(static_cast<double>(in_warmup.bytes));
     if (const auto oldest = run->oldest_outstanding(*job)) outstanding_ns = std::max(outstanding_ns, oldest->age_ns);
   }
   Value::List pauses;
   for (const Pause& pause : run->pauses())
     pauses.emplace_back(Fields{{"startNs", pause.start_ns}, {"endNs", pause.end_ns}});
-  return Fields{{"elapsedNs", run->elapsed_ns()},  {"intervals", std::move(intervals)}, {"ios", std::move(ios)},
-                {"bytes", std::move(bytes)},       {"warmupIos", warmup.ios},           {"warmupBytes", warmup.bytes},
-                {"outstandingNs", outstanding_ns}, {"pauses", std::move(pauses)}};
+  Fields sample{
+      {"elapsedNs", run->elapsed_ns()},  {"intervals", std::move(intervals)},  {"ios", std::move(ios)},
+      {"bytes", std::move(bytes)},       {"warmupIos", std::move(warmup_ios)}, {"warmupBytes", std::move(warmup_bytes)},
+      {"outstandingNs", outstanding_ns}, {"pauses", std::move(pauses)}};
+  if (run->is_watched()) add_watched_fields(*run, sample);
+  return sample;
 }
 
 Value report_job(Resources& resources, const Value& argument) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <vector>
 
@@ -19,9 +20,13 @@ struct Pause {
 // src/backend/node-fs/pause-thread.ts does the same.
 class PauseWatch {
  public:
-  static constexpr uint64_t kTickNs = 20 * kMillisecond;
+  // A light watch is for an endless run. It wakes less often, so it may miss a pause of about one tick.
+  explicit PauseWatch(bool is_light = false)
+      : tick_ns_((is_light ? 100 : 20) * kMillisecond), max_pauses_(is_light ? 16 : 1024) {}
 
-  // Always from the same thread, which must not ask to sleep for longer than kTickNs in between.
+  [[nodiscard]] uint64_t tick_ns() const { return tick_ns_; }
+
+  // Always from the same thread, which must not ask to sleep for longer than tick_ns() in between.
   void tick(uint64_t now_ns) {
     const Usage usage = current_thread_usage();
     const uint64_t runnable_ns = usage.user_ns + usage.system_ns + run_queue_wait_ns();
@@ -30,13 +35,14 @@ class PauseWatch {
 
   // `runnable_ns` is the thread's total time on a core or waiting for one.
   void observe(uint64_t now_ns, uint64_t runnable_ns, uint64_t major_faults) {
-    const uint64_t due_ns = last_ns_ + kTickNs;
+    const uint64_t due_ns = last_ns_ + tick_ns_;
     // The last reading may already hold a wait that began after its clock was read, so count from the one before.
     const uint64_t explained_ns = std::max(runnable_ns, earlier_.runnable_ns) - earlier_.runnable_ns;
     // A major fault waits for a disk, which may be the stalled target.
     if (has_ticked_ && major_faults == earlier_.major_faults && now_ns >= due_ns + explained_ns + kMinPauseNs) {
       const std::lock_guard lock(mutex_);
-      if (pauses_.size() < kMaxPauses) pauses_.push_back({due_ns, now_ns - explained_ns});
+      if (pauses_.size() == max_pauses_) pauses_.pop_front();
+      pauses_.push_back({due_ns, now_ns - explained_ns});
       resumed_ns_ = now_ns;
     }
     const Reading reading{runnable_ns, major_faults};
@@ -49,10 +55,10 @@ class PauseWatch {
   // For the ticking thread: when the last pause ended, or 0.
   [[nodiscard]] uint64_t resumed_ns() const { return resumed_ns_; }
 
-  // For any thread.
+  // For any thread: the latest pauses.
   [[nodiscard]] std::vector<Pause> pauses() const {
     const std::lock_guard lock(mutex_);
-    return pauses_;
+    return {pauses_.begin(), pauses_.end()};
   }
 
  private:
@@ -62,15 +68,16 @@ class PauseWatch {
   };
 
   static constexpr uint64_t kMinPauseNs = 25 * kMillisecond;
-  static constexpr size_t kMaxPauses = 1024;
 
+  uint64_t tick_ns_;
+  size_t max_pauses_;
   bool has_ticked_ = false;
   uint64_t last_ns_ = 0;
   Reading last_;
   Reading earlier_;
   uint64_t resumed_ns_ = 0;
   mutable std::mutex mutex_;
-  std::vector<Pause> pauses_;
+  std::deque<Pause> pauses_;
 };
 
 }  // namespace iodyno

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace iodyno {
+namespace {
+
+// From the run's start.
+uint64_t warmup_end_ns(const Job& job) { return job.spec.limits.start_after_ns + job.spec.limits.warmup_ns; }
+
+}  // namespace
 
 Run::~Run() {
   control_->stop_all();
@@ -55,7 +61,7 @@ void Run::supervise() {
 
   std::set<uint64_t> warmups;
   for (const std::shared_ptr<Job>& job : jobs_) {
-    if (job->spec.limits.warmup_ns > 0) warmups.insert(job->spec.limits.warmup_ns);
+    if (warmup_end_ns(*job) > 0) warmups.insert(warmup_end_ns(*job));
   }
 
   uint64_t next_scan_ns = kScanEveryNs;
@@ -70,7 +76,7 @@ void Run::supervise() {
         helpers_after_warmup_[warmups.extract(warmups.begin()).value()] = helpers_.by_owner();
       }
     }
-    return std::min({scan_due_ns() - now_ns, enforce_io_timeout(), PauseWatch::kTickNs});
+    return std::min({scan_due_ns() - now_ns, enforce_io_timeout(), pause_watch_.tick_ns()});
   });
   pause_watch_.tick(control_->clock.now_ns());
   ended_ns_ = elapsed_ns();
@@ -158,7 +164,7 @@ Outcome Run::final_outcome(const Job& job) const {
   outcome.own_cpu_ns = outcome.usage.user_ns + outcome.usage.system_ns;
 
   if (outcome.helper_owners.empty()) return outcome;
-  const auto after_warmup = helpers_after_warmup_.find(job.spec.limits.warmup_ns);
+  const auto after_warmup = helpers_after_warmup_.find(warmup_end_ns(job));
   for (const long owner : outcome.helper_owners) {
     const auto at_end = helpers_at_end_.find(owner);
     if (at_end == helpers_at_end_.end() || after_warmup == helpers_after_warmup_.end()) continue;

@@ -13,6 +13,7 @@ namespace iodyno {
 struct RunOptions {
   uint64_t interval_ns = kSecond;
   uint64_t io_timeout_ns = kNever;
+  bool is_watched = false;  // see src/exec/run-watcher.ts
 };
 
 struct Outstanding {
@@ -30,7 +31,7 @@ class Run {
 
   using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, series, direction, part
 
-  explicit Run(RunOptions options) : options_(options) {}
+  explicit Run(RunOptions options) : options_(options), pause_watch_(options.is_watched) {}
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -50,6 +51,7 @@ class Run {
   void finish_background() { control_->stop_background.signal(); }
 
   [[nodiscard]] const std::vector<std::shared_ptr<Job>>& jobs() const { return jobs_; }
+  [[nodiscard]] bool is_watched() const { return options_.is_watched; }
   [[nodiscard]] bool has_started() const { return control_->start.happened(); }
 
   // Valid once the run has started. Times are relative to the start.

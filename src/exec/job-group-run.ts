@@ -1,7 +1,7 @@
 // One job group, from its set-up to its clean-up.
 import type { GroupRecord, SystemCounters, WorkloadRecord } from '../analysis/run-record.js';
 import { Timeline } from '../analysis/timeline.js';
-import { isReported, sumDirections } from '../analysis/totals.js';
+import { reportedIntervals, sumDirections } from '../analysis/totals.js';
 import type { JobReport, NativeFailure, Sample } from '../backend/operations.js';
 import { IodynoError } from '../model/errors.js';
 import type { Status } from '../model/result.js';
@@ -63,6 +63,11 @@ export class JobGroupRun {
   /** Fires once the group has been told to finish early, or not to begin. */
   get finishSignal(): AbortSignal {
     return this.#finisher.signal;
+  }
+
+  /** The backend's id of the jobs' run. Null unless they are set up. */
+  get runId(): number | null {
+    return this.#native?.id ?? null;
   }
 
   /** Ends the jobs as if their time were up. */
@@ -195,6 +200,9 @@ export class JobGroupRun {
   async #measure(native: NativeRun): Promise<void> {
     const { targets, controller } = this.#context;
     const barrier = this.group.phase === 'measure' ? controller.barrier : null;
+    const waiting = this.#observers.filter((observer) => observer.beforeStart);
+    if (waiting.length > 0 && (await native.reports()).every((report) => report.ready))
+      await Promise.all(waiting.map((observer) => this.#always(() => observer.beforeStart!(this))));
     // After a failed set-up `auto` may try another engine, and that attempt is the one to start with the other hosts.
     if (barrier && (await native.reports()).every((report) => report.ready)) await barrier.wait();
 
@@ -218,7 +226,8 @@ export class JobGroupRun {
 
   #take(sample: Sample, isLast: boolean): void {
     this.#pauses = sample.pauses ?? [];
-    for (const interval of sample.intervals.filter((one) => isReported(one, this.jobs[0]!))) {
+    const kept = this.#context.controller.watcher ? [] : reportedIntervals(sample, this.jobs[0]!);
+    for (const interval of kept) {
       const index = Math.floor(interval.index / (this.group.intervalNs / this.samplingNs));
       this.#timeline.add({ ...interval, index, series: this.#workloads.length > 1 ? interval.series : 0 });
     }

@@ -4,10 +4,11 @@ import type { Result } from '../model/result.js';
 import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { mapYielding } from '../util/event-loop.js';
-import { timerMs } from '../util/timers.js';
+import { sleep, timerMs } from '../util/timers.js';
 import type { OpenFile } from './context.js';
 import { optionalBuffersFit, wasCrowdedOut, withoutOptionalBuffers } from './locked-memory.js';
 import type { RunController } from './run-controller.js';
+import type { RunWatcher } from './run-watcher.js';
 
 const MIN_POLL_NS = 20e6;
 
@@ -27,6 +28,7 @@ export class NativeRun {
   readonly #jobs: readonly JobSpec[];
   readonly #intervalNs: number;
   readonly #stopSignal: AbortSignal;
+  readonly #watcher: RunWatcher | null;
   readonly #run: number;
   #onSample: ((sample: Sample) => void) | null = null;
   #startedAtMs: number | null = null;
@@ -36,7 +38,9 @@ export class NativeRun {
     this.#jobs = jobs;
     this.#intervalNs = intervalNs;
     this.#stopSignal = controller.stopSignal;
-    this.#run = backend.callSync('createRun', { intervalNs, ioTimeoutNs: controller.ioTimeoutNs });
+    this.#watcher = controller.watcher;
+    const isWatched = controller.watcher !== null;
+    this.#run = backend.callSync('createRun', { intervalNs, ioTimeoutNs: controller.ioTimeoutNs, isWatched });
   }
 
   /**
@@ -66,7 +70,7 @@ export class NativeRun {
     intervalNs: number,
     controller: RunController,
   ): Promise<NativeRun> {
-    const native = new NativeRun(await backendFor(jobs[0]?.engine), jobs, intervalNs, controller);
+    const native = new NativeRun(await backendFor(jobs[0]?.engine, controller.watcher), jobs, intervalNs, controller);
     try {
       await native.#prepare(files);
       return native;
@@ -76,25 +80,37 @@ export class NativeRun {
     }
   }
 
+  /** The backend's id of the run. */
+  get id(): number {
+    return this.#run;
+  }
+
   /** Resolves when the jobs have ended. A sample is taken just after each interval, when the jobs have closed it. */
   async start(onSample: (sample: Sample) => void): Promise<NativeOutcome> {
     const originNs = shortestWarmupNs(this.#jobs);
     const periodNs = this.#intervalNs * Math.ceil(MIN_POLL_NS / this.#intervalNs);
     const lagNs = Math.min(periodNs / 10, 10e6);
+    const watching = this.#watcher?.watchJobs(this.#jobs);
     let timer: NodeJS.Timeout;
     const schedule = (elapsedNs: number): void => {
       const intoPeriodNs = (((elapsedNs - originNs) % periodNs) + periodNs) % periodNs;
       timer = setTimeout(() => schedule(this.sample()?.elapsedNs ?? 0), timerMs(periodNs - intoPeriodNs + lagNs));
+      if (watching) timer.unref();
     };
-    this.#onSample = onSample;
+    this.#onSample = (sample) => {
+      watching?.onSample(sample);
+      onSample(sample);
+    };
     schedule(0);
-    const { usesCpuCounter } = await this.#backend.callAsync('startRun', { run: this.#run }).finally(() => {
+    const { usesCpuCounter } = await this.#execute().finally(() => {
       clearTimeout(timer);
       this.#onSample = null;
     });
     const last = this.#poll(true);
     const clock = usesCpuCounter ? 'cpu-counter' : 'clock_gettime';
-    return { reports: await this.reports(), last, clock, startedAtMs: this.#startedAtMs };
+    const reports = await this.reports();
+    watching?.onEnd(last, reports);
+    return { reports, last, clock, startedAtMs: this.#startedAtMs };
   }
 
   /** Null unless the jobs are running. Each interval is in only one sample, so the listener gets this one too. */
@@ -124,6 +140,14 @@ export class NativeRun {
   }
 
   readonly #stop = (): void => void this.#backend.callSync('stopRun', { run: this.#run });
+
+  /** After one job has failed, another may hang. A watched run waits for it, or each restart would leave a thread. */
+  async #execute(): Promise<{ usesCpuCounter: boolean }> {
+    const outcome = await this.#backend.callAsync('startRun', { run: this.#run });
+    while (this.#watcher && !this.#stopSignal.aborted && this.sample()?.threads)
+      await sleep(this.#intervalNs / 1e6, this.#stopSignal, { ref: false });
+    return outcome;
+  }
 
   /** Drops jobs that never started. Unlike `drop`, it waits until their threads have freed what they hold. */
   async #discard(): Promise<void> {

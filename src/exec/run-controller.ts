@@ -6,6 +6,7 @@ import { AbortError, type IodynoError, withResult } from '../model/errors.js';
 import type { Progress, Result } from '../model/result.js';
 import { onAbort } from '../util/abort.js';
 import type { CONTROL_KEYS } from '../workload/run-options.js';
+import type { RunWatcher } from './run-watcher.js';
 
 /** The run was told to stop before it had measured anything. */
 export class RunStopped extends Error {}
@@ -29,6 +30,8 @@ export class RunController {
   readonly ioTimeoutNs: number | null;
   /** Gets each workload's own intervals, just before the progress event that adds them up. */
   onIntervals: ((intervals: readonly IntervalSummary[], host?: string) => void) | null = null;
+  /** Set by a monitor. */
+  watcher: RunWatcher | null = null;
   /** Set on a cluster's worker. */
   barrier: StartBarrier | null = null;
   /** Set on a cluster's coordinator. Drops the hosts that the others are waiting for, and returns the error of all lost hosts. */

@@ -1,7 +1,13 @@
 import { constants } from 'node:os';
 import { timerMs } from '../util/timers.js';
 import { IodynoError } from '../model/errors.js';
-import { OperationAbandoned, callAsync, SystemFailure, waitOrAbandon } from '../backend/client.js';
+import {
+  type CallWatcher,
+  callsWatchedBy,
+  OperationAbandoned,
+  SystemFailure,
+  waitOrAbandon,
+} from '../backend/client.js';
 import type { AsyncOperations, Handle } from '../backend/operations.js';
 import { randomSeed } from '../plan/job-spec.js';
 import { explainFailure, explainFileError } from './failures.js';
@@ -13,18 +19,23 @@ type Argument<Name extends keyof AsyncOperations> = Parameters<AsyncOperations[N
 export class Handles {
   readonly #stopSignal: AbortSignal;
   readonly #timeoutNs: number | null;
+  readonly #watcher: CallWatcher | null;
+  readonly #callAsync: ReturnType<typeof callsWatchedBy>;
   readonly #open = new Set<number>();
   readonly #cleanUps: (() => Promise<unknown>)[] = [];
   #ledger: number | undefined;
 
-  constructor(stopSignal: AbortSignal, timeoutNs: number | null = null) {
+  constructor(stopSignal: AbortSignal, timeoutNs: number | null = null, watcher: CallWatcher | null = null) {
+    this.#watcher = watcher;
+    this.#callAsync = callsWatchedBy(watcher);
     this.#stopSignal = stopSignal;
     this.#timeoutNs = timeoutNs;
   }
 
   async open<Name extends Opening>(name: Name, argument: Argument<Name>, path: string): Promise<Handle> {
-    const closeLate = (late: Handle): Promise<null> => callAsync('close', { files: [late.file] }, this.#stopSignal);
-    const handle: Handle = await this.#perform((abandon) => callAsync(name, argument, abandon, closeLate), path);
+    const closeLate = (late: Handle): Promise<null> =>
+      this.#callAsync('close', { files: [late.file] }, this.#stopSignal);
+    const handle: Handle = await this.#perform((abandon) => this.#callAsync(name, argument, abandon, closeLate), path);
     this.#open.add(handle.file);
     return handle;
   }
@@ -38,14 +49,14 @@ export class Handles {
     argument: Argument<Name>,
     path: string,
   ): Promise<ReturnType<AsyncOperations[Name]>> {
-    return this.#perform((abandon) => callAsync(name, argument, abandon), path);
+    return this.#perform((abandon) => this.#callAsync(name, argument, abandon), path);
   }
 
   /** The id of the run's ledger. The addon makes the ledger when a job first names it. */
   useLedger(): number {
     if (this.#ledger !== undefined) return this.#ledger;
     const ledger = (this.#ledger = randomSeed());
-    this.afterClose(() => callAsync('dropLedger', { ledger }));
+    this.afterClose(() => this.#callAsync('dropLedger', { ledger }));
     return ledger;
   }
 
@@ -57,7 +68,8 @@ export class Handles {
   /** The same for a call of node:fs/promises. `call` names it in messages. */
   callFs<T>(call: string, path: string, work: () => Promise<T>): Promise<T> {
     const explained = work().catch((error: unknown) => Promise.reject(explainFileError(error, call, path)));
-    return this.#perform((abandon) => waitOrAbandon(explained, abandon), path);
+    const watched = this.#watcher?.watchCall(call, explained) ?? explained;
+    return this.#perform((abandon) => waitOrAbandon(watched, abandon), path);
   }
 
   async #perform<T>(operation: (abandon: AbortSignal) => Promise<T>, path: string): Promise<T> {
@@ -82,9 +94,10 @@ export class Handles {
   async close(some?: number[]): Promise<void> {
     const files = some ?? [...this.#open];
     for (const file of files) this.#open.delete(file);
-    if (files.length > 0) await callAsync('close', { files }, this.#stopSignal).catch(ignoreAbandoned);
+    if (files.length > 0) await this.#callAsync('close', { files }, this.#stopSignal).catch(ignoreAbandoned);
     if (some || this.#cleanUps.length === 0) return;
     const cleaning = Promise.allSettled(this.#cleanUps.splice(0).map((cleanUp) => cleanUp()));
+    void this.#watcher?.watchCall('close', cleaning);
     await this.#perform((abandon) => waitOrAbandon(cleaning, abandon), '').catch(() => {});
   }
 }

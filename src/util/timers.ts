@@ -11,9 +11,9 @@ export function sleepSync(ms: number): void {
 }
 
 /** Waits for any length of time. Returns false if `signal` aborted the wait. */
-export async function sleep(ms: number, signal: AbortSignal): Promise<boolean> {
+export async function sleep(ms: number, signal: AbortSignal, { ref = true }: { ref?: boolean } = {}): Promise<boolean> {
   for (let left = ms; left > 0 && !signal.aborted; left -= MAX_TIMER_MS) {
-    await setTimeout(Math.min(left, MAX_TIMER_MS), null, { signal }).catch(() => {});
+    await setTimeout(Math.min(left, MAX_TIMER_MS), null, { signal, ref }).catch(() => {});
   }
   return !signal.aborted;
 }

@@ -2,6 +2,7 @@
 import type { Backend, AsyncOperations, SyncOperations, Reply } from '../operations.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from '../fileop-operations.js';
 import type { AddonLayoutOperation } from '../layout-operations.js';
+import type { SyncReplayOperations } from '../replay-operations.js';
 import { FILE_OPERATIONS, routeTo } from './files.js';
 import { Run } from './run.js';
 import { toFailure } from './system-calls.js';
@@ -9,10 +10,10 @@ import { toFailure } from './system-calls.js';
 const runs = new Map<number, Run>();
 let lastId = 0;
 
-// File workloads need the addon.
-const SYNC_OPERATIONS: Omit<SyncOperations, keyof SyncFileOpOperations> = {
-  createRun({ intervalNs, ioTimeoutNs }) {
-    runs.set(++lastId, new Run(intervalNs, ioTimeoutNs));
+// File workloads and replays need the addon.
+const SYNC_OPERATIONS: Omit<SyncOperations, keyof SyncFileOpOperations | keyof SyncReplayOperations> = {
+  createRun({ intervalNs, ioTimeoutNs, isWatched = false }) {
+    runs.set(++lastId, new Run(intervalNs, ioTimeoutNs, isWatched));
     return lastId;
   },
   addJob({ run, job, paths }) {

@@ -46,6 +46,7 @@ export class JobLoop {
       } else if (timer.iosLeft === 0) {
         break;
       } else if (timer.pacer.dueNs <= nowNs) {
+        timer.pacer.skipMissed(nowNs);
         nowNs = this.#transfer();
       } else {
         timer.sleepUntilDue(nowNs);

@@ -134,7 +134,7 @@ export class JobTimer {
   }
 
   #closeInterval(): void {
-    const intervals = this.#state.openIntervals(this.#inputs.spec.series);
+    const intervals = this.#state.openIntervals(this.#inputs.spec);
     for (const { current } of Object.values(this.#state.histograms)) current.clear();
     if (intervals.length > 0) this.post({ intervals });
   }

@@ -88,7 +88,7 @@ export class Job {
 
   takeIntervals(includeOpen: boolean): IntervalSummary[] {
     this.#readMessages();
-    return [...this.#intervals.splice(0), ...(includeOpen ? this.state.openIntervals(this.spec.series) : [])];
+    return [...this.#intervals.splice(0), ...(includeOpen ? this.state.openIntervals(this.spec) : [])];
   }
 
   /** `endedNs` is when the run gave up waiting, which is the end time of a hung job. */

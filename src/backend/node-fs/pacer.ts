@@ -35,6 +35,11 @@ export class Pacer {
     if (this.isActive) this.dueNs = atNs + this.staggerNs;
   }
 
+  /** Call before an I/O is issued. */
+  skipMissed(nowNs: number): void {
+    if (this.isActive) this.dueNs = Math.max(this.dueNs, nowNs - (this.#arrival?.maxLagNs ?? Infinity));
+  }
+
   issued(length: number): void {
     this.dueNs += this.meanGapNs(length) * (this.#arrival?.poisson ? -Math.log(1 - this.#random.fraction()) : 1);
   }

@@ -1,9 +1,8 @@
 // Finds the times in which the whole process did not run. Mirrors native/job/pause_watch.h.
 import { parentPort, workerData } from 'node:worker_threads';
 import { readRunnableNs } from '../../os/linux/run-queue.js';
-import { PHASE, type PauseMessage } from './pause-watch.js';
+import { PHASE, type PauseMessage, type PauseThreadData } from './pause-watch.js';
 
-const TICK_NS = 20e6;
 const MIN_PAUSE_NS = 25e6;
 
 const post = (message: PauseMessage): void => parentPort!.postMessage(message);
@@ -12,16 +11,16 @@ const read = (): { atNs: number; runnableNs: number } => ({
   runnableNs: readRunnableNs(),
 });
 
-const cell = workerData as Int32Array;
+const { phase: cell, tickNs } = workerData as PauseThreadData;
 let originNs: number | undefined;
 let last = read();
 let earlier = last;
 post('ready');
 for (let phase = PHASE.waiting; phase !== PHASE.ended;) {
-  Atomics.wait(cell, 0, phase, TICK_NS / 1e6);
+  Atomics.wait(cell, 0, phase, tickNs / 1e6);
   phase = Atomics.load(cell, 0);
   const now = read();
-  const dueNs = last.atNs + TICK_NS;
+  const dueNs = last.atNs + tickNs;
   // The last reading may already hold a wait that began after its clock was read, so count from the one before.
   const endNs = now.atNs - (now.runnableNs - earlier.runnableNs);
   // The start wakes this thread, so it was no later than the tick was due.

@@ -5,13 +5,25 @@ export const PHASE = { waiting: 0, running: 1, ended: 2 };
 
 export type PauseMessage = 'ready' | Pause;
 
-const MAX_PAUSES = 1024;
+export interface PauseThreadData {
+  phase: Int32Array;
+  tickNs: number;
+}
 
 /** Watches a run for pauses from a thread of its own, since a timer cannot tell one from a blocked event loop. */
 export class PauseWatch {
+  /** The latest. */
   readonly pauses: Pause[] = [];
+  readonly #tickNs: number;
+  readonly #maxPauses: number;
   readonly #phase = new Int32Array(new SharedArrayBuffer(4));
   #ended: Promise<void> = Promise.resolve();
+
+  /** A light watch is for an endless run. It wakes less often, so it may miss a pause of about one tick. */
+  constructor(isLight: boolean) {
+    this.#tickNs = isLight ? 100e6 : 20e6;
+    this.#maxPauses = isLight ? 16 : 1024;
+  }
 
   /** If the thread cannot start, the run goes on without it. Call `end` afterwards, whatever happens. */
   prepare(): Promise<void> {
@@ -20,11 +32,11 @@ export class PauseWatch {
         const exit = (): void => [onReady, onEnd].forEach((resolve) => resolve());
         const message = (one: PauseMessage): void => {
           if (one === 'ready') onReady();
-          else if (this.pauses.length < MAX_PAUSES) this.pauses.push(one);
+          else if (this.pauses.push(one) > this.#maxPauses) this.pauses.shift();
         };
         try {
-          // A caller may be waiting for nothing else.
-          startThread('pause-thread', { message, exit }, this.#phase).ref();
+          const data: PauseThreadData = { phase: this.#phase, tickNs: this.#tickNs };
+          startThread('pause-thread', { message, exit }, data);
         } catch {
           exit();
         }

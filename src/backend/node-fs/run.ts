@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import { shortestWarmupNs } from '../../plan/describe-jobs.js';
-import { sumBy } from '../../util/lists.js';
 import type { JobReport, Sample } from '../operations.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { createClock } from './clock.js';
@@ -12,6 +11,7 @@ import { findErrno, type Route } from './system-calls.js';
 /** Grace period after a stop. A job that has not ended by then is left behind. */
 const GRACE_NS = 1e9;
 const MAX_POLL_MS = 50;
+const WATCHED_POLL_MS = 500;
 /** Long enough for the news of a pause to arrive. */
 const TIMEOUT_CONFIRMATION_NS = 30e6;
 
@@ -24,13 +24,16 @@ export class Run {
   // One second in the past, so that no reading is 0.
   readonly #epoch = process.hrtime()[0] - 1;
   readonly #clock = createClock(this.#epoch);
-  readonly #pauseWatch = new PauseWatch();
+  readonly #isWatched: boolean;
+  readonly #pauseWatch: PauseWatch;
   #overdueSinceNs: number | null = null;
   #onChange = (): void => {};
   #giveUpAtNs = Infinity;
   #endedNs = 0;
 
-  constructor(intervalNs: number, ioTimeoutNs: number | null) {
+  constructor(intervalNs: number, ioTimeoutNs: number | null, isWatched: boolean) {
+    this.#isWatched = isWatched;
+    this.#pauseWatch = new PauseWatch(isWatched);
     this.#intervalNs = intervalNs;
     this.#ioTimeoutNs = ioTimeoutNs ?? Infinity;
   }
@@ -76,16 +79,23 @@ export class Run {
     if (!this.#control.started.isSet) return null;
     const nowNs = this.#clock();
     const states = this.#jobs.map(({ state }) => state);
-    const gaugeSum = (gauge: number): number => sumBy(states, ({ gauges }) => gauges[gauge]!);
+    const byJob = (gauge: number): number[] => states.map(({ gauges }) => gauges[gauge]!);
     return {
       elapsedNs: nowNs - this.#control.startNs,
       intervals: this.#jobs.flatMap((job) => job.takeIntervals(isLast)),
       ios: states.map(({ histograms }) => histograms.read.total.count + histograms.write.total.count),
       bytes: states.map(({ histograms }) => histograms.read.total.bytes + histograms.write.total.bytes),
-      warmupIos: gaugeSum(GAUGE.warmupIos),
-      warmupBytes: gaugeSum(GAUGE.warmupBytes),
+      warmupIos: byJob(GAUGE.warmupIos),
+      warmupBytes: byJob(GAUGE.warmupBytes),
       outstandingNs: Math.max(...this.#jobs.map((job) => job.outstanding(nowNs)?.ageNs ?? 0)),
       pauses: [...this.#pauseWatch.pauses],
+      ...(this.#isWatched && {
+        inFlight: this.#jobs.flatMap((job) => {
+          const io = job.outstanding(nowNs);
+          return io ? { series: job.spec.series, op: io.op, ageNs: io.ageNs } : [];
+        }),
+        threads: this.#jobs.filter((job) => job.isAlive).length,
+      }),
     };
   }
 
@@ -103,7 +113,7 @@ export class Run {
 
   async #awaitAll(isDone: (job: Job) => boolean): Promise<void> {
     const pollMs = Math.min(Math.max(this.#ioTimeoutNs / 50e6, 1), MAX_POLL_MS);
-    const poller = setInterval(() => this.#onChange(), pollMs);
+    const poller = setInterval(() => this.#onChange(), this.#isWatched ? WATCHED_POLL_MS : pollMs).unref();
     while (!this.#jobs.every(isDone) && this.#clock() < this.#giveUpAtNs) {
       await new Promise<void>((resolve) => (this.#onChange = resolve));
       if (this.#control.stop.isSet) this.#giveUpAtNs = Math.min(this.#giveUpAtNs, this.#clock() + GRACE_NS);

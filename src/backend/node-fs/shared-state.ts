@@ -96,9 +96,9 @@ export class JobState {
     this.histograms = { read: createHistograms(), write: createHistograms(), sync: createHistograms() };
   }
 
-  openIntervals(series: number): IntervalSummary[] {
+  openIntervals({ series, fineIntervals }: JobSpec): IntervalSummary[] {
     return TIMED_OPS.flatMap((op) => {
-      const summary = this.histograms[op].current.summarize('coarse');
+      const summary = this.histograms[op].current.summarize(fineIntervals ? 'fine' : 'coarse');
       return summary ? { index: this.gauges[GAUGE.interval]!, series, op, summary } : [];
     });
   }

@@ -1,0 +1,18 @@
+import type { CallWatcher } from '../backend/client.js';
+import type { JobReport, Sample } from '../backend/operations.js';
+import type { JobSpec } from '../plan/job-spec.js';
+
+/** Follows jobs that start together. */
+export interface JobsWatcher {
+  onSample(sample: Sample): void;
+  /** `last` has the intervals that were still open. */
+  onEnd(last: Sample | null, reports: readonly JobReport[]): void;
+}
+
+/**
+ * Follows every blocking call and every job of an endless run, setup included. Such a run keeps no timeline, does not
+ * keep the process alive, and leaves a hung job behind only when it is told to stop.
+ */
+export interface RunWatcher extends CallWatcher {
+  watchJobs(jobs: readonly JobSpec[]): JobsWatcher;
+}
