@@ -4,54 +4,31 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { run } from '../../../src/index.ts';
-import { inChild } from '../../support/children.ts';
 import { blocksOf, KiB, MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, needs, program, URING } from '../../support/needs.ts';
 import { expectWithin, NATIVE_ENGINES } from '../../support/results.ts';
+import { groupBy, traceRun } from '../../support/strace.ts';
 
 needs(DISK, URING);
 
-async function trace(workload, calls = 'pread64,pwrite64') {
+async function traceCalls(workload, calls?) {
   const file = scratchFile(MiB);
-  const log = join(scratchDir(), 'log');
-  await inChild(({ iodyno, input }) => iodyno.run(input), {
-    wrap: [
-      'strace',
-      '-f',
-      '-qq',
-      '-s0',
-      '-y',
-      '--seccomp-bpf',
-      '-e',
-      `trace=${calls}`,
-      '-e',
-      'status=successful',
-      '-o',
-      log,
-    ],
-    input: { target: { file, destroyData: true }, workload: { engine: 'sync', ...workload } },
-  });
-  return readFileSync(log, 'utf8')
-    .split('\n')
-    .filter((line) => line.includes(file));
+  const options = { target: { file, destroyData: true }, workload: { engine: 'sync', ...workload } };
+  return (await traceRun(options, file, calls)).calls;
 }
 
-async function traceIos(workload) {
-  return (await trace(workload)).map((line) => {
-    const [, thread, op, size, offset] = /^(\d+) +p(read|write)64\(.*, (\d+), (\d+)\)/.exec(line);
-    return { thread, op, size: Number(size), offset: Number(offset) };
-  });
-}
+const trace = async (workload, calls?) => (await traceCalls(workload, calls)).map(({ line }) => line);
+const traceIos = async (workload) =>
+  (await traceCalls(workload)).map(({ thread, call, size, offset }) => ({
+    thread,
+    op: call.slice(1, -2),
+    size,
+    offset,
+  }));
 
 const traceOffsets = async (workload) => (await traceIos(workload)).map(({ offset }) => offset);
 const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 const steps = (count, step, from = 0) => Array.from({ length: count }, (_, i) => from + i * step);
-
-function groupBy(items, getKey) {
-  const groups = new Map();
-  for (const item of items) groups.set(getKey(item), [...(groups.get(getKey(item)) ?? []), item]);
-  return [...groups.values()];
-}
 
 describe('offsets', () => {
   needs(program('strace'));
