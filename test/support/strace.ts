@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { inChild } from './children.ts';
 import { scratchDir } from './files.ts';
 
-const CALL = /^(\d+) +([\d.]+) (\w+)\(\d+<([^>]*)>(?:.*, (\d+), (\d+)\))?/;
+const CALL = /^(\d+) +([\d.]+) (\w+)\(\w+(?:<([^>]*)>)?(?:.*, (\d+), (\d+)\))?/;
 
 /** Returns the result, and the successful `calls` on paths that start with `under`. */
 export async function traceRun(options, under, calls = 'pread64,pwrite64') {
@@ -18,7 +18,7 @@ export async function traceRun(options, under, calls = 'pread64,pwrite64') {
     .split('\n')
     .flatMap((line) => {
       const [, thread, seconds, call, file, size, offset] = CALL.exec(line) ?? [];
-      if (!file?.startsWith(under)) return [];
+      if (!call || !line.includes(under)) return [];
       return { line, thread, ms: seconds * 1000, call, file, size: Number(size), offset: Number(offset) };
     });
   return { result, calls: traced };

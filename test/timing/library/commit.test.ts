@@ -55,7 +55,8 @@ it.for([
   [{ call: 'fsync', every: 1 }, 5e6 + 20e6],
   [{ call: 'fsync', every: 4 }, 2.5 * 5e6 + 20e6],
   [{ call: 'fsync', every: 'end' }, 4.5 * 5e6 + 20e6],
-  ['O_DSYNC', 5e6 + 20e6],
+  // The write is its own sync.
+  ['O_DSYNC', 5e6],
 ])('under %j, a commit lasts from its write to the end of the sync', { retry: 2 }, async ([sync, meanNs]) => {
   const { value } = await runOnFaultfs({ DELAY_US: 5000, FSYNC_US: 20_000 }, { ...LOG, sync, ios: 8 });
   expect(value.commit.ios).toBe(8);
