@@ -4,6 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { run } from '../../../src/index.ts';
+import { inChild } from '../../support/children.ts';
 import { blocksOf, KiB, MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, needs, program, URING } from '../../support/needs.ts';
 import { expectWithin, NATIVE_ENGINES } from '../../support/results.ts';
