@@ -24,14 +24,21 @@ export async function createContext(handles: Handles, controller: RunController)
   return { controller, targets: new TargetSet(handles, await inspectHost()), openFiles: new Map() };
 }
 
+export const createHandles = (controller: RunController): Handles =>
+  new Handles(controller.stopSignal, controller.ioTimeoutNs);
+
+/** After a timeout the device may be hung, so closing must not be waited for either. */
+export function stopIfHung(controller: RunController, error: unknown): void {
+  if (error instanceof IodynoError && error.code === 'IO_TIMEOUT') controller.stop();
+}
+
 /** Closes every file that `work` opened. */
 export async function withHandles<T>(controller: RunController, work: (handles: Handles) => Promise<T>): Promise<T> {
-  const handles = new Handles(controller.stopSignal, controller.ioTimeoutNs);
+  const handles = createHandles(controller);
   try {
     return await work(handles);
   } catch (error) {
-    // The device may be hung, so closing must not be waited for either.
-    if (error instanceof IodynoError && error.code === 'IO_TIMEOUT') controller.stop();
+    stopIfHung(controller, error);
     throw error;
   } finally {
     await handles.close();

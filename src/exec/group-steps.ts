@@ -105,8 +105,10 @@ async function requireNotTruncated(
   const size = await context.targets.handles.act('sizeOf', { file: file.handle.file }, path);
   const end = settings.offset + settings.size;
   if (size < end) throw truncated(`it holds ${exactSize(size)}, and the region ends at ${exactSize(end)}`);
+  // On a disk, another run may have trimmed meanwhile.
+  if (isTrimmed || file.target.open) return;
   // Some filesystems store zeros as holes, and examining would flush buffered writes.
-  if (isTrimmed || !job!.directions.write || !hasRandomData(job!) || !job!.direct || !before) return;
+  if (!job!.directions.write || !hasRandomData(job!) || !job!.direct || !before) return;
   const { holes } = await examineOpenFile(file, settings, false, context);
   if (holes > before.holes) throw truncated(`it has ${exactSize(holes - before.holes)} of new holes`);
 }

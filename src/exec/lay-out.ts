@@ -35,10 +35,11 @@ async function open(batch: readonly PlannedFile[], context: RunContext): Promise
   const isNew = first.action === 'create' || first.action === 'replace';
   const create = isNew ? fileCreator(targets.handles, target, first.isSynced ?? false) : null;
   let created: NewFile | null = null;
-  for (const file of batch) {
+  for (const [i, file] of batch.entries()) {
     controller.throwIfStopped();
     created = create && (await create());
-    const handle = created?.handle ?? (await targets.openExisting(target, file.writable, file.policy));
+    const handle =
+      created?.handle ?? target.held?.[i] ?? (await targets.openExisting(target, file.writable, file.policy));
     if (file.direct && handle.facts.direct === false) throw noDirectIo(path, info.filesystem?.type);
     openFiles.set(file, { handle, target: { ...target, info: { ...info, sizeBytes: file.size } } });
   }

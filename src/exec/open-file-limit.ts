@@ -19,7 +19,7 @@ export function requireDescriptors({ files, prepare, rounds }: Schedule, { syste
   const steps = [...rounds, ...prepare.map((step) => [step])];
   if (limit === null || steps.flat().every((workload) => workload.files.length <= 1)) return;
   const forJobs = Math.max(...steps.map((step) => sumBy(step, countJobDescriptors)));
-  const needed = files.length + forJobs + SPARE_DESCRIPTORS;
+  const needed = files.filter(({ target }) => !target.open).length + forJobs + SPARE_DESCRIPTORS;
   const inUse = countOpenFiles();
   if (inUse + needed <= limit) return;
   throw createError(

@@ -1,6 +1,7 @@
 import { buildResult } from '../analysis/build.js';
 import { diagnoseGroup } from '../analysis/diagnostics/diagnose.js';
 import { firstError } from '../analysis/run-record.js';
+import type { Handle } from '../backend/operations.js';
 import { isRefusal, withResult } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
 import type { Result } from '../model/result.js';
@@ -14,6 +15,7 @@ import { yieldToEventLoop } from '../util/event-loop.js';
 import { compileRound } from '../workload/compile-plan.js';
 import { type ResolvedWorkload, Schedule } from '../workload/schedule.js';
 import { resolveSettings } from '../workload/settings.js';
+import type { TargetRequest } from '../workload/target.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { createContext, type RunContext } from './context.js';
 import { execute } from './execute.js';
@@ -35,15 +37,20 @@ export class Session implements ExecutorSession {
     this.#context = context;
   }
 
-  /** Resolves the targets and makes every refusal that can be foreseen. It writes nothing. `rounds` is all that will run. */
+  /**
+   * Resolves the targets and makes every refusal that can be foreseen. It writes nothing. `rounds` is all that will run.
+   * `disk` is a target whose files are open already.
+   */
   static async plan(
     rounds: readonly WorkloadRequest[][],
     prepare: readonly WorkloadRequest[],
     handles: Handles,
     controller: RunController,
+    disk?: { request: TargetRequest; target: ResolvedTarget },
   ): Promise<Session> {
     const context = await createContext(handles, controller);
     const { targets } = context;
+    if (disk) targets.adopt(disk.request, disk.target);
     await targets.resolveWorkloads(rounds.flat(), prepare);
     await yieldToEventLoop();
     const schedule = new Schedule(rounds, prepare, (target) => targets.get(target), targets.host);
@@ -77,6 +84,11 @@ export class Session implements ExecutorSession {
   async measure(requests: readonly WorkloadRequest[]): Promise<Result> {
     await this.ready();
     return this.#run('measure', (machine) => this.schedule.round(requests, machine));
+  }
+
+  /** One for each of the schedule's files, once they are laid out. */
+  listHandles(): Handle[] {
+    return this.schedule.files.map((file) => this.#context.openFiles.get(file)!.handle);
   }
 
   /** Lays out some of the schedule's files, and runs nothing on them. */

@@ -17,6 +17,8 @@ export interface TargetFacts {
   path: string;
   /** Null if it does not exist yet. `isShaped` is from kept scratch's trailer. */
   existing: { size: number; holes: number; unwritten: number; shared: number; isShaped?: boolean } | null;
+  /** A disk's files, which are open and laid out, and which all workloads share. `size` is that of each. */
+  open?: { count: number; size: number };
   /** Null for a device, and where the free space is unknown. */
   space: { key: string; freeBytes: number; capacityBytes: number } | null;
 }

@@ -51,7 +51,7 @@ export function fileRegion({ offset, size, files = 1 }: Pick<Settings, 'offset' 
 
 const SHRINK_REGION = [action`lower ${option('size')}`, action`lower ${option('offset')}`];
 
-function toBytes(amount: Amount, key: string, whole: number | undefined): number {
+export function toBytes(amount: Amount, key: string, whole: number | undefined): number {
   if (typeof amount === 'number') return amount;
   if (whole === undefined) throw invalid(key, `${amount.percent}%`, 'Give it in bytes: this target has no size yet');
   // A multiple of 4 KiB is aligned for every sector size.

@@ -22,6 +22,8 @@ export interface ResolvedTarget extends TargetFacts {
   uncertainty?: 'parent' | 'link';
   /** Where a file would be created. */
   directory: Handle | null;
+  /** With `open`: the files themselves. They belong to the disk, and a run must not close them. */
+  held?: readonly Handle[];
 }
 
 const KIND_NAMES = { dir: 'a directory', file: 'a regular file', device: 'a block device', other: 'a special file' };

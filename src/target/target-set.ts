@@ -77,6 +77,11 @@ export class TargetSet {
     }
   }
 
+  /** For a target that an earlier look-up has pinned. */
+  adopt(request: TargetRequest, target: ResolvedTarget): void {
+    this.#byRequest.set(JSON.stringify(request), target);
+  }
+
   get(request: TargetRequest): ResolvedTarget {
     const target = this.#byRequest.get(JSON.stringify(request));
     if (!target) throw new Error(`iodyno has a bug: ${request.path} was never resolved`);

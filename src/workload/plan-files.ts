@@ -23,11 +23,12 @@ export interface FileSet {
 const LAYOUTS: readonly Layout[] = ['written', 'allocated', 'none'];
 
 function chooseAction(
-  { role, existing }: TargetFacts,
+  { role, existing, open }: TargetFacts,
   size: number,
   layout: Layout,
   isShaped: boolean,
 ): PlannedFile['action'] {
+  if (open) return 'use';
   if (!existing) return 'create';
   if (role !== 'kept') return size > existing.size ? 'extend' : 'use';
   const isLaidOut = layout === 'none' || existing.holes + (layout === 'written' ? existing.unwritten : 0) === 0;
@@ -45,7 +46,7 @@ export function planFiles(
   const isShaped = users.some(({ data }) => data !== null && data !== 'random');
   const action = chooseAction(target, needed, contents, isShaped);
   const before = action === 'create' || action === 'replace' ? null : target.existing;
-  const layoutFrom = before?.size ?? 0;
+  const layoutFrom = target.open?.size ?? before?.size ?? 0;
   const size = Math.max(needed, layoutFrom);
   const reserved = contents === 'none' ? 0 : size - layoutFrom;
   const holes = (before ? before.holes + before.shared : 0) + (size - layoutFrom - reserved);
@@ -66,7 +67,8 @@ export function planFiles(
     layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true, batch: first },
     layoutFrom,
     isShaped,
-    newBytes: reserved + Math.min(holes, filled) - freed,
+    // A disk's space was counted in full when it was opened.
+    newBytes: target.open ? 0 : reserved + Math.min(holes, filled) - freed,
   };
   return Array.from({ length: count }, () => ({ ...file }));
 }

@@ -126,12 +126,12 @@ export class Schedule {
     return target;
   }
 
-  /** Each workload of a round gets its own scratch. `countUser` counts those of the round that need the same kind. */
+  /** Except on a disk, each workload of a round gets its own scratch. `countUser` counts those that need the same kind. */
   #findSet(target: TargetFacts, request: WorkloadRequest, countUser: (kind: string) => number = () => 1): FileSet {
-    const count = countFiles(request);
+    const count = target.open?.count ?? countFiles(request);
     const isAppended = request.append === true;
     const kind = JSON.stringify([target.key, count, isAppended]);
-    const key = `${kind} ${target.role === 'scratch' ? countUser(kind) : 1}`;
+    const key = target.open ? 'disk' : `${kind} ${target.role === 'scratch' ? countUser(kind) : 1}`;
     if (!this.#sets.has(key))
       this.#sets.set(key, { target, first: sumBy(this.#sets.values(), (set) => set.count), count, isAppended });
     return this.#sets.get(key)!;

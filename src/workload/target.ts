@@ -12,6 +12,8 @@ export interface TargetRequest {
   expects: 'any' | 'dir' | 'file' | 'device';
   keep: string | null;
   destroyData: boolean;
+  /** It stands for a disk's open files, and is not looked up again. */
+  isOpen?: true;
 }
 
 /** The library's policy: nothing that exists is written without destroyData, and nothing in use is written at all. */
