@@ -1,8 +1,9 @@
 // Flags only turn text into the values that the library takes. The library validates them, so both give one message.
 import { type Command, Option } from 'commander';
-import { invalid, isRecord } from '../input/readers.js';
+import { invalid } from '../input/readers.js';
 import { parseCpuList } from '../os/linux/kernel-files.js';
-import { type FlagSyntax, listRows, type OptionTable } from '../workload/option-row.js';
+import { withValueAt } from '../util/nested.js';
+import { type FlagSyntax, listRows, type OptionRow, type OptionTable } from '../workload/option-row.js';
 import { WORKLOAD_OPTIONS } from '../workload/options.js';
 import { CONTROL_OPTIONS } from '../workload/run-options.js';
 
@@ -67,14 +68,17 @@ function jsonOr(parse: Parser): Parser {
   };
 }
 
-function listFlags(table: OptionTable): Flag[] {
+/** Reads the text of a row's flag. */
+export const rowParser = ({ fields, syntax }: OptionRow): Parser =>
+  fields ? jsonOr(parserFor(syntax)) : parserFor(syntax);
+
+export function listFlags(table: OptionTable): Flag[] {
   return listRows(table).flatMap(([key, row]): Flag[] => {
     if (!row.flag) return [];
     const showsDefault = row.flag.includes('<') && ['number', 'string'].includes(typeof row.default);
     const help = showsDefault ? `${row.help} (${row.default as number | string})` : row.help!;
-    const read = row.fields ? jsonOr(parserFor(row.syntax)) : parserFor(row.syntax);
     return [
-      { usage: row.flag, key, help, read, alias: row.hasFioAlias && row.fio },
+      { usage: row.flag, key, help, read: rowParser(row), alias: row.hasFioAlias && row.fio },
       ...(row.shorthands ?? []).map((one) => ({ usage: one.flag, key, help: one.help, read: parserFor(one.syntax) })),
     ];
   });
@@ -111,14 +115,12 @@ export function applyFlags(
   flags: readonly Flag[],
   base: Record<string, unknown> = {},
 ): Record<string, unknown> {
-  const values = { ...base };
+  let values = { ...base };
   for (const { usage, key, read } of flags) {
     const given: unknown = command.getOptionValue(new Option(usage).attributeName());
     if (given === undefined) continue;
     const value = read && typeof given === 'string' ? read(given) : given;
-    const [outer = key, inner] = key.split('.');
-    const before = values[outer];
-    values[outer] = inner ? { ...(isRecord(before) ? before : {}), [inner]: value } : value;
+    values = withValueAt(values, key, value);
   }
   return values;
 }

@@ -1,9 +1,11 @@
 // Builds the test case of some block workloads.
+import { IodynoError } from '../model/errors.js';
+import { requireEnd } from '../workload/endless.js';
 import { resolveWorkloads } from '../workload/run-options.js';
 import { resolveBlockSize } from '../workload/settings.js';
 import type { TargetRequest } from '../workload/target.js';
 import type { WorkloadRequest } from '../workload/workload.js';
-import { formatTestId, type Shape, formatTestTitle } from '../analysis/scorecard/parameters.js';
+import { formatTestId, type Shape, formatTestTitle, formatVariant } from '../analysis/scorecard/parameters.js';
 import type { BlockTestCase } from './experiment.js';
 
 export interface BlockTestOptions extends Partial<Omit<BlockTestCase, 'title'>> {
@@ -18,13 +20,29 @@ export function requestShape(request: WorkloadRequest): Shape {
   return { pattern, blockSize: resolveBlockSize(request), queueDepth, jobs };
 }
 
-/** The default id is the first workload's shape, followed by `parameters`. */
+/** The start of a test's id, such as `write-8192-q1-j1+randread-4096-q8-j1`. */
+export const formatShapesId = (requests: readonly WorkloadRequest[]): string =>
+  requests.map((request) => formatTestId(requestShape(request))).join('+');
+
+/** A generator or a stream is used up by the first run. */
+function requireRepeatable({ trace }: WorkloadRequest): void {
+  if (!trace || !['next', 'pipe', 'getReader'].some((method) => method in trace)) return;
+  throw new IodynoError(
+    'INVALID_OPTION',
+    'The trace can be read only once, and every run needs all of it',
+    'Give an array, a file, or an object that makes a new generator each time: { [Symbol.iterator]: generate }',
+  );
+}
+
+/** The default id is the workloads' shapes, followed by `parameters`. */
 export function buildBlockTest(options: BlockTestOptions, target: TargetRequest | null): BlockTestCase {
   const { repeat, parameters = {}, wholePasses = false, tracked = false } = options;
   const resolved = resolveWorkloads(options.requests, target);
   const shapes = resolved.map(requestShape);
-  const id = options.id ?? formatTestId(shapes[0]!, parameters);
+  const id = options.id ?? formatShapesId(resolved) + formatVariant(parameters);
   const title = options.title ?? shapes.map(formatTestTitle).join(' with ');
+  requireEnd(resolved, 'workload', `the test '${title}'`);
+  resolved.forEach(requireRepeatable);
   const requests = resolved.map((request) => ({ ...request, name: (resolved.length > 1 && request.name) || title }));
   return { id, title, parameters, repeat, requests, wholePasses, tracked };
 }
@@ -33,6 +51,9 @@ export function buildBlockTest(options: BlockTestOptions, target: TargetRequest 
 export function requestedRunNs({ requests }: BlockTestCase): number {
   const foreground = requests.filter(({ background }) => !background);
   return Math.max(
-    ...foreground.map(({ warmup, duration }) => warmup + (typeof duration === 'number' ? duration : Infinity)),
+    ...foreground.map(
+      ({ startAfter, warmup, duration }) =>
+        (startAfter ?? 0) + warmup + (typeof duration === 'number' ? duration : Infinity),
+    ),
   );
 }

@@ -33,7 +33,7 @@ export function buildEngineComparison(options: ReturnType<typeof readEngineCompa
     );
   requireRunsWithinLimit(engines.length * queueDepths.length * repeat);
   const base = readWorkload(workload, '');
-  const duration = base.duration ?? (base.bytes === null && base.ios === null ? DEFAULT_RUN_NS : null);
+  const duration = base.duration ?? (base.bytes === null && base.ios === null && !base.trace ? DEFAULT_RUN_NS : null);
   const tests = queueDepths.flatMap((depth) =>
     engines.map((engine): InterleavedTest => {
       // A synchronous engine has one I/O in flight per thread, so it gets its depth from threads.

@@ -112,7 +112,7 @@ export interface Experiment {
   } | null;
   /** Findings about every test. They are listed first. */
   readonly caveats: readonly Pick<Finding, 'code' | 'message'>[];
-  /** A pure function that computes the findings of this kind of experiment. They are listed last. */
+  /** A pure function that computes the findings of this kind of experiment from all rows. They are listed last. */
   readonly conclude: (tests: readonly ScorecardTest[]) => Finding[];
 }
 

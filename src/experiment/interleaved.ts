@@ -5,9 +5,11 @@ import { RUN_KEYS } from '../workload/run-options.js';
 import { type BlockTestOptions, buildBlockTest } from './block-test.js';
 import { type BlockTestGroup, type Experiment, RUN_ONCE } from './experiment.js';
 
+export const defaultPattern = ({ trace }: Record<string, unknown>): string => (trace ? 'replay' : 'randread');
+
 /** Validated later, once each test's own values have been applied to it. */
 const baseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
-  if (isRecord(value)) return { ...value, pattern: value.pattern ?? 'randread' };
+  if (isRecord(value)) return { ...value, pattern: value.pattern ?? defaultPattern(value) };
   throw invalid(key, value, 'Give one workload, as an object');
 };
 
@@ -16,24 +18,24 @@ export const INTERLEAVED_KEYS = { ...RUN_KEYS, workload: baseWorkload, label: op
 export type InterleavedTest = Omit<BlockTestOptions, 'repeat'>;
 
 export function buildInterleaved(
-  options: Read<typeof INTERLEAVED_KEYS> & { repeat: number },
+  options: Omit<Read<typeof INTERLEAVED_KEYS>, 'workload'> & { repeat: number },
   tests: readonly InterleavedTest[],
   { skipOn, conclude }: Pick<BlockTestGroup, 'skipOn'> & Pick<Experiment, 'conclude'>,
 ): Experiment {
   const { target, label, prepare } = options;
-  const first = tests[0]!.requests[0]!;
+  const { requests } = tests[0]!;
   const repeat = { ...RUN_ONCE, runs: options.repeat, repeatsAreOptional: true };
   const group: BlockTestGroup = {
     kind: 'block',
     tests: tests.map((test) => buildBlockTest({ ...test, repeat }, target)),
     prepare,
     freshFile: false,
-    shuffleSeed: first.seed ?? randomSeed(),
+    shuffleSeed: requests.find(({ seed }) => seed !== null)?.seed ?? randomSeed(),
     steadyState: null,
     skipOn,
   };
   return {
-    label: label ?? (target ?? first.target)?.path ?? 'no target',
+    label: label ?? (target ?? requests[0]!.target)?.path ?? 'no target',
     suite: null,
     groups: [group],
     intervalNs: options.interval,

@@ -6,21 +6,23 @@ import { listBlockSizes } from '../plan/region.js';
 import { list, plural } from '../util/format.js';
 import { groupBy, sumBy } from '../util/lists.js';
 import { effectiveDepth } from '../workload/compile-jobs.js';
+import { valueAt } from '../workload/option-row.js';
 import { directionShares, type WorkloadRequest } from '../workload/workload.js';
 
 const MAX_NAMED = 4;
 
 export interface PlannedTest {
   title: string;
-  request: Readonly<WorkloadRequest>;
-  settings: Settings;
+  requests: readonly Readonly<WorkloadRequest>[];
+  /** One for each request. */
+  settings: readonly Settings[];
 }
 
 /** With one block size, bytes are I/Os, and only the lower of two limits has an effect. */
 function bindingLimits(settings: Settings): Partial<Record<keyof Settings, unknown>> {
   const { ios, bytes, rate } = settings;
   const [only, second] = listBlockSizes(settings);
-  if (second) return {};
+  if (second || settings.reads || settings.writes) return {};
   return {
     bytes: null,
     ios: Math.min(ios ?? Infinity, Math.ceil((bytes ?? Infinity) / only!.size)),
@@ -38,16 +40,23 @@ function effectiveTuning(settings: Settings): unknown {
   };
 }
 
-/** Equal for two tests that issue the same I/O. The keys that a pattern ignores are null in `settings` already. */
-function describeWork({ request, settings }: PlannedTest): Partial<Record<keyof Settings | 'target', unknown>> {
-  const { engine, jobs, cpus, data, distribution, rate } = settings;
+/** Equal for two workloads that issue the same I/O. The keys that a pattern ignores are null in `settings` already. */
+function describeWork(
+  request: WorkloadRequest,
+  settings: Settings,
+  traces: readonly unknown[],
+): Record<string, unknown> {
+  const { engine, jobs, cpus, data, distribution, rate, reads, writes } = settings;
+  const { files = 1, fileDistribution = 'round-robin', append = false, startAfterNs = 0, burst, ...others } = settings;
   const shares = directionShares(settings);
   const blocks = listBlockSizes(settings);
   const totalWeight = sumBy(blocks, ({ weight }) => weight);
-  const isSeeded = distribution !== null || shares.write > 0 || blocks.length > 1 || rate?.arrival === 'poisson';
+  const isPoisson = [rate, reads?.rate, writes?.rate].some((one) => one?.arrival === 'poisson');
+  const drawsFiles = files > 1 && fileDistribution !== 'round-robin' && fileDistribution !== 'sequential';
+  const isSeeded = distribution !== null || shares.write > 0 || blocks.length > 1 || isPoisson || drawsFiles;
   const isPlainData = typeof data === 'object' && data?.compressPercent === 0 && data.dedupePercent === 0;
   return {
-    ...settings,
+    ...others,
     ...bindingLimits(settings),
     target: doesIo(engine) && request.target,
     // A mix of 100% reads is a read pattern. `distribution` tells random from sequential.
@@ -62,13 +71,23 @@ function describeWork({ request, settings }: PlannedTest): Partial<Record<keyof 
     seed: isSeeded && request.seed,
     cpus: cpus?.slice(0, jobs),
     tuning: effectiveTuning(settings),
+    files,
+    fileDistribution: files > (append ? jobs : 1) && fileDistribution,
+    append,
+    startAfterNs,
+    burst: burst && burst.offNs > 0 ? burst : null,
+    trace: valueAt(request, 'trace.file') ?? traces.indexOf(request.trace),
   };
 }
 
 /** Returns a warning for each test that does the same work as another. */
 export function warnOfSameWork<Test extends PlannedTest>(tests: readonly Test[]): Map<Test, Diagnostic> {
   const warnings = new Map<Test, Diagnostic>();
-  for (const alike of groupBy(tests, describeWork).filter(({ length }) => length > 1)) {
+  // A trace in memory is compared by identity, since it can be long.
+  const traces = [...new Set(tests.flatMap(({ requests }) => requests.map(({ trace }) => trace)))];
+  const describe = ({ requests, settings }: Test): unknown =>
+    requests.map((request, i) => describeWork(request, settings[i]!, traces));
+  for (const alike of groupBy(tests, describe).filter(({ length }) => length > 1)) {
     const titles = alike.map(({ title }) => `'${title}'`);
     const named = titles.length > MAX_NAMED ? [titles[0]!, plural(titles.length - 1, 'other test')] : titles;
     const message = spellExplanation({

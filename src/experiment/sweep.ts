@@ -1,7 +1,10 @@
 // Builds the experiment of a sweep: one test for each combination of the varied values.
 import { createError, IodynoError } from '../model/errors.js';
-import { action, anyOf, option } from '../model/remedy.js';
-import { count, plural, size, time } from '../util/format.js';
+import { LIMITS } from '../model/limits.js';
+import { action, anyOf, option, optionName } from '../model/remedy.js';
+import { list } from '../util/format.js';
+import { createCounter } from '../util/lists.js';
+import { withValueAt } from '../util/nested.js';
 import { isSynchronous } from '../plan/engines.js';
 import {
   integer,
@@ -17,11 +20,19 @@ import {
 import { duration } from '../input/units.js';
 import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
 import { findBestWithinP99, findKnees } from '../analysis/findings/depth.js';
-import { flattenParameters, ID_KEYS, type TestParameters } from '../analysis/scorecard/parameters.js';
+import { findBestOfListWithinP99, findKneesOfList } from '../analysis/findings/list-sweep.js';
+import { formatVariant, ID_KEYS } from '../analysis/scorecard/parameters.js';
+import { formatShapesId } from './block-test.js';
 import { type Experiment, MAX_RUNS, requireRunsWithinLimit } from './experiment.js';
 import { buildInterleaved, INTERLEAVED_KEYS, type InterleavedTest } from './interleaved.js';
+import { type AxisKey, cannotVary, listWorkloadNames, type OptionNames, resolveAxisKey } from './sweep-keys.js';
+import { describeVariedValue } from './sweep-values.js';
 
-type Axis = readonly [key: string, values: readonly unknown[]];
+type GivenWorkload = Record<string, unknown>;
+
+interface Axis extends Omit<AxisKey, 'typed'> {
+  values: readonly unknown[];
+}
 
 const DEFAULT_DEPTHS = [1, 2, 4, 8, 16, 32, 64, 128];
 
@@ -29,100 +40,162 @@ const DEFAULT_DEPTHS = [1, 2, 4, 8, 16, 32, 64, 128];
 const FIXED_KEYS: Readonly<Record<string, string>> = {
   layout: 'The file is laid out once: run a sweep for each layout',
   name: 'A name changes no measurement: drop it',
-  background: 'A sweep runs one workload at a time: drop it',
+  background: 'It decides when a run ends: set it in the workload',
 };
 
-const readAxes: Reader<Axis[]> = (value = {}, key) => {
+const outerKey = (key: string): string => key.split('.')[0]!;
+
+/** The keys inside an option are validated with the workload. */
+const LIBRARY_KEYS: OptionNames = {
+  find: (typed) => ((WORKLOAD_KEYS as string[]).includes(outerKey(typed)) ? typed : undefined),
+  suggest(typed) {
+    const outer = outerKey(typed);
+    return Object.hasOwn(FIO_NAMES, outer) ? `Did you mean '${FIO_NAMES[outer]}'?` : suggest(outer, WORKLOAD_KEYS);
+  },
+};
+
+const defined: Reader<unknown> = (value, key) => {
+  if (value === undefined) throw invalid(key, value, 'Give a value');
+  return value;
+};
+
+const readVary: Reader<[text: string, values: unknown[]][]> = (value = {}, key) => {
   if (!isRecord(value)) throw invalid(key, value, 'Give an object of lists, such as { queueDepth: [1, 4, 32] }');
-  return Object.entries(value).map(([name, values]) => {
-    const [outer = '', ...inner] = name.split('.');
-    const refuse = (remedy: string): never => {
-      throw new IodynoError('INVALID_OPTION', `${showValue(name)} cannot be varied`, remedy);
-    };
-    if (Object.hasOwn(FIXED_KEYS, outer)) refuse(FIXED_KEYS[outer]!);
-    if (Object.hasOwn(FIO_NAMES, outer)) refuse(`Did you mean '${FIO_NAMES[outer]}'?`);
-    if (!(WORKLOAD_KEYS as string[]).includes(outer) || inner.length > 1) refuse(suggest(outer, WORKLOAD_KEYS));
-    const defined: Reader<unknown> = (one, at) => {
-      if (one === undefined) throw invalid(at, one, 'Give a value');
-      return one;
-    };
-    return [name, listOf(defined, MAX_RUNS)(values, `${key}.${name}`)];
-  });
+  return Object.entries(value).map(([text, values]) => [text, listOf(defined, MAX_RUNS)(values, `${key}.${text}`)]);
+};
+
+const readBaseWorkloads: Reader<GivenWorkload[]> = (value, key) =>
+  Array.isArray(value)
+    ? listOf(INTERLEAVED_KEYS.workload, LIMITS.jobs)(value, key)
+    : [INTERLEAVED_KEYS.workload(value, key)];
+
+/** One limit for every workload, or a limit for each one that is named. */
+const readMaxP99: Reader<number | Map<string, number>> = (value, key) => {
+  if (!isRecord(value) || Object.keys(value).length === 0) return duration(1)(value, key);
+  return new Map(Object.entries(value).map(([name, limit]) => [name, duration(1)(limit, `${key}.${name}`)]));
 };
 
 export const readSweepOptions = record({
   ...INTERLEAVED_KEYS,
-  vary: readAxes,
+  workload: readBaseWorkloads,
+  vary: readVary,
   repeat: optional(integer(1, MAX_RUNS), 3),
-  maxP99: optional(duration(1), null),
+  maxP99: optional(readMaxP99, null),
 });
 
-function withValue(workload: Record<string, unknown>, key: string, value: unknown): Record<string, unknown> {
-  const [outer = key, inner] = key.split('.');
-  const before = workload[outer];
-  return { ...workload, [outer]: inner ? { ...(isRecord(before) ? before : {}), [inner]: value } : value };
-}
-
-/** Taken from the parsed workload, so that `4k` and `4096` are the same value. */
-function parameterValue(request: WorkloadRequest, key: string): TestParameters[string] {
-  const [outer, inner] = key.split('.') as [keyof WorkloadRequest, string?];
-  const whole: unknown = outer === 'target' ? request.target?.path : request[outer];
-  const value = inner && isRecord(whole) ? whole[inner] : whole;
-  if (outer === 'duration' || outer === 'warmup') return `${Number(value) / 1e9}s`;
-  if (typeof value !== 'object' || value === null) return value as TestParameters[string];
-  if (Array.isArray(value)) return value.map((one) => (isRecord(one) ? Object.values(one).join('/') : one)).join(':');
-  if ('percent' in value) return `${String(value.percent)}%`;
-  const parts = Object.entries(flattenParameters({ ...value }));
-  return parts.map(([name, part]) => (outer === 'sync' ? part : `${name}:${part}`)).join(':');
-}
-
-function formatParameter(key: string, value: TestParameters[string]): string {
-  if (key === 'pattern' || key === 'engine' || key === 'target') return String(value);
-  if (key === 'queueDepth') return `depth ${count(Number(value))}`;
-  if (key === 'jobs') return plural(Number(value), 'job');
-  if (key === 'direct') return value ? 'O_DIRECT' : 'buffered';
-  if (key === 'duration') return `for ${time(Number.parseFloat(String(value)) * 1e9)}`;
-  const amount =
-    typeof value === 'number' && ['blockSize', 'size', 'offset', 'bytes'].includes(key) ? size(value) : value;
-  return key === 'blockSize' ? String(amount) : `${key} ${amount}`;
-}
-
-function crossAxes(base: Record<string, unknown>, axes: readonly Axis[]): InterleavedTest[] {
-  const workloads = axes.reduce(
-    (crossed, [key, values]) => crossed.flatMap((workload) => values.map((value) => withValue(workload, key, value))),
-    [base],
-  );
-  const seen = new Set<string>();
-  return workloads.map((workload) => {
-    const request = readWorkload(workload, '');
-    const values = axes.map(([key]) => [key, parameterValue(request, key)] as const);
-    const title = [request.name, ...values.map(([key, value]) => formatParameter(key, value))]
-      .filter(Boolean)
-      .join(', ');
-    if (seen.has(JSON.stringify(values)))
-      throw createError(
-        'INVALID_OPTION',
-        `The combination '${title}' is given twice`,
-        anyOf(action`give each value once, and raise ${option('repeat')}`),
-      );
-    seen.add(JSON.stringify(values));
-    const parameters = Object.fromEntries(values.filter(([key]) => !ID_KEYS.includes(key)));
-    return { title: title || null, requests: [request], parameters };
-  });
-}
+type ParsedSweepOptions = ReturnType<typeof readSweepOptions>;
 
 /** A synchronous engine gets its depth from threads. */
-function depthAxis(workload: Record<string, unknown>): Axis {
-  const { engine } = readWorkload(workload, '');
-  return [isSynchronous(engine) ? 'jobs' : 'queueDepth', DEFAULT_DEPTHS];
+function depthAxis(workloads: readonly GivenWorkload[]): Axis {
+  if (workloads.length > 1)
+    throw createError(
+      'INVALID_OPTION',
+      `With several workloads, ${optionName('maxP99')} needs values to try`,
+      anyOf(action`give ${option('vary')} a key such as '${listWorkloadNames(workloads)[0]!}.queueDepth'`),
+    );
+  const { engine } = readWorkload(workloads[0], '');
+  return { workload: 0, key: isSynchronous(engine) ? 'jobs' : 'queueDepth', values: DEFAULT_DEPTHS };
 }
 
-export function buildSweep(options: ReturnType<typeof readSweepOptions>): Experiment {
-  const { workload, vary, repeat, maxP99 } = options;
-  const axes = vary.length === 0 && maxP99 !== null ? [depthAxis(workload)] : vary;
-  requireRunsWithinLimit(axes.reduce((runs, [, values]) => runs * values.length, repeat));
-  return buildInterleaved(options, crossAxes(workload, axes), {
-    skipOn: 'none',
-    conclude: (tests) => [...findKnees(tests), ...(maxP99 === null ? [] : findBestWithinP99(tests, maxP99))],
+function resolveAxes({ workload: workloads, vary, maxP99 }: ParsedSweepOptions): Axis[] {
+  if (vary.length === 0 && maxP99 !== null) return [depthAxis(workloads)];
+  const texts = new Map<string, string>();
+  return vary.map(([text, values]) => {
+    const { workload, key } = resolveAxisKey(text, listWorkloadNames(workloads), LIBRARY_KEYS);
+    if (Object.hasOwn(FIXED_KEYS, outerKey(key))) throw cannotVary(text, FIXED_KEYS[outerKey(key)]!);
+    const path = `${workload}.${key}.`;
+    // The later key would replace the values of the earlier one.
+    const [, replaced] = [...texts].find(([earlier]) => earlier.startsWith(path)) ?? [];
+    if (replaced !== undefined)
+      throw new IodynoError(
+        'INVALID_OPTION',
+        `The varied keys ${showValue(replaced)} and ${showValue(text)} set the same option`,
+        'Drop one of them',
+      );
+    texts.set(path, text);
+    return { workload, key, values };
   });
+}
+
+/** Each workload's limit, by its index. Null for one that has none. */
+function resolveP99Limits(maxP99: number | Map<string, number>, names: readonly string[]): (number | null)[] {
+  if (typeof maxP99 === 'number') return names.map(() => maxP99);
+  for (const name of maxP99.keys())
+    if (!names.includes(name))
+      throw invalid(`A workload of ${optionName('maxP99')}`, name, `Give ${list([...new Set(names)], 'or')}`);
+  return names.map((name) => maxP99.get(name) ?? null);
+}
+
+/** The names that results and titles show. Repeats are numbered, as in a run. */
+function withUniqueNames(requests: readonly WorkloadRequest[]): WorkloadRequest[] {
+  const countName = createCounter();
+  return requests.map((request) => {
+    const name = request.name ?? request.pattern;
+    const nth = countName(name);
+    return { ...request, name: nth > 1 ? `${name} ${nth}` : name };
+  });
+}
+
+/** `positions` has the index of each axis's value. */
+function buildTest(
+  base: readonly GivenWorkload[],
+  axes: readonly Axis[],
+  positions: readonly number[],
+): InterleavedTest {
+  const isList = base.length > 1;
+  const workloads = [...base];
+  for (const [i, { workload, key, values }] of axes.entries())
+    workloads[workload] = withValueAt(workloads[workload], key, values[positions[i]!]);
+  const parsed = workloads.map((workload, i) => readWorkload(workload, isList ? `workload[${i}]` : ''));
+  const requests = isList ? withUniqueNames(parsed) : parsed;
+  const varied = axes.map(({ workload, key }, i) => ({
+    workload,
+    key,
+    ...describeVariedValue(requests[workload]!, key, positions[i]!),
+  }));
+  // As in a suite, the parameters of several workloads start with the workload's number, from 1.
+  const parameters = Object.fromEntries(
+    varied
+      .filter(({ key }) => !ID_KEYS.includes(key))
+      .map(({ workload, key, parameter }) => [isList ? `${workload + 1}.${key}` : key, parameter]),
+  );
+  const titles = isList
+    ? varied.map(({ workload, title }) => `${requests[workload]!.name} ${title}`)
+    : [requests[0]!.name, ...varied.map(({ title }) => title)];
+  const title = titles.filter(Boolean).join(', ') || (isList ? list(requests.map(({ name }) => name!)) : null);
+  return { id: formatShapesId(requests) + formatVariant(parameters), title, requests, parameters };
+}
+
+function crossAxes(base: readonly GivenWorkload[], axes: readonly Axis[]): InterleavedTest[] {
+  const combinations = axes.reduce<number[][]>(
+    (crossed, { values }) => crossed.flatMap((positions) => values.map((_, i) => [...positions, i])),
+    [[]],
+  );
+  const ids = new Set<string | undefined>();
+  return combinations.map((positions) => {
+    const test = buildTest(base, axes, positions);
+    if (ids.has(test.id))
+      throw createError(
+        'INVALID_OPTION',
+        `The combination '${test.title}' is given twice`,
+        anyOf(action`give each value once, and raise ${option('repeat')}`),
+      );
+    ids.add(test.id);
+    return test;
+  });
+}
+
+function chooseFindings({ workload, maxP99 }: ParsedSweepOptions, axes: readonly Axis[]): Experiment['conclude'] {
+  const limits = maxP99 === null ? null : resolveP99Limits(maxP99, listWorkloadNames(workload));
+  if (workload.length === 1)
+    return (tests) => [...findKnees(tests), ...(limits ? findBestWithinP99(tests, limits[0]!) : [])];
+  const varied = [...new Set(axes.map((axis) => axis.workload))];
+  return (tests) => [...findKneesOfList(tests), ...(limits ? findBestOfListWithinP99(tests, varied, limits) : [])];
+}
+
+export function buildSweep(options: ParsedSweepOptions): Experiment {
+  const axes = resolveAxes(options);
+  requireRunsWithinLimit(axes.reduce((runs, { values }) => runs * values.length, options.repeat));
+  const tests = crossAxes(options.workload, axes);
+  return buildInterleaved(options, tests, { skipOn: 'none', conclude: chooseFindings(options, axes) });
 }

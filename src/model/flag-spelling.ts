@@ -1,4 +1,5 @@
 // How the `iodyno` command writes options. It is not in cli/, since a cluster's workers write them too.
+import { withValueAt } from '../util/nested.js';
 import { shellQuote } from '../util/shell.js';
 import type { CommandLine, OptionRef, Spelling } from './remedy.js';
 
@@ -30,7 +31,8 @@ function spellFlag(table: CommandLine['flags'], { option, value }: OptionRef): s
 /** The flag that gave the value at `path`, such as `workload.rate.iops`, or the value that holds it. */
 function findGivenFlag({ flags, given }: CommandLine, path: string): string | null {
   const key = path.replace(OUTER_KEY, '');
-  const [outer = ''] = key.split(/[.[]/);
+  const holders = [...key.matchAll(/[.[]/g)].map(({ index }) => key.slice(0, index));
+  const outer = holders.findLast((holder) => Object.hasOwn(given, holder)) ?? key;
   const flag = own(given, key) ?? own(given, outer);
   if (flag === undefined) return null;
   const isShorthand = own(flags, outer)?.slice(1).includes(flag);
@@ -44,9 +46,9 @@ export function flagSpelling(commandLine: CommandLine): Spelling {
     (ref.isGiven && (findGivenFlag(commandLine, ref.option) ?? (file && ref.option))) || spellFlag(flags, ref);
   const asJson: Spelling = ({ option, value }) => {
     if (!Object.hasOwn(runFlags, option)) return null;
-    const [outer, inner] = option.split('.');
+    const [outer = option] = option.split('.');
     if (value === undefined) return `"${option}"`;
-    return `"${outer}": ${JSON.stringify(inner ? { [inner]: value } : value)}`;
+    return `"${outer}": ${JSON.stringify(withValueAt({}, option, value)[outer])}`;
   };
   const otherwise: Spelling['otherwise'] =
     file === 'suite'

@@ -1,5 +1,6 @@
 // Remedies as data, so that each face can name the options in its own syntax and leave out those that it lacks.
 import { inspect } from 'node:util';
+import { withValueAt } from '../util/nested.js';
 
 /** An option by its key in the library, such as `tuning.ioPoll`, and the value to give it, if there is one. */
 export interface OptionRef {
@@ -54,8 +55,9 @@ export const anyOf = (...actions: Action[]): Remedy => ({ anyOf: actions });
 
 export const librarySpelling: Spelling = (ref) => {
   if (ref.value === undefined) return ref.option;
-  const [outer, inner] = ref.option.split('.');
-  if (inner) return `${outer}: ${inspect({ [inner]: ref.value }, { breakLength: Infinity })}`;
+  const [outer, ...inner] = ref.option.split('.');
+  if (inner.length > 0)
+    return `${outer}: ${inspect(withValueAt({}, inner.join('.'), ref.value), { breakLength: Infinity })}`;
   const separator = typeof ref.value === 'string' ? ' ' : ': ';
   return `${ref.option}${separator}${inspect(ref.value, { breakLength: Infinity })}`;
 };

@@ -160,7 +160,7 @@ export async function buildSuite(
     ioTimeoutNs: options.ioTimeout,
     resume: resume && buildResume(resume, all, tests),
     caveats: listCaveats(definition, options),
-    conclude: commitTimeFindings,
+    conclude: (rows) => commitTimeFindings(rows.filter(({ partOf }) => !partOf)),
   };
   return { experiment, control: { signal, onProgress, onTest, executors } };
 }

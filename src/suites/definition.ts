@@ -17,6 +17,7 @@ import {
   record,
   text,
 } from '../input/readers.js';
+import { requireEnd } from '../workload/endless.js';
 import { readWorkloads } from '../workload/run-options.js';
 import { duration } from '../input/units.js';
 import type { WorkloadRequest } from '../workload/workload.js';
@@ -104,6 +105,13 @@ function toRepeatPolicy(given: Read<typeof REPEAT_KEYS>, defaults: RepeatPolicy)
 const readSuiteWorkloads: Reader<SuiteWorkload[]> = (value, key) => {
   const requests = readWorkloads(value, key);
   const given = [value].flat() as Record<string, unknown>[];
+  // The digest covers a test's definition, and cannot read a generator.
+  if (requests.some(({ trace }) => trace && !Array.isArray(trace) && !('file' in trace)))
+    throw new IodynoError(
+      'INVALID_OPTION',
+      `${key} has a trace that is not data`,
+      'Give an array of I/Os, or { file }',
+    );
   if (requests.every(({ target }) => target === null))
     return requests.map((request, i) => ({ given: given[i]!, request }));
   throw new IodynoError(
@@ -190,6 +198,11 @@ export function readDefinition(value: unknown, apps: readonly App[]): ParsedSuit
     );
   const given = record({ ...SUITE_KEYS, ...REPEAT_KEYS }, { repeat: 'runs', description: 'summary' })(definition, '');
   const { name, version, prepare, steadyState, freshFile } = given;
+  requireEnd(
+    prepare.map(({ request }) => request),
+    'prepare',
+    'the preparation',
+  );
   const setup = { prepare, steadyState, freshFile };
   if (freshFile && (steadyState || prepare.length > 0))
     throw invalid('freshFile', true, 'prepare and steadyState need one file that all runs share: drop them, or this');

@@ -61,7 +61,10 @@ function encodeWorkload({ given, request }: SuiteWorkload): unknown {
     arrival: [rate?.arrival, 'even'],
   });
   const encodedSync = isRecord(sync)
-    ? encodeObject(given.sync, { call: [sync.call, null], every: [sync.every, null] })
+    ? encodeObject(given.sync, {
+        call: [sync.call, null],
+        every: [sync.everyNs ? { ns: sync.everyNs } : sync.every, null],
+      })
     : sync;
   const encodedData = isRecord(data)
     ? encodeObject(given.data, { compressPercent: [data.compressPercent, 0], dedupePercent: [data.dedupePercent, 0] })

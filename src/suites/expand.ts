@@ -58,7 +58,8 @@ async function expandTests(
     const { title, workloads, wholePasses, tracked } = definition;
     const requests = workloads.map(({ request }): WorkloadRequest => {
       const scaled = applyOverrides(scaleRequest(request, scale, defaultSize), options);
-      const isChosen = options.size === null && scale <= 1 && (request.size === null || definition.isBuiltIn);
+      const isChosen =
+        options.size === null && scale <= 1 && !request.trace && (request.size === null || definition.isBuiltIn);
       return isChosen ? { ...scaled, chosenSize: request.size === null ? 'default' : 'published' } : scaled;
     });
     const id = generateId(formatBaseId(definition), definition);

@@ -2,24 +2,27 @@
 import { createCounter, groupBy } from '../util/lists.js';
 import {
   flattenParameters,
-  formatTestId,
   formatVariant,
   type TestParameters,
+  toParameterForm,
 } from '../analysis/scorecard/parameters.js';
-import { requestShape } from '../experiment/block-test.js';
-import { inSeconds } from '../workload/options.js';
+import { formatShapesId } from '../experiment/block-test.js';
+import { valueAt } from '../workload/option-row.js';
+import { WORKLOAD_KEYS } from '../workload/workload.js';
 import type { ParsedBlockTest, ParsedTest } from './definition.js';
 
 export const formatBaseId = ({ workloads }: ParsedBlockTest): string =>
-  workloads.map(({ request }) => formatTestId(requestShape(request))).join('+');
+  formatShapesId(workloads.map(({ request }) => request));
 
 /** For tests with the same base id: each test's values for the settings in which they differ. */
 function findDifferences(tests: readonly ParsedBlockTest[]): TestParameters[] {
   const settings = tests.map(({ workloads }) => {
     const { request } = workloads[0]!;
-    const { duration, warmup } = request;
-    const times = { duration: duration === 'forever' ? duration : inSeconds(duration), warmup: inSeconds(warmup) };
-    return flattenParameters({ ...request, ...times, name: null, seed: null, blockSize: null });
+    const values = Object.fromEntries(WORKLOAD_KEYS.map((key) => [key, toParameterForm(request, key)]));
+    // Stored ids hold the parsed form of `thinkTime`.
+    const { thinkTime } = request;
+    const trace = valueAt(request, 'trace.file');
+    return flattenParameters({ ...values, thinkTime, trace, name: null, seed: null, blockSize: null });
   });
   const differs = (key: string): boolean => settings.some((one) => one[key] !== settings[0]![key]);
   return settings.map((one) => Object.fromEntries(Object.entries(one).filter(([key]) => differs(key))));

@@ -7,6 +7,7 @@ import { count } from '../util/format.js';
 import { LIMITS } from '../model/limits.js';
 import { callback, invalid, listOf, optional, pastLimit, type Reader, record } from '../input/readers.js';
 import { doesIo } from '../plan/engines.js';
+import { requireEnd } from './endless.js';
 import { createReaders, type OptionRow } from './option-row.js';
 import { readTarget, type TargetRequest } from './target.js';
 import { amount, duration } from '../input/units.js';
@@ -42,8 +43,11 @@ export const CONTROL_KEYS = createReaders(CONTROL_OPTIONS);
 export const readWorkloads: Reader<WorkloadRequest[]> = (value, key) =>
   Array.isArray(value) ? listOf(readWorkload, LIMITS.jobs)(value, key) : [readWorkload(value, key)];
 
-const readPrepare: Reader<WorkloadRequest[]> = (value, key) =>
-  value === undefined || (Array.isArray(value) && value.length === 0) ? [] : readWorkloads(value, key);
+const readPrepare: Reader<WorkloadRequest[]> = (value, key) => {
+  const requests = value === undefined || (Array.isArray(value) && value.length === 0) ? [] : readWorkloads(value, key);
+  requireEnd(requests, key, 'the preparation');
+  return requests;
+};
 
 export const RUN_KEYS = {
   target: optional(readTarget, null),

@@ -3,7 +3,7 @@ import { groupBy, maxBy } from '../../util/lists.js';
 import { OPS } from '../../model/result.js';
 import type { Finding, ScorecardTest } from '../../model/scorecard.js';
 import { formatNumber, percent, time } from '../../util/format.js';
-import { testIds, type TestSummary, summarizeTests, metricValue } from './test-summary.js';
+import { hasGroupCommit, testIds, type TestSummary, summarizeTests, metricValue } from './test-summary.js';
 
 const KNEE_SHARE = 0.95;
 
@@ -13,7 +13,7 @@ function otherParameters({ test }: TestSummary): unknown {
 }
 
 /** For each set of tests that differ only in depth or jobs: the fewest I/Os in flight that give 95% of the peak. */
-export function findKnees(tests: readonly ScorecardTest[]): Finding[] {
+export function findKnees(tests: readonly ScorecardTest[], subject: string = 'The knee'): Finding[] {
   return groupBy(summarizeTests(tests), otherParameters).flatMap((curve): Finding[] => {
     if (new Set(curve.map(({ depth }) => depth)).size < 2) return [];
     const peak = maxBy(curve, ({ iops }) => iops)!;
@@ -29,23 +29,28 @@ export function findKnees(tests: readonly ScorecardTest[]): Finding[] {
         : 'Going deeper adds latency and little else.';
     const isUnrepeated = knee.test.results.length === 1;
     const caveat = isUnrepeated ? ' Each point was run once, so noise may have moved the knee.' : '';
-    const message = `The knee is at ${knee.test.title}: ${formatNumber(knee.iops)} IOPS, ${share}. ${beyond}${caveat}`;
+    const message = `${subject} is at ${knee.test.title}: ${formatNumber(knee.iops)} IOPS, ${share}. ${beyond}${caveat}`;
     const others = rising.filter((summary) => summary !== knee);
     return [{ code: 'KNEE', message, inferred: false, tests: testIds([knee, ...others]) }];
   });
 }
 
-/** The p99 of the test's slowest operation. Under a rate limit, uses response time, which includes the backlog. */
-const worstP99 = ({ test }: TestSummary): number =>
-  Math.max(...OPS.map((op) => metricValue(test, `${op}.response.p99`) ?? metricValue(test, `${op}.p99`) ?? 0));
+/**
+ * The p99 of the test's slowest operation. Under a rate limit, uses response time, which includes the backlog. Under
+ * group commit, a write also waits for its sync.
+ */
+export function worstP99(test: ScorecardTest): number {
+  const ofOps = OPS.map((op) => metricValue(test, `${op}.response.p99`) ?? metricValue(test, `${op}.p99`) ?? 0);
+  return Math.max(...ofOps, (hasGroupCommit(test) && metricValue(test, 'commit.p99')) || 0);
+}
 
 export function findBestWithinP99(tests: readonly ScorecardTest[], maxP99Ns: number): Finding[] {
   const summaries = summarizeTests(tests);
-  const within = summaries.filter((summary) => worstP99(summary) <= maxP99Ns);
+  const within = summaries.filter(({ test }) => worstP99(test) <= maxP99Ns);
   const best = maxBy(within, ({ iops }) => iops);
-  const chosen = best ?? maxBy(summaries, (summary) => -worstP99(summary));
+  const chosen = best ?? maxBy(summaries, ({ test }) => -worstP99(test));
   if (!chosen) return [];
-  const point = `${chosen.test.title}: ${formatNumber(chosen.iops)} IOPS with a p99 of ${time(worstP99(chosen))}`;
+  const point = `${chosen.test.title}: ${formatNumber(chosen.iops)} IOPS with a p99 of ${time(worstP99(chosen.test))}`;
   const message = best
     ? `The most IOPS with p99 within ${time(maxP99Ns)} is at ${point}.`
     : `No point keeps p99 within ${time(maxP99Ns)}. The nearest is ${point}.`;

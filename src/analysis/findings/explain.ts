@@ -1,6 +1,7 @@
 import type { Finding, Scorecard } from '../../model/scorecard.js';
 import { doesIo } from '../../plan/engines.js';
 import { isInMemory, NO_TARGET } from '../../plan/facts.js';
+import { addsUpWorkloads } from '../scorecard/parameters.js';
 import { cpuBound, isCpuBound } from './cpu-bound.js';
 import { flatCap } from './flat-cap.js';
 import { latencyBound } from './latency-bound.js';
@@ -24,9 +25,12 @@ const ranInMemory = ({ test }: TestSummary): boolean =>
 /** Finds what limits these tests' speed, from their parameters, metrics and CPU_BOUND diagnostics. */
 export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 'tests'>): Finding[] {
   // The rules assume one machine's queue, CPUs and link, so multi-host totals are skipped.
-  const summaries = summarizeTests(tests).filter(
-    ({ isRateLimited, test }) => !isRateLimited && (numericParameter(test, 'hosts') ?? 1) === 1,
-  );
+  const isUsable = ({ isPaced, test }: TestSummary): boolean =>
+    !isPaced && (numericParameter(test, 'hosts') ?? 1) === 1;
+  const summaries = summarizeTests(tests).filter(isUsable);
+  // Workloads that run together have threads of their own, so their total says nothing about a core.
+  const ownRows = tests.filter((test) => !addsUpWorkloads(test)).map(({ partOf: _, ...test }) => test);
+  const ofOneWorkload = summarizeTests(ownRows).filter(isUsable);
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
   const onDisk = isMemory ? [] : summaries.filter((one) => mayReachDisk(one) && !ranInMemory(one) && !wasHeldBack(one));
   const waiting = onDisk.filter((summary) => summary.depth !== 1 || !isCpuBound(summary, system));
@@ -35,6 +39,6 @@ export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 't
     ...throttled(summaries, system),
     ...latencyBound(waiting, system),
     ...(link.length > 0 ? link : flatCap(onDisk, system)),
-    ...cpuBound(summaries, system),
+    ...cpuBound(ofOneWorkload, system),
   ];
 }

@@ -7,11 +7,14 @@ import {
   type TestSummary,
   describeTest,
   formatApproximate,
+  hasGroupCommit,
   metricValue,
 } from './test-summary.js';
 
 /** Above this, transfer time is a large part of an I/O's latency, so more bandwidth would help. */
 const MAX_SMALL_BLOCK = 16 * 1024;
+/** Two depths are compared only if they agree in these. */
+const SAME_WORK_KEYS = ['direct', 'readPercent', 'sync', 'sync.every', 'append', 'files'];
 const WORTHWHILE_GAIN = 1.2;
 const MAX_MEAN_OVER_MEDIAN = 5;
 
@@ -27,7 +30,7 @@ function latencyFinding(alike: readonly TestSummary[]): Finding[] {
   // If a greater depth gains nothing, latency is not the limit.
   if (!single || (deep && deep.iops < WORTHWHILE_GAIN * single.iops)) return [];
   const { directions, iops, megabytesPerSecond, test } = single;
-  const syncs = typeof test.parameters['sync.every'] === 'number';
+  const syncs = typeof test.parameters['sync.every'] === 'number' || hasGroupCommit(test);
   // A throttle that iodyno cannot see, such as one above a container's cgroup, makes a few I/Os take most of the time.
   const medianNs = Math.max(...directions.map((op) => metricValue(test, `${op}.p50`) ?? Infinity));
   if (!syncs && 1e9 / iops > MAX_MEAN_OVER_MEDIAN * medianNs) return [];
@@ -50,7 +53,7 @@ export const latencyBound: FindingRule = (summaries) => {
   return groupBy(small, ({ test, directions }) => [test.parameters.pattern, directions]).flatMap((ofPattern) => {
     const single = ofPattern.toSorted((a, b) => a.blockSize! - b.blockSize!).find(({ depth }) => depth === 1);
     const groupKey = ({ blockSize, test: { parameters } }: TestSummary): string =>
-      JSON.stringify([blockSize, parameters.direct, parameters.readPercent, parameters.sync, parameters['sync.every']]);
+      JSON.stringify([blockSize, ...SAME_WORK_KEYS.map((key) => parameters[key])]);
     return single ? latencyFinding(ofPattern.filter((summary) => groupKey(summary) === groupKey(single))) : [];
   });
 };

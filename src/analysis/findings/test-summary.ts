@@ -15,8 +15,8 @@ export interface TestSummary {
   /** Over all directions. */
   iops: number;
   megabytesPerSecond: number;
-  /** A rate-limited test's speed says nothing about the target. */
-  isRateLimited: boolean;
+  /** A rate, a pause or a trace sets the test's speed, which then says nothing about the target. */
+  isPaced: boolean;
 }
 
 export type FindingRule = (summaries: readonly TestSummary[], system: Scorecard['system']) => Finding[];
@@ -31,8 +31,22 @@ export function numericParameter({ parameters }: ScorecardTest, key: string): nu
   return typeof value === 'number' ? value : null;
 }
 
-function summarizeTest(test: ScorecardTest): TestSummary {
-  const blockSize = numericParameter(test, 'blockSize');
+/** A time, where other syncs have a number or `end`. */
+export const hasGroupCommit = ({ parameters }: ScorecardTest): boolean => /s$/.test(String(parameters['sync.every']));
+
+/** In a test of several workloads, one that is paced is enough. */
+function isPaced({ parameters }: ScorecardTest): boolean {
+  return Object.entries(parameters).some(([key, value]) => {
+    const [, number = '', own = key] = /^(\d+\.)(.+)/.exec(key) ?? [];
+    if (own === 'pattern') return value === 'replay' && parameters[`${number}speed`] !== 'max';
+    if (own === 'burst.off') return value !== '0s';
+    return /^((reads\.|writes\.)?rate\.(iops|bandwidth)|thinkTime\.duration)$/.test(own);
+  });
+}
+
+export function summarizeTest(test: ScorecardTest): TestSummary {
+  const hasSizesByDirection = 'reads.blockSize' in test.parameters || 'writes.blockSize' in test.parameters;
+  const blockSize = hasSizesByDirection ? null : numericParameter(test, 'blockSize');
   const queueDepth = isSynchronous(test.parameters.engine) ? 1 : numericParameter(test, 'queueDepth');
   const directions = DIRECTIONS.filter((op) => metricValue(test, `${op}.iops`) ?? metricValue(test, `${op}.bandwidth`));
   const total = (statistic: string): number =>
@@ -44,7 +58,7 @@ function summarizeTest(test: ScorecardTest): TestSummary {
     depth: queueDepth && queueDepth * (numericParameter(test, 'jobs') ?? 1),
     iops: total('iops') || (blockSize ? (total('bandwidth') * 1e6) / blockSize : 0),
     megabytesPerSecond: total('bandwidth') || (total('iops') * (blockSize ?? 0)) / 1e6,
-    isRateLimited: 'rate.iops' in test.parameters || 'rate.bandwidth' in test.parameters,
+    isPaced: isPaced(test),
   };
 }
 

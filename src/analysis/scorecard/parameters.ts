@@ -1,5 +1,6 @@
 // A test's parameters, id and title, from the settings that it ran with.
 import { isRecord } from '../../input/readers.js';
+import type { Workload } from '../../model/options.js';
 import type { Settings } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
 import { listBlockSizes } from '../../plan/region.js';
@@ -8,6 +9,7 @@ import { lazy } from '../../util/lazy.js';
 import { createCounter } from '../../util/lists.js';
 import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
 import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
+import type { WorkloadRequest } from '../../workload/workload.js';
 
 export type TestParameters = ScorecardTest['parameters'];
 
@@ -31,12 +33,16 @@ const parameterRows = lazy(() =>
     .filter(([, row]) => row.setting !== null && row.parameter !== 'never'),
 );
 
+/** So that `files: 1` and `append: false` equal their absence. */
+const parseAbsentAs = ({ absentAs }: OptionRow): unknown =>
+  absentAs !== undefined && /^(\d+|false)$/.test(absentAs) ? JSON.parse(absentAs) : absentAs;
+
 /** What a parameter's absence from one of iodyno's own tests means. Other programs leave out what they do not know. */
 export const impliedParameters = lazy(
   (): ReadonlyMap<string, TestParameters[string]> =>
     new Map(
       parameterRows().flatMap(([key, row]) => {
-        const implied = row.absentAs ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
+        const implied = parseAbsentAs(row) ?? (row.parameter === 'always' || row.toParameter ? undefined : row.default);
         return implied === undefined ? [] : [[key, implied as TestParameters[string]]];
       }),
     ),
@@ -45,10 +51,25 @@ export const impliedParameters = lazy(
 export function listParameters(settings: Settings): TestParameters {
   const entries = parameterRows().map(([key, row]) => {
     const value = row.toParameter ? row.toParameter(settings) : valueAt(settings, row.setting ?? key);
-    return [key, row.parameter === 'always' || value !== row.default ? value : null];
+    const isImplied = value === row.default || value === parseAbsentAs(row);
+    return [key, row.parameter === 'always' || !isImplied ? value : null];
   });
   return flattenParameters(Object.fromEntries(entries));
 }
+
+/** A row's `toParameter` and `phrase` read the option under its key in the settings. */
+export const asSettings = (row: OptionRow, key: string, value: unknown): Settings =>
+  ({ [row.setting ?? key]: value }) as unknown as Settings;
+
+/** A parsed option in the form that parameters have: `{ on: '2s', off: '8s' }`. Null for a time of 0. */
+export function toParameterForm(request: WorkloadRequest, key: keyof Workload): unknown {
+  const row: OptionRow = WORKLOAD_OPTIONS[key];
+  const parsed = request[key];
+  if (!row.toParameter || parsed === null || typeof parsed === 'string') return parsed;
+  return row.toParameter(asSettings(row, key, parsed));
+}
+
+export const addsUpWorkloads = ({ parameters }: ScorecardTest): boolean => '2.pattern' in parameters;
 
 /** The keys that every id holds. */
 export const ID_KEYS: readonly string[] = ['pattern', 'blockSize', 'queueDepth', 'jobs'];

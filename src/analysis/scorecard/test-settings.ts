@@ -1,6 +1,7 @@
 // Separates the settings that define a test from those whose differences are only footnotes.
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
-import { count, size } from '../../util/format.js';
+import { count, formatNumber, size } from '../../util/format.js';
+import { optionRows } from '../../workload/workload.js';
 import { findDefiningKeys } from './app-tests.js';
 import { isReduced } from './differences.js';
 import { impliedParameters, type TestParameters } from './parameters.js';
@@ -19,8 +20,18 @@ export interface TestSettings {
 /** fio echoes every option that it was given, so these are known to be off when absent. */
 const IMPLIED_BY_FIO = ['rate', 'sync'];
 const NEVER_DEFINING = new Set(['duration', 'warmup', 'bytes', 'ios', 'passes', 'version']);
-const SHRUNK_BY_SCALE = new Set(['size', 'offset', 'files', 'fileSize', 'inserts', 'scaleFactor', 'clients']);
-const SIZE_KEYS = new Set(['size', 'offset', 'bytes', 'blockSize', 'fileSize', 'recordSize']);
+const SHRUNK_BY_SCALE = new Set([
+  'size',
+  'offset',
+  'files',
+  'fileSize',
+  'inserts',
+  'scaleFactor',
+  'clients',
+  'startAfter',
+  'burst',
+]);
+const APP_SIZE_KEYS = new Set(['fileSize', 'recordSize']);
 
 /** A scorecard imported from another format has its scale only in its tests' parameters. */
 export const getScale = ({ suite, tests }: Scorecard): number =>
@@ -45,7 +56,7 @@ export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): Tes
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 
-  const variants = [...test.id.matchAll(/-([a-zA-Z.]{1,40})=/g)];
+  const variants = [...test.id.matchAll(/-((?:\d+\.)?[a-zA-Z.]{1,40})=/g)];
   const varied = variants.map(([, key]) => key);
   const id = test.id.slice(0, variants[0]?.index);
   const appKeys = findDefiningKeys(id);
@@ -66,7 +77,15 @@ export function conflicts(a: TestSettings['defining'], b: TestSettings['defining
   return keys;
 }
 
+/** The unit of a number, which is the argument of the option's flag. `key` may start with a workload's number. */
+export function findUnit(key: string): 'size' | 'rate' | undefined {
+  const flag = optionRows().get(key.replace(/^\d+\./, ''))?.flag ?? '';
+  return APP_SIZE_KEYS.has(key) ? 'size' : (['size', 'rate'] as const).find((unit) => flag.endsWith(`<${unit}>`));
+}
+
 export function formatSetting(key: string, value: Value): string {
   if (typeof value !== 'number') return String(value);
-  return SIZE_KEYS.has(key) ? size(value) : Number.isInteger(value) ? count(value) : String(value);
+  const unit = findUnit(key);
+  if (unit) return unit === 'size' ? size(value) : `${formatNumber(value / 1e6)} MB/s`;
+  return Number.isInteger(value) ? count(value) : String(value);
 }

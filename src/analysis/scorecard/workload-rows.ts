@@ -1,19 +1,19 @@
 // The rows of a test that runs several workloads together. Its own row adds them up, which hides a slow one.
-import { byOp, type Result } from '../../model/result.js';
+import { byStatsKey, type Result } from '../../model/result.js';
 import type { ScorecardTest } from '../../model/scorecard.js';
 import { groupBy } from '../../util/lists.js';
-import { formatTestTitle, type TestParameters } from './parameters.js';
+import { addsUpWorkloads, formatTestTitle, type TestParameters } from './parameters.js';
 import { computeMetrics, listScoredRuns } from './scorecard.js';
 
-export const addsUpWorkloads = ({ parameters }: ScorecardTest): boolean => '2.pattern' in parameters;
+export { addsUpWorkloads };
 
 /** The run as if it had had only this workload. The figures by host are of all workloads, so they are left out. */
-function narrowResult({ hosts: _hosts, cluster: _cluster, ...result }: Result, index: number): Result {
+function narrowResult({ hosts: _hosts, cluster: _cluster, commit: _commit, ...result }: Result, index: number): Result {
   const workload = result.workloads[index]!;
   const others = result.workloads.filter((one) => one !== workload).map(({ name }) => name);
   return {
     ...result,
-    ...byOp((op) => workload[op]),
+    ...byStatsKey((key) => workload[key]),
     durationNs: workload.durationNs,
     target: workload.target,
     cpu: workload.cpu,

@@ -15,7 +15,7 @@ import type { WorkloadRequest } from '../../workload/workload.js';
 import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { worstVerdict } from './limit-evaluator.js';
 import { LimitSet } from './limit-set.js';
-import { type CheckRequest, readCheckOptions } from './options.js';
+import { burstCycleNs, type CheckRequest, measuredFromNs, readCheckOptions } from './options.js';
 import { listCaveats } from './validity.js';
 
 const FIRST_EVALUATION_NS = 1e9;
@@ -30,6 +30,10 @@ const LATE_REPORT_MS = 500;
 const scratchBytes = (budgetNs: number): number =>
   2 ** clamp(Math.floor(Math.log2((budgetNs / 1e9) * 10 * 2 ** 20)), 23, 30);
 
+/** From the start of the run. Before this, the figures lack a workload that starts late, or a part of its bursts' cycle. */
+const firstEvaluationNs = (request: WorkloadRequest): number =>
+  measuredFromNs(request) + Math.max(FIRST_EVALUATION_NS, 2 * burstCycleNs(request));
+
 /** A verify pass, or a job's only sync, happens only if the run is not stopped early. */
 const hasClosingStep = ({ verify, sync }: WorkloadRequest): boolean =>
   verify || (typeof sync === 'object' && sync?.every === 'end' && !sync.everyNs);
@@ -40,7 +44,7 @@ class Checker {
   readonly #controller: RunController;
   #limits: LimitSet;
   #latest: Progress | null = null;
-  #nextEvaluationNs = FIRST_EVALUATION_NS;
+  #nextEvaluationNs: number;
   #result: Result | null = null;
   /** A cluster's error, recorded before the hosts are shut down, which can take seconds. */
   #failure: IodynoError | null = null;
@@ -51,6 +55,7 @@ class Checker {
     const interval = Math.round(clamp(budget / 40, 20e6, Math.max(50e6, budget / 1000)));
     this.#request = request;
     this.#calledAtMs = calledAtMs;
+    this.#nextEvaluationNs = Math.max(...request.requests.map(firstEvaluationNs)) - this.#originNs();
     this.#limits = new LimitSet(request, interval, null);
     this.#controller = new RunController({
       ...request,
@@ -156,10 +161,13 @@ class Checker {
     if (hosts) this.#limits = new LimitSet(this.#request, this.#controller.intervalNs, hosts);
     // Reserve time to start the jobs, drain the last I/Os and build the result. Hosts also wait at a start barrier.
     const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
-    if (requests.some(({ warmup }) => warmup >= windowNs) || this.#controller.stopSignal.aborted) return;
+    if (requests.some((request) => measuredFromNs(request) >= windowNs) || this.#controller.stopSignal.aborted) return;
     const timed = (request: WorkloadRequest): WorkloadRequest => {
       const duration = Math.ceil(
-        Math.min(typeof request.duration === 'number' ? request.duration : Infinity, windowNs - request.warmup),
+        Math.min(
+          typeof request.duration === 'number' ? request.duration : Infinity,
+          windowNs - measuredFromNs(request),
+        ),
       );
       return request.background ? request : { ...request, duration };
     };

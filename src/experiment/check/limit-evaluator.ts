@@ -94,8 +94,8 @@ export class LimitEvaluator {
     const workloads = this.#workloads.map((i) => requests[i]!);
     const { op, unit, isResponse } = limit.metric;
     this.#measuresPageCache = op === 'write' && unit === 'ns' && !isResponse && workloads.some(syncsSeparately);
-    const inFlightPerJob = ({ engine, queueDepth, rate }: WorkloadRequest): number =>
-      isSynchronous(engine) || rate || op === 'sync' ? 1 : queueDepth;
+    const inFlightPerJob = ({ engine, queueDepth, rate, reads, writes }: WorkloadRequest): number =>
+      isSynchronous(engine) || rate || (op === 'read' ? reads : writes)?.rate || op === 'sync' ? 1 : queueDepth;
     this.#inFlight = hostCount * sumBy(workloads, (workload) => inFlightPerJob(workload) * workload.jobs);
     this.#jobs = hostCount * sumBy(workloads, ({ jobs }) => jobs);
     this.#hasWriteRate = workloads.some(({ rate, writes }) => rate ?? writes?.rate);

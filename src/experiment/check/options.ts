@@ -16,6 +16,7 @@ import {
   record,
   text,
 } from '../../input/readers.js';
+import { requireEnd } from '../../workload/endless.js';
 import { readWorkloads, RUN_KEYS, resolveWorkloads, VIA_KEY } from '../../workload/run-options.js';
 import { bandwidth, duration } from '../../input/units.js';
 import { type WorkloadRequest, directionShares } from '../../workload/workload.js';
@@ -85,6 +86,32 @@ function performs(request: WorkloadRequest, op: StatsKey | null): boolean {
   return directionShares(request).write > 0 && request.sync !== null && typeof request.sync === 'object';
 }
 
+/** True if each I/O of this kind has a time at which it is due. */
+function isScheduled(request: WorkloadRequest, op: StatsKey | null): boolean {
+  const own = op === 'read' ? request.reads : op === 'write' ? request.writes : null;
+  return Boolean(own?.rate ?? request.rate ?? request.trace);
+}
+
+/** From the start of the run to the start of the workload's measured time. */
+export const measuredFromNs = ({ startAfter, warmup }: WorkloadRequest): number => (startAfter ?? 0) + warmup;
+
+export const burstCycleNs = ({ burst }: WorkloadRequest): number => (burst ? burst.onNs + burst.offNs : 0);
+
+function requireRoomInBudget(request: WorkloadRequest, budgetNs: number): void {
+  if (measuredFromNs(request) + burstCycleNs(request) < budgetNs) return;
+  const parts = [
+    request.startAfter && 'the delayed start',
+    request.warmup && 'the warm-up',
+    request.burst && 'one cycle of the bursts',
+  ];
+  const subject = list(parts.filter((part) => typeof part === 'string')).replace(/^./, (first) => first.toUpperCase());
+  throw createError(
+    'INVALID_OPTION',
+    `${subject} would take all of the budget`,
+    anyOf(action`give a longer ${option('budget')}`),
+  );
+}
+
 /** Returns the indexes in `requests` of the workloads that a limit applies to. */
 export function findLimitedWorkloads(
   { workload, metric }: LimitRequest,
@@ -113,7 +140,7 @@ function requireMeasurable(limit: LimitRequest, requests: readonly WorkloadReque
         'drop the limit',
       ),
     );
-  if (metric.isResponse && indexes.some((i) => !requests[i]!.rate && !requests[i]!.trace))
+  if (metric.isResponse && !indexes.every((i) => isScheduled(requests[i]!, metric.op)))
     refuse(anyOf(action`give ${option('rate.iops')}, since response times need a rate`, 'drop the limit'));
 }
 
@@ -154,12 +181,8 @@ export function readCheckOptions(options: unknown): CheckRequest {
   );
   const limits = [...inherited.map((limit) => ({ ...limit, eachHost: true })), ...read.limits];
   for (const limit of limits) requireMeasurable(limit, requests);
-  if (requests.some(({ warmup }) => warmup >= read.budget))
-    throw createError(
-      'INVALID_OPTION',
-      'The warm-up would take all of the budget',
-      anyOf(action`give a longer ${option('budget')}`),
-    );
+  requireEnd(requests, 'workload', 'the workload');
+  for (const request of requests) requireRoomInBudget(request, read.budget);
   return {
     ...read,
     requests,

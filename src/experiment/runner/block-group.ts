@@ -140,11 +140,11 @@ export class BlockGroupRunner implements GroupRunner {
     return session;
   }
 
-  /** Shuffled tests are there to be compared, and have one workload each. A suite may repeat a test on purpose. */
+  /** Shuffled tests are there to be compared. A suite may repeat a test on purpose. */
   #warnOfSameWork(): void {
     const planned = this.#runnable.map((state) => {
       const { title, requests } = state.test;
-      return { state, title, request: requests[0]!, settings: state.settings![0]! };
+      return { state, title, requests, settings: state.settings! };
     });
     for (const [{ state }, warning] of warnOfSameWork(planned)) state.warnings = [warning];
   }
@@ -165,7 +165,7 @@ export class BlockGroupRunner implements GroupRunner {
   /** The runs share one file, so only the first run that writes a block finds it unwritten. */
   #reusedLayoutFindings(): Finding[] {
     const layouts = this.#runnable.flatMap(({ test, durationsNs, runsLeft }) => {
-      const writer = test.requests.find((request) => request.layout !== 'written' && changesData(request));
+      const writer = test.requests.find((one) => one.layout !== 'written' && !one.append && changesData(one));
       return writer ? Array.from({ length: durationsNs.length + runsLeft }, () => writer.layout) : [];
     });
     if (layouts.length < 2 || this.group.freshFile) return [];

@@ -50,7 +50,7 @@ export function buildScorecard(experiment: Experiment, runners: readonly GroupRu
       ...(resume?.findings ?? []),
       ...mergeFindings(runners.flatMap((runner) => runner.findings())),
       ...computeFindings({ system, tests }),
-      ...conclude(tests.filter(({ partOf }) => !partOf)),
+      ...conclude(tests),
     ],
     tests,
   };
