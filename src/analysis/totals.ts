@@ -27,7 +27,7 @@ function longestActiveNs(parts: readonly Totals[], op: Op): number | null {
 }
 
 /** Whether results and progress count this interval. For a job that acts on paths, they count the calls on paths. */
-export const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec): boolean =>
+const isReported = ({ op, part = 'total' }: IntervalSummary, job: JobSpec): boolean =>
   part === 'commit' || part === (actsOnPaths(job) && op !== 'sync' ? 'completion' : 'total');
 
 /** A sample's intervals as results and progress count them: always coarse. */

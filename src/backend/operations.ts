@@ -151,8 +151,8 @@ export interface Sample {
   /** Totals so far, indexed by job. */
   ios: ArrayLike<number>;
   bytes: ArrayLike<number>;
-  warmupIos: ArrayLike<number> | number;
-  warmupBytes: ArrayLike<number> | number;
+  warmupIos: ArrayLike<number>;
+  warmupBytes: ArrayLike<number>;
   /** Age of the oldest I/O in flight. */
   outstandingNs: number;
   /** All so far. */

@@ -95,17 +95,14 @@ interface Reading {
   offsetNs: number;
 }
 
-const ofJob = (counts: ArrayLike<number> | number, job: number): number =>
-  typeof counts === 'number' ? (job === 0 ? counts : 0) : counts[job]!;
-
 function computeSpeeds({ workloads }: MeteredGroup, sample: Sample, last: Reading | undefined): Speed[] {
   const seconds = Math.max(sample.elapsedNs - (last?.sample.elapsedNs ?? 0), 1) / 1e9;
   let nextJob = 0;
   return workloads.map(({ jobs }, workload) => {
     const own = jobs.map(() => nextJob++);
     const before = last?.speeds[workload] ?? { ios: 0, bytes: 0 };
-    const countedIos = sumBy(own, (job) => sample.ios[job]! + ofJob(sample.warmupIos, job));
-    const countedBytes = sumBy(own, (job) => sample.bytes[job]! + ofJob(sample.warmupBytes, job));
+    const countedIos = sumBy(own, (job) => sample.ios[job]! + sample.warmupIos[job]!);
+    const countedBytes = sumBy(own, (job) => sample.bytes[job]! + sample.warmupBytes[job]!);
     // Live counters are read without a lock, and can lag by an interval that is just being closed.
     const [ios, bytes] = [Math.max(countedIos, before.ios), Math.max(countedBytes, before.bytes)];
     return { ios, bytes, iops: (ios - before.ios) / seconds, bytesPerSecond: (bytes - before.bytes) / seconds };

@@ -2,6 +2,7 @@ import { fdatasyncSync, fsyncSync, readSync, writeSync } from 'node:fs';
 import type { NativeFailure } from '../operations.js';
 import type { SyncSpec } from '../../plan/access-spec.js';
 import type { Clock } from './clock.js';
+import { CommitTimer } from './commit-timer.js';
 import { JobTimer } from './job-timer.js';
 import { allocate, createDataSource } from './data.js';
 import { PatternSource } from './pattern.js';
@@ -19,6 +20,7 @@ export class JobLoop {
   readonly #timer: JobTimer;
   readonly #buffer: Uint8Array;
   readonly #fill: (length: number) => void;
+  readonly #commits: CommitTimer | null;
   #untilSync: number;
 
   constructor(inputs: JobThreadData, control: Control, state: JobState, fds: readonly number[], clock: Clock) {
@@ -32,6 +34,9 @@ export class JobLoop {
     this.#timer = new JobTimer(inputs, control, state, this.#pattern);
     this.#buffer = allocate(this.#pattern.maxLength, spec.direct);
     this.#fill = createDataSource(spec, this.#buffer);
+    this.#commits = this.#sync.timesCommits
+      ? new CommitTimer((ns, bytes, count) => this.#record('commit', ns, bytes, count))
+      : null;
     this.#untilSync = this.#syncEvery;
   }
 
@@ -83,6 +88,10 @@ export class JobLoop {
     if (isMeasuring) {
       this.#record(op, nowNs - issuedNs, length);
       if (pacer.isActive) histograms[op].response.record(Math.round(nowNs - dueNs), 0);
+      if (this.#commits && op === 'write') {
+        this.#commits.completed(pacer.isActive ? dueNs : issuedNs, length);
+        if (this.#sync.openFlag) this.#commits.synced(nowNs);
+      }
     } else {
       gauges[GAUGE.warmupIos]!++;
       gauges[GAUGE.warmupBytes]! += length;
@@ -123,7 +132,10 @@ export class JobLoop {
       failure = toFailure(error, call);
     }
     const nowNs = this.#markCompleted(failure);
-    if (isMeasuring && !failure) this.#record('sync', nowNs - issuedNs, 0);
+    if (isMeasuring && !failure) {
+      this.#record('sync', nowNs - issuedNs, 0);
+      this.#commits?.synced(nowNs);
+    }
     return nowNs;
   }
 
@@ -147,9 +159,9 @@ export class JobLoop {
     return nowNs;
   }
 
-  #record(op: TimedOp, ns: number, bytes: number): void {
-    const { current, total } = this.#state.histograms[op];
-    current.record(ns, bytes);
-    total.record(ns, bytes);
+  #record(key: TimedOp | 'commit', ns: number, bytes: number, times = 1): void {
+    const { current, total } = this.#state.histograms[key];
+    current.record(ns, bytes, times);
+    total.record(ns, bytes, times);
   }
 }

@@ -107,6 +107,7 @@ export class Job {
       window: measuredFromNs === 0 ? null : { startNs: measuredFromNs - startNs, endNs: endNs - startNs },
       latency: byOp((op) => (op === 'trim' ? null : histograms[op].total.summarize('fine'))),
       response: byOp((op) => (op === 'trim' ? null : histograms[op].response.summarize('fine'))),
+      commit: histograms.commit.total.summarize('fine'),
       warmupBytes: gauges[GAUGE.warmupBytes]!,
       inlineIos: 0,
       features: [],

@@ -70,6 +70,7 @@ export class Control {
 /** Indices into a job's gauges. Index 0 holds the `finished` flag. `issuedNs` and `measuredFromNs` are 0 until they apply. */
 export const GAUGE = { issuedNs: 1, op: 2, offset: 3, measuredFromNs: 4, interval: 5, warmupIos: 6, warmupBytes: 7 };
 const GAUGES = 8;
+const HISTOGRAMS = 3 * TIMED_OPS.length + 2;
 
 export interface OpHistograms {
   /** The open interval. */
@@ -82,9 +83,9 @@ export class JobState {
   readonly memory: SharedArrayBuffer;
   readonly finished: SharedEvent;
   readonly gauges: Float64Array;
-  readonly histograms: Record<TimedOp, OpHistograms>;
+  readonly histograms: Record<TimedOp, OpHistograms> & { commit: Omit<OpHistograms, 'response'> };
 
-  constructor(memory = new SharedArrayBuffer((GAUGES + 3 * TIMED_OPS.length * SharedHistogram.CELLS) * 8)) {
+  constructor(memory = new SharedArrayBuffer((GAUGES + HISTOGRAMS * SharedHistogram.CELLS) * 8)) {
     const { CELLS } = SharedHistogram;
     let created = 0;
     const histogram = (): SharedHistogram =>
@@ -93,13 +94,22 @@ export class JobState {
     this.memory = memory;
     this.finished = new SharedEvent(memory, 0);
     this.gauges = new Float64Array(memory, 0, GAUGES);
-    this.histograms = { read: createHistograms(), write: createHistograms(), sync: createHistograms() };
+    this.histograms = {
+      read: createHistograms(),
+      write: createHistograms(),
+      sync: createHistograms(),
+      commit: { current: histogram(), total: histogram() },
+    };
   }
 
   openIntervals({ series, fineIntervals }: JobSpec): IntervalSummary[] {
-    return TIMED_OPS.flatMap((op) => {
-      const summary = this.histograms[op].current.summarize(fineIntervals ? 'fine' : 'coarse');
-      return summary ? { index: this.gauges[GAUGE.interval]!, series, op, summary } : [];
+    const index = this.gauges[GAUGE.interval]!;
+    return [...TIMED_OPS, 'commit' as const].flatMap((key): IntervalSummary | [] => {
+      const summary = this.histograms[key].current.summarize(fineIntervals ? 'fine' : 'coarse');
+      if (!summary) return [];
+      return key === 'commit'
+        ? { index, series, op: 'write', part: key, summary }
+        : { index, series, op: key, summary };
     });
   }
 }

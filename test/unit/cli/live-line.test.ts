@@ -19,6 +19,11 @@ test('a narrow line drops the bar first, then the speed', () => {
   expect(formatLine(title, 30)).toBe('running 50%  90 s left  seque');
 });
 
+test('a run with no known end shows its time so far, and no bar', () => {
+  const endless = { ...progress, fraction: 0, remainingNs: null, elapsedNs: 12.01e9 };
+  expect(progressLine(endless, 80)).toBe('running for 12 s  2,000 MB/s  954 IOPS');
+});
+
 test('a title of wide characters never makes the line wrap', () => {
   for (let columns = 1; columns < 200; columns++)
     expect(displayWidth(formatLine('読み込み'.repeat(12), columns))).toBeLessThan(columns);
