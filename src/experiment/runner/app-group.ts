@@ -112,7 +112,7 @@ export class AppGroupRunner implements GroupRunner {
   }
 
   async #watchForPauses(work: () => Promise<void>): Promise<void> {
-    const watch = new PauseWatch();
+    const watch = new PauseWatch(false);
     await watch.prepare();
     const startedMs = performance.now();
     watch.start();
