@@ -14,15 +14,13 @@ export interface PauseThreadData {
 export class PauseWatch {
   /** The latest. */
   readonly pauses: Pause[] = [];
-  readonly #tickNs: number;
-  readonly #maxPauses: number;
+  readonly #isLight: boolean;
   readonly #phase = new Int32Array(new SharedArrayBuffer(4));
   #ended: Promise<void> = Promise.resolve();
 
   /** A light watch is for an endless run. It wakes less often, so it may miss a pause of about one tick. */
-  constructor(isLight: boolean) {
-    this.#tickNs = isLight ? 100e6 : 20e6;
-    this.#maxPauses = isLight ? 16 : 1024;
+  constructor(isLight: boolean = false) {
+    this.#isLight = isLight;
   }
 
   /** If the thread cannot start, the run goes on without it. Call `end` afterwards, whatever happens. */
@@ -32,11 +30,13 @@ export class PauseWatch {
         const exit = (): void => [onReady, onEnd].forEach((resolve) => resolve());
         const message = (one: PauseMessage): void => {
           if (one === 'ready') onReady();
-          else if (this.pauses.push(one) > this.#maxPauses) this.pauses.shift();
+          else if (this.pauses.push(one) > (this.#isLight ? 16 : 1024)) this.pauses.shift();
         };
         try {
-          const data: PauseThreadData = { phase: this.#phase, tickNs: this.#tickNs };
-          startThread('pause-thread', { message, exit }, data);
+          const data: PauseThreadData = { phase: this.#phase, tickNs: this.#isLight ? 100e6 : 20e6 };
+          const thread = startThread('pause-thread', { message, exit }, data);
+          // A caller may be waiting for nothing else.
+          if (!this.#isLight) thread.ref();
         } catch {
           exit();
         }
