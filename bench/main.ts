@@ -9,6 +9,7 @@ import { benchGrowth } from './growth.js';
 import { benchHost } from './host.js';
 import { benchLoop } from './loop.js';
 import { benchMerge } from './merge.js';
+import { benchMonitor } from './monitor.js';
 import { benchSetUp } from './set-up.js';
 import { benchVerify } from './verify.js';
 
@@ -39,4 +40,5 @@ if (isWanted('set-up')) await benchSetUp(dir, rounds);
 if (isWanted('growth')) await benchGrowth(dir, rounds, Number(values.seconds));
 if (isWanted('verify')) await benchVerify(dir, rounds);
 if (isWanted('merge')) await benchMerge(dir);
+if (isWanted('monitor')) benchMonitor(dir);
 if (isWanted('host')) await benchHost(dir);

@@ -14,6 +14,7 @@ const LAZY = {
   compare: './analysis/compare.js',
   findings: './api/findings.js',
   format: './report/write/format.js',
+  monitor: './api/monitor.js',
   parseFio: './fio/parse/parse-fio.js',
   parseReport: './report/read/parse-report.js',
   // Brings in the parser of fio's options, which no other format needs.

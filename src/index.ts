@@ -1,4 +1,6 @@
 export { mergeResults } from './api/merge-results.js';
+export { monitor } from './api/monitor.js';
+export type * from './model/monitor.js';
 export { runFio } from './api/run-fio.js';
 export type * from './model/fio.js';
 export { plan, run, type Running, start } from './api/run.js';

@@ -4,23 +4,29 @@ import { type Format, FORMATS } from '../report/write/format.js';
 import { collect } from './lists.js';
 import { spellAsFlags } from './spelling.js';
 
-/** A command that throws instead of exiting, and has the flags that choose the report's format. */
+/** A command that throws instead of exiting. */
+export function newBareCommand(name: string, description: string, examples: readonly string[]): Command {
+  return new Command(name)
+    .description(description)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .helpOption('-h, --help', 'show this help')
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** A command that has the flags that choose the report's format. */
 export function newCommand(
   name: string,
   description: string,
   examples: readonly string[],
   formats: readonly Format[] = FORMATS.scorecard,
 ): Command {
-  return new Command(name)
-    .description(description)
-    .exitOverride()
-    .configureOutput({ outputError: () => {} })
+  return newBareCommand(name, description, examples)
     .optionsGroup('Report:')
     .option('--json', 'print JSON, and nothing else, on stdout')
     .option('--format <format>', list([...formats, 'json'], 'or'))
     .option('--output <file>', 'save the report too, in the format that its extension names; may be repeated', collect)
-    .helpOption('-h, --help', 'show this help')
-    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+    .helpOption('-h, --help', 'show this help');
 }
 
 /** Replaces the help of flags that mean something else in this command. Null hides a flag. */

@@ -7,6 +7,7 @@ export const COMMANDS: Readonly<Record<string, { summary: string; load: () => Pr
   engines: { summary: 'compare the I/O engines, by queue depth', load: () => import('./engines.js') },
   sweep: { summary: 'repeat a workload over several settings, and find the knee', load: () => import('./sweep.js') },
   check: { summary: 'pass or fail a disk against limits, within a time budget', load: () => import('./check.js') },
+  monitor: { summary: 'probe a disk until stopped, and serve its metrics', load: () => import('./monitor.js') },
   compare: { summary: 'say whether one saved report is worse than another', load: () => import('./compare.js') },
   suite: { summary: 'run a standard benchmark, or one of your own', load: () => import('./suite.js') },
   report: { summary: 'show saved and published results side by side', load: () => import('./report.js') },

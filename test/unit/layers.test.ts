@@ -26,7 +26,8 @@ const EDGES = {
   'fio/report': ['os', 'plan', 'backend', 'workload', 'target', 'analysis', 'exec', 'fio/parse', 'fio/compile'],
   fio: ['os', 'plan', 'workload', 'target', 'analysis', 'exec', 'fio/parse', 'fio/compile', 'fio/report'],
   report: ['plan', 'workload', 'analysis', 'fio/parse'],
-  api: ['workload', 'target', 'analysis', 'exec', 'cluster', 'experiment', 'suites', 'fio'],
+  monitor: ['plan', 'backend', 'workload', 'target', 'analysis', 'exec', 'report'],
+  api: ['workload', 'target', 'analysis', 'exec', 'cluster', 'experiment', 'suites', 'fio', 'monitor'],
   cli: [
     'os',
     'plan',
@@ -42,6 +43,7 @@ const EDGES = {
     'fio/report',
     'fio',
     'report',
+    'monitor',
     'api',
   ],
   'index.ts': ['analysis', 'fio/parse', 'report', 'api'],

@@ -163,6 +163,7 @@ const COMMAND_LINES = {
   'bare iodyno': () => [target],
   run: () => ['run', target, '--pattern', 'randwrite'],
   'run --config': () => ['run', target, '--config', CONFIG_FILE],
+  monitor: () => ['monitor', target],
   engines: () => ['engines', target],
   sweep: () => ['sweep', target],
   check: (key) => ['check', target, '--max', 'cpu.perIo=1s', ...(key === 'preset' ? [] : ['--pattern', 'randwrite'])],

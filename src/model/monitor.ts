@@ -1,0 +1,104 @@
+import type { AsyncDisposableIfKnown } from './disposable.js';
+import type { ErrorCode, IodynoError } from './errors.js';
+import type { Duration, Target, Workload } from './options.js';
+import type { Plan } from './plan.js';
+import type { ByOp, Diagnostic, JobStats, Op } from './result.js';
+
+/** A workload that never ends. Unless it says otherwise, it does one I/O of 4 KiB a second. */
+export interface MonitorWorkload extends Omit<
+  Workload,
+  'duration' | 'bytes' | 'ios' | 'background' | 'verify' | 'trace' | 'speed'
+> {
+  duration?: 'forever';
+}
+
+export interface MonitorOptions {
+  /** May be left out where every workload has its own. */
+  target?: Target;
+  /**
+   * Default: `read`, a direct read, and `write`, a direct write with its fdatasync, each once a second. A file or a
+   * device without `destroyData` gets only the read. One workload with no `pattern` changes the settings of these two.
+   */
+  workload?: Partial<MonitorWorkload> | readonly MonitorWorkload[];
+  /** An I/O that takes this long is a stall. Default: `'1s'`. */
+  stallAfter?: Duration;
+  /** How far back `snapshot()` looks. Default: `'1m'`. */
+  window?: Duration;
+  /** Aborting stops the monitor. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface Stall {
+  /** Null while the scratch is opened, laid out or closed. */
+  workload: string | null;
+  op: Op | 'open' | 'layout' | 'close';
+  /** How long the I/O has taken so far. */
+  ageNs: number;
+}
+
+export interface Recovery {
+  /** From the start of the stall, or from the first error. */
+  durationNs: number;
+}
+
+/** The I/Os that one workload completed in a quarter of a second at most: by default, a single probe. */
+export interface Probe extends ByOp<{ ios: number; meanNs: number; maxNs: number }> {
+  workload: string;
+}
+
+export interface MonitorEvents {
+  /** An I/O has taken `stallAfter`. There is no further event while any I/O still hangs. */
+  stall: Stall;
+  /** After a stall or an error: nothing hangs, and what failed has worked again. */
+  recover: Recovery;
+  /** The monitor tries again, unless its state is now `'stopped'`. */
+  error: IodynoError;
+  probe: Probe;
+  /** The target has been looked up, and is about to be laid out. This can happen again after errors. */
+  plan: Plan;
+  /** The monitor has stopped, and its scratch is gone. */
+  close: undefined;
+}
+
+export type MonitorStats = Omit<JobStats, 'responseTime'>;
+
+export interface WorkloadSnapshot extends ByOp<MonitorStats> {
+  name: string;
+  /** Of a workload that syncs: from when a write was due to the end of the sync that covers it. */
+  commit?: MonitorStats;
+  stalled: boolean;
+  /** The age of its oldest I/O in flight. */
+  outstandingNs: number;
+  /** These two count from the monitor's start. */
+  stalls: number;
+  errors: number;
+}
+
+export interface MonitorSnapshot {
+  /** `'failing'` lasts from an error until what failed has worked again. */
+  state: 'starting' | 'running' | 'failing' | 'stopped';
+  stalled: boolean;
+  /** The latest error, unless the monitor has recovered from it. */
+  error: { code: ErrorCode; message: string } | null;
+  /** The time that the figures cover. */
+  durationNs: number;
+  workloads: WorkloadSnapshot[];
+  /** Signs that something other than a disk is being measured. */
+  diagnostics: Diagnostic[];
+}
+
+/** An endless probe. It is an `EventEmitter`, but neither an unheard error nor a listener that throws ends the process. */
+export interface Monitor extends AsyncDisposableIfKnown {
+  on<E extends keyof MonitorEvents>(event: E, listener: (value: MonitorEvents[E]) => unknown): this;
+  once<E extends keyof MonitorEvents>(event: E, listener: (value: MonitorEvents[E]) => unknown): this;
+  off<E extends keyof MonitorEvents>(event: E, listener: (value: MonitorEvents[E]) => unknown): this;
+  /** The figures of the last `window`. */
+  snapshot(): MonitorSnapshot;
+  /** Counters and histograms from the start, in Prometheus's text format. */
+  metrics(): string;
+  /** Lets the process exit while the monitor runs. */
+  unref(): this;
+  ref(): this;
+  /** Resolves with the figures from the start. An I/O that hangs is left behind after about a second. */
+  stop(): Promise<MonitorSnapshot>;
+}

@@ -1,0 +1,122 @@
+// Turns the calls and samples of a monitor's runs into changes of its state.
+import { sumSummaries } from '../analysis/histogram.js';
+import { statsKey } from '../analysis/totals.js';
+import type { NativeFailure } from '../backend/operations.js';
+import type { JobsWatcher, RunWatcher } from '../exec/run-watcher.js';
+import type { Stall } from '../model/monitor.js';
+import { byOp, DIRECTIONS, type Op } from '../model/result.js';
+import { shortestWarmupNs } from '../plan/describe-jobs.js';
+import type { JobSpec } from '../plan/job-spec.js';
+import { groupBy } from '../util/lists.js';
+import { findOldest, type Reading, SampleJudge } from './judge-samples.js';
+import { StallDetector } from './stall-detector.js';
+import { type MonitorState, nowNs, type WorkloadState } from './state.js';
+
+/** A step of the setup is much more work than a probe, so a short `stallAfter` does not apply to it. */
+const MIN_SETUP_STALL_NS = 1e9;
+
+/** Any other call is part of the layout. */
+const CALL_STEPS: Readonly<Record<string, Stall['op']>> = {
+  locate: 'open',
+  open: 'open',
+  reopen: 'open',
+  create: 'open',
+  prepareRun: 'open',
+  dropRun: 'close',
+  close: 'close',
+};
+
+const failedOp = ({ call }: NativeFailure): Op | 'setup' =>
+  DIRECTIONS.find((op) => op === call) ?? (call.endsWith('sync') ? 'sync' : 'setup');
+
+export class MonitorWatcher implements RunWatcher {
+  /** The workloads that the next jobs belong to, by series. Null for setup jobs. */
+  measured: readonly WorkloadState[] | null = null;
+  /** What failed in the latest measurement. The reader clears it. */
+  readonly failures = new Map<WorkloadState, Op | 'setup'>();
+  readonly intervalNs: number;
+  readonly #state: MonitorState;
+  readonly #stallNs: number;
+  readonly #setupStallNs: number;
+
+  constructor(state: MonitorState, stallNs: number) {
+    this.#state = state;
+    this.#stallNs = stallNs;
+    this.#setupStallNs = Math.max(stallNs, MIN_SETUP_STALL_NS);
+    this.intervalNs = Math.round(Math.min(Math.max(stallNs / 4, 20e6), 250e6));
+  }
+
+  async watchCall<T>(name: string, call: Promise<T>): Promise<T> {
+    // This call lasts as long as the jobs do.
+    if (name === 'startRun') return call;
+    // Ticks are counted in place of time, so a pause or a blocked event loop adds one at most.
+    let ageNs = 0;
+    const tick = (): void => this.#setSetupAge(call, CALL_STEPS[name] ?? 'layout', (ageNs += this.intervalNs));
+    const timer = setInterval(tick, this.intervalNs / 1e6).unref();
+    try {
+      return await call;
+    } finally {
+      clearInterval(timer);
+      if (ageNs > 0) this.#setSetupAge(call, 'layout', 0);
+    }
+  }
+
+  watchJobs(jobs: readonly JobSpec[]): JobsWatcher {
+    const judge = new SampleJudge(this.intervalNs, shortestWarmupNs(jobs));
+    return this.measured ? this.#watchProbes(jobs, judge, this.measured) : this.#watchLayout(judge);
+  }
+
+  #setSetupAge(source: object, op: Stall['op'], ageNs: number): void {
+    const state = this.#state;
+    for (const workload of state.workloads) workload.outstandingNs = ageNs;
+    if (ageNs < this.#setupStallNs) state.endStall(source);
+    else state.beginStall(source, state.workloads, { workload: null, op, ageNs });
+  }
+
+  #watchLayout(judge: SampleJudge): JobsWatcher {
+    return {
+      onSample: (sample) => {
+        for (const { inFlight } of judge.next(sample, false))
+          this.#setSetupAge(judge, 'layout', findOldest(inFlight)?.ageNs ?? 0);
+      },
+      onEnd: () => this.#setSetupAge(judge, 'layout', 0),
+    };
+  }
+
+  #watchProbes(jobs: readonly JobSpec[], judge: SampleJudge, workloads: readonly WorkloadState[]): JobsWatcher {
+    const state = this.#state;
+    const detectors = workloads.map((workload) => new StallDetector(state, workload, this.#stallNs, this.intervalNs));
+    const take = (reading: Reading, elapsedNs: number): void => {
+      const startNs = nowNs() - elapsedNs;
+      for (const interval of reading.intervals)
+        workloads[interval.series]!.seriesOf(statsKey(interval)).add(interval.summary, startNs + interval.endNs);
+      detectors.forEach((detector, series) => detector.take(reading, series));
+      this.#emitProbes(reading, workloads);
+    };
+    return {
+      onSample: (sample) => {
+        for (const reading of judge.next(sample, false)) {
+          take(reading, sample.elapsedNs);
+          const completed = reading.intervals.map(({ series, op }) => ({ workload: workloads[series]!, op }));
+          if (completed.length > 0) state.succeed(completed);
+        }
+      },
+      onEnd: (last, reports) => {
+        for (const reading of last ? judge.next(last, true) : []) take(reading, last!.elapsedNs);
+        for (const workload of workloads) state.endStall(workload);
+        for (const [index, { failure }] of reports.entries())
+          if (failure) this.failures.set(workloads[jobs[index]!.series]!, failedOp(failure));
+      },
+    };
+  }
+
+  #emitProbes({ intervals }: Reading, workloads: readonly WorkloadState[]): void {
+    for (const group of groupBy(intervals, ({ index, series }) => [index, series])) {
+      const times = byOp((op) => {
+        const summary = sumSummaries(group.map((one) => (statsKey(one) === op ? one.summary : null)));
+        return summary && { ios: summary.count, meanNs: summary.sumNs / summary.count, maxNs: summary.maxNs };
+      });
+      this.#state.emit('probe', { workload: workloads[group[0]!.series]!.name, ...times });
+    }
+  }
+}
