@@ -17,7 +17,7 @@ class GroupCommit {
   // `due_ns` is 0 for a write with no rate.
   void issued_write(uint64_t due_ns, uint64_t now_ns) {
     if (sync_ns_ != kNever) return;
-    sync_ns_ = std::max(tick_after(due_ns != 0 ? due_ns : now_ns), now_ns);
+    sync_ns_ = std::max(tick_after(std::max(due_ns != 0 ? due_ns : now_ns, last_sync_ns_)), now_ns);
     // A job that always has a write due gets at least half a period to issue them.
     latest_ns_ = tick_after(now_ns + period_ns_ / 2);
   }
@@ -28,7 +28,10 @@ class GroupCommit {
   }
   [[nodiscard]] uint64_t sync_ns() const { return sync_ns_; }
 
-  void synced() { sync_ns_ = kNever; }
+  void begin_sync(uint64_t now_ns) {
+    sync_ns_ = kNever;
+    last_sync_ns_ = now_ns;
+  }
 
  private:
   [[nodiscard]] uint64_t tick_after(uint64_t ns) const {
@@ -39,6 +42,7 @@ class GroupCommit {
   uint64_t origin_ns_ = 0;
   uint64_t sync_ns_ = kNever;  // kNever while every write is synced
   uint64_t latest_ns_ = 0;
+  uint64_t last_sync_ns_ = 0;
 };
 
 }  // namespace iodyno

@@ -28,6 +28,13 @@ TEST_CASE("after a slow sync, group commit covers all the writes that fell due m
   CHECK(group.precedes(2000, 8000));
 }
 
+TEST_CASE("a write that missed a group commit waits for the next period") {
+  GroupCommit group(1000);
+  group.begin_sync(2010);
+  group.issued_write(1990, 2100);
+  CHECK(group.sync_ns() == 3000);
+}
+
 TEST_CASE("commit times keep their count, bytes and mean, however many writes a sync covers") {
   for (const uint64_t writes : {1, 4096, 4097, 100'000}) {
     JobSpec spec = make_job(kWrite, 1);

@@ -4,7 +4,7 @@ import { IodynoError } from '../model/errors.js';
 import type { PlannedFile, RunPlan } from '../plan/run-plan.js';
 import { explainFailure } from './failures.js';
 import type { ResolvedTarget } from './locate.js';
-import { requireOwnFiles, requireWritable } from './own-files.js';
+import { isUncertain, requireOwnFiles, requireWritable } from './own-files.js';
 import type { TargetSet } from './target-set.js';
 
 type Files = Pick<RunPlan, 'files' | 'sideFiles'>;
@@ -21,7 +21,7 @@ function requireAccess({ target, action, writable }: PlannedFile): void {
 }
 
 const isNewByPath = ({ target }: PlannedFile): boolean =>
-  !target.existing && target.opensByPath === true && !(target as ResolvedTarget).uncertainty;
+  !target.existing && target.opensByPath === true && !isUncertain(target);
 
 /** There can be millions of new files. One stands for those of its job that follow it in the same directory. */
 const listGuarded = (files: readonly PlannedFile[]): PlannedFile[] =>

@@ -14,7 +14,7 @@ export async function identifySideFiles(paths: readonly SidePath[], targets: Tar
   return paths.map((side, i) => ({ ...side, target: found[i]! }));
 }
 
-const isUncertain = (target: TargetFacts): boolean => (target as ResolvedTarget).uncertainty !== undefined;
+export const isUncertain = (target: TargetFacts): boolean => (target as ResolvedTarget).uncertainty !== undefined;
 
 /** What writing to the path would reach, through dangling links and `..` after a missing directory. */
 async function follow(target: TargetFacts, targets: TargetSet): Promise<TargetFacts> {

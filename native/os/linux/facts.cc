@@ -30,24 +30,6 @@ Field field_at(const struct statx& status, size_t offset) {
   return value;
 }
 
-// statx, or the part of its answer that fstatat has, where a kernel before 4.11 or a seccomp profile refuses statx.
-long stat_extended(int at, const char* path, int flags, unsigned wanted, struct statx& status) {
-  const long result = retry_on_eintr([&] { return syscall(SYS_statx, at, path, flags, wanted, &status); });
-  if (result == 0 || (errno != ENOSYS && errno != EPERM && errno != EINVAL && errno != EOPNOTSUPP)) return result;
-  struct stat basic {};
-  // A raw system call, because glibc's wrapper would need version 2.33.
-  if (retry_on_eintr([&] { return syscall(SYS_newfstatat, at, path, &basic, flags); }) < 0) return -1;
-  status = {};
-  status.stx_mode = static_cast<uint16_t>(basic.st_mode);
-  status.stx_ino = basic.st_ino;
-  status.stx_size = static_cast<uint64_t>(basic.st_size);
-  status.stx_dev_major = major(basic.st_dev);
-  status.stx_dev_minor = minor(basic.st_dev);
-  status.stx_rdev_major = major(basic.st_rdev);
-  status.stx_rdev_minor = minor(basic.st_rdev);
-  return 0;
-}
-
 struct statx read_statx(const Descriptor& target) {
   struct statx status {};
   const unsigned wanted =
@@ -123,6 +105,23 @@ void probe_file_or_device(const Descriptor& target, bool device, Facts& facts) {
 }
 
 }  // namespace
+
+long stat_extended(int at, const char* path, int flags, unsigned wanted, struct statx& status) {
+  const long result = retry_on_eintr([&] { return syscall(SYS_statx, at, path, flags, wanted, &status); });
+  if (result == 0 || (errno != ENOSYS && errno != EPERM && errno != EINVAL && errno != EOPNOTSUPP)) return result;
+  struct stat basic {};
+  // A raw system call, because glibc's wrapper would need version 2.33.
+  if (retry_on_eintr([&] { return syscall(SYS_newfstatat, at, path, &basic, flags); }) < 0) return -1;
+  status = {};
+  status.stx_mode = static_cast<uint16_t>(basic.st_mode);
+  status.stx_ino = basic.st_ino;
+  status.stx_size = static_cast<uint64_t>(basic.st_size);
+  status.stx_dev_major = major(basic.st_dev);
+  status.stx_dev_minor = minor(basic.st_dev);
+  status.stx_rdev_major = major(basic.st_rdev);
+  status.stx_rdev_minor = minor(basic.st_rdev);
+  return 0;
+}
 
 std::string read_identity(const Descriptor& target) { return format_identity(read_statx(target)); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,5 +47,8 @@ struct PathStatus {
 
 // Follows symbolic links, and opens nothing.
 PathStatus stat_path(const std::string& path);
+
+// statx, or the part of its answer that fstatat has, where a kernel before 4.11 or a seccomp profile refuses statx.
+long stat_extended(int at, const char* path, int flags, unsigned wanted, struct statx& status);
 
 }  // namespace iodyno

@@ -1,14 +1,14 @@
 #include "os/linux/ledger.h"
 
 #include <linux/magic.h>
-#include <linux/stat.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include <algorithm>
 #include <atomic>
+
+#include "os/linux/facts.h"
 
 namespace iodyno {
 namespace {
@@ -51,18 +51,12 @@ void Ledger::drop(uint64_t id) {
 }
 
 Ledger::Status Ledger::read_status(const Descriptor& file) {
-  Status status;
+  struct statx found {};
+  checked(stat_extended(file.get(), "", AT_EMPTY_PATH, STATX_TYPE | STATX_INO | STATX_BTIME, found), "fstat");
+  Status status{{makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino}, found.stx_mode};
   Identity& identity = status.identity;
-  constexpr unsigned kWanted = STATX_TYPE | STATX_INO | STATX_BTIME;
-  if (struct statx found{}; syscall(SYS_statx, file.get(), "", AT_EMPTY_PATH, kWanted, &found) == 0) {
-    status = {{makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino}, found.stx_mode};
-    if ((found.stx_mask & STATX_BTIME) != 0) {
-      identity.birth_ns = static_cast<uint64_t>(found.stx_btime.tv_sec) * 1'000'000'000 + found.stx_btime.tv_nsec;
-    }
-  } else {
-    struct stat basic {};
-    checked(syscall(SYS_newfstatat, file.get(), "", &basic, AT_EMPTY_PATH), "fstat");
-    status = {{basic.st_dev, basic.st_ino}, basic.st_mode};
+  if ((found.stx_mask & STATX_BTIME) != 0) {
+    identity.birth_ns = static_cast<uint64_t>(found.stx_btime.tv_sec) * 1'000'000'000 + found.stx_btime.tv_nsec;
   }
   const uint64_t type = find_filesystem_type(file, identity.device);
   if (is_among(kUnstableInodes, type)) {

@@ -10,7 +10,7 @@ import type { ResolvedTarget } from '../../target/locate.js';
 import { pathFrom } from '../../util/paths.js';
 import type { FioJob, FioOptions } from '../parse/types.js';
 import { compileContents, compileVerify } from './contents.js';
-import type { CompileContext } from './context.js';
+import { type CompileContext, findAuxDirectory } from './context.js';
 import { chooseAllocation, chooseLayout, type FileChange, noChange, planChange, sizeAfterLayout } from './layout.js';
 import { listLogPaths, type LogPaths } from './logs.js';
 import { type AccessPattern, compileAccessPattern, mayOverlap } from './passes.js';
@@ -135,7 +135,7 @@ export async function compileClone(inputs: CloneInputs, context: CompileContext)
   const { options } = job;
   const { face, flags } = context;
   const seed = chooseSeed(options, index);
-  const auxDirectory = flags.auxPath === null ? face.cwd : pathFrom(face.cwd, flags.auxPath);
+  const auxDirectory = findAuxDirectory(context);
   const statePath = verifyStatePath(auxDirectory, job.name, index);
   const states = names.map((_, i) => expectState(targets[i], options, context));
   const random = new Random(seed, STREAMS.choices);

@@ -1,6 +1,7 @@
 import type { WritePolicy } from '../../plan/run-plan.js';
 import type { MemoryBudget } from '../../target/memory-budget.js';
 import type { TargetSet } from '../../target/target-set.js';
+import { pathFrom } from '../../util/paths.js';
 import type { FioFlags, FioJob } from '../parse/types.js';
 
 /** What differs between the iodyno-fio command and a call inside an application. */
@@ -28,3 +29,6 @@ export interface CompileContext {
   /** The sizes that files will have once the earlier jobs' layouts are done, by the targets' keys. */
   plannedSizes: Map<string, number>;
 }
+
+export const findAuxDirectory = ({ face, flags }: CompileContext): string =>
+  flags.auxPath === null ? face.cwd : pathFrom(face.cwd, flags.auxPath);

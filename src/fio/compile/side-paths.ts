@@ -4,7 +4,7 @@ import type { SidePath } from '../../plan/run-plan.js';
 import { pathFrom } from '../../util/paths.js';
 import type { FioInvocation } from '../parse/types.js';
 import type { CompiledJob } from './compile.js';
-import type { CompileContext, FioFace } from './context.js';
+import { type CompileContext, findAuxDirectory, type FioFace } from './context.js';
 import { BANDWIDTH_LOGS, commandOutputName } from './job-paths.js';
 import { listLogPaths } from './logs.js';
 import { verifyStatePath } from './verify-state.js';
@@ -26,10 +26,10 @@ const describeState = (path: string): Output => ({
   remedy: 'Give --aux-path another directory, or set verify_state_save=0',
 });
 
-function listInputs({ job, firstIndex }: CompiledJob, { face, flags }: CompileContext): SidePath[] {
+function listInputs({ job, firstIndex }: CompiledJob, context: CompileContext): SidePath[] {
   const { read_iolog, buffer_pattern, verify_pattern, verify_state_load, numjobs } = job.options;
   const parts = [...(buffer_pattern ?? []), ...(verify_pattern ?? [])];
-  const auxDirectory = flags.auxPath === null ? face.cwd : pathFrom(face.cwd, flags.auxPath);
+  const auxDirectory = findAuxDirectory(context);
   return [
     ...(read_iolog ?? []).map((path) => toInput(path, 'the trace to replay')),
     ...parts.flatMap((part) => ('file' in part ? toInput(part.file, 'a data pattern') : [])),

@@ -35,6 +35,14 @@ describe('group commit', { retry: 2 }, () => {
     expectWithin(value.commit.latency.p50Ns, 78e6, 0.15);
   });
 
+  it('syncs no more than once a period when the writes run late', async () => {
+    const rate = { iops: 400, arrival: 'poisson' };
+    const workload = { ...LOG, sync: { call: 'fsync', every: '20ms' }, rate, duration: '500ms', seed: 1 };
+    const { truth } = await runOnFaultfs({ DELAY_US: 1500 }, workload);
+    expect(truth.fsyncs).toBeLessThanOrEqual(26);
+    expect(truth.fsyncs).toBeGreaterThan(20);
+  });
+
   it('makes no sync while there is no write to cover', async () => {
     const workload = { ...LOG, sync: { call: 'fsync', every: '5ms' }, rate: { iops: 20 }, duration: '240ms' };
     const { truth } = await runOnFaultfs({}, workload);
