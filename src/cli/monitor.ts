@@ -7,7 +7,7 @@ import type { Monitor, MonitorOptions } from '../model/monitor.js';
 import { MONITOR_OPTIONS } from '../monitor/options.js';
 import { FINITE_KEYS } from '../monitor/probes.js';
 import { sleep } from '../util/timers.js';
-import { newBareCommand, parse } from './command.js';
+import { newBareCommand, parse, rewordFlags } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, applyFlags, listFlags, seconds, WORKLOAD_FLAGS } from './flags.js';
 import { printNotice, withLiveLine } from './live.js';
@@ -40,7 +40,12 @@ function createCommand(): Command {
     .option('--duration <time>', 'stop after this long')
     .option('--json', 'print a line of JSON for each event')
     .option('--config <file>', 'options as JSON; flags override it');
-  return addFlags(addTargetFlags(command), 'Workload:', PROBE_FLAGS);
+  rewordFlags(addFlags(addTargetFlags(command), 'Workload:', PROBE_FLAGS), {
+    '--block-size': 'one size, or a mix: 4k/70:64k/30 (4k)',
+    '--size': "each workload's region (16m of scratch in all, or a whole file or device)",
+    '--rate-iops': 'probes a second, for each workload (1)',
+  });
+  return command;
 }
 
 async function buildOptions(command: Command): Promise<MonitorOptions> {

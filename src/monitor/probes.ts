@@ -74,7 +74,7 @@ export const asInspected = (probes: readonly ProbeRequest[]): WorkloadRequest[] 
   probes.map((probe) => (probe.isOptional ? { ...probe, pattern: 'randread' } : probe));
 
 /** At depth 1 a blocking call is the lightest, and containers that forbid io_uring then give no warning. */
-function chooseEngine(probe: ProbeRequest, { missingAddon }: Inspection): ProbeRequest['engine'] {
+function chooseProbeEngine(probe: ProbeRequest, { missingAddon }: Inspection): ProbeRequest['engine'] {
   const needsQueue = probe.queueDepth > 1 || listOptionsInUse(probe, 'needsRing').length > 0;
   return probe.engine !== 'auto' || needsQueue || missingAddon ? probe.engine : firstAutoEngine('trims');
 }
@@ -91,7 +91,7 @@ export function fitProbes(probes: readonly ProbeRequest[], inspection: Inspectio
   const size = Math.max(1, Math.floor(SCRATCH_MIB / unsized.length)) * MIB;
   return allowed.map((one) => ({
     ...one.probe,
-    engine: chooseEngine(one.probe, inspection),
+    engine: chooseProbeEngine(one.probe, inspection),
     size: unsized.includes(one) ? size : one.probe.size,
   }));
 }
