@@ -22,9 +22,9 @@ export interface Config {
 }
 
 /** The options of a run, from a fio job file, or from JSON that holds them, a workload or a list of workloads. */
-export async function readConfig(path: string): Promise<Config> {
+export async function readConfig(path: string, canRunFio: boolean): Promise<Config> {
   const text = readUserFile(path, CONFIG_FILE.what, LIMITS.configFileBytes);
-  if (isJobFile(text)) return (await import('./fio-config.js')).fioConfig(text, path);
+  if (isJobFile(text)) return (await import('./fio-config.js')).fioConfig(text, path, canRunFio);
   const value = readJsonFile(path, CONFIG_FILE, text);
   if (Array.isArray(value)) return { config: { workload: value } };
   if ('workload' in value) return { config: value };

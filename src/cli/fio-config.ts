@@ -7,9 +7,18 @@ import type { Config } from './config.js';
 import { printNotice } from './live.js';
 import { NotWorkloads } from './not-workloads.js';
 
-export function fioConfig(text: string, path: string): Config {
+/** `iodyno run` leaves a job with any of these to fio's rules, under which it uses and keeps the files that fio would. */
+function findFioFeature({ files, startAfter, reads, writes }: Workload): string | undefined {
+  if (files) return 'nrfiles';
+  return startAfter ? 'startdelay' : (reads ?? writes) && 'block sizes or rates by direction';
+}
+
+/** `canRunFio` is true for a command that runs the file by fio's rules if this throws NotWorkloads. */
+export function fioConfig(text: string, path: string, canRunFio: boolean): Config {
   const { jobs, warnings, includes } = parseFioWithIncludes(text, { path });
   const workloads = jobs.map(({ name, stage, workload, refusal }): Workload => {
+    const feature = canRunFio && workload && findFioFeature(workload);
+    if (feature) throw new NotWorkloads(`${path}: job '${name}' has ${feature}`, path, text);
     if (workload && stage === 0) return workload;
     const problem = refusal?.message ?? `${path}: job '${name}' has stonewall, and a run's workloads start together`;
     throw new NotWorkloads(problem, path, text);

@@ -24,7 +24,9 @@ export async function buildRunOptions(
 ): Promise<{ options: RunOptions; files: SidePath[] }> {
   const flags = command.opts<TargetFlags & { config?: string }>();
   const { config, includes = [] }: Config =
-    flags.config === undefined ? { config: {} } : await (await import('./config.js')).readConfig(flags.config);
+    flags.config === undefined
+      ? { config: {} }
+      : await (await import('./config.js')).readConfig(flags.config, command.name() === 'iodyno run');
   const files = [...asInputs([flags.config], 'the config file'), ...asInputs(includes, 'a job file')];
   const withTargetFlags = (target: unknown): unknown => {
     // If the command line has a path, --destroy-data applies to it alone, and not to the config file's paths.

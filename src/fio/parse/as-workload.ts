@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../model/limits.js';
 import type { Workload } from '../../model/options.js';
 import { doesIo, engineTraits, findEngine } from '../../plan/engines.js';
+import { count } from '../../util/format.js';
 import { sum } from '../../util/lists.js';
 import { FIO_ENGINES } from './engines.js';
 import { isMixed, isRandom, trims, writes } from './modes.js';
@@ -42,6 +43,12 @@ function withoutUndefined<T extends object>(values: T): T {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
 }
 
+function mapSkew(skew: FioOptions['random_distribution'], option: OptionName): { zipf: number } | { pareto: number } {
+  const isSupported = (skew.type === 'zipf' || skew.type === 'pareto') && skew.center === null;
+  ensure(isSupported, option, 'the skewed distributions are zipf and pareto, with one parameter');
+  return skew.type === 'zipf' ? { zipf: skew.parameter } : { pareto: skew.parameter };
+}
+
 export const mapPattern: Mapper = ({ rw }) => {
   ensure(rw.mode !== 'trimwrite' && rw.mode !== 'randtrimwrite', 'rw', 'no pattern both trims and writes');
   ensure(rw.skipBytes === 0 && rw.runLength === 1, 'rw', 'a pattern takes no number after it');
@@ -51,7 +58,7 @@ export const mapPattern: Mapper = ({ rw }) => {
 const mapTarget: Mapper = (options) => {
   if (!usesFiles(options)) return {};
   const { filename, directory, nrfiles, unlink } = options;
-  ensure(nrfiles === 1, filename ? 'filename' : 'nrfiles', 'a workload has one file');
+  ensure(nrfiles === 1 || !filename, 'filename', 'a workload has one named file');
   ensure((directory?.length ?? 1) === 1, 'directory', 'a workload has one directory');
   if (!filename) return directory ? { target: { dir: directory[0]! } } : {};
   const path = filename[0]!;
@@ -60,21 +67,42 @@ const mapTarget: Mapper = (options) => {
   return { target: /^\/dev\/(?!shm\/)/.test(path) ? path : { file: path } };
 };
 
+const mapFiles: Mapper = (options) => {
+  const { nrfiles: files, numjobs, size, filesize, offset, file_service_type: service } = options;
+  const isDefault = service.type === 'roundrobin' && service.ios === 1;
+  if (files === 1 || !usesFiles(options)) {
+    ensure(isDefault, 'file_service_type', 'it needs several files');
+    return {};
+  }
+  const limit = LIMITS.filesInWorkload;
+  ensure(files > 1 && files <= limit, 'nrfiles', `a workload has from 1 to ${count(limit)} files`);
+  ensure(numjobs === 1, 'nrfiles', "each clone has its own files, and a workload's jobs share theirs");
+  ensure(options.verify === 'none', 'nrfiles', 'a workload verifies one file');
+  ensure(multiply(offset, 1) === 0, 'nrfiles', 'fio divides the size among files differently with an offset');
+  // A workload rounds the size of each file down to a multiple of 4 KiB.
+  const each = filesize?.min ?? (size && 'bytes' in size ? size.bytes / files : 0);
+  ensure(each > 0 && each % 4096 <= each / 100, 'nrfiles', 'the size of each file is a multiple of 4 KiB');
+  if (!('ios' in service)) return { files, fileDistribution: mapSkew(service, 'file_service_type') };
+  if (service.type === 'sequential') return { files, fileDistribution: 'sequential' };
+  ensure(service.ios === 1, 'file_service_type', 'the file is chosen for each I/O');
+  return { files, fileDistribution: isDefault ? undefined : 'uniform' };
+};
+
 const mapBlockSize: Mapper = (options, given) => {
   const splits = used(options, options.bssplit ?? [null, null, null]);
-  const ranges = used(options, options.bsrange);
   const option = options.bssplit ? 'bssplit' : given.bsrange ? 'bsrange' : 'bs';
-  const isSame = [splits, ranges].every((values) => isDeepStrictEqual(values[0], values.at(-1)));
-  ensure(isSame, option, 'reads and writes have the same block sizes');
-  const { min, max } = ranges[0]!;
-  const isBlockAligned = used(options, options.ba).every((bytes) => bytes === min);
-  ensure(isBlockAligned || !isRandom(options), 'ba', 'offsets are aligned to the block size');
-  if (min === max) return { blockSize: min };
-  const shares = splits[0]?.filter(({ percent }) => percent > 0);
-  if (shares) return { blockSize: shares.map(({ bytes, percent }) => ({ size: bytes, weight: percent })) };
-  const length = Math.floor(max / min);
-  ensure(length <= LIMITS.blockSizesInMix, option, `a mix has at most ${LIMITS.blockSizesInMix} block sizes`);
-  return { blockSize: Array.from({ length }, (_, i) => ({ size: (i + 1) * min, weight: 1 })) };
+  const [first, second = first] = used(options, options.bsrange).map(({ min, max }, i): Workload['blockSize'] => {
+    ensure(used(options, options.ba)[i] === min || !isRandom(options), 'ba', 'offsets are aligned to the block size');
+    if (min === max) return min;
+    const shares = splits[i]?.filter(({ percent }) => percent > 0);
+    if (shares) return shares.map(({ bytes, percent }) => ({ size: bytes, weight: percent }));
+    const length = Math.floor(max / min);
+    ensure(length <= LIMITS.blockSizesInMix, option, `a mix has at most ${LIMITS.blockSizesInMix} block sizes`);
+    return Array.from({ length }, (_, step) => ({ size: (step + 1) * min, weight: 1 }));
+  });
+  if (isDeepStrictEqual(first, second)) return { blockSize: first };
+  ensure(options.verify === 'none', option, 'a workload verifies blocks of one size');
+  return { reads: { blockSize: first }, writes: { blockSize: second } };
 };
 
 export const mapEngine: Mapper = ({ ioengine, iodepth, direct, numjobs }) => {
@@ -87,7 +115,7 @@ export const mapEngine: Mapper = ({ ioengine, iodepth, direct, numjobs }) => {
 export const mapExtent: Mapper = (options) => {
   const { numjobs, loops, filesize, filename, offset_increment, runtime, time_based, number_ios } = options;
   ensure(!filesize || filesize.min === filesize.max, 'filesize', 'a region has one size');
-  const cloneSize = filesize ? { bytes: filesize.min } : options.size;
+  const cloneSize = filesize ? { bytes: filesize.min * (usesFiles(options) ? options.nrfiles : 1) } : options.size;
   const step = Object.values(offset_increment)[0]!;
   const isAdjacent = filename !== null && isDeepStrictEqual(offset_increment, cloneSize);
   ensure(numjobs === 1 || step === 0 || isAdjacent, 'offset_increment', "the jobs' regions are adjacent");
@@ -126,6 +154,21 @@ export const mapMixAndRate: Mapper = (options) => {
   };
 };
 
+/** A direction with no cap runs at full speed beside the other. */
+const mapRates: Mapper = (options, given) => {
+  const option = options.rate.some(Boolean) ? 'rate' : 'rate_iops';
+  const caps = used(options, options[option]).filter(Boolean);
+  if (!isMixed(options) || caps.length !== 1) return mapMixAndRate(options, given);
+  const arrival = options.rate_process === 'poisson' ? 'poisson' : 'even';
+  const rate = { [option === 'rate' ? 'bandwidth' : 'iops']: caps[0]! * options.numjobs, arrival };
+  return { readPercent: options.rwmixread, [options[option][0] ? 'reads' : 'writes']: { rate } };
+};
+
+const mapStartDelay: Mapper = ({ startdelay: { min, max } }) => {
+  ensure(min === max, 'startdelay', 'a workload starts at one time');
+  return min > 0 ? { startAfter: formatDuration(min) } : {};
+};
+
 const mapThinkTime: Mapper = ({ thinktime, thinktime_blocks: every }) =>
   thinktime > 0 && every > 0 ? { thinkTime: { duration: formatDuration(thinktime), every } } : {};
 
@@ -154,9 +197,7 @@ export const mapDistribution: Mapper = (options) => {
   const skew = options.random_distribution;
   if (skew.type === 'random')
     return options.norandommap && options.random_generator !== 'lfsr' ? { distribution: 'uniform' } : {};
-  const isSupported = (skew.type === 'zipf' || skew.type === 'pareto') && skew.center === null;
-  ensure(isSupported, 'random_distribution', 'the skewed distributions are zipf and pareto, with one parameter');
-  return { distribution: skew.type === 'zipf' ? { zipf: skew.parameter } : { pareto: skew.parameter } };
+  return { distribution: mapSkew(skew, 'random_distribution') };
 };
 
 const mapData: Mapper = (options) => {
@@ -198,12 +239,14 @@ const mapTuning: Mapper = (options, given) => {
 /** Each mapper, with the fio options that it accounts for. */
 // prettier-ignore
 const MAPPINGS: readonly [Mapper, OptionName[]][] = [
-  [mapTarget, ['filename', 'directory', 'nrfiles', 'unlink']],
+  [mapTarget, ['filename', 'directory', 'unlink']],
+  [mapFiles, ['nrfiles', 'file_service_type']],
   [mapBlockSize, ['bs', 'ba', 'bsrange', 'bssplit']],
   [mapEngine, ['ioengine', 'iodepth', 'numjobs', 'direct', 'buffered']],
   [mapExtent, ['size', 'io_size', 'filesize', 'offset', 'offset_increment', 'loops', 'number_ios', 'runtime', 'time_based', 'ramp_time']],
   [mapLayout, ['fallocate', 'overwrite']],
-  [mapMixAndRate, ['rwmixread', 'rwmixwrite', 'rate', 'rate_iops', 'rate_process']],
+  [mapStartDelay, ['startdelay']],
+  [mapRates, ['rwmixread', 'rwmixwrite', 'rate', 'rate_iops', 'rate_process']],
   [mapThinkTime, ['thinktime', 'thinktime_blocks']],
   [mapSync, ['sync', 'fsync', 'fdatasync', 'end_fsync', 'fsync_on_close']],
   [mapDistribution, ['random_distribution', 'norandommap', 'random_generator']],
@@ -240,6 +283,9 @@ export function asWorkload({ name, options, given }: FioJob): { workload: Worklo
       !OPTIONS[option].noEffect && !ACCOUNTED_FOR.has(option) && !isDeepStrictEqual(options[option], defaults[option]),
   );
   for (const option of unmapped) ensure(AUTOMATIC.includes(option), option, 'workloads have no equivalent option');
-  const { pattern, ...rest }: Workload = Object.assign({}, ...MAPPINGS.map(([map]) => map(options, given)));
+  const parts = MAPPINGS.map(([map]) => map(options, given));
+  const { pattern, ...rest }: Workload = Object.assign({}, ...parts);
+  // One mapper gives a direction its block size, and another its rate.
+  for (const key of ['reads', 'writes'] as const) rest[key] &&= Object.assign({}, ...parts.map((part) => part[key]));
   return { workload: withoutUndefined({ name: name || undefined, pattern, ...rest }), ignored: unmapped };
 }

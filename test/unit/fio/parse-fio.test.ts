@@ -42,6 +42,15 @@ it.for([
   ['rw=randrw rwmixwrite=30 norandommap', { readPercent: 70, distribution: 'uniform' }],
   ['rw=rw numjobs=2 rate_iops=300,100', { rate: { iops: 800 }, readPercent: 75 }],
   ['rw=write fdatasync=1 bs=8k,2300', { sync: { call: 'fdatasync', every: 1 }, blockSize: 2300, layout: 'allocated' }],
+  ['nrfiles=8 size=1m', { files: 8, size: MiB }],
+  ['nrfiles=8 filesize=1m file_service_type=zipf:1.1', { files: 8, size: 8 * MiB, fileDistribution: { zipf: 1.1 } }],
+  ['nrfiles=8 size=1m file_service_type=random', { fileDistribution: 'uniform' }],
+  ['nrfiles=8 size=1m file_service_type=sequential', { fileDistribution: 'sequential' }],
+  ['startdelay=1500ms', { startAfter: '1500ms' }],
+  [
+    'rw=randrw bs=4k,8k rate_iops=,100 numjobs=2',
+    { reads: { blockSize: 4 * KiB }, writes: { blockSize: 8 * KiB, rate: { iops: 200 } } },
+  ],
   ['bsrange=4k-8k', { blockSize: [{ size: 4 * KiB }, { size: 8 * KiB }] }],
   ['rw=randwrite verify=md5 buffer_compress_percentage=50', { verify: true, data: { compressPercent: 50 } }],
 ])('%s', ([settings, expected]) => {
@@ -50,12 +59,16 @@ it.for([
 
 it.for([
   'thinkcycles=5',
-  'nrfiles=2',
+  'size=1m numjobs=2 nrfiles=2',
+  'size=1m rw=write verify=md5 nrfiles=2',
+  'filesize=6k nrfiles=2',
+  'size=1m nrfiles=2 file_service_type=random:4',
+  'size=1m nrfiles=2 file_service_type=normal:10',
+  'startdelay=1-2',
   'rw=read:4k',
   'ioengine=mmap',
   'write_bw_log=x',
-  'rw=rw bs=4k,8k',
-  'rw=rw rate=1m,',
+  'rw=rw verify=md5 bs=4k,8k',
   'rw=write sync=1 fsync=1',
   'rw=randread random_distribution=normal:10',
 ])('names the option that no workload can express: %s', (settings) => {
