@@ -96,7 +96,7 @@ it('marks the differences, and has the tables, the failures and the verdicts wit
   expect(await page.locator('#details').innerText()).toContain('flush\t1,000\t132 ns\t120 ns\t240 ns');
   expect(await page.locator('.caution').innerText()).toContain('Some hosts lagged or failed.');
   expect(await page.locator('#systems').innerText()).toContain(`4 hosts; the other rows describe ${hostname()}`);
-  expect(await page.locator('#details .marked th').allInnerTexts()).toEqual(['c', 'c', 'c', 'd']);
+  expect(await page.locator('#details .marked th').allInnerTexts()).toEqual(['c', 'c', 'c', 'c', 'd']);
   expect(await page.locator('#findings').innerText()).toMatch(
     /Depth 8 is enough.*The disk is full.*re-implementation.*version 4\.0, fsync on.*Straggler: c/s,
   );
