@@ -8,8 +8,6 @@ import type { ResultOf } from '../model/result.js';
 import type { Running } from '../model/running.js';
 import { readRunOptions, resolveWorkloads } from '../workload/run-options.js';
 
-export type { Running };
-
 function readMeasurement(options: unknown): Measurement {
   const { target, workload, prepare, via, ...controls } = readRunOptions(options, '');
   return {

@@ -44,7 +44,8 @@ const severalOrNull = (files: number | null): number | null => (files === 1 ? nu
 /** A workload that is planned and never run. It needs all that any run may need of the files: to write and sync them. */
 export function describeOpening(options: OpenRequest, isWritable: boolean): WorkloadRequest {
   const { target, size, files, layout, data } = options;
-  if (typeof size === 'number' && size < (files ?? 1)) throw invalid('size', size, 'Give more, or fewer files');
+  if (typeof size === 'number' && size < (files ?? 1))
+    throw invalid('size', size, 'Give a larger size, or fewer files');
   const sync = { call: 'fsync', every: 'end' };
   const request = readWorkload({ pattern: isWritable ? 'write' : 'read', blockSize: 1, direct: false, sync }, '');
   return { ...request, target, size, files: severalOrNull(files), layout, data };
@@ -67,6 +68,11 @@ function placeOnFiles(request: WorkloadRequest, key: string, disk: DiskShape): W
   if (files > disk.files) {
     const problem = `${key}.files is ${count(files)}, and the disk has ${plural(disk.files, 'file')}`;
     throw createError('TARGET_TOO_SMALL', problem, anyOf(action`lower ${option('files')}`, 'open a disk with more'));
+  }
+  // The general rule's remedy is to drop `files`, which would give the workload all of the disk's.
+  if (request.verify && files > 1) {
+    const remedy = anyOf(action`set ${option('files', 1)} to use the first`, action`drop ${option('verify')}`);
+    throw createError('INVALID_OPTION', `${key}.verify does not work with several files`, remedy);
   }
   const fileSize = fileRegion({ ...disk, offset: 0 }).size;
   const offset = toBytes(request.offset, 'offset', fileSize);
