@@ -33,6 +33,7 @@ export type {
   Status,
   Straggler,
   Verification,
+  WorkloadProgress,
   WorkloadResult,
 } from './model/result.js';
 export type * from './model/scorecard.js';

@@ -166,9 +166,9 @@ export async function openDisk(options: unknown): Promise<Disk> {
     target: { ...structuredClone(target.info), sizeBytes: target.open!.size * shape.files },
     size: shape.size,
     files: shape.files,
-    run: (async (runOptions: unknown) => measure(runs.read(runOptions))) as Disk['run'],
-    start: ((runOptions: unknown) => startMeasuring(() => runs.read(runOptions))) as Disk['start'],
+    run: async (runOptions: unknown) => measure(runs.read(runOptions)),
+    start: (runOptions: unknown) => startMeasuring(() => runs.read(runOptions)),
     close,
     [Symbol.asyncDispose]: close,
-  });
+  }) as Disk;
 }

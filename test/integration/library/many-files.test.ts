@@ -1,6 +1,6 @@
 // How the files of `files` and `append` are planned and laid out.
 import { statSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { plan, run } from '../../../src/index.ts';
 import { cli, inChild, nodeCommand, onFaultfs, rig, withMounts } from '../../support/children.ts';
