@@ -1,7 +1,7 @@
 // Builds the experiment of a sweep: one test for each combination of the varied values.
 import { createError, IodynoError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { action, anyOf, option, optionName } from '../model/remedy.js';
+import { action, anyOf, byFace, option, optionName } from '../model/remedy.js';
 import { list } from '../util/format.js';
 import { createCounter } from '../util/lists.js';
 import { withValueAt } from '../util/nested.js';
@@ -87,12 +87,11 @@ type ParsedSweepOptions = ReturnType<typeof readSweepOptions>;
 
 /** A synchronous engine gets its depth from threads. */
 function depthAxis(workloads: readonly GivenWorkload[]): Axis {
-  if (workloads.length > 1)
-    throw createError(
-      'INVALID_OPTION',
-      `With several workloads, ${optionName('maxP99')} needs values to try`,
-      anyOf(action`give ${option('vary')} a key such as '${listWorkloadNames(workloads)[0]!}.queueDepth'`),
-    );
+  if (workloads.length > 1) {
+    const problem = `With several workloads, ${optionName('maxP99')} needs values to try`;
+    const example = byFace("vary: { '0.queueDepth': [1, 4, 32] }", '--vary 0.queue-depth=1,4,32');
+    throw new IodynoError('INVALID_OPTION', problem, `Give some for one of them, such as ${example}`);
+  }
   const { engine } = readWorkload(workloads[0], '');
   return { workload: 0, key: isSynchronous(engine) ? 'jobs' : 'queueDepth', values: DEFAULT_DEPTHS };
 }

@@ -50,10 +50,14 @@ function testRows({ title, metrics, status }: ScorecardTest, isRepeated: boolean
   ];
   const rows = ops.flatMap((op, i) => {
     const own = [...row(ops.length > 1 ? `${name}: ${op}` : name, op), i === 0 ? cell('cpu.perIo') : ''];
-    return cell(`${op}.response.p99`) ? [own, row(' response', `${op}.response`)] : [own];
+    return cell(`${op}.response.p99`) ? [own, row(`${/^ */.exec(title)![0]} response`, `${op}.response`)] : [own];
   });
   return cell('commit.p99') ? [...rows, row(`${name}: commit`, 'commit')] : rows;
 }
+
+/** A sweep's titles list the varied values, and are long. So a workload's row has only its name, under its test. */
+const withShortTitles = ({ suite, tests }: Scorecard): ScorecardTest[] =>
+  tests.map((test) => (test.partOf && !suite ? { ...test, title: `  ${test.partOf.workload}` } : test));
 
 /** A test with no figures gets a row that gives the reason. */
 function testTable(tests: readonly ScorecardTest[], width: number): string[] {
@@ -128,7 +132,7 @@ export function scorecardText(
 ): string {
   const { suite, tests } = scorecard;
   const heading = `${suite ? `${suite.name} suite: ` : ''}${describeSubject(scorecard)}`;
-  const tables = [testTable(tests, width), applicationTable(tests, width)];
+  const tables = [testTable(withShortTitles(scorecard), width), applicationTable(tests, width)];
   const remarks = [
     hostLines(scorecard),
     noteLines(scorecard),
