@@ -56,7 +56,8 @@ export function readTestSettings(scorecard: Scorecard, test: ScorecardTest): Tes
   if (parameters.jobs === 1) values.delete('sharing');
   values.delete('scale');
 
-  const variants = [...test.id.matchAll(/-((?:\d+\.)?[a-zA-Z.]{1,40})=/g)];
+  // A variant of one workload of a list (`-2.ios=8`) stays in the id: the other workloads' rows have no such parameter.
+  const variants = [...test.id.matchAll(/-([a-zA-Z.]{1,40})=/g)];
   const varied = variants.map(([, key]) => key);
   const id = test.id.slice(0, variants[0]?.index);
   const appKeys = findDefiningKeys(id);

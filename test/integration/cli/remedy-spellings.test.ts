@@ -70,6 +70,9 @@ const SAMPLES = {
   engine: ['auto', ...ENGINES],
   size: [2 ** 22],
   offset: [8192],
+  files: [4],
+  append: [true],
+  'reads.rate.iops': [500],
   warmup: ['2s'],
   background: [false],
   verify: [true],
@@ -286,7 +289,7 @@ describe.each([
       const { jobs } = await readInvocation({ args }, { cwd: target, env: {}, allowsStdin: false });
       const read = (workload) =>
         valueAt(readWorkload({ ...WORKLOAD, ...workload }, ''), ref.option) ??
-        readDefault(optionRows().get(ref.option));
+        (ref.option === 'files' ? 1 : readDefault(optionRows().get(ref.option)));
       // As a workload, fio's default of fixedbufs=0 leaves the choice to iodyno.
       const isFixedBuffers = ref.option === 'tuning.fixedBuffers';
       const value = isFixedBuffers ? jobs[0].options.fixedbufs : read(asWorkload(jobs[0]).workload);

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { alignResults } from '../../../src/analysis/scorecard/align.ts';
 import { format, sweep } from '../../../src/index.ts';
 import { cli, onFaultfs } from '../../support/children.ts';
 import { KiB, scratchDir } from '../../support/files.ts';
@@ -96,6 +97,13 @@ test('a change in any workload of the list counts as other work', async () => {
     );
   expect(await codes({ 'b.ios': [5, 6] })).not.toContain('OPTION_UNUSED');
   expect(await codes({ 'b.sharing': ['split', 'overlap'] })).toContain('OPTION_UNUSED');
+});
+
+test('side by side, the rows of a workload that stays are matched by the varied value', async () => {
+  const sweepIos = (ios) => sweep({ workload: named('a', 'b'), vary: { 'b.ios': ios }, repeat: 1 });
+  const { tests } = alignResults([await sweepIos([5, 6]), await sweepIos([6, 7])]);
+  const shared = tests.filter(({ entries }) => entries.length === 2);
+  expect(shared.map(({ title }) => title)).toEqual(['b ios 6', 'b ios 6: a', 'b ios 6: b']);
 });
 
 test('the command takes a name before a flag, and a p99 limit for one workload', async () => {

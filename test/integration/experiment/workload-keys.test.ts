@@ -83,7 +83,8 @@ const CASES = [
 
 describe.each(CASES)('$key', ({ key, flag, base = BASE, values }) => {
   const workloads = values.map(([value]) => withValueAt(base, key, value));
-  const [texts, settings, titles] = [1, 2, 3].map((column) => values.map((value) => value[column]));
+  const texts = values.map(([, text]) => text as string);
+  const [settings, titles] = [2, 3].map((column) => values.map((value) => value[column]));
 
   test.runIf(flag)('is a flag', async () => {
     const result = await command('run', target, '--config', writeJson('base.json', base), `--${flag}=${texts[0]}`);
@@ -103,7 +104,7 @@ describe.each(CASES)('$key', ({ key, flag, base = BASE, values }) => {
     const changed = await suite({ name: 'suite', tests: [tests[1], tests[1]] }, { target });
     expect(changed.suite.digest).not.toBe(both.suite.digest);
     const [baseline, candidate] = both.tests.map((row) => ({ ...both, tests: [{ ...row, id: 'same' }] }));
-    expect((await compare(baseline, candidate)).warnings.join()).toContain(`differ in ${key}`);
+    expect(compare(baseline, candidate).warnings.join()).toContain(`differ in ${key}`);
   });
 
   test('can be swept', async () => {
