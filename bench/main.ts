@@ -10,6 +10,7 @@ import { benchHost } from './host.js';
 import { benchLoop } from './loop.js';
 import { benchMerge } from './merge.js';
 import { benchMonitor } from './monitor.js';
+import { benchReplay } from './replay.js';
 import { benchSetUp } from './set-up.js';
 import { benchVerify } from './verify.js';
 
@@ -41,4 +42,5 @@ if (isWanted('growth')) await benchGrowth(dir, rounds, Number(values.seconds));
 if (isWanted('verify')) await benchVerify(dir, rounds);
 if (isWanted('merge')) await benchMerge(dir);
 if (isWanted('monitor')) benchMonitor(dir);
+if (isWanted('replay')) benchReplay(dir, rounds);
 if (isWanted('host')) await benchHost(dir);

@@ -65,7 +65,7 @@ struct ToJs {
 Value dispatch(const std::string& name, Resources& resources, const Value& argument) {
   try {
     for (const std::span<const Operation> operations :
-         {run_operations(), target_operations(), layout_operations(), fileop_operations()}) {
+         {run_operations(), target_operations(), layout_operations(), fileop_operations(), replay_operations()}) {
       for (const Operation& operation : operations) {
         if (operation.name == name) return Value::Fields{{"value", operation.call(resources, argument)}};
       }

@@ -28,6 +28,7 @@ std::span<const Operation> target_operations();
 std::span<const Operation> layout_operations();
 std::span<const Operation> run_operations();
 std::span<const Operation> fileop_operations();
+std::span<const Operation> replay_operations();
 
 JobSpec decode_job(const Value& job, const Registry<File>& files);
 Value encode_failure(const Failure& failure);

@@ -2,6 +2,7 @@
 #include "bridge/fields.h"
 #include "os/linux/ledger.h"
 #include "sources/choice.h"
+#include "sources/replay_queue.h"
 
 namespace iodyno {
 namespace {
@@ -158,6 +159,8 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
   spec.engine = &find_engine(job["engine"].text());
   read("queueDepth", spec.depth)("lowDepth", spec.low_depth)("serializeOverlap", spec.serialize_overlap);
   read("direct", spec.direct)("replay", spec.replay)("seed", spec.seed);
+  if (const FieldReader queue = read["replayQueue"])
+    spec.replay_queue = std::make_shared<ReplayQueue>(queue.value()["capacity"].uint64());
   decode(read["tuning"], spec.tuning);
   decode(read["memory"], spec.memory);
   for (const Value& region : job["regions"].list()) spec.regions.push_back(decode_region(region, files));

@@ -143,6 +143,7 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"lateStartNs", outcome.late_start_ns},
       {"uncountedNs", std::move(uncounted)},
       {"behindNs", outcome.behind_ns},
+      {"traceWaitNs", uint64_t{job.counters.trace_wait_ns}},
       {"inlineIos", outcome.inline_ios},
       {"usage", Fields{{"userNs", usage.user_ns},
                        {"systemNs", usage.system_ns},

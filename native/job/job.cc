@@ -46,13 +46,13 @@ void Job::allocate_queue_and_histograms() {
   sync_slot.op = kSync;
   for (const Op op : {kRead, kWrite, kTrim}) {
     if (!spec.does(op) && !(op == kRead && spec.fio_verify() != nullptr)) continue;
-    recorder.enable(op, spec.has_rate());
+    recorder.enable(op, spec.has_rate() || spec.replay_queue);
     if (!spec.detailed) continue;
     for (const Part part : {kSubmission, kCompletion}) recorder.enable_part(op, part);
   }
   if (spec.sync.times_commits && spec.does(kWrite)) recorder.enable_part(kWrite, kCommit);
-  const bool syncs_between_ios = spec.sync.is_periodic() || !spec.replay.empty();
-  if (syncs_between_ios || spec.sync.at_end || spec.sync.on_close) recorder.enable(kSync, false);
+  const bool syncs_between_ios = spec.sync.is_periodic() || spec.replays();
+  if (syncs_between_ios || spec.sync.at_end || spec.sync.on_close) recorder.enable(kSync, spec.replay_queue != nullptr);
   if (syncs_between_ios && spec.detailed) periodic_syncs = std::make_unique<Histogram>();
   if (spec.limits.warmup_ns != 0) recorder.enable_warmup();
   if (spec.fine_intervals) recorder.enable_fine_intervals();

@@ -21,6 +21,7 @@
 namespace iodyno {
 
 class Ledger;
+class ReplayQueue;
 
 struct Region {
   std::shared_ptr<File> file;  // null if the file is opened by path, or not at all
@@ -87,6 +88,7 @@ struct JobSpec {
   std::array<DirectionSpec, kDirections> directions;
   OrderSpec order;
   std::string replay;
+  std::shared_ptr<ReplayQueue> replay_queue;
   uint64_t seed = 0;
   ArrivalSpec arrival;
   ThinkSpec think;
@@ -108,6 +110,7 @@ struct JobSpec {
   [[nodiscard]] bool does(Op op) const { return directions[op].weight > 0; }
   [[nodiscard]] Op first_direction() const { return does(kRead) ? kRead : does(kWrite) ? kWrite : kTrim; }
 
+  [[nodiscard]] bool replays() const { return !replay.empty() || replay_queue; }
   [[nodiscard]] bool verifies() const { return !std::holds_alternative<std::monostate>(verify); }
   [[nodiscard]] const VerifySpec* iodyno_verify() const { return std::get_if<VerifySpec>(&verify); }
   [[nodiscard]] const FioVerifySpec* fio_verify() const { return std::get_if<FioVerifySpec>(&verify); }

@@ -51,6 +51,8 @@ class JobTimer {
     if (io.due_ns != 0) job_.recorder.response(io.op)->record(now_ns - io.due_ns, 0);
   }
   void close_schedules(uint64_t now_ns, uint64_t unissued_ios, uint64_t unissued_bytes);
+  // For a source with due times of its own.
+  void ended_behind(uint64_t ns) { behind_ns_ = ns; }
 
   // Times a sync call, and makes it visible to the I/O timeout. It is recorded in `also` too, if that is not null.
   template <class Sync>
@@ -76,6 +78,7 @@ class JobTimer {
   [[nodiscard]] bool is_aborted() const { return has_failed_ || control_.stop.happened(); }
   // What `ios_left` was when the job was halted; 0 until then.
   [[nodiscard]] uint64_t ios_left_at_halt() const { return ios_left_at_halt_; }
+  [[nodiscard]] uint64_t halted_ns() const { return halted_ns_; }
   [[nodiscard]] uint64_t next_event_ns() const { return next_event_ns_; }
   [[nodiscard]] const Clock& clock() const { return control_.clock; }
   [[nodiscard]] const Event& stop() const { return stop_; }

@@ -38,7 +38,7 @@ bool has_pattern_timing(const JobSpec& spec) {
 // A pattern has listed block sizes, and one order for all directions: sequential, or random on the smallest block.
 bool has_pattern_order(const JobSpec& spec) {
   const OrderSpec& order = spec.order;
-  if (!spec.replay.empty() || order.skip_bytes != 0 || order.run_length != 1 || order.zone_size != 0 ||
+  if (spec.replays() || order.skip_bytes != 0 || order.run_length != 1 || order.zone_size != 0 ||
       order.trim_before_write || order.sizes_by_randomness || order.shorten_last_io) {
     return false;
   }

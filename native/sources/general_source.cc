@@ -17,13 +17,15 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
       pending_(verify_ != nullptr && verify_->may_overlap),
       serializes_(spec_.depth > 1 &&
                   (spec_.serialize_overlap || (verify_ != nullptr && (verify_->may_overlap || verify_->backlog != 0)))),
-      depth_(spec_.files.locking == FileOptions::kNoLock && !spec_.latency_target ? spec_.depth : 1) {
+      depth_(spec_.files.locking == FileOptions::kNoLock && !spec_.latency_target ? spec_.depth : 1),
+      drains_for_trims_(spec_.replay_queue && !spec_.engine->trims) {
   if (spec_.sample_logs) logs_.emplace(*spec_.sample_logs, job.counters);
-  if (spec_.replay.empty()) {
-    passes_.emplace(spec_, files, timer.pacer);
+  if (spec_.replays()) {
+    replay_.emplace(spec_, files);
   } else {
-    replay_.emplace(spec_.replay, files);
+    passes_.emplace(spec_, files, timer.pacer);
   }
+  if (job.recorder.part(kWrite, kCommit) != nullptr && spec_.sync.open_flag != SyncFlag::kNone) commits_.emplace(job);
   if (verify_ != nullptr) codec_.emplace(spec_);
   if (spec_.latency_target) search_.emplace(*spec_.latency_target, spec_.depth);
 }
@@ -41,6 +43,7 @@ void GeneralSource::start_measuring(uint64_t now_ns) {
   is_measuring_ = true;
   verified_bytes_ = 0;
   if (passes_ && spec_.limits.warmup_ns != 0) passes_->end_warmup();
+  if (replay_) replay_->start_measuring(now_ns);
   if (logs_) logs_->begin(now_ns);
   files_.start_measuring(job_.recorder.part(spec_.does(kRead) ? kRead : kWrite, kCompletion), timer_.sinks[kSync]);
 }
@@ -57,6 +60,10 @@ bool GeneralSource::draw(Io& io, uint64_t now_ns) {
 
 bool GeneralSource::try_to_draw(Io& io, uint64_t now_ns) {
   if (!step_) step_ = next_step(now_ns);
+  if (step_->kind == Step::kAwaitTrace) {
+    not_before_ns_ = now_ns + std::exchange(step_, std::nullopt)->offset;
+    return false;
+  }
   if (!admit(*step_, now_ns)) return false;
   Step step = *std::exchange(step_, std::nullopt);
   if (step.op != kRead) track_modification(step);
@@ -80,6 +87,7 @@ bool GeneralSource::admit(const Step& step, uint64_t now_ns) {
     return false;
   }
   if (step.kind != Step::kIo || (verify_start_ns_ == 0 && think_.is_due(now_ns))) return hold_until(0);
+  if (step.op == kTrim && drains_for_trims_ && in_flight_ > 0) return hold_until(0);
   if (in_flight_ >= depth_ || (serializes_ && overlaps_one_in_flight(step))) return hold_until(in_flight_ - 1);
   files_.open(step.file);
   if (files_.try_lock(step.file, step.op)) return true;
@@ -109,7 +117,7 @@ Step GeneralSource::next_step(uint64_t now_ns) {
   // Skipping takes no I/O, so pause now and then to let the job notice a stop.
   constexpr unsigned kMaxSkipped = 4096;
   for (unsigned skipped = 0; skipped < kMaxSkipped; ++skipped) {
-    Step step = passes_ ? passes_->next(now_ns) : replay_->next();
+    Step step = passes_ ? passes_->next(now_ns) : replay_->next(now_ns);
     step.is_verify = verify_mode_ == FioVerifySpec::kEveryRead && step.op == kRead;
     if (verify_mode_ != FioVerifySpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
     if (step.kind != Step::kIo) continue;
@@ -152,7 +160,8 @@ void GeneralSource::fill_slot(Io& io, const Step& step, uint64_t now_ns) {
   io.length = step.length;
   io.sequence = step.sequence;
   io.is_verify = step.is_verify;
-  io.due_ns = 0;
+  io.due_ns = step.is_timed && is_measuring_ ? step.due_ns : 0;
+  if (step.is_timed) behind_ns_ = now_ns - step.due_ns;
   if (step.schedule != nullptr) timer_.issued_on_schedule(*step.schedule, io, now_ns);
   if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
   if (step.op == kWrite && codec_) {
@@ -169,9 +178,11 @@ void GeneralSource::fill_slot(Io& io, const Step& step, uint64_t now_ns) {
 // For the engines that cannot trim.
 void GeneralSource::trim_inline(Io& io) {
   const Descriptor& file = files_.descriptors()[io.file];
+  // A fio job's trims are discards, which a regular file refuses.
+  const bool is_discard = !spec_.replay_queue || is_block_device(file);
   io.sink = timer_.sinks[kTrim];
   io.issued_ns = clock_.now_ns();
-  const int error = trim(file, true, io) < 0 ? errno : 0;
+  const int error = trim(file, is_discard, io) < 0 ? errno : 0;
   const uint64_t now_ns = clock_.now_ns();
   if (error != 0) {
     failed(io, error, now_ns);
@@ -191,6 +202,7 @@ void GeneralSource::completed(Io& io, uint64_t now_ns) {
     timer_.fail(failure, now_ns);
   }
   timer_.record_response(io, now_ns);
+  if (commits_) commits_->completed(io, now_ns);
   if (!io.is_verify) think_.completed();
   check_latency(io, now_ns);
   release(io);
@@ -283,8 +295,10 @@ bool GeneralSource::perform(const Step& step, uint64_t now_ns) {
     not_before_ns_ = now_ns + step.offset;
     return true;
   }
+  if (step.is_timed) behind_ns_ = now_ns - step.due_ns;
   try {
     sync(step);
+    if (step.is_timed && is_measuring_) job_.recorder.response(kSync)->record(clock_.now_ns() - step.due_ns, 0);
   } catch (const Failure& failure) {
     handle_error(failure, &IgnoredErrors::write, now_ns);
   }
@@ -331,7 +345,21 @@ bool GeneralSource::end_pass(uint64_t now_ns) {
   return has_next_pass;
 }
 
+// As under a rate, an entry that fell due and was never issued enters the response times with its wait so far.
+void GeneralSource::close_replay(uint64_t now_ns) {
+  const uint64_t halted_ns = timer_.halted_ns();
+  job_.counters.trace_wait_ns = replay_->total_wait_ns(halted_ns != 0 ? halted_ns : now_ns);
+  if (!timer_.is_measuring()) return;
+  for (Step step = step_ ? *step_ : replay_->next(now_ns); step.is_timed && step.due_ns < halted_ns;
+       step = replay_->next(now_ns)) {
+    behind_ns_ = std::max(behind_ns_, halted_ns - step.due_ns);
+    job_.recorder.response(step.kind == Step::kIo ? step.op : kSync)->record(now_ns - step.due_ns, 0);
+  }
+  timer_.ended_behind(behind_ns_);
+}
+
 void GeneralSource::finish(uint64_t now_ns) {
+  if (spec_.replay_queue) close_replay(now_ns);
   if (passes_) {
     // A step that was generated and is still held has been counted, but not issued.
     const uint64_t held = step_ && step_->schedule != nullptr ? 1 : 0;

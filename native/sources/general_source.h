@@ -5,6 +5,7 @@
 #include <set>
 
 #include "job/timer.h"
+#include "sources/commit_timer.h"
 #include "sources/latency_target.h"
 #include "sources/passes.h"
 #include "sources/pending_verifies.h"
@@ -55,6 +56,7 @@ class GeneralSource {
   [[nodiscard]] bool syncs_each_pass() const { return replay_ || spec_.limits.passes; }
   bool end_pass(uint64_t now_ns);
   void start_measuring(uint64_t now_ns);
+  void close_replay(uint64_t now_ns);
 
   Job& job_;
   const JobSpec& spec_;
@@ -68,6 +70,7 @@ class GeneralSource {
   ThinkTimer think_;
   std::optional<LatencyTargetSearch> search_;
   std::optional<SampleLogs> logs_;
+  std::optional<CommitTimer> commits_;
 
   std::optional<HeaderCodec> codec_;
   FioVerifySpec::Mode verify_mode_;
@@ -82,9 +85,11 @@ class GeneralSource {
   std::optional<Step> step_;
   uint64_t start_ns_ = 0;
   uint64_t not_before_ns_ = 0;
+  uint64_t behind_ns_ = 0;  // how late the last timed step was
   unsigned depth_;
   unsigned in_flight_ = 0;
   unsigned resume_depth_ = 0;  // a held step is retried once no more than this many I/Os are in flight
+  bool drains_for_trims_;      // a trim that blocks the job would add to the latency of the I/Os in flight
   bool is_held_ = false;
   bool is_measuring_ = false;
   bool is_between_passes_ = false;  // also after the last pass

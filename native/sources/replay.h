@@ -3,33 +3,36 @@
 #include <vector>
 
 #include "job/file_set.h"
+#include "sources/replay_queue.h"
 #include "sources/step.h"
 
 namespace iodyno {
 
-// Written by src/fio/compile/replay-file.ts.
-struct ReplayRecord {
-  enum Action : uint32_t { kRead, kWrite, kTrim, kFsync, kFdatasync, kOpen, kClose, kWait };
-  double time_ns;  // from the start; for a wait, its length
-  double offset;
-  uint32_t length;
-  uint32_t file;
-  Action action;
-  uint32_t spare;
-};
-
-// Generates steps from a file of ReplayRecords, read in batches.
+// Generates steps from ReplayRecords, which it reads in batches from a file or a queue.
 class Replay {
  public:
-  Replay(const std::string& path, FileSet& files) : recording_(open_for_io(path)), files_(files) {}
+  Replay(const JobSpec& spec, FileSet& files)
+      : queue_(spec.replay_queue.get()), files_(files), records_(queue_ != nullptr ? 256 : 2048) {
+    if (queue_ == nullptr) recording_ = open_for_io(spec.replay);
+  }
 
   void begin(uint64_t now_ns) { start_ns_ = now_ns; }
 
-  Step next() {
-    while (position_ < records_.size() || refill()) {
+  void start_measuring(uint64_t now_ns) {
+    measured_from_ns_ = now_ns;
+    waited_ns_ = 0;
+  }
+
+  Step next(uint64_t now_ns) {
+    while (position_ < count_ || refill()) {
       const ReplayRecord& record = records_[position_++];
-      const auto time_ns = static_cast<uint64_t>(record.time_ns);
-      Step step{.file = record.file, .length = record.length, .due_ns = start_ns_ + time_ns};
+      const bool has_time = record.time_ns >= 0;
+      const uint64_t time_ns = has_time ? static_cast<uint64_t>(record.time_ns) : 0;
+      if (empty_since_ns_ != 0) end_wait(now_ns, has_time ? start_ns_ + time_ns : 0);
+      Step step{.is_timed = has_time && queue_ != nullptr,
+                .file = record.file,
+                .length = record.length,
+                .due_ns = has_time ? start_ns_ + time_ns : 0};
       switch (record.action) {
         case ReplayRecord::kOpen:
           files_.open(record.file);
@@ -49,24 +52,45 @@ class Replay {
           return step;
       }
     }
-    return {.kind = Step::kEndOfPass};
+    if (queue_ == nullptr || queue_->has_ended()) return {.kind = Step::kEndOfPass};
+    if (empty_since_ns_ == 0) empty_since_ns_ = now_ns;
+    // A long wait is polled less often, so that it costs no CPU.
+    return {.kind = Step::kAwaitTrace,
+            .offset = std::clamp<uint64_t>((now_ns - empty_since_ns_) / 8, 20'000, 1'000'000)};
+  }
+
+  // The measured time, up to `end_ns`, for which the queue was empty and an entry may have been due.
+  uint64_t total_wait_ns(uint64_t end_ns) {
+    if (empty_since_ns_ != 0) end_wait(end_ns, 0);
+    return waited_ns_;
   }
 
  private:
   bool refill() {
-    constexpr size_t kRecords = 2048;
-    records_.resize(kRecords);
-    records_.resize(read_next(recording_, std::as_writable_bytes(std::span(records_)), "replay") /
-                    sizeof(ReplayRecord));
+    count_ = queue_ != nullptr
+                 ? queue_->take(records_)
+                 : read_next(recording_, std::as_writable_bytes(std::span(records_)), "replay") / sizeof(ReplayRecord);
     position_ = 0;
-    return !records_.empty();
+    return count_ > 0;
+  }
+
+  // An entry that comes late delays the rest of the trace by as much, so that no response time includes the wait.
+  void end_wait(uint64_t now_ns, uint64_t due_ns) {
+    const uint64_t late_from_ns = std::max(std::exchange(empty_since_ns_, 0), due_ns);
+    start_ns_ += now_ns - std::min(now_ns, late_from_ns);
+    waited_ns_ += now_ns - std::min(now_ns, std::max(late_from_ns, measured_from_ns_));
   }
 
   Descriptor recording_;
+  ReplayQueue* queue_;  // null for a file
   FileSet& files_;
   std::vector<ReplayRecord> records_;
+  size_t count_ = 0;
   size_t position_ = 0;
   uint64_t start_ns_ = 0;
+  uint64_t measured_from_ns_ = kNever;
+  uint64_t empty_since_ns_ = 0;  // 0 unless the job is waiting for the queue
+  uint64_t waited_ns_ = 0;
 };
 
 }  // namespace iodyno

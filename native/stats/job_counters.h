@@ -67,6 +67,7 @@ struct JobCounters {
   Relaxed<uint64_t> verified_blocks;    // read back and checked
   Relaxed<uint64_t> unverified_writes;  // never read back
   Relaxed<uint64_t> verify_ns;
+  Relaxed<uint64_t> trace_wait_ns;
   Relaxed<uint64_t> ignored_errors;
   Relaxed<unsigned> target_depth;
 };

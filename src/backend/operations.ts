@@ -5,6 +5,7 @@ import type { VerifyCheckpoint } from '../plan/data-spec.js';
 import type { JobSpec, Range } from '../plan/job-spec.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from './fileop-operations.js';
 import type { AsyncLayoutOperations } from './layout-operations.js';
+import type { SyncReplayOperations } from './replay-operations.js';
 
 /** A system call that failed. `errno` is 0 for a read that reached the end of the file. */
 export interface NativeFailure {
@@ -252,7 +253,7 @@ export interface AsyncOperations extends AsyncFileOpOperations, AsyncLayoutOpera
   dropRun(_: Run): null;
 }
 
-export interface SyncOperations extends SyncFileOpOperations {
+export interface SyncOperations extends SyncFileOpOperations, SyncReplayOperations {
   /** A watched run is endless and light: it looks for pauses less often, and keeps only the latest. */
   createRun(_: { intervalNs: number; ioTimeoutNs: number | null; isWatched?: boolean }): number;
   /** Each region's `file` is a handle's id, and `paths` has that handle's path. */

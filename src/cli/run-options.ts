@@ -51,6 +51,13 @@ export async function buildRunOptions(
     .map((workload) => (isRecord(workload) ? applyFlags(command, WORKLOAD_FLAGS, workload) : workload))
     .flatMap(onEachPath)
     .map(withOwnTarget);
+  const traces = [...workloads, config.prepare].flat().map((workload) => isRecord(workload) && workload.trace);
+  files.push(
+    ...asInputs(
+      traces.map((trace) => (isRecord(trace) ? trace.file : trace)),
+      'a trace',
+    ),
+  );
   const options = {
     ...applyFlags(command, SUPERVISION_FLAGS, config),
     target: withTargetFlags(paths[0] ?? config.target),

@@ -2,6 +2,7 @@
 import type { RunController } from '../exec/run-controller.js';
 import type { Executor, ExecutorProvider } from '../exec/executor.js';
 import { withFittedSizes } from '../exec/fit-size.js';
+import { IodynoError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { currentSpelling } from '../model/remedy.js';
 import { clamp } from '../util/numbers.js';
@@ -25,6 +26,13 @@ const defaultIoTimeoutNs = (requests: readonly WorkloadRequest[]): number =>
 /** The coordinator holds every host's intervals, so its memory would otherwise grow with hosts times duration. */
 const maxIntervalsPerHost = (hosts: number): number => clamp(Math.floor(20_000 / hosts), 16, LIMITS.intervals);
 
+/** Hosts would each need the trace, and their own part of a shared file. */
+function requireNoReplay(requests: readonly WorkloadRequest[]): void {
+  if (!requests.some(({ trace }) => trace)) return;
+  const remedy = 'Run it on each host itself, and merge the results';
+  throw new IodynoError('INVALID_OPTION', 'A replay runs only on this machine, and not on other hosts', remedy);
+}
+
 function clusterExecutor(pool: WorkerPool, controller: RunController): Executor {
   const ranks = new Map(pool.workers.map((worker, index) => [worker, { name: worker.name, index }]));
   const rank = (worker: RemoteWorker): HostRank => ranks.get(worker)!;
@@ -39,11 +47,13 @@ function clusterExecutor(pool: WorkerPool, controller: RunController): Executor 
   });
   return {
     async inspect(requests, prepare) {
+      requireNoReplay([...requests, ...prepare]);
       const hosts = new ActiveHosts(pool, controller);
       const inspections = await hosts.call('inspect', sessionSpec([[...requests]], prepare), rank);
       return [...inspections.values()][0]!;
     },
     async plan(rounds, prepare) {
+      requireNoReplay([...rounds.flat(), ...prepare]);
       const hosts = new ActiveHosts(pool, controller);
       const plans = await hosts.call('plan', sessionSpec(rounds, prepare), rank);
       requireSharedSpace(plans);

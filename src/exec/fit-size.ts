@@ -23,9 +23,9 @@ export function needsDefaultSize(request: WorkloadRequest, { role, existing }: T
   return role === 'file' && existing.size === 0 && changesData(request);
 }
 
-/** Null if the size is the user's, or that of a file or device. */
+/** Null if the size is the user's, or that of a file or device, or if a trace's offsets need it. */
 function findChosenSize(request: WorkloadRequest, target: TargetFacts | null | undefined): number | null {
-  if (!target) return null;
+  if (!target || request.trace) return null;
   if (request.size === null) return needsDefaultSize(request, target) ? DEFAULT_SCRATCH_BYTES : null;
   return request.chosenSize && typeof request.size === 'number' ? request.size : null;
 }

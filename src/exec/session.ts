@@ -22,7 +22,11 @@ import { execute } from './execute.js';
 import type { ExecutorSession } from './executor.js';
 import { requireDescriptors } from './open-file-limit.js';
 import { describeSchedule } from './preview.js';
+import type * as Replay from './replay/index.js';
 import type { RunController } from './run-controller.js';
+
+const loadReplay = async (requests: readonly WorkloadRequest[]): Promise<typeof Replay | null> =>
+  requests.some(({ trace }) => trace) ? import('./replay/index.js') : null;
 
 /** Runs workloads on targets that are laid out and prepared once, and then measured any number of times. */
 export class Session implements ExecutorSession {
@@ -51,10 +55,14 @@ export class Session implements ExecutorSession {
     const context = await createContext(handles, controller);
     const { targets } = context;
     if (disk) targets.adopt(disk.request, disk.target);
+    const requests = [...prepare, ...rounds.flat()];
+    const replay = await loadReplay(requests);
+    await replay?.surveyTraces(requests, context);
     await targets.resolveWorkloads(rounds.flat(), prepare);
     await yieldToEventLoop();
     const schedule = new Schedule(rounds, prepare, (target) => targets.get(target), targets.host);
     requireDescriptors(schedule, targets.host);
+    await replay?.checkTraces(schedule, context);
     await guardPlan({ files: schedule.files, sideFiles: [] }, targets);
     return new Session(schedule, context);
   }
@@ -112,7 +120,9 @@ export class Session implements ExecutorSession {
   ): Promise<Result> {
     const workloads = resolve(machine);
     const plan = compileRound(this.schedule.files, workloads, phase, this.#context.controller.intervalNs);
-    const { system, groups } = await execute(plan, this.#context);
+    const replay = await loadReplay(workloads.map(({ request }) => request));
+    const observers = replay ? [replay.observeReplays(workloads, plan.files)] : [];
+    const { system, groups } = await execute(plan, this.#context, { observers });
     const record = groups[0]!;
     const { refusedEngine: refused } = record;
     if (refused && workloads[refused.workload]!.request.engine === 'auto')

@@ -1,9 +1,9 @@
 // Builds the test case of some block workloads.
-import { IodynoError } from '../model/errors.js';
 import { requireEnd } from '../workload/endless.js';
 import { resolveWorkloads } from '../workload/run-options.js';
 import { resolveBlockSize } from '../workload/settings.js';
 import type { TargetRequest } from '../workload/target.js';
+import { requireRepeatable } from '../workload/trace.js';
 import type { WorkloadRequest } from '../workload/workload.js';
 import { formatTestId, type Shape, formatTestTitle, formatVariant } from '../analysis/scorecard/parameters.js';
 import type { BlockTestCase } from './experiment.js';
@@ -23,16 +23,6 @@ export function requestShape(request: WorkloadRequest): Shape {
 /** The start of a test's id, such as `write-8192-q1-j1+randread-4096-q8-j1`. */
 export const formatShapesId = (requests: readonly WorkloadRequest[]): string =>
   requests.map((request) => formatTestId(requestShape(request))).join('+');
-
-/** A generator or a stream is used up by the first run. */
-function requireRepeatable({ trace }: WorkloadRequest): void {
-  if (!trace || !['next', 'pipe', 'getReader'].some((method) => method in trace)) return;
-  throw new IodynoError(
-    'INVALID_OPTION',
-    'The trace can be read only once, and every run needs all of it',
-    'Give an array, a file, or an object that makes a new generator each time: { [Symbol.iterator]: generate }',
-  );
-}
 
 /** The default id is the workloads' shapes, followed by `parameters`. */
 export function buildBlockTest(options: BlockTestOptions, target: TargetRequest | null): BlockTestCase {

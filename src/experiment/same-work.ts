@@ -6,7 +6,7 @@ import { listBlockSizes } from '../plan/region.js';
 import { list, plural } from '../util/format.js';
 import { groupBy, sumBy } from '../util/lists.js';
 import { effectiveDepth } from '../workload/compile-jobs.js';
-import { valueAt } from '../workload/option-row.js';
+import { traceSource } from '../workload/trace.js';
 import { directionShares, type WorkloadRequest } from '../workload/workload.js';
 
 const MAX_NAMED = 4;
@@ -76,7 +76,7 @@ function describeWork(
     append,
     startAfterNs,
     burst: burst && burst.offNs > 0 ? burst : null,
-    trace: valueAt(request, 'trace.file') ?? traces.indexOf(request.trace),
+    trace: request.trace && traces.indexOf(traceSource(request.trace)),
   };
 }
 
@@ -84,7 +84,9 @@ function describeWork(
 export function warnOfSameWork<Test extends PlannedTest>(tests: readonly Test[]): Map<Test, Diagnostic> {
   const warnings = new Map<Test, Diagnostic>();
   // A trace in memory is compared by identity, since it can be long.
-  const traces = [...new Set(tests.flatMap(({ requests }) => requests.map(({ trace }) => trace)))];
+  const traces = [
+    ...new Set(tests.flatMap(({ requests }) => requests.map(({ trace }) => trace && traceSource(trace)))),
+  ];
   const describe = ({ requests, settings }: Test): unknown =>
     requests.map((request, i) => describeWork(request, settings[i]!, traces));
   for (const alike of groupBy(tests, describe).filter(({ length }) => length > 1)) {

@@ -145,11 +145,9 @@ export async function readUserFileAsync(path: string, what: string, maxBytes: nu
   return decodeText(bytes, name);
 }
 
-/** The lines of a long file, a few at a time, so that the event loop runs in between. */
-export async function* linesOfUserFile(path: string, what: string, maxBytes: number): AsyncGenerator<string[]> {
+/** A long file in small chunks, so that the event loop runs in between. */
+export async function* chunksOfUserFile(path: string, what: string, maxBytes = Infinity): AsyncGenerator<Buffer, void> {
   const name = nameFile(path, what);
-  let decode: StreamDecoder | undefined;
-  const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
   try {
     const stats = await stat(path);
     if (!stats.isFile()) {
@@ -157,15 +155,23 @@ export async function* linesOfUserFile(path: string, what: string, maxBytes: num
       throw new IodynoError('INVALID_OPTION', `${name} is not a regular file`, remedy);
     }
     if (stats.size > maxBytes) throw tooLarge(name, maxBytes);
-    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-      const isFirst = !decode;
-      const text = (decode ??= createStreamDecoder(chunk))(chunk);
-      if (isFirst) requireNoNul(text, name);
-      yield splitter.push(text);
-      if (splitter.partial.length > CHUNK_BYTES) throw tooLarge(name, CHUNK_BYTES, 'has a line longer than');
-    }
+    yield* createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>;
   } catch (error) {
     throw error instanceof IodynoError ? error : unreadable(name, error);
+  }
+}
+
+/** The lines of a long file, a few at a time. */
+export async function* linesOfUserFile(path: string, what: string, maxBytes: number): AsyncGenerator<string[]> {
+  const name = nameFile(path, what);
+  let decode: StreamDecoder | undefined;
+  const splitter = new LineSplitter(LineSplitter.ANY_LINE_END);
+  for await (const chunk of chunksOfUserFile(path, what, maxBytes)) {
+    const isFirst = !decode;
+    const text = (decode ??= createStreamDecoder(chunk))(chunk);
+    if (isFirst) requireNoNul(text, name);
+    yield splitter.push(text);
+    if (splitter.partial.length > CHUNK_BYTES) throw tooLarge(name, CHUNK_BYTES, 'has a line longer than');
   }
   yield [splitter.partial + (decode?.(null) ?? '')];
 }

@@ -32,7 +32,7 @@ export type Target =
 export type ReadPattern = 'read' | 'randread';
 export type WritePattern = 'write' | 'randwrite';
 export type TrimPattern = 'trim' | 'randtrim';
-export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | 'randrw';
+export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | 'randrw' | 'replay';
 
 /**
  * `sync` is pread and pwrite. `node-fs` is the same through `node:fs` in worker threads, and needs no addon. `null`
@@ -70,6 +70,7 @@ export interface DirectionOptions {
 /** One entry of a trace. */
 export interface TraceIo {
   op: 'read' | 'write' | 'trim' | 'sync';
+  /** From the start of the region in its file. Every op but `sync` needs this and `length`. */
   offset?: number;
   length?: number;
   /** An index into the workload's files. Default: 0. */
@@ -159,9 +160,9 @@ export interface Workload {
   seed?: number;
   /** Pins the jobs to these CPUs, round-robin. */
   cpus?: readonly number[];
-  /** The I/Os of the `replay` pattern. */
+  /** The I/Os of the `replay` pattern. `blockSize` is then the longest read or write that it may have. */
   trace?: Trace;
-  /** Of a replay, against its `atNs`. Default: 1. */
+  /** Of a replay, against its `atNs`; `'max'` ignores them. Default: 1. */
   speed?: number | 'max';
   tuning?: Tuning;
 }

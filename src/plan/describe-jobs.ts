@@ -11,7 +11,7 @@ const usedDirections = (job: JobSpec): DirectionSpec[] =>
 
 /** The share of the job's I/Os that go in this direction. */
 export const directionShare = (job: JobSpec, direction: Direction): number =>
-  (job.directions[direction]?.weight ?? 0) / sumBy(usedDirections(job), ({ weight }) => weight);
+  (job.directions[direction]?.weight ?? 0) / (sumBy(usedDirections(job), ({ weight }) => weight) || 1);
 
 /**
  * The job's I/O is a call on a path, such as stat. The loop times those calls as the `completion` part of its latency.

@@ -145,8 +145,10 @@ export interface JobSpec {
 
   directions: Partial<Record<Direction, DirectionSpec>>;
   order?: OrderSpec;
-  /** A file of native/sources/replay.h's records, which give the I/Os. `directions` must cover their lengths. */
+  /** A file of replay-records.ts's records, which give the I/Os. `directions` must cover their lengths. */
   replay?: string;
+  /** The records come through a queue instead, which `feedJob` fills. Its feeder applies the limits on I/Os and bytes. */
+  replayQueue?: { capacity: number };
   seed: number;
   arrival?: ArrivalSpec;
   think?: ThinkTime;

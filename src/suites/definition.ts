@@ -106,7 +106,7 @@ const readSuiteWorkloads: Reader<SuiteWorkload[]> = (value, key) => {
   const requests = readWorkloads(value, key);
   const given = [value].flat() as Record<string, unknown>[];
   // The digest covers a test's definition, and cannot read a generator.
-  if (requests.some(({ trace }) => trace && !Array.isArray(trace) && !('file' in trace)))
+  if (requests.some(({ trace }) => trace?.entries && !Array.isArray(trace.entries)))
     throw new IodynoError(
       'INVALID_OPTION',
       `${key} has a trace that is not data`,

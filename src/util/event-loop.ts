@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-const MAX_BLOCKING_MS = 2;
+export const MAX_BLOCKING_MS = 2;
 
 /** Lets the host's timers and I/O run. One immediate is not enough: it can run before both. */
 export async function yieldToEventLoop(): Promise<void> {

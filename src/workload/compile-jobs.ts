@@ -1,4 +1,5 @@
 // Compiles a workload's settings to one JobSpec per job.
+import { LIMITS } from '../model/limits.js';
 import type { Direction, Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
 import type { DirectionSpec, DistributionSpec, Limits, OrderSpec, SyncSpec } from '../plan/access-spec.js';
@@ -6,6 +7,7 @@ import type { DataSpec, VerifyRun } from '../plan/data-spec.js';
 import { isSynchronous } from '../plan/engines.js';
 import type { JobSpec, Region } from '../plan/job-spec.js';
 import { blockBounds, fileRegion, splitRegion, splitEvenly } from '../plan/region.js';
+import { replayQueueCapacity } from '../plan/replay-records.js';
 import { directionBlockSizes, directionRate, hasRatesByDirection } from './directions.js';
 
 /** The most I/Os that the engine can have in flight. */
@@ -25,6 +27,8 @@ function compileDirection(settings: Settings, direction: Direction): DirectionSp
   const jobShare = (total: number | null | undefined): number | undefined =>
     total ? total / settings.jobs : undefined;
   if (weight === 0) return undefined;
+  // A replayed trim needs no buffer, so `blockSize` does not limit it.
+  if (settings.trace && direction === 'trim') return { weight, blockSizes: [{ size: LIMITS.blockBytes, weight: 1 }] };
   return {
     weight,
     blockSizes: directionBlockSizes(settings, direction),
@@ -45,12 +49,13 @@ function compileOrder({ distribution, fileDistribution, seed }: Settings): Order
   };
 }
 
-/** A job that appends has whole files to itself. Any other has a part of every file. */
+/** A job that appends has whole files to itself, and one that replays has all of every file. Any other has a part of each. */
 function compileRegions(settings: Settings, files: readonly number[], job: number): Region[] {
   const { jobs, append, sharing, files: fileCount = 1 } = settings;
   const { first, count } = append ? splitEvenly(fileCount, jobs, job) : { first: 0, count: fileCount };
   const [parts, part] = sharing === 'split' && !append ? [jobs, job] : [1, 0];
-  const range = splitRegion(fileRegion(settings), blockBounds(settings).smallest, parts, part);
+  const whole = fileRegion(settings);
+  const range = settings.trace ? whole : splitRegion(whole, blockBounds(settings).smallest, parts, part);
   return Array.from({ length: count }, (_, i) => ({ file: files[first + i] ?? null, ...range }));
 }
 
@@ -63,6 +68,16 @@ function compileSync(sync: NonNullable<Settings['sync']>): SyncSpec {
   if (typeof sync === 'string') return { openFlag: sync };
   if (sync.every === 'end') return { atEnd: sync.call, everyNs: sync.everyNs };
   return sync.call === 'fsync' ? { fsyncEvery: sync.every } : { fdatasyncEvery: sync.every };
+}
+
+/** A replay's counts are only for its progress. */
+function compileReplayLimits({ trace, ios, bytes, jobs }: Settings, job: number): Limits {
+  const { reads = Infinity, writes = 0, trims = 0 } = trace!.totals ?? {};
+  const total = Math.min(ios ?? Infinity, reads + writes + trims);
+  return {
+    ios: total === Infinity ? undefined : splitEvenly(total, jobs, job).count,
+    bytes: bytes === null ? undefined : Math.ceil(bytes / jobs),
+  };
 }
 
 function compileLimits(settings: Settings, job: number): Limits {
@@ -79,6 +94,7 @@ function compileLimits(settings: Settings, job: number): Limits {
     durationNs: settings.durationNs ?? undefined,
     ios: ios === Infinity ? undefined : ios,
     bytes: countsBlocks || blocks === Infinity ? undefined : blocks * smallest,
+    ...(settings.trace && compileReplayLimits(settings, job)),
   };
 }
 
@@ -122,6 +138,7 @@ export function compileJobs(settings: Settings, files: readonly number[], series
     },
     files: settings.append ? { append: true } : undefined,
     order: compileOrder(settings),
+    replayQueue: settings.trace && { capacity: replayQueueCapacity(jobs) },
     data: compileData(settings.data),
     think: thinkTime ? { ns: thinkTime.durationNs, everyIos: thinkTime.every } : undefined,
     burst: settings.burst,

@@ -2,10 +2,11 @@ import { sumBy } from '../util/lists.js';
 import type { WeightedSize } from '../model/options.js';
 import { type Direction, DIRECTIONS, type Settings } from '../model/result.js';
 import { directionBlockSizes, directionRate, hasRatesByDirection } from './directions.js';
-import { directionShares } from './workload.js';
+import { directionShares, isTrim } from './workload.js';
 import { wholePages } from '../plan/buffer-memory.js';
 import { doesIo, engineTraits } from '../plan/engines.js';
 import { blockBounds, listBlockSizes } from '../plan/region.js';
+import { RECORD_BYTES, replayQueueCapacity } from '../plan/replay-records.js';
 import { effectiveDepth } from './compile-jobs.js';
 
 // Histograms, a stack and an engine's rings.
@@ -14,9 +15,10 @@ const BYTES_PER_JOB = 160 * 1024;
 const BYTES_PER_WORKER = 12 * 2 ** 20;
 
 export function estimateMemory(settings: Settings, pageBytes: number): number {
-  const block = directionShares(settings).trim > 0 ? 1 : blockBounds(settings).largest;
+  const block = isTrim(settings.pattern) ? 1 : blockBounds(settings).largest;
   const overhead = engineTraits(settings.engine).backend === 'node-fs' ? BYTES_PER_WORKER : BYTES_PER_JOB;
-  return settings.jobs * (effectiveDepth(settings) * wholePages(block, pageBytes) + overhead);
+  const queue = settings.trace ? replayQueueCapacity(settings.jobs) * RECORD_BYTES : 0;
+  return settings.jobs * (effectiveDepth(settings) * wholePages(block, pageBytes) + overhead + queue);
 }
 
 function meanSize(sizes: readonly WeightedSize<number>[]): number {
@@ -54,6 +56,7 @@ function byteLimit(settings: Settings, block: number = meanBlockSize(settings)):
 export function estimateBytesWritten(settings: Settings): number {
   const share = directionShares(settings).write;
   if (share === 0 || !doesIo(settings.engine)) return 0;
+  if (settings.trace) return Math.min(settings.trace.totals?.bytesWritten ?? Infinity, byteLimit(settings));
   const writtenIn = (ns: number): number =>
     ns > 0 ? issuingNs(settings, ns) * directionBytesPerNs(settings, 'write') : 0;
   // Under rates by direction, the writes may take any share of a limit.
@@ -66,9 +69,17 @@ export function estimateBytesWritten(settings: Settings): number {
   return Math.round(writtenIn(settings.warmupNs) + counted) + finalizing;
 }
 
+/** The time that a trace's own times give it, warm-up included. Infinite if it has none, or a limit may end it sooner. */
+function traceNs({ trace, speed = 1, ios, bytes }: Settings): number {
+  const lastAtNs = trace?.totals?.lastAtNs ?? Infinity;
+  return speed === 'max' || ios !== null || bytes !== null ? Infinity : lastAtNs / speed;
+}
+
 /** In nanoseconds. Infinite if the time depends only on the target's speed. */
 export function estimateTime(settings: Settings): number {
   const { burst, startAfterNs = 0, warmupNs, durationNs } = settings;
+  if (settings.trace)
+    return startAfterNs + Math.round(Math.min(warmupNs + (durationNs ?? Infinity), traceNs(settings)));
   const bytesPerNs = sumBy(DIRECTIONS, (direction) => directionBytesPerNs(settings, direction));
   const onNs = bytesPerNs === Infinity ? Infinity : byteLimit(settings) / bytesPerNs;
   const offNs = burst && onNs < Infinity ? Math.floor(onNs / burst.onNs) * burst.offNs : 0;

@@ -15,7 +15,7 @@ import { AUTO_ENGINES, engineTraits, firstAutoEngine, useEngine } from '../plan/
 import type { Machine } from '../plan/facts.js';
 import { count, list } from '../util/format.js';
 import { requireNodeFsSupport } from './node-fs-limits.js';
-import { directionShares, listOptionsInUse, type WorkloadRequest } from './workload.js';
+import { isTrim, listOptionsInUse, type WorkloadRequest } from './workload.js';
 
 export interface EngineChoice {
   engine: EngineName;
@@ -52,7 +52,7 @@ function requireSupport(engine: EngineName, request: WorkloadRequest, machine: M
   const unavailable = whyUnavailable(engine, request, machine);
   if (unavailable) throw createError('ENGINE_UNAVAILABLE', unavailable.problem, unavailable.remedy);
   if (traits.backend === 'node-fs') requireNodeFsSupport(request, machine);
-  if (directionShares(request).trim > 0 && !traits.trims) {
+  if (isTrim(request.pattern) && !traits.trims) {
     const remedy = action`use ${option('engine', firstAutoEngine('trims'))}, with more ${option('jobs')} for more trims at once`;
     throw createError('INVALID_OPTION', `Trims are blocking calls, which do not go through ${engine}`, anyOf(remedy));
   }
@@ -75,7 +75,7 @@ function chooseAuto(request: WorkloadRequest, machine: Machine): EngineChoice {
     const reason = fellBack ? `${missingAddon.problem}. ${spellRemedy(missingAddon.remedy)}` : missingAddon.problem;
     return { engine: AUTO_ENGINES.find(isUsable)!, reason, fellBack };
   }
-  if (directionShares(request).trim > 0) {
+  if (isTrim(request.pattern)) {
     return { engine: firstAutoEngine('trims'), reason: 'Trims are blocking calls', fellBack: false };
   }
   const first = firstAutoEngine(needsRing ? 'hasRingTuning' : 'doesIo');

@@ -4,7 +4,7 @@ import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
-import { directionShares, listOptionsInUse, type WorkloadRequest } from './workload.js';
+import { isTrim, listOptionsInUse, type WorkloadRequest } from './workload.js';
 
 /** `what` completes "The node-fs engine cannot". */
 export function unsupportedByNodeFs(what: string, { missingAddon, system }: Machine): IodynoError {
@@ -16,7 +16,7 @@ export function unsupportedByNodeFs(what: string, { missingAddon, system }: Mach
 
 export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine): void {
   const { platform } = machine.system;
-  if (directionShares(request).trim > 0) throw unsupportedByNodeFs('trim', machine);
+  if (isTrim(request.pattern)) throw unsupportedByNodeFs('trim', machine);
   const [, native] = listOptionsInUse(request, 'needsAddon')[0] ?? [];
   if (native) throw unsupportedByNodeFs(native.needsAddon!, machine);
   if (typeof request.sync === 'object' && request.sync?.everyNs) throw unsupportedByNodeFs('sync by time', machine);

@@ -21,7 +21,7 @@ export interface OptionRow extends Partial<FlagSpec> {
   /** Written as a user would give it. An absent option with no default is null. */
   default?: unknown;
   /** The workloads that use the option. In the settings of any other it is null. */
-  appliesTo?: 'mixed' | 'random' | 'writing';
+  appliesTo?: 'mixed' | 'random' | 'replay' | 'writing';
   /** The keys of the option's object form. Its flag then also takes JSON. */
   fields?: OptionTable;
   /** More flags that set the whole option. */

@@ -31,7 +31,17 @@ import { type OptionRow, readFields } from './option-row.js';
 import { readTarget } from './target.js';
 import { readTrace } from './trace.js';
 
-const PATTERNS = ['read', 'write', 'randread', 'randwrite', 'readwrite', 'randrw', 'trim', 'randtrim'] as const;
+const PATTERNS = [
+  'read',
+  'write',
+  'randread',
+  'randwrite',
+  'readwrite',
+  'randrw',
+  'trim',
+  'randtrim',
+  'replay',
+] as const;
 
 // Defaults that depend on other options. settings.ts applies them.
 export const DEFAULT_BLOCK_BYTES = { random: 4096, sequential: 2 ** 20 } as const;
@@ -98,8 +108,8 @@ export const WORKLOAD_OPTIONS = {
     fio: 'bs',
     hasFioAlias: true,
     toParameter: blockSizeParameter,
-    phrase: ({ blockSize, reads, writes }) =>
-      !(reads?.blockSize && writes?.blockSize) && `${describeSizes(blockSize)} blocks`,
+    phrase: ({ blockSize, reads, writes, trace }) =>
+      !trace && !(reads?.blockSize && writes?.blockSize) && `${describeSizes(blockSize)} blocks`,
   },
   queueDepth: {
     read: integer(1, LIMITS.queueDepth),
@@ -360,8 +370,26 @@ export const WORKLOAD_OPTIONS = {
     flag: '--tuning <json>',
     help: 'the next five, as JSON',
   },
-  trace: { read: readTrace, setting: null },
-  speed: { read: wordOr('max', positive), omitIfAbsent: true },
+  trace: {
+    read: readTrace,
+    flag: '--trace <file>',
+    help: 'replay this fio I/O log or blktrace',
+    fio: 'read_iolog',
+    needsAddon: 'replay a trace',
+    omitIfAbsent: true,
+    toParameter: ({ trace }) => trace?.file,
+    phrase: ({ trace }) => trace?.file,
+  },
+  speed: {
+    read: wordOr('max', positive),
+    default: 1,
+    appliesTo: 'replay',
+    flag: '--speed <factor>',
+    syntax: 'number',
+    help: "of a replay, against its recorded times; 'max' ignores them",
+    omitIfAbsent: true,
+    phrase: ({ speed = 1 }) => speed !== 1 && `speed ${speed}`,
+  },
   name: { read: text, flag: '--name <name>', help: 'a name for the report', fio: 'name', setting: null },
   // On the command line the target is an argument.
   target: { read: readTarget, setting: null },

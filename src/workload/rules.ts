@@ -4,7 +4,7 @@ import { type Action, action, anyOf, asGiven, byFace, option, optionName } from 
 import type { Settings } from '../model/result.js';
 import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
-import { directionShares } from './workload.js';
+import { directionShares, isTrim } from './workload.js';
 import { blockBounds, fileRegion, listBlockSizes, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
 import { requiredAlignment } from '../plan/direct-io.js';
@@ -19,14 +19,15 @@ function refuseCombination(key: string, what: string, change: Action): never {
 }
 
 function requireMultiples(settings: Settings, step: number, requiredBy: string): void {
-  const sizes = listBlockSizes(settings);
+  // A trace's entries are checked one by one.
+  const sizes = settings.trace ? [] : listBlockSizes(settings);
   const key = sizes.length === 1 ? 'blockSize' : undefined;
   for (const { size } of sizes) if (size % step !== 0) throw misaligned('The block size', size, step, requiredBy, key);
   if (settings.offset % step !== 0) throw misaligned('The offset', settings.offset, step, requiredBy, 'offset');
 }
 
 const alignment: Rule = (settings, target) => {
-  const trimsDevice = target?.role === 'device' && directionShares(settings).trim > 0;
+  const trimsDevice = target?.role === 'device' && isTrim(settings.pattern);
   if (!target || !(settings.direct || trimsDevice)) return;
   const step = requiredAlignment(target.info, directionShares(settings).read === 1);
   if (step === null) throw noDirectIo(target.path, target.info.filesystem?.type);
@@ -34,6 +35,7 @@ const alignment: Rule = (settings, target) => {
 };
 
 const roomForEachJob: Rule = (settings) => {
+  if (settings.trace) return;
   const { smallest, largest } = blockBounds(settings);
   const { files = 1, append, sharing, jobs } = settings;
   const parts = sharing === 'split' && !append ? jobs : 1;
@@ -49,8 +51,7 @@ const roomForEachJob: Rule = (settings) => {
 };
 
 const trimSupport: Rule = (settings, target) => {
-  if (directionShares(settings).trim === 0 || target?.role !== 'device' || target.info.device?.supportsTrim !== false)
-    return;
+  if (!isTrim(settings.pattern) || target?.role !== 'device' || target.info.device?.supportsTrim !== false) return;
   throw createError(
     'TARGET_UNSUPPORTED',
     `${target.path} does not support trim`,
@@ -118,7 +119,32 @@ const verifiable: Rule = (settings) => {
   requireMultiples(settings, 512, 'verify');
 };
 
+const replayable: Rule = (settings) => {
+  if (!settings.trace) return;
+  const refuse = (key: string, change: Action): never => refuseCombination(key, 'a replay', change);
+  const { sync, sharing, blockSize, warmupNs } = settings;
+  for (const key of ['rate', 'burst', 'thinkTime'] as const)
+    if (settings[key]) refuse(key, action`pace it with the trace's times and ${option('speed')}`);
+  for (const key of ['append', 'verify', 'fileDistribution'] as const)
+    if (settings[key]) refuse(key, action`use another ${option('pattern')}`);
+  if (sharing === 'overlap') refuse('sharing', action`to repeat the trace, give several workloads`);
+  if (sync && typeof sync === 'object') {
+    const problem = `A replay makes the syncs of its trace, and no other ${sync.call}`;
+    throw createError(
+      'INVALID_OPTION',
+      problem,
+      anyOf('put them in the trace', action`use ${option('sync', 'O_DSYNC')}`),
+    );
+  }
+  if (typeof blockSize !== 'number')
+    throw invalid('blockSize', blockSize, "Give one size, which is that of the replay's longest read or write");
+  for (const key of ['ios', 'bytes'] as const)
+    if (settings[key] !== null && warmupNs > 0)
+      refuseCombination(key, 'a replay that has a warm-up', action`end it with ${option('duration')}`);
+};
+
 export const RULES: readonly Rule[] = [
+  replayable,
   appendable,
   alignment,
   roomForEachJob,

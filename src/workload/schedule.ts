@@ -47,7 +47,7 @@ function coverMeasured(request: WorkloadRequest, measured: readonly ResolvedWork
   const size = Math.max(...regions.map((region) => region.offset + region.size)) - offset;
   // A sequential pass with no block size of its own gets the largest that divides the region.
   const fitting = [20, 19, 18, 17, 16, 15, 14, 13, 12].map((power) => 2 ** power).find((block) => size % block === 0);
-  const blockSize = request.blockSize ?? (isRandom(request.pattern) ? null : (fitting ?? 4096));
+  const blockSize = request.blockSize ?? (isRandom(request.pattern) || request.trace ? null : (fitting ?? 4096));
   return { ...request, offset, size: size * countFiles(request), blockSize };
 }
 
@@ -109,7 +109,9 @@ export class Schedule {
     const workloads = requests.map((request) => {
       const target = this.#findTarget(request);
       const resolved = resolveSettings(request, target, machine);
-      const files = listFiles(target && this.#findSet(target, request, countScratchUser), request);
+      // A trace may have decided the number of files.
+      const counted = { ...request, files: resolved.settings.files ?? null };
+      const files = listFiles(target && this.#findSet(target, counted, countScratchUser), counted);
       const name = request.name ?? request.pattern;
       const nth = countName(name);
       return { name: nth > 1 ? `${name} ${nth}` : name, request, files, ...resolved };
@@ -169,7 +171,8 @@ export class Schedule {
         throw createError('INVALID_OPTION', problem, remedy);
       }
       const measured = set ? this.rounds.flat().filter(({ files }) => files[0] === set.first) : [];
-      const spread = set && set.count > 1 ? { ...request, files: request.files ?? set.count } : request;
+      const spread =
+        set && (set.count > 1 || request.trace) ? { ...request, files: request.files ?? set.count } : request;
       const placed = coverMeasured(spread, measured);
       const resolved = resolveSettings(placed, set?.target ?? null, machine);
       // The measured workload decides how scratch is laid out.

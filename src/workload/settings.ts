@@ -7,6 +7,7 @@ import { chooseEngine } from './engine-choice.js';
 import { type OptionRow, readDefault } from './option-row.js';
 import { DEFAULT_BLOCK_BYTES, DEFAULT_DURATION_NS, WORKLOAD_OPTIONS } from './options.js';
 import { RULES } from './rules.js';
+import { fitToTrace } from './trace.js';
 import { changesData, directionShares, isMixed, isRandom, WORKLOAD_KEYS, type WorkloadRequest } from './workload.js';
 
 export interface Resolved {
@@ -31,6 +32,7 @@ type CopiedSettings = {
 function applies({ appliesTo }: OptionRow, request: WorkloadRequest): boolean {
   if (appliesTo === 'mixed') return isMixed(request.pattern);
   if (appliesTo === 'random') return isRandom(request.pattern);
+  if (appliesTo === 'replay') return request.trace !== null;
   return appliesTo !== 'writing' || directionShares(request).write > 0;
 }
 
@@ -47,10 +49,10 @@ function copySettings(request: WorkloadRequest): CopiedSettings {
 export const resolveBlockSize = ({ blockSize, pattern }: WorkloadRequest): Settings['blockSize'] =>
   blockSize ?? DEFAULT_BLOCK_BYTES[isRandom(pattern) ? 'random' : 'sequential'];
 
-/** The time limit of a workload, in nanoseconds. One with no other limit gets the default. */
-export function resolveDuration({ duration, bytes, ios, background }: WorkloadRequest): number | null {
+/** The time limit of a workload, in nanoseconds. One with no other limit, and no trace to end it, gets the default. */
+export function resolveDuration({ duration, bytes, ios, background, trace }: WorkloadRequest): number | null {
   if (duration === 'forever') return null;
-  return duration ?? (bytes === null && ios === null && !background ? DEFAULT_DURATION_NS : null);
+  return duration ?? (bytes === null && ios === null && !background && !trace ? DEFAULT_DURATION_NS : null);
 }
 
 // A percentage is of the region's whole blocks, so that 100% is exactly one pass.
@@ -64,10 +66,11 @@ function resolveByteLimit({ bytes }: WorkloadRequest, settings: Settings): numbe
 }
 
 /** Fills in every default, and refuses what cannot be run. `target` is null for an engine that does no I/O. */
-export function resolveSettings(request: WorkloadRequest, target: TargetFacts | null, machine: Machine): Resolved {
+export function resolveSettings(given: WorkloadRequest, target: TargetFacts | null, machine: Machine): Resolved {
+  const request = given.trace ? fitToTrace(given, target) : given;
   const choice = chooseEngine(request, machine);
   const region = resolveRegion(request, target, changesData(request));
-  const { pattern, blockSize: _blockSize, queueDepth, jobs, engine: _engine, ...copied } = copySettings(request);
+  const { pattern, blockSize: _blockSize, queueDepth, jobs, engine: _engine, trace, ...copied } = copySettings(request);
   const blockSize = resolveBlockSize(request);
   const settings: Settings = {
     pattern,
@@ -81,6 +84,7 @@ export function resolveSettings(request: WorkloadRequest, target: TargetFacts | 
     durationNs: resolveDuration(request),
     bytes: null,
     ...(request.append && { layout: 'none', files: request.files ?? jobs }),
+    ...(trace && { trace: { file: trace.file, totals: trace.totals, readOnly: trace.readOnly! } }),
     seed: request.seed ?? randomSeed(),
     features: [],
   };

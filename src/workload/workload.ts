@@ -1,9 +1,12 @@
-import { type Read, type Reader, record } from '../input/readers.js';
+import { invalid, isRecord, type Read, type Reader, record } from '../input/readers.js';
 import type { Pattern, Workload } from '../model/options.js';
+import { action, anyOf, asGiven, option } from '../model/remedy.js';
+import type { Direction } from '../model/result.js';
 import { doesIo } from '../plan/engines.js';
 import { lazy } from '../util/lazy.js';
 import { createReaders, listRows, type OptionRow, valueAt } from './option-row.js';
 import { WORKLOAD_OPTIONS } from './options.js';
+import { type TraceRequest, traceShares } from './trace.js';
 
 const READERS = createReaders(WORKLOAD_OPTIONS);
 
@@ -32,7 +35,22 @@ export type WorkloadRequest = Read<typeof READERS> & {
   isProbe?: true;
 };
 
-export const readWorkload: Reader<WorkloadRequest> = record(READERS, FIO_NAMES);
+const readKeys = record(READERS, FIO_NAMES);
+
+/** A trace implies its pattern. */
+export const readWorkload: Reader<WorkloadRequest> = (value, key) => {
+  const isImplied = isRecord(value) && value.trace !== undefined && value.pattern === undefined;
+  const request = readKeys(isImplied ? { ...value, pattern: 'replay' } : value, key);
+  const { pattern, trace } = request;
+  const prefix = key && `${key}.`;
+  if (pattern === 'replay' && !trace)
+    throw invalid(`${prefix}trace`, undefined, anyOf(action`give ${option('trace')}, which has the I/Os to replay`));
+  if (pattern !== 'replay' && trace) {
+    const remedy = anyOf(action`use ${option('pattern', 'replay')}`, action`drop ${asGiven('trace')}`);
+    throw invalid(`${prefix}pattern`, pattern, remedy);
+  }
+  return request;
+};
 
 /** The options that are marked in `column`, and that the request turns on. */
 export function listOptionsInUse(
@@ -41,25 +59,33 @@ export function listOptionsInUse(
 ): [key: string, row: OptionRow][] {
   return [...optionRows()].filter(([key, row]) => {
     const value = row[column] && valueAt(request, key);
-    return value && value !== row.default;
+    return value && value !== row.default && !(key === 'files' && value === 1);
   });
 }
 
 export const isRandom = (pattern: Pattern): boolean => pattern.startsWith('rand');
+export const isTrim = (pattern: Pattern): boolean => pattern.endsWith('trim');
 export const isMixed = (pattern: Pattern): boolean => pattern === 'readwrite' || pattern === 'randrw';
 
+/** A request, or its settings. */
+type Mix = Pick<WorkloadRequest, 'pattern' | 'readPercent'> & {
+  trace?: Pick<TraceRequest, 'totals' | 'readOnly'> | null;
+};
+
 /** Each direction's share of the I/Os. */
-export function directionShares({ pattern, readPercent }: Pick<WorkloadRequest, 'pattern' | 'readPercent'>): {
-  read: number;
-  write: number;
-  trim: number;
-} {
-  if (pattern.endsWith('trim')) return { read: 0, write: 0, trim: 1 };
+export function directionShares({ pattern, readPercent, trace }: Mix): Record<Direction, number> {
+  if (trace) return traceShares(trace);
+  if (isTrim(pattern)) return { read: 0, write: 0, trim: 1 };
   const mixedReads = (readPercent ?? WORKLOAD_OPTIONS.readPercent.default) / 100;
   const read = isMixed(pattern) ? mixedReads : pattern.endsWith('read') ? 1 : 0;
   return { read, write: 1 - read, trim: 0 };
 }
 
-export function changesData(workload: Pick<WorkloadRequest, 'pattern' | 'readPercent' | 'engine'>): boolean {
-  return doesIo(workload.engine) && directionShares(workload).read < 1;
+export function changesData(
+  workload: Mix & Pick<WorkloadRequest, 'engine'> & Partial<Pick<WorkloadRequest, 'target'>>,
+): boolean {
+  const { engine, trace, target } = workload;
+  // Until its target is known, a generator is taken to write only where the user has allowed that.
+  const isUndecided = trace && !trace.totals && trace.readOnly === undefined;
+  return doesIo(engine) && (isUndecided ? target?.destroyData === true : directionShares(workload).read < 1);
 }

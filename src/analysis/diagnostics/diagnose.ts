@@ -11,6 +11,7 @@ import { type DiagnosticRule, type Evidence, warningsFirst } from './evidence.js
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
 import { processPaused, timeMissing } from './missing-time.js';
 import { checkPlan } from './planned.js';
+import { asReplayed, speedUnused, traceNotKeptTo, traceTooSlow } from './replay.js';
 import { errorsIgnored, tooFewSamples, unstable, writesNotVerified } from './samples.js';
 import {
   firstWriteAllocation,
@@ -43,6 +44,9 @@ const RULES: readonly DiagnosticRule[] = [
   cpuBound,
   cpuNotCounted,
   rateNotReached,
+  traceNotKeptTo,
+  traceTooSlow,
+  speedUnused,
   otherIo,
   unstable,
   tooFewSamples,
@@ -62,7 +66,7 @@ export function toDiagnostics(observations: readonly Observation[], workload: st
 
 /** What can be said before the workload runs. */
 export const diagnosePlan = (workload: PlannedWorkload, spell?: Spelling): Diagnostic[] =>
-  toDiagnostics([...checkPlan(workload), ...workload.observations], workload.name, spell);
+  toDiagnostics([...checkPlan(asReplayed(workload)), ...workload.observations], workload.name, spell);
 
 /** For each workload: at most one diagnostic of each code. */
 export async function diagnoseGroup(
@@ -73,7 +77,8 @@ export async function diagnoseGroup(
   const all: Evidence[] = [];
   for (const [index, one] of record.workloads.entries()) {
     const totals = await addAllTotals(one.reports);
-    all.push({ ...one, job: one.workload.jobs[0]!, totals, series: index });
+    const workload = asReplayed(one.workload, totals);
+    all.push({ ...one, workload, job: workload.jobs[0]!, totals, series: index });
   }
   return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;

@@ -25,7 +25,8 @@ function cpuShares(report: JobReport): { running: number; waiting: number } {
 export const depthNotReached: DiagnosticRule = ({ job, reports, totals }) => {
   const ios = sumDirections(totals, 'count');
   const { queueDepth } = job;
-  const holdsBack = hasRate(job) || job.think || job.burst || job.latencyTarget || job.replay || syncCall(job);
+  const holdsBack =
+    hasRate(job) || job.think || job.burst || job.latencyTarget || job.replay || job.replayQueue || syncCall(job);
   if (queueDepth === 1 || !doesIo(job.engine) || holdsBack || ios === 0 || ios < 20 * queueDepth * reports.length)
     return null;
   const asked = `A depth of ${queueDepth} was asked for`;
@@ -78,11 +79,13 @@ export const cpuBound: DiagnosticRule = ({ job, workload, reports, totals }, { s
   );
 };
 
+/** Less than 10 ms is a late wake-up, not a lack of speed. */
+export const isLongDelay = (ns: number, totals: Totals): boolean => ns >= Math.max(0.05 * windowNs(totals), 10e6);
+
 export const rateNotReached: DiagnosticRule = ({ job, workload, reports, totals }) => {
   const durationNs = windowNs(totals);
   const behindNs = sumBy(reports, (report) => report.behindNs) / workload.jobs.length;
-  // Less than 10 ms is a late wake-up, not a lack of speed.
-  if (!hasRate(job) || behindNs < Math.max(0.05 * durationNs, 10e6)) return null;
+  if (!hasRate(job) || !isLongDelay(behindNs, totals)) return null;
   const perSecond = (field: 'count' | 'bytes'): number => (sumDirections(totals, field) / durationNs) * 1e9;
   return warning(
     'RATE_NOT_REACHED',

@@ -87,7 +87,9 @@ function poolSpeeds(slots: readonly Slot[]): { speeds: number[]; stepNs: number 
   return { speeds, stepNs };
 }
 
-export const unstable: DiagnosticRule = ({ totals: { latency, window }, series }, { record, all }) => {
+export const unstable: DiagnosticRule = ({ workload, totals: { latency, window }, series }, { record, all }) => {
+  // A trace changes its own load.
+  if (workload.settings.trace) return null;
   const reports = all.flatMap((other) => other.reports);
   // A job that reads back between its passes stops writing meanwhile.
   if (!window || reports.some((report) => report.outstanding || report.details?.verifyNs)) return null;

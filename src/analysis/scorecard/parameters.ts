@@ -90,7 +90,8 @@ export function formatTestId(shape: Shape, variant: TestParameters = {}): string
 export function formatTestTitle(settings: Shape): string {
   const { pattern, queueDepth, jobs } = settings;
   const blocks = listBlockSizes(settings).map((block) => size(block.size));
-  return `${pattern}, ${blocks.join(' / ')}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
+  const work = pattern === 'replay' ? pattern : `${pattern}, ${blocks.join(' / ')}`;
+  return `${work}, depth ${count(queueDepth)}${jobs > 1 ? `, ${plural(jobs, 'job')}` : ''}`;
 }
 
 /** Appends -2, -3 and so on to an id that an earlier test has. */

@@ -1,13 +1,14 @@
 // Converts a trace to the records that a job's thread replays. They go to an unnamed file, so memory stays flat.
 import { createReadStream } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { createTraceParser, type TraceEntry, type TraceParser } from '../../input/trace-file.js';
 import { IodynoError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Direction } from '../../model/result.js';
+import { ACTIONS, RecordBatch } from '../../plan/replay-records.js';
 import { exactSize } from '../../util/format.js';
 import type { FioOptions } from '../parse/types.js';
 import type { CompileContext } from './context.js';
-import { ACTIONS, createTraceParser, type TraceEntry, type TraceParser } from './traces.js';
 
 export interface Replay {
   path: string;
@@ -18,8 +19,6 @@ export interface Replay {
   /** The largest power of two, up to 1 MiB, that divides every offset and length of a read or a write. */
   alignment: number;
 }
-
-const RECORD_BYTES = 32;
 
 async function* readTrace(
   path: string,
@@ -76,8 +75,7 @@ export async function prepareReplay(source: string, options: FioOptions, context
   for await (const entries of readTrace(source, options.replay_redirect === null, context)) {
     context.throwIfStopped();
     const knownFiles = replay.files.length;
-    const batch = Buffer.alloc(RECORD_BYTES * entries.length);
-    let used = 0;
+    const batch = new RecordBatch(entries.length);
     for (const entry of entries) {
       const { action, name, timeNs, offset, length } = applyReplayOptions(entry, options);
       if (!indexes.has(name)) indexes.set(name, replay.files.push({ name, end: 0 }) - 1);
@@ -95,16 +93,12 @@ export async function prepareReplay(source: string, options: FioOptions, context
           while (offset % replay.alignment !== 0 || length % replay.alignment !== 0) replay.alignment /= 2;
         replay.files[file]!.end = Math.max(replay.files[file]!.end, offset + length);
       }
-      batch.writeDoubleLE(timeNs, used);
-      batch.writeDoubleLE(offset, used + 8);
-      batch.writeUint32LE(Math.min(length, LIMITS.blockBytes), used + 16);
-      batch.writeUint32LE(file, used + 20);
-      batch.writeUint32LE(ACTIONS.indexOf(action), used + 24);
-      used += RECORD_BYTES;
+      batch.add(ACTIONS[action], file, offset, Math.min(length, LIMITS.blockBytes), timeNs);
     }
     await context.memory.addFiles((replay.files.length - knownFiles) * clonesEach);
-    await handles.act('write', { file: records.file, offset: written, bytes: batch.subarray(0, used) }, tmpdir());
-    written += used;
+    const bytes = batch.bytes();
+    await handles.act('write', { file: records.file, offset: written, bytes }, tmpdir());
+    written += bytes.length;
   }
   if (Object.values(replay.lengths).some(Boolean)) return replay;
   throw new IodynoError('INVALID_OPTION', `${source} has no I/O to replay`, 'Give a trace that has some');

@@ -1,18 +1,19 @@
 // Parses recorded I/O a chunk at a time: fio's I/O logs of versions 2 and 3, and blktrace's binary format.
-import { createStreamDecoder, requireDecoded } from '../../input/user-file.js';
-import { IodynoError } from '../../model/errors.js';
-import { LineSplitter } from '../../util/lines.js';
-
-/** In the order of native/sources/replay.h. */
-export const ACTIONS = ['read', 'write', 'trim', 'sync', 'datasync', 'open', 'close', 'wait'] as const;
+import { IodynoError } from '../model/errors.js';
+import { LineSplitter } from '../util/lines.js';
+import { createStreamDecoder, requireDecoded } from './user-file.js';
 
 export interface TraceEntry {
-  action: (typeof ACTIONS)[number] | 'add';
+  action: 'read' | 'write' | 'trim' | 'sync' | 'datasync' | 'open' | 'close' | 'wait' | 'add';
   name: string;
   /** From the start of the trace. For a wait, its length. */
   timeNs: number;
+  /** False in a log of version 2, whose only times are its waits. */
+  isTimed: boolean;
   offset: number;
   length: number;
+  /** Only in a log. */
+  line?: number;
 }
 
 /** Takes the next chunk, or null at the end, and returns the entries that it completes. */
@@ -25,13 +26,13 @@ const malformed = (where: string, problem: string, remedy: string): IodynoError 
 
 const ENTRY = /^(.+?)\s+(?:(add|open|close)|(read|write|trim|sync|datasync|sync_file_range|wait)\s+(\d+)\s+(\d+))$/i;
 
-function parseLogLine(line: string, version: number): TraceEntry | null {
-  const [, microseconds = '0', timed] = version === 3 ? (/^(\d+)\s+(.*)/.exec(line) ?? []) : [];
-  const [, name, fileAction, ioAction, offset = 0, length = 0] = ENTRY.exec(version === 3 ? (timed ?? '') : line) ?? [];
+function parseLogLine(text: string, version: number, line: number): TraceEntry | null {
+  const [, microseconds = '0', timed] = version === 3 ? (/^(\d+)\s+(.*)/.exec(text) ?? []) : [];
+  const [, name, fileAction, ioAction, offset = 0, length = 0] = ENTRY.exec(version === 3 ? (timed ?? '') : text) ?? [];
   if (name === undefined) return null;
   const action = (fileAction ?? ioAction)!.toLowerCase().replace('sync_file_range', 'datasync') as TraceEntry['action'];
   const timeNs = action === 'wait' ? Number(offset) * 1e6 : Number(microseconds) * 1e3;
-  return { action, name, timeNs, offset: Number(offset), length: Number(length) };
+  return { action, name, timeNs, isTimed: version === 3, offset: Number(offset), length: Number(length), line };
 }
 
 function createLogParser(path: string, first: Buffer, usesNames: boolean): TraceParser {
@@ -41,21 +42,22 @@ function createLogParser(path: string, first: Buffer, usesNames: boolean): Trace
     malformed(path, "it does not begin with 'fio version 3 iolog'", 'Give an I/O log of version 2 or 3, or a blktrace');
   let version = 0;
   let lineNumber = 0;
-  const parseLine = (raw: string): TraceEntry | [] => {
+  const parseLine = (raw: string): TraceEntry | null => {
     const line = raw.trim();
     lineNumber++;
     // A log that was appended to has several headers.
     const header = /^fio version ([23]) iolog$/i.exec(line);
     if (header) version = Number(header[1]);
-    if (header || line === '') return [];
+    if (header || line === '') return null;
     if (version === 0) throw noHeader();
     if (usesNames) requireDecoded(line, path, lineNumber);
-    const entry = parseLogLine(line, version);
+    const entry = parseLogLine(line, version, lineNumber);
     if (entry) return entry;
     throw malformed(`${path}:${lineNumber}`, 'this is not a line of an I/O log', 'Fix it, or record the log again');
   };
   return (chunk) => {
-    const entries = (chunk ? splitter.push(decode(chunk)) : [splitter.partial + decode(null)]).flatMap(parseLine);
+    const lines = chunk ? splitter.push(decode(chunk)) : [splitter.partial + decode(null)];
+    const entries = lines.map(parseLine).filter((entry) => entry !== null);
     if (splitter.partial.length > MAX_LINE_LENGTH) throw malformed(path, 'a line has no end', 'Give an I/O log');
     if (!chunk && version === 0) throw noHeader();
     return entries;
@@ -77,6 +79,7 @@ function parseBlktraceRecord(record: DataView, isLittleEndian: boolean): TraceEn
       length === 0 ? 'sync' : categories & BLKTRACE.discard ? 'trim' : categories & BLKTRACE.write ? 'write' : 'read',
     name: `/dev/block/${device >>> 20}:${device & 0xfffff}`,
     timeNs: Number(record.getBigUint64(8, isLittleEndian)),
+    isTimed: true,
     offset: Number(record.getBigUint64(16, isLittleEndian)) * 512,
     length,
   };

@@ -1,0 +1,57 @@
+// Whether a replay went as its trace says.
+import { action, anyOf, asGiven, option, optionName } from '../../model/remedy.js';
+import { DIRECTIONS, type Op, OPS } from '../../model/result.js';
+import type { JobSpec } from '../../plan/job-spec.js';
+import type { PlannedWorkload } from '../../plan/run-plan.js';
+import { time } from '../../util/format.js';
+import { sumBy } from '../../util/lists.js';
+import { sumDirections, type Totals, windowNs } from '../totals.js';
+import { isLongDelay } from './load.js';
+import { type DiagnosticRule, note, warning } from './evidence.js';
+
+/**
+ * The workload with jobs that state what its trace did, for the diagnostics to read. Before the run there are no
+ * `totals`, and nothing is known of a generator.
+ */
+export function asReplayed(workload: PlannedWorkload, totals?: Totals): PlannedWorkload {
+  const { trace } = workload.settings;
+  if (!trace) return workload;
+  const count = (op: Op): number => (totals ? totals.latency[op]?.count : trace.totals?.[`${op}s`]) ?? 0;
+  const used = DIRECTIONS.filter((direction) => count(direction) > 0);
+  const narrow = (job: JobSpec): JobSpec => ({
+    ...job,
+    directions: Object.fromEntries(used.map((one) => [one, { ...job.directions[one], weight: count(one) }])),
+    sync: count('sync') > 0 ? { ...job.sync, atEnd: 'fsync' } : job.sync,
+  });
+  return { ...workload, jobs: workload.jobs.map(narrow) };
+}
+
+export const traceTooSlow: DiagnosticRule = ({ workload, reports, totals }) => {
+  const waitNs = sumBy(reports, ({ traceWaitNs = 0 }) => traceWaitNs) / workload.jobs.length;
+  if (!isLongDelay(waitNs, totals)) return null;
+  return warning(
+    'TRACE_TOO_SLOW',
+    `The replay waited for its trace for ${time(waitNs)} of the ${time(windowNs(totals))} measured, so the rates are those of the trace's source. The wait is in no latency or response time`,
+    workload.settings.trace!.totals
+      ? 'Keep the event loop and a CPU free during the run'
+      : 'Make the entries faster, or collect them in an array first',
+  );
+};
+
+export const speedUnused: DiagnosticRule = ({ workload: { settings }, totals }) => {
+  const { speed = 1 } = settings;
+  if (speed === 1 || speed === 'max' || sumDirections(totals, 'count') === 0) return null;
+  if (OPS.some((op) => totals.response[op])) return null;
+  const problem = `The trace has no times, so ${optionName('speed')} changed nothing`;
+  return note('OPTION_UNUSED', problem, anyOf(action`drop ${asGiven('speed')}`));
+};
+
+export const traceNotKeptTo: DiagnosticRule = ({ workload, reports, totals }) => {
+  const behindNs = sumBy(reports, (report) => report.behindNs) / workload.jobs.length;
+  if (!workload.settings.trace || !isLongDelay(behindNs, totals)) return null;
+  return warning(
+    'RATE_NOT_REACHED',
+    `The replay ended ${time(behindNs)} behind its trace's times, which the response times include`,
+    anyOf(action`raise ${option('queueDepth')}`, action`lower ${option('speed')}`),
+  );
+};

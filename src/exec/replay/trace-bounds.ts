@@ -1,0 +1,111 @@
+// Whether a trace's entries fit the files, buffers and permissions of its workload.
+import { createError, type IodynoError } from '../../model/errors.js';
+import { action, anyOf, option } from '../../model/remedy.js';
+import { type Direction, DIRECTIONS } from '../../model/result.js';
+import { requiredAlignment } from '../../plan/direct-io.js';
+import type { TargetFacts } from '../../plan/facts.js';
+import { blockBounds, fileRegion } from '../../plan/region.js';
+import { count, exactSize, plural } from '../../util/format.js';
+import type { ResolvedWorkload } from '../../workload/schedule.js';
+import { writePolicy } from '../../workload/target.js';
+import type { TraceExtent } from '../../workload/trace.js';
+import { directionShares } from '../../workload/workload.js';
+import { type Entry, isSync, type TraceReader, TRIM } from './trace-reader.js';
+
+export class TraceBounds {
+  readonly #workload: ResolvedWorkload;
+  readonly #target: TargetFacts | null;
+  readonly #files: number;
+  /** All the files that a trace file names become the workload's only one. */
+  readonly #joinsFiles: boolean;
+  readonly #fileSize: number;
+  readonly #longest: number;
+  /** By action: what offsets and lengths must be multiples of, or 0 if the jobs cannot do it. */
+  readonly #steps: number[];
+
+  /** `target` is null for an engine that does no I/O. */
+  constructor(workload: ResolvedWorkload, target: TargetFacts | null) {
+    const { settings } = workload;
+    const shares = directionShares(settings);
+    this.#workload = workload;
+    this.#target = target;
+    this.#files = settings.files ?? 1;
+    this.#joinsFiles = this.#files === 1 && settings.trace!.file !== null;
+    this.#fileSize = fileRegion(settings).size;
+    this.#longest = blockBounds(settings).largest;
+    this.#steps = DIRECTIONS.map((direction) => (shares[direction] > 0 ? this.#findStep(direction) : 0));
+  }
+
+  /** True if `check` would pass every entry of such a trace. */
+  holds({ files, end, longest, alignment }: TraceExtent): boolean {
+    const { trace } = this.#workload.settings;
+    const isAligned = DIRECTIONS.every((direction, i) => alignment[direction] % (this.#steps[i] || 1) === 0);
+    const canTrim = trace!.totals!.trims === 0 || this.#steps[TRIM] !== 0;
+    const hasFiles = this.#joinsFiles || files <= this.#files;
+    return isAligned && canTrim && hasFiles && end <= this.#fileSize && longest <= this.#longest;
+  }
+
+  /** Throws unless the entry may be issued, and maps its file to one of the workload's. */
+  check(entry: Entry, reader: TraceReader): void {
+    if (this.#joinsFiles) entry.file = 0;
+    if (entry.file >= this.#files) throw this.#noSuchFile(entry, reader.where());
+    if (isSync(entry)) return;
+    const { offset, length } = entry;
+    const step = this.#steps[entry.action]!;
+    if (step === 0) throw this.#notAllowed(entry, reader.where());
+    if (offset + length > this.#fileSize) throw this.#outOfRange(entry, reader.where());
+    if (length > this.#longest && entry.action !== TRIM) throw this.#tooLong(entry, reader.where());
+    if (step > 1 && (offset % step !== 0 || length % step !== 0)) throw this.#misaligned(entry, reader.where());
+  }
+
+  #findStep(direction: Direction): number {
+    const target = this.#target;
+    const isDiscard = direction === 'trim' && target?.role === 'device';
+    if (isDiscard && target.info.device?.supportsTrim === false) return 0;
+    if (!target || !(this.#workload.settings.direct || isDiscard)) return 1;
+    return requiredAlignment(target.info, direction === 'read') ?? 1;
+  }
+
+  #noSuchFile({ file }: Entry, where: string): IodynoError {
+    const problem = `${where} is for file ${file}, counted from 0, and the workload has ${plural(this.#files, 'file')}`;
+    const canHaveMore = (this.#target?.role ?? 'scratch') === 'scratch';
+    const more = canHaveMore ? action`raise ${option('files')}` : 'give a directory as the target';
+    const joined = this.#workload.settings.trace!.file ? action`replay all on ${option('files', 1)}` : 'fix the entry';
+    return createError('INVALID_OPTION', problem, anyOf(more, joined));
+  }
+
+  #notAllowed(entry: Entry, where: string): IodynoError {
+    const { totals, readOnly } = this.#workload.settings.trace!;
+    const direction = DIRECTIONS[entry.action]!;
+    const is = `${where} is a ${direction}`;
+    if (totals?.[`${direction}s`] === 0)
+      return createError('INVALID_OPTION', `${is}, and the trace had none when it was checked`, 'Leave it unchanged');
+    const { path, role } = this.#target!;
+    if (readOnly)
+      return createError('WOULD_DESTROY_DATA', `${is}, which would change ${path}`, writePolicy(false, role).remedy);
+    return createError('TARGET_UNSUPPORTED', `${is}, which ${path} does not support`, 'Choose another device');
+  }
+
+  #outOfRange({ offset, length }: Entry, where: string): IodynoError {
+    const region = this.#files > 1 ? "each file's region" : 'the region';
+    const problem = `${where} ends at ${exactSize(offset + length)}, and ${region} holds ${exactSize(this.#fileSize)}`;
+    return createError('INVALID_OPTION', problem, anyOf(action`raise ${option('size')}`, 'fix the entry'));
+  }
+
+  #tooLong({ length }: Entry, where: string): IodynoError {
+    const problem = `${where} is ${exactSize(length)} long, and the buffers hold ${exactSize(this.#longest)}`;
+    return createError('INVALID_OPTION', problem, anyOf(action`give at least ${option('blockSize', length)}`));
+  }
+
+  #misaligned(entry: Entry, where: string): IodynoError {
+    const step = this.#steps[entry.action]!;
+    const key = entry.offset % step === 0 ? 'length' : 'offset';
+    const { path, role } = this.#target!;
+    const isDiscard = entry.action === TRIM && role === 'device';
+    return createError(
+      'MISALIGNED',
+      `${where} has the ${key} ${count(entry[key])}, and ${isDiscard ? 'a trim' : 'O_DIRECT'} on ${path} needs a multiple of ${count(step)}`,
+      anyOf('align it', ...(isDiscard ? [] : [action`set ${option('direct', false)} to go through the page cache`])),
+    );
+  }
+}
