@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { PROJECT } from './contenders.js';
 import { printHead, printRow, whole } from './rounds.js';
 
+/** V8 collects the garbage of a process's start once, after about 8 s. */
+const SETTLING_SECONDS = 15;
 const CPU_SECONDS = 30;
 const PROBES = 1_000_000;
 
@@ -20,13 +22,13 @@ function inNewProcess(body: string, target: string, env: Record<string, string> 
 
 function benchCpu(dir: string): void {
   const body = (perScrape: string): string => `const probe = monitor({ target });
-    await sleep(3000);
+    await sleep(${SETTLING_SECONDS * 1000});
     const [usage, since] = [process.cpuUsage(), performance.now()];
     for (let second = 0; second < ${CPU_SECONDS}; second += 5) { await sleep(5000); ${perScrape} }
     const { user, system } = process.cpuUsage(usage);
     console.log(String((user + system) / 10 / (performance.now() - since)));
     await probe.stop();`;
-  printHead(`A default monitor, over ${CPU_SECONDS} s`, ['case', '% of a core']);
+  printHead(`A default monitor, over ${CPU_SECONDS} s after its first ${SETTLING_SECONDS} s`, ['case', '% of a core']);
   const cases = [
     ['the addon', '', {}],
     ['the addon, scraped every 5 s', 'probe.metrics();', {}],
@@ -36,7 +38,7 @@ function benchCpu(dir: string): void {
     printRow([name, (inNewProcess(body(perScrape), dir, env) as number).toFixed(2)]);
 }
 
-// The shortest stallAfter gives the most samples, and the short window is full early.
+// A short stallAfter gives many samples, and a short window is full early.
 function benchMemory(dir: string): void {
   const rows = inNewProcess(
     `const workload = { pattern: 'randread', direct: false, rate: { iops: 20_000 } };

@@ -20,9 +20,9 @@ struct Pause {
 // src/backend/node-fs/pause-thread.ts does the same.
 class PauseWatch {
  public:
-  // A light watch is for an endless run. It wakes less often, so it may miss a pause of about one tick.
-  explicit PauseWatch(bool is_light = false)
-      : tick_ns_((is_light ? 100 : 20) * kMillisecond), max_pauses_(is_light ? 16 : 1024) {}
+  // A light watch is for an endless run. It ticks twice in an interval, and may miss a pause of about one tick.
+  explicit PauseWatch(bool is_light = false, uint64_t interval_ns = 0)
+      : tick_ns_(std::max(kMinTickNs, is_light ? interval_ns / 2 : 0)), max_pauses_(is_light ? 16 : 1024) {}
 
   [[nodiscard]] uint64_t tick_ns() const { return tick_ns_; }
 
@@ -67,6 +67,7 @@ class PauseWatch {
     uint64_t major_faults = 0;
   };
 
+  static constexpr uint64_t kMinTickNs = 20 * kMillisecond;
   static constexpr uint64_t kMinPauseNs = 25 * kMillisecond;
 
   uint64_t tick_ns_;

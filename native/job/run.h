@@ -31,7 +31,7 @@ class Run {
 
   using IntervalKey = std::tuple<uint64_t, unsigned, Op, Part>;  // index, series, direction, part
 
-  explicit Run(RunOptions options) : options_(options), pause_watch_(options.is_watched) {}
+  explicit Run(RunOptions options) : options_(options), pause_watch_(options.is_watched, options.interval_ns) {}
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();

@@ -200,7 +200,7 @@ export class JobGroupRun {
   async #measure(native: NativeRun): Promise<void> {
     const { targets, controller } = this.#context;
     const barrier = this.group.phase === 'measure' ? controller.barrier : null;
-    const waiting = this.#observers.filter((observer) => observer.beforeStart);
+    const waiting = this.#observers.filter((observer) => observer.beforeStart !== undefined);
     if (waiting.length > 0 && (await native.reports()).every((report) => report.ready))
       await Promise.all(waiting.map((observer) => this.#always(() => observer.beforeStart!(this))));
     // After a failed set-up `auto` may try another engine, and that attempt is the one to start with the other hosts.

@@ -92,16 +92,19 @@ export class NativeRun {
     const lagNs = Math.min(periodNs / 10, 10e6);
     const watching = this.#watcher?.watchJobs(this.#jobs);
     let timer: NodeJS.Timeout;
-    const schedule = (elapsedNs: number): void => {
+    const schedule = (latest: Sample | null): void => {
+      const { elapsedNs = 0, outstandingNs = 0 } = latest ?? {};
       const intoPeriodNs = (((elapsedNs - originNs) % periodNs) + periodNs) % periodNs;
-      timer = setTimeout(() => schedule(this.sample()?.elapsedNs ?? 0), timerMs(periodNs - intoPeriodNs + lagNs));
+      const untilStallNs = (this.#watcher?.stallNs ?? 0) - outstandingNs;
+      const waitNs = Math.min(periodNs - intoPeriodNs, untilStallNs > 0 ? untilStallNs : Infinity);
+      timer = setTimeout(() => schedule(this.sample()), timerMs(waitNs + lagNs));
       if (watching) timer.unref();
     };
     this.#onSample = (sample) => {
       watching?.onSample(sample);
       onSample(sample);
     };
-    schedule(0);
+    schedule(null);
     const { usesCpuCounter } = await this.#execute().finally(() => {
       clearTimeout(timer);
       this.#onSample = null;

@@ -14,5 +14,7 @@ export interface JobsWatcher {
  * keep the process alive, and leaves a hung job behind only when it is told to stop.
  */
 export interface RunWatcher extends CallWatcher {
+  /** An extra sample is taken when an I/O in flight reaches this age. */
+  readonly stallNs: number;
   watchJobs(jobs: readonly JobSpec[]): JobsWatcher;
 }

@@ -41,7 +41,7 @@ export interface Recovery {
   durationNs: number;
 }
 
-/** The I/Os that one workload completed in a quarter of a second at most: by default, a single probe. */
+/** The I/Os that one workload completed in half a second at most: by default, a single probe. */
 export interface Probe extends ByOp<{ ios: number; meanNs: number; maxNs: number }> {
   workload: string;
 }

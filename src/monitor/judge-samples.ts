@@ -42,7 +42,7 @@ export class SampleJudge {
   /** A late sample may follow a pause that is not yet known, so it is returned with a later one. */
   next(sample: Sample, isLast: boolean): Reading[] {
     const { elapsedNs, pauses = [] } = sample;
-    const isLate = elapsedNs - this.#lastNs > 2 * this.#intervalNs;
+    const isLate = elapsedNs - this.#lastNs > 1.5 * this.#intervalNs;
     this.#lastNs = elapsedNs;
     this.#waiting.push({ sample, dueNs: elapsedNs + (isLate ? CONFIRMATION_NS : 0) });
     const held = isLast ? -1 : this.#waiting.findIndex(({ dueNs }) => dueNs > elapsedNs);

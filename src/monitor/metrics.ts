@@ -1,12 +1,12 @@
 // A monitor's state in Prometheus's text format.
-import { bucketBounds, FINE_STEPS } from '../analysis/histogram.js';
+import { FINE_STEPS, middleNs } from '../analysis/histogram.js';
 import type { LatencySummary } from '../backend/operations.js';
 import { formatFamily, formatLabels, formatSample, joinLabels } from '../report/write/prometheus-text.js';
 import type { MonitorState } from './state.js';
 
 const FAMILIES = {
   up: ['gauge', '1 while probes run, and 0 before the first, after an error and after a stop.'],
-  stalled: ['gauge', '1 while an I/O has been in flight for longer than stallAfter, else 0.'],
+  stalled: ['gauge', '1 during a stall, else 0.'],
   oldest_io_age_seconds: ['gauge', 'How long the oldest I/O in flight has taken so far.'],
   stalls_total: ['counter', 'Stalls that have begun.'],
   errors_total: ['counter', 'Failed I/Os, and failed attempts to start.'],
@@ -28,10 +28,9 @@ const fullName = (family: string): string => `iodyno_monitor_${family}`;
 function histogramSamples(family: Family, labels: string, summary: LatencySummary | null): string[] {
   const { buckets = [], counts = [], count = 0, sumNs = 0 } = summary ?? {};
   const name = fullName(family);
-  const middleNs = (bucket: number): number => bucketBounds(bucket, FINE_STEPS).reduce((low, high) => (low + high) / 2);
   let [next, seen] = [0, 0];
   const cumulative = BOUNDS_NS.map((boundNs) => {
-    while (next < buckets.length && middleNs(buckets[next]!) <= boundNs) seen += counts[next++]!;
+    while (next < buckets.length && middleNs(buckets[next]!, FINE_STEPS) <= boundNs) seen += counts[next++]!;
     return formatSample(`${name}_bucket`, joinLabels(labels, `le="${boundNs / 1e9}"`), seen);
   });
   return [

@@ -1,5 +1,4 @@
 // Turns the calls and samples of a monitor's runs into changes of its state.
-import { sumSummaries } from '../analysis/histogram.js';
 import { statsKey } from '../analysis/totals.js';
 import type { NativeFailure } from '../backend/operations.js';
 import type { JobsWatcher, RunWatcher } from '../exec/run-watcher.js';
@@ -7,13 +6,14 @@ import type { Stall } from '../model/monitor.js';
 import { byOp, DIRECTIONS, type Op } from '../model/result.js';
 import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
-import { groupBy } from '../util/lists.js';
+import { groupBy, sumBy } from '../util/lists.js';
 import { findOldest, type Reading, SampleJudge } from './judge-samples.js';
 import { StallDetector } from './stall-detector.js';
 import { type MonitorState, nowNs, type WorkloadState } from './state.js';
 
 /** A step of the setup is much more work than a probe, so a short `stallAfter` does not apply to it. */
 const MIN_SETUP_STALL_NS = 1e9;
+const CALL_TICK_NS = 100e6;
 
 /** Any other call is part of the layout. */
 const CALL_STEPS: Readonly<Record<string, Stall['op']>> = {
@@ -35,15 +35,16 @@ export class MonitorWatcher implements RunWatcher {
   /** What failed in the latest measurement. The reader clears it. */
   readonly failures = new Map<WorkloadState, Op | 'setup'>();
   readonly intervalNs: number;
+  readonly stallNs: number;
   readonly #state: MonitorState;
-  readonly #stallNs: number;
   readonly #setupStallNs: number;
 
   constructor(state: MonitorState, stallNs: number) {
     this.#state = state;
-    this.#stallNs = stallNs;
+    this.stallNs = stallNs;
     this.#setupStallNs = Math.max(stallNs, MIN_SETUP_STALL_NS);
-    this.intervalNs = Math.round(Math.min(Math.max(stallNs / 4, 20e6), 250e6));
+    // Waking up is most of a monitor's cost, so it samples only as often as it must to see each stall in flight.
+    this.intervalNs = Math.round(Math.min(Math.max(stallNs / 2, 20e6), 500e6));
   }
 
   async watchCall<T>(name: string, call: Promise<T>): Promise<T> {
@@ -51,8 +52,8 @@ export class MonitorWatcher implements RunWatcher {
     if (name === 'startRun') return call;
     // Ticks are counted in place of time, so a pause or a blocked event loop adds one at most.
     let ageNs = 0;
-    const tick = (): void => this.#setSetupAge(call, CALL_STEPS[name] ?? 'layout', (ageNs += this.intervalNs));
-    const timer = setInterval(tick, this.intervalNs / 1e6).unref();
+    const tick = (): void => this.#setSetupAge(call, CALL_STEPS[name] ?? 'layout', (ageNs += CALL_TICK_NS));
+    const timer = setInterval(tick, CALL_TICK_NS / 1e6).unref();
     try {
       return await call;
     } finally {
@@ -85,7 +86,7 @@ export class MonitorWatcher implements RunWatcher {
 
   #watchProbes(jobs: readonly JobSpec[], judge: SampleJudge, workloads: readonly WorkloadState[]): JobsWatcher {
     const state = this.#state;
-    const detectors = workloads.map((workload) => new StallDetector(state, workload, this.#stallNs, this.intervalNs));
+    const detectors = workloads.map((workload) => new StallDetector(state, workload, this.stallNs, this.intervalNs));
     const take = (reading: Reading, elapsedNs: number): void => {
       const startNs = nowNs() - elapsedNs;
       for (const interval of reading.intervals)
@@ -113,8 +114,11 @@ export class MonitorWatcher implements RunWatcher {
   #emitProbes({ intervals }: Reading, workloads: readonly WorkloadState[]): void {
     for (const group of groupBy(intervals, ({ index, series }) => [index, series])) {
       const times = byOp((op) => {
-        const summary = sumSummaries(group.map((one) => (statsKey(one) === op ? one.summary : null)));
-        return summary && { ios: summary.count, meanNs: summary.sumNs / summary.count, maxNs: summary.maxNs };
+        const summaries = group.filter((one) => statsKey(one) === op).map(({ summary }) => summary);
+        const ios = sumBy(summaries, ({ count }) => count);
+        if (ios === 0) return null;
+        const maxNs = Math.max(...summaries.map((summary) => summary.maxNs));
+        return { ios, meanNs: sumBy(summaries, ({ sumNs }) => sumNs) / ios, maxNs };
       });
       this.#state.emit('probe', { workload: workloads[group[0]!.series]!.name, ...times });
     }

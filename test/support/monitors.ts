@@ -31,7 +31,7 @@ function monitorTools({ iodyno, fs, env, sleep }) {
 }
 
 /** `body` as the source of a function that also gets the tools above. */
-export const withMonitorTools = (body) => `(tools) => (${body})({ ...tools, ...(${monitorTools})(tools) })`;
+export const withMonitorTools = (body) => `(tools) => (${body})({ ...tools, ...(${String(monitorTools)})(tools) })`;
 
 /** Runs `body` in a child on faultfs. `truth` holds that filesystem's own counts. */
 export async function onSwitchedFaultfs(context, body, { input = null, env = {} } = {}) {

@@ -5,6 +5,8 @@ export const PHASE = { waiting: 0, running: 1, ended: 2 };
 
 export type PauseMessage = 'ready' | Pause;
 
+const MIN_TICK_NS = 20e6;
+
 export interface PauseThreadData {
   phase: Int32Array;
   tickNs: number;
@@ -15,11 +17,13 @@ export class PauseWatch {
   /** The latest. */
   readonly pauses: Pause[] = [];
   readonly #isLight: boolean;
+  readonly #tickNs: number;
   readonly #phase = new Int32Array(new SharedArrayBuffer(4));
   #ended: Promise<void> = Promise.resolve();
 
-  /** A light watch is for an endless run. It wakes less often, so it may miss a pause of about one tick. */
-  constructor(isLight: boolean = false) {
+  /** A light watch is for an endless run. It ticks twice in an interval, and may miss a pause of about one tick. */
+  constructor(isLight: boolean = false, intervalNs: number = 0) {
+    this.#tickNs = Math.max(MIN_TICK_NS, isLight ? intervalNs / 2 : 0);
     this.#isLight = isLight;
   }
 
@@ -33,7 +37,7 @@ export class PauseWatch {
           else if (this.pauses.push(one) > (this.#isLight ? 16 : 1024)) this.pauses.shift();
         };
         try {
-          const data: PauseThreadData = { phase: this.#phase, tickNs: this.#isLight ? 100e6 : 20e6 };
+          const data: PauseThreadData = { phase: this.#phase, tickNs: this.#tickNs };
           const thread = startThread('pause-thread', { message, exit }, data);
           // A caller may be waiting for nothing else.
           if (!this.#isLight) thread.ref();

@@ -11,7 +11,6 @@ import { findErrno, type Route } from './system-calls.js';
 /** Grace period after a stop. A job that has not ended by then is left behind. */
 const GRACE_NS = 1e9;
 const MAX_POLL_MS = 50;
-const WATCHED_POLL_MS = 500;
 /** Long enough for the news of a pause to arrive. */
 const TIMEOUT_CONFIRMATION_NS = 30e6;
 
@@ -33,7 +32,7 @@ export class Run {
 
   constructor(intervalNs: number, ioTimeoutNs: number | null, isWatched: boolean) {
     this.#isWatched = isWatched;
-    this.#pauseWatch = new PauseWatch(isWatched);
+    this.#pauseWatch = new PauseWatch(isWatched, intervalNs);
     this.#intervalNs = intervalNs;
     this.#ioTimeoutNs = ioTimeoutNs ?? Infinity;
   }
@@ -113,8 +112,10 @@ export class Run {
 
   async #awaitAll(isDone: (job: Job) => boolean): Promise<void> {
     const pollMs = Math.min(Math.max(this.#ioTimeoutNs / 50e6, 1), MAX_POLL_MS);
-    const poller = setInterval(() => this.#onChange(), this.#isWatched ? WATCHED_POLL_MS : pollMs).unref();
+    let poller: NodeJS.Timeout | undefined;
     while (!this.#jobs.every(isDone) && this.#clock() < this.#giveUpAtNs) {
+      // A watched run has no I/O timeout, so it need not wake before a stop.
+      if (!this.#isWatched || this.#control.stop.isSet) poller ??= setInterval(() => this.#onChange(), pollMs).unref();
       await new Promise<void>((resolve) => (this.#onChange = resolve));
       if (this.#control.stop.isSet) this.#giveUpAtNs = Math.min(this.#giveUpAtNs, this.#clock() + GRACE_NS);
       else this.#enforceIoTimeout();

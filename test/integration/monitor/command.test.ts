@@ -47,10 +47,10 @@ describe.concurrent('iodyno monitor', () => {
     context.onTestFinished(() => void server.close());
     await once(server, 'listening');
     const { port } = server.address();
-    for (const [args, message] of [
-      [[dir, '--listen', String(port)], `Port ${port} of 127.0.0.1 is in use. Give --listen another port`],
-      [[dir, '--listen', '70000'], "--listen is '70000'. Give a port"],
-      [[join(dir, 'missing')], 'missing does not exist'],
+    for (const [message, ...args] of [
+      [`Port ${port} of 127.0.0.1 is in use. Give --listen another port`, dir, '--listen', String(port)],
+      ["--listen is '70000'. Give a port", dir, '--listen', '70000'],
+      ['missing does not exist', join(dir, 'missing')],
     ]) {
       const { code, stdout, stderr } = await cli(['monitor', ...args], { context });
       expect({ code, stdout, stderr }).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });

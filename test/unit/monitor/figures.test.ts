@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { bucketBounds, FINE_STEPS } from '../../../src/analysis/histogram.ts';
 import { SampleJudge } from '../../../src/monitor/judge-samples.ts';
