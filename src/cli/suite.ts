@@ -8,6 +8,7 @@ import { APPS, listBuiltInSuites, byName, collectAppOptions, SUITES } from '../s
 import { DEFINITION_KEYS } from '../suites/definition.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
+import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { readJsonFile, WORKLOAD_FILE_KEYS } from './json-file.js';
 import { asInputs, openOutput } from './open-output.js';
@@ -65,6 +66,14 @@ function readSuiteFile(path: string): unknown {
   return { name: basename(path, extname(path)), ...(Array.isArray(value) ? { tests: value } : value) };
 }
 
+/** The definition has not been validated yet. */
+function listTraceFiles(value: unknown): unknown[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    key === 'trace' ? [isRecord(inner) ? inner.file : inner] : listTraceFiles(inner),
+  );
+}
+
 export async function main(args: string[]): Promise<number> {
   const appFlags = collectAppOptions(APPS).map(toFlag);
   const command = newCommand('iodyno suite', DESCRIPTION, EXAMPLES)
@@ -94,10 +103,11 @@ export async function main(args: string[]): Promise<number> {
   );
   if (!isSuiteFile(name)) return runSuite(command, { suite: name, path, options, files });
   spellAsFlags(command, { file: 'suite' });
+  const suite = readSuiteFile(name);
   return runSuite(command, {
-    suite: readSuiteFile(name),
+    suite,
     path,
     options,
-    files: [...asInputs([name], 'the suite file'), ...files],
+    files: [...asInputs([name], 'the suite file'), ...asInputs(listTraceFiles(suite), 'a trace'), ...files],
   });
 }

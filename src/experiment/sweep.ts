@@ -64,10 +64,18 @@ const readVary: Reader<[text: string, values: unknown[]][]> = (value = {}, key) 
   return Object.entries(value).map(([text, values]) => [text, listOf(defined, MAX_RUNS)(values, `${key}.${text}`)]);
 };
 
+/** Validated later, once each test's own values have been applied to it. */
+const readBaseWorkload: Reader<GivenWorkload> = (value = {}, key) => {
+  if (isRecord(value)) return value;
+  throw invalid(key, value, 'Give a workload, as an object');
+};
+
 const readBaseWorkloads: Reader<GivenWorkload[]> = (value, key) =>
-  Array.isArray(value)
-    ? listOf(INTERLEAVED_KEYS.workload, LIMITS.jobs)(value, key)
-    : [INTERLEAVED_KEYS.workload(value, key)];
+  Array.isArray(value) ? listOf(readBaseWorkload, LIMITS.jobs)(value, key) : [readBaseWorkload(value, key)];
+
+/** The default pattern depends on the trace, which may be varied. */
+const parseWorkload = (given: GivenWorkload, key: string): WorkloadRequest =>
+  readWorkload(INTERLEAVED_KEYS.workload(given, key), key);
 
 /** One limit for every workload, or a limit for each one that is named. */
 const readMaxP99: Reader<number | Map<string, number>> = (value, key) => {
@@ -92,7 +100,7 @@ function depthAxis(workloads: readonly GivenWorkload[]): Axis {
     const example = byFace("vary: { '0.queueDepth': [1, 4, 32] }", '--vary 0.queue-depth=1,4,32');
     throw new IodynoError('INVALID_OPTION', problem, `Give some for one of them, such as ${example}`);
   }
-  const { engine } = readWorkload(workloads[0], '');
+  const { engine } = parseWorkload(workloads[0]!, '');
   return { workload: 0, key: isSynchronous(engine) ? 'jobs' : 'queueDepth', values: DEFAULT_DEPTHS };
 }
 
@@ -145,7 +153,7 @@ function buildTest(
   const workloads = [...base];
   for (const [i, { workload, key, values }] of axes.entries())
     workloads[workload] = withValueAt(workloads[workload], key, values[positions[i]!]);
-  const parsed = workloads.map((workload, i) => readWorkload(workload, isList ? `workload[${i}]` : ''));
+  const parsed = workloads.map((workload, i) => parseWorkload(workload, isList ? `workload[${i}]` : ''));
   const requests = isList ? withUniqueNames(parsed) : parsed;
   const varied = axes.map(({ workload, key }, i) => ({
     workload,

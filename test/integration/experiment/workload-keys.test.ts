@@ -1,5 +1,5 @@
 // Each option is given as a flag, in a config file, in a suite file and to a sweep, and must reach the run's settings.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { COMMANDS } from '../../../src/cli/commands.ts';
@@ -20,6 +20,14 @@ function writeJson(name, value) {
   writeFileSync(join(target, name), JSON.stringify(value));
   return join(target, name);
 }
+
+/** A fio I/O log of this many reads. */
+function writeTrace(name, reads) {
+  const lines = Array.from({ length: reads }, (_, i) => `${i + 1} data read ${i * 4096} 4096\n`);
+  writeFileSync(join(target, name), `fio version 3 iolog\n0 data add\n0 data open\n${lines.join('')}`);
+  return join(target, name);
+}
+const [SHORT, LONG] = [writeTrace('short.log', 2), writeTrace('long.log', 5)];
 
 /** Runs a command in this process, which saves starting one for each of the many cases. */
 async function command(name, ...args) {
@@ -76,6 +84,12 @@ const CASES = [
   { key: 'sync.every', base: { ...WRITE, sync: { call: 'fsync', every: 1 } }, values: [
     ['10ms', '10ms', { sync: { call: 'fsync', everyNs: 10e6 } }, 'sync.every 10.0 ms'],
     ['end', 'end', { sync: { call: 'fsync', every: 'end' } }, 'sync.every end']] },
+  { key: 'trace', flag: 'trace', base: { size: '256k' }, values: [
+    [{ file: SHORT }, SHORT, { pattern: 'replay', trace: { totals: { reads: 2 } } }, `trace ${SHORT}`],
+    [{ file: LONG }, LONG, { pattern: 'replay', trace: { totals: { reads: 5 } } }, `trace ${LONG}`]] },
+  { key: 'speed', flag: 'speed', base: { trace: { file: SHORT } }, values: [
+    [2, '2', { speed: 2 }, 'speed 2'],
+    ['max', 'max', { speed: 'max' }, 'speed max']] },
   { key: 'duration', flag: 'duration', values: [
     ['forever', 'forever', { durationNs: null }, 'duration forever'],
     ['9s', '9', { durationNs: 9e9 }, 'for 9.00 s']] },
@@ -86,10 +100,11 @@ describe.each(CASES)('$key', ({ key, flag, base = BASE, values }) => {
   const texts = values.map(([, text]) => text as string);
   const [settings, titles] = [2, 3].map((column) => values.map((value) => value[column]));
 
-  test.runIf(flag)('is a flag', async () => {
-    const result = await command('run', target, '--config', writeJson('base.json', base), `--${flag}=${texts[0]}`);
-    expect(result.workloads[0].settings).toMatchObject(settings[0]);
-  });
+  if (flag)
+    test('is a flag', async () => {
+      const result = await command('run', target, '--config', writeJson('base.json', base), `--${flag}=${texts[0]}`);
+      expect(result.workloads[0].settings).toMatchObject(settings[0]);
+    });
 
   test('is a key of a config file', async () => {
     const result = await command('run', target, '--config', writeJson('config.json', workloads[0]));
@@ -133,6 +148,27 @@ test.each([
 ])('a sweep warns that %s has no effect', async (key, values, more?) => {
   const { tests } = await sweep({ target, workload: { ...BASE, ...more }, vary: { [key]: values }, repeat: 1 });
   expect(tests[0].results[0].diagnostics[0]).toMatchObject({ code: 'OPTION_UNUSED', severity: 'warning' });
+});
+
+test('traces in memory are swept by their position', async () => {
+  const trace = [1, 3].map((length) => Array.from({ length }, () => ({ op: 'read', offset: 0, length: 4096 })));
+  const { tests } = await sweep({ target, vary: { trace }, repeat: 2 });
+  expect(tests.map(({ title, results }) => [title, results.map(({ read }) => read.ios)])).toEqual([
+    ['trace 1', [1, 1]],
+    ['trace 2', [3, 3]],
+  ]);
+});
+
+test('a report never replaces a trace that a suite or a sweep reads', async () => {
+  const file = writeTrace('kept.txt', 1);
+  const before = readFileSync(file, 'utf8');
+  const suiteFile = writeJson('replay.json', [{ workload: [{ trace: { file } }] }]);
+  for (const [name, ...args] of [
+    ['suite', suiteFile, target],
+    ['sweep', target, '--vary', `trace=${file}`],
+  ])
+    await expect(command(name, ...args, '--output', file)).rejects.toThrow(/a trace/);
+  expect(readFileSync(file, 'utf8')).toBe(before);
 });
 
 const ENDLESS = { pattern: 'read', size: '1m', duration: 'forever' };
