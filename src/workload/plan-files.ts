@@ -62,7 +62,8 @@ export function planFiles(
     writable: action !== 'use' || users.some(changesData),
     policy: writePolicy(destroyData, target.role),
     direct: users.some(({ direct }) => direct),
-    isSynced: users.some(({ sync }) => sync !== null),
+    // A trace that has not been counted may sync.
+    isSynced: users.some(({ sync, trace }) => sync !== null || (trace !== undefined && trace.totals?.syncs !== 0)),
     isAppended,
     layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true, batch: first },
     layoutFrom,
