@@ -4,6 +4,7 @@ import { action, anyOf, option } from '../model/remedy.js';
 import type { Settings } from '../model/result.js';
 import { engineTraits, firstAutoEngine, useEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
+import { WORKLOAD_OPTIONS } from './options.js';
 import { isTrim, listOptionsInUse, type WorkloadRequest } from './workload.js';
 
 /** `what` completes "The node-fs engine cannot". */
@@ -17,6 +18,8 @@ export function unsupportedByNodeFs(what: string, { missingAddon, system }: Mach
 export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine): void {
   const { platform } = machine.system;
   if (isTrim(request.pattern)) throw unsupportedByNodeFs('trim', machine);
+  // Before the files, which the trace may have chosen.
+  if (request.trace) throw unsupportedByNodeFs(WORKLOAD_OPTIONS.trace.needsAddon, machine);
   const [, native] = listOptionsInUse(request, 'needsAddon')[0] ?? [];
   if (native) throw unsupportedByNodeFs(native.needsAddon!, machine);
   if (typeof request.sync === 'object' && request.sync?.everyNs) throw unsupportedByNodeFs('sync by time', machine);

@@ -1,5 +1,5 @@
 // One row for each workload option. Validation, defaults, flags, --help, file keys, settings and reports all read it.
-import { flag, integer, isRecord, listOf, oneOf, percentage, positive, text, wordOr } from '../input/readers.js';
+import { flag, integer, isRecord, listOf, numberWhere, oneOf, percentage, text, wordOr } from '../input/readers.js';
 import { amount, duration } from '../input/units.js';
 import { LIMITS } from '../model/limits.js';
 import type { Workload } from '../model/options.js';
@@ -381,7 +381,10 @@ export const WORKLOAD_OPTIONS = {
     phrase: ({ trace }) => trace?.file,
   },
   speed: {
-    read: wordOr('max', positive),
+    read: wordOr(
+      'max',
+      numberWhere((factor) => factor > 0, "above 0, or 'max'"),
+    ),
     default: 1,
     appliesTo: 'replay',
     flag: '--speed <factor>',

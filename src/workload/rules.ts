@@ -127,20 +127,16 @@ const replayable: Rule = (settings) => {
     if (settings[key]) refuse(key, action`pace it with the trace's times and ${option('speed')}`);
   for (const key of ['append', 'verify', 'fileDistribution'] as const)
     if (settings[key]) refuse(key, action`use another ${option('pattern')}`);
-  if (sharing === 'overlap') refuse('sharing', action`to repeat the trace, give several workloads`);
+  if (sharing === 'overlap') refuse('sharing', 'to repeat the trace, give several workloads');
   if (sync && typeof sync === 'object') {
     const problem = `A replay makes the syncs of its trace, and no other ${sync.call}`;
-    throw createError(
-      'INVALID_OPTION',
-      problem,
-      anyOf('put them in the trace', action`use ${option('sync', 'O_DSYNC')}`),
-    );
+    throw createError('INVALID_OPTION', problem, 'Put them in the trace, or open with O_DSYNC instead');
   }
   if (typeof blockSize !== 'number')
     throw invalid('blockSize', blockSize, "Give one size, which is that of the replay's longest read or write");
   for (const key of ['ios', 'bytes'] as const)
     if (settings[key] !== null && warmupNs > 0)
-      refuseCombination(key, 'a replay that has a warm-up', action`end it with ${option('duration')}`);
+      refuseCombination(key, 'a replay that has a warm-up', 'end it after a time');
 };
 
 export const RULES: readonly Rule[] = [

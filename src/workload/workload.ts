@@ -1,6 +1,5 @@
 import { invalid, isRecord, type Read, type Reader, record } from '../input/readers.js';
 import type { Pattern, Workload } from '../model/options.js';
-import { action, anyOf, asGiven, option } from '../model/remedy.js';
 import type { Direction } from '../model/result.js';
 import { doesIo } from '../plan/engines.js';
 import { lazy } from '../util/lazy.js';
@@ -43,12 +42,9 @@ export const readWorkload: Reader<WorkloadRequest> = (value, key) => {
   const request = readKeys(isImplied ? { ...value, pattern: 'replay' } : value, key);
   const { pattern, trace } = request;
   const prefix = key && `${key}.`;
-  if (pattern === 'replay' && !trace)
-    throw invalid(`${prefix}trace`, undefined, anyOf(action`give ${option('trace')}, which has the I/Os to replay`));
-  if (pattern !== 'replay' && trace) {
-    const remedy = anyOf(action`use ${option('pattern', 'replay')}`, action`drop ${asGiven('trace')}`);
-    throw invalid(`${prefix}pattern`, pattern, remedy);
-  }
+  if (pattern === 'replay' && !trace) throw invalid(`${prefix}trace`, undefined, 'Give the I/Os to replay');
+  if (pattern !== 'replay' && trace)
+    throw invalid(`${prefix}pattern`, pattern, "A trace needs the 'replay' pattern: give that, or none");
   return request;
 };
 

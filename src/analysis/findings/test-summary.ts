@@ -32,7 +32,8 @@ export function numericParameter({ parameters }: ScorecardTest, key: string): nu
 }
 
 /** A time, where other syncs have a number or `end`. */
-export const hasGroupCommit = ({ parameters }: ScorecardTest): boolean => /s$/.test(String(parameters['sync.every']));
+export const hasGroupCommit = ({ parameters }: ScorecardTest): boolean =>
+  String(parameters['sync.every']).endsWith('s');
 
 /** In a test of several workloads, one that is paced is enough. */
 function isPaced({ parameters }: ScorecardTest): boolean {
@@ -46,7 +47,9 @@ function isPaced({ parameters }: ScorecardTest): boolean {
 
 export function summarizeTest(test: ScorecardTest): TestSummary {
   const hasSizesByDirection = 'reads.blockSize' in test.parameters || 'writes.blockSize' in test.parameters;
-  const blockSize = hasSizesByDirection ? null : numericParameter(test, 'blockSize');
+  // A replay's block size is only its longest.
+  const blockSize =
+    hasSizesByDirection || test.parameters.pattern === 'replay' ? null : numericParameter(test, 'blockSize');
   const queueDepth = isSynchronous(test.parameters.engine) ? 1 : numericParameter(test, 'queueDepth');
   const directions = DIRECTIONS.filter((op) => metricValue(test, `${op}.iops`) ?? metricValue(test, `${op}.bandwidth`));
   const total = (statistic: string): number =>
@@ -78,7 +81,8 @@ export const formatApproximate = (value: number): string =>
 
 /** Such as "4 KiB random writes". */
 export function describeTest({ test, blockSize, directions }: TestSummary): string {
-  const order = String(test.parameters.pattern).startsWith('rand') ? 'random' : 'sequential';
+  const pattern = String(test.parameters.pattern);
+  const order = pattern === 'replay' ? 'replayed' : pattern.startsWith('rand') ? 'random' : 'sequential';
   const words = [blockSize && size(blockSize), test.parameters.pattern && order];
   return [...words.filter(Boolean), directions.map((op) => `${op}s`).join(' and ')].join(' ');
 }

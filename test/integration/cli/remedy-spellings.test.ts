@@ -74,6 +74,7 @@ const SAMPLES = {
   append: [true],
   'reads.rate.iops': [500],
   warmup: ['2s'],
+  speed: [2],
   background: [false],
   verify: [true],
   cpus: [[0, 1]],

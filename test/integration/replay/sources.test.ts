@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { check, compareEngines, plan, run, start, suite, sweep } from '../../../src/index.ts';
 import { cli } from '../../support/children.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
+import { localHosts } from '../../support/local-hosts.ts';
 import { DISK, need } from '../../support/needs.ts';
 import { codesOf, io, reads, replay, replayOnNull, streamed } from '../../support/replays.ts';
 
@@ -187,7 +188,7 @@ it('a plan has the length and the writes of a trace, and leaves a generator unre
 
 it.for([
   [{ trace: undefined }, 'workload.trace is missing'],
-  [{ pattern: 'read' }, "Use pattern 'replay', or drop trace"],
+  [{ pattern: 'read' }, "A trace needs the 'replay' pattern"],
   [{ trace: streamed }, 'Call it'],
   [{ trace: [] }, 'has no I/O to replay'],
   [{ trace: { file: '/no/such/log' } }, 'The trace /no/such/log cannot be read (ENOENT)'],
@@ -261,6 +262,11 @@ describe('the command', () => {
       const { stdout } = await cli(['run', '--engine', 'null', '--json', ...args]);
       expect(JSON.parse(stdout).read).toMatchObject({ ios: 2, bytes: 1024 });
     }
+  });
+
+  it('refuses other hosts', async (context) => {
+    const { code, stderr } = await localHosts(context, { a: '' }).cli(['run', '.', '--trace', logOf('1 f read 0 512')]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('A replay runs only on this machine')]);
   });
 
   it('does not save its report over the trace', async () => {

@@ -5,15 +5,16 @@ import { groupBy } from '../../../util/lists.js';
 import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
-function describeEnd({ durationNs, bytes, ios, background, warmupNs }: Settings): string {
+function describeEnd({ durationNs, bytes, ios, background, warmupNs, trace }: Settings): string {
   const limits = [
     durationNs && time(durationNs),
     bytes && size(bytes),
     ios && plural(ios, 'I/O'),
     background && 'as long as the others run',
+    trace && 'as long as its trace',
   ];
   const ends = limits.filter((limit) => typeof limit === 'string');
-  return `for ${list(ends, 'or')}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
+  return `${ends.length > 0 ? `for ${list(ends, 'or')}` : 'until it is stopped'}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
 }
 
 const workloadLines = ({ name, settings, target }: WorkloadPlan): string[] => [

@@ -91,7 +91,7 @@ function describeSubject({ label, tests }: Scorecard): string {
     isNamed && label,
     region,
     tests.length > 1 && shared('pattern'),
-    tests.length > 1 && typeof blockSize === 'number' && `${size(blockSize)} blocks`,
+    tests.length > 1 && typeof blockSize === 'number' && shared('pattern') !== 'replay' && `${size(blockSize)} blocks`,
     doesIo(engine) ? engine : `${String(engine)} engine`,
     direct !== undefined && doesIo(engine) && (direct ? 'O_DIRECT' : 'buffered'),
   ];
