@@ -31,7 +31,7 @@ function endless(key: string): IodynoError {
 function toProbe(request: WorkloadRequest, name: string): ProbeRequest {
   const finite = FINITE_KEYS.find((key) => request[key] && request[key] !== 'forever');
   if (finite) throw endless(finite);
-  const isPaced = request.thinkTime ?? request.reads?.rate ?? request.writes?.rate;
+  const isPaced = request.thinkTime ?? (request.reads?.rate && request.writes?.rate);
   return {
     ...request,
     name,

@@ -73,3 +73,9 @@ it('gives every workload a name of its own', () => {
   const workloads = ['a', 'a 2', 'a', undefined].map((name) => ({ name, pattern: 'read' }));
   expect(readProbes(workloads, '').map(({ name }) => name)).toEqual(['a', 'a 2', 'a 3', 'read']);
 });
+
+it('leaves no direction of a mix without a rate', () => {
+  const own = { rate: { iops: 10 } };
+  const rateOf = (directions) => readProbes({ pattern: 'randrw', ...directions }, '')[0].rate?.iops;
+  expect([rateOf({ reads: own }), rateOf({ reads: own, writes: own })]).toEqual([1, undefined]);
+});
