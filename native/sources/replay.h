@@ -54,9 +54,8 @@ class Replay {
     }
     if (queue_ == nullptr || queue_->has_ended()) return {.kind = Step::kEndOfPass};
     if (empty_since_ns_ == 0) empty_since_ns_ = now_ns;
-    // A long wait is polled less often, so that it costs no CPU.
-    return {.kind = Step::kAwaitTrace,
-            .offset = std::clamp<uint64_t>((now_ns - empty_since_ns_) / 8, 20'000, 1'000'000)};
+    // The pauses double, so that jobs that wait leave the CPUs to the trace's source.
+    return {.kind = Step::kAwaitTrace, .offset = std::clamp<uint64_t>(now_ns - empty_since_ns_, 100'000, 1'000'000)};
   }
 
   // The measured time, up to `end_ns`, for which the queue was empty and an entry may have been due.
