@@ -25,8 +25,14 @@ import { describeSchedule } from './preview.js';
 import type * as Replay from './replay/index.js';
 import type { RunController } from './run-controller.js';
 
-const loadReplay = async (requests: readonly WorkloadRequest[]): Promise<typeof Replay | null> =>
-  requests.some(({ trace }) => trace) ? import('./replay/index.js') : null;
+/** Loading takes some milliseconds, so it gets a turn of the event loop to itself. */
+async function loadReplay(requests: readonly WorkloadRequest[]): Promise<typeof Replay | null> {
+  if (!requests.some(({ trace }) => trace)) return null;
+  await yieldToEventLoop();
+  const replay = await import('./replay/index.js');
+  await yieldToEventLoop();
+  return replay;
+}
 
 /** Runs workloads on targets that are laid out and prepared once, and then measured any number of times. */
 export class Session implements ExecutorSession {
