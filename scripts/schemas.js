@@ -8,6 +8,7 @@ import {
   createProgram,
   DEFAULT_CONFIG,
   SchemaGenerator,
+  StringType,
 } from 'ts-json-schema-generator';
 
 const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -19,13 +20,20 @@ export const SCHEMAS = {
   suite: { type: 'SuiteDefinition', title: 'iodyno suite file', additionalProperties: false },
 };
 
+/** `OrString<Names>` is any string: its names are only offered by editors. */
+const OR_STRING = {
+  supportsNode: (node) => node.typeName?.text === 'OrString',
+  createType: () => new StringType(),
+};
+
 let program;
 
 export function generateSchema({ type, title, additionalProperties }) {
   const path = inProject('src/model/*.ts');
   const config = { ...DEFAULT_CONFIG, path, additionalProperties, topRef: false, skipTypeCheck: true };
   program ??= createProgram(config);
-  const generator = new SchemaGenerator(program, createParser(program, config), createFormatter(config), config);
+  const parser = createParser(program, config, (chain) => chain.addNodeParser(OR_STRING));
+  const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
   const { $schema, definitions, ...root } = generator.createSchema(type);
   return { $schema, title, ...root, definitions };
 }

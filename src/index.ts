@@ -23,11 +23,11 @@ export type {
   JobResult,
   JobStats,
   Latency,
+  Op,
   Phase,
   Progress,
   ReadBack,
   Result,
-  ResultOf,
   Settings,
   Stats,
   Status,
@@ -36,15 +36,20 @@ export type {
   WorkloadProgress,
   WorkloadResult,
 } from './model/result.js';
+export type { FindsByName, ResultOf, RunResult, WorkloadResultOf } from './model/result-of.js';
+export type { MetricName } from './model/metric-name.js';
+export type { ListSweepOptions, ListVariations, SweepOptions, Variations } from './model/sweep.js';
 export type * from './model/scorecard.js';
 export type * from './model/suite.js';
 export type * from './model/system.js';
 export type * from './model/trace.js';
 export { compare } from './analysis/compare.js';
 export { check, compareEngines, sweep } from './api/experiments.js';
+export { findWorkload } from './api/find-workload.js';
 export { findings } from './api/findings.js';
 export { type ParsedFio, type ParsedFioJob, parseFio, type ParseFioOptions } from './fio/parse/parse-fio.js';
 export { type Format, format, type FormatOptions } from './report/write/format.js';
+export type { Report } from './report/write/content/report-model.js';
 export { parseReport, type ParseReportOptions } from './report/read/parse-report.js';
 export { type Bucket, listBuckets, mergeHistograms, percentile } from './analysis/histogram-queries.js';
 export { info } from './api/info.js';

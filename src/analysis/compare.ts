@@ -1,4 +1,5 @@
 import { groupBy, maxBy } from '../util/lists.js';
+import type { Checked } from '../model/checked.js';
 import type { Change, Check, CompareOptions, Comparison } from '../model/experiment.js';
 import { byFace } from '../model/remedy.js';
 import type { Result } from '../model/result.js';
@@ -217,12 +218,12 @@ function requireDisk(conclusion: Conclusion, pairs: readonly TestPair[]): Conclu
  * Compares two scorecards or results, test by test. The verdict is `'fail'` where a metric is surely worse by
  * more than the threshold. With one sample on a side, or a test missing, it is `'inconclusive'`, never `'pass'`.
  */
-export function compare(
+export function compare<Given>(
   baseline: Result | Scorecard | Check,
   candidate: Result | Scorecard | Check,
-  options: CompareOptions = {},
+  options?: Checked<CompareOptions, Given>,
 ): Comparison {
-  const { thresholdPercent, metrics } = readOptions(options, '');
+  const { thresholdPercent, metrics } = readOptions(options === undefined ? {} : options, '');
   const [a, b] = [readReport(baseline, 'The baseline'), readReport(candidate, 'The candidate')];
   const { pairs, matched, missing } = match(a, b, metrics && chosenMetrics(metrics, [...a.tests, ...b.tests]));
   const changes = matched.map((one) => computeChange(one, matched.length, thresholdPercent));

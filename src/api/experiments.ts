@@ -1,12 +1,16 @@
 // The public experiments. Their code is loaded on the first call, so that importing iodyno stays fast.
-import type { Check, CheckOptions, CompareEnginesOptions, SweepOptions } from '../model/experiment.js';
+import type { Checked } from '../model/checked.js';
+import type { Check, CheckOptions, CompareEnginesOptions } from '../model/experiment.js';
 import type { Scorecard } from '../model/scorecard.js';
+import type { AnySweepOptions, WithNames } from '../model/sweep.js';
 
 /**
  * Runs every combination of the values in `vary` on a file that is laid out once, with the repeats interleaved in
  * shuffled order. The findings name the knee, and the best test within `maxP99`.
  */
-export async function sweep(options: SweepOptions): Promise<Scorecard> {
+export async function sweep<Name extends string = never, Given = never>(
+  options: Checked<AnySweepOptions<Name>, Given> & WithNames<Name, Given>,
+): Promise<Scorecard> {
   const [{ runExperiment }, { buildSweep, readSweepOptions }] = await Promise.all([
     import('../experiment/run.js'),
     import('../experiment/sweep.js'),
@@ -19,7 +23,7 @@ export async function sweep(options: SweepOptions): Promise<Scorecard> {
  * Runs one workload on each engine at each depth, on the same file. The last findings name each depth's winner, or say
  * that the difference is within noise. An unavailable engine is a skipped test, with the reason.
  */
-export async function compareEngines(options: CompareEnginesOptions): Promise<Scorecard> {
+export async function compareEngines<Given>(options: Checked<CompareEnginesOptions, Given>): Promise<Scorecard> {
   const [{ runExperiment }, { buildEngineComparison, readEngineComparisonOptions }] = await Promise.all([
     import('../experiment/run.js'),
     import('../experiment/engines.js'),
@@ -32,7 +36,7 @@ export async function compareEngines(options: CompareEnginesOptions): Promise<Sc
  * Says whether a target meets some limits: pass, fail or inconclusive. It stops as soon as the answer is clear, and
  * returns within the budget even if an I/O hangs.
  */
-export async function check(options: CheckOptions): Promise<Check> {
+export async function check<Given>(options: Checked<CheckOptions, Given>): Promise<Check> {
   const calledAtMs = performance.now();
   return (await import('../experiment/check/check.js')).runCheck(options, calledAtMs);
 }

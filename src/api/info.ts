@@ -1,3 +1,4 @@
+import type { Checked } from '../model/checked.js';
 import type { Target } from '../model/options.js';
 import type { SystemInfo, TargetInfo } from '../model/system.js';
 import { Handles } from '../target/handles.js';
@@ -6,7 +7,9 @@ import { inspectHost } from '../target/machine.js';
 import { readTarget } from '../workload/target.js';
 
 /** Describes the machine and its engines, and a target's filesystem and device if one is given. It writes nothing. */
-export async function info(target?: Target): Promise<SystemInfo & { target: TargetInfo | null }> {
+export async function info<Given>(
+  target?: Checked<Target, Given>,
+): Promise<SystemInfo & { target: TargetInfo | null }> {
   const request = target === undefined ? null : readTarget(target, 'target');
   const { system, mounts } = await inspectHost();
   if (!request) return { ...system, target: null };

@@ -1,3 +1,4 @@
+import type { Checked } from '../model/checked.js';
 import type { FioJobSource, FioReport, RunFioOptions } from '../model/fio.js';
 
 /**
@@ -5,6 +6,6 @@ import type { FioJobSource, FioReport, RunFioOptions } from '../model/fio.js';
  * A job that is refused rejects before any job has run. An abort rejects with an `AbortError`, and any other failure
  * with an `IodynoError` that names the job's file and line.
  */
-export async function runFio(job: FioJobSource, options: RunFioOptions = {}): Promise<FioReport> {
-  return (await import('../fio/in-process.js')).runInProcess(job, options);
+export async function runFio<Given>(job: FioJobSource, options?: Checked<RunFioOptions, Given>): Promise<FioReport> {
+  return (await import('../fio/in-process.js')).runInProcess(job, options === undefined ? {} : options);
 }

@@ -2,9 +2,10 @@
 import { withExecutor } from '../cluster/with-executor.js';
 import { RunController } from '../exec/run-controller.js';
 import { measure, type Measurement, startMeasuring } from '../exec/running.js';
-import type { RunOptions, Workload } from '../model/options.js';
+import type { Checked, Input, WithWorkload } from '../model/checked.js';
+import type { RunOptions, Workloads } from '../model/options.js';
 import type { Plan } from '../model/plan.js';
-import type { ResultOf } from '../model/result.js';
+import type { RunResult } from '../model/result-of.js';
 import type { Running } from '../model/running.js';
 import { readRunOptions, resolveWorkloads } from '../workload/run-options.js';
 
@@ -22,19 +23,21 @@ function readMeasurement(options: unknown): Measurement {
  * Runs one workload, or several together, and resolves with the result. The event loop stays free meanwhile.
  * An abort rejects with an `AbortError`, and any other failure with an `IodynoError`.
  */
-export async function run<const W extends Workload | readonly Workload[]>(
-  options: RunOptions<W>,
-): Promise<ResultOf<W>> {
-  return (await measure(readMeasurement(options))) as ResultOf<W>;
+export async function run<const W extends Input<Workloads>, Given = never>(
+  options: Checked<RunOptions, Given> & WithWorkload<W, Given>,
+): Promise<RunResult<W, Given>> {
+  return (await measure(readMeasurement(options))) as RunResult<W, Given>;
 }
 
 /** The same as `run`, with progress to iterate over and a way to stop early and keep the figures. */
-export function start(options: RunOptions): Running {
-  return startMeasuring(() => readMeasurement(options));
+export function start<const W extends Input<Workloads>, Given = never>(
+  options: Checked<RunOptions, Given> & WithWorkload<W, Given>,
+): Running<RunResult<W, Given>> {
+  return startMeasuring(() => readMeasurement(options)) as Running<RunResult<W, Given>>;
 }
 
 /** Says what `run` would do with these options, and refuses what it would refuse. It writes nothing. */
-export async function plan(options: RunOptions): Promise<Plan> {
+export async function plan<Given>(options: Checked<RunOptions, Given>): Promise<Plan> {
   const measurement = readMeasurement(options);
   const { controls, requests, prepare } = measurement;
   const controller = new RunController(controls);

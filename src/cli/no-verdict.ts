@@ -6,10 +6,11 @@ import { AbortError } from '../model/errors.js';
 import type { Result } from '../model/result.js';
 import type { SidePath } from '../plan/run-plan.js';
 import type { Format } from '../report/write/format.js';
+import { toJson } from '../report/write/json.js';
 import { formatNoVerdict } from '../report/write/no-verdict.js';
 import { printNotice } from './live.js';
 import { asInputs, openOutput } from './open-output.js';
-import { type Destination, type OutputFlags, saveEach, toJson } from './output.js';
+import { type Destination, type OutputFlags, saveEach } from './output.js';
 import { hasContents } from './saving.js';
 import { toUserError } from './user-error.js';
 

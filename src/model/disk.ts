@@ -1,6 +1,7 @@
+import type { Checked, Input, WithWorkload } from './checked.js';
 import type { AsyncDisposableIfKnown } from './disposable.js';
-import type { Layout, Size, Supervision, Target, Workload } from './options.js';
-import type { ResultOf } from './result.js';
+import type { Layout, Size, Supervision, Target, Workload, Workloads } from './options.js';
+import type { ResultOf } from './result-of.js';
 import type { Running } from './running.js';
 import type { TargetInfo } from './system.js';
 
@@ -17,9 +18,7 @@ export interface OpenOptions extends Supervision {
   data?: Workload['data'];
 }
 
-export interface DiskRunOptions<
-  W extends Workload | readonly Workload[] = Workload | readonly Workload[],
-> extends Supervision {
+export interface DiskRunOptions<W extends Workloads = Workloads> extends Supervision {
   /**
    * Workloads share the disk's files: all of them, or the first `files`. One that appends, or has its own `target`, gets
    * files for this run only.
@@ -34,9 +33,13 @@ export interface Disk extends AsyncDisposableIfKnown {
   readonly size: number;
   readonly files: number;
   /** The same as `run`, on the disk's files. Runs may overlap, and one that fails or is aborted leaves the disk usable. */
-  run<const W extends Workload | readonly Workload[]>(options: DiskRunOptions<W>): Promise<ResultOf<W>>;
+  run<const W extends Input<Workloads>, Given = never>(
+    options: Checked<DiskRunOptions, Given> & WithWorkload<W, Given>,
+  ): Promise<ResultOf<W>>;
   /** The same as `start`, on the disk's files. */
-  start(options: DiskRunOptions): Running;
+  start<const W extends Input<Workloads>, Given = never>(
+    options: Checked<DiskRunOptions, Given> & WithWorkload<W, Given>,
+  ): Running<ResultOf<W>>;
   /** Stops the runs in progress, closes the files and deletes unnamed scratch. It may be called more than once. */
   close(): Promise<void>;
 }

@@ -1,6 +1,8 @@
-import type { Duration, EngineName, Supervision, Target, Via, Workload } from './options.js';
+import type { MetricName } from './metric-name.js';
+import type { Duration, EngineName, Rate, Supervision, Target, Via, Workload } from './options.js';
 import type { Result } from './result.js';
 import type { Scorecard, SeriesProgress } from './scorecard.js';
+import type { OrString } from './units.js';
 
 /** Options of `sweep` and `compareEngines`. An abort rejects with an `AbortError` that has the `scorecard` so far. */
 export interface SeriesOptions extends Supervision<SeriesProgress> {
@@ -11,20 +13,6 @@ export interface SeriesOptions extends Supervision<SeriesProgress> {
   prepare?: Workload | readonly Workload[];
   /** The scorecard's name in reports. Default: the target's path. */
   label?: string;
-}
-
-/** The values to try for each workload key. A nested key is written with a dot: `'rate.iops'`. */
-export type Variations = {
-  [Key in Exclude<keyof Workload, 'name' | 'layout' | 'background'>]?: readonly NonNullable<Workload[Key]>[];
-} & { [key: `${'rate' | 'tuning' | 'data' | 'sync'}.${string}`]: readonly (string | number | boolean)[] };
-
-export interface SweepOptions extends SeriesOptions {
-  /** Every combination is a test. With none, the workload itself is repeated. */
-  vary?: Variations;
-  /** Runs of each test. Default: 3. */
-  repeat?: number;
-  /** Also name the test with the most IOPS whose p99 is within this. With no `vary`, depths 1 to 128 are tried. */
-  maxP99?: Duration;
 }
 
 export interface CompareEnginesOptions extends SeriesOptions {
@@ -45,9 +33,9 @@ export interface Limit {
   /** The name of one of several workloads. Default: all of them together. */
   workload?: string;
   /** Such as `read.iops`, `write.bandwidth` or `sync.p99`. */
-  metric: string;
-  min?: number | string;
-  max?: number | string;
+  metric: OrString<MetricName>;
+  min?: number | Duration | Rate;
+  max?: number | Duration | Rate;
   /**
    * With `via`: whether each host must meet the limit, rather than the total. Default: true for a latency and for a
    * preset's limits, false for IOPS and bandwidth.
@@ -111,7 +99,7 @@ export interface CompareOptions {
   /** A change for the worse fails the comparison only if it is larger than this. Default: 5. */
   thresholdPercent?: number;
   /** Default: the IOPS (or else the bandwidth) and the p99 of each kind of operation. */
-  metrics?: readonly string[];
+  metrics?: readonly OrString<MetricName>[];
 }
 
 /** One metric of one test, on both sides. */

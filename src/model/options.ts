@@ -1,11 +1,7 @@
 import type { Progress } from './result.js';
+import type { Duration, Rate, Size } from './units.js';
 
-/** Bytes, or text with a unit: `'4k'`, `'4KB'` and `'4KiB'` are all 4,096. Some keys take a percentage: `'50%'`. */
-export type Size = number | string;
-/** A time with its unit: `'500ms'`, `'5s'`, `'2m'`. */
-export type Duration = string;
-/** Bytes a second, or text with a unit: `'100MB/s'` is 10^8, `'100MiB/s'` is 100 x 2^20. */
-export type Rate = number | string;
+export type { Duration, Rate, Size };
 
 /** Where the I/O goes. A string is the path of a directory, a file or a block device, and must exist. */
 export type Target =
@@ -41,7 +37,7 @@ export type Pattern = ReadPattern | WritePattern | TrimPattern | 'readwrite' | '
 export type EngineName = 'io_uring' | 'libaio' | 'sync' | 'posixaio' | 'node-fs' | 'null';
 
 /** `every` is a number of writes, a time (group commit), or `'end'`. */
-export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | Duration };
+export type SyncMode = 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end' | Duration };
 /** `'sequential'` makes one pass over each file in turn. */
 export type FileDistribution = 'round-robin' | 'sequential' | 'uniform' | { zipf: number } | { pareto: number };
 export type Distribution = 'permutation' | 'uniform' | { zipf: number } | { pareto: number };
@@ -121,7 +117,7 @@ export interface Workload {
   /** Writes extend an empty file, as a log does. A file that is full is emptied again. */
   append?: boolean;
   /** Stop after this long, or run `'forever'`. The first of `duration`, `bytes` and `ios` applies; with none, 5 s. */
-  duration?: Duration;
+  duration?: Duration | 'forever';
   /** Stop after this many bytes over all jobs. A percentage is of the region. */
   bytes?: Size;
   /** Stop after this many I/Os over all jobs. */
@@ -167,10 +163,13 @@ export interface Workload {
   tuning?: Tuning;
 }
 
+/** One workload, or several that start together. */
+export type Workloads = Workload | readonly Workload[];
+
 /** The options that every long-running function takes. */
 export interface Supervision<P = Progress> {
   /** Aborting rejects with an `AbortError`. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** The length of an interval, in results and between progress events. Default: `'250ms'`. */
   interval?: Duration;
   /** Fails the run when one I/O takes longer than this. */

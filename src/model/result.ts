@@ -1,16 +1,5 @@
 import type { ErrorCode } from './errors.js';
-import type {
-  Distribution,
-  EngineName,
-  FileDistribution,
-  Layout,
-  Pattern,
-  ReadPattern,
-  TrimPattern,
-  Tuning,
-  WeightedSize,
-  WritePattern,
-} from './options.js';
+import type { Distribution, EngineName, FileDistribution, Layout, Pattern, Tuning, WeightedSize } from './options.js';
 import type { SystemInfo, TargetInfo } from './system.js';
 import type { TraceSettings } from './trace.js';
 
@@ -314,12 +303,6 @@ export interface Cluster {
   stragglers: Straggler[];
   failures: HostFailure[];
 }
-
-/** A result whose `read`, `write` or `trim` is typed non-null where the pattern makes it so. */
-export type ResultOf<W> = Result &
-  (W extends { pattern: ReadPattern } ? { read: Stats } : unknown) &
-  (W extends { pattern: WritePattern } ? { write: Stats } : unknown) &
-  (W extends { pattern: TrimPattern } ? { trim: Stats } : unknown);
 
 export type Phase = 'layout' | 'prepare' | 'warmup' | 'measure' | 'verify';
 

@@ -1,5 +1,33 @@
 import type { Duration, EngineName, Size, Supervision, Target, Via, Workload } from './options.js';
 import type { Scorecard, SeriesProgress } from './scorecard.js';
+import type { OrString } from './units.js';
+
+/** The built-in suites. */
+export type SuiteName =
+  | 'quick'
+  | 'cdm'
+  | 'cdm-nvme'
+  | 'cdm-peak'
+  | 'cdm-peak-nvme'
+  | 'cdm-real-world'
+  | 'cdm-mix'
+  | 'cdm3'
+  | 'pts-fio'
+  | 'pts-fio-2017'
+  | 'wal'
+  | 'steady'
+  | 'fs-mark'
+  | 'dbench'
+  | 'iozone'
+  | 'compilebench'
+  | 'sqlite'
+  | 'pgbench'
+  | 'pgbench-2017'
+  | 'mariadb-slap'
+  | 'pts-2017'
+  | 'pts-2024';
+
+export type AppName = 'fs-mark' | 'dbench' | 'iozone' | 'compilebench' | 'sqlite' | 'pgbench' | 'mariadb-slap';
 
 /** How a test is repeated and scored. A suite's own keys are the defaults of its tests. */
 export interface SuiteMethod {
@@ -37,14 +65,14 @@ export interface BlockTest extends SuiteMethod {
 export interface AppTest extends SuiteMethod {
   title?: string;
   /** Such as `'fs-mark'` or `'pgbench'`. */
-  app: string;
+  app: OrString<AppName>;
   /** Each application has its own parameters. */
   parameters?: Readonly<Record<string, string | number | boolean>>;
 }
 
 /** The tests of a built-in suite, with that suite's method. */
 export interface IncludedSuite {
-  include: string;
+  include: OrString<SuiteName>;
   /** Includes only the tests that these select, as `--only` does. */
   only?: readonly string[];
 }
@@ -102,7 +130,25 @@ export interface SuiteOptions extends Supervision<SeriesProgress> {
   onTest?: (scorecard: Scorecard) => unknown;
   /** Runs a suite of block tests on many hosts together, instead of locally. */
   via?: Via | 'slurm';
-  /** Applications have options of their own, such as `loadfile`. `listSuites` names them. */
+  /** Dbench: a load file, to run instead of the generated load. */
+  loadfile?: string;
+  /** SQLite processes at once, each on a database of its own. */
+  sqliteCopies?: number;
+  /** sqlite3, or its directory. */
+  sqliteBin?: string;
+  /** pgbench's scaling factor: about 15 MiB of data each. */
+  pgbenchScale?: number;
+  pgbenchClients?: number;
+  /** How long each run of pgbench is timed. */
+  pgbenchDuration?: Duration;
+  /** The directory of postgres, initdb, pgbench and psql. */
+  postgresBin?: string;
+  mariadbClients?: number;
+  /** The directory of mariadbd, mariadb-slap and mariadb. */
+  mariadbBin?: string;
+  /** As root, the user that database servers run as. Default: nobody. */
+  databaseUser?: string;
+  /** For setting an application's option by the key that `listSuites` gives. A call takes only the keys above. */
   [applicationOption: string]: unknown;
 }
 

@@ -1,3 +1,4 @@
+import type { Checked } from '../../model/checked.js';
 import type { Workload } from '../../model/options.js';
 import { invalid, listOf, optional, record, text as nonEmptyText } from '../../input/readers.js';
 import { decodeText } from '../../input/user-file.js';
@@ -92,7 +93,7 @@ export function parseFioWithIncludes(
 }
 
 /** Parses a fio job file by fio's rules, and maps each job to a workload where a workload can express it. */
-export function parseFio(jobFile: string | Uint8Array, options: ParseFioOptions = {}): ParsedFio {
-  const { jobs, warnings } = parseFioWithIncludes(jobFile, options);
+export function parseFio<Given>(jobFile: string | Uint8Array, options?: Checked<ParseFioOptions, Given>): ParsedFio {
+  const { jobs, warnings } = parseFioWithIncludes(jobFile, options === undefined ? {} : options);
   return { jobs, warnings };
 }

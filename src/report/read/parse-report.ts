@@ -1,5 +1,6 @@
 import { isUint8Array } from 'node:util/types';
 import { IodynoError } from '../../model/errors.js';
+import type { Checked } from '../../model/checked.js';
 import type { Scorecard } from '../../model/scorecard.js';
 import { size } from '../../util/format.js';
 import { readReport } from '../../analysis/scorecard/read-report.js';
@@ -111,8 +112,11 @@ export function parseReportText<T>(
  * CrystalDiskMark or KDiskMark, or the Phoronix Test Suite's composite.xml or text charts. Bytes are UTF-8, or UTF-16 with
  * a byte order mark.
  */
-export function parseReport(report: Uint8Array | string, options: ParseReportOptions = {}): Scorecard[] {
-  const { label } = record({ label: optional(readText, null) })(options, '');
+export function parseReport<Given>(
+  report: Uint8Array | string,
+  options?: Checked<ParseReportOptions, Given>,
+): Scorecard[] {
+  const { label } = record({ label: optional(readText, null) })(options === undefined ? {} : options, '');
   if (typeof report !== 'string' && !isUint8Array(report))
     throw invalid('the report', report, "Give a file's bytes or its text");
   if (Buffer.byteLength(report) > MAX_REPORT_BYTES) {

@@ -3,9 +3,11 @@ import { withSchemaErrors } from '../../analysis/scorecard/schema-errors.js';
 import { hasVerdict, readVerdictReport, readReport } from '../../analysis/scorecard/read-report.js';
 import { defaultLabel } from '../../analysis/scorecard/scorecard.js';
 import { integer, invalid, oneOf, optional, type Reader, record, text } from '../../input/readers.js';
+import type { Checked } from '../../model/checked.js';
 import { cdmText } from './cdm.js';
 import { changesCsv, csv } from './csv.js';
 import { html } from './html/html.js';
+import { toJson } from './json.js';
 import { junitXml } from './junit.js';
 import { markdown } from './markdown.js';
 import { printable } from '../../util/printable.js';
@@ -51,10 +53,10 @@ const readLabels: Reader<string[]> = (value, key) => {
 
 const readOptions = record({ labels: optional(readLabels, []), width: optional(integer(MIN_WIDTH), undefined) });
 
-function requireWritable(report: Report, as: Format, name: string): void {
+function requireWritable(report: Report, as: Format | 'json', name: string): void {
   if (!Object.hasOwn(FORMATS, report?.kind))
     throw invalid('the report', report, 'Give a result, a scorecard, a check or a comparison');
-  if (!FORMATS[report.kind].includes(as)) {
+  if (as !== 'json' && !FORMATS[report.kind].includes(as)) {
     const remedy =
       as === 'junit'
         ? 'JUnit XML needs a verdict: give a check or a comparison'
@@ -100,15 +102,26 @@ function formatReports(reports: Report[], as: Format, labels: readonly string[],
   return { markdown, csv, html, prometheus, 'pts-xml': ptsXml }[as](model);
 }
 
-/** Writes reports out for people to read, or for other programs. Several results and scorecards go side by side. */
-export function format(reports: Report | readonly Report[], as: Format = 'text', options: FormatOptions = {}): string {
+/**
+ * Writes reports out for people to read, or for other programs. Several results and scorecards go side by side.
+ * `'json'` is what `--json` prints: the report as it is, or a list for a list.
+ */
+export function format<Given>(
+  reports: Report | readonly Report[],
+  as: Format | 'json' = 'text',
+  options?: Checked<FormatOptions, Given>,
+): string {
   const all = [reports].flat();
-  const chosen = oneOf(FORMATS.check)(as, 'the format');
-  const { labels, width } = readOptions(options, '');
+  const chosen = oneOf([...FORMATS.check, 'json'])(as, 'the format');
+  const { labels, width } = readOptions(options === undefined ? {} : options, '');
   if (all.length === 0) throw invalid('the list of reports', all, 'Give at least one');
   if (labels.length > all.length)
     throw invalid('labels', labels, `Give at most ${plural(all.length, 'label')}, one for each system`);
   const named = all.map((report, i) => [all.length > 1 ? `Report ${i + 1}` : 'The report', report] as const);
   for (const [name, report] of named) requireWritable(report, chosen, name);
+  if (chosen === 'json') {
+    if (labels.length > 0) throw invalid('labels', labels, 'JSON holds each report as it is: drop the labels');
+    return toJson(reports);
+  }
   return withSchemaErrors(named, () => formatReports(all, chosen, labels, width));
 }

@@ -1,0 +1,76 @@
+import type { Input, NamedKeysOf } from './checked.js';
+import type { SeriesOptions } from './experiment.js';
+import type { Duration, Workload } from './options.js';
+import type { OrString } from './units.js';
+
+/** A `[key, value]` for each key inside an option's value, such as `['rate.iops', number]`. */
+type NestedKeys<Value, Path extends string> = Value extends string | number | boolean | undefined | readonly unknown[]
+  ? never
+  : {
+      [Key in keyof Value & string]:
+        [`${Path}.${Key}`, NonNullable<Value[Key]>] | NestedKeys<Value[Key], `${Path}.${Key}`>;
+    }[keyof Value & string];
+
+type OptionWithKeys = Exclude<keyof Workload, 'target' | 'trace'>;
+type NestedKey = { [Key in OptionWithKeys]: NestedKeys<Workload[Key], Key> }[OptionWithKeys];
+
+/** A list that is declared apart from the call is a `string[]`, whichever words it holds. */
+type Widened<Value> = Value extends string ? OrString<Value> : Value;
+
+/** The values to try for each workload key. A nested key is written with a dot: `'rate.iops'`. */
+export type Variations = {
+  [Key in Exclude<keyof Workload, 'name' | 'layout' | 'background'>]?: readonly NonNullable<Workload[Key]>[];
+} & { [key: `${'rate' | 'tuning' | 'data' | 'sync'}.${string}`]: readonly (string | number | boolean)[] } & {
+  [Nested in NestedKey as Nested[0]]?: readonly Widened<Nested[1]>[];
+};
+
+export interface SweepOptions extends SeriesOptions {
+  /** Every combination is a test. With none, the workload itself is repeated. */
+  vary?: Variations;
+  /** Runs of each test. Default: 3. */
+  repeat?: number;
+  /** Also name the test with the most IOPS whose p99 is within this. With no `vary`, depths 1 to 128 are tried. */
+  maxP99?: Duration;
+}
+
+type KnownVariations = NamedKeysOf<Variations>;
+type VariedKey = keyof KnownVariations & string;
+
+/** A workload with neither a name nor a pattern is called by the default pattern. */
+type KnownNames<Name extends string> = string extends Name ? never : Name extends unknown ? Name | 'randread' : never;
+
+/**
+ * The values to try in a list of workloads. A key starts with its workload's name, its index from 0, or the pattern of
+ * one that has no name: `'gets.queueDepth'`, `'0.burst.on'`.
+ */
+export type ListVariations<Name extends string = string> = {
+  [Key in VariedKey as `${KnownNames<Name>}.${Key}`]?: KnownVariations[Key];
+} & {
+  [Key in `${number | (string extends Name ? string : never)}.${VariedKey}`]?: readonly unknown[];
+};
+
+/** A sweep of workloads that start together. */
+export interface ListSweepOptions<Name extends string = string> extends Omit<
+  SweepOptions,
+  'workload' | 'vary' | 'maxP99'
+> {
+  workload: readonly Partial<Workload>[];
+  vary?: ListVariations<Name>;
+  /** A time holds for every workload, and `{ gets: '2ms' }` only for those that it names. It needs `vary`. */
+  maxP99?: Duration | { readonly [Key in Name | KnownNames<Name> as `${Key}`]?: Duration };
+}
+
+/** The options of either kind of sweep. As one type, they get a shorter message from the compiler than overloads do. */
+export interface AnySweepOptions<Name extends string> extends Omit<ListSweepOptions<Name>, 'workload' | 'vary'> {
+  /** The workload that every test starts from, or several that start together. Default: 4 KiB random reads. */
+  workload?: Partial<Workload> | readonly Partial<Workload>[];
+  /** Every combination is a test. With none, the workload itself is repeated. */
+  vary?: KnownVariations & ListVariations<Name>;
+}
+
+/** Infers the names and patterns in a list of workloads, as `WithWorkload` infers its type. */
+export type WithNames<Name, Given> = {
+  workload?: [Given] extends [never]
+    ? readonly { name?: Name; pattern?: Name }[]
+    : Input<AnySweepOptions<never>['workload']>;
+};
