@@ -1,8 +1,9 @@
-import { cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test, vi } from 'vitest';
 import { execute, launch } from '../../support/children.ts';
+import { exampleCommand } from '../../support/examples.ts';
 import { PROJECT, scratchDir } from '../../support/files.ts';
 import { DISK, need } from '../../support/needs.ts';
 import { attempt, linkedApp, succeed } from './support.ts';
@@ -55,6 +56,24 @@ test('the vitest test passes on this disk, and fails on a limit that it cannot m
   expect(succeed(vitest, app, { NO_COLOR: '1' }).stdout).toMatch(/Tests +1 passed/);
   const failed = attempt(vitest, app, { MIN_IOPS: '1000000000' });
   expect(failed).toMatchObject({ status: 1, output: expect.stringContaining('to be greater than 1000000000') });
+});
+
+test('the TypeScript examples type-check strictly', () => {
+  succeed([join(PROJECT, 'node_modules/.bin/tsc'), '--project', 'examples'], PROJECT);
+});
+
+test('the database model prints its phases, and how much compaction raises the p99 of its reads', async (context) => {
+  need(context, DISK);
+  const directory = scratchDir();
+  const { code, stdout, stderr } = await execute([...exampleCommand('database.ts'), directory, '50MiB', '400ms']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  const [, quiet, busy, factor] = /p99 from (\S+) ms to (\S+) ms\nThat is (\S+) times as long\n$/.exec(stdout);
+  expect(Math.abs(factor - busy / quiet)).toBeLessThan(0.06 + factor / 50);
+  expect(stdout).toMatch(/^commit +\d/m);
+  expect(readdirSync(directory)).toEqual([]);
+  const source = readFileSync(example('database.ts'), 'utf8');
+  expect(source.split('\n').length).toBeLessThan(60);
+  expect(source).not.toContain('!');
 });
 
 test.for([{}, { IODYNO_NO_ADDON: '1' }])('a worker thread runs a workload, with %o', async (env) => {
