@@ -59,9 +59,13 @@ const defined: Reader<unknown> = (value, key) => {
   return value;
 };
 
+/** As in every option, a key that is undefined is absent. */
+const givenEntries = (value: object): [string, unknown][] =>
+  Object.entries(value).filter(([, one]) => one !== undefined);
+
 const readVary: Reader<[text: string, values: unknown[]][]> = (value = {}, key) => {
   if (!isRecord(value)) throw invalid(key, value, 'Give an object of lists, such as { queueDepth: [1, 4, 32] }');
-  return Object.entries(value).map(([text, values]) => [text, listOf(defined, MAX_RUNS)(values, `${key}.${text}`)]);
+  return givenEntries(value).map(([text, values]) => [text, listOf(defined, MAX_RUNS)(values, `${key}.${text}`)]);
 };
 
 /** Validated later, once each test's own values have been applied to it. */
@@ -79,8 +83,8 @@ const parseWorkload = (given: GivenWorkload, key: string): WorkloadRequest =>
 
 /** One limit for every workload, or a limit for each one that is named. */
 const readMaxP99: Reader<number | Map<string, number>> = (value, key) => {
-  if (!isRecord(value) || Object.keys(value).length === 0) return duration(1)(value, key);
-  return new Map(Object.entries(value).map(([name, limit]) => [name, duration(1)(limit, `${key}.${name}`)]));
+  if (!isRecord(value) || givenEntries(value).length === 0) return duration(1)(value, key);
+  return new Map(givenEntries(value).map(([name, limit]) => [name, duration(1)(limit, `${key}.${name}`)]));
 };
 
 export const readSweepOptions = record({

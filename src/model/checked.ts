@@ -56,8 +56,8 @@ type OnceKnown<T> = { none: never; [some: number]: T }[[T] extends [never]
 
 type UnknownKeysIn<Given, Form, Path extends string, Key = keyof NamedKeysOf<Form> & string> = Key extends string &
   keyof Form
-  ? Key extends keyof NamedKeysOf<Given> & keyof Given
-    ? OnceKnown<UnknownKeys<Given[Key], Form[Key], `${Path}${Key}.`>>
+  ? Key extends keyof NamedKeysOf<Given>
+    ? OnceKnown<UnknownKeys<Given[Key & keyof Given], Form[Key], `${Path}${Key}.`>>
     : never
   : never;
 

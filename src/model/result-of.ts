@@ -4,6 +4,7 @@ import type { Cluster, Direction, HostResult, Latency, Op, Result, Stats, Worklo
 
 type Figure = Op | 'commit' | `${Direction}.responseTime`;
 
+type EntryOf<W> = W extends readonly (infer Entry)[] ? Entry : W;
 type ValueAt<W, Key> = Key extends keyof W ? W[Key] : undefined;
 
 /** A percentage that is only known to be a number may be 0 or 100. */
@@ -43,12 +44,11 @@ type MissingFigures<W> = W extends unknown
 /** The figures that a workload has, whichever member of the union `W` it is. */
 type FiguresOfOne<W> = Exclude<Figure, MissingFigures<W>>;
 
-type IsTuple<List extends readonly unknown[]> = List extends readonly [unknown, ...unknown[]] ? true : false;
-
-/** A list has the figures of each entry that is sure to be there. It is never empty. */
-type MissingFromRun<W> = W extends readonly [infer First, ...infer Rest]
-  ? MissingFigures<First> & (Rest extends [] ? Figure : IsTuple<Rest> extends true ? MissingFromRun<Rest> : Figure)
-  : MissingFigures<W extends readonly (infer Entry)[] ? Entry : W>;
+/** A list lacks only what each entry that is sure to be there lacks. It is never empty. */
+type MissingFromRun<W> = W extends readonly [unknown, ...unknown[]] ? MissingFromAll<W> : MissingFigures<EntryOf<W>>;
+type MissingFromAll<W, Missing = Figure> = W extends readonly [infer First, ...infer Rest]
+  ? MissingFromAll<Rest, Missing & MissingFigures<First>>
+  : Missing;
 
 /** The keys of a result that hold these figures, without null. */
 export type WithFigures<Figures> = [Figures] extends [never]
@@ -71,11 +71,9 @@ type NameOf<W> = W extends unknown
 type Named<W, Taken> = W extends unknown ? WorkloadResultOf<W> & { name: Numbered<NameOf<W>, Taken> } : never;
 type Numbered<Name extends string, Taken> = Name | (Name extends Taken ? `${Name} ${number}` : never);
 
-type NamedResults<W, Taken = never> = W extends readonly [infer First, ...infer Rest]
-  ? Named<First, Taken> | NamedResults<Rest, Taken | (string extends NameOf<First> ? never : NameOf<First>)>
-  : W extends readonly (infer Entry)[]
-    ? Named<Entry, string>
-    : Named<W, never>;
+type NamedResults<W, Taken = never, Earlier = never> = W extends readonly [infer First, ...infer Rest]
+  ? NamedResults<Rest, Taken | (string extends NameOf<First> ? never : NameOf<First>), Earlier | Named<First, Taken>>
+  : Earlier | (W extends readonly (infer Entry)[] ? Named<Entry, string> : Named<W, never>);
 
 type ResultsByIndex<W> = [W] extends [readonly unknown[]]
   ? { [Index in keyof W & `${number}`]: WorkloadResultOf<W[Index]> }
@@ -96,8 +94,7 @@ export interface FindsByName<Entry> {
   readonly '~entries'?: [Entry] | unknown[];
 }
 
-type EntryOf<W> = W extends readonly (infer Entry)[] ? Entry : W;
-
+/** The result of any `Workload` stays a plain `Result`. */
 type Narrowed<W> =
   Workload extends EntryOf<W>
     ? [W] extends [readonly [unknown, ...unknown[]]]
@@ -145,3 +142,5 @@ export type EntryNamed<Entry, Name> = Name extends unknown
     ? MayBeNamed<Entry, Name>
     : Extract<Entry, { name: Name }>
   : never;
+
+export type NameIn<List extends readonly unknown[]> = NamedEntries<List> extends { name: infer Name } ? Name : never;

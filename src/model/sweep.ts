@@ -34,7 +34,7 @@ export interface SweepOptions extends SeriesOptions {
 }
 
 type KnownVariations = NamedKeysOf<Variations>;
-type VariedKey = keyof KnownVariations & string;
+type VariedKey = Extract<keyof KnownVariations, string>;
 
 /** A workload with neither a name nor a pattern is called by the default pattern. */
 type KnownNames<Name extends string> = string extends Name ? never : Name extends unknown ? Name | 'randread' : never;

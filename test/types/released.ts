@@ -54,7 +54,7 @@ export const whole = <W extends Workload | readonly Workload[]>(given: RunOption
 export const explicit = <W extends Workload>(given: W) => run<W>({ workload: given });
 export const spread = <W extends Workload>(given: W) => run({ workload: { ...given, size: '1GiB' } });
 export const listed = <W extends Workload>(given: W[]) => run({ workload: [...given, read], prepare: given });
-export const frozen = <W extends Workload>(given: Readonly<W>) => run({ workload: given });
+export const part = <W extends Workload>(given: W & { jobs: 2 }) => run({ workload: given });
 export const anyOptions = <O extends RunOptions>(given: O) => [run(given), start(given), plan({ ...given, target })];
 export const member = <O extends RunOptions>(given: O['workload']) => plan({ workload: given });
 export const swept = <W extends Workload>(given: W) => sweep({ workload: given, vary: { jobs: [1] } });

@@ -122,3 +122,7 @@ export const noHosts: number = (await run({ workload: gets, via: either ? 'slurm
 export const { workloads } = list;
 export const entry = findWorkload(list, 'get');
 export const startAny = <W extends Workload>(workload: W) => start({ workload });
+
+type Ten<T extends unknown[]> = [...T, ...T, ...T, ...T, ...T, ...T, ...T, ...T, ...T, ...T];
+declare const hundred: Ten<Ten<[typeof gets]>>;
+has(findWorkload(await run({ workload: [...hundred, log] }), 'log')).only<'write' | 'sync' | 'commit'>();

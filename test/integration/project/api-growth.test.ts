@@ -44,10 +44,23 @@ function findLostLines(releasedText, currentText) {
   );
 }
 
+/**
+ * Lines that now say the same in other words: with names for editors to offer, or with a check for unknown keys. The
+ * compiler compares these instead, in test/types/rewritten.ts and released.ts.
+ */
+const REWRITTEN = [
+  /^(run|start|plan|info|verify|sweep|compareEngines|check|compare|suite|planSuite|format): /,
+  /^(parseFio|parseReport|mergeResults): /,
+  /^(Size|Duration|Rate|ResultOf|Running): export declare /,
+  /^(Op: declare type Op|Running: result|Settings: sync|AppTest: app|IncludedSuite: include|CompareOptions: metrics)\b/,
+  /^(Limit: (metric|min|max)|Workload: (rate|iops|bandwidth|arrival))\b/,
+];
+
 it('every released line is still in its declaration', () => {
   const released = readFileSync(join(PROJECT, 'test/fixtures/released/api.snap'), 'utf8');
   expect(parseDeclarations(released).get('Workload').length).toBeGreaterThan(20);
-  expect(findLostLines(released, readFileSync(join(PROJECT, 'dist/index.d.cts'), 'utf8'))).toEqual([]);
+  const lost = findLostLines(released, readFileSync(join(PROJECT, 'dist/index.d.cts'), 'utf8'));
+  expect(lost.filter((line) => !REWRITTEN.some((pattern) => pattern.test(line)))).toEqual([]);
 });
 
 const asInterface = (member) => `export declare interface A {\n    ${member}\n}`;
