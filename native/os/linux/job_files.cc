@@ -26,8 +26,12 @@ int open_flags(const OpenMode& mode) {
 
 }  // namespace
 
+Descriptor try_open_for_io(const std::string& path, const OpenMode& mode) {
+  return Descriptor::try_open(AT_FDCWD, path, open_flags(mode), kFileMode);
+}
+
 Descriptor open_for_io(const std::string& path, const OpenMode& mode) {
-  return Descriptor::try_open(AT_FDCWD, path, open_flags(mode), kFileMode).or_throw("open");
+  return try_open_for_io(path, mode).or_throw("open");
 }
 
 Descriptor try_create_new(const std::string& path, const OpenMode& mode) {

@@ -25,6 +25,9 @@ struct OpenMode {
 
 Descriptor open_for_io(const std::string& path, const OpenMode& mode = {});
 
+// The descriptor is invalid on failure, and errno says why.
+Descriptor try_open_for_io(const std::string& path, const OpenMode& mode);
+
 // The descriptor is invalid if anything is at `path`, or on any other failure.
 Descriptor try_create_new(const std::string& path, const OpenMode& mode);
 

@@ -109,9 +109,18 @@ std::pair<Descriptor, bool> Ledger::open_or_create(const std::string& path, cons
   // A filesystem that refuses O_DIRECT does so after it has created the file, which would then be in no record.
   OpenMode buffered = mode;
   buffered.direct = false;
-  Descriptor created = mode.create ? create_with(path, [&] { return try_create_new(path, buffered); }) : Descriptor();
-  const bool is_created = static_cast<bool>(created);
-  return {is_created && !mode.direct ? std::move(created) : open_for_io(path, mode), is_created};
+  OpenMode existing = mode;
+  existing.create = false;
+  // Another job may delete the file between the two calls. Creating it in the second would leave it in no record.
+  constexpr unsigned kMaxAttempts = 100;
+  for (unsigned attempt = 0; mode.create && attempt < kMaxAttempts; ++attempt) {
+    Descriptor created = create_with(path, [&] { return try_create_new(path, buffered); });
+    if (created) return {mode.direct ? open_for_io(created.path(), existing) : std::move(created), true};
+    if (Descriptor found = try_open_for_io(path, existing)) return {std::move(found), false};
+    if (errno != ENOENT) break;
+  }
+  // This creates the target of a dangling link, or throws the failure.
+  return {open_for_io(path, mode), false};
 }
 
 Descriptor Ledger::open_own(const std::string& path, const OpenMode& mode) {

@@ -109,7 +109,7 @@ describe('without destroyData, a file that is renamed onto the path of a fio job
   });
 
   it.for([
-    '--rw=write --numjobs=4 --create_on_open=1 --unlink_each_loop=1 --loops=50',
+    '--rw=write --numjobs=4 --create_on_open=1 --unlink_each_loop=1 --loops=500',
     '--ioengine=filecreate --name=then --filename=f --size=8k --rw=write --stonewall',
   ])('is not mistaken for one that the run made: %s', async (job) => {
     const cwd = scratchDir();
