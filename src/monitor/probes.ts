@@ -8,7 +8,7 @@ import { firstAutoEngine } from '../plan/engines.js';
 import { WORKLOAD_OPTIONS } from '../workload/options.js';
 import { readWorkloads, resolveWorkloads } from '../workload/run-options.js';
 import type { TargetRequest } from '../workload/target.js';
-import { listOptionsInUse, readWorkload, type WorkloadRequest } from '../workload/workload.js';
+import { createNamer, listOptionsInUse, readWorkload, type WorkloadRequest } from '../workload/workload.js';
 
 const MIB = 2 ** 20;
 const SCRATCH_MIB = 16;
@@ -56,14 +56,8 @@ function readDefaultProbes(settings: Record<string, unknown>, key: string): Prob
 /** Each gets a name of its own, since that is what tells their metrics apart. */
 export const readProbes: Reader<ProbeRequest[]> = (value = {}, key) => {
   if (isRecord(value) && value.pattern === undefined) return readDefaultProbes(value, key);
-  const names = new Set<string>();
-  return readWorkloads(value, key).map((request) => {
-    const base = request.name ?? request.pattern;
-    let name = base;
-    for (let nth = 2; names.has(name); nth++) name = `${base} ${nth}`;
-    names.add(name);
-    return toProbe(request, name);
-  });
+  const nameUniquely = createNamer();
+  return readWorkloads(value, key).map((request) => toProbe(request, nameUniquely(request)));
 };
 
 export const withTarget = (probes: readonly ProbeRequest[], target: TargetRequest | null): ProbeRequest[] =>

@@ -3,7 +3,7 @@ import type { RepeatPolicy } from '../experiment/experiment.js';
 import { blockBounds } from '../plan/region.js';
 import { resolveBlockSize, resolveDuration } from '../workload/settings.js';
 import type { Amount } from '../input/units.js';
-import type { WorkloadRequest } from '../workload/workload.js';
+import { countFiles, type WorkloadRequest } from '../workload/workload.js';
 import { MiB } from './driver-kit.js';
 
 const MIN_DURATION_NS = 1e6;
@@ -18,7 +18,7 @@ function largestBlock(request: WorkloadRequest): number {
 /** A block for each job in each file. Several files are each a multiple of 4 KiB. */
 function minRegionBytes(request: WorkloadRequest): number {
   const { append, jobs, sharing } = request;
-  const files = request.files ?? (append ? jobs : 1);
+  const files = countFiles(request);
   const inOneFile = largestBlock(request) * (sharing === 'split' && !append ? jobs : 1);
   return files > 1 ? Math.ceil(inOneFile / 4096) * 4096 * files : inOneFile;
 }

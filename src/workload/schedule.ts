@@ -14,7 +14,7 @@ import { requireOneKindOfThread } from './node-fs-limits.js';
 import { type FileSet, planFiles } from './plan-files.js';
 import { type Resolved, resolveSettings } from './settings.js';
 import type { TargetRequest } from './target.js';
-import { changesData, isRandom, type WorkloadRequest } from './workload.js';
+import { changesData, countFiles, createNamer, isRandom, type WorkloadRequest } from './workload.js';
 
 export interface ResolvedWorkload extends Resolved {
   name: string;
@@ -22,8 +22,6 @@ export interface ResolvedWorkload extends Resolved {
   /** Indexes into the schedule's files. Empty for an engine that does no I/O. */
   files: number[];
 }
-
-const countFiles = ({ files, append, jobs }: WorkloadRequest): number => files ?? (append ? jobs : 1);
 
 const listFiles = (set: FileSet | null, request: WorkloadRequest): number[] =>
   set ? Array.from({ length: countFiles(request) }, (_, i) => set.first + i) : [];
@@ -105,16 +103,14 @@ export class Schedule {
   /** Resolves workloads that run together. It may be called again later, for new seeds or other settings. */
   round(requests: readonly WorkloadRequest[], machine: Machine): ResolvedWorkload[] {
     const countScratchUser = createCounter();
-    const countName = createCounter();
+    const nameUniquely = createNamer();
     const workloads = requests.map((request) => {
       const target = this.#findTarget(request);
       const resolved = resolveSettings(request, target, machine);
       // A trace may have decided the number of files.
       const counted = { ...request, files: resolved.settings.files ?? null };
       const files = listFiles(target && this.#findSet(target, counted, countScratchUser), counted);
-      const name = request.name ?? request.pattern;
-      const nth = countName(name);
-      return { name: nth > 1 ? `${name} ${nth}` : name, request, files, ...resolved };
+      return { name: nameUniquely(request), request, files, ...resolved };
     });
     requireBuffers(workloads, machine);
     requireSoleWriter(workloads);

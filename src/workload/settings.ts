@@ -8,7 +8,15 @@ import { type OptionRow, readDefault } from './option-row.js';
 import { DEFAULT_BLOCK_BYTES, DEFAULT_DURATION_NS, WORKLOAD_OPTIONS } from './options.js';
 import { RULES } from './rules.js';
 import { fitToTrace } from './trace.js';
-import { changesData, directionShares, isMixed, isRandom, WORKLOAD_KEYS, type WorkloadRequest } from './workload.js';
+import {
+  changesData,
+  countFiles,
+  directionShares,
+  isMixed,
+  isRandom,
+  WORKLOAD_KEYS,
+  type WorkloadRequest,
+} from './workload.js';
 
 export interface Resolved {
   settings: Settings;
@@ -83,7 +91,7 @@ export function resolveSettings(given: WorkloadRequest, target: TargetFacts | nu
     ...region,
     durationNs: resolveDuration(request),
     bytes: null,
-    ...(request.append && { layout: 'none', files: request.files ?? jobs }),
+    ...(request.append && { layout: 'none', files: countFiles(request) }),
     ...(trace && { trace: { file: trace.file, totals: trace.totals, readOnly: trace.readOnly! } }),
     seed: request.seed ?? randomSeed(),
     features: [],

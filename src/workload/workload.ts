@@ -3,6 +3,7 @@ import type { Pattern, Workload } from '../model/options.js';
 import type { Direction } from '../model/result.js';
 import { doesIo } from '../plan/engines.js';
 import { lazy } from '../util/lazy.js';
+import { createCounter } from '../util/lists.js';
 import { createReaders, listRows, type OptionRow, valueAt } from './option-row.js';
 import { WORKLOAD_OPTIONS } from './options.js';
 import { type TraceRequest, traceShares } from './trace.js';
@@ -57,6 +58,24 @@ export function listOptionsInUse(
     const value = row[column] && valueAt(request, key);
     return value && value !== row.default && !(key === 'files' && value === 1);
   });
+}
+
+export const countFiles = ({ files, append, jobs }: WorkloadRequest): number => files ?? (append ? jobs : 1);
+
+/** Returns a function that names workloads which run together. A name that is taken gets a number. */
+export function createNamer(): (request: WorkloadRequest) => string {
+  const taken = new Set<string>();
+  const countName = createCounter();
+  return ({ name, pattern }) => {
+    const base = name ?? pattern;
+    for (;;) {
+      const nth = countName(base);
+      const numbered = nth > 1 ? `${base} ${nth}` : base;
+      if (taken.has(numbered)) continue;
+      taken.add(numbered);
+      return numbered;
+    }
+  };
 }
 
 export const isRandom = (pattern: Pattern): boolean => pattern.startsWith('rand');
