@@ -59,17 +59,20 @@ export const readRate: Reader<NonNullable<Settings['rate']>> = (value, key) => {
   throw invalid(key, value, anyOf(action`give ${option(`${own}.iops`)}, ${option(`${own}.bandwidth`)} or both`));
 };
 
-export function directionFields(direction: 'read' | 'write') {
+const DIRECTION = { blockSize: { read: readBlockSize }, rate: { read: readRate } } as const satisfies OptionTable;
+
+/** The rows of `reads` or `writes`, with their flags. */
+export function directionFields(direction: 'read' | 'write'): OptionTable {
   return {
     blockSize: {
-      read: readBlockSize,
+      ...DIRECTION.blockSize,
       fields: BLOCK_MIX,
       flag: `--${direction}-block-size <size>`,
       syntax: 'blockSizes',
       help: `the block size of a mix's ${direction}s`,
     },
     rate: {
-      read: readRate,
+      ...DIRECTION.rate,
       fields: {
         iops: {
           read: RATE.iops.read,
@@ -85,13 +88,13 @@ export function directionFields(direction: 'read' | 'write') {
         arrival: { read: RATE.arrival.read, default: RATE.arrival.default },
       },
     },
-  } as const satisfies OptionTable;
+  };
 }
 
 export const readDirection =
   (direction: 'read' | 'write'): Reader<DirectionSettings> =>
   (value, key) => {
-    const own = readFields(directionFields(direction))(value, key);
+    const own = readFields(DIRECTION)(value, key);
     if (own.blockSize !== null || own.rate !== null) return own;
     const [blockSize, iops] = [option(`${direction}s.blockSize`), option(`${direction}s.rate.iops`)];
     throw invalid(key, value, anyOf(action`give ${blockSize}, ${iops} or both`));

@@ -69,7 +69,13 @@ const describeSizes = (blockSize: Settings['blockSize']): string =>
 
 const describeDistribution = (skew: object): string => Object.entries(skew).flat().join(' ');
 
-function directionRow(direction: 'read' | 'write') {
+interface DirectionRow extends OptionRow {
+  read: ReturnType<typeof readDirection>;
+  appliesTo: 'mixed';
+  omitIfAbsent: true;
+}
+
+function directionRow(direction: 'read' | 'write'): DirectionRow {
   const key = `${direction}s` as const;
   return {
     read: readDirection(direction),
@@ -85,7 +91,7 @@ function directionRow(direction: 'read' | 'write') {
     phrase: ({ [key]: own }) =>
       own &&
       [key, own.blockSize && `of ${describeSizes(own.blockSize)}`, describeRate(own.rate)].filter(Boolean).join(' '),
-  } as const satisfies OptionRow;
+  };
 }
 
 /** In the order of `Settings`' keys, of a test's parameters and of --help. */
@@ -271,7 +277,7 @@ export const WORKLOAD_OPTIONS = {
   burst: {
     read: readBurst,
     fields: BURST,
-    flag: '--burst <on/off>',
+    flag: '--burst <times>',
     syntax: 'burst',
     help: 'issue I/O for a time, then none for a time: 2s/8s',
     needsAddon: 'run in bursts',

@@ -29,7 +29,7 @@ export function computeFindings({ system, tests }: Pick<Scorecard, 'system' | 't
     !isPaced && (numericParameter(test, 'hosts') ?? 1) === 1;
   const summaries = summarizeTests(tests).filter(isUsable);
   // Workloads that run together have threads of their own, so their total says nothing about a core.
-  const ownRows = tests.filter((test) => !addsUpWorkloads(test)).map(({ partOf: _, ...test }) => test);
+  const ownRows = tests.filter((test) => !addsUpWorkloads(test)).map((test) => ({ ...test, partOf: undefined }));
   const ofOneWorkload = summarizeTests(ownRows).filter(isUsable);
   const isMemory = system && isInMemory({ ...NO_TARGET, filesystem: system.filesystem, device: system.device });
   const onDisk = isMemory ? [] : summaries.filter((one) => mayReachDisk(one) && !ranInMemory(one) && !wasHeldBack(one));

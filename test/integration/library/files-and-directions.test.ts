@@ -138,6 +138,6 @@ it.for([
   [{ pattern: 'write', sync: { call: 'fsync', every: '10' } }, /a number of writes, a time such as '10ms', or 'end'/],
   [{ pattern: 'write', burst: { on: '1s' } }, /burst\.off is missing/],
 ])('%j is refused', async ([workload, message]) => {
-  const error = await rejection(plan({ target: scratchDir(), workload: { size: '8m', ...workload } }));
+  const error = await rejection(plan({ target: scratchDir(), workload: Object.assign({ size: '8m' }, workload) }));
   expect(error.message).toMatch(message);
 });
