@@ -2,6 +2,7 @@
 import type { ReadPattern, TrimPattern, Workload, WritePattern } from './options.js';
 import type { Cluster, Direction, HostResult, Latency, Op, Result, Stats, WorkloadResult } from './result.js';
 
+type MixedPattern = 'readwrite' | 'randrw';
 type Figure = Op | 'commit' | `${Direction}.responseTime`;
 
 type EntryOf<W> = W extends readonly (infer Entry)[] ? Entry : W;
@@ -22,14 +23,14 @@ type MissingDirections<W, Pattern = ValueAt<W, 'pattern'>> = W extends { backgro
       ? 'read' | 'trim'
       : Pattern extends TrimPattern
         ? 'read' | 'write'
-        : Pattern extends 'readwrite' | 'randrw'
+        : Pattern extends MixedPattern
           ? MissingFromMix<W>
           : Direction;
 
 type UnratedDirections<W> = W extends { rate: object }
   ? never
-  : | (W extends { reads: { rate: object } } ? never : 'read')
-    | (W extends { writes: { rate: object } } ? never : 'write')
+  : | (W extends { pattern: MixedPattern; reads: { rate: object } } ? never : 'read')
+    | (W extends { pattern: MixedPattern; writes: { rate: object } } ? never : 'write')
     | 'trim';
 
 /** O_SYNC and O_DSYNC commit without a call. */

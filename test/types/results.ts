@@ -50,6 +50,7 @@ has(await run({ workload: { pattern: 'randrw', readPercent: percent } })).only()
 has(await run({ workload: { pattern: 'randrw', ios: 1 } })).only();
 has(await run({ workload: { ...unknownWorkload, pattern: 'randrw' } })).only();
 has(await run({ workload: { pattern: 'randrw', writes: { rate } } })).only<'read' | 'write' | 'write.responseTime'>();
+has(await run({ workload: { pattern: 'randwrite', writes: { rate } } })).only<'write'>();
 has(await run({ workload: { pattern: 'read', rate: either ? rate : undefined } })).only<'read'>();
 
 has(await run({ workload: { pattern: 'write', sync: fsync } })).only<'write' | 'sync' | 'commit'>();
