@@ -63,7 +63,8 @@ class Schedule {
 
   // I/Os that fell due before `until_ns` and were never issued have waited too. Leaving them out would hide a stall at
   // the end of the run, so each enters the response times with its wait so far.
-  void record_unissued(Recorder& recorder, uint64_t until_ns, uint64_t now_ns, uint64_t max_ios,
+  template <class Waited>
+  void record_unissued(Recorder& recorder, uint64_t until_ns, Waited waited_ns, uint64_t max_ios,
                        uint64_t max_bytes) const {
     constexpr uint64_t kMaxSteps = 4096;
     const double gap_ns = mean_gap_ns(mean_length_);
@@ -75,7 +76,7 @@ class Schedule {
       const uint64_t step = count / kMaxSteps + 1;
       for (uint64_t done = 0; done < count; done += step) {
         const uint64_t due_ns = due_ns_ + static_cast<uint64_t>(static_cast<double>(done) * gap_ns / share);
-        recorder.response(op)->record(now_ns - std::min(due_ns, now_ns), 0, std::min(step, count - done));
+        recorder.response(op)->record(waited_ns(due_ns), 0, std::min(step, count - done));
       }
     }
   }

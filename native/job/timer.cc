@@ -20,6 +20,7 @@ void JobTimer::restart_load(uint64_t at_ns) {
   for (Schedule& schedule : pacer.schedules()) schedule.restart(at_ns);
   if (job_.spec.burst.off_ns == 0) return;
   resume_ns = 0;
+  burst_start_ns_ = 0;
   burst_end_ns_ = at_ns + job_.spec.burst.on_ns;
 }
 
@@ -27,8 +28,15 @@ void JobTimer::restart_load(uint64_t at_ns) {
 void JobTimer::end_bursts(uint64_t now_ns) {
   const auto [on_ns, off_ns] = job_.spec.burst;
   const uint64_t ended = (now_ns - burst_end_ns_) / (on_ns + off_ns) + 1;
+  bool has_caught_up = true;
+  for (const Schedule& schedule : pacer.schedules()) {
+    if (schedule.active() && schedule.due_ns() < burst_start_ns_) has_caught_up = false;
+  }
+  if (has_caught_up) paused_ns_ = 0;
+  is_pause_counted_ = false;
   burst_end_ns_ += ended * (on_ns + off_ns);
-  resume_ns = std::max(resume_ns, burst_end_ns_ - on_ns);
+  burst_start_ns_ = burst_end_ns_ - on_ns;
+  resume_ns = std::max(resume_ns, burst_start_ns_);
   for (Schedule& schedule : pacer.schedules()) schedule.delay(ended * off_ns);
 }
 
@@ -101,13 +109,14 @@ void JobTimer::advance(uint64_t now_ns) {
 void JobTimer::move_to(uint64_t now_ns) {
   const bool stopped = is_halt_requested_ || stop_.happened();
   if (!is_measuring_ && now_ns >= warmup_end_ns_ && halted_ns_ == 0) end_warmup(now_ns);
+  const uint64_t load_ns = std::min(now_ns, deadline_ns_);
+  if (halted_ns_ == 0 && load_ns >= burst_end_ns_) end_bursts(load_ns);
   if (halted_ns_ == 0 && (stopped || now_ns >= deadline_ns_)) {
-    halted_ns_ = std::min(now_ns, deadline_ns_);
+    halted_ns_ = load_ns;
     ios_left_at_halt_ = std::exchange(ios_left, 0);
     const bool had_more = ios_left_at_halt_ > 0 || budget_.ios_per_pass != 0;
     cut_short_ = now_ns < deadline_ns_ && had_more && control_.stop.happened();
   }
-  if (halted_ns_ == 0 && now_ns >= burst_end_ns_) end_bursts(now_ns);
   next_event_ns_ = halted_ns_ == 0 ? std::min(warmup_end_ns_, burst_end_ns_) : kNever;
   if (!is_measuring_) return;
 
@@ -126,11 +135,13 @@ void JobTimer::sleep_until(uint64_t then_ns, uint64_t now_ns) const {
 
 void JobTimer::close_schedules(uint64_t now_ns, uint64_t unissued_ios, uint64_t unissued_bytes) {
   // A job that issued all its I/Os is behind only by how late it issued the last one.
-  const uint64_t until_ns = unissued_ios > 0 ? halted_ns_ : last_issue_ns_;
+  // Between bursts, the schedules have already skipped to the next.
+  const uint64_t until_ns = unissued_ios > 0 ? std::max(halted_ns_, burst_start_ns_) : last_issue_ns_;
+  const auto waited_ns = [&](uint64_t due_ns) { return now_ns - std::min(waiting_since_ns(due_ns), now_ns); };
   for (const Schedule& schedule : pacer.schedules()) {
     if (!is_measuring_ || !schedule.active() || schedule.due_ns() >= until_ns) continue;
     behind_ns_ = std::max(behind_ns_, until_ns - schedule.due_ns());
-    schedule.record_unissued(job_.recorder, until_ns, now_ns, unissued_ios, unissued_bytes);
+    schedule.record_unissued(job_.recorder, until_ns, waited_ns, unissued_ios, unissued_bytes);
   }
 }
 

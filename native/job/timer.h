@@ -28,6 +28,10 @@ class JobTimer {
   void advance(uint64_t now_ns);
   void sleep_until(uint64_t then_ns, uint64_t now_ns) const;  // or until the next event
   void finish();
+  // Call when the job has nothing in flight and nothing to sync.
+  void note_idle(uint64_t now_ns) {
+    if (now_ns < burst_start_ns_ && !std::exchange(is_pause_counted_, true)) paused_ns_ += burst_start_ns_ - now_ns;
+  }
 
   // Both take effect at once: the I/Os in flight drain, and no more are issued.
   void halt(uint64_t now_ns);
@@ -43,7 +47,7 @@ class JobTimer {
   // would have issued if it had not been halted.
   void issued_on_schedule(Schedule& schedule, Io& io, uint64_t now_ns) {
     schedule.skip_missed(now_ns);
-    io.due_ns = is_measuring_ ? schedule.due_ns() : 0;
+    io.due_ns = is_measuring_ ? waiting_since_ns(schedule.due_ns()) : 0;
     schedule.issued(io.length);
     last_issue_ns_ = now_ns;
   }
@@ -94,6 +98,13 @@ class JobTimer {
   [[nodiscard]] uint64_t planned_start_ns() const { return control_.start_ns + job_.spec.limits.start_after_ns; }
   void restart_load(uint64_t at_ns);
   void end_bursts(uint64_t now_ns);
+  // An I/O left over from an earlier burst has also waited between the bursts, other than while the job was idle.
+  [[nodiscard]] uint64_t waiting_since_ns(uint64_t due_ns) const {
+    if (due_ns >= burst_start_ns_) return due_ns;
+    const auto [on_ns, off_ns] = job_.spec.burst;
+    const uint64_t skipped_ns = ((burst_start_ns_ - due_ns - 1) / on_ns + 1) * off_ns;
+    return due_ns - (skipped_ns - std::min(skipped_ns, paused_ns_));
+  }
   void start_measuring(uint64_t at_ns);
   void end_warmup(uint64_t now_ns);
   void mark_start(uint64_t at_ns);
@@ -106,7 +117,9 @@ class JobTimer {
   uint64_t advance_at_ns_ = 0;  // the next event, or 0 while calls from the warm-up are in flight
   uint64_t next_event_ns_ = 0;
   uint64_t warmup_end_ns_ = 0;
+  uint64_t burst_start_ns_ = 0;  // of the current burst, or else the next; 0 in the first
   uint64_t burst_end_ns_ = kNever;
+  uint64_t paused_ns_ = 0;  // idle time between bursts, since the job was last on schedule
   uint64_t deadline_ns_ = kNever;
   uint64_t last_interval_ = kNever;
   uint64_t ios_left_at_halt_ = 0;
@@ -114,6 +127,7 @@ class JobTimer {
   uint64_t last_issue_ns_ = 0;  // only kept under a rate
   uint64_t behind_ns_ = 0;
   bool is_measuring_ = false;
+  bool is_pause_counted_ = false;
   bool cut_short_ = false;
   bool is_halt_requested_ = false;
   bool has_failed_ = false;

@@ -84,6 +84,7 @@ class PatternSource {
     } else if (Full && think_.is_due(0)) {
       timer_.resume_ns = std::max(timer_.resume_ns, think_.start_pause(timer_.clock(), timer_.stop()));
     } else {
+      if constexpr (Full) timer_.note_idle(now_ns);
       timer_.sleep_until(next_ns(), now_ns);
     }
     return true;

@@ -1,10 +1,10 @@
 // When a workload's I/Os are issued, by strace's clock.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { start } from '../../../src/index.ts';
-import { DISK, needs, program } from '../../support/needs.ts';
+import { listBuckets, start } from '../../../src/index.ts';
+import { DISK, FAULTFS, needs, program } from '../../support/needs.ts';
 import { diagnosticCodes, expectWithin } from '../../support/results.ts';
-import { runOnNull } from '../../support/runs.ts';
+import { runOnFaultfs, runOnNull } from '../../support/runs.ts';
 import { groupBy, traceScratch } from '../../support/strace.ts';
 
 describe('under strace', { retry: 2 }, () => {
@@ -53,6 +53,33 @@ describe('under strace', { retry: 2 }, () => {
     const count = (name) => calls.filter(({ call }) => call === name).length;
     expectWithin(count('pread64'), 240, 0.05);
     expectWithin(count('pwrite64'), 20, 0.05);
+  });
+});
+
+describe('bursts that fall behind their rate', { retry: 2 }, () => {
+  needs(FAULTFS);
+
+  const paced = { pattern: 'read', blockSize: '4k', rate: { iops: 200 }, burst: { on: '50ms', off: '200ms' } };
+
+  it.for(['sync', 'libaio'])('count a stall that lasts between the bursts, on %s', async (engine) => {
+    const workload = { ...paced, engine, duration: '600ms' };
+    const { value } = await runOnFaultfs({ STALL_AT: 1, STALL_US: 500_000 }, workload);
+    // Ten reads fell due in each burst, and waited for about 480, 240 and 0 ms.
+    expectWithin(value.read.responseTime.p50Ns, 240e6, 0.15);
+    expectWithin(value.read.responseTime.meanNs, 240e6, 0.15);
+  });
+
+  it('count the reads that a stall at the end kept back, and none between the bursts', async () => {
+    const workload = { ...paced, engine: 'sync', duration: '400ms' };
+    const { value } = await runOnFaultfs({ STALL_AT: 1, STALL_US: 500_000 }, workload);
+    expect(listBuckets(value.read.responseTime).reduce((sum, { count }) => sum + count, 0)).toBe(20);
+    expectWithin(value.read.responseTime.meanNs, 355e6, 0.15);
+  });
+
+  it('do not count their own pause, and warn when the run ends in one', async () => {
+    const { value } = await runOnFaultfs({ DELAY_US: 20_000 }, { ...paced, duration: '350ms' });
+    expect(value.read.responseTime.maxNs).toBeLessThan(150e6);
+    expect(diagnosticCodes(value)).toContain('RATE_NOT_REACHED');
   });
 });
 
