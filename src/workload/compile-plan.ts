@@ -34,6 +34,23 @@ function unusedOptions({ settings, unusedKeys }: ResolvedWorkload): Observation[
   return [{ code: 'OPTION_UNUSED', severity: 'info', problem, remedy: 'Drop it, or choose another pattern' }];
 }
 
+/** Options that suit the pattern, and have no effect because of another option. */
+function overriddenOptions({ request, settings }: ResolvedWorkload): Observation[] {
+  const { append, jobs, files = 1, fileDistribution, readPercent, reads, writes } = settings;
+  const cases = [
+    ['fileDistribution', fileDistribution && files === (append ? jobs : 1), 'each job has one file'],
+    ['layout', append && request.layout === 'allocated', 'a file to append to starts empty'],
+    ['reads', reads && readPercent === 0, 'the mix has no reads'],
+    ['writes', writes && readPercent === 100, 'the mix has no writes'],
+  ] as const;
+  return cases
+    .filter(([, isOverridden]) => isOverridden)
+    .map(([key, , reason]) => {
+      const problem = `${optionName(key)} has no effect, since ${reason}`;
+      return { code: 'OPTION_UNUSED', severity: 'info', problem, remedy: 'Drop it' };
+    });
+}
+
 function sizeReduced({ request: { reducedFrom, chosenSize }, settings }: ResolvedWorkload): Observation[] {
   if (reducedFrom === undefined) return [];
   const isPublished = chosenSize === 'published';
@@ -67,7 +84,12 @@ export function compileWorkload(
     engineName: settings.engine,
     jobs: request.isProbe ? jobs.map(asProbe) : jobs,
     targets,
-    observations: [...engineFallback(resolved), ...sizeReduced(resolved), ...unusedOptions(resolved)],
+    observations: [
+      ...engineFallback(resolved),
+      ...sizeReduced(resolved),
+      ...unusedOptions(resolved),
+      ...overriddenOptions(resolved),
+    ],
   };
 }
 

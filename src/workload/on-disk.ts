@@ -60,7 +60,8 @@ function appendBeside(request: WorkloadRequest, key: string, disk: DiskShape): W
     throw new IodynoError('INVALID_OPTION', problem, 'Give the workload a directory as its own target');
   }
   const target = { ...disk.target, keep: null };
-  return { ...request, target, ...(request.size === null && { size: disk.size, chosenSize: 'default' }) };
+  if (request.size === null) return { ...request, target, size: disk.size, chosenSize: 'default' };
+  return { ...request, target, size: toBytes(request.size, 'size', disk.size) };
 }
 
 function placeOnFiles(request: WorkloadRequest, key: string, disk: DiskShape): WorkloadRequest {

@@ -4,8 +4,9 @@ import { type Action, action, anyOf, asGiven, byFace, option, optionName } from 
 import type { Settings } from '../model/result.js';
 import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
+import { listBlockSizeOptions } from './directions.js';
 import { directionShares, isTrim } from './workload.js';
-import { blockBounds, fileRegion, listBlockSizes, splitRegion } from '../plan/region.js';
+import { blockBounds, fileRegion, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
 import { requiredAlignment } from '../plan/direct-io.js';
 import { doesIo } from '../plan/engines.js';
@@ -20,9 +21,10 @@ function refuseCombination(key: string, what: string, change: Action): never {
 
 function requireMultiples(settings: Settings, step: number, requiredBy: string): void {
   // A trace's entries are checked one by one.
-  const sizes = settings.trace ? [] : listBlockSizes(settings);
-  const key = sizes.length === 1 ? 'blockSize' : undefined;
-  for (const { size } of sizes) if (size % step !== 0) throw misaligned('The block size', size, step, requiredBy, key);
+  for (const { key, sizes } of settings.trace ? [] : listBlockSizeOptions(settings)) {
+    const size = sizes.find((one) => one % step !== 0);
+    if (size) throw misaligned('The block size', size, step, requiredBy, sizes.length === 1 ? key : undefined);
+  }
   if (settings.offset % step !== 0) throw misaligned('The offset', settings.offset, step, requiredBy, 'offset');
 }
 
@@ -43,10 +45,11 @@ const roomForEachJob: Rule = (settings) => {
   const inOneFile = Math.ceil(largest / smallest) * smallest * parts;
   const needed = files > 1 ? Math.ceil(inOneFile / 4096) * 4096 * files : inOneFile;
   const each = `${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}${files > 1 ? ` in each of ${plural(files, 'file')}` : ''}`;
+  const { key } = listBlockSizeOptions(settings).find(({ sizes }) => sizes.includes(largest))!;
   throw createError(
     'TARGET_TOO_SMALL',
     `The region of ${exactSize(settings.size)} has no room for a block of ${exactSize(largest)}${each}`,
-    anyOf(action`give at least ${option('size', needed)}`, action`lower ${option('blockSize')}`),
+    anyOf(action`give at least ${option('size', needed)}`, action`lower ${option(key)}`),
   );
 };
 

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { plan, run } from '../../../src/index.ts';
+import { planText } from '../../../src/report/write/text/plan.ts';
 import { KiB, MiB, scratchDir, scratchFile } from '../../support/files.ts';
 import { DISK, needs, program } from '../../support/needs.ts';
 import { expectWithin, rejection } from '../../support/results.ts';
@@ -131,7 +132,9 @@ it.for([
   [{ pattern: 'randwrite', append: true }, /append does not work with the randwrite pattern/],
   [{ pattern: 'write', append: true, jobs: 3, files: 2 }, /fewer files than jobs/],
   [{ pattern: 'write', files: 2, verify: true }, /verify does not work with several files/],
-  [{ pattern: 'randrw', writes: { blockSize: 1000 } }, /1,000 bytes/],
+  [{ pattern: 'randrw', writes: { blockSize: 1000 } }, /1,000 bytes.*Use writes: \{ blockSize: \d+ \}/],
+  [{ pattern: 'randrw', reads: { blockSize: '16m' } }, /lower reads\.blockSize/],
+  [{ pattern: 'randrw', reads: { blockSize: '4k' }, blockSize: '16m' }, /lower blockSize/],
   [{ pattern: 'randrw', writes: {} }, /writes\.blockSize/],
   [{ pattern: 'randrw', reads: { rate: {} } }, /reads\.rate\.iops/],
   [{ pattern: 'read', files: 100 }, /no room for a block of 1 MiB.* in each of 100 files/],
@@ -140,4 +143,23 @@ it.for([
 ])('%j is refused', async ([workload, message]) => {
   const error = await rejection(plan({ target: scratchDir(), workload: Object.assign({ size: '8m' }, workload) }));
   expect(error.message).toMatch(message);
+});
+
+it.for([
+  [{ pattern: 'read', fileDistribution: 'uniform' }, ['fileDistribution']],
+  [{ pattern: 'write', append: true, jobs: 2, fileDistribution: 'uniform' }, ['fileDistribution']],
+  [{ pattern: 'read', files: 2, jobs: 2, fileDistribution: 'uniform' }, []],
+  [{ pattern: 'write', append: true, layout: 'allocated' }, ['layout']],
+  [{ pattern: 'write', append: true }, []],
+  [{ pattern: 'randrw', readPercent: 0, reads: { blockSize: '8k' } }, ['reads']],
+  [{ pattern: 'randrw', readPercent: 100, writes: { rate: { iops: 1 } } }, ['writes']],
+])('the plan of %j says that %j has no effect', async ([workload, keys]) => {
+  const { warnings } = await plan({ target: scratchDir(), workload: Object.assign({ size: '8m' }, workload) });
+  const unused = warnings.filter(({ code }) => code === 'OPTION_UNUSED');
+  expect(unused.map(({ message }) => message.split(' has no effect')[0])).toEqual(keys);
+});
+
+it('the plan of an endless run says that it has no end', async () => {
+  const planned = await plan({ target: scratchDir(), workload: { pattern: 'read', size: '8m', duration: 'forever' } });
+  expect(planText(planned)).toMatch(/^time +until it is stopped$/m);
 });

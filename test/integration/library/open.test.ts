@@ -72,6 +72,12 @@ describe('a disk in a directory', () => {
     expect(readScratch(target)).toEqual(before);
   });
 
+  it("takes the percentage of a workload that appends from the disk's size", async () => {
+    const disk = await openDisk({ target: scratchDir(), size: '64KiB', files: 2 });
+    const workload = { pattern: 'write', blockSize: '4k', append: true, size: '50%', ios: 1 };
+    expect((await disk.run({ workload })).workloads[0].settings.size).toBe(32 * KiB);
+  });
+
   it.for([
     [{ workload: { ...READ, files: 3 } }, 'TARGET_TOO_SMALL', 'the disk has 2 files'],
     [{ workload: [READ, { ...READ, size: '72k' }] }, 'TARGET_TOO_SMALL', 'workload[1] ends at'],

@@ -5,7 +5,7 @@ import { groupBy } from '../../../util/lists.js';
 import { describeRegion, describeSettings, diagnosticLines } from '../phrases.js';
 import { paragraphs, table } from '../table.js';
 
-function describeEnd({ durationNs, bytes, ios, background, warmupNs, trace }: Settings): string {
+function listEnds({ durationNs, bytes, ios, background, trace }: Settings): string[] {
   const limits = [
     durationNs && time(durationNs),
     bytes && size(bytes),
@@ -13,7 +13,12 @@ function describeEnd({ durationNs, bytes, ios, background, warmupNs, trace }: Se
     background && 'as long as the others run',
     trace && 'as long as its trace',
   ];
-  const ends = limits.filter((limit) => typeof limit === 'string');
+  return limits.filter((limit) => typeof limit === 'string');
+}
+
+function describeEnd(settings: Settings): string {
+  const { warmupNs } = settings;
+  const ends = listEnds(settings);
   return `${ends.length > 0 ? `for ${list(ends, 'or')}` : 'until it is stopped'}${warmupNs > 0 ? `, after ${time(warmupNs)} of warm-up` : ''}`;
 }
 
@@ -46,11 +51,12 @@ export function planText(plan: Plan): string {
       ? `${layout}, then as much as the target takes in the time`
       : `${size(bytesToWrite)}, with ${layout}`;
   const duration = durationNs !== null && `${time(durationNs)}${layoutBytes > 0 ? ', after the layout' : ''}`;
+  const isEndless = plan.workloads.some(({ settings }) => listEnds(settings).length === 0);
   const rows = [
     ...fileRows(plan.files),
     ['writes', bytesToWrite === 0 ? 'nothing' : writes],
     ['memory', size(plan.memoryBytes)],
-    ['time', duration || "depends on the target's speed"],
+    ['time', duration || (isEndless ? 'until it is stopped' : "depends on the target's speed")],
   ];
   return paragraphs([
     ...[...plan.prepare, ...plan.workloads].map(workloadLines),
