@@ -96,10 +96,12 @@ export class MonitorWatcher implements RunWatcher {
     };
     return {
       onSample: (sample) => {
+        // A probe's job ends only when the run does, as after a failure that is not yet reported.
+        const isEnding = (sample.threads ?? jobs.length) < jobs.length;
         for (const reading of judge.next(sample, false)) {
           take(reading, sample.elapsedNs);
           const completed = reading.intervals.map(({ series, op }) => ({ workload: workloads[series]!, op }));
-          if (completed.length > 0) state.succeed(completed);
+          if (completed.length > 0 && !isEnding) state.succeed(completed);
         }
       },
       onEnd: (last, reports) => {

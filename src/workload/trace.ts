@@ -36,6 +36,7 @@ export const readTrace: Reader<TraceRequest> = (value, key) => {
   if (typeof value === 'string') return { ...unread, file: readPath(value, key) };
   if (typeof value === 'object' && value && (Symbol.iterator in value || Symbol.asyncIterator in value))
     return { ...unread, entries: value as TraceRequest['entries'] };
+  if (value instanceof Promise) throw invalid(key, value, 'Await it, or give an async generator');
   if (isRecord(value)) return { ...unread, ...readTraceFile(value, key) };
   if (typeof value === 'function') throw invalid(key, value, 'Call it, and give the generator that it returns');
   throw invalid(key, value, 'Give an array or a generator of I/Os, or { file }');

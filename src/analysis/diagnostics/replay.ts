@@ -29,6 +29,14 @@ export function asReplayed(workload: PlannedWorkload, totals?: Totals): PlannedW
 export const traceTooSlow: DiagnosticRule = ({ workload, reports, totals }) => {
   const waitNs = sumBy(reports, ({ traceWaitNs = 0 }) => traceWaitNs) / workload.jobs.length;
   if (!isLongDelay(waitNs, totals)) return null;
+  // A slow source keeps every job waiting. A slow job stops the dealing when its queue is full, and only the others wait.
+  const shortestNs = Math.min(...reports.map(({ traceWaitNs = 0 }) => traceWaitNs));
+  if (shortestNs < waitNs / 2 && !isLongDelay(shortestNs, totals))
+    return warning(
+      'DEPTH_NOT_REACHED',
+      `The jobs were idle for ${time(waitNs)} of the ${time(windowNs(totals))} measured, on average, because entries are dealt in turn and one job was slower than the others`,
+      anyOf(action`set ${option('jobs', 1)} and raise ${option('queueDepth')}`),
+    );
   return warning(
     'TRACE_TOO_SLOW',
     `The replay waited for its trace for ${time(waitNs)} of the ${time(windowNs(totals))} measured, so the rates are those of the trace's source. The wait is in no latency or response time`,
@@ -36,6 +44,13 @@ export const traceTooSlow: DiagnosticRule = ({ workload, reports, totals }) => {
       ? 'Keep the event loop and a CPU free during the run'
       : 'Make the entries faster, or collect them in an array first',
   );
+};
+
+export const traceEndedInWarmup: DiagnosticRule = ({ workload: { settings }, reports, totals }) => {
+  if (!settings.trace || settings.warmupNs === 0 || totals.window) return null;
+  if (reports.some(({ cutShort, failure }) => cutShort || failure)) return null;
+  const problem = 'The replay ended during its warm-up, so nothing was measured';
+  return warning('TOO_FEW_SAMPLES', problem, anyOf(action`lower ${option('warmup')}`, 'give a longer trace'));
 };
 
 export const speedUnused: DiagnosticRule = ({ workload: { settings }, totals }) => {

@@ -69,7 +69,9 @@ export class TraceBounds {
   #noSuchFile({ file }: Entry, where: string): IodynoError {
     const problem = `${where} is for file ${file}, counted from 0, and the workload has ${plural(this.#files, 'file')}`;
     const canHaveMore = (this.#target?.role ?? 'scratch') === 'scratch';
-    const more = canHaveMore ? action`raise ${option('files')}` : 'give a directory as the target';
+    const raise =
+      file < (this.#target?.open?.count ?? Infinity) ? action`raise ${option('files')}` : 'open a disk with more';
+    const more = canHaveMore ? raise : 'give a directory as the target';
     const joined = this.#workload.settings.trace!.file ? action`replay all on ${option('files', 1)}` : 'fix the entry';
     return createError('INVALID_OPTION', problem, anyOf(more, joined));
   }
@@ -89,7 +91,15 @@ export class TraceBounds {
   #outOfRange({ offset, length }: Entry, where: string): IodynoError {
     const region = this.#files > 1 ? "each file's region" : 'the region';
     const problem = `${where} ends at ${exactSize(offset + length)}, and ${region} holds ${exactSize(this.#fileSize)}`;
-    return createError('INVALID_OPTION', problem, anyOf(action`raise ${option('size')}`, 'fix the entry'));
+    const { open, role, existing } = this.#target ?? {};
+    const capacity = open?.size ?? (role === 'file' || role === 'device' ? existing?.size : undefined);
+    const fits = !capacity || fileRegion(this.#workload.settings).offset + offset + length <= capacity;
+    const larger = open ? 'open a larger disk' : 'give a directory as the target';
+    return createError(
+      'INVALID_OPTION',
+      problem,
+      anyOf(fits ? action`raise ${option('size')}` : larger, 'fix the entry'),
+    );
   }
 
   #tooLong({ length }: Entry, where: string): IodynoError {

@@ -113,12 +113,13 @@ export class TraceReader {
   /** Passes on entries for about `ms`, or until `visit` returns false. Resolves with false at the end, or once closed. */
   async readFor(ms: number, visit: (entry: Entry) => boolean): Promise<boolean> {
     const source = this.#index < 0 ? (this.#source = openSource(this.#trace)) : this.#source;
+    if (source === null) return false;
     const untilMs = clock.now() + ms;
     // The clock is read for each entry, since a generator can turn slow at any one.
     do {
-      const next = source?.next();
+      const next = source.next();
       const step = next instanceof Promise ? await next : next;
-      if (!step || this.#source === null) return false;
+      if (this.#source === null) return false;
       if (step.done) return this.#end();
       this.#index++;
       if (!visit(this.#decode(step.value))) break;

@@ -115,6 +115,22 @@ describe.concurrent('on the fault filesystem', () => {
     expect(value).toEqual({ events: ['stall read read'], state: 'stopped', stalled: true, hasGrown: false });
   });
 
+  it('does not recover from a stall before it has reported a failure that came during it', async (context) => {
+    const { value } = await onSwitchedFaultfs(context, async ({ watch, next, switchOn, switchOff, sleep, events }) => {
+      const probe = watch();
+      await next(probe, 'probe');
+      switchOn('read.hang');
+      await next(probe, 'stall');
+      switchOn('write.eio');
+      await sleep(1600);
+      switchOff('read.hang');
+      await next(probe, 'error');
+      await probe.stop();
+      return events;
+    });
+    expect(value).toEqual(['stall read read', 'IO_ERROR']);
+  });
+
   it("counts what the filesystem counts, and puts a known delay in Prometheus's bucket for it", async (context) => {
     const { value, truth } = await onSwitchedFaultfs(
       context,

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { check, compareEngines, plan, run, start, suite, sweep } from '../../../src/index.ts';
+import { check, compareEngines, open, plan, run, start, suite, sweep } from '../../../src/index.ts';
 import { cli } from '../../support/children.ts';
 import { scratchDir, scratchFile } from '../../support/files.ts';
 import { localHosts } from '../../support/local-hosts.ts';
@@ -156,6 +156,22 @@ describe('a bad entry is an error with its index', () => {
     expect([error.result.status, state.closed]).toEqual(['failed', true]);
   });
 
+  it('whose remedy is a larger `size` or `files` only where the target has room', async () => {
+    const read = (block, file = 0) => ({ trace: [io('read', block, { file })], direct: false });
+    const target = scratchFile(Buffer.alloc(8192, 1));
+    await expect(run({ target, workload: { ...read(1), size: '4k' } })).rejects.toThrow('Raise size');
+    await expect(run({ target, workload: read(2) })).rejects.toThrow('Give a directory');
+    const disk = await open({ target: scratchDir(), size: '16k', files: 2 });
+    try {
+      await expect(disk.run({ workload: { ...read(1), size: '8k' } })).rejects.toThrow('Raise size');
+      await expect(disk.run({ workload: read(2) })).rejects.toThrow('Open a larger disk');
+      await expect(disk.run({ workload: { ...read(0, 1), files: 1 } })).rejects.toThrow('Raise files');
+      await expect(disk.run({ workload: read(0, 2) })).rejects.toThrow('Open a disk with more');
+    } finally {
+      await disk.close();
+    }
+  });
+
   it('and its line, in a log', async () => {
     const file = logOf('1 /no/such/file read 0 4096', '', '2 /no/such/file read 8192 4096');
     await expect(replayOnNull({ file }, { size: '8k' })).rejects.toThrow(`Entry 1 of ${file} (line 5) ends at 12 KiB`);
@@ -190,6 +206,8 @@ it.for([
   [{ trace: undefined }, 'workload.trace is missing'],
   [{ pattern: 'read' }, "A trace needs the 'replay' pattern"],
   [{ trace: streamed }, 'Call it'],
+  [{ trace: Promise.resolve([]) }, 'Await it'],
+  [{ trace: { [Symbol.iterator]: () => ({ next() {} }) } }, TypeError],
   [{ trace: [] }, 'has no I/O to replay'],
   [{ trace: { file: '/no/such/log' } }, 'The trace /no/such/log cannot be read (ENOENT)'],
   [{ trace: { file: '/dev/null' } }, 'is not a regular file'],
@@ -207,6 +225,12 @@ it.for([
   [{ engine: 'node-fs' }, 'The node-fs engine cannot replay a trace'],
 ])('%o is refused', async ([workload, message]) => {
   await expect(replay(scratchDir(), [io('write', 0)], { engine: 'null', ...workload })).rejects.toThrow(message);
+});
+
+it('a trace that ends during the warm-up is a warning', async () => {
+  const { read, diagnostics } = await replayOnNull(reads(5), { warmup: '1m' });
+  expect(read).toBeNull();
+  expect(diagnostics).toMatchObject([{ code: 'TOO_FEW_SAMPLES', message: expect.stringContaining('its warm-up') }]);
 });
 
 it('options that change nothing are reported', async () => {

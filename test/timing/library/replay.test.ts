@@ -54,6 +54,16 @@ it('a source that is late is a diagnostic, and is in no latency or response time
   expect(Number(/for (\d+) ms/.exec(message)[1])).toBeCloseTo(360, -2);
 });
 
+it('a job that waits for a slower one does not blame the source', async () => {
+  // The first job never gets past its first entry, so its queue fills.
+  function* trace() {
+    yield io('read', 0, { atNs: 3600e9 });
+    for (;;) yield io('read', 0);
+  }
+  const codes = codesOf(await replayOnNull(trace(), { jobs: 2, duration: '500ms' }));
+  expect(codes.filter((code) => /DEPTH|TRACE/.test(code))).toEqual(['DEPTH_NOT_REACHED']);
+});
+
 it('a slow source that stays ahead of its times is no diagnostic', async () => {
   async function* trace() {
     for (let i = 0; i < 15; i++) yield sleep(15, io('read', 0, { atNs: i * 20e6 }));
