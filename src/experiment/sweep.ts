@@ -3,7 +3,6 @@ import { createError, IodynoError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { action, anyOf, byFace, option, optionName } from '../model/remedy.js';
 import { list } from '../util/format.js';
-import { createCounter } from '../util/lists.js';
 import { withValueAt } from '../util/nested.js';
 import { isSynchronous } from '../plan/engines.js';
 import {
@@ -18,7 +17,7 @@ import {
   suggest,
 } from '../input/readers.js';
 import { duration } from '../input/units.js';
-import { FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
+import { createNamer, FIO_NAMES, readWorkload, type WorkloadRequest, WORKLOAD_KEYS } from '../workload/workload.js';
 import { findBestWithinP99, findKnees } from '../analysis/findings/depth.js';
 import { findBestOfListWithinP99, findKneesOfList } from '../analysis/findings/list-sweep.js';
 import { formatVariant, ID_KEYS } from '../analysis/scorecard/parameters.js';
@@ -137,14 +136,10 @@ function resolveP99Limits(maxP99: number | Map<string, number>, names: readonly 
   return names.map((name) => maxP99.get(name) ?? null);
 }
 
-/** The names that results and titles show. Repeats are numbered, as in a run. */
+/** The names that results and titles show. */
 function withUniqueNames(requests: readonly WorkloadRequest[]): WorkloadRequest[] {
-  const countName = createCounter();
-  return requests.map((request) => {
-    const name = request.name ?? request.pattern;
-    const nth = countName(name);
-    return { ...request, name: nth > 1 ? `${name} ${nth}` : name };
-  });
+  const nameUniquely = createNamer();
+  return requests.map((request) => ({ ...request, name: nameUniquely(request) }));
 }
 
 /** `positions` has the index of each axis's value. */

@@ -118,6 +118,6 @@ it.for([
 it('refuses JSON too long for a string, and leaves the file as it was', () => {
   const output = join(saved({ 'big.json': 'before' }), 'big.json');
   const report = Array(33).fill('x'.repeat(2 ** 24));
-  expect(() => new Output({ output }).save(report, String)).toThrow(/over 512 MiB.*--format csv/);
+  expect(() => new Output({ output }).save(report, String)).toThrow(/over 512 MiB.*format 'csv'/);
   expect(readFileSync(output, 'utf8')).toBe('"before"');
 });
