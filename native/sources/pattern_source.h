@@ -41,7 +41,7 @@ class PatternSource {
   }
   [[nodiscard]] uint64_t due_ns() const { return Full && has_next() ? next_ns() : kNever; }
 
-  bool draw(Io& io, uint64_t now_ns) {
+  [[gnu::always_inline]] bool draw(Io& io, uint64_t now_ns) {
     --timer_.ios_left;
     if constexpr (Full) {
       draw_full(io, now_ns);
@@ -52,7 +52,7 @@ class PatternSource {
     return true;
   }
 
-  void completed(Io& io, uint64_t now_ns) {
+  [[gnu::always_inline]] void completed(Io& io, uint64_t now_ns) {
     if constexpr (Full) {
       timer_.record_response(io, now_ns);
       syncs_.completed(io, now_ns);
@@ -107,7 +107,7 @@ class PatternSource {
            !(Full && (syncs_.is_due() || full_file_ || think_.is_due(0) || (verifier_ && verifier_->at_end_of_pass())));
   }
 
-  void draw_full(Io& io, uint64_t now_ns) {
+  [[gnu::always_inline]] void draw_full(Io& io, uint64_t now_ns) {
     think_.issued();
     pattern_.assign_shape(io);
     if (has_two_schedules_) pattern_.change_direction(io, timer_.pacer.choose_direction(io.op, now_ns));
