@@ -9,7 +9,7 @@ const LOOPS = [
   ['plain', 'one pattern'],
   ['detailed', 'one pattern, with slat and depths'],
   ['full', 'mixes, rates, limits'],
-  ['general', 'general: many files, verify, logs'],
+  ['general', "general: fio's passes, and replays"],
 ] as const;
 
 function build(program: string): boolean {
