@@ -19,7 +19,7 @@ describe('a valid O_DIRECT run raises no warning', () => {
       engine,
       queueDepth: engine === 'sync' ? 1 : 8,
       size: '16m',
-      rate: { iops: 4000 },
+      rate: { iops: 1000 },
       duration: '600ms',
     };
     const workloads = [

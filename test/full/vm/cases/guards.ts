@@ -52,10 +52,13 @@ const STACKS = {
 
 const mkfs = (device) => `mkfs.ext4 -qF -O ^has_journal -E nodiscard ${device} 8M >&2`;
 
+/** md writes its members' superblocks a moment after the last write, which would count as the run's. */
+const WAIT_FOR_MD = 'until grep -q clean /sys/block/md0/md/array_state; do sleep 0.1; done; sleep 0.1';
+
 export function testGuards(vm) {
   describe.for(Object.entries(STACKS))('%s', ([stack, [device, member, holder, commandOn]]) => {
     const mounted = { tearDown: 'umount /mnt', destroyData: true };
-    const mount = `${mkfs(device)}; mount -o ro ${device} /mnt`;
+    const mount = `${mkfs(device)}; mount -o ro ${device} /mnt${stack === 'md' ? `; ${WAIT_FOR_MD}` : ''}`;
     testRefusal(
       vm,
       'a member is refused even with destroyData, and its holder is named',
