@@ -106,6 +106,7 @@ void decode(const FieldReader& read, SyncSpec& sync) {
 
 void decode(const FieldReader& read, DataSpec& data) {
   read("zeros", data.zeros)("compressible", data.compressible)("duplicate", data.duplicate);
+  read("stamped", data.stamped)("stampedFrom", data.stamped_from);
   read("chunkSize", data.chunk_size)("filler", data.filler);
   read["workingSet"]("blocks", data.working_set_blocks)("seed", data.working_set_seed);
 }
@@ -163,6 +164,7 @@ JobSpec decode_job(const Value& job, const Registry<File>& files) {
     spec.replay_queue = std::make_shared<ReplayQueue>(queue.value()["capacity"].uint64());
   decode(read["tuning"], spec.tuning);
   decode(read["memory"], spec.memory);
+  read("spareBuffer", spec.spare_buffer);
   for (const Value& region : job["regions"].list()) spec.regions.push_back(decode_region(region, files));
   decode(read["files"], spec.files);
 

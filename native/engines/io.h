@@ -32,10 +32,11 @@ struct alignas(64) Io {
   uint16_t buffer_group = 0;
   Relaxed<Op> op;
 
-  // The plain loop touches none of these.
+  // The plain loop reads none of these for a small block.
   uint64_t submitted_ns = 0;  // when the call that submitted it returned; 0 if the I/O had completed by then
   iovec vector{};
-  uint32_t open_count = 0;  // how often the file has been opened, to detect a reopen
+  uint32_t open_count = 0;    // how often the file has been opened, to detect a reopen
+  uint32_t random_bytes = 0;  // how much of the buffer can be stamped and written again
   bool is_verify = false;
   bool is_in_flight = false;
 

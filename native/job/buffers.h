@@ -4,26 +4,29 @@
 #include <span>
 #include <vector>
 
-#include "job/data.h"
+#include "engines/io.h"
+#include "job/random_bytes.h"
 #include "os/linux/buffer_memory.h"
 
 namespace iodyno {
 
-// One buffer for each slot of the queue.
+// One buffer for each slot of the queue, and one for `spare` if that is not null.
 class Buffers {
  public:
-  Buffers(std::span<Io> slots, uint32_t largest_block, const MemoryOptions& options = {})
+  Buffers(std::span<Io> slots, uint32_t largest_block, const MemoryOptions& options = {}, Io* spare = nullptr)
       : stride_(
             round_up(round_up(std::max(largest_block, 1U), RandomBytes::kStep) + options.misalignment, page_size())),
-        memory_(stride_ * slots.size(), options) {
+        memory_(stride_ * (slots.size() + (spare != nullptr ? 1 : 0)), options) {
     constexpr size_t kMaxGroupBytes = 1 << 30;  // what io_uring registers as one buffer
     uint8_t* next = memory_.data();
-    for (Io& io : slots) {
+    const auto assign = [&](Io& io) {
       if (groups_.empty() || groups_.back().iov_len + stride_ > kMaxGroupBytes) groups_.push_back({next, 0});
       io.buffer = std::exchange(next, next + stride_) + options.misalignment;
       io.buffer_group = static_cast<uint16_t>(groups_.size() - 1);
       groups_.back().iov_len += stride_;
-    }
+    };
+    std::ranges::for_each(slots, assign);
+    if (spare != nullptr) assign(*spare);
   }
 
   [[nodiscard]] std::span<const iovec> groups() const { return groups_; }

@@ -7,77 +7,56 @@
 namespace iodyno {
 namespace {
 
-template <class Vector>
-[[gnu::always_inline]] inline void fill_with(uint64_t* state, uint8_t* to, size_t length) {
-  constexpr size_t kVectors = RandomBytes::kStep / sizeof(Vector);
-  Vector older[kVectors];  // std::array would drop the vector attribute
-  Vector newer[kVectors];
-  std::memcpy(older, state, RandomBytes::kStep);
-  std::memcpy(newer, state + RandomBytes::kLanes, RandomBytes::kStep);
-  for (const uint8_t* end = to + length; to < end; to += RandomBytes::kStep) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < kVectors; ++i) {
-      const Vector mixed = older[i] ^ (older[i] << 23U);
-      older[i] = newer[i];
-      newer[i] = mixed ^ older[i] ^ (mixed >> 18U) ^ (older[i] >> 5U);
-      const Vector output = newer[i] + older[i];
-      std::memcpy(to + i * sizeof(Vector), &output, sizeof(Vector));
-    }
-  }
-  std::memcpy(state, older, RandomBytes::kStep);
-  std::memcpy(state + RandomBytes::kLanes, newer, RandomBytes::kStep);
-}
-
-using Vector128 = uint64_t __attribute__((vector_size(16)));
-void fill_128(uint64_t* state, uint8_t* to, size_t length) { fill_with<Vector128>(state, to, length); }
-
-#if defined(__x86_64__)
-using Vector256 = uint64_t __attribute__((vector_size(32)));
-[[gnu::target("avx2")]] void fill_256(uint64_t* state, uint8_t* to, size_t length) {
-  fill_with<Vector256>(state, to, length);
-}
-#endif
+MaskedBytes seeded_apart(Random random) { return MaskedBytes(random); }
 
 }  // namespace
 
-RandomBytes::RandomBytes(Random& seeds) : fill_(fill_128) {
-  for (uint64_t& word : state_) word = seeds.next();
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) fill_ = fill_256;
-#endif
-}
-
-DataSource::DataSource(const JobSpec& spec)
+DataSource::DataSource(const JobSpec& spec, Purpose purpose)
     : spec_(spec.data),
       is_plain_random_(!spec_.zeros && spec_.compressible == 0 && spec_.duplicate == 0),
       buffers_stay_zero_(!spec.does(kRead) && !spec.verifies()),
-      random_(spec.seed, kForData),
-      bytes_(random_),
-      last_unique_(bytes_) {}
+      random_(spec.seed, purpose),
+      last_unique_(random_),
+      block_(last_unique_),
+      fresh_(seeded_apart(random_)) {}
 
-void DataSource::fill_shaped(uint8_t* to, size_t length) {
-  if (spec_.zeros) {
-    if (!buffers_stay_zero_) std::memset(to, 0, length);
-    return;
+size_t DataSource::fill_part(uint8_t* block, size_t length, size_t from, size_t at_least) {
+  const size_t step = is_plain_random_ || spec_.zeros ? MaskedBytes::kChunk : chunk_size(length);
+  const size_t part = std::min<size_t>(round_up(at_least, step), length - from);
+  if (is_plain_random_) {
+    fresh_.fill(block + from, part);
+  } else if (!spec_.zeros) {
+    if (from == 0) block_ = choose_block();
+    fill_chunks(block_, block + from, part, step);
+  } else if (!buffers_stay_zero_) {
+    std::memset(block + from, 0, part);
   }
-  // A duplicate is regenerated from the state that generated its original, so no earlier block has to be kept.
-  if (random_.fraction() >= spec_.duplicate) {
-    last_unique_ = RandomBytes(random_);
-  } else if (spec_.working_set_blocks != 0) {
-    return fill_from(Random(spec_.working_set_seed, random_.below(spec_.working_set_blocks)).next(), to, length);
-  }
-  fill_chunks(last_unique_, to, length);
+  return from + part;
+}
+
+// A duplicate is regenerated from the state that generated its original, so no earlier block has to be kept.
+RandomBytes DataSource::choose_block() {
+  if (random_.fraction() >= spec_.duplicate) return last_unique_ = RandomBytes(random_);
+  if (spec_.working_set_blocks == 0) return last_unique_;
+  Random seeds(Random(spec_.working_set_seed, random_.below(spec_.working_set_blocks)).next());
+  return RandomBytes(seeds);
 }
 
 void DataSource::fill_from(uint64_t seed, uint8_t* to, size_t length) const {
   Random seeds(seed);
-  fill_chunks(RandomBytes(seeds), to, length);
+  RandomBytes source(seeds);
+  fill_chunks(source, to, length, chunk_size(length));
+}
+
+size_t DataSource::chunk_size(size_t length) const {
+  // With no filler the size makes no difference to the bytes.
+  constexpr size_t kWithoutFiller = 64 << 10;
+  if (spec_.compressible == 0) return kWithoutFiller;
+  return spec_.chunk_size == 0 || spec_.compressible == 1 ? length : spec_.chunk_size;
 }
 
 // The filler goes into every chunk, so that a compressor of any record size finds its share.
-void DataSource::fill_chunks(RandomBytes source, uint8_t* to, size_t length) const {
-  const size_t step =
-      spec_.chunk_size == 0 || spec_.compressible == 0 || spec_.compressible == 1 ? length : spec_.chunk_size;
+void DataSource::fill_chunks(RandomBytes& source, uint8_t* to, size_t length, size_t step) const {
   for (size_t at = 0; at < length; at += step) {
     const size_t chunk = std::min(step, length - at);
     const auto incompressible = static_cast<size_t>(std::lround(static_cast<double>(chunk) * (1 - spec_.compressible)));

@@ -1,57 +1,41 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-
-#include "job/random.h"
+#include "job/random_bytes.h"
 #include "job/spec.h"
 
 namespace iodyno {
 
-// Bytes that neither compress nor repeat: sixteen xorshift128+ generators side by side, in the CPU's widest vectors.
-// Every CPU gives the same bytes for a seed.
-class RandomBytes {
- public:
-  static constexpr size_t kLanes = 16;
-  static constexpr size_t kStep = kLanes * sizeof(uint64_t);
-
-  explicit RandomBytes(Random& seeds);
-
-  // Rounds `length` up to a multiple of kStep.
-  void fill(uint8_t* to, size_t length) { fill_(state_.data(), to, length); }
-
- private:
-  std::array<uint64_t, 2 * kLanes> state_{};
-  void (*fill_)(uint64_t* state, uint8_t* to, size_t length);
-};
-
-// Generates the contents of a job's writes.
+// Generates the contents of blocks, whole or in parts. The bytes do not depend on how a block is divided.
 class DataSource {
  public:
-  explicit DataSource(const JobSpec& spec);
+  DataSource(const JobSpec& spec, Purpose purpose);
 
   void fill(uint8_t* to, size_t length) {
     if (is_plain_random_) [[likely]] {
-      bytes_.fill(to, length);
+      fresh_.fill(to, length);
     } else {
-      fill_shaped(to, length);
+      fill_part(to, length, 0, length);
     }
   }
+
+  // Continues a block from its byte `from`, for `at_least` bytes or to its end. Returns where the next part begins.
+  size_t fill_part(uint8_t* block, size_t length, size_t from, size_t at_least);
 
   // Gives the same bytes for the same seed.
   void fill_from(uint64_t seed, uint8_t* to, size_t length) const;
 
  private:
-  void fill_shaped(uint8_t* to, size_t length);
-  void fill_chunks(RandomBytes source, uint8_t* to, size_t length) const;
+  RandomBytes choose_block();
+  [[nodiscard]] size_t chunk_size(size_t length) const;
+  void fill_chunks(RandomBytes& source, uint8_t* to, size_t length, size_t step) const;
 
   DataSpec spec_;
   bool is_plain_random_;
   bool buffers_stay_zero_;
   Random random_;
-  RandomBytes bytes_;
   RandomBytes last_unique_;
+  RandomBytes block_;  // of the block that has been begun
+  MaskedBytes fresh_;
 };
 
 }  // namespace iodyno

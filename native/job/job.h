@@ -93,6 +93,8 @@ class Job : public GroupMember {
   std::vector<Io> slots;
   Io sync_slot;  // represents a sync in progress
 
+  Io spare_slot;  // never issued; it only holds the spare buffer
+
  private:
   mutable std::mutex mutex_;
   Outcome outcome_;

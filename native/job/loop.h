@@ -5,6 +5,7 @@
 #include "job/batching.h"
 #include "job/file_set.h"
 #include "job/timer.h"
+#include "job/write_data.h"
 
 namespace iodyno {
 
@@ -22,6 +23,7 @@ concept Source = requires(S source, Io& io, uint64_t now_ns, int error) {
   source.abandoned(io);
   { source.idle(now_ns) } -> std::same_as<bool>;
   source.finish(now_ns);
+  { source.data() } -> std::same_as<WriteData&>;
 };
 
 // The job loop. A job gets the cheapest source that can run it, so that what is off costs nothing.
@@ -50,6 +52,7 @@ class Loop {
     while (true) {
       const unsigned issued = issue(now_ns);
       if (issued > 0 || free_count_ < depth_) [[likely]] {
+        if (!E::kSynchronous && issued == 0 && source_.data().can_prepare()) source_.data().prepare_part();
         now_ns = exchange(issued, now_ns, clock);
         continue;
       }
@@ -64,11 +67,11 @@ class Loop {
  private:
   [[nodiscard]] bool can_issue(uint64_t now_ns) const { return free_count_ > 0 && source_.can_draw(now_ns); }
 
-  // Wait only when there is nothing more to issue, and no longer than until the next I/O is due. A detailed job's
-  // submissions never wait, so that they can be timed.
-  [[nodiscard]] ReapRequest reap_request(unsigned issued, uint64_t now_ns) const {
+  // Wait only when there is nothing more to issue or prepare, and no longer than until the next I/O is due. A detailed
+  // job's submissions never wait, so that they can be timed.
+  [[nodiscard]] ReapRequest reap_request(unsigned issued, uint64_t now_ns) {
     if constexpr (E::kSynchronous) return {};
-    if (can_issue(now_ns) || (issued > 0 && (detailed_ || batching_.expects_inline())))
+    if (can_issue(now_ns) || (issued > 0 && (detailed_ || batching_.expects_inline())) || source_.data().can_prepare())
       return batching_.without_waiting();
     const uint64_t due_ns = free_count_ > 0 ? source_.due_ns() : kNever;
     return batching_.waiting(depth_ - free_count_, due_ns == kNever ? kNever : due_ns - now_ns);

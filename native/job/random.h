@@ -28,6 +28,7 @@ class Random {
   uint64_t state_;
 };
 
-enum Purpose : uint8_t { kForChoices, kForData, kForArrivals, kForOffsets };
+// Each file of a job has its own purpose, counted from kForOffsets.
+enum Purpose : uint32_t { kForChoices, kForData, kForArrivals, kForOffsets, kForStamps = 1U << 31U, kForOtherLengths };
 
 }  // namespace iodyno

@@ -57,6 +57,8 @@ struct FileOptions {
 
 struct DataSpec {
   bool zeros = false;
+  bool stamped = false;
+  uint32_t stamped_from = 0;
   double compressible = 0;
   uint32_t chunk_size = 4096;  // 0 for the whole block
   BytePattern filler{};
@@ -82,6 +84,7 @@ struct JobSpec {
   bool direct = false;
   Tuning tuning;
   MemoryOptions memory;
+  bool spare_buffer = false;
   std::vector<Region> regions;
   FileOptions files;
 
@@ -127,14 +130,14 @@ struct JobSpec {
     return smallest;
   }
 
-  // Leaves out trims, which need no buffer.
-  [[nodiscard]] uint32_t largest_block() const {
+  [[nodiscard]] uint32_t largest_block(Op op) const {
     uint32_t largest = 0;
-    for (const Op op : {kRead, kWrite}) {
-      for (const BlockSize& block : directions[op].block_sizes) largest = std::max(largest, block.size);
-    }
+    for (const BlockSize& block : directions[op].block_sizes) largest = std::max(largest, block.size);
     return largest;
   }
+
+  // Leaves out trims, which need no buffer.
+  [[nodiscard]] uint32_t largest_block() const { return std::max(largest_block(kRead), largest_block(kWrite)); }
 };
 
 }  // namespace iodyno

@@ -15,7 +15,8 @@ class Worker {
       : job_(job),
         control_(control),
         awaited_(awaited),
-        buffers_(job.slots, job.spec.largest_block(), job.spec.memory),
+        buffers_(job.slots, job.spec.largest_block(), job.spec.memory,
+                 job.spec.spare_buffer ? &job.spare_slot : nullptr),
         files_(job.spec, control.clock) {}
 
   [[nodiscard]] const JobSpec& spec() const { return job_.spec; }

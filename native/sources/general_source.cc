@@ -11,7 +11,7 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
       timer_(timer),
       files_(files),
       clock_(timer.clock()),
-      data_(spec_),
+      data_(job),
       think_(spec_.think),
       verify_mode_(verify_ != nullptr ? verify_->mode : FioVerifySpec::kWriteOnly),
       pending_(verify_ != nullptr && verify_->may_overlap),
@@ -167,7 +167,9 @@ void GeneralSource::fill_slot(Io& io, const Step& step, uint64_t now_ns) {
   if (step.op == kWrite && codec_) {
     codec_->fill(io, now_ns - start_ns_);
   } else if (step.op == kWrite) {
-    data_.fill(io.buffer, io.length);
+    data_.fill(io);
+  } else {
+    WriteData::note_read(io);
   }
   io.is_in_flight = true;
   ++in_flight_;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "job/timer.h"
+#include "job/write_data.h"
 #include "sources/commit_timer.h"
 #include "sources/latency_target.h"
 #include "sources/passes.h"
@@ -31,6 +32,7 @@ class GeneralSource {
   void abandoned(Io& io) { release(io); }
   bool idle(uint64_t now_ns);
   void finish(uint64_t now_ns);
+  WriteData& data() { return data_; }
 
  private:
   // Each returns false if the step cannot be issued yet.
@@ -66,7 +68,7 @@ class GeneralSource {
   const Clock& clock_;
   std::optional<Passes> passes_;
   std::optional<Replay> replay_;
-  DataSource data_;
+  WriteData data_;
   ThinkTimer think_;
   std::optional<LatencyTargetSearch> search_;
   std::optional<SampleLogs> logs_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "job/data.h"
 #include "job/file_set.h"
+#include "job/write_data.h"
 #include "sources/choice.h"
 #include "sources/pattern.h"
 #include "sources/pattern_syncs.h"
@@ -22,7 +22,7 @@ class PatternSource {
         write_schedule_(job.spec.does(kWrite) ? timer.pacer.schedule(kWrite) : read_schedule_),
         files_(files),
         pattern_(job.spec),
-        data_(job.spec),
+        data_(job),
         think_(job.spec.think),
         syncs_(job, timer, files),
         has_two_schedules_(&read_schedule_ != &write_schedule_ && job.spec.has_rate()),
@@ -47,7 +47,7 @@ class PatternSource {
       draw_full(io, now_ns);
     } else {
       pattern_.assign_offset<false>(io);
-      if (io.op == kWrite) data_.fill(io.buffer, io.length);
+      if (io.op == kWrite) data_.fill(io);
     }
     return true;
   }
@@ -65,6 +65,7 @@ class PatternSource {
     timer_.fail(Failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset())).in_file(io.file), now_ns);
   }
   void abandoned(const Io& /*io*/) {}
+  WriteData& data() { return data_; }
 
   bool idle(uint64_t now_ns) {
     if constexpr (Full) syncs_.check_time(next_ns(), now_ns);
@@ -119,11 +120,13 @@ class PatternSource {
       pattern_.assign_offset<true>(io);
     }
     if (io.op == kWrite) {
-      data_.fill(io.buffer, io.length);
+      data_.fill(io);
       if (verifier_) verifier_->stamp(io);
       syncs_.issued_write(io.file, schedule.due_ns(), now_ns);
       if (append_margin_ != 0 && io.offset + io.length + append_margin_ > job_.spec.regions[io.file].size)
         full_file_ = io.file;
+    } else {
+      WriteData::note_read(io);
     }
     if (schedule.active()) {
       timer_.issued_on_schedule(schedule, io, now_ns);
@@ -157,7 +160,7 @@ class PatternSource {
   Schedule& write_schedule_;
   FileSet& files_;
   Pattern pattern_;
-  DataSource data_;
+  WriteData data_;
   ThinkTimer think_;
   PatternSyncs syncs_;
   bool has_two_schedules_;

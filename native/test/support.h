@@ -60,7 +60,7 @@ std::unique_ptr<Job> run_loop(const JobSpec& spec, E& engine) {
   Control control;
   control.start_ns = control.origin_ns = control.clock.now_ns();
   job->allocate_queue_and_histograms();
-  const Buffers buffers(job->slots, spec.largest_block());
+  const Buffers buffers(job->slots, spec.largest_block(), {}, spec.spare_buffer ? &job->spare_slot : nullptr);
   FileSet files(job->spec, control.clock);
   Loop<E, S>(engine, *job, control, files).run();
   return job;

@@ -41,7 +41,7 @@ HeaderCodec::HeaderCodec(const JobSpec& spec)
     : spec_(*spec.fio_verify()),
       seed_(spec.seed),
       header_size_(spec_.digest ? sizeof(Header) + spec_.digest->field_size : 0),
-      data_(spec) {}
+      data_(spec, kForData) {}
 
 uint64_t HeaderCodec::block_seed(const Io& io) const {
   return spec_.pattern.empty() ? Random(seed_ + io.file, io.offset).next() : 0;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "job/data.h"
+#include "job/job.h"
+
+namespace iodyno {
+
+// Puts the data of each write in its buffer, at the least cost to the device.
+class WriteData {
+ public:
+  explicit WriteData(Job& job);
+
+  void fill(Io& io) {
+    if (io.length < fresh_below_) [[likely]] {
+      source_.fill(io.buffer, io.length);
+    } else {
+      fill_large(io);
+    }
+  }
+
+  // A read leaves its own bytes in the slot's buffer.
+  static void note_read(Io& io) { io.random_bytes = 0; }
+
+  // With a spare buffer, the next block is made while a write is in flight. It is made in parts, so that the loop can
+  // see a completion between them.
+  [[nodiscard]] bool can_prepare() const { return prepared_ < spare_length_; }
+  void prepare_part();
+
+ private:
+  void fill_large(Io& io);
+  void take_spare(Io& io);
+  void stamp(Io& io);
+
+  Io& spare_;
+  uint32_t spare_length_;  // the writes of this length use the spare buffer; 0 if there is none
+  uint32_t prepared_ = 0;
+  uint64_t fresh_below_;  // a shorter write is neither stamped nor prepared
+  uint64_t next_stamp_;
+  DataSource source_;
+  std::optional<DataSource> spare_source_;  // apart, so that the data does not depend on when it is made
+};
+
+}  // namespace iodyno
