@@ -148,8 +148,11 @@ export interface Workload {
   sync?: SyncMode;
   /** How random offsets are drawn. Default: `'permutation'`, each block once per pass. */
   distribution?: Distribution;
-  /** What is written. Default: `'random'`, which neither compresses nor dedupes. */
-  data?: 'random' | 'zeros' | { compressPercent?: number; dedupePercent?: number };
+  /**
+   * What is written. Default: `'random'`, which neither compresses nor dedupes. `'stamped'` costs less: it reuses random
+   * buffers, and makes each 512-byte sector unique.
+   */
+  data?: 'random' | 'stamped' | 'zeros' | { compressPercent?: number; dedupePercent?: number };
   /** Write self-describing blocks, then read them back, bypassing the page cache. */
   verify?: boolean;
   /** Repeats a run's offsets and data. Default: fresh each run, and recorded in the result's settings. */

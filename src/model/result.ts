@@ -129,7 +129,7 @@ export interface Settings {
   /** Group commit syncs once in each `everyNs`, and at the `'end'`. */
   sync: 'O_SYNC' | 'O_DSYNC' | { call: 'fsync' | 'fdatasync'; every: number | 'end'; everyNs?: number } | null;
   distribution: Distribution | null;
-  data: 'random' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;
+  data: 'random' | 'stamped' | 'zeros' | { compressPercent: number; dedupePercent: number } | null;
   verify: boolean;
   /** Present only for a fio job with `verify`. What it reads back is counted in `read`, and the workload's `verify` is null. */
   verifyFormat?: 'fio';

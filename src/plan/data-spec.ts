@@ -9,6 +9,8 @@ export interface BytePattern {
 /** The contents of writes: incompressible and unique by default. Shares are from 0 to 1. */
 export interface DataSpec {
   zeros?: boolean;
+  /** Each buffer is filled once. Before a write, each 512-byte sector gets eight leading bytes that never repeat. */
+  stamped?: boolean;
   compressible?: number;
   /** Each chunk of this many bytes has the compressible share. The default is 4096, and 0 means the whole block. */
   chunkSize?: number;

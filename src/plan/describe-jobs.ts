@@ -76,7 +76,8 @@ function describeDistribution(job: JobSpec): Settings['distribution'] {
 }
 
 function describeData(job: JobSpec): Settings['data'] {
-  const { zeros, compressible = 0, duplicate = 0 } = job.data ?? {};
+  const { zeros, stamped, compressible = 0, duplicate = 0 } = job.data ?? {};
+  if (stamped) return 'stamped';
   if (zeros || hasRandomData(job)) return zeros ? 'zeros' : 'random';
   return { compressPercent: compressible * 100, dedupePercent: duplicate * 100 };
 }

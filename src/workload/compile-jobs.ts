@@ -59,10 +59,15 @@ function compileRegions(settings: Settings, files: readonly number[], job: numbe
   return Array.from({ length: count }, (_, i) => ({ file: files[first + i] ?? null, ...range }));
 }
 
-export function compileData(data: Settings['data']): DataSpec {
+function compileData(data: Settings['data']): DataSpec {
+  if (data === 'stamped') return { stamped: true };
   if (data === null || typeof data === 'string') return { zeros: data === 'zeros' };
   return { compressible: data.compressPercent / 100, duplicate: data.dedupePercent / 100 };
 }
+
+/** Stamping only saves time, and a layout is not timed. */
+export const compileLayoutData = (data: Settings['data']): DataSpec =>
+  compileData(data === 'stamped' ? 'random' : data);
 
 function compileSync(sync: NonNullable<Settings['sync']>): SyncSpec {
   if (typeof sync === 'string') return { openFlag: sync };

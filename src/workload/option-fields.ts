@@ -178,7 +178,7 @@ export const DATA_SHAPE = {
 } as const satisfies OptionTable;
 
 export const readData: Reader<NonNullable<Settings['data']>> = (value, key) =>
-  isRecord(value) ? readFields(DATA_SHAPE)(value, key) : oneOf(['random', 'zeros'])(value, key);
+  isRecord(value) ? readFields(DATA_SHAPE)(value, key) : oneOf(['random', 'stamped', 'zeros'])(value, key);
 
 export const TUNING = {
   submitBatch: {

@@ -338,11 +338,13 @@ export const WORKLOAD_OPTIONS = {
     appliesTo: 'writing',
     fields: DATA_SHAPE,
     flag: '--data <data>',
-    help: 'random or zeros',
+    help: 'random, stamped or zeros',
     phrase: ({ data }) =>
       isRecord(data)
         ? `${data.compressPercent}% compressible, ${data.dedupePercent}% duplicate`
-        : data === 'zeros' && data,
+        : data === 'stamped'
+          ? 'stamped data'
+          : data === 'zeros' && data,
   },
   verify: {
     read: flag,

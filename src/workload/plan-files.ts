@@ -4,7 +4,7 @@ import type { TargetFacts } from '../plan/facts.js';
 import { fileRegion } from '../plan/region.js';
 import type { PlannedFile } from '../plan/run-plan.js';
 import { sumBy } from '../util/lists.js';
-import { compileData } from './compile-jobs.js';
+import { compileLayoutData } from './compile-jobs.js';
 import { estimateBytesWritten } from './cost.js';
 import type { Resolved } from './settings.js';
 import { writePolicy } from './target.js';
@@ -65,7 +65,7 @@ export function planFiles(
     // A trace that has not been counted may sync.
     isSynced: users.some(({ sync, trace }) => sync !== null || (trace !== undefined && trace.totals?.syncs !== 0)),
     isAppended,
-    layout: { contents, data: compileData(users[0]?.data ?? 'random'), syncs: true, batch: first },
+    layout: { contents, data: compileLayoutData(users[0]?.data ?? 'random'), syncs: true, batch: first },
     layoutFrom,
     isShaped,
     // A disk's space was counted in full when it was opened.

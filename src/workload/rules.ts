@@ -119,6 +119,8 @@ const verifiable: Rule = (settings) => {
   if (typeof settings.data === 'object' && settings.data?.dedupePercent) {
     refuse('duplicate blocks, since each block holds its own offset', action`drop ${asGiven('data.dedupePercent')}`);
   }
+  if (settings.data === 'stamped')
+    refuse('stamped data, since each block is generated in full', action`use ${option('data', 'random')}`);
   requireMultiples(settings, 512, 'verify');
 };
 

@@ -114,8 +114,8 @@ export const writesToLowerCache: DiagnosticRule = (evidence, group) => {
   const syncsEach = Boolean(job.sync?.openFlag) || syncCall(job)?.every === 1;
   const isSynced = syncsEach || Boolean(totals.latency.sync);
   if (!(layer ?? loop) || !totals.latency.write?.bytes || !(job.direct || isSynced)) return null;
-  // Data that compresses may shrink on its way down.
-  const share = hasRandomData(job) ? shareServed(evidence, group, 'write') : null;
+  // Data that compresses may shrink on its way down. So may stamped blocks that are compressed together.
+  const share = hasRandomData(job) && !job.data?.stamped ? shareServed(evidence, group, 'write') : null;
   // The page cache merges buffered writes to one block, so only their absence says anything.
   const expected = job.direct || syncsEach ? (isSynced ? 0.5 : 0.9) : 0.01;
   if (share !== null && share < expected) {
