@@ -31,6 +31,8 @@ Value encode_facts(const Facts& facts) {
                 {"direct", facts.direct},
                 {"directAlignment", facts.direct_alignment},
                 {"directReadAlignment", facts.direct_read_alignment},
+                {"atomicWriteMin", facts.atomic_write_min},
+                {"atomicWriteMax", facts.atomic_write_max},
                 {"compressed", facts.compressed},
                 {"encrypted", facts.encrypted}};
 }

@@ -30,6 +30,7 @@ class Buffers {
   }
 
   [[nodiscard]] std::span<const iovec> groups() const { return groups_; }
+  [[nodiscard]] BufferPages pages() const { return memory_.pages(); }
 
   // For when the kernel may still write to the buffers.
   void leak() { memory_.leak(); }

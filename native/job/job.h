@@ -54,6 +54,7 @@ struct Outcome {
   uint64_t core_wait_ns = 0;  // from the start of the run, warm-up included
   pid_t thread = 0;
   std::vector<const char*> features;
+  BufferPages buffers;
   std::vector<long> helper_owners;
   VerifyResult findings;
 };

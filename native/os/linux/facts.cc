@@ -18,9 +18,12 @@ namespace {
 constexpr unsigned kWantMountId = 0x1000;
 constexpr unsigned kWantDirectAlignment = 0x2000;
 constexpr unsigned kWantSubvolume = 0x8000;
+constexpr unsigned kWantAtomicWrites = 0x10000;
 constexpr unsigned kWantDirectReadAlignment = 0x20000;
 constexpr size_t kMountIdAt = 0x90;
 constexpr size_t kDirectOffsetAlignmentAt = 0x9c;
+constexpr size_t kAtomicWriteMinAt = 0xa8;
+constexpr size_t kAtomicWriteMaxAt = 0xac;
 constexpr size_t kDirectReadOffsetAlignmentAt = 0xb4;
 
 template <class Field>
@@ -32,8 +35,8 @@ Field field_at(const struct statx& status, size_t offset) {
 
 struct statx read_statx(const Descriptor& target) {
   struct statx status {};
-  const unsigned wanted =
-      STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment | kWantSubvolume | kWantDirectReadAlignment;
+  const unsigned wanted = STATX_BASIC_STATS | kWantMountId | kWantDirectAlignment | kWantSubvolume | kWantAtomicWrites |
+                          kWantDirectReadAlignment;
   checked(stat_extended(target.get(), "", AT_EMPTY_PATH, wanted, status), "fstat");
   return status;
 }
@@ -62,6 +65,10 @@ int access_error(const Descriptor& target, int mode) {
 void probe_direct_io(const Descriptor& opened, Facts& facts) {
   facts.direct = fcntl(opened.get(), F_SETFL, O_DIRECT) == 0;
   const struct statx status = read_statx(opened);
+  if ((status.stx_mask & kWantAtomicWrites) != 0) {
+    facts.atomic_write_min = field_at<uint32_t>(status, kAtomicWriteMinAt);
+    facts.atomic_write_max = field_at<uint32_t>(status, kAtomicWriteMaxAt);
+  }
   if ((status.stx_mask & kWantDirectAlignment) == 0) {
     // btrfs reports none, and needs its block size. Under an overlay, only its subvolume id shows that it is btrfs.
     if ((status.stx_mask & kWantSubvolume) != 0) facts.direct_alignment = static_cast<uint32_t>(facts.filesystem_block);

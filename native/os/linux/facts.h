@@ -27,6 +27,8 @@ struct Facts {
   std::optional<bool> direct;          // unknown for a directory without O_TMPFILE
   uint32_t direct_alignment = 0;       // 0 if the kernel does not report it
   uint32_t direct_read_alignment = 0;  // likewise
+  uint32_t atomic_write_min = 0;       // 0 without RWF_ATOMIC
+  uint32_t atomic_write_max = 0;
   bool compressed = false;
   bool encrypted = false;
 };
