@@ -16,6 +16,8 @@ export interface EngineTraits {
   trims: boolean;
   /** It takes sqPoll, ioPoll, forceAsync and fixedBuffers. */
   hasRingTuning?: true;
+  /** It can pass RWF_DONTCACHE and RWF_ATOMIC. */
+  takesRwFlags?: true;
   /** Its queues count against fs.aio-max-nr. */
   usesAioQuota?: true;
   /** The system call that creates its queue, if the kernel may refuse that. */
@@ -32,6 +34,7 @@ const PUBLIC_ENGINES = {
     queues: true,
     trims: false,
     hasRingTuning: true,
+    takesRwFlags: true,
     setupCall: 'io_uring_setup',
     autoRank: 1,
   },
@@ -41,17 +44,18 @@ const PUBLIC_ENGINES = {
     queues: true,
     trims: false,
     queuesOnlyDirect: true,
+    takesRwFlags: true,
     usesAioQuota: true,
     setupCall: 'io_setup',
     autoRank: 2,
   },
-  sync: { backend: 'addon', doesIo: true, queues: false, trims: true, autoRank: 3 },
+  sync: { backend: 'addon', doesIo: true, queues: false, trims: true, takesRwFlags: true, autoRank: 3 },
   posixaio: { backend: 'addon', doesIo: true, queues: true, trims: false, usesSharedThreads: true },
   'node-fs': { backend: 'node-fs', doesIo: true, queues: false, trims: false, autoRank: 4 },
   null: { backend: 'addon', doesIo: false, queues: true, trims: true },
 } as const satisfies Record<EngineName, EngineTraits>;
 
-/** Variants of `sync` that only fio jobs use. `vectored` joins adjacent I/Os into one call; `calls` makes `tuning.call`. */
+/** Variants of `sync` that no workload can name. `vectored` joins adjacent I/Os into one call; `calls` makes `tuning.call`. */
 const SYNC_VARIANTS = { vectored: PUBLIC_ENGINES.sync, calls: PUBLIC_ENGINES.sync };
 
 export type JobEngine = EngineName | keyof typeof SYNC_VARIANTS;
@@ -73,6 +77,10 @@ export const firstAutoEngine = (trait: keyof EngineTraits): EngineName =>
 /** A remedy's action: "use engine 'a' or engine 'b'". */
 export const useEngine = (...engines: (EngineName | 'auto')[]): Action =>
   engines.flatMap((engine, i) => [i === 0 ? 'use ' : ' or ', option('engine', engine)]);
+
+/** How an engine that `takesRwFlags` passes them. pread and pwrite have none, so preadv2 and pwritev2 stand in. */
+export const withRwFlags = (engine: EngineName): { engine: JobEngine; call?: 'vector-with-flags' } =>
+  TRAITS[engine].queues ? { engine } : { engine: 'calls', call: 'vector-with-flags' };
 
 /** The name under which an engine is reported. */
 export const publicEngine = (engine: JobEngine): EngineName =>
