@@ -1,9 +1,9 @@
 // The core without Node, linked from the addon's own objects.
 // Usage: core kernels              prints the throughput of data generation and of CRC32C
-//        core LOOP DEPTH IOS       makes that many null reads on the plain, full or general source, for callgrind to
-//        count
+//        core JOB DEPTH IOS        makes that many null reads, for callgrind to count; see changes() for JOB
 #include <cstdio>
-#include <string_view>
+#include <map>
+#include <sstream>
 
 #include "job/buffers.h"
 #include "job/run.h"
@@ -31,7 +31,7 @@ void time_kernels() {
     const Buffers buffers(slots, block);
     uint8_t* bytes = slots[0].buffer;
     Random seeds(1);
-    RandomBytes data(seeds);
+    MaskedBytes data(seeds);
     std::vector<uint32_t> sums(block / 512);
     print_speed("incompressible data", block, [&] { data.fill(bytes, block); });
     print_speed("CRC32C of each sector", block, [&] { crc32c_of_pieces(bytes, 512, 504, sums); });
@@ -39,17 +39,61 @@ void time_kernels() {
   }
 }
 
-void run_loop(std::string_view loop, unsigned depth, uint64_t ios) {
-  constexpr uint32_t kBlock = 4096;
+constexpr uint32_t kBlock = 4096;
+
+// A pass count that no pattern has, so that the job gets the general source.
+void as_general(JobSpec& spec) {
+  spec.detailed = true;
+  spec.limits.passes = {.count = 2, .wrap = true};
+}
+
+void skew(JobSpec& spec, const Distribution& distribution) {
+  spec.order.without_replacement = false;
+  spec.directions[kRead].distribution = distribution;
+}
+
+void spread_over_files(JobSpec& spec) { spec.regions.assign(64, {nullptr, 0, uint64_t{64} << 20U}); }
+
+// Changes to a job of random 4 KiB reads. A job's name lists those that it has, joined by '+'.
+const std::map<std::string, void (*)(JobSpec&), std::less<>>& changes() {
+  static const std::map<std::string, void (*)(JobSpec&), std::less<>> all{
+      {"plain", [](JobSpec& /*spec*/) {}},
+      {"detailed", [](JobSpec& spec) { spec.detailed = true; }},
+      {"full", [](JobSpec& spec) { spec.limits.bytes = spec.limits.ios * kBlock; }},
+      {"general", as_general},
+      {"sequential", [](JobSpec& spec) { spec.directions[kRead].random_share = 0; }},
+      {"zipf",
+       [](JobSpec& spec) {
+         skew(spec, {Distribution::kZipf, 1.2});
+       }},
+      {"zoned",
+       [](JobSpec& spec) {
+         skew(spec, {.kind = Distribution::kZoned, .zones = {{0.8, 0.2}, {0.2, 0.8}}});
+       }},
+      {"files", spread_over_files},
+      {"sizes",
+       [](JobSpec& spec) {
+         spec.directions[kRead].block_sizes = {{kBlock, 7}, {16 * kBlock, 3}};
+       }},
+      {"rate", [](JobSpec& spec) { spec.directions[kRead].iops = 1e10; }},
+      {"max-latency", [](JobSpec& spec) { spec.max_latency_ns.fill(100 * kSecond); }},
+      {"log",
+       [](JobSpec& spec) {
+         spec.sample_logs = {.paths = {"/dev/null", "", "/dev/null"}, .priority = "0"};
+       }},
+  };
+  return all;
+}
+
+void run_loop(const std::string& job, unsigned depth, uint64_t ios) {
   JobSpec spec;
   spec.regions.push_back({nullptr, 0, uint64_t{1} << 30U});
   spec.directions[kRead] = {.weight = 1, .block_sizes = {{kBlock, 1}}, .random_share = 1};
   spec.order.without_replacement = true;
   spec.depth = depth;
   spec.limits.ios = ios;
-  spec.detailed = loop == "detailed" || loop == "general";
-  if (loop == "full") spec.limits.bytes = ios * kBlock;
-  if (loop == "general") spec.limits.passes = {.count = 1, .wrap = true};
+  std::istringstream names(job);
+  for (std::string name; std::getline(names, name, '+');) changes().at(name)(spec);
   Run run({.interval_ns = 1000 * kSecond});
   run.add(spec);
   run.prepare();

@@ -51,11 +51,13 @@ class FileSet {
     state.dirty_to = std::max(state.dirty_to, io.offset + io.length);
     state.is_dirty = true;
   }
-  void io_ended(const Io& io) {
+  // Returns true if the file is now to be closed.
+  bool io_ended(const Io& io) {
     State& state = states_[io.file];
     if (state.lock) unlock(state);
-    if (--state.in_flight == 0 && state.is_closing) close(io.file);
+    return --state.in_flight == 0 && state.is_closing;
   }
+  void close(uint32_t file);
 
   // Returns false if another job holds the lock.
   bool try_lock(uint32_t file, Op op);
@@ -81,7 +83,7 @@ class FileSet {
   }
 
  private:
-  struct State {
+  struct alignas(64) State {
     bool is_open = false;
     bool is_closing = false;
     bool is_dirty = false;
@@ -100,7 +102,6 @@ class FileSet {
   void open_descriptor(uint32_t file);
   template <class Call>
   void time_call(uint32_t file, Histogram* sink, Call call);
-  void close(uint32_t file);
   void drop_cache(uint32_t file);
   static void unlock(State& state);
 

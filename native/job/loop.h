@@ -6,6 +6,7 @@
 #include "job/file_set.h"
 #include "job/timer.h"
 #include "job/write_data.h"
+#include "stats/latency_parts.h"
 
 namespace iodyno {
 
@@ -126,12 +127,14 @@ class Loop {
     if (ready > 0) JobCounters::count_batch(counters.completions, ready);
     for (Io* io : just_issued(issued)) io->submitted_ns = now_ns;
     counters.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
-    engine_.reap(ready, [this, now_ns](Io& io, int64_t result) {
+    LatencyParts parts(job_.recorder, now_ns);
+    engine_.reap(ready, [this, now_ns, &parts](Io& io, int64_t result) {
       // An I/O that ended inside its submission has no separate submission latency.
       if (io.submitted_ns == now_ns) io.submitted_ns = 0;
-      if (result == io.remaining()) job_.recorder.record_parts(io, now_ns);
+      if (result == io.remaining()) parts.add(io);
       complete(io, result, now_ns);
     });
+    parts.flush();
   }
 
   [[gnu::always_inline]] void complete(Io& io, int64_t result, uint64_t now_ns) {

@@ -22,7 +22,7 @@ class Random {
   uint64_t below(uint64_t bound) { return static_cast<uint64_t>((static_cast<__uint128_t>(next()) * bound) >> 64U); }
 
   // In [0, 1).
-  double fraction() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
+  double fraction() { return static_cast<double>(static_cast<int64_t>(next() >> 11U)) * 0x1p-53; }
 
  private:
   uint64_t state_;

@@ -113,6 +113,11 @@ struct JobSpec {
   [[nodiscard]] bool does(Op op) const { return directions[op].weight > 0; }
   [[nodiscard]] Op first_direction() const { return does(kRead) ? kRead : does(kWrite) ? kWrite : kTrim; }
 
+  [[nodiscard]] bool is_random() const { return directions[first_direction()].random_share > 0; }
+  [[nodiscard]] bool is_skewed() const {
+    return is_random() && directions[first_direction()].distribution.kind != Distribution::kUniform;
+  }
+
   [[nodiscard]] bool replays() const { return !replay.empty() || replay_queue; }
   [[nodiscard]] bool verifies() const { return !std::holds_alternative<std::monostate>(verify); }
   [[nodiscard]] const VerifySpec* iodyno_verify() const { return std::get_if<VerifySpec>(&verify); }

@@ -51,14 +51,8 @@ bool has_pattern_order(const JobSpec& spec) {
   });
 }
 
-bool is_random(const JobSpec& spec) { return spec.directions[spec.first_direction()].random_share > 0; }
-
-bool is_skewed(const JobSpec& spec) {
-  return is_random(spec) && spec.directions[spec.first_direction()].distribution.kind != Distribution::kUniform;
-}
-
 bool drops_cache_each_pass(const JobSpec& spec) {
-  const bool has_passes = !is_random(spec) || spec.order.without_replacement;
+  const bool has_passes = !spec.is_random() || spec.order.without_replacement;
   return has_passes && spec.files.drop_cache && !spec.direct && spec.files.action == PathAction::kOpen;
 }
 
@@ -68,12 +62,13 @@ bool passes_are_a_pattern(const JobSpec& spec, const PassSpec& passes) {
   const uint32_t block = spec.smallest_block();
   const Limits& limits = spec.limits;
   if (spec.regions.size() != 1 || spec.regions[0].size % block != 0 || spec.largest_block() != block) return false;
-  if (spec.does(kTrim) || is_skewed(spec) || spec.has_rate() || spec.think.ns != 0 || spec.sync.is_periodic())
-    return false;
+  if (spec.does(kTrim) || spec.has_rate() || spec.think.ns != 0 || spec.sync.is_periodic()) return false;
+  // The choice of the only file would take one of the draws that choose the directions.
+  if (spec.is_skewed() && spec.order.file_distribution) return false;
   // A warm-up uses up part of a pass, but none of a pattern's budget.
   if (passes.count != kNever) return passes.count == 1 && limits.warmup_ns == 0 && limits.bytes <= spec.regions[0].size;
   // The read and the write cursor would reach the end of the region at different times.
-  if (drops_cache_each_pass(spec) && !is_random(spec) && spec.does(kRead) && spec.does(kWrite)) return false;
+  if (drops_cache_each_pass(spec) && !spec.is_random() && spec.does(kRead) && spec.does(kWrite)) return false;
   return limits.ios == kNever && limits.bytes == kNever;
 }
 
@@ -85,9 +80,9 @@ bool needs_general_source(const JobSpec& spec) {
 bool needs_full_source(const JobSpec& spec) {
   size_t shapes = 0;
   for (const DirectionSpec& direction : spec.directions) shapes += direction.block_sizes.size();
-  return shapes > 1 || spec.regions.size() > 1 || is_skewed(spec) || spec.has_rate() ||
-         pattern_budget(spec).bytes != kNever || spec.sync.is_periodic() || spec.think.ns != 0 || spec.verifies() ||
-         spec.sync.times_commits || spec.sync.every_ns != 0 || spec.burst.off_ns != 0 || spec.files.append;
+  return shapes > 1 || spec.regions.size() > 1 || spec.has_rate() || pattern_budget(spec).bytes != kNever ||
+         spec.sync.is_periodic() || spec.think.ns != 0 || spec.verifies() || spec.sync.times_commits ||
+         spec.sync.every_ns != 0 || spec.burst.off_ns != 0 || spec.files.append;
 }
 
 }  // namespace

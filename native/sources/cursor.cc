@@ -12,25 +12,28 @@ void Cursor::enter_zone(uint64_t start) {
   zone_span_ = order_.zone_size == 0 ? region_.size : std::min(order_.zone_range, end_ - zone_start_);
   zone_bytes_ = 0;
   next_.fill(zone_start_);
-  shuffles_.clear();
-  samplers_ = {};
+  forget_random_orders();
 }
 
-Cursor::Result Cursor::next(Step& step) {
+void Cursor::forget_random_orders() {
+  shuffles_.clear();
+  orders_ = {};
+}
+
+Cursor::Result Cursor::next_in_any_order(Step& step) {
   if (order_.zone_size != 0 && zone_bytes_ >= order_.zone_size)
     enter_zone(zone_start_ + order_.zone_range + order_.zone_skip);
   const double random_share = shared_.spec.directions[step.op].random_share;
   if (random_share == 0 ? !next_sequential(step) : !continue_run(step)) {
     if (random_share == 0) return kExhausted;
     const bool is_sequential = random_share < 1 && shared_.offsets.fraction() >= random_share && next_sequential(step);
-    if (!is_sequential && !next_random(step)) return kExhausted;
+    if (!is_sequential && !next_random(step, sizes_for(step.op, true))) return kExhausted;
     left_in_run_ = order_.run_length - 1;
   }
   last_[step.op] = step.offset;
   next_[step.op] = step.offset + step.length;
   zone_bytes_ += step.length;
-  step.offset += region_.offset;
-  return std::exchange(wrapped_, false) ? kWrapped : kAssigned;
+  return assigned(step);
 }
 
 const SizeMix& Cursor::sizes_for(Op op, bool at_random) const {
@@ -75,62 +78,37 @@ bool Cursor::next_sequential(Step& step) {
   return shared_.wrap && fits(0);
 }
 
-bool Cursor::next_random(Step& step) {
-  const SizeMix& sizes = sizes_for(step.op, true);
+// A direction's first random I/O in a zone, or its first after the end of a shuffle.
+bool Cursor::begin_random(Step& step, const SizeMix& sizes) {
   if (zone_span_ < sizes.min()) return false;
-  if (!order_.without_replacement) return next_sampled(step, sizes);
-  if (next_without_replacement(step, sizes)) return true;
+  RandomOrder& order = orders_[step.op];
+  if (!order_.without_replacement) {
+    const DirectionSpec& direction = shared_.spec.directions[step.op];
+    order.alignment = direction.alignment != 0 ? direction.alignment : shared_.spec.smallest_block();
+    const uint64_t positions = (zone_span_ - sizes.min()) / order.alignment + 1;
+    order.sampler = std::make_unique<Sampler>(direction.distribution, positions, order.alignment, order_.hot_seed);
+    return next_sampled(step, sizes, order);
+  }
+  order.shuffle = &shuffle_for(sizes);
+  if (next_without_replacement(step, sizes, *order.shuffle)) return true;
   if (!shared_.wrap && order_.zone_size == 0) return false;
-  shuffles_.clear();
+  forget_random_orders();
   wrapped_ = order_.zone_size == 0;
-  return next_without_replacement(step, sizes);
+  order.shuffle = &shuffle_for(sizes);
+  return next_without_replacement(step, sizes, *order.shuffle);
 }
 
-Cursor::Shuffle& Cursor::shuffle_for(uint64_t unit, bool varies) {
-  auto shuffle = shuffles_.begin();
-  while (shuffle != shuffles_.end() && shuffle->unit != unit) ++shuffle;
+Cursor::Shuffle& Cursor::shuffle_for(const SizeMix& sizes) {
+  const uint64_t unit = sizes.min();
+  auto shuffle = std::ranges::find(shuffles_, unit, &Shuffle::unit);
   if (shuffle == shuffles_.end()) {
     const uint64_t count = zone_span_ / unit;
-    shuffle = shuffles_.insert(shuffle, {unit, count, Permutation(count, shared_.offsets), 0, {}});
+    shuffles_.push_front({unit, count, Permutation(count, shared_.offsets), 0, {}});
+    shuffle = shuffles_.begin();
   }
-  if (varies && shuffle->taken.empty()) shuffle->taken.resize(shuffle->count);
-  return *shuffle;
-}
-
-// A long I/O stops short of a block that the pass has covered, so that each is still visited once.
-bool Cursor::next_without_replacement(Step& step, const SizeMix& sizes) {
   const bool varies = shared_.sizes[kRead].varies() || shared_.sizes[kWrite].varies() || sizes.varies();
-  Shuffle& shuffle = shuffle_for(sizes.min(), varies);
-  while (shuffle.position < shuffle.count) {
-    const uint64_t first = shuffle.permutation.at(shuffle.position++);
-    step.offset = zone_start_ + first * shuffle.unit;
-    step.length = sizes.min();
-    if (shuffle.taken.empty()) return true;
-    if (shuffle.taken[first]) continue;
-    const uint32_t drawn = sizes.draw(shared_.lengths);
-    uint64_t blocks = 0;
-    while (blocks * shuffle.unit < drawn && first + blocks < shuffle.count && !shuffle.taken[first + blocks]) {
-      shuffle.taken[first + blocks++] = true;
-    }
-    step.length = static_cast<uint32_t>(std::min<uint64_t>(drawn, blocks * shuffle.unit));
-    return true;
-  }
-  return false;
-}
-
-bool Cursor::next_sampled(Step& step, const SizeMix& sizes) {
-  const DirectionSpec& direction = shared_.spec.directions[step.op];
-  const uint64_t alignment = direction.alignment != 0 ? direction.alignment : shared_.spec.smallest_block();
-  std::unique_ptr<Sampler>& sampler = samplers_[step.op];
-  if (!sampler) {
-    const uint64_t positions = (zone_span_ - sizes.min()) / alignment + 1;
-    sampler = std::make_unique<Sampler>(direction.distribution, positions, alignment, order_.hot_seed);
-  }
-  const uint64_t at = sampler->draw(shared_.offsets) * alignment;
-  step.offset = zone_start_ + at;
-  step.length = sizes.draw(shared_.lengths);
-  if (step.length > zone_span_ - at) step.length = sizes.longest_within(zone_span_ - at);
-  return true;
+  if (varies && shuffle->covered.empty()) shuffle->covered = BlockMap(shuffle->count);
+  return *shuffle;
 }
 
 }  // namespace iodyno

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <forward_list>
 #include <memory>
-#include <vector>
 
 #include "job/spec.h"
+#include "sources/block_map.h"
 #include "sources/distribution.h"
 #include "sources/size_mix.h"
 #include "sources/step.h"
@@ -15,11 +16,18 @@ struct CursorShared {
   CursorShared(const JobSpec& job_spec, bool wraps)
       : spec(job_spec),
         wrap(wraps),
-        sizes{SizeMix(spec.directions[kRead]), SizeMix(spec.directions[kWrite]), SizeMix(spec.directions[kTrim])} {}
+        sizes{SizeMix(spec.directions[kRead]), SizeMix(spec.directions[kWrite]), SizeMix(spec.directions[kTrim])} {
+    const OrderSpec& order = spec.order;
+    for (const Op op : {kRead, kWrite, kTrim}) {
+      is_only_random[op] = spec.directions[op].random_share >= 1 && order.zone_size == 0 && order.run_length == 1 &&
+                           !order.sizes_by_randomness;
+    }
+  }
 
   const JobSpec& spec;
   bool wrap;
   std::array<SizeMix, kDirections> sizes;
+  std::array<bool, kDirections> is_only_random{};  // no offset depends on the one before
   Random offsets{0};
   Random lengths{0};
 };
@@ -32,7 +40,10 @@ class Cursor {
   Cursor(CursorShared& shared, const Region& region);
 
   // Sets the step's offset and length, for its direction.
-  Result next(Step& step);
+  [[gnu::always_inline]] Result next(Step& step) {
+    if (!shared_.is_only_random[step.op]) return next_in_any_order(step);
+    return next_random(step, shared_.sizes[step.op]) ? assigned(step) : kExhausted;
+  }
 
  private:
   // The random order of the blocks of one size. Directions with the same smallest block share it.
@@ -41,17 +52,60 @@ class Cursor {
     uint64_t count;
     Permutation permutation;
     uint64_t position = 0;
-    std::vector<bool> taken;  // empty unless lengths vary
+    BlockMap covered;  // empty unless lengths vary
   };
 
+  // What one direction draws its random offsets from. It is set up at the first draw in each zone.
+  struct RandomOrder {
+    Shuffle* shuffle = nullptr;
+    std::unique_ptr<Sampler> sampler;
+    uint64_t alignment = 0;  // of the sampler's offsets
+  };
+
+  Result assigned(Step& step) {
+    step.offset += region_.offset;
+    return std::exchange(wrapped_, false) ? kWrapped : kAssigned;
+  }
+
+  [[gnu::always_inline]] bool next_random(Step& step, const SizeMix& sizes) {
+    const RandomOrder& order = orders_[step.op];
+    if (order.shuffle != nullptr && next_without_replacement(step, sizes, *order.shuffle)) return true;
+    if (order.sampler) return next_sampled(step, sizes, order);
+    return begin_random(step, sizes);
+  }
+
+  // A long I/O stops short of a block that the pass has covered, so that each is still visited once.
+  [[gnu::always_inline]] bool next_without_replacement(Step& step, const SizeMix& sizes, Shuffle& shuffle) {
+    while (shuffle.position < shuffle.count) {
+      const uint64_t first = shuffle.permutation.at(shuffle.position++);
+      step.offset = zone_start_ + first * shuffle.unit;
+      step.length = sizes.min();
+      if (shuffle.covered.empty()) return true;
+      if (shuffle.covered.is_covered(first)) continue;
+      const uint32_t drawn = sizes.draw(shared_.lengths);
+      const uint64_t blocks = shuffle.covered.cover(first, (drawn - 1) / sizes.min() + 1);
+      step.length = static_cast<uint32_t>(std::min<uint64_t>(drawn, blocks * shuffle.unit));
+      return true;
+    }
+    return false;
+  }
+
+  [[gnu::always_inline]] bool next_sampled(Step& step, const SizeMix& sizes, const RandomOrder& order) {
+    const uint64_t at = order.sampler->draw(shared_.offsets) * order.alignment;
+    step.offset = zone_start_ + at;
+    step.length = sizes.draw(shared_.lengths);
+    if (step.length > zone_span_ - at) step.length = sizes.longest_within(zone_span_ - at);
+    return true;
+  }
+
+  Result next_in_any_order(Step& step);
   bool next_sequential(Step& step);
-  bool next_random(Step& step);
-  bool next_without_replacement(Step& step, const SizeMix& sizes);
-  bool next_sampled(Step& step, const SizeMix& sizes);
+  bool begin_random(Step& step, const SizeMix& sizes);
   bool continue_run(Step& step);
   [[nodiscard]] uint64_t apply_skip(uint64_t at) const;
   [[nodiscard]] const SizeMix& sizes_for(Op op, bool at_random) const;
-  Shuffle& shuffle_for(uint64_t unit, bool varies);
+  Shuffle& shuffle_for(const SizeMix& sizes);
+  void forget_random_orders();
   void enter_zone(uint64_t start);
 
   CursorShared& shared_;
@@ -66,8 +120,8 @@ class Cursor {
   std::array<uint64_t, kDirections> last_{};
   uint64_t left_in_run_ = 0;
   bool wrapped_ = false;
-  std::vector<Shuffle> shuffles_;
-  std::array<std::unique_ptr<Sampler>, kDirections> samplers_;
+  std::forward_list<Shuffle> shuffles_;
+  std::array<RandomOrder, kDirections> orders_;
 };
 
 }  // namespace iodyno

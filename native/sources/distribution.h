@@ -1,61 +1,13 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
 #include <optional>
 
 #include "job/permutation.h"
+#include "sources/ranks.h"
 #include "sources/spec.h"
 #include "sources/weighted_choice.h"
 
-// The random distributions of every source. Zipf and Pareto draw ranks from 0, the most likely, to count-1.
 namespace iodyno {
-
-// P(rank k) is proportional to 1 / (k+1)^theta. Rejection-inversion sampling needs no table, so memory stays flat.
-class Zipf {
- public:
-  Zipf(uint64_t count, double theta)
-      : count_(static_cast<double>(count)), theta_(theta), low_(area(1.5) - 1), high_(area(count_ + 0.5)) {}
-
-  uint64_t draw(Random& random) const {
-    while (true) {
-      const double point = low_ + random.fraction() * (high_ - low_);
-      const double rank = std::clamp(std::round(inverse_area(point)), 1.0, count_);
-      // Of the area that rounds to this rank, accept a part equal to the rank's own weight.
-      if (point >= area(rank + 0.5) - std::exp(-theta_ * std::log(rank))) return static_cast<uint64_t>(rank) - 1;
-    }
-  }
-
- private:
-  // The integral of x^-theta from 1 to x.
-  [[nodiscard]] double area(double x) const {
-    return theta_ == 1 ? std::log(x) : std::expm1((1 - theta_) * std::log(x)) / (1 - theta_);
-  }
-  [[nodiscard]] double inverse_area(double value) const {
-    return std::exp(theta_ == 1 ? value : std::log1p(std::max(-1.0, value * (1 - theta_))) / (1 - theta_));
-  }
-
-  double count_;
-  double theta_;
-  double low_;
-  double high_;
-};
-
-// The first share `h` of the ranks gets the share 1-h of the draws, and so again within that share.
-class Pareto {
- public:
-  Pareto(uint64_t count, double h) : count_(count), power_(std::log(h) / std::log1p(-h)) {}
-
-  uint64_t draw(Random& random) const {
-    const double share = std::exp(power_ * std::log(1 - random.fraction()));
-    return std::min(count_ - 1, static_cast<uint64_t>(share * static_cast<double>(count_)));
-  }
-
- private:
-  uint64_t count_;
-  double power_;
-};
 
 // Draws one of `count` blocks or files from a Distribution.
 class Sampler {
@@ -63,6 +15,8 @@ class Sampler {
   // `unit` is the bytes of one item, for zones given in bytes. Samplers with one `hot_seed` favour the same items.
   Sampler(const Distribution& distribution, uint64_t count, uint64_t unit, uint64_t hot_seed)
       : distribution_(&distribution), count_(std::max<uint64_t>(count, 1)), keys_(hot_seed), scatter_(count_, keys_) {
+    if (distribution.center)
+      first_ranked_ = static_cast<uint64_t>(*distribution.center * static_cast<double>(count_)) % count_;
     if (distribution.kind == Distribution::kZipf) zipf_.emplace(count_, distribution.skew);
     if (distribution.kind == Distribution::kPareto) pareto_.emplace(count_, distribution.skew);
     double start = 0;
@@ -89,6 +43,18 @@ class Sampler {
     }
   }
 
+  // The same items as single draws.
+  void draw(Random& random, std::span<uint64_t, kDrawBatch> items) const {
+    if (zipf_ || pareto_) {
+      zipf_ ? zipf_->draw(random, items) : pareto_->draw(random, items);
+      for (uint64_t& item : items) item = item_at_rank(item);
+      return;
+    }
+    Random local = random;  // a store to `items` could otherwise change it
+    for (uint64_t& item : items) item = draw(local);
+    random = local;
+  }
+
  private:
   // As shares of all items.
   struct Zone {
@@ -96,12 +62,10 @@ class Sampler {
     double size;
   };
 
-  [[nodiscard]] uint64_t scaled(double share) const {
-    return static_cast<uint64_t>(share * static_cast<double>(count_));
-  }
-
   [[nodiscard]] uint64_t item_at_rank(uint64_t rank) const {
-    return distribution_->center ? (rank + scaled(*distribution_->center)) % count_ : scatter_.at(rank);
+    if (!first_ranked_) return scatter_.at(rank);
+    const uint64_t item = rank + *first_ranked_;
+    return item < count_ ? item : item - count_;
   }
 
   // The sum of twelve uniform draws is close to normal. The tails wrap around.
@@ -109,18 +73,19 @@ class Sampler {
     double deviations = -6;
     for (int i = 0; i < 12; ++i) deviations += random.fraction();
     const double share = distribution_->center.value_or(0.5) + deviations * distribution_->skew;
-    return std::min(scaled(share - std::floor(share)), count_ - 1);
+    return scale(share - std::floor(share), count_);
   }
 
   uint64_t draw_zoned(Random& random) const {
     const Zone& zone = zones_.draw(random);
-    return std::min(scaled(zone.start + random.fraction() * zone.size), count_ - 1);
+    return scale(zone.start + random.fraction() * zone.size, count_);
   }
 
   const Distribution* distribution_;
   uint64_t count_;
   Random keys_;
   Permutation scatter_;
+  std::optional<uint64_t> first_ranked_;  // with a center, the ranks are in order from it
   std::optional<Zipf> zipf_;
   std::optional<Pareto> pareto_;
   WeightedChoice<Zone> zones_;

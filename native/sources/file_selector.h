@@ -25,13 +25,14 @@ class FileSelector {
 
   void restart() {
     active_.clear();
+    if (skewed_) is_active_.assign(count_, false);
     waiting_.resize(count_);
     for (uint32_t i = 0; i < count_; ++i) waiting_[i] = count_ - 1 - i;
     position_ = 0;
     ios_left_on_file_ = 0;
   }
 
-  uint32_t next(Random& random) {
+  [[gnu::always_inline]] uint32_t next(Random& random) {
     if (ios_left_on_file_ == 0) {
       const uint32_t file = skewed_                    ? next_skewed(random)
                             : order_.file_distribution ? next_uniform(random)
@@ -48,6 +49,7 @@ class FileSelector {
     const auto found = std::find(active_.begin(), active_.end(), file);
     if (static_cast<size_t>(found - active_.begin()) < position_) --position_;
     active_.erase(found);
+    if (skewed_) is_active_[file] = false;
     ios_left_on_file_ = 0;
     files_.close_when_idle(file);
   }
@@ -56,7 +58,7 @@ class FileSelector {
   [[nodiscard]] bool can_open_more() const { return active_.size() + files_.closing_count() < max_open_; }
   [[nodiscard]] uint32_t no_file() const { return waiting_.empty() ? kAllDone : kTooManyOpen; }
 
-  uint32_t activate(size_t index) {
+  [[gnu::noinline]] uint32_t activate(size_t index) {
     active_.push_back(std::exchange(waiting_[index], waiting_.back()));
     waiting_.pop_back();
     return active_.back();
@@ -81,10 +83,11 @@ class FileSelector {
   }
 
   // Under a skew a finished file starts over, or the most likely files would soon be gone.
-  uint32_t next_skewed(Random& random) {
+  [[gnu::noinline]] uint32_t next_skewed(Random& random) {
     const auto file = static_cast<uint32_t>(skewed_->draw(random));
-    if (std::find(active_.begin(), active_.end(), file) != active_.end()) return file;
+    if (is_active_[file]) return file;
     if (active_.size() >= max_open_) finish(active_.front());
+    is_active_[file] = true;
     return active_.emplace_back(file);
   }
 
@@ -94,6 +97,7 @@ class FileSelector {
   uint32_t count_;
   std::optional<Sampler> skewed_;
   std::vector<uint32_t> active_;
+  std::vector<bool> is_active_;    // only under a skew
   std::vector<uint32_t> waiting_;  // taken from the back
   size_t position_ = 0;
   uint32_t current_ = 0;

@@ -27,7 +27,11 @@ class GeneralSource {
   [[nodiscard]] bool can_draw(uint64_t now_ns) const { return due_ns() <= now_ns; }
   [[nodiscard]] uint64_t due_ns() const { return timer_.ios_left == 0 || is_held_ ? kNever : not_before_ns_; }
   bool draw(Io& io, uint64_t now_ns);
-  void completed(Io& io, uint64_t now_ns);
+  [[gnu::always_inline]] void completed(Io& io, uint64_t now_ns) {
+    if (inspects_completions_) inspect_completion(io, now_ns);
+    timer_.record_response(io, now_ns);
+    release(io);
+  }
   void failed(Io& io, int error, uint64_t now_ns);
   void abandoned(Io& io) { release(io); }
   bool idle(uint64_t now_ns);
@@ -37,19 +41,30 @@ class GeneralSource {
  private:
   // Each returns false if the step cannot be issued yet.
   bool try_to_draw(Io& io, uint64_t now_ns);
-  bool admit(const Step& step, uint64_t now_ns);
+  bool admit(uint64_t now_ns);
+  bool admit_under_conditions(uint64_t now_ns);
   bool hold_until(unsigned in_flight);
 
-  Step next_step(uint64_t now_ns);
+  void next_step(uint64_t now_ns);
+  Step next_verifying_step(uint64_t now_ns);
   Step next_verify_read();
   void track_modification(Step& step);
-  void fill_slot(Io& io, const Step& step, uint64_t now_ns);
+  void fill_slot(Io& io, uint64_t now_ns);
+  void inspect_submission(Io& io, uint64_t now_ns);
   void trim_inline(Io& io);
   [[nodiscard]] bool overlaps_one_in_flight(const Step& step) const;
 
+  void inspect_completion(const Io& io, uint64_t now_ns);
   void check_latency(const Io& io, uint64_t now_ns);
   void verify_block(const Io& io, uint64_t now_ns);
-  void release(Io& io);
+  [[gnu::always_inline]] void release(Io& io) {
+    io.is_in_flight = false;
+    if (--in_flight_ <= resume_depth_) is_held_ = false;
+    if (files_.io_ended(io)) [[unlikely]] {
+      close_file(io.file);
+    }
+  }
+  void close_file(uint32_t file);
   void handle_error(const Failure& failure, std::vector<int> IgnoredErrors::*kind, uint64_t now_ns);
 
   bool perform(const Step& step, uint64_t now_ns);
@@ -84,11 +99,18 @@ class GeneralSource {
   uint64_t verify_start_ns_ = 0;  // 0 outside the read-back that ends a pass
   bool serializes_;
 
-  std::optional<Step> step_;
+  // A job that uses none of a group of features pays one test for the group.
+  bool has_conditions_ = false;
+  bool inspects_submissions_ = false;
+  bool inspects_completions_ = false;
+
+  Step step_;
+  bool has_step_ = false;
   uint64_t start_ns_ = 0;
   uint64_t not_before_ns_ = 0;
   uint64_t behind_ns_ = 0;  // how late the last timed step was
   unsigned depth_;
+  unsigned low_depth_;
   unsigned in_flight_ = 0;
   unsigned resume_depth_ = 0;  // a held step is retried once no more than this many I/Os are in flight
   bool drains_for_trims_;      // a trim that blocks the job would add to the latency of the I/Os in flight

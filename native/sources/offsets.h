@@ -18,9 +18,12 @@ class Offsets {
         units_(size_ / unit_),
         random_(spec.seed, kForOffsets + region_index),
         permutation_(units_, random_),
-        sampler_(spec.directions[spec.first_direction()].distribution, units_, unit_, spec.order.hot_seed) {}
+        sampler_(spec.directions[spec.first_direction()].distribution, units_, unit_, spec.order.hot_seed) {
+    // fio's skewed jobs get the offsets that a Cursor gives them, which draws no keys first.
+    if (spec.limits.passes && spec.is_skewed()) random_ = Random(spec.seed, kForOffsets);
+  }
 
-  // Without `Full`, the distribution is uniform, and every block is one unit long.
+  // Without `Full`, every block is one unit long.
   template <bool Full>
   uint64_t next(Op op, uint32_t length) {
     if (order_ == kSequential) {
@@ -28,11 +31,11 @@ class Offsets {
       if (cursor + length > size_) cursor = 0;
       return start_ + std::exchange(cursor, cursor + length);
     }
-    if constexpr (Full) {
-      const uint64_t at = (order_ == kPermuted ? next_in_pass() : sampler_.draw(random_)) * unit_;
-      return start_ + (at + length <= size_ ? at : (size_ - length) / unit_ * unit_);
+    if (taken_ == drawn_.size()) [[unlikely]] {
+      draw_ahead();
     }
-    return start_ + (order_ == kSampled ? random_.below(units_) : next_in_pass()) * unit_;
+    const uint64_t at = drawn_[taken_++] * unit_;
+    return start_ + (!Full || at + length <= size_ ? at : (size_ - length) / unit_ * unit_);
   }
 
   void rewind() { cursors_ = {}; }
@@ -45,15 +48,10 @@ class Offsets {
     return spec.order.without_replacement ? kPermuted : kSampled;
   }
 
-  uint64_t next_in_pass() {
-    if (taken_ == drawn_.size()) [[unlikely]] {
-      draw_ahead();
-    }
-    return drawn_[taken_++];
-  }
-
-  // Permuting one position is a long chain of dependent steps, which the CPU can overlap only with other such chains.
+  // One draw is a long chain of dependent steps, which the CPU can overlap only with other such chains.
   [[gnu::noinline]] void draw_ahead() {
+    taken_ = 0;
+    if (order_ == kSampled) return sampler_.draw(random_, drawn_);
     for (uint64_t& unit : drawn_) {
       if (position_ == units_) [[unlikely]] {
         position_ = 0;
@@ -61,7 +59,6 @@ class Offsets {
       }
       unit = permutation_.at(position_++);
     }
-    taken_ = 0;
   }
 
   Order order_;
@@ -70,7 +67,7 @@ class Offsets {
   uint64_t unit_;
   uint64_t units_;
   uint64_t position_ = 0;
-  std::array<uint64_t, 16> drawn_{};
+  std::array<uint64_t, kDrawBatch> drawn_{};
   size_t taken_ = drawn_.size();
   std::array<uint64_t, kDirections> cursors_{};
   Random random_;

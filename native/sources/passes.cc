@@ -11,7 +11,9 @@ Passes::Passes(const JobSpec& spec, FileSet& files, Pacer& pacer)
       selector_(spec, files),
       cursors_(spec.regions.size()),
       only_op_(spec.first_direction()),
-      is_mixed_(spec.does(kRead) && spec.does(kWrite)) {
+      is_mixed_(spec.does(kRead) && spec.does(kWrite)),
+      has_rate_(spec.has_rate()),
+      has_steps_around_writes_(spec.sync.is_periodic() || spec.order.trim_before_write) {
   for (const Op op : {kRead, kWrite, kTrim}) {
     if (pacer.schedule(op).active()) schedules_[op] = &pacer.schedule(op);
   }
@@ -48,61 +50,59 @@ bool Passes::begin_next_pass(uint64_t verified_bytes) {
   return true;
 }
 
-Step Passes::next(uint64_t now_ns) {
-  if (write_after_trim_) return *std::exchange(write_after_trim_, std::nullopt);
+// The write after a trim, the end of the limits, or the sync after a write.
+Step Passes::next_due_step() {
+  if (write_after_trim_) {
+    has_step_due_ = pending_sync_ != Step::kIo;
+    return *std::exchange(write_after_trim_, std::nullopt);
+  }
   if (is_at_limit()) return {.kind = Step::kEndOfPass};
-  Step step;
-  if (pending_sync_ == Step::kIo) step.op = choose_direction(now_ns);
+  Step step{.file = selector_.next(choices_)};
+  search_files(step);
+  return step;
+}
+
+// From the step's file on, finds one for the sync that is due, or else one with room for the step's I/O.
+void Passes::search_files(Step& step) {
   // Under a skewed file distribution no file is ever done, so only this bound ends a search among files too small for a
   // block.
-  for (size_t misses = 0; misses <= cursors_.size() + 1000; ++misses) {
-    step.file = selector_.next(choices_);
-    if (step.file == FileSelector::kAllDone) break;
-    if (step.file == FileSelector::kTooManyOpen) return {.kind = Step::kPause};
+  for (size_t misses = 0; misses <= cursors_.size() + 1000; ++misses, step.file = selector_.next(choices_)) {
+    if (step.file >= FileSelector::kTooManyOpen) break;
     files_.open(step.file);
-    if (pending_sync_ != Step::kIo) return {.kind = std::exchange(pending_sync_, Step::kIo), .file = step.file};
-    if (assign_range(step)) return count_io(step);
-    selector_.finish(step.file);
-    cursors_[step.file].reset();
+    if (std::exchange(has_step_due_, false)) {
+      step.kind = std::exchange(pending_sync_, Step::kIo);
+      return;
+    }
+    std::unique_ptr<Cursor>& cursor = cursors_[step.file];
+    if (!cursor) cursor = std::make_unique<Cursor>(shared_, spec_.regions[step.file]);
+    if (settle(step.file, cursor->next(step))) return count_io(step);
   }
-  return {.kind = Step::kEndOfPass};
+  step = {.kind = step.file == FileSelector::kTooManyOpen ? Step::kPause : Step::kEndOfPass};
 }
 
-bool Passes::assign_range(Step& step) {
-  std::unique_ptr<Cursor>& cursor = cursors_[step.file];
-  if (!cursor) cursor = std::make_unique<Cursor>(shared_, spec_.regions[step.file]);
-  const Cursor::Result result = cursor->next(step);
-  if (result == Cursor::kWrapped) files_.drop_cache_after_wrap(step.file);
-  return result != Cursor::kExhausted;
+// Acts on a cursor's result, and returns whether the cursor had room.
+bool Passes::settle(uint32_t file, Cursor::Result result) {
+  if (result == Cursor::kWrapped) files_.drop_cache_after_wrap(file);
+  if (result != Cursor::kExhausted) return true;
+  selector_.finish(file);
+  cursors_[file].reset();
+  return false;
 }
 
-Op Passes::choose_direction(uint64_t now_ns) {
-  if (!is_mixed_) return only_op_;
-  return pacer_.choose_direction(choices_.fraction() < read_share_ ? kRead : kWrite, now_ns);
-}
-
-Step::Kind Passes::sync_due() const {
-  const auto is_due = [this](uint64_t every) { return every != 0 && writes_ % every == 0; };
-  if (is_due(spec_.sync.fsync_every)) return Step::kFsync;
-  if (is_due(spec_.sync.fdatasync_every)) return Step::kFdatasync;
-  return is_due(spec_.sync.range_every) ? Step::kSyncRange : Step::kIo;
-}
-
-// Returns the step, or the trim that goes before it.
-Step Passes::count_io(Step step) {
-  pass_has_io_ = true;
-  bytes_ += step.length;
-  ++ios_;
-  step.schedule = schedules_[step.op];
-  if (step.op != kWrite) return step;
+// Notes the sync that follows the write, and turns the step into the trim that goes before it.
+void Passes::plan_around_write(Step& step) {
   ++writes_;
-  pending_sync_ = sync_due();
-  if (!spec_.order.trim_before_write) return step;
+  const auto is_due = [this](uint64_t every) { return every != 0 && writes_ % every == 0; };
+  pending_sync_ = is_due(spec_.sync.fsync_every)       ? Step::kFsync
+                  : is_due(spec_.sync.fdatasync_every) ? Step::kFdatasync
+                  : is_due(spec_.sync.range_every)     ? Step::kSyncRange
+                                                       : Step::kIo;
+  has_step_due_ = pending_sync_ != Step::kIo || spec_.order.trim_before_write;
+  if (!spec_.order.trim_before_write) return;
   write_after_trim_ = step;
   step.op = kTrim;
   // The trim waits until its write is due, and takes no gap of its own.
   if (const Schedule* schedule = std::exchange(step.schedule, nullptr)) step.due_ns = schedule->due_ns();
-  return step;
 }
 
 }  // namespace iodyno

@@ -17,9 +17,11 @@ class WeightedChoice {
 
   const Item& draw(Random& random) const {
     const double point = random.fraction() * total_weight_;
-    const Entry* entry = entries_.data();
-    while (point >= entry->cumulative_weight && entry != &entries_.back()) ++entry;
-    return entry->item;
+    // Counting takes no branch that the CPU could mispredict.
+    size_t passed = 0;
+    for (const Entry* entry = entries_.data(); entry != &entries_.back(); ++entry)
+      passed += point >= entry->cumulative_weight ? 1 : 0;
+    return entries_[passed].item;
   }
 
  private:

@@ -46,14 +46,6 @@ class Recorder {
   [[nodiscard]] Histogram* response(Op op) const { return series_[op].response.get(); }
   [[nodiscard]] Histogram* warmup() const { return warmup_.get(); }
   [[nodiscard]] Histogram* part(Op op, Part part) const { return series_[series_index(op, part)].current.get(); }
-  [[gnu::always_inline]] void record_parts(const Io& io, uint64_t now_ns) const {
-    const Op op = io.op;
-    if (io.sink != current(op)) return;
-    const uint64_t issued_ns = io.issued_ns;
-    const uint64_t submitted_ns = std::max(io.submitted_ns, issued_ns);
-    part(op, kSubmission)->record(submitted_ns - issued_ns, 0);
-    part(op, kCompletion)->record(now_ns - submitted_ns, 0);
-  }
   void reset();
   void move_to_interval(uint64_t index);
   void close_interval();
