@@ -128,12 +128,13 @@ class Loop {
     for (Io* io : just_issued(issued)) io->submitted_ns = now_ns;
     counters.refill(issued, depth_ - free_count_, depth_, !can_issue(now_ns));
     LatencyParts parts(job_.recorder, now_ns);
-    engine_.reap(ready, [this, now_ns, &parts](Io& io, int64_t result) {
-      // An I/O that ended inside its submission has no separate submission latency.
-      if (io.submitted_ns == now_ns) io.submitted_ns = 0;
-      if (result == io.remaining()) parts.add(io);
-      complete(io, result, now_ns);
-    });
+    engine_.reap(
+        ready, [ this, now_ns, &parts ](Io & io, int64_t result) __attribute__((always_inline)) {
+          // An I/O that ended inside its submission has no separate submission latency.
+          if (io.submitted_ns == now_ns) io.submitted_ns = 0;
+          if (result == io.remaining()) parts.add(io);
+          complete(io, result, now_ns);
+        });
     parts.flush();
   }
 

@@ -51,7 +51,7 @@ class JobTimer {
     schedule.issued(io.length);
     last_issue_ns_ = now_ns;
   }
-  void record_response(const Io& io, uint64_t now_ns) const {
+  [[gnu::always_inline]] void record_response(const Io& io, uint64_t now_ns) const {
     if (io.due_ns != 0) job_.recorder.response(io.op)->record(now_ns - io.due_ns, 0);
   }
   void close_schedules(uint64_t now_ns, uint64_t unissued_ios, uint64_t unissued_bytes);

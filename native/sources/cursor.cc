@@ -20,20 +20,22 @@ void Cursor::forget_random_orders() {
   orders_ = {};
 }
 
-Cursor::Result Cursor::next_in_any_order(Step& step) {
+Cursor::Range Cursor::next_in_any_order(Op op) {
+  Range range;
   if (order_.zone_size != 0 && zone_bytes_ >= order_.zone_size)
     enter_zone(zone_start_ + order_.zone_range + order_.zone_skip);
-  const double random_share = shared_.spec.directions[step.op].random_share;
-  if (random_share == 0 ? !next_sequential(step) : !continue_run(step)) {
-    if (random_share == 0) return kExhausted;
-    const bool is_sequential = random_share < 1 && shared_.offsets.fraction() >= random_share && next_sequential(step);
-    if (!is_sequential && !next_random(step, sizes_for(step.op, true))) return kExhausted;
+  const double random_share = shared_.spec.directions[op].random_share;
+  if (random_share == 0 ? !next_sequential(op, range) : !continue_run(op, range)) {
+    if (random_share == 0) return {.result = kExhausted};
+    const bool is_sequential =
+        random_share < 1 && shared_.offsets.fraction() >= random_share && next_sequential(op, range);
+    if (!is_sequential && !next_random(op, range)) return {.result = kExhausted};
     left_in_run_ = order_.run_length - 1;
   }
-  last_[step.op] = step.offset;
-  next_[step.op] = step.offset + step.length;
-  zone_bytes_ += step.length;
-  return assigned(step);
+  last_[op] = range.offset;
+  next_[op] = range.offset + range.length;
+  zone_bytes_ += range.length;
+  return {range.offset + region_.offset, range.length, std::exchange(wrapped_, false) ? kWrapped : kAssigned};
 }
 
 const SizeMix& Cursor::sizes_for(Op op, bool at_random) const {
@@ -41,11 +43,11 @@ const SizeMix& Cursor::sizes_for(Op op, bool at_random) const {
   return shared_.sizes[op];
 }
 
-bool Cursor::continue_run(Step& step) {
+bool Cursor::continue_run(Op op, Range& range) {
   if (left_in_run_ == 0) return false;
   --left_in_run_;
-  if (order_.run_repeats_offset) next_[step.op] = last_[step.op];
-  return next_sequential(step);
+  if (order_.run_repeats_offset) next_[op] = last_[op];
+  return next_sequential(op, range);
 }
 
 uint64_t Cursor::apply_skip(uint64_t at) const {
@@ -57,18 +59,19 @@ uint64_t Cursor::apply_skip(uint64_t at) const {
   return static_cast<uint64_t>(to) < region_.offset + end_ ? static_cast<uint64_t>(to) : 0;
 }
 
-bool Cursor::next_sequential(Step& step) {
-  const SizeMix& sizes = sizes_for(step.op, false);
+bool Cursor::next_sequential(Op op, Range& range) {
+  const SizeMix& sizes = sizes_for(op, false);
   // A read's last block may extend past the region's end, if the file does. A write's never does.
-  const uint64_t limit = order_.zone_size != 0 || (step.op == kRead && !sizes.varies()) ? end_ : region_.size;
+  const uint64_t limit = order_.zone_size != 0 || (op == kRead && !sizes.varies()) ? end_ : region_.size;
   const auto fits = [&](uint64_t at) {
     if (at >= (order_.zone_size != 0 ? end_ : region_.size)) return false;
-    step.offset = at;
-    step.length = sizes.draw(shared_.lengths);
-    if (step.length > limit - at) step.length = order_.shorten_last_io ? limit - at : sizes.longest_within(limit - at);
-    return step.length != 0;
+    range.offset = at;
+    range.length = sizes.draw(shared_.lengths);
+    if (range.length > limit - at)
+      range.length = order_.shorten_last_io ? limit - at : sizes.longest_within(limit - at);
+    return range.length != 0;
   };
-  uint64_t at = next_[step.op];
+  uint64_t at = next_[op];
   if (at < end_ || order_.skip_bytes < 0) {
     at = apply_skip(at);
     if (order_.zone_size != 0 && at >= zone_start_ + order_.zone_range) at = zone_start_;
@@ -78,24 +81,25 @@ bool Cursor::next_sequential(Step& step) {
   return shared_.wrap && fits(0);
 }
 
-// A direction's first random I/O in a zone, or its first after the end of a shuffle.
-bool Cursor::begin_random(Step& step, const SizeMix& sizes) {
+bool Cursor::next_random(Op op, Range& range) {
+  const SizeMix& sizes = sizes_for(op, true);
+  if (continue_random(op, range, sizes)) return true;
   if (zone_span_ < sizes.min()) return false;
-  RandomOrder& order = orders_[step.op];
+  RandomOrder& order = orders_[op];
   if (!order_.without_replacement) {
-    const DirectionSpec& direction = shared_.spec.directions[step.op];
+    const DirectionSpec& direction = shared_.spec.directions[op];
     order.alignment = direction.alignment != 0 ? direction.alignment : shared_.spec.smallest_block();
     const uint64_t positions = (zone_span_ - sizes.min()) / order.alignment + 1;
-    order.sampler = std::make_unique<Sampler>(direction.distribution, positions, order.alignment, order_.hot_seed);
-    return next_sampled(step, sizes, order);
+    order.sampler = std::make_unique<Sampler>(direction.distribution, positions, order.alignment, shared_.spec);
+    return next_sampled(range, sizes, order);
   }
   order.shuffle = &shuffle_for(sizes);
-  if (next_without_replacement(step, sizes, *order.shuffle)) return true;
+  if (next_without_replacement(range, sizes, *order.shuffle)) return true;
   if (!shared_.wrap && order_.zone_size == 0) return false;
   forget_random_orders();
   wrapped_ = order_.zone_size == 0;
   order.shuffle = &shuffle_for(sizes);
-  return next_without_replacement(step, sizes, *order.shuffle);
+  return next_without_replacement(range, sizes, *order.shuffle);
 }
 
 Cursor::Shuffle& Cursor::shuffle_for(const SizeMix& sizes) {

@@ -7,7 +7,6 @@
 #include "sources/block_map.h"
 #include "sources/distribution.h"
 #include "sources/size_mix.h"
-#include "sources/step.h"
 
 namespace iodyno {
 
@@ -19,15 +18,18 @@ struct CursorShared {
         sizes{SizeMix(spec.directions[kRead]), SizeMix(spec.directions[kWrite]), SizeMix(spec.directions[kTrim])} {
     const OrderSpec& order = spec.order;
     for (const Op op : {kRead, kWrite, kTrim}) {
-      is_only_random[op] = spec.directions[op].random_share >= 1 && order.zone_size == 0 && order.run_length == 1 &&
-                           !order.sizes_by_randomness;
+      if (order.zone_size != 0 || order.sizes_by_randomness) continue;
+      const double random_share = spec.directions[op].random_share;
+      is_only_random[op] = random_share >= 1 && order.run_length == 1;
+      is_only_sequential[op] = random_share == 0 && order.skip_bytes == 0 && !sizes[op].varies();
     }
   }
 
   const JobSpec& spec;
   bool wrap;
   std::array<SizeMix, kDirections> sizes;
-  std::array<bool, kDirections> is_only_random{};  // no offset depends on the one before
+  std::array<bool, kDirections> is_only_random{};      // no offset depends on the one before
+  std::array<bool, kDirections> is_only_sequential{};  // and of one size, with no gaps
   Random offsets{0};
   Random lengths{0};
 };
@@ -37,12 +39,22 @@ class Cursor {
  public:
   enum Result : uint8_t { kAssigned, kWrapped, kExhausted };
 
+  struct Range {
+    uint64_t offset = 0;
+    uint32_t length = 0;
+    Result result = kAssigned;
+  };
+
   Cursor(CursorShared& shared, const Region& region);
 
-  // Sets the step's offset and length, for its direction.
-  [[gnu::always_inline]] Result next(Step& step) {
-    if (!shared_.is_only_random[step.op]) return next_in_any_order(step);
-    return next_random(step, shared_.sizes[step.op]) ? assigned(step) : kExhausted;
+  // The commonest cases are inline. They change nothing that next_in_any_order() would not, if they find no room.
+  [[gnu::always_inline]] Range next(Op op) {
+    const SizeMix& sizes = shared_.sizes[op];
+    Range range;
+    if (shared_.is_only_random[op] ? !continue_random(op, range, sizes) : !continue_plainly(op, range, sizes))
+      return next_in_any_order(op);
+    range.offset += region_.offset;
+    return range;
   }
 
  private:
@@ -62,46 +74,47 @@ class Cursor {
     uint64_t alignment = 0;  // of the sampler's offsets
   };
 
-  Result assigned(Step& step) {
-    step.offset += region_.offset;
-    return std::exchange(wrapped_, false) ? kWrapped : kAssigned;
+  [[gnu::always_inline]] bool continue_plainly(Op op, Range& range, const SizeMix& sizes) {
+    if (!shared_.is_only_sequential[op] || next_[op] + sizes.min() > region_.size) return false;
+    range = {next_[op], sizes.min()};
+    next_[op] += sizes.min();
+    return true;
   }
 
-  [[gnu::always_inline]] bool next_random(Step& step, const SizeMix& sizes) {
-    const RandomOrder& order = orders_[step.op];
-    if (order.shuffle != nullptr && next_without_replacement(step, sizes, *order.shuffle)) return true;
-    if (order.sampler) return next_sampled(step, sizes, order);
-    return begin_random(step, sizes);
+  [[gnu::always_inline]] bool continue_random(Op op, Range& range, const SizeMix& sizes) {
+    const RandomOrder& order = orders_[op];
+    if (order.shuffle != nullptr) return next_without_replacement(range, sizes, *order.shuffle);
+    return order.sampler && next_sampled(range, sizes, order);
   }
 
   // A long I/O stops short of a block that the pass has covered, so that each is still visited once.
-  [[gnu::always_inline]] bool next_without_replacement(Step& step, const SizeMix& sizes, Shuffle& shuffle) {
+  [[gnu::always_inline]] bool next_without_replacement(Range& range, const SizeMix& sizes, Shuffle& shuffle) {
     while (shuffle.position < shuffle.count) {
       const uint64_t first = shuffle.permutation.at(shuffle.position++);
-      step.offset = zone_start_ + first * shuffle.unit;
-      step.length = sizes.min();
+      range.offset = zone_start_ + first * shuffle.unit;
+      range.length = sizes.min();
       if (shuffle.covered.empty()) return true;
       if (shuffle.covered.is_covered(first)) continue;
       const uint32_t drawn = sizes.draw(shared_.lengths);
       const uint64_t blocks = shuffle.covered.cover(first, (drawn - 1) / sizes.min() + 1);
-      step.length = static_cast<uint32_t>(std::min<uint64_t>(drawn, blocks * shuffle.unit));
+      range.length = static_cast<uint32_t>(std::min<uint64_t>(drawn, blocks * shuffle.unit));
       return true;
     }
     return false;
   }
 
-  [[gnu::always_inline]] bool next_sampled(Step& step, const SizeMix& sizes, const RandomOrder& order) {
+  [[gnu::always_inline]] bool next_sampled(Range& range, const SizeMix& sizes, const RandomOrder& order) {
     const uint64_t at = order.sampler->draw(shared_.offsets) * order.alignment;
-    step.offset = zone_start_ + at;
-    step.length = sizes.draw(shared_.lengths);
-    if (step.length > zone_span_ - at) step.length = sizes.longest_within(zone_span_ - at);
+    range.offset = zone_start_ + at;
+    range.length = sizes.draw(shared_.lengths);
+    if (range.length > zone_span_ - at) range.length = sizes.longest_within(zone_span_ - at);
     return true;
   }
 
-  Result next_in_any_order(Step& step);
-  bool next_sequential(Step& step);
-  bool begin_random(Step& step, const SizeMix& sizes);
-  bool continue_run(Step& step);
+  Range next_in_any_order(Op op);
+  bool next_sequential(Op op, Range& range);
+  bool next_random(Op op, Range& range);
+  bool continue_run(Op op, Range& range);
   [[nodiscard]] uint64_t apply_skip(uint64_t at) const;
   [[nodiscard]] const SizeMix& sizes_for(Op op, bool at_random) const;
   Shuffle& shuffle_for(const SizeMix& sizes);

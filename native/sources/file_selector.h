@@ -19,8 +19,7 @@ class FileSelector {
         max_open_(spec.files.max_open),
         count_(static_cast<uint32_t>(spec.regions.size())) {
     const std::optional<Distribution>& distribution = order_.file_distribution;
-    if (distribution && distribution->kind != Distribution::kUniform)
-      skewed_.emplace(*distribution, count_, 1, order_.hot_seed);
+    if (distribution && distribution->kind != Distribution::kUniform) skewed_.emplace(*distribution, count_, 1, spec);
   }
 
   void restart() {

@@ -19,7 +19,6 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
       serializes_(spec_.depth > 1 &&
                   (spec_.serialize_overlap || (verify_ != nullptr && (verify_->may_overlap || verify_->backlog != 0)))),
       depth_(spec_.files.locking == FileOptions::kNoLock && !spec_.latency_target ? spec_.depth : 1),
-      low_depth_(spec_.low_depth.value_or(spec_.depth)),
       drains_for_trims_(spec_.replay_queue && !spec_.engine->trims) {
   if (spec_.sample_logs) logs_.emplace(*spec_.sample_logs, job.counters);
   if (spec_.replays()) {
@@ -31,10 +30,11 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
   if (verify_ != nullptr) codec_.emplace(spec_);
   if (spec_.latency_target) search_.emplace(*spec_.latency_target, spec_.depth);
   const bool thinks = spec_.think.ns != 0 || spec_.think.cycles != 0;
-  has_conditions_ = thinks || drains_for_trims_ || serializes_ || spec_.files.locking != FileOptions::kNoLock;
-  inspects_submissions_ = thinks || codec_ || files.trace() != nullptr;
-  inspects_completions_ =
-      thinks || codec_ || logs_ || commits_ || search_ || std::ranges::min(spec_.max_latency_ns) != kNever;
+  const bool limits_depth = search_ || spec_.low_depth || serializes_;
+  const bool trims_inline = spec_.does(kTrim) && !spec_.engine->trims;
+  needs_checks_ = thinks || limits_depth || trims_inline || codec_ || files.trace() != nullptr ||
+                  spec_.files.locking != FileOptions::kNoLock;
+  inspects_completions_ = thinks || codec_ || commits_ || search_;
 }
 
 void GeneralSource::begin(uint64_t now_ns) {
@@ -55,14 +55,69 @@ void GeneralSource::start_measuring(uint64_t now_ns) {
   files_.start_measuring(job_.recorder.part(spec_.does(kRead) ? kRead : kWrite, kCompletion), timer_.sinks[kSync]);
 }
 
-[[gnu::always_inline]] inline bool GeneralSource::try_to_draw(Io& io, uint64_t now_ns) {
-  if (!has_step_) next_step(now_ns);
-  has_step_ = true;
-  if (!admit(now_ns)) return false;
-  has_step_ = false;
-  fill_slot(io, now_ns);
-  if (in_flight_ >= depth_) hold_until(std::min(low_depth_, depth_ - 1));
-  if (step_.op != kTrim || spec_.engine->trims) return true;
+[[gnu::always_inline]] inline void GeneralSource::fill_slot(Io& io, const Step& step, uint64_t now_ns) {
+  io.op = step.op;
+  io.file = step.file;
+  io.offset = step.offset;
+  io.length = step.length;
+  io.due_ns = step.is_timed && is_measuring_ ? step.due_ns : 0;
+  if (step.is_timed) behind_ns_ = now_ns - step.due_ns;
+  if (step.schedule != nullptr) timer_.issued_on_schedule(*step.schedule, io, now_ns);
+  if (step.op != kWrite) {
+    WriteData::note_read(io);
+  } else if (codec_) {
+    codec_->fill(io, now_ns - start_ns_);
+  } else {
+    job_.counters.writes += 1;
+    data_.fill(io);
+  }
+  io.is_in_flight = true;
+  ++in_flight_;
+  files_.io_started(io);
+}
+
+// Most steps of most jobs are I/Os that are due. They go straight to their slots.
+[[gnu::always_inline]] inline bool GeneralSource::issue_or_keep(Io& io, const Step& step, uint64_t now_ns) {
+  if (step.kind != Step::kIo || step.when_ns() > now_ns) [[unlikely]] {
+    step_ = step;
+    return draw_with_checks(io, now_ns);
+  }
+  fill_slot(io, step, now_ns);
+  return true;
+}
+
+bool GeneralSource::draw(Io& io, uint64_t now_ns) {
+  try {
+    if (!skips_checks_) return draw_with_checks(io, now_ns);
+    if (passes_) return issue_or_keep(io, passes_->next(now_ns), now_ns);
+    const Step step = replay_->next(now_ns);
+    if (step.kind == Step::kIo && step.due_ns <= now_ns) files_.open(step.file);
+    return issue_or_keep(io, step, now_ns);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, now_ns);
+    return false;
+  }
+}
+
+[[gnu::noinline]] bool GeneralSource::draw_with_checks(Io& io, uint64_t now_ns) {
+  skips_checks_ = false;
+  if (!is_measuring_ && timer_.is_measuring()) start_measuring(now_ns);
+  if (!step_) step_ = next_step(now_ns);
+  if (step_->kind == Step::kAwaitTrace) {
+    not_before_ns_ = now_ns + std::exchange(step_, std::nullopt)->offset;
+    return false;
+  }
+  if (!admit(*step_, now_ns)) return false;
+  Step step = *std::exchange(step_, std::nullopt);
+  if (step.op != kRead && codec_) track_modification(step);
+  io.sequence = step.sequence;
+  io.is_verify = step.is_verify;
+  if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
+  if (!step.is_verify) think_.issued();
+  fill_slot(io, step, now_ns);
+  skips_checks_ = !needs_checks_ && is_measuring_;
+  if (in_flight_ >= depth_) hold_until(std::min(spec_.low_depth.value_or(depth_), depth_ - 1));
+  if (step.op != kTrim || spec_.engine->trims) return true;
   trim_inline(io);
   return false;
 }
@@ -73,23 +128,11 @@ bool GeneralSource::hold_until(unsigned in_flight) {
   return false;
 }
 
-[[gnu::always_inline]] inline bool GeneralSource::admit(uint64_t now_ns) {
-  const Step& step = step_;
-  if (const uint64_t due_ns = step.schedule != nullptr ? step.schedule->due_ns() : step.due_ns; due_ns > now_ns) {
+bool GeneralSource::admit(const Step& step, uint64_t now_ns) {
+  if (step.when_ns() > now_ns) {
     // The end of the warm-up restarts the schedule, so look again at the timer's next event.
-    not_before_ns_ = std::min(due_ns, timer_.next_event_ns());
+    not_before_ns_ = std::min(step.when_ns(), timer_.next_event_ns());
     return false;
-  }
-  if (has_conditions_ || step.kind != Step::kIo || in_flight_ >= depth_) return admit_under_conditions(now_ns);
-  files_.open(step.file);
-  return true;
-}
-
-bool GeneralSource::admit_under_conditions(uint64_t now_ns) {
-  const Step& step = step_;
-  if (step.kind == Step::kAwaitTrace) {
-    not_before_ns_ = now_ns + step.offset;
-    return has_step_ = false;
   }
   if (step.kind != Step::kIo || (verify_start_ns_ == 0 && think_.is_due(now_ns))) return hold_until(0);
   if (step.op == kTrim && drains_for_trims_ && in_flight_ > 0) return hold_until(0);
@@ -108,17 +151,7 @@ bool GeneralSource::overlaps_one_in_flight(const Step& step) const {
   });
 }
 
-[[gnu::always_inline]] inline void GeneralSource::next_step(uint64_t now_ns) {
-  if (verify_ != nullptr || is_device_full_) {
-    step_ = next_verifying_step(now_ns);
-  } else if (passes_) {
-    passes_->next(step_, now_ns);
-  } else {
-    step_ = replay_->next(now_ns);
-  }
-}
-
-Step GeneralSource::next_verifying_step(uint64_t now_ns) {
+Step GeneralSource::next_step(uint64_t now_ns) {
   if (verify_start_ns_ != 0) return next_verify_read();
   if (is_device_full_) return {.kind = Step::kEndOfPass};
   if (verify_mode_ == FioVerifySpec::kOwnWrites && verify_->backlog != 0 && !(passes_ && passes_->is_at_limit())) {
@@ -132,8 +165,7 @@ Step GeneralSource::next_verifying_step(uint64_t now_ns) {
   // Skipping takes no I/O, so pause now and then to let the job notice a stop.
   constexpr unsigned kMaxSkipped = 4096;
   for (unsigned skipped = 0; skipped < kMaxSkipped; ++skipped) {
-    Step step = passes_ ? Step{} : replay_->next(now_ns);
-    if (passes_) passes_->next(step, now_ns);
+    Step step = passes_ ? passes_->next(now_ns) : replay_->next(now_ns);
     step.is_verify = verify_mode_ == FioVerifySpec::kEveryRead && step.op == kRead;
     if (verify_mode_ != FioVerifySpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
     if (step.kind != Step::kIo) continue;
@@ -169,51 +201,6 @@ void GeneralSource::track_modification(Step& step) {
   if (verify_->digest || !verify_->pattern.empty()) pending_.add(step);
 }
 
-[[gnu::always_inline]] inline void GeneralSource::fill_slot(Io& io, uint64_t now_ns) {
-  const Step& step = step_;
-  io.op = step.op;
-  io.file = step.file;
-  io.offset = step.offset;
-  io.length = step.length;
-  io.due_ns = 0;
-  if (step.is_timed) {
-    io.due_ns = is_measuring_ ? step.due_ns : 0;
-    behind_ns_ = now_ns - step.due_ns;
-  }
-  if (step.schedule != nullptr) timer_.issued_on_schedule(*step.schedule, io, now_ns);
-  if (inspects_submissions_) inspect_submission(io, now_ns);
-  if (step.op != kWrite) {
-    WriteData::note_read(io);
-  } else if (!codec_) {
-    job_.counters.writes += 1;
-    data_.fill(io);
-  }
-  io.is_in_flight = true;
-  ++in_flight_;
-  files_.io_started(io);
-}
-
-void GeneralSource::inspect_submission(Io& io, uint64_t now_ns) {
-  Step& step = step_;
-  if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
-  if (!step.is_verify) think_.issued();
-  if (!codec_) return;
-  if (step.op != kRead) track_modification(step);
-  io.sequence = step.sequence;
-  io.is_verify = step.is_verify;
-  if (step.op == kWrite) codec_->fill(io, now_ns - start_ns_);
-}
-
-bool GeneralSource::draw(Io& io, uint64_t now_ns) {
-  try {
-    if (!is_measuring_ && timer_.is_measuring()) start_measuring(now_ns);
-    return try_to_draw(io, now_ns);
-  } catch (const Failure& failure) {
-    timer_.fail(failure, now_ns);
-    return false;
-  }
-}
-
 // For the engines that cannot trim.
 void GeneralSource::trim_inline(Io& io) {
   const Descriptor& file = files_.descriptors()[io.file];
@@ -237,9 +224,16 @@ void GeneralSource::trim_inline(Io& io) {
   io.issued_ns = 0;
 }
 
+void GeneralSource::log_completion(const Io& io, uint64_t now_ns) {
+  try {
+    if (io.sink == job_.recorder.current(io.op)) logs_->completed(io, now_ns);
+  } catch (const Failure& failure) {
+    timer_.fail(failure, now_ns);
+  }
+}
+
 void GeneralSource::inspect_completion(const Io& io, uint64_t now_ns) {
   try {
-    if (logs_ && io.sink == job_.recorder.current(io.op)) logs_->completed(io, now_ns);
     if (io.is_verify) verify_block(io, now_ns);
   } catch (const Failure& failure) {
     timer_.fail(failure, now_ns);
@@ -283,7 +277,8 @@ void GeneralSource::failed(Io& io, int error, uint64_t now_ns) {
   if (io.op == kWrite && codec_) failed_writes_.insert(io.sequence);
   if (spec_.limits.until_full && (error == ENOSPC || error == EDQUOT)) {
     is_device_full_ = true;
-    if (!step_.is_verify) has_step_ = false;
+    skips_checks_ = false;
+    if (step_ && !step_->is_verify) step_.reset();
   } else {
     const Failure failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset()));
     handle_error(failure.in_file(io.file), io.op == kRead ? &IgnoredErrors::read : &IgnoredErrors::write, now_ns);
@@ -316,10 +311,7 @@ bool GeneralSource::idle(uint64_t now_ns) {
     return true;
   }
   try {
-    if (step_.kind != Step::kIo) {
-      has_step_ = false;
-      return perform(step_, now_ns);
-    }
+    if (step_->kind != Step::kIo) return perform(*std::exchange(step_, std::nullopt), now_ns);
   } catch (const Failure& failure) {
     timer_.fail(failure, now_ns);
     return false;
@@ -392,7 +384,7 @@ void GeneralSource::close_replay(uint64_t now_ns) {
   const uint64_t halted_ns = timer_.halted_ns();
   job_.counters.trace_wait_ns = replay_->total_wait_ns(halted_ns != 0 ? halted_ns : now_ns);
   if (!timer_.is_measuring()) return;
-  for (Step step = has_step_ ? step_ : replay_->next(now_ns); step.is_timed && step.due_ns < halted_ns;
+  for (Step step = step_ ? *step_ : replay_->next(now_ns); step.is_timed && step.due_ns < halted_ns;
        step = replay_->next(now_ns)) {
     behind_ns_ = std::max(behind_ns_, halted_ns - step.due_ns);
     job_.recorder.response(step.kind == Step::kIo ? step.op : kSync)->record(now_ns - step.due_ns, 0);
@@ -404,7 +396,7 @@ void GeneralSource::finish(uint64_t now_ns) {
   if (spec_.replay_queue) close_replay(now_ns);
   if (passes_) {
     // A step that was generated and is still held has been counted, but not issued.
-    const uint64_t held = has_step_ && step_.schedule != nullptr ? 1 : 0;
+    const uint64_t held = step_ && step_->schedule != nullptr ? 1 : 0;
     const bool had_more = !is_between_passes_ && timer_.ios_left_at_halt() > 0;
     timer_.close_schedules(now_ns, had_more ? std::min(passes_->ios_left(), kNever - held) + held : 0,
                            passes_->bytes_left());

@@ -28,7 +28,8 @@ class GeneralSource {
   [[nodiscard]] uint64_t due_ns() const { return timer_.ios_left == 0 || is_held_ ? kNever : not_before_ns_; }
   bool draw(Io& io, uint64_t now_ns);
   [[gnu::always_inline]] void completed(Io& io, uint64_t now_ns) {
-    if (inspects_completions_) inspect_completion(io, now_ns);
+    if (logs_) log_completion(io, now_ns);
+    if (inspects_completions_ || now_ns - io.issued_ns > spec_.max_latency_ns[io.op]) inspect_completion(io, now_ns);
     timer_.record_response(io, now_ns);
     release(io);
   }
@@ -40,20 +41,19 @@ class GeneralSource {
 
  private:
   // Each returns false if the step cannot be issued yet.
-  bool try_to_draw(Io& io, uint64_t now_ns);
-  bool admit(uint64_t now_ns);
-  bool admit_under_conditions(uint64_t now_ns);
+  bool issue_or_keep(Io& io, const Step& step, uint64_t now_ns);
+  bool draw_with_checks(Io& io, uint64_t now_ns);
+  bool admit(const Step& step, uint64_t now_ns);
   bool hold_until(unsigned in_flight);
 
-  void next_step(uint64_t now_ns);
-  Step next_verifying_step(uint64_t now_ns);
+  Step next_step(uint64_t now_ns);
   Step next_verify_read();
   void track_modification(Step& step);
-  void fill_slot(Io& io, uint64_t now_ns);
-  void inspect_submission(Io& io, uint64_t now_ns);
+  void fill_slot(Io& io, const Step& step, uint64_t now_ns);
   void trim_inline(Io& io);
   [[nodiscard]] bool overlaps_one_in_flight(const Step& step) const;
 
+  void log_completion(const Io& io, uint64_t now_ns);
   void inspect_completion(const Io& io, uint64_t now_ns);
   void check_latency(const Io& io, uint64_t now_ns);
   void verify_block(const Io& io, uint64_t now_ns);
@@ -100,17 +100,15 @@ class GeneralSource {
   bool serializes_;
 
   // A job that uses none of a group of features pays one test for the group.
-  bool has_conditions_ = false;
-  bool inspects_submissions_ = false;
+  bool needs_checks_ = false;
+  bool skips_checks_ = false;  // the job needs none, has no step held, and is past its warm-up
   bool inspects_completions_ = false;
 
-  Step step_;
-  bool has_step_ = false;
+  std::optional<Step> step_;
   uint64_t start_ns_ = 0;
   uint64_t not_before_ns_ = 0;
   uint64_t behind_ns_ = 0;  // how late the last timed step was
   unsigned depth_;
-  unsigned low_depth_;
   unsigned in_flight_ = 0;
   unsigned resume_depth_ = 0;  // a held step is retried once no more than this many I/Os are in flight
   bool drains_for_trims_;      // a trim that blocks the job would add to the latency of the I/Os in flight

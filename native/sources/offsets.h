@@ -18,7 +18,7 @@ class Offsets {
         units_(size_ / unit_),
         random_(spec.seed, kForOffsets + region_index),
         permutation_(units_, random_),
-        sampler_(spec.directions[spec.first_direction()].distribution, units_, unit_, spec.order.hot_seed) {
+        sampler_(spec.directions[spec.first_direction()].distribution, units_, unit_, spec) {
     // fio's skewed jobs get the offsets that a Cursor gives them, which draws no keys first.
     if (spec.limits.passes && spec.is_skewed()) random_ = Random(spec.seed, kForOffsets);
   }

@@ -57,27 +57,23 @@ Step Passes::next_due_step() {
     return *std::exchange(write_after_trim_, std::nullopt);
   }
   if (is_at_limit()) return {.kind = Step::kEndOfPass};
-  Step step{.file = selector_.next(choices_)};
-  search_files(step);
-  return step;
+  return search_files(kRead, selector_.next(choices_));
 }
 
-// From the step's file on, finds one for the sync that is due, or else one with room for the step's I/O.
-void Passes::search_files(Step& step) {
+// From `file` on, finds one for the sync that is due, or else one with room for an I/O.
+Step Passes::search_files(Op op, uint32_t file) {
   // Under a skewed file distribution no file is ever done, so only this bound ends a search among files too small for a
   // block.
-  for (size_t misses = 0; misses <= cursors_.size() + 1000; ++misses, step.file = selector_.next(choices_)) {
-    if (step.file >= FileSelector::kTooManyOpen) break;
-    files_.open(step.file);
-    if (std::exchange(has_step_due_, false)) {
-      step.kind = std::exchange(pending_sync_, Step::kIo);
-      return;
-    }
-    std::unique_ptr<Cursor>& cursor = cursors_[step.file];
-    if (!cursor) cursor = std::make_unique<Cursor>(shared_, spec_.regions[step.file]);
-    if (settle(step.file, cursor->next(step))) return count_io(step);
+  for (size_t misses = 0; misses <= cursors_.size() + 1000; ++misses, file = selector_.next(choices_)) {
+    if (file == FileSelector::kAllDone) break;
+    if (file == FileSelector::kTooManyOpen) return {.kind = Step::kPause};
+    files_.open(file);
+    if (std::exchange(has_step_due_, false)) return {.kind = std::exchange(pending_sync_, Step::kIo), .file = file};
+    std::unique_ptr<Cursor>& cursor = cursors_[file];
+    if (!cursor) cursor = std::make_unique<Cursor>(shared_, spec_.regions[file]);
+    if (const Cursor::Range range = cursor->next(op); settle(file, range.result)) return count_io(op, file, range);
   }
-  step = {.kind = step.file == FileSelector::kTooManyOpen ? Step::kPause : Step::kEndOfPass};
+  return {.kind = Step::kEndOfPass};
 }
 
 // Acts on a cursor's result, and returns whether the cursor had room.
@@ -89,8 +85,9 @@ bool Passes::settle(uint32_t file, Cursor::Result result) {
   return false;
 }
 
-// Notes the sync that follows the write, and turns the step into the trim that goes before it.
-void Passes::plan_around_write(Step& step) {
+// Notes the sync that follows the write. Returns the write, or the trim that goes before it.
+Step Passes::plan_around_write(uint32_t file, Cursor::Range range) {
+  Step step = make_io(kWrite, file, range);
   ++writes_;
   const auto is_due = [this](uint64_t every) { return every != 0 && writes_ % every == 0; };
   pending_sync_ = is_due(spec_.sync.fsync_every)       ? Step::kFsync
@@ -98,11 +95,12 @@ void Passes::plan_around_write(Step& step) {
                   : is_due(spec_.sync.range_every)     ? Step::kSyncRange
                                                        : Step::kIo;
   has_step_due_ = pending_sync_ != Step::kIo || spec_.order.trim_before_write;
-  if (!spec_.order.trim_before_write) return;
+  if (!spec_.order.trim_before_write) return step;
   write_after_trim_ = step;
   step.op = kTrim;
   // The trim waits until its write is due, and takes no gap of its own.
   if (const Schedule* schedule = std::exchange(step.schedule, nullptr)) step.due_ns = schedule->due_ns();
+  return step;
 }
 
 }  // namespace iodyno

@@ -7,6 +7,7 @@
 #include "job/pacer.h"
 #include "sources/cursor.h"
 #include "sources/file_selector.h"
+#include "sources/step.h"
 
 namespace iodyno {
 
@@ -15,21 +16,22 @@ class Passes {
  public:
   Passes(const JobSpec& spec, FileSet& files, Pacer& pacer);
 
-  [[gnu::always_inline]] void next(Step& step, uint64_t now_ns) {
+  // The step's file is open.
+  [[gnu::always_inline]] Step next(uint64_t now_ns) {
     if (has_step_due_ || bytes_ >= max_bytes_ || ios_ >= max_ios_) [[unlikely]] {
-      step = next_due_step();
-      return;
+      return next_due_step();
     }
-    step = {.op = choose_direction(now_ns), .file = selector_.next(choices_)};
-    Cursor* cursor = step.file < cursors_.size() ? cursors_[step.file].get() : nullptr;
-    if (cursor == nullptr) [[unlikely]] {
-      return search_files(step);
+    const Op op = choose_direction(now_ns);
+    const uint32_t file = selector_.next(choices_);
+    if (file >= FileSelector::kTooManyOpen || !cursors_[file]) [[unlikely]] {
+      return search_files(op, file);
     }
-    files_.open(step.file);
-    if (const Cursor::Result result = cursor->next(step); result != Cursor::kAssigned) [[unlikely]] {
-      if (!settle(step.file, result)) return search_files(step = {.op = step.op, .file = selector_.next(choices_)});
+    files_.open(file);
+    const Cursor::Range range = cursors_[file]->next(op);
+    if (range.result != Cursor::kAssigned && !settle(file, range.result)) [[unlikely]] {
+      return search_files(op, selector_.next(choices_));
     }
-    count_io(step);
+    return count_io(op, file, range);
   }
 
   [[nodiscard]] bool is_at_limit() const { return !write_after_trim_ && (bytes_ >= max_bytes_ || ios_ >= max_ios_); }
@@ -45,9 +47,9 @@ class Passes {
  private:
   void rewind();
   Step next_due_step();
-  void search_files(Step& step);
+  Step search_files(Op op, uint32_t file);
   bool settle(uint32_t file, Cursor::Result result);
-  void plan_around_write(Step& step);
+  Step plan_around_write(uint32_t file, Cursor::Range range);
 
   Op choose_direction(uint64_t now_ns) {
     if (!is_mixed_) return only_op_;
@@ -55,12 +57,16 @@ class Passes {
     return has_rate_ ? pacer_.choose_direction(drawn, now_ns) : drawn;
   }
 
-  void count_io(Step& step) {
+  [[gnu::always_inline]] Step count_io(Op op, uint32_t file, Cursor::Range range) {
     pass_has_io_ = true;
-    bytes_ += step.length;
+    bytes_ += range.length;
     ++ios_;
-    step.schedule = schedules_[step.op];
-    if (has_steps_around_writes_ && step.op == kWrite) plan_around_write(step);
+    if (has_steps_around_writes_ && op == kWrite) return plan_around_write(file, range);
+    return make_io(op, file, range);
+  }
+
+  [[nodiscard]] Step make_io(Op op, uint32_t file, Cursor::Range range) const {
+    return {.op = op, .file = file, .length = range.length, .offset = range.offset, .schedule = schedules_[op]};
   }
 
   const JobSpec& spec_;

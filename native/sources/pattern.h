@@ -26,7 +26,7 @@ class Pattern {
     }
     for (unsigned i = 0; i < spec.regions.size(); ++i) regions_.emplace_back(spec, i);
     if (const std::optional<Distribution>& distribution = spec.order.file_distribution)
-      file_sampler_.emplace(*distribution, file_count_, 1, spec.order.hot_seed);
+      file_sampler_.emplace(*distribution, file_count_, 1, spec);
   }
 
   // Sets the direction and length. The plain source does so only once for each slot.

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "engines/io.h"
+#include "job/pacer.h"
 
 namespace iodyno {
-
-class Schedule;
 
 // The next thing that a GeneralSource does. Every kind but kIo and kAwaitTrace runs on a drained queue.
 struct Step {
@@ -20,6 +18,8 @@ struct Step {
   uint64_t due_ns = 0;
   Schedule* schedule = nullptr;  // if the I/O has a rate; replaces `due_ns`
   uint64_t sequence = kNever;
+
+  [[nodiscard]] uint64_t when_ns() const { return schedule != nullptr ? schedule->due_ns() : due_ns; }
 };
 
 }  // namespace iodyno
