@@ -87,8 +87,8 @@ class Schedule {
   void advance(double gap_ns) {
     constexpr double kMaxGapNs = 1e18;
     carry_ns_ += std::min(gap_ns, kMaxGapNs);
-    const auto whole_ns = static_cast<uint64_t>(carry_ns_);
-    due_ns_ += whole_ns;
+    const auto whole_ns = static_cast<int64_t>(carry_ns_);
+    due_ns_ += static_cast<uint64_t>(whole_ns);
     carry_ns_ -= static_cast<double>(whole_ns);
   }
 

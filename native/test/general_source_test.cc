@@ -190,4 +190,20 @@ TEST_CASE("the standard digests give their published sums") {
   for (const auto& [name, sum] : sums) CHECK(hex_digest(name, "abc") == sum);
 }
 
+TEST_CASE("a block map covers the same runs as a list of flags") {
+  Random random(9);
+  for (const uint64_t count : {1, 63, 64, 65, 128, 1000}) {
+    BlockMap map(count);
+    std::vector<bool> flags(count);
+    for (int i = 0; i < 60; ++i) {
+      const uint64_t first = random.below(count);
+      const uint64_t wanted = 1 + random.below(i % 4 == 0 ? 200 : 8);
+      REQUIRE(map.is_covered(first) == flags[first]);
+      uint64_t run = 0;
+      while (run < wanted && first + run < count && !flags[first + run]) flags[first + run++] = true;
+      REQUIRE(map.cover(first, wanted) == run);
+    }
+  }
+}
+
 }  // namespace iodyno

@@ -5,6 +5,8 @@
 #include <functional>
 #include <set>
 
+#include "engines/null.h"
+#include "sources/general_source.h"
 #include "sources/pattern_source.h"
 #include "test/support.h"
 
@@ -131,6 +133,47 @@ TEST_CASE("verified writes never have two generations of a block in flight") {
   spec.verify = VerifySpec{.checkpoint = {.run = {.blocks = 10, .block_size = kBlock, .jobs = 1, .permuted = true}}};
   CHECK(run_pattern<true>(spec, engine)->outcome().findings.writes == 95);
   CHECK(!engine.had_same_block_in_flight);
+}
+
+TEST_CASE("a skewed fio job has the same I/Os on a pattern source as on the general one") {
+  const std::vector<Distribution> skews{{Distribution::kZipf, 1.2},
+                                        {Distribution::kPareto, 0.2, 0.3},
+                                        {Distribution::kNormal, 0.1},
+                                        {.kind = Distribution::kZoned, .zones = {{0.8, 0.1}, {0.2, 0.9}}}};
+  for (size_t i = 0; i < 2 * skews.size(); ++i) {
+    JobSpec spec = make_job(kRead, 1000);
+    const bool is_mixed = i >= skews.size();
+    if (is_mixed) spec.directions[kWrite] = {.weight = 3, .block_sizes = {{kBlock, 1}}};
+    make_random(spec, skews[i % skews.size()]);
+    spec.seed = i;
+    spec.limits = {.bytes = 300 * kBlock, .passes = PassSpec{.count = 1}};
+    REQUIRE(choose_source(spec) == (is_mixed ? SourceKind::kFull : SourceKind::kPlain));
+    ScriptedEngine on_pattern;
+    ScriptedEngine on_general;
+    const auto job = is_mixed ? run_pattern<true>(spec, on_pattern) : run_pattern<false>(spec, on_pattern);
+    CHECK(run_loop<GeneralSource>(spec, on_general)->recorder.total(kRead).count == job->recorder.total(kRead).count);
+    CHECK(on_pattern.submitted.size() == 300);
+    CHECK(on_pattern.submitted == on_general.submitted);
+  }
+}
+
+TEST_CASE("the submission and completion latencies of each direction add up to its total") {
+  JobSpec spec = make_job(kRead, 500);
+  spec.directions[kWrite] = spec.directions[kRead];
+  spec.depth = 32;
+  spec.detailed = true;
+  ScriptedEngine one_at_a_time;
+  QueuedNullEngine in_batches(
+      {.depth = spec.depth, .files = {}, .mappings = {}, .buffer_groups = {}, .tuning = spec.tuning});
+  for (const auto& job : {run_pattern<true>(spec, one_at_a_time), run_loop<FullSource>(spec, in_batches)}) {
+    for (const Op op : {kRead, kWrite}) {
+      const LatencySummary total = job->recorder.total(op);
+      const LatencySummary submission = job->recorder.total(op, kSubmission);
+      const LatencySummary completion = job->recorder.total(op, kCompletion);
+      CHECK((total.count > 200 && submission.count == total.count && completion.count == total.count));
+      CHECK(submission.sum_ns + completion.sum_ns == total.sum_ns);
+    }
+  }
 }
 
 }  // namespace iodyno

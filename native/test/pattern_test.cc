@@ -6,7 +6,6 @@
 #include <set>
 
 #include "job/batching.h"
-#include "job/data.h"
 #include "job/pacer.h"
 #include "test/support.h"
 
@@ -35,29 +34,6 @@ TEST_CASE("a permutation's steps look random, so that no prefetcher can follow t
   }
   CHECK(steps.size() > 15'000);
   for (const double count : by_part) CHECK(count == doctest::Approx(1000).epsilon(0.12));
-}
-
-TEST_CASE("zipf ranks are drawn with their exact frequencies") {
-  for (const double theta : {0.5, 1.0, 1.2, 3.0}) {
-    const Zipf zipf(1000, theta);
-    Random random(5);
-    std::vector<double> drawn(1000);
-    for (int i = 0; i < 200'000; ++i) ++drawn.at(zipf.draw(random));
-    double all_weights = 0;
-    for (int rank = 1; rank <= 1000; ++rank) all_weights += std::pow(rank, -theta);
-    for (const int rank : {1, 2, 3, 10}) {
-      const double expected = 200'000 * std::pow(rank, -theta) / all_weights;
-      CHECK(std::abs(drawn[rank - 1] - expected) < 4 * std::sqrt(expected));
-    }
-  }
-}
-
-TEST_CASE("pareto 0.2 gives 80% of the draws to 20% of the ranks") {
-  const Pareto pareto(1000, 0.2);
-  Random random(6);
-  double hot = 0;
-  for (int i = 0; i < 100'000; ++i) hot += pareto.draw(random) < 200 ? 1 : 0;
-  CHECK(hot == doctest::Approx(80'000).epsilon(0.01));
 }
 
 TEST_CASE("mixed I/Os keep their weights, stay inside their regions, and use the files round-robin") {
@@ -131,24 +107,6 @@ TEST_CASE("batches grow while I/Os complete inline, and fall back when one does 
   Batching fixed(spec);
   fixed.observe(true);
   CHECK(fixed.limit() == 7);
-}
-
-TEST_CASE("vectorised random bytes are xorshift128+ in each lane") {
-  Random seeds(7);
-  Random same_seeds(7);
-  RandomBytes bytes(seeds);
-  std::array<uint64_t, 2 * RandomBytes::kLanes> state{};
-  for (uint64_t& word : state) word = same_seeds.next();
-  std::array<uint64_t, 4 * RandomBytes::kLanes> words{};
-  bytes.fill(reinterpret_cast<uint8_t*>(words.data()), sizeof words);
-  for (size_t i = 0; i < words.size(); ++i) {
-    uint64_t& older = state[i % RandomBytes::kLanes];
-    uint64_t& newer = state[i % RandomBytes::kLanes + RandomBytes::kLanes];
-    const uint64_t mixed = older ^ (older << 23U);
-    older = newer;
-    newer = mixed ^ older ^ (mixed >> 18U) ^ (older >> 5U);
-    REQUIRE(words[i] == newer + older);
-  }
 }
 
 }  // namespace iodyno

@@ -12,7 +12,10 @@ TEST_CASE("a job that cycles gets the cheapest source that has its features") {
   SUBCASE("one pattern") { expected = SourceKind::kPlain; }
   SUBCASE("a mix") { spec.directions[kRead] = spec.directions[kWrite]; }
   SUBCASE("a rate") { spec.directions[kWrite].iops = 10; }
-  SUBCASE("a skew") { make_random(spec, {Distribution::kZipf, 1.2}); }
+  SUBCASE("a skew") {
+    make_random(spec, {Distribution::kZipf, 1.2});
+    expected = SourceKind::kPlain;
+  }
   SUBCASE("periodic syncs") { spec.sync.fsync_every = 1; }
   SUBCASE("partly random offsets") {
     spec.directions[kWrite].random_share = 0.5;
@@ -36,7 +39,10 @@ TEST_CASE("fio's passes get the plain source if they come to one pattern") {
 
   SUBCASE("but not with two passes") { spec.limits = {.bytes = kBlock, .passes = PassSpec{.count = 2}}; }
   SUBCASE("but not with a rate") { spec.directions[kRead].iops = 10; }
-  SUBCASE("but not with a skew") { make_random(spec, {Distribution::kZipf, 1.2}); }
+  SUBCASE("but not with a skew and a choice of files") {
+    make_random(spec, {Distribution::kZipf, 1.2});
+    spec.order.file_distribution.emplace();
+  }
   SUBCASE("but not with a partial last block") { spec.regions[0].size += 1; }
   CHECK(choose_source(spec) == SourceKind::kGeneral);
 }
