@@ -92,7 +92,12 @@ export function computeStats(totals: Totals, key: StatsKey): JobStats | null {
   const summary = findSummary(totals, key);
   const response = key === 'commit' ? null : totals.response[key];
   if (!summary) return null;
-  const seconds = (totals.activeNs?.[key === 'commit' ? 'write' : key] ?? windowNs(totals)) / 1e9;
+  const durationNs = totals.activeNs?.[key === 'commit' ? 'write' : key] ?? windowNs(totals);
+  return { ...toStats(summary, durationNs), responseTime: response && toLatency(response) };
+}
+
+export function toStats(summary: LatencySummary, durationNs: number): Omit<JobStats, 'responseTime'> {
+  const seconds = durationNs / 1e9;
   return {
     ios: summary.count,
     bytes: summary.bytes,
@@ -100,7 +105,6 @@ export function computeStats(totals: Totals, key: StatsKey): JobStats | null {
     bytesPerSecond: summary.bytes / seconds,
     megabytesPerSecond: summary.bytes / seconds / 1e6,
     latency: toLatency(summary),
-    responseTime: response && toLatency(response),
   };
 }
 

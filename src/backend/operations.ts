@@ -156,7 +156,7 @@ export interface Sample {
   warmupBytes: ArrayLike<number>;
   /** Age of the oldest I/O in flight. */
   outstandingNs: number;
-  /** All so far. */
+  /** The latest. */
   pauses?: Pause[];
   /** Only of a watched run: each job's oldest I/O in flight, and how many of the jobs' threads have not exited. */
   inFlight?: { series: number; op: Op; ageNs: number }[];

@@ -1,4 +1,5 @@
 // Passes a command's reports, and the files that it reads, through the guard. It comes before the run, and writes nothing.
+import { isRecord } from '../input/readers.js';
 import type { SidePath } from '../plan/run-plan.js';
 import type { Format } from '../report/write/format.js';
 import { guardPlan } from '../target/guard-plan.js';
@@ -12,6 +13,12 @@ import { listTargetPaths } from './target-flags.js';
 /** `paths` have not been validated yet, so what is not text is left out. */
 export const asInputs = (paths: readonly unknown[], what: string): SidePath[] =>
   paths.flatMap((path) => (typeof path === 'string' ? { path, use: 'input', what } : []));
+
+/** Each of `traces` is a path, `{ file }`, or something else that is left out. */
+export function asTraces(traces: readonly unknown[]): SidePath[] {
+  const paths = traces.map((trace) => (isRecord(trace) ? trace.file : trace));
+  return asInputs(paths, 'a trace');
+}
 
 export const asTarget = (target: unknown): SidePath[] =>
   listTargetPaths(target).map((path) => ({ path, use: 'target', what: 'the data to measure' }));

@@ -5,7 +5,7 @@ import { isRecord } from '../input/readers.js';
 import type { SidePath } from '../plan/run-plan.js';
 import type { Config } from './config.js';
 import { addFlags, applyFlags, SUPERVISION_FLAGS, WORKLOAD_FLAGS } from './flags.js';
-import { asInputs, asTarget } from './open-output.js';
+import { asInputs, asTarget, asTraces } from './open-output.js';
 import { addTargetFlags, type TargetFlags, applyTargetFlags } from './target-flags.js';
 
 /** The flags of a command that runs a workload. */
@@ -52,12 +52,7 @@ export async function buildRunOptions(
     .flatMap(onEachPath)
     .map(withOwnTarget);
   const traces = [...workloads, config.prepare].flat().map((workload) => isRecord(workload) && workload.trace);
-  files.push(
-    ...asInputs(
-      traces.map((trace) => (isRecord(trace) ? trace.file : trace)),
-      'a trace',
-    ),
-  );
+  files.push(...asTraces(traces));
   const options = {
     ...applyFlags(command, SUPERVISION_FLAGS, config),
     target: withTargetFlags(paths[0] ?? config.target),

@@ -8,10 +8,9 @@ import { APPS, listBuiltInSuites, byName, collectAppOptions, SUITES } from '../s
 import { DEFINITION_KEYS } from '../suites/definition.js';
 import { newCommand, parse } from './command.js';
 import { EXIT } from './exit-codes.js';
-import { isRecord } from '../input/readers.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { readJsonFile, WORKLOAD_FILE_KEYS } from './json-file.js';
-import { asInputs, openOutput } from './open-output.js';
+import { asInputs, asTraces, openOutput } from './open-output.js';
 import { spellAsFlags } from './spelling.js';
 import { addSuiteFlags, runSuite } from './suite-run.js';
 
@@ -67,11 +66,9 @@ function readSuiteFile(path: string): unknown {
 }
 
 /** The definition has not been validated yet. */
-function listTraceFiles(value: unknown): unknown[] {
+function listTraces(value: unknown): unknown[] {
   if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    key === 'trace' ? [isRecord(inner) ? inner.file : inner] : listTraceFiles(inner),
-  );
+  return Object.entries(value).flatMap(([key, inner]) => (key === 'trace' ? [inner] : listTraces(inner)));
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -108,6 +105,6 @@ export async function main(args: string[]): Promise<number> {
     suite,
     path,
     options,
-    files: [...asInputs([name], 'the suite file'), ...asInputs(listTraceFiles(suite), 'a trace'), ...files],
+    files: [...asInputs([name], 'the suite file'), ...asTraces(listTraces(suite)), ...files],
   });
 }

@@ -6,7 +6,7 @@ import type { OptionRow } from '../workload/option-row.js';
 import { FIO_NAMES, optionRows } from '../workload/workload.js';
 import { type Flag, number, rowParser, seconds, WORKLOAD_FLAGS } from './flags.js';
 import { splitAssignment, splitList } from './lists.js';
-import { asInputs, asTarget } from './open-output.js';
+import { asTarget, asTraces } from './open-output.js';
 
 const flagName = ({ usage }: Flag): string => usage.slice(2).split(' ')[0]!;
 const parseSwitch = (text: string): unknown => (/^(0|1|true|false)$/.test(text) ? /1|true/.test(text) : text);
@@ -76,7 +76,6 @@ export function listVariedFiles(vary: unknown): SidePath[] {
   return Object.entries(isRecord(vary) ? vary : {}).flatMap(([path, given]) => {
     const values = [given].flat();
     if (/(^|\.)target$/.test(path)) return values.flatMap(asTarget);
-    const files = values.map((value) => (isRecord(value) ? value.file : value));
-    return /(^|\.)trace(\.file)?$/.test(path) ? asInputs(files, 'a trace') : [];
+    return /(^|\.)trace(\.file)?$/.test(path) ? asTraces(values) : [];
   });
 }

@@ -4,7 +4,7 @@ import { resolveWorkloads } from '../workload/run-options.js';
 import { resolveBlockSize } from '../workload/settings.js';
 import type { TargetRequest } from '../workload/target.js';
 import { requireRepeatable } from '../workload/trace.js';
-import type { WorkloadRequest } from '../workload/workload.js';
+import { measuredFromNs, requestedDurationNs, type WorkloadRequest } from '../workload/workload.js';
 import { formatTestId, type Shape, formatTestTitle, formatVariant } from '../analysis/scorecard/parameters.js';
 import type { BlockTestCase } from './experiment.js';
 
@@ -40,10 +40,5 @@ export function buildBlockTest(options: BlockTestOptions, target: TargetRequest 
 /** The length of one run, before defaults are applied. Infinite if a foreground workload has no duration. */
 export function requestedRunNs({ requests }: BlockTestCase): number {
   const foreground = requests.filter(({ background }) => !background);
-  return Math.max(
-    ...foreground.map(
-      ({ startAfter, warmup, duration }) =>
-        (startAfter ?? 0) + warmup + (typeof duration === 'number' ? duration : Infinity),
-    ),
-  );
+  return Math.max(...foreground.map((request) => measuredFromNs(request) + requestedDurationNs(request)));
 }

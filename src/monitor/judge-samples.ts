@@ -1,7 +1,8 @@
 // Takes the pauses of the process out of samples, so that what is left is the disk's. Pure.
+import { listOverlaps } from '../analysis/pauses.js';
 import type { IntervalSummary, Pause, Sample } from '../backend/operations.js';
 import type { Op } from '../model/result.js';
-import { maxBy, sumBy } from '../util/lists.js';
+import { maxBy, sum } from '../util/lists.js';
 
 /** Long enough for the news of a pause to arrive. */
 const CONFIRMATION_NS = 50e6;
@@ -25,7 +26,7 @@ export interface Reading {
 export const findOldest = (ios: readonly TimedIo[]): TimedIo | undefined => maxBy(ios, ({ ageNs }) => ageNs);
 
 const overlapNs = (pauses: readonly Pause[], fromNs: number, toNs: number): number =>
-  sumBy(pauses, ({ startNs, endNs }) => Math.max(0, Math.min(endNs, toNs) - Math.max(startNs, fromNs)));
+  sum(listOverlaps(pauses, fromNs, toNs));
 
 export class SampleJudge {
   readonly #intervalNs: number;

@@ -7,6 +7,7 @@ import { type ErrorCode, IodynoError, isRefusal } from '../model/errors.js';
 import type { Plan } from '../model/plan.js';
 import { action, anyOf, option } from '../model/remedy.js';
 import type { Diagnostic } from '../model/result.js';
+import { isUserData } from '../plan/facts.js';
 import { Handles } from '../target/handles.js';
 import { sleep } from '../util/timers.js';
 import { directionShares } from '../workload/workload.js';
@@ -34,7 +35,7 @@ function diagnoseCachedReads({ workloads, warnings }: Plan): Diagnostic[] {
 
 /** By the time of a new lookup, the path may name other data. */
 const writesUserData = ({ schedule }: ExecutorSession): boolean =>
-  schedule.files.some(({ writable, target }) => writable && (target.role === 'file' || target.role === 'device'));
+  schedule.files.some(({ writable, target }) => writable && isUserData(target));
 
 export class Prober {
   readonly #probes: readonly ProbeRequest[];

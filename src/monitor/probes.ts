@@ -5,6 +5,7 @@ import { isRecord, type Reader } from '../input/readers.js';
 import { createError, type IodynoError } from '../model/errors.js';
 import { action, anyOf, asGiven, optionName } from '../model/remedy.js';
 import { firstAutoEngine } from '../plan/engines.js';
+import { isUserData } from '../plan/facts.js';
 import { WORKLOAD_OPTIONS } from '../workload/options.js';
 import { readWorkloads, resolveWorkloads } from '../workload/run-options.js';
 import type { TargetRequest } from '../workload/target.js';
@@ -77,10 +78,7 @@ function chooseProbeEngine(probe: ProbeRequest, { missingAddon }: Inspection): P
 export function fitProbes(probes: readonly ProbeRequest[], inspection: Inspection): ProbeRequest[] {
   const allowed = probes
     .map((probe, i) => ({ probe, facts: inspection.targets[i] }))
-    .filter(({ probe, facts }) => {
-      const isUserData = facts?.role === 'file' || facts?.role === 'device';
-      return !(probe.isOptional && isUserData && !probe.target?.destroyData);
-    });
+    .filter(({ probe, facts }) => !(probe.isOptional && isUserData(facts) && !probe.target?.destroyData));
   const unsized = allowed.filter(({ probe, facts }) => probe.size === null && facts && needsDefaultSize(probe, facts));
   const size = Math.max(1, Math.floor(SCRATCH_MIB / unsized.length)) * MIB;
   return allowed.map((one) => ({

@@ -1,6 +1,5 @@
 // All that a monitor knows, and the events that follow from changes to it.
-import { toLatency } from '../analysis/histogram.js';
-import type { LatencySummary } from '../backend/operations.js';
+import { toStats } from '../analysis/totals.js';
 import type { IodynoError } from '../model/errors.js';
 import type { MonitorEvents, MonitorSnapshot, MonitorStats, Stall } from '../model/monitor.js';
 import { byStatsKey, type Diagnostic, DIRECTIONS, type Op, type StatsKey } from '../model/result.js';
@@ -38,15 +37,6 @@ export class WorkloadState {
     if (!this.series.has(key)) this.series.set(key, new LatencySeries(this.#windowNs));
     return this.series.get(key)!;
   }
-}
-
-function toStats(summary: LatencySummary | null | undefined, durationNs: number): MonitorStats | null {
-  if (!summary) return null;
-  const { count: ios, bytes } = summary;
-  const seconds = durationNs / 1e9;
-  const bytesPerSecond = bytes / seconds;
-  const latency = toLatency(summary);
-  return { ios, bytes, iops: ios / seconds, bytesPerSecond, megabytesPerSecond: bytesPerSecond / 1e6, latency };
 }
 
 export class MonitorState {
@@ -122,8 +112,10 @@ export class MonitorState {
   snapshot(span: 'window' | 'all'): MonitorSnapshot {
     const endNs = this.#endNs ?? nowNs();
     const durationNs = Math.round(Math.min(endNs - this.#startNs, span === 'all' ? Infinity : this.#windowNs));
-    const stats = (series: LatencySeries | undefined): MonitorStats | null =>
-      toStats(span === 'all' ? series?.total() : series?.recent(endNs), durationNs);
+    const stats = (series: LatencySeries | undefined): MonitorStats | null => {
+      const summary = span === 'all' ? series?.total() : series?.recent(endNs);
+      return summary ? toStats(summary, durationNs) : null;
+    };
     return {
       state: this.state,
       stalled: this.#stalls.size > 0,

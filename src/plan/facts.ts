@@ -66,3 +66,7 @@ export const NO_TARGET: TargetInfo = {
   device: null,
   layers: [],
 };
+
+/** A file or a device that the user named, as opposed to scratch. */
+export const isUserData = (target: TargetFacts | null | undefined): boolean =>
+  target?.role === 'file' || target?.role === 'device';

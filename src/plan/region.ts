@@ -7,7 +7,7 @@ import { sumBy } from '../util/lists.js';
 import { invalid } from '../input/readers.js';
 import type { Amount } from '../input/units.js';
 import type { Range } from './job-spec.js';
-import type { TargetFacts } from './facts.js';
+import { isUserData, type TargetFacts } from './facts.js';
 
 export const DEFAULT_SCRATCH_BYTES: number = 2 ** 30;
 
@@ -49,6 +49,10 @@ export function fileRegion({ offset, size, files = 1 }: Pick<Settings, 'offset' 
   return { offset, size: files > 1 && each > 4096 ? each - (each % 4096) : each };
 }
 
+/** The least `size` that gives each of `files` a region of `bytes`. */
+export const sizeForFiles = (bytes: number, files: number): number =>
+  files > 1 ? Math.ceil(bytes / 4096) * 4096 * files : bytes;
+
 const SHRINK_REGION = [action`lower ${option('size')}`, action`lower ${option('offset')}`];
 
 export function toBytes(amount: Amount, key: string, whole: number | undefined): number {
@@ -64,10 +68,9 @@ export function resolveRegion(
   target: TargetFacts | null,
   mayGrow: boolean,
 ): Range {
-  const isUserData = target?.role === 'file' || target?.role === 'device';
   const grows = mayGrow && target?.role === 'file';
   const existingBytes =
-    isUserData && target.existing && (target.existing.size > 0 || !grows) ? target.existing.size : undefined;
+    isUserData(target) && target?.existing && (target.existing.size > 0 || !grows) ? target.existing.size : undefined;
   const whole = existingBytes ?? target?.space?.freeBytes;
   const offset = toBytes(request.offset, 'offset', whole);
   const remaining = existingBytes === undefined ? DEFAULT_SCRATCH_BYTES : existingBytes - offset;

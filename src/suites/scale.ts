@@ -1,6 +1,6 @@
 // Scales a suite's sizes, times and counts.
 import type { RepeatPolicy } from '../experiment/experiment.js';
-import { blockBounds } from '../plan/region.js';
+import { blockBounds, sizeForFiles } from '../plan/region.js';
 import { resolveBlockSize, resolveDuration } from '../workload/settings.js';
 import type { Amount } from '../input/units.js';
 import { countFiles, type WorkloadRequest } from '../workload/workload.js';
@@ -15,12 +15,11 @@ function largestBlock(request: WorkloadRequest): number {
   return Math.max(...sizes.map((blockSize) => blockBounds({ blockSize }).largest));
 }
 
-/** A block for each job in each file. Several files are each a multiple of 4 KiB. */
+/** A block for each job in each file. */
 function minRegionBytes(request: WorkloadRequest): number {
   const { append, jobs, sharing } = request;
-  const files = countFiles(request);
   const inOneFile = largestBlock(request) * (sharing === 'split' && !append ? jobs : 1);
-  return files > 1 ? Math.ceil(inOneFile / 4096) * 4096 * files : inOneFile;
+  return sizeForFiles(inOneFile, countFiles(request));
 }
 
 /** Regions are whole mebibytes, which suits every sector size. */

@@ -59,11 +59,10 @@ export function estimateBytesWritten(settings: Settings): number {
   if (settings.trace) return Math.min(settings.trace.totals?.bytesWritten ?? Infinity, byteLimit(settings));
   const writtenIn = (ns: number): number =>
     ns > 0 ? issuingNs(settings, ns) * directionBytesPerNs(settings, 'write') : 0;
+  const writeBlock = meanSize(directionBlockSizes(settings, 'write'));
+  const shareOfBytes = share * (writeBlock / meanBlockSize(settings));
   // Under rates by direction, the writes may take any share of a limit.
-  const shareOfBytes = share * (meanSize(directionBlockSizes(settings, 'write')) / meanBlockSize(settings));
-  const byLimit = hasRatesByDirection(settings)
-    ? byteLimit(settings, meanSize(directionBlockSizes(settings, 'write')))
-    : byteLimit(settings) * shareOfBytes;
+  const byLimit = hasRatesByDirection(settings) ? byteLimit(settings, writeBlock) : byteLimit(settings) * shareOfBytes;
   const counted = Math.min(byLimit, writtenIn(settings.durationNs ?? Infinity));
   const finalizing = settings.verify ? settings.jobs * meanBlockSize(settings) : 0;
   return Math.round(writtenIn(settings.warmupNs) + counted) + finalizing;

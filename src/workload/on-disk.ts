@@ -38,7 +38,7 @@ export const readOpenOptions = record({ ...OPEN_KEYS, ...CONTROL_KEYS });
 
 const readDiskRunOptions = record({ workload: readWorkloads, ...CONTROL_KEYS });
 
-/** One file needs no addon, and a workload that sets `files` does. */
+/** Settings have `files` only if it was set, and a disk of one file does not set it. */
 const severalOrNull = (files: number | null): number | null => (files === 1 ? null : files);
 
 /** A workload that is planned and never run. It needs all that any run may need of the files: to write and sync them. */

@@ -92,3 +92,7 @@ export function listRows(table: OptionTable, prefix: string = ''): [key: string,
 /** The value under a key such as `rate.iops`. */
 export const valueAt = (values: object, key: string): unknown =>
   key.split('.').reduce<unknown>((outer, name) => Object(outer)[name], values);
+
+/** So that `files: 1` and `append: false` equal their absence. */
+export const parseAbsentAs = ({ absentAs }: OptionRow): unknown =>
+  absentAs !== undefined && /^(\d+|false)$/.test(absentAs) ? JSON.parse(absentAs) : absentAs;

@@ -6,7 +6,7 @@ import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { listBlockSizeOptions } from './directions.js';
 import { directionShares, isTrim } from './workload.js';
-import { blockBounds, fileRegion, splitRegion } from '../plan/region.js';
+import { blockBounds, fileRegion, sizeForFiles, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
 import { requiredAlignment } from '../plan/direct-io.js';
 import { doesIo } from '../plan/engines.js';
@@ -42,8 +42,7 @@ const roomForEachJob: Rule = (settings) => {
   const { files = 1, append, sharing, jobs } = settings;
   const parts = sharing === 'split' && !append ? jobs : 1;
   if (splitRegion(fileRegion(settings), smallest, parts, parts - 1).size >= largest) return;
-  const inOneFile = Math.ceil(largest / smallest) * smallest * parts;
-  const needed = files > 1 ? Math.ceil(inOneFile / 4096) * 4096 * files : inOneFile;
+  const needed = sizeForFiles(Math.ceil(largest / smallest) * smallest * parts, files);
   const each = `${parts > 1 ? ` for each of ${plural(parts, 'job')}` : ''}${files > 1 ? ` in each of ${plural(files, 'file')}` : ''}`;
   const { key } = listBlockSizeOptions(settings).find(({ sizes }) => sizes.includes(largest))!;
   throw createError(

@@ -4,7 +4,7 @@ import { createError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Direction } from '../model/result.js';
 import type { TraceSettings } from '../model/trace.js';
-import type { TargetFacts } from '../plan/facts.js';
+import { isUserData, type TargetFacts } from '../plan/facts.js';
 import { clamp } from '../util/numbers.js';
 import { readPath } from './target.js';
 import type { WorkloadRequest } from './workload.js';
@@ -80,10 +80,10 @@ function chooseLongest({ trace, queueDepth, jobs }: WorkloadRequest): number {
 export function fitToTrace(request: WorkloadRequest, target: TargetFacts | null): WorkloadRequest {
   const trace = request.trace!;
   const { totals, extent } = trace;
-  const isUserData = target?.role === 'file' || target?.role === 'device';
+  const existing = isUserData(target) ? target!.existing : null;
   const isNewScratch = !target || (target.role === 'scratch' && !request.target?.isOpen);
-  const hasSize = isUserData && Boolean(target.existing?.size);
-  const isProtected = isUserData && target.existing !== null && !request.target?.destroyData;
+  const hasSize = Boolean(existing?.size);
+  const isProtected = existing !== null && !request.target?.destroyData;
   const needsFiles = extent && extent.files > 1 && isNewScratch;
   const files = request.files ?? (needsFiles ? Math.min(extent.files, LIMITS.filesInWorkload) : null);
   return {

@@ -4,7 +4,7 @@ import type { Direction } from '../model/result.js';
 import { doesIo } from '../plan/engines.js';
 import { lazy } from '../util/lazy.js';
 import { createCounter } from '../util/lists.js';
-import { createReaders, listRows, type OptionRow, valueAt } from './option-row.js';
+import { createReaders, listRows, type OptionRow, parseAbsentAs, valueAt } from './option-row.js';
 import { WORKLOAD_OPTIONS } from './options.js';
 import { type TraceRequest, traceShares } from './trace.js';
 
@@ -56,11 +56,18 @@ export function listOptionsInUse(
 ): [key: string, row: OptionRow][] {
   return [...optionRows()].filter(([key, row]) => {
     const value = row[column] && valueAt(request, key);
-    return value && value !== row.default && !(key === 'files' && value === 1);
+    return value && value !== row.default && value !== parseAbsentAs(row);
   });
 }
 
 export const countFiles = ({ files, append, jobs }: WorkloadRequest): number => files ?? (append ? jobs : 1);
+
+/** From the start of the run to the start of the workload's measured time. */
+export const measuredFromNs = ({ startAfter, warmup }: WorkloadRequest): number => (startAfter ?? 0) + warmup;
+
+/** Infinite if the request gives no time. */
+export const requestedDurationNs = ({ duration }: WorkloadRequest): number =>
+  typeof duration === 'number' ? duration : Infinity;
 
 /** Returns a function that names workloads which run together. A name that is taken gets a number. */
 export function createNamer(): (request: WorkloadRequest) => string {

@@ -11,7 +11,7 @@ import { type DiagnosticRule, type Evidence, warningsFirst } from './evidence.js
 import { cpuBound, depthNotReached, rateNotReached } from './load.js';
 import { processPaused, timeMissing } from './missing-time.js';
 import { checkPlan } from './planned.js';
-import { asReplayed, speedUnused, traceEndedInWarmup, traceNotKeptTo, traceTooSlow } from './replay.js';
+import { asReplayed, speedUnused, traceEndedInWarmup, replayBehindTrace, traceTooSlow } from './replay.js';
 import { errorsIgnored, tooFewSamples, unstable, writesNotVerified } from './samples.js';
 import {
   firstWriteAllocation,
@@ -44,7 +44,7 @@ const RULES: readonly DiagnosticRule[] = [
   cpuBound,
   cpuNotCounted,
   rateNotReached,
-  traceNotKeptTo,
+  replayBehindTrace,
   traceTooSlow,
   speedUnused,
   otherIo,

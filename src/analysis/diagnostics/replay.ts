@@ -61,7 +61,7 @@ export const speedUnused: DiagnosticRule = ({ workload: { settings }, totals }) 
   return note('OPTION_UNUSED', problem, anyOf(action`drop ${asGiven('speed')}`));
 };
 
-export const traceNotKeptTo: DiagnosticRule = ({ workload, reports, totals }) => {
+export const replayBehindTrace: DiagnosticRule = ({ workload, reports, totals }) => {
   const behindNs = sumBy(reports, (report) => report.behindNs) / workload.jobs.length;
   if (!workload.settings.trace || !isLongDelay(behindNs, totals)) return null;
   return warning(

@@ -7,7 +7,7 @@ import { listBlockSizes } from '../../plan/region.js';
 import { count, plural, size } from '../../util/format.js';
 import { lazy } from '../../util/lazy.js';
 import { createCounter } from '../../util/lists.js';
-import { listRows, type OptionRow, type OptionTable, valueAt } from '../../workload/option-row.js';
+import { listRows, type OptionRow, type OptionTable, parseAbsentAs, valueAt } from '../../workload/option-row.js';
 import { blockSizeParameter, WORKLOAD_OPTIONS } from '../../workload/options.js';
 import type { WorkloadRequest } from '../../workload/workload.js';
 
@@ -32,10 +32,6 @@ const parameterRows = lazy(() =>
     )
     .filter(([, row]) => row.setting !== null && row.parameter !== 'never'),
 );
-
-/** So that `files: 1` and `append: false` equal their absence. */
-const parseAbsentAs = ({ absentAs }: OptionRow): unknown =>
-  absentAs !== undefined && /^(\d+|false)$/.test(absentAs) ? JSON.parse(absentAs) : absentAs;
 
 /** What a parameter's absence from one of iodyno's own tests means. Other programs leave out what they do not know. */
 export const impliedParameters = lazy(

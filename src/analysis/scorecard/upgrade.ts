@@ -1,7 +1,8 @@
 // Gives a scorecard that an earlier release stored the figures that it left out, from the runs that it holds.
 import type { Scorecard, ScorecardTest } from '../../model/scorecard.js';
 import { computeMetrics, listScoredRuns } from './scorecard.js';
-import { addsUpWorkloads, withWorkloadRows } from './workload-rows.js';
+import { addsUpWorkloads } from './parameters.js';
+import { withWorkloadRows } from './workload-rows.js';
 
 /** A run with no I/O of a kind had no sample of that kind's rates. A metric that differs in any other way is kept. */
 function withZeroRates(test: ScorecardTest): ScorecardTest {

@@ -5,8 +5,6 @@ import { groupBy } from '../../util/lists.js';
 import { addsUpWorkloads, formatTestTitle, type TestParameters } from './parameters.js';
 import { computeMetrics, listScoredRuns } from './scorecard.js';
 
-export { addsUpWorkloads };
-
 /** The run as if it had had only this workload. The figures by host are of all workloads, so they are left out. */
 function narrowResult({ hosts: _hosts, cluster: _cluster, commit: _commit, ...result }: Result, index: number): Result {
   const workload = result.workloads[index]!;

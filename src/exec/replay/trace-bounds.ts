@@ -3,7 +3,7 @@ import { createError, type IodynoError } from '../../model/errors.js';
 import { action, anyOf, option } from '../../model/remedy.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import { requiredAlignment } from '../../plan/direct-io.js';
-import type { TargetFacts } from '../../plan/facts.js';
+import { isUserData, type TargetFacts } from '../../plan/facts.js';
 import { blockBounds, fileRegion } from '../../plan/region.js';
 import { count, exactSize, plural } from '../../util/format.js';
 import type { ResolvedWorkload } from '../../workload/schedule.js';
@@ -91,8 +91,8 @@ export class TraceBounds {
   #outOfRange({ offset, length }: Entry, where: string): IodynoError {
     const region = this.#files > 1 ? "each file's region" : 'the region';
     const problem = `${where} ends at ${exactSize(offset + length)}, and ${region} holds ${exactSize(this.#fileSize)}`;
-    const { open, role, existing } = this.#target ?? {};
-    const capacity = open?.size ?? (role === 'file' || role === 'device' ? existing?.size : undefined);
+    const { open, existing } = this.#target ?? {};
+    const capacity = open?.size ?? (isUserData(this.#target) ? existing?.size : undefined);
     const fits = !capacity || fileRegion(this.#workload.settings).offset + offset + length <= capacity;
     const larger = open ? 'open a larger disk' : 'give a directory as the target';
     return createError(

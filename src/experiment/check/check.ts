@@ -11,11 +11,11 @@ import { time } from '../../util/format.js';
 import { RunController } from '../../exec/run-controller.js';
 import type { Executor, ExecutorSession } from '../../exec/executor.js';
 import { needsDefaultSize } from '../../exec/fit-size.js';
-import type { WorkloadRequest } from '../../workload/workload.js';
+import { measuredFromNs, requestedDurationNs, type WorkloadRequest } from '../../workload/workload.js';
 import { resultToScorecard } from '../../analysis/scorecard/scorecard.js';
 import { worstVerdict } from './limit-evaluator.js';
 import { LimitSet } from './limit-set.js';
-import { burstCycleNs, type CheckRequest, measuredFromNs, readCheckOptions } from './options.js';
+import { burstCycleNs, type CheckRequest, readCheckOptions } from './options.js';
 import { listCaveats } from './validity.js';
 
 const FIRST_EVALUATION_NS = 1e9;
@@ -163,12 +163,7 @@ class Checker {
     const windowNs = this.#leftNs() - clamp(this.#request.budget / 10, 150e6, 1e9) * (hosts ? 3 : 1);
     if (requests.some((request) => measuredFromNs(request) >= windowNs) || this.#controller.stopSignal.aborted) return;
     const timed = (request: WorkloadRequest): WorkloadRequest => {
-      const duration = Math.ceil(
-        Math.min(
-          typeof request.duration === 'number' ? request.duration : Infinity,
-          windowNs - measuredFromNs(request),
-        ),
-      );
+      const duration = Math.ceil(Math.min(requestedDurationNs(request), windowNs - measuredFromNs(request)));
       return request.background ? request : { ...request, duration };
     };
     this.#result = await session.measure(requests.map(timed));

@@ -19,7 +19,7 @@ import {
 import { requireEnd } from '../../workload/endless.js';
 import { readWorkloads, RUN_KEYS, resolveWorkloads, VIA_KEY } from '../../workload/run-options.js';
 import { bandwidth, duration } from '../../input/units.js';
-import { type WorkloadRequest, directionShares } from '../../workload/workload.js';
+import { measuredFromNs, type WorkloadRequest, directionShares } from '../../workload/workload.js';
 import { type MetricDefinition, readMetric } from '../../analysis/scorecard/metrics.js';
 import { PRESETS, presetWorkload } from './presets.js';
 
@@ -91,9 +91,6 @@ function isScheduled(request: WorkloadRequest, op: StatsKey | null): boolean {
   const own = op === 'read' ? request.reads : op === 'write' ? request.writes : null;
   return Boolean(own?.rate ?? request.rate ?? request.trace);
 }
-
-/** From the start of the run to the start of the workload's measured time. */
-export const measuredFromNs = ({ startAfter, warmup }: WorkloadRequest): number => (startAfter ?? 0) + warmup;
 
 export const burstCycleNs = ({ burst }: WorkloadRequest): number => (burst ? burst.onNs + burst.offNs : 0);
 

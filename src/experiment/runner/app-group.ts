@@ -112,7 +112,7 @@ export class AppGroupRunner implements GroupRunner {
   }
 
   async #watchForPauses(work: () => Promise<void>): Promise<void> {
-    const watch = new PauseWatch(false);
+    const watch = new PauseWatch();
     await watch.prepare();
     const startedMs = performance.now();
     watch.start();

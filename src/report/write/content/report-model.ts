@@ -5,7 +5,7 @@ import type { Scorecard, ScorecardTest } from '../../../model/scorecard.js';
 import { asScorecard, type AlignedResults, alignResults } from '../../../analysis/scorecard/align.js';
 import { hasVerdict } from '../../../analysis/scorecard/read-report.js';
 import { computeMetrics } from '../../../analysis/scorecard/scorecard.js';
-import { addsUpWorkloads } from '../../../analysis/scorecard/workload-rows.js';
+import { addsUpWorkloads } from '../../../analysis/scorecard/parameters.js';
 import type { Table } from '../table.js';
 import { checkVerdict, limitRows, presetLines } from '../text/check.js';
 import { changeRows, comparisonVerdict, missingLines, sideLines, warningLines } from '../text/comparison.js';
