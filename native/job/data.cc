@@ -50,7 +50,7 @@ void DataSource::fill_from(uint64_t seed, uint8_t* to, size_t length) const {
 
 size_t DataSource::chunk_size(size_t length) const {
   // With no filler the size makes no difference to the bytes.
-  constexpr size_t kWithoutFiller = 64 << 10;
+  constexpr size_t kWithoutFiller = 16 << 10;
   if (spec_.compressible == 0) return kWithoutFiller;
   return spec_.chunk_size == 0 || spec_.compressible == 1 ? length : spec_.chunk_size;
 }

@@ -41,7 +41,7 @@ void WriteData::take_spare(Io& io) {
 
 void WriteData::stamp(Io& io) {
   constexpr size_t kSector = 512;
-  // An odd step goes through all 2^64 values, and this one changes every byte.
+  // An odd step goes through all 2^64 values.
   constexpr uint64_t kStep = 0x9e3779b97f4a7c15;
   uint64_t value = next_stamp_;
   for (uint8_t *sector = io.buffer, *end = sector + io.length; sector < end; sector += kSector) {
