@@ -13,6 +13,9 @@ set(IODYNO_LIBURING ${FOUND_LIBURING} CACHE STRING "1 to use liburing, 0 for the
 file(GLOB CORE_SOURCES CONFIGURE_DEPENDS native/*/*.cc native/os/*/*.cc)
 list(FILTER CORE_SOURCES EXCLUDE REGEX "/native/test/[^/]*$")
 add_library(core STATIC ${CORE_SOURCES})
+# Under CMAKE_UNITY_BUILD these stay apart: the bridge's private names repeat, and main.cc compiles doctest.
+file(GLOB BRIDGE_SOURCES native/bridge/*.cc)
+set_source_files_properties(${BRIDGE_SOURCES} native/test/main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(core PUBLIC native)
 target_compile_definitions(core PUBLIC IODYNO_LIBURING=${IODYNO_LIBURING})
 # GCC 12 raises -Wrestrict on correct std::string code.

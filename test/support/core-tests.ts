@@ -32,7 +32,10 @@ export async function runCoreTests(context, ring, sanitizers) {
   // GCC reports false uninitialised values under sanitizers.
   const flags = `-O0 -g1 -Werror -Wno-maybe-uninitialized -fsanitize=${sanitizers} -fno-sanitize-recover=all`;
   const parallel = ['--parallel', String(availableParallelism())];
-  await succeedInProject(['cmake', '-B', build, `-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`]);
+  // Most of a unit's time goes to its headers, so few large units build faster than many small ones.
+  const unity = ['-DCMAKE_UNITY_BUILD=ON', '-DCMAKE_UNITY_BUILD_BATCH_SIZE=0'];
+  const settings = [`-DIODYNO_LIBURING=${liburing}`, `-DCMAKE_CXX_FLAGS=${flags}`, ...unity];
+  await succeedInProject(['cmake', '-B', build, ...settings]);
   await succeedInProject(['cmake', '--build', build, '--target', 'core-tests', ...parallel]);
   // Older sanitizers cannot start under the address randomisation of newer kernels.
   return succeedInProject(['setarch', '-R', join(build, 'core-tests')]);

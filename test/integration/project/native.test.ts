@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ALL_PASSED, DOCTEST, LIBURING, runCoreTests, succeedInProject as succeed } from '../../support/core-tests.ts';
-import { PROJECT } from '../../support/files.ts';
+import { PROJECT, scratchDir } from '../../support/files.ts';
 import { need, program } from '../../support/needs.ts';
 
 const listSources = (directory) =>
@@ -26,15 +26,28 @@ describe('the C++ core', { timeout: 900_000 }, () => {
     need(context, program('clang-tidy'), DOCTEST, LIBURING);
     const includes = ['native', 'node_modules/node-addon-api', join(dirname(process.execPath), '../include/node')];
     const flags = ['-std=c++20', '-DNAPI_CPP_EXCEPTIONS', ...includes.map((directory) => `-I${directory}`)];
-    const units = listSources('native').filter((path) => path.endsWith('.cc'));
+    const sources = listSources('native').filter((path) => path.endsWith('.cc'));
+    // The linter's time goes to the system's headers, so it gets the files that can share a unit together.
+    const joinSources = (pattern) => {
+      const unit = join(scratchDir(), 'unit.cc');
+      const lines = sources.filter((path) => pattern.test(path)).map((path) => `#include "${path}"  // NOLINT\n`);
+      writeFileSync(unit, lines.join(''));
+      return unit;
+    };
+    const [core, tests] = [/^native\/(?!bridge\/|test\/).*\//, /^native\/test\/(?!main)/];
+    const units = [
+      ...sources.filter((path) => !core.test(path) && !tests.test(path)),
+      ...[core, tests].map(joinSources),
+    ];
     const commands = [
-      ...units.map((path) => [path, '--', ...flags, '-DIODYNO_LIBURING=1']),
+      ...units.map((path) => [path, '--', ...flags, '-I.', '-DIODYNO_LIBURING=1']),
       ['native/engines/io_uring.cc', '--', ...flags, '-DIODYNO_LIBURING=0'],
       ['bench/core.cc', '--', ...flags],
       ...['bench/bare.c', 'test/rigs/no-uring.c'].map((path) => [path, '--']),
     ];
     const worker = async () => {
-      while (commands.length > 0) await succeed(['clang-tidy', '--quiet', ...commands.pop()]);
+      while (commands.length > 0)
+        await succeed(['clang-tidy', '--quiet', '--config-file=.clang-tidy', ...commands.pop()]);
     };
     await Promise.all(Array.from({ length: availableParallelism() }, worker));
   });
