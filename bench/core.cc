@@ -47,9 +47,9 @@ void as_general(JobSpec& spec) {
   spec.limits.passes = {.count = 2, .wrap = true};
 }
 
-void skew(JobSpec& spec, const Distribution& distribution) {
+void skew(JobSpec& spec) {
   spec.order.without_replacement = false;
-  spec.directions[kRead].distribution = distribution;
+  spec.directions[kRead].distribution = {Distribution::kZipf, 1.2};
 }
 
 void spread_over_files(JobSpec& spec) { spec.regions.assign(64, {nullptr, 0, uint64_t{64} << 20U}); }
@@ -61,15 +61,7 @@ const std::map<std::string, void (*)(JobSpec&), std::less<>>& changes() {
       {"detailed", [](JobSpec& spec) { spec.detailed = true; }},
       {"full", [](JobSpec& spec) { spec.limits.bytes = spec.limits.ios * kBlock; }},
       {"general", as_general},
-      {"sequential", [](JobSpec& spec) { spec.directions[kRead].random_share = 0; }},
-      {"zipf",
-       [](JobSpec& spec) {
-         skew(spec, {Distribution::kZipf, 1.2});
-       }},
-      {"zoned",
-       [](JobSpec& spec) {
-         skew(spec, {.kind = Distribution::kZoned, .zones = {{0.8, 0.2}, {0.2, 0.8}}});
-       }},
+      {"zipf", skew},
       {"files", spread_over_files},
       {"sizes",
        [](JobSpec& spec) {

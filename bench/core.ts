@@ -5,11 +5,18 @@ import { join } from 'node:path';
 import { PROJECT } from './contenders.js';
 import { printHead, printRow, whole } from './rounds.js';
 
+/** The jobs of core.cc. */
 const LOOPS = [
   ['plain', 'one pattern'],
   ['detailed', 'one pattern, with slat and depths'],
+  ['detailed+zipf', 'the same, with zipf'],
   ['full', 'mixes, rates, limits'],
-  ['general', "general: fio's passes, and replays"],
+  ['general', 'general: several passes'],
+  ['general+max-latency', 'general: a latency limit'],
+  ['general+files', 'general: 64 files'],
+  ['general+rate', 'general: a rate'],
+  ['general+sizes', 'general: mixed sizes'],
+  ['general+log', 'general: a latency log'],
 ] as const;
 
 function build(program: string): boolean {
