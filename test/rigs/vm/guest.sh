@@ -125,7 +125,8 @@ for device in "${devices[@]}"; do
   esac
   case $device in
     nvme) disk nvme; given nvme "$member"; [[ ! -c ${member/nvme/ng} ]] || given nvme-char "${member/nvme/ng}" ;;
-    spare | nvme4k | zoned | multipath) disk "$device"; given "$device" "$member" ;;
+    spare | nvme4k | zoned | metadata | protected | extended | small | faulty | multipath)
+      disk "$device"; given "$device" "$member" ;;
     null)
       modprobe null_blk gb=1 irqmode=2 "completion_nsec=$((delay_us * 1000))" hw_queue_depth=256
       given null /dev/nullb0 ;;
