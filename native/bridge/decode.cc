@@ -12,6 +12,7 @@ Region decode_region(const Value& value, const Registry<File>& files) {
   Region region{file.is_null() ? nullptr : files.get(file.uint64()), value["offset"].uint64(), value["size"].uint64()};
   FieldReader{value}("bytesToEof", region.bytes_to_eof)("path", region.path)("path", region.name)("name", region.name);
   FieldReader{value}("layoutFrom", region.layout_from);
+  if (const Value& node = value["characterDevice"]; !node.is_null()) region.character_device = files.get(node.uint64());
   return region;
 }
 
@@ -20,6 +21,7 @@ void decode(const FieldReader& read, Tuning& tuning) {
   read("sqPoll", tuning.sq_poll)("sqPollCpu", tuning.sq_poll_cpu)("ioPoll", tuning.io_poll);
   read("forceAsync", tuning.force_async)("vectored", tuning.vectored);
   read("noWait", tuning.no_wait)("atomic", tuning.atomic)("uncached", tuning.uncached);
+  read("readFua", tuning.read_fua)("writeFua", tuning.write_fua);
   read("call", tuning.call, {"seek", "vector", "vector-with-flags", "copy", "allocate", "truncate"});
   read("polledShare", tuning.polled_share)("uncachedCopies", tuning.uncached_copies);
   if (const FieldReader batch = read["reapBatch"]) {

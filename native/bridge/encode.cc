@@ -102,7 +102,8 @@ Value encode_failure(const Failure& failure) {
   return Fields{{"call", failure.call},
                 {"errno", failure.error},
                 {"offset", failure.offset < 0 ? Value() : failure.offset},
-                {"file", failure.file < 0 ? Value() : failure.file}};
+                {"file", failure.file < 0 ? Value() : failure.file},
+                {"nvmeStatus", int{failure.nvme_status}}};
 }
 
 Value encode_summary(const LatencySummary& summary) {

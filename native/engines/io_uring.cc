@@ -11,8 +11,6 @@ namespace {
 
 // By value, because the headers may be older than the kernel.
 constexpr unsigned kCooperativeTaskRun = 1U << 8U;  // Linux 5.19
-constexpr unsigned kSingleIssuer = 1U << 12U;       // 6.0
-constexpr unsigned kDeferTaskRun = 1U << 13U;       // 6.1
 constexpr unsigned kHasPlainReadWrite = 1U << 3U;   // 5.6
 constexpr unsigned kHasTimedWait = 1U << 8U;        // 5.11
 constexpr unsigned kHasNativeWorkers = 1U << 9U;    // 5.12, and backported to 5.10.162
@@ -21,8 +19,8 @@ constexpr unsigned kPollerIdleMs = 100;
 
 // Helper threads are named after their owner's id in the initial PID namespace, which a container cannot see. So a
 // helper is made to open its own /proc/thread-self/comm.
-std::optional<long> query_helper_owner(Ring& ring) {
-  io_uring_sqe& entry = ring.next_entry();
+std::optional<long> query_helper_owner(Ring& ring, unsigned entry_shift) {
+  io_uring_sqe& entry = ring.next_entry(entry_shift);
   std::memset(&entry, 0, sizeof entry);
   entry.opcode = IORING_OP_OPENAT;
   entry.flags = IOSQE_ASYNC;
@@ -32,28 +30,25 @@ std::optional<long> query_helper_owner(Ring& ring) {
   while (ring.ready() == 0) {
     if (const int status = ring.enter(1, nullptr); status < 0 && status != -EINTR) return std::nullopt;
   }
-  const Descriptor name(ring.completion(0).res);
+  const Descriptor name(ring.completion(0, entry_shift).res);
   ring.consume(1);
   return parse_uring_owner(name.text());
 }
 
 }  // namespace
 
-UringEngine::UringEngine(const EngineSetup& setup)
+RingEngine::RingEngine(const EngineSetup& setup, unsigned entry_size)
     : tuning_(setup.tuning),
       files_(setup.files),
       features_{Ring::kBackend},
       ios_until_async_(tuning_.force_async),
-      has_options_(tuning_.force_async != 0 || tuning_.vectored || tuning_.rw_flags(kWrite) != 0) {
-  create_ring(setup.depth);
+      entry_shift_(entry_shift(entry_size)) {
+  create_ring(setup.depth, entry_size);
 
-  if (tuning_.vectored) {
-    opcodes_ = {IORING_OP_READV, IORING_OP_WRITEV};
-  } else if (tuning_.fixed_buffers.value_or(true)) {
+  if (!tuning_.vectored && tuning_.fixed_buffers.value_or(true)) {
     const int status = ring_->register_buffers(setup.buffer_groups);
     if (status < 0 && tuning_.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
     if (status >= 0) {
-      opcodes_ = {IORING_OP_READ_FIXED, IORING_OP_WRITE_FIXED};
       buffer_group_mask_ = UINT16_MAX;
       features_.push_back("fixed-buffers");
     }
@@ -70,7 +65,14 @@ UringEngine::UringEngine(const EngineSetup& setup)
 }
 
 // The kernel frees a closed ring later, and until then its files would stay busy and its buffers locked.
-UringEngine::~UringEngine() { ring_->unregister_all(); }
+RingEngine::~RingEngine() { ring_->unregister_all(); }
+
+UringEngine::UringEngine(const EngineSetup& setup)
+    : RingEngine(setup, 0),
+      has_options_(tuning_.force_async != 0 || tuning_.vectored || tuning_.rw_flags(kWrite) != 0) {
+  if (tuning_.vectored) opcodes_ = {IORING_OP_READV, IORING_OP_WRITEV};
+  if (has_fixed_buffers()) opcodes_ = {IORING_OP_READ_FIXED, IORING_OP_WRITE_FIXED};
+}
 
 void UringEngine::probe() {
   io_uring_params params{};
@@ -78,8 +80,9 @@ void UringEngine::probe() {
   if ((params.features & kHasPlainReadWrite) == 0) throw Failure("io_uring_setup", ENOSYS);
 }
 
-void UringEngine::create_ring(unsigned depth) {
-  const unsigned required = (tuning_.sq_poll ? IORING_SETUP_SQPOLL : 0) | (tuning_.io_poll ? IORING_SETUP_IOPOLL : 0);
+void RingEngine::create_ring(unsigned depth, unsigned entry_size) {
+  const unsigned required =
+      entry_size | (tuning_.sq_poll ? IORING_SETUP_SQPOLL : 0) | (tuning_.io_poll ? IORING_SETUP_IOPOLL : 0);
   io_uring_params params{};
   // Best first. A kernel answers EINVAL to a flag that it lacks, or that does not go with polling.
   for (const unsigned optional_flags : {kSingleIssuer | kDeferTaskRun, kCooperativeTaskRun, 0U}) {
@@ -112,13 +115,10 @@ void UringEngine::apply_options(io_uring_sqe& entry, Io& io) {
     entry.addr = reinterpret_cast<uint64_t>(io.as_vector());
     entry.len = 1;
   }
-  if (--ios_until_async_ == 0) {
-    entry.flags |= IOSQE_ASYNC;
-    ios_until_async_ = tuning_.force_async;
-  }
+  count_towards_async(entry);
 }
 
-int UringEngine::enter_with_timeout(const ReapRequest& wanted) {
+int RingEngine::enter_with_timeout(const ReapRequest& wanted) {
   // Polling for completions ignores time-outs, so poll once and return to the loop.
   if (tuning_.io_poll) return ring_->enter(0, nullptr);
   const timespec timeout = to_timespec(wanted.timeout_ns);
@@ -132,17 +132,17 @@ int UringEngine::enter_with_timeout(const ReapRequest& wanted) {
   return status;
 }
 
-std::vector<long> UringEngine::helper_owners() {
+std::vector<long> RingEngine::helper_owners() {
   std::vector<long> owners;
-  const auto ask = [&owners](Ring& ring) {
-    if (const std::optional<long> owner = query_helper_owner(ring)) owners.push_back(*owner);
+  const auto ask = [&owners](Ring& ring, unsigned shift) {
+    if (const std::optional<long> owner = query_helper_owner(ring, shift)) owners.push_back(*owner);
   };
   // A polling thread has helper threads of its own.
-  if (!tuning_.io_poll) ask(*ring_);
+  if (!tuning_.io_poll) ask(*ring_, entry_shift_);
   if (tuning_.io_poll || tuning_.sq_poll) {
     io_uring_params params{};
     Ring plain(1, params);
-    ask(plain);
+    ask(plain, 0);
   }
   return owners;
 }

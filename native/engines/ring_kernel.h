@@ -9,6 +9,7 @@
 #include <numeric>
 #include <span>
 
+#include "engines/ring_entries.h"
 #include "os/linux/descriptor.h"
 #include "os/linux/mapping.h"
 
@@ -23,8 +24,9 @@ class Ring {
   Ring(unsigned entries, io_uring_params& params)
       : fd_(static_cast<int>(checked(syscall(SYS_io_uring_setup, entries, &params), "io_uring_setup"))),
         submissions_(map(params.sq_off.array + params.sq_entries * sizeof(unsigned), IORING_OFF_SQ_RING)),
-        completions_(map(params.cq_off.cqes + params.cq_entries * sizeof(io_uring_cqe), IORING_OFF_CQ_RING)),
-        entries_(map(params.sq_entries * sizeof(io_uring_sqe), IORING_OFF_SQES)),
+        completions_(map(params.cq_off.cqes + params.cq_entries * (sizeof(io_uring_cqe) << entry_shift(params.flags)),
+                         IORING_OFF_CQ_RING)),
+        entries_(map(params.sq_entries * (sizeof(io_uring_sqe) << entry_shift(params.flags)), IORING_OFF_SQES)),
         sq_head_(word(submissions_, params.sq_off.head)),
         sq_tail_(word(submissions_, params.sq_off.tail)),
         sq_flags_(word(submissions_, params.sq_off.flags)),
@@ -45,11 +47,11 @@ class Ring {
     if (enter_flags_ != 0) control(kUnregisterRingFds, &slot, 1);
   }
 
-  io_uring_sqe& next_entry() {
+  io_uring_sqe& next_entry(unsigned shift = 0) {
     // A polling thread can complete an entry before it frees its slot.
     while (tail_ - sq_head_.load(std::memory_order_acquire) > sq_mask_) [[unlikely]] {
       }
-    return reinterpret_cast<io_uring_sqe*>(entries_.data())[tail_++ & sq_mask_];
+    return reinterpret_cast<io_uring_sqe*>(entries_.data())[(tail_++ & sq_mask_) << shift];
   }
 
   int enter(unsigned min_complete, __kernel_timespec* timeout) {
@@ -73,7 +75,9 @@ class Ring {
   }
 
   [[nodiscard]] unsigned ready() const { return cq_tail_.load(std::memory_order_acquire) - head_; }
-  [[nodiscard]] const io_uring_cqe& completion(unsigned i) const { return cqes_[(head_ + i) & cq_mask_]; }
+  [[nodiscard]] const io_uring_cqe& completion(unsigned i, unsigned shift = 0) const {
+    return cqes_[((head_ + i) & cq_mask_) << shift];
+  }
   void consume(unsigned count) { cq_head_.store(head_ += count, std::memory_order_release); }
 
   int register_files(std::span<const int> fds) { return control(IORING_REGISTER_FILES, fds.data(), fds.size()); }

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engines/ring_entries.h"
 #include "os/linux/failure.h"
 
 namespace iodyno {
@@ -21,7 +22,8 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring() { io_uring_queue_exit(&ring_); }
 
-  io_uring_sqe& next_entry() {
+  // liburing finds the size of a submission by itself.
+  io_uring_sqe& next_entry(unsigned /*shift*/ = 0) {
     io_uring_sqe* entry = io_uring_get_sqe(&ring_);
     // A polling thread can complete an entry before it frees its slot.
     while (entry == nullptr) [[unlikely]] {
@@ -40,8 +42,8 @@ class Ring {
   }
 
   [[nodiscard]] unsigned ready() const { return io_uring_cq_ready(&ring_); }
-  [[nodiscard]] const io_uring_cqe& completion(unsigned i) const {
-    return ring_.cq.cqes[(*ring_.cq.khead + i) & ring_.cq.ring_mask];
+  [[nodiscard]] const io_uring_cqe& completion(unsigned i, unsigned shift = 0) const {
+    return ring_.cq.cqes[((*ring_.cq.khead + i) & ring_.cq.ring_mask) << shift];
   }
   void consume(unsigned count) { io_uring_cq_advance(&ring_, count); }
 

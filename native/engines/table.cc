@@ -4,6 +4,7 @@
 
 #include "engines/calls.h"
 #include "engines/io_uring.h"
+#include "engines/io_uring_cmd.h"
 #include "engines/libaio.h"
 #include "engines/null.h"
 #include "engines/posix_aio.h"
@@ -22,6 +23,12 @@ void run_on(Worker& worker) {
 
 constexpr auto kEngines = std::to_array<EngineType>({
     {.name = "io_uring", .run = run_on<UringEngine>, .probe = UringEngine::probe, .has_helper_threads = true},
+    {.name = "io_uring_cmd",
+     .run = run_on<UringCommandEngine>,
+     .probe = UringCommandEngine::probe,
+     .trims = true,
+     .is_passthrough = true,
+     .has_helper_threads = true},
     {.name = "libaio", .run = run_on<AioEngine>, .probe = AioEngine::probe},
     {.name = "sync", .run = run_on<SyncEngine>, .trims = true},
     {.name = "posixaio", .run = run_on<PosixAioEngine>},

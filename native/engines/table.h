@@ -13,6 +13,7 @@ struct EngineType {
   void (*run)(Worker& worker);
   void (*probe)() = nullptr;  // throws a Failure if the kernel refuses the engine
   bool trims = false;
+  bool is_passthrough = false;      // its files are the character devices of NVMe namespaces
   bool has_helper_threads = false;  // kernel threads do some of its work, and their usage counts as the job's
 };
 

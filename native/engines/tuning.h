@@ -7,6 +7,7 @@
 #include "engines/io.h"
 #include "os/linux/descriptor.h"
 #include "os/linux/mapping.h"
+#include "os/linux/nvme.h"
 
 namespace iodyno {
 
@@ -32,6 +33,8 @@ struct Tuning {
   bool no_wait = false;
   bool atomic = false;
   bool uncached = false;
+  bool read_fua = false;
+  bool write_fua = false;
 
   Call call = Call::kSeek;
   double polled_share = 0;
@@ -50,6 +53,8 @@ struct EngineSetup {
   std::span<const Mapping> mappings;
   std::span<const iovec> buffer_groups;
   const Tuning& tuning;
+  std::span<const Io> slots;
+  std::span<const NvmeNamespace> namespaces;  // for passthrough: one for each file
 };
 
 }  // namespace iodyno

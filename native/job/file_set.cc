@@ -52,8 +52,17 @@ FileSet::FileSet(const JobSpec& spec, const Clock& clock)
   if (!spec.trace_path.empty()) trace_.emplace(spec, clock);
   for (uint32_t file = 0; file < states_.size(); ++file) {
     if (options_.locking != FileOptions::kNoLock) states_[file].lock = find_lock(spec.regions[file].path);
+    if (spec.engine->is_passthrough) on_file(file, [&] { add_namespace(spec.regions[file]); });
     if (!options_.open_lazily) open(file);
   }
+}
+
+// Only handles that the guards have checked will do, and never a path.
+void FileSet::add_namespace(const Region& region) {
+  if (!region.file || !region.character_device) throw Failure("open", EPERM);
+  const OpenMode mode{.writable = modifies_files(spec_), .sync = spec_.sync.open_flag};
+  namespaces_.emplace_back(region.file->descriptor(), region.character_device->descriptor(), mode, region.offset,
+                           std::max(region.size, region.bytes_to_eof));
 }
 
 template <class Call>
@@ -115,6 +124,10 @@ Descriptor FileSet::open_region(const Region& region, const OpenMode& mode, uint
 void FileSet::open_descriptor(uint32_t file) {
   const Region& region = spec_.regions[file];
   if (!region.file && region.path.empty()) return;
+  if (spec_.engine->is_passthrough) {
+    descriptors_[file] = namespaces_[file].open();
+    return;
+  }
   const OpenMode mode{modifies_files(spec_), options_.create && !region.file, spec_.direct, spec_.sync.open_flag};
   const uint64_t end = region.offset + std::max(region.size, region.bytes_to_eof);
   Descriptor opened = open_region(region, mode, end);
@@ -147,7 +160,7 @@ void FileSet::close(uint32_t file) {
   state.is_open = false;
   --closing_count_;
   if (spec_.sync.on_close && state.is_dirty && descriptors_[file]) {
-    time_call(file, sync_sink_, [&] { sync_file(descriptors_[file], SyncCall::kFsync); });
+    time_call(file, sync_sink_, [&] { flush(file, SyncCall::kFsync); });
     state.is_dirty = false;
   }
   if (options_.drop_cache_on_close) drop_cache(file);
@@ -195,9 +208,14 @@ void FileSet::empty(uint32_t file) {
   if (descriptors_[file]) on_file(file, [&] { empty_file(descriptors_[file]); });
 }
 
+void FileSet::flush(uint32_t file, SyncCall call) {
+  if (spec_.engine->is_passthrough) return namespaces_[file].flush(descriptors_[file], call);
+  sync_file(descriptors_[file], call);
+}
+
 void FileSet::sync(uint32_t file, SyncCall call) {
   if (trace_) trace_->note(file, call == SyncCall::kFsync ? "sync" : "datasync", states_[file].last_offset, 0);
-  if (descriptors_[file]) on_file(file, [&] { sync_file(descriptors_[file], call); });
+  if (descriptors_[file]) on_file(file, [&] { flush(file, call); });
   if (call == SyncCall::kFsync) states_[file].is_dirty = false;
 }
 

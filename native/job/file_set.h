@@ -21,6 +21,7 @@ class FileSet {
   // Indexed by file. A closed file's entry is invalid.
   [[nodiscard]] std::span<const Descriptor> descriptors() const { return descriptors_; }
   [[nodiscard]] std::span<const Mapping> mappings() const { return mappings_; }
+  [[nodiscard]] std::span<const NvmeNamespace> namespaces() const { return namespaces_; }
   [[nodiscard]] bool is_open(uint32_t file) const { return states_[file].is_open; }
   [[nodiscard]] unsigned closing_count() const { return closing_count_; }
   [[nodiscard]] Trace* trace() { return trace_ ? &*trace_ : nullptr; }
@@ -99,7 +100,9 @@ class FileSet {
   void perform_action(uint32_t file);
   void require_removable(uint32_t file);
   Descriptor open_region(const Region& region, const OpenMode& mode, uint64_t end);
+  void add_namespace(const Region& region);
   void open_descriptor(uint32_t file);
+  void flush(uint32_t file, SyncCall call);
   template <class Call>
   void time_call(uint32_t file, Histogram* sink, Call call);
   void drop_cache(uint32_t file);
@@ -108,6 +111,7 @@ class FileSet {
   const JobSpec& spec_;
   const FileOptions& options_;
   const Clock& clock_;
+  std::vector<NvmeNamespace> namespaces_;  // empty without passthrough
   std::vector<Descriptor> descriptors_;
   std::vector<Mapping> mappings_;
   std::vector<State> states_;

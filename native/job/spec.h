@@ -31,6 +31,7 @@ struct Region {
   std::string path{};
   std::string name{};
   std::optional<uint64_t> layout_from{};
+  std::shared_ptr<File> character_device{};  // for passthrough: the other node of the namespace that `file` is
 };
 
 struct FileOptions {

@@ -24,11 +24,17 @@ class Worker {
   // Sets up an engine of type E, and runs the job on it.
   template <Engine E>
   void run() {
-    E engine(EngineSetup{spec().depth, files_.descriptors(), files_.mappings(), buffers_.groups(), spec().tuning});
+    E engine(EngineSetup{spec().depth, files_.descriptors(), files_.mappings(), buffers_.groups(), spec().tuning,
+                         job_.slots, files_.namespaces()});
     if constexpr (requires { engine.features(); }) {
       job_.update([&](Outcome& outcome) { outcome.features = engine.features(); });
     }
     run_cheapest_loop(engine);
+    if constexpr (requires(Failure failure) { engine.explain(failure); }) {
+      job_.update([&](Outcome& outcome) {
+        if (outcome.failure) engine.explain(*outcome.failure);
+      });
+    }
     if constexpr (requires { engine.helper_owners(); }) {
       if (control_.ask_for_helpers) find_helper_threads(engine);
     }

@@ -17,10 +17,17 @@ struct Failure : std::exception {
     return located;
   }
 
+  [[nodiscard]] Failure with_nvme_status(uint16_t status) const {
+    Failure explained = *this;
+    explained.nvme_status = status;
+    return explained;
+  }
+
   const char* call;
-  int error;          // 0 for a read that reached the end of the file
-  int64_t offset;     // -1 unless an I/O failed
-  int64_t file = -1;  // index among the job's files
+  int error;                 // 0 for a read that reached the end of the file
+  int64_t offset;            // -1 unless an I/O failed
+  int64_t file = -1;         // index among the job's files
+  uint16_t nvme_status = 0;  // 0 unless the controller failed a passthrough command
 };
 
 // For calls that return -1 and set errno.
