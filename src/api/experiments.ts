@@ -24,12 +24,12 @@ export async function sweep<Name extends string = never, Given = never>(
  * that the difference is within noise. An unavailable engine is a skipped test, with the reason.
  */
 export async function compareEngines<Given>(options: Checked<CompareEnginesOptions, Given>): Promise<Scorecard> {
-  const [{ runExperiment }, { buildEngineComparison, readEngineComparisonOptions }] = await Promise.all([
+  const [{ runExperiment }, { planEngineComparison, readEngineComparisonOptions }] = await Promise.all([
     import('../experiment/run.js'),
     import('../experiment/engines.js'),
   ]);
   const parsed = readEngineComparisonOptions(options, '');
-  return runExperiment(buildEngineComparison(parsed), parsed);
+  return runExperiment(await planEngineComparison(parsed), parsed);
 }
 
 /**

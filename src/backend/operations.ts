@@ -14,6 +14,8 @@ export interface NativeFailure {
   offset: number | null;
   /** Index among the job's regions. */
   file?: number | null;
+  /** The controller's status for a passthrough command that it failed, and otherwise 0. */
+  nvmeStatus?: number;
 }
 
 export interface FileFacts {

@@ -1,4 +1,4 @@
-import { buildEngineComparison, readEngineComparisonOptions } from '../experiment/engines.js';
+import { planEngineComparison, readEngineComparisonOptions } from '../experiment/engines.js';
 import { newCommand, parse, rewordFlags } from './command.js';
 import { addFlags, applyFlags, type Flag, number } from './flags.js';
 import { splitList } from './lists.js';
@@ -16,7 +16,7 @@ const FLAGS: readonly Flag[] = [
   {
     usage: '--engines <list>',
     key: 'engines',
-    help: 'which to compare (sync,libaio,io_uring,node-fs)',
+    help: 'which to compare (sync,libaio,io_uring,node-fs; on an NVMe namespace also io_uring_cmd, and polled rows)',
     read: splitList,
   },
   {
@@ -37,5 +37,5 @@ export async function main(args: string[]): Promise<number> {
   const { options, files } = await buildRunOptions(parse(command, args), command.args);
   const output = await openOutput(command.opts(), files);
   const parsed = readEngineComparisonOptions(applyFlags(command, FLAGS, { ...options }), '');
-  return runOrEstimate(buildEngineComparison(parsed), command, output);
+  return runOrEstimate(await planEngineComparison(parsed), command, output);
 }

@@ -23,7 +23,9 @@ export function addTargetFlags(command: Command): Command {
 function detectKind(path: string, create: boolean): 'dir' | 'file' | 'device' | null {
   try {
     const status = statSync(path);
-    return status.isDirectory() ? 'dir' : status.isBlockDevice() ? 'device' : status.isFile() ? 'file' : null;
+    // An NVMe namespace has a character device too.
+    const isDevice = status.isBlockDevice() || status.isCharacterDevice();
+    return status.isDirectory() ? 'dir' : isDevice ? 'device' : status.isFile() ? 'file' : null;
   } catch {
     return create ? 'file' : null;
   }

@@ -9,6 +9,7 @@ import { bufferMemory } from '../plan/buffer-memory.js';
 import { engineTraits, publicEngine } from '../plan/engines.js';
 import type { Machine } from '../plan/facts.js';
 import type { JobSpec } from '../plan/job-spec.js';
+import { metadataRefusal, passthroughDenied } from '../plan/passthrough.js';
 import { noDirectIo } from '../plan/rules.js';
 import { explainUnavailableEngine, lockedMemoryLimit } from '../target/engine-availability.js';
 import { explainFailure, type Wording } from '../target/failures.js';
@@ -130,6 +131,9 @@ export function explainJobFailure(
       unavailable: { [engine]: why },
     };
   }
+  if (call === 'nvme_format') return { error: metadataRefusal(path, target.namespace!) };
+  if (call.startsWith('nvme_') && (errno === 'EACCES' || errno === 'EPERM'))
+    return { error: passthroughDenied(path, target.namespace!, systemCall) };
   if (call === 'io_uring_register_buffers') {
     const needed = sumBy(peers, (peer) => bufferMemory(peer, readPageSize()));
     const problem = `Fixed buffers need ${size(needed)} of locked memory, which was refused (${errno}): ${lockedMemoryLimit(readLimits())}`;

@@ -3,6 +3,7 @@ import type { JobReport, Sample } from '../backend/operations.js';
 import type { Result } from '../model/result.js';
 import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
+import type { ResolvedTarget } from '../target/locate.js';
 import { mapYielding } from '../util/event-loop.js';
 import { sleep, timerMs } from '../util/timers.js';
 import type { OpenFile } from './context.js';
@@ -162,9 +163,11 @@ export class NativeRun {
     const run = this.#run;
     await mapYielding(this.#jobs, (job) => {
       const handles = job.regions.map(({ file }) => files[file ?? -1]?.handle);
-      const regions = job.regions.map((region, i) =>
-        region.file === null ? region : { ...region, file: handles[i]?.file ?? null },
-      );
+      const regions = job.regions.map((region, i) => {
+        if (region.file === null) return region;
+        const { characterDevice } = (files[region.file]?.target ?? {}) as Partial<ResolvedTarget>;
+        return { ...region, file: handles[i]?.file ?? null, characterDevice: characterDevice?.file };
+      });
       const paths = handles.map((handle) => handle?.path ?? null);
       return this.#backend.callSync('addJob', { run, job: { ...job, regions }, paths });
     });

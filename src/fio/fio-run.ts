@@ -10,6 +10,7 @@ import { observeSteadyStates, type SteadyStateUnit } from '../exec/observers/ste
 import { IodynoError, restateError } from '../model/errors.js';
 import type { Diagnostic } from '../model/result.js';
 import { watchIdleness } from '../os/linux/cpu-idle.js';
+import { engineTraits } from '../plan/engines.js';
 import { watchDisks } from '../os/linux/disk-util.js';
 import type { RunPlan, SidePath } from '../plan/run-plan.js';
 import { printable } from '../util/printable.js';
@@ -127,7 +128,9 @@ export async function planFioRun(
   const systemObserver: Observer = {
     async during() {
       const used = invocation.jobs.some(({ options }) => options.disk_util)
-        ? plan.groups.flatMap(({ workloads }) => workloads)
+        ? plan.groups
+            .flatMap(({ workloads }) => workloads)
+            .filter(({ settings }) => !engineTraits(settings.engine).isPassthrough)
         : [];
       const readDisks = watchDisks(
         new Set(used.flatMap((workload) => workload.targets.flatMap(({ device }) => device?.disk ?? []))),

@@ -16,7 +16,10 @@ export interface SeriesOptions extends Supervision<SeriesProgress> {
 }
 
 export interface CompareEnginesOptions extends SeriesOptions {
-  /** Default: sync, libaio, io_uring and node-fs. */
+  /**
+   * Default: sync, libaio, io_uring and node-fs. An NVMe namespace also gets io_uring_cmd and, if it has poll queues, a
+   * polled row for that and for io_uring.
+   */
   engines?: readonly EngineName[];
   /** Default: 1, 8 and 32. sync and node-fs get a thread for each I/O in flight. */
   queueDepths?: readonly number[];

@@ -24,6 +24,19 @@ export interface DeviceInfo {
   zones?: { model: 'host-managed' | 'host-aware'; count: number; sizeBytes: number };
 }
 
+/** A whole NVMe namespace. It has two nodes, and either can be given as a target. */
+export interface NamespaceInfo {
+  blockPath: string;
+  /** What `io_uring_cmd` opens. Null if it is not in /dev. */
+  characterPath: string | null;
+  /** The largest read or write of `io_uring_cmd`. */
+  maxTransferBytes: number;
+  /** Its largest trim; 0 if the namespace has none. */
+  maxTrimBytes: number;
+  /** Its sectors carry metadata or protection information, as far as sysfs shows. */
+  hasMetadata: boolean;
+}
+
 export interface FilesystemInfo {
   type: string;
   mountPoint: string;
@@ -87,6 +100,7 @@ export interface StorageLayer {
 export interface TargetInfo {
   /** `'dir'` is a scratch file in a directory; `'none'` is for the null engine. */
   kind: 'dir' | 'file' | 'device' | 'none';
+  /** In a result on an NVMe namespace, the node that the engine opened. */
   path: string | null;
   sizeBytes: number | null;
   /** The alignment of offsets and sizes that O_DIRECT needs; null if the target does not support O_DIRECT. */
@@ -99,6 +113,8 @@ export interface TargetInfo {
   layers: string[];
   /** From the target down to the disks. Absent where the system does not tell. */
   stack?: StorageLayer;
+  /** Only for a whole NVMe namespace that has a character device. */
+  namespace?: NamespaceInfo;
 }
 
 export interface EngineStatus {

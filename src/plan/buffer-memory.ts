@@ -1,4 +1,5 @@
 // The memory that a job's buffers and ring take. Mirrors native/job/buffers.h.
+import { engineTraits } from './engines.js';
 import { bufferBytes, type JobSpec } from './job-spec.js';
 
 export const wholePages = (bytes: number, pageBytes: number): number => Math.ceil(bytes / pageBytes) * pageBytes;
@@ -10,15 +11,17 @@ export function bufferMemory(job: JobSpec, pageBytes: number): number {
 }
 
 const SUBMISSION_BYTES = 64;
-/** Two completions, and an index into the submissions. */
-const QUEUE_BYTES_PER_ENTRY = 2 * 16 + 4;
+/** Each entry has two completions, and an index into the submissions. */
+const COMPLETION_BYTES = 2 * 16;
+const INDEX_BYTES = 4;
 const QUEUE_HEADER_BYTES = 512;
 
 /** What an io_uring takes of the locked-memory limit where it counts: before Linux 5.12, and again from 6.14, though not on 7.3. */
-export function ringMemory({ queueDepth }: JobSpec, pageBytes: number): number {
+export function ringMemory({ queueDepth, engine }: JobSpec, pageBytes: number): number {
+  const width = engineTraits(engine).hasWideEntries ? 2 : 1;
   const entries = 2 ** Math.ceil(Math.log2(queueDepth));
   return (
-    wholePages(entries * SUBMISSION_BYTES, pageBytes) +
-    wholePages(QUEUE_HEADER_BYTES + entries * QUEUE_BYTES_PER_ENTRY, pageBytes)
+    wholePages(entries * width * SUBMISSION_BYTES, pageBytes) +
+    wholePages(QUEUE_HEADER_BYTES + entries * (width * COMPLETION_BYTES + INDEX_BYTES), pageBytes)
   );
 }

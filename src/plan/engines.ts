@@ -14,6 +14,15 @@ export interface EngineTraits {
   /** A library does its I/O on shared threads: one at a time for each file, and outside the job's I/O accounting. */
   usesSharedThreads?: true;
   trims: boolean;
+  /** Its trims are queued like its other I/Os, instead of being blocking calls. */
+  queuesTrims?: true;
+  /**
+   * It sends NVMe commands to a namespace's character device. They bypass the page cache, a cgroup's limits, and the
+   * counters of the thread and of the block device.
+   */
+  isPassthrough?: true;
+  /** Its ring's entries are twice the usual size. */
+  hasWideEntries?: true;
   /** It takes sqPoll, ioPoll, forceAsync and fixedBuffers. */
   hasRingTuning?: true;
   /** It can pass RWF_DONTCACHE and RWF_ATOMIC. */
@@ -22,6 +31,8 @@ export interface EngineTraits {
   usesAioQuota?: true;
   /** The system call that creates its queue, if the kernel may refuse that. */
   setupCall?: string;
+  /** The first Linux that has all it needs, if that is later than 5.6. An older one fails `setupCall` with EINVAL. */
+  minKernel?: string;
   /** Its place in the order that `auto` tries, lowest first. Without one, `auto` never chooses it. */
   autoRank?: number;
 }
@@ -37,6 +48,18 @@ const PUBLIC_ENGINES = {
     takesRwFlags: true,
     setupCall: 'io_uring_setup',
     autoRank: 1,
+  },
+  io_uring_cmd: {
+    backend: 'addon',
+    doesIo: true,
+    queues: true,
+    trims: true,
+    queuesTrims: true,
+    isPassthrough: true,
+    hasWideEntries: true,
+    hasRingTuning: true,
+    setupCall: 'io_uring_setup',
+    minKernel: '6.1',
   },
   libaio: {
     backend: 'addon',

@@ -30,6 +30,8 @@ export interface Region extends Range {
   bytesToEof?: number;
   /** With `files.layoutBatch`: the size that the file is expected to have before it is extended. */
   layoutFrom?: number;
+  /** The executor sets this for the backend: the handle of the other node of the NVMe namespace that `file` is. */
+  characterDevice?: number;
 }
 
 export interface EngineTuning {
@@ -51,6 +53,9 @@ export interface EngineTuning {
   noWait?: boolean;
   atomic?: boolean;
   uncached?: boolean;
+  /** Passthrough commands have the Force Unit Access bit. */
+  readFua?: boolean;
+  writeFua?: boolean;
   /** What the `calls` engine does for an I/O. */
   call?: 'seek' | 'vector' | 'vector-with-flags' | 'copy' | 'allocate' | 'truncate';
   /** Share of `vector-with-flags` calls that poll (RWF_HIPRI). */

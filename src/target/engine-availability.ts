@@ -20,17 +20,19 @@ export function explainUnavailableEngine(
   requests: number,
 ): Explanation {
   const errno = errnoName(failure.errno);
-  const { usesAioQuota, setupCall } = engineTraits(engine);
+  const { usesAioQuota, setupCall, minKernel } = engineTraits(engine);
   const usesRing = setupCall === 'io_uring_setup';
   const explain = (problem: string, ...actions: Action[]): Explanation => ({
     problem,
     remedy: orAnotherEngine(engine, ...actions),
   });
   if (usesAioQuota && errno === 'EAGAIN') return aioExhausted(engine, requests, limits);
+  if (minKernel && errno === 'EINVAL')
+    return explain(`This kernel is too old for ${engine} (EINVAL)`, `run on Linux ${minKernel} or later`);
   if (errno === 'ENOSYS') {
     return explain(
       `This kernel has no usable ${engine}, or a seccomp profile hides it (ENOSYS)`,
-      `run on Linux 5.6 or later with ${engine} built in and allowed`,
+      `run on Linux ${minKernel ?? '5.6'} or later with ${engine} built in and allowed`,
     );
   }
   if (usesRing && (errno === 'EPERM' || errno === 'EACCES')) {

@@ -125,13 +125,25 @@ function explainIoError(call: string, errno: string | null, where: string): Word
   }
 }
 
+/** The kernel does not log a passthrough command's failure. */
+function explainNvmeStatus(call: string, status: number, where: string): Wording {
+  const hex = (value: number): string => `0x${value.toString(16)}`;
+  return [
+    'IO_ERROR',
+    `${call} ${where} failed with NVMe status ${hex(status & 0x7ff)} (type ${hex((status >> 8) & 7)}, code ${hex(status & 0xff)})`,
+    "Look at the drive's own logs (nvme error-log and nvme smart-log)",
+  ];
+}
+
 /** The error for a failed system call on `path`. */
-export function explainFailure({ call, errno: number, offset }: NativeFailure, path: string): IodynoError {
+export function explainFailure({ call, errno: number, offset, nvmeStatus }: NativeFailure, path: string): IodynoError {
   const errno = errnoName(number);
   // ECANCELED is io_uring's answer when it cannot start a worker.
   if (call === 'pthread_create' || errno === 'ECANCELED') return tooManyThreads(errno);
   const where = offset === null ? `on ${path}` : `at offset ${offset} of ${path}`;
-  const wording = explainRefusal(call, errno, path) ?? explainIoError(call, errno, where);
+  const wording = nvmeStatus
+    ? explainNvmeStatus(call, nvmeStatus, where)
+    : (explainRefusal(call, errno, path) ?? explainIoError(call, errno, where));
   return createError(...wording, { operation: call, errno, offset });
 }
 

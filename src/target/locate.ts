@@ -1,10 +1,12 @@
 import { basename, dirname } from 'node:path';
 import { IodynoError } from '../model/errors.js';
 import type { Handle } from '../backend/operations.js';
+import type { TargetInfo } from '../model/system.js';
 import type { TargetFacts } from '../plan/facts.js';
 import type { TargetRequest } from '../workload/target.js';
 import { describeTarget } from './describe.js';
 import { failedWith, type Handles } from './handles.js';
+import { pinBlockDevice, pinNamespace } from './namespace.js';
 import { readTrailer } from './scratch-trailer.js';
 import type { Mount } from '../os/linux/mounts.js';
 
@@ -20,6 +22,8 @@ export interface ResolvedTarget extends TargetFacts {
    * directory, or it goes through a dangling link.
    */
   uncertainty?: 'parent' | 'link';
+  /** The other node of an NVMe namespace. `found` is its block device, whichever the path names. */
+  characterDevice?: Handle;
   /** Where a file would be created. */
   directory: Handle | null;
   /** With `open`: the files themselves. They belong to the disk, and a run must not close them. */
@@ -39,15 +43,21 @@ function requireKind({ facts }: Handle, path: string, expects: TargetRequest['ex
   );
 }
 
-async function find(handles: Handles, path: string, expects: TargetRequest['expects']): Promise<Handle> {
-  const handle = await handles.open('locate', { path }, path);
-  requireKind(handle, path, expects);
-  return handle;
+/** `named` is what the path names. It differs from `found` only for a namespace's character device. */
+async function find(
+  handles: Handles,
+  path: string,
+  expects: TargetRequest['expects'],
+): Promise<{ found: Handle; named: Handle }> {
+  const named = await handles.open('locate', { path }, path);
+  const found = (await pinBlockDevice(handles, named, path)) ?? named;
+  requireKind(found, path, expects);
+  return { found, named };
 }
 
 async function findFile(handles: Handles, path: string): Promise<Handle | null> {
   try {
-    return await find(handles, path, 'file');
+    return (await find(handles, path, 'file')).found;
   } catch (error) {
     if (failedWith(error, 'ENOENT')) return null;
     throw error;
@@ -89,14 +99,22 @@ async function inspectExisting(
 async function pin(
   handles: Handles,
   target: TargetRequest,
-): Promise<Pick<ResolvedTarget, 'role' | 'path' | 'found' | 'directory' | 'existing'>> {
+): Promise<Pick<ResolvedTarget, 'role' | 'path' | 'found' | 'directory' | 'existing' | 'characterDevice'>> {
   const { path, expects, keep } = target;
-  const found = expects === 'file' ? await findFile(handles, path) : await find(handles, path, expects);
+  const { found, named } =
+    expects === 'file' ? { found: await findFile(handles, path), named: null } : await find(handles, path, expects);
   if (!found)
-    return { role: 'file', path, found, directory: await find(handles, dirname(path), 'dir'), existing: null };
+    return { role: 'file', path, found, directory: (await find(handles, dirname(path), 'dir')).found, existing: null };
   if (found.facts.kind !== 'dir') {
     const role = found.facts.kind === 'device' ? 'device' : 'file';
-    return { role, path, found, directory: null, existing: await inspectExisting(handles, found, target) };
+    return {
+      role,
+      path,
+      found,
+      directory: null,
+      existing: await inspectExisting(handles, found, target),
+      ...(named && named !== found && { characterDevice: named }),
+    };
   }
   if (keep === null) return { role: 'scratch', path, found: null, directory: found, existing: null };
   const keptPath = `${path.replace(/\/$/, '')}/${keep}`;
@@ -120,12 +138,24 @@ export async function locate(
   const { role, path, found } = pinned;
   const { facts } = (found ?? pinned.directory)!;
   const kind = role === 'scratch' ? 'dir' : role === 'device' ? 'device' : 'file';
+  const namespace =
+    role === 'device' ? await pinNamespace(handles, found!, pinned.characterDevice ?? null, path) : null;
   return {
     ...pinned,
+    ...(namespace?.characterDevice && { characterDevice: namespace.characterDevice }),
     key: `${role} ${facts.identity} ${found || role === 'scratch' ? '' : basename(path)}`,
     identity: facts.identity,
     deviceNumber: facts.device,
-    info: describeTarget(kind, path, facts, mounts),
+    info: { ...describeTarget(kind, path, facts, mounts), ...(namespace && { namespace: namespace.info }) },
     space: facts.capacity > 0 ? { key: facts.device, freeBytes: facts.free, capacityBytes: facts.capacity } : null,
   };
+}
+
+/** Null unless the target is a whole NVMe namespace. Anything but a device is only given a stat. */
+export async function inspectNamespace(handles: Handles, target: TargetRequest): Promise<TargetInfo | null> {
+  const { path } = target;
+  const { kind } = (await handles.act('statPaths', { paths: [path] }, path))[0]!;
+  if (kind !== 'device' && kind !== 'character') return null;
+  const { info } = await locate(handles, target, []);
+  return info.namespace ? info : null;
 }

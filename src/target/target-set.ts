@@ -16,6 +16,7 @@ import { openExclusive, requireDeviceAccess, WriteGuard } from './guards.js';
 import type { Handles } from './handles.js';
 import { locate, type ResolvedTarget } from './locate.js';
 import type { Host } from './machine.js';
+import { asBlockStatus } from './namespace.js';
 import { countAbandonedAsFree } from './new-file.js';
 import { refuseSavedReport } from './report-target.js';
 
@@ -33,6 +34,7 @@ const ROLES = {
 const STAT_BATCH = 2048;
 
 interface Lookup extends Pick<ResolvedTarget, 'path' | 'key' | 'uncertainty'> {
+  /** For a namespace's character device, that of its block device. */
   status: PathStatus;
   /** The path itself if it exists, and otherwise its nearest existing ancestor. */
   anchor: { path: string; status: PathStatus };
@@ -98,14 +100,14 @@ export class TargetSet {
     for (const { path, status, anchor } of lookups) {
       if (status.errno) throw explainFailure({ call: 'open', errno: status.errno, offset: null }, path);
       if (status.kind !== 'device') described.set(anchor, described.get(anchor) ?? (await this.#describe(anchor)));
-      else if (!this.#devices.has(status.device)) {
+      else if (!this.#devices.has(path)) {
         const request = { path, expects: 'device', keep: null, destroyData: false } as const;
-        this.#devices.set(status.device, await locate(this.handles, request, this.host.mounts));
+        this.#devices.set(path, await locate(this.handles, request, this.host.mounts));
       }
     }
     return mapYielding(lookups, (lookup) =>
       lookup.status.kind === 'device'
-        ? { ...this.#devices.get(lookup.status.device)!, path: lookup.path }
+        ? this.#devices.get(lookup.path)!
         : toTarget(lookup, described.get(lookup.anchor)!),
     );
   }
@@ -197,7 +199,7 @@ export class TargetSet {
     const distinct = [...new Set(parentPaths)].filter((path) => path !== null);
     const parents = new Map((distinct.length > 0 ? await this.#lookUp(distinct) : []).map((one) => [one.path, one]));
     return mapYielding(paths, (path, i): Lookup => {
-      const status = statuses[i]!;
+      const status = asBlockStatus(statuses[i]!) ?? statuses[i]!;
       const parent = parents.get(parentPaths[i] ?? '');
       if (!parent) return { path, status, key: status.identity, anchor: { path, status } };
       const name = basename(path);

@@ -1,8 +1,9 @@
 // Compiles workloads whose settings are resolved to a RunPlan.
 import { action, anyOf, option, optionName } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
-import { engineTraits } from '../plan/engines.js';
+import { ENGINES, engineTraits, useEngine } from '../plan/engines.js';
 import type { JobSpec } from '../plan/job-spec.js';
+import { asOpenedBy, isCharacterNode } from '../plan/passthrough.js';
 import type { JobGroup, Observation, PlannedFile, PlannedWorkload, RunPlan } from '../plan/run-plan.js';
 import { list, size } from '../util/format.js';
 import { compileJobs } from './compile-jobs.js';
@@ -26,6 +27,14 @@ function engineFallback({ settings: { engine, engineReason }, fellBack }: Resolv
         }
       : { problem: `'auto' chose ${engine}, which is slower and has no queue`, remedy: engineReason! };
   return [{ code: 'ENGINE_FALLBACK', severity: 'warning', ...explanation }];
+}
+
+/** Whoever names the character device may expect passthrough, which `auto` never chooses. */
+function passthroughUnused({ request, settings }: ResolvedWorkload, target: TargetInfo | undefined): Observation[] {
+  if (request.engine !== 'auto' || !target || !isCharacterNode(target, target.path)) return [];
+  const problem = `'auto' chose ${settings.engine}, which uses ${target.namespace!.blockPath} instead of ${target.path}`;
+  const passthrough = useEngine(...ENGINES.filter((engine) => engineTraits(engine).isPassthrough));
+  return [{ code: 'ENGINE_FALLBACK', severity: 'info', problem, remedy: anyOf(['for passthrough, ', ...passthrough]) }];
 }
 
 function unusedOptions({ settings, unusedKeys }: ResolvedWorkload): Observation[] {
@@ -77,7 +86,9 @@ export function compileWorkload(
   const { name, request, settings, files: indexes } = resolved;
   const jobs = compileJobs(settings, indexes, index, nextStamp());
   const first = files[indexes[0] ?? -1];
-  const targets: TargetInfo[] = first ? [{ ...first.target.info, sizeBytes: first.size * indexes.length }] : [];
+  const targets: TargetInfo[] = first
+    ? [{ ...asOpenedBy(settings.engine, first.target.info), sizeBytes: first.size * indexes.length }]
+    : [];
   return {
     name,
     settings,
@@ -86,6 +97,7 @@ export function compileWorkload(
     targets,
     observations: [
       ...engineFallback(resolved),
+      ...passthroughUnused(resolved, first?.target.info),
       ...sizeReduced(resolved),
       ...unusedOptions(resolved),
       ...overriddenOptions(resolved),

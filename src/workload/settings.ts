@@ -1,8 +1,11 @@
 import { pastLimit } from '../input/readers.js';
 import type { Settings } from '../model/result.js';
 import type { Machine, TargetFacts } from '../plan/facts.js';
+import { engineTraits } from '../plan/engines.js';
 import { randomSeed } from '../plan/job-spec.js';
+import { requireNamespace, requirePassthroughJob } from '../plan/passthrough.js';
 import { blockBounds, fileRegion, resolveRegion } from '../plan/region.js';
+import { compileJobs } from './compile-jobs.js';
 import { chooseEngine } from './engine-choice.js';
 import { type OptionRow, readDefault } from './option-row.js';
 import { DEFAULT_BLOCK_BYTES, DEFAULT_DURATION_NS, WORKLOAD_OPTIONS } from './options.js';
@@ -77,6 +80,7 @@ function resolveByteLimit({ bytes }: WorkloadRequest, settings: Settings): numbe
 export function resolveSettings(given: WorkloadRequest, target: TargetFacts | null, machine: Machine): Resolved {
   const request = given.trace ? fitToTrace(given, target) : given;
   const choice = chooseEngine(request, machine);
+  if (target) requireNamespace(choice.engine, target.info);
   const region = resolveRegion(request, target, changesData(request));
   const { pattern, blockSize: _blockSize, queueDepth, jobs, engine: _engine, trace, ...copied } = copySettings(request);
   const blockSize = resolveBlockSize(request);
@@ -98,6 +102,8 @@ export function resolveSettings(given: WorkloadRequest, target: TargetFacts | nu
   };
   settings.bytes = resolveByteLimit(request, settings);
   for (const rule of RULES) rule(settings, target, machine);
+  if (target && engineTraits(choice.engine).isPassthrough)
+    requirePassthroughJob(compileJobs(settings, [], 0, 0)[0]!, target.info, machine.pageBytes);
   const unusedKeys = WORKLOAD_KEYS.filter((key) => request[key] !== null && !applies(WORKLOAD_OPTIONS[key], request));
   return { settings, fellBack: choice.fellBack, unusedKeys };
 }

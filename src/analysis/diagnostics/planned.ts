@@ -64,9 +64,10 @@ function explainShallowQueue(
     problem,
     remedy: anyOf(...actions),
   });
-  const { backend, queues, queuesOnlyDirect, usesSharedThreads } = engineTraits(job.engine);
+  const { backend, queues, queuesTrims, queuesOnlyDirect, usesSharedThreads } = engineTraits(job.engine);
   const useQueue = useEngine(...AUTO_ENGINES.filter((engine) => engineTraits(engine).queues));
-  if (directionShare(job, 'trim') === 1) return explain('A trim blocks, so each job has one in flight', MORE_JOBS);
+  if (directionShare(job, 'trim') === 1 && !queuesTrims)
+    return explain('A trim blocks, so each job has one in flight', MORE_JOBS);
   if (!queues) {
     const problem = `The ${engineName} engine has one I/O in flight for each job`;
     return backend === 'addon' ? explain(problem, useQueue, MORE_JOBS) : explain(problem, MORE_JOBS);

@@ -2,7 +2,7 @@
 import { action, anyOf, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
 import { syncCall } from '../../plan/describe-jobs.js';
-import { doesIo } from '../../plan/engines.js';
+import { doesIo, engineTraits } from '../../plan/engines.js';
 import { COPY_ON_WRITE_FILESYSTEMS } from '../../plan/facts.js';
 import { bufferBytes } from '../../plan/job-spec.js';
 import { listDirectPath, listLayers } from '../../plan/stack.js';
@@ -43,6 +43,8 @@ export const readsFromCache: DiagnosticRule = (evidence, group) => {
   const { job, workload, totals, before, reports } = evidence;
   const bytes = totals.latency.read?.bytes;
   if (!bytes || reports.some((report) => report.outstanding)) return null;
+  // Passthrough has no cache to answer from, and is not in the I/O accounting.
+  if (engineTraits(job.engine).isPassthrough) return null;
   const isAccounted = hasAccounting(evidence, group) && !workload.targets.some(isUnaccounted);
   if (!isAccounted && job.direct) return null;
   if (!isAccounted && group.system.ringBackend === null) {

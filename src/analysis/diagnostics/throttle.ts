@@ -2,6 +2,7 @@
 import type { IoLimits, StorageLayer } from '../../model/system.js';
 import type { DeviceCounters } from '../../os/linux/disk-stat.js';
 import { hasRate } from '../../plan/describe-jobs.js';
+import { engineTraits } from '../../plan/engines.js';
 import { listDirectPath, listLayers } from '../../plan/stack.js';
 import { count, formatNumber } from '../../util/format.js';
 import { sumBy } from '../../util/lists.js';
@@ -58,7 +59,7 @@ function wasReached(layer: StorageLayer, limit: Limit, evidence: Evidence, { rec
 export const throttled: DiagnosticRule = (evidence, group) => {
   const { job, workload, reports, totals } = evidence;
   const keptItsRate = hasRate(job) && reports.every(({ behindNs }) => behindNs < 0.02 * windowNs(totals));
-  if (keptItsRate) return null;
+  if (keptItsRate || engineTraits(job.engine).isPassthrough) return null;
   for (const layer of workload.targets.flatMap(listLayers).filter(({ ioLimits }) => ioLimits)) {
     const limit = LIMITS.find((one) => wasReached(layer, one, evidence, group));
     if (!limit) continue;

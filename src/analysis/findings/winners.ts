@@ -5,7 +5,8 @@ import { count, formatNumber, list, percent, time } from '../../util/format.js';
 import { ratioInterval, bonferroniTail } from '../statistics.js';
 import { findTestMetric, testIds, type TestSummary, summarizeTests, metricValue } from './test-summary.js';
 
-const engineName = ({ test }: TestSummary): string => String(test.parameters.engine);
+const engineName = ({ test }: TestSummary): string =>
+  `${test.parameters['tuning.ioPoll'] ? 'polled ' : ''}${test.parameters.engine}`;
 const metricSamples = ({ test }: TestSummary, name: string): number[] => findTestMetric(test, name)?.samples ?? [];
 
 /** Each run's IOPS, over all its directions. */

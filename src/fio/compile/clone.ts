@@ -13,6 +13,7 @@ import { compileContents, compileVerify } from './contents.js';
 import { type CompileContext, findAuxDirectory } from './context.js';
 import { chooseAllocation, chooseLayout, type FileChange, noChange, planChange, sizeAfterLayout } from './layout.js';
 import { listLogPaths, type LogPaths } from './logs.js';
+import { requireMatchingNodes } from './namespace-rules.js';
 import { type AccessPattern, compileAccessPattern, mayOverlap } from './passes.js';
 import { bytesPerLoop, chooseRegions, type FileState } from './regions.js';
 import type { Replay } from './replay-file.js';
@@ -138,6 +139,7 @@ export async function compileClone(inputs: CloneInputs, context: CompileContext)
   const auxDirectory = findAuxDirectory(context);
   const statePath = verifyStatePath(auxDirectory, job.name, index);
   const states = names.map((_, i) => expectState(targets[i], options, context));
+  requireMatchingNodes(options, targets, context.targets.host);
   const random = new Random(seed, STREAMS.choices);
   const ranges: Range[] = replay
     ? replay.files.map(({ end }) => ({ offset: 0, size: end }))

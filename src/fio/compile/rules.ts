@@ -10,6 +10,7 @@ import { misaligned, noDirectIo } from '../../plan/rules.js';
 import { groupBy } from '../../util/lists.js';
 import type { FioFlags, FioOptions } from '../parse/types.js';
 import { readClockMs } from './clocks.js';
+import { requirePassthroughOptions } from './namespace-rules.js';
 import { ioengineTraits } from './traits.js';
 import { requireTrimmable } from './trim-rule.js';
 
@@ -65,7 +66,7 @@ const ALIGNED_OPTIONS: Partial<Record<Misalignment['part'], string>> = {
   zone: 'zonerange with zoneskip',
 };
 
-const alignment: Rule = ({ spec, targets }) => {
+const alignment: Rule = ({ spec, options, targets }) => {
   if (!spec.direct) return;
   for (const [target] of groupBy(targets, ({ info }) => info.path)) {
     const { info, path } = target!;
@@ -73,7 +74,8 @@ const alignment: Rule = ({ spec, targets }) => {
     if (spec.replay || (info.filesystem && !STRICT_FILESYSTEMS.test(info.filesystem.type))) continue;
     const found = findMisalignment(spec, info);
     const name = found && ALIGNED_OPTIONS[found.part];
-    if (name) throw misaligned(name, found.value, found.step, `direct=1 on ${path}`);
+    if (name)
+      throw misaligned(name, found.value, found.step, `${options.direct ? 'direct=1' : options.ioengine} on ${path}`);
   }
 };
 
@@ -96,6 +98,7 @@ export const RULES: readonly Rule[] = [
   keepsDeviceNames,
   readOnlyDeletesNothing,
   engineAvailable,
+  requirePassthroughOptions,
   requireTrimmable,
   buffersFit,
   alignment,

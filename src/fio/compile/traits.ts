@@ -29,6 +29,7 @@ const IOENGINES: Record<FioEngine, IoengineTraits> = {
   pvsync2: { engine: 'calls', call: 'vector-with-flags' },
   libaio: { engine: 'libaio', queues: true },
   io_uring: { engine: 'io_uring', queues: true },
+  io_uring_cmd: { engine: 'io_uring_cmd', queues: true },
   posixaio: { engine: 'posixaio', queues: true },
   mmap: { engine: 'calls', call: 'copy', mapsFiles: true },
   null: { engine: 'null', action: 'nothing', queues: true, needs: 'nothing' },

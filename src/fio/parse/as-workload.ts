@@ -108,7 +108,8 @@ const mapBlockSize: Mapper = (options, given) => {
 export const mapEngine: Mapper = ({ ioengine, iodepth, direct, numjobs }) => {
   const engine = FIO_ENGINES[ioengine].workloadEngine;
   ensure(engine, 'ioengine', `there is no ${ioengine} engine`);
-  return { engine, queueDepth: engineTraits(engine).queues ? iodepth : 1, jobs: numjobs, direct };
+  const { queues, isPassthrough } = engineTraits(engine);
+  return { engine, queueDepth: queues ? iodepth : 1, jobs: numjobs, direct: isPassthrough ?? direct };
 };
 
 /** fio's sizes and counts are per clone, and a workload's are totals over its jobs. */

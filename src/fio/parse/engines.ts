@@ -18,6 +18,7 @@ const ROWS = {
   pvsync2: { help: 'preadv2 and pwritev2', workloadEngine: 'sync', hasAtomicWrites: true },
   libaio: { help: "Linux's native asynchronous I/O", workloadEngine: 'libaio', hasAtomicWrites: true },
   io_uring: { help: "Linux's submission and completion rings", workloadEngine: 'io_uring', hasAtomicWrites: true },
+  io_uring_cmd: { help: 'NVMe commands through io_uring, on /dev/ngXnY', workloadEngine: 'io_uring_cmd' },
   posixaio: { help: 'aio_read and aio_write', workloadEngine: 'posixaio' },
   mmap: { help: 'copies to and from a mapping of the file' },
   null: { help: 'no I/O, to measure the harness', workloadEngine: 'null' },
@@ -37,7 +38,7 @@ export const FIO_ENGINES: Readonly<Record<FioEngine, EngineRow>> = ROWS;
 export const FIO_ENGINE_NAMES = Object.keys(ROWS) as FioEngine[];
 
 const OUT_OF_SCOPE_ENGINES =
-  'cpuio cpp_null net netsplice splice exec nfs e4defrag mtd sg io_uring_cmd http external nbd rdma rados rbd gfapi ' +
+  'cpuio cpp_null net netsplice splice exec nfs e4defrag mtd sg http external nbd rdma rados rbd gfapi ' +
   'gfapi_async libhdfs libpmem dev-dax pmemblk ime_psync ime_psyncv ime_aio libiscsi libcufile dfs xnvme libblkio ' +
   'libzbc solarisaio windowsaio librpma_apm_client librpma_apm_server librpma_gpspm_client librpma_gpspm_server';
 

@@ -5,9 +5,10 @@ export const OUT_OF_SCOPE: Readonly<Record<string, string>> = {
     'zone_reset_frequency recover_zbd_write_error',
   'data placement is out of scope':
     'fdp dataplacement data_placement plid_select fdp_pli_select plids fdp_pli dp_scheme',
-  'NVMe and SCSI passthrough is out of scope':
-    'num_range cmd_type readfua writefua write_mode verify_mode md_per_io_size pi_act pi_chk apptag apptag_mask deac ' +
-    'sg_write_mode stream_id',
+  'NVMe metadata and protection information are out of scope': 'md_per_io_size pi_act pi_chk apptag apptag_mask',
+  'NVMe commands other than Read, Write, Flush and a deallocation of one range are out of scope':
+    'num_range write_mode verify_mode deac',
+  'SCSI passthrough is out of scope': 'sg_write_mode stream_id',
   'priorities for single I/Os are out of scope (prio and prioclass set those of a job)':
     'cmdprio cmdprio_percentage cmdprio_class cmdprio_hint cmdprio_bssplit',
   'trimming verified blocks is out of scope': 'trim_percentage trim_verify_zero trim_backlog trim_backlog_batch',

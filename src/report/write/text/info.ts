@@ -1,4 +1,11 @@
-import type { DeviceInfo, IoLimits, StorageLayer, SystemInfo, TargetInfo } from '../../../model/system.js';
+import type {
+  DeviceInfo,
+  IoLimits,
+  NamespaceInfo,
+  StorageLayer,
+  SystemInfo,
+  TargetInfo,
+} from '../../../model/system.js';
 import { findEngine } from '../../../plan/engines.js';
 import { count, formatNumber, list, plural, size } from '../../../util/format.js';
 import { describeContainer, describeLink } from '../content/system-table.js';
@@ -52,6 +59,12 @@ function deviceRows(device: DeviceInfo): Row[] {
   ];
 }
 
+function describePassthrough({ characterPath, blockPath, maxTransferBytes, hasMetadata }: NamespaceInfo): string {
+  if (characterPath === null) return 'no: the character device is not in /dev';
+  if (hasMetadata) return 'no: the format has metadata';
+  return `${characterPath} for ${blockPath}, up to ${size(maxTransferBytes)} a command`;
+}
+
 function describeLimits({ readIops, writeIops, readBytesPerSecond, writeBytesPerSecond }: IoLimits): string {
   const limits = [
     readIops && `${count(readIops)} read IOPS`,
@@ -92,6 +105,7 @@ function targetRows(target: TargetInfo): Row[] {
     ['options', filesystem?.options.join(',')],
     ['layers', layers.join('; ')],
     ...(device ? deviceRows(device) : []),
+    ['passthrough', target.namespace && describePassthrough(target.namespace)],
     ...(stack ? stackLines(stack) : []).map((line, i): Row => [i === 0 ? 'stack' : '', line]),
   ];
 }
