@@ -1,6 +1,6 @@
 // The half of vm.ts that runs in the guest, where nothing compiles TypeScript.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 
@@ -31,6 +31,27 @@ async function counted(path, work) {
   return { result, kernel };
 }
 
+const TRACING = '/sys/kernel/tracing';
+
+/**
+ * What `work` resolves with, and the I/O commands that the NVMe driver set up meanwhile, on any drive. Passthrough is
+ * in no counter of the block layer, but it is in this trace.
+ */
+async function traced(work) {
+  if (!existsSync(`${TRACING}/trace`)) spawnSync('mount', ['-t', 'tracefs', 'none', TRACING]);
+  const enable = (flag) => writeFileSync(`${TRACING}/events/nvme/nvme_setup_cmd/enable`, flag);
+  writeFileSync(`${TRACING}/trace`, '');
+  enable('1');
+  const result = await Promise.resolve(work()).finally(() => enable('0'));
+  const lines = readFileSync(`${TRACING}/trace`, 'utf8').matchAll(
+    /cmd=\(nvme_cmd_(\w+) (?:slba=(\d+), len=(\d+), ctrl=(0x\w+))?/g,
+  );
+  const commands = Array.from(lines, ([, op, sector, length, control]) =>
+    sector ? { op, sector: Number(sector), sectors: Number(length) + 1, fua: (control & 0x4000) !== 0 } : { op },
+  );
+  return { result, commands };
+}
+
 /** Saves each outcome at once, so that a case that hangs or crashes does not lose the earlier ones. */
 export async function runCases(tools) {
   const { default: cases } = await import(`${process.env.RIG_OUT}/cases.mjs`);
@@ -44,6 +65,7 @@ export async function runCases(tools) {
         ...tools,
         input,
         counted,
+        traced,
         cli: command('main.js'),
         fio: command('fio-main.js'),
         /** An empty directory on ext4. */
