@@ -47,7 +47,7 @@ export function passthroughDenied(path: string, { blockPath }: NamespaceInfo, sy
 
 function describeKind({ kind, device }: TargetInfo): string {
   if (kind === 'dir') return 'is a directory';
-  if (kind !== 'device') return 'is not a device of that kind';
+  if (kind !== 'device') return 'is not one';
   return device && device.name !== device.disk ? 'is a partition' : 'is another kind of block device';
 }
 
@@ -76,17 +76,6 @@ const isDirect: Rule = ({ engine, direct }, { namespace }) => {
   if (direct) return;
   const remedy = anyOf(action`set ${option('direct', true)}`, useBlockDevice(namespace.blockPath));
   throw createError('INVALID_OPTION', `${engine} cannot use the page cache`, remedy);
-};
-
-const takesNoFlags: Rule = ({ engine, tuning = {} }, { namespace }) => {
-  const key = (['atomic', 'uncached'] as const).find((one) => tuning[one]);
-  if (!key) return;
-  const remedy = anyOf('drop it', useBlockDevice(namespace.blockPath));
-  throw createError(
-    'INVALID_OPTION',
-    `${key} is a flag of the kernel's reads and writes, which ${engine} bypasses`,
-    remedy,
-  );
 };
 
 const leavesZonesAlone: Rule = ({ directions: { write, trim } }, { path, device }) => {
@@ -133,7 +122,7 @@ const trimsFit: Rule = ({ directions: { trim }, replayQueue }, target) => {
   if (bytes > maxTrimBytes) throw tooLarge('trim', bytes, maxTrimBytes, target);
 };
 
-const RULES: readonly Rule[] = [isDirect, takesNoFlags, leavesZonesAlone, hasPollQueues, transfersFit, trimsFit];
+const RULES: readonly Rule[] = [isDirect, leavesZonesAlone, hasPollQueues, transfersFit, trimsFit];
 
 /** For a job on a passthrough engine, whose target has passed `requireNamespace`. Alignment is that of O_DIRECT. */
 export function requirePassthroughJob(job: JobSpec, target: TargetInfo, pageBytes: number): void {

@@ -179,7 +179,7 @@ describe('a command line', () => {
     ['--cmdhelp=blocksize', /^default : 4096$/m],
     ['--enghelp', /^\tio_uring$/m],
     ['--enghelp=libaio', /^userspace_reap/m],
-    ['--enghelp=pvsync2,hipri', /^engines : io_uring and pvsync2$/m],
+    ['--enghelp=pvsync2,hipri', /^engines : io_uring, io_uring_cmd and pvsync2$/m],
   ])('%s prints', async ([line, text]) => {
     expect((await readArgs([line])).text).toMatch(text);
   });

@@ -1,5 +1,7 @@
 // What passthrough writes, the block engines and the real fio read back, and the reverse.
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { PROJECT } from '../../../support/files.ts';
 import { FIO, FIO_3_41 } from '../../../support/fio.ts';
 
 const PASSTHROUGH = '--ioengine=io_uring_cmd --iodepth=8';
@@ -40,7 +42,23 @@ function testExchange(vm, writer, reader, variable) {
   );
 }
 
+const EXAMPLES = readFileSync(`${PROJECT}/docs/engines.md`, 'utf8').match(/^sudo .*/gm);
+
 export function testData(vm) {
+  vm.it(
+    "the manual's examples run",
+    ({ env, cli, fio, input }) =>
+      input.map((line) => {
+        const [, program, args] = /^sudo (\S+) (.*)/.exec(line.replace('/dev/ng0n1', env.RIG_NVME_CHAR));
+        return (program === 'iodyno' ? cli : fio)(args);
+      }),
+    (outputs) => {
+      const ran = { code: 0, stdout: expect.stringContaining('io_uring_cmd') };
+      expect(outputs).toMatchObject([ran, ran]);
+    },
+    { input: EXAMPLES },
+  );
+
   for (const [one, other, variable] of PAIRS) {
     testExchange(vm, one, other, variable);
     testExchange(vm, other, one, variable);
