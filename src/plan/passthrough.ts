@@ -23,7 +23,7 @@ const unusable = (problem: string, ...actions: Action[]): IodynoError =>
   createError('ENGINE_UNAVAILABLE', problem, anyOf(...actions));
 
 /** `blockPath` is what the remedy's engine needs: a fio job has to name it. */
-const useBlockDevice = (blockPath: string): Action => [...USE_BLOCK_LAYER, ` on ${blockPath}`];
+const useBlockDevice = (blockPath: string): Action => [USE_BLOCK_LAYER, ` on ${blockPath}`].flat();
 
 export const metadataRefusal = (path: string | null, { blockPath }: NamespaceInfo): IodynoError =>
   unusable(

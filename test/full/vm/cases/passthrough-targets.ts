@@ -54,7 +54,7 @@ const WORKLOADS = [
   ['RIG_NVME4K', { blockSize: 512 }, 'MISALIGNED', /Use blockSize: 4096/, { blockSize: 4096 }],
   ['RIG_NVME', { offset: 100 }, 'MISALIGNED', /Use offset: 512/, { offset: 512 }],
   ['RIG_NVME', { direct: false }, 'INVALID_OPTION', /page cache. Set direct: true/, { direct: true }],
-];
+] as const;
 
 /** NAMESPACE and BLOCK stand for the two nodes. The last options follow the remedy. */
 const JOBS = [
