@@ -12,7 +12,8 @@ Region decode_region(const Value& value, const Registry<File>& files) {
   Region region{file.is_null() ? nullptr : files.get(file.uint64()), value["offset"].uint64(), value["size"].uint64()};
   FieldReader{value}("bytesToEof", region.bytes_to_eof)("path", region.path)("path", region.name)("name", region.name);
   FieldReader{value}("layoutFrom", region.layout_from);
-  if (const Value& node = value["characterDevice"]; !node.is_null()) region.character_device = files.get(node.uint64());
+  if (const Value& node = value.maybe("characterDevice"); !node.is_null())
+    region.character_device = files.get(node.uint64());
   return region;
 }
 

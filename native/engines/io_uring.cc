@@ -14,6 +14,7 @@ constexpr unsigned kCooperativeTaskRun = 1U << 8U;  // Linux 5.19
 constexpr unsigned kHasPlainReadWrite = 1U << 3U;   // 5.6
 constexpr unsigned kHasTimedWait = 1U << 8U;        // 5.11
 constexpr unsigned kHasNativeWorkers = 1U << 9U;    // 5.12, and backported to 5.10.162
+constexpr unsigned kHasMinimumWait = 1U << 15U;     // 6.12
 
 constexpr unsigned kPollerIdleMs = 100;
 
@@ -43,9 +44,11 @@ RingEngine::RingEngine(const EngineSetup& setup, unsigned entry_size)
       features_{Ring::kBackend},
       ios_until_async_(tuning_.force_async),
       entry_shift_(entry_shift(entry_size)) {
-  create_ring(setup.depth, entry_size);
+  const unsigned kernel_features = create_ring(setup.depth, entry_size);
 
-  if (!tuning_.vectored && tuning_.fixed_buffers.value_or(true)) {
+  // Until a fix in Linux 6.12, which only some older kernels got, a command failed if it used part of a fixed buffer.
+  const bool are_reliable = entry_size != kWideEntries || (kernel_features & kHasMinimumWait) != 0;
+  if (!tuning_.vectored && tuning_.fixed_buffers.value_or(are_reliable)) {
     const int status = ring_->register_buffers(setup.buffer_groups);
     if (status < 0 && tuning_.fixed_buffers) throw Failure("io_uring_register_buffers", -status);
     if (status >= 0) {
@@ -80,7 +83,7 @@ void UringEngine::probe() {
   if ((params.features & kHasPlainReadWrite) == 0) throw Failure("io_uring_setup", ENOSYS);
 }
 
-void RingEngine::create_ring(unsigned depth, unsigned entry_size) {
+unsigned RingEngine::create_ring(unsigned depth, unsigned entry_size) {
   const unsigned required =
       entry_size | (tuning_.sq_poll ? IORING_SETUP_SQPOLL : 0) | (tuning_.io_poll ? IORING_SETUP_IOPOLL : 0);
   io_uring_params params{};
@@ -107,6 +110,7 @@ void RingEngine::create_ring(unsigned depth, unsigned entry_size) {
   if ((params.features & kHasNativeWorkers) == 0) features_.push_back("kernel-workers");
   if (tuning_.sq_poll) features_.push_back("sq-poll");
   if (tuning_.io_poll) features_.push_back("io-poll");
+  return params.features;
 }
 
 void UringEngine::apply_options(io_uring_sqe& entry, Io& io) {

@@ -63,7 +63,8 @@ class RingEngine {
   uint16_t buffer_group_mask_ = 0;
 
  private:
-  void create_ring(unsigned depth, unsigned entry_size);
+  // Returns the kernel's feature bits.
+  unsigned create_ring(unsigned depth, unsigned entry_size);
   int enter_with_timeout(const ReapRequest& wanted);
 
   std::span<const Descriptor> files_;

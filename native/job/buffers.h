@@ -10,17 +10,20 @@
 
 namespace iodyno {
 
-// One buffer for each slot of the queue, and one for `spare` if that is not null.
+// One buffer for each slot of the queue, and one for `spare` if that is not null. A group is registered with a ring as
+// one buffer. With `separately`, each has a group to itself.
 class Buffers {
  public:
-  Buffers(std::span<Io> slots, uint32_t largest_block, const MemoryOptions& options = {}, Io* spare = nullptr)
+  Buffers(std::span<Io> slots, uint32_t largest_block, const MemoryOptions& options = {}, Io* spare = nullptr,
+          bool separately = false)
       : stride_(
             round_up(round_up(std::max(largest_block, 1U), RandomBytes::kStep) + options.misalignment, page_size())),
         memory_(stride_ * (slots.size() + (spare != nullptr ? 1 : 0)), options) {
     constexpr size_t kMaxGroupBytes = 1 << 30;  // what io_uring registers as one buffer
     uint8_t* next = memory_.data();
     const auto assign = [&](Io& io) {
-      if (groups_.empty() || groups_.back().iov_len + stride_ > kMaxGroupBytes) groups_.push_back({next, 0});
+      if (separately || groups_.empty() || groups_.back().iov_len + stride_ > kMaxGroupBytes)
+        groups_.push_back({next, 0});
       io.buffer = std::exchange(next, next + stride_) + options.misalignment;
       io.buffer_group = static_cast<uint16_t>(groups_.size() - 1);
       groups_.back().iov_len += stride_;

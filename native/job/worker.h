@@ -15,8 +15,10 @@ class Worker {
       : job_(job),
         control_(control),
         awaited_(awaited),
+        // For passthrough, Linux 6.1 counts all the pages of a registered buffer against the driver's limit on
+        // segments.
         buffers_(job.slots, job.spec.largest_block(), job.spec.memory,
-                 job.spec.spare_buffer ? &job.spare_slot : nullptr),
+                 job.spec.spare_buffer ? &job.spare_slot : nullptr, job.spec.engine->is_passthrough),
         files_(job.spec, control.clock) {}
 
   [[nodiscard]] const JobSpec& spec() const { return job_.spec; }

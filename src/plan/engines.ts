@@ -49,18 +49,6 @@ const PUBLIC_ENGINES = {
     setupCall: 'io_uring_setup',
     autoRank: 1,
   },
-  io_uring_cmd: {
-    backend: 'addon',
-    doesIo: true,
-    queues: true,
-    trims: true,
-    queuesTrims: true,
-    isPassthrough: true,
-    hasWideEntries: true,
-    hasRingTuning: true,
-    setupCall: 'io_uring_setup',
-    minKernel: '6.1',
-  },
   libaio: {
     backend: 'addon',
     doesIo: true,
@@ -76,6 +64,18 @@ const PUBLIC_ENGINES = {
   posixaio: { backend: 'addon', doesIo: true, queues: true, trims: false, usesSharedThreads: true },
   'node-fs': { backend: 'node-fs', doesIo: true, queues: false, trims: false, autoRank: 4 },
   null: { backend: 'addon', doesIo: false, queues: true, trims: true },
+  io_uring_cmd: {
+    backend: 'addon',
+    doesIo: true,
+    queues: true,
+    trims: true,
+    queuesTrims: true,
+    isPassthrough: true,
+    hasWideEntries: true,
+    hasRingTuning: true,
+    setupCall: 'io_uring_setup',
+    minKernel: '6.1',
+  },
 } as const satisfies Record<EngineName, EngineTraits>;
 
 /** Variants of `sync` that no workload can name. `vectored` joins adjacent I/Os into one call; `calls` makes `tuning.call`. */

@@ -97,12 +97,13 @@ const hasPollQueues: Rule = ({ tuning }, { path, device }) => {
 const largestBlock = (...directions: JobSpec['directions']['read'][]): number =>
   Math.max(0, ...directions.flatMap((one) => (one?.weight ? one.blockSizes.map(({ size }) => size) : [])));
 
-function tooLarge(what: string, bytes: number, limit: number, { path, namespace }: TargetInfo): IodynoError {
+function tooLarge(what: 'block' | 'trim', bytes: number, limit: number, { path, namespace }: TargetInfo): IodynoError {
   const fitting = 2 ** Math.floor(Math.log2(limit));
+  const orBlockLayer = what === 'block' ? [useBlockDevice(namespace!.blockPath)] : [];
   return createError(
     'LIMIT_EXCEEDED',
     `A ${what} of ${exactSize(bytes)} is more than the ${exactSize(limit)} that one command to ${path} can take, and passthrough does not split it`,
-    anyOf(action`use ${option('blockSize', fitting)}`, useBlockDevice(namespace!.blockPath)),
+    anyOf(action`use ${option('blockSize', fitting)}`, ...orBlockLayer),
   );
 }
 

@@ -50,7 +50,7 @@ function testCounts(vm, name, variable, sector) {
       expect({ bytes, blockIos }).toEqual({ bytes: 200 * 8192, blockIos: 0 });
       expect(commands.filter(({ sectors, fua }) => sectors !== 8192 / sector || fua)).toEqual([]);
       expect(interrupts === 0, `${interrupts} interrupts`).toBe(tuning.ioPoll ?? false);
-      expect(features.includes('fixed-buffers')).toBe(tuning.fixedBuffers ?? true);
+      expect(features.includes('fixed-buffers')).toBe(tuning.fixedBuffers ?? vm.kernel !== '6.1');
       expect(features.includes('sq-poll')).toBe(tuning.sqPoll ?? false);
       expect(codes.filter((code) => /^(READS_NOT|CACHE_NOT|OTHER_IO|THROTTLED|UNWRITTEN)/.test(code))).toEqual([]);
       expect(path).toMatch(/^\/dev\/ng\d+n1$/);
@@ -87,6 +87,24 @@ export function testCommands(vm) {
     testCounts(vm, name, ...(i % 2 ? ['RIG_NVME4K', 4096] : ['RIG_NVME', 512])),
   );
   testCounts(vm, 'ioPoll and fixed buffers', 'RIG_MULTIPATH', 512);
+
+  vm.it(
+    'fixed buffers serve a deep queue of mixed sizes, and trims between them',
+    async ({ iodyno, env, traced }) => {
+      const job = `--name=a --ioengine=io_uring_cmd --filename=${env.RIG_NVME_CHAR} --fixedbufs --iodepth=64 --size=8m`;
+      const run = async (more) => {
+        const args = `${job} --bssplit=512/40:4k/30:256k/30 ${more}`.split(' ');
+        const { result, commands } = await traced(() => iodyno.runFio({ args }, { destroyData: true, cwd: '/tmp' }));
+        const { read, write, trim } = JSON.parse(result.format('json')).jobs[0];
+        const sizes = new Set(commands.flatMap(({ sectors }) => sectors ?? []));
+        return { sizes: sizes.size, unsent: read.total_ios + write.total_ios + trim.total_ios - commands.length };
+      };
+      return [await run('--rw=write --verify=crc32c'), await run('--rw=trimwrite')];
+    },
+    (seen) => {
+      for (const { sizes, unsent } of seen) expect([sizes >= 3, unsent]).toEqual([true, 0]);
+    },
+  );
 
   for (const [keys, expected] of SYNCS)
     vm.it(
@@ -133,16 +151,22 @@ export function testCommands(vm) {
   ])
     vm.it(
       `queued ${ioPoll ? 'polled ' : ''}trims deallocate their region, and nothing else`,
-      async ({ iodyno, sh, env, traced, input: { variable, ioPoll } }) => {
-        const device = env[variable];
+      async ({ iodyno, fs, sh, env, traced, input }) => {
+        const device = env[input.variable];
         sh(`dd if=/dev/urandom of=${device} bs=1M count=3 oflag=direct status=none`);
         const region = { blockSize: '64k', offset: '1m', size: '1m', bytes: '100%' };
-        const workload = { engine: 'io_uring_cmd', pattern: 'randtrim', queueDepth: 8, tuning: { ioPoll }, ...region };
+        const workload = {
+          engine: 'io_uring_cmd',
+          pattern: 'randtrim',
+          queueDepth: 8,
+          tuning: input.tuning,
+          ...region,
+        };
         const { result, commands } = await traced(() =>
           iodyno.run({ target: { device, destroyData: true }, workload }),
         );
         sh(`dd if=${device} of=/tmp/trimmed bs=1M count=3 iflag=direct status=none`);
-        const bytes = (await import('node:fs')).readFileSync('/tmp/trimmed');
+        const bytes = fs.readFileSync('/tmp/trimmed');
         const isZero = (i) => bytes.subarray(i * 4096, (i + 1) * 4096).equals(Buffer.alloc(4096));
         const zeros = [...Array(768).keys()].filter(isZero);
         return { commands, zeros, bytes: result.trim.bytes, messages: result.diagnostics.map((one) => one.message) };
@@ -152,7 +176,7 @@ export function testCommands(vm) {
         expect(zeros).toEqual(Array.from({ length: 256 }, (_, i) => 256 + i));
         expect(messages.join()).not.toContain('A trim blocks');
       },
-      { input: { variable, ioPoll } },
+      { input: { variable, tuning: { ioPoll } } },
     );
 
   vm.it(

@@ -70,7 +70,14 @@ export function testData(vm) {
       const found = [];
       for (const device of [env.RIG_NVME, env.RIG_SMALL]) {
         const blockSize = (await iodyno.info(device)).target.namespace.maxTransferBytes;
-        const shape = { blockSize, size: 8 * blockSize, ios: 8, queueDepth: 2, jobs: 2 };
+        const shape = {
+          blockSize,
+          size: 8 * blockSize,
+          ios: 8,
+          queueDepth: 2,
+          jobs: 2,
+          tuning: { fixedBuffers: true },
+        };
         const workload = { engine: 'io_uring_cmd', pattern: 'randwrite', verify: true, ...shape };
         const { workloads } = await iodyno.run({ target: { device, destroyData: true }, workload });
         const { ok } = await iodyno.verify({ target: device.replace('nvme', 'ng'), size: shape.size });

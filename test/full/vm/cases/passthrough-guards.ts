@@ -68,7 +68,7 @@ const CASES = {
   },
 };
 
-function testRefused(vm, name, { error: [code, message], needs = [], destroyData = true, ...rest }) {
+function testRefused(vm, name, { error: [code, message], needs = [], ...rest }) {
   vm.it(
     `refuses ${name}`,
     async ({ iodyno, sh, failure, fio, defer, traced, input }) => {
@@ -96,7 +96,7 @@ function testRefused(vm, name, { error: [code, message], needs = [], destroyData
       if (rest.command !== undefined) expect(command).toMatchObject({ code: 1, stderr: error.message });
       expect(commands.filter(({ op }) => op === 'write' || op === 'dsm')).toEqual([]);
     },
-    { input: { ...rest, destroyData }, needs },
+    { input: { destroyData: true, ...rest }, needs },
   );
 }
 

@@ -89,8 +89,8 @@ export function testRefusals(vm) {
       async ({ iodyno, env, failure, input }) => {
         const run = (options) => {
           const named = options.replace('NAMESPACE', env.RIG_NVME_CHAR).replace('BLOCK', env.RIG_NVME);
-          const args = `--name=a --ioengine=io_uring_cmd --size=1m ${named}`.split(' ');
-          return failure(iodyno.runFio({ args }, { destroyData: true }));
+          const job = `--name=a --ioengine=io_uring_cmd --size=1m ${named}`;
+          return failure(iodyno.runFio({ args: job.split(' ') }, { destroyData: true }));
         };
         return [(await run(input.args)).message, input.remedy ? (await run(input.remedy)).code : 'did not fail'];
       },
