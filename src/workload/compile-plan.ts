@@ -34,7 +34,9 @@ function passthroughUnused({ request, settings }: ResolvedWorkload, target: Targ
   if (request.engine !== 'auto' || !target || !isCharacterNode(target, target.path)) return [];
   const problem = `'auto' chose ${settings.engine}, which uses ${target.namespace!.blockPath} instead of ${target.path}`;
   const passthrough = useEngine(...ENGINES.filter((engine) => engineTraits(engine).isPassthrough));
-  return [{ code: 'ENGINE_FALLBACK', severity: 'info', problem, remedy: anyOf(['for passthrough, ', passthrough].flat()) }];
+  return [
+    { code: 'ENGINE_FALLBACK', severity: 'info', problem, remedy: anyOf(['for passthrough, ', passthrough].flat()) },
+  ];
 }
 
 function unusedOptions({ settings, unusedKeys }: ResolvedWorkload): Observation[] {

@@ -97,6 +97,22 @@ export function testData(vm) {
   );
 
   vm.it(
+    'one job writes two namespaces with different sectors, opening each again for its second loop',
+    async ({ iodyno, sh, env, dir }) => {
+      const devices = [env.RIG_NVME, env.RIG_NVME4K];
+      const names = devices.map((device) => device.replace('nvme', 'ng')).join(':');
+      const job = `--name=a --ioengine=io_uring_cmd --filename=${names} --rw=randwrite --iodepth=4 --loops=2 --offset=64k --size=128k --buffer_pattern=0x61`;
+      for (const device of devices) sh(`dd if=/dev/zero of=${device} bs=192k count=1 oflag=direct status=none`);
+      await iodyno.runFio({ args: job.split(' ') }, { destroyData: true, cwd: dir });
+      return devices.map((device) => {
+        const text = sh(`dd if=${device} bs=192k count=1 iflag=direct status=none`);
+        return [text.indexOf('a'), /a+/.exec(text)[0].length, text.lastIndexOf('a') + 1];
+      });
+    },
+    (seen) => expect(seen).toEqual([0, 1].map(() => [65_536, 65_536, 131_072])),
+  );
+
+  vm.it(
     "the block device's page cache neither hides its writes nor overwrites them",
     async ({ iodyno, fs, env }) => {
       // The cache lasts only while the device is open.
@@ -147,7 +163,7 @@ export function testData(vm) {
     ({ ours, real, run }) => {
       expect(ours).toEqual(real);
       expect(ours).toMatchObject({ error: 0, ios: 256 });
-      expect(run).toMatchObject({ code: 0, stdout: expect.stringMatching(/\/dev\/ng\d+n1[^]*io_uring_cmd/) });
+      expect(run).toMatchObject({ code: 0, stdout: expect.stringMatching(/io_uring_cmd.*\n.* of \/dev\/ng\d+n1/) });
     },
     { input: FIO, needs: [FIO_3_41] },
   );
