@@ -13,6 +13,7 @@ export type * from './model/options.js';
 export type * from './model/plan.js';
 export type {
   BadBlock,
+  BufferPages,
   Cluster,
   Cpu,
   Diagnostic,

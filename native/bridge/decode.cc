@@ -35,6 +35,7 @@ void decode(const FieldReader& read, Tuning& tuning) {
 void decode(const FieldReader& read, MemoryOptions& memory) {
   read("shared", memory.shared)("hugePageSize", memory.huge_page_size)("directory", memory.directory);
   read("misalignment", memory.misalignment);
+  read("hugePages", memory.huge_pages, {"auto", "system", "required", "never"});
 }
 
 void decode(const FieldReader& read, FileOptions& files) {

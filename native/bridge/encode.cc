@@ -153,6 +153,7 @@ Value encode_job_report(const Run& run, const Job& job) {
       {"ownCpuNs", outcome.own_cpu_ns},
       {"coreWaitNs", outcome.core_wait_ns},
       {"features", Value::List(outcome.features.begin(), outcome.features.end())},
+      {"buffers", Fields{{"bytes", outcome.buffers.bytes}, {"hugePageBytes", outcome.buffers.huge_bytes}}},
       {"details", job.spec.detailed ? encode_details(job, outcome) : Value()},
       {"findings", job.spec.verifies() ? encode_findings(outcome.findings) : Value()}};
 }

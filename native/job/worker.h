@@ -19,7 +19,9 @@ class Worker {
         // segments.
         buffers_(job.slots, job.spec.largest_block(), job.spec.memory,
                  job.spec.spare_buffer ? &job.spare_slot : nullptr, job.spec.engine->is_passthrough),
-        files_(job.spec, control.clock) {}
+        files_(job.spec, control.clock) {
+    job_.update([&](Outcome& outcome) { outcome.buffers = buffers_.pages(); });
+  }
 
   [[nodiscard]] const JobSpec& spec() const { return job_.spec; }
 

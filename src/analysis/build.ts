@@ -17,6 +17,7 @@ import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import { NO_TARGET } from '../plan/facts.js';
 import { listJobs } from '../plan/run-plan.js';
 import { mapYielding, yieldToEventLoop } from '../util/event-loop.js';
+import { addBufferPages } from './buffer-pages.js';
 import { warningsFirst } from './diagnostics/evidence.js';
 import type { GroupRecord, WorkloadRecord } from './run-record.js';
 import { listIntervals, type SlotSource } from './timeline.js';
@@ -96,6 +97,7 @@ function settingsAsRun({ workload: { settings }, reports }: WorkloadRecord): Set
 
 async function workloadResult(part: Part): Promise<WorkloadResult> {
   const { measured, totals } = part;
+  const buffers = addBufferPages(measured.reports.filter(({ ready }) => ready));
   return {
     name: measured.workload.name,
     target: measured.workload.targets[0] ?? NO_TARGET,
@@ -105,6 +107,7 @@ async function workloadResult(part: Part): Promise<WorkloadResult> {
     meanQueueDepth: meanQueueDepth(totals),
     cpu: computeCpu(totals),
     jobs: await mapYielding(part.jobs, (job, i) => jobResult(job, measured.reports[i]!)),
+    ...(buffers && { buffers }),
     verify: measured.readBack,
   };
 }

@@ -1,6 +1,6 @@
 // The interface of a backend. native/bridge/ implements it in the addon, and src/backend/node-fs/ in plain Node.
 import type { EngineName } from '../model/options.js';
-import type { BadBlock, ByOp, Direction, Op } from '../model/result.js';
+import type { BadBlock, BufferPages, ByOp, Direction, Op } from '../model/result.js';
 import type { VerifyCheckpoint } from '../plan/data-spec.js';
 import type { JobSpec, Range } from '../plan/job-spec.js';
 import type { AsyncFileOpOperations, SyncFileOpOperations } from './fileop-operations.js';
@@ -37,6 +37,9 @@ export interface FileFacts {
   directAlignment: number;
   /** The same for reads. */
   directReadAlignment: number;
+  /** The range of sizes that RWF_ATOMIC takes. 0 or absent if it takes none. */
+  atomicWriteMin?: number;
+  atomicWriteMax?: number;
   compressed: boolean;
   encrypted: boolean;
 }
@@ -208,6 +211,7 @@ export interface JobReport {
   /** Time spent runnable and waiting for a core, since the run's start. */
   coreWaitNs?: number;
   features: string[];
+  buffers?: BufferPages;
   details?: JobDetails | null;
   findings: VerifyFindings | null;
 }

@@ -11,6 +11,7 @@ import type { Machine } from '../plan/facts.js';
 import type { JobSpec } from '../plan/job-spec.js';
 import { metadataRefusal, passthroughDenied } from '../plan/passthrough.js';
 import { noDirectIo } from '../plan/rules.js';
+import { explainRwFlags } from '../plan/rw-flags.js';
 import { explainUnavailableEngine, lockedMemoryLimit } from '../target/engine-availability.js';
 import { explainFailure, type Wording } from '../target/failures.js';
 import { readLimits, readPageSize } from '../os/linux/system.js';
@@ -82,8 +83,8 @@ function explainFeature(
     const remedy = anyOf(action`drop ${asGiven('tuning.ioPoll')}`, 'choose a device that has poll queues');
     return ['TARGET_UNSUPPORTED', `${call} on ${path} is not supported (EOPNOTSUPP)`, remedy];
   }
-  const { noWait, atomic, uncached, polledShare } = job.tuning ?? {};
-  if ((noWait || atomic || uncached || polledShare) && (errno === 'EOPNOTSUPP' || errno === 'EAGAIN'))
+  const { noWait, polledShare } = job.tuning ?? {};
+  if ((noWait || polledShare) && (errno === 'EOPNOTSUPP' || errno === 'EAGAIN'))
     return ['TARGET_UNSUPPORTED', failed, 'Drop hipri, nowait, uncached or atomic, unless the target supports it'];
   return null;
 }
@@ -140,7 +141,19 @@ export function explainJobFailure(
     const remedy = anyOf('raise the limit', action`set ${option('tuning.fixedBuffers', false)}`);
     return { error: createError('RESOURCE_LIMIT', problem, remedy, systemCall) };
   }
+  if (call === 'transparent_huge_pages') {
+    const remedy = anyOf(
+      action`drop ${asGiven('tuning.hugePages')}`,
+      'set enabled and defrag in /sys/kernel/mm/transparent_hugepage to madvise',
+    );
+    const problem =
+      'The buffers did not get transparent huge pages: they are off for this system or process, or none is free';
+    return { error: createError('NOT_ENOUGH_MEMORY', problem, remedy, systemCall) };
+  }
   if (call === 'open' && errno === 'EINVAL' && job.direct) return { error: noDirectIo(path, target.filesystem?.type) };
-  const wording = explainZonedWrite(failure, job, target) ?? explainFeature(failure, report, job, path);
+  const wording =
+    explainZonedWrite(failure, job, target) ??
+    explainFeature(failure, report, job, path) ??
+    explainRwFlags(call, errno, job, path, target);
   return { error: wording ? createError(...wording, systemCall) : explainFailure(failure, path) };
 }

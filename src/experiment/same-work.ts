@@ -31,10 +31,20 @@ function bindingLimits(settings: Settings): Partial<Record<keyof Settings, unkno
 }
 
 function effectiveTuning(settings: Settings): unknown {
-  const { submitBatch, fixedBuffers, ...others } = settings.tuning;
+  const {
+    submitBatch,
+    fixedBuffers,
+    hugePages = 'auto',
+    uncached = false,
+    atomic = false,
+    ...others
+  } = settings.tuning;
   const depth = effectiveDepth(settings);
   return {
     ...others,
+    hugePages,
+    uncached,
+    atomic,
     submitBatch: submitBatch === 'auto' && depth > 1 ? submitBatch : Math.min(Number(submitBatch) || 1, depth),
     fixedBuffers: engineTraits(settings.engine).hasRingTuning && fixedBuffers,
   };

@@ -89,6 +89,15 @@ export interface Tuning {
   ioPoll?: boolean;
   /** io_uring: hand every Nth I/O to a kernel worker. */
   forceAsync?: number;
+  /**
+   * Transparent huge pages for the buffers. Default: `'auto'`, which asks for them if a job's buffers total 2 MiB or more.
+   * `true` fails without them, `false` forbids them, and `'system'` leaves it to the system's policy, as malloc does.
+   */
+  hugePages?: boolean | 'auto' | 'system';
+  /** Buffered I/O that leaves nothing in the page cache (RWF_DONTCACHE). It needs `direct: false`. */
+  uncached?: boolean;
+  /** Writes that a power failure cannot tear (RWF_ATOMIC). The block size must fit the target's `atomicWriteUnit`. */
+  atomic?: boolean;
 }
 
 export interface Workload {

@@ -138,8 +138,8 @@ export interface Settings {
   /** These two are present only for a replay. */
   trace?: TraceSettings;
   speed?: number | 'max';
-  /** In a result, `fixedBuffers` says what was used. */
-  tuning: Required<Tuning>;
+  /** In a result, `fixedBuffers` says what was used. `hugePages`, `uncached` and `atomic` are present only if they were set. */
+  tuning: Tuning & Required<Omit<Tuning, 'hugePages' | 'uncached' | 'atomic'>>;
   /** The io_uring features that the kernel granted, and `'kernel-workers'` before Linux 5.12. Empty in a plan. */
   features: string[];
 }
@@ -191,6 +191,13 @@ export interface JobResult extends ByOp<JobStats> {
   uncountedNs?: Partial<Record<Op, number>>;
 }
 
+/** The memory of I/O buffers, as it was found when the jobs were set up. */
+export interface BufferPages {
+  bytes: number;
+  /** How much of it was on pages of 2 MiB or more. Null if that is unknown. */
+  hugePageBytes: number | null;
+}
+
 export interface WorkloadResult extends ByOp<Stats> {
   /**
    * With `sync`: the time from when each write was due, or else issued, to the end of the sync that covers it. `ios` and
@@ -205,6 +212,8 @@ export interface WorkloadResult extends ByOp<Stats> {
   meanQueueDepth: number;
   cpu: Cpu;
   jobs: JobResult[];
+  /** In total over the jobs. Absent if they were never set up, and from older results. */
+  buffers?: BufferPages;
   /** Null unless `verify` was set and the run got as far as reading back. */
   verify: ReadBack | null;
 }
@@ -235,6 +244,7 @@ export const DIAGNOSTIC_CODES = [
   'DIRECT_IO_BUFFERED',
   'CPU_NOT_COUNTED',
   'TRACE_TOO_SLOW',
+  'HUGE_PAGES',
 ] as const;
 
 export interface Diagnostic {

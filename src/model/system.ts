@@ -107,6 +107,8 @@ export interface TargetInfo {
   directAlignment: number | null;
   /** What reads need, if that is less than `directAlignment`, as in an XFS file that shares blocks with a copy. */
   directReadAlignment?: number;
+  /** An atomic write's size is a power of two in this range. Absent if the target has no atomic writes. */
+  atomicWriteUnit?: { minBytes: number; maxBytes: number };
   filesystem: FilesystemInfo | null;
   device: DeviceInfo | null;
   /** What lies between a file and the disk: compression, an overlay, a network. */

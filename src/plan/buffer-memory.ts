@@ -2,12 +2,15 @@
 import { engineTraits } from './engines.js';
 import { bufferBytes, type JobSpec } from './job-spec.js';
 
+const HUGE_PAGE_BYTES = 2 * 2 ** 20;
+
 export const wholePages = (bytes: number, pageBytes: number): number => Math.ceil(bytes / pageBytes) * pageBytes;
 
 /** Each slot of the queue has pages of its own, so 4 KiB blocks take 16 times their size on 64 KiB pages. */
 export function bufferMemory(job: JobSpec, pageBytes: number): number {
   const block = Math.max(bufferBytes(job) / job.queueDepth, 1);
-  return job.queueDepth * wholePages(block + (job.memory?.misalignment ?? 0), pageBytes);
+  const bytes = job.queueDepth * wholePages(block + (job.memory?.misalignment ?? 0), pageBytes);
+  return job.memory?.hugePages === 'required' ? wholePages(bytes, HUGE_PAGE_BYTES) : bytes;
 }
 
 const SUBMISSION_BYTES = 64;

@@ -88,7 +88,7 @@ function describeData(job: JobSpec): Settings['data'] {
  */
 export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'queueDepth' | 'layout'>): Settings {
   const job = jobs[0]!;
-  const { limits, tuning = {}, think } = job;
+  const { limits, tuning = {}, think, memory } = job;
   const total = (amount: (one: JobSpec) => number | undefined): number | null =>
     sumBy(jobs, (one) => amount(one) ?? 0) || null;
   const totalRate = (key: 'iops' | 'bytesPerSecond'): number | null =>
@@ -136,6 +136,9 @@ export function describeJobs(jobs: readonly JobSpec[], asked: Pick<Settings, 'qu
       sqPoll: tuning.sqPoll ?? false,
       ioPoll: tuning.ioPoll ?? false,
       forceAsync: tuning.forceAsync ?? 0,
+      ...(memory?.hugePages === 'system' && { hugePages: memory.hugePageSize ? true : 'system' }),
+      ...(tuning.uncached && { uncached: true }),
+      ...(tuning.atomic && writes && { atomic: true }),
     },
     features: [],
   };

@@ -98,6 +98,8 @@ export interface FileOptions {
 /** How the I/O buffers are allocated. */
 export interface MemoryOptions {
   shared?: boolean;
+  /** Transparent huge pages. `system` gives the kernel no advice. Absent asks for them from 2 MiB of buffers. */
+  hugePages?: 'system' | 'required' | 'never';
   /** Use reserved huge pages of this size. */
   hugePageSize?: number;
   /** Back the buffers with a file in this directory. */

@@ -12,7 +12,7 @@ type Overrides = Partial<Pick<ParsedSuiteOptions, (typeof WORKLOAD_OVERRIDES)[nu
 
 export function applyOverrides(request: WorkloadRequest, overrides: Overrides): WorkloadRequest {
   const { engine } = overrides;
-  // The suite's tuning is for its own engine, and another engine may refuse it.
+  // The suite's tuning is for its own engine, and another engine may refuse it. Only the keys with defaults are reset.
   const dropsTuning = engine && engine !== request.engine && !findEngine(engine)?.hasRingTuning;
   return {
     ...request,
@@ -20,7 +20,7 @@ export function applyOverrides(request: WorkloadRequest, overrides: Overrides): 
     direct: overrides.direct ?? request.direct,
     size: overrides.size ?? request.size,
     duration: (!request.background && overrides.duration) || request.duration,
-    tuning: dropsTuning ? readWorkload({ pattern: 'read' }, '').tuning : request.tuning,
+    tuning: dropsTuning ? { ...request.tuning, ...readWorkload({ pattern: 'read' }, '').tuning } : request.tuning,
   };
 }
 

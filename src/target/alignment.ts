@@ -17,7 +17,7 @@ export function describeAlignment(
   facts: FileFacts,
   mount: Mount | undefined,
   sectorBytes: number | null | undefined,
-): Pick<TargetInfo, 'directAlignment' | 'directReadAlignment'> {
+): Pick<TargetInfo, 'directAlignment' | 'directReadAlignment' | 'atomicWriteUnit'> {
   if (facts.direct === false) return { directAlignment: null };
   const type = mount?.type ?? '';
   const sector = sectorBytes ?? 512;
@@ -27,5 +27,10 @@ export function describeAlignment(
   // Kernels before 6.1, and some filesystems, report no alignment.
   const directAlignment = needed(facts.directAlignment || sector);
   const directReadAlignment = needed(facts.directReadAlignment || directAlignment);
-  return { directAlignment, ...(directReadAlignment < directAlignment && { directReadAlignment }) };
+  const { atomicWriteMin: minBytes = 0, atomicWriteMax: maxBytes = 0 } = facts;
+  return {
+    directAlignment,
+    ...(directReadAlignment < directAlignment && { directReadAlignment }),
+    ...(maxBytes > 0 && { atomicWriteUnit: { minBytes, maxBytes } }),
+  };
 }

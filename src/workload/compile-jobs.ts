@@ -4,8 +4,8 @@ import type { Direction, Settings } from '../model/result.js';
 import { directionShares } from './workload.js';
 import type { DirectionSpec, DistributionSpec, Limits, OrderSpec, SyncSpec } from '../plan/access-spec.js';
 import type { DataSpec, VerifyRun } from '../plan/data-spec.js';
-import { isSynchronous } from '../plan/engines.js';
-import type { JobSpec, Region } from '../plan/job-spec.js';
+import { isSynchronous, withRwFlags } from '../plan/engines.js';
+import type { JobSpec, MemoryOptions, Region } from '../plan/job-spec.js';
 import { blockBounds, fileRegion, splitRegion, splitEvenly } from '../plan/region.js';
 import { replayQueueCapacity } from '../plan/replay-records.js';
 import { directionBlockSizes, directionRate, hasRatesByDirection } from './directions.js';
@@ -69,6 +69,11 @@ function compileData(data: Settings['data']): DataSpec {
 export const compileLayoutData = (data: Settings['data']): DataSpec =>
   compileData(data === 'stamped' ? 'random' : data);
 
+function compileMemory(hugePages: Settings['tuning']['hugePages'] = 'auto'): MemoryOptions | undefined {
+  if (hugePages === 'auto') return undefined;
+  return { hugePages: hugePages === 'system' ? hugePages : hugePages ? 'required' : 'never' };
+}
+
 function compileSync(sync: NonNullable<Settings['sync']>): SyncSpec {
   if (typeof sync === 'string') return { openFlag: sync };
   if (sync.every === 'end') return { atEnd: sync.call, everyNs: sync.everyNs };
@@ -123,19 +128,24 @@ const jobSeed = (seed: number, series: number, job: number): number =>
 
 /** `files` are indexes into the plan's, and none for an engine that does no I/O. `stamp` marks verified writes as this run's. */
 export function compileJobs(settings: Settings, files: readonly number[], series: number, stamp: number): JobSpec[] {
-  const { jobs, tuning, cpus, thinkTime } = settings;
+  const { jobs, cpus, thinkTime } = settings;
+  const { hugePages, ...tuning } = settings.tuning;
+  const { engine, call } =
+    tuning.uncached || tuning.atomic ? withRwFlags(settings.engine) : { engine: settings.engine };
   const perDirection = hasRatesByDirection(settings);
   const common = {
     series,
     background: settings.background,
-    engine: settings.engine,
+    engine,
     queueDepth: effectiveDepth(settings),
     direct: settings.direct,
     tuning: {
       ...tuning,
+      call,
       submitBatch: tuning.submitBatch === 'auto' ? undefined : tuning.submitBatch,
       fixedBuffers: tuning.fixedBuffers === 'auto' ? undefined : tuning.fixedBuffers,
     },
+    memory: compileMemory(hugePages),
     directions: {
       read: compileDirection(settings, 'read'),
       write: compileDirection(settings, 'write'),

@@ -22,6 +22,7 @@ export function requireNodeFsSupport(request: WorkloadRequest, machine: Machine)
   if (request.trace) throw unsupportedByNodeFs(WORKLOAD_OPTIONS.trace.needsAddon, machine);
   const [, native] = listOptionsInUse(request, 'needsAddon')[0] ?? [];
   if (native) throw unsupportedByNodeFs(native.needsAddon!, machine);
+  if (typeof request.tuning.hugePages === 'boolean') throw unsupportedByNodeFs('choose the size of its pages', machine);
   if (typeof request.sync === 'object' && request.sync?.everyNs) throw unsupportedByNodeFs('sync by time', machine);
   // If the addon is present it lays files out, whichever engine then runs on them.
   if (request.layout === 'allocated' && machine.missingAddon) throw unsupportedByNodeFs('reserve blocks', machine);

@@ -180,6 +180,11 @@ export const DATA_SHAPE = {
 export const readData: Reader<NonNullable<Settings['data']>> = (value, key) =>
   isRecord(value) ? readFields(DATA_SHAPE)(value, key) : oneOf(['random', 'stamped', 'zeros'])(value, key);
 
+const readHugePages: Reader<NonNullable<Tuning['hugePages']>> = (value, key) => {
+  if (typeof value === 'boolean' || value === 'auto' || value === 'system') return value;
+  throw invalid(key, value, "Give true, false, 'auto' or 'system'");
+};
+
 export const TUNING = {
   submitBatch: {
     read: wordOr('auto', integer(1, LIMITS.queueDepth)),
@@ -223,4 +228,42 @@ export const TUNING = {
     fio: 'force_async',
     needsRing: true,
   },
+  hugePages: {
+    read: readHugePages,
+    flag: '--huge-pages',
+    help: 'require buffers on huge pages; --no-huge-pages forbids them',
+    omitIfAbsent: true,
+    absentAs: 'auto',
+  },
+  uncached: {
+    read: flag,
+    flag: '--uncached',
+    help: 'with --no-direct: leave nothing in the page cache (RWF_DONTCACHE)',
+    fio: 'uncached',
+    needsAddon: 'do uncached I/O',
+    omitIfAbsent: true,
+    absentAs: 'false',
+    phrase: ({ tuning }) => tuning.uncached && 'uncached',
+  },
+  atomic: {
+    read: flag,
+    flag: '--atomic',
+    help: 'writes that cannot be torn (RWF_ATOMIC)',
+    fio: 'atomic',
+    needsAddon: 'write atomically',
+    omitIfAbsent: true,
+    absentAs: 'false',
+    phrase: ({ tuning }) => tuning.atomic && 'atomic writes',
+  },
 } as const satisfies Record<keyof Tuning, OptionRow>;
+
+/** Leaves out the absent keys that have no default, which stored results and test ids do not have. */
+export const readTuning: Reader<Settings['tuning']> = (value, key) => {
+  const { hugePages, uncached, atomic, ...others } = readFields(TUNING)(value, key);
+  return {
+    ...others,
+    ...(hugePages !== null && { hugePages }),
+    ...(uncached !== null && { uncached }),
+    ...(atomic !== null && { atomic }),
+  };
+};

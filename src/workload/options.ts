@@ -22,12 +22,13 @@ import {
   readRate,
   readSync,
   readThinkTime,
+  readTuning,
   SKEW,
   SYNC_CALL,
   THINK_TIME,
   TUNING,
 } from './option-fields.js';
-import { type OptionRow, readFields } from './option-row.js';
+import type { OptionRow } from './option-row.js';
 import { readTarget } from './target.js';
 import { readTrace } from './trace.js';
 
@@ -372,11 +373,11 @@ export const WORKLOAD_OPTIONS = {
     absentAs: 'any',
   },
   tuning: {
-    read: readFields(TUNING),
+    read: readTuning,
     default: {},
     fields: TUNING,
     flag: '--tuning <json>',
-    help: 'the next five, as JSON',
+    help: 'the next eight, as JSON',
   },
   trace: {
     read: readTrace,

@@ -5,6 +5,7 @@ import type { Settings } from '../model/result.js';
 import { exactSize, plural } from '../util/format.js';
 import { invalid } from '../input/readers.js';
 import { listBlockSizeOptions } from './directions.js';
+import { atomicWritesFit, uncachedIsBuffered } from './rw-flag-rules.js';
 import { directionShares, isTrim } from './workload.js';
 import { blockBounds, fileRegion, sizeForFiles, splitRegion } from '../plan/region.js';
 import { misaligned, noDirectIo } from '../plan/rules.js';
@@ -146,6 +147,8 @@ const replayable: Rule = (settings) => {
 export const RULES: readonly Rule[] = [
   replayable,
   appendable,
+  uncachedIsBuffered,
+  atomicWritesFit,
   alignment,
   roomForEachJob,
   trimSupport,

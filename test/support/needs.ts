@@ -45,6 +45,10 @@ export const DISK = machineFeature(
   `stat -f -c %T '${SCRATCH_ROOT}' | grep -qE '^(ext2/ext3|xfs)$' && [ -e /proc/self/io ]`,
   'set IODYNO_TEST_DIR to a directory on ext4 or XFS',
 );
+export const HUGE_PAGES = machineFeature(
+  `[ "$(getconf PAGESIZE)" = 4096 ] && grep -Eq '\\[(always|madvise)]' /sys/kernel/mm/transparent_hugepage/enabled`,
+  'enable transparent huge pages, on 4 KiB pages',
+);
 export const URING = machineFeature(
   `node -e "import('${new URL('../../dist/index.js', import.meta.url).href}').then((m) => m.info()).then((s) => process.exit(s.engines[0].available ? 0 : 1))"`,
   'allow io_uring (seccomp, kernel.io_uring_disabled)',

@@ -69,11 +69,12 @@ export function toDiagnostics(observations: readonly Observation[], workload: st
 export const diagnosePlan = (workload: PlannedWorkload, spell?: Spelling): Diagnostic[] =>
   toDiagnostics([...checkPlan(asReplayed(workload)), ...workload.observations], workload.name, spell);
 
-/** For each workload: at most one diagnostic of each code. */
+/** For each workload: at most one diagnostic of each code. `faceRules` are those that only the caller's face has. */
 export async function diagnoseGroup(
   system: SystemInfo,
   record: GroupRecord,
   spell?: Spelling,
+  faceRules: readonly DiagnosticRule[] = [],
 ): Promise<Diagnostic[][]> {
   const all: Evidence[] = [];
   for (const [index, one] of record.workloads.entries()) {
@@ -83,7 +84,7 @@ export async function diagnoseGroup(
   }
   return mapYielding(all, (evidence) => {
     const { workload, job } = evidence;
-    const measured = (actsOnMetadata(job) ? METADATA_RULES : RULES).flatMap(
+    const measured = (actsOnMetadata(job) ? METADATA_RULES : [...RULES, ...faceRules]).flatMap(
       (rule) => rule(evidence, { system, record, all }) ?? [],
     );
     return toDiagnostics([...checkPlan(workload), ...workload.observations, ...measured], workload.name, spell);

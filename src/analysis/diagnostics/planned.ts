@@ -1,5 +1,5 @@
 // The diagnostics that follow from the jobs and their targets alone, so that a dry run can give them too.
-import { action, anyOf, type Explanation, option } from '../../model/remedy.js';
+import { type Action, action, anyOf, asGiven, type Explanation, option } from '../../model/remedy.js';
 import type { TargetInfo } from '../../model/system.js';
 import { actsOnMetadata, directionShare, isSynced, syncCall } from '../../plan/describe-jobs.js';
 import { AUTO_ENGINES, doesIo, engineTraits, firstAutoEngine, useEngine } from '../../plan/engines.js';
@@ -15,8 +15,16 @@ type PlanCheck = (job: JobSpec, target: TargetInfo, workload: PlannedWorkload) =
 
 export const USE_DISK = 'Choose a target on a disk';
 export const MORE_JOBS = action`raise ${option('jobs')}`;
-const USE_DIRECT = action`set ${option('direct', true)}`;
 const USE_REAL_ENGINE = 'Choose another engine to measure a disk';
+
+export const useDirect = ({ tuning }: JobSpec): Action =>
+  tuning?.uncached
+    ? action`set ${option('direct', true)} in place of ${asGiven('tuning.uncached')}`
+    : action`set ${option('direct', true)}`;
+
+/** What buffered writes measure if nothing syncs them. */
+export const unsyncedSpeed = ({ tuning }: JobSpec): string =>
+  tuning?.uncached ? 'the speed of starting writeback, which nothing waits for' : 'the speed of the page cache';
 
 const readsFromNoDevice: PlanCheck = (job, target, { engineName }) => {
   const code = 'READS_NOT_FROM_DEVICE';
@@ -45,8 +53,8 @@ const writesNotDurable: PlanCheck = (job, target, { engineName }) => {
     return warning(code, `The target is memory (${memory}), so neither writes nor syncs reach a disk`, USE_DISK);
   if (isSynced(job)) return null;
   if (!job.direct) {
-    const remedy = anyOf(USE_DIRECT, action`set ${option('sync', { call: 'fsync', every: 'end' })}`);
-    return warning(code, 'Buffered writes are never flushed, so this is the speed of the page cache', remedy);
+    const remedy = anyOf(useDirect(job), action`set ${option('sync', { call: 'fsync', every: 'end' })}`);
+    return warning(code, `Buffered writes are never flushed, so this is ${unsyncedSpeed(job)}`, remedy);
   }
   if (target.device?.writeCache !== 'write back') return null;
   return note(
@@ -80,7 +88,7 @@ function explainShallowQueue(
     );
   if (queuesOnlyDirect && !job.direct) {
     const problem = `Without O_DIRECT, ${engineName} finishes each I/O inside the call that submits it, so the device sees one at a time`;
-    return explain(problem, USE_DIRECT, useEngine(firstAutoEngine('queues')));
+    return explain(problem, useDirect(job), useEngine(firstAutoEngine('queues')));
   }
   const { ns = 0, everyIos = Infinity } = job.think ?? {};
   if (ns > 0 && everyIos < queueDepth)

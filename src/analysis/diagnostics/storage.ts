@@ -11,7 +11,7 @@ import { sumBy } from '../../util/lists.js';
 import type { SystemCounters } from '../run-record.js';
 import { sumDirections, windowNs } from '../totals.js';
 import { type DiagnosticRule, type Evidence, type GroupEvidence, note, warning } from './evidence.js';
-import { USE_DISK } from './planned.js';
+import { unsyncedSpeed, USE_DISK, useDirect } from './planned.js';
 import { hasUnaccountedThreads } from './unaccounted.js';
 
 const WRITE_FIRST = anyOf('write the file in full first', action`use ${option('layout', 'written')} for a new one`);
@@ -33,6 +33,8 @@ export const warmupFactor = (evidence: Evidence): number =>
 
 /** Without I/O accounting: what was cached beforehand, and whatever was read more than once. */
 function cachedShareByResidency(evidence: Evidence, bytes: number): number {
+  // An uncached read drops the pages that it brought in, and no others.
+  if (evidence.job.tuning?.uncached) return evidence.before?.cachedShare ?? 0;
   const region = evidence.workload.settings.size;
   const cold = Math.max(0, region * (1 - (evidence.before?.cachedShare ?? 0)) - warmupBytes(evidence));
   return 1 - (cold / region) * Math.min(1, region / bytes);
@@ -60,11 +62,7 @@ export const readsFromCache: DiagnosticRule = (evidence, group) => {
   if (missing < 0.1) return null;
   const problem = `${isAccounted ? '' : 'About '}${percent(missing)} of the ${size(bytes)} read did not come from storage`;
   if (!job.direct)
-    return warning(
-      code,
-      `${problem}. The page cache answered`,
-      anyOf(action`set ${option('direct', true)} to measure the disk`),
-    );
+    return warning(code, `${problem}. The page cache answered`, anyOf([useDirect(job), ' to measure the disk'].flat()));
   if (before && before.holes + before.unwritten > 0)
     return warning(code, `${problem}. The filesystem answered for blocks that were never written`, WRITE_FIRST);
   return warning(
@@ -134,7 +132,7 @@ export const overlayOnMemory: DiagnosticRule = (evidence, group) => {
 export const neverSynced: DiagnosticRule = ({ job, totals }) => {
   const sync = syncCall(job);
   if (job.direct || job.sync?.openFlag || !sync || !totals.latency.write || totals.latency.sync) return null;
-  const problem = `The run ended before its first ${sync.call}, so this is the speed of the page cache`;
+  const problem = `The run ended before its first ${sync.call}, so this is ${unsyncedSpeed(job)}`;
   return warning('WRITES_NOT_DURABLE', problem, 'Sync more often, or let it run to its end');
 };
 

@@ -1,7 +1,7 @@
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { byOp } from '../../model/result.js';
 import type { IntervalSummary, JobReport, NativeFailure } from '../operations.js';
-import type { JobSpec } from '../../plan/job-spec.js';
+import { bufferBytes, type JobSpec } from '../../plan/job-spec.js';
 import { type Clock, ClockLink } from './clock.js';
 import {
   type Control,
@@ -111,6 +111,7 @@ export class Job {
       warmupBytes: gauges[GAUGE.warmupBytes]!,
       inlineIos: 0,
       features: [],
+      buffers: { bytes: bufferBytes(this.spec), hugePageBytes: null },
       findings: null,
     };
   }

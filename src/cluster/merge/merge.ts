@@ -1,4 +1,5 @@
 // Merges the results of many hosts, in time and memory linear in their number.
+import { addBufferPages } from '../../analysis/buffer-pages.js';
 import { worstStatus } from '../../analysis/build.js';
 import { groupBy, sumBy } from '../../util/lists.js';
 import {
@@ -81,6 +82,7 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
   const all = hosts.map(({ workloads }) => workloads[index]!);
   const { windowNs: _, ...figures } = await mergeFigures(hosts, ({ workloads }) => workloads[index]!);
   const { name, target, settings } = all[0]!;
+  const buffers = addBufferPages(all);
   return {
     name,
     target,
@@ -88,6 +90,7 @@ async function mergeWorkload(hosts: readonly HostResult[], index: number): Promi
     ...figures,
     meanQueueDepth: sumBy(all, ({ meanQueueDepth }) => meanQueueDepth),
     jobs: all.flatMap(({ jobs }) => jobs),
+    ...(buffers && { buffers }),
     verify: mergeReadBacks(all),
   };
 }

@@ -134,10 +134,11 @@ function compileLatencyTarget(options: FioOptions): LatencyTarget | undefined {
   return ns > 0 ? { ns, windowNs, percent, continuous: options.latency_run } : undefined;
 }
 
-function compileMemory(options: FioOptions): MemoryOptions {
+function compileMemory({ options, given }: FioJob): MemoryOptions {
   const { type, path } = options.mem;
   return {
     shared: type.startsWith('shm') || type === 'mmapshared',
+    hugePages: given.mem ? 'system' : undefined,
     hugePageSize: type.endsWith('huge') ? options['hugepage-size'] : undefined,
     directory: path ? dirname(path) : undefined,
     misalignment: options.iomem_align,
@@ -169,7 +170,7 @@ export function compileJobSpec(job: FioJob, inputs: JobInputs, logs: LogPaths): 
     serializeOverlap: options.serialize_overlap,
     direct: engineTraits(engine).isPassthrough ?? (options.direct && movesData(options) && !mapsFiles),
     tuning: compileTuning(job, files),
-    memory: compileMemory(options),
+    memory: compileMemory(job),
     files,
     arrival: { poisson: options.rate_process === 'poisson', perDirection: true },
     think: compileThinkTime(job),

@@ -227,12 +227,18 @@ const mapCpus: Mapper = ({ cpus_allowed, cpus_allowed_policy }, given) => {
 const mapTuning: Mapper = (options, given) => {
   const canPoll = findEngine(FIO_ENGINES[options.ioengine].workloadEngine)?.hasRingTuning;
   ensure(canPoll || !options.hipri, 'hipri', 'only io_uring polls');
+  const { type, path } = options.mem;
+  ensure((type === 'malloc' || type === 'mmap') && !path, 'mem', "a workload's buffers are private memory");
   const tuning = withoutUndefined({
     submitBatch: given.iodepth_batch && options.iodepth_batch,
     fixedBuffers: options.fixedbufs || undefined,
     sqPoll: options.sqthread_poll || undefined,
     ioPoll: options.hipri || undefined,
     forceAsync: options.force_async || undefined,
+    hugePages: given.mem && ('system' as const),
+    // fio passes neither flag where it has no meaning.
+    uncached: (options.uncached && !options.direct) || undefined,
+    atomic: (options.atomic && writes(options)) || undefined,
   });
   return Object.keys(tuning).length > 0 ? { tuning } : {};
 };
@@ -254,7 +260,7 @@ const MAPPINGS: readonly [Mapper, OptionName[]][] = [
   [mapData, ['zero_buffers', 'buffer_compress_percentage', 'dedupe_percentage', 'verify', 'do_verify']],
   [mapSeed, ['randrepeat', 'randseed']],
   [mapCpus, ['cpus_allowed', 'cpumask', 'cpus_allowed_policy']],
-  [mapTuning, ['iodepth_batch', 'hipri', 'fixedbufs', 'sqthread_poll', 'force_async']],
+  [mapTuning, ['iodepth_batch', 'hipri', 'fixedbufs', 'sqthread_poll', 'force_async', 'mem', 'uncached', 'atomic']],
   [mapPattern, ['rw']],
 ];
 

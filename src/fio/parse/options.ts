@@ -190,7 +190,7 @@ export const OPTIONS_BY_CATEGORY = {
     dedupe_mode: row(word(['repeat', 'working_set']), 'repeat', 'Repeat the last block, or one from a fixed set'),
     dedupe_working_set_percentage: row(percent, '5', 'The size of that set, as a share of size'),
     dedupe_global: off('Share that set among the jobs that have this option'),
-    mem: row(compound.memory, 'malloc', 'Where the buffers come from', alias('iomem')),
+    mem: row(compound.memory, 'malloc', 'Where the buffers come from; unless it is set, 2 MiB or more ask for huge pages', alias('iomem')),
     iomem_align: row(size, '0', 'How far past a page boundary the buffers begin', alias('mem_align')),
     'hugepage-size': row(size, '2097152', 'The size of a huge page, for mem'),
   },

@@ -1,5 +1,5 @@
 // Wording that several text reports share.
-import type { Diagnostic, ReadBack, Settings } from '../../model/result.js';
+import type { Diagnostic, ReadBack, Settings, WorkloadResult } from '../../model/result.js';
 import type { Finding } from '../../model/scorecard.js';
 import type { TargetInfo } from '../../model/system.js';
 import { count, plural, size, time } from '../../util/format.js';
@@ -9,7 +9,12 @@ export const joinPhrases = (...parts: readonly (string | null | false)[]): strin
 
 /** The options that pace a workload are named last. */
 const PACING = ['rate', 'thinkTime', 'sync', 'background'];
-const PHRASE_ORDER = [...WORKLOAD_KEYS.filter((key) => !PACING.includes(key)), ...PACING];
+const PHRASE_ORDER = [
+  ...WORKLOAD_KEYS.filter((key) => !PACING.includes(key)),
+  'tuning.uncached',
+  'tuning.atomic',
+  ...PACING,
+];
 
 export function describeSettings(name: string, settings: Settings): string {
   const phrases = PHRASE_ORDER.map((key) => optionRows().get(key)!.phrase?.(settings) ?? null);
@@ -25,6 +30,15 @@ export function describeRegion(
   const storage = [filesystem?.type, disk].filter(Boolean).join(' on ');
   const from = offset > 0 ? ` from ${size(offset)}` : '';
   return `${size(bytes)}${from} of ${kind === 'dir' ? 'scratch in ' : ''}${path}${storage && ` (${storage})`}`;
+}
+
+/** Nothing for ordinary pages that nobody asked about, or where it is unknown. */
+export function bufferLines({ buffers, settings }: WorkloadResult): string[] {
+  if (typeof buffers?.hugePageBytes !== 'number') return [];
+  const { bytes, hugePageBytes: huge } = buffers;
+  if (huge === 0)
+    return settings.tuning.hugePages === undefined ? [] : [`${size(bytes)} of buffers, on ordinary pages`];
+  return [`${size(bytes)} of buffers, ${huge < bytes ? `${size(huge)} of them ` : ''}on huge pages`];
 }
 
 /** A message that several workloads share is printed once. The NUL marks where their names go. */

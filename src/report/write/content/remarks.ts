@@ -2,6 +2,7 @@
 import { groupBy } from '../../../util/lists.js';
 import type { Diagnostic, Settings } from '../../../model/result.js';
 import type { Finding, Scorecard, ScorecardTest } from '../../../model/scorecard.js';
+import { addBufferPages } from '../../../analysis/buffer-pages.js';
 import { getScale } from '../../../analysis/scorecard/test-settings.js';
 import { doesIo } from '../../../plan/engines.js';
 import { plural } from '../../../util/format.js';
@@ -55,11 +56,21 @@ function factLines({ facts = {} }: ScorecardTest): string[] {
   return stated.length > 0 ? [`Ran with ${stated.join(', ')}.`] : [];
 }
 
+/** Without figures, so that tests share one line. */
+function hugePageLines({ results }: ScorecardTest): string[] {
+  // A saved result may have been trimmed to its diagnostics.
+  const buffers = addBufferPages(results.flatMap(({ workloads }) => workloads ?? []));
+  if (!buffers?.hugePageBytes) return [];
+  return [`${buffers.hugePageBytes < buffers.bytes ? 'Some of the' : 'The'} buffers were on huge pages.`];
+}
+
 export const testNotes = (test: ScorecardTest): string[] => [...(test.notes ?? []), ...factLines(test)];
 
 /** Each distinct note, after `prefix` and the tests that it applies to. */
 export function noteLines({ tests }: Scorecard, prefix: string = 'note'): string[] {
-  const all = tests.flatMap((test) => testNotes(test).map((note) => ({ note, title: test.title })));
+  const all = tests.flatMap((test) =>
+    [...testNotes(test), ...hugePageLines(test)].map((note) => ({ note, title: test.title })),
+  );
   return groupBy(all, ({ note }) => note).map((alike) => {
     const titles = alike.map(({ title }) => title);
     const named = titles.length > MAX_NAMED ? firstAndOthers(titles) : titles.join('; ');

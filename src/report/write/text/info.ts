@@ -93,10 +93,11 @@ function describeDirectIo({ directAlignment, directReadAlignment }: TargetInfo):
 }
 
 function targetRows(target: TargetInfo): Row[] {
-  const { kind, path, sizeBytes, filesystem, device, layers, stack } = target;
+  const { kind, path, sizeBytes, filesystem, device, layers, stack, atomicWriteUnit: unit } = target;
   return [
     ['target', joinPhrases(path, kind === 'dir' ? 'a directory' : `a ${kind}`, sizeBytes !== null && size(sizeBytes))],
     ['O_DIRECT', describeDirectIo(target)],
+    ['atomic', unit && `writes of ${size(unit.minBytes)} to ${size(unit.maxBytes)}`],
     [
       'filesystem',
       filesystem &&

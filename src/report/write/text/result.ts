@@ -8,7 +8,14 @@ import {
 } from '../../../model/result.js';
 import { time } from '../../../util/format.js';
 import { resultToScorecard } from '../../../analysis/scorecard/scorecard.js';
-import { describeRegion, describeSettings, diagnosticLines, findingLines, readBackLines } from '../phrases.js';
+import {
+  bufferLines,
+  describeRegion,
+  describeSettings,
+  diagnosticLines,
+  findingLines,
+  readBackLines,
+} from '../phrases.js';
 import { hostBlocks } from '../content/hosts.js';
 import { latencyCells, OPERATION_HEADINGS, operationCells } from '../content/metrics.js';
 import { fittedTable, paragraphs } from '../table.js';
@@ -35,6 +42,7 @@ export function workloadBlocks(workload: WorkloadResult, width: number): string[
     [
       describeSettings(name, settings),
       `${describeRegion(target, settings)}${durationNs > 0 ? `, for ${time(durationNs)}${warmup}` : ''}`,
+      ...bufferLines(workload),
     ],
     figuresTable(workload, width),
     verify ? readBackLines(verify, 20) : settings.verify && !settings.verifyFormat ? [NOT_READ_BACK] : [],

@@ -1,0 +1,46 @@
+// The words for a target that does not take RWF_DONTCACHE or RWF_ATOMIC, before a run and during one.
+import type { ErrorCode } from '../model/errors.js';
+import { action, anyOf, asGiven, type Remedy } from '../model/remedy.js';
+import type { TargetInfo } from '../model/system.js';
+import { exactSize } from '../util/format.js';
+import type { JobSpec } from './job-spec.js';
+
+type Wording = [code: ErrorCode, problem: string, remedy: Remedy];
+
+export const atomicUnitText = ({ minBytes, maxBytes }: NonNullable<TargetInfo['atomicWriteUnit']>): string =>
+  minBytes === maxBytes
+    ? `the target's atomic writes are of ${exactSize(minBytes)}`
+    : `the target's atomic writes are a power of two from ${exactSize(minBytes)} to ${exactSize(maxBytes)}`;
+
+export const noAtomicWrites = (path: string): Wording => [
+  'TARGET_UNSUPPORTED',
+  `There are no atomic writes (RWF_ATOMIC) on ${path}`,
+  anyOf(action`drop ${asGiven('tuning.atomic')}`, 'choose a device that has them, or XFS on Linux 6.16 or later'),
+];
+
+/** Null unless one of the two flags explains why the kernel refused an I/O. */
+export function explainRwFlags(
+  call: string,
+  errno: string | null,
+  { tuning = {}, direct }: JobSpec,
+  path: string,
+  { atomicWriteUnit: unit }: TargetInfo,
+): Wording | null {
+  if (tuning.atomic && call === 'write' && (errno === 'EOPNOTSUPP' || errno === 'EINVAL')) {
+    if (!unit) return noAtomicWrites(path);
+    return [
+      'TARGET_UNSUPPORTED',
+      `An atomic write on ${path} failed with ${errno}: ${atomicUnitText(unit)}, each at a multiple of its size, with O_DIRECT`,
+      anyOf(direct ? 'keep every write to that' : 'use O_DIRECT', action`drop ${asGiven('tuning.atomic')}`),
+    ];
+  }
+  if (!tuning.uncached || errno !== 'EOPNOTSUPP') return null;
+  return [
+    'TARGET_UNSUPPORTED',
+    `An uncached ${call} (RWF_DONTCACHE) on ${path} is not supported (EOPNOTSUPP)`,
+    anyOf(
+      action`drop ${asGiven('tuning.uncached')}`,
+      'choose a filesystem that has it, such as XFS on Linux 6.15 or later',
+    ),
+  ];
+}
