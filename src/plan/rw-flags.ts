@@ -1,6 +1,6 @@
 // The words for a target that does not take RWF_DONTCACHE or RWF_ATOMIC, before a run and during one.
 import type { ErrorCode } from '../model/errors.js';
-import { action, anyOf, asGiven, type Remedy } from '../model/remedy.js';
+import { action, anyOf, asGiven, option, type Remedy } from '../model/remedy.js';
 import type { TargetInfo } from '../model/system.js';
 import { exactSize } from '../util/format.js';
 import type { JobSpec } from './job-spec.js';
@@ -28,6 +28,10 @@ export function explainRwFlags(
 ): Wording | null {
   if (tuning.atomic && call === 'write' && (errno === 'EOPNOTSUPP' || errno === 'EINVAL')) {
     if (!unit) return noAtomicWrites(path);
+    if (tuning.fixedBuffers) {
+      const remedy = anyOf(action`set ${option('tuning.fixedBuffers', false)}`);
+      return ['TARGET_UNSUPPORTED', `An atomic write from a registered buffer failed with ${errno}`, remedy];
+    }
     return [
       'TARGET_UNSUPPORTED',
       `An atomic write on ${path} failed with ${errno}: ${atomicUnitText(unit)}, each at a multiple of its size, with O_DIRECT`,

@@ -143,7 +143,8 @@ export function compileJobs(settings: Settings, files: readonly number[], series
       ...tuning,
       call,
       submitBatch: tuning.submitBatch === 'auto' ? undefined : tuning.submitBatch,
-      fixedBuffers: tuning.fixedBuffers === 'auto' ? undefined : tuning.fixedBuffers,
+      // The kernel refuses an atomic write from a registered buffer.
+      fixedBuffers: tuning.atomic ? false : tuning.fixedBuffers === 'auto' ? undefined : tuning.fixedBuffers,
     },
     memory: compileMemory(hugePages),
     directions: {

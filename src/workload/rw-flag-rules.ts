@@ -55,6 +55,8 @@ export function atomicWritesFit(settings: Settings, target: TargetFacts | null):
   requireEngine(key, settings);
   if (directionShares(settings).write === 0) refuse(key, 'a workload that writes nothing');
   if (!settings.direct) refuse(key, 'buffered writes', action`set ${option('direct', true)}`);
+  if (settings.tuning.fixedBuffers === true)
+    refuse(key, 'registered buffers', action`set ${option('tuning.fixedBuffers', false)}`);
   const { path, info } = target!;
   if (!info.atomicWriteUnit) throw createError(...noAtomicWrites(path));
   // The kernel judges a trace's entries, one by one.

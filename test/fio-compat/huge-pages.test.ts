@@ -49,7 +49,7 @@ it.for([
   ['atomic=1\ndirect=1', { atomic: true }],
   ['atomic=1\nrw=read', undefined],
 ])('parseFio maps %j', ([lines, tuning]) => {
-  const [{ workload }] = parseFio(`[a]\nioengine=pvsync2\nrw=write\nsize=1m\n${lines}`).jobs;
+  const [{ workload }] = parseFio(`[a]\nioengine=pvsync2\nrw=write\nsize=1m\n${lines as string}`).jobs;
   expect(workload.tuning).toEqual(tuning);
 });
 

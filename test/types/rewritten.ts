@@ -16,6 +16,7 @@ export type Values = [
   Holds<Same<now.IncludedSuite, released.IncludedSuite>>,
   Holds<Same<Required<NonNullable<now.Workload['rate']>>, Required<NonNullable<released.Workload['rate']>>>>,
   Holds<Same<now.Settings['sync'], released.Settings['sync']>>,
+  Holds<Same<now.Settings['tuning'], released.Settings['tuning']>>,
   Holds<Same<now.Running['result'], Promise<now.Result>>>,
 ];
 

@@ -29,7 +29,8 @@ function compileTuning({ options, given }: FioJob, files: FileOptions): EngineTu
   return {
     submitBatch: batch === undefined ? undefined : Math.min(batch || Infinity, jobQueueDepth(options)),
     reapBatch: (given.iodepth_batch_complete_min ?? given.iodepth_batch_complete_max) ? reapBatch : undefined,
-    fixedBuffers: ifGiven('fixedbufs'),
+    // The kernel refuses an atomic write from a registered buffer.
+    fixedBuffers: ifGiven('fixedbufs') ?? (options.atomic ? false : undefined),
     fixedFiles: ifGiven('registerfiles') ?? keepsFilesOpen,
     sqPoll: options.sqthread_poll,
     sqPollCpu: options.sqthread_poll_cpu ?? undefined,

@@ -14,7 +14,7 @@ const WITHOUT_THP = [
   'import ctypes, os, sys; ctypes.CDLL(None).prctl(41, *map(ctypes.c_ulong, (1, 0, 0, 0))); os.execvp(sys.argv[1], sys.argv[1:])',
 ];
 
-/** The result's record, and the kernel's account of each buffer mapping during the run. Only those have `dc` and not `sh`. */
+/** The result's record, and the kernel's account of each buffer mapping during the run. V8's also have `dc`, but with `nr`. */
 const observe = (workload) =>
   inChild(
     async ({ iodyno, fs, input }) => {
@@ -30,7 +30,7 @@ const observe = (workload) =>
       });
       const { buffers } = (await running.result).workloads[0];
       const mappings = [...smaps.matchAll(/^Rss: +(\d+)[^]*?^AnonHugePages: +(\d+)[^]*?^VmFlags:(.*)/gm)]
-        .filter(([, rss, , flags]) => flags.includes(' dc') && rss >= 64 && !flags.includes(' sh'))
+        .filter(([, , , flags]) => flags.includes(' dc') && !flags.includes(' nr'))
         .map(([, rss, huge, flags]) => ({ rss: rss * 1024, huge: huge * 1024, advice: /hg|nh/.exec(flags)?.[0] }));
       return { buffers, mappings };
     },
@@ -61,7 +61,7 @@ describe('with transparent huge pages', () => {
   it('the reports say so', async () => {
     const result = await run({ workload: { ...NULL, queueDepth: 48 } });
     expect(format(result)).toMatch(/3 MiB of buffers, 2 MiB of them on huge pages/);
-    expect(format(result, { as: 'html' })).toContain('Some of the buffers were on huge pages.');
+    expect(format(result, 'html')).toContain('Some of the buffers were on huge pages.');
     expect(
       (await cli(['run', '--engine=null', '--rw=read', '--ios=1', '--bs=2m', '--no-huge-pages'])).stdout,
     ).toContain('2 MiB of buffers, on ordinary pages');

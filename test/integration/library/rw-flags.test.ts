@@ -18,9 +18,12 @@ it.for([
   [{ ...UNCACHED, pattern: 'trim' }, /does not work with trims/],
   [{ ...ATOMIC, direct: false }, /buffered writes. Set direct: true/],
   [{ ...ATOMIC, pattern: 'read' }, /writes nothing. Drop tuning.atomic/],
+  [{ ...ATOMIC, tuning: { atomic: true, fixedBuffers: true } }, /registered buffers/],
   [{ ...ATOMIC, engine: 'null' }, /the null engine/],
 ])('%j is refused', async ([workload, message]) => {
-  const error = await rejection(plan({ target: scratchDir(), workload: { pattern: 'read', size: '1m', ...workload } }));
+  const error = await rejection(
+    plan({ target: scratchDir(), workload: { pattern: 'read', size: '1m', ...(workload as object) } }),
+  );
   expect(error).toMatchObject({ code: 'INVALID_OPTION', message: expect.stringMatching(message) });
 });
 
@@ -105,10 +108,12 @@ describe('on XFS', () => {
         const target = env.RIG_DIR;
         const write = (workload) =>
           iodyno.run({ target, workload: { ...base, size: '64m', layout: 'none', ios: 2, ...workload } });
-        const { atomicWriteUnit } = (await iodyno.info({ target })).target;
+        const { atomicWriteUnit } = (await iodyno.info(target)).target;
         const done = { unit: atomicWriteUnit, ios: [], refusals: [], byKernel: [] };
         for (const blockSize of [atomicWriteUnit.minBytes, atomicWriteUnit.maxBytes])
           done.ios.push((await write({ blockSize })).write.ios);
+        const job = `[a]\ndirectory=${target}\nioengine=io_uring\nrw=write\nsize=8k\ndirect=1\natomic=1`;
+        done.ios.push((await iodyno.runFio(job)).results[0].write.ios);
         const mix = [4096, 8192].map((size) => ({ size, weight: 1 }));
         for (const workload of [
           { blockSize: 512 },
@@ -128,7 +133,7 @@ describe('on XFS', () => {
       { wrap, input: { base: ATOMIC, engines: ENGINES } },
     );
     expect(unit.minBytes).toBe(4 * KiB);
-    expect(ios).toEqual([2, 2]);
+    expect(ios).toEqual([2, 2, 2]);
     expect(refusals.map((message) => /Give (.*), or drop/.exec(message)?.[1] ?? message)).toEqual([
       'blockSize: 4096',
       'blockSize: 8192',

@@ -52,7 +52,7 @@ const REWRITTEN = [
   /^(run|start|plan|info|verify|sweep|compareEngines|check|compare|suite|planSuite|format): /,
   /^(parseFio|parseReport|mergeResults): /,
   /^(Size|Duration|Rate|ResultOf|Running): export declare /,
-  /^(Op: declare type Op|Running: result|Settings: sync|AppTest: app|IncludedSuite: include|CompareOptions: metrics)\b/,
+  /^(Op: declare type Op|Running: result|Settings: (sync|tuning)|AppTest: app|IncludedSuite: include|CompareOptions: metrics)\b/,
   /^(Limit: (metric|min|max)|Workload: (rate|iops|bandwidth|arrival))\b/,
 ];
 
