@@ -18,7 +18,7 @@ class Buffers {
           bool separately = false)
       : stride_(
             round_up(round_up(std::max(largest_block, 1U), RandomBytes::kStep) + options.misalignment, page_size())),
-        memory_(stride_ * (slots.size() + (spare != nullptr ? 1 : 0)), options) {
+        memory_(stride_ * (slots.size() + (spare != nullptr ? 1 : 0)), options, spare != nullptr ? stride_ : 0) {
     constexpr size_t kMaxGroupBytes = 1 << 30;  // what io_uring registers as one buffer
     uint8_t* next = memory_.data();
     const auto assign = [&](Io& io) {

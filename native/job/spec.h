@@ -58,8 +58,7 @@ struct FileOptions {
 
 struct DataSpec {
   bool zeros = false;
-  bool stamped = false;
-  uint32_t stamped_from = 0;
+  uint64_t stamped_from = kNever;  // the length of the shortest write that is stamped
   double compressible = 0;
   uint32_t chunk_size = 4096;  // 0 for the whole block
   BytePattern filler{};

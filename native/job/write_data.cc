@@ -7,13 +7,11 @@ namespace iodyno {
 WriteData::WriteData(Job& job)
     : spare_(job.spare_slot),
       spare_length_(spare_.buffer != nullptr ? job.spec.largest_block(kWrite) : 0),
-      fresh_below_(spare_length_ != 0      ? spare_length_
-                   : job.spec.data.stamped ? job.spec.data.stamped_from
-                                           : kNever),
+      fresh_below_(spare_length_ != 0 ? spare_length_ : job.spec.data.stamped_from),
       next_stamp_(Random(job.spec.seed, kForStamps).next()),
       source_(job.spec, spare_length_ == 0 ? kForData : kForOtherLengths) {
   if (spare_length_ != 0) spare_source_.emplace(job.spec, kForData);
-  if (!job.spec.data.stamped) return;
+  if (job.spec.data.stamped_from == kNever) return;
   for (Io& io : job.slots) source_.fill(io.buffer, io.random_bytes = job.spec.largest_block(kWrite));
 }
 

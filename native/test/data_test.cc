@@ -138,7 +138,7 @@ TEST_CASE_TEMPLATE("writes among reads and other lengths", S, FullSource, Genera
   spec.directions[kRead] = {.weight = 0.5, .block_sizes = {{2 * kBlock, 1}}};
   spec.limits.ios = 30;
   SUBCASE("with a spare buffer") { spec.spare_buffer = true; }
-  SUBCASE("stamped") { spec.data.stamped = true; }
+  SUBCASE("stamped") { spec.data.stamped_from = 0; }
   const std::vector<Bytes> written = run_on_slow_engine<S>(spec, 3).written;
   CHECK(has_unique_random_sectors(written));
   CHECK(written == run_on_slow_engine<S>(spec, 1).written);
@@ -146,7 +146,6 @@ TEST_CASE_TEMPLATE("writes among reads and other lengths", S, FullSource, Genera
 
 TEST_CASE("a stamped write changes the first eight bytes of each sector, from the length that the job gives") {
   JobSpec spec = large_writes();
-  spec.data.stamped = true;
   spec.data.stamped_from = kLarge;
   const auto changed_bytes = [&spec] {
     const std::vector<Bytes> written = run_on_slow_engine<PlainSource>(spec, 1).written;

@@ -3,6 +3,7 @@ import type { JobReport, Sample } from '../backend/operations.js';
 import type { Result } from '../model/result.js';
 import { shortestWarmupNs } from '../plan/describe-jobs.js';
 import type { JobSpec } from '../plan/job-spec.js';
+import { hasSpareBuffer } from '../plan/write-data.js';
 import type { ResolvedTarget } from '../target/locate.js';
 import { mapYielding } from '../util/event-loop.js';
 import { sleep, timerMs } from '../util/timers.js';
@@ -169,7 +170,11 @@ export class NativeRun {
         return { ...region, file: handles[i]?.file ?? null, characterDevice: characterDevice?.file };
       });
       const paths = handles.map((handle) => handle?.path ?? null);
-      return this.#backend.callSync('addJob', { run, job: { ...job, regions }, paths });
+      return this.#backend.callSync('addJob', {
+        run,
+        job: { ...job, regions, spareBuffer: hasSpareBuffer(job) },
+        paths,
+      });
     });
     if (this.#stopSignal.aborted) this.#stop();
     this.#stopSignal.addEventListener('abort', this.#stop);

@@ -1,6 +1,7 @@
 // The memory that a job's buffers and ring take. Mirrors native/job/buffers.h.
 import { engineTraits } from './engines.js';
 import { bufferBytes, type JobSpec } from './job-spec.js';
+import { hasSpareBuffer } from './write-data.js';
 
 const HUGE_PAGE_BYTES = 2 * 2 ** 20;
 
@@ -9,7 +10,8 @@ export const wholePages = (bytes: number, pageBytes: number): number => Math.cei
 /** Each slot of the queue has pages of its own, so 4 KiB blocks take 16 times their size on 64 KiB pages. */
 export function bufferMemory(job: JobSpec, pageBytes: number): number {
   const block = Math.max(bufferBytes(job) / job.queueDepth, 1);
-  const bytes = job.queueDepth * wholePages(block + (job.memory?.misalignment ?? 0), pageBytes);
+  const bytes =
+    (job.queueDepth + Number(hasSpareBuffer(job))) * wholePages(block + (job.memory?.misalignment ?? 0), pageBytes);
   return job.memory?.hugePages === 'required' ? wholePages(bytes, HUGE_PAGE_BYTES) : bytes;
 }
 

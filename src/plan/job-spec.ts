@@ -146,6 +146,8 @@ export interface JobSpec {
   direct: boolean;
   tuning?: EngineTuning;
   memory?: MemoryOptions;
+  /** Set by the executor, from `hasSpareBuffer`. */
+  spareBuffer?: boolean;
   /** Each region holds at least the largest block, unless the job has `limits.passes`. */
   regions: Region[];
   files?: FileOptions;

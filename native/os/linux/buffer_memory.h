@@ -30,7 +30,8 @@ struct BufferPages {
 // Page-aligned memory for I/O buffers, touched beforehand so that no page fault is timed.
 class BufferMemory {
  public:
-  BufferMemory(size_t size, const MemoryOptions& options) {
+  // `spare_bytes` of the size do not count towards asking for huge pages, so that writes get the same pages as reads.
+  BufferMemory(size_t size, const MemoryOptions& options, size_t spare_bytes = 0) {
     const size_t page = page_size();
     const bool is_required = options.huge_pages == HugePages::kRequired;
     const size_t length = is_required ? round_up(size, kHugePage) : size;
@@ -40,7 +41,7 @@ class BufferMemory {
     mapping_ = map(options.huge_page_size != 0 ? length : length + alignment, options);
     const auto address = reinterpret_cast<uintptr_t>(mapping_.data());
     start_ = mapping_.data() + (options.huge_page_size != 0 ? 0 : round_up(address, alignment) - address);
-    advise(length, options.huge_pages);
+    advise(length, options.huge_pages, size - spare_bytes >= kHugePage);
 
     pages_.bytes = size;
     if (const auto huge = find_huge_bytes(length, options)) pages_.huge_bytes = std::min<uint64_t>(*huge, size);
@@ -55,9 +56,9 @@ class BufferMemory {
  private:
   static constexpr size_t kHugePage = 2 << 20;
 
-  void advise(size_t length, HugePages policy) {
+  void advise(size_t length, HugePages policy, bool is_large) {
     // Huge pages reach the device as fewer segments.
-    if (policy == HugePages::kRequired || (policy == HugePages::kAuto && length >= kHugePage))
+    if (policy == HugePages::kRequired || (policy == HugePages::kAuto && is_large))
       madvise(start_, length, MADV_HUGEPAGE);
     // This fails only on a kernel that has no transparent huge pages.
     if (policy == HugePages::kNever) madvise(start_, length, MADV_NOHUGEPAGE);

@@ -103,7 +103,7 @@ function planFiles(
   const policy = context.face.policy(job);
   const layout = {
     contents: chooseLayout(options),
-    data: spec.data,
+    data: { ...spec.data, stampedFrom: undefined },
     allocation: chooseAllocation(options),
     syncs: options.create_fsync,
     batch: index,

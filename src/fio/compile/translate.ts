@@ -6,6 +6,7 @@ import { engineTraits } from '../../plan/engines.js';
 import type { EngineTuning, FileOptions, JobSpec, MemoryOptions } from '../../plan/job-spec.js';
 import { isRandom } from '../parse/modes.js';
 import type { FioJob, FioOptions, OptionName } from '../parse/types.js';
+import { stampLargeWrites } from './contents.js';
 import { chooseAllocation } from './layout.js';
 import { compileSampleLogs, ioPriority, type LogPaths } from './logs.js';
 import { mapDirections, ioengineTraits, isMetadataEngine, isNullEngine, jobQueueDepth, movesData } from './traits.js';
@@ -156,7 +157,7 @@ export function compileJobSpec(job: FioJob, inputs: JobInputs, logs: LogPaths): 
   const { engine, mapsFiles } = ioengineTraits(options);
   const queueDepth = jobQueueDepth(options);
   const files = compileFileOptions(options, inputs);
-  return {
+  const spec: JobSpec = {
     ...inputs,
     // Any job may be told to end early: by exitall, or by a steady state.
     background: true,
@@ -190,4 +191,5 @@ export function compileJobSpec(job: FioJob, inputs: JobInputs, logs: LogPaths): 
     sampleLogs: compileSampleLogs(options, logs),
     tracePath: options.write_iolog ?? undefined,
   };
+  return stampLargeWrites(spec, options);
 }

@@ -1,0 +1,37 @@
+// When a job makes the data of its writes. Making it between two writes would leave the device idle.
+import { engineTraits } from './engines.js';
+import type { JobSpec } from './job-spec.js';
+
+/** A smaller block is made faster than the extra calls would take. A larger one would take too much memory. */
+const SPARE_BYTES = { min: 64 * 2 ** 10, max: 64 * 2 ** 20 };
+
+/** A block at least this long shares no record of btrfs, or of ZFS by default, with another. */
+export const STAMPED_FROM_BYTES: number = 128 * 2 ** 10;
+
+const largestWrite = ({ directions }: JobSpec): number =>
+  Math.max(0, ...(directions.write?.blockSizes.map(({ size }) => size) ?? []));
+
+/** The job's thread is free while a write is in flight. A buffered write is mostly a copy inside the call. */
+function writesInBackground({ engine, direct }: JobSpec): boolean {
+  const { doesIo, queues } = engineTraits(engine);
+  return doesIo && queues && direct;
+}
+
+/** Whether the job has a second buffer, in which it makes the next block while the last one is being written. */
+export function hasSpareBuffer(job: JobSpec): boolean {
+  if (job.queueDepth > 1 || !writesInBackground(job)) return false;
+  const { data = {}, tuning, memory, verify } = job;
+  const { chunkSize = 4096, compressible = 0 } = data;
+  const block = largestWrite(job);
+  const isGenerated = !data.zeros && !data.stamped && verify?.format !== 'fio';
+  // Completions must be seen between small parts of the work, or its time would count as latency.
+  const isDivisible = compressible === 0 || (compressible < 1 && chunkSize > 0 && chunkSize <= SPARE_BYTES.min);
+  // Where the job requires locked memory or reserved pages, a second buffer could make it fail.
+  const isLimited = tuning?.fixedBuffers === true || memory?.hugePageSize !== undefined;
+  const fits = block >= SPARE_BYTES.min && block <= SPARE_BYTES.max && !isLimited;
+  return isGenerated && isDivisible && !tuning?.reapBatch && fits;
+}
+
+/** Whether the job has large writes, and the device would wait while their data is made. */
+export const waitsForData = (job: JobSpec): boolean =>
+  largestWrite(job) >= STAMPED_FROM_BYTES && !(job.queueDepth > 1 ? writesInBackground(job) : hasSpareBuffer(job));
