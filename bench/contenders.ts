@@ -29,6 +29,7 @@ export function fioVersion(): string | null {
 
 interface FioDirection {
   iops: number;
+  bw_bytes: number;
   total_ios: number;
   runtime: number;
   lat_ns: { mean: number };

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { info } from 'iodyno';
+import { benchBuffers } from './buffers.js';
 import { CASES } from './cases.js';
 import { fioVersion } from './contenders.js';
 import { benchCore } from './core.js';
@@ -12,6 +13,7 @@ import { benchMerge } from './merge.js';
 import { benchMonitor } from './monitor.js';
 import { benchReplay } from './replay.js';
 import { benchSetUp } from './set-up.js';
+import { benchShapes } from './shapes.js';
 import { benchVerify } from './verify.js';
 
 const { values } = parseArgs({
@@ -36,6 +38,8 @@ console.log(`Node ${node}; ${fioVersion() ?? 'no fio'}; ${rounds} rounds of ${va
 
 const cases = CASES.filter(({ name }) => isWanted(name));
 if (cases.length > 0) await benchLoop(cases, dir, rounds, Number(values.seconds));
+if (isWanted('shapes')) await benchShapes(dir, rounds, Number(values.seconds));
+if (isWanted('buffers')) await benchBuffers(dir, rounds, Number(values.seconds));
 if (isWanted('core')) benchCore(dir);
 if (isWanted('set-up')) await benchSetUp(dir, rounds);
 if (isWanted('growth')) await benchGrowth(dir, rounds, Number(values.seconds));
