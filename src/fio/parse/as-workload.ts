@@ -228,7 +228,7 @@ const mapTuning: Mapper = (options, given) => {
   const canPoll = findEngine(FIO_ENGINES[options.ioengine].workloadEngine)?.hasRingTuning;
   ensure(canPoll || !options.hipri, 'hipri', 'only io_uring polls');
   const { type, path } = options.mem;
-  ensure((type === 'malloc' || type === 'mmap') && !path, 'mem', "a workload's buffers are private memory");
+  ensure(['malloc', 'mmap'].includes(type) && !path, 'mem', "a workload's buffers are private memory");
   const tuning = withoutUndefined({
     submitBatch: given.iodepth_batch && options.iodepth_batch,
     fixedBuffers: options.fixedbufs || undefined,

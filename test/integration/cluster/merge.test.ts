@@ -55,6 +55,11 @@ it('the latencies are those of all the I/Os taken together', () =>
     expect(workloads[0].read).toEqual(read);
   }));
 
+it("the buffers are the hosts' total", async () => {
+  const { workloads } = await mergeResults([steady('a', 40), steady('b', 40)]);
+  expect(workloads[0].buffers).toEqual({ bytes: 2 * real.workloads[0].buffers.bytes, hugePageBytes: 0 });
+});
+
 it('the rate is of the I/Os in the window in which all ran', () =>
   checkProperty(async (hostSpecs) => {
     const { read, cluster } = await mergeResults(hostResults(hostSpecs));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { format, plan, run, sweep } from '../../../dist/index.js';
+import { format, plan, run, suite, sweep } from '../../../dist/index.js';
 import { cli, inChild } from '../../support/children.ts';
 import { KiB, MiB, scratchDir } from '../../support/files.ts';
 import { HUGE_PAGES, needs, program } from '../../support/needs.ts';
@@ -102,6 +102,13 @@ describe('in a process that may not have them', () => {
 it('settings have only the released keys of tuning, unless a newer one is set', async () => {
   const [{ settings }] = (await plan({ workload: NULL })).workloads;
   expect(Object.keys(settings.tuning)).toEqual(['submitBatch', 'fixedBuffers', 'sqPoll', 'ioPoll', 'forceAsync']);
+});
+
+it("a suite's hugePages outlasts a change of engine, which resets io_uring's keys", async () => {
+  const workload = { pattern: 'read', size: '1m', ios: 1, direct: false, tuning: { forceAsync: 4, hugePages: false } };
+  const definition = { name: 'own', version: 1, tests: [{ workload }] };
+  const { tests } = await suite(definition, { target: scratchDir(), engine: 'sync' });
+  expect(tests[0].results[0].workloads[0].settings.tuning).toMatchObject({ forceAsync: 0, hugePages: false });
 });
 
 it('node-fs refuses to choose its pages, and does not know them', async () => {
