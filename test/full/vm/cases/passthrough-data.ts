@@ -97,6 +97,22 @@ export function testData(vm) {
   );
 
   vm.it(
+    'large writes at depth 1, which take turns with a spare fixed buffer, each hold fresh data',
+    async ({ iodyno, fs, sh, env, dir }) => {
+      const device = env.RIG_NVME;
+      sh(`dd if=/dev/zero of=${device} bs=2M count=1 oflag=direct status=none`);
+      const shape = { blockSize: '256k', size: '2m', ios: 8, tuning: { fixedBuffers: true } };
+      await iodyno.run({
+        target: { device, destroyData: true },
+        workload: { engine: 'io_uring_cmd', pattern: 'write', ...shape },
+      });
+      sh(`dd if=${device} of=${dir}/copy bs=2M count=1 iflag=direct status=none`);
+      return new Set(fs.readFileSync(`${dir}/copy`, 'hex').match(/.{1024}/g)).size;
+    },
+    (distinctSectors) => expect(distinctSectors).toBe(4096),
+  );
+
+  vm.it(
     'one job writes two namespaces with different sectors, opening each again for its second loop',
     async ({ iodyno, sh, env, dir }) => {
       const devices = [env.RIG_NVME, env.RIG_NVME4K];
