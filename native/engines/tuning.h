@@ -53,8 +53,8 @@ struct EngineSetup {
   std::span<const Mapping> mappings;
   std::span<const iovec> buffer_groups;
   const Tuning& tuning;
-  std::span<const Io> slots;
-  std::span<const NvmeNamespace> namespaces;  // for passthrough: one for each file
+  std::span<const Io> slots{};
+  std::span<const NvmeNamespace> namespaces{};  // for passthrough: one for each file
 };
 
 }  // namespace iodyno
