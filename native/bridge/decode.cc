@@ -109,10 +109,8 @@ void decode(const FieldReader& read, SyncSpec& sync) {
 }
 
 void decode(const FieldReader& read, DataSpec& data) {
-  read("zeros", data.zeros)("compressible", data.compressible)("duplicate", data.duplicate);
-  bool stamped = false;
-  read("stamped", stamped)("stampedFrom", data.stamped_from);
-  if (stamped) data.stamped_from = 0;
+  read("zeros", data.zeros)("stamped", data.stamped);
+  read("compressible", data.compressible)("duplicate", data.duplicate);
   read("chunkSize", data.chunk_size)("filler", data.filler);
   read["workingSet"]("blocks", data.working_set_blocks)("seed", data.working_set_seed);
 }

@@ -7,6 +7,7 @@
 namespace iodyno {
 namespace {
 
+// Takes a copy, so that the seeds of compressible and duplicate blocks do not move.
 MaskedBytes seeded_apart(Random random) { return MaskedBytes(random); }
 
 }  // namespace

@@ -58,7 +58,7 @@ struct FileOptions {
 
 struct DataSpec {
   bool zeros = false;
-  uint64_t stamped_from = kNever;  // the length of the shortest write that is stamped
+  bool stamped = false;
   double compressible = 0;
   uint32_t chunk_size = 4096;  // 0 for the whole block
   BytePattern filler{};

@@ -7,11 +7,11 @@ namespace iodyno {
 WriteData::WriteData(Job& job)
     : spare_(job.spare_slot),
       spare_length_(spare_.buffer != nullptr ? job.spec.largest_block(kWrite) : 0),
-      fresh_below_(spare_length_ != 0 ? spare_length_ : job.spec.data.stamped_from),
+      fresh_below_(spare_length_ != 0 || job.spec.data.stamped ? spare_length_ : kNever),
       next_stamp_(Random(job.spec.seed, kForStamps).next()),
       source_(job.spec, spare_length_ == 0 ? kForData : kForOtherLengths) {
   if (spare_length_ != 0) spare_source_.emplace(job.spec, kForData);
-  if (job.spec.data.stamped_from == kNever) return;
+  if (!job.spec.data.stamped) return;
   for (Io& io : job.slots) source_.fill(io.buffer, io.random_bytes = job.spec.largest_block(kWrite));
 }
 
@@ -21,7 +21,7 @@ void WriteData::prepare_part() {
   prepared_ = static_cast<uint32_t>(spare_source_->fill_part(spare_.buffer, spare_length_, prepared_, kPartBytes));
 }
 
-void WriteData::fill_large(Io& io) {
+void WriteData::stamp_or_take(Io& io) {
   if (io.length == spare_length_) return take_spare(io);
   if (spare_length_ == 0 && io.length <= io.random_bytes) return stamp(io);
   source_.fill(io.buffer, io.random_bytes = io.length);

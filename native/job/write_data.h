@@ -16,7 +16,7 @@ class WriteData {
     if (io.length < fresh_below_) [[likely]] {
       source_.fill(io.buffer, io.length);
     } else {
-      fill_large(io);
+      stamp_or_take(io);
     }
   }
 
@@ -29,7 +29,7 @@ class WriteData {
   void prepare_part();
 
  private:
-  void fill_large(Io& io);
+  void stamp_or_take(Io& io);
   void take_spare(Io& io);
   void stamp(Io& io);
 

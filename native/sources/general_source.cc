@@ -32,8 +32,8 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
   const bool thinks = spec_.think.ns != 0 || spec_.think.cycles != 0;
   const bool limits_depth = search_ || spec_.low_depth || serializes_;
   const bool trims_inline = spec_.does(kTrim) && !spec_.engine->trims;
-  needs_checks_ = thinks || limits_depth || trims_inline || codec_ || files.trace() != nullptr ||
-                  spec_.files.locking != FileOptions::kNoLock;
+  admits_each_step_ = thinks || limits_depth || trims_inline || codec_ || files.trace() != nullptr ||
+                      spec_.files.locking != FileOptions::kNoLock;
   inspects_completions_ = thinks || codec_ || commits_ || search_;
 }
 
@@ -80,7 +80,7 @@ void GeneralSource::start_measuring(uint64_t now_ns) {
 [[gnu::always_inline]] inline bool GeneralSource::issue_or_keep(Io& io, const Step& step, uint64_t now_ns) {
   if (step.kind != Step::kIo || step.when_ns() > now_ns) [[unlikely]] {
     step_ = step;
-    return draw_with_checks(io, now_ns);
+    return admit_and_draw(io, now_ns);
   }
   fill_slot(io, step, now_ns);
   return true;
@@ -88,7 +88,7 @@ void GeneralSource::start_measuring(uint64_t now_ns) {
 
 bool GeneralSource::draw(Io& io, uint64_t now_ns) {
   try {
-    if (!skips_checks_) return draw_with_checks(io, now_ns);
+    if (!issues_directly_) return admit_and_draw(io, now_ns);
     if (passes_) return issue_or_keep(io, passes_->next(now_ns), now_ns);
     const Step step = replay_->next(now_ns);
     if (step.kind == Step::kIo && step.due_ns <= now_ns) files_.open(step.file);
@@ -99,8 +99,8 @@ bool GeneralSource::draw(Io& io, uint64_t now_ns) {
   }
 }
 
-[[gnu::noinline]] bool GeneralSource::draw_with_checks(Io& io, uint64_t now_ns) {
-  skips_checks_ = false;
+[[gnu::noinline]] bool GeneralSource::admit_and_draw(Io& io, uint64_t now_ns) {
+  issues_directly_ = false;
   if (!is_measuring_ && timer_.is_measuring()) start_measuring(now_ns);
   if (!step_) step_ = next_step(now_ns);
   if (step_->kind == Step::kAwaitTrace) {
@@ -115,7 +115,7 @@ bool GeneralSource::draw(Io& io, uint64_t now_ns) {
   if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
   if (!step.is_verify) think_.issued();
   fill_slot(io, step, now_ns);
-  skips_checks_ = !needs_checks_ && is_measuring_;
+  issues_directly_ = !admits_each_step_ && is_measuring_;
   if (in_flight_ >= depth_) hold_until(std::min(spec_.low_depth.value_or(depth_), depth_ - 1));
   if (step.op != kTrim || spec_.engine->trims) return true;
   trim_inline(io);
@@ -277,7 +277,7 @@ void GeneralSource::failed(Io& io, int error, uint64_t now_ns) {
   if (io.op == kWrite && codec_) failed_writes_.insert(io.sequence);
   if (spec_.limits.until_full && (error == ENOSPC || error == EDQUOT)) {
     is_device_full_ = true;
-    skips_checks_ = false;
+    issues_directly_ = false;
     if (step_ && !step_->is_verify) step_.reset();
   } else {
     const Failure failure(kOpNames[io.op], error, static_cast<int64_t>(io.next_offset()));

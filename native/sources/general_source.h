@@ -42,7 +42,7 @@ class GeneralSource {
  private:
   // Each returns false if the step cannot be issued yet.
   bool issue_or_keep(Io& io, const Step& step, uint64_t now_ns);
-  bool draw_with_checks(Io& io, uint64_t now_ns);
+  bool admit_and_draw(Io& io, uint64_t now_ns);
   bool admit(const Step& step, uint64_t now_ns);
   bool hold_until(unsigned in_flight);
 
@@ -100,8 +100,8 @@ class GeneralSource {
   bool serializes_;
 
   // A job that uses none of a group of features pays one test for the group.
-  bool needs_checks_ = false;
-  bool skips_checks_ = false;  // the job needs none, has no step held, and is past its warm-up
+  bool admits_each_step_ = false;  // it thinks, locks, verifies, traces, limits its depth, or has blocking trims
+  bool issues_directly_ = false;   // it does none of those, holds no step, and is past its warm-up
   bool inspects_completions_ = false;
 
   std::optional<Step> step_;

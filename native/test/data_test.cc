@@ -138,15 +138,15 @@ TEST_CASE_TEMPLATE("writes among reads and other lengths", S, FullSource, Genera
   spec.directions[kRead] = {.weight = 0.5, .block_sizes = {{2 * kBlock, 1}}};
   spec.limits.ios = 30;
   SUBCASE("with a spare buffer") { spec.spare_buffer = true; }
-  SUBCASE("stamped") { spec.data.stamped_from = 0; }
+  SUBCASE("stamped") { spec.data.stamped = true; }
   const std::vector<Bytes> written = run_on_slow_engine<S>(spec, 3).written;
   CHECK(has_unique_random_sectors(written));
   CHECK(written == run_on_slow_engine<S>(spec, 1).written);
 }
 
-TEST_CASE("a stamped write changes the first eight bytes of each sector, from the length that the job gives") {
+TEST_CASE("a stamped write changes the first eight bytes of each sector, and a fresh one all of them") {
   JobSpec spec = large_writes();
-  spec.data.stamped_from = kLarge;
+  spec.data.stamped = true;
   const auto changed_bytes = [&spec] {
     const std::vector<Bytes> written = run_on_slow_engine<PlainSource>(spec, 1).written;
     CHECK(has_unique_random_sectors(written));
@@ -157,7 +157,7 @@ TEST_CASE("a stamped write changes the first eight bytes of each sector, from th
     return changed;
   };
   CHECK(*changed_bytes().rbegin() == 7);
-  ++spec.data.stamped_from;
+  spec.data.stamped = false;
   CHECK(changed_bytes().size() == 512);
 }
 

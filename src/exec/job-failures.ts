@@ -85,7 +85,7 @@ function explainFeature(
   }
   const { noWait, polledShare } = job.tuning ?? {};
   if ((noWait || polledShare) && (errno === 'EOPNOTSUPP' || errno === 'EAGAIN'))
-    return ['TARGET_UNSUPPORTED', failed, 'Drop hipri, nowait, uncached or atomic, unless the target supports it'];
+    return ['TARGET_UNSUPPORTED', failed, 'Drop hipri or nowait, unless the target supports it'];
   return null;
 }
 

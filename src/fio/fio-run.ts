@@ -1,7 +1,7 @@
 // Joins fio's compiler and formats to the core. The iodyno-fio command and runFio() both go through it.
 import { diagnoseGroup, toDiagnostics } from '../analysis/diagnostics/diagnose.js';
 import { warningsFirst } from '../analysis/diagnostics/evidence.js';
-import { hugePagesUnasked } from '../analysis/diagnostics/huge-pages.js';
+import { FIO_BUFFER_RULES } from '../analysis/diagnostics/fio-buffers.js';
 import type { RunRecord } from '../analysis/run-record.js';
 import type { RunContext } from '../exec/context.js';
 import { execute, type Observer } from '../exec/execute.js';
@@ -73,7 +73,7 @@ export async function diagnoseJobs({ system, groups }: RunRecord): Promise<JobDi
   for (const record of groups) {
     const { error, workloads } = record;
     const hasRun = workloads.some(({ reports }) => reports.some(({ window }) => window));
-    if (hasRun && !error) all.push(await diagnoseGroup(system, record, fioSpelling, [hugePagesUnasked]));
+    if (hasRun && !error) all.push(await diagnoseGroup(system, record, fioSpelling, FIO_BUFFER_RULES));
     else
       all.push(
         workloads.map(({ workload }) => toDiagnostics(error ? [] : workload.observations, workload.name, fioSpelling)),

@@ -245,6 +245,7 @@ export const DIAGNOSTIC_CODES = [
   'CPU_NOT_COUNTED',
   'TRACE_TOO_SLOW',
   'HUGE_PAGES',
+  'STAMPED_DATA',
 ] as const;
 
 export interface Diagnostic {

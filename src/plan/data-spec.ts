@@ -11,8 +11,6 @@ export interface DataSpec {
   zeros?: boolean;
   /** Each buffer is filled once. Before a write, each 512-byte sector gets eight leading bytes that never repeat. */
   stamped?: boolean;
-  /** Only the writes of at least this many bytes are stamped. */
-  stampedFrom?: number;
   compressible?: number;
   /** Each chunk of this many bytes has the compressible share. The default is 4096, and 0 means the whole block. */
   chunkSize?: number;

@@ -75,9 +75,9 @@ function describeDistribution(job: JobSpec): Settings['distribution'] {
   return job.order?.withoutReplacement ? 'permutation' : 'uniform';
 }
 
+/** A fio job's default data is `random` even if it is stamped, so that it lines up with fio's own runs in a comparison. */
 function describeData(job: JobSpec): Settings['data'] {
-  const { zeros, stamped, compressible = 0, duplicate = 0 } = job.data ?? {};
-  if (stamped) return 'stamped';
+  const { zeros, compressible = 0, duplicate = 0 } = job.data ?? {};
   if (zeros || hasRandomData(job)) return zeros ? 'zeros' : 'random';
   return { compressPercent: compressible * 100, dedupePercent: duplicate * 100 };
 }

@@ -182,10 +182,13 @@ export interface JobSpec {
   tracePath?: string;
 }
 
+/** 0 if there are no such directions. */
+export const largestBlock = (...directions: (DirectionSpec | undefined)[]): number =>
+  Math.max(0, ...directions.flatMap((one) => one?.blockSizes.map(({ size }) => size) ?? []));
+
 /** A trim needs no buffer. */
-export function bufferBytes({ directions: { read, write }, queueDepth }: JobSpec): number {
-  return queueDepth * Math.max(0, ...[read, write].flatMap((one) => one?.blockSizes.map(({ size }) => size) ?? []));
-}
+export const bufferBytes = ({ directions: { read, write }, queueDepth }: JobSpec): number =>
+  queueDepth * largestBlock(read, write);
 
 /** Exact in a double, as every seed must be. */
 export function randomSeed(): number {

@@ -4,7 +4,7 @@ import { type Action, action, anyOf, asGiven, option } from '../model/remedy.js'
 import type { NamespaceInfo, TargetInfo } from '../model/system.js';
 import { exactSize } from '../util/format.js';
 import { engineTraits, firstAutoEngine, type JobEngine, useEngine } from './engines.js';
-import type { JobSpec } from './job-spec.js';
+import { type JobSpec, largestBlock } from './job-spec.js';
 
 const USE_BLOCK_LAYER = useEngine(firstAutoEngine('hasRingTuning'));
 
@@ -45,18 +45,18 @@ export function passthroughDenied(path: string, { blockPath }: NamespaceInfo, sy
   return createError('ENGINE_UNAVAILABLE', `${problem} (${systemCall.errno})`, actions, systemCall);
 }
 
-function describeKind({ kind, device }: TargetInfo): string {
+function describeKind({ kind, device }: TargetInfo, exists: boolean): string {
   if (kind === 'dir') return 'is a directory';
-  if (kind !== 'device') return 'is not one';
+  if (kind !== 'device') return exists ? 'is not one' : 'does not exist';
   return device && device.name !== device.disk ? 'is a partition' : 'is another kind of block device';
 }
 
 /** Does nothing for an engine that is not passthrough. */
-export function requireNamespace(engine: JobEngine, target: TargetInfo): void {
+export function requireNamespace(engine: JobEngine, target: TargetInfo, exists: boolean): void {
   if (!engineTraits(engine).isPassthrough) return;
   const { path, namespace, sizeBytes } = target;
   if (!namespace) {
-    const problem = `${engine} sends commands to a whole NVMe namespace, and ${path} ${describeKind(target)}`;
+    const problem = `${engine} sends commands to a whole NVMe namespace, and ${path} ${describeKind(target, exists)}`;
     throw unusable(problem, USE_BLOCK_LAYER, 'give a namespace, such as /dev/ng0n1');
   }
   if (namespace.characterPath === null) {
@@ -94,9 +94,6 @@ const hasPollQueues: Rule = ({ tuning }, { path, device }) => {
   throw unusable(`${path} has no poll queues (queue/io_poll is 0)`, action`drop ${asGiven('tuning.ioPoll')}`, load);
 };
 
-const largestBlock = (...directions: JobSpec['directions']['read'][]): number =>
-  Math.max(0, ...directions.flatMap((one) => (one?.weight ? one.blockSizes.map(({ size }) => size) : [])));
-
 function tooLarge(what: 'block' | 'trim', bytes: number, limit: number, { path, namespace }: TargetInfo): IodynoError {
   const fitting = 2 ** Math.floor(Math.log2(limit));
   const orBlockLayer = what === 'block' ? [useBlockDevice(namespace!.blockPath)] : [];
@@ -116,7 +113,7 @@ const transfersFit: Rule = ({ directions: { read, write }, memory }, target, pag
 
 // A controller may ignore the part of a range that is past its limit, and report success.
 const trimsFit: Rule = ({ directions: { trim }, replayQueue }, target) => {
-  // A queue of replayed I/Os gives no length for its trims.
+  // A queue's replayed trims are checked one by one.
   const bytes = replayQueue ? 0 : largestBlock(trim);
   const { maxTrimBytes } = target.namespace;
   if (bytes > 0 && maxTrimBytes === 0) throw unusable(`${target.path} does not support trim`, 'choose another device');

@@ -1,15 +1,12 @@
 // When a job makes the data of its writes. Making it between two writes would leave the device idle.
 import { engineTraits } from './engines.js';
-import type { JobSpec } from './job-spec.js';
+import { type JobSpec, largestBlock } from './job-spec.js';
 
 /** A smaller block is made faster than the extra calls would take. A larger one would take too much memory. */
 const SPARE_BYTES = { min: 64 * 2 ** 10, max: 64 * 2 ** 20 };
 
-/** A block at least this long shares no record of btrfs, or of ZFS by default, with another. */
-export const STAMPED_FROM_BYTES: number = 128 * 2 ** 10;
-
-const largestWrite = ({ directions }: JobSpec): number =>
-  Math.max(0, ...(directions.write?.blockSizes.map(({ size }) => size) ?? []));
+/** The size of btrfs's compressed extents, and of ZFS's records by default. */
+const RECORD_BYTES = 128 * 2 ** 10;
 
 /** The job's thread is free while a write is in flight. A buffered write is mostly a copy inside the call. */
 function writesInBackground({ engine, direct }: JobSpec): boolean {
@@ -22,7 +19,7 @@ export function hasSpareBuffer(job: JobSpec): boolean {
   if (job.queueDepth > 1 || !writesInBackground(job)) return false;
   const { data = {}, tuning, memory, verify } = job;
   const { chunkSize = 4096, compressible = 0 } = data;
-  const block = largestWrite(job);
+  const block = largestBlock(job.directions.write);
   const isGenerated = !data.zeros && !data.stamped && verify?.format !== 'fio';
   // Completions must be seen between small parts of the work, or its time would count as latency.
   const isDivisible = compressible === 0 || (compressible < 1 && chunkSize > 0 && chunkSize <= SPARE_BYTES.min);
@@ -32,6 +29,14 @@ export function hasSpareBuffer(job: JobSpec): boolean {
   return isGenerated && isDivisible && !tuning?.reapBatch && fits;
 }
 
-/** Whether the job has large writes, and the device would wait while their data is made. */
+/** Whether the device would wait while the job's data is made. */
 export const waitsForData = (job: JobSpec): boolean =>
-  largestWrite(job) >= STAMPED_FROM_BYTES && !(job.queueDepth > 1 ? writesInBackground(job) : hasSpareBuffer(job));
+  !(job.queueDepth > 1 ? writesInBackground(job) : hasSpareBuffer(job));
+
+/** Whether no record can come to hold a part of a buffer twice, so that stamped data would not compress in records. */
+export function writesFillRecords({ directions: { write }, order = {} }: JobSpec): boolean {
+  const block = largestBlock(write);
+  if (block < RECORD_BYTES || order.skipBytes || order.sizesByRandomness) return false;
+  const { blockSizes, alignment = block } = write!;
+  return blockSizes.every(({ size }) => size === block) && alignment % block === 0;
+}

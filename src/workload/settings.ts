@@ -80,7 +80,7 @@ function resolveByteLimit({ bytes }: WorkloadRequest, settings: Settings): numbe
 export function resolveSettings(given: WorkloadRequest, target: TargetFacts | null, machine: Machine): Resolved {
   const request = given.trace ? fitToTrace(given, target) : given;
   const choice = chooseEngine(request, machine);
-  if (target) requireNamespace(choice.engine, target.info);
+  if (target) requireNamespace(choice.engine, target.info, target.existing !== null);
   const region = resolveRegion(request, target, changesData(request));
   const { pattern, blockSize: _blockSize, queueDepth, jobs, engine: _engine, trace, ...copied } = copySettings(request);
   const blockSize = resolveBlockSize(request);

@@ -30,18 +30,20 @@ struct BufferPages {
 // Page-aligned memory for I/O buffers, touched beforehand so that no page fault is timed.
 class BufferMemory {
  public:
-  // `spare_bytes` of the size do not count towards asking for huge pages, so that writes get the same pages as reads.
+  // `spare_bytes` of the size never bring huge pages, so that writes get the same pages as reads.
   BufferMemory(size_t size, const MemoryOptions& options, size_t spare_bytes = 0) {
     const size_t page = page_size();
     const bool is_required = options.huge_pages == HugePages::kRequired;
     const size_t length = is_required ? round_up(size, kHugePage) : size;
-    const size_t alignment = length >= kHugePage ? kHugePage : page;
+    const bool is_large = size - spare_bytes >= kHugePage;
+    const bool asks = is_required || (options.huge_pages == HugePages::kAuto && is_large);
+    const size_t alignment = asks ? kHugePage : page;
     // At least a page at the end gets no advice. So the kernel cannot merge the buffers with another job's, and no
     // transparent huge page holds both. Reserved pages come aligned, and are too few to waste.
     mapping_ = map(options.huge_page_size != 0 ? length : length + alignment, options);
     const auto address = reinterpret_cast<uintptr_t>(mapping_.data());
     start_ = mapping_.data() + (options.huge_page_size != 0 ? 0 : round_up(address, alignment) - address);
-    advise(length, options.huge_pages, size - spare_bytes >= kHugePage);
+    advise(length, asks, options.huge_pages == HugePages::kNever || (!asks && !is_large && spare_bytes != 0));
 
     pages_.bytes = size;
     if (const auto huge = find_huge_bytes(length, options)) pages_.huge_bytes = std::min<uint64_t>(*huge, size);
@@ -56,12 +58,11 @@ class BufferMemory {
  private:
   static constexpr size_t kHugePage = 2 << 20;
 
-  void advise(size_t length, HugePages policy, bool is_large) {
+  void advise(size_t length, bool asks, bool forbids) {
     // Huge pages reach the device as fewer segments.
-    if (policy == HugePages::kRequired || (policy == HugePages::kAuto && is_large))
-      madvise(start_, length, MADV_HUGEPAGE);
+    if (asks) madvise(start_, length, MADV_HUGEPAGE);
     // This fails only on a kernel that has no transparent huge pages.
-    if (policy == HugePages::kNever) madvise(start_, length, MADV_NOHUGEPAGE);
+    if (forbids) madvise(start_, length, MADV_NOHUGEPAGE);
     // A host that forks must not share pages with I/O in flight.
     madvise(start_, length, MADV_DONTFORK);
   }
@@ -81,7 +82,8 @@ class BufferMemory {
     if (!options.directory.empty()) return std::nullopt;
     if (options.huge_page_size != 0) return length;
     uint64_t huge_bytes = 0;
-    for (size_t at = 0; at + kHugePage <= length; at += kHugePage) {
+    const auto address = reinterpret_cast<uintptr_t>(start_);
+    for (size_t at = round_up(address, kHugePage) - address; at + kHugePage <= length; at += kHugePage) {
       const size_t last = at + kHugePage - page_size();
       // Under mlockall, every page is there already.
       if (is_resident(last).value_or(true)) return std::nullopt;

@@ -3,6 +3,7 @@ import { action, anyOf, option, type Remedy } from '../../model/remedy.js';
 import type { StorageLayer, TargetInfo } from '../../model/system.js';
 import { hasRandomData, syncCall } from '../../plan/describe-jobs.js';
 import { findCacheMemory, hidesLocalDisks, isZfs, listBottomLayers, listLayers } from '../../plan/stack.js';
+import { writesFillRecords } from '../../plan/write-data.js';
 import { list, percent } from '../../util/format.js';
 import { sumBy } from '../../util/lists.js';
 import type { SystemCounters } from '../run-record.js';
@@ -115,7 +116,8 @@ export const writesToLowerCache: DiagnosticRule = (evidence, group) => {
   const isSynced = syncsEach || Boolean(totals.latency.sync);
   if (!(layer ?? loop) || !totals.latency.write?.bytes || !(job.direct || isSynced)) return null;
   // Data that compresses may shrink on its way down. So may stamped blocks that are compressed together.
-  const share = hasRandomData(job) && !job.data?.stamped ? shareServed(evidence, group, 'write') : null;
+  const keepsItsSize = hasRandomData(job) && (!job.data?.stamped || writesFillRecords(job));
+  const share = keepsItsSize ? shareServed(evidence, group, 'write') : null;
   // The page cache merges buffered writes to one block, so only their absence says anything.
   const expected = job.direct || syncsEach ? (isSynced ? 0.5 : 0.9) : 0.01;
   if (share !== null && share < expected) {

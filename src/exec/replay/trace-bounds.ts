@@ -3,6 +3,7 @@ import { createError, type IodynoError } from '../../model/errors.js';
 import { action, anyOf, option } from '../../model/remedy.js';
 import { type Direction, DIRECTIONS } from '../../model/result.js';
 import { requiredAlignment } from '../../plan/direct-io.js';
+import { engineTraits, useEngine } from '../../plan/engines.js';
 import { isUserData, type TargetFacts } from '../../plan/facts.js';
 import { blockBounds, fileRegion } from '../../plan/region.js';
 import { count, exactSize, plural } from '../../util/format.js';
@@ -20,6 +21,8 @@ export class TraceBounds {
   readonly #joinsFiles: boolean;
   readonly #fileSize: number;
   readonly #longest: number;
+  /** Nothing splits a passthrough command. */
+  readonly #longestTrim: number;
   /** By action: what offsets and lengths must be multiples of, or 0 if the jobs cannot do it. */
   readonly #steps: number[];
 
@@ -33,6 +36,7 @@ export class TraceBounds {
     this.#joinsFiles = this.#files === 1 && settings.trace!.file !== null;
     this.#fileSize = fileRegion(settings).size;
     this.#longest = blockBounds(settings).largest;
+    this.#longestTrim = engineTraits(settings.engine).isPassthrough ? target!.info.namespace!.maxTrimBytes : Infinity;
     this.#steps = DIRECTIONS.map((direction) => (shares[direction] > 0 ? this.#findStep(direction) : 0));
   }
 
@@ -40,13 +44,13 @@ export class TraceBounds {
   holds({ files, end, longest, alignment }: TraceExtent): boolean {
     const { trace } = this.#workload.settings;
     const isAligned = DIRECTIONS.every((direction, i) => alignment[direction] % (this.#steps[i] || 1) === 0);
-    const canTrim = trace!.totals!.trims === 0 || this.#steps[TRIM] !== 0;
+    const canTrim = trace!.totals!.trims === 0 || (this.#steps[TRIM] !== 0 && end <= this.#longestTrim);
     const hasFiles = this.#joinsFiles || files <= this.#files;
     return isAligned && canTrim && hasFiles && end <= this.#fileSize && longest <= this.#longest;
   }
 
   /** Throws unless the entry may be issued, and maps its file to one of the workload's. */
-  check(entry: Entry, reader: TraceReader): void {
+  check(entry: Entry, reader: Pick<TraceReader, 'where'>): void {
     if (this.#joinsFiles) entry.file = 0;
     if (entry.file >= this.#files) throw this.#noSuchFile(entry, reader.where());
     if (isSync(entry)) return;
@@ -55,6 +59,7 @@ export class TraceBounds {
     if (step === 0) throw this.#notAllowed(entry, reader.where());
     if (offset + length > this.#fileSize) throw this.#outOfRange(entry, reader.where());
     if (length > this.#longest && entry.action !== TRIM) throw this.#tooLong(entry, reader.where());
+    if (length > this.#longestTrim && entry.action === TRIM) throw this.#trimTooLong(entry, reader.where());
     if (step > 1 && (offset % step !== 0 || length % step !== 0)) throw this.#misaligned(entry, reader.where());
   }
 
@@ -105,6 +110,11 @@ export class TraceBounds {
   #tooLong({ length }: Entry, where: string): IodynoError {
     const problem = `${where} is ${exactSize(length)} long, and the buffers hold ${exactSize(this.#longest)}`;
     return createError('INVALID_OPTION', problem, anyOf(action`give at least ${option('blockSize', length)}`));
+  }
+
+  #trimTooLong({ length }: Entry, where: string): IodynoError {
+    const problem = `${where} trims ${exactSize(length)}, and one command to ${this.#target!.path} takes ${exactSize(this.#longestTrim)}`;
+    return createError('LIMIT_EXCEEDED', problem, anyOf('split the entry', useEngine('auto')));
   }
 
   #misaligned(entry: Entry, where: string): IodynoError {

@@ -103,7 +103,7 @@ function planFiles(
   const policy = context.face.policy(job);
   const layout = {
     contents: chooseLayout(options),
-    data: { ...spec.data, stampedFrom: undefined },
+    data: { ...spec.data, stamped: false },
     allocation: chooseAllocation(options),
     syncs: options.create_fsync,
     batch: index,

@@ -3,7 +3,7 @@ import { IodynoError } from '../../model/errors.js';
 import type { BytePattern, DataSpec, FioVerify } from '../../plan/data-spec.js';
 import type { JobSpec } from '../../plan/job-spec.js';
 import { hasRandomData } from '../../plan/describe-jobs.js';
-import { STAMPED_FROM_BYTES, waitsForData } from '../../plan/write-data.js';
+import { waitsForData, writesFillRecords } from '../../plan/write-data.js';
 import type { FioOptions, PatternPart } from '../parse/types.js';
 import { blockSizeRange, directionWeights, isNullEngine } from './traits.js';
 
@@ -41,8 +41,8 @@ export function compileContents(options: FioOptions, size: number, seed: number)
 
 /** Without refill_buffers, fio stamps the buffers that it reuses. We do so only where fresh data would slow the job. */
 export function stampLargeWrites(spec: JobSpec, options: FioOptions): JobSpec {
-  const mayStamp = !options.refill_buffers && hasRandomData(spec) && !spec.verify;
-  return mayStamp && waitsForData(spec) ? { ...spec, data: { ...spec.data, stampedFrom: STAMPED_FROM_BYTES } } : spec;
+  const mayStamp = !options.refill_buffers && hasRandomData(spec) && !spec.verify && writesFillRecords(spec);
+  return mayStamp && waitsForData(spec) ? { ...spec, data: { ...spec.data, stamped: true } } : spec;
 }
 
 /** As in fio, a time_based job never reaches the end of a pass, which is when writes are read back. */

@@ -13,8 +13,8 @@ export function requireMatchingNodes(options: FioOptions, targets: readonly Targ
   const { isPassthrough = false } = engineTraits(engine);
   const why = isPassthrough && machine.unavailable[publicEngine(engine)];
   if (why) throw createError('ENGINE_UNAVAILABLE', why.problem, why.remedy);
-  for (const { info, path } of action ? [] : targets) {
-    if (isPassthrough) requireNamespace(engine, { ...info, path });
+  for (const { info, path, existing } of action ? [] : targets) {
+    if (isPassthrough) requireNamespace(engine, { ...info, path }, existing !== null);
     if (!info.namespace || isCharacterNode(info, path) === isPassthrough) continue;
     const { blockPath, characterPath } = info.namespace;
     const [named, wanted] = isPassthrough ? ['block', characterPath] : ['character', blockPath];

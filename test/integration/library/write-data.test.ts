@@ -34,6 +34,12 @@ describe('large writes at depth 1', () => {
     },
   );
 
+  it('get no huge pages for the spare buffer', async (context) => {
+    need(context, DISK, URING);
+    const { result } = await written({ engine: 'io_uring', blockSize: '1m' });
+    expect(result.workloads[0].buffers).toEqual({ bytes: 2 * MiB, hugePageBytes: 0 });
+  });
+
   it('pass verification', async (context) => {
     need(context, DISK, URING);
     const { result } = await written({ engine: 'io_uring', pattern: 'randwrite', verify: true, bytes: '300%' });
@@ -61,6 +67,8 @@ it.for([
   ['--bs=128k', true],
   ['--bs=128k --ioengine=libaio', true],
   ['--bs=64k', false],
+  ['--bssplit=4k/10:128k/90', false],
+  ['--bs=128k --rw=randwrite --ba=4k --overwrite=1', false],
   ['--bs=128k --refill_buffers', false],
   ['--bs=128k --ioengine=libaio --direct=1', false],
   ['--bs=128k --ioengine=libaio --direct=1 --iodepth=4', false],
@@ -68,9 +76,13 @@ it.for([
 ])('a fio job with %s has unique sectors, and is stamped: %s', async ([options, isStamped], context) => {
   need(context, DISK);
   const cwd = scratchDir();
-  await runFio({ args: `--name=j --filename=f --rw=write --size=2m ${options}`.split(' ') }, { cwd });
+  const { results } = await runFio(
+    { args: `--name=j --filename=f --rw=write --size=2m ${options}`.split(' ') },
+    { cwd },
+  );
   const bytes = readFileSync(join(cwd, 'f'));
   expect(countSectors(bytes)).toBe((2 * MiB) / 512);
   expect(compressedShare(bytes.subarray(-128 * KiB))).toBeGreaterThan(0.999);
+  expect(results.some(({ diagnostics }) => diagnostics.some(({ code }) => code === 'STAMPED_DATA'))).toBe(isStamped);
   expect(compressedShare(bytes) < 0.999).toBe(isStamped);
 });

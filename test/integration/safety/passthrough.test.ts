@@ -27,7 +27,7 @@ describe('a target that is no NVMe namespace', () => {
       refusal(/is a directory\. Use engine 'io_uring', or give a namespace/),
       refusal(`${file} is not one`),
       refusal(/is not one\. Use ioengine=io_uring/),
-      refusal(`${dir}/a.0.0 is not one`),
+      refusal(`${dir}/a.0.0 does not exist`),
       refusal('/dev/null is not one'),
     ]);
     expect([readdirSync(dir), readFileSync(file, 'utf8')]).toEqual([[], 'kept']);

@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { TraceBounds } from '../../../src/exec/replay/trace-bounds.ts';
+import { TRIM } from '../../../src/exec/replay/trace-reader.ts';
 import { NO_TARGET } from '../../../src/plan/facts.ts';
 import { sequentialJob } from '../../../src/plan/job-spec.ts';
 import { asOpenedBy, requireNamespace, requirePassthroughJob } from '../../../src/plan/passthrough.ts';
@@ -35,6 +37,16 @@ it('a trim has a limit of its own', () => {
   expect(check('trim', 2 ** 20)).not.toThrow();
   expect(check('trim', 2 ** 21)).toThrow(/A trim of 2 MiB.*Use blockSize: 1048576/);
   expect(check('trim', 4096, {}, target({ maxTrimBytes: 0 }))).toThrow('does not support trim');
+});
+
+it('a replayed trim has that limit too', () => {
+  const trace = { file: null, totals: { reads: 0, writes: 0, trims: 1, syncs: 0 } };
+  const settings = { engine: 'io_uring_cmd', pattern: 'replay', blockSize: 4096, offset: 0, size: 2 ** 30, trace };
+  const bounds = new TraceBounds({ settings }, { role: 'device', path: '/dev/ng0n1', info: target() });
+  const trim = (length) => () => bounds.check({ action: TRIM, file: 0, offset: 0, length }, { where: () => 'Entry 0' });
+  expect(trim(2 ** 20)).not.toThrow();
+  expect(trim(2 ** 21)).toThrow('Entry 0 trims 2 MiB, and one command to /dev/ng0n1 takes 1 MiB');
+  expect(bounds.holds({ files: 1, end: 2 ** 21, longest: 0, alignment: { read: 0, write: 0, trim: 0 } })).toBe(false);
 });
 
 it('a zoned namespace is only read', () => {
