@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { run, runFio } from '../../dist/index.js';
 import { KiB, scratchDir } from '../support/files.ts';
-import { ours, words } from '../support/fio.ts';
+import { words } from '../support/fio.ts';
 import { DISK, needs, URING } from '../support/needs.ts';
 
 needs(DISK, URING);
@@ -87,7 +87,7 @@ function summarize({ read, write, sync, workloads: [{ settings, jobs }], diagnos
 
 it.for(fc.sample(JOB, { seed: 14, numRuns: 60 }))('%j', async (job) => {
   const { workload, args } = bothForms(job);
-  // Whether so short a run falls 10 ms behind is chance, and so is read-ahead. The next test has the rate.
+  // Whether so short a run falls 10 ms behind is chance, and so is read-ahead. timing/fio/rates has the rate.
   const ignored = [
     'RATE_NOT_REACHED',
     ...(workload.direct || workload.engine === 'null' ? [] : ['READS_NOT_FROM_DEVICE']),
@@ -95,19 +95,4 @@ it.for(fc.sample(JOB, { seed: 14, numRuns: 60 }))('%j', async (job) => {
   const library = await run({ target: scratchDir(), workload });
   const { results } = await runFio({ args }, { cwd: scratchDir() });
   expect(results.map((result) => summarize(result, ignored))).toEqual([summarize(library, ignored)]);
-});
-
-it.for([
-  [5_000_000, true],
-  [20, false],
-])('a rate of %i IOPS gives RATE_NOT_REACHED in every face or in none', async ([iops, isMissed], context) => {
-  const args = `--name=a --rw=randread --direct=1 --size=1m --time_based --runtime=1 --rate_iops=${iops}`;
-  const workload = { pattern: 'randread', engine: 'sync', size: '1m', duration: '1s', rate: { iops } };
-  const all = [
-    await run({ target: scratchDir(), workload }),
-    (await runFio({ args: words(args) }, { cwd: scratchDir() })).results[0],
-    (await ours(context).json(args)).iodyno,
-  ];
-  const missed = all.map(({ diagnostics }) => diagnostics.some(({ code }) => code === 'RATE_NOT_REACHED'));
-  expect(missed).toEqual([isMissed, isMissed, isMissed]);
 });
