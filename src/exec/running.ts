@@ -5,6 +5,7 @@ import { AbortError } from '../model/errors.js';
 import type { Progress, Result } from '../model/result.js';
 import type { Running } from '../model/running.js';
 import { inspectHost } from '../target/machine.js';
+import { warn } from '../util/warn.js';
 import { WatchedPromise } from '../util/watched-promise.js';
 import type { CONTROL_KEYS } from '../workload/run-options.js';
 import type { WorkloadRequest } from '../workload/workload.js';
@@ -55,8 +56,7 @@ export function startMeasuring(readOptions: () => Measurement): Running {
   };
   // An unhandled rejection would end a host that means to await the result later. An abort was the caller's own doing.
   const result = WatchedPromise.watch(begin().finally(queue.end), (error) => {
-    if (readers === 0 && !(error instanceof AbortError))
-      process.emitWarning(error instanceof Error ? error : String(error));
+    if (readers === 0 && !(error instanceof AbortError)) warn(error);
   });
   return {
     result,

@@ -8,12 +8,17 @@ import { type BlockTestGroup, type Experiment, RUN_ONCE } from './experiment.js'
 export const defaultPattern = ({ trace }: Record<string, unknown>): string => (trace ? 'replay' : 'randread');
 
 /** Validated later, once each test's own values have been applied to it. */
-const baseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
-  if (isRecord(value)) return { ...value, pattern: value.pattern ?? defaultPattern(value) };
+export const readBaseWorkload: Reader<Record<string, unknown>> = (value = {}, key) => {
+  if (isRecord(value)) return value;
   throw invalid(key, value, 'Give one workload, as an object');
 };
 
-export const INTERLEAVED_KEYS = { ...RUN_KEYS, workload: baseWorkload, label: optional(text, null) };
+const readWithPattern: typeof readBaseWorkload = (value, key) => {
+  const given = readBaseWorkload(value, key);
+  return { ...given, pattern: given.pattern ?? defaultPattern(given) };
+};
+
+export const INTERLEAVED_KEYS = { ...RUN_KEYS, workload: readWithPattern, label: optional(text, null) };
 
 export type InterleavedTest = Omit<BlockTestOptions, 'repeat'>;
 

@@ -23,7 +23,7 @@ import { findBestOfListWithinP99, findKneesOfList } from '../analysis/findings/l
 import { formatVariant, ID_KEYS } from '../analysis/scorecard/parameters.js';
 import { formatShapesId } from './block-test.js';
 import { type Experiment, MAX_RUNS, requireRunsWithinLimit } from './experiment.js';
-import { buildInterleaved, INTERLEAVED_KEYS, type InterleavedTest } from './interleaved.js';
+import { buildInterleaved, INTERLEAVED_KEYS, type InterleavedTest, readBaseWorkload } from './interleaved.js';
 import { type AxisKey, cannotVary, listWorkloadNames, type OptionNames, resolveAxisKey } from './sweep-keys.js';
 import { describeVariedValue } from './sweep-values.js';
 
@@ -65,12 +65,6 @@ const givenEntries = (value: object): [string, unknown][] =>
 const readVary: Reader<[text: string, values: unknown[]][]> = (value = {}, key) => {
   if (!isRecord(value)) throw invalid(key, value, 'Give an object of lists, such as { queueDepth: [1, 4, 32] }');
   return givenEntries(value).map(([text, values]) => [text, listOf(defined, MAX_RUNS)(values, `${key}.${text}`)]);
-};
-
-/** Validated later, once each test's own values have been applied to it. */
-const readBaseWorkload: Reader<GivenWorkload> = (value = {}, key) => {
-  if (isRecord(value)) return value;
-  throw invalid(key, value, 'Give a workload, as an object');
 };
 
 const readBaseWorkloads: Reader<GivenWorkload[]> = (value, key) =>

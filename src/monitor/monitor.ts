@@ -2,13 +2,12 @@ import { EventEmitter } from 'node:events';
 import type { IodynoError } from '../model/errors.js';
 import type { Monitor, MonitorSnapshot } from '../model/monitor.js';
 import { onAbort } from '../util/abort.js';
+import { warn } from '../util/warn.js';
 import { formatMetrics } from './metrics.js';
 import type { readMonitorOptions } from './options.js';
 import { needsIntervention, Prober } from './prober.js';
 import { withTarget } from './probes.js';
 import { type Emit, MonitorState } from './state.js';
-
-const warn = (error: unknown): void => process.emitWarning(error instanceof Error ? error : String(error));
 
 /** The object that `monitor()` returns. */
 export class RunningMonitor extends EventEmitter implements Monitor {

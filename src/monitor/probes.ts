@@ -3,7 +3,7 @@ import type { Inspection } from '../exec/executor.js';
 import { needsDefaultSize } from '../exec/fit-size.js';
 import { isRecord, type Reader } from '../input/readers.js';
 import { createError, type IodynoError } from '../model/errors.js';
-import { action, anyOf, asGiven, optionName } from '../model/remedy.js';
+import { action, anyOf, asGiven, option, optionName } from '../model/remedy.js';
 import { firstAutoEngine } from '../plan/engines.js';
 import { isUserData } from '../plan/facts.js';
 import { WORKLOAD_OPTIONS } from '../workload/options.js';
@@ -56,6 +56,11 @@ function readDefaultProbes(settings: Record<string, unknown>, key: string): Prob
 
 /** Each gets a name of its own, since that is what tells their metrics apart. */
 export const readProbes: Reader<ProbeRequest[]> = (value = {}, key) => {
+  // Before the workloads are read, which would ask for a trace.
+  if ([value].flat().some((one) => isRecord(one) && one.pattern === 'replay' && !one.trace)) {
+    const remedy = anyOf(action`set ${option('pattern', 'randread')}`);
+    throw createError('INVALID_OPTION', 'A monitor runs until it is stopped, so it cannot replay a trace', remedy);
+  }
   if (isRecord(value) && value.pattern === undefined) return readDefaultProbes(value, key);
   const nameUniquely = createNamer();
   return readWorkloads(value, key).map((request) => toProbe(request, nameUniquely(request)));

@@ -3,7 +3,6 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { run, runFio } from '../../dist/index.js';
 import { KiB, scratchDir } from '../support/files.ts';
-import { words } from '../support/fio.ts';
 import { DISK, needs, URING } from '../support/needs.ts';
 
 needs(DISK, URING);

@@ -50,6 +50,7 @@ it.for([
   [{ windw: '1m' }, "Did you mean 'window'?"],
   [{ workload: { queuDepth: 2 } }, "Did you mean 'queueDepth'?"],
   [{ workload: { pattern: 'read', duration: '5s' } }, 'cannot take duration. Drop duration'],
+  [{ workload: { pattern: 'replay' } }, 'cannot replay a trace'],
   [{ workload: [{ pattern: 'write', verify: true }] }, 'cannot take verify'],
 ])('throws at once for %j', ([options, message]) => {
   expect(() => monitor({ target: '.', ...options })).toThrow(message);
