@@ -14,7 +14,10 @@ const WITHOUT_THP = [
   'import ctypes, os, sys; ctypes.CDLL(None).prctl(41, *map(ctypes.c_ulong, (1, 0, 0, 0))); os.execvp(sys.argv[1], sys.argv[1:])',
 ];
 
-/** The result's record, and the kernel's account of each buffer mapping during the run. V8's also have `dc`, but with `nr`. */
+/**
+ * The result's record, and the kernel's account of each buffer mapping during the run. V8's mappings also have `dc`,
+ * but they hold less than 1 MiB, or outlast the run.
+ */
 const observe = (workload) =>
   inChild(
     async ({ iodyno, fs, input }) => {
@@ -29,9 +32,12 @@ const observe = (workload) =>
         },
       });
       const { buffers } = (await running.result).workloads[0];
-      const mappings = [...smaps.matchAll(/^Rss: +(\d+)[^]*?^AnonHugePages: +(\d+)[^]*?^VmFlags:(.*)/gm)]
-        .filter(([, , , flags]) => flags.includes(' dc') && !flags.includes(' nr'))
-        .map(([, rss, huge, flags]) => ({ rss: rss * 1024, huge: huge * 1024, advice: /hg|nh/.exec(flags)?.[0] }));
+      const after = fs.readFileSync('/proc/self/maps', 'utf8');
+      const mappings = [
+        ...smaps.matchAll(/^(\w+-\w+) [^]*?^Rss: +(\d+)[^]*?^AnonHugePages: +(\d+)[^]*?^VmFlags:(.*)/gm),
+      ]
+        .filter(([, range, rss, , flags]) => flags.includes(' dc') && rss >= 1024 && !after.includes(range))
+        .map(([, , rss, huge, flags]) => ({ rss: rss * 1024, huge: huge * 1024, advice: /hg|nh/.exec(flags)?.[0] }));
       return { buffers, mappings };
     },
     { input: { ...NULL, ...workload } },
