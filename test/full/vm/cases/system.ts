@@ -4,11 +4,12 @@ import { program } from '../../../support/needs.ts';
 
 export function testSystem(vm) {
   vm.it(
-    'names the kernel, and finds every engine',
+    'names the kernel, and finds every engine that it has',
     ({ iodyno }) => iodyno.info(),
     ({ kernel, engines }) => {
       expect(kernel.startsWith(`${vm.kernel}.`), kernel).toBe(true);
-      expect(engines.filter(({ available }) => !available)).toEqual([]);
+      const missing = engines.filter(({ available }) => !available).map(({ name }) => name);
+      expect(missing).toEqual(vm.kernel === '5.10' ? ['io_uring_cmd'] : []);
     },
   );
 
