@@ -15,7 +15,6 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
       data_(job),
       think_(spec_.think),
       verify_mode_(verify_ != nullptr ? verify_->mode : FioVerifySpec::kWriteOnly),
-      pending_(verify_ != nullptr && verify_->may_overlap),
       serializes_(spec_.depth > 1 &&
                   (spec_.serialize_overlap || (verify_ != nullptr && (verify_->may_overlap || verify_->backlog != 0)))),
       depth_(spec_.files.locking == FileOptions::kNoLock && !spec_.latency_target ? spec_.depth : 1),
@@ -27,14 +26,14 @@ GeneralSource::GeneralSource(Job& job, JobTimer& timer, FileSet& files)
     passes_.emplace(spec_, files, timer.pacer);
   }
   if (job.recorder.part(kWrite, kCommit) != nullptr && spec_.sync.open_flag != SyncFlag::kNone) commits_.emplace(job);
-  if (verify_ != nullptr) codec_.emplace(spec_);
+  if (verify_ != nullptr) verifier_.emplace(job, files);
   if (spec_.latency_target) search_.emplace(*spec_.latency_target, spec_.depth);
   const bool thinks = spec_.think.ns != 0 || spec_.think.cycles != 0;
   const bool limits_depth = search_ || spec_.low_depth || serializes_;
   const bool trims_inline = spec_.does(kTrim) && !spec_.engine->trims;
-  admits_each_step_ = thinks || limits_depth || trims_inline || codec_ || files.trace() != nullptr ||
+  admits_each_step_ = thinks || limits_depth || trims_inline || verifier_ || files.trace() != nullptr ||
                       spec_.files.locking != FileOptions::kNoLock;
-  inspects_completions_ = thinks || codec_ || commits_ || search_;
+  inspects_completions_ = thinks || verifier_ || commits_ || search_;
 }
 
 void GeneralSource::begin(uint64_t now_ns) {
@@ -65,8 +64,8 @@ void GeneralSource::start_measuring(uint64_t now_ns) {
   if (step.schedule != nullptr) timer_.issued_on_schedule(*step.schedule, io, now_ns);
   if (step.op != kWrite) {
     WriteData::note_read(io);
-  } else if (codec_) {
-    codec_->fill(io, now_ns - start_ns_);
+  } else if (verifier_) {
+    verifier_->fill(io, now_ns - start_ns_);
   } else {
     job_.counters.writes += 1;
     data_.fill(io);
@@ -109,7 +108,7 @@ bool GeneralSource::draw(Io& io, uint64_t now_ns) {
   }
   if (!admit(*step_, now_ns)) return false;
   Step step = *std::exchange(step_, std::nullopt);
-  if (step.op != kRead && codec_) track_modification(step);
+  if (step.op != kRead && verifier_) verifier_->track_modification(step);
   io.sequence = step.sequence;
   io.is_verify = step.is_verify;
   if (Trace* trace = files_.trace()) trace->note(step.file, kOpNames[step.op], step.offset, step.length);
@@ -152,15 +151,10 @@ bool GeneralSource::overlaps_one_in_flight(const Step& step) const {
 }
 
 Step GeneralSource::next_step(uint64_t now_ns) {
-  if (verify_start_ns_ != 0) return next_verify_read();
+  if (verify_start_ns_ != 0) return verifier_->next_read();
   if (is_device_full_) return {.kind = Step::kEndOfPass};
-  if (verify_mode_ == FioVerifySpec::kOwnWrites && verify_->backlog != 0 && !(passes_ && passes_->is_at_limit())) {
-    if (backlog_reads_left_ == 0 && pending_.size() >= verify_->backlog)
-      backlog_reads_left_ = std::min(verify_->backlog_batch, pending_.size());
-    if (backlog_reads_left_ > 0) {
-      --backlog_reads_left_;
-      if (const Step step = next_verify_read(); step.kind == Step::kIo) return step;
-    }
+  if (verify_mode_ == FioVerifySpec::kOwnWrites && !(passes_ && passes_->is_at_limit())) {
+    if (const std::optional<Step> read = verifier_->next_backlog_read()) return *read;
   }
   // Skipping takes no I/O, so pause now and then to let the job notice a stop.
   constexpr unsigned kMaxSkipped = 4096;
@@ -169,36 +163,13 @@ Step GeneralSource::next_step(uint64_t now_ns) {
     step.is_verify = verify_mode_ == FioVerifySpec::kEveryRead && step.op == kRead;
     if (verify_mode_ != FioVerifySpec::kEarlierWrites || step.kind == Step::kEndOfPass) return step;
     if (step.kind != Step::kIo) continue;
-    if (step.op != kRead) track_modification(step);
+    if (step.op != kRead) verifier_->track_modification(step);
     // Due times steer the choice of direction, so they advance as they did when the job wrote.
     if (step.schedule != nullptr) step.schedule->issued(step.length);
     job_.counters.skipped_ios[step.op] += 1;
     job_.counters.skipped_bytes[step.op] += step.length;
   }
   return {.kind = Step::kPause};
-}
-
-Step GeneralSource::next_verify_read() {
-  while (pending_.size() > 0) {
-    const Step step = pending_.take();
-    if (failed_writes_.erase(step.sequence) > 0) continue;
-    if (files_.is_open(step.file)) return step;
-    if (opened_to_verify_.size() >= spec_.files.max_open) {
-      files_.close_when_idle(opened_to_verify_.front());
-      opened_to_verify_.pop_front();
-    }
-    opened_to_verify_.push_back(step.file);
-    return step;
-  }
-  return {.kind = Step::kEndOfPass};
-}
-
-void GeneralSource::track_modification(Step& step) {
-  if (step.op == kTrim) return pending_.remove_overlapped(step);
-  step.sequence = job_.counters.writes;
-  job_.counters.writes += 1;
-  if (verify_mode_ != FioVerifySpec::kOwnWrites && verify_mode_ != FioVerifySpec::kEarlierWrites) return;
-  if (verify_->digest || !verify_->pattern.empty()) pending_.add(step);
 }
 
 // For the engines that cannot trim.
@@ -257,24 +228,16 @@ void GeneralSource::check_latency(const Io& io, uint64_t now_ns) {
 }
 
 void GeneralSource::verify_block(const Io& io, uint64_t now_ns) {
-  job_.counters.verified_blocks += 1;
   verified_bytes_ += verify_mode_ == FioVerifySpec::kEveryRead ? 0 : io.length;
-  const char* fault = codec_->check(io);
-  if (fault == nullptr) return;
-  job_.update([&](Outcome& outcome) {
-    constexpr size_t kMaxListed = 100;
-    if (++outcome.findings.bad_count <= kMaxListed) outcome.findings.bad.push_back({fault, io.offset, 0, io.file});
-  });
+  if (verifier_->check(io)) return;
   handle_error(Failure("verify", EILSEQ, static_cast<int64_t>(io.offset)).in_file(io.file), &IgnoredErrors::verify,
                now_ns);
-  if (!verify_->dump_directory) return;
-  const std::string& path = spec_.regions[io.file].path;
-  codec_->dump(io, *verify_->dump_directory + "/" + path.substr(path.rfind('/') + 1) + "." + std::to_string(io.offset));
+  verifier_->dump_if_asked(io);
 }
 
 void GeneralSource::failed(Io& io, int error, uint64_t now_ns) {
   job_.counters.failed_ios[io.op] += 1;
-  if (io.op == kWrite && codec_) failed_writes_.insert(io.sequence);
+  if (io.op == kWrite && verifier_) verifier_->write_failed(io);
   if (spec_.limits.until_full && (error == ENOSPC || error == EDQUOT)) {
     is_device_full_ = true;
     issues_directly_ = false;
@@ -358,7 +321,7 @@ bool GeneralSource::end_pass(uint64_t now_ns) {
   if (verify_start_ns_ == 0) {
     is_between_passes_ = true;
     if (syncs_each_pass()) sync_at_end();
-    if (pending_.size() > 0) {
+    if (verifier_ && verifier_->unverified_writes() > 0) {
       // Reopening the files drops what the writes left in the page cache.
       files_.close_all();
       verify_start_ns_ = clock_.now_ns();
@@ -367,8 +330,7 @@ bool GeneralSource::end_pass(uint64_t now_ns) {
   } else {
     job_.counters.verify_ns += now_ns - std::exchange(verify_start_ns_, 0);
   }
-  opened_to_verify_.clear();
-  backlog_reads_left_ = 0;
+  if (verifier_) verifier_->end_pass();
   const bool has_next_pass = passes_ && !is_device_full_ && passes_->begin_next_pass(verified_bytes_);
   if (has_next_pass) {
     is_between_passes_ = false;
@@ -402,7 +364,7 @@ void GeneralSource::finish(uint64_t now_ns) {
                            passes_->bytes_left());
   }
   if (verify_start_ns_ != 0) job_.counters.verify_ns += now_ns - verify_start_ns_;
-  job_.counters.unverified_writes = pending_.size();
+  job_.counters.unverified_writes = verifier_ ? verifier_->unverified_writes() : 0;
   const auto attempt = [&](auto work) {
     try {
       work();

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <deque>
 #include <optional>
-#include <set>
 
 #include "job/timer.h"
 #include "job/write_data.h"
 #include "sources/commit_timer.h"
+#include "sources/fio_verifier.h"
 #include "sources/latency_target.h"
 #include "sources/passes.h"
-#include "sources/pending_verifies.h"
 #include "sources/replay.h"
 #include "sources/think_timer.h"
 #include "stats/sample_logs.h"
-#include "verify/header_codec.h"
 
 namespace iodyno {
 
@@ -47,8 +44,6 @@ class GeneralSource {
   bool hold_until(unsigned in_flight);
 
   Step next_step(uint64_t now_ns);
-  Step next_verify_read();
-  void track_modification(Step& step);
   void fill_slot(Io& io, const Step& step, uint64_t now_ns);
   void trim_inline(Io& io);
   [[nodiscard]] bool overlaps_one_in_flight(const Step& step) const;
@@ -89,12 +84,8 @@ class GeneralSource {
   std::optional<SampleLogs> logs_;
   std::optional<CommitTimer> commits_;
 
-  std::optional<HeaderCodec> codec_;
+  std::optional<FioVerifier> verifier_;
   FioVerifySpec::Mode verify_mode_;
-  PendingVerifies pending_;
-  std::set<uint64_t> failed_writes_;
-  std::deque<uint32_t> opened_to_verify_;
-  uint64_t backlog_reads_left_ = 0;
   uint64_t verified_bytes_ = 0;
   uint64_t verify_start_ns_ = 0;  // 0 outside the read-back that ends a pass
   bool serializes_;
