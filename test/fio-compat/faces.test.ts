@@ -86,7 +86,7 @@ function summarize({ read, write, sync, workloads: [{ settings, jobs }], diagnos
 
 it.for(fc.sample(JOB, { seed: 14, numRuns: 60 }))('%j', async (job) => {
   const { workload, args } = bothForms(job);
-  // Whether so short a run falls 10 ms behind is chance, and so is read-ahead. timing/fio/rates has the rate.
+  // Whether so short a run falls 10 ms behind is chance, and so is read-ahead. Rates have a test in timing/fio.
   const ignored = [
     'RATE_NOT_REACHED',
     ...(workload.direct || workload.engine === 'null' ? [] : ['READS_NOT_FROM_DEVICE']),
