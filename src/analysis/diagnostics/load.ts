@@ -4,7 +4,7 @@ import { action, anyOf, option } from '../../model/remedy.js';
 import { hasRate, syncCall } from '../../plan/describe-jobs.js';
 import { doesIo } from '../../plan/engines.js';
 import type { JobSpec } from '../../plan/job-spec.js';
-import { formatNumber, percent, time } from '../../util/format.js';
+import { formatNumber, formatSpeed, percent, time } from '../../util/format.js';
 import { maxBy, sumBy } from '../../util/lists.js';
 import { isCpuSaturated, MIN_CPU_WINDOW_NS } from '../cpu-saturation.js';
 import { sumDirections, totalCpuNs, type Totals, windowNs } from '../totals.js';
@@ -94,7 +94,7 @@ export const rateNotReached: DiagnosticRule = ({ job, workload, reports, totals 
   const perSecond = (field: 'count' | 'bytes'): number => (sumDirections(totals, field) / durationNs) * 1e9;
   return warning(
     'RATE_NOT_REACHED',
-    `The run reached ${formatNumber(perSecond('count'))} IOPS (${formatNumber(perSecond('bytes') / 1e6)} MB/s) and ended ${time(behindNs)} behind the requested rate. The response times include that delay`,
+    `The run reached ${formatNumber(perSecond('count'))} IOPS (${formatSpeed(perSecond('bytes'))}) and ended ${time(behindNs)} behind the requested rate. The response times include that delay`,
     anyOf(action`raise ${option('queueDepth')} or ${option('jobs')}`, 'lower the rate'),
   );
 };

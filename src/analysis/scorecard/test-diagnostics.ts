@@ -56,6 +56,13 @@ export function listCaveats(pairs: readonly TestPair[]): string[] {
   return codes.length > 0 ? [`Runs warned of ${list(codes)}, so the figures may not be the disk's.`] : [];
 }
 
+/** For direct or synced I/O. Buffered reads are expected to come from the cache. */
+function explainCacheWarning(diagnostics: readonly Diagnostic[], isDirect: boolean): string | undefined {
+  const codes = isDirect ? CACHE_WARNINGS : ['WRITES_NOT_DURABLE'];
+  const warning = diagnostics.find(({ code, severity }) => severity === 'warning' && codes.includes(code));
+  return warning && `a run warned of ${warning.code}`;
+}
+
 function explainWorkloadNoDisk(
   { name, target, settings }: WorkloadResult,
   { diagnostics }: Result,
@@ -63,21 +70,17 @@ function explainWorkloadNoDisk(
   if (!doesIo(settings.engine) || !(settings.direct || settings.sync)) return undefined;
   const memory = findMemory(target);
   if (memory) return `the target is memory (${memory})`;
-  const codes = settings.direct ? CACHE_WARNINGS : ['WRITES_NOT_DURABLE'];
-  const warning = diagnostics.find(
-    ({ code, severity, workload }) => workload === name && severity === 'warning' && codes.includes(code),
-  );
-  return warning && `a run warned of ${warning.code}`;
+  const own = diagnostics.filter(({ workload }) => workload === name);
+  return explainCacheWarning(own, settings.direct);
 }
 
 /** Why a test that asked for direct or synced I/O measured no disk, if that is so. */
 export function explainNoDisk(test: ScorecardTest): string | undefined {
   const { results, parameters } = test;
+  const isDirect = parameters.direct === true;
   // An import has no runs, only iodyno-fio's warnings.
-  if (results.length === 0 && parameters.direct === true) {
-    const code = listWarnings(test).find((one) => CACHE_WARNINGS.includes(one));
-    return code && `a run warned of ${code}`;
-  }
+  if (results.length === 0 && (isDirect || parameters.sync || 'sync.call' in parameters))
+    return explainCacheWarning(testDiagnostics(test), isDirect);
   const runs = results.flatMap((result): Result[] => result.hosts ?? [result]);
   // A saved result may have been trimmed to its diagnostics.
   const reasons = runs.flatMap((run) =>

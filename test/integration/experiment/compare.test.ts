@@ -37,9 +37,13 @@ test('a list of repeats is one side, with a sample from each', async () => {
 
 describe("repeats of fio's output", () => {
   const CACHED = [{ code: 'READS_NOT_FROM_DEVICE', severity: 'warning', message: 'Cached.', workload: '' }];
-  const imported = (version, iops, { diagnostics, direct = true } = {}) =>
+  const imported = (version, iops, { diagnostics, ...parameters } = {}) =>
     around(iops).map((one, i) => ({
-      ...card({ ...testWith('reads', { direct, bytes: i }, { 'read.iops': [one] }), results: [], diagnostics }),
+      ...card({
+        ...testWith('reads', { direct: true, ...parameters, bytes: i }, { 'read.iops': [one] }),
+        results: [],
+        diagnostics,
+      }),
       system: null,
       source: { tool: 'fio', version },
     }));
@@ -50,6 +54,17 @@ describe("repeats of fio's output", () => {
     expect(compare(ours(1000), ours(1000)).verdict).toBe('pass');
     expect(compare(cached, cached).reason).toContain('No disk was measured');
     expect(compare(ours(1000), cached).reason).toContain('only the candidate warned');
+  });
+
+  test.for([
+    ['inconclusive', { sync: 'O_DSYNC' }],
+    ['inconclusive', { 'sync.call': 'fdatasync' }],
+    // Unsynced writes were not meant to reach the disk.
+    ['pass', {}],
+  ])('give %s for buffered writes that reached no disk, with %j', ([verdict, sync]) => {
+    const diagnostics = [{ ...CACHED[0], code: 'WRITES_NOT_DURABLE' }];
+    const writes = ours(1000, { direct: false, ...sync, diagnostics });
+    expect(compare(writes, writes).verdict).toBe(verdict);
   });
 
   test("are compared with fio's own, which has no warnings to match", () => {
